@@ -1,0 +1,88 @@
+# Settings: MPICC, MPIEXEC, CFLAGS, LDFLAGS, PKG_CONFIG, PAPI=no, BUILD. See docs/install.md.
+BUILD ?= build
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O3 -g
+PAPI ?= yes
+VERSION := 0.1.0
+
+# Debian points plain mpicc at Open MPI as soon as any package brings that in, so prefer
+# mpicc.mpich there. An mpicc from a module or conda comes first in PATH and is taken as it is.
+ifndef MPICC
+MPICC := $(if $(filter-out /usr/bin/% /bin/%,$(shell command -v mpicc)),mpicc,$\
+           $(if $(shell command -v mpicc.mpich),mpicc.mpich,mpicc))
+endif
+# The launcher is the wrapper's sibling: one from another MPI starts N worlds of one rank.
+ifndef MPIEXEC
+MPIEXEC := $(shell echo "$$(command -v $(firstword $(MPICC)))" | \
+             sed -n 's|/mpicc\([^/]*\)$$|/mpiexec\1|p' | grep . || echo mpiexec)
+endif
+
+PACKAGES := hwloc jansson $(if $(filter no,$(PAPI)),,papi)
+COMMIT := $(shell test -e .git && git describe --always --abbrev=12 --exclude='*' --dirty 2>/dev/null)
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fopenmp -ffp-contract=fast -Wall -Wextra \
+  -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
+  $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
+COMPILE = $(MPICC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || \
+               echo $(addprefix -l,$(PACKAGES))) -lm
+
+# Each *.simd.c is compiled once per instruction set; the choice is made at run time.
+SIMD_SETS := portable avx2 avx512
+SIMD_portable := -DSIMD_SET=portable -DVECTOR_BYTES=16
+SIMD_avx2 := -DSIMD_SET=avx2 -DVECTOR_BYTES=32
+SIMD_avx512 := -DSIMD_SET=avx512 -DVECTOR_BYTES=64
+# SIMD=lowered keeps each width but not its instructions, so that tests run all three anywhere.
+ifneq ($(and $(findstring x86_64,$(shell $(MPICC) -dumpmachine 2>/dev/null)),$(if $(filter lowered,$(SIMD)),,x)),)
+SIMD_avx2 += -mavx2 -mfma
+SIMD_avx512 += -mavx512f -mavx2 -mfma
+else
+SOURCE_FLAGS += -Wno-psabi
+endif
+
+ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c harness/*.c benchmarks/*.c)
+SIMD_SOURCES := $(filter %.simd.c,$(ALL_SOURCES))
+LEFT_OUT := benchmarks/main.c harness/$(if $(filter no,$(PAPI)),events_papi,events_none).c
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES) $(LEFT_OUT),$(ALL_SOURCES))) \
+  $(foreach set,$(SIMD_SETS),$(patsubst %.simd.c,$(BUILD)/%.$(set).o,$(SIMD_SOURCES)))
+
+.PHONY: all clean FORCE
+.DELETE_ON_ERROR:
+all: $(BUILD)/headroom
+
+$(BUILD)/headroom: $(BUILD)/benchmarks/main.o $(OBJECTS)
+	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
+
+define simd_rule
+$(BUILD)/%.$(1).o: %.simd.c $(BUILD)/settings
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(SIMD_$(1)) -c -o $$@ $$<
+endef
+$(foreach set,$(SIMD_SETS),$(eval $(call simd_rule,$(set))))
+
+$(BUILD)/benchmarks/catalog.o: $(wildcard benchmarks/suites/*)
+$(BUILD)/harness/figure.o: $(wildcard plots/*)
+$(BUILD)/harness/build.o: $(BUILD)/build_facts.h
+
+# These two are rewritten only when their text changes, so that only then does anything rebuild.
+shell_quote = '$(subst ','\'',$(1))'
+c_define = $(call shell_quote,$(HASH)define BUILD_$(1) "$(subst ",\",$(subst \,\\,$(2)))")
+HASH := \#
+update = @mkdir -p $(@D); printf '%s\n' $(1) >$@.$$$$; cmp -s $@.$$$$ $@ || mv $@.$$$$ $@; rm -f $@.$$$$
+
+$(BUILD)/settings: FORCE
+	$(call update,$(call shell_quote,$(COMPILE) $(SIMD_avx512) $(LDFLAGS) $(LIBRARIES) $(MPIEXEC)))
+
+$(BUILD)/build_facts.h: FORCE
+	$(call update,$(call c_define,VERSION,$(VERSION)) $(call c_define,COMMIT,$(COMMIT)) \
+	  $(call c_define,MPICC,$(MPICC)) $(call c_define,MPIEXEC,$(MPIEXEC)) \
+	  $(call c_define,FLAGS,$(strip $(CPPFLAGS) $(CFLAGS))))
+
+clean:
+	rm -rf $(BUILD)
+
+-include tests/tests.mk
+-include $(OBJECTS:.o=.d) $(BUILD)/benchmarks/main.d

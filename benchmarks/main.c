@@ -1,0 +1,7 @@
+#include "benchmarks/benchmarks.h"
+#include "harness/commands.h"
+
+int main(int count, char **arguments)
+{
+    return harness_main(&headroom_catalog, count, arguments);
+}

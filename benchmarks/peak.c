@@ -1,0 +1,166 @@
+/* The machine's own ceilings. A memory loop is set against the best copy of the same working set,
+ * or against itself where it beats that. */
+#include "benchmarks/benchmarks.h"
+
+#include "benchmarks/roofline.h"
+#include "common/numbers.h"
+
+#include <math.h>
+
+static const char *const KINDS[] = {"copy", "triad", "update", "load", "flops", NULL};
+static const char *const STORES[] = {"best", "ordinary", "nontemporal", NULL};
+
+static const struct parameter PARAMETERS[] = {
+    {"kind", KIND_CHOICE, ROLE_WORK, .choices = KINDS, .help = "the loop"},
+    {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "1G a node, or 8 times the cache", .least = 1,
+     .most = GIBI * GIBI, .help = "the working set of all ranks"},
+    {"stores", KIND_CHOICE, ROLE_WORK, .choices = STORES,
+     .help = "through the cache, past it, or whichever is faster"},
+    {NULL},
+};
+
+struct peak {
+    struct stream stream; /* first, so that the stream's operation can reset it */
+    const struct context *context;
+    struct pages pages;
+    struct roofline roofline;
+    bool in_cache;
+};
+
+static enum stream_kind kind_of(const json_t *params)
+{
+    return (enum stream_kind)param_choice(params, "kind", KINDS);
+}
+
+static double size(const json_t *params)
+{
+    return (double)param_integer(params, "bytes");
+}
+
+static bool resolve(json_t *params, const struct site *site, struct error *error)
+{
+    const enum stream_kind kind = kind_of(params);
+    if (kind != STREAM_COPY && kind != STREAM_TRIAD) {
+        if (param_is(params, "stores", "nontemporal"))
+            return FAIL(error, "stores=nontemporal needs kind=copy or kind=triad");
+        json_object_set_new(params, "stores", json_null());
+    }
+    if (kind == STREAM_FLOPS) {
+        json_object_set_new(params, "bytes", json_null());
+        return true;
+    }
+    if (!param_is_set(params, "bytes"))
+        param_set_integer(params, "bytes",
+                          larger(GIBI, 8 * (int64_t)site->cache_per_node) *
+                              param_integer(params, "nodes"));
+    const double least = 8.0 * STREAM_BLOCK * stream_array_count(kind) *
+                         (double)(param_integer(params, "ranks") * param_integer(params, "threads"));
+    return size(params) >= least ||
+           FAIL(error, "these ranks and threads need a working set of at least %.0f bytes", least);
+}
+
+static struct stream stream_of(const struct context *context)
+{
+    const json_t *const params = context->params;
+    const int stores = param_is_set(params, "stores") ? param_choice(params, "stores", STORES) : 0;
+    return stream_plan(kind_of(params), (enum stores)stores, context->threads,
+                       param_integer(params, "bytes") / team_size(context->team));
+}
+
+static bool is_own_ceiling(const json_t *params)
+{
+    return kind_of(params) == STREAM_FLOPS ||
+           (kind_of(params) == STREAM_COPY && param_is(params, "stores", "best"));
+}
+
+static struct demand demand_of(const struct context *context, const struct stream *stream)
+{
+    const double amount = stream_amount(stream) * team_size(context->team);
+    return (struct demand){.working_bytes = size(context->params),
+                           .amount = amount,
+                           .unit = stream->kind == STREAM_FLOPS ? "flop/s" : "B/s",
+                           .bytes = amount};
+}
+
+static double memory_bytes(const struct context *context)
+{
+    const struct stream stream = stream_of(context);
+    const struct demand demand = demand_of(context, &stream);
+    return (double)stream_memory_bytes(&stream) +
+           (is_own_ceiling(context->params) ? 0 : roofline_memory_bytes(context, &demand, 0));
+}
+
+static bool prepare(const struct context *context, void *state, struct error *error)
+{
+    struct peak *const peak = state;
+    *peak = (struct peak){.stream = stream_of(context), .context = context};
+    const struct demand demand = demand_of(context, &peak->stream);
+    return pages_map(&peak->pages, stream_memory_bytes(&peak->stream), error) &&
+           (is_own_ceiling(context->params) ||
+            roofline_prepare(&peak->roofline, context, &demand, 0, error));
+}
+
+static void reset(void *state)
+{
+    stream_reset(state);
+}
+
+static bool connect_ranks(void *state, struct operations *operations, struct error *error)
+{
+    struct peak *const peak = state;
+    (void)error;
+    stream_place(&peak->stream, peak->pages.data);
+    operations->subject = stream_operation("peak", &peak->stream);
+    operations->subject.reset = reset;
+    peak->in_cache = fits_in_cache(peak->context, size(peak->context->params));
+    if (!is_own_ceiling(peak->context->params))
+        roofline_connect(&peak->roofline, (struct loan){0}, operations);
+    return true;
+}
+
+static bool verify(void *state, struct findings *findings, struct error *error)
+{
+    const struct peak *const peak = state;
+    const double wrong = team_sum(peak->context->team, (double)stream_wrong_elements(&peak->stream));
+    json_object_set_new(findings->checks, "wrong_elements", json_integer((json_int_t)wrong));
+    return wrong == 0 || FAIL(error, "%.0f results are wrong", wrong);
+}
+
+static struct work work(const void *state, const struct timings *timings)
+{
+    const struct peak *const peak = state;
+    if (!is_own_ceiling(peak->context->params)) {
+        const struct work against_copy = roofline_work(&peak->roofline, timings);
+        if (against_copy.least_seconds < timings->subject)
+            return against_copy;
+    }
+    const struct demand demand = demand_of(peak->context, &peak->stream);
+    const char *const limit = peak->stream.kind == STREAM_FLOPS ? "flops"
+                              : peak->in_cache                  ? "cache"
+                                                                : "memory";
+    return (struct work){demand.amount, demand.unit, timings->subject, limit, "self"};
+}
+
+static void release(void *state)
+{
+    struct peak *const peak = state;
+    pages_unmap(&peak->pages);
+    roofline_release(&peak->roofline);
+}
+
+const struct benchmark peak_benchmark = {
+    .name = "peak",
+    .summary = "the machine's memory and arithmetic ceilings",
+    .parameters = PARAMETERS,
+    .size_label = "working set",
+    .size_in_bytes = true,
+    .size = size,
+    .resolve = resolve,
+    .memory_bytes = memory_bytes,
+    .prepare = prepare,
+    .state_bytes = sizeof(struct peak),
+    .connect = connect_ranks,
+    .verify = verify,
+    .work = work,
+    .release = release,
+};

@@ -1,0 +1,54 @@
+/* The ceilings over a workload of one job: the best copy of its working set, the flop peak, and
+ * across nodes the network. Each is a probe that takes turns with the workload. */
+#ifndef BENCHMARKS_ROOFLINE_H
+#define BENCHMARKS_ROOFLINE_H
+
+#include "benchmarks/injection.h"
+#include "kernels/crew.h"
+#include "kernels/stream/stream.h"
+
+/* Two of the workload's own buffers, private and line-aligned, for the copy to use between samples.
+ * It only reads `from`. Only `bytes` counts before roofline_connect. */
+struct loan {
+    void *to;
+    void *from;
+    int64_t bytes; /* of each */
+};
+
+/* The least that one operation asks of the machine, whatever the code. */
+struct demand {
+    double working_bytes; /* of all ranks */
+    double amount;
+    const char *unit;
+    double bytes; /* read and written, by all ranks */
+    double flops;
+    double bytes_off_node; /* sent by the busiest node */
+    int latencies;         /* messages between nodes that must follow each other */
+};
+
+struct roofline {
+    const struct context *context;
+    struct demand demand;
+    struct pages own; /* where the loan is too small */
+    struct stream copy, flops;
+    struct injection injection;
+    int copy_probe, flops_probe;
+    bool in_cache;
+};
+
+struct crew crew_of(const struct context *context);
+/* Times a stream, with each of its loops as a candidate. */
+struct operation stream_operation(const char *name, struct stream *stream);
+/* Collective: whether a working set of all ranks fits the caches of their cores. */
+bool fits_in_cache(const struct context *context, double working_bytes);
+
+double roofline_memory_bytes(const struct context *context, const struct demand *demand,
+                             int64_t loan_bytes);
+bool roofline_prepare(struct roofline *roofline, const struct context *context,
+                      const struct demand *demand, int64_t loan_bytes, struct error *error);
+/* Collective. */
+void roofline_connect(struct roofline *roofline, struct loan loan, struct operations *operations);
+struct work roofline_work(const struct roofline *roofline, const struct timings *timings);
+void roofline_release(struct roofline *roofline);
+
+#endif

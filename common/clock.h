@@ -1,0 +1,12 @@
+#ifndef COMMON_CLOCK_H
+#define COMMON_CLOCK_H
+
+/* A monotonic clock. Every deadline is a reading of it. */
+double clock_seconds(void);
+
+void sleep_seconds(double seconds);
+
+/* What poll() should wait so as to return by the deadline: 0 once it is past, at most `most`. */
+int milliseconds_until(double deadline, int most);
+
+#endif

@@ -1,0 +1,64 @@
+#include "common/memory.h"
+
+#include "common/numbers.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE_BYTES (2 * MEBI)
+
+static void *or_die(void *memory)
+{
+    if (memory == NULL) {
+        fputs("headroom: out of memory\n", stderr);
+        _Exit(1);
+    }
+    return memory;
+}
+
+void *allocate(int64_t count, int64_t size)
+{
+    return or_die(calloc((size_t)larger(count, 1), (size_t)size));
+}
+
+void *grow(void *array, int64_t count, int64_t size)
+{
+    const bool full = (count & (count - 1)) == 0;
+    return full ? or_die(realloc(array, (size_t)(larger(2 * count, 1) * size))) : array;
+}
+
+char *text_format(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return or_die(length < 0 ? NULL : text);
+}
+
+bool pages_map(struct pages *pages, int64_t bytes, struct error *error)
+{
+    const int64_t kept = round_up(larger(bytes, 1), HUGE_PAGE_BYTES);
+    char *const mapped = mmap(NULL, (size_t)(kept + HUGE_PAGE_BYTES), PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED)
+        return FAIL_ERRNO(error, "cannot allocate %" PRId64 " bytes", bytes);
+    const int64_t before = (int64_t)(-(uintptr_t)mapped % HUGE_PAGE_BYTES);
+    if (before > 0)
+        munmap(mapped, (size_t)before);
+    munmap(mapped + before + kept, (size_t)(HUGE_PAGE_BYTES - before));
+    *pages = (struct pages){mapped + before, kept};
+    madvise(pages->data, (size_t)kept, MADV_HUGEPAGE);
+    return true;
+}
+
+void pages_unmap(struct pages *pages)
+{
+    if (pages->data != NULL)
+        munmap(pages->data, (size_t)pages->bytes);
+    *pages = (struct pages){0};
+}

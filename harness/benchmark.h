@@ -1,0 +1,139 @@
+/* What a benchmark gives the harness, and what the harness gives it. */
+#ifndef HARNESS_BENCHMARK_H
+#define HARNESS_BENCHMARK_H
+
+#include "common/phase.h"
+#include "common/simd.h"
+#include "harness/machine.h"
+#include "harness/parameter.h"
+#include "harness/team.h"
+
+#define MOST_PROBES 8
+
+/* One worker's view of one case. */
+struct context {
+    const json_t *params;
+    struct team *team; /* every rank of every job; team->group is this job's */
+    int threads;
+    enum simd simd;
+    struct caches caches;
+    int nodes;
+    int node;             /* numbered from 0 in the order of the team */
+    int members_on_node;  /* ranks of all jobs */
+    double cache_on_node; /* bytes of last-level cache above the cores in use */
+};
+
+/* Something that the one timing loop can time. Every member of the team makes each call. */
+struct operation {
+    const char *name;
+    void *state;
+    /* Optional: ways to do the same work. The harness tries each before the samples, keeps the
+     * fastest and records the name that `choose` returns. */
+    int candidates;
+    const char *(*choose)(void *state, int candidate);
+    /* Optional and untimed, before each sample: poisons the output. */
+    void (*reset)(void *state);
+    /* Timed. A failure ends the launch. */
+    bool (*run)(void *state, int64_t iterations, struct error *error);
+    /* Operations in one iteration, where that is not one: a round trip is two messages. */
+    int operations_per_iteration;
+};
+
+/* The thing measured, and the probes of the machine that take turns with it. */
+struct operations {
+    struct operation subject;
+    struct operation probes[MOST_PROBES];
+    int probe_count;
+};
+
+/* Seconds for one operation, as medians of this launch. */
+struct timings {
+    double subject;
+    double probes[MOST_PROBES];
+};
+
+struct work {
+    double amount; /* of one operation, in `unit` times a second */
+    const char *unit;
+    double least_seconds; /* what the least bytes, flops and messages would take */
+    const char *limit;    /* memory, cache, flops, network or latency */
+    const char *source;   /* measured, or self where our own code sets the peak */
+};
+
+/* Parts of the record that a benchmark adds to. Those of the team's first member are kept. */
+struct findings {
+    json_t *checks;   /* object */
+    json_t *details;  /* object */
+    json_t *warnings; /* array */
+};
+
+/* What the supervisor knows when it settles a case's keys. */
+struct site {
+    int nodes;
+    int cores_per_node;
+    double cache_per_node;
+};
+
+struct benchmark {
+    const char *name;
+    const char *summary;
+    const struct parameter *parameters;
+    /* The separately launched jobs, where there are several: one rank each. */
+    const char *jobs[MOST_JOBS];
+
+    /* The x axis of its figure. */
+    const char *size_label;
+    bool size_in_bytes;
+    double (*size)(const json_t *params);
+
+    /* In the supervisor, both optional. `resolve` sets derived keys once ranks and nodes are known,
+     * and refuses a combination that makes no sense, which is then skipped. */
+    bool (*resolve)(json_t *params, const struct site *site, struct error *error);
+    bool (*shares_memory_with_previous)(const json_t *params, int job);
+
+    /* In the workers. The first two may not communicate: the harness makes the team agree, and
+     * skips the case if any member is short of memory or `prepare` refuses. */
+    double (*memory_bytes)(const struct context *context);
+    bool (*prepare)(const struct context *context, void *state, struct error *error);
+    size_t state_bytes; /* the harness allocates the state, zeroed */
+    /* Collective: finishes the set-up and lists what to time. A failure ends the launch. */
+    bool (*connect)(void *state, struct operations *operations, struct error *error);
+    /* Collective, after every sample. All members return the same verdict. */
+    bool (*verify)(void *state, struct findings *findings, struct error *error);
+    struct work (*work)(const void *state, const struct timings *timings);
+    /* Optional: has the kernel call the hook, or stop when it is NULL. */
+    void (*trace)(void *state, const struct phase_hook *hook);
+    /* Collective. Accepts a half-built state. */
+    void (*release)(void *state);
+};
+
+struct suite {
+    const char *name;
+    const char *summary;
+    const char *text;
+};
+
+/* Everything that the harness can run. Both lists end with NULL. */
+struct catalog {
+    const struct benchmark *const *benchmarks;
+    const struct suite *suites;
+};
+
+/* In any letter case. NULL if there is none. */
+const struct benchmark *catalog_benchmark(const struct catalog *catalog, const char *name);
+const struct suite *catalog_suite(const struct catalog *catalog, const char *name);
+/* The name that a mistyped one comes nearest to. */
+const char *catalog_nearest(const struct catalog *catalog, const char *typed, bool suites_too);
+
+int benchmark_job_count(const struct benchmark *benchmark);
+/* Its own keys, then those that every benchmark takes. NULL past the last. */
+const struct parameter *benchmark_parameter(const struct benchmark *benchmark, int index);
+const struct parameter *benchmark_parameter_named(const struct benchmark *benchmark,
+                                                  const char *name);
+
+/* Returns the probe's place in timings.probes. */
+int operations_add_probe(struct operations *operations, struct operation probe);
+/* Adds a warning, unless it is there already. */
+void warn(json_t *warnings, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,142 @@
+#include "harness/cases.h"
+
+#include "common/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static json_t *default_params(const struct benchmark *benchmark)
+{
+    json_t *const params = json_object();
+    for (int i = 0; benchmark_parameter(benchmark, i) != NULL; i++) {
+        const struct parameter *const parameter = benchmark_parameter(benchmark, i);
+        json_t *const values = json_array();
+        struct error unused;
+        if (parameter_fallback(parameter) != NULL)
+            parameter_parse(parameter, parameter_fallback(parameter), values, &unused);
+        json_t *const value = json_array_get(values, 0);
+        json_object_set(params, parameter->name, value != NULL ? value : json_null());
+        json_decref(values);
+    }
+    return params;
+}
+
+/* The keys in `given`, or without that the id. */
+static char *spell(const struct bench_case *item, const json_t *given)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *const out = open_memstream(&text, &bytes);
+    fputs(item->benchmark->name, out);
+    for (int i = 0; benchmark_parameter(item->benchmark, i) != NULL; i++) {
+        const struct parameter *const key = benchmark_parameter(item->benchmark, i);
+        const bool implied = key->implied_by && param_is_set(item->params, key->implied_by);
+        const bool shown = given != NULL ? json_object_get(given, key->name) != NULL
+                                         : key->role != ROLE_SHORTHAND && !implied;
+        if (!shown || key->role == ROLE_CONTROL || !param_is_set(item->params, key->name))
+            continue;
+        char *const value = parameter_format(key, json_object_get(item->params, key->name));
+        fprintf(out, " %s=%s", key->name, value);
+        free(value);
+    }
+    fclose(out);
+    return text;
+}
+
+/* The last key given changes fastest. */
+static struct bench_case make_case(const struct sweep *sweep, const struct site *site,
+                                   json_t *defaults, int64_t index)
+{
+    struct bench_case item = {.benchmark = sweep->benchmark, .params = json_copy(defaults)};
+    int64_t stride = (int64_t)sweep_case_count(sweep);
+    const char *key = NULL;
+    const json_t *values = NULL;
+    json_object_foreach (sweep->values, key, values) {
+        stride /= (int64_t)json_array_size(values);
+        const size_t choice = (size_t)(index / stride) % json_array_size(values);
+        json_object_set(item.params, key, json_array_get(values, choice));
+    }
+    item.label = spell(&item, sweep->values);
+    struct error error;
+    if (!shape_resolve(item.benchmark, site, item.params, &item.shape, &error) ||
+        (item.benchmark->resolve != NULL && !item.benchmark->resolve(item.params, site, &error)))
+        item.refusal = text_format("%s", error.text);
+    /* A refused case has no resolved work to name, so its id is what was asked for. */
+    item.id = item.refusal != NULL ? text_format("%s", item.label) : spell(&item, NULL);
+    return item;
+}
+
+static void case_release(struct bench_case *item)
+{
+    json_decref(item->params);
+    free(item->id);
+    free(item->label);
+    free(item->refusal);
+}
+
+static bool measured_alike(const struct bench_case *a, const struct bench_case *b,
+                           struct error *error)
+{
+    for (int i = 0; benchmark_parameter(a->benchmark, i) != NULL; i++) {
+        const struct parameter *const key = benchmark_parameter(a->benchmark, i);
+        if (key->role == ROLE_CONTROL && !json_equal(json_object_get(a->params, key->name),
+                                                     json_object_get(b->params, key->name)))
+            return FAIL(error, "an earlier line has the case '%s' too, with another value of %s",
+                        b->label, key->name);
+    }
+    return true;
+}
+
+static bool expand_sweep(const struct sweep *sweep, const struct site *site, struct cases *cases,
+                         json_t *index_of_id, struct error *error)
+{
+    json_t *const defaults = default_params(sweep->benchmark);
+    const int64_t count = (int64_t)sweep_case_count(sweep);
+    bool good = true;
+    for (int64_t i = 0; good && i < count; i++) {
+        struct bench_case item = make_case(sweep, site, defaults, i);
+        const json_t *const earlier = json_object_get(index_of_id, item.id);
+        if (earlier != NULL) {
+            good = measured_alike(&cases->items[json_integer_value(earlier)], &item, error);
+            case_release(&item);
+        } else {
+            json_object_set_new(index_of_id, item.id, json_integer(cases->count));
+            cases->items[cases->count++] = item;
+        }
+    }
+    json_decref(defaults);
+    return good || FAIL(error, "%s%s", sweep->origin, error->text);
+}
+
+bool cases_expand(const struct sweeps *sweeps, const struct site *site, struct cases *cases,
+                  struct error *error)
+{
+    double total = 0;
+    for (int64_t i = 0; i < sweeps->count; i++) {
+        total += sweep_case_count(&sweeps->items[i]);
+        if (total > MOST_CASES)
+            return FAIL(error, "%sthis makes %.0f cases, and the most in one run is 100,000",
+                        sweeps->items[i].origin, total);
+    }
+    *cases = (struct cases){allocate((int64_t)total, sizeof *cases->items), 0};
+    json_t *const index_of_id = json_object();
+    bool good = true;
+    for (int64_t i = 0; good && i < sweeps->count; i++)
+        good = expand_sweep(&sweeps->items[i], site, cases, index_of_id, error);
+    json_decref(index_of_id);
+    return good;
+}
+
+void cases_release(struct cases *cases)
+{
+    for (int64_t i = 0; i < cases->count; i++)
+        case_release(&cases->items[i]);
+    free(cases->items);
+    *cases = (struct cases){0};
+}
+
+json_t *case_json(const struct bench_case *item)
+{
+    return json_pack("{s:s, s:s, s:s, s:O}", "id", item->id, "label", item->label, "benchmark",
+                     item->benchmark->name, "params", item->params);
+}

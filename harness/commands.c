@@ -1,0 +1,136 @@
+#include "harness/commands.h"
+
+#include "common/numbers.h"
+#include "harness/build.h"
+#include "harness/suggest.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command {
+    const char *name;
+    int (*run)(const struct catalog *catalog, int count, char **arguments);
+    const char *usage;
+    const char *help;
+} COMMANDS[] = {
+    {"run", command_run, "run SUITE|FILE|BENCHMARK [key=value ...] [options]",
+     "Measure cases, print a table, and store the run with its figures.\n"
+     "    A comma list sweeps, and A..B doubles from A to B: bytes=8..4M transport=shm,tcp\n"
+     "    After a suite, key=value sets that key wherever it fits, transpose.n=... for one.\n"
+     "    --out DIR              the run's folder (default: a new one under results/)\n"
+     "    --dry-run              print the cases and launcher commands, and run nothing\n"
+     "    --hostfile FILE        hosts to use, a line each: host, host:cores or host slots=cores\n"
+     "    --launcher-args WORDS  more arguments for mpiexec\n"},
+    {"list", command_list, "list [BENCHMARK|SUITE]",
+     "Show the benchmarks and suites, one benchmark's keys, or one suite's lines.\n"},
+    {"doctor", command_doctor, "doctor [--hostfile FILE] [--launcher-args WORDS]",
+     "Show what this machine offers, what is missing, and how to get it.\n"},
+    {"plot", command_plot, "plot DIR ...",
+     "Make the summary, figures and report of each stored run again.\n"},
+    {"worker", command_worker, NULL, NULL},
+};
+
+int complain(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("headroom: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return status;
+}
+
+bool options_parse(int count, char **arguments, const struct option *options, const char **values,
+                   int *first, struct error *error)
+{
+    unsetenv("POSIXLY_CORRECT"); /* options may follow the cases */
+    for (;;) {
+        int index = 0;
+        const int found = getopt_long(count, arguments, ":", options, &index);
+        *first = optind;
+        if (found == -1)
+            return true;
+        if (found == ':' || (found == 0 && optarg != NULL && *optarg == '\0'))
+            return FAIL(error, "--%s needs a value",
+                            found == ':' ? arguments[optind - 1] + 2 : options[index].name);
+        if (found == 0 && values[index] != NULL)
+            return FAIL(error, "--%s is given twice", options[index].name);
+        if (found == 0) {
+            values[index] = optarg != NULL ? optarg : "";
+            continue;
+        }
+        const char letter[] = {'-', (char)optopt, '\0'};
+        const char *const typed = optopt != 0 ? letter : arguments[optind - 1];
+        struct suggestion suggestion = {.typed = typed + strspn(typed, "-")};
+        suggestion_offer(&suggestion, "help");
+        for (const struct option *option = options; option->name != NULL; option++)
+            suggestion_offer(&suggestion, option->name);
+        return FAIL(error, "unknown option '%s'; the nearest is '--%s'", typed,
+                        suggestion.nearest);
+    }
+}
+
+static void print_help(FILE *out, const struct command *only)
+{
+    if (only == NULL)
+        fputs("headroom: how close to the machine's limit does a workload run, and which limit is "
+              "it?\n\nUsage:\n", out);
+    for (const struct command *command = COMMANDS; command->usage != NULL; command++) {
+        if (only == NULL || only == command)
+            fprintf(out, "  headroom %s\n    %s\n", command->usage, command->help);
+    }
+    if (only == NULL)
+        fputs("  headroom --help | --version\n\n"
+              "Start with: headroom run quick\n"
+              "Exit status: 0 fine; 1 a case failed or missed its floor, or every case was skipped;\n"
+              "2 bad usage or input; 128 + n after signal n.\n", out);
+}
+
+static bool asks_for_help(const char *argument)
+{
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+static int dispatch(const struct catalog *catalog, int count, char **arguments)
+{
+    if (count < 2 || asks_for_help(arguments[1]) || strcmp(arguments[1], "help") == 0) {
+        print_help(count < 2 ? stderr : stdout, NULL);
+        return count < 2 ? EXIT_USAGE : EXIT_FINE;
+    }
+    if (strcmp(arguments[1], "--version") == 0) {
+        printf("headroom %s\n", build_version());
+        return EXIT_FINE;
+    }
+    struct suggestion suggestion = {.typed = arguments[1]};
+    for (const struct command *command = COMMANDS; command < COMMANDS + COUNT_OF(COMMANDS); command++) {
+        if (command->usage != NULL)
+            suggestion_offer(&suggestion, command->name);
+        if (strcmp(command->name, arguments[1]) != 0)
+            continue;
+        for (int i = 2; i < count && command->usage != NULL; i++) {
+            if (asks_for_help(arguments[i])) {
+                print_help(stdout, command);
+                return EXIT_FINE;
+            }
+        }
+        return command->run(catalog, count - 1, arguments + 1);
+    }
+    if (catalog_benchmark(catalog, arguments[1]) || catalog_suite(catalog, arguments[1]))
+        return complain(EXIT_USAGE, "'%s' is not a command: try `headroom run %s`", arguments[1],
+                        arguments[1]);
+    return complain(EXIT_USAGE, "unknown command '%s'; the nearest is '%s'", arguments[1],
+                    suggestion.nearest);
+}
+
+int harness_main(const struct catalog *catalog, int count, char **arguments)
+{
+    /* hwloc's gl plug-in, here and inside MPI, dials ten X displays whenever it loads. */
+    setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_gl", 0);
+    const int status = dispatch(catalog, count, arguments);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_FINE)
+        return complain(EXIT_FAILED, "cannot write to standard output");
+    return status;
+}

@@ -1,0 +1,27 @@
+/* The program's commands. Each takes its own name as arguments[0] and returns the exit status. */
+#ifndef HARNESS_COMMANDS_H
+#define HARNESS_COMMANDS_H
+
+#include "harness/benchmark.h"
+
+#include <getopt.h>
+
+enum { EXIT_FINE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SIGNAL = 128 };
+
+int harness_main(const struct catalog *catalog, int count, char **arguments);
+
+int command_run(const struct catalog *catalog, int count, char **arguments);
+int command_list(const struct catalog *catalog, int count, char **arguments);
+int command_doctor(const struct catalog *catalog, int count, char **arguments);
+int command_plot(const struct catalog *catalog, int count, char **arguments);
+int command_worker(const struct catalog *catalog, int count, char **arguments);
+
+/* Prints one line to standard error, and returns `status`. */
+int complain(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Sets values[i] to the argument of options[i], or to "" for a flag, and moves the other arguments
+ * to the end, from *first on. */
+bool options_parse(int count, char **arguments, const struct option *options, const char **values,
+                   int *first, struct error *error);
+
+#endif

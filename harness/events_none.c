@@ -1,0 +1,32 @@
+/* For `make PAPI=no`: no event can be added, so every counter is null with this reason. */
+#include "harness/events.h"
+
+bool events_start_library(struct error *error)
+{
+    return FAIL(error, "this build has no PAPI (make PAPI=no)");
+}
+
+bool events_add(int *set, const char *name, struct error *error)
+{
+    (void)name;
+    *set = NO_EVENT_SET;
+    return events_start_library(error);
+}
+
+bool events_start(int set)
+{
+    (void)set;
+    return false;
+}
+
+bool events_stop(int set, long long *values)
+{
+    (void)set;
+    *values = 0;
+    return false;
+}
+
+void events_destroy(int *set)
+{
+    *set = NO_EVENT_SET;
+}

@@ -1,0 +1,30 @@
+/* The one grammar: a command line, a suite's line and a case's id are `BENCHMARK key=values ...`. */
+#ifndef HARNESS_GRAMMAR_H
+#define HARNESS_GRAMMAR_H
+
+#include "harness/benchmark.h"
+
+#define MOST_CASES 100000
+
+/* One line, not yet expanded. */
+struct sweep {
+    const struct benchmark *benchmark;
+    json_t *values; /* each key given, to its array of values */
+    char *origin;   /* "file:line: ", or empty on the command line */
+};
+
+struct sweeps {
+    struct sweep *items;
+    int64_t count;
+};
+
+/* Parses what follows `run`: a suite, a file or a benchmark, then settings. */
+bool sweeps_from_arguments(const struct catalog *catalog, char *const *arguments, int count,
+                           struct sweeps *sweeps, struct error *error);
+/* Appends the lines of a suite. Changes the text. */
+bool sweeps_from_text(const struct catalog *catalog, char *text, const char *file_name,
+                      struct sweeps *sweeps, struct error *error);
+double sweep_case_count(const struct sweep *sweep);
+void sweeps_release(struct sweeps *sweeps);
+
+#endif

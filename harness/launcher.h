@@ -1,0 +1,31 @@
+/* Turns a job of a shape into the mpiexec command that starts it. */
+#ifndef HARNESS_LAUNCHER_H
+#define HARNESS_LAUNCHER_H
+
+#include "harness/process.h"
+#include "harness/shape.h"
+
+struct launcher {
+    json_t *words;   /* mpiexec and the user's arguments for it */
+    json_t *hosts;   /* names from the host file; empty for this host alone */
+    char *program;   /* this executable */
+    json_t *machine; /* this host, for the record */
+    struct site site;
+};
+
+/* Both texts may be NULL. The launcher is $MPIEXEC, or else the one that belongs to this build. */
+bool launcher_open(struct launcher *launcher, const char *hostfile, const char *arguments,
+                   struct error *error);
+/* Accepts a half-built launcher. */
+void launcher_close(struct launcher *launcher);
+
+/* The name by which the other jobs reach this one. */
+const char *launcher_host_of_job(const struct launcher *launcher, const struct shape *shape, int job);
+struct command_line launcher_command(const struct launcher *launcher, const struct shape *shape,
+                                     int job, const char *folder);
+void launcher_command_release(struct command_line *command);
+
+/* Appends words as a shell would split them, with quotes but no expansion of any kind. */
+bool launcher_split(const char *text, json_t *words, struct error *error);
+
+#endif

@@ -1,0 +1,135 @@
+#include "harness/process.h"
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "harness/keeper.h"
+#include "transports/socket.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define LONGEST_LINE (64 * MEBI)
+
+bool process_start(struct process *process, const struct command_line *command, struct error *error)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return FAIL_ERRNO(error, "cannot start %s", command->words[0]);
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
+    const pid_t parent = getpid();
+    const pid_t keeper = fork();
+    if (keeper == 0) {
+        close(ends[0]);
+        keeper_main(command, parent, ends[1]);
+    }
+    if (keeper < 0)
+        error_set_errno(error, "cannot start %s", command->words[0]);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    close(ends[1]);
+    if (keeper < 0) {
+        close(ends[0]);
+        return false;
+    }
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    *process = (struct process){keeper, ends[0], .buffer = allocate(LONGEST_LINE + 1, 1)};
+    return true;
+}
+
+static void reap(struct process *process)
+{
+    int status = 0;
+    close(process->output);
+    waitpid(process->keeper, &status, 0);
+    process->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    process->keeper = 0;
+    process->output = -1;
+}
+
+void process_read(struct process *process)
+{
+    if (process->keeper == 0)
+        return;
+    process->filled -= process->consumed;
+    memmove(process->buffer, process->buffer + process->consumed, (size_t)process->filled);
+    process->consumed = 0;
+    if (process->filled == LONGEST_LINE)
+        process->filled = 0;
+    const ssize_t bytes = read(process->output, process->buffer + process->filled,
+                               (size_t)(LONGEST_LINE - process->filled));
+    if (bytes > 0) {
+        process->filled += bytes;
+    } else if (bytes == 0 || (errno != EAGAIN && errno != EINTR)) {
+        process->buffer[process->filled++] = '\n';
+        reap(process);
+    }
+}
+
+const char *process_line(struct process *process)
+{
+    char *const line = process->buffer + process->consumed;
+    char *const end = memchr(line, '\n', (size_t)(process->filled - process->consumed));
+    if (end == NULL)
+        return NULL;
+    *end = '\0';
+    process->consumed = end + 1 - process->buffer;
+    return line;
+}
+
+void process_interrupt(const struct process *process)
+{
+    if (process->keeper > 0)
+        kill(process->keeper, SIGTERM);
+}
+
+void process_release(struct process *process)
+{
+    process_interrupt(process);
+    /* The pipe stays open meanwhile: a launcher that dies of SIGPIPE cannot stop remote ranks. */
+    const double deadline = clock_seconds() + KEEPER_LONGEST_SECONDS;
+    while (process->keeper > 0 && clock_seconds() < deadline &&
+           socket_await(process->output, POLLIN, deadline)) {
+        process->consumed = process->filled;
+        process_read(process);
+    }
+    if (process->keeper > 0) {
+        kill(process->keeper, SIGKILL);
+        reap(process);
+    }
+    free(process->buffer);
+    process->buffer = NULL;
+}
+
+bool process_run(const struct command_line *command, double seconds, int *status, struct error *error)
+{
+    struct process process = {0};
+    *status = -1;
+    if (!process_start(&process, command, error))
+        return false;
+    const double deadline = clock_seconds() + seconds;
+    error_set(error, "%s failed", command->words[0]);
+    while (process.keeper > 0 && clock_seconds() < deadline &&
+           socket_await(process.output, POLLIN, deadline)) {
+        process_read(&process);
+        for (const char *line = process_line(&process); line; line = process_line(&process)) {
+            if (line[strspn(line, " \t^")] != '\0')
+                error_set(error, "%s", line);
+        }
+    }
+    if (process.keeper > 0)
+        error_set(error, "%s did not finish in %g s", command->words[0], seconds);
+    else
+        *status = process.status;
+    process_release(&process);
+    return *status == 0;
+}

@@ -1,0 +1,24 @@
+/* The processes that a case needs, and where they go. Cases of one shape share a launch. */
+#ifndef HARNESS_SHAPE_H
+#define HARNESS_SHAPE_H
+
+#include "harness/benchmark.h"
+
+/* Compared with memcmp. */
+struct shape {
+    int jobs;
+    int ranks;   /* in each job */
+    int threads; /* in each rank */
+    int nodes;   /* of all jobs together */
+    /* Each job of several runs on one host. A lone job spreads evenly over all `nodes`. */
+    int host_of_job[MOST_JOBS];
+};
+
+/* Settles ranks, nodes, ranks_per_node and placement in `params`. Refuses what the site cannot
+ * run or what makes no sense. */
+bool shape_resolve(const struct benchmark *benchmark, const struct site *site, json_t *params,
+                   struct shape *shape, struct error *error);
+
+int shape_ranks_on_host(const struct shape *shape, int job, int host);
+
+#endif

@@ -1,0 +1,131 @@
+#include "harness/team.h"
+
+#include "common/memory.h"
+#include "harness/channel.h"
+#include "harness/text.h"
+#include "transports/message.h"
+
+#include <math.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+void team_abort(const struct team *team, const char *reason)
+{
+    channel_send(team->channel, "abort", json_pack("{s:o}", "reason", text_json(reason)));
+    _Exit(1);
+}
+
+struct rendezvous team_rendezvous(struct team *team, int accepting)
+{
+    return (struct rendezvous){text_format("%s/rendezvous-%d", team->folder, team->meetings++),
+                               team->job == accepting, team->host, team->deadline};
+}
+
+void team_join(struct team *team)
+{
+    for (int job = 1; job < team->jobs; job++) {
+        const struct rendezvous rendezvous = team_rendezvous(team, 0);
+        struct error error;
+        if (team->group.rank == 0 && (team->job == 0 || team->job == job)) {
+            team->control[job] = rendezvous_link(&rendezvous, &tcp_transport, &error);
+            if (team->control[job] == NULL)
+                team_abort(team, error.text);
+        }
+        free((char *)rendezvous.path);
+    }
+}
+
+void team_leave(struct team *team)
+{
+    for (int job = 1; job < team->jobs; job++) {
+        link_close(team->control[job]);
+        team->control[job] = NULL;
+    }
+}
+
+static void pass(struct team *team, int job, bool sends, char *data, int64_t bytes)
+{
+    struct request request = {.header.bytes = bytes, .payload = data, .capacity = bytes};
+    struct waiter waiter = team_waiter(team);
+    struct error error;
+    if (!(sends ? message_send : message_receive)(team->control[job], &request, &waiter, &error))
+        team_abort(team, error.text);
+}
+
+/* `parts` holds `bytes` for each job, and this job's part is filled in. Fills in the others. */
+static void share_among_jobs(struct team *team, char *parts, int64_t bytes)
+{
+    if (team->jobs == 1)
+        return;
+    if (team->group.rank == 0 && team->job == 0) {
+        for (int job = 1; job < team->jobs; job++)
+            pass(team, job, false, parts + job * bytes, bytes);
+        for (int job = 1; job < team->jobs; job++)
+            pass(team, job, true, parts, team->jobs * bytes);
+    } else if (team->group.rank == 0) {
+        pass(team, team->job, true, parts + team->job * bytes, bytes);
+        pass(team, team->job, false, parts, team->jobs * bytes);
+    }
+    group_broadcast(&team->group, parts, (int)(team->jobs * bytes), 0);
+}
+
+void team_barrier(struct team *team)
+{
+    char nothing[MOST_JOBS] = {0};
+    group_barrier(&team->group);
+    share_among_jobs(team, nothing, 1);
+}
+
+void team_gather(struct team *team, const void *own, int bytes, void *all)
+{
+    const int64_t job_bytes = (int64_t)bytes * team->group.size;
+    MPI_Request request;
+    MPI_Iallgather(own, bytes, MPI_BYTE, (char *)all + team->job * job_bytes, bytes, MPI_BYTE,
+                   team->group.comm, &request);
+    group_wait(&team->group, 1, &request);
+    share_among_jobs(team, all, job_bytes);
+}
+
+void team_reduce(struct team *team, double *values, int count, MPI_Op operation)
+{
+    group_reduce(&team->group, values, count, operation);
+    const size_t bytes = (size_t)count * sizeof *values;
+    double *const parts = allocate(team->jobs, (int64_t)bytes + 1);
+    memcpy(parts + (ptrdiff_t)team->job * count, values, bytes);
+    share_among_jobs(team, (char *)parts, (int64_t)bytes);
+    for (int i = 0; i < team->jobs * count; i++) {
+        double *const value = &values[i % count];
+        if (i < count)
+            *value = parts[i];
+        else
+            *value = operation == MPI_SUM ? *value + parts[i] : fmax(*value, parts[i]);
+    }
+    free(parts);
+}
+
+double team_max(struct team *team, double value)
+{
+    team_reduce(team, &value, 1, MPI_MAX);
+    return value;
+}
+
+double team_sum(struct team *team, double value)
+{
+    team_reduce(team, &value, 1, MPI_SUM);
+    return value;
+}
+
+bool team_agree(struct team *team, bool good, struct error *error)
+{
+    const int first = -(int)team_max(team, -(good ? team_size(team) : team_member(team)));
+    if (first == team_size(team))
+        return true;
+    struct error of_job[MOST_JOBS] = {0};
+    if (!good)
+        of_job[team->job] = *error;
+    group_broadcast(&team->group, &of_job[team->job], sizeof *error, first % team->group.size);
+    share_among_jobs(team, (char *)of_job, sizeof *error);
+    *error = of_job[first / team->group.size];
+    return false;
+}

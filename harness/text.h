@@ -1,0 +1,33 @@
+/* Text files as people save them: any line ending, a byte-order mark, comments, stray spaces. */
+#ifndef HARNESS_TEXT_H
+#define HARNESS_TEXT_H
+
+#include "common/error.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* At most 16 MiB. The caller frees the text. NULL on failure. */
+char *text_read_file(const char *path, struct error *error);
+
+/* Set `rest` to a text that may be written to. */
+struct lines {
+    char *rest;
+    int number;
+};
+
+/* The next line that holds more than spaces and a # comment, or NULL. */
+char *lines_next(struct lines *lines);
+
+/* Splits at spaces, in place, after dropping those around '=', ',' and '..'. The caller frees the
+ * list, which ends with NULL. */
+char **text_words(char *line);
+
+void text_lower(char *text);
+/* As one word of a shell command, quoted where it has to be. */
+void text_print_for_shell(FILE *out, const char *word);
+
+/* A JSON string of any bytes: where they are not UTF-8, '?' replaces each that is not ASCII. */
+json_t *text_json(const char *text);
+
+#endif

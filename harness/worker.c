@@ -1,0 +1,100 @@
+/* `headroom worker FOLDER JOB`: one rank of a launch. It reads its orders from the folder. */
+#include "harness/commands.h"
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "harness/build.h"
+#include "harness/channel.h"
+#include "harness/measure.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The supervisor enforces deadlines. The alarm ends a worker that has lost its supervisor. */
+static void set_deadline(struct team *team, const json_t *entry)
+{
+    const double seconds = param_number(json_object_get(entry, "params"), "deadline");
+    team->deadline = clock_seconds() + seconds;
+    alarm((unsigned)fmin(seconds + 15, 1e9));
+}
+
+/* While MPI starts it has named files in /dev/shm, which a signal would leave there. */
+static void start_mpi(void)
+{
+    sigset_t stopping;
+    sigemptyset(&stopping);
+    sigaddset(&stopping, SIGTERM);
+    sigaddset(&stopping, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &stopping, NULL);
+    int provided = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    const struct group world = group_of(MPI_COMM_WORLD, true);
+    group_barrier(&world);
+    pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
+}
+
+static void run_cases(const struct catalog *catalog, const json_t *orders, struct team *team)
+{
+    struct context context = {.team = team, .threads = (int)param_integer(orders, "threads")};
+    struct error error;
+    if (!simd_select(&context.simd, &error))
+        team_abort(team, error.text);
+    struct placement placement;
+    placement_settle(&placement, &context);
+    if (team_member(team) == 0)
+        channel_send(team->channel, "placed",
+                     json_pack("{s:o, s:o}", "ranks", placement_json(&placement, team),
+                               "mpi_library", build_mpi_library()));
+    size_t index = 0;
+    const json_t *entry = NULL;
+    json_array_foreach (json_object_get(orders, "cases"), index, entry) {
+        set_deadline(team, entry);
+        context.params = json_object_get(entry, "params");
+        json_t *const record = measure_case(
+            catalog_benchmark(catalog, param_text(entry, "benchmark")), &context, &placement);
+        if (team_member(team) == 0)
+            channel_send(team->channel, "record", json_incref(record));
+        json_decref(record);
+    }
+    placement_release(&placement);
+}
+
+int command_worker(const struct catalog *catalog, int count, char **arguments)
+{
+    if (count != 3)
+        return complain(EXIT_USAGE, "worker is started by `headroom run`, not by hand");
+    struct team team = {.channel = channel_open(),
+                        .folder = arguments[1],
+                        .job = (int)strtol(arguments[2], NULL, 10)};
+    char *const path = text_format("%s/orders.json", team.folder);
+    json_error_t problem;
+    json_t *const orders = json_load_file(path, 0, &problem);
+    free(path);
+    if (orders == NULL) {
+        struct error error;
+        error_set(&error, "%s (every host must see the run's folder)", problem.text);
+        team_abort(&team, error.text);
+    }
+    const json_t *const hosts = json_object_get(orders, "job_hosts");
+    team.jobs = (int)json_array_size(hosts);
+    team.host = json_string_value(json_array_get(hosts, (size_t)team.job));
+    team.deadline = clock_seconds() + param_number(orders, "start_seconds");
+    alarm((unsigned)fmin(param_number(orders, "start_seconds") + 15, 1e9));
+
+    start_mpi();
+    team.group = group_of(MPI_COMM_WORLD, true); /* polite until the placement is known */
+    if (team.group.rank == 0)
+        channel_send(team.channel, "hello", json_pack("{s:i}", "ranks", team.group.size));
+    if (team.group.size == param_integer(orders, "ranks")) {
+        team_join(&team);
+        run_cases(catalog, orders, &team);
+        team_leave(&team);
+    }
+    json_decref(orders);
+    alarm(15);
+    MPI_Finalize();
+    return 0;
+}

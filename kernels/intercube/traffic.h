@@ -1,0 +1,32 @@
+/* Checked ping-pong and stream traffic over one link. Every message carries its number in its tag
+ * and at both ends of its payload, and the last of a run is compared byte for byte. */
+#ifndef KERNELS_INTERCUBE_TRAFFIC_H
+#define KERNELS_INTERCUBE_TRAFFIC_H
+
+#include "transports/message.h"
+
+enum pattern { PATTERN_PINGPONG, PATTERN_STREAM };
+
+/* The caller sets the members up to `waiter`. */
+struct traffic {
+    struct link *link;
+    enum pattern pattern;
+    bool leads; /* sends first */
+    int64_t bytes;
+    unsigned char *out, *in; /* `bytes` each */
+    struct waiter waiter;
+
+    uint64_t round;
+    int64_t sent, received, wrong_messages;
+};
+
+/* Both ends call these two in step. Resetting makes a new payload, and poisons the input. */
+void traffic_reset(struct traffic *traffic);
+/* Round trips, or messages followed by one empty answer. */
+bool traffic_run(struct traffic *traffic, int64_t iterations, struct error *error);
+/* Messages that this end got out of order, cut short or changed since the reset. */
+int64_t traffic_wrong_messages(const struct traffic *traffic);
+/* What such a run puts on the link, headers too, from the leading end or towards it. */
+int64_t traffic_wire_bytes(const struct traffic *traffic, int64_t iterations, bool from_leader);
+
+#endif

@@ -1,0 +1,34 @@
+/* The ranks of one MPI job, and the waits that keep them moving when cores are short. */
+#ifndef TRANSPORTS_GROUP_H
+#define TRANSPORTS_GROUP_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct group {
+    MPI_Comm comm;
+    int rank;
+    int size;
+    /* More busy threads than processors on some host. MPI waits by spinning, which then starves
+     * the very rank that it waits for. */
+    bool crowded;
+};
+
+struct group group_of(MPI_Comm comm, bool crowded);
+
+void group_wait(const struct group *group, int count, MPI_Request *requests);
+void group_barrier(const struct group *group);
+/* In place, with the result on every rank. */
+void group_reduce(const struct group *group, double *values, int count, MPI_Op operation);
+void group_broadcast(const struct group *group, void *data, int bytes, int root);
+
+/* Messages of any length, also past 2 GiB. */
+void group_send(const struct group *group, const void *data, int64_t bytes, int peer, int tag,
+                MPI_Request *request);
+void group_receive(const struct group *group, void *data, int64_t bytes, int peer, int tag,
+                   MPI_Request *request);
+/* A committed datatype of that many bytes, for the caller to free. */
+MPI_Datatype group_byte_type(int64_t bytes);
+
+#endif

@@ -1,0 +1,115 @@
+/* A TCP socket. Small reads go through a stage, so that a header and the payload behind it cost
+ * one system call; large ones land in the caller's buffer directly. */
+#include "transports/transport.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define STAGE_BYTES (16 * KIBI)
+#define JOINED_BYTES 512
+
+struct tcp_link {
+    struct link link;
+    int64_t stage_start, stage_end;
+    char stage[STAGE_BYTES];
+};
+
+static struct link *tcp_open(int socket, bool accepted, double deadline, struct error *error)
+{
+    (void)accepted, (void)deadline, (void)error;
+    const int on = 1;
+    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    struct tcp_link *const tcp = allocate(1, sizeof *tcp);
+    tcp->link = (struct link){&tcp_transport, socket};
+    return &tcp->link;
+}
+
+static int64_t outcome(ssize_t moved, struct error *error)
+{
+    if (moved >= 0)
+        return moved;
+    if (errno == EAGAIN || errno == EINTR)
+        return 0;
+    error_set_errno(error, "the tcp link to the partner broke");
+    return -1;
+}
+
+static int64_t tcp_send(struct link *link, const void *head, int64_t head_bytes, const void *body,
+                        int64_t body_bytes, struct error *error)
+{
+    const int flags = MSG_DONTWAIT | MSG_NOSIGNAL;
+    if (head_bytes > 0 && body_bytes > 0 && head_bytes + body_bytes <= JOINED_BYTES) {
+        char joined[JOINED_BYTES]; /* a short copy costs less than sendmsg's vector */
+        memcpy(joined, head, (size_t)head_bytes);
+        memcpy(joined + head_bytes, body, (size_t)body_bytes);
+        return outcome(send(link->socket, joined, (size_t)(head_bytes + body_bytes), flags), error);
+    }
+    struct iovec parts[2] = {{(void *)head, (size_t)head_bytes}, {(void *)body, (size_t)body_bytes}};
+    const struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
+    return outcome(sendmsg(link->socket, &message, flags), error);
+}
+
+static int64_t read_socket(int socket, void *data, int64_t capacity, struct error *error)
+{
+    const ssize_t moved = recv(socket, data, (size_t)capacity, MSG_DONTWAIT);
+    if (moved != 0)
+        return outcome(moved, error);
+    error_set(error, "the partner closed the tcp link");
+    return -1;
+}
+
+static int64_t tcp_receive(struct link *link, void *data, int64_t capacity, struct error *error)
+{
+    struct tcp_link *const tcp = (struct tcp_link *)link;
+    if (tcp->stage_start == tcp->stage_end) {
+        if (capacity >= STAGE_BYTES)
+            return read_socket(link->socket, data, capacity, error);
+        const int64_t staged = read_socket(link->socket, tcp->stage, STAGE_BYTES, error);
+        if (staged <= 0)
+            return staged;
+        tcp->stage_start = 0;
+        tcp->stage_end = staged;
+    }
+    const int64_t bytes = smaller(capacity, tcp->stage_end - tcp->stage_start);
+    memcpy(data, tcp->stage + tcp->stage_start, (size_t)bytes);
+    tcp->stage_start += bytes;
+    return bytes;
+}
+
+static short tcp_arm(struct link *link, int wants)
+{
+    const struct tcp_link *const tcp = (struct tcp_link *)link;
+    if ((wants & WANT_RECEIVE) && tcp->stage_start < tcp->stage_end)
+        return 0;
+    return (short)((wants & WANT_RECEIVE ? POLLIN : 0) | (wants & WANT_SEND ? POLLOUT : 0));
+}
+
+static void tcp_disarm(struct link *link)
+{
+    (void)link;
+}
+
+static void tcp_close(struct link *link)
+{
+    close(link->socket);
+    free(link);
+}
+
+const struct transport tcp_transport = {
+    .name = "tcp",
+    .open = tcp_open,
+    .send = tcp_send,
+    .receive = tcp_receive,
+    .arm = tcp_arm,
+    .disarm = tcp_disarm,
+    .close = tcp_close,
+};

@@ -1,0 +1,55 @@
+/* A transport moves an ordered stream of bytes each way between two processes. No call waits:
+ * each moves what it can, and waiter.h sleeps until there is more to do. */
+#ifndef TRANSPORTS_TRANSPORT_H
+#define TRANSPORTS_TRANSPORT_H
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+struct transport;
+
+/* The first member of each transport's own state. */
+struct link {
+    const struct transport *transport;
+    int socket; /* what a sleeper polls, and how a partner's death is seen */
+};
+
+enum { WANT_RECEIVE = 1, WANT_SEND = 2 };
+
+/* Functions that return a count of bytes give 0 when they would have to wait, and -1 with an
+ * error when the link is broken. Bytes sent before the partner left are still delivered. */
+struct transport {
+    const char *name;
+    bool same_host_only;
+
+    /* Makes a link of a socket from rendezvous.h, and owns it from then on, also on failure. */
+    struct link *(*open)(int socket, bool accepted, double deadline, struct error *error);
+    /* Sends the start of head followed by body. Either may be empty. */
+    int64_t (*send)(struct link *link, const void *head, int64_t head_bytes, const void *body,
+                    int64_t body_bytes, struct error *error);
+    int64_t (*receive)(struct link *link, void *data, int64_t capacity, struct error *error);
+    /* Asks to be woken. Returns the events to poll the socket for, or 0 if there is work now. */
+    short (*arm)(struct link *link, int wants);
+    void (*disarm)(struct link *link);
+    void (*close)(struct link *link);
+
+    /* Optional: lend slots of the transport's own window, to save a copy. The caller fills an
+     * empty slot and commits the bytes used, or reads a full one and releases the bytes read. */
+    int64_t (*lend_empty)(struct link *link, void **slot, struct error *error);
+    void (*commit)(struct link *link, int64_t bytes);
+    int64_t (*lend_full)(struct link *link, const void **slot, struct error *error);
+    void (*release)(struct link *link, int64_t bytes);
+};
+
+extern const struct transport shm_transport;
+extern const struct transport tcp_transport;
+
+/* The transports in a list that ends with NULL. */
+const struct transport *const *transport_list(void);
+/* NULL if there is none of that name. */
+const struct transport *transport_named(const char *name);
+/* Accepts NULL. */
+void link_close(struct link *link);
+
+#endif
