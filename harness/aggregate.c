@@ -114,7 +114,7 @@ static void add_figures(json_t *entry, const json_t *records)
 
     json_t *const warnings = entry_get(entry, "warnings");
     const int64_t asked = param_integer(entry_get(entry, "params"), "launches");
-    if (percent.median > 100)
+    if (percent.median >= 100.05) /* what prints as more than 100.0 */
         warn(warnings, "over 100%% of the peak: the peak is too low for this case, or the machine is noisy");
     if ((int64_t)json_array_size(records) < asked)
         warn(warnings, "the run is incomplete: %zu of %lld launches", json_array_size(records), (long long)asked);

@@ -65,42 +65,58 @@ void group_broadcast(const struct group *group, void *data, int bytes, int root)
     group_wait(group, 1, &request);
 }
 
-MPI_Datatype group_byte_type(int64_t bytes)
+/* MPI counts in an int, so a longer run of bytes is one element of a type of its own. */
+struct run {
+    int count;
+    MPI_Datatype type;
+};
+
+static struct run run_of(int64_t bytes)
 {
+    if (bytes <= INT_MAX)
+        return (struct run){(int)bytes, MPI_BYTE};
     MPI_Datatype parts[2] = {MPI_DATATYPE_NULL, MPI_BYTE};
     MPI_Type_contiguous((int)GIBI, MPI_BYTE, &parts[0]);
     const int counts[2] = {(int)(bytes / GIBI), (int)(bytes % GIBI)};
     const MPI_Aint offsets[2] = {0, bytes - bytes % GIBI};
-    MPI_Datatype type;
-    if (counts[0] == 0)
-        MPI_Type_contiguous(counts[1], MPI_BYTE, &type);
-    else
-        MPI_Type_create_struct(2, counts, offsets, parts, &type);
-    MPI_Type_commit(&type);
+    struct run run = {.count = 1};
+    MPI_Type_create_struct(2, counts, offsets, parts, &run.type);
+    MPI_Type_commit(&run.type);
     MPI_Type_free(&parts[0]);
-    return type;
+    return run;
+}
+
+static void run_release(struct run *run)
+{
+    if (run->type != MPI_BYTE)
+        MPI_Type_free(&run->type);
 }
 
 void group_send(const struct group *group, const void *data, int64_t bytes, int peer, int tag,
                 MPI_Request *request)
 {
-    if (bytes <= INT_MAX) {
-        MPI_Isend(data, (int)bytes, MPI_BYTE, peer, tag, group->comm, request);
-        return;
-    }
-    MPI_Datatype type = group_byte_type(bytes);
-    MPI_Isend(data, 1, type, peer, tag, group->comm, request);
-    MPI_Type_free(&type);
+    struct run run = run_of(bytes);
+    MPI_Isend(data, run.count, run.type, peer, tag, group->comm, request);
+    run_release(&run);
 }
 
 void group_receive(const struct group *group, void *data, int64_t bytes, int peer, int tag,
                    MPI_Request *request)
 {
-    if (bytes <= INT_MAX) {
-        MPI_Irecv(data, (int)bytes, MPI_BYTE, peer, tag, group->comm, request);
-        return;
+    struct run run = run_of(bytes);
+    MPI_Irecv(data, run.count, run.type, peer, tag, group->comm, request);
+    run_release(&run);
+}
+
+void group_alltoall(const struct group *group, const void *out, void *in, int64_t bytes)
+{
+    struct run run = run_of(bytes);
+    if (group->crowded) {
+        MPI_Request request;
+        MPI_Ialltoall(out, run.count, run.type, in, run.count, run.type, group->comm, &request);
+        wait_politely(&request);
+    } else {
+        MPI_Alltoall(out, run.count, run.type, in, run.count, run.type, group->comm);
     }
-    MPI_Datatype type = group_byte_type(bytes);
-    MPI_Irecv(data, 1, type, peer, tag, group->comm, request);
-    MPI_Type_free(&type);
+    run_release(&run);
 }

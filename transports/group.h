@@ -28,7 +28,7 @@ void group_send(const struct group *group, const void *data, int64_t bytes, int 
                 MPI_Request *request);
 void group_receive(const struct group *group, void *data, int64_t bytes, int peer, int tag,
                    MPI_Request *request);
-/* A committed datatype of that many bytes, for the caller to free. */
-MPI_Datatype group_byte_type(int64_t bytes);
+/* `bytes` to and from each rank. */
+void group_alltoall(const struct group *group, const void *out, void *in, int64_t bytes);
 
 #endif

@@ -1,0 +1,245 @@
+/* A distributed matrix transpose, against the best copy of the same working set. */
+#include "benchmarks/benchmarks.h"
+
+#include "benchmarks/roofline.h"
+#include "common/numbers.h"
+#include "kernels/transpose/pattern.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/statvfs.h>
+
+#define MOST_SIDE (INT64_C(1) << 40)
+#define MOST_ELEMENTS 0x1p56
+#define DEFAULT_SIDE 4096
+/* `auto` tries the collectives, which need two more copies of the matrix, up to this much a rank. */
+#define MOST_TRIED_BYTES (64 * MEBI)
+
+static const char *const TYPES[] = {"f64", "f32", "c128", NULL};
+static const int64_t TYPE_BYTES[] = {8, 4, 16};
+/* After the first, in the order of enum algorithm. */
+static const char *const ALGORITHMS[] = {"auto", "alltoall", "pairwise", "staged", "shared", NULL};
+
+static const struct parameter PARAMETERS[] = {
+    {"n", KIND_COUNT, ROLE_SIZE, .derived = "4096", .least = 1, .most = MOST_SIDE,
+     .help = "rows and columns of a square matrix"},
+    {"rows", KIND_COUNT, ROLE_SIZE, .derived = "n", .least = 1, .most = MOST_SIDE, .implied_by = "n",
+     .help = "rows of the source"},
+    {"cols", KIND_COUNT, ROLE_SIZE, .derived = "n", .least = 1, .most = MOST_SIDE, .implied_by = "n",
+     .help = "columns of the source"},
+    {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .least = 1, .most = 16 * MEBI,
+     .help = "for weak scaling: the side of a square as large as each rank's share"},
+    {"type", KIND_CHOICE, ROLE_WORK, .choices = TYPES, .help = "of an element"},
+    {"algorithm", KIND_CHOICE, ROLE_WORK, .choices = ALGORITHMS,
+     .help = "auto takes the fastest in a short trial"},
+    {NULL},
+};
+
+struct transposing {
+    const struct context *context;
+    struct transpose kernel;
+    struct roofline roofline;
+    bool may_share;
+    enum algorithm candidates[4];
+    enum algorithm chosen;
+};
+
+static double size(const json_t *params)
+{
+    return param_number(params, "rows") * param_number(params, "cols") *
+           (double)TYPE_BYTES[param_choice(params, "type", TYPES)];
+}
+
+static bool resolve(json_t *params, const struct site *site, struct error *error)
+{
+    (void)site;
+    const bool sided = param_is_set(params, "rows") || param_is_set(params, "cols");
+    int64_t n = param_is_set(params, "n") ? param_integer(params, "n") : DEFAULT_SIDE;
+    if (param_is_set(params, "n_per_rank")) {
+        if (sided || param_is_set(params, "n"))
+            return FAIL(error, "n_per_rank sets the size, so leave out n, rows and cols");
+        n = llround(param_number(params, "n_per_rank") * sqrt(param_number(params, "ranks")));
+    }
+    const int64_t rows = param_is_set(params, "rows") ? param_integer(params, "rows") : n;
+    const int64_t cols = param_is_set(params, "cols") ? param_integer(params, "cols") : n;
+    if (param_is_set(params, "n") && rows != n && cols != n)
+        return FAIL(error, "rows and cols leave nothing for n to set");
+    param_set_integer(params, "rows", rows);
+    param_set_integer(params, "cols", cols);
+    json_object_set_new(params, "n", rows == cols ? json_integer(rows) : json_null());
+    return (double)rows * (double)cols <= MOST_ELEMENTS ||
+           FAIL(error, "it needs %.0f bytes of memory, more than any machine has", 2 * size(params));
+}
+
+static bool wants(const struct context *context, enum algorithm algorithm)
+{
+    return param_is(context->params, "algorithm", ALGORITHMS[1 + algorithm]);
+}
+
+static struct transpose kernel_of(const struct context *context)
+{
+    const json_t *const params = context->params;
+    const int ranks = team_size(context->team);
+    const bool tried = param_is(params, "algorithm", "auto") && size(params) / ranks <= MOST_TRIED_BYTES;
+    return (struct transpose){
+        .crew = crew_of(context),
+        .matrix = {param_integer(params, "rows"), param_integer(params, "cols"),
+                   TYPE_BYTES[param_choice(params, "type", TYPES)], ranks,
+                   (getenv("PIECE") ? atoi(getenv("PIECE")) : 256) * KIBI * context->threads},
+        .collectives = tried || wants(context, ALGORITHM_ALLTOALL) || wants(context, ALGORITHM_STAGED)};
+}
+
+static struct demand demand_of(const struct context *context)
+{
+    const double bytes = size(context->params);
+    const double on_node = 1.0 / context->nodes;
+    return (struct demand){.working_bytes = 2 * bytes,
+                           .amount = 2 * bytes,
+                           .unit = "B/s",
+                           .bytes = 2 * bytes,
+                           .bytes_off_node = bytes * on_node * (1 - on_node),
+                           .latencies = 1};
+}
+
+/* The copy runs inside the result: a shared source lacks the huge pages that the best copy has. */
+static struct loan loan_of(const struct transpose *kernel)
+{
+    const int64_t bytes =
+        patch_bytes(&kernel->matrix, matrix_result_of(&kernel->matrix, kernel->crew.group.rank));
+    const int64_t half = bytes / (8 * KIBI) * (4 * KIBI);
+    return (struct loan){kernel->result, kernel->result ? kernel->result + half : NULL, half};
+}
+
+static double memory_bytes(const struct context *context)
+{
+    const struct transpose kernel = kernel_of(context);
+    const struct demand demand = demand_of(context);
+    return transpose_memory_bytes(&kernel) +
+           roofline_memory_bytes(context, &demand, loan_of(&kernel).bytes);
+}
+
+/* MPI keeps its windows in /dev/shm, and a rank that outgrows it dies of SIGBUS. */
+static bool window_fits(const struct context *context, const struct matrix *matrix,
+                        struct error *error)
+{
+    const double needed = ((double)divide_up(matrix->rows, matrix->ranks) * (double)matrix->cols *
+                               (double)matrix->element_bytes + 8 * MEBI) * context->members_on_node;
+    struct statvfs space;
+    if (statvfs("/dev/shm", &space) != 0)
+        return FAIL_ERRNO(error, "a shared window needs /dev/shm");
+    const double available = (double)space.f_bavail * (double)space.f_frsize;
+    return needed <= available ||
+           FAIL(error, "its shared window needs %.0f bytes in /dev/shm, which has %.0f free", needed, available);
+}
+
+static bool prepare(const struct context *context, void *state, struct error *error)
+{
+    struct transposing *const it = state;
+    *it = (struct transposing){.context = context, .kernel = kernel_of(context)};
+    const struct demand demand = demand_of(context);
+    it->may_share = context->members_on_node == 1 || window_fits(context, &it->kernel.matrix, error);
+    return (it->may_share || !wants(context, ALGORITHM_SHARED)) &&
+           transpose_allocate(&it->kernel, error) &&
+           roofline_prepare(&it->roofline, context, &demand, loan_of(&it->kernel).bytes, error);
+}
+
+static const char *choose(void *state, int candidate)
+{
+    struct transposing *const it = state;
+    it->chosen = it->candidates[candidate];
+    return ALGORITHMS[1 + it->chosen];
+}
+
+static void reset(void *state)
+{
+    pattern_poison_result(&((struct transposing *)state)->kernel);
+}
+
+static bool run(void *state, int64_t iterations, struct error *error)
+{
+    const struct transposing *const it = state;
+    (void)error;
+    for (int64_t i = 0; i < iterations; i++)
+        transpose_run(&it->kernel, it->chosen);
+    return true;
+}
+
+static int list_candidates(struct transposing *it, bool shares)
+{
+    int sides[MOST_STAGES];
+    const bool collectives = it->kernel.collectives && it->kernel.matrix.ranks > 1;
+    const bool worth_trying[] = {
+        [ALGORITHM_ALLTOALL] = collectives,
+        [ALGORITHM_PAIRWISE] = true,
+        [ALGORITHM_STAGED] = collectives && matrix_stages(it->kernel.matrix.ranks, sides) > 1,
+        [ALGORITHM_SHARED] = shares};
+    const bool automatic = param_is(it->context->params, "algorithm", "auto");
+    int count = 0;
+    for (int algorithm = ALGORITHM_SHARED; algorithm >= 0; algorithm--) {
+        if (automatic ? worth_trying[algorithm] : wants(it->context, (enum algorithm)algorithm))
+            it->candidates[count++] = (enum algorithm)algorithm;
+    }
+    return count;
+}
+
+static bool connect_ranks(void *state, struct operations *operations, struct error *error)
+{
+    struct transposing *const it = state;
+    const struct context *const context = it->context;
+    (void)error;
+    const bool shares = team_max(context->team, !it->may_share) == 0 &&
+                        team_size(context->team) > context->nodes &&
+                        (param_is(context->params, "algorithm", "auto") || wants(context, ALGORITHM_SHARED));
+    if (shares)
+        transpose_share(&it->kernel, context->node);
+    pattern_fill_source(&it->kernel);
+    it->kernel.bypass = !fits_in_cache(context, (getenv("FIT") ? atof(getenv("FIT")) : 2) * size(context->params));
+    roofline_connect(&it->roofline, loan_of(&it->kernel), operations);
+    operations->subject =
+        (struct operation){"transpose", it, list_candidates(it, shares), choose, reset, run, 1};
+    return true;
+}
+
+static bool verify(void *state, struct findings *findings, struct error *error)
+{
+    const struct transposing *const it = state;
+    const double wrong = team_sum(it->context->team, (double)pattern_wrong_elements(&it->kernel));
+    json_object_set_new(findings->checks, "wrong_elements", json_integer((json_int_t)wrong));
+    json_object_set_new(findings->details, "algorithm", json_string(ALGORITHMS[1 + it->chosen]));
+    return wrong == 0 || FAIL(error, "%.0f elements are wrong", wrong);
+}
+
+static struct work work(const void *state, const struct timings *timings)
+{
+    return roofline_work(&((const struct transposing *)state)->roofline, timings);
+}
+
+static void trace(void *state, const struct phase_hook *hook)
+{
+    ((struct transposing *)state)->kernel.crew.hook = hook;
+}
+
+static void release(void *state)
+{
+    struct transposing *const it = state;
+    transpose_release(&it->kernel);
+    roofline_release(&it->roofline);
+}
+
+const struct benchmark transpose_benchmark = {
+    .name = "transpose",
+    .summary = "a distributed matrix transpose: all-to-all traffic",
+    .parameters = PARAMETERS,
+    .size_label = "matrix size",
+    .size_in_bytes = true,
+    .size = size,
+    .resolve = resolve,
+    .memory_bytes = memory_bytes,
+    .prepare = prepare,
+    .state_bytes = sizeof(struct transposing),
+    .connect = connect_ranks,
+    .verify = verify,
+    .work = work,
+    .trace = trace,
+    .release = release,
+};

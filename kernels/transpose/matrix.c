@@ -1,0 +1,122 @@
+#include "kernels/transpose/matrix.h"
+
+#include "common/numbers.h"
+
+/* A piece gives each destination row a run this long, so that few lines are written in part. */
+#define RUN_BYTES INT64_C(2048)
+
+struct patch matrix_source_of(const struct matrix *matrix, int rank)
+{
+    return (struct patch){part_start(matrix->rows, matrix->ranks, rank),
+                          part_size(matrix->rows, matrix->ranks, rank), 0, matrix->cols};
+}
+
+struct patch matrix_result_of(const struct matrix *matrix, int rank)
+{
+    return (struct patch){0, matrix->rows, part_start(matrix->cols, matrix->ranks, rank),
+                          part_size(matrix->cols, matrix->ranks, rank)};
+}
+
+struct patch matrix_block(const struct matrix *matrix, int from, int to)
+{
+    const struct patch source = matrix_source_of(matrix, from);
+    const struct patch result = matrix_result_of(matrix, to);
+    return (struct patch){source.row, source.rows, result.col, result.cols};
+}
+
+int64_t patch_bytes(const struct matrix *matrix, struct patch patch)
+{
+    return patch.rows * patch.cols * matrix->element_bytes;
+}
+
+int64_t matrix_padded_bytes(const struct matrix *matrix)
+{
+    return divide_up(matrix->rows, matrix->ranks) * divide_up(matrix->cols, matrix->ranks) *
+           matrix->element_bytes;
+}
+
+struct cutting matrix_cutting(const struct matrix *matrix)
+{
+    const int64_t rows = divide_up(matrix->rows, matrix->ranks);
+    const int64_t cols = divide_up(matrix->cols, matrix->ranks);
+    const int64_t elements = larger(1, matrix->piece_bytes / matrix->element_bytes);
+    const int64_t run = smaller(RUN_BYTES / matrix->element_bytes, elements);
+    struct cutting cutting = {.piece_rows = smaller(rows, larger(1, elements / cols / run) * run)};
+    cutting.piece_cols = smaller(cols, elements / cutting.piece_rows);
+    cutting.down = divide_up(rows, cutting.piece_rows);
+    cutting.pieces = cutting.down * divide_up(cols, cutting.piece_cols);
+    cutting.depth = (int)smaller(2 * elements / (cutting.piece_rows * cutting.piece_cols), MOST_DEPTH);
+    return cutting;
+}
+
+struct patch cutting_piece(const struct cutting *cutting, struct patch block, int64_t piece)
+{
+    const int64_t across = cutting->pieces / cutting->down;
+    const int64_t row = smaller(piece / across * cutting->piece_rows, block.rows);
+    const int64_t col = smaller(piece % across * cutting->piece_cols, block.cols);
+    return (struct patch){block.row + row, smaller(cutting->piece_rows, block.rows - row),
+                          block.col + col, smaller(cutting->piece_cols, block.cols - col)};
+}
+
+int matrix_stages(int ranks, int sides[MOST_STAGES])
+{
+    sides[0] = ranks;
+    sides[1] = sides[2] = 1;
+    for (int c = 1; c * c * c <= ranks; c++) {
+        for (int b = c; ranks % c == 0 && b * b <= ranks / c; b++) {
+            const int a = ranks / c / b;
+            if (a * b * c == ranks && a + b + c <= sides[0] + sides[1] + sides[2]) {
+                sides[0] = a;
+                sides[1] = b;
+                sides[2] = c;
+            }
+        }
+    }
+    return (sides[0] > 1) + (sides[1] > 1) + (sides[2] > 1);
+}
+
+int stage_peer(const int sides[MOST_STAGES], int stage, int rank, int coordinate)
+{
+    int stride = 1;
+    for (int later = stage + 1; later < MOST_STAGES; later++)
+        stride *= sides[later];
+    return rank + (coordinate - rank / stride % sides[stage]) * stride;
+}
+
+static void plan_stages(const struct matrix *matrix, const int sides[MOST_STAGES], int rank,
+                        const struct plan_reader *reader)
+{
+    for (int stage = 0; stage < MOST_STAGES; stage++) {
+        for (int coordinate = 0; coordinate < sides[stage]; coordinate++) {
+            const int peer = stage_peer(sides, stage, rank, coordinate);
+            if (peer != rank)
+                reader->message(reader->owner, stage, 0, peer,
+                                matrix->ranks / sides[stage] * matrix_padded_bytes(matrix));
+        }
+    }
+}
+
+static void plan_pipeline(const struct matrix *matrix, const int *node_of, int rank,
+                          const struct plan_reader *reader)
+{
+    const struct cutting cutting = matrix_cutting(matrix);
+    for (int64_t tick = 0; tick < (matrix->ranks - 1) * cutting.pieces; tick++) {
+        const int peer = (int)((rank + 1 + tick / cutting.pieces) % matrix->ranks);
+        const int64_t bytes = patch_bytes(
+            matrix, cutting_piece(&cutting, matrix_block(matrix, rank, peer), tick % cutting.pieces));
+        if (bytes > 0 && (node_of == NULL || node_of[peer] != node_of[rank]))
+            reader->message(reader->owner, tick / cutting.depth, 0, peer, bytes);
+    }
+}
+
+void transpose_plan(const struct matrix *matrix, enum algorithm algorithm, const int *node_of,
+                    int rank, const struct plan_reader *reader)
+{
+    int sides[MOST_STAGES] = {matrix->ranks, 1, 1};
+    if (algorithm == ALGORITHM_STAGED)
+        matrix_stages(matrix->ranks, sides);
+    if (algorithm == ALGORITHM_STAGED || algorithm == ALGORITHM_ALLTOALL)
+        plan_stages(matrix, sides, rank, reader);
+    else
+        plan_pipeline(matrix, algorithm == ALGORITHM_SHARED ? node_of : NULL, rank, reader);
+}
