@@ -5,7 +5,7 @@
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");
 
 static const struct benchmark *const BENCHMARKS[] = {
-    &peak_benchmark, &transpose_benchmark,
+    &peak_benchmark,      &multigrid_benchmark, &transpose_benchmark,
     &intercube_benchmark, &bridge_benchmark,    NULL,
 };
 

@@ -1,0 +1,224 @@
+/* A geometric multigrid solve, against the least memory traffic that the algorithm allows. */
+#include "benchmarks/benchmarks.h"
+
+#include "benchmarks/roofline.h"
+#include "common/numbers.h"
+#include "kernels/multigrid/check.h"
+#include "kernels/multigrid/problem.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define DEFAULT_N 128
+/* Finite, because the vector loops clear padding by multiplying with zero. */
+#define POISON 1e30
+
+static bool accept_size(int64_t n, struct error *error)
+{
+    if (multigrid_size_works(n))
+        return true;
+    const int64_t below = multigrid_next_size(n, -1);
+    const int64_t above = multigrid_next_size(n, 1);
+    return FAIL(error, "n must be a power of two times an odd number up to 15: the nearest that work are %" PRId64
+                " and %" PRId64, below, above);
+}
+
+static const struct parameter PARAMETERS[] = {
+    {"n", KIND_COUNT, ROLE_SIZE, .derived = "128", .least = LEAST_N, .most = MOST_N,
+     .accept = accept_size, .help = "cells along a side: 2^k times an odd number up to 15"},
+    {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .least = 4, .most = MOST_N,
+     .help = "for weak scaling: the side of a cube as large as each rank's share"},
+    {"problem", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"constant", "variable", NULL},
+     .help = "the coefficient"},
+    {"boundary", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"dirichlet", "periodic", NULL},
+     .help = "on all six faces"},
+    {"cycle", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"fmg", "v", NULL},
+     .help = "a whole full-multigrid solve, or one V-cycle"},
+    {"variant", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"tuned", "reference", NULL},
+     .help = "fused vector loops, or one plain loop for each step"},
+    {"pre_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32,
+     .help = "red-black sweeps before the coarser level"},
+    {"post_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32, .help = "and after it"},
+    {NULL},
+};
+
+struct multigrid {
+    const struct context *context;
+    struct solver solver;
+    struct roofline roofline;
+    bool full;
+    int64_t cycles; /* since the reset */
+    struct study study;
+};
+
+static double size(const json_t *params)
+{
+    return pow(param_number(params, "n"), 3);
+}
+
+/* Nearest by ratio. */
+static int64_t nearest_size(double side)
+{
+    const int64_t below = multigrid_next_size((int64_t)(side + 1e-6), -1);
+    const int64_t above = multigrid_next_size((int64_t)side + 1, 1);
+    return above == 0 || (below > 0 && side / (double)below <= (double)above / side) ? below : above;
+}
+
+static bool resolve(json_t *params, const struct site *site, struct error *error)
+{
+    (void)site;
+    if (param_is_set(params, "n_per_rank") && param_is_set(params, "n"))
+        return FAIL(error, "n_per_rank sets the size, so leave out n");
+    if (param_is_set(params, "n_per_rank"))
+        param_set_integer(params, "n", nearest_size(param_number(params, "n_per_rank") * cbrt(param_number(params, "ranks"))));
+    else if (!param_is_set(params, "n"))
+        param_set_integer(params, "n", DEFAULT_N);
+    return param_integer(params, "pre_smooth") + param_integer(params, "post_smooth") > 0 ||
+           FAIL(error, "a cycle with no smoothing cannot converge");
+}
+
+static void plan_solver(struct solver *solver, const struct context *context)
+{
+    const json_t *const params = context->params;
+    *solver = (struct solver){.crew = crew_of(context),
+                              .n = param_integer(params, "n"),
+                              .periodic = param_is(params, "boundary", "periodic"),
+                              .variable = param_is(params, "problem", "variable"),
+                              .smoothing = {(int)param_integer(params, "pre_smooth"),
+                                            (int)param_integer(params, "post_smooth")},
+                              .reference = param_is(params, "variant", "reference")};
+    solver_plan(solver);
+}
+
+/* docs/benchmarks.md derives these. */
+static struct demand demand_of(const struct context *context, const struct solver *solver)
+{
+    const double unknowns = size(context->params);
+    const double visits = param_is(context->params, "cycle", "fmg") ? 64.0 / 49 : 8.0 / 7;
+    const double sweeps = solver->smoothing.pre + solver->smoothing.post;
+    const double cut = fmin(pow(unknowns, 2.0 / 3), 3 * pow(unknowns / context->nodes, 2.0 / 3));
+    return (struct demand){.working_bytes = unknowns * (solver->variable ? 40 : 16) * 8 / 7,
+                           .amount = unknowns,
+                           .unit = "unknowns/s",
+                           .bytes = unknowns * visits * (solver->variable ? 96 : 48),
+                           .flops = unknowns * visits * sweeps * (solver->variable ? 13 : 7),
+                           .bytes_off_node = 2 * 8 * cut,
+                           .latencies = 2};
+}
+
+static struct loan loan_of(const struct solver *solver)
+{
+    double *const *const fields = solver->hierarchy.levels[0].boxes->fields;
+    return (struct loan){fields[FIELD_U], fields[FIELD_F], 8 * solver->hierarchy.finest_doubles};
+}
+
+static double memory_bytes(const struct context *context)
+{
+    struct solver solver;
+    plan_solver(&solver, context);
+    const struct demand demand = demand_of(context, &solver);
+    const double bytes = 8 * (double)solver.hierarchy.doubles +
+                         roofline_memory_bytes(context, &demand, loan_of(&solver).bytes);
+    solver_release(&solver);
+    return bytes;
+}
+
+static bool prepare(const struct context *context, void *state, struct error *error)
+{
+    struct multigrid *const it = state;
+    it->context = context;
+    it->full = param_is(context->params, "cycle", "fmg");
+    plan_solver(&it->solver, context);
+    const struct demand demand = demand_of(context, &it->solver);
+    return solver_allocate(&it->solver, error) &&
+           roofline_prepare(&it->roofline, context, &demand, loan_of(&it->solver).bytes, error);
+}
+
+static void reset(void *state)
+{
+    struct multigrid *const it = state;
+    solver_set_u(&it->solver, it->full ? POISON : 0);
+    it->cycles = 0;
+}
+
+static bool run(void *state, int64_t iterations, struct error *error)
+{
+    struct multigrid *const it = state;
+    (void)error;
+    for (int64_t i = 0; i < iterations; i++)
+        (it->full ? solver_full_cycle : solver_v_cycle)(&it->solver);
+    it->cycles += iterations;
+    return true;
+}
+
+static bool connect_ranks(void *state, struct operations *operations, struct error *error)
+{
+    struct multigrid *const it = state;
+    (void)error;
+    problem_load(&it->solver);
+    roofline_connect(&it->roofline, loan_of(&it->solver), operations);
+    operations->subject = (struct operation){.name = "multigrid", .state = it, .reset = reset, .run = run};
+    return true;
+}
+
+static void record_check(const struct findings *findings, const char *name, double value)
+{
+    json_object_set_new(findings->checks, name, isfinite(value) ? json_real(value) : json_null());
+}
+
+static bool verify(void *state, struct findings *findings, struct error *error)
+{
+    struct multigrid *const it = state;
+    struct solver *const solver = &it->solver;
+    const double outcome = it->full ? check_error(solver) : check_residual(solver);
+    if (it->study.cycles == 0)
+        check_study(solver, &it->study);
+    record_check(findings, "error_max", it->full ? outcome : it->study.error_converged);
+    record_check(findings, "error_converged", it->study.error_converged);
+    record_check(findings, "convergence_factor", it->study.factor);
+    struct error warnings[2] = {0};
+    const bool good = judge_study(solver, &it->study, &warnings[0], error) &&
+                      (it->full ? judge_full_cycle(solver, &it->study, outcome, &warnings[1], error)
+                                : judge_v_cycles(&it->study, it->cycles, outcome, error));
+    for (size_t i = 0; i < COUNT_OF(warnings); i++) {
+        if (warnings[i].text[0] != '\0')
+            warn(findings->warnings, "%s", warnings[i].text);
+    }
+    if (solver->smoothing.pre != 2 || solver->smoothing.post != 2)
+        warn(findings->warnings, "its smoothing is not V(2,2), so its rate compares with no other");
+    return good;
+}
+
+static struct work work(const void *state, const struct timings *timings)
+{
+    return roofline_work(&((const struct multigrid *)state)->roofline, timings);
+}
+
+static void trace(void *state, const struct phase_hook *hook)
+{
+    ((struct multigrid *)state)->solver.crew.hook = hook;
+}
+
+static void release(void *state)
+{
+    struct multigrid *const it = state;
+    solver_release(&it->solver);
+    roofline_release(&it->roofline);
+}
+
+const struct benchmark multigrid_benchmark = {
+    .name = "multigrid",
+    .summary = "a geometric multigrid solver for a 3D Poisson problem",
+    .parameters = PARAMETERS,
+    .size_label = "unknowns",
+    .size = size,
+    .resolve = resolve,
+    .memory_bytes = memory_bytes,
+    .prepare = prepare,
+    .state_bytes = sizeof(struct multigrid),
+    .connect = connect_ranks,
+    .verify = verify,
+    .work = work,
+    .trace = trace,
+    .release = release,
+};

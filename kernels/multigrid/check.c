@@ -1,0 +1,139 @@
+#include "kernels/multigrid/check.h"
+
+#include "common/numbers.h"
+#include "kernels/multigrid/problem.h"
+#include "kernels/multigrid/stencil.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define CONVERGED 1e-8 /* well above rounding at every size that fits a machine */
+#define WORST_FACTOR 0.15
+
+double check_error(const struct solver *solver)
+{
+    double *const profile = allocate(solver->n, sizeof *profile);
+    for (int64_t i = 0; i < solver->n; i++)
+        profile[i] = problem_profile(solver, ((double)i + 0.5) / (double)solver->n);
+    double worst = 0;
+#pragma omp parallel for schedule(static) num_threads(solver->crew.threads) reduction(max : worst)
+    for (int thread = 0; thread < solver->crew.threads; thread++) {
+        const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];
+        if (!box->exists)
+            continue;
+        FOR_EACH_CELL (box->own, x, y, z) {
+            const double distance = fabs(box->fields[FIELD_U][box_index(box, x, y, z)] -
+                                         profile[x] * profile[y] * profile[z]);
+            if (!(distance <= worst))
+                worst = isnan(distance) ? INFINITY : distance;
+        }
+    }
+    free(profile);
+    group_reduce(&solver->crew.group, &worst, 1, MPI_MAX);
+    return worst;
+}
+
+double check_residual(struct solver *solver)
+{
+    solver_move(solver, MOVE_U_HALO);
+    double squares = 0;
+#pragma omp parallel for schedule(static) num_threads(solver->crew.threads) reduction(+ : squares)
+    for (int thread = 0; thread < solver->crew.threads; thread++) {
+        const struct box box = solver->hierarchy.levels[0].boxes[thread];
+        if (!box.exists)
+            continue;
+        FOR_EACH_CELL (box.own, x, y, z) {
+            const double residual = residual_at(&box, x, y, z);
+            squares += residual * residual;
+        }
+    }
+    group_reduce(&solver->crew.group, &squares, 1, MPI_SUM);
+    return sqrt(squares);
+}
+
+void check_study(struct solver *solver, struct study *study)
+{
+    solver_set_u(solver, 0);
+    *study = (struct study){.residuals = {check_residual(solver)}};
+    double fall = 1;
+    while (fall > CONVERGED && fall < 1e3 && study->cycles < MOST_STUDY_CYCLES) {
+        solver_v_cycle(solver);
+        study->residuals[++study->cycles] = check_residual(solver);
+        fall = study->residuals[study->cycles] / study->residuals[0];
+    }
+    study->converged = fall <= CONVERGED;
+    study->factor = pow(fall, 1.0 / study->cycles);
+    /* Half as many again, so that what is left is the discretisation's error alone. */
+    for (int i = 0; study->converged && i < study->cycles / 2; i++)
+        solver_v_cycle(solver);
+    study->error_converged = check_error(solver);
+}
+
+static bool is_standard(const struct solver *solver)
+{
+    return solver->smoothing.pre == 2 && solver->smoothing.post == 2;
+}
+
+/* Solutions of the Dirichlet problem by conjugate gradients; 0 for any other case. */
+static double known_error(const struct solver *solver)
+{
+    static const struct {
+        int64_t n;
+        double error[2];
+    } KNOWN[] = {{32, {1.984227e-06, 2.001966e-06}},
+                 {64, {5.168541e-07, 5.191033e-07}},
+                 {128, {1.317051e-07, 1.319873e-07}}};
+    for (size_t i = 0; !solver->periodic && i < COUNT_OF(KNOWN); i++) {
+        if (KNOWN[i].n == solver->n)
+            return KNOWN[i].error[solver->variable];
+    }
+    return 0;
+}
+
+/* A second-order scheme's error times n^2 tends to a constant. This is a little above it. */
+static double largest_error(const struct solver *solver)
+{
+    return (solver->periodic ? 4.1e-4 : 2.25e-3) / (double)(solver->n * solver->n);
+}
+
+bool judge_study(const struct solver *solver, const struct study *study, struct error *warning,
+                 struct error *error)
+{
+    warning->text[0] = '\0';
+    if (!study->converged)
+        return FAIL(error, "V-cycles do not converge: the residual changes by %.3g a cycle", study->factor);
+    const double known = known_error(solver);
+    if (known > 0 && !(fabs(study->error_converged - known) <= 1e-4 * known))
+        return FAIL(error, "the converged error is %.6e, and should be %.6e", study->error_converged, known);
+    if (!(study->error_converged <= largest_error(solver)))
+        return FAIL(error, "the converged error is %.6e, and a second-order scheme stays below %.6e",
+                    study->error_converged, largest_error(solver));
+    if (study->factor <= WORST_FACTOR)
+        return true;
+    error_set(is_standard(solver) ? error : warning,
+              "the residual falls by only %.2g a cycle, where V(2,2) must reach %g", study->factor, WORST_FACTOR);
+    return !is_standard(solver);
+}
+
+bool judge_full_cycle(const struct solver *solver, const struct study *study, double error_max,
+                      struct error *warning, struct error *error)
+{
+    const double allowed = solver->periodic ? 2.5 : 1.3;
+    const double ratio = error_max / study->error_converged;
+    warning->text[0] = '\0';
+    if (ratio <= allowed)
+        return true;
+    /* With any smoothing it must at least come nearer than u = 0 does. */
+    const double peak = fmax(fabs(problem_profile(solver, 0)), fabs(problem_profile(solver, 0.5)));
+    const bool excused = !is_standard(solver) && error_max < peak * peak * peak;
+    error_set(excused ? warning : error,
+              "full multigrid ends at %.3g times the converged error, where V(2,2) must reach %g", ratio, allowed);
+    return excused;
+}
+
+bool judge_v_cycles(const struct study *study, int64_t cycles, double residual, struct error *error)
+{
+    const double expected = fmax(study->residuals[smaller(cycles, study->cycles)], 1e-4 * CONVERGED * study->residuals[0]);
+    return residual <= 1.01 * expected ||
+           FAIL(error, "the timed cycles left a residual of %.3e, and should leave %.3e", residual, expected);
+}

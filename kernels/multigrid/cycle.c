@@ -1,0 +1,58 @@
+#include "kernels/multigrid/cycle.h"
+
+#include "common/numbers.h"
+
+static void move(const struct cycle *cycle, int level, enum move what)
+{
+    cycle->start_move(cycle->owner, level, what);
+    cycle->finish_move(cycle->owner, level, what);
+}
+
+/* More sweeps than the halo is deep for take several passes. */
+static void smooth(const struct cycle *cycle, int level, enum start start, int sweeps,
+                   enum output output)
+{
+    do {
+        const int now = (int)smaller(sweeps, MOST_PASS_SWEEPS);
+        sweeps -= now;
+        if (start == START_KEEP)
+            move(cycle, level, MOVE_U_HALO);
+        cycle->pass(cycle->owner, level, (struct pass){start, now, sweeps > 0 ? OUTPUT_NONE : output});
+        start = START_KEEP;
+    } while (sweeps > 0);
+}
+
+/* The halo for the way up travels while the coarser levels work. */
+static void v_cycle(const struct cycle *cycle, int level, enum start start)
+{
+    if (level == cycle->levels - 1) {
+        cycle->solve_coarsest(cycle->owner);
+        return;
+    }
+    smooth(cycle, level, start, cycle->smoothing.pre, OUTPUT_RESIDUAL);
+    move(cycle, level, MOVE_DOWN);
+    cycle->start_move(cycle->owner, level, MOVE_U_HALO);
+    v_cycle(cycle, level + 1, START_ZERO);
+    move(cycle, level, MOVE_UP);
+    cycle->finish_move(cycle->owner, level, MOVE_U_HALO);
+    smooth(cycle, level, START_CORRECT, cycle->smoothing.post, OUTPUT_NONE);
+}
+
+void cycle_v(const struct cycle *cycle)
+{
+    v_cycle(cycle, 0, START_KEEP);
+}
+
+void cycle_full(const struct cycle *cycle)
+{
+    move(cycle, 0, MOVE_F_HALO);
+    for (int level = 0; level < cycle->levels - 1; level++) {
+        cycle->pass(cycle->owner, level, (struct pass){START_KEEP, 0, OUTPUT_F});
+        move(cycle, level, MOVE_DOWN);
+    }
+    cycle->solve_coarsest(cycle->owner);
+    for (int level = cycle->levels - 2; level >= 0; level--) {
+        move(cycle, level, MOVE_UP);
+        v_cycle(cycle, level, START_INTERPOLATE);
+    }
+}

@@ -1,0 +1,32 @@
+/* The order of the steps. The solver carries them out, and the plan only lists their messages. */
+#ifndef KERNELS_MULTIGRID_CYCLE_H
+#define KERNELS_MULTIGRID_CYCLE_H
+
+#include "common/phase.h"
+#include "kernels/multigrid/pass.h"
+#include "kernels/multigrid/route.h"
+
+struct smoothing {
+    int pre, post; /* sweeps */
+};
+
+struct cycle {
+    int levels;
+    struct smoothing smoothing;
+    void *owner;
+    void (*pass)(void *owner, int level, struct pass pass);
+    void (*start_move)(void *owner, int level, enum move move);
+    void (*finish_move)(void *owner, int level, enum move move);
+    void (*solve_coarsest)(void *owner);
+};
+
+/* Improves u. The finest level's halo of f must be in place. */
+void cycle_v(const struct cycle *cycle);
+/* Full multigrid, from the finest level's own cells of f alone. */
+void cycle_full(const struct cycle *cycle);
+
+/* One rank's messages in one of those two. A periodic solve also sums one number over all ranks. */
+void multigrid_plan(const struct decomposition *decomposition, struct smoothing smoothing, bool full,
+                    int rank, const struct plan_reader *reader);
+
+#endif

@@ -1,0 +1,32 @@
+/* One rank's boxes and transfers for every level, in one block of memory. */
+#ifndef KERNELS_MULTIGRID_HIERARCHY_H
+#define KERNELS_MULTIGRID_HIERARCHY_H
+
+#include "common/memory.h"
+#include "kernels/multigrid/transfer.h"
+
+struct level {
+    struct box *boxes;   /* one for each thread */
+    struct box *shadows; /* the next level's own boxes, where those are cut alike */
+    bool owns_shadows;
+    struct transfer moves[MOVE_COUNT];
+};
+
+struct hierarchy {
+    int count;
+    int threads;
+    struct level levels[MOST_LEVELS];
+    double *scratch;        /* for the coarsest solve */
+    int64_t finest_doubles; /* a field of the finest level is one run over all threads */
+    int64_t doubles;
+    struct pages pages;
+};
+
+/* Shapes and routes, with no memory for the cells yet. */
+void hierarchy_plan(struct hierarchy *hierarchy, const struct decomposition *decomposition,
+                    bool variable, int rank);
+bool hierarchy_allocate(struct hierarchy *hierarchy, bool variable, int rank, struct error *error);
+/* Accepts a zeroed one. */
+void hierarchy_release(struct hierarchy *hierarchy);
+
+#endif

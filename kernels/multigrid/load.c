@@ -1,0 +1,70 @@
+/* Puts a problem into the solver. Each thread first touches its own boxes. */
+#include "kernels/multigrid/solver.h"
+
+#include "kernels/multigrid/stencil.h"
+
+#include <string.h>
+
+static double centre(const struct box *box, int64_t cell)
+{
+    const int64_t n = box->layout.n;
+    return ((double)(box->layout.periodic ? (cell + 2 * n) % n : cell) + 0.5) / (double)n;
+}
+
+/* Padding gets 1, so that the vector loops never divide by zero. */
+static void load_faces(const struct box *box, int axis, scalar_field *beta, const void *owner)
+{
+    double *const faces = box->fields[FIELD_FACE_X + axis];
+    for (int64_t i = 0; i < box->doubles; i++)
+        faces[i] = 1;
+    struct region region = layout_grown(&box->layout, box->own, HALO);
+    region.high[axis]++;
+    FOR_EACH_CELL (region, x, y, z) {
+        const int64_t cell[AXES] = {x, y, z};
+        double point[AXES] = {centre(box, x), centre(box, y), centre(box, z)};
+        point[axis] -= 0.5 / (double)box->layout.n;
+        const bool wall = !box->layout.periodic && cell[axis] % box->layout.n == 0;
+        faces[box_index(box, x, y, z)] = (wall ? 2 : 1) * beta(owner, point);
+    }
+}
+
+static void load_f(const struct box *box, scalar_field *f, const void *owner)
+{
+    const double h = 1 / (double)box->layout.n;
+    FOR_EACH_CELL (box->own, x, y, z) {
+        const double point[AXES] = {((double)x + 0.5) * h, ((double)y + 0.5) * h, ((double)z + 0.5) * h};
+        box->fields[FIELD_F][box_index(box, x, y, z)] = h * h * f(owner, point);
+    }
+}
+
+void solver_load(struct solver *solver, scalar_field *beta, scalar_field *f, const void *owner)
+{
+    const struct hierarchy *const hierarchy = &solver->hierarchy;
+#pragma omp parallel for schedule(static) num_threads(solver->crew.threads)
+    for (int thread = 0; thread < solver->crew.threads; thread++) {
+        for (int level = 0; level < hierarchy->count; level++) {
+            const struct box *const box = &hierarchy->levels[level].boxes[thread];
+            for (int axis = X; box->exists && solver->variable && axis < AXES; axis++)
+                load_faces(box, axis, beta, owner);
+            if (box->exists && level == 0)
+                load_f(box, f, owner);
+        }
+    }
+    if (solver->periodic)
+        solver_remove_mean(solver, FIELD_F);
+    solver_move(solver, MOVE_F_HALO);
+    solver_set_u(solver, 0);
+}
+
+void solver_set_u(struct solver *solver, double value)
+{
+#pragma omp parallel for schedule(static) num_threads(solver->crew.threads)
+    for (int thread = 0; thread < solver->crew.threads; thread++) {
+        const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];
+        memset(box->fields[FIELD_U], 0, (size_t)box->doubles * sizeof(double));
+        if (!box->exists || value == 0)
+            continue;
+        FOR_EACH_CELL (box->own, x, y, z)
+            box->fields[FIELD_U][box_index(box, x, y, z)] = value;
+    }
+}

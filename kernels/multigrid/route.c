@@ -1,0 +1,138 @@
+#include "kernels/multigrid/route.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "kernels/multigrid/box.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_WRAPS = 2 }; /* a halo is less than twice as deep as the smallest level is wide */
+
+struct ends {
+    struct layout from, to;
+    int64_t depth;
+    bool same_boxes; /* so a box's own cells are in place already */
+};
+
+/* One axis of a piece. `index` numbers the other end's box along that axis. */
+struct segment {
+    int index;
+    int64_t low, high, shift;
+};
+
+struct segments {
+    struct segment *items;
+    int64_t count;
+};
+
+static struct segments overlaps(const struct ends *ends, const struct region *own, bool sends, int axis)
+{
+    const struct layout *const other = sends ? &ends->to : &ends->from;
+    const int wraps = other->periodic ? MOST_WRAPS : 0;
+    struct segments found = {0};
+    for (int index = 0; index < other->boxes[axis]; index++) {
+        const int64_t theirs[2] = {layout_cut(other, axis, index), layout_cut(other, axis, index + 1)};
+        const int64_t ours[2] = {own->low[axis], own->high[axis]};
+        const int64_t *const from = sends ? ours : theirs;
+        const int64_t *const to = sends ? theirs : ours;
+        for (int64_t shift = -wraps * other->n; shift <= wraps * other->n; shift += other->n) {
+            const struct segment segment = {index, larger(from[0] - shift, to[0] - ends->depth),
+                                            smaller(from[1] - shift, to[1] + ends->depth), shift};
+            if (segment.low >= segment.high)
+                continue;
+            found.items = grow(found.items, found.count, sizeof segment);
+            found.items[found.count++] = segment;
+        }
+    }
+    return found;
+}
+
+static void add_pieces(const struct ends *ends, int worker, int threads, bool sends,
+                       struct pieces *pieces)
+{
+    struct region own;
+    if (!layout_region(sends ? &ends->from : &ends->to, worker, &own))
+        return;
+    struct segments along[AXES];
+    for (int axis = X; axis < AXES; axis++)
+        along[axis] = overlaps(ends, &own, sends, axis);
+    for (int64_t k = 0; k < along[X].count * along[Y].count * along[Z].count; k++) {
+        struct piece piece = {0};
+        int box[AXES];
+        bool wrapped = false;
+        for (int64_t axis = X, rest = k; axis < AXES; rest /= along[axis++].count) {
+            const struct segment *const segment = &along[axis].items[rest % along[axis].count];
+            box[axis] = segment->index;
+            piece.region.low[axis] = segment->low;
+            piece.region.high[axis] = segment->high;
+            piece.shift[axis] = segment->shift;
+            wrapped |= segment->shift != 0;
+        }
+        const int other = layout_worker(sends ? &ends->to : &ends->from, box);
+        piece.peer = other / threads;
+        piece.from_worker = sends ? worker : other;
+        piece.to_worker = sends ? other : worker;
+        if (sends ? piece.peer == worker / threads : ends->same_boxes && other == worker && !wrapped)
+            continue;
+        pieces->items = grow(pieces->items, pieces->count, sizeof piece);
+        pieces->items[pieces->count++] = piece;
+    }
+    for (int axis = X; axis < AXES; axis++)
+        free(along[axis].items);
+}
+
+static int in_message_order(const void *left, const void *right)
+{
+    const struct piece *const a = left;
+    const struct piece *const b = right;
+    const int64_t differences[] = {a->peer - b->peer,         a->to_worker - b->to_worker,
+                                   a->from_worker - b->from_worker, a->shift[Z] - b->shift[Z],
+                                   a->shift[Y] - b->shift[Y], a->shift[X] - b->shift[X]};
+    for (size_t i = 0; i < COUNT_OF(differences); i++) {
+        if (differences[i] != 0)
+            return differences[i] < 0 ? -1 : 1;
+    }
+    return 0;
+}
+
+static struct ends ends_of(const struct layout *levels, int level, enum move move)
+{
+    if (move == MOVE_U_HALO || move == MOVE_F_HALO)
+        return (struct ends){levels[level], levels[level], move == MOVE_U_HALO ? HALO : HALO - 1, true};
+    const struct layout shadow = layout_shadow(&levels[level]);
+    const struct layout *const next = &levels[level + 1];
+    const bool same = layout_same_cuts(&shadow, next);
+    return move == MOVE_DOWN ? (struct ends){shadow, *next, HALO - 1, same}
+                             : (struct ends){*next, shadow, (HALO + 1) / 2, same};
+}
+
+struct route route_of(const struct layout *levels, int level, enum move move, int rank, int threads)
+{
+    const struct ends ends = ends_of(levels, level, move);
+    struct route route = {0};
+    for (int sends = 0; sends < 2; sends++) {
+        struct pieces *const pieces = sends ? &route.out : &route.in;
+        for (int worker = rank * threads; worker < (rank + 1) * threads; worker++)
+            add_pieces(&ends, worker, threads, sends, pieces);
+        if (pieces->count > 0)
+            qsort(pieces->items, (size_t)pieces->count, sizeof *pieces->items, in_message_order);
+    }
+    return route;
+}
+
+void route_release(struct route *route)
+{
+    free(route->out.items);
+    free(route->in.items);
+    *route = (struct route){0};
+}
+
+int64_t pieces_next_message(const struct pieces *pieces, int64_t *first)
+{
+    const int peer = pieces->items[*first].peer;
+    int64_t cells = 0;
+    for (; *first < pieces->count && pieces->items[*first].peer == peer; ++*first)
+        cells += region_cells(&pieces->items[*first].region);
+    return cells;
+}

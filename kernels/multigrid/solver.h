@@ -1,0 +1,38 @@
+/* One rank's part of a geometric multigrid solver for -div(beta grad u) = f on the unit cube. It
+ * is given beta and f, and knows nothing else of the problem. */
+#ifndef KERNELS_MULTIGRID_SOLVER_H
+#define KERNELS_MULTIGRID_SOLVER_H
+
+#include "kernels/multigrid/cycle.h"
+#include "kernels/multigrid/hierarchy.h"
+
+/* The caller sets the members up to `reference`, and leaves the rest zero. */
+struct solver {
+    struct crew crew;
+    int64_t n;
+    bool periodic;
+    bool variable;
+    struct smoothing smoothing;
+    bool reference;
+
+    struct hierarchy hierarchy;
+};
+
+typedef double scalar_field(const void *owner, const double point[AXES]);
+
+/* These two do not communicate. The first gives the hierarchy its shape, and so its size. */
+void solver_plan(struct solver *solver);
+bool solver_allocate(struct solver *solver, struct error *error);
+/* Accepts a half-built one. */
+void solver_release(struct solver *solver);
+
+/* The rest are collective. In a periodic domain, loading takes f's mean out. */
+void solver_load(struct solver *solver, scalar_field *beta, scalar_field *f, const void *owner);
+/* Sets every unknown, and clears whatever else the finest u holds. */
+void solver_set_u(struct solver *solver, double value);
+void solver_v_cycle(struct solver *solver);
+void solver_full_cycle(struct solver *solver);
+void solver_move(struct solver *solver, enum move move); /* on the finest level */
+void solver_remove_mean(struct solver *solver, enum field field);
+
+#endif

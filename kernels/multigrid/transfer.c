@@ -1,0 +1,139 @@
+#include "kernels/multigrid/transfer.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A piece's cells in memory: every other cell of a row, then the rest. */
+struct view {
+    double *runs[2];
+    int64_t row, plane;
+};
+
+static struct view view_of_box(const struct box *box, enum field field, const struct piece *piece,
+                               bool source)
+{
+    int64_t at[AXES];
+    for (int axis = X; axis < AXES; axis++)
+        at[axis] = piece->region.low[axis] + (source ? piece->shift[axis] : 0);
+    return (struct view){{box->fields[field] + box_index(box, at[X], at[Y], at[Z]),
+                          box->fields[field] + box_index(box, at[X] + 1, at[Y], at[Z])},
+                         box->row, box->plane};
+}
+
+static struct view view_of_buffer(double *buffer, const struct region *region)
+{
+    const int64_t width = region->high[X] - region->low[X];
+    return (struct view){{buffer, buffer + (width + 1) / 2}, width,
+                         width * (region->high[Y] - region->low[Y])};
+}
+
+static void copy_view(struct view to, struct view from, const struct region *region)
+{
+    const int64_t width = region->high[X] - region->low[X];
+    for (int64_t z = 0; z < region->high[Z] - region->low[Z]; z++) {
+        for (int64_t y = 0; y < region->high[Y] - region->low[Y]; y++) {
+            for (int run = 0; run < 2; run++)
+                memcpy(to.runs[run] + z * to.plane + y * to.row,
+                       from.runs[run] + z * from.plane + y * from.row,
+                       (size_t)((width + 1 - run) / 2) * sizeof(double));
+        }
+    }
+}
+
+static int64_t cells_of_others(const struct pieces *pieces, int rank)
+{
+    int64_t cells = 0;
+    for (int64_t i = 0; i < pieces->count; i++)
+        cells += pieces->items[i].peer != rank ? region_cells(&pieces->items[i].region) : 0;
+    return cells;
+}
+
+int64_t transfer_buffer_doubles(const struct route *route, int rank)
+{
+    return cells_of_others(&route->out, rank) + cells_of_others(&route->in, rank);
+}
+
+static void pack(const struct transfer *it, const struct crew *crew, int thread)
+{
+    double *buffer = it->buffer;
+    for (int64_t i = 0; i < it->route.out.count; i++) {
+        const struct piece *const piece = &it->route.out.items[i];
+        if (piece->from_worker % crew->threads == thread)
+            copy_view(view_of_buffer(buffer, &piece->region),
+                      view_of_box(&it->from[thread], it->field, piece, true), &piece->region);
+        buffer += region_cells(&piece->region);
+    }
+}
+
+static void unpack(const struct transfer *it, const struct crew *crew, int thread)
+{
+    double *buffer = it->buffer + cells_of_others(&it->route.out, crew->group.rank);
+    for (int64_t i = 0; i < it->route.in.count; i++) {
+        const struct piece *const piece = &it->route.in.items[i];
+        const bool local = piece->peer == crew->group.rank;
+        if (piece->to_worker % crew->threads == thread)
+            copy_view(view_of_box(&it->to[thread], it->field, piece, false),
+                      local ? view_of_box(&it->from[piece->from_worker % crew->threads], it->field, piece, true)
+                            : view_of_buffer(buffer, &piece->region),
+                      &piece->region);
+        buffer += local ? 0 : region_cells(&piece->region);
+    }
+}
+
+/* Returns the end of the part of the buffer that these messages take. */
+static double *post(struct transfer *it, const struct crew *crew, bool sends, double *buffer)
+{
+    const struct pieces *const pieces = sends ? &it->route.out : &it->route.in;
+    for (int64_t first = 0; first < pieces->count;) {
+        const int peer = pieces->items[first].peer;
+        const int64_t cells = pieces_next_message(pieces, &first);
+        if (peer == crew->group.rank)
+            continue;
+        MPI_Request *const request = &it->requests[it->request_count++];
+        if (sends) {
+            group_send(&crew->group, buffer, 8 * cells, peer, it->tag, request);
+            phase_sent(crew->hook, it->level, peer, 8 * cells);
+        } else {
+            group_receive(&crew->group, buffer, 8 * cells, peer, it->tag, request);
+        }
+        buffer += cells;
+    }
+    return buffer;
+}
+
+void transfer_start(struct transfer *transfer, const struct crew *crew)
+{
+    phase_enter(crew->hook, transfer->level, PHASE_EXCHANGE);
+    if (transfer->requests == NULL)
+        transfer->requests =
+            allocate(transfer->route.out.count + transfer->route.in.count, sizeof(MPI_Request));
+    transfer->request_count = 0;
+    if (transfer->route.out.count > 0) {
+#pragma omp parallel for schedule(static) num_threads(crew->threads)
+        for (int thread = 0; thread < crew->threads; thread++)
+            pack(transfer, crew, thread);
+    }
+    post(transfer, crew, false, post(transfer, crew, true, transfer->buffer));
+}
+
+void transfer_finish(struct transfer *transfer, const struct crew *crew)
+{
+    phase_enter(crew->hook, transfer->level, PHASE_WAIT);
+    group_wait(&crew->group, transfer->request_count, transfer->requests);
+    phase_enter(crew->hook, transfer->level, PHASE_EXCHANGE);
+    if (transfer->route.in.count > 0) {
+#pragma omp parallel for schedule(static) num_threads(crew->threads)
+        for (int thread = 0; thread < crew->threads; thread++)
+            unpack(transfer, crew, thread);
+    }
+}
+
+void transfer_release(struct transfer *transfer)
+{
+    route_release(&transfer->route);
+    free(transfer->requests);
+    transfer->requests = NULL;
+}

@@ -1,0 +1,27 @@
+/* Carries out a route, with one message for each pair of ranks. */
+#ifndef KERNELS_MULTIGRID_TRANSFER_H
+#define KERNELS_MULTIGRID_TRANSFER_H
+
+#include "kernels/crew.h"
+#include "kernels/multigrid/box.h"
+#include "kernels/multigrid/route.h"
+
+/* The caller sets the members up to `buffer`. */
+struct transfer {
+    struct route route;
+    const struct box *from, *to; /* one for each thread */
+    enum field field;
+    int level, tag;
+    double *buffer; /* of transfer_buffer_doubles */
+
+    MPI_Request *requests;
+    int request_count;
+};
+
+int64_t transfer_buffer_doubles(const struct route *route, int rank);
+/* Between these two the caller may do other work, but must not touch the field in these boxes. */
+void transfer_start(struct transfer *transfer, const struct crew *crew);
+void transfer_finish(struct transfer *transfer, const struct crew *crew);
+void transfer_release(struct transfer *transfer);
+
+#endif
