@@ -6,7 +6,7 @@
 
 enum {
     LARGEST_ODD_FACTOR = 15,
-    SMALLEST_HALVED = 6,
+    SMALLEST_HALVED = 8, /* three cells a side are too few to stand for the smoothest error */
     LEAST_FINEST_SIDE = 4,
     LEAST_COARSE_SIDE = 16, /* below this a box is mostly halo, so boxes merge */
 };

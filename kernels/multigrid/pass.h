@@ -14,7 +14,7 @@ enum output { OUTPUT_NONE, OUTPUT_RESIDUAL, OUTPUT_F };
 struct pass {
     enum start start;   /* what happens to u first */
     int sweeps;         /* of red-black Gauss-Seidel; red is x + y + z even */
-    enum output output; /* what is averaged into the coarse box's f */
+    enum output output; /* what is averaged into the coarse box's f; OUTPUT_F comes alone */
 };
 
 struct smoother {
