@@ -29,12 +29,13 @@ bool coupling_prepare(const struct context *context, struct pages *buffers, stru
     if (!pages_map(buffers, 2 * buffer_bytes(context), error))
         return false;
     memset(buffers->data, 1, (size_t)(2 * buffer_bytes(context)));
-    *traffic = (struct traffic){
-        .pattern = param_is(context->params, "pattern", "stream") ? PATTERN_STREAM : PATTERN_PINGPONG,
-        .bytes = param_integer(context->params, "bytes"),
-        .out = buffers->data,
-        .in = (unsigned char *)buffers->data + buffer_bytes(context),
-        .waiter = team_waiter(context->team)};
+    *traffic = (struct traffic){.pattern = param_is(context->params, "pattern", "stream")
+                                               ? PATTERN_STREAM
+                                               : PATTERN_PINGPONG,
+                                .bytes = param_integer(context->params, "bytes"),
+                                .out = buffers->data,
+                                .in = (unsigned char *)buffers->data + buffer_bytes(context),
+                                .waiter = team_waiter(context->team)};
     return true;
 }
 
@@ -57,7 +58,8 @@ struct operation traffic_operation(const char *name, struct traffic *traffic)
                               .state = traffic,
                               .reset = reset_traffic,
                               .run = run_traffic,
-                              .operations_per_iteration = traffic->pattern == PATTERN_PINGPONG ? 2 : 1};
+                              .operations_per_iteration =
+                                  traffic->pattern == PATTERN_PINGPONG ? 2 : 1};
 }
 
 bool coupling_link(struct team *team, int first, const char *transport, struct link **link,
@@ -89,10 +91,11 @@ void coupling_describe(struct team *team, const struct link *link, const char *n
     while (found->provider[0] == '\0' && found + 1 < all + team->jobs)
         found++;
     const double rate = found->port.bytes_per_second;
-    json_object_set_new(findings->details, name,
-                        json_pack("{s:s, s:o, s:o}", "provider", found->provider, "device",
-                                  found->port.device[0] ? text_json(found->port.device) : json_null(),
-                                  "port_rate", rate > 0 ? json_real(rate) : json_null()));
+    json_object_set_new(
+        findings->details, name,
+        json_pack("{s:s, s:o, s:o}", "provider", found->provider, "device",
+                  found->port.device[0] ? text_json(found->port.device) : json_null(), "port_rate",
+                  rate > 0 ? json_real(rate) : json_null()));
 }
 
 bool coupling_verify(struct team *team, int64_t wrong, struct findings *findings,

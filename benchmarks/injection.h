@@ -1,5 +1,6 @@
 /* The network's ceilings for one MPI job: what a node can send, and how soon it arrives. The nodes
- * form a ring, and each rank sends to its counterpart on the next. On one node this does nothing. */
+ * form a ring, and each rank sends to its counterpart on the next. On one node this does nothing.
+ */
 #ifndef BENCHMARKS_INJECTION_H
 #define BENCHMARKS_INJECTION_H
 

@@ -12,7 +12,8 @@
 static const struct parameter PARAMETERS[] = {
     {"transport", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"shm", "tcp", NULL},
      .help = "what joins the two jobs"},
-    {"pattern", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"pingpong", "stream", NULL},
+    {"pattern", KIND_CHOICE, ROLE_WORK,
+     .choices = (const char *const[]){"pingpong", "stream", NULL},
      .help = "one message at a time, or many in one direction"},
     {"bytes", KIND_BYTES, ROLE_SIZE, "8", .least = 1, .most = MOST_MESSAGE_BYTES,
      .help = "payload of one message"},
@@ -91,8 +92,10 @@ static void add_probes(struct intercube *it, struct operations *operations)
     struct operation latency = {"hand_off", bare, 2, choose_lines, NULL, run_hand_off, 2};
     if (!over_shm(it->context->params)) {
         const int manners = it->traffic.pattern == PATTERN_STREAM ? 4 : 2;
-        whole = (struct operation){"socket", bare, manners, choose_manner, NULL, run_socket, messages};
-        latency = (struct operation){"socket_one_byte", bare, 0, NULL, NULL, run_socket_byte, messages};
+        whole =
+            (struct operation){"socket", bare, manners, choose_manner, NULL, run_socket, messages};
+        latency =
+            (struct operation){"socket_one_byte", bare, 0, NULL, NULL, run_socket_byte, messages};
     }
     it->whole_probe = operations_add_probe(operations, whole);
     it->latency_probe = operations_add_probe(operations, latency);
@@ -151,7 +154,8 @@ static struct work work(const void *state, const struct timings *timings)
         least += latency;
         medium = 2 * bytes <= it->context->cache_on_node ? "cache" : "memory";
     }
-    return (struct work){bytes, "B/s", least, latency >= least / 2 ? "latency" : medium, "measured"};
+    return (struct work){bytes, "B/s", least, latency >= least / 2 ? "latency" : medium,
+                         "measured"};
 }
 
 static void release(void *state)

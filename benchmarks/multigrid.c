@@ -19,8 +19,11 @@ static bool accept_size(int64_t n, struct error *error)
         return true;
     const int64_t below = multigrid_next_size(n, -1);
     const int64_t above = multigrid_next_size(n, 1);
-    return FAIL(error, "n must be a power of two times an odd number up to 15: the nearest that work are %" PRId64
-                " and %" PRId64, below, above);
+    return FAIL(
+        error,
+        "n must be a power of two times an odd number up to 15: the nearest that work are %" PRId64
+        " and %" PRId64,
+        below, above);
 }
 
 static const struct parameter PARAMETERS[] = {
@@ -28,13 +31,14 @@ static const struct parameter PARAMETERS[] = {
      .accept = accept_size, .help = "cells along a side: 2^k times an odd number up to 15"},
     {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .least = 4, .most = MOST_N,
      .help = "for weak scaling: the side of a cube as large as each rank's share"},
-    {"problem", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"constant", "variable", NULL},
-     .help = "the coefficient"},
-    {"boundary", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"dirichlet", "periodic", NULL},
-     .help = "on all six faces"},
+    {"problem", KIND_CHOICE, ROLE_WORK,
+     .choices = (const char *const[]){"constant", "variable", NULL}, .help = "the coefficient"},
+    {"boundary", KIND_CHOICE, ROLE_WORK,
+     .choices = (const char *const[]){"dirichlet", "periodic", NULL}, .help = "on all six faces"},
     {"cycle", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"fmg", "v", NULL},
      .help = "a whole full-multigrid solve, or one V-cycle"},
-    {"variant", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"tuned", "reference", NULL},
+    {"variant", KIND_CHOICE, ROLE_WORK,
+     .choices = (const char *const[]){"tuned", "reference", NULL},
      .help = "fused vector loops, or one plain loop for each step"},
     {"pre_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32,
      .help = "red-black sweeps before the coarser level"},
@@ -61,7 +65,8 @@ static int64_t nearest_size(double side)
 {
     const int64_t below = multigrid_next_size((int64_t)(side + 1e-6), -1);
     const int64_t above = multigrid_next_size((int64_t)side + 1, 1);
-    return above == 0 || (below > 0 && side / (double)below <= (double)above / side) ? below : above;
+    return above == 0 || (below > 0 && side / (double)below <= (double)above / side) ? below
+                                                                                     : above;
 }
 
 static bool resolve(json_t *params, const struct site *site, struct error *error)
@@ -70,7 +75,9 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
     if (param_is_set(params, "n_per_rank") && param_is_set(params, "n"))
         return FAIL(error, "n_per_rank sets the size, so leave out n");
     if (param_is_set(params, "n_per_rank"))
-        param_set_integer(params, "n", nearest_size(param_number(params, "n_per_rank") * cbrt(param_number(params, "ranks"))));
+        param_set_integer(
+            params, "n",
+            nearest_size(param_number(params, "n_per_rank") * cbrt(param_number(params, "ranks"))));
     else if (!param_is_set(params, "n"))
         param_set_integer(params, "n", DEFAULT_N);
     return param_integer(params, "pre_smooth") + param_integer(params, "post_smooth") > 0 ||
@@ -157,7 +164,8 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
     (void)error;
     problem_load(&it->solver);
     roofline_connect(&it->roofline, loan_of(&it->solver), operations);
-    operations->subject = (struct operation){.name = "multigrid", .state = it, .reset = reset, .run = run};
+    operations->subject =
+        (struct operation){.name = "multigrid", .state = it, .reset = reset, .run = run};
     return true;
 }
 

@@ -53,8 +53,9 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
         param_set_integer(params, "bytes",
                           larger(GIBI, 8 * (int64_t)site->cache_per_node) *
                               param_integer(params, "nodes"));
-    const double least = 8.0 * STREAM_BLOCK * stream_array_count(kind) *
-                         (double)(param_integer(params, "ranks") * param_integer(params, "threads"));
+    const double least =
+        8.0 * STREAM_BLOCK * stream_array_count(kind) *
+        (double)(param_integer(params, "ranks") * param_integer(params, "threads"));
     return size(params) >= least ||
            FAIL(error, "these ranks and threads need a working set of at least %.0f bytes", least);
 }
@@ -121,7 +122,8 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
     const struct peak *const peak = state;
-    const double wrong = team_sum(peak->context->team, (double)stream_wrong_elements(&peak->stream));
+    const double wrong =
+        team_sum(peak->context->team, (double)stream_wrong_elements(&peak->stream));
     json_object_set_new(findings->checks, "wrong_elements", json_integer((json_int_t)wrong));
     return wrong == 0 || FAIL(error, "%.0f results are wrong", wrong);
 }

@@ -6,13 +6,13 @@
 #include "kernels/transpose/pattern.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/statvfs.h>
 
 #define MOST_SIDE (INT64_C(1) << 40)
 #define MOST_ELEMENTS 0x1p56
 #define DEFAULT_SIDE 4096
-/* `auto` tries the collectives, which need two more copies of the matrix, up to this much a rank. */
+/* `auto` tries the collectives, which need two more copies of the matrix, up to this much a rank.
+ */
 #define MOST_TRIED_BYTES (64 * MEBI)
 
 static const char *const TYPES[] = {"f64", "f32", "c128", NULL};
@@ -23,10 +23,10 @@ static const char *const ALGORITHMS[] = {"auto", "alltoall", "pairwise", "staged
 static const struct parameter PARAMETERS[] = {
     {"n", KIND_COUNT, ROLE_SIZE, .derived = "4096", .least = 1, .most = MOST_SIDE,
      .help = "rows and columns of a square matrix"},
-    {"rows", KIND_COUNT, ROLE_SIZE, .derived = "n", .least = 1, .most = MOST_SIDE, .implied_by = "n",
-     .help = "rows of the source"},
-    {"cols", KIND_COUNT, ROLE_SIZE, .derived = "n", .least = 1, .most = MOST_SIDE, .implied_by = "n",
-     .help = "columns of the source"},
+    {"rows", KIND_COUNT, ROLE_SIZE, .derived = "n", .least = 1, .most = MOST_SIDE,
+     .implied_by = "n", .help = "rows of the source"},
+    {"cols", KIND_COUNT, ROLE_SIZE, .derived = "n", .least = 1, .most = MOST_SIDE,
+     .implied_by = "n", .help = "columns of the source"},
     {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .least = 1, .most = 16 * MEBI,
      .help = "for weak scaling: the side of a square as large as each rank's share"},
     {"type", KIND_CHOICE, ROLE_WORK, .choices = TYPES, .help = "of an element"},
@@ -68,7 +68,8 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
     param_set_integer(params, "cols", cols);
     json_object_set_new(params, "n", rows == cols ? json_integer(rows) : json_null());
     return (double)rows * (double)cols <= MOST_ELEMENTS ||
-           FAIL(error, "it needs %.0f bytes of memory, more than any machine has", 2 * size(params));
+           FAIL(error, "it needs %.0f bytes of memory, more than any machine has",
+                2 * size(params));
 }
 
 static bool wants(const struct context *context, enum algorithm algorithm)
@@ -80,13 +81,15 @@ static struct transpose kernel_of(const struct context *context)
 {
     const json_t *const params = context->params;
     const int ranks = team_size(context->team);
-    const bool tried = param_is(params, "algorithm", "auto") && size(params) / ranks <= MOST_TRIED_BYTES;
-    return (struct transpose){
-        .crew = crew_of(context),
-        .matrix = {param_integer(params, "rows"), param_integer(params, "cols"),
-                   TYPE_BYTES[param_choice(params, "type", TYPES)], ranks,
-                   (getenv("PIECE") ? atoi(getenv("PIECE")) : 256) * KIBI * context->threads},
-        .collectives = tried || wants(context, ALGORITHM_ALLTOALL) || wants(context, ALGORITHM_STAGED)};
+    const bool tried =
+        param_is(params, "algorithm", "auto") && size(params) / ranks <= MOST_TRIED_BYTES;
+    return (struct transpose){.crew = crew_of(context),
+                              .matrix = {param_integer(params, "rows"),
+                                         param_integer(params, "cols"),
+                                         TYPE_BYTES[param_choice(params, "type", TYPES)], ranks,
+                                         context->caches.level_two / 4 * context->threads},
+                              .collectives = tried || wants(context, ALGORITHM_ALLTOALL) ||
+                                             wants(context, ALGORITHM_STAGED)};
 }
 
 static struct demand demand_of(const struct context *context)
@@ -123,13 +126,16 @@ static bool window_fits(const struct context *context, const struct matrix *matr
                         struct error *error)
 {
     const double needed = ((double)divide_up(matrix->rows, matrix->ranks) * (double)matrix->cols *
-                               (double)matrix->element_bytes + 8 * MEBI) * context->members_on_node;
+                               (double)matrix->element_bytes +
+                           8 * MEBI) *
+                          context->members_on_node;
     struct statvfs space;
     if (statvfs("/dev/shm", &space) != 0)
         return FAIL_ERRNO(error, "a shared window needs /dev/shm");
     const double available = (double)space.f_bavail * (double)space.f_frsize;
     return needed <= available ||
-           FAIL(error, "its shared window needs %.0f bytes in /dev/shm, which has %.0f free", needed, available);
+           FAIL(error, "its shared window needs %.0f bytes in /dev/shm, which has %.0f free",
+                needed, available);
 }
 
 static bool prepare(const struct context *context, void *state, struct error *error)
@@ -137,7 +143,8 @@ static bool prepare(const struct context *context, void *state, struct error *er
     struct transposing *const it = state;
     *it = (struct transposing){.context = context, .kernel = kernel_of(context)};
     const struct demand demand = demand_of(context);
-    it->may_share = context->members_on_node == 1 || window_fits(context, &it->kernel.matrix, error);
+    it->may_share =
+        context->members_on_node == 1 || window_fits(context, &it->kernel.matrix, error);
     return (it->may_share || !wants(context, ALGORITHM_SHARED)) &&
            transpose_allocate(&it->kernel, error) &&
            roofline_prepare(&it->roofline, context, &demand, loan_of(&it->kernel).bytes, error);
@@ -187,13 +194,13 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
     struct transposing *const it = state;
     const struct context *const context = it->context;
     (void)error;
-    const bool shares = team_max(context->team, !it->may_share) == 0 &&
-                        team_size(context->team) > context->nodes &&
-                        (param_is(context->params, "algorithm", "auto") || wants(context, ALGORITHM_SHARED));
+    const bool shares =
+        team_max(context->team, !it->may_share) == 0 && team_size(context->team) > context->nodes &&
+        (param_is(context->params, "algorithm", "auto") || wants(context, ALGORITHM_SHARED));
     if (shares)
         transpose_share(&it->kernel, context->node);
     pattern_fill_source(&it->kernel);
-    it->kernel.bypass = !fits_in_cache(context, (getenv("FIT") ? atof(getenv("FIT")) : 2) * size(context->params));
+    it->kernel.bypass = !fits_in_cache(context, 2 * size(context->params));
     roofline_connect(&it->roofline, loan_of(&it->kernel), operations);
     operations->subject =
         (struct operation){"transpose", it, list_candidates(it, shares), choose, reset, run, 1};

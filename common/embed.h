@@ -3,8 +3,8 @@
 #ifndef COMMON_EMBED_H
 #define COMMON_EMBED_H
 
-#define EMBED_TEXT(name, path) \
-    __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection"); \
+#define EMBED_TEXT(name, path)                                                                     \
+    __asm__(".pushsection .rodata\n" #name ":\n.incbin \"" path "\"\n.byte 0\n.popsection");       \
     extern __attribute__((visibility("hidden"))) const char(name)[]
 
 #endif

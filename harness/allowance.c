@@ -57,7 +57,8 @@ static void apply_hierarchy(struct allowance *allowance, const char *root, char 
     strsep(&line, ":");
     const char *const controllers = strsep(&line, ":");
     char *const path = strsep(&line, "\n");
-    for (char *end = path != NULL ? strchr(path, '\0') : NULL; end != NULL; end = strrchr(path, '/')) {
+    for (char *end = path != NULL ? strchr(path, '\0') : NULL; end != NULL;
+         end = strrchr(path, '/')) {
         *end = '\0';
         char *const folder = text_format("%s/sys/fs/cgroup/%s%s", root, controllers, path);
         apply_cgroup(allowance, folder);

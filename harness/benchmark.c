@@ -34,7 +34,8 @@ static const struct parameter COMMON[] = {
      .help = "a data-sheet peak, in place of the measured one"},
     {"min_percent", KIND_NUMBER, ROLE_CONTROL, .derived = "none",
      .help = "fail the run below this percent of peak"},
-    {"min_rate", KIND_RATE, ROLE_CONTROL, .derived = "none", .help = "fail the run below this rate"},
+    {"min_rate", KIND_RATE, ROLE_CONTROL, .derived = "none",
+     .help = "fail the run below this rate"},
     {"max_seconds", KIND_SECONDS, ROLE_CONTROL, .derived = "none",
      .help = "fail the run above this time for one operation"},
 };

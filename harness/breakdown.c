@@ -52,12 +52,12 @@ json_t *breakdown_measure(const struct benchmark *benchmark, void *state,
     json_t *const list = json_array();
     for (int level = 0; level < levels; level++) {
         const double *const row = tally.totals[level];
-        json_array_append_new(
-            list, json_pack("{s:i, s:f, s:f, s:f, s:I, s:I}", "level", level, "compute_seconds",
-                            row[PHASE_COMPUTE] / timed, "exchange_seconds",
-                            row[PHASE_EXCHANGE] / timed, "wait_seconds", row[PHASE_WAIT] / timed,
-                            "messages", (json_int_t)(row[MESSAGES] / runs), "bytes",
-                            (json_int_t)(row[BYTES] / runs)));
+        json_array_append_new(list, json_pack("{s:i, s:f, s:f, s:f, s:I, s:I}", "level", level,
+                                              "compute_seconds", row[PHASE_COMPUTE] / timed,
+                                              "exchange_seconds", row[PHASE_EXCHANGE] / timed,
+                                              "wait_seconds", row[PHASE_WAIT] / timed, "messages",
+                                              (json_int_t)(row[MESSAGES] / runs), "bytes",
+                                              (json_int_t)(row[BYTES] / runs)));
     }
     return list;
 }

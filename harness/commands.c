@@ -55,7 +55,7 @@ bool options_parse(int count, char **arguments, const struct option *options, co
             return true;
         if (found == ':' || (found == 0 && optarg != NULL && *optarg == '\0'))
             return FAIL(error, "--%s needs a value",
-                            found == ':' ? arguments[optind - 1] + 2 : options[index].name);
+                        found == ':' ? arguments[optind - 1] + 2 : options[index].name);
         if (found == 0 && values[index] != NULL)
             return FAIL(error, "--%s is given twice", options[index].name);
         if (found == 0) {
@@ -68,8 +68,7 @@ bool options_parse(int count, char **arguments, const struct option *options, co
         suggestion_offer(&suggestion, "help");
         for (const struct option *option = options; option->name != NULL; option++)
             suggestion_offer(&suggestion, option->name);
-        return FAIL(error, "unknown option '%s'; the nearest is '--%s'", typed,
-                        suggestion.nearest);
+        return FAIL(error, "unknown option '%s'; the nearest is '--%s'", typed, suggestion.nearest);
     }
 }
 
@@ -77,16 +76,19 @@ static void print_help(FILE *out, const struct command *only)
 {
     if (only == NULL)
         fputs("headroom: how close to the machine's limit does a workload run, and which limit is "
-              "it?\n\nUsage:\n", out);
+              "it?\n\nUsage:\n",
+              out);
     for (const struct command *command = COMMANDS; command->usage != NULL; command++) {
         if (only == NULL || only == command)
             fprintf(out, "  headroom %s\n    %s\n", command->usage, command->help);
     }
     if (only == NULL)
-        fputs("  headroom --help | --version\n\n"
-              "Start with: headroom run quick\n"
-              "Exit status: 0 fine; 1 a case failed or missed its floor, or every case was skipped;\n"
-              "2 bad usage or input; 128 + n after signal n.\n", out);
+        fputs(
+            "  headroom --help | --version\n\n"
+            "Start with: headroom run quick\n"
+            "Exit status: 0 fine; 1 a case failed or missed its floor, or every case was skipped;\n"
+            "2 bad usage or input; 128 + n after signal n.\n",
+            out);
 }
 
 static bool asks_for_help(const char *argument)
@@ -105,7 +107,8 @@ static int dispatch(const struct catalog *catalog, int count, char **arguments)
         return EXIT_FINE;
     }
     struct suggestion suggestion = {.typed = arguments[1]};
-    for (const struct command *command = COMMANDS; command < COMMANDS + COUNT_OF(COMMANDS); command++) {
+    for (const struct command *command = COMMANDS; command < COMMANDS + COUNT_OF(COMMANDS);
+         command++) {
         if (command->usage != NULL)
             suggestion_offer(&suggestion, command->name);
         if (strcmp(command->name, arguments[1]) != 0)

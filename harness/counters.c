@@ -106,8 +106,9 @@ static void repeat_on_other_threads(struct counters *counters)
     for (int i = 0; omp_get_thread_num() > 0 && i < counters->count; i++) {
         const struct counter *const counter = &counters->items[i];
         if (counter->group >= 0 && !failed[counter->group])
-            failed[counter->group] = !events_add(&counters->sets[omp_get_thread_num()][counter->group],
-                                                 counter->event, &reasons[counter->group]);
+            failed[counter->group] =
+                !events_add(&counters->sets[omp_get_thread_num()][counter->group], counter->event,
+                            &reasons[counter->group]);
     }
     for (struct counter *item = counters->items; item < counters->items + counters->count; item++) {
         if (item->group >= 0 && failed[item->group]) {

@@ -46,7 +46,8 @@ static void print_field(FILE *out, const json_t *value)
         fprintf(out, "%.12g", json_number_value(value));
     if (!json_is_string(value) && json_array_size(value) == 0)
         return;
-    const bool quoted = json_is_array(value) || strpbrk(json_string_value(value), ",\"\r\n") != NULL;
+    const bool quoted =
+        json_is_array(value) || strpbrk(json_string_value(value), ",\"\r\n") != NULL;
     fputs(quoted ? "\"" : "", out);
     if (json_is_string(value))
         print_text(out, json_string_value(value), true);

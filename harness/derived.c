@@ -28,7 +28,8 @@ bool derived_write_figures(const struct catalog *catalog, const struct summary *
 {
     char *const figures_folder = text_format("%s/figures", folder);
     const struct gallery gallery = {figures_folder, json_array()};
-    bool good = folder_make(figures_folder, error) && figure_overview(&gallery, catalog, summary->cases, error);
+    bool good = folder_make(figures_folder, error) &&
+                figure_overview(&gallery, catalog, summary->cases, error);
     for (const struct benchmark *const *entry = catalog->benchmarks; good && *entry; entry++)
         good = figure_throughput(&gallery, *entry, summary->cases, error) &&
                figure_levels(&gallery, *entry, summary->cases, error);

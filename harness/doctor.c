@@ -43,19 +43,25 @@ static void check_machine(const struct launcher *launcher, enum simd simd)
     say("ok", "processor", "%s: %.0f cores allowed (CPUs %s), %.0f NUMA nodes, vectors: %s",
         entry_text(machine, "cpu"), entry_number(machine, "cores"), entry_text(machine, "allowed"),
         entry_number(machine, "numa_nodes"), simd_name(simd));
-    say("ok", "caches", "L1 %s, L2 %s, last level %s in all", format_bytes(entry_number(machine, "l1_bytes")).text,
+    say("ok", "caches", "L1 %s, L2 %s, last level %s in all",
+        format_bytes(entry_number(machine, "l1_bytes")).text,
         format_bytes(entry_number(machine, "l2_bytes")).text,
         format_bytes(entry_number(machine, "last_cache_bytes")).text);
     const struct allowance allowance = allowance_read("");
-    say("ok", "memory", "%s has %s available", allowance.memory_source, format_bytes(allowance.memory_bytes).text);
+    say("ok", "memory", "%s has %s available", allowance.memory_source,
+        format_bytes(allowance.memory_bytes).text);
     if (allowance.cores < entry_number(machine, "cores"))
-        say("note", "cgroup", "its CPU quota of %g cores sets the default number of ranks", allowance.cores);
+        say("note", "cgroup", "its CPU quota of %g cores sets the default number of ranks",
+            allowance.cores);
     json_t *const settings = provenance_kernel_settings();
     const char *const governor = entry_text(settings, "governor");
     if (*governor != '\0' && strcmp(governor, "performance") != 0)
-        say("note", "governor", "%s; results are steadier after `cpupower frequency-set -g performance`", governor);
+        say("note", "governor",
+            "%s; results are steadier after `cpupower frequency-set -g performance`", governor);
     if (strstr(entry_text(settings, "huge_pages"), "[never]") != NULL)
-        say("note", "huge pages", "are off, which slows large cases; set /sys/kernel/mm/transparent_hugepage/enabled to madvise");
+        say("note", "huge pages",
+            "are off, which slows large cases; set /sys/kernel/mm/transparent_hugepage/enabled to "
+            "madvise");
     json_decref(settings);
 }
 
@@ -72,7 +78,8 @@ static void check_counters(void)
         if (counters_value(counters, i, &value, &error))
             say("ok", "counter", "%s", counters_name(counters, i));
         else
-            say("missing", "counter", "%s will be null: %s", counters_name(counters, i), error.text);
+            say("missing", "counter", "%s will be null: %s", counters_name(counters, i),
+                error.text);
     }
     counters_close(counters);
 }
@@ -86,17 +93,19 @@ static void check_gnuplot(void)
     if (process_run(&command, LAUNCH_SECONDS, &status, &error))
         say("ok", "gnuplot", "draws SVG and PNG");
     else
-        say("missing", "gnuplot", "%s; install gnuplot-nox, or use `headroom plot` on another machine", error.text);
+        say("missing", "gnuplot",
+            "%s; install gnuplot-nox, or use `headroom plot` on another machine", error.text);
 }
 
 /* Two ranks on this host, or one on each of the host file's, with no case to run. */
 static bool check_launcher(const struct launcher *launcher)
 {
     const int nodes = launcher->site.nodes;
-    struct launch launch = {.launcher = launcher,
-                            .shape = {.jobs = 1, .ranks = nodes > 1 ? nodes : 2, .threads = 1, .nodes = nodes},
-                            .signals = signals_open(),
-                            .log = -1};
+    struct launch launch = {
+        .launcher = launcher,
+        .shape = {.jobs = 1, .ranks = nodes > 1 ? nodes : 2, .threads = 1, .nodes = nodes},
+        .signals = signals_open(),
+        .log = -1};
     const bool here = json_array_size(launcher->hosts) > 0 || access(".", W_OK) == 0;
     json_t *const no_cases = json_array();
     json_t *placed = NULL;

@@ -57,7 +57,8 @@ bool figure_begin(struct figure *figure, const struct gallery *gallery, const ch
         draft_commit(&figure->data, &unheard);
         return false;
     }
-    fprintf(figure->script.out, "# To redraw, in this folder: gnuplot %s.gp\nheight = %d\n", name, height_pixels);
+    fprintf(figure->script.out, "# To redraw, in this folder: gnuplot %s.gp\nheight = %d\n", name,
+            height_pixels);
     figure_set(figure, "name", "%s", name);
     return true;
 }

@@ -14,7 +14,8 @@ enum { ROWS_ON_A_PAGE = 64, ROW_PIXELS = 19, FRAME_PIXELS = 110 };
 static int colour_of(const struct catalog *catalog, const json_t *entry)
 {
     int index = 0;
-    while (catalog->benchmarks[index] && !param_is(entry, "benchmark", catalog->benchmarks[index]->name))
+    while (catalog->benchmarks[index] &&
+           !param_is(entry, "benchmark", catalog->benchmarks[index]->name))
         index++;
     return index + 1;
 }
@@ -28,8 +29,10 @@ static void write_row(FILE *out, int64_t row, int colour, const json_t *entry)
     figure_quote(out, entry_text(entry, "label"));
     if (entry_is_ok(entry)) {
         fprintf(out, " %.6g %.6g %.6g", percent, entry_number(entry, "percent_spread.low"), high);
-        note = text_format("%.*f%% %s%s", percent < 10, percent, entry_text(entry, "peak.limit"),
-                           json_array_size(entry_get(entry, "warnings")) > 0 ? " (w)" : "");
+        note = text_format("%.*f%% %s%s", percent<10, percent, entry_text(entry, "peak.limit"),
+                                                  json_array_size(entry_get(entry, "warnings"))> 0
+                                              ? " (w)"
+                                              : "");
     } else {
         fputs(" NaN NaN NaN", out);
         note = text_format("%s", entry_text(entry, "status"));
@@ -40,8 +43,8 @@ static void write_row(FILE *out, int64_t row, int colour, const json_t *entry)
     free(note);
 }
 
-static bool draw_page(const struct gallery *gallery, const struct catalog *catalog, const char *name,
-                      const json_t *entries, int64_t first, struct error *error)
+static bool draw_page(const struct gallery *gallery, const struct catalog *catalog,
+                      const char *name, const json_t *entries, int64_t first, struct error *error)
 {
     const int64_t rows = smaller(ROWS_ON_A_PAGE, (int64_t)json_array_size(entries) - first);
     struct figure figure;
@@ -65,9 +68,11 @@ bool figure_overview(const struct gallery *gallery, const struct catalog *catalo
                      const json_t *entries, struct error *error)
 {
     bool good = true;
-    for (int64_t first = 0; good && first < (int64_t)json_array_size(entries); first += ROWS_ON_A_PAGE) {
-        char *const name = first == 0 ? text_format("overview")
-                                      : text_format("overview-%d", (int)(first / ROWS_ON_A_PAGE + 1));
+    for (int64_t first = 0; good && first < (int64_t)json_array_size(entries);
+         first += ROWS_ON_A_PAGE) {
+        char *const name = first == 0
+                               ? text_format("overview")
+                               : text_format("overview-%d", (int)(first / ROWS_ON_A_PAGE + 1));
         good = draw_page(gallery, catalog, name, entries, first, error);
         free(name);
     }

@@ -27,9 +27,11 @@ struct point {
 
 static bool varies(const json_t *entries, const char *key)
 {
-    const json_t *const first = json_object_get(entry_get(json_array_get(entries, 0), "params"), key);
+    const json_t *const first =
+        json_object_get(entry_get(json_array_get(entries, 0), "params"), key);
     for (size_t i = 1; i < json_array_size(entries); i++) {
-        if (!json_equal(first, json_object_get(entry_get(json_array_get(entries, i), "params"), key)))
+        if (!json_equal(first,
+                        json_object_get(entry_get(json_array_get(entries, i), "params"), key)))
             return true;
     }
     return false;
@@ -38,7 +40,8 @@ static bool varies(const json_t *entries, const char *key)
 static bool is_on_axis(const struct chart *chart, const struct parameter *key, const json_t *params)
 {
     if (!chart->by_ranks)
-        return key->role == ROLE_SIZE && (key->implied_by == NULL || param_is_set(params, key->implied_by));
+        return key->role == ROLE_SIZE &&
+               (key->implied_by == NULL || param_is_set(params, key->implied_by));
     return strcmp(key->name, "ranks") == 0 || strcmp(key->name, "nodes") == 0 ||
            (key->role == ROLE_SIZE && param_is_set(params, "n_per_rank"));
 }
@@ -47,8 +50,8 @@ static char *curve_title(const struct chart *chart, const json_t *params, const 
 {
     char *title = text_format("%s", "");
     for (size_t i = 0; i < json_array_size(varying); i++) {
-        const struct parameter *const key =
-            benchmark_parameter(chart->benchmark, (int)json_integer_value(json_array_get(varying, i)));
+        const struct parameter *const key = benchmark_parameter(
+            chart->benchmark, (int)json_integer_value(json_array_get(varying, i)));
         if (is_on_axis(chart, key, params) || !param_is_set(params, key->name) ||
             (key->implied_by != NULL && param_is_set(params, key->implied_by)))
             continue;
@@ -98,7 +101,8 @@ static struct point *sorted_points(const struct chart *chart, const json_t *entr
     struct point *const points = allocate((int64_t)json_array_size(entries), sizeof *points);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *const params = entry_get(json_array_get(entries, i), "params");
-        const double x = chart->by_ranks ? param_number(params, "ranks") : chart->benchmark->size(params);
+        const double x =
+            chart->by_ranks ? param_number(params, "ranks") : chart->benchmark->size(params);
         points[i] = (struct point){fmax(x, 1), json_array_get(entries, i)};
     }
     qsort(points, json_array_size(entries), sizeof *points, by_x);
@@ -112,7 +116,8 @@ static void write_x_axis(const struct figure *figure, const struct chart *chart)
     struct point *const points = sorted_points(chart, chart->entries);
     const double span = points[count - 1].x / points[0].x;
     const double margin = fmax(1.3, pow(span, 0.04));
-    fprintf(figure->script.out, "set xrange [%.6g:%.6g]\nset xtics (", points[0].x / margin, points[count - 1].x * margin);
+    fprintf(figure->script.out, "set xrange [%.6g:%.6g]\nset xtics (", points[0].x / margin,
+            points[count - 1].x * margin);
     double last = 0;
     for (size_t i = 0; i < count; i++) {
         const double x = points[i].x;
@@ -145,7 +150,8 @@ static double write_y_axis(const struct figure *figure, const struct chart *char
     const char *const unit = entry_text(json_array_get(chart->entries, 0), "rate.unit");
     figure_set(figure, "y_label", "%s", strchr(format_rate(scale, unit).text, ' ') + 1);
     if (highest > 30 * lowest)
-        fprintf(figure->script.out, "set logscale y\nset yrange [%.6g:%.6g]\n", lowest / scale / 1.5, highest / scale * 1.5);
+        fprintf(figure->script.out, "set logscale y\nset yrange [%.6g:%.6g]\n",
+                lowest / scale / 1.5, highest / scale * 1.5);
     else
         fprintf(figure->script.out, "set yrange [0:%.6g]\n", highest / scale * 1.08);
     return scale;
@@ -156,8 +162,9 @@ static void write_curve(FILE *out, const struct chart *chart, const json_t *entr
     struct point *const points = sorted_points(chart, entries);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *const entry = points[i].entry;
-        fprintf(out, "%.12g %.6g %.6g %.6g %.6g ", points[i].x, entry_number(entry, "rate.value") / scale,
-                entry_number(entry, "rate.low") / scale, entry_number(entry, "rate.high") / scale,
+        fprintf(out, "%.12g %.6g %.6g %.6g %.6g ", points[i].x,
+                entry_number(entry, "rate.value") / scale, entry_number(entry, "rate.low") / scale,
+                entry_number(entry, "rate.high") / scale,
                 entry_number(entry, "peak.value") / scale);
         figure_quote(out, entry_text(entry, "id"));
         fputc('\n', out);
@@ -174,12 +181,15 @@ static bool draw_page(const struct gallery *gallery, const struct chart *chart, 
     if (!figure_begin(&figure, gallery, name, 460 + 20 * (count + 1), error))
         return false;
     if (chart->left_out > 0)
-        figure_set(&figure, "heading", "%s: rate against the peak (not shown: %d failed or skipped)", chart->benchmark->name, chart->left_out);
+        figure_set(&figure, "heading",
+                   "%s: rate against the peak (not shown: %d failed or skipped)",
+                   chart->benchmark->name, chart->left_out);
     else
         figure_set(&figure, "heading", "%s: rate against the peak", chart->benchmark->name);
     write_x_axis(&figure, chart);
     const double scale = write_y_axis(&figure, chart);
-    fprintf(figure.data.out, "# x rate low high peak id; rates in units of %g a second; a block a curve\n", scale);
+    fprintf(figure.data.out,
+            "# x rate low high peak id; rates in units of %g a second; a block a curve\n", scale);
     fprintf(figure.script.out, "curves = %d\narray titles[curves]\n", count);
     for (int curve = 1; curve <= count; curve++, *place = json_object_iter_next(curves, *place)) {
         char variable[32];
@@ -191,20 +201,26 @@ static bool draw_page(const struct gallery *gallery, const struct chart *chart, 
     return figure_draw(&figure, PLOT_THROUGHPUT, error);
 }
 
-static bool draw_chart(const struct gallery *gallery, struct chart *chart, int *pages, struct error *error)
+static bool draw_chart(const struct gallery *gallery, struct chart *chart, int *pages,
+                       struct error *error)
 {
     json_t *curves = group_curves(chart);
-    if (json_object_size(curves) == json_array_size(chart->entries) && varies(chart->entries, "ranks")) {
+    const bool has_size =
+        chart->benchmark->size(entry_get(json_array_get(chart->entries, 0), "params")) > 0;
+    const bool single_points = json_object_size(curves) == json_array_size(chart->entries);
+    if (!has_size || (single_points && varies(chart->entries, "ranks"))) {
         json_decref(curves);
         chart->by_ranks = true;
         curves = group_curves(chart);
     }
     bool good = true;
     void *place = json_object_iter(curves);
-    for (int64_t left = (int64_t)json_object_size(curves); good && left > 0; left -= CURVES_ON_A_PAGE) {
+    for (int64_t left = (int64_t)json_object_size(curves); good && left > 0;
+         left -= CURVES_ON_A_PAGE) {
         char *const name = ++*pages == 1 ? text_format("%s", chart->benchmark->name)
                                          : text_format("%s-%d", chart->benchmark->name, *pages);
-        good = draw_page(gallery, chart, name, curves, &place, (int)smaller(left, CURVES_ON_A_PAGE), error);
+        good = draw_page(gallery, chart, name, curves, &place, (int)smaller(left, CURVES_ON_A_PAGE),
+                         error);
         free(name);
     }
     json_decref(curves);
@@ -232,7 +248,8 @@ bool figure_throughput(const struct gallery *gallery, const struct benchmark *be
     const char *unit = NULL;
     json_t *measured = NULL;
     json_object_foreach (by_unit, unit, measured)
-        good = good && draw_chart(gallery, &(struct chart){benchmark, measured, false, left_out}, &pages, error);
+        good = good && draw_chart(gallery, &(struct chart){benchmark, measured, false, left_out},
+                                  &pages, error);
     json_decref(by_unit);
     return good;
 }

@@ -25,7 +25,8 @@ bool draft_open(struct draft *draft, const char *folder, const char *name, struc
 bool draft_commit(struct draft *draft, struct error *error)
 {
     const bool whole = fflush(draft->out) == 0 && !ferror(draft->out);
-    const bool good = fclose(draft->out) == 0 && whole && rename(draft->draft_path, draft->path) == 0;
+    const bool good =
+        fclose(draft->out) == 0 && whole && rename(draft->draft_path, draft->path) == 0;
     if (!good) {
         error_set_errno(error, "cannot write %s", draft->path);
         unlink(draft->draft_path);

@@ -18,7 +18,8 @@ bool draft_open(struct draft *draft, const char *folder, const char *name, struc
 /* Puts the file in place if all of it was written; otherwise any earlier one stays. */
 bool draft_commit(struct draft *draft, struct error *error);
 
-bool file_write_json(const char *folder, const char *name, const json_t *value, struct error *error);
+bool file_write_json(const char *folder, const char *name, const json_t *value,
+                     struct error *error);
 
 /* With its parents; it may exist already. */
 bool folder_make(const char *path, struct error *error);

@@ -20,7 +20,8 @@ static const struct benchmark *find_benchmark(const struct catalog *catalog, con
 {
     const struct benchmark *const benchmark = catalog_benchmark(catalog, name);
     if (benchmark == NULL)
-        error_set(error, "unknown benchmark '%.80s'; the nearest is '%s'", name, catalog_nearest(catalog, name, false));
+        error_set(error, "unknown benchmark '%.80s'; the nearest is '%s'", name,
+                  catalog_nearest(catalog, name, false));
     return benchmark;
 }
 
@@ -126,8 +127,9 @@ static bool parse_line(const struct catalog *catalog, char *line, const char *or
 {
     char **const words = text_words(line);
     const struct benchmark *const benchmark = find_benchmark(catalog, words[0], error);
-    const bool good = benchmark != NULL &&
-                      apply_words(catalog, words + 1, add_sweep(sweeps, benchmark, origin), 1, error);
+    const bool good =
+        benchmark != NULL &&
+        apply_words(catalog, words + 1, add_sweep(sweeps, benchmark, origin), 1, error);
     free(words);
     return good || FAIL(error, "%s%s", origin, error->text);
 }
@@ -157,7 +159,8 @@ static bool load_target(const struct catalog *catalog, const char *target, struc
     const struct suite *const suite = catalog_suite(catalog, target);
     struct stat status;
     if (suite == NULL && strpbrk(target, "/.") == NULL && stat(target, &status) != 0)
-        return FAIL(error, "unknown benchmark, suite or file '%.80s'; the nearest is '%s'", target, catalog_nearest(catalog, target, true));
+        return FAIL(error, "unknown benchmark, suite or file '%.80s'; the nearest is '%s'", target,
+                    catalog_nearest(catalog, target, true));
     char *const text = suite ? text_format("%s", suite->text) : text_read_file(target, error);
     const bool good = text != NULL && sweeps_from_text(catalog, text, target, sweeps, error);
     free(text);

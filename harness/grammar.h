@@ -1,4 +1,5 @@
-/* The one grammar: a command line, a suite's line and a case's id are `BENCHMARK key=values ...`. */
+/* The one grammar: a command line, a suite's line and a case's id are `BENCHMARK key=values ...`.
+ */
 #ifndef HARNESS_GRAMMAR_H
 #define HARNESS_GRAMMAR_H
 

@@ -31,7 +31,8 @@ static bool add_host(json_t *hosts, char *const *words, struct error *error)
         else if ((count == NULL && **word == ':') || (count != NULL && *count == '\0'))
             count = *word + (**word == ':');
         else if (strncasecmp(*word, "max_slots=", 10) != 0)
-            return FAIL(error, "unexpected '%s': write host, host:cores or host slots=cores", *word);
+            return FAIL(error, "unexpected '%s': write host, host:cores or host slots=cores",
+                        *word);
     }
     int64_t cores = 0;
     if (!check_name(name, error) || (count != NULL && !parse_size(count, &cores, error)))

@@ -22,10 +22,11 @@ static bool write_orders(const struct launch *launch, json_t *cases, double star
 {
     json_t *const hosts = json_array();
     for (int job = 0; job < launch->shape.jobs; job++)
-        json_array_append_new(hosts, json_string(launcher_host_of_job(launch->launcher, &launch->shape, job)));
-    json_t *const orders =
-        json_pack("{s:i, s:i, s:f, s:o, s:O}", "ranks", launch->shape.ranks, "threads",
-                  launch->shape.threads, "start_seconds", start_seconds, "job_hosts", hosts, "cases", cases);
+        json_array_append_new(
+            hosts, json_string(launcher_host_of_job(launch->launcher, &launch->shape, job)));
+    json_t *const orders = json_pack("{s:i, s:i, s:f, s:o, s:O}", "ranks", launch->shape.ranks,
+                                     "threads", launch->shape.threads, "start_seconds",
+                                     start_seconds, "job_hosts", hosts, "cases", cases);
     const bool written = file_write_json(launch->folder, "orders.json", orders, error);
     json_decref(orders);
     return written;
@@ -37,7 +38,8 @@ bool launch_start(struct launch *launch, const char *parent_folder, json_t *case
     launch->folder = folder_make_scratch(parent_folder, error);
     bool good = launch->folder != NULL && write_orders(launch, cases, start_seconds, error);
     for (int job = 0; good && job < launch->shape.jobs; job++) {
-        struct command_line command = launcher_command(launch->launcher, &launch->shape, job, launch->folder);
+        struct command_line command =
+            launcher_command(launch->launcher, &launch->shape, job, launch->folder);
         good = process_start(&launch->jobs[job].process, &command, error);
         launcher_command_release(&command);
     }
@@ -66,12 +68,13 @@ static const char *launcher_name(const struct launch *launch)
 static void explain_world(const struct launch *launch, int64_t seen, struct error *error)
 {
     json_t *const library = build_mpi_library();
-    error_set(error,
-              "expected one MPI world of %d ranks, but %s started worlds of %lld. It probably belongs to "
-              "another MPI than this build (%s): set MPIEXEC to that library's own launcher, or "
-              "rebuild with the MPICC that goes with this one. srun needs --mpi=pmi2; where "
-              "Ubuntu's MPICH does this under its own mpiexec, use Open MPI",
-              launch->shape.ranks, launcher_name(launch), (long long)seen, json_string_value(library));
+    error_set(
+        error,
+        "expected one MPI world of %d ranks, but %s started worlds of %lld. It probably belongs to "
+        "another MPI than this build (%s): set MPIEXEC to that library's own launcher, or "
+        "rebuild with the MPICC that goes with this one. srun needs --mpi=pmi2; where "
+        "Ubuntu's MPICH does this under its own mpiexec, use Open MPI",
+        launch->shape.ranks, launcher_name(launch), (long long)seen, json_string_value(library));
     json_decref(library);
 }
 
@@ -123,7 +126,8 @@ static enum news explain_trouble(const struct launch *launch, struct error *erro
     }
     for (int i = launch->shape.jobs - 1; i >= 0; i--) {
         if (launch->jobs[i].abort_reason.text[0] != '\0')
-            error_set(error, "the %s job gave up: %s", job_name(launch, i), launch->jobs[i].abort_reason.text);
+            error_set(error, "the %s job gave up: %s", job_name(launch, i),
+                      launch->jobs[i].abort_reason.text);
     }
     return NEWS_BROKEN;
 }
@@ -150,7 +154,8 @@ enum news launch_next(struct launch *launch, double until, json_t **message, str
 {
     for (;;) {
         bool trouble = false;
-        for (struct launch_job *job = launch->jobs; job < launch->jobs + launch->shape.jobs; job++) {
+        for (struct launch_job *job = launch->jobs; job < launch->jobs + launch->shape.jobs;
+             job++) {
             const enum news news = take_lines(launch, job, message, error);
             if (news != NEWS_NONE)
                 return news;

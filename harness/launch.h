@@ -28,8 +28,8 @@ struct launch {
 
 enum news {
     NEWS_NONE,
-    NEWS_MESSAGE, /* `placed` or `record` */
-    NEWS_BROKEN,  /* a job ended, or a worker gave up */
+    NEWS_MESSAGE,  /* `placed` or `record` */
+    NEWS_BROKEN,   /* a job ended, or a worker gave up */
     NEWS_UNUSABLE, /* the launcher cannot start this shape, and never will */
 };
 
@@ -40,7 +40,8 @@ bool launch_start(struct launch *launch, const char *parent_folder, json_t *case
 enum news launch_next(struct launch *launch, double until, json_t **message, struct error *error);
 /* Says who is missing, for a launch that is late before its jobs have met. */
 void launch_explain_delay(const struct launch *launch, double seconds, struct error *error);
-/* Gives the jobs `grace_seconds` to end by themselves, ends them, and removes the scratch folder. */
+/* Gives the jobs `grace_seconds` to end by themselves, ends them, and removes the scratch folder.
+ */
 void launch_finish(struct launch *launch, double grace_seconds);
 
 #endif

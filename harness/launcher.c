@@ -62,7 +62,8 @@ static bool read_hosts(struct launcher *launcher, const char *hostfile, struct e
 bool launcher_open(struct launcher *launcher, const char *hostfile, const char *arguments,
                    struct error *error)
 {
-    *launcher = (struct launcher){json_array(), json_array(), realpath("/proc/self/exe", NULL), NULL, {0}};
+    *launcher =
+        (struct launcher){json_array(), json_array(), realpath("/proc/self/exe", NULL), NULL, {0}};
     if (launcher->program == NULL)
         return FAIL_ERRNO(error, "cannot find this program's own path");
     struct machine *const machine = machine_open(error);
@@ -97,7 +98,8 @@ static const char *host_name(const struct launcher *launcher, int host)
     return json_string_value(json_array_get(launcher->hosts, (size_t)host));
 }
 
-const char *launcher_host_of_job(const struct launcher *launcher, const struct shape *shape, int job)
+const char *launcher_host_of_job(const struct launcher *launcher, const struct shape *shape,
+                                 int job)
 {
     return shape->nodes > 1 ? host_name(launcher, shape->host_of_job[job]) : "127.0.0.1";
 }
@@ -129,11 +131,17 @@ static char **settings_for(const struct launcher *launcher, const struct shape *
 {
     static const char *const always[] = {
         /* Workers bind themselves, and make teams of the size that the case asks for. */
-        "OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY", "KMP_AFFINITY", "OMP_DYNAMIC",
+        "OMP_PROC_BIND",
+        "OMP_PLACES",
+        "GOMP_CPU_AFFINITY",
+        "KMP_AFFINITY",
+        "OMP_DYNAMIC",
 #ifdef OPEN_MPI
-        "OMPI_MCA_hwloc_base_binding_policy=none", "OMPI_MCA_rmaps_base_oversubscribe=1",
+        "OMPI_MCA_hwloc_base_binding_policy=none",
+        "OMPI_MCA_rmaps_base_oversubscribe=1",
         "PRTE_MCA_hwloc_default_binding_policy=none",
-        "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe", "OMPI_ALLOW_RUN_AS_ROOT=1",
+        "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+        "OMPI_ALLOW_RUN_AS_ROOT=1",
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
 #endif
     };
@@ -159,7 +167,8 @@ struct command_line launcher_command(const struct launcher *launcher, const stru
     char **words = NULL;
     int64_t count = 0;
     for (size_t i = 0; i < json_array_size(launcher->words); i++)
-        append(&words, &count, text_format("%s", json_string_value(json_array_get(launcher->words, i))));
+        append(&words, &count,
+               text_format("%s", json_string_value(json_array_get(launcher->words, i))));
     if (json_array_size(launcher->hosts) > 0) {
         append(&words, &count, text_format("-host"));
         append(&words, &count, host_list(launcher, shape, job));

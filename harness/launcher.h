@@ -20,7 +20,8 @@ bool launcher_open(struct launcher *launcher, const char *hostfile, const char *
 void launcher_close(struct launcher *launcher);
 
 /* The name by which the other jobs reach this one. */
-const char *launcher_host_of_job(const struct launcher *launcher, const struct shape *shape, int job);
+const char *launcher_host_of_job(const struct launcher *launcher, const struct shape *shape,
+                                 int job);
 struct command_line launcher_command(const struct launcher *launcher, const struct shape *shape,
                                      int job, const char *folder);
 void launcher_command_release(struct command_line *command);

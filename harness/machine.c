@@ -120,7 +120,8 @@ int machine_cores(const struct machine *machine)
 static int64_t cache_bytes(const struct machine *machine, hwloc_obj_type_t type, int64_t unknown)
 {
     hwloc_obj_t cache = hwloc_get_ancestor_obj_by_type(machine->topology, type, machine->slots[0]);
-    return cache != NULL && cache->attr->cache.size > 0 ? (int64_t)cache->attr->cache.size : unknown;
+    return cache != NULL && cache->attr->cache.size > 0 ? (int64_t)cache->attr->cache.size
+                                                        : unknown;
 }
 
 struct caches machine_caches(const struct machine *machine)
@@ -196,13 +197,14 @@ json_t *machine_json(const struct machine *machine, bool whole)
     for (hwloc_obj_t above = machine->slots[0]; above && !model; above = above->parent)
         model = hwloc_obj_get_info_by_name(above, "CPUModel");
     const struct caches caches = machine_caches(machine);
-    json_t *const summary = json_pack(
-        "{s:o, s:i, s:i, s:i, s:i, s:s, s:I, s:I, s:I}", "cpu", text_json(model ? model : "unknown"),
-        "packages", hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_PACKAGE), "numa_nodes",
-        hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_NUMANODE), "cores", machine->cores,
-        "processors", machine->processors, "allowed", allowed, "l1_bytes",
-        (json_int_t)caches.level_one, "l2_bytes", (json_int_t)caches.level_two, "last_cache_bytes",
-        (json_int_t)machine_last_cache(machine, machine->cores));
+    json_t *const summary =
+        json_pack("{s:o, s:i, s:i, s:i, s:i, s:s, s:I, s:I, s:I}", "cpu",
+                  text_json(model ? model : "unknown"), "packages",
+                  hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_PACKAGE), "numa_nodes",
+                  hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_NUMANODE), "cores",
+                  machine->cores, "processors", machine->processors, "allowed", allowed, "l1_bytes",
+                  (json_int_t)caches.level_one, "l2_bytes", (json_int_t)caches.level_two,
+                  "last_cache_bytes", (json_int_t)machine_last_cache(machine, machine->cores));
     char *xml = NULL;
     int bytes = 0;
     if (whole && hwloc_topology_export_xmlbuffer(machine->topology, &xml, &bytes, 0) == 0) {

@@ -20,7 +20,8 @@ struct caches {
 /* The machine as far as this process is allowed to use it. NULL on failure. */
 struct machine *machine_open(struct error *error);
 /* An hwloc synthetic topology, of which a list such as "2-5,8" is allowed; or all, with NULL. */
-struct machine *machine_synthetic(const char *description, const char *allowed, struct error *error);
+struct machine *machine_synthetic(const char *description, const char *allowed,
+                                  struct error *error);
 void machine_close(struct machine *machine);
 
 int machine_cores(const struct machine *machine);

@@ -98,9 +98,9 @@ static const char *slowest_host(const struct measurement *it)
 static void record_figures(struct measurement *it, json_t *record)
 {
     if (it->benchmark->trace != NULL)
-        json_object_set_new(record, "breakdown",
-                            breakdown_measure(it->benchmark, it->state, &it->subject,
-                                              it->context->team));
+        json_object_set_new(
+            record, "breakdown",
+            breakdown_measure(it->benchmark, it->state, &it->subject, it->context->team));
     struct timings timings = {.subject = spread_of_array(it->subject.samples).median};
     json_t *const probes = json_object();
     for (int i = 0; i < it->operations.probe_count; i++) {
@@ -152,9 +152,9 @@ json_t *measure_case(const struct benchmark *benchmark, const struct context *co
         .state = allocate(1, (int64_t)benchmark->state_bytes),
         .findings = {json_object(), json_object(), json_copy(placement->warnings)},
     };
-    json_t *const record = json_pack("{s:n, s:n, s:o, s:o, s:o}", "status", "reason", "checks",
-                                     it.findings.checks, "details", it.findings.details, "warnings",
-                                     it.findings.warnings);
+    json_t *const record =
+        json_pack("{s:n, s:n, s:o, s:o, s:o}", "status", "reason", "checks", it.findings.checks,
+                  "details", it.findings.details, "warnings", it.findings.warnings);
     struct error error;
     json_object_set_new(record, "status", json_string(measure(&it, record, &error)));
     if (!param_is(record, "status", "ok"))

@@ -68,7 +68,8 @@ void placement_settle(struct placement *placement, struct context *context)
     const struct seat seat =
         seat_of(placement->members, team_size(team), team_member(team), context->threads);
     team->group.crowded = team_max(team, machine_is_crowded(machine, seat.slots_in_use)) > 0;
-    warn_unless(placement, team, has_cores_enough(machine, &seat, context->threads, &error), &error);
+    warn_unless(placement, team, has_cores_enough(machine, &seat, context->threads, &error),
+                &error);
     warn_unless(placement, team,
                 machine_bind(machine, seat.first_slot, context->threads, own.cpus, &error), &error);
     team_gather(team, &own, sizeof own, placement->members);

@@ -30,7 +30,8 @@ int command_plot(const struct catalog *catalog, int count, char **arguments)
     if (!options_parse(count, arguments, none, NULL, &first, &error))
         return complain(EXIT_USAGE, "%s", error.text);
     if (first == count)
-        return complain(EXIT_USAGE, "plot needs a run's folder: try `headroom plot results/latest`");
+        return complain(EXIT_USAGE,
+                        "plot needs a run's folder: try `headroom plot results/latest`");
     int status = EXIT_FINE;
     for (int i = first; i < count && status == EXIT_FINE; i++)
         status = plot_one(catalog, arguments[i]);

@@ -110,7 +110,8 @@ void process_release(struct process *process)
     process->buffer = NULL;
 }
 
-bool process_run(const struct command_line *command, double seconds, int *status, struct error *error)
+bool process_run(const struct command_line *command, double seconds, int *status,
+                 struct error *error)
 {
     struct process process = {0};
     *status = -1;

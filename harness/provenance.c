@@ -15,9 +15,9 @@
 
 static bool is_recorded(const char *name)
 {
-    static const char *const prefixes[] = {"MPIR_CVAR_", "MPICH_", "HYDRA_", "OMPI_MCA_", "PRTE_MCA_",
-                                           "I_MPI_", "MV2_", "UCX_", "FI_", "PSM2_", "PSM3_",
-                                           "OMP_", "GOMP_", "HWLOC_", "HEADROOM_"};
+    static const char *const prefixes[] = {
+        "MPIR_CVAR_", "MPICH_", "HYDRA_", "OMPI_MCA_", "PRTE_MCA_", "I_MPI_", "MV2_",     "UCX_",
+        "FI_",        "PSM2_",  "PSM3_",  "OMP_",      "GOMP_",     "HWLOC_", "HEADROOM_"};
     static const char *const secrets[] = {"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CRED"};
     bool recorded = false;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
@@ -64,7 +64,9 @@ static json_t *first_line_of(const char *path)
 
 json_t *provenance_kernel_settings(void)
 {
-    return json_pack("{s:o, s:o}", "governor", first_line_of("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"), "huge_pages", first_line_of("/sys/kernel/mm/transparent_hugepage/enabled"));
+    return json_pack("{s:o, s:o}", "governor",
+                     first_line_of("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
+                     "huge_pages", first_line_of("/sys/kernel/mm/transparent_hugepage/enabled"));
 }
 
 static json_t *variable(const char *name)
@@ -78,23 +80,25 @@ json_t *provenance_json(const struct launcher *launcher, const struct cases *cas
     const uint32_t seed = (uint32_t)(int64_t)(clock_seconds() * 1e6);
     json_t *const mpiexec = json_array();
     for (size_t i = 0; i < json_array_size(launcher->words); i++)
-        json_array_append_new(mpiexec, text_json(json_string_value(json_array_get(launcher->words, i))));
+        json_array_append_new(mpiexec,
+                              text_json(json_string_value(json_array_get(launcher->words, i))));
     json_t *const list = json_array();
     for (int64_t i = 0; i < cases->count; i++)
         json_array_append_new(list, case_json(&cases->items[i]));
     struct utsname system;
     uname(&system);
 
-    json_t *const run = json_pack("{s:i, s:b, s:o, s:n, s:O, s:I}", "format", RUN_FORMAT, "completed",
-                                  false, "started", provenance_time(), "finished", "command", command,
-                                  "seed", (json_int_t)seed);
+    json_t *const run = json_pack("{s:i, s:b, s:o, s:n, s:O, s:I}", "format", RUN_FORMAT,
+                                  "completed", false, "started", provenance_time(), "finished",
+                                  "command", command, "seed", (json_int_t)seed);
     json_object_set_new(run, "build", build_json());
     json_object_set_new(run, "mpi_library", build_mpi_library());
     json_object_set_new(run, "launcher", mpiexec);
     json_object_set_new(run, "host", text_json(system.nodename));
     json_object_set(run, "hosts", launcher->hosts);
     json_object_set_new(run, "kernel", text_json(system.release));
-    json_object_set_new(run, "job_id", variable(getenv("PBS_JOBID") ? "PBS_JOBID" : "SLURM_JOB_ID"));
+    json_object_set_new(run, "job_id",
+                        variable(getenv("PBS_JOBID") ? "PBS_JOBID" : "SLURM_JOB_ID"));
     json_object_set_new(run, "modules", variable("LOADEDMODULES"));
     json_t *const settings = provenance_kernel_settings();
     json_object_update(run, settings);

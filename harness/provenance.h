@@ -6,7 +6,8 @@
 #include "harness/launcher.h"
 
 /* Marked as not completed, and with a fresh seed for shuffling. */
-json_t *provenance_json(const struct launcher *launcher, const struct cases *cases, json_t *command);
+json_t *provenance_json(const struct launcher *launcher, const struct cases *cases,
+                        json_t *command);
 /* The settings of MPI, fabrics and threads among `environment`, and nothing else. */
 json_t *provenance_environment(char *const *environment);
 /* The time now, in UTC, as ISO 8601. */

@@ -31,7 +31,8 @@ bool parse_size(const char *text, int64_t *value, struct error *error)
     *value = strtoll(text, &suffix, 10);
     bool overflows = errno == ERANGE;
     if (*suffix == '.')
-        return FAIL(error, "'%s' is not a whole number: use a smaller unit, as 1536K for 1.5M", text);
+        return FAIL(error, "'%s' is not a whole number: use a smaller unit, as 1536K for 1.5M",
+                    text);
     const int power = prefix_power(*suffix);
     const char *const unit = suffix + (power > 0);
     const bool decimal = strcasecmp(unit, "B") == 0;
@@ -92,9 +93,9 @@ bool parse_seconds(const char *text, double *value, struct error *error)
 
 bool parse_rate(const char *text, double *value, struct error *error)
 {
-    static const struct unit units[] = {
-        {"", 1},     {"B", 1},     {"B/s", 1},    {"bit", 0.125},   {"bit/s", 0.125},
-        {"flop", 1}, {"flops", 1}, {"flop/s", 1}, {"unknowns/s", 1}};
+    static const struct unit units[] = {{"", 1},        {"B", 1},         {"B/s", 1},
+                                        {"bit", 0.125}, {"bit/s", 0.125}, {"flop", 1},
+                                        {"flops", 1},   {"flop/s", 1},    {"unknowns/s", 1}};
     const char *suffix = NULL;
     if (!leading_number(text, value, &suffix, error))
         return false;

@@ -9,10 +9,12 @@ static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<title>headroom report</title>\n<style>\n"
-    "body { font: 15px/1.45 system-ui, sans-serif; max-width: 72em; margin: 2em auto; padding: 0 1em }\n"
+    "body { font: 15px/1.45 system-ui, sans-serif; max-width: 72em; margin: 2em auto; padding: 0 "
+    "1em }\n"
     "img { display: block; max-width: 100%; margin: 1.5em 0 }\n"
     "div { overflow-x: auto } table { border-collapse: collapse }\n"
-    "th, td { padding: .2em .6em; text-align: right; white-space: nowrap; border-top: 1px solid #ddd }\n"
+    "th, td { padding: .2em .6em; text-align: right; white-space: nowrap; border-top: 1px solid "
+    "#ddd }\n"
     "th:first-child, td:first-child, .facts td { text-align: left; white-space: normal }\n"
     "small { display: block; color: #a40 }\n</style>\n<h1>headroom report</h1>\n";
 
@@ -36,8 +38,9 @@ static void print_element(FILE *out, const char *tag, const char *text)
 static void print_facts(FILE *out, const json_t *run)
 {
     static const char *const facts[][2] = {
-        {"started", "started"},         {"host", "host"},         {"processor", "topology.cpu"},
-        {"MPI", "mpi_library"},         {"compiler", "build.compiler"}, {"flags", "build.flags"},
+        {"started", "started"},         {"host", "host"},
+        {"processor", "topology.cpu"},  {"MPI", "mpi_library"},
+        {"compiler", "build.compiler"}, {"flags", "build.flags"},
         {"headroom", "build.version"},  {"commit", "build.commit"}};
     if (!json_is_true(entry_get(run, "completed")))
         fputs("<p><strong>This run is incomplete.</strong></p>\n", out);

@@ -1,7 +1,6 @@
 /* `headroom run SUITE|FILE|BENCHMARK [key=value ...]` */
 #include "harness/commands.h"
 
-
 #include "harness/derived.h"
 #include "harness/provenance.h"
 #include "harness/signals.h"
@@ -12,7 +11,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
 
 enum { OUT, DRY_RUN, HOSTFILE, LAUNCHER_ARGUMENTS, OPTION_COUNT };
 
@@ -101,7 +99,8 @@ static int measure_all(const struct catalog *catalog, const struct cases *cases,
         complain(0, "%s. The run is incomplete; its finished records are kept", error.text);
     const int signal = signals_pending();
     if (signal != 0)
-        status = complain(EXIT_SIGNAL + signal, "stopped by a signal (%s); the finished records are in %s",
+        status = complain(EXIT_SIGNAL + signal,
+                          "stopped by a signal (%s); the finished records are in %s",
                           strsignal(signal), store.folder);
     store_close(&store);
     return status;
@@ -121,7 +120,8 @@ int command_run(const struct catalog *catalog, int count, char **arguments)
     enum simd simd;
     int status = EXIT_USAGE;
     if (!options_parse(count, arguments, OPTIONS, options, &first, &error) ||
-        !(first < count || FAIL(&error, "run needs a suite, a file or a benchmark: try `headroom run quick`")) ||
+        !(first < count ||
+          FAIL(&error, "run needs a suite, a file or a benchmark: try `headroom run quick`")) ||
         !sweeps_from_arguments(catalog, arguments + first, count - first, &sweeps, &error) ||
         !(options[HOSTFILE] != NULL || simd_select(&simd, &error)) ||
         !launcher_open(&launcher, options[HOSTFILE], options[LAUNCHER_ARGUMENTS], &error) ||

@@ -20,7 +20,8 @@ static bool resolve_lone_job(const struct site *site, json_t *params, struct err
     param_set_integer(params, "ranks", ranks);
     param_set_integer(params, "nodes", nodes);
     if (per_node_given && ranks != nodes * per_node)
-        return FAIL(error, "ranks=%" PRId64 " is not nodes=%" PRId64 " times ranks_per_node=%" PRId64,
+        return FAIL(error,
+                    "ranks=%" PRId64 " is not nodes=%" PRId64 " times ranks_per_node=%" PRId64,
                     ranks, nodes, per_node);
     param_set_integer(params, "ranks_per_node", divide_up(ranks, nodes));
     if (param_is(params, "placement", "apart"))
@@ -73,8 +74,10 @@ bool shape_resolve(const struct benchmark *benchmark, const struct site *site, j
                     shape->nodes, site->nodes);
     const int64_t busy = param_integer(params, "ranks_per_node") * shape->threads;
     if (busy > INT64_C(64) * site->cores_per_node)
-        return FAIL(error, "%" PRId64 " busy threads on a node of %d cores is past the limit of "
-                           "64 a core", busy, site->cores_per_node);
+        return FAIL(error,
+                    "%" PRId64 " busy threads on a node of %d cores is past the limit of "
+                    "64 a core",
+                    busy, site->cores_per_node);
     shape->ranks = (int)param_integer(params, "ranks");
     return true;
 }

@@ -40,12 +40,15 @@ static char *make_dated_folder(struct error *error)
 
 static bool claim(struct store *store, int folder, struct error *error)
 {
-    static const char *const ours[] = {"run.json",    "samples.jsonl", "summary.json", "summary.csv",
-                                       "report.html", "launch.log",    "figures"};
+    static const char *const ours[] = {"run.json",    "samples.jsonl", "summary.json",
+                                       "summary.csv", "report.html",   "launch.log",
+                                       "figures"};
     for (size_t i = 0; i < COUNT_OF(ours); i++) {
         if (faccessat(folder, ours[i], F_OK, 0) == 0)
-            return FAIL(error, "%s already holds a run (it has %s), and a run is never "
-                               "overwritten: name another folder", store->folder, ours[i]);
+            return FAIL(error,
+                        "%s already holds a run (it has %s), and a run is never "
+                        "overwritten: name another folder",
+                        store->folder, ours[i]);
     }
     const int flags = O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC;
     store->samples = openat(folder, "samples.jsonl", flags, 0666);

@@ -2,8 +2,8 @@
 
 #include "common/numbers.h"
 
-#include <stdbool.h>
 #include <ctype.h>
+#include <stdbool.h>
 #include <string.h>
 #include <strings.h>
 

@@ -44,7 +44,8 @@ static bool check_run(const json_t *run, struct error *error)
         return FAIL(error, "it was not written by headroom");
     for (size_t i = 0; i < json_array_size(cases); i++) {
         if (json_unpack(json_array_get(cases, i), "{s:s, s:s, s:s, s:{}}", "id", &(const char *){0},
-                        "label", &(const char *){0}, "benchmark", &(const char *){0}, "params") != 0)
+                        "label", &(const char *){0}, "benchmark", &(const char *){0},
+                        "params") != 0)
             return FAIL(error, "case %zu is damaged", i + 1);
     }
     return true;
@@ -84,13 +85,15 @@ static bool take_record(json_t *record, const json_t *records_of_id, struct erro
     json_t *const records = json_object_get(records_of_id, entry_text(record, "id"));
     if (records == NULL)
         return FAIL(error, "its case is not in run.json");
-    if (entry_is_ok(record) ? !has_figures(record)
-                            : !param_is(record, "status", "failed") && !param_is(record, "status", "skipped"))
+    if (entry_is_ok(record)
+            ? !has_figures(record)
+            : !param_is(record, "status", "failed") && !param_is(record, "status", "skipped"))
         return FAIL(error, "the record is damaged");
     if (param_integer(record, "launch") != (int64_t)json_array_size(records))
         return FAIL(error, "expected launch %zu of its case here: a line is missing or repeated",
                     json_array_size(records));
-    json_object_set_new(record, "seconds", json_real(spread_of_array(json_object_get(record, "samples")).median));
+    json_object_set_new(record, "seconds",
+                        json_real(spread_of_array(json_object_get(record, "samples")).median));
     json_object_del(record, "samples");
     json_object_del(record, "probes");
     return json_array_append(records, record) == 0;
@@ -138,7 +141,9 @@ bool summary_load(struct summary *summary, const char *folder, struct error *err
     free(path);
     summary->cases = json_array();
     json_array_foreach (cases, index, item)
-        json_array_append_new(summary->cases, aggregate_case(item, json_object_get(records_of_id, entry_text(item, "id"))));
+        json_array_append_new(
+            summary->cases,
+            aggregate_case(item, json_object_get(records_of_id, entry_text(item, "id"))));
     json_decref(records_of_id);
     if (!good)
         summary_release(summary);
@@ -158,7 +163,8 @@ bool summary_passes(const struct summary *summary)
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (summary->cases, index, entry) {
-        if (param_is(entry, "status", "failed") || json_array_size(entry_get(entry, "missed_floors")) > 0)
+        if (param_is(entry, "status", "failed") ||
+            json_array_size(entry_get(entry, "missed_floors")) > 0)
             return false;
         measured |= entry_is_ok(entry);
     }

@@ -46,8 +46,9 @@ static bool stopping(const struct supervisor *it)
 
 static void keep_record(struct supervisor *it, const struct bench_case *item, json_t *outcome)
 {
-    json_t *const record = json_pack("{s:i, s:s, s:i, s:o, s:s}", "format", RUN_FORMAT, "id", item->id,
-                                     "launch", it->round, "time", provenance_time(), "basis", "measured");
+    json_t *const record =
+        json_pack("{s:i, s:s, s:i, s:o, s:s}", "format", RUN_FORMAT, "id", item->id, "launch",
+                  it->round, "time", provenance_time(), "basis", "measured");
     json_object_del(outcome, "event");
     json_object_update(record, outcome);
     it->broken = it->broken || !store_append(it->store, record, it->error);
@@ -102,7 +103,8 @@ static enum news follow(struct supervisor *it, struct launch *launch, struct que
         progress_show(&it->progress, (*queue->next)->label, new_step);
         json_t *message = NULL;
         /* On two cores even a redrawn line disturbs the samples, so redraw seldom. */
-        const enum news news = launch_next(launch, fmin(deadline, clock_seconds() + 2), &message, reason);
+        const enum news news =
+            launch_next(launch, fmin(deadline, clock_seconds() + 2), &message, reason);
         new_step = news == NEWS_MESSAGE && param_is(message, "event", "record");
         if (news == NEWS_MESSAGE) {
             queue->false_starts = 0;
@@ -116,8 +118,10 @@ static enum news follow(struct supervisor *it, struct launch *launch, struct que
         } else if (news != NEWS_NONE) {
             return news;
         } else if (clock_seconds() >= deadline) {
-            error_set(reason, "it had not finished by its deadline of %g s: a rank hangs, or it "
-                              "needs a longer deadline=", deadline_of(*queue->next));
+            error_set(reason,
+                      "it had not finished by its deadline of %g s: a rank hangs, or it "
+                      "needs a longer deadline=",
+                      deadline_of(*queue->next));
             if (queue->false_starts > 0)
                 launch_explain_delay(launch, deadline_of(*queue->next), reason);
             return NEWS_BROKEN;
@@ -139,7 +143,8 @@ static void launch_once(struct supervisor *it, struct queue *queue)
                             .signals = it->signals,
                             .log = it->store->log};
     /* Workers wait a little longer than we do, since only we can tell who is missing. */
-    it->broken = !launch_start(&launch, it->store->folder, orders, deadline_of(first) + 2, it->error);
+    it->broken =
+        !launch_start(&launch, it->store->folder, orders, deadline_of(first) + 2, it->error);
     json_decref(orders);
     struct error reason;
     const enum news news = follow(it, &launch, queue, &reason);
@@ -169,7 +174,8 @@ static bool run_round(struct supervisor *it, const struct bench_case **sorted, u
     bool any = false;
     while (*sorted != NULL && !stopping(it)) {
         struct queue queue = {due, due, 0};
-        for (const struct bench_case *const first = *sorted; *sorted && same_shape(first, *sorted); sorted++) {
+        for (const struct bench_case *const first = *sorted; *sorted && same_shape(first, *sorted);
+             sorted++) {
             if (!it->ended[*sorted - it->cases->items] &&
                 it->round < param_integer((*sorted)->params, "launches"))
                 *queue.end++ = *sorted;
@@ -197,7 +203,8 @@ static int by_shape(const void *left, const void *right)
 
 const struct bench_case **cases_by_shape(const struct cases *cases)
 {
-    const struct bench_case **const sorted = allocate(cases->count + 1, sizeof(struct bench_case *));
+    const struct bench_case **const sorted =
+        allocate(cases->count + 1, sizeof(struct bench_case *));
     size_t count = 0;
     for (int64_t i = 0; i < cases->count; i++) {
         if (cases->items[i].refusal == NULL)
@@ -207,8 +214,8 @@ const struct bench_case **cases_by_shape(const struct cases *cases)
     return sorted;
 }
 
-bool supervise(const struct cases *cases, const struct launcher *launcher, const struct store *store,
-               json_t *run, struct error *error)
+bool supervise(const struct cases *cases, const struct launcher *launcher,
+               const struct store *store, json_t *run, struct error *error)
 {
     int64_t steps = 0;
     for (int64_t i = 0; i < cases->count; i++)

@@ -8,8 +8,8 @@
 
 /* `run` is the content of run.json, which is written first and kept up to date. Stops early, with
  * the run marked incomplete, on a signal or when the folder cannot be written. */
-bool supervise(const struct cases *cases, const struct launcher *launcher, const struct store *store,
-               json_t *run, struct error *error);
+bool supervise(const struct cases *cases, const struct launcher *launcher,
+               const struct store *store, json_t *run, struct error *error);
 
 /* The cases that were not refused, with equal shapes side by side. The caller frees the list, which
  * ends with NULL. */

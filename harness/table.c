@@ -72,7 +72,8 @@ static void print_row(FILE *out, const char *label, const struct table_row *row,
 static void widen(int *widths, const char *label, const struct table_row *row)
 {
     for (int i = 0; i <= TABLE_COLUMNS; i++)
-        widths[i] = (int)larger(widths[i], (int64_t)strlen(i == 0 ? label : row->cells[i - 1].text));
+        widths[i] =
+            (int)larger(widths[i], (int64_t)strlen(i == 0 ? label : row->cells[i - 1].text));
 }
 
 void table_print(FILE *out, const json_t *entries)
@@ -93,7 +94,8 @@ void table_print(FILE *out, const json_t *entries)
     json_array_foreach (entries, index, entry) {
         json_t *const notes = table_notes(entry);
         row = table_row(entry);
-        print_row(out, entry_text(entry, "label"), &row, widths, json_array_size(notes) > 0 && entry_is_ok(entry));
+        print_row(out, entry_text(entry, "label"), &row, widths,
+                  json_array_size(notes) > 0 && entry_is_ok(entry));
         for (size_t i = 0; i < json_array_size(notes); i++) {
             const char *const note = json_string_value(json_array_get(notes, i));
             if (json_object_get(numbers, note) == NULL)

@@ -15,7 +15,7 @@ shims: $(BUILD)/tests/faults.so
 
 $(BUILD)/tests/faults.so: tests/shims/faults.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $< -ldl
+	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
 TIDY_FLAGS = $(SOURCE_FLAGS) -I/usr/include/hypre $(SIMD_avx512) \
   $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))

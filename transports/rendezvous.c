@@ -22,9 +22,9 @@ bool invitation_parse(const char *text, struct invitation *invitation, struct er
 {
     char protocol[16];
     char end = '\0';
-    const int fields = sscanf(text, "headroom-rendezvous %15s %255s %31s %32s%c", protocol,
-                              invitation->address.host, invitation->address.port,
-                              invitation->token, &end);
+    const int fields =
+        sscanf(text, "headroom-rendezvous %15s %255s %31s %32s%c", protocol,
+               invitation->address.host, invitation->address.port, invitation->token, &end);
     if (fields >= 2 && strcmp(protocol, PROTOCOL) != 0)
         return FAIL(error, "it is of protocol %s, and this program speaks " PROTOCOL, protocol);
     if (fields != 5 || end != '\n' || strlen(invitation->token) != TOKEN_LENGTH)

@@ -1,7 +1,8 @@
 /* Two rings in a shared window, one each way. A ring is a queue of one-line notes and a circle of
  * payload. A note carries up to 56 bytes itself, so a small message costs one cache-line hand-off.
  * Otherwise it announces a piece of the circle, and the receiver copies one piece out while the
- * sender copies the next in. The local socket is only a doorbell, and tells of the partner's end. */
+ * sender copies the next in. The local socket is only a doorbell, and tells of the partner's end.
+ */
 #include "transports/transport.h"
 
 #include "common/memory.h"

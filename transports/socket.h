@@ -1,4 +1,5 @@
-/* Non-blocking stream sockets: local ones in the abstract namespace, which leave no file, and TCP. */
+/* Non-blocking stream sockets: local ones in the abstract namespace, which leave no file, and TCP.
+ */
 #ifndef TRANSPORTS_SOCKET_H
 #define TRANSPORTS_SOCKET_H
 

@@ -53,7 +53,8 @@ static int64_t tcp_send(struct link *link, const void *head, int64_t head_bytes,
         memcpy(joined + head_bytes, body, (size_t)body_bytes);
         return outcome(send(link->socket, joined, (size_t)(head_bytes + body_bytes), flags), error);
     }
-    struct iovec parts[2] = {{(void *)head, (size_t)head_bytes}, {(void *)body, (size_t)body_bytes}};
+    struct iovec parts[2] = {{(void *)head, (size_t)head_bytes},
+                             {(void *)body, (size_t)body_bytes}};
     const struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
     return outcome(sendmsg(link->socket, &message, flags), error);
 }

@@ -23,7 +23,8 @@ static void sleep_on(const struct waiter *waiter, const struct watch *watches, i
             woken |= sockets[i].events == 0;
         }
         if (!woken)
-            woken = poll(sockets, (nfds_t)count, milliseconds_until(waiter->deadline, nap ? 500 : 1));
+            woken =
+                poll(sockets, (nfds_t)count, milliseconds_until(waiter->deadline, nap ? 500 : 1));
     }
     for (int i = 0; i < count; i++)
         watches[i].link->transport->disarm(watches[i].link);

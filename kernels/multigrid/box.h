@@ -15,7 +15,15 @@ enum field { FIELD_U, FIELD_F, FIELD_FACE_X, FIELD_FACE_Y, FIELD_FACE_Z, FIELD_C
 
 /* Rows laid out like a field's, which give the vector loops each cell's weight along x, and zero
  * for padding. INVERSE + k is one over the diagonal in a row that touches k walls in y and z. */
-enum weight { INVERSE, DIAGONAL = INVERSE + 3, INSIDE, NEAR, FAR, SCRATCH, WEIGHT_ROWS = SCRATCH + 2 };
+enum weight {
+    INVERSE,
+    DIAGONAL = INVERSE + 3,
+    INSIDE,
+    NEAR,
+    FAR,
+    SCRATCH,
+    WEIGHT_ROWS = SCRATCH + 2
+};
 
 struct box {
     struct layout layout;

@@ -101,17 +101,21 @@ bool judge_study(const struct solver *solver, const struct study *study, struct 
 {
     warning->text[0] = '\0';
     if (!study->converged)
-        return FAIL(error, "V-cycles do not converge: the residual changes by %.3g a cycle", study->factor);
+        return FAIL(error, "V-cycles do not converge: the residual changes by %.3g a cycle",
+                    study->factor);
     const double known = known_error(solver);
     if (known > 0 && !(fabs(study->error_converged - known) <= 1e-4 * known))
-        return FAIL(error, "the converged error is %.6e, and should be %.6e", study->error_converged, known);
+        return FAIL(error, "the converged error is %.6e, and should be %.6e",
+                    study->error_converged, known);
     if (!(study->error_converged <= largest_error(solver)))
-        return FAIL(error, "the converged error is %.6e, and a second-order scheme stays below %.6e",
+        return FAIL(error,
+                    "the converged error is %.6e, and a second-order scheme stays below %.6e",
                     study->error_converged, largest_error(solver));
     if (study->factor <= WORST_FACTOR)
         return true;
     error_set(is_standard(solver) ? error : warning,
-              "the residual falls by only %.2g a cycle, where V(2,2) must reach %g", study->factor, WORST_FACTOR);
+              "the residual falls by only %.2g a cycle, where V(2,2) must reach %g", study->factor,
+              WORST_FACTOR);
     return !is_standard(solver);
 }
 
@@ -127,13 +131,16 @@ bool judge_full_cycle(const struct solver *solver, const struct study *study, do
     const double peak = fmax(fabs(problem_profile(solver, 0)), fabs(problem_profile(solver, 0.5)));
     const bool excused = !is_standard(solver) && error_max < peak * peak * peak;
     error_set(excused ? warning : error,
-              "full multigrid ends at %.3g times the converged error, where V(2,2) must reach %g", ratio, allowed);
+              "full multigrid ends at %.3g times the converged error, where V(2,2) must reach %g",
+              ratio, allowed);
     return excused;
 }
 
 bool judge_v_cycles(const struct study *study, int64_t cycles, double residual, struct error *error)
 {
-    const double expected = fmax(study->residuals[smaller(cycles, study->cycles)], 1e-4 * CONVERGED * study->residuals[0]);
+    const double expected = fmax(study->residuals[smaller(cycles, study->cycles)],
+                                 1e-4 * CONVERGED * study->residuals[0]);
     return residual <= 1.01 * expected ||
-           FAIL(error, "the timed cycles left a residual of %.3e, and should leave %.3e", residual, expected);
+           FAIL(error, "the timed cycles left a residual of %.3e, and should leave %.3e", residual,
+                expected);
 }

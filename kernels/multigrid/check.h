@@ -22,12 +22,13 @@ double check_residual(struct solver *solver);
 /* Overwrites u. */
 void check_study(struct solver *solver, struct study *study);
 
-/* These three do not communicate. They fail on a wrong result, and set `warning` to a text where the
- * result is right but weaker than V(2,2)'s, else to an empty one. */
+/* These three do not communicate. They fail on a wrong result, and set `warning` to a text where
+ * the result is right but weaker than V(2,2)'s, else to an empty one. */
 bool judge_study(const struct solver *solver, const struct study *study, struct error *warning,
                  struct error *error);
 bool judge_full_cycle(const struct solver *solver, const struct study *study, double error_max,
                       struct error *warning, struct error *error);
-bool judge_v_cycles(const struct study *study, int64_t cycles, double residual, struct error *error);
+bool judge_v_cycles(const struct study *study, int64_t cycles, double residual,
+                    struct error *error);
 
 #endif

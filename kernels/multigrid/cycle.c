@@ -17,7 +17,8 @@ static void smooth(const struct cycle *cycle, int level, enum start start, int s
         sweeps -= now;
         if (start == START_KEEP)
             move(cycle, level, MOVE_U_HALO);
-        cycle->pass(cycle->owner, level, (struct pass){start, now, sweeps > 0 ? OUTPUT_NONE : output});
+        cycle->pass(cycle->owner, level,
+                    (struct pass){start, now, sweeps > 0 ? OUTPUT_NONE : output});
         start = START_KEEP;
     } while (sweeps > 0);
 }

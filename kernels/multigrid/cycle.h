@@ -26,7 +26,7 @@ void cycle_v(const struct cycle *cycle);
 void cycle_full(const struct cycle *cycle);
 
 /* One rank's messages in one of those two. A periodic solve also sums one number over all ranks. */
-void multigrid_plan(const struct decomposition *decomposition, struct smoothing smoothing, bool full,
-                    int rank, const struct plan_reader *reader);
+void multigrid_plan(const struct decomposition *decomposition, struct smoothing smoothing,
+                    bool full, int rank, const struct plan_reader *reader);
 
 #endif

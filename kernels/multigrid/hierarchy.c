@@ -39,7 +39,8 @@ static int64_t carve_all(struct hierarchy *it, double *block, bool variable, int
                 box_attach_weights(box, weights);
         }
         /* Only the halo of u is in flight together with another move. */
-        double *const apart = carve(&carver, transfer_buffer_doubles(&level->moves[MOVE_U_HALO].route, rank));
+        double *const apart =
+            carve(&carver, transfer_buffer_doubles(&level->moves[MOVE_U_HALO].route, rank));
         int64_t most = 0;
         for (int move = MOVE_U_HALO + 1; move < MOVE_COUNT; move++)
             most = larger(most, transfer_buffer_doubles(&level->moves[move].route, rank));
@@ -82,14 +83,16 @@ void hierarchy_plan(struct hierarchy *hierarchy, const struct decomposition *dec
 {
     struct layout layouts[MOST_LEVELS];
     const int threads = decomposition->threads;
-    *hierarchy = (struct hierarchy){.count = layout_levels(decomposition, layouts), .threads = threads};
+    *hierarchy =
+        (struct hierarchy){.count = layout_levels(decomposition, layouts), .threads = threads};
     for (int index = hierarchy->count - 1; index >= 0; index--) {
         struct level *const level = &hierarchy->levels[index];
         level->boxes = shape_boxes(&layouts[index], rank, threads);
         if (index < hierarchy->count - 1) {
             const struct layout shadow = layout_shadow(&layouts[index]);
             level->owns_shadows = !layout_same_cuts(&shadow, &layouts[index + 1]);
-            level->shadows = level->owns_shadows ? shape_boxes(&shadow, rank, threads) : level[1].boxes;
+            level->shadows =
+                level->owns_shadows ? shape_boxes(&shadow, rank, threads) : level[1].boxes;
         }
         plan_moves(hierarchy, layouts, index, rank);
     }

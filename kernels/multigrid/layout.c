@@ -114,7 +114,8 @@ struct region layout_grown(const struct layout *layout, struct region region, in
 {
     for (int axis = X; axis < AXES; axis++) {
         region.low[axis] -= layout->periodic ? depth : smaller(depth, region.low[axis]);
-        region.high[axis] += layout->periodic ? depth : smaller(depth, layout->n - region.high[axis]);
+        region.high[axis] +=
+            layout->periodic ? depth : smaller(depth, layout->n - region.high[axis]);
     }
     return region;
 }

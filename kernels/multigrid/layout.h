@@ -38,7 +38,8 @@ int64_t multigrid_next_size(int64_t n, int step);
 
 /* Fills in the levels, finest first, and returns how many there are. */
 int layout_levels(const struct decomposition *decomposition, struct layout *levels);
-/* The next level's cells, cut as this level is: where restriction lands and interpolation starts. */
+/* The next level's cells, cut as this level is: where restriction lands and interpolation starts.
+ */
 struct layout layout_shadow(const struct layout *fine);
 bool layout_same_cuts(const struct layout *a, const struct layout *b);
 

@@ -32,7 +32,8 @@ static void load_f(const struct box *box, scalar_field *f, const void *owner)
 {
     const double h = 1 / (double)box->layout.n;
     FOR_EACH_CELL (box->own, x, y, z) {
-        const double point[AXES] = {((double)x + 0.5) * h, ((double)y + 0.5) * h, ((double)z + 0.5) * h};
+        const double point[AXES] = {((double)x + 0.5) * h, ((double)y + 0.5) * h,
+                                    ((double)z + 0.5) * h};
         box->fields[FIELD_F][box_index(box, x, y, z)] = h * h * f(owner, point);
     }
 }

@@ -35,11 +35,16 @@ static void skip_coarsest(void *owner)
     (void)owner;
 }
 
-void multigrid_plan(const struct decomposition *decomposition, struct smoothing smoothing, bool full,
-                    int rank, const struct plan_reader *reader)
+void multigrid_plan(const struct decomposition *decomposition, struct smoothing smoothing,
+                    bool full, int rank, const struct plan_reader *reader)
 {
     struct planner planner = {.rank = rank, .threads = decomposition->threads, .reader = reader};
     const struct cycle cycle = {layout_levels(decomposition, planner.levels),
-                                smoothing, &planner, skip_pass, list_messages, next_step, skip_coarsest};
+                                smoothing,
+                                &planner,
+                                skip_pass,
+                                list_messages,
+                                next_step,
+                                skip_coarsest};
     (full ? cycle_full : cycle_v)(&cycle);
 }

@@ -30,7 +30,8 @@ static void start(const struct box *fine, const struct box *coarse, enum start h
     const struct region region = layout_grown(&fine->layout, fine->own, depth);
     FOR_EACH_CELL (region, x, y, z) {
         double *const u = &fine->fields[FIELD_U][box_index(fine, x, y, z)];
-        *u = (how == START_CORRECT ? *u : 0) + (how == START_ZERO ? 0 : interpolated(coarse, x, y, z));
+        *u = (how == START_CORRECT ? *u : 0) +
+             (how == START_ZERO ? 0 : interpolated(coarse, x, y, z));
     }
 }
 
@@ -42,7 +43,8 @@ static void half_sweep(const struct box *box, int colour, int depth)
             continue;
         const struct stencil stencil = stencil_at(box, x, y, z);
         const int64_t cell = box_index(box, x, y, z);
-        box->fields[FIELD_U][cell] = (box->fields[FIELD_F][cell] + stencil.neighbours) / stencil.diagonal;
+        box->fields[FIELD_U][cell] =
+            (box->fields[FIELD_F][cell] + stencil.neighbours) / stencil.diagonal;
     }
 }
 

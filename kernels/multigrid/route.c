@@ -26,13 +26,15 @@ struct segments {
     int64_t count;
 };
 
-static struct segments overlaps(const struct ends *ends, const struct region *own, bool sends, int axis)
+static struct segments overlaps(const struct ends *ends, const struct region *own, bool sends,
+                                int axis)
 {
     const struct layout *const other = sends ? &ends->to : &ends->from;
     const int wraps = other->periodic ? MOST_WRAPS : 0;
     struct segments found = {0};
     for (int index = 0; index < other->boxes[axis]; index++) {
-        const int64_t theirs[2] = {layout_cut(other, axis, index), layout_cut(other, axis, index + 1)};
+        const int64_t theirs[2] = {layout_cut(other, axis, index),
+                                   layout_cut(other, axis, index + 1)};
         const int64_t ours[2] = {own->low[axis], own->high[axis]};
         const int64_t *const from = sends ? ours : theirs;
         const int64_t *const to = sends ? theirs : ours;
@@ -73,7 +75,8 @@ static void add_pieces(const struct ends *ends, int worker, int threads, bool se
         piece.peer = other / threads;
         piece.from_worker = sends ? worker : other;
         piece.to_worker = sends ? other : worker;
-        if (sends ? piece.peer == worker / threads : ends->same_boxes && other == worker && !wrapped)
+        if (sends ? piece.peer == worker / threads
+                  : ends->same_boxes && other == worker && !wrapped)
             continue;
         pieces->items = grow(pieces->items, pieces->count, sizeof piece);
         pieces->items[pieces->count++] = piece;
@@ -86,9 +89,9 @@ static int in_message_order(const void *left, const void *right)
 {
     const struct piece *const a = left;
     const struct piece *const b = right;
-    const int64_t differences[] = {a->peer - b->peer,         a->to_worker - b->to_worker,
-                                   a->from_worker - b->from_worker, a->shift[Z] - b->shift[Z],
-                                   a->shift[Y] - b->shift[Y], a->shift[X] - b->shift[X]};
+    const int64_t differences[] = {
+        a->peer - b->peer,         a->to_worker - b->to_worker, a->from_worker - b->from_worker,
+        a->shift[Z] - b->shift[Z], a->shift[Y] - b->shift[Y],   a->shift[X] - b->shift[X]};
     for (size_t i = 0; i < COUNT_OF(differences); i++) {
         if (differences[i] != 0)
             return differences[i] < 0 ? -1 : 1;
@@ -99,7 +102,8 @@ static int in_message_order(const void *left, const void *right)
 static struct ends ends_of(const struct layout *levels, int level, enum move move)
 {
     if (move == MOVE_U_HALO || move == MOVE_F_HALO)
-        return (struct ends){levels[level], levels[level], move == MOVE_U_HALO ? HALO : HALO - 1, true};
+        return (struct ends){levels[level], levels[level], move == MOVE_U_HALO ? HALO : HALO - 1,
+                             true};
     const struct layout shadow = layout_shadow(&levels[level]);
     const struct layout *const next = &levels[level + 1];
     const bool same = layout_same_cuts(&shadow, next);

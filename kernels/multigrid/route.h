@@ -32,7 +32,8 @@ struct route {
     struct pieces in;  /* from any rank, this one too */
 };
 
-struct route route_of(const struct layout *levels, int level, enum move move, int rank, int threads);
+struct route route_of(const struct layout *levels, int level, enum move move, int rank,
+                      int threads);
 void route_release(struct route *route);
 /* The cells of the message that starts at piece *first, which then moves to the next message. */
 int64_t pieces_next_message(const struct pieces *pieces, int64_t *first);

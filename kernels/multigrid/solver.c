@@ -7,7 +7,8 @@ static const struct smoother *const WAVEFRONTS[SIMD_COUNT] = {SIMD_BUILDS(wavefr
 void solver_plan(struct solver *solver)
 {
     const struct crew *const crew = &solver->crew;
-    const struct decomposition decomposition = {solver->n, solver->periodic, crew->group.size, crew->threads};
+    const struct decomposition decomposition = {solver->n, solver->periodic, crew->group.size,
+                                                crew->threads};
     hierarchy_plan(&solver->hierarchy, &decomposition, solver->variable, crew->group.rank);
 }
 
@@ -26,7 +27,8 @@ static void run_pass(void *owner, int index, struct pass pass)
     const struct solver *const solver = owner;
     const struct crew *const crew = &solver->crew;
     const struct level *const level = &solver->hierarchy.levels[index];
-    const struct smoother *const smoother = solver->reference ? &reference_smoother : WAVEFRONTS[crew->simd];
+    const struct smoother *const smoother =
+        solver->reference ? &reference_smoother : WAVEFRONTS[crew->simd];
     phase_enter(crew->hook, index, PHASE_COMPUTE);
 #pragma omp parallel for schedule(static) num_threads(crew->threads)
     for (int thread = 0; thread < crew->threads; thread++) {

@@ -34,12 +34,13 @@ static inline double residual_at(const struct box *box, int64_t x, int64_t y, in
 {
     const struct stencil stencil = stencil_at(box, x, y, z);
     const int64_t cell = box_index(box, x, y, z);
-    return box->fields[FIELD_F][cell] + stencil.neighbours - stencil.diagonal * box->fields[FIELD_U][cell];
+    return box->fields[FIELD_F][cell] + stencil.neighbours -
+           stencil.diagonal * box->fields[FIELD_U][cell];
 }
 
-#define FOR_EACH_CELL(region, x, y, z) \
-    for (int64_t(z) = (region).low[Z]; (z) < (region).high[Z]; (z)++) \
-        for (int64_t(y) = (region).low[Y]; (y) < (region).high[Y]; (y)++) \
+#define FOR_EACH_CELL(region, x, y, z)                                                             \
+    for (int64_t(z) = (region).low[Z]; (z) < (region).high[Z]; (z)++)                              \
+        for (int64_t(y) = (region).low[Y]; (y) < (region).high[Y]; (y)++)                          \
             for (int64_t(x) = (region).low[X]; (x) < (region).high[X]; (x)++)
 
 #endif

@@ -20,14 +20,15 @@ static struct view view_of_box(const struct box *box, enum field field, const st
         at[axis] = piece->region.low[axis] + (source ? piece->shift[axis] : 0);
     return (struct view){{box->fields[field] + box_index(box, at[X], at[Y], at[Z]),
                           box->fields[field] + box_index(box, at[X] + 1, at[Y], at[Z])},
-                         box->row, box->plane};
+                         box->row,
+                         box->plane};
 }
 
 static struct view view_of_buffer(double *buffer, const struct region *region)
 {
     const int64_t width = region->high[X] - region->low[X];
-    return (struct view){{buffer, buffer + (width + 1) / 2}, width,
-                         width * (region->high[Y] - region->low[Y])};
+    return (struct view){
+        {buffer, buffer + (width + 1) / 2}, width, width * (region->high[Y] - region->low[Y])};
 }
 
 static void copy_view(struct view to, struct view from, const struct region *region)
@@ -76,7 +77,8 @@ static void unpack(const struct transfer *it, const struct crew *crew, int threa
         const bool local = piece->peer == crew->group.rank;
         if (piece->to_worker % crew->threads == thread)
             copy_view(view_of_box(&it->to[thread], it->field, piece, false),
-                      local ? view_of_box(&it->from[piece->from_worker % crew->threads], it->field, piece, true)
+                      local ? view_of_box(&it->from[piece->from_worker % crew->threads], it->field,
+                                          piece, true)
                             : view_of_buffer(buffer, &piece->region),
                       &piece->region);
         buffer += local ? 0 : region_cells(&piece->region);

@@ -71,10 +71,12 @@ INLINE doubles gather(const struct run *run, bool variable, const double *u, dou
 
 /* Interpolates along y and z into a row in the order of x. A cell past a wall is stored as zero, so
  * minus its neighbour goes into that neighbour's weight. */
-INLINE void blend_coarse_rows(const struct box *fine, const struct box *coarse, int64_t y, int64_t z)
+INLINE void blend_coarse_rows(const struct box *fine, const struct box *coarse, int64_t y,
+                              int64_t z)
 {
     double *const blend = fine->weights + SCRATCH * fine->row;
-    const double *const near = coarse->fields[FIELD_U] + box_index(coarse, fine->origin[X] / 2, y >> 1, z >> 1);
+    const double *const near =
+        coarse->fields[FIELD_U] + box_index(coarse, fine->origin[X] / 2, y >> 1, z >> 1);
     const int64_t across_y = y & 1 ? coarse->row : -coarse->row;
     const int64_t across_z = z & 1 ? coarse->plane : -coarse->plane;
     const double along_y = box_walls(fine, y) ? 0.5 : 0.75;
@@ -99,14 +101,15 @@ INLINE void blend_coarse_rows(const struct box *fine, const struct box *coarse, 
 
 /* The stages from `first` to `last` at one y. Stage 0 starts the cells of `colour` in plane z, and
  * stage s smooths those below them in plane z - s. Meanwhile it fetches the next plane's row. */
-INLINE void run_column(const struct box *box, bool variable, enum start start, int colour, int first,
-                       int last, int64_t y, int64_t z)
+INLINE void run_column(const struct box *box, bool variable, enum start start, int colour,
+                       int first, int last, int64_t y, int64_t z)
 {
     const struct run run = run_of(box, variable, colour, y, z - first + (first & 1));
     double *const top = run.u - (first & 1) * run.plane;
     const double *const blend = box->weights + SCRATCH * box->row;
     const double *const far = blend + (run.left < 0 ? 1 : -1);
-    const double *const next = box->fields[FIELD_U] + smaller(box_row(box, y, z + 1), box->doubles - box->row);
+    const double *const next =
+        box->fields[FIELD_U] + smaller(box_row(box, y, z + 1), box->doubles - box->row);
     int64_t inverse[MOST_STAGES + 1];
     UNROLL
     for (int stage = 1; stage <= MOST_STAGES; stage++)
@@ -142,14 +145,16 @@ INLINE void run_column(const struct box *box, bool variable, enum start start, i
                 continue;
             doubles diagonal;
             const doubles sum = gather(&run, variable, u, value, &diagonal);
-            value = sum * (variable ? weight(&run, INSIDE, i) / diagonal : weight(&run, inverse[stage], i));
+            value = sum * (variable ? weight(&run, INSIDE, i) / diagonal
+                                    : weight(&run, inverse[stage], i));
             store_doubles(u, value);
             u -= run.plane;
         }
     }
 }
 
-INLINE doubles output_of(const struct run *run, bool variable, enum output output, int walls, int64_t i)
+INLINE doubles output_of(const struct run *run, bool variable, enum output output, int walls,
+                         int64_t i)
 {
     const double *const u = run->u + i;
     if (output == OUTPUT_F) {
@@ -167,7 +172,8 @@ INLINE void restrict_row(const struct box *fine, const struct box *coarse, bool 
                          enum output output, int colours, int64_t y, int64_t z)
 {
     double *const sums = fine->weights + SCRATCH * fine->row;
-    double *const even = coarse->fields[FIELD_F] + box_index(coarse, fine->origin[X] / 2, y >> 1, z >> 1);
+    double *const even =
+        coarse->fields[FIELD_F] + box_index(coarse, fine->origin[X] / 2, y >> 1, z >> 1);
     double *const odd = even + coarse->half;
     const double *const ahead = even + (output == OUTPUT_F ? coarse->row : coarse->plane);
     for (int colour = RED; colour < colours; colour++) {
@@ -203,8 +209,8 @@ INLINE bool holds(struct span span, int64_t y)
     return y >= span.low && y < span.high;
 }
 
-INLINE void run_step(const struct box *fine, const struct box *coarse, bool variable, struct pass pass,
-                     const struct span *spans, struct span all, int64_t z)
+INLINE void run_step(const struct box *fine, const struct box *coarse, bool variable,
+                     struct pass pass, const struct span *spans, struct span all, int64_t z)
 {
     const int depth = pass_depth(pass);
     for (int64_t y = all.low; y < all.high; y++) {
@@ -223,7 +229,8 @@ INLINE void run_step(const struct box *fine, const struct box *coarse, bool vari
         else if (first <= last)
             run_column(fine, variable, pass.start, BLACK, first, last, y, z);
         if (pass.output == OUTPUT_RESIDUAL && (y & (z - depth) & 1) && holds(spans[depth], y))
-            restrict_row(fine, coarse, variable, OUTPUT_RESIDUAL, pass.sweeps > 0 ? 1 : 2, y, z - depth);
+            restrict_row(fine, coarse, variable, OUTPUT_RESIDUAL, pass.sweeps > 0 ? 1 : 2, y,
+                         z - depth);
     }
 }
 
@@ -243,10 +250,12 @@ INLINE void sweep_tiles(const struct box *fine, const struct box *coarse, bool v
             for (int stage = 0; stage <= depth; stage++) {
                 const struct region *const region = &regions[stage];
                 if (holds((struct span){region->low[Z], region->high[Z]}, z - stage))
-                    spans[stage] = (struct span){larger(region->low[Y], tile - stage),
-                                                 smaller(region->high[Y], tile + tile_rows - stage)};
+                    spans[stage] =
+                        (struct span){larger(region->low[Y], tile - stage),
+                                      smaller(region->high[Y], tile + tile_rows - stage)};
             }
-            run_step(fine, coarse, variable, pass, spans, (struct span){tile - depth, tile + tile_rows}, z);
+            run_step(fine, coarse, variable, pass, spans,
+                     (struct span){tile - depth, tile + tile_rows}, z);
         }
     }
 }

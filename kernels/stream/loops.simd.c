@@ -42,11 +42,11 @@ INLINE void sweep(enum stream_kind kind, bool bypass, bool prefetch, double *a, 
         stream_fence();
 }
 
-#define SWEEP(name, kind, bypass, prefetch) \
-    static uint64_t name(double *a, const double *b, const double *c, int64_t count) \
-    { \
-        sweep(kind, bypass, prefetch, a, b, c, count); \
-        return 0; \
+#define SWEEP(name, kind, bypass, prefetch)                                                        \
+    static uint64_t name(double *a, const double *b, const double *c, int64_t count)               \
+    {                                                                                              \
+        sweep(kind, bypass, prefetch, a, b, c, count);                                             \
+        return 0;                                                                                  \
     }
 
 SWEEP(copy, STREAM_COPY, false, false)
@@ -86,11 +86,11 @@ INLINE uint64_t add_up(const double *a, int64_t count, int64_t runs, bool prefet
     return sum;
 }
 
-#define LOAD(name, runs, prefetch) \
-    static uint64_t name(double *a, const double *b, const double *c, int64_t count) \
-    { \
-        (void)b, (void)c; \
-        return add_up(a, count, runs, prefetch); \
+#define LOAD(name, runs, prefetch)                                                                 \
+    static uint64_t name(double *a, const double *b, const double *c, int64_t count)               \
+    {                                                                                              \
+        (void)b, (void)c;                                                                          \
+        return add_up(a, count, runs, prefetch);                                                   \
     }
 
 LOAD(load, 1, false)

@@ -13,8 +13,11 @@ static const struct stream_loops *const BUILDS[SIMD_COUNT] = {SIMD_BUILDS(stream
 
 int stream_array_count(enum stream_kind kind)
 {
-    static const int COUNTS[] = {
-        [STREAM_COPY] = 2, [STREAM_TRIAD] = 3, [STREAM_UPDATE] = 1, [STREAM_LOAD] = 1, [STREAM_FLOPS] = 0};
+    static const int COUNTS[] = {[STREAM_COPY] = 2,
+                                 [STREAM_TRIAD] = 3,
+                                 [STREAM_UPDATE] = 1,
+                                 [STREAM_LOAD] = 1,
+                                 [STREAM_FLOPS] = 0};
     return COUNTS[kind];
 }
 
@@ -132,5 +135,6 @@ int64_t stream_wrong_elements(const struct stream *stream)
         sum += bits;
         wrong += stream->a[i] != value;
     }
-    return wrong + (stream->kind == STREAM_LOAD && stream->result != sum * (uint64_t)stream->passes);
+    return wrong +
+           (stream->kind == STREAM_LOAD && stream->result != sum * (uint64_t)stream->passes);
 }

@@ -30,7 +30,8 @@ static void unpack_all(const struct transpose *it, const char *buffer, int last_
     phase_enter(it->crew.hook, 0, PHASE_COMPUTE);
     for (int peer = 0; peer < matrix->ranks; peer++)
         local_unpack(it, matrix_block(matrix, peer, it->crew.group.rank),
-                     buffer + before_rotation(matrix, last_side, peer) * matrix_padded_bytes(matrix));
+                     buffer +
+                         before_rotation(matrix, last_side, peer) * matrix_padded_bytes(matrix));
 }
 
 void exchange_by_alltoall(const struct transpose *it)
@@ -62,8 +63,10 @@ static void exchange_along(const struct transpose *it, const int sides[MOST_STAG
             own = c * bytes;
             continue;
         }
-        group_receive(group, it->buffers[1] + c * bytes, bytes, peer, TRANSPOSE_TAG, &requests[count++]);
-        group_send(group, it->buffers[0] + c * bytes, bytes, peer, TRANSPOSE_TAG, &requests[count++]);
+        group_receive(group, it->buffers[1] + c * bytes, bytes, peer, TRANSPOSE_TAG,
+                      &requests[count++]);
+        group_send(group, it->buffers[0] + c * bytes, bytes, peer, TRANSPOSE_TAG,
+                   &requests[count++]);
         phase_sent(it->crew.hook, 0, peer, bytes);
     }
     memcpy(it->buffers[1] + own, it->buffers[0] + own, (size_t)bytes);

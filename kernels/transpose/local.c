@@ -29,7 +29,8 @@ static void move(const struct transpose *it, const struct block *block, bool tra
     const struct tiles *const tiles = BUILDS[it->crew.simd];
     void (*const loop)(const struct block *) = transposes ? tiles->transpose : tiles->copy;
     const int threads = it->crew.threads;
-    if (threads == 1 || block->rows * block->cols * block->element_bytes < threads * LEAST_THREAD_BYTES) {
+    if (threads == 1 ||
+        block->rows * block->cols * block->element_bytes < threads * LEAST_THREAD_BYTES) {
         loop(block);
         return;
     }

@@ -45,7 +45,8 @@ struct cutting matrix_cutting(const struct matrix *matrix)
     cutting.piece_cols = smaller(cols, elements / cutting.piece_rows);
     cutting.down = divide_up(rows, cutting.piece_rows);
     cutting.pieces = cutting.down * divide_up(cols, cutting.piece_cols);
-    cutting.depth = (int)smaller(2 * elements / (cutting.piece_rows * cutting.piece_cols), MOST_DEPTH);
+    cutting.depth =
+        (int)smaller(2 * elements / (cutting.piece_rows * cutting.piece_cols), MOST_DEPTH);
     return cutting;
 }
 
@@ -102,8 +103,9 @@ static void plan_pipeline(const struct matrix *matrix, const int *node_of, int r
     const struct cutting cutting = matrix_cutting(matrix);
     for (int64_t tick = 0; tick < (matrix->ranks - 1) * cutting.pieces; tick++) {
         const int peer = (int)((rank + 1 + tick / cutting.pieces) % matrix->ranks);
-        const int64_t bytes = patch_bytes(
-            matrix, cutting_piece(&cutting, matrix_block(matrix, rank, peer), tick % cutting.pieces));
+        const int64_t bytes =
+            patch_bytes(matrix, cutting_piece(&cutting, matrix_block(matrix, rank, peer),
+                                              tick % cutting.pieces));
         if (bytes > 0 && (node_of == NULL || node_of[peer] != node_of[rank]))
             reader->message(reader->owner, tick / cutting.depth, 0, peer, bytes);
     }

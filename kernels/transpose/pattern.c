@@ -3,7 +3,8 @@
 /* An odd multiplier maps indices one to one. */
 #define ODD UINT64_C(0x9e3779b97f4a7c15)
 
-/* Rows of `length` elements, where element k of row r has the index first + r * down + k * along. */
+/* Rows of `length` elements, where element k of row r has the index first + r * down + k * along.
+ */
 struct walk {
     void *data;
     int64_t rows, length;
@@ -51,8 +52,9 @@ static struct walk result_walk(const struct transpose *it)
 void pattern_fill_source(const struct transpose *transpose)
 {
     const struct patch own = matrix_source_of(&transpose->matrix, transpose->crew.group.rank);
-    write_rows(transpose,
-               (struct walk){transpose->source, own.rows, own.cols, own.row * own.cols, own.cols, 1}, 0);
+    write_rows(
+        transpose,
+        (struct walk){transpose->source, own.rows, own.cols, own.row * own.cols, own.cols, 1}, 0);
 }
 
 void pattern_poison_result(const struct transpose *transpose)

@@ -130,7 +130,8 @@ void exchange_in_pipeline(const struct transpose *it, bool in_place)
     for (int64_t tick = 0; tick < ticks + lag; tick++) {
         if (tick < ticks) {
             start_tick(&line, tick);
-            taken += take_near(&line, (int64_t)(near_rows * (double)(tick + 1) / (double)ticks) - taken);
+            taken +=
+                take_near(&line, (int64_t)(near_rows * (double)(tick + 1) / (double)ticks) - taken);
         }
         if (tick >= lag)
             finish_tick(&line, tick - lag);

@@ -108,7 +108,8 @@ INLINE void move_bands(int64_t size, bool bypass, struct block block)
     }
 }
 
-/* The vector that starts `behind` bytes, less than a line, before vector `index` of `line_and_run`. */
+/* The vector that starts `behind` bytes, less than a line, before vector `index` of `line_and_run`.
+ */
 INLINE words shifted(const words *line_and_run, int64_t index, int64_t behind)
 {
 #if VECTOR_BYTES == 64 && defined(__AVX512F__)

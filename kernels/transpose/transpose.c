@@ -83,7 +83,8 @@ void transpose_run(const struct transpose *transpose, enum algorithm algorithm)
     else if (algorithm == ALGORITHM_STAGED)
         exchange_in_stages(transpose);
     else
-        exchange_in_pipeline(transpose, algorithm == ALGORITHM_SHARED && transpose->source_of != NULL);
+        exchange_in_pipeline(transpose,
+                             algorithm == ALGORITHM_SHARED && transpose->source_of != NULL);
 }
 
 void transpose_release(struct transpose *transpose)

@@ -27,8 +27,8 @@ int main(int count, char **arguments)
     MPI_Init(&count, &arguments);
     fftw_mpi_init();
     struct job it = {.n = count > 1 ? strtol(arguments[1], NULL, 10) : 8192};
-    const ptrdiff_t room = fftw_mpi_local_size_2d_transposed(it.n, it.n, MPI_COMM_WORLD, &it.rows,
-                                                             &it.first_row, &it.cols, &it.first_col);
+    const ptrdiff_t room = fftw_mpi_local_size_2d_transposed(
+        it.n, it.n, MPI_COMM_WORLD, &it.rows, &it.first_row, &it.cols, &it.first_col);
     it.source = fftw_alloc_real((size_t)room);
     it.result = fftw_alloc_real((size_t)room);
     it.plan = fftw_mpi_plan_transpose(it.n, it.n, it.source, it.result, MPI_COMM_WORLD,

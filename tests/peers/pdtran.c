@@ -1,5 +1,5 @@
-/* `pdtran N`: bytes read and written a second by ScaLAPACK's transpose of N x N doubles, at the best
- * of several block sizes. N must be a multiple of 256 times the ranks. */
+/* `pdtran N`: bytes read and written a second by ScaLAPACK's transpose of N x N doubles, at the
+ * best of several block sizes. N must be a multiple of 256 times the ranks. */
 #include "tests/peers/peer.h"
 
 #include <stddef.h>

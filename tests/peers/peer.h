@@ -10,7 +10,8 @@
 
 static inline int by_value(const void *left, const void *right)
 {
-    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
 }
 
 /* As the harness does it: a warm-up, then the median of the slowest rank's times. */

@@ -16,7 +16,8 @@ struct system {
 
 static void make_matrix(struct system *it, HYPRE_StructGrid grid)
 {
-    HYPRE_Int offsets[POINTS][3] = {{0, 0, 0}, {-1, 0, 0}, {1, 0, 0}, {0, -1, 0}, {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
+    HYPRE_Int offsets[POINTS][3] = {{0, 0, 0}, {-1, 0, 0}, {1, 0, 0}, {0, -1, 0},
+                                    {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
     HYPRE_Int entries[POINTS] = {0, 1, 2, 3, 4, 5, 6};
     double values[POINTS] = {6, -1, -1, -1, -1, -1, -1};
     HYPRE_StructStencil stencil;

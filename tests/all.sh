@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# `./run.sh test [WORD]`: the unit tests under ASan and UBSan, then the command-line tests. With a
+# word, only the test files whose names hold it.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+only=${1:-}
+build=${BUILD:-build}
+sanitized=$build/sanitized
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+
+# The sanitized build has all three vector widths in plain instructions, so any processor tests them.
+make -s -j "$(nproc)" all shims >&2
+make -s -j "$(nproc)" unit-tests BUILD="$sanitized" SIMD=lowered \
+    CFLAGS="-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all" >&2
+read -ra mpiexec <<<"${MPIEXEC:-$(sed -n 's/^#define BUILD_MPIEXEC "\(.*\)"$/\1/p' "$build/build_facts.h")}"
+
+# tap NAME COMMAND...: a program that dies without reporting a failed test counts as one.
+tap() {
+    local output status=0
+    output=$(timeout -k 10 400 "${@:2}" 2>&1 </dev/null) || status=$?
+    echo "# $1"
+    grep -vE '^(1\.\.|# ok)' <<<"$output" || true
+    if ((status != 0)) && ! grep -q '^not ok' <<<"$output"; then
+        echo "not ok - $1 ended with status $status"
+    fi
+}
+
+unit_tests() (
+    export CMOCKA_MESSAGE_OUTPUT=tap OMP_WAIT_POLICY=passive HWLOC_PLUGINS_BLACKLIST=hwloc_gl \
+        HYDRA_IFACE=lo UCX_NET_DEVICES=lo FI_TCP_IFACE=lo OMPI_MCA_btl_tcp_if_include=lo \
+        OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    for source in tests/unit/*_test.c; do
+        [[ $source == *"$only"* ]] || continue
+        if [[ $source != *_ranks_test.c ]]; then
+            tap "$source" "$sanitized/${source%.c}"
+            continue
+        fi
+        for ranks in 1 3 8; do # MPI libraries leak by design
+            ASAN_OPTIONS=detect_leaks=0 tap "$source on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${source%.c}"
+        done
+    done
+)
+
+command_tests() {
+    HEADROOM_BUILD=$(realpath "$build")
+    export HEADROOM_BUILD
+    for file in tests/cli/*.bats; do
+        [[ $file != *"$only"* ]] || tap "$file" bats --tap --print-output-on-failure "$file"
+    done
+}
+
+{
+    unit_tests
+    command_tests
+} | tee "$log"
+skipped=$(grep -ci '^ok.* # skip' "$log" || true)
+passed=$(($(grep -c '^ok' "$log" || true) - skipped))
+failed=$(grep -c '^not ok' "$log" || true)
+((skipped == 0)) || echo "$skipped skipped"
+echo "$passed passed, $failed failed"
+((failed == 0 && passed > 0))

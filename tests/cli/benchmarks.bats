@@ -1,0 +1,78 @@
+#!/usr/bin/env bats
+load common
+
+measured='.status == "ok" and .rate.value > 0 and (.percent_of_peak - 100 * .rate.value / .peak.value | fabs) < 1e-6'
+
+@test "peak measures every kind, on ranks and on threads" {
+    measure peak kind=copy,triad,update,load,flops bytes=1M ranks=1,2 threads=1,2
+    all_cases "$measured and .checks.wrong_elements == 0"
+    all_cases '(.params.kind == "flops") == (.rate.unit == "flop/s" and .peak.limit == "flops")'
+}
+
+@test "multigrid reaches the known errors, with either variant and cycle" {
+    measure multigrid n=64 problem=constant,variable cycle=fmg,v variant=tuned,reference
+    all_cases "$measured and (.rate.value * .seconds.median / 262144 - 1 | fabs) < 1e-9"
+    all_cases '.checks.error_converged / {constant: 5.168541e-07, variable: 5.191033e-07}[.params.problem] - 1 | fabs < 1e-5'
+    all_cases '.checks | .convergence_factor < 0.15 and .error_max < 1.3 * .error_converged'
+}
+
+@test "multigrid's answer is the same on any ranks, threads and vectors" {
+    for simd in portable ""; do
+        HEADROOM_SIMD=$simd measure multigrid n=80 boundary=periodic problem=variable ranks=1,5 threads=1,2
+        all_cases "$measured"
+        jq .cases[].checks.error_max out/summary.json >>errors
+        rm -r out
+    done
+    jq -se 'length == 8 and max / min < 1.000001' errors
+}
+
+@test "multigrid's breakdown has every level, and a figure" {
+    measure multigrid n=64 ranks=2 cycle=v
+    holds '.cases[0].breakdown | length == 5 and all(.compute_seconds > 0) and .[4].messages == 0'
+    holds '.cases[0].breakdown[0] | .messages == 8 and .bytes == 8 * 2 * (2 * 5 * 64 * 64 + 7 * 32 * 32)'
+    [ -s out/figures/multigrid-levels.svg ]
+}
+
+@test "multigrid's bound counts the design's bytes against the copy beside it" {
+    measure multigrid n=64 ranks=1 problem=variable
+    jq -e '.amount / .peak.value / (.probes.copy.samples | sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2)
+           / (96 * 64 / 49 / (40 * 8 / 7)) - 1 | fabs < 0.001' out/samples.jsonl
+}
+
+@test "other smoothing converges with a warning" {
+    measure multigrid n=32 pre_smooth=1,3 post_smooth=1
+    all_cases "$measured and any(.warnings[]; test(\"not V\"))"
+}
+
+@test "transpose handles every algorithm and type, with more ranks than rows" {
+    measure transpose rows=2 cols=301 ranks=1,4 type=f32,c128 algorithm=auto,alltoall,pairwise,staged,shared
+    all_cases "$measured and .checks.wrong_elements == 0"
+    all_cases '.rate.value * .seconds.median / (2 * 2 * 301 * {f32: 4, c128: 16}[.params.type]) - 1 | fabs < 1e-9'
+    all_cases '.choice != "auto" and (.params.algorithm == "auto" or .choice == .params.algorithm)'
+}
+
+@test "intercube couples two jobs from two launcher commands, on separate cores" {
+    use_launcher <<<'echo "$*" >>commands; exec "$REAL" "$@"'
+    measure intercube transport=shm,tcp pattern=pingpong,stream bytes=1,3M
+    all_cases "$measured and .checks.wrong_messages == 0 and .details.link.provider == .params.transport"
+    [ "$(wc -l <commands)" -eq 2 ]
+    holds ".bindings[0].ranks | map(.cpus) | unique | length == ([2, $(nproc)] | min)" out/run.json
+}
+
+@test "the bridge's peak is the slower of its two legs" {
+    measure bridge near=tcp,shm far=shm,tcp pattern=stream,pingpong bytes=100K
+    all_cases "$measured and .checks.wrong_messages == 0 and .peak.source == \"self\""
+    jq -se 'def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
+            all(.amount / .peak.value / ([.probes.near, .probes.far | .samples | median] | max) - 1 | fabs < 1e-6)' out/samples.jsonl
+}
+
+@test "more busy processes than cores is a warning" {
+    measure peak bytes=1M ranks=$(($(nproc) + 1))
+    all_cases 'any(.warnings[]; test("more busy processes than cores"))'
+}
+
+@test "ranks stay inside the allowed processors" {
+    last=$(sed -n 's/^Cpus_allowed_list:.*[^0-9]//p' /proc/self/status)
+    taskset -c "$last" "$HEADROOM" run peak bytes=1M launches=1 budget=10ms --out out
+    holds "[.bindings[0].ranks[].cpus] == [\"$last\"]" out/run.json
+}

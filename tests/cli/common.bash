@@ -1,0 +1,49 @@
+# Each test runs in a folder of its own, and must leave no worker and no shared memory behind.
+bats_require_minimum_version 1.5.0
+export ROOT=$BATS_TEST_DIRNAME/../..
+export HEADROOM=$HEADROOM_BUILD/headroom
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    ls /dev/shm >"$BATS_TEST_TMPDIR.shm"
+}
+
+teardown() {
+    if pgrep -af "worker $BATS_TEST_TMPDIR"; then
+        return 1
+    fi
+    diff "$BATS_TEST_TMPDIR.shm" <(ls /dev/shm)
+}
+
+# A short run into ./out.
+measure() { "$HEADROOM" run "$@" launches=1 budget=10ms --out out; }
+
+holds() { jq -e "$1" "${2:-out/summary.json}" >/dev/null || { cat "${2:-out/summary.json}"; return 1; }; }
+all_cases() { holds ".cases | length > 0 and all($1)"; }
+says() { [[ ${output:-} == *"$1"* ]]; }
+real_mpiexec() { sed -n 's/^#define BUILD_MPIEXEC "\(.*\)"$/\1/p' "$HEADROOM_BUILD/build_facts.h"; }
+
+# Makes the script on standard input the launcher. It finds the real one in $REAL.
+use_launcher() {
+    { echo '#!/usr/bin/env bash'; cat; } >launcher
+    chmod +x launcher
+    REAL=$(real_mpiexec)
+    export REAL MPIEXEC=$PWD/launcher
+}
+
+with_fault() {
+    export FAULT=$1
+    use_launcher <<<"LD_PRELOAD='$HEADROOM_BUILD/tests/faults.so' exec \"\$REAL\" \"\$@\""
+}
+
+# Polls a command for up to a minute.
+eventually() {
+    local tries
+    for ((tries = 0; tries < 600; tries++)); do
+        "$@" && return
+        sleep 0.1
+    done
+    return 1
+}
+
+need_namespaces() { unshare -Urnm true 2>/dev/null || skip "user namespaces are not allowed here"; }

@@ -1,0 +1,55 @@
+#!/usr/bin/env bats
+load common
+
+# A machine that has the shell's basic tools and nothing else.
+bare_path() {
+    mkdir bin
+    ln -s "$(command -v bash)" "$(command -v env)" "$(command -v dirname)" bin
+}
+
+fake() {
+    printf '#!/bin/sh\n%s\n' "$2" >"bin/$1"
+    chmod +x "bin/$1"
+}
+
+@test "without apt, run.sh names what is missing" {
+    bare_path
+    run -1 env -i PATH="$PWD/bin" BUILD="$PWD/build" "$ROOT/run.sh"
+    says "libmpich-dev libhwloc-dev libjansson-dev libpapi-dev gnuplot-nox"
+    says docs/install.md
+}
+
+@test "in CI, run.sh installs what is missing without asking" {
+    bare_path
+    fake apt-get "echo \"\$*\" >>'$PWD/asked'; exit 1"
+    fake sudo 'shift; exec "$@"'
+    run -1 env -i PATH="$PWD/bin" BUILD="$PWD/build" CI=true PAPI=no MPICC=mine "$ROOT/run.sh"
+    grep 'install -y --no-install-recommends make pkg-config libhwloc-dev libjansson-dev gnuplot-nox$' asked
+}
+
+@test "an ordinary user is shown the command, and asked at a terminal" {
+    need_namespaces
+    bare_path
+    fake apt-get "echo \"\$*\" >>'$PWD/asked'; exit 1"
+    fake sudo 'exec "$@"'
+    as_user="unshare -U env -i PATH='$PWD/bin' BUILD='$PWD/build' '$ROOT/run.sh'"
+    run -1 bash -c "$as_user" </dev/null
+    says "sudo apt-get install"
+    run -1 script -qec "$as_user" /dev/null <<<n
+    says "Run it?"
+    [ ! -e asked ]
+    run -1 script -qec "$as_user" /dev/null <<<y
+    grep install asked
+}
+
+@test "run.sh passes a command on, from the caller's folder" {
+    echo 'peak kind=flops' >my.suite
+    run -0 "$ROOT/run.sh" run my.suite --dry-run
+    says "peak kind=flops ranks="
+}
+
+@test "make PAPI=no gives null counters with the reason" {
+    make -s -C "$ROOT" -j "$(nproc)" BUILD="$PWD/build" PAPI=no CFLAGS="-O0 -Werror"
+    HEADROOM=build/headroom measure peak bytes=1M
+    all_cases '.status == "ok" and all(.counters[]; . == null) and (.counter_reasons["PAPI_TOT_CYC"] | test("PAPI"))'
+}

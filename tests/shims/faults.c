@@ -1,0 +1,70 @@
+/* Preloaded into the workers by tests/cli. FAULT names what goes wrong. */
+#include <mpi.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+static bool fault_is(const char *name)
+{
+    const char *const fault = getenv("FAULT");
+    return fault != NULL && strcmp(fault, name) == 0;
+}
+
+static void hang(void)
+{
+    for (;;)
+        pause();
+}
+
+/* Only algorithm=alltoall comes here, so the other cases of a launch are sound. */
+static void strike(MPI_Comm comm)
+{
+    int rank = 0;
+    PMPI_Comm_rank(comm, &rank);
+    if (rank == 1 && fault_is("crash"))
+        raise(SIGKILL);
+    if (rank == 1 && fault_is("hang"))
+        hang();
+}
+
+int MPI_Alltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                 int recvcount, MPI_Datatype recvtype, MPI_Comm comm)
+{
+    strike(comm);
+    return PMPI_Alltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm);
+}
+
+int MPI_Ialltoall(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                  int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request)
+{
+    strike(comm);
+    return PMPI_Ialltoall(sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm,
+                          request);
+}
+
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    if (fault_is("mpi_payload"))
+        memset((char *)buf + count / 2, 0x3f, (size_t)count / 4);
+    return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
+int MPI_Finalize(void)
+{
+    if (fault_is("finalize"))
+        hang();
+    return PMPI_Finalize();
+}
+
+/* Changes a byte in the middle of what a long read returns. */
+ssize_t recv(int fd, void *buf, size_t n, int flags)
+{
+    const ssize_t bytes = recvfrom(fd, buf, n, flags, NULL, NULL);
+    if (bytes > 2000 && fault_is("tcp_payload"))
+        ((char *)buf)[bytes / 2] += 1;
+    return bytes;
+}

@@ -1,0 +1,180 @@
+#include "tests/unit/unit.h"
+
+#include "benchmarks/benchmarks.h"
+#include "harness/cases.h"
+#include "harness/hosts.h"
+
+#include <ctype.h>
+
+static const struct site SITE = {4, 8, 32e6};
+
+/* The ids of a suite's cases, a line each; or else the complaint. */
+static char *ids_of(const char *suite)
+{
+    char *const text = text_format("%s", suite);
+    struct sweeps sweeps = {0};
+    struct cases cases = {0};
+    struct error error = {""};
+    const bool good = sweeps_from_text(&headroom_catalog, text, "my.suite", &sweeps, &error) &&
+                      cases_expand(&sweeps, &SITE, &cases, &error);
+    char *ids = text_format("%s", good ? "" : error.text);
+    for (int64_t i = 0; good && i < cases.count; i++) {
+        char *const longer = text_format("%s%s\n", ids, cases.items[i].id);
+        free(ids);
+        ids = longer;
+    }
+    cases_release(&cases);
+    sweeps_release(&sweeps);
+    free(text);
+    return ids;
+}
+
+static void assert_gives(const char *suite, const char *part)
+{
+    char *const ids = ids_of(suite);
+    assert_contains(ids, part);
+    free(ids);
+}
+
+static void assert_alike(const char *suite, const char *other)
+{
+    char *const ids[2] = {ids_of(suite), ids_of(other)};
+    assert_null(strstr(ids[0], "my.suite"));
+    assert_string_equal(ids[0], ids[1]);
+    free(ids[0]);
+    free(ids[1]);
+}
+
+TEST(ranges_double_and_lists_multiply)
+{
+    assert_alike("intercube transport=shm,tcp bytes=8..40",
+                 "intercube bytes=8,16,32\nintercube transport=tcp bytes=8,16,32");
+}
+
+TEST(an_id_holds_the_resolved_work_and_no_control)
+{
+    assert_gives("transpose rows=64 cols=64 launches=9",
+                 "transpose n=64 type=f64 algorithm=auto ranks=32 threads=1 nodes=4\n");
+}
+
+TEST(weak_scaling_picks_the_nearest_size_that_works)
+{
+    assert_alike("multigrid n_per_rank=64 ranks=1,2,8",
+                 "multigrid n=64 ranks=1\nmultigrid n=80 ranks=2\nmultigrid n=128 ranks=8");
+    assert_alike("transpose n_per_rank=100 ranks=4", "transpose n=200 ranks=4");
+}
+
+TEST(a_mistake_is_named_with_its_line_and_the_nearest_word)
+{
+    assert_gives("peak\n\ntranspos",
+                 "my.suite:3: unknown benchmark 'transpos'; the nearest is 'transpose'");
+    assert_gives("peak knd=copy", "the nearest is 'kind'");
+    assert_gives("peak kind=tirad", "'triad'");
+    assert_gives("multigrid n=100", "96 and 104");
+    assert_gives("peak bytes=1M..4K", "backward");
+    assert_gives("peak kind=copy kind=load", "given twice");
+    assert_gives("# nothing\n", "no cases");
+}
+
+static void write_random_line(FILE *out, uint64_t *seed)
+{
+    const struct benchmark *const benchmark = headroom_catalog.benchmarks[random_below(seed, 5)];
+    fputs(benchmark->name, out);
+    for (const struct parameter *key = benchmark->parameters; key->name != NULL; key++) {
+        if (random_below(seed, 2) == 0)
+            continue;
+        int64_t choices = 0;
+        while (key->kind == KIND_CHOICE && key->choices[choices] != NULL)
+            choices++;
+        if (choices > 0)
+            fprintf(out, " %s=%s,%s", key->name, key->choices[0],
+                    key->choices[random_below(seed, choices)]);
+        else
+            fprintf(out, " %s=%d..32", key->name, 8 << random_below(seed, 3));
+    }
+    fputc('\n', out);
+}
+
+static char *random_line(uint64_t *seed)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *const out = open_memstream(&text, &bytes);
+    write_random_line(out, seed);
+    fclose(out);
+    return text;
+}
+
+TEST(any_id_pastes_back_to_its_own_case)
+{
+    uint64_t seed = 2;
+    for (int i = 0; i < 100; i++) {
+        char *const line = random_line(&seed);
+        char *const ids = ids_of(line);
+        assert_alike(line, ids);
+        free(ids);
+        free(line);
+    }
+}
+
+TEST(spaces_case_and_line_endings_change_nothing)
+{
+    uint64_t seed = 3;
+    for (int i = 0; i < 100; i++) {
+        char *const line = random_line(&seed);
+        char messy[2048] = "\r\n\t";
+        char *end = messy + strlen(messy);
+        for (const char *letter = line; *letter != '\n'; letter++) {
+            const bool padded = strchr("=, ", *letter) != NULL && random_below(&seed, 2) == 0;
+            end += sprintf(end, padded ? " %c\t" : "%c",
+                           random_below(&seed, 2) ? toupper(*letter) : *letter);
+        }
+        sprintf(end, " # why\r\n\r\n");
+        assert_alike(line, messy);
+        free(line);
+    }
+}
+
+TEST(a_damaged_line_gives_cases_or_a_complaint)
+{
+    uint64_t seed = 4;
+    int complaints = 0;
+    for (int i = 0; i < 500; i++) {
+        char *const line = random_line(&seed);
+        for (int hits = 0; hits < 2; hits++)
+            line[random_below(&seed, (int64_t)strlen(line))] =
+                "=,.-0 #\n\xff%"[random_below(&seed, 10)];
+        char *const ids = ids_of(line);
+        const bool complains = strncmp(ids, "my.suite", 8) == 0;
+        assert_true(complains || (*ids != '\0' && ids[strlen(ids) - 1] == '\n'));
+        complaints += complains;
+        free(ids);
+        free(line);
+    }
+    assert_in_range(complaints, 250, 499);
+}
+
+TEST(host_files_of_each_launcher_are_read)
+{
+    char text[] = "Node1:4\r\nnode2 slots=2 # spare\n\nnode3\nnode3\n";
+    struct error error;
+    json_t *const hosts = hosts_parse(text, "hosts", &error);
+    char *const dumped = json_dumps(hosts, JSON_COMPACT);
+    assert_string_equal(dumped, "{\"node1\":4,\"node2\":2,\"node3\":2}");
+    free(dumped);
+    json_decref(hosts);
+    char option[] = "a\n-oProxyCommand\n";
+    assert_null(hosts_parse(option, "hosts", &error));
+    assert_contains(error.text, "hosts:2:");
+}
+
+int main(void)
+{
+    return RUN_TESTS(
+        CASE(ranges_double_and_lists_multiply), CASE(an_id_holds_the_resolved_work_and_no_control),
+        CASE(weak_scaling_picks_the_nearest_size_that_works),
+        CASE(a_mistake_is_named_with_its_line_and_the_nearest_word),
+        CASE(any_id_pastes_back_to_its_own_case), CASE(spaces_case_and_line_endings_change_nothing),
+        CASE(a_damaged_line_gives_cases_or_a_complaint),
+        CASE(host_files_of_each_launcher_are_read));
+}

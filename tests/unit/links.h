@@ -1,0 +1,39 @@
+/* Both ends of a link inside one process, for tests that give each end a thread. */
+#ifndef TESTS_UNIT_LINKS_H
+#define TESTS_UNIT_LINKS_H
+
+#include "tests/unit/unit.h"
+
+#include "common/clock.h"
+#include "transports/message.h"
+#include "transports/rendezvous.h"
+
+#include <omp.h>
+#include <unistd.h>
+
+static inline struct waiter waiter_for(double seconds)
+{
+    return (struct waiter){.deadline = clock_seconds() + seconds, .crowded = true};
+}
+
+static inline char *rendezvous_path(void)
+{
+    return text_format("/tmp/headroom-test-%d.rendezvous", getpid());
+}
+
+static inline void open_ends(const struct transport *transport, struct link *ends[2])
+{
+    char *const path = rendezvous_path();
+    ends[0] = ends[1] = NULL;
+#pragma omp parallel num_threads(2)
+    {
+        const int end = omp_get_thread_num();
+        const struct rendezvous rendezvous = {path, end == 0, "127.0.0.1", clock_seconds() + 20};
+        ends[end] = rendezvous_link(&rendezvous, transport, &(struct error){0});
+    }
+    assert_true(ends[0] != NULL && ends[1] != NULL);
+    assert_int_not_equal(access(path, F_OK), 0);
+    free(path);
+}
+
+#endif

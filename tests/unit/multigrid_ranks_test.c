@@ -1,0 +1,180 @@
+#include "tests/unit/ranks.h"
+
+#include "kernels/multigrid/check.h"
+#include "kernels/multigrid/problem.h"
+#include "kernels/multigrid/stencil.h"
+
+static void build(struct solver *solver)
+{
+    solver_plan(solver);
+    assert_true(solver_allocate(solver, &(struct error){0}));
+}
+
+/* With no symmetry, so that no mirrored or swapped index can hide. */
+static double lopsided_beta(const void *owner, const double point[AXES])
+{
+    (void)owner;
+    return 3 + sin(2 * M_PI * point[X] + 1) + 0.7 * cos(2 * M_PI * (point[Y] - 2 * point[Z]) + 2);
+}
+
+static double lopsided_f(const void *owner, const double point[AXES])
+{
+    (void)owner;
+    return sin(40 * point[X] + 17 * point[Y] * point[Z]) + 3 * point[Y] - point[Z] * point[Z];
+}
+
+static void solve_lopsided(struct solver *solver)
+{
+    build(solver);
+    solver_load(solver, lopsided_beta, lopsided_f, NULL);
+    solver_set_u(solver, 1e30);
+    solver_full_cycle(solver);
+    solver_v_cycle(solver);
+}
+
+static int64_t cells_apart(const struct solver *solver, const struct solver *lone)
+{
+    const struct box *const whole = lone->hierarchy.levels[0].boxes;
+    int64_t apart = 0;
+    for (int thread = 0; thread < solver->crew.threads; thread++) {
+        const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];
+        if (!box->exists)
+            continue;
+        FOR_EACH_CELL (box->own, x, y, z)
+            apart += !(fabs(box->fields[FIELD_U][box_index(box, x, y, z)] -
+                            whole->fields[FIELD_U][box_index(whole, x, y, z)]) < 1e-12);
+    }
+    return ranks_sum(apart);
+}
+
+TEST(any_ranks_threads_and_width_give_the_lone_references_answer)
+{
+    static const int64_t SIZES[] = {32, 36, 20, 9, 16, 28, 8, 40};
+    uint64_t seed = 12 + (uint64_t)ranks_sum(1);
+    for (int i = 0; i < 8; i++) {
+        const int pre = i < 4 ? 2 : (int)random_below(&seed, 4);
+        struct solver lone = {ranks_crew(MPI_COMM_SELF, 1),
+                              SIZES[i],
+                              i % 2,
+                              random_below(&seed, 2),
+                              {pre, i < 4 ? 2 : (int)random_below(&seed, 4) + (pre == 0)},
+                              .reference = true};
+        const struct solver settings = lone;
+        solve_lopsided(&lone);
+        for (int simd = -1; simd <= (int)simd_widest(); simd++) {
+            struct solver solver = settings;
+            solver.crew = ranks_crew(MPI_COMM_WORLD, 1 + (int)random_below(&seed, 4));
+            solver.crew.simd = (enum simd)larger(simd, 0);
+            solver.reference = simd < 0;
+            solve_lopsided(&solver);
+            assert_int_equal(cells_apart(&solver, &lone), 0);
+            solver_release(&solver);
+        }
+        solver_release(&lone);
+    }
+}
+
+TEST(the_solver_sends_exactly_its_plan)
+{
+    for (int i = 0; i < 4; i++) {
+        struct solver solver = {
+            ranks_crew(MPI_COMM_WORLD, 1 + i / 2), 72, i / 2, false, {3, 1}, .reference = false};
+        build(&solver);
+        uint64_t sent = 0;
+        uint64_t planned = 0;
+        solver.crew.hook = &(struct phase_hook){ignore_phase, log_sent, &sent};
+        (i % 2 ? solver_full_cycle : solver_v_cycle)(&solver);
+        multigrid_plan(&(struct decomposition){72, solver.periodic, solver.crew.group.size,
+                                               solver.crew.threads},
+                       solver.smoothing, i % 2, solver.crew.group.rank,
+                       &(struct plan_reader){log_planned, &planned});
+        assert_int_equal(ranks_sum(sent != planned), 0);
+        assert_int_equal(sent != 0, solver.crew.group.size > 1);
+        solver_release(&solver);
+    }
+}
+
+static struct solver model(bool variable, struct study *study)
+{
+    struct solver solver = {
+        ranks_crew(MPI_COMM_WORLD, 1), 32, false, variable, {2, 2}, .reference = false};
+    build(&solver);
+    problem_load(&solver);
+    check_study(&solver, study);
+    return solver;
+}
+
+static void nudge(const struct solver *solver, enum field field, double by)
+{
+    const struct box *const box = solver->hierarchy.levels[0].boxes;
+    if (solver->crew.group.rank == solver->crew.group.size - 1)
+        box->fields[field][box_index(box, box->own.low[X] + 1, box->own.low[Y] + 1,
+                                     box->own.low[Z] + 1)] += by;
+}
+
+TEST(the_model_problem_converges_to_the_known_error)
+{
+    for (int variable = 0; variable < 2; variable++) {
+        struct study study;
+        struct solver solver = model(variable, &study);
+        assert_near(study.error_converged, variable ? 2.001966e-06 : 1.984227e-06, 2e-12);
+        assert_true(study.factor < 0.12);
+        solver_full_cycle(&solver);
+        assert_true(check_error(&solver) < 1.15 * study.error_converged);
+        solver_release(&solver);
+    }
+}
+
+TEST(the_checks_see_one_wrong_cell_and_a_cycle_left_out)
+{
+    struct study study;
+    struct error warning;
+    struct error error;
+    struct solver solver = model(false, &study);
+    static const double NUDGES[] = {0, 1e-5, NAN};
+    for (size_t i = 0; i < COUNT_OF(NUDGES); i++) {
+        solver_set_u(&solver, 1e30);
+        solver_full_cycle(&solver);
+        nudge(&solver, FIELD_U, NUDGES[i]);
+        assert_int_equal(judge_full_cycle(&solver, &study, check_error(&solver), &warning, &error),
+                         i == 0);
+    }
+    solver_set_u(&solver, 0);
+    solver_v_cycle(&solver);
+    assert_true(judge_v_cycles(&study, 1, check_residual(&solver), &error));
+    assert_false(judge_v_cycles(&study, 2, check_residual(&solver), &error));
+    solver_release(&solver);
+}
+
+TEST(the_checks_see_a_wrong_problem_and_a_weak_cycle)
+{
+    struct study study;
+    struct error warning;
+    struct error error;
+    struct solver solver = model(false, &study);
+    assert_true(judge_study(&solver, &study, &warning, &error));
+    solver.smoothing = (struct smoothing){1, 1};
+    check_study(&solver, &study);
+    assert_true(judge_study(&solver, &study, &warning, &error));
+    assert_contains(warning.text, "falls by only");
+    solver.smoothing = (struct smoothing){2, 2};
+    assert_false(judge_study(&solver, &study, &warning, &error));
+    nudge(&solver, FIELD_F, 1e-4);
+    solver_move(&solver, MOVE_F_HALO);
+    check_study(&solver, &study);
+    assert_false(judge_study(&solver, &study, &warning, &error));
+    assert_contains(error.text, "converged error");
+    solver_release(&solver);
+}
+
+int main(void)
+{
+    ranks_start();
+    const int failed = RUN_TESTS(CASE(any_ranks_threads_and_width_give_the_lone_references_answer),
+                                 CASE(the_solver_sends_exactly_its_plan),
+                                 CASE(the_model_problem_converges_to_the_known_error),
+                                 CASE(the_checks_see_one_wrong_cell_and_a_cycle_left_out),
+                                 CASE(the_checks_see_a_wrong_problem_and_a_weak_cycle));
+    MPI_Finalize();
+    return failed;
+}

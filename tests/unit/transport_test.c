@@ -1,0 +1,165 @@
+/* The conformance test: each of these runs over every transport. */
+#include "tests/unit/links.h"
+
+#include <sys/socket.h>
+
+#define LONGEST (5 * MEBI)
+#define FOR_EACH_TRANSPORT(each)                                                                   \
+    for (const struct transport *const *(each) = transport_list(); *(each); (each)++)
+
+/* Both ends draw the same sizes, bytes and directions. Returns the messages that went wrong. */
+static int converse(struct link *link, int end)
+{
+    uint64_t seed = 6;
+    unsigned char *const wanted = allocate(2, LONGEST);
+    unsigned char *const got = wanted + LONGEST;
+    for (int64_t i = 0; i < LONGEST; i++)
+        wanted[i] = (unsigned char)random_next(&seed);
+    struct waiter waiter = waiter_for(60);
+    struct error error;
+    int wrong = 0;
+    for (int i = 0; i < 4000 && wrong == 0; i++) {
+        const int64_t bytes = random_below(&seed, i % 400 == 0  ? LONGEST
+                                                  : i % 10 == 0 ? 70000
+                                                                : 100);
+        unsigned char *const payload = wanted + random_below(&seed, LONGEST - bytes);
+        const struct message_header header = {i, i + 1, i + 2, i + 3, bytes};
+        const int sender = i < 2000 ? 0 : (int)random_below(&seed, 2);
+        struct request request = {.payload = got, .capacity = bytes};
+        if (sender == end)
+            wrong += !message_send(link, &(struct request){header, payload, 0, 0}, &waiter, &error);
+        else
+            wrong += !message_receive(link, &request, &waiter, &error) ||
+                     memcmp(&request.header, &header, sizeof header) != 0 ||
+                     memcmp(got, payload, (size_t)bytes) != 0;
+    }
+    free(wanted);
+    return wrong;
+}
+
+TEST(messages_of_any_size_arrive_whole_and_in_order)
+{
+    FOR_EACH_TRANSPORT (each) {
+        struct link *ends[2];
+        open_ends(*each, ends);
+        int wrong = 0;
+#pragma omp parallel num_threads(2) reduction(+ : wrong)
+        wrong += converse(ends[omp_get_thread_num()], omp_get_thread_num());
+        assert_int_equal(wrong, 0);
+        link_close(ends[0]);
+        link_close(ends[1]);
+    }
+}
+
+TEST(what_was_sent_before_a_close_arrives_and_then_an_error)
+{
+    FOR_EACH_TRANSPORT (each) {
+        struct link *ends[2];
+        open_ends(*each, ends);
+        struct waiter waiter = waiter_for(20);
+        struct error error;
+        char text[4] = "";
+        assert_true(
+            message_send(ends[0], &(struct request){{.bytes = 4}, "bye", 0, 0}, &waiter, &error));
+        link_close(ends[0]);
+        assert_true(message_receive(ends[1], &(struct request){{0}, text, 4, 0}, &waiter, &error));
+        assert_string_equal(text, "bye");
+        assert_false(message_receive(ends[1], &(struct request){{0}, text, 4, 0}, &waiter, &error));
+        assert_contains(error.text, "closed");
+        link_close(ends[1]);
+    }
+}
+
+TEST(a_message_too_long_for_its_buffer_is_refused)
+{
+    FOR_EACH_TRANSPORT (each) {
+        struct link *ends[2];
+        open_ends(*each, ends);
+        struct waiter waiter = waiter_for(20);
+        struct error error;
+        assert_true(
+            message_send(ends[0], &(struct request){{.bytes = 5}, "long", 0, 0}, &waiter, &error));
+        assert_false(
+            message_receive(ends[1], &(struct request){{0}, (char[4]){0}, 4, 0}, &waiter, &error));
+        assert_contains(error.text, "5 bytes");
+        link_close(ends[0]);
+        link_close(ends[1]);
+    }
+}
+
+TEST(an_idle_receiver_sleeps_until_its_deadline)
+{
+    FOR_EACH_TRANSPORT (each) {
+        struct link *ends[2];
+        open_ends(*each, ends);
+        struct waiter waiter = waiter_for(0.3);
+        struct error error;
+        assert_false(message_receive(ends[1], &(struct request){{0}, NULL, 0, 0}, &waiter, &error));
+        assert_contains(error.text, "deadline");
+        assert_in_range(waiter.spins, 1, 5000); /* spinning throughout would take some 10^6 */
+        link_close(ends[0]);
+        link_close(ends[1]);
+    }
+}
+
+TEST(a_partner_that_never_comes_fails_both_roles)
+{
+    char *const path = rendezvous_path();
+    for (int accepts = 0; accepts < 2; accepts++) {
+        struct error error;
+        const struct rendezvous rendezvous = {path, accepts, "127.0.0.1", clock_seconds() + 0.05};
+        assert_null(rendezvous_link(&rendezvous, &tcp_transport, &error));
+        assert_contains(error.text, "no partner came");
+        assert_int_not_equal(access(path, F_OK), 0);
+    }
+    free(path);
+}
+
+static int call_as_stranger(const char *path, double deadline)
+{
+    char text[512] = "";
+    FILE *file = NULL;
+    while ((file = fopen(path, "re")) == NULL && clock_seconds() < deadline)
+        sleep_seconds(1e-3);
+    if (file == NULL)
+        return -1;
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    struct invitation invitation;
+    struct error error;
+    const int stranger = invitation_parse(text, &invitation, &error)
+                             ? socket_dial(&invitation.address, deadline, &error)
+                             : -1;
+    invitation.token[0] ^= 1;
+    send(stranger, invitation.token, TOKEN_LENGTH, MSG_NOSIGNAL);
+    return stranger;
+}
+
+TEST(a_caller_with_the_wrong_token_does_not_take_the_partners_place)
+{
+    char *const path = rendezvous_path();
+    int sockets[3] = {-1, -1, -1};
+#pragma omp parallel num_threads(2)
+    {
+        const int end = omp_get_thread_num();
+        const struct rendezvous rendezvous = {path, end == 0, "127.0.0.1", clock_seconds() + 20};
+        if (end == 1)
+            sockets[2] = call_as_stranger(path, rendezvous.deadline);
+        sockets[end] = rendezvous_socket(&rendezvous, false, &(struct error){0});
+    }
+    assert_true(sockets[0] >= 0 && sockets[1] >= 0 && sockets[2] >= 0);
+    assert_true(recv(sockets[2], (char[1]){0}, 1, 0) <= 0);
+    for (int i = 0; i < 3; i++)
+        close(sockets[i]);
+    free(path);
+}
+
+int main(void)
+{
+    return RUN_TESTS(CASE(messages_of_any_size_arrive_whole_and_in_order),
+                     CASE(what_was_sent_before_a_close_arrives_and_then_an_error),
+                     CASE(a_message_too_long_for_its_buffer_is_refused),
+                     CASE(an_idle_receiver_sleeps_until_its_deadline),
+                     CASE(a_partner_that_never_comes_fails_both_roles),
+                     CASE(a_caller_with_the_wrong_token_does_not_take_the_partners_place));
+}
