@@ -39,7 +39,7 @@ struct counters {
     int groups;
     int running;
     bool started;
-    int (*sets)[MOST_EVENTS]; /* by thread and group */
+    struct event_set (*sets)[MOST_EVENTS]; /* by thread and group */
     int count;
     struct counter items[MOST_EVENTS];
 };
@@ -83,7 +83,7 @@ static bool place_event(struct counters *counters, struct counter *counter, cons
     const char *const slots = getenv("HEADROOM_COUNTER_SLOTS");
     const long most = slots != NULL ? larger(1, strtol(slots, NULL, 10)) : MOST_EVENTS;
     for (int group = 0; event != NULL && group <= counters->groups; group++) {
-        int *const set = &counters->sets[0][group];
+        struct event_set *const set = &counters->sets[0][group];
         if (group_sizes[group] < most && events_add(set, event, &counter->reason)) {
             counter->event = event;
             counter->group = group;
@@ -124,8 +124,6 @@ struct counters *counters_open(const char *names, int threads)
     counters->names = text_format("%s", names);
     counters->threads = threads;
     counters->sets = allocate(threads, sizeof *counters->sets);
-    for (int i = 0; i < threads * MOST_EVENTS; i++)
-        counters->sets[i / MOST_EVENTS][i % MOST_EVENTS] = NO_EVENT_SET;
     list_counters(counters);
     int group_sizes[MOST_EVENTS] = {0};
     for (struct counter *item = counters->items; item < counters->items + counters->count; item++) {
@@ -160,7 +158,7 @@ void counters_start(struct counters *counters, int64_t sample)
     counters->running = (int)(sample % counters->groups);
     bool started = true;
 #pragma omp parallel num_threads(counters->threads) reduction(&& : started)
-    started = events_start(counters->sets[omp_get_thread_num()][counters->running]);
+    started = events_start(&counters->sets[omp_get_thread_num()][counters->running]);
     counters->started = started;
 }
 
@@ -171,7 +169,7 @@ void counters_stop(struct counters *counters, double operations)
     long long sums[MOST_EVENTS] = {0};
     bool read = counters->started;
 #pragma omp parallel num_threads(counters->threads) reduction(&& : read) reduction(+ : sums)
-    read = events_stop(counters->sets[omp_get_thread_num()][counters->running], sums);
+    read = events_stop(&counters->sets[omp_get_thread_num()][counters->running], sums);
     for (struct counter *item = counters->items; item < counters->items + counters->count; item++) {
         if (item->group != counters->running)
             continue;

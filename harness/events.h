@@ -6,15 +6,20 @@
 #include "common/error.h"
 
 #define MOST_EVENTS 64
-#define NO_EVENT_SET (-1)
+
+/* Empty when zeroed. */
+struct event_set {
+    int count;                /* of handles */
+    int handles[MOST_EVENTS]; /* PAPI's one set, or a file for each of the kernel's events */
+};
 
 /* Once or more, from the first thread, before anything else here. */
 bool events_start_library(struct error *error);
-/* Adds an event to a set, which is made on first use, if the set then really counts. */
-bool events_add(int *set, const char *name, struct error *error);
-bool events_start(int set);
+/* Adds an event to a set, if the set then really counts. */
+bool events_add(struct event_set *set, const char *name, struct error *error);
+bool events_start(const struct event_set *set);
 /* Values come in the order of adding. */
-bool events_stop(int set, long long *values);
-void events_destroy(int *set);
+bool events_stop(const struct event_set *set, long long *values);
+void events_destroy(struct event_set *set);
 
 #endif

@@ -6,27 +6,27 @@ bool events_start_library(struct error *error)
     return FAIL(error, "this build has no PAPI (make PAPI=no)");
 }
 
-bool events_add(int *set, const char *name, struct error *error)
+bool events_add(struct event_set *set, const char *name, struct error *error)
 {
     (void)name;
-    *set = NO_EVENT_SET;
+    (void)set;
     return events_start_library(error);
 }
 
-bool events_start(int set)
+bool events_start(const struct event_set *set)
 {
     (void)set;
     return false;
 }
 
-bool events_stop(int set, long long *values)
+bool events_stop(const struct event_set *set, long long *values)
 {
     (void)set;
     *values = 0;
     return false;
 }
 
-void events_destroy(int *set)
+void events_destroy(struct event_set *set)
 {
-    *set = NO_EVENT_SET;
+    (void)set;
 }

@@ -1,10 +1,10 @@
 #include "harness/events.h"
 
+#include "harness/events_kernel.h"
+
 #include <papi.h>
 #include <pthread.h>
 #include <string.h>
-
-_Static_assert(PAPI_NULL == NO_EVENT_SET, "a set that is not made yet");
 
 static unsigned long thread_number(void)
 {
@@ -38,48 +38,63 @@ static bool happens_in_kernel(const char *name)
            strcasestr(name, "MIGRATIONS") || strcasecmp(name, "perf::CS") == 0;
 }
 
-static const char *explain(int status)
+static bool papi_is_blind(void)
 {
     const PAPI_component_info_t *const component = PAPI_get_component_info(0);
-    if (component != NULL && component->disabled && component->disabled_reason[0] != '\0')
-        return component->disabled_reason;
+    return component == NULL || component->disabled;
+}
+
+static const char *explain(int status)
+{
     return status == PAPI_ENOEVNT || status == PAPI_ENOSUPP || status == PAPI_ECMP
                ? "this machine has no such event (papi_avail and papi_native_avail list them)"
                : PAPI_strerror(status);
 }
 
-bool events_add(int *set, const char *name, struct error *error)
+bool events_add(struct event_set *set, const char *name, struct error *error)
 {
+    if (papi_is_blind())
+        return kernel_events_add(set, name, error);
     if (happens_in_kernel(name) && !counts_kernel())
         return FAIL(error, "it happens in the kernel, which kernel.perf_event_paranoid hides");
-    int status = *set == NO_EVENT_SET ? PAPI_create_eventset(set) : PAPI_OK;
+    int status = PAPI_OK;
+    if (set->count == 0) {
+        set->handles[0] = PAPI_NULL;
+        status = PAPI_create_eventset(set->handles);
+        set->count = status == PAPI_OK;
+    }
     if (status == PAPI_OK)
-        status = PAPI_add_named_event(*set, name);
+        status = PAPI_add_named_event(set->handles[0], name);
     if (status != PAPI_OK)
         return FAIL(error, "%s", explain(status));
     /* An event can be added and still not count. */
     long long values[MOST_EVENTS];
-    if (events_start(*set) && events_stop(*set, values))
+    if (events_start(set) && events_stop(set, values))
         return true;
-    PAPI_remove_named_event(*set, name);
+    PAPI_remove_named_event(set->handles[0], name);
     return FAIL(error, "PAPI adds it, but cannot start it");
 }
 
-bool events_start(int set)
+bool events_start(const struct event_set *set)
 {
-    return PAPI_start(set) == PAPI_OK;
+    return papi_is_blind() ? kernel_events_start(set) : PAPI_start(set->handles[0]) == PAPI_OK;
 }
 
-bool events_stop(int set, long long *values)
+bool events_stop(const struct event_set *set, long long *values)
 {
-    return PAPI_stop(set, values) == PAPI_OK;
+    return papi_is_blind() ? kernel_events_stop(set, values)
+                           : PAPI_stop(set->handles[0], values) == PAPI_OK;
 }
 
-void events_destroy(int *set)
+void events_destroy(struct event_set *set)
 {
-    if (*set == NO_EVENT_SET)
+    if (set->count == 0)
         return;
-    PAPI_cleanup_eventset(*set);
-    PAPI_destroy_eventset(set);
-    *set = NO_EVENT_SET;
+    if (papi_is_blind()) {
+        kernel_events_destroy(set);
+        return;
+    }
+    PAPI_cleanup_eventset(set->handles[0]);
+    PAPI_destroy_eventset(set->handles);
+    set->count = 0;
 }

@@ -148,6 +148,9 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     json_decref(orders);
     struct error reason;
     const enum news news = follow(it, &launch, queue, &reason);
+    /* Workers write into the folder too. If that is why they gave up, no case is to blame. */
+    if (news != NEWS_NONE && !stopping(it))
+        it->broken = !file_write_json(launch.folder, "run.json", it->run, it->error);
     launch_finish(&launch, news == NEWS_NONE && !stopping(it) ? FINALIZE_SECONDS : 0);
     if (news == NEWS_NONE || stopping(it))
         return;

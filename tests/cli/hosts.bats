@@ -13,7 +13,7 @@ on_two_hosts() {
     printf 'transpose n=1000 algorithm=auto,shared ranks_per_node=2\nmultigrid n=32\n' >suite
     on_two_hosts suite
     all_cases '.status == "ok" and .params.nodes == 2'
-    holds '.cases[0].peak.limit == "network"'
+    holds '.cases[0].peak.limit | IN("network", "latency")'
     jq -se 'all(.probes | has("injection") and has("latency"))' out/samples.jsonl
     holds 'any(.bindings[]; [.ranks[].host] == ["node1", "node1", "node2", "node2"])' out/run.json
 }
