@@ -30,16 +30,18 @@ static const struct generic_event {
     {"perf::BRANCH-MISSES", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES, false},
 };
 
-static int open_event(const struct event_set *set, const struct generic_event *event, bool user_only)
+static int open_event(const struct event_set *set, const struct generic_event *event,
+                      bool user_only)
 {
-    struct perf_event_attr wanted = {
-        .type = event->type,
-        .size = sizeof wanted,
-        .config = event->config,
-        .read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-        .disabled = set->count == 0,
-        .exclude_kernel = user_only,
-        .exclude_hv = true};
+    struct perf_event_attr wanted = {.type = event->type,
+                                     .size = sizeof wanted,
+                                     .config = event->config,
+                                     .read_format = PERF_FORMAT_GROUP |
+                                                    PERF_FORMAT_TOTAL_TIME_ENABLED |
+                                                    PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                     .disabled = set->count == 0,
+                                     .exclude_kernel = user_only,
+                                     .exclude_hv = true};
     return (int)syscall(SYS_perf_event_open, &wanted, 0, -1, set->count > 0 ? set->handles[0] : -1,
                         PERF_FLAG_FD_CLOEXEC);
 }

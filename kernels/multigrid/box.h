@@ -9,6 +9,7 @@
 #include "kernels/multigrid/layout.h"
 
 #define HALO 5 /* four half sweeps and a residual */
+#define MOST_TILE_ROWS 64
 
 /* F is h^2 f. A face's coefficient is kept with the cell above it, doubled on a wall. */
 enum field { FIELD_U, FIELD_F, FIELD_FACE_X, FIELD_FACE_Y, FIELD_FACE_Z, FIELD_COUNT };
@@ -19,10 +20,12 @@ enum weight {
     INVERSE,
     DIAGONAL = INVERSE + 3,
     INSIDE,
-    NEAR,
+    NEAR, /* in interpolation, of the parent cell and of its neighbour */
     FAR,
-    SCRATCH,
-    WEIGHT_ROWS = SCRATCH + 2
+    ZEROS,
+    BLEND, /* these two are scratch: an interpolated row, and half a row for each pair in a tile */
+    SUMS,
+    WEIGHT_ROWS = SUMS + MOST_TILE_ROWS / 4 + 1
 };
 
 struct box {

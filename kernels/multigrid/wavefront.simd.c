@@ -14,7 +14,12 @@
 #include <stddef.h>
 
 #define MOST_STAGES (2 * MOST_PASS_SWEEPS)
-#define LEAST_TILE_ROWS 16
+#define LEAST_TILE_ROWS 32 /* or the rows that tiles share cost more than spilling to level three  \
+                            */
+
+/* Hides where a pointer came from. The compiler would otherwise keep one for every access of the
+ * column loop, some forty, and fetch each from the stack. */
+#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
 
 enum { RED, BLACK };
 
@@ -74,7 +79,7 @@ INLINE doubles gather(const struct run *run, bool variable, const double *u, dou
 INLINE void blend_coarse_rows(const struct box *fine, const struct box *coarse, int64_t y,
                               int64_t z)
 {
-    double *const blend = fine->weights + SCRATCH * fine->row;
+    double *const blend = fine->weights + BLEND * fine->row;
     const double *const near =
         coarse->fields[FIELD_U] + box_index(coarse, fine->origin[X] / 2, y >> 1, z >> 1);
     const int64_t across_y = y & 1 ? coarse->row : -coarse->row;
@@ -88,7 +93,8 @@ INLINE void blend_coarse_rows(const struct box *fine, const struct box *coarse, 
         __builtin_prefetch(near + ahead + i / 2);
         UNROLL
         for (int odd = 0; odd < 2; odd++) {
-            const double *const at = near + odd * half + i / 2;
+            const double *at = near + odd * half + i / 2;
+            OPAQUE(at);
             halves[odd] = along_y * along_z * load_doubles(at) +
                           0.25 * along_z * load_doubles(at + across_y) +
                           0.25 * along_y * load_doubles(at + across_z) +
@@ -99,14 +105,66 @@ INLINE void blend_coarse_rows(const struct box *fine, const struct box *coarse, 
     }
 }
 
-/* The stages from `first` to `last` at one y. Stage 0 starts the cells of `colour` in plane z, and
- * stage s smooths those below them in plane z - s. Meanwhile it fetches the next plane's row. */
-INLINE void run_column(const struct box *box, bool variable, enum start start, int colour,
-                       int first, int last, int64_t y, int64_t z)
+/* Entry i of a fine half row is a child of coarse cell i, so four rows' sums are one coarse row in
+ * the order of x. This deals them into its two halves. */
+INLINE void finish_coarse_row(const struct box *fine, const struct box *coarse, const double *sums,
+                              int64_t y, int64_t z)
 {
-    const struct run run = run_of(box, variable, colour, y, z - first + (first & 1));
+    double *const even =
+        coarse->fields[FIELD_F] + box_index(coarse, fine->origin[X] / 2, y >> 1, z >> 1);
+    double *const odd = even + coarse->half;
+    for (int64_t i = 0; i < fine->used; i += 2 * LANES) {
+        const doubles low = load_doubles(sums + i);
+        const doubles high = load_doubles(sums + i + LANES);
+        store_doubles(even + i / 2, 0.5 * SHUFFLE(words, low, high, EVEN_LANES));
+        store_doubles(odd + i / 2, 0.5 * SHUFFLE(words, low, high, ODD_LANES));
+        __builtin_prefetch(even + 2 * coarse->row + i / 2);
+        __builtin_prefetch(odd + 2 * coarse->row + i / 2);
+    }
+}
+
+INLINE double *sums_of(const struct box *box, int64_t y)
+{
+    return box->weights + SUMS * box->row + ((y >> 1) & (MOST_TILE_ROWS / 2 - 1)) * box->half;
+}
+
+INLINE doubles residual(const struct run *run, bool variable, const double *u, doubles above,
+                        double walls, int64_t i)
+{
+    doubles diagonal = weight(run, DIAGONAL, i) + walls;
+    const doubles sum = gather(run, variable, u, above, &diagonal);
+    return sum - diagonal * load_doubles(u);
+}
+
+INLINE void prefetch_fields(const struct run *run, bool variable, const double *u)
+{
+    OPAQUE(u);
+    __builtin_prefetch(u);
+    __builtin_prefetch(u + run->to_f - run->plane);
+    if (variable) {
+        __builtin_prefetch(u + run->to_faces[X] - run->plane);
+        __builtin_prefetch(u + run->to_faces[Y] - run->plane);
+        __builtin_prefetch(u + run->to_faces[Z]);
+    }
+}
+
+/* What is done at one y. Stage 0 starts the cells of `colour` in plane z, and stage s smooths those
+ * below them in plane z - s. The cells below the last may then add their residual to the sums. */
+struct column {
+    enum start start;
+    int colour;
+    int first, last;
+    bool restricts;
+};
+
+/* Meanwhile it fetches the next plane's row. */
+INLINE void run_column(const struct box *box, bool variable, struct column column, int64_t y,
+                       int64_t z)
+{
+    const int first = column.first;
+    const struct run run = run_of(box, variable, column.colour, y, z - first + (first & 1));
     double *const top = run.u - (first & 1) * run.plane;
-    const double *const blend = box->weights + SCRATCH * box->row;
+    const double *const blend = box->weights + BLEND * box->row;
     const double *const far = blend + (run.left < 0 ? 1 : -1);
     const double *const next =
         box->fields[FIELD_U] + smaller(box_row(box, y, z + 1), box->doubles - box->row);
@@ -114,26 +172,23 @@ INLINE void run_column(const struct box *box, bool variable, enum start start, i
     UNROLL
     for (int stage = 1; stage <= MOST_STAGES; stage++)
         inverse[stage] = INVERSE + box_walls(box, y) + box_walls(box, z - stage);
+    const int64_t bottom = z - column.last - 1;
+    const double walls = box_walls(box, y) + box_walls(box, bottom);
+    double *const sums = sums_of(box, y);
+    const double *const earlier = (y | bottom) & 1 ? sums : box->weights + ZEROS * box->row;
+
+    __builtin_prefetch(next + box->half - 1);
     for (int64_t i = 0; i < box->used; i += LANES) {
-        UNROLL
-        for (int64_t half = 0; half < 2; half++) {
-            const double *const ahead = next + 2 * i + half * LANES;
-            __builtin_prefetch(ahead);
-            __builtin_prefetch(ahead + run.to_f - run.plane);
-            if (variable) {
-                __builtin_prefetch(ahead + run.to_faces[X] - run.plane);
-                __builtin_prefetch(ahead + run.to_faces[Y] - run.plane);
-                __builtin_prefetch(ahead + run.to_faces[Z]);
-            }
-        }
+        OPAQUE(i);
+        prefetch_fields(&run, variable, next + i);
         double *u = top + i;
         doubles value = {0};
         if (first > 0) {
             value = load_doubles(u + run.plane);
         } else {
-            if (start == START_CORRECT)
+            if (column.start == START_CORRECT)
                 value = load_doubles(u);
-            if (start != START_ZERO)
+            if (column.start != START_ZERO)
                 value += weight(&run, NEAR, i) * load_doubles(blend + i) +
                          weight(&run, FAR, i) * load_doubles(far + i);
             store_doubles(u, value);
@@ -141,8 +196,11 @@ INLINE void run_column(const struct box *box, bool variable, enum start start, i
         }
         UNROLL
         for (int stage = 1; stage <= MOST_STAGES; stage++) {
-            if (stage < first || stage > last)
+            if (stage == 3)
+                prefetch_fields(&run, variable, next + box->half + i);
+            if (stage < first || stage > column.last)
                 continue;
+            OPAQUE(u);
             doubles diagonal;
             const doubles sum = gather(&run, variable, u, value, &diagonal);
             value = sum * (variable ? weight(&run, INSIDE, i) / diagonal
@@ -150,52 +208,27 @@ INLINE void run_column(const struct box *box, bool variable, enum start start, i
             store_doubles(u, value);
             u -= run.plane;
         }
+        OPAQUE(u);
+        if (column.restricts)
+            store_doubles(sums + i,
+                          load_doubles(earlier + i) + residual(&run, variable, u, value, walls, i));
     }
 }
 
-INLINE doubles output_of(const struct run *run, bool variable, enum output output, int walls,
-                         int64_t i)
+/* Without a sweep before it, the residual is in both colours. Row (y, z) is the last of four. */
+INLINE void sum_whole_residual(const struct box *box, bool variable, int64_t y, int64_t z)
 {
-    const double *const u = run->u + i;
-    if (output == OUTPUT_F) {
-        __builtin_prefetch(u + run->to_f + 2 * run->row);
-        return load_doubles(u + run->to_f);
-    }
-    doubles diagonal = weight(run, DIAGONAL, i) + (double)walls;
-    const doubles sum = gather(run, variable, u, load_doubles(u + run->plane), &diagonal);
-    return sum - diagonal * load_doubles(u);
-}
-
-/* The coarse row whose last children are in row (y, z). Entry i of a fine half row is a child of
- * coarse cell i, so the sums come out in the order of x and are then dealt into the two halves. */
-INLINE void restrict_row(const struct box *fine, const struct box *coarse, bool variable,
-                         enum output output, int colours, int64_t y, int64_t z)
-{
-    double *const sums = fine->weights + SCRATCH * fine->row;
-    double *const even =
-        coarse->fields[FIELD_F] + box_index(coarse, fine->origin[X] / 2, y >> 1, z >> 1);
-    double *const odd = even + coarse->half;
-    const double *const ahead = even + (output == OUTPUT_F ? coarse->row : coarse->plane);
-    for (int colour = RED; colour < colours; colour++) {
-        for (int64_t plane = z - 1; plane <= z; plane++) {
-            const struct run first = run_of(fine, variable, colour, y - 1, plane);
-            const struct run second = run_of(fine, variable, colour, y, plane);
-            const int walls[2] = {box_walls(fine, y - 1) + box_walls(fine, plane),
-                                  box_walls(fine, y) + box_walls(fine, plane)};
-            const bool adds = colour > RED || plane == z;
-            for (int64_t i = 0; i < fine->used; i += LANES) {
-                const doubles pair = output_of(&first, variable, output, walls[0], i) +
-                                     output_of(&second, variable, output, walls[1], i);
-                store_doubles(sums + i, adds ? pair + load_doubles(sums + i) : pair);
-                __builtin_prefetch(ahead + (plane & 1) * coarse->half + i / 2);
-            }
-        }
-    }
-    for (int64_t i = 0; i < fine->used; i += 2 * LANES) {
-        const doubles low = load_doubles(sums + i);
-        const doubles high = load_doubles(sums + i + LANES);
-        store_doubles(even + i / 2, 0.5 * SHUFFLE(words, low, high, EVEN_LANES));
-        store_doubles(odd + i / 2, 0.5 * SHUFFLE(words, low, high, ODD_LANES));
+    double *const sums = sums_of(box, y);
+    for (int part = 0; part < 8; part++) {
+        const int64_t row = y - (part & 1);
+        const int64_t plane = z - (part >> 1 & 1);
+        const struct run run = run_of(box, variable, part >> 2, row, plane);
+        const double *const earlier = part > 0 ? sums : box->weights + ZEROS * box->row;
+        for (int64_t i = 0; i < box->used; i += LANES)
+            store_doubles(sums + i, load_doubles(earlier + i) +
+                                        residual(&run, variable, run.u + i,
+                                                 load_doubles(run.u + run.plane + i),
+                                                 box_walls(box, row) + box_walls(box, plane), i));
     }
 }
 
@@ -214,26 +247,31 @@ INLINE void run_step(const struct box *fine, const struct box *coarse, bool vari
 {
     const int depth = pass_depth(pass);
     for (int64_t y = all.low; y < all.high; y++) {
-        int first = pass.start == START_KEEP;
-        int last = 2 * pass.sweeps;
-        while (first <= last && !holds(spans[first], y))
-            first++;
-        while (first < last && !holds(spans[last], y))
-            last--;
-        if (first == 0 && pass.start != START_ZERO)
+        const bool restricts = pass.output == OUTPUT_RESIDUAL && holds(spans[depth], y);
+        struct column column = {pass.start, BLACK, pass.start == START_KEEP, 2 * pass.sweeps,
+                                restricts && pass.sweeps > 0};
+        while (column.first <= column.last && !holds(spans[column.first], y))
+            column.first++;
+        while (column.first < column.last && !holds(spans[column.last], y))
+            column.last--;
+        if (column.first == 0 && pass.start != START_ZERO)
             blend_coarse_rows(fine, coarse, y, z);
-        if (first == 0 && pass.sweeps == 0)
-            run_column(fine, false, pass.start, RED, 0, 0, y, z);
-        if (first == 0 && last == MOST_STAGES)
-            run_column(fine, variable, pass.start, BLACK, 0, MOST_STAGES, y, z);
-        else if (first <= last)
-            run_column(fine, variable, pass.start, BLACK, first, last, y, z);
-        if (pass.output == OUTPUT_RESIDUAL && (y & (z - depth) & 1) && holds(spans[depth], y))
-            restrict_row(fine, coarse, variable, OUTPUT_RESIDUAL, pass.sweeps > 0 ? 1 : 2, y,
-                         z - depth);
+        if (column.first == 0 && pass.sweeps == 0)
+            run_column(fine, false, (struct column){pass.start, RED, 0, 0, false}, y, z);
+        if (column.first == 0 && column.last == MOST_STAGES) /* the usual one, with constants */
+            run_column(fine, variable,
+                       (struct column){pass.start, BLACK, 0, MOST_STAGES, restricts}, y, z);
+        else if (column.first <= column.last || column.restricts)
+            run_column(fine, variable, column, y, z);
+        if (!restricts || (y & (z - depth) & 1) == 0)
+            continue;
+        if (pass.sweeps == 0)
+            sum_whole_residual(fine, variable, y, z - depth);
+        finish_coarse_row(fine, coarse, sums_of(fine, y), y, z - depth);
     }
 }
 
+/* The last stage's tiles start at even rows, so a coarse cell's children share a tile. */
 INLINE void sweep_tiles(const struct box *fine, const struct box *coarse, bool variable,
                         struct pass pass, int64_t tile_rows)
 {
@@ -241,21 +279,44 @@ INLINE void sweep_tiles(const struct box *fine, const struct box *coarse, bool v
     struct region regions[HALO + 1];
     for (int stage = 0; stage <= depth; stage++)
         regions[stage] = layout_grown(&fine->layout, fine->own, depth - stage);
-    const int64_t end_y = fine->own.high[Y] + depth;
-    const int64_t rows = end_y - regions[0].low[Y];
-    tile_rows = divide_up(rows, divide_up(rows, tile_rows));
-    for (int64_t tile = regions[0].low[Y]; tile < end_y; tile += tile_rows) {
+    const int64_t start = (regions[0].low[Y] - depth) & ~INT64_C(1);
+    const int64_t rows = fine->own.high[Y] - start;
+    tile_rows = round_up(divide_up(rows, divide_up(rows, tile_rows)), 2);
+    for (int64_t tile = start; tile < fine->own.high[Y]; tile += tile_rows) {
         for (int64_t z = regions[0].low[Z]; z < fine->own.high[Z] + depth; z++) {
             struct span spans[HALO + 1] = {{0}};
             for (int stage = 0; stage <= depth; stage++) {
                 const struct region *const region = &regions[stage];
+                const int64_t low = tile + depth - stage;
                 if (holds((struct span){region->low[Z], region->high[Z]}, z - stage))
-                    spans[stage] =
-                        (struct span){larger(region->low[Y], tile - stage),
-                                      smaller(region->high[Y], tile + tile_rows - stage)};
+                    spans[stage] = (struct span){larger(region->low[Y], low),
+                                                 smaller(region->high[Y], low + tile_rows)};
             }
             run_step(fine, coarse, variable, pass, spans,
-                     (struct span){tile - depth, tile + tile_rows}, z);
+                     (struct span){tile, tile + tile_rows + depth}, z);
+        }
+    }
+}
+
+static void restrict_f(const struct box *fine, const struct box *coarse)
+{
+    double *const sums = sums_of(fine, 0);
+    const int64_t half = fine->half;
+    for (int64_t z = fine->own.low[Z]; z < fine->own.high[Z]; z += 2) {
+        for (int64_t y = fine->own.low[Y]; y < fine->own.high[Y]; y += 2) {
+            const double *const rows = fine->fields[FIELD_F] + box_row(fine, y, z);
+            for (int64_t i = 0; i < fine->used; i += LANES) {
+                doubles sum = {0};
+                UNROLL
+                for (int64_t part = 0; part < 8; part++) {
+                    const double *const f = rows + part / 4 * fine->plane + part % 4 * half + i;
+                    __builtin_prefetch(rows + part / 4 * fine->plane + 4 * half + 4 * i +
+                                       part % 4 * LANES);
+                    sum += load_doubles(f);
+                }
+                store_doubles(sums + i, sum);
+            }
+            finish_coarse_row(fine, coarse, sums, y, z);
         }
     }
 }
@@ -266,17 +327,14 @@ static void wavefront_pass(const struct box *fine, const struct box *coarse, str
     const struct box box = *fine; /* a copy, which the compiler knows that no store changes */
     const bool variable = box.fields[FIELD_FACE_X] != NULL;
     const int64_t planes = (int64_t)(variable ? FIELD_COUNT : 2) * (pass_depth(pass) + 2);
-    const int64_t tile_rows = larger(LEAST_TILE_ROWS, cache_bytes / (planes * box.row * 8));
-    if (pass.output == OUTPUT_F) {
-        for (int64_t z = box.own.low[Z] + 1; z < box.own.high[Z]; z += 2) {
-            for (int64_t y = box.own.low[Y] + 1; y < box.own.high[Y]; y += 2)
-                restrict_row(&box, coarse, false, OUTPUT_F, 2, y, z);
-        }
-    } else if (variable) {
+    const int64_t tile_rows =
+        smaller(larger(LEAST_TILE_ROWS, cache_bytes / (planes * box.row * 8)), MOST_TILE_ROWS);
+    if (pass.output == OUTPUT_F)
+        restrict_f(&box, coarse);
+    else if (variable)
         sweep_tiles(&box, coarse, true, pass, tile_rows);
-    } else {
+    else
         sweep_tiles(&box, coarse, false, pass, tile_rows);
-    }
 }
 
 const struct smoother SIMD_NAME(wavefront) = {wavefront_pass};
