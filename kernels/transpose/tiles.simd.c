@@ -47,15 +47,16 @@ INLINE void zip(int64_t size, words a, words b, words *pair)
     }
 }
 
-/* Zipping the upper half of the rows with the lower, log2(side) times, transposes a square. */
-INLINE void load_transposed(int64_t size, const char *from, int64_t stride, bool prefetch,
+/* Zipping the upper half of the rows with the lower, log2(side) times, transposes a square. Unless
+ * `ahead` is zero, the square that many bytes on is fetched meanwhile. */
+INLINE void load_transposed(int64_t size, const char *from, int64_t stride, int64_t ahead,
                             words *rows)
 {
     const int64_t side = VECTOR_BYTES / size;
     UNROLL
     for (int64_t i = 0; i < side; i++) {
-        if (prefetch)
-            __builtin_prefetch(from + i * stride + AHEAD_BYTES);
+        if (ahead != 0)
+            __builtin_prefetch(from + i * stride + ahead);
         rows[i] = load_words(from + i * stride);
     }
     UNROLL
@@ -70,18 +71,33 @@ INLINE void load_transposed(int64_t size, const char *from, int64_t stride, bool
     }
 }
 
-/* A band's height by one vector's width, as `side` runs of BAND_BYTES. */
-INLINE void load_runs(int64_t size, const char *from, int64_t stride, bool prefetch,
-                      words runs[MOST_SIDE][BAND_VECTORS])
+/* Vectors `first` to `end` of `side` runs of BAND_BYTES: a band's height by one vector's width. */
+INLINE void load_runs(int64_t size, const char *from, int64_t stride, int64_t ahead, int64_t first,
+                      int64_t end, words runs[][BAND_VECTORS])
 {
     const int64_t side = VECTOR_BYTES / size;
     UNROLL
-    for (int64_t part = 0; part < BAND_VECTORS; part++) {
+    for (int64_t part = first; part < end; part++) {
         words rows[MOST_SIDE];
-        load_transposed(size, from + part * side * stride, stride, prefetch, rows);
+        load_transposed(size, from + part * side * stride, stride, ahead, rows);
         UNROLL
         for (int64_t i = 0; i < side; i++)
             runs[i][part] = rows[i];
+    }
+}
+
+INLINE void write_runs(bool bypass, char *to, int64_t stride, int64_t count,
+                       words runs[][BAND_VECTORS])
+{
+    UNROLL
+    for (int64_t i = 0; i < count; i++) {
+        UNROLL
+        for (int64_t part = 0; part < BAND_VECTORS; part++) {
+            if (bypass)
+                stream_words(to + i * stride + part * VECTOR_BYTES, runs[i][part]);
+            else
+                store_words(to + i * stride + part * VECTOR_BYTES, runs[i][part]);
+        }
     }
 }
 
@@ -92,17 +108,32 @@ INLINE void move_bands(int64_t size, bool bypass, struct block block)
         for (int64_t col = 0; col < block.cols; col += side) {
             words runs[MOST_SIDE][BAND_VECTORS];
             load_runs(size, block.from + row * block.from_stride + col * size, block.from_stride,
-                      bypass, runs);
-            UNROLL
-            for (int64_t i = 0; i < side; i++) {
-                char *const to = block.to + (col + i) * block.to_stride + row * size;
-                UNROLL
-                for (int64_t part = 0; part < BAND_VECTORS; part++) {
-                    if (bypass)
-                        stream_words(to + part * VECTOR_BYTES, runs[i][part]);
-                    else
-                        store_words(to + part * VECTOR_BYTES, runs[i][part]);
-                }
+                      bypass ? AHEAD_BYTES : 0, 0, BAND_VECTORS, runs);
+            write_runs(bypass, block.to + col * block.to_stride + row * size, block.to_stride, side,
+                       runs);
+        }
+    }
+}
+
+/* A band of four-byte elements is 32 streams, more than memory serves well. So its upper and lower
+ * half take turns, a few lines at a time, and each fetches the other's next turn. */
+INLINE void move_bands_by_halves(int64_t size, struct block block)
+{
+    const int64_t side = VECTOR_BYTES / size;
+    const int64_t lower = LINE_BYTES / size * block.from_stride;
+    words runs[AHEAD_BYTES / 4][BAND_VECTORS];
+    for (int64_t row = 0; row < block.rows; row += BAND_BYTES / size) {
+        for (int64_t turn = 0; turn < block.cols; turn += AHEAD_BYTES / size) {
+            const int64_t cols = smaller(AHEAD_BYTES / size, block.cols - turn);
+            const char *const from = block.from + row * block.from_stride + turn * size;
+            for (int64_t col = 0; col < cols; col += side)
+                load_runs(size, from + col * size, block.from_stride, lower, 0, LINE_VECTORS,
+                          runs + col);
+            for (int64_t col = 0; col < cols; col += side) {
+                load_runs(size, from + col * size, block.from_stride, AHEAD_BYTES - lower,
+                          LINE_VECTORS, BAND_VECTORS, runs + col);
+                write_runs(true, block.to + (turn + col) * block.to_stride + row * size,
+                           block.to_stride, side, runs + col);
             }
         }
     }
@@ -150,8 +181,8 @@ INLINE void move_band_shifted(int64_t size, struct block block, int64_t row, boo
     const int64_t side = VECTOR_BYTES / size;
     for (int64_t col = 0; col < block.cols; col += side) {
         words runs[MOST_SIDE][BAND_VECTORS];
-        load_runs(size, block.from + row * block.from_stride + col * size, block.from_stride, true,
-                  runs);
+        load_runs(size, block.from + row * block.from_stride + col * size, block.from_stride,
+                  AHEAD_BYTES, 0, BAND_VECTORS, runs);
         UNROLL
         for (int64_t i = 0; i < side; i++)
             write_shifted(block.to + (col + i) * block.to_stride + row * size, runs[i],
@@ -199,7 +230,10 @@ INLINE void transpose_sized(int64_t size, const struct block *block)
     if (!block->bypass) {
         move_bands(size, false, part_of(block, 0, rows, 0, cols));
     } else if (((uintptr_t)block->to | (uintptr_t)block->to_stride) % LINE_BYTES == 0) {
-        move_bands(size, true, part_of(block, 0, rows, 0, cols));
+        if (size == 4)
+            move_bands_by_halves(size, part_of(block, 0, rows, 0, cols));
+        else
+            move_bands(size, true, part_of(block, 0, rows, 0, cols));
     } else {
         for (int64_t col = 0; col < cols; col += STRIP_COLS)
             move_strip_shifted(size, part_of(block, 0, rows, col, smaller(STRIP_COLS, cols - col)));
