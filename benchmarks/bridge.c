@@ -20,7 +20,7 @@ static const struct parameter PARAMETERS[] = {
      .help = "many messages in one direction, or one at a time"},
     {"bytes", KIND_BYTES, ROLE_SIZE, "1M", .least = 1, .most = MOST_MESSAGE_BYTES,
      .help = "payload of one message"},
-    {NULL},
+    {.name = NULL},
 };
 
 struct bridge {

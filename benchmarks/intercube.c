@@ -17,7 +17,7 @@ static const struct parameter PARAMETERS[] = {
      .help = "one message at a time, or many in one direction"},
     {"bytes", KIND_BYTES, ROLE_SIZE, "8", .least = 1, .most = MOST_MESSAGE_BYTES,
      .help = "payload of one message"},
-    {NULL},
+    {.name = NULL},
 };
 
 struct intercube {

@@ -43,7 +43,7 @@ static const struct parameter PARAMETERS[] = {
     {"pre_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32,
      .help = "red-black sweeps before the coarser level"},
     {"post_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32, .help = "and after it"},
-    {NULL},
+    {.name = NULL},
 };
 
 struct multigrid {
@@ -57,7 +57,7 @@ struct multigrid {
 
 static double size(const json_t *params)
 {
-    return pow(param_number(params, "n"), 3);
+    return param_number(params, "n");
 }
 
 /* Nearest by ratio. */
@@ -100,7 +100,7 @@ static void plan_solver(struct solver *solver, const struct context *context)
 /* docs/benchmarks.md derives these. */
 static struct demand demand_of(const struct context *context, const struct solver *solver)
 {
-    const double unknowns = size(context->params);
+    const double unknowns = pow(size(context->params), 3);
     const double visits = param_is(context->params, "cycle", "fmg") ? 64.0 / 49 : 8.0 / 7;
     const double sweeps = solver->smoothing.pre + solver->smoothing.post;
     const double cut = fmin(pow(unknowns, 2.0 / 3), 3 * pow(unknowns / context->nodes, 2.0 / 3));
@@ -218,7 +218,7 @@ const struct benchmark multigrid_benchmark = {
     .name = "multigrid",
     .summary = "a geometric multigrid solver for a 3D Poisson problem",
     .parameters = PARAMETERS,
-    .size_label = "unknowns",
+    .size_label = "n, the cells along a side",
     .size = size,
     .resolve = resolve,
     .memory_bytes = memory_bytes,

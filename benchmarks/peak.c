@@ -16,7 +16,7 @@ static const struct parameter PARAMETERS[] = {
      .most = GIBI * GIBI, .help = "the working set of all ranks"},
     {"stores", KIND_CHOICE, ROLE_WORK, .choices = STORES,
      .help = "through the cache, past it, or whichever is faster"},
-    {NULL},
+    {.name = NULL},
 };
 
 struct peak {

@@ -32,7 +32,7 @@ static const struct parameter PARAMETERS[] = {
     {"type", KIND_CHOICE, ROLE_WORK, .choices = TYPES, .help = "of an element"},
     {"algorithm", KIND_CHOICE, ROLE_WORK, .choices = ALGORITHMS,
      .help = "auto takes the fastest in a short trial"},
-    {NULL},
+    {.name = NULL},
 };
 
 struct transposing {

@@ -134,6 +134,15 @@ static void write_x_axis(const struct figure *figure, const struct chart *chart)
     free(points);
 }
 
+/* Over few decades, a tick at each alone leaves the axis bare. */
+static void write_log_axis(FILE *out, double lowest, double highest)
+{
+    fprintf(out, "set logscale y\nset yrange [%.6g:%.6g]\n", lowest, highest);
+    for (int decade = (int)floor(log10(lowest)); highest < 1000 * lowest && decade < log10(highest);
+         decade++)
+        fprintf(out, "set ytics add (%g, %g)\n", 2 * pow(10, decade), 5 * pow(10, decade));
+}
+
 /* Returns what to divide rates by. */
 static double write_y_axis(const struct figure *figure, const struct chart *chart)
 {
@@ -150,8 +159,7 @@ static double write_y_axis(const struct figure *figure, const struct chart *char
     const char *const unit = entry_text(json_array_get(chart->entries, 0), "rate.unit");
     figure_set(figure, "y_label", "%s", strchr(format_rate(scale, unit).text, ' ') + 1);
     if (highest > 30 * lowest)
-        fprintf(figure->script.out, "set logscale y\nset yrange [%.6g:%.6g]\n",
-                lowest / scale / 1.5, highest / scale * 1.5);
+        write_log_axis(figure->script.out, lowest / scale / 1.5, highest / scale * 1.5);
     else
         fprintf(figure->script.out, "set yrange [0:%.6g]\n", highest / scale * 1.08);
     return scale;

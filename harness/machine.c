@@ -119,9 +119,11 @@ int machine_cores(const struct machine *machine)
 
 static int64_t cache_bytes(const struct machine *machine, hwloc_obj_type_t type, int64_t unknown)
 {
-    hwloc_obj_t cache = hwloc_get_ancestor_obj_by_type(machine->topology, type, machine->slots[0]);
-    return cache != NULL && cache->attr->cache.size > 0 ? (int64_t)cache->attr->cache.size
-                                                        : unknown;
+    for (hwloc_obj_t above = machine->slots[0]; above != NULL; above = above->parent) {
+        if (above->type == type && above->attr->cache.size > 0)
+            return (int64_t)above->attr->cache.size;
+    }
+    return unknown;
 }
 
 struct caches machine_caches(const struct machine *machine)

@@ -5,7 +5,7 @@ set logscale x 2
 unset mxtics
 set format y "%g"
 set grid xtics ytics back linestyle 20
-set key below vertical maxcols 1 Left reverse
+set key below vertical maxcols 1 Left reverse height 0.8
 drawing = 'plot \
     for [i = 1:curves] data index i - 1 using 1:5 with linespoints linetype i dashtype 2 \
         pointtype 1 pointsize 0.8 notitle, \

@@ -6,6 +6,7 @@ C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[c
 SCRIPTS := run.sh .ci/run $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
 
 .PHONY: unit-tests shims lint peers
+# The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.
 unit-tests: $(UNIT_TESTS)
 
 $(UNIT_TESTS): %: %.o $(OBJECTS)

@@ -6,16 +6,16 @@
 #include "kernels/multigrid/box.h"
 #include "kernels/multigrid/route.h"
 
-/* The caller sets the members up to `buffer`. */
+/* The caller sets the members up to `tag`. */
 struct transfer {
     struct route route;
     const struct box *from, *to; /* one for each thread */
+    double *buffer;              /* of transfer_buffer_doubles */
     enum field field;
     int level, tag;
-    double *buffer; /* of transfer_buffer_doubles */
 
-    MPI_Request *requests;
     int request_count;
+    MPI_Request *requests;
 };
 
 int64_t transfer_buffer_doubles(const struct route *route, int rank);

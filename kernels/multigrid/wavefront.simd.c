@@ -14,8 +14,9 @@
 #include <stddef.h>
 
 #define MOST_STAGES (2 * MOST_PASS_SWEEPS)
-#define LEAST_TILE_ROWS 32 /* or the rows that tiles share cost more than spilling to level three  \
-                            */
+#define LEAST_TILE_ROWS                                                                            \
+    32 /* or the rows that tiles share cost more than spilling to level three                      \
+        */
 
 /* Hides where a pointer came from. The compiler would otherwise keep one for every access of the
  * column loop, some forty, and fetch each from the stack. */
@@ -276,7 +277,7 @@ INLINE void sweep_tiles(const struct box *fine, const struct box *coarse, bool v
                         struct pass pass, int64_t tile_rows)
 {
     const int depth = pass_depth(pass);
-    struct region regions[HALO + 1];
+    struct region regions[HALO + 1] = {0};
     for (int stage = 0; stage <= depth; stage++)
         regions[stage] = layout_grown(&fine->layout, fine->own, depth - stage);
     const int64_t start = (regions[0].low[Y] - depth) & ~INT64_C(1);

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # quoted scripts are for the shell that they are handed to
 load common
 
 measured='.status == "ok" and .rate.value > 0 and (.percent_of_peak - 100 * .rate.value / .peak.value | fabs) < 1e-6'

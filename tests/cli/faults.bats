@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # quoted scripts are for the shell that they are handed to
 load common
 
 failed='.status == "failed" and .rate == null and .percent_of_peak == null'

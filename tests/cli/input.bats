@@ -15,7 +15,8 @@ refused() {
     run -0 "$HEADROOM" --version
     says "headroom 0."
     run -0 "$HEADROOM" list
-    says bridge && says quick
+    says bridge
+    says quick
     run -0 "$HEADROOM" list multigrid
     says pre_smooth
 }

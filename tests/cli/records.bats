@@ -24,9 +24,9 @@ load common
 @test "a run of format 1 opens whole" {
     cp -r "$ROOT/tests/runs/format-1" out
     "$HEADROOM" plot out
-    jq -e --slurpfile then "$ROOT/tests/runs/format-1/summary.json" \
+    jq -e --slurpfile stored "$ROOT/tests/runs/format-1/summary.json" \
         'def leaves: [paths(scalars) as $p | [$p, (getpath($p) | if type == "number" then . * 1.0 | tostring[:10] else . end)]];
-         ($then[0] | leaves) - leaves == []' out/summary.json
+         ($stored[0] | leaves) - leaves == []' out/summary.json
 }
 
 @test "half a last line is left out, and damage elsewhere is named" {

@@ -61,7 +61,7 @@ TEST(any_ranks_threads_and_width_give_the_lone_references_answer)
                               .reference = true};
         const struct solver settings = lone;
         solve_lopsided(&lone);
-        for (int simd = -1; simd <= (int)simd_widest(); simd++) {
+        for (int simd = -1; simd < SIMD_COUNT; simd++) {
             struct solver solver = settings;
             solver.crew = ranks_crew(MPI_COMM_WORLD, 1 + (int)random_below(&seed, 4));
             solver.crew.simd = (enum simd)larger(simd, 0);

@@ -15,7 +15,7 @@ static struct stream placed(enum stream_kind kind, struct pages *pages)
 
 TEST(every_loop_of_every_width_does_the_work_that_it_declares)
 {
-    for (int simd = 0; simd <= (int)simd_widest(); simd++) {
+    for (int simd = 0; simd < SIMD_COUNT; simd++) {
         for (const struct stream_loop *loop = BUILDS[simd]->table; loop->name != NULL; loop++) {
             struct pages pages;
             struct stream stream = placed(loop->kind, &pages);
