@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <omp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,6 +87,8 @@ void keeper_main(const struct command_line *command, pid_t parent, int output)
     dup2(output, STDERR_FILENO);
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     const pid_t child = getppid() == parent ? fork() : -1;
+    /* LLVM's OpenMP runtime registers each forked child in /dev/shm, until this or exit(). */
+    omp_pause_resource_all(omp_pause_hard);
     if (child < 0)
         _exit(1);
     if (child == 0)

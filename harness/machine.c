@@ -144,7 +144,7 @@ double machine_last_cache(const struct machine *machine, int slots)
             bytes += (double)last->attr->cache.size;
         previous = last;
     }
-    return bytes;
+    return bytes > 0 ? bytes : 32 * MEBI; /* some virtual machines hide their caches */
 }
 
 uint64_t machine_allowed_hash(const struct machine *machine)
