@@ -1,8 +1,9 @@
-# Settings: MPICC, MPIEXEC, CFLAGS, LDFLAGS, PKG_CONFIG, PAPI=no, BUILD. See docs/install.md.
+# Settings: MPICC, MPIEXEC, CFLAGS, LDFLAGS, PKG_CONFIG, PAPI=no, FABRIC=no, BUILD. See docs/install.md.
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O3 -g
 PAPI ?= yes
+OBJCOPY ?= objcopy
 VERSION := 0.1.0
 
 # Debian points plain mpicc at Open MPI as soon as any package brings that in, so prefer
@@ -17,14 +18,16 @@ MPIEXEC := $(shell echo "$$(command -v $(firstword $(MPICC)))" | \
              sed -n 's|/mpicc\([^/]*\)$$|/mpiexec\1|p' | grep . || echo mpiexec)
 endif
 
+FABRIC ?= $(if $(shell $(PKG_CONFIG) --exists libfabric 2>/dev/null && echo found),yes,no)
 PACKAGES := hwloc jansson $(if $(filter no,$(PAPI)),,papi)
 COMMIT := $(shell test -e .git && git describe --always --abbrev=12 --exclude='*' --dirty 2>/dev/null)
-SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fopenmp -ffp-contract=fast -Wall -Wextra \
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fopenmp -fPIC -fno-semantic-interposition \
+  -ffp-contract=fast -Wall -Wextra \
   -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-  $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
+  $(shell $(PKG_CONFIG) --cflags $(PACKAGES) $(if $(filter no,$(FABRIC)),,libfabric) 2>/dev/null)
 COMPILE = $(MPICC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || \
-               echo $(addprefix -l,$(PACKAGES))) -lm
+               echo $(addprefix -l,$(PACKAGES))) -lm -ldl -lrt
 
 # Each *.simd.c is compiled once per instruction set; the choice is made at run time.
 SIMD_SETS := portable avx2 avx512
@@ -41,16 +44,41 @@ endif
 
 ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c harness/*.c benchmarks/*.c)
 SIMD_SOURCES := $(filter %.simd.c,$(ALL_SOURCES))
-LEFT_OUT := benchmarks/main.c harness/$(if $(filter no,$(PAPI)),events_papi,events_none).c
+LEFT_OUT := benchmarks/main.c harness/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
+  $(addprefix transports/,$(if $(filter no,$(FABRIC)),fabric.c fabric_endpoint.c,fabric_none.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES) $(LEFT_OUT),$(ALL_SOURCES))) \
   $(foreach set,$(SIMD_SETS),$(patsubst %.simd.c,$(BUILD)/%.$(set).o,$(SIMD_SOURCES)))
 
-.PHONY: all clean FORCE
+.PHONY: all examples clean FORCE
 .DELETE_ON_ERROR:
-all: $(BUILD)/headroom
+all: $(BUILD)/headroom $(BUILD)/libintercube.a $(BUILD)/libintercube.so $(BUILD)/include/intercube.h
 
 $(BUILD)/headroom: $(BUILD)/benchmarks/main.o $(OBJECTS)
 	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+# The library shows its users no name but intercube_*, so that none can clash with theirs.
+LIBRARY_OBJECTS := $(filter-out %/group.o %/message.o %/rendezvous.o, \
+  $(filter $(BUILD)/kernels/intercube/% $(BUILD)/transports/% %/common/error.o %/common/clock.o,$(OBJECTS)))
+
+$(BUILD)/libintercube.o: $(LIBRARY_OBJECTS)
+	$(LD) -r -o $@ $^
+	$(OBJCOPY) --wildcard --keep-global-symbol='intercube_*' $@
+
+$(BUILD)/libintercube.a: $(BUILD)/libintercube.o
+	$(AR) rcs $@ $<
+
+$(BUILD)/libintercube.so: $(BUILD)/libintercube.o
+	$(MPICC) -shared $(CFLAGS) $(LDFLAGS) -o $@ $< -lm -ldl -lrt
+
+$(BUILD)/include/intercube.h: kernels/intercube/intercube.h
+	@mkdir -p $(@D)
+	cp $< $@
+
+examples: $(BUILD)/examples/heat_slabs $(BUILD)/examples/heat_columns
+
+$(BUILD)/examples/%: examples/%.c examples/heat.h $(BUILD)/libintercube.a $(BUILD)/include/intercube.h
+	@mkdir -p $(@D)
+	$(MPICC) -Wall -Wextra -I$(BUILD)/include $(CFLAGS) $(LDFLAGS) -o $@ $< $(BUILD)/libintercube.a -lm -ldl -lrt
 
 $(BUILD)/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -74,7 +102,7 @@ HASH := \#
 update = @mkdir -p $(@D); printf '%s\n' $(1) >$@.$$$$; cmp -s $@.$$$$ $@ || mv $@.$$$$ $@; rm -f $@.$$$$
 
 $(BUILD)/settings: FORCE
-	$(call update,$(call shell_quote,$(COMPILE) $(SIMD_avx512) $(LDFLAGS) $(LIBRARIES) $(MPIEXEC)))
+	$(call update,$(call shell_quote,$(COMPILE) $(SIMD_avx512) $(LDFLAGS) $(LIBRARIES) $(MPIEXEC) $(FABRIC)))
 
 $(BUILD)/build_facts.h: FORCE
 	$(call update,$(call c_define,VERSION,$(VERSION)) $(call c_define,COMMIT,$(COMMIT)) \

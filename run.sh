@@ -32,6 +32,8 @@ find_missing() {
     need gnuplot-nox have gnuplot
     [[ ${1:-} == test ]] || return 0
     need libcmocka-dev have_library cmocka
+    need libfabric-dev "${PKG_CONFIG:-pkg-config}" --exists libfabric
+    need g++ have c++
     need bats have bats
     need jq have jq
     need iproute2 have ip

@@ -18,7 +18,7 @@ static const struct parameter PARAMETERS[] = {
     {"pattern", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"stream", "pingpong", NULL},
      .help = "many messages in one direction, or one at a time"},
-    {"bytes", KIND_BYTES, ROLE_SIZE, "1M", .least = 1, .most = MOST_MESSAGE_BYTES,
+    {"bytes", KIND_BYTES, ROLE_SIZE, "1M", .least = 1, .most = LARGEST_PAYLOAD,
      .help = "payload of one message"},
     {.name = NULL},
 };
@@ -89,7 +89,8 @@ static bool verify(void *state, struct findings *findings, struct error *error)
     struct team *const team = it->context->team;
     int64_t wrong = it->through.link != NULL ? traffic_wrong_messages(&it->through) : 0;
     for (int leg = NEAR; leg < LEGS; leg++) {
-        coupling_describe(team, it->legs[leg].link, LEG_NAMES[leg], findings);
+        if (json_object_get(findings->details, LEG_NAMES[leg]) == NULL)
+            coupling_describe(team, it->legs[leg].link, LEG_NAMES[leg], findings);
         wrong += it->legs[leg].wrong_messages;
     }
     return coupling_verify(team, wrong, findings, error);
@@ -102,7 +103,7 @@ static struct work work(const void *state, const struct timings *timings)
     const int slower = seconds[it->leg_probes[FAR]] > seconds[it->leg_probes[NEAR]] ? FAR : NEAR;
     const double least = seconds[it->leg_probes[slower]];
     const char *const limit = seconds[it->byte_probes[slower]] >= least / 2 ? "latency" : "network";
-    return (struct work){(double)it->through.bytes, "B/s", least, limit, "self"};
+    return (struct work){(double)it->through.bytes, "B/s", least, limit, "self", NULL};
 }
 
 static void release(void *state)
@@ -122,6 +123,7 @@ const struct benchmark bridge_benchmark = {
     .size_label = "message size",
     .size_in_bytes = true,
     .size = coupling_size,
+    .shows_latency = coupling_is_pingpong,
     .shares_memory_with_previous = shares_memory_with_previous,
     .memory_bytes = coupling_memory_bytes,
     .prepare = prepare,

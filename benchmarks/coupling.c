@@ -2,7 +2,7 @@
 
 #include "common/numbers.h"
 #include "harness/text.h"
-#include "kernels/intercube/bare.h"
+#include "kernels/traffic/bare.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +11,11 @@
 double coupling_size(const json_t *params)
 {
     return (double)param_integer(params, "bytes");
+}
+
+bool coupling_is_pingpong(const json_t *params)
+{
+    return param_is(params, "pattern", "pingpong");
 }
 
 static int64_t buffer_bytes(const struct context *context)
@@ -42,14 +47,14 @@ bool coupling_prepare(const struct context *context, struct pages *buffers, stru
 static void reset_traffic(void *state)
 {
     struct traffic *const traffic = state;
-    if (traffic->link != NULL)
+    if (traffic_is_connected(traffic))
         traffic_reset(traffic);
 }
 
 static bool run_traffic(void *state, int64_t iterations, struct error *error)
 {
     struct traffic *const traffic = state;
-    return traffic->link == NULL || traffic_run(traffic, iterations, error);
+    return !traffic_is_connected(traffic) || traffic_run(traffic, iterations, error);
 }
 
 struct operation traffic_operation(const char *name, struct traffic *traffic)
@@ -72,30 +77,44 @@ bool coupling_link(struct team *team, int first, const char *transport, struct l
     return !takes_part || *link != NULL;
 }
 
-void coupling_describe(struct team *team, const struct link *link, const char *name,
-                       struct findings *findings)
+struct description {
+    char provider[96], device[96];
+    struct port port;
+};
+
+static void describe(const struct link *link, struct description *it)
 {
-    if (json_object_get(findings->details, name) != NULL)
-        return;
-    struct description {
-        char provider[32];
-        struct port port;
-    } own, all[MOST_JOBS];
+    snprintf(it->provider, sizeof it->provider, "%s", link->provider);
+    socket_port(link->socket, &it->port);
+    if (link->transport != &tcp_transport) /* its socket carries no payload */
+        it->port.bytes_per_second = link->port_rate;
+    snprintf(it->device, sizeof it->device, "%s",
+             link->transport == &tcp_transport ? it->port.device
+             : link->device != NULL            ? link->device
+                                               : "");
+}
+
+struct port coupling_describe(struct team *team, const struct link *link, const char *name,
+                              struct findings *findings)
+{
+    struct description own;
+    struct description *const all = allocate(team_size(team), sizeof own);
     memset(&own, 0, sizeof own);
-    if (link != NULL) {
-        snprintf(own.provider, sizeof own.provider, "%s", link->transport->name);
-        socket_port(link->socket, &own.port);
-    }
+    if (link != NULL)
+        describe(link, &own);
     team_gather(team, &own, sizeof own, all);
-    const struct description *found = all;
-    while (found->provider[0] == '\0' && found + 1 < all + team->jobs)
-        found++;
-    const double rate = found->port.bytes_per_second;
-    json_object_set_new(
-        findings->details, name,
-        json_pack("{s:s, s:o, s:o}", "provider", found->provider, "device",
-                  found->port.device[0] ? text_json(found->port.device) : json_null(), "port_rate",
-                  rate > 0 ? json_real(rate) : json_null()));
+    for (int member = team_size(team) - 1; member >= 0; member--)
+        own = all[member].provider[0] != '\0' ? all[member] : own;
+    free(all);
+    const double rate = own.port.bytes_per_second;
+    json_object_set_new(findings->details, name,
+                        json_pack("{s:o, s:o, s:o}", "provider", text_json(own.provider), "device",
+                                  own.device[0] ? text_json(own.device) : json_null(), "port_rate",
+                                  rate > 0 ? json_real(rate) : json_null()));
+    if (rate > 0 && own.port.fastest_bytes_per_second > rate)
+        warn(findings->warnings, "it used %s at %g Gbit/s, while %s at %g Gbit/s sat unused",
+             own.device, rate * 8e-9, own.port.fastest, own.port.fastest_bytes_per_second * 8e-9);
+    return own.port;
 }
 
 bool coupling_verify(struct team *team, int64_t wrong, struct findings *findings,

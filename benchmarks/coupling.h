@@ -4,25 +4,27 @@
 
 #include "common/memory.h"
 #include "harness/benchmark.h"
-#include "kernels/intercube/traffic.h"
+#include "kernels/traffic/traffic.h"
 
-#define MOST_MESSAGE_BYTES (INT64_C(1) << 40)
+#define LARGEST_PAYLOAD (INT64_C(1) << 40)
 
 double coupling_size(const json_t *params);
+bool coupling_is_pingpong(const json_t *params);
 /* Of the two message buffers. */
 double coupling_memory_bytes(const struct context *context);
 /* Maps and touches the buffers, and sets all of the traffic but its link and role. */
 bool coupling_prepare(const struct context *context, struct pages *buffers, struct traffic *traffic,
                       struct error *error);
-/* Times traffic, and does nothing in a job whose traffic has no link. */
+/* Times traffic, and does nothing in a job whose traffic is not connected. */
 struct operation traffic_operation(const char *name, struct traffic *traffic);
 
 /* Collective: joins jobs `first` and `first + 1`. The others get no link. */
 bool coupling_link(struct team *team, int first, const char *transport, struct link **link,
                    struct error *error);
-/* Collective: records the provider, device and port rate of a link that one member passes. */
-void coupling_describe(struct team *team, const struct link *link, const char *name,
-                       struct findings *findings);
+/* Collective: records the provider, device and port rate of the first link that a member passes,
+ * and warns of a faster port that sits unused. Returns the port. */
+struct port coupling_describe(struct team *team, const struct link *link, const char *name,
+                              struct findings *findings);
 /* Collective: records the wrong messages of all jobs, and fails on any. */
 bool coupling_verify(struct team *team, int64_t wrong, struct findings *findings,
                      struct error *error);

@@ -1,22 +1,29 @@
-/* Two jobs, started by two launcher commands, exchange messages. The peak is the bare medium. */
+/* Two jobs exchange messages through libintercube. The peak is the bare medium between them. */
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/coupling.h"
-#include "kernels/intercube/bare.h"
-#include "transports/window.h"
+#include "benchmarks/medium.h"
+#include "common/clock.h"
+#include "common/numbers.h"
+#include "harness/statistics.h"
+#include "kernels/intercube/peer.h"
+#include "kernels/traffic/field.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
+
+#define MOST_TAIL_TRIPS 2000 /* after each sample */
 
 static const struct parameter PARAMETERS[] = {
-    {"transport", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"shm", "tcp", NULL},
-     .help = "what joins the two jobs"},
+    {"transport", KIND_CHOICE, ROLE_WORK,
+     .choices = (const char *const[]){"shm", "tcp", "fabric", "mpi", "ports", NULL},
+     .qualified = "fabric", .help = "what joins the jobs; fabric:PROVIDER names a provider"},
     {"pattern", KIND_CHOICE, ROLE_WORK,
-     .choices = (const char *const[]){"pingpong", "stream", NULL},
-     .help = "one message at a time, or many in one direction"},
-    {"bytes", KIND_BYTES, ROLE_SIZE, "8", .least = 1, .most = MOST_MESSAGE_BYTES,
-     .help = "payload of one message"},
+     .choices = (const char *const[]){"pingpong", "stream", "interface", NULL},
+     .help = "one message at a time, many one way, or a field between all ranks"},
+    {"bytes", KIND_BYTES, ROLE_SIZE, "8", .least = 1, .most = LARGEST_PAYLOAD,
+     .help = "of one message, or of the whole field"},
+    {"partner_ranks", KIND_COUNT, ROLE_WORK, .derived = "ranks", .least = 1, .most = 65536,
+     .help = "MPI ranks in the second job"},
     {.name = NULL},
 };
 
@@ -24,147 +31,191 @@ struct intercube {
     const struct context *context;
     struct pages buffers;
     struct traffic traffic;
-    struct bare bare;
-    int whole_probe;   /* a copy, or a bare socket, with this size of message */
-    int latency_probe; /* a cache line, or a bare socket, with next to nothing */
+    struct field field; /* in place of the traffic, for pattern=interface */
+    struct medium medium;
+    struct port port;
+    int64_t iterations; /* of the last run */
+    double *trips;      /* half of each round trip that was timed alone */
+    int64_t trip_count;
 };
 
-static bool over_shm(const json_t *params)
+static bool moves_field(const json_t *params)
 {
-    return param_is(params, "transport", "shm");
+    return param_is(params, "pattern", "interface");
+}
+
+static int64_t pairs_of(const json_t *params)
+{
+    return smaller(param_integer(params, "ranks"), param_integer(params, "partner_ranks"));
+}
+
+static bool resolve(json_t *params, const struct site *site, struct error *error)
+{
+    (void)site;
+    if (moves_field(params))
+        return param_integer(params, "bytes") % 8 == 0 ||
+               FAIL(error, "a field is made of 8-byte words");
+    return param_integer(params, "ranks") == param_integer(params, "partner_ranks") ||
+           FAIL(error,
+                "ranks talk in pairs, so only pattern=interface can have other partner_ranks");
 }
 
 static bool shares_memory_with_previous(const json_t *params, int job)
 {
     (void)job;
-    return over_shm(params);
+    return param_is(params, "transport", "shm") || param_is(params, "transport", "fabric:shm");
+}
+
+static bool shares_one_launch(const json_t *params)
+{
+    return param_is(params, "transport", "mpi");
+}
+
+static double memory_bytes(const struct context *context)
+{
+    return coupling_memory_bytes(context) *
+           (moves_field(context->params) ? 2 : 1); /* with the stages */
 }
 
 static bool prepare(const struct context *context, void *state, struct error *error)
 {
     struct intercube *const it = state;
     it->context = context;
-    return coupling_prepare(context, &it->buffers, &it->traffic, error);
+    return intercube_transport_works(param_text(context->params, "transport"), error->text,
+                                     sizeof error->text) == INTERCUBE_OK &&
+           coupling_prepare(context, &it->buffers, &it->traffic, error);
 }
 
-static const char *choose_lines(void *state, int candidate)
+static void reset(void *state)
 {
-    ((struct bare *)state)->two_lines = candidate == 1;
-    return candidate == 1 ? "two lines" : "one line";
+    struct intercube *const it = state;
+    if (it->field.interface != NULL)
+        field_reset(&it->field);
+    else
+        traffic_reset(&it->traffic);
 }
 
-static bool run_hand_off(void *state, int64_t iterations, struct error *error)
+static bool run(void *state, int64_t iterations, struct error *error)
 {
-    return bare_hand_off(state, iterations, error);
+    struct intercube *const it = state;
+    it->iterations = iterations;
+    return it->field.interface != NULL ? field_run(&it->field, iterations, error)
+                                       : traffic_run(&it->traffic, iterations, error);
 }
 
-static bool run_copy(void *state, int64_t iterations, struct error *error)
+static bool couple(struct intercube *it, struct error *error)
 {
-    (void)error;
-    bare_copy(state, iterations);
-    return true;
-}
-
-static const char *choose_manner(void *state, int candidate)
-{
-    static const char *const NAMES[] = {"spin", "sleep", "spin, Nagle", "sleep, Nagle"};
-    ((struct bare *)state)->manner = (enum socket_manner)candidate;
-    return NAMES[candidate];
-}
-
-static bool run_socket(void *state, int64_t iterations, struct error *error)
-{
-    const struct bare *const bare = state;
-    return bare_socket_run(bare, bare->like->pattern, bare->like->bytes, iterations, error);
-}
-
-static bool run_socket_byte(void *state, int64_t iterations, struct error *error)
-{
-    const struct bare *const bare = state;
-    return bare_socket_run(bare, bare->like->pattern, 1, iterations, error);
-}
-
-static void add_probes(struct intercube *it, struct operations *operations)
-{
-    const int messages = operations->subject.operations_per_iteration;
-    void *const bare = &it->bare;
-    struct operation whole = {"copy", bare, .run = run_copy};
-    struct operation latency = {"hand_off", bare, 2, choose_lines, NULL, run_hand_off, 2};
-    if (!over_shm(it->context->params)) {
-        const int manners = it->traffic.pattern == PATTERN_STREAM ? 4 : 2;
-        whole =
-            (struct operation){"socket", bare, manners, choose_manner, NULL, run_socket, messages};
-        latency =
-            (struct operation){"socket_one_byte", bare, 0, NULL, NULL, run_socket_byte, messages};
-    }
-    it->whole_probe = operations_add_probe(operations, whole);
-    it->latency_probe = operations_add_probe(operations, latency);
-}
-
-/* The bare socket is the link's own connection: a second one would have tuned its buffers and its
- * congestion window apart. */
-static bool open_bare_medium(struct intercube *it, struct error *error)
-{
-    it->bare = (struct bare){&it->traffic, .socket = it->traffic.link->socket};
-    if (!over_shm(it->context->params))
-        return true;
-    const struct rendezvous rendezvous = team_rendezvous(it->context->team, 0);
-    const int socket = rendezvous_socket(&rendezvous, true, error);
-    free((char *)rendezvous.path);
-    if (socket < 0)
-        return false;
-    it->bare.window =
-        window_share(socket, rendezvous.accepts, BARE_WINDOW_BYTES, rendezvous.deadline, error);
-    close(socket);
-    return it->bare.window != NULL;
+    const struct team *const team = it->context->team;
+    const char *const *const names = intercube_benchmark.jobs;
+    char *const run_name = text_format("case-%d", team->meetings);
+    const intercube_options options = {.folder = team->folder,
+                                       .run = run_name,
+                                       .transport = param_text(it->context->params, "transport"),
+                                       .timeout_seconds =
+                                           param_number(it->context->params, "deadline")};
+    struct traffic *const traffic = &it->traffic;
+    traffic->leads = team->job == 0;
+    traffic->rank = team->group.rank;
+    const bool coupled = intercube_join(names[team->job], team->group.comm, &options,
+                                        &traffic->program) == INTERCUBE_OK &&
+                         intercube_connect(traffic->program, names[1 - team->job],
+                                           &traffic->partner) == INTERCUBE_OK;
+    free(run_name);
+    return coupled || FAIL(error, "%s", intercube_error(traffic->program));
 }
 
 static bool connect_jobs(void *state, struct operations *operations, struct error *error)
 {
     struct intercube *const it = state;
-    struct team *const team = it->context->team;
-    it->traffic.leads = team->job == 0;
-    if (!coupling_link(team, 0, param_text(it->context->params, "transport"), &it->traffic.link,
-                       error) ||
-        !open_bare_medium(it, error))
+    const json_t *const params = it->context->params;
+    const struct group *const group = &it->context->team->group;
+    const struct traffic *const traffic = &it->traffic;
+    if (!couple(it, error))
         return false;
-    operations->subject = traffic_operation("intercube", &it->traffic);
-    add_probes(it, operations);
-    return true;
+    it->medium = (struct medium){it->context, *traffic,
+                                 it->context->nodes == 1 && !param_is(params, "transport", "tcp"),
+                                 .takes_part = group->rank < pairs_of(params)};
+    if (moves_field(params)) {
+        it->medium.like.bytes = larger(1, traffic->bytes / pairs_of(params));
+        it->field = (struct field){traffic->program, traffic->partner, traffic->leads,
+                                   (uint64_t *)traffic->out, .in = (uint64_t *)traffic->in};
+        if (!field_connect(&it->field, traffic->bytes / 8, group->rank, group->size, error))
+            return false;
+    }
+    operations->subject = (struct operation){
+        "intercube", it, 0, NULL, reset, run, traffic->pattern == PATTERN_STREAM ? 1 : 2};
+    return medium_connect(&it->medium, operations, error);
+}
+
+/* A sample is the mean of many round trips, which hides the slow ones. So some are timed alone. */
+static void record_tail(struct intercube *it, struct findings *findings)
+{
+    struct team *const team = it->context->team;
+    const int64_t count = smaller(divide_up(it->iterations, 2), MOST_TAIL_TRIPS);
+    for (int64_t i = 0; i <= count; i++) {
+        struct error error;
+        const double start = clock_seconds();
+        if (!traffic_run(&it->traffic, 1, &error))
+            team_abort(team, error.text);
+        const double seconds = clock_seconds() - start;
+        it->trips = grow(it->trips, it->trip_count, sizeof *it->trips);
+        it->trips[it->trip_count] = seconds / 2;
+        it->trip_count += i > 0; /* the first waits for the partner to get here */
+    }
+    const double median = spread_of(it->trips, it->trip_count).median;
+    double worst[2] = {it->traffic.leads ? median : 0,
+                       it->traffic.leads ? it->trips[(it->trip_count * 99 - 1) / 100] : 0};
+    team_reduce(team, worst, 2, MPI_MAX);
+    json_object_set_new(findings->details, "latency",
+                        json_pack("{s:f, s:o, s:I}", "median", worst[0], "p99",
+                                  it->trip_count >= 100 ? json_real(worst[1]) : json_null(),
+                                  "round_trips", (json_int_t)it->trip_count));
 }
 
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
-    const struct intercube *const it = state;
+    struct intercube *const it = state;
     struct team *const team = it->context->team;
-    coupling_describe(team, it->traffic.link, "link", findings);
-    return coupling_verify(team, traffic_wrong_messages(&it->traffic), findings, error);
+    if (json_object_get(findings->details, "link") == NULL)
+        it->port = coupling_describe(team, partner_link(it->traffic.partner), "link", findings);
+    if (it->field.interface != NULL)
+        return coupling_verify(team, field_wrong_words(&it->field) > 0, findings, error);
+    if (!coupling_verify(team, traffic_wrong_messages(&it->traffic), findings, error))
+        return false;
+    if (it->traffic.pattern == PATTERN_STREAM)
+        return true;
+    record_tail(it, findings);
+    return coupling_verify(team, it->traffic.wrong_messages, findings, error);
 }
 
 static struct work work(const void *state, const struct timings *timings)
 {
     const struct intercube *const it = state;
-    const double bytes = (double)it->traffic.bytes;
-    double least = timings->probes[it->whole_probe];
-    double latency = timings->probes[it->latency_probe];
-    const char *medium = "network";
-    if (over_shm(it->context->params)) {
-        /* A stream's hand-offs overlap, so only the copy bounds it. */
-        latency = it->traffic.pattern == PATTERN_STREAM ? 0 : latency;
-        least += latency;
-        medium = 2 * bytes <= it->context->cache_on_node ? "cache" : "memory";
-    }
-    return (struct work){bytes, "B/s", least, latency >= least / 2 ? "latency" : medium,
-                         "measured"};
+    const json_t *const params = it->context->params;
+    struct work work = medium_work(&it->medium, timings);
+    work.amount = (double)(it->traffic.bytes * (moves_field(params) ? 1 : pairs_of(params)));
+    if (it->context->nodes == 1)
+        return work;
+    /* A card that bypasses the kernel can beat any socket, so its port's rate counts too. */
+    const double port_rate = it->port.bytes_per_second > 0 ? it->port.bytes_per_second
+                                                           : it->port.fastest_bytes_per_second;
+    if (!param_is(params, "transport", "tcp") && port_rate > 0 &&
+        work.amount / port_rate < work.least_seconds)
+        work = (struct work){work.amount, work.unit, work.amount / port_rate,
+                             "network",   "stated",  NULL};
+    if (it->traffic.pattern == PATTERN_STREAM && it->traffic.bytes >= MEBI &&
+        work.amount / timings->subject < it->port.bytes_per_second / 2)
+        work.warning = "it reaches less than half of its port's rate";
+    return work;
 }
 
 static void release(void *state)
 {
     struct intercube *const it = state;
-    link_close(it->traffic.link);
-    if (it->bare.window != NULL)
-        munmap(it->bare.window, BARE_WINDOW_BYTES);
+    intercube_leave(it->traffic.program);
+    medium_release(&it->medium);
     pages_unmap(&it->buffers);
+    free(it->trips);
 }
 
 const struct benchmark intercube_benchmark = {
@@ -175,8 +226,11 @@ const struct benchmark intercube_benchmark = {
     .size_label = "message size",
     .size_in_bytes = true,
     .size = coupling_size,
+    .shows_latency = coupling_is_pingpong,
+    .resolve = resolve,
     .shares_memory_with_previous = shares_memory_with_previous,
-    .memory_bytes = coupling_memory_bytes,
+    .shares_one_launch = shares_one_launch,
+    .memory_bytes = memory_bytes,
     .prepare = prepare,
     .state_bytes = sizeof(struct intercube),
     .connect = connect_jobs,

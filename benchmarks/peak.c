@@ -140,7 +140,7 @@ static struct work work(const void *state, const struct timings *timings)
     const char *const limit = peak->stream.kind == STREAM_FLOPS ? "flops"
                               : peak->in_cache                  ? "cache"
                                                                 : "memory";
-    return (struct work){demand.amount, demand.unit, timings->subject, limit, "self"};
+    return (struct work){demand.amount, demand.unit, timings->subject, limit, "self", NULL};
 }
 
 static void release(void *state)

@@ -58,6 +58,7 @@ struct work {
     double least_seconds; /* what the least bytes, flops and messages would take */
     const char *limit;    /* memory, cache, flops, network or latency */
     const char *source;   /* measured, or self where our own code sets the peak */
+    const char *warning;  /* may be NULL */
 };
 
 /* Parts of the record that a benchmark adds to. Those of the team's first member are kept. */
@@ -78,18 +79,22 @@ struct benchmark {
     const char *name;
     const char *summary;
     const struct parameter *parameters;
-    /* The separately launched jobs, where there are several: one rank each. */
+    /* The separately launched jobs, where there are several. Each is one rank, unless the
+     * benchmark has the key `partner_ranks`. */
     const char *jobs[MOST_JOBS];
 
     /* The x axis of its figure. */
     const char *size_label;
     bool size_in_bytes;
     double (*size)(const json_t *params);
+    bool (*shows_latency)(
+        const json_t *params); /* optional: such cases get a figure of times too */
 
-    /* In the supervisor, both optional. `resolve` sets derived keys once ranks and nodes are known,
+    /* In the supervisor, all optional. `resolve` sets derived keys once ranks and nodes are known,
      * and refuses a combination that makes no sense, which is then skipped. */
     bool (*resolve)(json_t *params, const struct site *site, struct error *error);
     bool (*shares_memory_with_previous)(const json_t *params, int job);
+    bool (*shares_one_launch)(const json_t *params); /* its jobs are parts of one MPI world */
 
     /* In the workers. The first two may not communicate: the harness makes the team agree, and
      * skips the case if any member is short of memory or `prepare` refuses. */

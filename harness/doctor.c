@@ -84,6 +84,15 @@ static void check_counters(void)
     counters_close(counters);
 }
 
+static void check_fabric(void)
+{
+    struct error error;
+    if (fabric_transport.works(NULL, &error))
+        say("ok", "libfabric", "has a provider for transport=fabric");
+    else
+        say("missing", "libfabric", "%s", error.text);
+}
+
 static void check_gnuplot(void)
 {
     const struct command_line command = {
@@ -150,6 +159,7 @@ int command_doctor(const struct catalog *catalog, int count, char **arguments)
     const bool launches = check_launcher(&launcher);
     check_gnuplot();
     check_counters();
+    check_fabric();
     launcher_close(&launcher);
     if (signals_pending() != 0)
         return EXIT_SIGNAL + signals_pending();

@@ -18,7 +18,24 @@ struct chart {
     json_t *entries; /* measured, and all of one unit */
     bool by_ranks;
     int left_out; /* failed or skipped */
+    bool latency; /* times in place of rates */
 };
+
+struct ordinates {
+    double value, low, high, peak;
+};
+
+static struct ordinates ordinates_of(const struct chart *chart, const json_t *entry)
+{
+    const double rate = entry_number(entry, "rate.value");
+    const double peak = entry_number(entry, "peak.value");
+    const double seconds = entry_number(entry, "seconds.median");
+    if (chart->latency)
+        return (struct ordinates){seconds, entry_number(entry, "seconds.low"),
+                                  entry_number(entry, "seconds.high"), seconds * rate / peak};
+    return (struct ordinates){rate, entry_number(entry, "rate.low"),
+                              entry_number(entry, "rate.high"), peak};
+}
 
 struct point {
     double x;
@@ -151,13 +168,15 @@ static double write_y_axis(const struct figure *figure, const struct chart *char
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (chart->entries, index, entry) {
-        const double peak = entry_number(entry, "peak.value");
-        lowest = fmin(lowest, fmin(peak, entry_number(entry, "rate.low")));
-        highest = fmax(highest, fmax(peak, entry_number(entry, "rate.high")));
+        const struct ordinates it = ordinates_of(chart, entry);
+        lowest = fmin(lowest, fmin(it.peak, it.low));
+        highest = fmax(highest, fmax(it.peak, it.high));
     }
-    const double scale = pow(1000, floor(log10(fmax(highest / 2, 1)) / 3));
+    const double scale = chart->latency ? 1e-6 : pow(1000, floor(log10(fmax(highest / 2, 1)) / 3));
     const char *const unit = entry_text(json_array_get(chart->entries, 0), "rate.unit");
-    figure_set(figure, "y_label", "%s", strchr(format_rate(scale, unit).text, ' ') + 1);
+    figure_set(figure, "y_label", "%s",
+               chart->latency ? "microseconds, half a round trip"
+                              : strchr(format_rate(scale, unit).text, ' ') + 1);
     if (highest > 30 * lowest)
         write_log_axis(figure->script.out, lowest / scale / 1.5, highest / scale * 1.5);
     else
@@ -170,10 +189,9 @@ static void write_curve(FILE *out, const struct chart *chart, const json_t *entr
     struct point *const points = sorted_points(chart, entries);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *const entry = points[i].entry;
-        fprintf(out, "%.12g %.6g %.6g %.6g %.6g ", points[i].x,
-                entry_number(entry, "rate.value") / scale, entry_number(entry, "rate.low") / scale,
-                entry_number(entry, "rate.high") / scale,
-                entry_number(entry, "peak.value") / scale);
+        const struct ordinates it = ordinates_of(chart, entry);
+        fprintf(out, "%.12g %.6g %.6g %.6g %.6g ", points[i].x, it.value / scale, it.low / scale,
+                it.high / scale, it.peak / scale);
         figure_quote(out, entry_text(entry, "id"));
         fputc('\n', out);
     }
@@ -188,16 +206,18 @@ static bool draw_page(const struct gallery *gallery, const struct chart *chart, 
     struct figure figure;
     if (!figure_begin(&figure, gallery, name, 460 + 20 * (count + 1), error))
         return false;
+    const char *const shown =
+        chart->latency ? "latency against the least" : "rate against the peak";
     if (chart->left_out > 0)
-        figure_set(&figure, "heading",
-                   "%s: rate against the peak (not shown: %d failed or skipped)",
-                   chart->benchmark->name, chart->left_out);
+        figure_set(&figure, "heading", "%s: %s (not shown: %d failed or skipped)",
+                   chart->benchmark->name, shown, chart->left_out);
     else
-        figure_set(&figure, "heading", "%s: rate against the peak", chart->benchmark->name);
+        figure_set(&figure, "heading", "%s: %s", chart->benchmark->name, shown);
     write_x_axis(&figure, chart);
     const double scale = write_y_axis(&figure, chart);
     fprintf(figure.data.out,
-            "# x rate low high peak id; rates in units of %g a second; a block a curve\n", scale);
+            "# x value low high peak id; values in units of %g%s; a block a curve\n", scale,
+            chart->latency ? " seconds" : " a second");
     fprintf(figure.script.out, "curves = %d\narray titles[curves]\n", count);
     for (int curve = 1; curve <= count; curve++, *place = json_object_iter_next(curves, *place)) {
         char variable[32];
@@ -225,8 +245,10 @@ static bool draw_chart(const struct gallery *gallery, struct chart *chart, int *
     void *place = json_object_iter(curves);
     for (int64_t left = (int64_t)json_object_size(curves); good && left > 0;
          left -= CURVES_ON_A_PAGE) {
-        char *const name = ++*pages == 1 ? text_format("%s", chart->benchmark->name)
-                                         : text_format("%s-%d", chart->benchmark->name, *pages);
+        const char *const kind = chart->latency ? "-latency" : "";
+        char *const name = ++*pages == 1
+                               ? text_format("%s%s", chart->benchmark->name, kind)
+                               : text_format("%s%s-%d", chart->benchmark->name, kind, *pages);
         good = draw_page(gallery, chart, name, curves, &place, (int)smaller(left, CURVES_ON_A_PAGE),
                          error);
         free(name);
@@ -239,6 +261,7 @@ bool figure_throughput(const struct gallery *gallery, const struct benchmark *be
                        const json_t *entries, struct error *error)
 {
     json_t *const by_unit = json_object();
+    json_t *const latencies = json_array();
     int left_out = 0;
     size_t index = 0;
     json_t *entry = NULL;
@@ -250,14 +273,22 @@ bool figure_throughput(const struct gallery *gallery, const struct benchmark *be
         if (entry_is_ok(entry) && json_object_get(by_unit, unit) == NULL)
             json_object_set_new(by_unit, unit, json_array());
         json_array_append(json_object_get(by_unit, unit), entry);
+        if (entry_is_ok(entry) && benchmark->shows_latency != NULL &&
+            benchmark->shows_latency(entry_get(entry, "params")))
+            json_array_append(latencies, entry);
     }
     bool good = true;
     int pages = 0;
     const char *unit = NULL;
     json_t *measured = NULL;
     json_object_foreach (by_unit, unit, measured)
-        good = good && draw_chart(gallery, &(struct chart){benchmark, measured, false, left_out},
-                                  &pages, error);
+        good = good &&
+               draw_chart(gallery, &(struct chart){benchmark, measured, false, left_out, false},
+                          &pages, error);
+    if (good && json_array_size(latencies) > 0)
+        good = draw_chart(gallery, &(struct chart){benchmark, latencies, false, left_out, true},
+                          &(int){0}, error);
+    json_decref(latencies);
     json_decref(by_unit);
     return good;
 }

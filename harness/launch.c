@@ -24,9 +24,11 @@ static bool write_orders(const struct launch *launch, json_t *cases, double star
     for (int job = 0; job < launch->shape.jobs; job++)
         json_array_append_new(
             hosts, json_string(launcher_host_of_job(launch->launcher, &launch->shape, job)));
-    json_t *const orders = json_pack("{s:i, s:i, s:f, s:o, s:O}", "ranks", launch->shape.ranks,
-                                     "threads", launch->shape.threads, "start_seconds",
-                                     start_seconds, "job_hosts", hosts, "cases", cases);
+    const struct shape *const shape = &launch->shape;
+    json_t *const orders =
+        json_pack("{s:i, s:i, s:b, s:i, s:f, s:o, s:O}", "ranks", shape->ranks, "partner_ranks",
+                  shape->partner_ranks, "one_world", shape->one_world, "threads", shape->threads,
+                  "start_seconds", start_seconds, "job_hosts", hosts, "cases", cases);
     const bool written = file_write_json(launch->folder, "orders.json", orders, error);
     json_decref(orders);
     return written;
@@ -37,7 +39,7 @@ bool launch_start(struct launch *launch, const char *parent_folder, json_t *case
 {
     launch->folder = folder_make_scratch(parent_folder, error);
     bool good = launch->folder != NULL && write_orders(launch, cases, start_seconds, error);
-    for (int job = 0; good && job < launch->shape.jobs; job++) {
+    for (int job = 0; good && job < shape_commands(&launch->shape); job++) {
         struct command_line command =
             launcher_command(launch->launcher, &launch->shape, job, launch->folder);
         good = process_start(&launch->jobs[job].process, &command, error);
@@ -65,7 +67,8 @@ static const char *launcher_name(const struct launch *launch)
     return json_string_value(json_array_get(launch->launcher->words, 0));
 }
 
-static void explain_world(const struct launch *launch, int64_t seen, struct error *error)
+static void explain_world(const struct launch *launch, int expected, int64_t seen,
+                          struct error *error)
 {
     json_t *const library = build_mpi_library();
     error_set(
@@ -74,13 +77,14 @@ static void explain_world(const struct launch *launch, int64_t seen, struct erro
         "another MPI than this build (%s): set MPIEXEC to that library's own launcher, or "
         "rebuild with the MPICC that goes with this one. srun needs --mpi=pmi2; where "
         "Ubuntu's MPICH does this under its own mpiexec, use Open MPI",
-        launch->shape.ranks, launcher_name(launch), (long long)seen, json_string_value(library));
+        expected, launcher_name(launch), (long long)seen, json_string_value(library));
     json_decref(library);
 }
 
 static enum news take_lines(struct launch *launch, struct launch_job *job, json_t **message,
                             struct error *error)
 {
+    const int expected = shape_ranks_of_command(&launch->shape, (int)(job - launch->jobs));
     for (const char *line = process_line(&job->process); line; line = process_line(&job->process)) {
         *message = channel_parse(line);
         const char *const reason = param_text(*message, "reason");
@@ -92,10 +96,10 @@ static enum news take_lines(struct launch *launch, struct launch_job *job, json_
                 error_set(&job->abort_reason, "%s", reason != NULL ? reason : "no reason");
         } else if (!param_is(*message, "event", "hello")) {
             return NEWS_MESSAGE;
-        } else if (param_integer(*message, "ranks") == launch->shape.ranks) {
+        } else if (param_integer(*message, "ranks") == expected) {
             job->greeted = true;
         } else {
-            explain_world(launch, param_integer(*message, "ranks"), error);
+            explain_world(launch, expected, param_integer(*message, "ranks"), error);
             news = NEWS_UNUSABLE;
         }
         json_decref(*message);
@@ -107,13 +111,13 @@ static enum news take_lines(struct launch *launch, struct launch_job *job, json_
 
 static const char *job_name(const struct launch *launch, int job)
 {
-    return launch->shape.jobs > 1 ? launch->job_names[job] : "MPI";
+    return shape_commands(&launch->shape) > 1 ? launch->job_names[job] : "MPI";
 }
 
 /* A job that died without a word is the cause; those that gave a reason may only have noticed. */
 static enum news explain_trouble(const struct launch *launch, struct error *error)
 {
-    for (int i = 0; i < launch->shape.jobs; i++) {
+    for (int i = 0; i < shape_commands(&launch->shape); i++) {
         const struct launch_job *const job = &launch->jobs[i];
         if (job->process.keeper > 0 || job->abort_reason.text[0] != '\0')
             continue;
@@ -124,7 +128,7 @@ static enum news explain_trouble(const struct launch *launch, struct error *erro
                   missing ? " (install MPI's launcher, or name it in MPIEXEC)" : "");
         return missing ? NEWS_UNUSABLE : NEWS_BROKEN;
     }
-    for (int i = launch->shape.jobs - 1; i >= 0; i--) {
+    for (int i = shape_commands(&launch->shape) - 1; i >= 0; i--) {
         if (launch->jobs[i].abort_reason.text[0] != '\0')
             error_set(error, "the %s job gave up: %s", job_name(launch, i),
                       launch->jobs[i].abort_reason.text);
@@ -135,17 +139,17 @@ static enum news explain_trouble(const struct launch *launch, struct error *erro
 static void await_output(struct launch *launch, double until)
 {
     struct pollfd watched[MOST_JOBS + 1] = {{launch->signals, POLLIN, 0}};
-    for (int job = 0; job < launch->shape.jobs; job++)
+    for (int job = 0; job < shape_commands(&launch->shape); job++)
         watched[job + 1] = (struct pollfd){launch->jobs[job].process.output, POLLIN, 0};
-    poll(watched, (nfds_t)launch->shape.jobs + 1, milliseconds_until(until, 1000));
-    for (int job = 0; job < launch->shape.jobs; job++)
+    poll(watched, (nfds_t)shape_commands(&launch->shape) + 1, milliseconds_until(until, 1000));
+    for (int job = 0; job < shape_commands(&launch->shape); job++)
         process_read(&launch->jobs[job].process);
 }
 
 static int running_jobs(const struct launch *launch)
 {
     int count = 0;
-    for (int job = 0; job < launch->shape.jobs; job++)
+    for (int job = 0; job < shape_commands(&launch->shape); job++)
         count += launch->jobs[job].process.keeper > 0;
     return count;
 }
@@ -154,8 +158,8 @@ enum news launch_next(struct launch *launch, double until, json_t **message, str
 {
     for (;;) {
         bool trouble = false;
-        for (struct launch_job *job = launch->jobs; job < launch->jobs + launch->shape.jobs;
-             job++) {
+        for (struct launch_job *job = launch->jobs;
+             job < launch->jobs + shape_commands(&launch->shape); job++) {
             const enum news news = take_lines(launch, job, message, error);
             if (news != NEWS_NONE)
                 return news;
@@ -178,7 +182,7 @@ enum news launch_next(struct launch *launch, double until, json_t **message, str
 void launch_explain_delay(const struct launch *launch, double seconds, struct error *error)
 {
     error_set(error, "its jobs had not met by the deadline of %g s", seconds);
-    for (int job = launch->shape.jobs - 1; job >= 0; job--) {
+    for (int job = shape_commands(&launch->shape) - 1; job >= 0; job--) {
         if (!launch->jobs[job].greeted)
             error_set(error, "the %s job had not started by the deadline of %g s%s",
                       job_name(launch, job), seconds, launch->jobs[job].clue.text);
@@ -190,9 +194,9 @@ void launch_finish(struct launch *launch, double grace_seconds)
     const double until = clock_seconds() + grace_seconds;
     while (running_jobs(launch) > 0 && clock_seconds() < until && signals_pending() == 0)
         await_output(launch, until);
-    for (int job = 0; job < launch->shape.jobs; job++)
+    for (int job = 0; job < shape_commands(&launch->shape); job++)
         process_interrupt(&launch->jobs[job].process);
-    for (int job = 0; job < launch->shape.jobs; job++)
+    for (int job = 0; job < shape_commands(&launch->shape); job++)
         process_release(&launch->jobs[job].process);
     if (launch->folder != NULL)
         folder_remove_scratch(launch->folder);

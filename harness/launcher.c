@@ -146,8 +146,13 @@ static char **settings_for(const struct launcher *launcher, const struct shape *
 #endif
     };
     /* Each of these would otherwise pick the first outward interface. */
-    static const char *const on_this_host[] = {"HYDRA_IFACE=lo", "UCX_NET_DEVICES=lo",
-                                               "FI_TCP_IFACE=lo", "FI_SOCKETS_IFACE=lo",
+    static const char *const on_this_host[] = {"HYDRA_IFACE=lo",
+                                               "UCX_NET_DEVICES=lo",
+                                               "FI_TCP_IFACE=lo",
+                                               "FI_SOCKETS_IFACE=lo",
+                                               "FI_NET_IFACE=lo",
+                                               "FI_UDP_IFACE=lo",
+                                               "INTERCUBE_INTERFACE=127.0.0.1",
                                                "OMPI_MCA_btl_tcp_if_include=lo"};
     char **settings = NULL;
     int64_t count = 0;
@@ -174,7 +179,7 @@ struct command_line launcher_command(const struct launcher *launcher, const stru
         append(&words, &count, host_list(launcher, shape, job));
     }
     char *const tail[] = {text_format("-n"),
-                          text_format("%d", shape->ranks),
+                          text_format("%d", shape_ranks_of_command(shape, job)),
                           text_format("%s", launcher->program),
                           text_format("worker"),
                           text_format("%s", folder),

@@ -108,6 +108,8 @@ static void record_figures(struct measurement *it, json_t *record)
         json_object_set_new(probes, it->operations.probes[i].name, series_json(&it->probes[i]));
     }
     const struct work work = it->benchmark->work(it->state, &timings);
+    if (work.warning != NULL)
+        warn(it->findings.warnings, "%s", work.warning);
     json_t *const figures =
         json_pack("{s:f, s:s, s:{s:f, s:s, s:s}, s:o, s:s, s:o}", "amount", work.amount, "unit",
                   work.unit, "peak", "value", work.amount / work.least_seconds, "limit", work.limit,

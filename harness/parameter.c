@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "harness/quantity.h"
 #include "harness/suggest.h"
+#include "harness/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -49,6 +50,20 @@ static bool parse_choice(const struct parameter *parameter, const char *text, js
 {
     struct suggestion suggestion = {.typed = text};
     struct error listed = {""};
+    const size_t length = strcspn(text, ":");
+    const char *const name = text + length + 1;
+    if (text[length] == ':' && parameter->qualified != NULL &&
+        strlen(parameter->qualified) == length &&
+        strncasecmp(text, parameter->qualified, length) == 0) {
+        char *const lowered = text_format("%s", text);
+        text_lower(lowered);
+        const size_t plain = strspn(lowered + length + 1, "abcdefghijklmnopqrstuvwxyz0123456789_;");
+        const bool good = plain > 0 && plain <= 48 && name[plain] == '\0' &&
+                          json_array_append_new(values, json_string(lowered)) == 0;
+        free(lowered);
+        return good || FAIL(error, "after '%s:' comes a name of letters, digits, _ and ;",
+                            parameter->qualified);
+    }
     for (const char *const *choice = parameter->choices; *choice != NULL; choice++) {
         if (strcasecmp(text, *choice) == 0)
             return json_array_append_new(values, json_string(*choice)) == 0;

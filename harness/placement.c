@@ -89,9 +89,9 @@ json_t *placement_json(const struct placement *placement, const struct team *tea
 {
     json_t *const list = json_array();
     for (int i = 0; i < team_size(team); i++)
-        json_array_append_new(list, json_pack("{s:i, s:i, s:o, s:s}", "job", i / team->group.size,
-                                              "rank", i % team->group.size, "host",
-                                              text_json(placement->members[i].host), "cpus",
+        json_array_append_new(list, json_pack("{s:i, s:i, s:o, s:s}", "job", team_job_of(team, i),
+                                              "rank", i - team->firsts[team_job_of(team, i)],
+                                              "host", text_json(placement->members[i].host), "cpus",
                                               placement->members[i].cpus));
     return list;
 }

@@ -15,9 +15,10 @@
 
 static bool is_recorded(const char *name)
 {
-    static const char *const prefixes[] = {
-        "MPIR_CVAR_", "MPICH_", "HYDRA_", "OMPI_MCA_", "PRTE_MCA_", "I_MPI_", "MV2_",     "UCX_",
-        "FI_",        "PSM2_",  "PSM3_",  "OMP_",      "GOMP_",     "HWLOC_", "HEADROOM_"};
+    static const char *const prefixes[] = {"MPIR_CVAR_", "MPICH_", "HYDRA_",    "OMPI_MCA_",
+                                           "PRTE_MCA_",  "I_MPI_", "MV2_",      "UCX_",
+                                           "FI_",        "PSM2_",  "PSM3_",     "OMP_",
+                                           "GOMP_",      "HWLOC_", "HEADROOM_", "INTERCUBE_"};
     static const char *const secrets[] = {"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CRED"};
     bool recorded = false;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)

@@ -23,14 +23,14 @@ static const struct option OPTIONS[OPTION_COUNT + 1] = {
 
 static void print_commands(const struct launcher *launcher, const struct shape *shape)
 {
-    for (int job = 0; job < shape->jobs; job++) {
+    for (int job = 0; job < shape_commands(shape); job++) {
         struct command_line command = launcher_command(launcher, shape, job, "FOLDER");
         fputc(' ', stderr);
         for (char **word = command.words; *word != NULL; word++) {
             fputc(' ', stderr);
             text_print_for_shell(stderr, *word);
         }
-        fputs(job + 1 < shape->jobs ? " &\n" : "\n", stderr);
+        fputs(job + 1 < shape_commands(shape) ? " &\n" : "\n", stderr);
         launcher_command_release(&command);
     }
 }

@@ -44,18 +44,30 @@ static bool resolve_coupled_jobs(const struct benchmark *benchmark, const struct
         shape->host_of_job[job] = (int)((places - 1) % offered);
     }
     const int64_t nodes = smaller(places, offered);
-    const bool several = param_integer(params, "ranks") > 1 || shape->threads > 1 ||
-                         param_integer(params, "ranks_per_node") > 1;
-    param_set_integer(params, "ranks", larger(1, param_integer(params, "ranks")));
+    const bool may_be_wide = benchmark_parameter_named(benchmark, "partner_ranks") != NULL;
+    const int64_t per_node = param_integer(params, "ranks_per_node");
+    const int64_t ranks =
+        param_is_set(params, "ranks") ? param_integer(params, "ranks") : larger(1, per_node);
+    param_set_integer(params, "ranks", ranks);
     param_set_integer(params, "nodes", wanted > 0 ? wanted : nodes);
-    if (several)
-        return FAIL(error, "each job of %s is one rank of one thread", benchmark->name);
+    if (may_be_wide && !param_is_set(params, "partner_ranks"))
+        param_set_integer(params, "partner_ranks", ranks);
+    shape->partner_ranks = (int)larger(1, param_integer(params, "partner_ranks"));
+    shape->one_world = benchmark->shares_one_launch != NULL && benchmark->shares_one_launch(params);
+    if (shape->threads > 1 || (ranks > 1 && !may_be_wide))
+        return FAIL(error,
+                    may_be_wide ? "each rank of %s is one thread"
+                                : "each job of %s is one rank of one thread",
+                    benchmark->name);
+    if (per_node > 0 && per_node != ranks)
+        return FAIL(error, "each job of %s runs on one node, so ranks_per_node is ranks",
+                    benchmark->name);
     if (places == 1 && (apart || wanted > 1))
         return FAIL(error, "shm cannot join jobs on separate nodes");
     if (wanted > nodes || (apart && nodes == 1))
         return FAIL(error, "with this placement its jobs take %" PRId64 " node%s", nodes,
                     nodes > 1 ? "s" : "");
-    param_set_integer(params, "ranks_per_node", 1);
+    param_set_integer(params, "ranks_per_node", ranks);
     json_object_set_new(params, "placement", json_string(nodes > 1 ? "apart" : "together"));
     return true;
 }
@@ -72,7 +84,8 @@ bool shape_resolve(const struct benchmark *benchmark, const struct site *site, j
     if (shape->nodes > site->nodes)
         return FAIL(error, "it needs %d nodes, and this run has %d: name more with --hostfile",
                     shape->nodes, site->nodes);
-    const int64_t busy = param_integer(params, "ranks_per_node") * shape->threads;
+    const int64_t busy =
+        larger(param_integer(params, "ranks_per_node"), shape->partner_ranks) * shape->threads;
     if (busy > INT64_C(64) * site->cores_per_node)
         return FAIL(error,
                     "%" PRId64 " busy threads on a node of %d cores is past the limit of "
@@ -82,9 +95,26 @@ bool shape_resolve(const struct benchmark *benchmark, const struct site *site, j
     return true;
 }
 
-int shape_ranks_on_host(const struct shape *shape, int job, int host)
+int shape_commands(const struct shape *shape)
 {
-    if (shape->jobs > 1)
-        return host == shape->host_of_job[job] ? shape->ranks : 0;
-    return (int)part_size(shape->ranks, shape->nodes, host);
+    return shape->one_world ? 1 : shape->jobs;
+}
+
+int shape_ranks_of_command(const struct shape *shape, int command)
+{
+    if (shape->one_world)
+        return shape->ranks + (shape->jobs - 1) * shape->partner_ranks;
+    return command == 0 ? shape->ranks : shape->partner_ranks;
+}
+
+int shape_ranks_on_host(const struct shape *shape, int command, int host)
+{
+    if (shape->jobs == 1)
+        return (int)part_size(shape->ranks, shape->nodes, host);
+    int ranks = 0;
+    for (int job = 0; job < shape->jobs; job++) {
+        if ((shape->one_world || job == command) && shape->host_of_job[job] == host)
+            ranks += job == 0 ? shape->ranks : shape->partner_ranks;
+    }
+    return ranks;
 }

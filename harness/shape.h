@@ -7,9 +7,11 @@
 /* Compared with memcmp. */
 struct shape {
     int jobs;
-    int ranks;   /* in each job */
-    int threads; /* in each rank */
-    int nodes;   /* of all jobs together */
+    int ranks;         /* in the first job */
+    int partner_ranks; /* in each other job */
+    int one_world;     /* one launcher command starts all jobs, and the workers split up */
+    int threads;       /* in each rank */
+    int nodes;         /* of all jobs together */
     /* Each job of several runs on one host. A lone job spreads evenly over all `nodes`. */
     int host_of_job[MOST_JOBS];
 };
@@ -19,6 +21,9 @@ struct shape {
 bool shape_resolve(const struct benchmark *benchmark, const struct site *site, json_t *params,
                    struct shape *shape, struct error *error);
 
-int shape_ranks_on_host(const struct shape *shape, int job, int host);
+/* Launcher commands, and the ranks that one of them starts: in all, and on one host. */
+int shape_commands(const struct shape *shape);
+int shape_ranks_of_command(const struct shape *shape, int command);
+int shape_ranks_on_host(const struct shape *shape, int command, int host);
 
 #endif

@@ -53,21 +53,28 @@ static void pass(struct team *team, int job, bool sends, char *data, int64_t byt
         team_abort(team, error.text);
 }
 
-/* `parts` holds `bytes` for each job, and this job's part is filled in. Fills in the others. */
-static void share_among_jobs(struct team *team, char *parts, int64_t bytes)
+/* Job j's part is the items from starts[j] to starts[j + 1], and this job's is filled in. Fills in
+ * the others. */
+static void share_parts(struct team *team, char *parts, int64_t item_bytes, const int *starts)
 {
     if (team->jobs == 1)
         return;
-    if (team->group.rank == 0 && team->job == 0) {
-        for (int job = 1; job < team->jobs; job++)
-            pass(team, job, false, parts + job * bytes, bytes);
-        for (int job = 1; job < team->jobs; job++)
-            pass(team, job, true, parts, team->jobs * bytes);
-    } else if (team->group.rank == 0) {
-        pass(team, team->job, true, parts + team->job * bytes, bytes);
-        pass(team, team->job, false, parts, team->jobs * bytes);
+    const int64_t all_bytes = starts[team->jobs] * item_bytes;
+    for (int job = 1; team->group.rank == 0 && job < team->jobs; job++) {
+        if (team->job == 0 || team->job == job)
+            pass(team, job, team->job == job, parts + starts[job] * item_bytes,
+                 (starts[job + 1] - starts[job]) * item_bytes);
     }
-    group_broadcast(&team->group, parts, (int)(team->jobs * bytes), 0);
+    for (int job = 1; team->group.rank == 0 && job < team->jobs; job++) {
+        if (team->job == 0 || team->job == job)
+            pass(team, job, team->job == 0, parts, all_bytes);
+    }
+    group_broadcast(&team->group, parts, (int)all_bytes, 0);
+}
+
+static void share_among_jobs(struct team *team, char *parts, int64_t bytes)
+{
+    share_parts(team, parts, bytes, (const int[MOST_JOBS + 1]){0, 1, 2, 3});
 }
 
 void team_barrier(struct team *team)
@@ -79,12 +86,11 @@ void team_barrier(struct team *team)
 
 void team_gather(struct team *team, const void *own, int bytes, void *all)
 {
-    const int64_t job_bytes = (int64_t)bytes * team->group.size;
     MPI_Request request;
-    MPI_Iallgather(own, bytes, MPI_BYTE, (char *)all + team->job * job_bytes, bytes, MPI_BYTE,
-                   team->group.comm, &request);
+    MPI_Iallgather(own, bytes, MPI_BYTE, (char *)all + (int64_t)team->firsts[team->job] * bytes,
+                   bytes, MPI_BYTE, team->group.comm, &request);
     group_wait(&team->group, 1, &request);
-    share_among_jobs(team, all, job_bytes);
+    share_parts(team, all, bytes, team->firsts);
 }
 
 void team_reduce(struct team *team, double *values, int count, MPI_Op operation)
@@ -124,8 +130,10 @@ bool team_agree(struct team *team, bool good, struct error *error)
     struct error of_job[MOST_JOBS] = {0};
     if (!good)
         of_job[team->job] = *error;
-    group_broadcast(&team->group, &of_job[team->job], sizeof *error, first % team->group.size);
+    const int job = team_job_of(team, first);
+    if (job == team->job)
+        group_broadcast(&team->group, &of_job[job], sizeof *error, first - team->firsts[job]);
     share_among_jobs(team, (char *)of_job, sizeof *error);
-    *error = of_job[first / team->group.size];
+    *error = of_job[job];
     return false;
 }

@@ -13,7 +13,8 @@
 struct team {
     struct group group; /* this job */
     int job;
-    int jobs; /* all of group.size ranks */
+    int jobs;
+    int firsts[MOST_JOBS + 1]; /* the member with which each job starts, and the number of all */
     int channel;
     const char *folder;              /* for rendezvous files; every job sees it */
     const char *host;                /* this job's host, as the other jobs reach it */
@@ -24,12 +25,20 @@ struct team {
 
 static inline int team_size(const struct team *team)
 {
-    return team->jobs * team->group.size;
+    return team->firsts[team->jobs];
 }
 
 static inline int team_member(const struct team *team)
 {
-    return team->job * team->group.size + team->group.rank;
+    return team->firsts[team->job] + team->group.rank;
+}
+
+static inline int team_job_of(const struct team *team, int member)
+{
+    int job = 0;
+    while (member >= team->firsts[job + 1])
+        job++;
+    return job;
 }
 
 static inline struct waiter team_waiter(const struct team *team)

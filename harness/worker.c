@@ -62,6 +62,31 @@ static void run_cases(const struct catalog *catalog, const json_t *orders, struc
     placement_release(&placement);
 }
 
+/* False if the launcher has started a world of another size, which the supervisor then explains. */
+static bool take_place(struct team *team, const json_t *orders)
+{
+    const json_t *const hosts = json_object_get(orders, "job_hosts");
+    const bool one_world = json_is_true(json_object_get(orders, "one_world"));
+    team->jobs = (int)json_array_size(hosts);
+    for (int job = 0; job < team->jobs; job++)
+        team->firsts[job + 1] =
+            team->firsts[job] + (int)param_integer(orders, job == 0 ? "ranks" : "partner_ranks");
+    team->group = group_of(MPI_COMM_WORLD, true); /* polite until the placement is known */
+    if (team->group.rank == 0)
+        channel_send(team->channel, "hello", json_pack("{s:i}", "ranks", team->group.size));
+    if (team->group.size !=
+        (one_world ? team_size(team) : team->firsts[team->job + 1] - team->firsts[team->job]))
+        return false;
+    if (one_world) {
+        MPI_Comm own;
+        team->job = team_job_of(team, team->group.rank);
+        MPI_Comm_split(MPI_COMM_WORLD, team->job, 0, &own);
+        team->group = group_of(own, true);
+    }
+    team->host = json_string_value(json_array_get(hosts, (size_t)team->job));
+    return true;
+}
+
 int command_worker(const struct catalog *catalog, int count, char **arguments)
 {
     if (count != 3)
@@ -78,17 +103,11 @@ int command_worker(const struct catalog *catalog, int count, char **arguments)
         error_set(&error, "%s (every host must see the run's folder)", problem.text);
         team_abort(&team, error.text);
     }
-    const json_t *const hosts = json_object_get(orders, "job_hosts");
-    team.jobs = (int)json_array_size(hosts);
-    team.host = json_string_value(json_array_get(hosts, (size_t)team.job));
     team.deadline = clock_seconds() + param_number(orders, "start_seconds");
     alarm((unsigned)fmin(param_number(orders, "start_seconds") + 15, 1e9));
 
     start_mpi();
-    team.group = group_of(MPI_COMM_WORLD, true); /* polite until the placement is known */
-    if (team.group.rank == 0)
-        channel_send(team.channel, "hello", json_pack("{s:i}", "ranks", team.group.size));
-    if (team.group.size == param_integer(orders, "ranks")) {
+    if (take_place(&team, orders)) {
         team_join(&team);
         run_cases(catalog, orders, &team);
         team_leave(&team);

@@ -10,7 +10,7 @@ log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 
 # The sanitized build has all three vector widths in plain instructions, so any processor tests them.
-make -s -j "$(nproc)" all shims >&2
+make -s -j "$(nproc)" all examples shims >&2
 make -s -j "$(nproc)" unit-tests BUILD="$sanitized" SIMD=lowered \
     CFLAGS="-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all" >&2
 read -ra mpiexec <<<"${MPIEXEC:-$(sed -n 's/^#define BUILD_MPIEXEC "\(.*\)"$/\1/p' "$build/build_facts.h")}"
@@ -26,10 +26,13 @@ tap() {
     fi
 }
 
+# Everything stays on loopback.
+export HWLOC_PLUGINS_BLACKLIST=hwloc_gl HYDRA_IFACE=lo UCX_NET_DEVICES=lo FI_TCP_IFACE=lo FI_NET_IFACE=lo \
+    FI_UDP_IFACE=lo FI_SOCKETS_IFACE=lo OMPI_MCA_btl_tcp_if_include=lo OMPI_ALLOW_RUN_AS_ROOT=1 \
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+
 unit_tests() (
-    export CMOCKA_MESSAGE_OUTPUT=tap OMP_WAIT_POLICY=passive HWLOC_PLUGINS_BLACKLIST=hwloc_gl \
-        HYDRA_IFACE=lo UCX_NET_DEVICES=lo FI_TCP_IFACE=lo OMPI_MCA_btl_tcp_if_include=lo \
-        OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    export CMOCKA_MESSAGE_OUTPUT=tap OMP_WAIT_POLICY=passive
     for source in tests/unit/*_test.c; do
         [[ $source == *"$only"* ]] || continue
         if [[ $source != *_ranks_test.c ]]; then

@@ -1,16 +1,37 @@
-# Targets for those who work on headroom: unit-tests, shims, lint and peers.
+# Targets for those who work on headroom: unit-tests, shims, lint, peers and fuzz.
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
 C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*.[ch] \
-  benchmarks/*.[ch] tests/*/*.[ch])
+  benchmarks/*.[ch] examples/*.[ch] tests/*/*.[ch])
 SCRIPTS := run.sh .ci/run $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
 
-.PHONY: unit-tests shims lint peers
+.PHONY: unit-tests shims lint peers fuzz
 # The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.
-unit-tests: $(UNIT_TESTS)
+COUPLED := $(BUILD)/tests/programs/coupled
+unit-tests: $(UNIT_TESTS) $(COUPLED) $(COUPLED)-next
 
 $(UNIT_TESTS): %: %.o $(OBJECTS)
 	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(COUPLED): %: %.o $(LIBRARY_OBJECTS) $(BUILD)/common/memory.o
+	$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+$(COUPLED)-next: $(COUPLED).o kernels/intercube/wire.c kernels/intercube/noticeboard.c \
+  $(filter-out %/wire.o %/noticeboard.o,$(LIBRARY_OBJECTS)) $(BUILD)/common/memory.o
+	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) $(LDFLAGS) -DWIRE_PROTOCOL=2 -o $@ $^ $(LIBRARIES)
+
+# Needs clang and its libFuzzer.
+FUZZ_SECONDS ?= 600
+fuzz:
+	@mkdir -p $(BUILD)/fuzz/corpus
+	printf 'intercube 1\n%032d auto 1\nhere 1a node 40 0 1\n' 0 >$(BUILD)/fuzz/corpus/directory
+	printf 'intercube 1 %032d a %032d 2 1 tcp\n' 0 0 >$(BUILD)/fuzz/corpus/greeting
+	printf 'headroom-rendezvous 1\nnode 40\n%032d\n' 0 >$(BUILD)/fuzz/corpus/invitation
+	head -c 200 /dev/zero >$(BUILD)/fuzz/corpus/frames
+	MPICH_CC=clang OMPI_CC=clang $(MPICC) $(SOURCE_FLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
+	  -fno-sanitize-recover=all -o $(BUILD)/fuzz/wire tests/fuzz/wire.c transports/rendezvous.c \
+	  common/memory.c $(LIBRARY_OBJECTS:$(BUILD)/%.o=%.c) -lm -ldl
+	cd $(BUILD)/fuzz && ./wire -max_total_time=$(FUZZ_SECONDS) -max_len=1024 corpus
 
 shims: $(BUILD)/tests/faults.so
 
@@ -18,7 +39,7 @@ $(BUILD)/tests/faults.so: tests/shims/faults.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
-TIDY_FLAGS = $(SOURCE_FLAGS) -I/usr/include/hypre $(SIMD_avx512) \
+TIDY_FLAGS = $(SOURCE_FLAGS) -I/usr/include/hypre -Ikernels/intercube $(SIMD_avx512) \
   $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidied,$(filter %.c,$(C_FILES)))
 
@@ -43,4 +64,4 @@ $(BUILD)/peers/%: tests/peers/%.c tests/peers/peer.h
 peers: $(BUILD)/headroom $(addprefix $(BUILD)/peers/,pfmg fftw pdtran)
 	tests/peers/compare.sh $(BUILD) $(PEERS)
 
--include $(UNIT_TESTS:=.d)
+-include $(UNIT_TESTS:=.d) $(COUPLED).d

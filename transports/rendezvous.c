@@ -183,5 +183,7 @@ struct link *rendezvous_link(const struct rendezvous *rendezvous, const struct t
 {
     const int socket = rendezvous_socket(rendezvous, transport->same_host_only, error);
     return socket < 0 ? NULL
-                      : transport->open(socket, rendezvous->accepts, rendezvous->deadline, error);
+                      : transport->open(&(struct opening){socket, rendezvous->accepts,
+                                                          rendezvous->deadline, NULL, NULL},
+                                        error);
 }

@@ -5,7 +5,6 @@
  */
 #include "transports/transport.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "transports/window.h"
 
@@ -56,18 +55,23 @@ struct shm_link {
     bool partner_gone;
 };
 
-static struct link *shm_open_link(int socket, bool accepted, double deadline, struct error *error)
+static struct link *shm_open_link(const struct opening *opening, struct error *error)
 {
-    struct ring *const rings = window_share(socket, accepted, 2 * sizeof *rings, deadline, error);
+    struct shm_link *const shm = calloc(1, sizeof *shm);
+    error_set(error, "out of memory");
+    struct ring *const rings = shm == NULL
+                                   ? NULL
+                                   : window_share(opening->socket, opening->creates,
+                                                  2 * sizeof *rings, opening->deadline, error);
     if (rings == NULL) {
-        close(socket);
+        close(opening->socket);
+        free(shm);
         return NULL;
     }
-    struct shm_link *const shm = allocate(1, sizeof *shm);
-    *shm = (struct shm_link){.link = {&shm_transport, socket},
+    *shm = (struct shm_link){.link = {&shm_transport, opening->socket, .provider = "shm"},
                              .window = rings,
-                             .out = &rings[accepted],
-                             .in = &rings[!accepted]};
+                             .out = &rings[opening->creates],
+                             .in = &rings[!opening->creates]};
     return &shm->link;
 }
 

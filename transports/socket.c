@@ -2,9 +2,11 @@
 
 #include "common/clock.h"
 
+#include <arpa/inet.h>
 #include <errno.h>
 #include <ifaddrs.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -21,6 +23,7 @@ struct endpoint {
         struct sockaddr any;
         struct sockaddr_un local;
         struct sockaddr_in internet;
+        struct sockaddr_in6 internet6;
     };
     socklen_t bytes;
 };
@@ -30,24 +33,76 @@ static bool is_local(const struct address *address)
     return strcmp(address->host, SOCKET_LOCAL) == 0;
 }
 
+static struct endpoint local_endpoint(const struct address *address)
+{
+    const size_t length = strlen(address->port);
+    struct endpoint endpoint = {
+        .local.sun_family = AF_UNIX,
+        .bytes = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length)};
+    memcpy(endpoint.local.sun_path + 1, address->port, length);
+    return endpoint;
+}
+
+/* IPv4 where a name has both kinds. */
 static bool resolve(const struct address *address, struct endpoint *endpoint, struct error *error)
 {
     if (is_local(address)) {
-        const size_t length = strlen(address->port);
-        endpoint->local.sun_family = AF_UNIX;
-        memcpy(endpoint->local.sun_path + 1, address->port, length);
-        endpoint->bytes = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+        *endpoint = local_endpoint(address);
         return true;
     }
-    const struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
     struct addrinfo *found = NULL;
     const int status = getaddrinfo(address->host, address->port, &hints, &found);
     if (status != 0)
         return FAIL(error, "cannot resolve %s: %s", address->host, gai_strerror(status));
-    memcpy(&endpoint->internet, found->ai_addr, sizeof endpoint->internet);
-    endpoint->bytes = sizeof endpoint->internet;
+    const struct addrinfo *chosen = found;
+    while (chosen != NULL && chosen->ai_family != AF_INET)
+        chosen = chosen->ai_next;
+    chosen = chosen != NULL ? chosen : found;
+    memcpy(&endpoint->any, chosen->ai_addr, chosen->ai_addrlen);
+    endpoint->bytes = chosen->ai_addrlen;
     freeaddrinfo(found);
     return true;
+}
+
+bool socket_is_numeric(const char *host)
+{
+    struct in6_addr unused;
+    return inet_pton(AF_INET, host, &unused) == 1 || inet_pton(AF_INET6, host, &unused) == 1;
+}
+
+static bool spell(const struct sockaddr *address, struct address *spelled)
+{
+    return address != NULL && (address->sa_family == AF_INET || address->sa_family == AF_INET6) &&
+           getnameinfo(address,
+                       address->sa_family == AF_INET ? sizeof(struct sockaddr_in)
+                                                     : sizeof(struct sockaddr_in6),
+                       spelled->host, sizeof spelled->host, spelled->port, sizeof spelled->port,
+                       NI_NUMERICHOST | NI_NUMERICSERV) == 0;
+}
+
+bool socket_host_of_interface(const char *interface, struct address *address, struct error *error)
+{
+    *address = (struct address){0};
+    if (socket_is_numeric(interface)) {
+        snprintf(address->host, sizeof address->host, "%s", interface);
+        return true;
+    }
+    struct ifaddrs *interfaces = NULL;
+    if (getifaddrs(&interfaces) != 0)
+        return FAIL_ERRNO(error, "cannot list the network interfaces");
+    for (const struct ifaddrs *entry = interfaces; entry != NULL; entry = entry->ifa_next) {
+        struct address spelled;
+        /* A link-local address, with its %, means nothing to another host. */
+        if (strcmp(entry->ifa_name, interface) == 0 && spell(entry->ifa_addr, &spelled) &&
+            strchr(spelled.host, '%') == NULL &&
+            (address->host[0] == '\0' ||
+             (entry->ifa_addr->sa_family == AF_INET && strchr(address->host, ':') != NULL)))
+            *address = spelled;
+    }
+    freeifaddrs(interfaces);
+    return address->host[0] != '\0' ||
+           FAIL(error, "there is no network interface '%s' with an address", interface);
 }
 
 static int give_up(int socket, const char *verb, const struct address *address, struct error *error)
@@ -58,29 +113,41 @@ static int give_up(int socket, const char *verb, const struct address *address, 
     return -1;
 }
 
+static int listen_on(struct endpoint *endpoint)
+{
+    const int listener = socket(endpoint->any.sa_family, SOCKET_KIND, 0);
+    setsockopt(listener, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
+    socklen_t bytes = sizeof endpoint->local;
+    if (listener < 0 ||
+        (bind(listener, &endpoint->any, endpoint->bytes) == 0 && listen(listener, SOMAXCONN) == 0 &&
+         getsockname(listener, &endpoint->any, &bytes) == 0))
+        return listener;
+    const int problem = errno;
+    close(listener);
+    errno = problem;
+    return -1;
+}
+
 int socket_listen(struct address *address, struct error *error)
 {
     /* A bare family makes the kernel choose a local name. A host's own name often resolves to
-     * loopback on that host alone, so any name but loopback's listens on every interface. */
+     * loopback on that host alone, so a name listens on every interface. */
     struct endpoint endpoint = {.local.sun_family = AF_UNIX, .bytes = sizeof(sa_family_t)};
-    if (!is_local(address)) {
-        const bool loopback =
-            strncmp(address->host, "127.", 4) == 0 || strcmp(address->host, "localhost") == 0;
-        struct address bound = {"0.0.0.0", "0"};
-        if (loopback)
-            memcpy(bound.host, address->host, sizeof bound.host);
-        if (!resolve(&bound, &endpoint, error))
-            return -1;
-    }
-    const int listener = socket(endpoint.any.sa_family, SOCKET_KIND, 0);
-    socklen_t bytes = sizeof endpoint.local;
-    if (listener < 0 || bind(listener, &endpoint.any, endpoint.bytes) != 0 ||
-        listen(listener, SOMAXCONN) != 0 || getsockname(listener, &endpoint.any, &bytes) != 0)
+    const bool exact = socket_is_numeric(address->host) || strcmp(address->host, "localhost") == 0;
+    snprintf(address->port, sizeof address->port, "0");
+    if (!is_local(address) &&
+        !resolve(exact ? address : &(struct address){"::", "0"}, &endpoint, error))
+        return -1;
+    int listener = listen_on(&endpoint);
+    if (listener < 0 && !exact && !is_local(address) &&
+        resolve(&(struct address){"0.0.0.0", "0"}, &endpoint, error))
+        listener = listen_on(&endpoint);
+    if (listener < 0)
         return give_up(listener, "listen on", address, error);
-    if (is_local(address))
-        snprintf(address->port, sizeof address->port, "%.16s", endpoint.local.sun_path + 1);
-    else
-        snprintf(address->port, sizeof address->port, "%d", ntohs(endpoint.internet.sin_port));
+    struct address bound = {0};
+    if (!spell(&endpoint.any, &bound))
+        snprintf(bound.port, sizeof bound.port, "%.16s", endpoint.local.sun_path + 1);
+    memcpy(address->port, bound.port, sizeof bound.port);
     return listener;
 }
 
@@ -99,6 +166,19 @@ int socket_dial(const struct address *address, double deadline, struct error *er
         getsockopt(dialled, SOL_SOCKET, SO_ERROR, &problem, &bytes);
     errno = problem;
     return problem == 0 ? dialled : give_up(dialled, "connect to", address, error);
+}
+
+/* Within one host there is no congestion, and an algorithm that paces, such as BBR, only slows the
+ * link by an amount that changes from one connection to the next. */
+void socket_tune(int socket)
+{
+    struct endpoint ends[2] = {{.bytes = sizeof ends[0].local}, {.bytes = sizeof ends[0].local}};
+    struct address own;
+    struct address other;
+    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    if (getsockname(socket, &ends[0].any, &ends[0].bytes) == 0 && spell(&ends[0].any, &own) &&
+        getpeername(socket, &ends[1].any, &ends[1].bytes) == 0 && spell(&ends[1].any, &other) && strcmp(own.host, other.host) == 0)
+        setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", 4);
 }
 
 bool socket_await(int socket, short events, double deadline)
@@ -126,19 +206,27 @@ static double stated_rate(const char *device)
 bool socket_port(int socket, struct port *port)
 {
     struct endpoint own = {.bytes = sizeof own.local};
+    struct address wanted;
     struct ifaddrs *interfaces = NULL;
-    if (getsockname(socket, &own.any, &own.bytes) != 0 || own.any.sa_family != AF_INET ||
+    *port = (struct port){0};
+    if (getsockname(socket, &own.any, &own.bytes) != 0 || !spell(&own.any, &wanted) ||
         getifaddrs(&interfaces) != 0)
         return false;
-    const in_addr_t wanted = own.internet.sin_addr.s_addr;
-    *port = (struct port){0};
+    const char *const host = wanted.host + (strncmp(wanted.host, "::ffff:", 7) == 0 ? 7 : 0);
     for (const struct ifaddrs *entry = interfaces; entry != NULL; entry = entry->ifa_next) {
-        if (entry->ifa_addr == NULL || entry->ifa_addr->sa_family != AF_INET)
+        struct address spelled;
+        if (!spell(entry->ifa_addr, &spelled))
             continue;
-        if (((const struct sockaddr_in *)entry->ifa_addr)->sin_addr.s_addr == wanted)
+        const double rate = stated_rate(entry->ifa_name);
+        if (strcmp(spelled.host, host) == 0) {
             snprintf(port->device, sizeof port->device, "%s", entry->ifa_name);
+            port->bytes_per_second = rate;
+        }
+        if (rate > port->fastest_bytes_per_second) {
+            snprintf(port->fastest, sizeof port->fastest, "%s", entry->ifa_name);
+            port->fastest_bytes_per_second = rate;
+        }
     }
     freeifaddrs(interfaces);
-    port->bytes_per_second = stated_rate(port->device);
     return port->device[0] != '\0';
 }

@@ -15,17 +15,24 @@ struct address {
     char port[32];
 };
 
-/* Listens where address->host can be reached, and fills in the port. A loopback host listens on
- * loopback alone. These two return -1 on failure. */
+bool socket_is_numeric(const char *host);
+/* The address of an interface such as ib0, IPv4 if it has one. An address stands for itself. */
+bool socket_host_of_interface(const char *interface, struct address *address, struct error *error);
+/* Listens where address->host can be reached, and fills in the port. A numeric host listens on that
+ * address alone. These two return -1 on failure. */
 int socket_listen(struct address *address, struct error *error);
 int socket_dial(const struct address *address, double deadline, struct error *error);
 
+/* Sets a connected TCP socket up for messages. */
+void socket_tune(int socket);
 bool socket_await(int socket, short events, double deadline);
 
 /* The interface that holds a TCP socket's own address, and its rate (0 if it states none). */
 struct port {
     char device[IF_NAMESIZE];
     double bytes_per_second;
+    char fastest[IF_NAMESIZE]; /* of all this host's interfaces that have an address */
+    double fastest_bytes_per_second;
 };
 
 bool socket_port(int socket, struct port *port);

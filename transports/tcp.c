@@ -2,12 +2,10 @@
  * one system call; large ones land in the caller's buffer directly. */
 #include "transports/transport.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
+#include "transports/socket.h"
 
 #include <errno.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,13 +21,16 @@ struct tcp_link {
     char stage[STAGE_BYTES];
 };
 
-static struct link *tcp_open(int socket, bool accepted, double deadline, struct error *error)
+static struct link *tcp_open(const struct opening *opening, struct error *error)
 {
-    (void)accepted, (void)deadline, (void)error;
-    const int on = 1;
-    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-    struct tcp_link *const tcp = allocate(1, sizeof *tcp);
-    tcp->link = (struct link){&tcp_transport, socket};
+    socket_tune(opening->socket);
+    struct tcp_link *const tcp = calloc(1, sizeof *tcp);
+    if (tcp == NULL) {
+        error_set(error, "out of memory");
+        close(opening->socket);
+        return NULL;
+    }
+    tcp->link = (struct link){&tcp_transport, opening->socket, .provider = "tcp"};
     return &tcp->link;
 }
 

@@ -5,7 +5,8 @@
 
 const struct transport *const *transport_list(void)
 {
-    static const struct transport *const list[] = {&shm_transport, &tcp_transport, NULL};
+    static const struct transport *const list[] = {&shm_transport, &tcp_transport,
+                                                   &fabric_transport, NULL};
     return list;
 }
 

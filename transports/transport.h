@@ -13,18 +13,34 @@ struct transport;
 struct link {
     const struct transport *transport;
     int socket; /* what a sleeper polls, and how a partner's death is seen */
+    /* For the record. Without a device, it is the socket's. */
+    const char *provider, *device;
+    double port_rate; /* bytes a second, or 0 */
+};
+
+/* What makes a link of a connected socket. */
+struct opening {
+    int socket;
+    bool creates; /* at one end; opening never waits there */
+    double deadline;
+    const char *provider; /* of fabric; may be NULL */
+    const void *route;    /* of mpi */
 };
 
 enum { WANT_RECEIVE = 1, WANT_SEND = 2 };
 
 /* Functions that return a count of bytes give 0 when they would have to wait, and -1 with an
- * error when the link is broken. Bytes sent before the partner left are still delivered. */
+ * error when the link is broken. Bytes sent before the partner left are still delivered.
+ * A call that returned 0 may have begun to use its buffer: make it again with the same one. */
 struct transport {
     const char *name;
     bool same_host_only;
+    bool must_be_polled; /* nothing wakes a sleeper, so it only naps */
 
-    /* Makes a link of a socket from rendezvous.h, and owns it from then on, also on failure. */
-    struct link *(*open)(int socket, bool accepted, double deadline, struct error *error);
+    /* Optional: whether this machine offers it. */
+    bool (*works)(const char *provider, struct error *error);
+    /* Owns the socket from then on, also on failure. */
+    struct link *(*open)(const struct opening *opening, struct error *error);
     /* Sends the start of head followed by body. Either may be empty. */
     int64_t (*send)(struct link *link, const void *head, int64_t head_bytes, const void *body,
                     int64_t body_bytes, struct error *error);
@@ -44,8 +60,9 @@ struct transport {
 
 extern const struct transport shm_transport;
 extern const struct transport tcp_transport;
+extern const struct transport fabric_transport;
 
-/* The transports in a list that ends with NULL. */
+/* The transports that need only a socket, in a list that ends with NULL. */
 const struct transport *const *transport_list(void);
 /* NULL if there is none of that name. */
 const struct transport *transport_named(const char *name);

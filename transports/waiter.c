@@ -2,9 +2,11 @@
 
 #include "common/clock.h"
 
-#include <poll.h>
+#include <math.h>
 #include <sched.h>
+#include <stddef.h>
 
+#define NAP_SECONDS 100e-6
 #define SPIN_SECONDS 1e-3
 #define CROWDED_SPIN_SECONDS 100e-6
 
@@ -12,19 +14,24 @@ enum { SPINS_PER_CLOCK_READING = 128 };
 
 /* The first nap is short. A sender looks for sleepers without a fence, to keep its path fast, so
  * it can miss one that lay down within nanoseconds of the send. */
-static void sleep_on(const struct waiter *waiter, const struct watch *watches, int count)
+void sleep_on_links(const struct watch *watches, int count, struct pollfd *sockets, int others,
+                    double until)
 {
-    struct pollfd sockets[MOST_WATCHES];
-    for (int nap = 0, woken = 0; nap < 2 && !woken; nap++) {
+    bool naps_only = false;
+    for (int nap = 0, woken = 0; nap < 2 && !woken && !naps_only; nap++) {
         for (int i = 0; i < count; i++) {
             struct link *const link = watches[i].link;
-            sockets[i] = (struct pollfd){.fd = link->socket,
-                                         .events = link->transport->arm(link, watches[i].wants)};
-            woken |= sockets[i].events == 0;
+            sockets[others + i] = (struct pollfd){
+                .fd = link->socket, .events = link->transport->arm(link, watches[i].wants)};
+            woken |= sockets[others + i].events == 0;
+            naps_only |= link->transport->must_be_polled;
         }
+        const double seconds = fmax(0, fmin(until - clock_seconds(), naps_only  ? NAP_SECONDS
+                                                                     : nap == 0 ? 1e-3
+                                                                                : 0.5));
         if (!woken)
-            woken =
-                poll(sockets, (nfds_t)count, milliseconds_until(waiter->deadline, nap ? 500 : 1));
+            woken = ppoll(sockets, (nfds_t)others + (nfds_t)count,
+                          &(struct timespec){0, (long)(seconds * 1e9)}, NULL);
     }
     for (int i = 0; i < count; i++)
         watches[i].link->transport->disarm(watches[i].link);
@@ -43,6 +50,6 @@ bool waiter_idle(struct waiter *waiter, const struct watch *watches, int count, 
     if (now > waiter->deadline)
         return FAIL(error, "the partner did not answer by the deadline");
     if (now - waiter->idle_since > (waiter->crowded ? CROWDED_SPIN_SECONDS : SPIN_SECONDS))
-        sleep_on(waiter, watches, count);
+        sleep_on_links(watches, count, (struct pollfd[MOST_WATCHES]){{0}}, 0, waiter->deadline);
     return true;
 }

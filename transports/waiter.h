@@ -4,6 +4,8 @@
 
 #include "transports/transport.h"
 
+#include <poll.h>
+
 #define MOST_WATCHES 4
 
 struct watch {
@@ -27,5 +29,10 @@ static inline void waiter_saw_progress(struct waiter *waiter)
 /* Call after each round in which nothing moved. Fails once the deadline has passed. */
 bool waiter_idle(struct waiter *waiter, const struct watch *watches, int count,
                  struct error *error);
+
+/* Sleeps until a link or one of the first `others` sockets has news, and for half a second at most.
+ * `sockets` has room for the links after those. */
+void sleep_on_links(const struct watch *watches, int count, struct pollfd *sockets, int others,
+                    double until);
 
 #endif

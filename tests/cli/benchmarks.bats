@@ -60,6 +60,25 @@ measured='.status == "ok" and .rate.value > 0 and (.percent_of_peak - 100 * .rat
     holds ".bindings[0].ranks | map(.cpus) | unique | length == ([2, $(nproc)] | min)" out/run.json
 }
 
+@test "intercube measures several pairs, with their tail latency and its figure" {
+    measure intercube transport=shm,tcp,mpi ranks=1,2 bytes=64
+    all_cases "$measured and (.rate.value * .seconds.median / 64 / .params.ranks - 1 | fabs) < 1e-9"
+    all_cases '.details.latency | .median > 0 and (if .round_trips >= 100 then .p99 >= .median else .p99 == null end)'
+    [ -s out/figures/intercube-latency.svg ]
+}
+
+@test "intercube moves a field between jobs of unlike size" {
+    measure intercube transport=shm,tcp,mpi pattern=interface ranks=2 partner_ranks=1,3 bytes=8,800K
+    all_cases "$measured and .checks.wrong_messages == 0"
+}
+
+@test "fabric and ports are measured, or skipped with the reason" {
+    measure intercube transport=shm,fabric,fabric:shm,fabric:nothing,ports bytes=100K
+    all_cases "($measured) or (.status == \"skipped\" and (.reason | test(\"fabric|port\")))"
+    holds '.cases[3].status == "skipped"'
+    ! "$HEADROOM" doctor | grep -q '^ok  *libfabric' || holds '.cases[2].details.link.provider == "shm"'
+}
+
 @test "the bridge's peak is the slower of its two legs" {
     measure bridge near=tcp,shm far=shm,tcp pattern=stream,pingpong bytes=100K
     all_cases "$measured and .checks.wrong_messages == 0 and .peak.source == \"self\""

@@ -13,7 +13,7 @@ failed='.status == "failed" and .rate == null and .percent_of_peak == null'
 
 @test "payload changed on a socket fails the check, and gives no rate" {
     with_fault tcp_payload
-    printf 'intercube transport=tcp\nbridge\n' >suite
+    printf 'intercube transport=tcp pattern=pingpong,interface\nbridge\n' >suite
     run -1 measure suite bytes=1M
     all_cases "$failed and .checks.wrong_messages > 0"
 }

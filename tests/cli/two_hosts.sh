@@ -27,4 +27,5 @@ shift
 exec ip netns exec "$host" unshare -u bash -c "hostname $host; exec $*"
 SCRIPT
 chmod +x remote-shell
+unset HYDRA_IFACE UCX_NET_DEVICES FI_TCP_IFACE FI_NET_IFACE
 UCX_TLS=tcp,self "$@"

@@ -11,6 +11,10 @@
 #include <omp.h>
 #include <unistd.h>
 
+#define FOR_EACH_TRANSPORT(each)                                                                   \
+    for (const struct transport *const *(each) = transport_list(); *(each) != NULL; (each)++)      \
+        if ((*(each))->works == NULL || (*(each))->works(NULL, &(struct error){0}))
+
 static inline struct waiter waiter_for(double seconds)
 {
     return (struct waiter){.deadline = clock_seconds() + seconds, .crowded = true};

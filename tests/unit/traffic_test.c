@@ -1,7 +1,7 @@
 #include "tests/unit/links.h"
 
 #include "kernels/bridge/relay.h"
-#include "kernels/intercube/traffic.h"
+#include "kernels/traffic/traffic.h"
 
 #define LONGEST (3 * MEBI)
 
@@ -67,8 +67,8 @@ static void run_path(struct path *it, int64_t iterations)
 TEST(the_relay_delivers_any_traffic_between_any_two_transports)
 {
     uint64_t seed = 7;
-    for (const struct transport *const *near = transport_list(); *near != NULL; near++) {
-        for (const struct transport *const *far = transport_list(); *far != NULL; far++) {
+    FOR_EACH_TRANSPORT (near) {
+        FOR_EACH_TRANSPORT (far) {
             struct path path;
             open_path(&path, *near, *far);
             for (int i = 0; i < 24; i++) {

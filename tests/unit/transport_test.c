@@ -4,8 +4,6 @@
 #include <sys/socket.h>
 
 #define LONGEST (5 * MEBI)
-#define FOR_EACH_TRANSPORT(each)                                                                   \
-    for (const struct transport *const *(each) = transport_list(); *(each); (each)++)
 
 /* Both ends draw the same sizes, bytes and directions. Returns the messages that went wrong. */
 static int converse(struct link *link, int end)
@@ -51,39 +49,46 @@ TEST(messages_of_any_size_arrive_whole_and_in_order)
     }
 }
 
+/* One end sends a text and closes, while the other receives twice into four bytes. */
+static int receive_until_failure(const struct transport *transport, char *sent, char text[4],
+                                 struct error *error)
+{
+    struct link *ends[2];
+    open_ends(transport, ends);
+    int received = 0;
+#pragma omp parallel num_threads(2)
+    {
+        const int end = omp_get_thread_num();
+        struct waiter waiter = waiter_for(20);
+        if (end == 0)
+            message_send(ends[0],
+                         &(struct request){{.bytes = (int64_t)strlen(sent) + 1}, sent, 0, 0},
+                         &waiter, &(struct error){0});
+        while (end == 1 &&
+               message_receive(ends[1], &(struct request){{0}, text, 4, 0}, &waiter, error))
+            received++;
+        link_close(ends[end]);
+    }
+    return received;
+}
+
 TEST(what_was_sent_before_a_close_arrives_and_then_an_error)
 {
     FOR_EACH_TRANSPORT (each) {
-        struct link *ends[2];
-        open_ends(*each, ends);
-        struct waiter waiter = waiter_for(20);
         struct error error;
         char text[4] = "";
-        assert_true(
-            message_send(ends[0], &(struct request){{.bytes = 4}, "bye", 0, 0}, &waiter, &error));
-        link_close(ends[0]);
-        assert_true(message_receive(ends[1], &(struct request){{0}, text, 4, 0}, &waiter, &error));
+        assert_int_equal(receive_until_failure(*each, "bye", text, &error), 1);
         assert_string_equal(text, "bye");
-        assert_false(message_receive(ends[1], &(struct request){{0}, text, 4, 0}, &waiter, &error));
         assert_contains(error.text, "closed");
-        link_close(ends[1]);
     }
 }
 
 TEST(a_message_too_long_for_its_buffer_is_refused)
 {
     FOR_EACH_TRANSPORT (each) {
-        struct link *ends[2];
-        open_ends(*each, ends);
-        struct waiter waiter = waiter_for(20);
         struct error error;
-        assert_true(
-            message_send(ends[0], &(struct request){{.bytes = 5}, "long", 0, 0}, &waiter, &error));
-        assert_false(
-            message_receive(ends[1], &(struct request){{0}, (char[4]){0}, 4, 0}, &waiter, &error));
+        assert_int_equal(receive_until_failure(*each, "long", (char[4]){0}, &error), 0);
         assert_contains(error.text, "5 bytes");
-        link_close(ends[0]);
-        link_close(ends[1]);
     }
 }
 
@@ -96,7 +101,7 @@ TEST(an_idle_receiver_sleeps_until_its_deadline)
         struct error error;
         assert_false(message_receive(ends[1], &(struct request){{0}, NULL, 0, 0}, &waiter, &error));
         assert_contains(error.text, "deadline");
-        assert_in_range(waiter.spins, 1, 5000); /* spinning throughout would take some 10^6 */
+        assert_in_range(waiter.spins, 1, 10000); /* spinning throughout would take some 10^6 */
         link_close(ends[0]);
         link_close(ends[1]);
     }

@@ -1,8 +1,8 @@
 /* The media under the transports, with no protocol on them: a link's peak. */
-#ifndef KERNELS_INTERCUBE_BARE_H
-#define KERNELS_INTERCUBE_BARE_H
+#ifndef KERNELS_TRAFFIC_BARE_H
+#define KERNELS_TRAFFIC_BARE_H
 
-#include "kernels/intercube/traffic.h"
+#include "kernels/traffic/traffic.h"
 
 #define BARE_WINDOW_BYTES 4096
 #define BARE_READ_BYTES 65536

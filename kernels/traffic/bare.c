@@ -1,4 +1,4 @@
-#include "kernels/intercube/bare.h"
+#include "kernels/traffic/bare.h"
 
 #include "common/clock.h"
 #include "common/numbers.h"

@@ -1,13 +1,15 @@
-/* Checked ping-pong and stream traffic over one link. Every message carries its number in its tag
- * and at both ends of its payload, and the last of a run is compared byte for byte. */
-#ifndef KERNELS_INTERCUBE_TRAFFIC_H
-#define KERNELS_INTERCUBE_TRAFFIC_H
+/* Checked ping-pong and stream traffic over one link, or to one rank through libintercube. Every
+ * message carries its number in its tag and at both ends of its payload, and the last of a run is
+ * compared byte for byte. */
+#ifndef KERNELS_TRAFFIC_TRAFFIC_H
+#define KERNELS_TRAFFIC_TRAFFIC_H
 
+#include "kernels/intercube/intercube.h"
 #include "transports/message.h"
 
 enum pattern { PATTERN_PINGPONG, PATTERN_STREAM };
 
-/* The caller sets the members up to `waiter`. */
+/* The caller sets the members up to `rank`. */
 struct traffic {
     struct link *link;
     enum pattern pattern;
@@ -15,10 +17,18 @@ struct traffic {
     int64_t bytes;
     unsigned char *out, *in; /* `bytes` each */
     struct waiter waiter;
+    intercube_program *program; /* these three in place of a link */
+    intercube_partner *partner;
+    int rank;
 
     uint64_t round;
     int64_t sent, received, wrong_messages;
 };
+
+static inline bool traffic_is_connected(const struct traffic *traffic)
+{
+    return traffic->link != NULL || traffic->partner != NULL;
+}
 
 /* Both ends call these two in step. Resetting makes a new payload, and poisons the input. */
 void traffic_reset(struct traffic *traffic);

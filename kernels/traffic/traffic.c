@@ -1,4 +1,4 @@
-#include "kernels/intercube/traffic.h"
+#include "kernels/traffic/traffic.h"
 
 #include "common/numbers.h"
 
@@ -7,7 +7,8 @@
 /* Word `index` of the payload that one end sends in this round. */
 static uint64_t payload_word(const struct traffic *traffic, bool of_leader, int64_t index)
 {
-    uint64_t state = ((2 * traffic->round + of_leader) << 40) + (uint64_t)index;
+    uint64_t state = ((2 * traffic->round + of_leader) << 40) + ((uint64_t)traffic->rank << 32) +
+                     (uint64_t)index;
     return random_next(&state);
 }
 
@@ -44,20 +45,37 @@ static bool send_next(struct traffic *traffic, int64_t bytes, struct error *erro
     const int64_t number = traffic->sent++;
     if (bytes > 0)
         traffic->out[0] = traffic->out[bytes - 1] = (unsigned char)number;
+    if (traffic->partner != NULL)
+        return intercube_send(traffic->partner, traffic->out, (size_t)bytes, traffic->rank,
+                              tag_of(number)) == INTERCUBE_OK ||
+               FAIL(error, "%s", intercube_error(traffic->program));
     struct request request = {.header = {.tag = tag_of(number), .bytes = bytes},
                               .payload = traffic->out};
     return message_send(traffic->link, &request, &traffic->waiter, error);
+}
+
+static bool receive(struct traffic *traffic, int64_t bytes, intercube_status *status,
+                    struct error *error)
+{
+    if (traffic->partner != NULL)
+        return intercube_receive(traffic->partner, traffic->in, (size_t)bytes, traffic->rank,
+                                 INTERCUBE_ANY_TAG, status) == INTERCUBE_OK ||
+               FAIL(error, "%s", intercube_error(traffic->program));
+    struct request request = {.payload = traffic->in, .capacity = bytes};
+    const bool received = message_receive(traffic->link, &request, &traffic->waiter, error);
+    *status = (intercube_status){0, request.header.tag, (size_t)request.header.bytes};
+    return received;
 }
 
 static bool receive_next(struct traffic *traffic, int64_t bytes, struct error *error)
 {
     const int64_t number = traffic->received++;
     const unsigned char stamp = (unsigned char)number;
-    struct request request = {.payload = traffic->in, .capacity = bytes};
-    if (!message_receive(traffic->link, &request, &traffic->waiter, error))
+    intercube_status status;
+    if (!receive(traffic, bytes, &status, error))
         return false;
     traffic->wrong_messages +=
-        request.header.tag != tag_of(number) || request.header.bytes != bytes ||
+        status.tag != tag_of(number) || status.bytes != (size_t)bytes ||
         (bytes > 0 && (traffic->in[0] != stamp || traffic->in[bytes - 1] != stamp));
     return true;
 }

@@ -1,0 +1,165 @@
+#include "kernels/intercube/collective.h"
+
+#include "common/numbers.h"
+#include "kernels/intercube/messages.h"
+#include "kernels/intercube/progress.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define TRADE_TAG 0
+
+/* An operation that timed out is still MPI's, so the communicator is of no more use. */
+int collective_await(intercube_program *program, int started, MPI_Request *request)
+{
+    const int code = progress_await_mpi(program, started, request);
+    program->comm_is_lost |= code != INTERCUBE_OK;
+    return code;
+}
+
+void collective_free(const intercube_program *program, void *buffer)
+{
+    if (!program->comm_is_lost)
+        free(buffer);
+}
+
+static int lost(intercube_program *program)
+{
+    return REFUSE(program, INTERCUBE_TIMEOUT,
+                  "the ranks of %s fell out of step in a collective call", program->name);
+}
+
+int collective_spread(intercube_program *program, void *data, int64_t bytes, int root)
+{
+    int code = program->comm_is_lost ? lost(program) : INTERCUBE_OK;
+    for (int64_t at = 0; code == INTERCUBE_OK && at < bytes; at += GIBI) {
+        MPI_Request request;
+        code = collective_await(program,
+                                MPI_Ibcast((char *)data + at, (int)smaller(GIBI, bytes - at),
+                                           MPI_BYTE, root, program->comm, &request),
+                                &request);
+    }
+    return code;
+}
+
+int collective_agree(intercube_program *program, int code)
+{
+    if (program->comm_is_lost)
+        return code != INTERCUBE_OK ? code : lost(program);
+    struct verdict *const verdict = &program->verdict;
+    *verdict = (struct verdict){code != INTERCUBE_OK ? program->rank : program->size, code,
+                                program->error};
+    MPI_Request request;
+    code = collective_await(
+        program,
+        MPI_Iallreduce(MPI_IN_PLACE, &verdict->rank, 1, MPI_INT, MPI_MIN, program->comm, &request),
+        &request);
+    if (code != INTERCUBE_OK || verdict->rank == program->size)
+        return code;
+    code = collective_spread(program, verdict, sizeof *verdict, verdict->rank);
+    return code != INTERCUBE_OK ? code : REFUSE(program, verdict->code, "%s", verdict->error.text);
+}
+
+int collective_spread_copy(intercube_program *program, char **data, int64_t *bytes)
+{
+    program->spread_bytes = *bytes;
+    int code = collective_spread(program, &program->spread_bytes, sizeof program->spread_bytes, 0);
+    *bytes = program->spread_bytes;
+    if (code == INTERCUBE_OK && program->rank != 0 &&
+        (*data = calloc((size_t)*bytes + 1, 1)) == NULL)
+        code = REFUSE(program, INTERCUBE_SYSTEM, "out of memory");
+    code = collective_agree(program, code);
+    return code != INTERCUBE_OK ? code : collective_spread(program, *data, *bytes, 0);
+}
+
+static int trade_exactly(intercube_partner *partner, const void *ours, int64_t bytes, void *theirs,
+                         int64_t their_bytes)
+{
+    const struct envelope envelope = {CONTEXT_COLLECTIVE, 0, TRADE_TAG};
+    intercube_request sending;
+    intercube_request receiving;
+    intercube_status status;
+    int code = request_receive(&receiving, partner, theirs, (size_t)their_bytes, envelope);
+    if (code != INTERCUBE_OK)
+        return code;
+    code = request_send(&sending, partner, ours, (size_t)bytes, envelope);
+    if (code == INTERCUBE_OK)
+        code = request_finish(&sending, NULL);
+    if (code == INTERCUBE_OK)
+        code = request_finish(&receiving, &status);
+    request_abandon(&receiving);
+    if (code == INTERCUBE_TRUNCATED ||
+        (code == INTERCUBE_OK && status.bytes != (size_t)their_bytes))
+        return REFUSE(partner->program, INTERCUBE_INVALID, "%s is in another collective call",
+                      partner->name);
+    return code;
+}
+
+int collective_trade(intercube_partner *partner, const void *ours, int64_t bytes, int64_t most,
+                     char **theirs, int64_t *their_bytes)
+{
+    const int code = trade_exactly(partner, &bytes, sizeof bytes, their_bytes, sizeof *their_bytes);
+    if (code != INTERCUBE_OK)
+        return code;
+    if (*their_bytes < 0 || *their_bytes > most ||
+        (*theirs = calloc((size_t)*their_bytes + 1, 1)) == NULL)
+        return REFUSE(partner->program, INTERCUBE_SYSTEM, "there is no room for %lld bytes from %s",
+                      (long long)*their_bytes, partner->name);
+    return trade_exactly(partner, ours, bytes, *theirs, *their_bytes);
+}
+
+int collective_agree_across(intercube_partner *partner, int code)
+{
+    intercube_program *const program = partner->program;
+    code = collective_agree(program, code);
+    if (program->rank == 0) {
+        const struct verdict ours = {0, code, program->error};
+        struct verdict theirs = {0};
+        const int traded = trade_exactly(partner, &ours, sizeof ours, &theirs, sizeof theirs);
+        if (code != INTERCUBE_OK)
+            program->error = ours.error;
+        else if (traded != INTERCUBE_OK || theirs.code == INTERCUBE_OK)
+            code = traded;
+        else
+            code = REFUSE(program,
+                          theirs.code > 0 && theirs.code < INTERCUBE_SYSTEM ? theirs.code
+                                                                            : INTERCUBE_SYSTEM,
+                          "in %s: %.500s", partner->name, theirs.error.text);
+    }
+    return collective_agree(program, code);
+}
+
+int intercube_barrier(intercube_partner *partner)
+{
+    return collective_agree_across(partner, INTERCUBE_OK);
+}
+
+static int cross(intercube_partner *partner, void *data, size_t bytes, bool sends)
+{
+    intercube_request request;
+    intercube_status status = {.bytes = bytes};
+    const struct envelope envelope = {CONTEXT_COLLECTIVE, sends ? 0 : INTERCUBE_ANY_RANK,
+                                      TRADE_TAG + 1 + partner->collectives};
+    int code = sends ? request_send(&request, partner, data, bytes, envelope)
+                     : request_receive(&request, partner, data, bytes, envelope);
+    if (code == INTERCUBE_OK)
+        code = request_finish(&request, &status);
+    if (code == INTERCUBE_TRUNCATED || (code == INTERCUBE_OK && status.bytes != bytes))
+        return REFUSE(partner->program, INTERCUBE_INVALID, "%s broadcasts %zu bytes, not %zu",
+                      partner->name, status.bytes, bytes);
+    return code;
+}
+
+int intercube_broadcast(intercube_partner *partner, void *data, size_t bytes, int root)
+{
+    intercube_program *const program = partner->program;
+    const bool sends = root != INTERCUBE_FROM_PARTNER;
+    if (sends && (root < 0 || root >= program->size))
+        return REFUSE(program, INTERCUBE_INVALID, "%s has no rank %d to broadcast from",
+                      program->name, root);
+    partner->collectives = (partner->collectives + 1) % (1 << 30);
+    const int source = sends ? root : 0;
+    const int code = collective_agree(
+        program, program->rank == source ? cross(partner, data, bytes, sends) : INTERCUBE_OK);
+    return code != INTERCUBE_OK ? code : collective_spread(program, data, (int64_t)bytes, source);
+}

@@ -1,0 +1,12 @@
+/* Which transport joins two programs, and what it needs before the first message. */
+#ifndef KERNELS_INTERCUBE_MEDIUM_H
+#define KERNELS_INTERCUBE_MEDIUM_H
+
+#include "kernels/intercube/state.h"
+
+/* To lower case. */
+bool medium_parse(const char *text, char transport[NAME_BYTES], struct error *error);
+/* Collective, once the partner's directory is known. */
+int medium_settle(intercube_partner *partner);
+
+#endif

@@ -1,0 +1,157 @@
+#include "kernels/intercube/peer.h"
+
+#include "kernels/intercube/matching.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+intercube_partner *partner_named(intercube_program *program, const char *name)
+{
+    intercube_partner *partner = NULL;
+    SLIST_FOREACH (partner, &program->partners, next) {
+        if (strcmp(partner->name, name) == 0)
+            return partner;
+    }
+    partner = calloc(1, sizeof *partner);
+    if (partner == NULL)
+        return NULL;
+    *partner = (intercube_partner){.program = program, .meeting = -1, .across = MPI_COMM_NULL};
+    snprintf(partner->name, sizeof partner->name, "%s", name);
+    TAILQ_INIT(&partner->posted);
+    TAILQ_INIT(&partner->arrivals);
+    SLIST_INSERT_HEAD(&program->partners, partner, next);
+    return partner;
+}
+
+bool partner_identify(intercube_partner *partner, int size, const char *token)
+{
+    if (partner->peers != NULL)
+        return size == partner->directory.size && strcmp(token, partner->directory.token) == 0;
+    partner->peers = calloc((size_t)size, sizeof(struct peer *));
+    partner->directory.size = partner->peers != NULL ? size : 0;
+    snprintf(partner->directory.token, TOKEN_BYTES, "%s", token);
+    return partner->peers != NULL;
+}
+
+static bool make_room_to_sleep(intercube_program *program, size_t channels)
+{
+    struct watch *const watches = realloc(program->watches, channels * sizeof *watches);
+    program->watches = watches != NULL ? watches : program->watches;
+    struct pollfd *const sockets =
+        realloc(program->sockets, (channels + MOST_CALLERS + 2) * sizeof *sockets);
+    program->sockets = sockets != NULL ? sockets : program->sockets;
+    return watches != NULL && sockets != NULL;
+}
+
+struct peer *peer_of(intercube_partner *partner, int rank)
+{
+    if (partner->peers[rank] != NULL)
+        return partner->peers[rank];
+    intercube_program *const program = partner->program;
+    struct peer *const peer = make_room_to_sleep(program, 2 * ((size_t)program->peer_count + 1))
+                                  ? calloc(1, sizeof *peer)
+                                  : NULL;
+    if (peer == NULL)
+        return NULL;
+    peer->partner = partner;
+    peer->rank = rank;
+    peer->credit = credit_window(program->size);
+    STAILQ_INIT(&peer->queue);
+    TAILQ_INIT(&peer->offered);
+    TAILQ_INIT(&peer->cleared);
+    SLIST_INSERT_HEAD(&program->peers, peer, next);
+    program->peer_count++;
+    partner->peers[rank] = peer;
+    return peer;
+}
+
+const struct link *partner_link(const intercube_partner *partner)
+{
+    for (int rank = 0; rank < partner->directory.size; rank++) {
+        if (partner->peers[rank] != NULL && partner->peers[rank]->out != NULL)
+            return partner->peers[rank]->out->link;
+    }
+    return NULL;
+}
+
+static void fail_all(struct requests *requests)
+{
+    while (!TAILQ_EMPTY(requests)) {
+        intercube_request *const request = TAILQ_FIRST(requests);
+        TAILQ_REMOVE(requests, request, next);
+        request_end(request, INTERCUBE_GONE);
+    }
+}
+
+static void drop_frame_in_hand(struct peer *peer, struct channel *channel)
+{
+    if (channel->request != NULL)
+        request_end(channel->request, INTERCUBE_GONE);
+    if (channel->arrival != NULL && channel->arrival->claimed != NULL)
+        request_end(channel->arrival->claimed, INTERCUBE_GONE);
+    else if (channel->arrival != NULL)
+        TAILQ_REMOVE(&peer->partner->arrivals, channel->arrival, next);
+    free(channel->arrival);
+}
+
+void peer_end(struct peer *peer, const char *reason)
+{
+    intercube_partner *const partner = peer->partner;
+    if (peer->gone)
+        return;
+    error_set(&peer->reason, "rank %d of %s is gone: %s", peer->rank, partner->name,
+              peer->heard_goodbye ? "it has left" : reason);
+    peer->gone = true;
+    partner->gone++;
+    if (peer->in != NULL && !peer->heard_goodbye)
+        partner->killed = peer;
+    for (struct channel *channel = peer->channels; channel < peer->channels + 2; channel++) {
+        link_close(channel->link);
+        drop_frame_in_hand(peer, channel);
+        *channel = (struct channel){0};
+    }
+    for (; !STAILQ_EMPTY(&peer->queue);) {
+        struct outgoing *const outgoing = STAILQ_FIRST(&peer->queue);
+        STAILQ_REMOVE_HEAD(&peer->queue, next);
+        outgoing->queued = false;
+        if (outgoing->request != NULL)
+            request_end(outgoing->request, INTERCUBE_GONE);
+    }
+    fail_all(&peer->offered);
+    fail_all(&peer->cleared);
+    matching_forget(peer);
+}
+
+void peer_say_goodbye(struct peer *peer)
+{
+    if (peer->said_goodbye || peer->gone)
+        return;
+    peer->goodbye.frame =
+        frame_of(FRAME_GOODBYE, 0, peer->partner->program->rank, peer->rank, 0, 0);
+    peer_queue(peer, &peer->goodbye);
+    peer->said_goodbye = true;
+}
+
+/* The program's list of peers is left dangling, so free all partners together. */
+void partner_free(intercube_partner *partner)
+{
+    for (int rank = 0; rank < partner->directory.size; rank++) {
+        if (partner->peers[rank] != NULL)
+            peer_end(partner->peers[rank], "this program has left");
+    }
+    for (struct arrival *arrival = TAILQ_FIRST(&partner->arrivals), *after = NULL; arrival != NULL;
+         arrival = after) {
+        after = TAILQ_NEXT(arrival, next);
+        free(arrival);
+    }
+    for (int rank = 0; rank < partner->directory.size; rank++)
+        free(partner->peers[rank]);
+    if (partner->meeting >= 0)
+        close(partner->meeting);
+    free(partner->peers);
+    free(partner->directory.cards);
+    free(partner->met);
+    free(partner);
+}

@@ -1,0 +1,194 @@
+/* Joining and leaving. */
+#include "kernels/intercube/collective.h"
+#include "kernels/intercube/medium.h"
+#include "kernels/intercube/noticeboard.h"
+#include "kernels/intercube/peer.h"
+#include "kernels/intercube/progress.h"
+#include "kernels/intercube/switchboard.h"
+
+#include <inttypes.h>
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+#define DEFAULT_TIMEOUT_SECONDS 300
+
+static const char *setting(const char *given, const char *variable, const char *otherwise)
+{
+    const char *const value = given != NULL ? given : getenv(variable);
+    return value != NULL && *value != '\0' ? value : otherwise;
+}
+
+/* The caller's locale may have a decimal comma. */
+static int read_timeout(intercube_program *program, double given)
+{
+    const char *const text = setting(NULL, "INTERCUBE_TIMEOUT", NULL);
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    char *end = "";
+    const double seconds = given != 0     ? given
+                           : text != NULL ? strtod_l(text, &end, plain)
+                                          : DEFAULT_TIMEOUT_SECONDS;
+    freelocale(plain);
+    if (!(seconds > 0 && seconds < 1e9) || (*end != '\0' && strcmp(end, "s") != 0))
+        return REFUSE(program, INTERCUBE_INVALID,
+                      "the timeout must be a number of seconds above zero");
+    program->timeout_seconds = seconds;
+    return INTERCUBE_OK;
+}
+
+static int read_options(intercube_program *program, const char *name,
+                        const intercube_options *options)
+{
+    const char *const folder = setting(options->folder, "INTERCUBE_FOLDER", ".");
+    const char *const run = setting(options->run, "INTERCUBE_RUN", NULL);
+    if (name == NULL || !wire_name_is_valid(name) || (run != NULL && !wire_name_is_valid(run)))
+        return REFUSE(program, INTERCUBE_INVALID,
+                      "a name has from 1 to 63 letters, digits, '_' and '-'");
+    snprintf(program->name, NAME_BYTES, "%s", name);
+    char whole[PATH_MAX]; /* the program may change its folder later */
+    if (realpath(folder, whole) == NULL || strlen(whole) + NAME_BYTES + 2 >= PATH_MAX) {
+        error_set_errno(&program->error, "cannot use the folder %s", folder);
+        return INTERCUBE_SYSTEM;
+    }
+    snprintf(program->prefix, PATH_MAX, "%.*s/%.63s%s", PATH_MAX - NAME_BYTES - 3, whole,
+             run != NULL ? run : "", run != NULL ? "." : "");
+    const int code = read_timeout(program, options->timeout_seconds);
+    if (code != INTERCUBE_OK)
+        return code;
+    if (!medium_parse(setting(options->transport, "INTERCUBE_TRANSPORT", "auto"),
+                      program->transport, &program->error))
+        return INTERCUBE_INVALID;
+    return switchboard_open(program, setting(options->interface, "INTERCUBE_INTERFACE", NULL))
+               ? INTERCUBE_OK
+               : INTERCUBE_SYSTEM;
+}
+
+static int draw_token(intercube_program *program)
+{
+    uint64_t random[2];
+    if (getrandom(random, sizeof random, 0) != sizeof random)
+        return REFUSE(program, INTERCUBE_SYSTEM, "cannot draw a random token");
+    snprintf(program->token, TOKEN_BYTES, "%016" PRIx64 "%016" PRIx64, random[0], random[1]);
+    return INTERCUBE_OK;
+}
+
+static int publish(intercube_program *program, int code)
+{
+    struct directory directory = {.size = program->size};
+    if (code == INTERCUBE_OK && program->rank == 0) {
+        directory.cards = calloc((size_t)program->size, sizeof *directory.cards);
+        code = directory.cards != NULL ? draw_token(program)
+                                       : REFUSE(program, INTERCUBE_SYSTEM, "out of memory");
+    }
+    code = collective_agree(program, code);
+    if (code == INTERCUBE_OK)
+        code = collective_spread(program, program->token, TOKEN_BYTES, 0);
+    MPI_Request request;
+    if (code == INTERCUBE_OK)
+        code = collective_await(program,
+                                MPI_Igather(&program->card, sizeof program->card, MPI_BYTE,
+                                            directory.cards, sizeof program->card, MPI_BYTE, 0,
+                                            program->comm, &request),
+                                &request);
+    memcpy(directory.token, program->token, TOKEN_BYTES);
+    memcpy(directory.transport, program->transport, NAME_BYTES);
+    if (code == INTERCUBE_OK)
+        code = collective_agree(program, program->rank == 0 ? noticeboard_post(program, &directory)
+                                                            : INTERCUBE_OK);
+    collective_free(program, directory.cards);
+    return code;
+}
+
+int intercube_join(const char *name, MPI_Comm comm, const intercube_options *options,
+                   intercube_program **joined)
+{
+    intercube_program *const program = *joined = calloc(1, sizeof *program);
+    if (program == NULL)
+        return INTERCUBE_SYSTEM;
+    program->timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
+    program->comm = MPI_COMM_NULL;
+    program->file = program->listeners[0] = program->listeners[1] = -1;
+    for (int i = 0; i < MOST_CALLERS; i++)
+        program->callers[i].socket = -1;
+    int started = 0;
+    MPI_Initialized(&started);
+    if (!started || comm == MPI_COMM_NULL)
+        return REFUSE(program, INTERCUBE_INVALID, "joining needs MPI_Init and a communicator");
+    MPI_Comm_rank(comm, &program->rank);
+    MPI_Comm_size(comm, &program->size);
+    MPI_Comm_rank(MPI_COMM_WORLD, &program->card.world_rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &program->card.world_size);
+    int code = read_options(program, name, options != NULL ? options : &(intercube_options){0});
+    if (program->size > MOST_PROGRAM_RANKS)
+        code = REFUSE(program, INTERCUBE_INVALID, "a program has at most %d ranks",
+                      MOST_PROGRAM_RANKS);
+    MPI_Request request;
+    const int copied =
+        collective_await(program, MPI_Comm_idup(comm, &program->comm, &request), &request);
+    if (copied != INTERCUBE_OK)
+        return copied;
+    MPI_Comm_set_errhandler(program->comm, MPI_ERRORS_RETURN);
+    code = publish(program, code);
+    program->joined = code == INTERCUBE_OK;
+    return code;
+}
+
+static int say_goodbyes(intercube_program *program)
+{
+    struct patience patience = {.program = program};
+    switchboard_serve(program);
+    for (bool waiting = true; waiting;) {
+        waiting = false;
+        struct peer *peer = NULL;
+        SLIST_FOREACH (peer, &program->peers, next) {
+            if (peer_has_channel(peer))
+                peer_say_goodbye(peer);
+            waiting |= peer_has_channel(peer);
+        }
+        if (waiting && !progress_wait(&patience))
+            return INTERCUBE_TIMEOUT;
+    }
+    return INTERCUBE_OK;
+}
+
+int intercube_leave(intercube_program *program)
+{
+    if (program == NULL)
+        return INTERCUBE_OK;
+    noticeboard_withdraw(program);
+    const int code = program->joined ? say_goodbyes(program) : INTERCUBE_OK;
+    switchboard_close(program);
+    for (intercube_partner *partner = SLIST_FIRST(&program->partners), *after = NULL;
+         partner != NULL; partner = after) {
+        after = SLIST_NEXT(partner, next);
+        while (!LIST_EMPTY(&partner->interfaces))
+            intercube_interface_free(LIST_FIRST(&partner->interfaces));
+        MPI_Comm across = partner->across;
+        partner_free(partner);
+        if (across != MPI_COMM_NULL)
+            MPI_Comm_free(&across);
+    }
+    for (intercube_request *request = LIST_FIRST(&program->requests), *after = NULL;
+         request != NULL; request = after) {
+        after = LIST_NEXT(request, owned);
+        free(request);
+    }
+    if (program->comm != MPI_COMM_NULL && !program->comm_is_lost)
+        MPI_Comm_free(&program->comm);
+    free(program->watches);
+    free(program->sockets);
+    collective_free(program, program);
+    return code;
+}
+
+const char *intercube_error(const intercube_program *program)
+{
+    return program != NULL ? program->error.text : "out of memory";
+}
+
+int intercube_partner_size(const intercube_partner *partner)
+{
+    return partner->directory.size;
+}

@@ -1,0 +1,134 @@
+#include "kernels/intercube/progress.h"
+
+#include "common/clock.h"
+#include "kernels/intercube/peer.h"
+#include "kernels/intercube/switchboard.h"
+
+#include <math.h>
+#include <sched.h>
+
+#define AWAKE_SECONDS 1e-3
+#define NAP_SECONDS 200e-6
+#define WATCH_SECONDS 0.2 /* of waiting for a rank that has no channel */
+
+enum {
+    ROUNDS_PER_FULL_ROUND = 16, /* the others look at the awaited peer alone */
+    ROUNDS_PER_CLOCK_READING = 256,
+    FULL_ROUNDS_PER_SERVICE = 256,
+};
+
+/* A peer that has lost its channels may have left one last in the listener's backlog. */
+static bool settle(struct peer *peer)
+{
+    if (!peer->ending || peer->gone || peer_has_channel(peer))
+        return false;
+    switchboard_serve(peer->partner->program);
+    if (!peer_has_channel(peer))
+        peer_end(peer, peer->reason.text);
+    return true;
+}
+
+bool progress_all(intercube_program *program)
+{
+    const bool serves = program->rounds++ % FULL_ROUNDS_PER_SERVICE == 0;
+    bool moved = serves && switchboard_serve(program);
+    struct peer *peer = NULL;
+    SLIST_FOREACH (peer, &program->peers, next) {
+        for (struct channel *channel = peer->channels; serves && channel < peer->channels + 2;
+             channel++) {
+            if (channel->link !=
+                NULL) /* looks for the partner's end, for callers that never sleep */
+                channel->link->transport->disarm(channel->link);
+        }
+        moved |= peer_progress(peer);
+        moved |= settle(peer);
+    }
+    return moved;
+}
+
+void progress_watch(intercube_partner *partner, int rank)
+{
+    const bool any = rank == INTERCUBE_ANY_RANK;
+    for (int other = any ? 0 : rank; other < (any ? partner->directory.size : rank + 1); other++) {
+        struct peer *const peer = peer_of(partner, other);
+        if (peer != NULL && !peer->gone) {
+            if (!peer_has_channel(peer))
+                switchboard_dial(peer);
+            return;
+        }
+    }
+}
+
+static void sleep_until(intercube_program *program, double until)
+{
+    struct pollfd few[MOST_CALLERS + 2];
+    struct pollfd *const sockets = program->sockets != NULL ? program->sockets : few;
+    int count = 0;
+    struct peer *peer = NULL;
+    SLIST_FOREACH (peer, &program->peers, next) {
+        for (struct channel *channel = peer->channels; channel < peer->channels + 2; channel++) {
+            const bool sends = channel == peer->out && !STAILQ_EMPTY(&peer->queue);
+            if (channel->link != NULL)
+                program->watches[count++] =
+                    (struct watch){channel->link, WANT_RECEIVE | (sends ? WANT_SEND : 0)};
+        }
+    }
+    sleep_on_links(program->watches, count, sockets, switchboard_sockets(program, sockets), until);
+    switchboard_serve(program);
+}
+
+static bool wait_slowly(struct patience *it)
+{
+    intercube_program *const program = it->program;
+    const double now = clock_seconds();
+    it->started = it->started > 0 ? it->started : now;
+    it->idle_since = it->idle_since > 0 ? it->idle_since : now;
+    const double deadline = it->started + program->timeout_seconds + it->grace_seconds;
+    if (it->partner != NULL && now - it->started > WATCH_SECONDS)
+        progress_watch(it->partner, it->rank);
+    if (it->idle_rounds < ROUNDS_PER_CLOCK_READING)
+        return now < deadline;
+    if (now - it->idle_since < AWAKE_SECONDS)
+        sched_yield();
+    else if (!progress_all(program))
+        sleep_until(program, fmin(deadline, now + (it->naps ? NAP_SECONDS : WATCH_SECONDS)));
+    else
+        it->idle_since = 0;
+    return now < deadline;
+}
+
+bool progress_wait(struct patience *patience)
+{
+    struct peer *const awaited = patience->partner != NULL && patience->rank >= 0
+                                     ? patience->partner->peers[patience->rank]
+                                     : NULL;
+    const bool narrow = ++patience->rounds % ROUNDS_PER_FULL_ROUND != 0 && awaited != NULL &&
+                        peer_has_channel(awaited);
+    const bool moved = narrow ? peer_progress(awaited) : progress_all(patience->program);
+    patience->idle_rounds = moved ? 0 : patience->idle_rounds + 1;
+    if (moved)
+        patience->idle_since = 0;
+    return (patience->idle_rounds < ROUNDS_PER_CLOCK_READING &&
+            patience->rounds % ROUNDS_PER_CLOCK_READING != 0) ||
+           wait_slowly(patience);
+}
+
+int progress_await_mpi(intercube_program *program, int started, MPI_Request *request)
+{
+    /* The rank that is awaited may itself be waiting out the timeout, and then knows more. */
+    struct patience patience = {program, .naps = true, .grace_seconds = 5};
+    int done = 0;
+    int code = started;
+    while (code == MPI_SUCCESS &&
+           (code = MPI_Test(request, &done, MPI_STATUS_IGNORE)) == MPI_SUCCESS && !done) {
+        if (!progress_wait(&patience))
+            return REFUSE(program, INTERCUBE_TIMEOUT,
+                          "the other ranks of %s did not make the same call within %g s",
+                          program->name, program->timeout_seconds);
+    }
+    if (code == MPI_SUCCESS)
+        return INTERCUBE_OK;
+    char text[MPI_MAX_ERROR_STRING] = "";
+    MPI_Error_string(code, text, &(int){0});
+    return REFUSE(program, INTERCUBE_SYSTEM, "MPI failed: %s", text);
+}

@@ -1,0 +1,33 @@
+/* Both programs' boxes of one array, gathered on every rank and checked. */
+#ifndef KERNELS_INTERCUBE_SURVEY_H
+#define KERNELS_INTERCUBE_SURVEY_H
+
+#include "kernels/intercube/boxes.h"
+#include "kernels/intercube/state.h"
+
+struct holding {
+    int64_t rank;
+    intercube_box box;
+};
+
+/* One program's view, as it is sent to the other. */
+struct survey {
+    int64_t dimensions, element_bytes;
+    intercube_box whole;
+    int64_t count;
+    struct holding holdings[]; /* by rank, and then as that rank listed them */
+};
+
+struct declaration {
+    int dimensions;
+    const int64_t *shape;
+    size_t element_bytes;
+    const intercube_box *boxes;
+    int box_count;
+};
+
+/* Collective over both programs. Whatever it returns, give both to collective_free. */
+int survey_take(intercube_partner *partner, const struct declaration *declaration,
+                struct survey **ours, struct survey **theirs);
+
+#endif

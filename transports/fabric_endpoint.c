@@ -1,0 +1,120 @@
+#include "transports/fabric_endpoint.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define API FI_VERSION(1, 9)
+
+bool endpoint_check(const struct endpoint *endpoint, ssize_t code, const char *call,
+                    struct error *error)
+{
+    return code >= 0 ||
+           FAIL(error, "libfabric's %s failed: %s", call, endpoint->explain((int)-code));
+}
+
+/* The mode bits list the duties that we take on. Those of keys and addresses concern only remote
+ * access, which is not used. */
+static void describe_needs(struct fi_info *hints)
+{
+    hints->caps = FI_TAGGED;
+    hints->mode = FI_CONTEXT | FI_CONTEXT2;
+    hints->ep_attr->type = FI_EP_RDM;
+    hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
+    hints->domain_attr->threading = FI_THREAD_DOMAIN;
+    hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
+    hints->domain_attr->mr_mode =
+        FI_MR_LOCAL | FI_MR_ENDPOINT | FI_MR_ALLOCATED | FI_MR_VIRT_ADDR | FI_MR_PROV_KEY;
+}
+
+static bool endpoint_find(struct endpoint *endpoint, const char *provider, struct error *error)
+{
+    setenv("IPATH_NO_BACKTRACE", "1", 0); /* or the psm provider's library takes over signals */
+    void *const library = dlopen("libfabric.so.1", RTLD_NOW);
+    if (library == NULL)
+        return FAIL(error, "cannot load libfabric (on Debian and Ubuntu: libfabric1): %s",
+                    dlerror());
+    __typeof__(fi_dupinfo) *const copy_info = dlsym(library, "fi_dupinfo");
+    __typeof__(fi_getinfo) *const get_info = dlsym(library, "fi_getinfo");
+    endpoint->free_info = dlsym(library, "fi_freeinfo");
+    endpoint->open_fabric = dlsym(library, "fi_fabric");
+    endpoint->explain = dlsym(library, "fi_strerror");
+    struct fi_info *const hints = copy_info(NULL);
+    if (hints == NULL)
+        return FAIL(error, "out of memory");
+    describe_needs(hints);
+    hints->fabric_attr->prov_name = provider != NULL ? strdup(provider) : NULL;
+    const int code = get_info(API, NULL, NULL, 0, hints, &endpoint->info);
+    endpoint->free_info(hints);
+    return code == 0 || FAIL(error,
+                             "libfabric has no provider%s%s with reliable tagged endpoints here "
+                             "(fi_info lists them)",
+                             provider != NULL ? " " : "", provider != NULL ? provider : "");
+}
+
+bool endpoint_open(struct endpoint *it, const char *provider, struct error *error)
+{
+    struct fi_av_attr addresses = {.count = 1};
+    struct fi_cq_attr completions = {.format = FI_CQ_FORMAT_CONTEXT, .size = 64};
+    return endpoint_find(it, provider, error) &&
+           endpoint_check(it, it->open_fabric(it->info->fabric_attr, &it->fabric, NULL),
+                          "fi_fabric", error) &&
+           endpoint_check(it, fi_domain(it->fabric, it->info, &it->domain, NULL), "fi_domain",
+                          error) &&
+           endpoint_check(it, fi_av_open(it->domain, &addresses, &it->addresses, NULL),
+                          "fi_av_open", error) &&
+           endpoint_check(it, fi_cq_open(it->domain, &completions, &it->completions, NULL),
+                          "fi_cq_open", error) &&
+           endpoint_check(it, fi_endpoint(it->domain, it->info, &it->ep, NULL), "fi_endpoint",
+                          error) &&
+           endpoint_check(it, fi_ep_bind(it->ep, &it->addresses->fid, 0), "fi_ep_bind", error) &&
+           endpoint_check(it, fi_ep_bind(it->ep, &it->completions->fid, FI_TRANSMIT | FI_RECV),
+                          "fi_ep_bind", error) &&
+           endpoint_check(it, fi_enable(it->ep), "fi_enable", error);
+}
+
+bool endpoint_register(struct endpoint *it, void *data, size_t bytes, struct fid_mr **region,
+                       struct error *error)
+{
+    const int mode = it->info->domain_attr->mr_mode;
+    *region = NULL;
+    if ((mode & FI_MR_LOCAL) == 0)
+        return true;
+    if (!endpoint_check(it,
+                        fi_mr_reg(it->domain, data, bytes, FI_SEND | FI_RECV, 0, ++it->next_key, 0,
+                                  region, NULL),
+                        "fi_mr_reg", error))
+        return false;
+    return (mode & FI_MR_ENDPOINT) == 0 ||
+           (endpoint_check(it, fi_mr_bind(*region, &it->ep->fid, 0), "fi_mr_bind", error) &&
+            endpoint_check(it, fi_mr_enable(*region), "fi_mr_enable", error));
+}
+
+static void close_regions(struct fid_mr *const *regions, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (regions[i] != NULL)
+            fi_close(&regions[i]->fid);
+    }
+}
+
+void endpoint_close(struct endpoint *it, struct fid_mr *const *regions, int count)
+{
+    /* Regions that are bound to the endpoint must go before it; others may be in use until it goes.
+     */
+    const bool bound = it->ep != NULL && (it->info->domain_attr->mr_mode & FI_MR_ENDPOINT) != 0;
+    close_regions(regions, bound ? count : 0);
+    if (it->ep != NULL)
+        fi_close(&it->ep->fid);
+    close_regions(regions, bound ? 0 : count);
+    if (it->completions != NULL)
+        fi_close(&it->completions->fid);
+    if (it->addresses != NULL)
+        fi_close(&it->addresses->fid);
+    if (it->domain != NULL)
+        fi_close(&it->domain->fid);
+    if (it->fabric != NULL)
+        fi_close(&it->fabric->fid);
+    if (it->info != NULL)
+        it->free_info(it->info);
+}

@@ -1,0 +1,36 @@
+/* One reliable, tagged libfabric endpoint with everything that it needs. libfabric is loaded only
+ * here, on first use: some builds of it take 0.2 s to load, and take over signals as they do. */
+#ifndef TRANSPORTS_FABRIC_ENDPOINT_H
+#define TRANSPORTS_FABRIC_ENDPOINT_H
+
+#include "common/error.h"
+
+#include <rdma/fabric.h>
+#include <rdma/fi_domain.h>
+#include <rdma/fi_endpoint.h>
+
+struct endpoint {
+    __typeof__(fi_freeinfo) *free_info;
+    __typeof__(fi_fabric) *open_fabric;
+    __typeof__(fi_strerror) *explain;
+    struct fi_info *info;
+    struct fid_fabric *fabric;
+    struct fid_domain *domain;
+    struct fid_av *addresses;
+    struct fid_cq *completions;
+    struct fid_ep *ep;
+    uint64_t next_key;
+};
+
+/* Starts from a zeroed struct. A NULL provider means libfabric's first choice. */
+bool endpoint_open(struct endpoint *endpoint, const char *provider, struct error *error);
+/* Sets *region to NULL where the provider needs no registration. */
+bool endpoint_register(struct endpoint *endpoint, void *data, size_t bytes, struct fid_mr **region,
+                       struct error *error);
+/* False, with an error, for a negative code. */
+bool endpoint_check(const struct endpoint *endpoint, ssize_t code, const char *call,
+                    struct error *error);
+/* Closes the regions too; any of them may be NULL. Accepts a half-built endpoint. */
+void endpoint_close(struct endpoint *endpoint, struct fid_mr *const *regions, int count);
+
+#endif

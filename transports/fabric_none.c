@@ -1,0 +1,21 @@
+/* Stands in for fabric.c where libfabric's headers are missing. */
+#include "transports/transport.h"
+
+#include <stddef.h>
+#include <unistd.h>
+
+static bool fabric_works(const char *provider, struct error *error)
+{
+    (void)provider;
+    return FAIL(error, "this build has no libfabric: install libfabric-dev, and build again");
+}
+
+static struct link *fabric_open(const struct opening *opening, struct error *error)
+{
+    close(opening->socket);
+    fabric_works(opening->provider, error);
+    return NULL;
+}
+
+const struct transport fabric_transport = {
+    .name = "fabric", .works = fabric_works, .open = fabric_open};

@@ -1,0 +1,18 @@
+/* Packets carried by MPI, over a communicator that nothing else uses. */
+#ifndef TRANSPORTS_MPI_LINK_H
+#define TRANSPORTS_MPI_LINK_H
+
+#include "transports/transport.h"
+
+#include <mpi.h>
+
+/* What an opening's `route` points to. The link takes this tag and the next. */
+struct mpi_route {
+    MPI_Comm comm;
+    int peer;
+    int tag;
+};
+
+extern const struct transport mpi_transport;
+
+#endif

@@ -1,0 +1,179 @@
+#include "transports/packets.h"
+
+#include "common/clock.h"
+#include "common/numbers.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sched.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define ROOM ((int64_t)sizeof((struct packet *)NULL)->data)
+#define LONGEST GIBI
+#define LINGER_SECONDS 0.3 /* the socket's end can overtake the carrier's last packets */
+#define FINISH_SECONDS 2
+
+static int post(struct packet_link *it, int slot, void *data, int64_t bytes, struct error *error)
+{
+    const int posted = it->carrier->post(it, slot, data, bytes, error);
+    it->busy[slot] = posted > 0;
+    return posted;
+}
+
+static int is_free(struct packet_link *it, int slot, struct error *error)
+{
+    const int done = it->busy[slot] ? it->carrier->test(it, slot, error) : 1;
+    it->busy[slot] = done <= 0;
+    return done;
+}
+
+static int64_t stalled(const struct packet_link *it, int outcome, struct error *error)
+{
+    if (outcome < 0 || it->gone_since == 0 || clock_seconds() < it->gone_since + LINGER_SECONDS)
+        return outcome;
+    error_set(error, "the partner closed the %s link", it->link.transport->name);
+    return -1;
+}
+
+static int64_t send_long(struct packet_link *it, const void *body, struct error *error)
+{
+    int outcome =
+        it->busy[SLOT_LONG_SEND] ? 1 : post(it, SLOT_LONG_SEND, (void *)body, it->long_out, error);
+    if (outcome > 0)
+        outcome = is_free(it, SLOT_LONG_SEND, error);
+    if (outcome <= 0)
+        return stalled(it, outcome, error);
+    const int64_t bytes = it->long_out;
+    it->long_out = 0;
+    return bytes;
+}
+
+int64_t packets_send(struct link *link, const void *head, int64_t head_bytes, const void *body,
+                     int64_t body_bytes, struct error *error)
+{
+    struct packet_link *const it = (struct packet_link *)link;
+    if (it->long_out > 0)
+        return send_long(it, body, error);
+    const int slot = SLOT_SEND + (int)(it->sent % PACKET_DEPTH);
+    int outcome = is_free(it, slot, error);
+    if (outcome <= 0)
+        return stalled(it, outcome, error);
+    struct packet *const packet = &it->packets[slot];
+    const bool fits = head_bytes + body_bytes <= ROOM;
+    packet->bytes = (int32_t)(fits ? head_bytes + body_bytes : smaller(head_bytes, ROOM));
+    packet->long_bytes =
+        fits || head_bytes > ROOM ? 0 : (int32_t)smaller(body_bytes, smaller(it->longest, LONGEST));
+    if (head_bytes > 0)
+        memcpy(packet->data, head, (size_t)smaller(head_bytes, ROOM));
+    if (fits && body_bytes > 0)
+        memcpy(packet->data + head_bytes, body, (size_t)body_bytes);
+    outcome = post(it, slot, packet, (int64_t)offsetof(struct packet, data) + packet->bytes, error);
+    if (outcome <= 0)
+        return stalled(it, outcome, error);
+    it->sent++;
+    it->long_out = packet->long_bytes;
+    return packet->bytes;
+}
+
+static int64_t receive_long(struct packet_link *it, void *data, int64_t capacity,
+                            struct error *error)
+{
+    int outcome = 1;
+    if (!it->busy[SLOT_LONG_RECEIVE] && it->read_of_spill == 0) {
+        if (capacity < it->long_in && it->spill == NULL &&
+            (it->spill = malloc((size_t)it->long_in)) == NULL) {
+            error_set(error, "out of memory");
+            return -1;
+        }
+        outcome =
+            post(it, SLOT_LONG_RECEIVE, it->spill != NULL ? it->spill : data, it->long_in, error);
+    }
+    if (outcome > 0)
+        outcome = is_free(it, SLOT_LONG_RECEIVE, error);
+    if (outcome <= 0)
+        return stalled(it, outcome, error);
+    const int64_t bytes = smaller(capacity, it->long_in - it->read_of_spill);
+    if (it->spill != NULL)
+        memcpy(data, it->spill + it->read_of_spill, (size_t)bytes);
+    it->read_of_spill += bytes;
+    if (it->read_of_spill == it->long_in) {
+        free(it->spill);
+        it->spill = NULL;
+        it->long_in = it->read_of_spill = 0;
+    }
+    return bytes;
+}
+
+/* A slot is posted again only when the reader has to wait, which keeps that off a reply's path. */
+static int await_packet(struct packet_link *it, int slot, struct error *error)
+{
+    int outcome = it->read < it->posted ? is_free(it, slot, error) : 0;
+    while (outcome == 0 && it->posted < it->read + PACKET_DEPTH) {
+        const int next = SLOT_RECEIVE + (int)(it->posted % PACKET_DEPTH);
+        const int posted = post(it, next, &it->packets[next], sizeof(struct packet), error);
+        if (posted <= 0)
+            return posted;
+        it->posted++;
+    }
+    return outcome;
+}
+
+int64_t packets_receive(struct link *link, void *data, int64_t capacity, struct error *error)
+{
+    struct packet_link *const it = (struct packet_link *)link;
+    if (it->long_in > 0)
+        return receive_long(it, data, capacity, error);
+    const int slot = SLOT_RECEIVE + (int)(it->read % PACKET_DEPTH);
+    const int outcome = await_packet(it, slot, error);
+    if (outcome <= 0)
+        return stalled(it, outcome, error);
+    const struct packet *const packet = &it->packets[slot];
+    if (packet->bytes < 0 || packet->bytes > ROOM || packet->long_bytes < 0 ||
+        packet->long_bytes > LONGEST) {
+        error_set(error, "the partner sent a packet of an impossible length");
+        return -1;
+    }
+    const int64_t bytes = smaller(capacity, packet->bytes - it->read_of_packet);
+    memcpy(data, packet->data + it->read_of_packet, (size_t)bytes);
+    it->read_of_packet += bytes;
+    if (it->read_of_packet == packet->bytes) {
+        it->read++;
+        it->read_of_packet = 0;
+        it->long_in = packet->long_bytes;
+    }
+    return bytes;
+}
+
+/* Carriers move a long message only while they are polled. */
+short packets_arm(struct link *link, int wants)
+{
+    const struct packet_link *const it = (struct packet_link *)link;
+    (void)wants;
+    return it->busy[SLOT_LONG_RECEIVE] ? 0 : POLLIN;
+}
+
+void packets_disarm(struct link *link)
+{
+    struct packet_link *const it = (struct packet_link *)link;
+    const ssize_t heard = recv(link->socket, (char[1]){0}, 1, MSG_DONTWAIT | MSG_PEEK);
+    if (it->gone_since == 0 && (heard == 0 || (heard < 0 && errno != EAGAIN && errno != EINTR)))
+        it->gone_since = clock_seconds();
+}
+
+void packets_finish(struct packet_link *link)
+{
+    const double deadline = clock_seconds() + FINISH_SECONDS;
+    struct error unheard;
+    for (int slot = SLOT_SEND; slot < SLOT_RECEIVE; slot++) {
+        while (is_free(link, slot, &unheard) == 0 && link->gone_since == 0 &&
+               clock_seconds() < deadline) {
+            packets_disarm(&link->link);
+            sched_yield();
+        }
+    }
+    close(link->link.socket);
+}

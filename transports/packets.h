@@ -1,0 +1,65 @@
+/* A byte stream over a carrier of messages, such as libfabric or MPI. Short writes are copied into
+ * packets. A long one is announced in a packet, and then goes from the sender's buffer to the
+ * receiver's with no copy. The socket only tells of the partner's end. */
+#ifndef TRANSPORTS_PACKETS_H
+#define TRANSPORTS_PACKETS_H
+
+#include "transports/transport.h"
+
+#define PACKET_DEPTH 8
+#define PACKET_BYTES (8192 + 64)
+
+/* One operation at a time in each. Packets keep their order. */
+enum slot {
+    SLOT_SEND,
+    SLOT_RECEIVE = SLOT_SEND + PACKET_DEPTH,
+    SLOT_LONG_SEND = SLOT_RECEIVE + PACKET_DEPTH,
+    SLOT_LONG_RECEIVE,
+    SLOT_COUNT
+};
+
+struct packet_link;
+
+/* Both return 1 for posted or done, 0 for not yet, and -1 with an error. */
+struct carrier {
+    int (*post)(struct packet_link *link, int slot, void *data, int64_t bytes, struct error *error);
+    int (*test)(struct packet_link *link, int slot, struct error *error);
+};
+
+struct packet {
+    int32_t bytes;      /* in `data` */
+    int32_t long_bytes; /* that follow apart */
+    char data[PACKET_BYTES - 8];
+};
+
+/* The first member of a carrier's own state, which sets the first three and zeroes the rest. */
+struct packet_link {
+    struct link link;
+    const struct carrier *carrier;
+    int64_t longest; /* message that the carrier takes */
+
+    bool busy[SLOT_COUNT];
+    int64_t sent, posted, read; /* packets */
+    int64_t read_of_packet;
+    int64_t long_out, long_in;
+    char *spill; /* holds a long write that was read with too small a buffer */
+    int64_t read_of_spill;
+    double gone_since;
+    struct packet packets[2 * PACKET_DEPTH];
+};
+
+static inline bool slot_sends(int slot)
+{
+    return slot < SLOT_RECEIVE || slot == SLOT_LONG_SEND;
+}
+
+/* For a carrier's struct transport. */
+int64_t packets_send(struct link *link, const void *head, int64_t head_bytes, const void *body,
+                     int64_t body_bytes, struct error *error);
+int64_t packets_receive(struct link *link, void *data, int64_t capacity, struct error *error);
+short packets_arm(struct link *link, int wants);
+void packets_disarm(struct link *link);
+/* Gives the sends in flight a moment to finish, and closes the socket. */
+void packets_finish(struct packet_link *link);
+
+#endif
