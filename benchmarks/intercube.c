@@ -31,7 +31,8 @@ struct intercube {
     const struct context *context;
     struct pages buffers;
     struct traffic traffic;
-    struct field field; /* in place of the traffic, for pattern=interface */
+    struct field field;  /* in place of the traffic, for pattern=interface */
+    struct group across; /* both jobs, where MPI joins them */
     struct medium medium;
     struct port port;
     int64_t iterations; /* of the last run */
@@ -142,6 +143,10 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
         if (!field_connect(&it->field, traffic->bytes / 8, group->rank, group->size, error))
             return false;
     }
+    /* As the baseline, MPI must not be charged for our library's work. */
+    it->across = (struct group){traffic->partner->across, .crowded = group->crowded};
+    it->traffic.plain =
+        it->across.comm != MPI_COMM_NULL && !moves_field(params) ? &it->across : NULL;
     operations->subject = (struct operation){
         "intercube", it, 0, NULL, reset, run, traffic->pattern == PATTERN_STREAM ? 1 : 2};
     return medium_connect(&it->medium, operations, error);
@@ -176,8 +181,12 @@ static bool verify(void *state, struct findings *findings, struct error *error)
 {
     struct intercube *const it = state;
     struct team *const team = it->context->team;
-    if (json_object_get(findings->details, "link") == NULL)
-        it->port = coupling_describe(team, partner_link(it->traffic.partner), "link", findings);
+    if (json_object_get(findings->details, "link") == NULL) {
+        const struct link plain = {.socket = it->traffic.partner->meeting, .provider = "mpi"};
+        it->port = coupling_describe(
+            team, it->traffic.plain != NULL ? &plain : partner_link(it->traffic.partner), "link",
+            findings);
+    }
     if (it->field.interface != NULL)
         return coupling_verify(team, field_wrong_words(&it->field) > 0, findings, error);
     if (!coupling_verify(team, traffic_wrong_messages(&it->traffic), findings, error))

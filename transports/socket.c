@@ -177,7 +177,8 @@ void socket_tune(int socket)
     struct address other;
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     if (getsockname(socket, &ends[0].any, &ends[0].bytes) == 0 && spell(&ends[0].any, &own) &&
-        getpeername(socket, &ends[1].any, &ends[1].bytes) == 0 && spell(&ends[1].any, &other) && strcmp(own.host, other.host) == 0)
+        getpeername(socket, &ends[1].any, &ends[1].bytes) == 0 && spell(&ends[1].any, &other) &&
+        strcmp(own.host, other.host) == 0)
         setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", 4);
 }
 

@@ -40,11 +40,25 @@ static int32_t tag_of(int64_t number)
     return (int32_t)(number & INT32_MAX);
 }
 
+/* MPI users name the tag, so here only the payload's ends carry the message's number. */
+static bool pass_plainly(struct traffic *traffic, bool sends, int64_t bytes)
+{
+    MPI_Request request;
+    if (sends)
+        group_send(traffic->plain, traffic->out, bytes, traffic->rank, 0, &request);
+    else
+        group_receive(traffic->plain, traffic->in, bytes, traffic->rank, 0, &request);
+    group_wait(traffic->plain, 1, &request);
+    return true;
+}
+
 static bool send_next(struct traffic *traffic, int64_t bytes, struct error *error)
 {
     const int64_t number = traffic->sent++;
     if (bytes > 0)
         traffic->out[0] = traffic->out[bytes - 1] = (unsigned char)number;
+    if (traffic->plain != NULL)
+        return pass_plainly(traffic, true, bytes);
     if (traffic->partner != NULL)
         return intercube_send(traffic->partner, traffic->out, (size_t)bytes, traffic->rank,
                               tag_of(number)) == INTERCUBE_OK ||
@@ -57,6 +71,8 @@ static bool send_next(struct traffic *traffic, int64_t bytes, struct error *erro
 static bool receive(struct traffic *traffic, int64_t bytes, intercube_status *status,
                     struct error *error)
 {
+    if (traffic->plain != NULL)
+        return pass_plainly(traffic, false, bytes);
     if (traffic->partner != NULL)
         return intercube_receive(traffic->partner, traffic->in, (size_t)bytes, traffic->rank,
                                  INTERCUBE_ANY_TAG, status) == INTERCUBE_OK ||
@@ -71,7 +87,7 @@ static bool receive_next(struct traffic *traffic, int64_t bytes, struct error *e
 {
     const int64_t number = traffic->received++;
     const unsigned char stamp = (unsigned char)number;
-    intercube_status status;
+    intercube_status status = {0, tag_of(number), (size_t)bytes};
     if (!receive(traffic, bytes, &status, error))
         return false;
     traffic->wrong_messages +=

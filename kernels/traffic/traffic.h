@@ -5,11 +5,12 @@
 #define KERNELS_TRAFFIC_TRAFFIC_H
 
 #include "kernels/intercube/intercube.h"
+#include "transports/group.h"
 #include "transports/message.h"
 
 enum pattern { PATTERN_PINGPONG, PATTERN_STREAM };
 
-/* The caller sets the members up to `rank`. */
+/* The caller sets the members up to `plain`. */
 struct traffic {
     struct link *link;
     enum pattern pattern;
@@ -20,6 +21,7 @@ struct traffic {
     intercube_program *program; /* these three in place of a link */
     intercube_partner *partner;
     int rank;
+    const struct group *plain; /* where this is set, plain MPI calls in place of either */
 
     uint64_t round;
     int64_t sent, received, wrong_messages;

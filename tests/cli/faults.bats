@@ -6,7 +6,7 @@ failed='.status == "failed" and .rate == null and .percent_of_peak == null'
 
 @test "payload changed inside MPI fails the check, and gives no rate" {
     with_fault mpi_payload
-    printf 'transpose n=100 algorithm=pairwise,staged\nmultigrid n=32 cycle=fmg,v\n' >suite
+    printf 'transpose n=100 algorithm=pairwise,staged\nmultigrid n=32 cycle=fmg,v\nintercube transport=mpi bytes=1K\n' >suite
     run -1 measure suite ranks=2
     all_cases "$failed and (.reason | test(\"check failed\"))"
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # `make peers`: runs headroom and each packaged peer in turn, on two cores, and prints the median of
-# the rounds' ratios. Usage: compare.sh BUILD [peak|multigrid|transpose]...
+# the rounds' ratios, their range, and the ratio of each side's best.
+# Usage: compare.sh BUILD [peak|multigrid|transpose|intercube]...
 set -euo pipefail
 export LC_ALL=C
 build=$1
@@ -38,26 +39,27 @@ note() {
         >>"$scratch/ratios"
 }
 
-# The peer's best kernel is found once, and then takes turns with ours.
+greatest() { sort -g | tail -n 1; }
+
+# Each of the peer's likely kernels takes turns with ours, and the best of each side counts.
 against_likwid() {
-    local kind=$1 pattern=$2 field=$3 size=$4 kernel best result
-    shift 4
-    if [[ ! -s $scratch/best-$kind ]]; then
-        for kernel in $(likwid-bench -a | awk '{ print $1 }' | grep -E "$pattern" | grep -v _sp); do
-            echo "$(likwid "$field" "$size" "$kernel") $kernel"
-        done | sort -g | tail -n 1 >"$scratch/best-$kind"
-    fi
-    best=$(cut -d' ' -f2 "$scratch/best-$kind")
-    result=$(ours peak ranks=2 "kind=$kind" budget=1 "$@")
-    note "peak kind=$kind / likwid $best" "${result% *}" "$(likwid "$field" "$size" "$best")"
+    local kind=$1 field=$2 size=$3 kernel result
+    : >"$scratch/ours"
+    : >"$scratch/theirs"
+    for kernel in "${@:4}"; do
+        likwid "$field" "$size" "$kernel" >>"$scratch/theirs"
+        result=$(ours peak ranks=2 "kind=$kind" budget=1 bytes=2GB)
+        echo "${result% *}" >>"$scratch/ours"
+    done
+    note "peak kind=$kind / likwid-bench" "$(greatest <"$scratch/ours")" "$(greatest <"$scratch/theirs")"
 }
 
 round_peak() {
-    against_likwid copy '^copy' MByte/s: 2GB bytes=2GB
-    against_likwid triad '^stream' MByte/s: 2GB bytes=2GB
-    against_likwid update '^update' MByte/s: 2GB bytes=2GB
-    against_likwid load '^load' MByte/s: 2GB bytes=2GB
-    against_likwid flops '^peakflops' MFlops/s: 32kB
+    against_likwid copy MByte/s: 2GB copy_mem_avx copy_mem_avx512
+    against_likwid triad MByte/s: 2GB stream_mem_avx stream_mem_avx512
+    against_likwid update MByte/s: 2GB update update_avx
+    against_likwid load MByte/s: 2GB load_mem load_avx
+    against_likwid flops MFlops/s: 32kB peakflops_avx_fma peakflops_avx512_fma
 }
 
 round_multigrid() {
@@ -79,7 +81,7 @@ round_transpose() {
     local fftw pdtran peer base other keys
     pdtran=$(on_mpich "$build/peers/pdtran" 8192)
     fftw=$(on_open_mpi "$build/peers/fftw" 8192)
-    peer=$(printf '%s\n' "$fftw" "$pdtran" | sort -g | tail -n 1)
+    peer=$(printf '%s\n' "$fftw" "$pdtran" | greatest)
     note "FFTW / pdtran" "$fftw" "$pdtran"
     other=$(ours transpose n=8192 ranks=2 algorithm=pairwise)
     note "transpose pairwise / faster peer" "${other% *}" "$peer"
@@ -96,8 +98,50 @@ round_transpose() {
     done
 }
 
+# netpipe BYTES [OPTION]: bytes a second. It counts megabits of 2^20. Over TCP, MPICH never finalizes.
+netpipe() {
+    rm -f "$scratch/netpipe"
+    UCX_NET_DEVICES=lo timeout 4 mpiexec.mpich -iface lo -bind-to core -n 2 NPmpich2 -l "$1" -u "$1" -p 0 \
+        "${@:2}" -o "$scratch/netpipe" >/dev/null 2>&1 || true
+    awk '{ print $2 * 131072 }' "$scratch/netpipe"
+}
+
+# fabric_pingpong PROVIDER BYTES TRIPS: bytes a second. Its server listens on every interface, so
+# it gets a network of its own.
+fabric_pingpong() {
+    # shellcheck disable=SC2016 # for the inner shell
+    FI_TCP_IFACE=lo timeout 60 unshare -Urn bash -c 'ip link set lo up
+        taskset -c 0 fi_pingpong "$@" >/dev/null & sleep 1; taskset -c 1 fi_pingpong "$@" 127.0.0.1; wait' \
+        - -e rdm -m tagged -p "$1" -S "$2" -I "$3" | awk -v bytes="$2" 'NR == 2 { print bytes / $7 * 1e6 }'
+}
+
+# link NAME THEIR_RATE KEY...
+link() {
+    local result
+    result=$(ours intercube "${@:3}")
+    note "$1" "${result% *}" "$2"
+}
+
+round_intercube() {
+    local peer provider result
+    peer=$(netpipe 8)
+    link "shm 8 B / MPICH in one job" "$peer" transport=shm
+    link "mpi 8 B / NetPIPE" "$peer" transport=mpi
+    peer=$(netpipe 4194304 -s)
+    link "shm 4 MiB stream / MPICH in one job" "$peer" transport=shm pattern=stream bytes=4M
+    link "mpi 4 MiB stream / NetPIPE" "$peer" transport=mpi pattern=stream bytes=4M
+    link "mpi 4 MiB ping-pong / NetPIPE" "$(netpipe 4194304)" transport=mpi bytes=4M
+    link "tcp 8 B / MPICH over TCP" "$(MPIR_CVAR_NOLOCAL=1 UCX_TLS=tcp,self netpipe 8)" transport=tcp
+    result=$(ours intercube transport=tcp pattern=stream bytes=4M)
+    note "tcp 4 MiB stream / bare socket" "${result#* }" 100
+    for provider in shm tcp; do
+        link "fabric:$provider 8 B / fi_pingpong" "$(fabric_pingpong "$provider" 8 50000)" "transport=fabric:$provider"
+        link "fabric:$provider 1 MiB / fi_pingpong" "$(fabric_pingpong "$provider" 1048576 2000)" "transport=fabric:$provider" bytes=1M
+    done
+}
+
 parts=("$@")
-((${#parts[@]} > 0)) || parts=(peak multigrid transpose)
+((${#parts[@]} > 0)) || parts=(peak multigrid transpose intercube)
 for ((round = 1; round <= rounds; round++)); do
     for part in "${parts[@]}"; do
         echo "round $round of $rounds: $part" >&2
@@ -105,10 +149,10 @@ for ((round = 1; round <= rounds; round++)); do
     done
 done
 
-printf '%-48s %7s %15s %11s %11s\n' comparison ratio range first second
+printf '%-40s %6s %14s %6s %10s %10s\n' comparison ratio range bests first second
 cut -f1 "$scratch/ratios" | awk '!seen[$0]++' | while IFS= read -r name; do
-    awk -F'\t' -v name="$name" '$1 == name' "$scratch/ratios" | sort -t$'\t' -g -k2,2 |
-        awk -F'\t' '{ ratio[NR] = $2; a[NR] = $3; b[NR] = $4; name = $1 }
-            END { m = int((NR + 1) / 2)
-                  printf "%-48s %7.2f %7.2f to %4.2f %11.3g %11.3g\n", name, ratio[m], ratio[1], ratio[NR], a[m], b[m] }'
+    awk -F'\t' -v name="$name" '$1 == name' "$scratch/ratios" | sort -t$'\t' -g -k2,2 | awk -F'\t' '
+        { name = $1; ratio[NR] = $2; a[NR] = $3; b[NR] = $4; if ($3 > x) x = $3; if ($4 > y) y = $4 }
+        END { m = int((NR + 1) / 2)
+              printf "%-40s %6.2f %6.2f to %4.2f %6.2f %10.3g %10.3g\n", name, ratio[m], ratio[1], ratio[NR], x / y, a[m], b[m] }'
 done
