@@ -5,6 +5,7 @@
 #include "harness/text.h"
 #include "transports/message.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -59,6 +60,7 @@ static void share_parts(struct team *team, char *parts, int64_t item_bytes, cons
 {
     if (team->jobs == 1)
         return;
+    assert(team->jobs <= MOST_JOBS);
     const int64_t all_bytes = starts[team->jobs] * item_bytes;
     for (int job = 1; team->group.rank == 0 && job < team->jobs; job++) {
         if (team->job == 0 || team->job == job)

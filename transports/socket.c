@@ -56,9 +56,8 @@ static bool resolve(const struct address *address, struct endpoint *endpoint, st
     if (status != 0)
         return FAIL(error, "cannot resolve %s: %s", address->host, gai_strerror(status));
     const struct addrinfo *chosen = found;
-    while (chosen != NULL && chosen->ai_family != AF_INET)
+    while (chosen->ai_family != AF_INET && chosen->ai_next != NULL)
         chosen = chosen->ai_next;
-    chosen = chosen != NULL ? chosen : found;
     memcpy(&endpoint->any, chosen->ai_addr, chosen->ai_addrlen);
     endpoint->bytes = chosen->ai_addrlen;
     freeaddrinfo(found);

@@ -6,6 +6,8 @@
 #include "transports/mpi_link.h"
 
 #include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +42,8 @@ bool switchboard_open(intercube_program *program, const char *interface)
         return false;
     program->listeners[0] = socket_listen(&local, &program->error);
     program->listeners[1] = socket_listen(&card->network, &program->error);
+    /* A caller then shows up with its greeting, so a crowd of them cannot push each other out. */
+    setsockopt(program->listeners[1], IPPROTO_TCP, TCP_DEFER_ACCEPT, &(int){1}, sizeof(int));
     memcpy(card->local, local.port, sizeof card->local);
     return program->listeners[0] >= 0 && program->listeners[1] >= 0;
 }

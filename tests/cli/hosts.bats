@@ -26,6 +26,12 @@ on_two_hosts() {
     holds 'any(.bindings[]; [.ranks[].host] == ["node1", "node2", "node2"])' out/run.json
 }
 
+@test "libintercube couples jobs of several ranks across hosts" {
+    on_two_hosts intercube transport=tcp,mpi pattern=interface ranks=2 partner_ranks=1 bytes=80K
+    all_cases '.status == "ok" and .params.nodes == 2'
+    holds 'all(.bindings[]; [.ranks[].host] == ["node1", "node1", "node2"])' out/run.json
+}
+
 @test "more nodes than the run has is skipped with the cure" {
     run -1 measure transpose nodes=2
     says --hostfile

@@ -126,8 +126,8 @@ need_fabric() { "$HEADROOM" doctor | grep -q '^ok  *libfabric' || skip "there is
     eventually test -s b.intercube
     port=$(awk 'NR == 3 { print $4 }' b.intercube)
     for ((i = 0; i < 100; i++)); do
-        # shellcheck disable=SC2034 # held open, and silent
-        exec {silent}<>"/dev/tcp/127.0.0.1/$port"
+        exec {caller}<>"/dev/tcp/127.0.0.1/$port"
+        ((i == 0)) || printf inter >&"$caller"
     done
     head -c 1000 /dev/urandom >"/dev/tcp/127.0.0.1/$port"
     { printf 'intercube 1 %032d a %032d 1 0 tcp\n' 0 0; head -c 256 /dev/zero; } >"/dev/tcp/127.0.0.1/$port"
@@ -141,6 +141,16 @@ need_fabric() { "$HEADROOM" doctor | grep -q '^ok  *libfabric' || skip "there is
     launch 3 "$HEADROOM_BUILD/examples/heat_columns" >upper
     wait $!
     [ "$(awk '$4 > 0' whole | wc -l)" -eq 7680 ]
+    sort lower upper | cmp whole
+}
+
+@test "a program on MPICH couples with one on Open MPI" {
+    [[ $(real_mpiexec) == *.mpich ]] && command -v mpicc.openmpi || skip "this needs both libraries"
+    make -s -C "$ROOT" -j "$(nproc)" MPICC=mpicc.openmpi BUILD="$PWD/other" CFLAGS="-O0 -Werror" examples
+    launch 1 "$HEADROOM_BUILD/examples/heat_slabs" alone | sort >whole
+    launch 2 "$HEADROOM_BUILD/examples/heat_slabs" >lower &
+    timeout 100 mpiexec.openmpi --mca oob_tcp_if_include lo -n 2 other/examples/heat_columns >upper </dev/null
+    wait $!
     sort lower upper | cmp whole
 }
 
