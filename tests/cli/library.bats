@@ -14,6 +14,7 @@ pair() {
     [ -z "$(find . -name '*.intercube')" ]
 }
 
+use_transport() { export INTERCUBE_TRANSPORT=$1; }
 need_fabric() { "$HEADROOM" doctor | grep -q '^ok  *libfabric' || skip "there is no libfabric"; }
 
 @test "messages, collectives and interfaces work over shm" { pair everything 3 2; }
@@ -26,7 +27,7 @@ need_fabric() { "$HEADROOM" doctor | grep -q '^ok  *libfabric' || skip "there is
 }
 
 @test "messages, collectives and interfaces work over mpi, in one launch only" {
-    export INTERCUBE_TRANSPORT=mpi
+    use_transport mpi
     launch 3 "$COUPLED" split everything
     launch 1 "$COUPLED" a greet b 2>/dev/null &
     run -1 launch 1 "$COUPLED" b greet a
@@ -35,7 +36,7 @@ need_fabric() { "$HEADROOM" doctor | grep -q '^ok  *libfabric' || skip "there is
 }
 
 @test "ports work, or both programs are told why not" {
-    export INTERCUBE_TRANSPORT=ports
+    use_transport ports
     launch 1 "$COUPLED" a everything b 2>a.log &
     run launch 2 "$COUPLED" b everything a
     wait $! || grep -i port a.log
