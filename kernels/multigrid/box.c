@@ -2,7 +2,9 @@
 
 #include "common/numbers.h"
 
-#define LINE 8 /* doubles */
+#define LINE INT64_C(8) /* doubles */
+#define PAGE (64 * LINE)
+#define PLANE_SKEW (21 * LINE)
 
 struct box box_shape(const struct layout *layout, int worker)
 {
@@ -19,6 +21,8 @@ struct box box_shape(const struct layout *layout, int worker)
     box.half = round_up(box.used + 1, LINE) + (held.low[X] < box.own.low[X] ? LINE : 0);
     box.row = 2 * box.half;
     box.plane = box.row * (held.high[Y] + 1 - box.origin[Y]);
+    /* Planes that start at the same place in a page fight over the same sets of the cache. */
+    box.plane += (PLANE_SKEW - box.plane % PAGE + PAGE) % PAGE;
     box.doubles = box.plane * (held.high[Z] + 1 - box.origin[Z]);
     return box;
 }

@@ -9,7 +9,7 @@
 #include "kernels/multigrid/layout.h"
 
 #define HALO 5 /* four half sweeps and a residual */
-#define MOST_TILE_ROWS 64
+#define MOST_TILE_ROWS 128
 
 /* F is h^2 f. A face's coefficient is kept with the cell above it, doubled on a wall. */
 enum field { FIELD_U, FIELD_F, FIELD_FACE_X, FIELD_FACE_Y, FIELD_FACE_Z, FIELD_COUNT };

@@ -1,7 +1,7 @@
 /* All stages of a pass cross the box together, each one plane behind the one before, so memory is
  * read and written once. Colours alternate from stage to stage and from plane to plane, so at one y
  * all stages work on the same half of their rows: one loop does that column, and hands each result
- * down in a register. The box is cut along y into tiles that fit the level-two cache, and each
+ * down in a register. The box is cut along y into tiles sized from the level-two cache, and each
  * stage's tile lies one row further back.
  *
  * Two facts save work. A sweep overwrites the red cells without reading them, so only black ones
@@ -14,9 +14,8 @@
 #include <stddef.h>
 
 #define MOST_STAGES (2 * MOST_PASS_SWEEPS)
-#define LEAST_TILE_ROWS                                                                            \
-    32 /* or the rows that tiles share cost more than spilling to level three                      \
-        */
+/* Neighbouring tiles share six rows, and reading those twice costs more than spilling a little. */
+#define LEAST_TILE_ROWS 64
 
 /* Hides where a pointer came from. The compiler would otherwise keep one for every access of the
  * column loop, some forty, and fetch each from the stack. */
@@ -158,7 +157,8 @@ struct column {
     bool restricts;
 };
 
-/* Meanwhile it fetches the next plane's row. */
+/* Meanwhile it fetches the next plane's row, in the order of memory, which the hardware's own
+ * prefetcher then follows. */
 INLINE void run_column(const struct box *box, bool variable, struct column column, int64_t y,
                        int64_t z)
 {
@@ -178,10 +178,9 @@ INLINE void run_column(const struct box *box, bool variable, struct column colum
     double *const sums = sums_of(box, y);
     const double *const earlier = (y | bottom) & 1 ? sums : box->weights + ZEROS * box->row;
 
-    __builtin_prefetch(next + box->half - 1);
     for (int64_t i = 0; i < box->used; i += LANES) {
         OPAQUE(i);
-        prefetch_fields(&run, variable, next + i);
+        prefetch_fields(&run, variable, next + 2 * i);
         double *u = top + i;
         doubles value = {0};
         if (first > 0) {
@@ -198,7 +197,7 @@ INLINE void run_column(const struct box *box, bool variable, struct column colum
         UNROLL
         for (int stage = 1; stage <= MOST_STAGES; stage++) {
             if (stage == 3)
-                prefetch_fields(&run, variable, next + box->half + i);
+                prefetch_fields(&run, variable, next + 2 * i + LANES);
             if (stage < first || stage > column.last)
                 continue;
             OPAQUE(u);
@@ -214,6 +213,8 @@ INLINE void run_column(const struct box *box, bool variable, struct column colum
             store_doubles(sums + i,
                           load_doubles(earlier + i) + residual(&run, variable, u, value, walls, i));
     }
+    for (int64_t i = 2 * round_up(box->used, LANES); i < box->row; i += LANES)
+        prefetch_fields(&run, variable, next + i);
 }
 
 /* Without a sweep before it, the residual is in both colours. Row (y, z) is the last of four. */
@@ -329,7 +330,7 @@ static void wavefront_pass(const struct box *fine, const struct box *coarse, str
     const bool variable = box.fields[FIELD_FACE_X] != NULL;
     const int64_t planes = (int64_t)(variable ? FIELD_COUNT : 2) * (pass_depth(pass) + 2);
     const int64_t tile_rows =
-        smaller(larger(LEAST_TILE_ROWS, cache_bytes / (planes * box.row * 8)), MOST_TILE_ROWS);
+        smaller(larger(LEAST_TILE_ROWS, 2 * cache_bytes / (planes * box.row * 8)), MOST_TILE_ROWS);
     if (pass.output == OUTPUT_F)
         restrict_f(&box, coarse);
     else if (variable)

@@ -89,7 +89,7 @@ TEST(indices_hold_past_two_to_the_31_cells)
     const struct box box = box_shape(levels, 1);
     assert_int_equal(region_cells(&box.own), INT64_C(1) << 35);
     assert_int_equal(box_index(&box, 4095, 4095, 4095),
-                     INT64_C(2053) * 4098 * 4112 + INT64_C(4096) * 4112 + 2056 + 2047);
+                     INT64_C(2053) * (4098 * 4112 + 136) + INT64_C(4096) * 4112 + 2056 + 2047);
     assert_true(box_index(&box, 4096, 4096, 4096) < box.doubles);
     layout_levels(&(struct decomposition){MOST_N, false, 2, 1}, levels);
     struct route route = route_of(levels, 0, MOVE_U_HALO, 0, 1);
