@@ -67,16 +67,20 @@ static uint64_t copy_library(double *a, const double *b, const double *c, int64_
     return 0;
 }
 
+enum fetch { FETCH_NONE, FETCH_AHEAD, FETCH_NONTEMPORAL };
+
 /* Reads the array as `runs` parts side by side. */
-INLINE uint64_t add_up(const double *a, int64_t count, int64_t runs, bool prefetch)
+INLINE uint64_t add_up(const double *a, int64_t count, int64_t runs, enum fetch fetch)
 {
     words sums[4] = {{0}};
     for (int64_t block = 0; block < count / runs; block += STREAM_BLOCK / runs) {
         UNROLL
         for (int64_t k = 0; k < STREAM_BLOCK / LANES; k++) {
             const double *const at = a + k % runs * (count / runs) + block + k / runs * LANES;
-            if (prefetch && k / runs * LANES % LINE == 0)
+            if (fetch == FETCH_AHEAD && k / runs * LANES % LINE == 0)
                 __builtin_prefetch(at + AHEAD);
+            if (fetch == FETCH_NONTEMPORAL && k / runs * LANES % LINE == 0)
+                __builtin_prefetch(at + AHEAD, 0, 0);
             sums[k % 4] += load_words(at);
         }
     }
@@ -86,16 +90,18 @@ INLINE uint64_t add_up(const double *a, int64_t count, int64_t runs, bool prefet
     return sum;
 }
 
-#define LOAD(name, runs, prefetch)                                                                 \
+#define LOAD(name, runs, fetch)                                                                    \
     static uint64_t name(double *a, const double *b, const double *c, int64_t count)               \
     {                                                                                              \
         (void)b, (void)c;                                                                          \
-        return add_up(a, count, runs, prefetch);                                                   \
+        return add_up(a, count, runs, fetch);                                                      \
     }
 
-LOAD(load, 1, false)
-LOAD(load_ahead, 1, true)
-LOAD(load_two_runs, 2, false)
+LOAD(load, 1, FETCH_NONE)
+LOAD(load_ahead, 1, FETCH_AHEAD)
+LOAD(load_bypass, 1, FETCH_NONTEMPORAL)
+LOAD(load_two_runs, 2, FETCH_NONE)
+LOAD(load_four_runs, 4, FETCH_NONE)
 
 /* Each lane counts its own multiply-adds, with a one that the compiler cannot see through. */
 static uint64_t flops(double *a, const double *b, const double *c, int64_t count)
@@ -137,6 +143,8 @@ static const struct stream_loop TABLE[] = {
     {"one run", STREAM_LOAD, STORES_BEST, load},
     {"one run, prefetched", STREAM_LOAD, STORES_BEST, load_ahead},
     {"two runs", STREAM_LOAD, STORES_BEST, load_two_runs},
+    {"four runs", STREAM_LOAD, STORES_BEST, load_four_runs},
+    {"one run, prefetched past the cache", STREAM_LOAD, STORES_BEST, load_bypass},
     {"multiply-add", STREAM_FLOPS, STORES_BEST, flops},
     {NULL, STREAM_COPY, STORES_BEST, NULL},
 };

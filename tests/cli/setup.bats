@@ -53,3 +53,13 @@ fake() {
     HEADROOM=build/headroom measure peak bytes=1M
     all_cases '.status == "ok" and all(.counters[]; . == null) and (.counter_reasons["PAPI_TOT_CYC"] | test("PAPI"))'
 }
+
+@test "run.sh moves to Open MPI when the launcher starts worlds of one rank" {
+    command -v mpicc.mpich && command -v mpicc.openmpi || skip "this needs both libraries"
+    mkdir bin
+    fake mpicc 'exec mpicc.mpich "$@"'
+    fake mpiexec 'shift 2; "$@" & "$@"; wait'
+    run -0 env -u MPICC -u MPIEXEC PATH="$PWD/bin:$PATH" BUILD="$PWD/build" CFLAGS=-O0 "$ROOT/run.sh" doctor
+    says "Open MPI will be used"
+    says "mpiexec.openmpi starts one world of 2 ranks"
+}
