@@ -33,7 +33,8 @@ use_launcher() {
 
 with_fault() {
     export FAULT=$1
-    use_launcher <<<"LD_PRELOAD='$HEADROOM_BUILD/tests/faults.so' exec \"\$REAL\" \"\$@\""
+    cp "$HEADROOM_BUILD/tests/faults.so" . # LD_PRELOAD cannot take a path with spaces
+    use_launcher <<<"LD_PRELOAD='$PWD/faults.so' exec \"\$REAL\" \"\$@\""
 }
 
 # Polls a command for up to a minute.
