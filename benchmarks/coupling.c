@@ -47,14 +47,14 @@ bool coupling_prepare(const struct context *context, struct pages *buffers, stru
 static void reset_traffic(void *state)
 {
     struct traffic *const traffic = state;
-    if (traffic_is_connected(traffic))
+    if (traffic->link != NULL)
         traffic_reset(traffic);
 }
 
 static bool run_traffic(void *state, int64_t iterations, struct error *error)
 {
     struct traffic *const traffic = state;
-    return !traffic_is_connected(traffic) || traffic_run(traffic, iterations, error);
+    return traffic->link == NULL || traffic_run(traffic, iterations, error);
 }
 
 struct operation traffic_operation(const char *name, struct traffic *traffic)

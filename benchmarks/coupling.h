@@ -15,7 +15,7 @@ double coupling_memory_bytes(const struct context *context);
 /* Maps and touches the buffers, and sets all of the traffic but its link and role. */
 bool coupling_prepare(const struct context *context, struct pages *buffers, struct traffic *traffic,
                       struct error *error);
-/* Times traffic, and does nothing in a job whose traffic is not connected. */
+/* Times traffic, and does nothing in a job whose traffic has no link. */
 struct operation traffic_operation(const char *name, struct traffic *traffic);
 
 /* Collective: joins jobs `first` and `first + 1`. The others get no link. */

@@ -5,12 +5,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -45,11 +43,8 @@ static bool invitation_read(const char *path, struct invitation *invitation, str
 
 static bool invitation_write(const char *path, struct invitation *invitation, struct error *error)
 {
-    uint64_t random[2];
-    if (getrandom(random, sizeof random, 0) != sizeof random)
-        return FAIL_ERRNO(error, "cannot draw a token");
-    snprintf(invitation->token, sizeof invitation->token, "%016" PRIx64 "%016" PRIx64, random[0],
-             random[1]);
+    if (!token_draw(invitation->token, error))
+        return false;
     char *const draft = text_format("%s.XXXXXX", path);
     const int file = mkostemp(draft, O_CLOEXEC);
     bool written = file >= 0 && dprintf(file, "headroom-rendezvous " PROTOCOL "\n%s %s\n%s\n",
@@ -85,7 +80,7 @@ static bool shows_token(struct caller *caller, const char *token)
         return false;
     if (bytes > 0 && (caller->heard += (size_t)bytes) < TOKEN_LENGTH)
         return false;
-    if (bytes > 0 && memcmp(caller->token, token, TOKEN_LENGTH) == 0)
+    if (bytes > 0 && token_matches(caller->token, token))
         return true;
     hang_up(caller);
     return false;

@@ -5,9 +5,8 @@
 #define TRANSPORTS_RENDEZVOUS_H
 
 #include "transports/socket.h"
+#include "transports/token.h"
 #include "transports/transport.h"
-
-#define TOKEN_LENGTH 32
 
 struct rendezvous {
     const char *path;
@@ -19,7 +18,7 @@ struct rendezvous {
 /* What the file says. */
 struct invitation {
     struct address address;
-    char token[TOKEN_LENGTH + 1];
+    char token[TOKEN_BYTES];
 };
 
 bool invitation_parse(const char *text, struct invitation *invitation, struct error *error);

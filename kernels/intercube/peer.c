@@ -112,7 +112,7 @@ void peer_end(struct peer *peer, const char *reason)
         drop_frame_in_hand(peer, channel);
         *channel = (struct channel){0};
     }
-    for (; !STAILQ_EMPTY(&peer->queue);) {
+    while (!STAILQ_EMPTY(&peer->queue)) {
         struct outgoing *const outgoing = STAILQ_FIRST(&peer->queue);
         STAILQ_REMOVE_HEAD(&peer->queue, next);
         outgoing->queued = false;

@@ -6,12 +6,10 @@
 #include "kernels/intercube/progress.h"
 #include "kernels/intercube/switchboard.h"
 
-#include <inttypes.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 
 #define DEFAULT_TIMEOUT_SECONDS 300
 
@@ -65,22 +63,15 @@ static int read_options(intercube_program *program, const char *name,
                : INTERCUBE_SYSTEM;
 }
 
-static int draw_token(intercube_program *program)
-{
-    uint64_t random[2];
-    if (getrandom(random, sizeof random, 0) != sizeof random)
-        return REFUSE(program, INTERCUBE_SYSTEM, "cannot draw a random token");
-    snprintf(program->token, TOKEN_BYTES, "%016" PRIx64 "%016" PRIx64, random[0], random[1]);
-    return INTERCUBE_OK;
-}
-
 static int publish(intercube_program *program, int code)
 {
     struct directory directory = {.size = program->size};
     if (code == INTERCUBE_OK && program->rank == 0) {
         directory.cards = calloc((size_t)program->size, sizeof *directory.cards);
-        code = directory.cards != NULL ? draw_token(program)
-                                       : REFUSE(program, INTERCUBE_SYSTEM, "out of memory");
+        if (directory.cards == NULL)
+            code = REFUSE(program, INTERCUBE_SYSTEM, "out of memory");
+        else if (!token_draw(program->token, &program->error))
+            code = INTERCUBE_SYSTEM;
     }
     code = collective_agree(program, code);
     if (code == INTERCUBE_OK)

@@ -152,19 +152,11 @@ static bool admit_meeting(intercube_partner *partner, const struct greeting *gre
     return admitted;
 }
 
-static bool same_token(const char *a, const char *b)
-{
-    int difference = 0; /* in a time that tells nothing of where they differ */
-    for (int i = 0; i < TOKEN_BYTES - 1; i++)
-        difference |= a[i] ^ b[i];
-    return difference == 0;
-}
-
 /* Returns whether it has taken over the socket. */
 static bool admit(intercube_program *program, const struct caller *caller)
 {
     struct greeting greeting;
-    if (!greeting_parse(caller->text, &greeting) || !same_token(greeting.token, program->token))
+    if (!greeting_parse(caller->text, &greeting) || !token_matches(greeting.token, program->token))
         return false;
     intercube_partner *const partner = partner_named(program, greeting.name);
     if (partner != NULL && strcmp(greeting.transport, MEETING) == 0)

@@ -51,7 +51,7 @@ static bool take_opening(const char **text, int *protocol)
 
 static bool take_token(const char **text, char token[TOKEN_BYTES])
 {
-    return take_word(text, token, TOKEN_BYTES) && strlen(token) == TOKEN_BYTES - 1;
+    return take_word(text, token, TOKEN_BYTES) && strlen(token) == TOKEN_LENGTH;
 }
 
 char *directory_format(const struct directory *directory)

@@ -5,12 +5,12 @@
 
 #include "transports/message.h"
 #include "transports/socket.h"
+#include "transports/token.h"
 
 #ifndef WIRE_PROTOCOL /* the tests build a program of the next one */
 #define WIRE_PROTOCOL 1
 #endif
 #define NAME_BYTES 64
-#define TOKEN_BYTES 33
 #define GREETING_BYTES 256
 #define MOST_PROGRAM_RANKS (1 << 20)
 #define MOST_MESSAGE_BYTES (INT64_C(1) << 48)

@@ -27,11 +27,6 @@ struct traffic {
     int64_t sent, received, wrong_messages;
 };
 
-static inline bool traffic_is_connected(const struct traffic *traffic)
-{
-    return traffic->link != NULL || traffic->partner != NULL;
-}
-
 /* Both ends call these two in step. Resetting makes a new payload, and poisons the input. */
 void traffic_reset(struct traffic *traffic);
 /* Round trips, or messages followed by one empty answer. */
