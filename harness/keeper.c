@@ -51,7 +51,7 @@ static pid_t parent_of(const char *process)
 }
 
 /* Only our own children, whose ids cannot be reused before we reap them. Theirs come to us next. */
-static void kill_children(void)
+static void signal_children(int signal)
 {
     DIR *const processes = opendir("/proc");
     if (processes == NULL)
@@ -59,7 +59,7 @@ static void kill_children(void)
     for (const struct dirent *entry = readdir(processes); entry; entry = readdir(processes)) {
         const pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
         if (id > 0 && parent_of(entry->d_name) == getpid())
-            kill(id, SIGKILL);
+            kill(id, signal);
     }
     closedir(processes);
 }
@@ -105,8 +105,11 @@ void keeper_main(const struct command_line *command, pid_t parent, int output)
         kill(child, SIGTERM);
     const double start = clock_seconds();
     while (reap_children(child, &status) && clock_seconds() < start + KEEPER_LONGEST_SECONDS - 1) {
-        if (status >= 0 || clock_seconds() > start + GRACE_SECONDS)
-            kill_children();
+        /* A rank that is still starting MPI holds SIGTERM off: SIGKILL would leave its files. */
+        if (clock_seconds() > start + GRACE_SECONDS)
+            signal_children(SIGKILL);
+        else if (status >= 0)
+            signal_children(SIGTERM);
         sleep_seconds(2e-3);
     }
     _exit(status < 0 ? 1 : status);
