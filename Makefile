@@ -42,7 +42,8 @@ else
 SOURCE_FLAGS += -Wno-psabi
 endif
 
-ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c harness/*.c benchmarks/*.c)
+ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c harness/*.c harness/*/*.c \
+  benchmarks/*.c)
 SIMD_SOURCES := $(filter %.simd.c,$(ALL_SOURCES))
 LEFT_OUT := benchmarks/main.c harness/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
   $(addprefix transports/,$(if $(filter no,$(FABRIC)),fabric.c fabric_endpoint.c,fabric_none.c))

@@ -1,5 +1,6 @@
 #include "benchmarks/benchmarks.h"
 
+#include "benchmarks/gateway_command.h"
 #include "common/embed.h"
 
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");
@@ -14,4 +15,15 @@ static const struct suite SUITES[] = {
     {NULL, NULL, NULL},
 };
 
-const struct catalog headroom_catalog = {BENCHMARKS, SUITES};
+static const struct command COMMANDS[] = {
+    {"gateway", command_gateway, "gateway NEAR_PROGRAM FAR_PROGRAM [key=value ...] [options]",
+     "Forward between two libintercube programs that have no route to each other.\n"
+     "    near=tcp far=shm       each side's transport: shm, tcp, fabric or fabric:PROVIDER\n"
+     "    near_interface=NAME    the interface or address of that side; also far_interface\n"
+     "    piece=BYTES            the most that is forwarded at once (default: chosen)\n"
+     "    deadline=TIME          end after this long (default: at a signal)\n"
+     "    --folder DIR, --run NAME  as the programs' INTERCUBE_FOLDER and INTERCUBE_RUN\n"},
+    {NULL, NULL, NULL, NULL},
+};
+
+const struct catalog headroom_catalog = {BENCHMARKS, SUITES, COMMANDS};

@@ -67,14 +67,45 @@ struct operation traffic_operation(const char *name, struct traffic *traffic)
                                   traffic->pattern == PATTERN_PINGPONG ? 2 : 1};
 }
 
-bool coupling_link(struct team *team, int first, const char *transport, struct link **link,
+bool coupling_socket(struct team *team, int first, int pairs, bool local, int *socket,
+                     struct error *error)
+{
+    struct rendezvous rendezvous = team_rendezvous(team, first);
+    char *const path = text_format("%s-%d", rendezvous.path, team->group.rank);
+    free((char *)rendezvous.path);
+    rendezvous.path = path;
+    const bool takes_part =
+        (team->job == first || team->job == first + 1) && team->group.rank < pairs;
+    *socket = takes_part ? rendezvous_socket(&rendezvous, local, error) : -1;
+    free(path);
+    return !takes_part || *socket >= 0;
+}
+
+bool coupling_link(struct team *team, int first, int pairs, const char *transport,
+                   struct link **link, struct error *error)
+{
+    struct opening opening = {.creates = team->job == first, .deadline = team->deadline};
+    if (!coupling_socket(team, first, pairs, transport_stays_on_host(transport), &opening.socket,
+                         error))
+        return false;
+    *link = opening.socket >= 0 ? link_open(transport, opening, error) : NULL;
+    return opening.socket < 0 || *link != NULL;
+}
+
+bool coupling_join(const struct context *context, const char *name, const char *partner,
+                   const char *run, const char *transport, struct traffic *traffic,
                    struct error *error)
 {
-    const struct rendezvous rendezvous = team_rendezvous(team, first);
-    const bool takes_part = team->job == first || team->job == first + 1;
-    *link = takes_part ? rendezvous_link(&rendezvous, transport_named(transport), error) : NULL;
-    free((char *)rendezvous.path);
-    return !takes_part || *link != NULL;
+    const struct team *const team = context->team;
+    const intercube_options options = {.folder = team->folder,
+                                       .run = run,
+                                       .transport = transport,
+                                       .timeout_seconds =
+                                           param_number(context->params, "deadline")};
+    traffic->rank = team->group.rank;
+    return (intercube_join(name, team->group.comm, &options, &traffic->program) == INTERCUBE_OK &&
+            intercube_connect(traffic->program, partner, &traffic->partner) == INTERCUBE_OK) ||
+           FAIL(error, "%s", intercube_error(traffic->program));
 }
 
 struct description {

@@ -18,8 +18,15 @@ bool coupling_prepare(const struct context *context, struct pages *buffers, stru
 /* Times traffic, and does nothing in a job whose traffic has no link. */
 struct operation traffic_operation(const char *name, struct traffic *traffic);
 
-/* Collective: joins jobs `first` and `first + 1`. The others get no link. */
-bool coupling_link(struct team *team, int first, const char *transport, struct link **link,
+/* Collective: these two join the first `pairs` ranks of jobs `first` and `first + 1`, rank to rank.
+ * The others get -1, or NULL. The first job accepts. */
+bool coupling_socket(struct team *team, int first, int pairs, bool local, int *socket,
+                     struct error *error);
+bool coupling_link(struct team *team, int first, int pairs, const char *transport,
+                   struct link **link, struct error *error);
+/* Collective over this job: gives the traffic its libintercube program, partner and rank. */
+bool coupling_join(const struct context *context, const char *name, const char *partner,
+                   const char *run, const char *transport, struct traffic *traffic,
                    struct error *error);
 /* Collective: records the provider, device and port rate of the first link that a member passes,
  * and warns of a faster port that sits unused. Returns the port. */

@@ -64,7 +64,7 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
 static bool shares_memory_with_previous(const json_t *params, int job)
 {
     (void)job;
-    return param_is(params, "transport", "shm") || param_is(params, "transport", "fabric:shm");
+    return transport_stays_on_host(param_text(params, "transport"));
 }
 
 static bool shares_one_launch(const json_t *params)
@@ -109,20 +109,12 @@ static bool couple(struct intercube *it, struct error *error)
     const struct team *const team = it->context->team;
     const char *const *const names = intercube_benchmark.jobs;
     char *const run_name = text_format("case-%d", team->meetings);
-    const intercube_options options = {.folder = team->folder,
-                                       .run = run_name,
-                                       .transport = param_text(it->context->params, "transport"),
-                                       .timeout_seconds =
-                                           param_number(it->context->params, "deadline")};
-    struct traffic *const traffic = &it->traffic;
-    traffic->leads = team->job == 0;
-    traffic->rank = team->group.rank;
-    const bool coupled = intercube_join(names[team->job], team->group.comm, &options,
-                                        &traffic->program) == INTERCUBE_OK &&
-                         intercube_connect(traffic->program, names[1 - team->job],
-                                           &traffic->partner) == INTERCUBE_OK;
+    it->traffic.leads = team->job == 0;
+    const bool coupled =
+        coupling_join(it->context, names[team->job], names[1 - team->job], run_name,
+                      param_text(it->context->params, "transport"), &it->traffic, error);
     free(run_name);
-    return coupled || FAIL(error, "%s", intercube_error(traffic->program));
+    return coupled;
 }
 
 static bool connect_jobs(void *state, struct operations *operations, struct error *error)
@@ -147,8 +139,9 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
     it->across = (struct group){traffic->partner->across, .crowded = group->crowded};
     it->traffic.plain =
         it->across.comm != MPI_COMM_NULL && !moves_field(params) ? &it->across : NULL;
-    operations->subject = (struct operation){
-        "intercube", it, 0, NULL, reset, run, traffic->pattern == PATTERN_STREAM ? 1 : 2};
+    operations->subject =
+        (struct operation){"intercube", it, .reset = reset, .run = run,
+                           .operations_per_iteration = traffic->pattern == PATTERN_STREAM ? 1 : 2};
     return medium_connect(&it->medium, operations, error);
 }
 
@@ -232,6 +225,7 @@ const struct benchmark intercube_benchmark = {
     .summary = "messages between two separately launched MPI jobs",
     .parameters = PARAMETERS,
     .jobs = {"first", "second"},
+    .rank_keys = {"ranks", "partner_ranks"},
     .size_label = "message size",
     .size_in_bytes = true,
     .size = coupling_size,

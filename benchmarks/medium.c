@@ -1,6 +1,6 @@
 #include "benchmarks/medium.h"
 
-#include "common/memory.h"
+#include "benchmarks/coupling.h"
 #include "transports/window.h"
 
 #include <stdlib.h>
@@ -52,12 +52,12 @@ static void add_probes(struct medium *it, struct operations *operations)
     const bool streams = it->like.pattern == PATTERN_STREAM;
     const int messages = streams ? 1 : 2;
     struct operation whole = {"copy", it, .run = run_copy};
-    struct operation latency = {"hand_off", it, 2, choose_lines, NULL, run_hand_off, 2};
+    struct operation latency = {"hand_off", it, 2, choose_lines, NULL, run_hand_off, 2, 0};
     if (!it->shared_memory) {
         whole = (struct operation){"socket", it,         streams ? 4 : 2, choose_manner,
-                                   NULL,     run_socket, messages};
+                                   NULL,     run_socket, messages,        0};
         latency =
-            (struct operation){"socket_one_byte", it, 0, NULL, NULL, run_socket_byte, messages};
+            (struct operation){"socket_one_byte", it, 0, NULL, NULL, run_socket_byte, messages, 0};
     }
     it->whole_probe = operations_add_probe(operations, whole);
     it->latency_probe = operations_add_probe(operations, latency);
@@ -66,15 +66,9 @@ static void add_probes(struct medium *it, struct operations *operations)
 bool medium_connect(struct medium *medium, struct operations *operations, struct error *error)
 {
     struct team *const team = medium->context->team;
-    struct rendezvous rendezvous = team_rendezvous(team, 0);
-    char *const path = text_format("%s-%d", rendezvous.path, team->group.rank);
-    free((char *)rendezvous.path);
-    rendezvous.path = path;
-    medium->bare = (struct bare){
-        &medium->like, .socket = medium->takes_part
-                                     ? rendezvous_socket(&rendezvous, medium->shared_memory, error)
-                                     : -1};
-    free(path);
+    medium->bare = (struct bare){.like = &medium->like};
+    coupling_socket(team, 0, medium->takes_part ? team->group.size : 0, medium->shared_memory,
+                    &medium->bare.socket, error);
     add_probes(medium, operations);
     medium->is_open = medium->bare.socket >= 0;
     if (!medium->is_open)
@@ -83,8 +77,8 @@ bool medium_connect(struct medium *medium, struct operations *operations, struct
         socket_tune(medium->bare.socket);
         return true;
     }
-    medium->bare.window = window_share(medium->bare.socket, rendezvous.accepts, BARE_WINDOW_BYTES,
-                                       rendezvous.deadline, error);
+    medium->bare.window =
+        window_share(medium->bare.socket, team->job == 0, BARE_WINDOW_BYTES, team->deadline, error);
     return medium->bare.window != NULL;
 }
 

@@ -203,7 +203,7 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
     it->kernel.bypass = !fits_in_cache(context, 2 * size(context->params));
     roofline_connect(&it->roofline, loan_of(&it->kernel), operations);
     operations->subject =
-        (struct operation){"transpose", it, list_candidates(it, shares), choose, reset, run, 1};
+        (struct operation){"transpose", it, list_candidates(it, shares), choose, reset, .run = run};
     return true;
 }
 

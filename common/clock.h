@@ -4,6 +4,9 @@
 /* A monotonic clock. Every deadline is a reading of it. */
 double clock_seconds(void);
 
+/* The processor time of this process so far. */
+double clock_cpu_seconds(void);
+
 void sleep_seconds(double seconds);
 
 /* What poll() should wait so as to return by the deadline: 0 once it is past, at most `most`. */

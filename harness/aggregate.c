@@ -6,6 +6,7 @@
 #include "harness/quantity.h"
 #include "harness/statistics.h"
 #include "harness/summary.h"
+#include "harness/venue.h"
 
 #include <math.h>
 
@@ -136,10 +137,10 @@ json_t *aggregate_case(const json_t *item, const json_t *records)
     json_t *const entry = json_copy((json_t *)item);
     json_t *const blank = json_pack(
         "{s:s, s:s, s:s, s:I, s:[], s:[], s:n, s:n, s:n, s:n, s:n, s:{}, s:{}, s:{}, s:{}}",
-        "status", "skipped", "reason", "not run: the run is incomplete", "basis", "measured",
-        "launches", (json_int_t)json_array_size(records), "warnings", "missed_floors", "seconds",
-        "rate", "peak", "percent_of_peak", "percent_spread", "checks", "counters",
-        "counter_reasons", "derived");
+        "status", "skipped", "reason", "not run: the run is incomplete", "basis",
+        venue_basis(entry_get(item, "params")), "launches", (json_int_t)json_array_size(records),
+        "warnings", "missed_floors", "seconds", "rate", "peak", "percent_of_peak", "percent_spread",
+        "checks", "counters", "counter_reasons", "derived");
     json_object_update(entry, blank);
     json_decref(blank);
     const json_t *verdict = NULL;

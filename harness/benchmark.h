@@ -37,6 +37,7 @@ struct operation {
     bool (*run)(void *state, int64_t iterations, struct error *error);
     /* Operations in one iteration, where that is not one: a round trip is two messages. */
     int operations_per_iteration;
+    double least_sample_seconds; /* where the usual samples would be too short to be fair */
 };
 
 /* The thing measured, and the probes of the machine that take turns with it. */
@@ -75,13 +76,16 @@ struct site {
     double cache_per_node;
 };
 
+struct network;
+
 struct benchmark {
     const char *name;
     const char *summary;
     const struct parameter *parameters;
-    /* The separately launched jobs, where there are several. Each is one rank, unless the
-     * benchmark has the key `partner_ranks`. */
+    /* The separately launched jobs, where there are several, and the key that gives each its ranks.
+     * One that is not set takes the value of `ranks`. */
     const char *jobs[MOST_JOBS];
+    const char *rank_keys[MOST_JOBS];
 
     /* The x axis of its figure. */
     const char *size_label;
@@ -92,9 +96,12 @@ struct benchmark {
 
     /* In the supervisor, all optional. `resolve` sets derived keys once ranks and nodes are known,
      * and refuses a combination that makes no sense, which is then skipped. */
+    int (*default_ranks)(const json_t *params); /* of separate jobs, where that is not one */
     bool (*resolve)(json_t *params, const struct site *site, struct error *error);
     bool (*shares_memory_with_previous)(const json_t *params, int job);
     bool (*shares_one_launch)(const json_t *params); /* its jobs are parts of one MPI world */
+    /* A testbed of its own, with routes, and the node of each member of the team. */
+    void (*wire)(const json_t *params, struct network *network, int *seats);
 
     /* In the workers. The first two may not communicate: the harness makes the team agree, and
      * skips the case if any member is short of memory or `prepare` refuses. */
@@ -106,6 +113,9 @@ struct benchmark {
     /* Collective, after every sample. All members return the same verdict. */
     bool (*verify)(void *state, struct findings *findings, struct error *error);
     struct work (*work)(const void *state, const struct timings *timings);
+    /* Optional and collective: adds details that follow from the timings. A text under `remark` is
+     * shown with the case. */
+    void (*describe)(void *state, const struct timings *timings, struct findings *findings);
     /* Optional: has the kernel call the hook, or stop when it is NULL. */
     void (*trace)(void *state, const struct phase_hook *hook);
     /* Collective. Accepts a half-built state. */
@@ -118,10 +128,11 @@ struct suite {
     const char *text;
 };
 
-/* Everything that the harness can run. Both lists end with NULL. */
+/* Everything that the harness can run. The lists end with NULL. */
 struct catalog {
     const struct benchmark *const *benchmarks;
     const struct suite *suites;
+    const struct command *commands; /* beside the harness's own */
 };
 
 /* In any letter case. NULL if there is none. */

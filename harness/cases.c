@@ -1,6 +1,7 @@
 #include "harness/cases.h"
 
 #include "common/memory.h"
+#include "harness/venue.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,13 +11,7 @@ static json_t *default_params(const struct benchmark *benchmark)
     json_t *const params = json_object();
     for (int i = 0; benchmark_parameter(benchmark, i) != NULL; i++) {
         const struct parameter *const parameter = benchmark_parameter(benchmark, i);
-        json_t *const values = json_array();
-        struct error unused;
-        if (parameter_fallback(parameter) != NULL)
-            parameter_parse(parameter, parameter_fallback(parameter), values, &unused);
-        json_t *const value = json_array_get(values, 0);
-        json_object_set(params, parameter->name, value != NULL ? value : json_null());
-        json_decref(values);
+        json_object_set_new(params, parameter->name, parameter_default(parameter));
     }
     return params;
 }
@@ -30,7 +25,10 @@ static char *spell(const struct bench_case *item, const json_t *given)
     fputs(item->benchmark->name, out);
     for (int i = 0; benchmark_parameter(item->benchmark, i) != NULL; i++) {
         const struct parameter *const key = benchmark_parameter(item->benchmark, i);
-        const bool implied = key->implied_by && param_is_set(item->params, key->implied_by);
+        json_t *const usual = key->quiet_default ? parameter_default(key) : NULL;
+        const bool implied = (key->implied_by && param_is_set(item->params, key->implied_by)) ||
+                             json_equal(usual, json_object_get(item->params, key->name));
+        json_decref(usual);
         const bool shown = given != NULL ? json_object_get(given, key->name) != NULL
                                          : key->role != ROLE_SHORTHAND && !implied;
         if (!shown || key->role == ROLE_CONTROL || !param_is_set(item->params, key->name))
@@ -58,8 +56,7 @@ static struct bench_case make_case(const struct sweep *sweep, const struct site 
     }
     item.label = spell(&item, sweep->values);
     struct error error;
-    if (!shape_resolve(item.benchmark, site, item.params, &item.shape, &error) ||
-        (item.benchmark->resolve != NULL && !item.benchmark->resolve(item.params, site, &error)))
+    if (!venue_resolve(item.benchmark, site, item.params, &item.shape, &error))
         item.refusal = text_format("%s", error.text);
     /* A refused case has no resolved work to name, so its id is what was asked for. */
     item.id = item.refusal != NULL ? text_format("%s", item.label) : spell(&item, NULL);

@@ -9,12 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command {
-    const char *name;
-    int (*run)(const struct catalog *catalog, int count, char **arguments);
-    const char *usage;
-    const char *help;
-} COMMANDS[] = {
+static const struct command COMMANDS[] = {
     {"run", command_run, "run SUITE|FILE|BENCHMARK [key=value ...] [options]",
      "Measure cases, print a table, and store the run with its figures.\n"
      "    A comma list sweeps, and A..B doubles from A to B: bytes=8..4M transport=shm,tcp\n"
@@ -30,7 +25,17 @@ static const struct command {
     {"plot", command_plot, "plot DIR ...",
      "Make the summary, figures and report of each stored run again.\n"},
     {"worker", command_worker, NULL, NULL},
+    {"testbed", command_testbed, NULL, NULL},
 };
+
+/* NULL past the last. */
+static const struct command *command_at(const struct catalog *catalog, size_t index)
+{
+    const struct command *const command = index < COUNT_OF(COMMANDS)
+                                              ? &COMMANDS[index]
+                                              : &catalog->commands[index - COUNT_OF(COMMANDS)];
+    return command->name != NULL ? command : NULL;
+}
 
 int complain(int status, const char *format, ...)
 {
@@ -72,14 +77,15 @@ bool options_parse(int count, char **arguments, const struct option *options, co
     }
 }
 
-static void print_help(FILE *out, const struct command *only)
+static void print_help(const struct catalog *catalog, FILE *out, const struct command *only)
 {
     if (only == NULL)
         fputs("headroom: how close to the machine's limit does a workload run, and which limit is "
               "it?\n\nUsage:\n",
               out);
-    for (const struct command *command = COMMANDS; command->usage != NULL; command++) {
-        if (only == NULL || only == command)
+    for (size_t index = 0; command_at(catalog, index) != NULL; index++) {
+        const struct command *const command = command_at(catalog, index);
+        if (command->usage != NULL && (only == NULL || only == command))
             fprintf(out, "  headroom %s\n    %s\n", command->usage, command->help);
     }
     if (only == NULL)
@@ -99,7 +105,7 @@ static bool asks_for_help(const char *argument)
 static int dispatch(const struct catalog *catalog, int count, char **arguments)
 {
     if (count < 2 || asks_for_help(arguments[1]) || strcmp(arguments[1], "help") == 0) {
-        print_help(count < 2 ? stderr : stdout, NULL);
+        print_help(catalog, count < 2 ? stderr : stdout, NULL);
         return count < 2 ? EXIT_USAGE : EXIT_FINE;
     }
     if (strcmp(arguments[1], "--version") == 0) {
@@ -107,15 +113,15 @@ static int dispatch(const struct catalog *catalog, int count, char **arguments)
         return EXIT_FINE;
     }
     struct suggestion suggestion = {.typed = arguments[1]};
-    for (const struct command *command = COMMANDS; command < COMMANDS + COUNT_OF(COMMANDS);
-         command++) {
+    for (size_t index = 0; command_at(catalog, index) != NULL; index++) {
+        const struct command *const command = command_at(catalog, index);
         if (command->usage != NULL)
             suggestion_offer(&suggestion, command->name);
         if (strcmp(command->name, arguments[1]) != 0)
             continue;
         for (int i = 2; i < count && command->usage != NULL; i++) {
             if (asks_for_help(arguments[i])) {
-                print_help(stdout, command);
+                print_help(catalog, stdout, command);
                 return EXIT_FINE;
             }
         }

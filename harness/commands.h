@@ -8,12 +8,20 @@
 
 enum { EXIT_FINE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SIGNAL = 128 };
 
+struct command {
+    const char *name;
+    int (*run)(const struct catalog *catalog, int count, char **arguments);
+    const char *usage; /* NULL for one that only headroom itself starts */
+    const char *help;
+};
+
 int harness_main(const struct catalog *catalog, int count, char **arguments);
 
 int command_run(const struct catalog *catalog, int count, char **arguments);
 int command_list(const struct catalog *catalog, int count, char **arguments);
 int command_doctor(const struct catalog *catalog, int count, char **arguments);
 int command_plot(const struct catalog *catalog, int count, char **arguments);
+int command_testbed(const struct catalog *catalog, int count, char **arguments);
 int command_worker(const struct catalog *catalog, int count, char **arguments);
 
 /* Prints one line to standard error, and returns `status`. */

@@ -112,7 +112,7 @@ static bool check_launcher(const struct launcher *launcher)
     const int nodes = launcher->site.nodes;
     struct launch launch = {
         .launcher = launcher,
-        .shape = {.jobs = 1, .ranks = nodes > 1 ? nodes : 2, .threads = 1, .nodes = nodes},
+        .shape = {.jobs = 1, .ranks = {nodes > 1 ? nodes : 2}, .threads = 1, .nodes = nodes},
         .signals = signals_open(),
         .log = -1};
     const bool here = json_array_size(launcher->hosts) > 0 || access(".", W_OK) == 0;
@@ -126,7 +126,7 @@ static bool check_launcher(const struct launcher *launcher)
         launch_explain_delay(&launch, LAUNCH_SECONDS, &error);
     if (news == NEWS_MESSAGE) {
         say("ok", "launcher", "%s starts one world of %d ranks",
-            json_string_value(json_array_get(launcher->words, 0)), launch.shape.ranks);
+            json_string_value(json_array_get(launcher->words, 0)), launch.shape.ranks[0]);
         json_decref(placed);
     } else if (signals_pending() == 0) {
         say("PROBLEM", "launcher", "%s", error.text);

@@ -167,18 +167,66 @@ static bool load_target(const struct catalog *catalog, const char *target, struc
     return good;
 }
 
+static char *join_arguments(char *const *arguments, int count)
+{
+    char *line = NULL;
+    size_t bytes = 0;
+    FILE *const joined = open_memstream(&line, &bytes);
+    for (int i = 0; i < count; i++)
+        fprintf(joined, "%s ", arguments[i]);
+    fclose(joined);
+    return line;
+}
+
+static bool take_setting(const struct parameter *keys, char *word, json_t *settings,
+                         struct error *error)
+{
+    char *text = word;
+    struct suggestion suggestion = {.typed = strsep(&text, "=")};
+    if (text == NULL)
+        return FAIL(error, "expected key=value, not '%.80s'", word);
+    for (; keys->name != NULL && strcasecmp(keys->name, word) != 0; keys++)
+        suggestion_offer(&suggestion, keys->name);
+    if (keys->name == NULL)
+        return FAIL(error, "unknown key '%.80s'; the nearest is '%s'", word, suggestion.nearest);
+    if (json_object_get(settings, keys->name) != NULL)
+        return FAIL(error, "%s is given twice", keys->name);
+    json_t *const values = json_array();
+    const bool good = parameter_parse(keys, text, values, error) &&
+                      (json_array_size(values) == 1 || FAIL(error, "it takes one value here"));
+    json_object_set(settings, keys->name, json_array_get(values, 0));
+    json_decref(values);
+    return good || FAIL(error, "%s=%.80s: %s", keys->name, text, error->text);
+}
+
+json_t *settings_parse(const struct parameter *keys, char *const *arguments, int count,
+                       struct error *error)
+{
+    char *const line = join_arguments(arguments, count);
+    char **const words = text_words(line);
+    json_t *settings = json_object();
+    for (char **word = words; *word != NULL && settings != NULL; word++) {
+        if (take_setting(keys, *word, settings, error))
+            continue;
+        json_decref(settings);
+        settings = NULL;
+    }
+    for (; settings != NULL && keys->name != NULL; keys++) {
+        if (json_object_get(settings, keys->name) == NULL)
+            json_object_set_new(settings, keys->name, parameter_default(keys));
+    }
+    free(words);
+    free(line);
+    return settings;
+}
+
 bool sweeps_from_arguments(const struct catalog *catalog, char *const *arguments, int count,
                            struct sweeps *sweeps, struct error *error)
 {
     /* A file's name is taken whole. Anything else is split, so an id may be pasted in quotes. */
     struct stat status;
     const bool is_path = stat(arguments[0], &status) == 0 || strchr(arguments[0], '=') == NULL;
-    char *line = NULL;
-    size_t bytes = 0;
-    FILE *const joined = open_memstream(&line, &bytes);
-    for (int i = is_path; i < count; i++)
-        fprintf(joined, "%s ", arguments[i]);
-    fclose(joined);
+    char *const line = join_arguments(arguments + is_path, count - is_path);
     char **const words = text_words(line);
     const bool good = load_target(catalog, is_path ? arguments[0] : words[0], sweeps, error) &&
                       apply_words(catalog, words + !is_path, sweeps->items, sweeps->count, error);

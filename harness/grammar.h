@@ -25,6 +25,10 @@ bool sweeps_from_arguments(const struct catalog *catalog, char *const *arguments
 /* Appends the lines of a suite. Changes the text. */
 bool sweeps_from_text(const struct catalog *catalog, char *text, const char *file_name,
                       struct sweeps *sweeps, struct error *error);
+/* For a command with keys of its own, each with one value. The table ends with a NULL name. Keys
+ * that are not given get their defaults. NULL on failure. */
+json_t *settings_parse(const struct parameter *keys, char *const *arguments, int count,
+                       struct error *error);
 double sweep_case_count(const struct sweep *sweep);
 void sweeps_release(struct sweeps *sweeps);
 

@@ -7,6 +7,7 @@
 #include "harness/channel.h"
 #include "harness/files.h"
 #include "harness/signals.h"
+#include "harness/testbed/testbed.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -20,15 +21,14 @@
 static bool write_orders(const struct launch *launch, json_t *cases, double start_seconds,
                          struct error *error)
 {
-    json_t *const hosts = json_array();
-    for (int job = 0; job < launch->shape.jobs; job++)
-        json_array_append_new(
-            hosts, json_string(launcher_host_of_job(launch->launcher, &launch->shape, job)));
     const struct shape *const shape = &launch->shape;
-    json_t *const orders =
-        json_pack("{s:i, s:i, s:b, s:i, s:f, s:o, s:O}", "ranks", shape->ranks, "partner_ranks",
-                  shape->partner_ranks, "one_world", shape->one_world, "threads", shape->threads,
-                  "start_seconds", start_seconds, "job_hosts", hosts, "cases", cases);
+    json_t *const jobs = json_array();
+    for (int job = 0; job < shape->jobs; job++)
+        json_array_append_new(jobs, json_pack("{s:i, s:s}", "ranks", shape->ranks[job], "host",
+                                              launcher_host_of_job(launch->launcher, shape, job)));
+    json_t *const orders = json_pack("{s:o, s:b, s:i, s:f, s:O?, s:O}", "jobs", jobs, "one_world",
+                                     shape->one_world, "threads", shape->threads, "start_seconds",
+                                     start_seconds, "testbed", launch->testbed, "cases", cases);
     const bool written = file_write_json(launch->folder, "orders.json", orders, error);
     json_decref(orders);
     return written;
@@ -38,6 +38,11 @@ bool launch_start(struct launch *launch, const char *parent_folder, json_t *case
                   double start_seconds, struct error *error)
 {
     launch->folder = folder_make_scratch(parent_folder, error);
+    launch->lacks_testbed = launch->folder != NULL && launch->testbed != NULL &&
+                            !testbed_start(&launch->holder, launch->launcher->program,
+                                           launch->folder, launch->testbed, &launch->lack);
+    if (launch->lacks_testbed)
+        return true;
     bool good = launch->folder != NULL && write_orders(launch, cases, start_seconds, error);
     for (int job = 0; good && job < shape_commands(&launch->shape); job++) {
         struct command_line command =
@@ -156,6 +161,9 @@ static int running_jobs(const struct launch *launch)
 
 enum news launch_next(struct launch *launch, double until, json_t **message, struct error *error)
 {
+    *error = launch->lack;
+    if (launch->lacks_testbed)
+        return NEWS_LACKING;
     for (;;) {
         bool trouble = false;
         for (struct launch_job *job = launch->jobs;
@@ -198,6 +206,7 @@ void launch_finish(struct launch *launch, double grace_seconds)
         process_interrupt(&launch->jobs[job].process);
     for (int job = 0; job < shape_commands(&launch->shape); job++)
         process_release(&launch->jobs[job].process);
+    process_release(&launch->holder);
     if (launch->folder != NULL)
         folder_remove_scratch(launch->folder);
     free(launch->folder);

@@ -17,10 +17,14 @@ struct launch {
     const struct launcher *launcher;
     struct shape shape;
     const char *const *job_names; /* where there are several */
+    json_t *testbed;              /* its plan, or NULL */
     int signals;                  /* from signals_open */
     int log;                      /* gets all other output of the jobs */
 
     char *folder;
+    struct process holder; /* of the testbed */
+    bool lacks_testbed;
+    struct error lack;
     struct launch_job jobs[MOST_JOBS];
     int64_t logged_bytes;
     double trouble_since;
@@ -31,6 +35,7 @@ enum news {
     NEWS_MESSAGE,  /* `placed` or `record` */
     NEWS_BROKEN,   /* a job ended, or a worker gave up */
     NEWS_UNUSABLE, /* the launcher cannot start this shape, and never will */
+    NEWS_LACKING,  /* this machine cannot run this shape */
 };
 
 /* Gives the workers `cases` (see case_json), in a scratch folder made inside `parent_folder`. */

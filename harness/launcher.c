@@ -98,10 +98,17 @@ static const char *host_name(const struct launcher *launcher, int host)
     return json_string_value(json_array_get(launcher->hosts, (size_t)host));
 }
 
+static bool uses_hosts(const struct launcher *launcher, const struct shape *shape)
+{
+    return json_array_size(launcher->hosts) > 0 && shape->testbed == 0;
+}
+
 const char *launcher_host_of_job(const struct launcher *launcher, const struct shape *shape,
                                  int job)
 {
-    return shape->nodes > 1 ? host_name(launcher, shape->host_of_job[job]) : "127.0.0.1";
+    return shape->nodes > 1 && uses_hosts(launcher, shape)
+               ? host_name(launcher, shape->host_of_job[job])
+               : "127.0.0.1";
 }
 
 /* host:ranks,host:ranks is understood by both MPICH's and Open MPI's mpiexec. */
@@ -158,9 +165,10 @@ static char **settings_for(const struct launcher *launcher, const struct shape *
     int64_t count = 0;
     for (size_t i = 0; i < COUNT_OF(always); i++)
         append(&settings, &count, text_format("%s", always[i]));
-    for (size_t i = 0; json_array_size(launcher->hosts) == 0 && i < COUNT_OF(on_this_host); i++)
+    for (size_t i = 0; !uses_hosts(launcher, shape) && i < COUNT_OF(on_this_host); i++)
         append(&settings, &count, text_format("%s", on_this_host[i]));
-    if (divide_up(shape->ranks, shape->nodes) * shape->threads > launcher->site.cores_per_node)
+    if (divide_up(shape->ranks[0], shape->testbed != 0 ? 1 : shape->nodes) * shape->threads >
+        launcher->site.cores_per_node)
         append(&settings, &count, text_format("OMP_WAIT_POLICY=passive"));
     append(&settings, &count, NULL);
     return settings;
@@ -174,7 +182,7 @@ struct command_line launcher_command(const struct launcher *launcher, const stru
     for (size_t i = 0; i < json_array_size(launcher->words); i++)
         append(&words, &count,
                text_format("%s", json_string_value(json_array_get(launcher->words, i))));
-    if (json_array_size(launcher->hosts) > 0) {
+    if (uses_hosts(launcher, shape)) {
         append(&words, &count, text_format("-host"));
         append(&words, &count, host_list(launcher, shape, job));
     }

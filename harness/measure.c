@@ -33,9 +33,10 @@ static bool fits_in_memory(const struct measurement *it, struct error *error)
     const struct context *const context = it->context;
     struct team *const team = context->team;
     double *const of_node = allocate(context->nodes, sizeof *of_node);
-    of_node[context->node] = it->benchmark->memory_bytes(context);
+    const int node = team->emulated ? 0 : context->node;
+    of_node[node] = it->benchmark->memory_bytes(context);
     team_reduce(team, of_node, context->nodes, MPI_SUM);
-    const double needed = of_node[context->node];
+    const double needed = of_node[node];
     free(of_node);
     const struct allowance allowance = allowance_read("");
     const bool fits =
@@ -108,6 +109,8 @@ static void record_figures(struct measurement *it, json_t *record)
         json_object_set_new(probes, it->operations.probes[i].name, series_json(&it->probes[i]));
     }
     const struct work work = it->benchmark->work(it->state, &timings);
+    if (it->benchmark->describe != NULL)
+        it->benchmark->describe(it->state, &timings, &it->findings);
     if (work.warning != NULL)
         warn(it->findings.warnings, "%s", work.warning);
     json_t *const figures =

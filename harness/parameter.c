@@ -94,10 +94,13 @@ static bool parse_entry(const struct parameter *parameter, char *text, json_t *v
         return parse_choice(parameter, text, values, error);
     if (parameter->kind == KIND_COUNT || parameter->kind == KIND_BYTES)
         return parse_integers(parameter, text, values, error);
+    if (parameter->kind == KIND_LINK_RATE && strcasestr(text, "bit") == NULL &&
+        strchr(text, 'B') == NULL)
+        return FAIL(error, "'%s' could mean bits or bytes: write it like 10Gbit or 1.25GB/s", text);
     double value = 0;
-    const bool parsed = parameter->kind == KIND_SECONDS ? parse_seconds(text, &value, error)
-                        : parameter->kind == KIND_RATE  ? parse_rate(text, &value, error)
-                                                        : parse_number(text, &value, error);
+    const bool parsed = parameter->kind == KIND_SECONDS  ? parse_seconds(text, &value, error)
+                        : parameter->kind == KIND_NUMBER ? parse_number(text, &value, error)
+                                                         : parse_rate(text, &value, error);
     return parsed && json_array_append_new(values, json_real(value)) == 0;
 }
 
@@ -126,12 +129,24 @@ const char *parameter_fallback(const struct parameter *parameter)
     return parameter->fallback;
 }
 
+json_t *parameter_default(const struct parameter *parameter)
+{
+    json_t *const values = json_array();
+    if (parameter_fallback(parameter) != NULL)
+        parameter_parse(parameter, parameter_fallback(parameter), values, &(struct error){0});
+    json_t *const value = json_incref(json_array_get(values, 0));
+    json_decref(values);
+    return value != NULL ? value : json_null();
+}
+
 char *parameter_format(const struct parameter *parameter, const json_t *value)
 {
     if (json_is_string(value))
         return text_format("%s", json_string_value(value));
+    if (parameter->kind == KIND_LINK_RATE)
+        return text_format("%s", format_link_rate(json_number_value(value)).text);
     if (json_is_real(value))
-        return text_format("%.17g", json_real_value(value));
+        return text_format("%.15g", json_real_value(value));
     if (parameter->kind == KIND_BYTES)
         return text_format("%s", format_size(json_integer_value(value)).text);
     return text_format("%lld", (long long)json_integer_value(value));

@@ -8,13 +8,14 @@
 #include <stdint.h>
 
 enum parameter_kind {
-    KIND_COUNT,   /* an integer */
-    KIND_BYTES,   /* an integer, written back with a binary suffix */
-    KIND_CHOICE,  /* one of `choices` */
-    KIND_NUMBER,  /* a positive real */
-    KIND_SECONDS, /* a positive real, with ms, s, m or h */
-    KIND_RATE,    /* a positive real, with a decimal prefix and a unit */
-    KIND_NAMES,   /* a comma list of names, kept as one text */
+    KIND_COUNT,     /* an integer */
+    KIND_BYTES,     /* an integer, written back with a binary suffix */
+    KIND_CHOICE,    /* one of `choices` */
+    KIND_NUMBER,    /* a positive real */
+    KIND_SECONDS,   /* a positive real, with ms, s, m or h */
+    KIND_RATE,      /* a positive real, with a decimal prefix and a unit */
+    KIND_LINK_RATE, /* the same in bytes a second, written back in bits */
+    KIND_NAMES,     /* a comma list of names, kept as one text */
 };
 
 enum parameter_role {
@@ -37,6 +38,7 @@ struct parameter {
     int64_t least, most;        /* of an integer */
     bool (*accept)(int64_t value, struct error *error);
     const char *implied_by; /* left out of the id where that key has a value */
+    bool quiet_default;     /* left out of the id where it has its default */
     const char *help;
 };
 
@@ -45,6 +47,8 @@ bool parameter_parse(const struct parameter *parameter, const char *text, json_t
                      struct error *error);
 /* NULL for a derived default. */
 const char *parameter_fallback(const struct parameter *parameter);
+/* Its default, or JSON's null. */
+json_t *parameter_default(const struct parameter *parameter);
 /* The text that parses back to the value. The caller frees it. */
 char *parameter_format(const struct parameter *parameter, const json_t *value);
 

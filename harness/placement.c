@@ -17,10 +17,9 @@ struct seat seat_of(const struct member *members, int count, int member, int thr
     for (int i = 0; i < count; i++) {
         if (json_object_get(nodes, members[i].host) == NULL)
             json_object_set_new_nocheck(nodes, members[i].host, json_integer(seat.nodes++));
-        if (strcmp(members[i].host, own->host) != 0)
-            continue;
-        seat.members_on_node++;
-        if (members[i].allowed_hash != own->allowed_hash)
+        const bool same_host = strcmp(members[i].host, own->host) == 0;
+        seat.members_on_node += same_host;
+        if (!(same_host || own->emulated) || members[i].allowed_hash != own->allowed_hash)
             continue;
         seat.first_slot += i < member ? threads : 0;
         seat.slots_in_use += threads;
@@ -60,7 +59,7 @@ void placement_settle(struct placement *placement, struct context *context)
         team_abort(team, error.text);
     if (omp_get_thread_limit() < context->threads)
         team_abort(team, "OMP_THREAD_LIMIT allows fewer threads than the case asks for");
-    struct member own = {.allowed_hash = machine_allowed_hash(machine)};
+    struct member own = {.emulated = team->emulated, .allowed_hash = machine_allowed_hash(machine)};
     gethostname(own.host, sizeof own.host - 1);
     *placement = (struct placement){allocate(team_size(team), sizeof own), json_array()};
     team_gather(team, &own, sizeof own, placement->members);

@@ -6,6 +6,7 @@
 
 struct member {
     char host[72];
+    bool emulated; /* it shares the machine with the members of other hosts */
     uint64_t allowed_hash;
     char cpus[CPU_LIST_BYTES];
 };

@@ -121,6 +121,17 @@ struct short_text format_size(int64_t bytes)
     return out;
 }
 
+struct short_text format_link_rate(double rate)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    size_t power = 0;
+    for (rate *= 8; rate >= 1000 && power + 1 < COUNT_OF(prefixes); power++)
+        rate /= 1000;
+    struct short_text out;
+    snprintf(out.text, sizeof out.text, "%.12g%sbit", rate, prefixes[power]);
+    return out;
+}
+
 struct short_text format_bytes(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

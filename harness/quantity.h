@@ -22,6 +22,8 @@ struct short_text {
 
 /* Exact, and parses back: 4M. */
 struct short_text format_size(int64_t bytes);
+/* From bytes a second, as tc writes it: 2.5Gbit. */
+struct short_text format_link_rate(double rate);
 /* For people: 4 MiB, 1.5 GiB. */
 struct short_text format_bytes(double bytes);
 /* Three digits and a decimal prefix: 39.8 GB/s, 412 M unknowns/s. */

@@ -44,21 +44,20 @@ static bool resolve_coupled_jobs(const struct benchmark *benchmark, const struct
         shape->host_of_job[job] = (int)((places - 1) % offered);
     }
     const int64_t nodes = smaller(places, offered);
-    const bool may_be_wide = benchmark_parameter_named(benchmark, "partner_ranks") != NULL;
     const int64_t per_node = param_integer(params, "ranks_per_node");
-    const int64_t ranks =
-        param_is_set(params, "ranks") ? param_integer(params, "ranks") : larger(1, per_node);
-    param_set_integer(params, "ranks", ranks);
+    const int64_t ranks = param_is_set(params, "ranks") ? param_integer(params, "ranks")
+                          : per_node > 0                ? per_node
+                          : benchmark->default_ranks    ? benchmark->default_ranks(params)
+                                                        : 1;
     param_set_integer(params, "nodes", wanted > 0 ? wanted : nodes);
-    if (may_be_wide && !param_is_set(params, "partner_ranks"))
-        param_set_integer(params, "partner_ranks", ranks);
-    shape->partner_ranks = (int)larger(1, param_integer(params, "partner_ranks"));
+    for (int job = 0; job < shape->jobs; job++) {
+        if (!param_is_set(params, benchmark->rank_keys[job]))
+            param_set_integer(params, benchmark->rank_keys[job], ranks);
+        shape->ranks[job] = (int)param_integer(params, benchmark->rank_keys[job]);
+    }
     shape->one_world = benchmark->shares_one_launch != NULL && benchmark->shares_one_launch(params);
-    if (shape->threads > 1 || (ranks > 1 && !may_be_wide))
-        return FAIL(error,
-                    may_be_wide ? "each rank of %s is one thread"
-                                : "each job of %s is one rank of one thread",
-                    benchmark->name);
+    if (shape->threads > 1)
+        return FAIL(error, "each rank of %s is one thread", benchmark->name);
     if (per_node > 0 && per_node != ranks)
         return FAIL(error, "each job of %s runs on one node, so ranks_per_node is ranks",
                     benchmark->name);
@@ -85,13 +84,13 @@ bool shape_resolve(const struct benchmark *benchmark, const struct site *site, j
         return FAIL(error, "it needs %d nodes, and this run has %d: name more with --hostfile",
                     shape->nodes, site->nodes);
     const int64_t busy =
-        larger(param_integer(params, "ranks_per_node"), shape->partner_ranks) * shape->threads;
+        larger(param_integer(params, "ranks_per_node"), shape->ranks[1]) * shape->threads;
     if (busy > INT64_C(64) * site->cores_per_node)
         return FAIL(error,
                     "%" PRId64 " busy threads on a node of %d cores is past the limit of "
                     "64 a core",
                     busy, site->cores_per_node);
-    shape->ranks = (int)param_integer(params, "ranks");
+    shape->ranks[0] = (int)param_integer(params, "ranks");
     return true;
 }
 
@@ -100,21 +99,27 @@ int shape_commands(const struct shape *shape)
     return shape->one_world ? 1 : shape->jobs;
 }
 
+int shape_members(const struct shape *shape)
+{
+    int members = 0;
+    for (int job = 0; job < shape->jobs; job++)
+        members += shape->ranks[job];
+    return members;
+}
+
 int shape_ranks_of_command(const struct shape *shape, int command)
 {
-    if (shape->one_world)
-        return shape->ranks + (shape->jobs - 1) * shape->partner_ranks;
-    return command == 0 ? shape->ranks : shape->partner_ranks;
+    return shape->one_world ? shape_members(shape) : shape->ranks[command];
 }
 
 int shape_ranks_on_host(const struct shape *shape, int command, int host)
 {
     if (shape->jobs == 1)
-        return (int)part_size(shape->ranks, shape->nodes, host);
+        return (int)part_size(shape->ranks[0], shape->nodes, host);
     int ranks = 0;
     for (int job = 0; job < shape->jobs; job++) {
         if ((shape->one_world || job == command) && shape->host_of_job[job] == host)
-            ranks += job == 0 ? shape->ranks : shape->partner_ranks;
+            ranks += shape->ranks[job];
     }
     return ranks;
 }

@@ -4,14 +4,14 @@
 
 #include "harness/benchmark.h"
 
-/* Compared with memcmp. */
+/* Compared with memcmp, so it has no padding. */
 struct shape {
+    uint64_t testbed; /* a hash of its plan, or 0; all ranks then start on this host */
     int jobs;
-    int ranks;         /* in the first job */
-    int partner_ranks; /* in each other job */
-    int one_world;     /* one launcher command starts all jobs, and the workers split up */
-    int threads;       /* in each rank */
-    int nodes;         /* of all jobs together */
+    int ranks[MOST_JOBS];
+    int one_world; /* one launcher command starts all jobs, and the workers split up */
+    int threads;   /* in each rank */
+    int nodes;     /* of all jobs together */
     /* Each job of several runs on one host. A lone job spreads evenly over all `nodes`. */
     int host_of_job[MOST_JOBS];
 };
@@ -21,6 +21,7 @@ struct shape {
 bool shape_resolve(const struct benchmark *benchmark, const struct site *site, json_t *params,
                    struct shape *shape, struct error *error);
 
+int shape_members(const struct shape *shape);
 /* Launcher commands, and the ranks that one of them starts: in all, and on one host. */
 int shape_commands(const struct shape *shape);
 int shape_ranks_of_command(const struct shape *shape, int command);

@@ -10,6 +10,7 @@
 #include "harness/provenance.h"
 #include "harness/signals.h"
 #include "harness/text.h"
+#include "harness/venue.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,7 +49,7 @@ static void keep_record(struct supervisor *it, const struct bench_case *item, js
 {
     json_t *const record =
         json_pack("{s:i, s:s, s:i, s:o, s:s}", "format", RUN_FORMAT, "id", item->id, "launch",
-                  it->round, "time", provenance_time(), "basis", "measured");
+                  it->round, "time", provenance_time(), "basis", venue_basis(item->params));
     json_object_del(outcome, "event");
     json_object_update(record, outcome);
     it->broken = it->broken || !store_append(it->store, record, it->error);
@@ -108,6 +109,9 @@ static enum news follow(struct supervisor *it, struct launch *launch, struct que
         new_step = news == NEWS_MESSAGE && param_is(message, "event", "record");
         if (news == NEWS_MESSAGE) {
             queue->false_starts = 0;
+            if (new_step && launch->testbed != NULL)
+                json_object_set(json_object_get(message, "details"), "testbed",
+                                json_object_get(launch->testbed, "facts"));
             if (new_step)
                 keep_record(it, *queue->next++, message);
             else
@@ -137,26 +141,31 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     json_t *const orders = json_array();
     for (const struct bench_case **item = queue->next; item < queue->end; item++)
         json_array_append_new(orders, case_json(*item));
+    struct error reason;
     struct launch launch = {.launcher = it->launcher,
                             .shape = first->shape,
                             .job_names = first->benchmark->jobs,
+                            .testbed = first->shape.testbed == 0
+                                           ? NULL
+                                           : venue_testbed_plan(first->benchmark, first->params,
+                                                                &first->shape, &reason),
                             .signals = it->signals,
                             .log = it->store->log};
     /* Workers wait a little longer than we do, since only we can tell who is missing. */
     it->broken =
         !launch_start(&launch, it->store->folder, orders, deadline_of(first) + 2, it->error);
     json_decref(orders);
-    struct error reason;
     const enum news news = follow(it, &launch, queue, &reason);
     /* Workers write into the folder too. If that is why they gave up, no case is to blame. */
     if (news != NEWS_NONE && !stopping(it))
         it->broken = !file_write_json(launch.folder, "run.json", it->run, it->error);
     launch_finish(&launch, news == NEWS_NONE && !stopping(it) ? FINALIZE_SECONDS : 0);
+    json_decref(launch.testbed);
     if (news == NEWS_NONE || stopping(it))
         return;
-    const bool hopeless = news == NEWS_UNUSABLE || queue->false_starts >= 2;
+    const bool hopeless = news != NEWS_BROKEN || queue->false_starts >= 2;
     do
-        keep_ending(it, *queue->next++, "failed", reason.text);
+        keep_ending(it, *queue->next++, news == NEWS_LACKING ? "skipped" : "failed", reason.text);
     while (hopeless && queue->next < queue->end);
 }
 

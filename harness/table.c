@@ -37,10 +37,12 @@ struct table_row table_row(const json_t *entry)
         snprintf(row.cells[2].text, room, "-");
     row.cells[3] = format_rate(entry_number(entry, "peak.value"), unit);
     snprintf(row.cells[4].text, room, "%.1f%%", entry_number(entry, "percent_of_peak"));
-    if (strcmp(source, "measured") == 0)
-        snprintf(row.cells[5].text, room, "%s", entry_text(entry, "peak.limit"));
-    else
-        snprintf(row.cells[5].text, room, "%s (%s)", entry_text(entry, "peak.limit"), source);
+    const char *const basis = entry_text(entry, "basis");
+    const bool own_source = strcmp(source, "measured") != 0 && strcmp(source, basis) != 0;
+    const bool own_basis = strcmp(basis, "measured") != 0;
+    snprintf(row.cells[5].text, room, "%s%s%s%s%s%s", entry_text(entry, "peak.limit"),
+             own_source ? " (" : "", own_source ? source : "", own_source ? ")" : "",
+             own_basis ? ", " : "", own_basis ? basis : "");
     return row;
 }
 
@@ -55,6 +57,8 @@ json_t *table_notes(const json_t *entry)
         warn(notes, "missed its floor: %s", json_string_value(text));
     json_array_foreach (entry_get(entry, "warnings"), index, text)
         warn(notes, "warning: %s", json_string_value(text));
+    if (*entry_text(entry, "details.remark") != '\0')
+        warn(notes, "%s", entry_text(entry, "details.remark"));
     return notes;
 }
 

@@ -29,7 +29,7 @@ void team_join(struct team *team)
         const struct rendezvous rendezvous = team_rendezvous(team, 0);
         struct error error;
         if (team->group.rank == 0 && (team->job == 0 || team->job == job)) {
-            team->control[job] = rendezvous_link(&rendezvous, &tcp_transport, &error);
+            team->control[job] = rendezvous_link(&rendezvous, "tcp", &error);
             if (team->control[job] == NULL)
                 team_abort(team, error.text);
         }

@@ -15,6 +15,7 @@ struct team {
     int job;
     int jobs;
     int firsts[MOST_JOBS + 1]; /* the member with which each job starts, and the number of all */
+    bool emulated;             /* its hosts are the nodes of a testbed, which share one machine */
     int channel;
     const char *folder;              /* for rendezvous files; every job sees it */
     const char *host;                /* this job's host, as the other jobs reach it */

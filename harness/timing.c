@@ -77,6 +77,7 @@ struct series series_calibrate(struct team *team, const struct operation *operat
                                double target_seconds)
 {
     struct series series = {.operation = operation, .iterations = 1, .samples = json_array()};
+    target_seconds = fmax(target_seconds, operation->least_sample_seconds);
     if (operation->candidates > 1)
         try_candidates(&series, team, target_seconds);
     else if (operation->candidates == 1)

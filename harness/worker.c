@@ -6,6 +6,7 @@
 #include "harness/build.h"
 #include "harness/channel.h"
 #include "harness/measure.h"
+#include "harness/testbed/testbed.h"
 
 #include <math.h>
 #include <signal.h>
@@ -65,12 +66,12 @@ static void run_cases(const struct catalog *catalog, const json_t *orders, struc
 /* False if the launcher has started a world of another size, which the supervisor then explains. */
 static bool take_place(struct team *team, const json_t *orders)
 {
-    const json_t *const hosts = json_object_get(orders, "job_hosts");
+    const json_t *const jobs = json_object_get(orders, "jobs");
     const bool one_world = json_is_true(json_object_get(orders, "one_world"));
-    team->jobs = (int)json_array_size(hosts);
+    team->jobs = (int)json_array_size(jobs);
     for (int job = 0; job < team->jobs; job++)
         team->firsts[job + 1] =
-            team->firsts[job] + (int)param_integer(orders, job == 0 ? "ranks" : "partner_ranks");
+            team->firsts[job] + (int)param_integer(json_array_get(jobs, (size_t)job), "ranks");
     team->group = group_of(MPI_COMM_WORLD, true); /* polite until the placement is known */
     if (team->group.rank == 0)
         channel_send(team->channel, "hello", json_pack("{s:i}", "ranks", team->group.size));
@@ -83,7 +84,7 @@ static bool take_place(struct team *team, const json_t *orders)
         MPI_Comm_split(MPI_COMM_WORLD, team->job, 0, &own);
         team->group = group_of(own, true);
     }
-    team->host = json_string_value(json_array_get(hosts, (size_t)team->job));
+    team->host = param_text(json_array_get(jobs, (size_t)team->job), "host");
     return true;
 }
 
@@ -96,19 +97,27 @@ int command_worker(const struct catalog *catalog, int count, char **arguments)
                         .job = (int)strtol(arguments[2], NULL, 10)};
     char *const path = text_format("%s/orders.json", team.folder);
     json_error_t problem;
+    struct error error;
     json_t *const orders = json_load_file(path, 0, &problem);
     free(path);
     if (orders == NULL) {
-        struct error error;
         error_set(&error, "%s (every host must see the run's folder)", problem.text);
         team_abort(&team, error.text);
     }
     team.deadline = clock_seconds() + param_number(orders, "start_seconds");
     alarm((unsigned)fmin(param_number(orders, "start_seconds") + 15, 1e9));
 
+    const json_t *const testbed = json_object_get(orders, "testbed");
+    team.emulated = json_is_object(testbed);
+    if (team.emulated && !testbed_gain_entry(testbed, &error))
+        team_abort(&team, error.text);
     start_mpi();
     if (take_place(&team, orders)) {
         team_join(&team);
+        /* The team's control links stay outside, as on a management network. */
+        if (team.emulated &&
+            (team.host = testbed_enter(testbed, team_member(&team), &error)) == NULL)
+            team_abort(&team, error.text);
         run_cases(catalog, orders, &team);
         team_leave(&team);
     }

@@ -44,6 +44,7 @@ static int learn_address(struct fabric_link *it, struct error *error)
     it->heard += (size_t)larger(bytes, 0);
     if (it->heard < ADDRESS_BYTES)
         return 0;
+    it->packets.carrier_reads_socket = false;
     if (fi_av_insert(it->endpoint.addresses, it->addresses[1], 1, &it->partner, 0, NULL) == 1)
         return 1;
     error_set(error, "libfabric's provider %s cannot reach the partner's address", it->provider);
@@ -148,10 +149,11 @@ static struct link *fabric_open(const struct opening *opening, struct error *err
         close(opening->socket);
         return NULL;
     }
-    it->packets.link = (struct link){&fabric_transport, opening->socket, .provider = it->provider};
-    it->packets.carrier = &CARRIER;
+    packets_start(&it->packets, &fabric_transport, &CARRIER, opening);
+    it->packets.link.provider = it->provider;
+    it->packets.carrier_reads_socket = true;
     struct endpoint *const endpoint = &it->endpoint;
-    if (!endpoint_open(endpoint, opening->provider, error) ||
+    if (!endpoint_open(endpoint, opening->provider, opening->socket, error) ||
         !endpoint_register(endpoint, it->packets.packets, sizeof it->packets.packets,
                            &it->regions[REGION_PACKETS], error) ||
         !endpoint_check(endpoint,
@@ -162,9 +164,8 @@ static struct link *fabric_open(const struct opening *opening, struct error *err
         fabric_close(&it->packets.link);
         return NULL;
     }
-    it->packets.longest = (int64_t)(endpoint->info->ep_attr->max_msg_size < GIBI
-                                        ? endpoint->info->ep_attr->max_msg_size
-                                        : GIBI);
+    if (endpoint->info->ep_attr->max_msg_size < (size_t)it->packets.longest)
+        it->packets.longest = (int64_t)endpoint->info->ep_attr->max_msg_size;
     snprintf(it->provider, sizeof it->provider, "%s", endpoint->info->fabric_attr->prov_name);
     it->packets.link.device = endpoint->info->domain_attr->name;
     if (endpoint->info->nic != NULL && endpoint->info->nic->link_attr != NULL)
@@ -175,14 +176,13 @@ static struct link *fabric_open(const struct opening *opening, struct error *err
 static bool fabric_works(const char *provider, struct error *error)
 {
     struct endpoint endpoint = {0};
-    const bool works = endpoint_open(&endpoint, provider, error);
+    const bool works = endpoint_open(&endpoint, provider, -1, error);
     endpoint_close(&endpoint, NULL, 0);
     return works;
 }
 
 const struct transport fabric_transport = {
     .name = "fabric",
-    .must_be_polled = true,
     .works = fabric_works,
     .open = fabric_open,
     .send = packets_send,

@@ -1,5 +1,7 @@
 #include "transports/fabric_endpoint.h"
 
+#include "transports/socket.h"
+
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,7 +46,7 @@ static bool endpoint_find(struct endpoint *endpoint, const char *provider, struc
         return FAIL(error, "out of memory");
     describe_needs(hints);
     hints->fabric_attr->prov_name = provider != NULL ? strdup(provider) : NULL;
-    const int code = get_info(API, NULL, NULL, 0, hints, &endpoint->info);
+    const int code = get_info(API, NULL, NULL, 0, hints, &endpoint->offers);
     endpoint->free_info(hints);
     return code == 0 || FAIL(error,
                              "libfabric has no provider%s%s with reliable tagged endpoints here "
@@ -52,12 +54,26 @@ static bool endpoint_find(struct endpoint *endpoint, const char *provider, struc
                              provider != NULL ? " " : "", provider != NULL ? provider : "");
 }
 
-bool endpoint_open(struct endpoint *it, const char *provider, struct error *error)
+static struct fi_info *offer_beside(struct fi_info *offers, int socket)
+{
+    for (struct fi_info *offer = offers; offer != NULL; offer = offer->next) {
+        const bool is_internet =
+            offer->addr_format == FI_SOCKADDR_IN || offer->addr_format == FI_SOCKADDR_IN6;
+        if (strcmp(offer->fabric_attr->prov_name, offers->fabric_attr->prov_name) == 0 &&
+            is_internet && socket_has_address(socket, offer->src_addr))
+            return offer;
+    }
+    return offers;
+}
+
+bool endpoint_open(struct endpoint *it, const char *provider, int socket, struct error *error)
 {
     struct fi_av_attr addresses = {.count = 1};
     struct fi_cq_attr completions = {.format = FI_CQ_FORMAT_CONTEXT, .size = 64};
-    return endpoint_find(it, provider, error) &&
-           endpoint_check(it, it->open_fabric(it->info->fabric_attr, &it->fabric, NULL),
+    if (!endpoint_find(it, provider, error))
+        return false;
+    it->info = offer_beside(it->offers, socket);
+    return endpoint_check(it, it->open_fabric(it->info->fabric_attr, &it->fabric, NULL),
                           "fi_fabric", error) &&
            endpoint_check(it, fi_domain(it->fabric, it->info, &it->domain, NULL), "fi_domain",
                           error) &&
@@ -115,6 +131,6 @@ void endpoint_close(struct endpoint *it, struct fid_mr *const *regions, int coun
         fi_close(&it->domain->fid);
     if (it->fabric != NULL)
         fi_close(&it->fabric->fid);
-    if (it->info != NULL)
-        it->free_info(it->info);
+    if (it->offers != NULL)
+        it->free_info(it->offers);
 }

@@ -13,7 +13,7 @@ struct endpoint {
     __typeof__(fi_freeinfo) *free_info;
     __typeof__(fi_fabric) *open_fabric;
     __typeof__(fi_strerror) *explain;
-    struct fi_info *info;
+    struct fi_info *offers, *info;
     struct fid_fabric *fabric;
     struct fid_domain *domain;
     struct fid_av *addresses;
@@ -22,8 +22,10 @@ struct endpoint {
     uint64_t next_key;
 };
 
-/* Starts from a zeroed struct. A NULL provider means libfabric's first choice. */
-bool endpoint_open(struct endpoint *endpoint, const char *provider, struct error *error);
+/* Starts from a zeroed struct. A NULL provider means libfabric's first choice. Of that
+ * provider's devices, it takes the one with the socket's own address if there is one. */
+bool endpoint_open(struct endpoint *endpoint, const char *provider, int socket,
+                   struct error *error);
 /* Sets *region to NULL where the provider needs no registration. */
 bool endpoint_register(struct endpoint *endpoint, void *data, size_t bytes, struct fid_mr **region,
                        struct error *error);

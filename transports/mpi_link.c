@@ -3,7 +3,6 @@
 #include "common/clock.h"
 #include "transports/packets.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -49,9 +48,8 @@ static struct link *mpi_open(const struct opening *opening, struct error *error)
         close(opening->socket);
         return NULL;
     }
-    it->packets.link = (struct link){&mpi_transport, opening->socket, .provider = "mpi"};
-    it->packets.carrier = &CARRIER;
-    it->packets.longest = INT_MAX;
+    packets_start(&it->packets, &mpi_transport, &CARRIER, opening);
+    it->packets.link.provider = "mpi";
     it->route = *(const struct mpi_route *)opening->route;
     return &it->packets.link;
 }
@@ -82,7 +80,6 @@ static void mpi_close(struct link *link)
 
 const struct transport mpi_transport = {
     .name = "mpi",
-    .must_be_polled = true,
     .open = mpi_open,
     .send = packets_send,
     .receive = packets_receive,

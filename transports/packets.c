@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/numbers.h"
+#include "transports/socket.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -13,14 +14,65 @@
 #include <unistd.h>
 
 #define ROOM ((int64_t)sizeof((struct packet *)NULL)->data)
-#define LONGEST GIBI
 #define LINGER_SECONDS 0.3 /* the socket's end can overtake the carrier's last packets */
 #define FINISH_SECONDS 2
+#define RING_SECONDS 0.02 /* a sender rings this often, and its partner stays awake for longer */
+#define AWAKE_SECONDS 0.1
 
+/* A carrier may hold any number of packets that nobody asked for, so only credit bounds them. */
+enum { PACKETS_AHEAD = 256, PACKETS_PER_CREDIT = 128 };
+
+static const char CREDIT = 'c';
+static const char DOORBELL = 'd';
+
+void packets_start(struct packet_link *link, const struct transport *transport,
+                   const struct carrier *carrier, const struct opening *opening)
+{
+    socket_tune(opening->socket);
+    link->link = (struct link){transport, .socket = opening->socket};
+    link->carrier = carrier;
+    link->longest = opening->piece_bytes > 0 ? opening->piece_bytes : GIBI;
+}
+
+static bool tell(const struct packet_link *it, const char *control)
+{
+    return send(it->link.socket, control, 1, MSG_DONTWAIT | MSG_NOSIGNAL) == 1;
+}
+
+static void hear_control(struct packet_link *it)
+{
+    char control[64];
+    const ssize_t heard = recv(it->link.socket, control, sizeof control,
+                               MSG_DONTWAIT | (it->carrier_reads_socket ? MSG_PEEK : 0));
+    if (it->gone_since == 0 && (heard == 0 || (heard < 0 && errno != EAGAIN && errno != EINTR)))
+        it->gone_since = clock_seconds();
+    if (heard > 0)
+        it->awake_until = clock_seconds() + AWAKE_SECONDS;
+    for (ssize_t i = 0; i < heard && !it->carrier_reads_socket; i++)
+        it->credit_heard += control[i] == CREDIT ? PACKETS_PER_CREDIT : 0;
+}
+
+static bool has_credit(struct packet_link *it)
+{
+    if (it->sent >= it->credit_heard + PACKETS_AHEAD)
+        hear_control(it);
+    return it->sent < it->credit_heard + PACKETS_AHEAD;
+}
+
+static bool owes_credit(const struct packet_link *it)
+{
+    return it->read >= it->credit_given + PACKETS_PER_CREDIT;
+}
+
+/* Also when it must be tried again: the carrier may need both ends to make its connection. */
 static int post(struct packet_link *it, int slot, void *data, int64_t bytes, struct error *error)
 {
     const int posted = it->carrier->post(it, slot, data, bytes, error);
     it->busy[slot] = posted > 0;
+    if (slot_sends(slot) && clock_seconds() > it->rang_at + RING_SECONDS) {
+        it->rang_at = clock_seconds();
+        tell(it, &DOORBELL);
+    }
     return posted;
 }
 
@@ -60,13 +112,14 @@ int64_t packets_send(struct link *link, const void *head, int64_t head_bytes, co
         return send_long(it, body, error);
     const int slot = SLOT_SEND + (int)(it->sent % PACKET_DEPTH);
     int outcome = is_free(it, slot, error);
+    if (outcome > 0 && !has_credit(it))
+        outcome = 0;
     if (outcome <= 0)
         return stalled(it, outcome, error);
     struct packet *const packet = &it->packets[slot];
     const bool fits = head_bytes + body_bytes <= ROOM;
     packet->bytes = (int32_t)(fits ? head_bytes + body_bytes : smaller(head_bytes, ROOM));
-    packet->long_bytes =
-        fits || head_bytes > ROOM ? 0 : (int32_t)smaller(body_bytes, smaller(it->longest, LONGEST));
+    packet->long_bytes = fits || head_bytes > ROOM ? 0 : (int32_t)smaller(body_bytes, it->longest);
     if (head_bytes > 0)
         memcpy(packet->data, head, (size_t)smaller(head_bytes, ROOM));
     if (fits && body_bytes > 0)
@@ -128,12 +181,14 @@ int64_t packets_receive(struct link *link, void *data, int64_t capacity, struct 
     if (it->long_in > 0)
         return receive_long(it, data, capacity, error);
     const int slot = SLOT_RECEIVE + (int)(it->read % PACKET_DEPTH);
+    if (owes_credit(it) && tell(it, &CREDIT))
+        it->credit_given += PACKETS_PER_CREDIT;
     const int outcome = await_packet(it, slot, error);
     if (outcome <= 0)
         return stalled(it, outcome, error);
     const struct packet *const packet = &it->packets[slot];
     if (packet->bytes < 0 || packet->bytes > ROOM || packet->long_bytes < 0 ||
-        packet->long_bytes > LONGEST) {
+        packet->long_bytes > it->longest) {
         error_set(error, "the partner sent a packet of an impossible length");
         return -1;
     }
@@ -148,20 +203,21 @@ int64_t packets_receive(struct link *link, void *data, int64_t capacity, struct 
     return bytes;
 }
 
-/* Carriers move a long message only while they are polled. */
+/* Carriers move a message only while they are polled, at both ends. */
 short packets_arm(struct link *link, int wants)
 {
-    const struct packet_link *const it = (struct packet_link *)link;
-    (void)wants;
-    return it->busy[SLOT_LONG_RECEIVE] ? 0 : POLLIN;
+    struct packet_link *const it = (struct packet_link *)link;
+    struct error unheard;
+    bool busy = it->long_out > 0 || owes_credit(it) || ((wants & WANT_SEND) && has_credit(it));
+    for (int slot = SLOT_SEND; slot < SLOT_RECEIVE && !busy; slot++)
+        busy = is_free(it, slot, &unheard) == 0;
+    link->must_be_polled = busy || clock_seconds() < it->awake_until;
+    return it->long_in > 0 && (wants & WANT_RECEIVE) ? 0 : POLLIN;
 }
 
 void packets_disarm(struct link *link)
 {
-    struct packet_link *const it = (struct packet_link *)link;
-    const ssize_t heard = recv(link->socket, (char[1]){0}, 1, MSG_DONTWAIT | MSG_PEEK);
-    if (it->gone_since == 0 && (heard == 0 || (heard < 0 && errno != EAGAIN && errno != EINTR)))
-        it->gone_since = clock_seconds();
+    hear_control((struct packet_link *)link);
 }
 
 void packets_finish(struct packet_link *link)

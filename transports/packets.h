@@ -1,6 +1,7 @@
 /* A byte stream over a carrier of messages, such as libfabric or MPI. Short writes are copied into
  * packets. A long one is announced in a packet, and then goes from the sender's buffer to the
- * receiver's with no copy. The socket only tells of the partner's end. */
+ * receiver's with no copy. Control goes apart, over the socket: credit for more packets, a doorbell
+ * that lets an idle partner sleep, and the partner's end. */
 #ifndef TRANSPORTS_PACKETS_H
 #define TRANSPORTS_PACKETS_H
 
@@ -32,14 +33,17 @@ struct packet {
     char data[PACKET_BYTES - 8];
 };
 
-/* The first member of a carrier's own state, which sets the first three and zeroes the rest. */
+/* The first member of a carrier's own state, zeroed before packets_start. */
 struct packet_link {
     struct link link;
     const struct carrier *carrier;
-    int64_t longest; /* message that the carrier takes */
+    int64_t longest;           /* message that either end takes; a carrier may lower it */
+    bool carrier_reads_socket; /* it has yet to read something that comes before control */
 
     bool busy[SLOT_COUNT];
-    int64_t sent, posted, read; /* packets */
+    int64_t sent, posted, read;         /* packets */
+    int64_t credit_heard, credit_given; /* packets */
+    double rang_at, awake_until;
     int64_t read_of_packet;
     int64_t long_out, long_in;
     char *spill; /* holds a long write that was read with too small a buffer */
@@ -53,6 +57,8 @@ static inline bool slot_sends(int slot)
     return slot < SLOT_RECEIVE || slot == SLOT_LONG_SEND;
 }
 
+void packets_start(struct packet_link *link, const struct transport *transport,
+                   const struct carrier *carrier, const struct opening *opening);
 /* For a carrier's struct transport. */
 int64_t packets_send(struct link *link, const void *head, int64_t head_bytes, const void *body,
                      int64_t body_bytes, struct error *error);

@@ -2,8 +2,8 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
+#include "transports/doorway.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
@@ -13,8 +13,6 @@
 #include <unistd.h>
 
 #define PROTOCOL "1"
-
-enum { MOST_CALLERS = 16 };
 
 bool invitation_parse(const char *text, struct invitation *invitation, struct error *error)
 {
@@ -59,81 +57,40 @@ static bool invitation_write(const char *path, struct invitation *invitation, st
     return written;
 }
 
-struct caller {
-    int socket;
-    size_t heard;
-    char token[TOKEN_LENGTH];
+struct host {
+    struct invitation invitation;
+    int partner;
 };
 
-static void hang_up(struct caller *caller)
+static bool admit(void *owner, int socket, const char *token)
 {
-    if (caller->socket >= 0)
-        close(caller->socket);
-    *caller = (struct caller){.socket = -1};
-}
-
-static bool shows_token(struct caller *caller, const char *token)
-{
-    const ssize_t bytes =
-        recv(caller->socket, caller->token + caller->heard, TOKEN_LENGTH - caller->heard, 0);
-    if (bytes < 0 && errno == EAGAIN)
+    struct host *const host = owner;
+    if (host->partner >= 0 || !token_matches(token, host->invitation.token))
         return false;
-    if (bytes > 0 && (caller->heard += (size_t)bytes) < TOKEN_LENGTH)
-        return false;
-    if (bytes > 0 && token_matches(caller->token, token))
-        return true;
-    hang_up(caller);
-    return false;
-}
-
-/* Callers are heard side by side, so a silent one delays nobody; the oldest makes room. */
-static int admit(int listener, const char *token, double deadline)
-{
-    struct caller callers[MOST_CALLERS];
-    for (int i = 0; i < MOST_CALLERS; i++)
-        callers[i] = (struct caller){.socket = -1};
-    int admitted = -1;
-    for (int oldest = 0; admitted < 0 && clock_seconds() < deadline;) {
-        struct pollfd sockets[MOST_CALLERS + 1] = {[MOST_CALLERS] = {listener, POLLIN, 0}};
-        for (int i = 0; i < MOST_CALLERS; i++)
-            sockets[i] = (struct pollfd){callers[i].socket, POLLIN, 0};
-        poll(sockets, MOST_CALLERS + 1, milliseconds_until(deadline, 1000));
-        for (int i = 0; i < MOST_CALLERS && admitted < 0; i++) {
-            if (sockets[i].revents != 0 && shows_token(&callers[i], token)) {
-                admitted = callers[i].socket;
-                callers[i].socket = -1;
-            }
-        }
-        if (sockets[MOST_CALLERS].revents != 0) {
-            hang_up(&callers[oldest]);
-            callers[oldest].socket = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-            oldest = (oldest + 1) % MOST_CALLERS;
-        }
-    }
-    for (int i = 0; i < MOST_CALLERS; i++)
-        hang_up(&callers[i]);
-    return admitted;
+    host->partner = socket;
+    send(socket, "+", 1, MSG_NOSIGNAL);
+    return true;
 }
 
 static int accept_partner(const struct rendezvous *rendezvous, bool local, struct error *error)
 {
-    struct invitation invitation = {0};
-    snprintf(invitation.address.host, sizeof invitation.address.host, "%s",
-             local ? SOCKET_LOCAL : rendezvous->host);
-    const int listener = socket_listen(&invitation.address, error);
-    if (listener < 0)
-        return -1;
-    int partner = -1;
-    if (invitation_write(rendezvous->path, &invitation, error)) {
-        partner = admit(listener, invitation.token, rendezvous->deadline);
+    struct host host = {.partner = -1};
+    struct address *const address = &host.invitation.address;
+    snprintf(address->host, sizeof address->host, "%s", local ? SOCKET_LOCAL : rendezvous->host);
+    struct doorway doorway = {TOKEN_LENGTH, admit, .owner = &host};
+    if (doorway_listen(&doorway, address, error) &&
+        invitation_write(rendezvous->path, &host.invitation, error)) {
+        while (!doorway_serve(&doorway) && clock_seconds() < rendezvous->deadline) {
+            struct pollfd sockets[DOORWAY_SOCKETS];
+            poll(sockets, (nfds_t)doorway_sockets(&doorway, sockets),
+                 milliseconds_until(rendezvous->deadline, 1000));
+        }
         unlink(rendezvous->path);
-        if (partner < 0)
+        if (host.partner < 0)
             error_set(error, "no partner came to %s by the deadline", rendezvous->path);
-        else
-            send(partner, "+", 1, MSG_NOSIGNAL);
     }
-    close(listener);
-    return partner;
+    doorway_close(&doorway);
+    return host.partner;
 }
 
 static int try_call(const struct rendezvous *rendezvous, struct error *error)
@@ -173,12 +130,10 @@ int rendezvous_socket(const struct rendezvous *rendezvous, bool local, struct er
                                : call_partner(rendezvous, error);
 }
 
-struct link *rendezvous_link(const struct rendezvous *rendezvous, const struct transport *transport,
+struct link *rendezvous_link(const struct rendezvous *rendezvous, const char *transport,
                              struct error *error)
 {
-    const int socket = rendezvous_socket(rendezvous, transport->same_host_only, error);
-    return socket < 0 ? NULL
-                      : transport->open(&(struct opening){socket, rendezvous->accepts,
-                                                          rendezvous->deadline, NULL, NULL},
-                                        error);
+    const int socket = rendezvous_socket(rendezvous, transport_stays_on_host(transport), error);
+    const struct opening opening = {socket, rendezvous->accepts, .deadline = rendezvous->deadline};
+    return socket < 0 ? NULL : link_open(transport, opening, error);
 }

@@ -26,7 +26,7 @@ bool invitation_parse(const char *text, struct invitation *invitation, struct er
 /* A connected, non-blocking socket, or -1. */
 int rendezvous_socket(const struct rendezvous *rendezvous, bool local, struct error *error);
 /* A link, or NULL. */
-struct link *rendezvous_link(const struct rendezvous *rendezvous, const struct transport *transport,
+struct link *rendezvous_link(const struct rendezvous *rendezvous, const char *transport,
                              struct error *error);
 
 #endif

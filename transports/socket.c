@@ -16,6 +16,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#define MOST_UNANSWERED 5 /* tries in a row: six seconds or so */
 #define SOCKET_KIND (SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC)
 
 struct endpoint {
@@ -150,7 +151,7 @@ int socket_listen(struct address *address, struct error *error)
     return listener;
 }
 
-int socket_dial(const struct address *address, double deadline, struct error *error)
+int socket_start_dial(const struct address *address, struct error *error)
 {
     struct endpoint endpoint = {0};
     if (!resolve(address, &endpoint, error))
@@ -159,12 +160,61 @@ int socket_dial(const struct address *address, double deadline, struct error *er
     if (dialled < 0 ||
         (connect(dialled, &endpoint.any, endpoint.bytes) != 0 && errno != EINPROGRESS))
         return give_up(dialled, "connect to", address, error);
-    int problem = ETIMEDOUT;
-    socklen_t bytes = sizeof problem;
-    if (socket_await(dialled, POLLOUT, deadline))
-        getsockopt(dialled, SOL_SOCKET, SO_ERROR, &problem, &bytes);
+    return dialled;
+}
+
+bool socket_has_connected(int socket)
+{
+    int problem = 0;
+    getsockopt(socket, SOL_SOCKET, SO_ERROR, &problem, &(socklen_t){sizeof problem});
     errno = problem;
-    return problem == 0 ? dialled : give_up(dialled, "connect to", address, error);
+    return problem == 0;
+}
+
+int socket_dial(const struct address *address, double deadline, struct error *error)
+{
+    const int dialled = socket_start_dial(address, error);
+    if (dialled < 0)
+        return -1;
+    const bool answered = socket_await(dialled, POLLOUT, deadline);
+    errno = ETIMEDOUT;
+    return answered && socket_has_connected(dialled)
+               ? dialled
+               : give_up(dialled, "connect to", address, error);
+}
+
+static bool own_host(int socket, struct address *spelled)
+{
+    struct endpoint own = {.bytes = sizeof own.local};
+    if (getsockname(socket, &own.any, &own.bytes) != 0 || !spell(&own.any, spelled))
+        return false;
+    if (strncmp(spelled->host, "::ffff:", 7) == 0)
+        memmove(spelled->host, spelled->host + 7, sizeof spelled->host - 7);
+    return true;
+}
+
+bool socket_has_address(int socket, const struct sockaddr *address)
+{
+    struct address own;
+    struct address other;
+    return own_host(socket, &own) && spell(address, &other) && strcmp(own.host, other.host) == 0;
+}
+
+void socket_keep_watch(int socket)
+{
+    setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &(int){2}, sizeof(int));
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &(int){1}, sizeof(int));
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPCNT, &(int){MOST_UNANSWERED}, sizeof(int));
+}
+
+/* TCP_USER_TIMEOUT would also break the socket to a receiver that is alive but does not read. */
+void socket_break_if_unanswered(int socket)
+{
+    struct tcp_info info = {0};
+    getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    if (info.tcpi_retransmits >= MOST_UNANSWERED || info.tcpi_probes >= MOST_UNANSWERED)
+        shutdown(socket, SHUT_RDWR);
 }
 
 /* Within one host there is no congestion, and an algorithm that paces, such as BBR, only slows the
@@ -205,20 +255,17 @@ static double stated_rate(const char *device)
 
 bool socket_port(int socket, struct port *port)
 {
-    struct endpoint own = {.bytes = sizeof own.local};
-    struct address wanted;
+    struct address own;
     struct ifaddrs *interfaces = NULL;
     *port = (struct port){0};
-    if (getsockname(socket, &own.any, &own.bytes) != 0 || !spell(&own.any, &wanted) ||
-        getifaddrs(&interfaces) != 0)
+    if (!own_host(socket, &own) || getifaddrs(&interfaces) != 0)
         return false;
-    const char *const host = wanted.host + (strncmp(wanted.host, "::ffff:", 7) == 0 ? 7 : 0);
     for (const struct ifaddrs *entry = interfaces; entry != NULL; entry = entry->ifa_next) {
         struct address spelled;
         if (!spell(entry->ifa_addr, &spelled))
             continue;
         const double rate = stated_rate(entry->ifa_name);
-        if (strcmp(spelled.host, host) == 0) {
+        if (strcmp(spelled.host, own.host) == 0) {
             snprintf(port->device, sizeof port->device, "%s", entry->ifa_name);
             port->bytes_per_second = rate;
         }

@@ -6,6 +6,7 @@
 #include "common/error.h"
 
 #include <net/if.h>
+#include <sys/socket.h>
 
 /* The host of a local socket. */
 #define SOCKET_LOCAL "@"
@@ -22,10 +23,19 @@ bool socket_host_of_interface(const char *interface, struct address *address, st
  * address alone. These two return -1 on failure. */
 int socket_listen(struct address *address, struct error *error);
 int socket_dial(const struct address *address, double deadline, struct error *error);
+/* Dialling in two steps: once the socket is ready for POLLOUT, ask whether it has connected. */
+int socket_start_dial(const struct address *address, struct error *error);
+bool socket_has_connected(int socket);
 
 /* Sets a connected TCP socket up for messages. */
 void socket_tune(int socket);
 bool socket_await(int socket, short events, double deadline);
+bool socket_has_address(int socket, const struct sockaddr *address);
+
+/* A host that vanishes closes nothing. After the first call, an idle socket to it breaks within
+ * seconds; the second, made now and then, breaks one that has data on the way. */
+void socket_keep_watch(int socket);
+void socket_break_if_unanswered(int socket);
 
 /* The interface that holds a TCP socket's own address, and its rate (0 if it states none). */
 struct port {

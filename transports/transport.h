@@ -15,7 +15,8 @@ struct link {
     int socket; /* what a sleeper polls, and how a partner's death is seen */
     /* For the record. Without a device, it is the socket's. */
     const char *provider, *device;
-    double port_rate; /* bytes a second, or 0 */
+    double port_rate;    /* bytes a second, or 0 */
+    bool must_be_polled; /* since it was armed: nothing would wake a sleeper, so it only naps */
 };
 
 /* What makes a link of a connected socket. */
@@ -25,7 +26,19 @@ struct opening {
     double deadline;
     const char *provider; /* of fabric; may be NULL */
     const void *route;    /* of mpi */
+    /* The same at both ends: a power of two that bounds what moves at once, and with that the
+     * link's memory. Zero leaves it to the transport. */
+    int64_t piece_bytes;
 };
+
+#define SMALLEST_PIECE (INT64_C(1) << 12)
+#define LARGEST_PIECE (INT64_C(1) << 22)
+
+/* The bytes in flight each way on a link with such pieces. */
+static inline int64_t window_for_pieces(int64_t piece_bytes)
+{
+    return 4 * (piece_bytes > 8 * SMALLEST_PIECE ? piece_bytes : 8 * SMALLEST_PIECE);
+}
 
 enum { WANT_RECEIVE = 1, WANT_SEND = 2 };
 
@@ -34,8 +47,6 @@ enum { WANT_RECEIVE = 1, WANT_SEND = 2 };
  * A call that returned 0 may have begun to use its buffer: make it again with the same one. */
 struct transport {
     const char *name;
-    bool same_host_only;
-    bool must_be_polled; /* nothing wakes a sleeper, so it only naps */
 
     /* Optional: whether this machine offers it. */
     bool (*works)(const char *provider, struct error *error);
@@ -51,7 +62,8 @@ struct transport {
     void (*close)(struct link *link);
 
     /* Optional: lend slots of the transport's own window, to save a copy. The caller fills an
-     * empty slot and commits the bytes used, or reads a full one and releases the bytes read. */
+     * empty slot and commits the bytes used, or reads a full one and releases the bytes read.
+     * A slot is one piece long at most. */
     int64_t (*lend_empty)(struct link *link, void **slot, struct error *error);
     void (*commit)(struct link *link, int64_t bytes);
     int64_t (*lend_full)(struct link *link, const void **slot, struct error *error);
@@ -64,8 +76,10 @@ extern const struct transport fabric_transport;
 
 /* The transports that need only a socket, in a list that ends with NULL. */
 const struct transport *const *transport_list(void);
-/* NULL if there is none of that name. */
-const struct transport *transport_named(const char *name);
+/* These three take a name from that list, or fabric:PROVIDER. */
+bool transport_works(const char *name, struct error *error);
+bool transport_stays_on_host(const char *name);
+struct link *link_open(const char *name, struct opening opening, struct error *error);
 /* Accepts NULL. */
 void link_close(struct link *link);
 

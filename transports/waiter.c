@@ -24,12 +24,14 @@ void sleep_on_links(const struct watch *watches, int count, struct pollfd *socke
             sockets[others + i] = (struct pollfd){
                 .fd = link->socket, .events = link->transport->arm(link, watches[i].wants)};
             woken |= sockets[others + i].events == 0;
-            naps_only |= link->transport->must_be_polled;
+            naps_only |= link->must_be_polled;
         }
         const double seconds = fmax(0, fmin(until - clock_seconds(), naps_only  ? NAP_SECONDS
                                                                      : nap == 0 ? 1e-3
                                                                                 : 0.5));
-        if (!woken)
+        if (woken)
+            sched_yield(); /* a link that must be polled without a pause would keep the processor */
+        else
             woken = ppoll(sockets, (nfds_t)others + (nfds_t)count,
                           &(struct timespec){0, (long)(seconds * 1e9)}, NULL);
     }

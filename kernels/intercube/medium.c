@@ -77,7 +77,7 @@ static bool works(const char *transport, struct error *error)
 {
     char port[MPI_MAX_PORT_NAME];
     if (strncmp(transport, "fabric", 6) == 0)
-        return fabric_transport.works(transport[6] == ':' ? transport + 7 : NULL, error);
+        return transport_works(transport, error);
     return strcmp(transport, "ports") != 0 ||
            (open_port(port, error) && MPI_Close_port(port) == MPI_SUCCESS);
 }
@@ -169,9 +169,23 @@ static int join_through_mpi(intercube_partner *partner, int code)
     return INTERCUBE_UNSUPPORTED;
 }
 
+static int check_gates(const intercube_partner *partner)
+{
+    intercube_program *const program = partner->program;
+    for (int i = 0; i < partner->gate_count; i++) {
+        const char *const transport = partner->gates[i].transport;
+        if ((i == 0 || strcmp(transport, partner->gates[i - 1].transport) != 0) &&
+            !transport_works(transport, &program->error))
+            return INTERCUBE_UNSUPPORTED;
+    }
+    return INTERCUBE_OK;
+}
+
 int medium_settle(intercube_partner *partner)
 {
     intercube_program *const program = partner->program;
+    if (partner->bridged)
+        return collective_agree(program, check_gates(partner));
     const char *const ours = program->transport;
     const char *const theirs = partner->directory.transport;
     if (strcmp(ours, "auto") != 0 && strcmp(theirs, "auto") != 0 && strcmp(ours, theirs) != 0)

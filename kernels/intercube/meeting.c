@@ -2,12 +2,13 @@
  * during any call into the library, so programs may connect to several others in any order. A file
  * counts only once its program has answered, which passes over those left by killed runs. */
 #include "common/clock.h"
+#include "kernels/intercube/calling.h"
 #include "kernels/intercube/collective.h"
+#include "kernels/intercube/gates.h"
 #include "kernels/intercube/medium.h"
 #include "kernels/intercube/noticeboard.h"
 #include "kernels/intercube/peer.h"
 #include "kernels/intercube/progress.h"
-#include "kernels/intercube/switchboard.h"
 
 #include <errno.h>
 #include <math.h>
@@ -33,12 +34,29 @@ static void give_up(struct attempt *attempt)
     notice_release(&attempt->notice);
 }
 
+static void call_partner(intercube_partner *partner, struct attempt *attempt)
+{
+    const intercube_program *const program = partner->program;
+    const struct directory *const directory = &attempt->notice.directory;
+    if (!gates_find(partner, directory->token, &attempt->trouble))
+        return;
+    struct greeting greeting = greeting_from(program, directory->token, MEETING);
+    partner->bridged = partner->gate_count > 0;
+    const double deadline = clock_seconds() + DIAL_SECONDS;
+    attempt->socket = partner->bridged ? gates_call(partner, &greeting, deadline, &attempt->trouble)
+                                       : call_card(&program->card, directory->cards, &greeting,
+                                                   deadline, &attempt->trouble);
+    if (attempt->socket < 0)
+        error_set(&attempt->trouble, "a killed run may have left it, or it needs a gateway: %s",
+                  attempt->trouble.text);
+}
+
 /* Returns false if the partner can never be met. */
 static bool look_again(intercube_partner *partner, struct attempt *attempt)
 {
     const intercube_program *const program = partner->program;
     struct notice notice;
-    if (!noticeboard_read(program, partner->name, &notice, &attempt->trouble))
+    if (!noticeboard_read(program->prefix, partner->name, &notice, &attempt->trouble))
         return !notice.refuses;
     const bool calls = strcmp(program->name, partner->name) < 0;
     if (!calls || (attempt->socket >= 0 && strcmp(notice.text, attempt->notice.text) == 0)) {
@@ -48,10 +66,7 @@ static bool look_again(intercube_partner *partner, struct attempt *attempt)
     }
     give_up(attempt);
     attempt->notice = notice;
-    attempt->socket = switchboard_call(program, notice.directory.cards, notice.directory.token,
-                                       MEETING, clock_seconds() + DIAL_SECONDS, &attempt->trouble);
-    if (attempt->socket < 0)
-        error_set(&attempt->trouble, "a killed run may have left it: %s", attempt->trouble.text);
+    call_partner(partner, attempt);
     return true;
 }
 
@@ -89,7 +104,7 @@ static int meet(intercube_partner *partner)
     }
     give_up(&attempt);
     char path[PATH_BYTES];
-    noticeboard_path(program, partner->name, path);
+    noticeboard_path(program->prefix, partner->name, path);
     if (code == INTERCUBE_TIMEOUT)
         return REFUSE(program, code, "%s did not come to %s within %g s (%s)", partner->name, path,
                       program->timeout_seconds, attempt.trouble.text);
@@ -121,6 +136,23 @@ static int learn_directory(intercube_partner *partner)
     return collective_agree(program, code);
 }
 
+static int learn_gates(intercube_partner *partner)
+{
+    intercube_program *const program = partner->program;
+    char *gates = (char *)partner->gates;
+    int64_t bytes = partner->bridged ? partner->gate_count * (int64_t)sizeof(struct gate) : 0;
+    const int code = collective_spread_copy(program, &gates, &bytes);
+    if (code != INTERCUBE_OK) {
+        collective_free(program, gates);
+        gates = NULL;
+        bytes = 0;
+    }
+    partner->gates = (struct gate *)gates;
+    partner->gate_count = (int)(bytes / (int64_t)sizeof(struct gate));
+    partner->bridged = partner->gate_count > 0;
+    return code;
+}
+
 int intercube_connect(intercube_program *program, const char *name, intercube_partner **connected)
 {
     *connected = NULL;
@@ -136,6 +168,8 @@ int intercube_connect(intercube_program *program, const char *name, intercube_pa
         int code = collective_agree(program, program->rank == 0 ? meet(partner) : INTERCUBE_OK);
         if (code == INTERCUBE_OK)
             code = learn_directory(partner);
+        if (code == INTERCUBE_OK)
+            code = learn_gates(partner);
         if (code == INTERCUBE_OK)
             code = medium_settle(partner);
         if (code != INTERCUBE_OK)

@@ -184,7 +184,7 @@ static void poll_for(intercube_partner *partner, int rank)
     enum { POLLS_BEFORE_WATCHING = 256 };
     const struct peer *const peer = rank >= 0 ? partner->peers[rank] : NULL;
     if (peer == NULL || peer->in == NULL)
-        switchboard_serve(partner->program);
+        doorway_serve(&partner->program->doorway);
     if (!progress_all(partner->program) && ++partner->idle_polls % POLLS_BEFORE_WATCHING == 0)
         progress_watch(partner, rank);
 }

@@ -40,7 +40,7 @@ static bool make_room_to_sleep(intercube_program *program, size_t channels)
     struct watch *const watches = realloc(program->watches, channels * sizeof *watches);
     program->watches = watches != NULL ? watches : program->watches;
     struct pollfd *const sockets =
-        realloc(program->sockets, (channels + MOST_CALLERS + 2) * sizeof *sockets);
+        realloc(program->sockets, (channels + DOORWAY_SOCKETS) * sizeof *sockets);
     program->sockets = sockets != NULL ? sockets : program->sockets;
     return watches != NULL && sockets != NULL;
 }
@@ -153,5 +153,6 @@ void partner_free(intercube_partner *partner)
     free(partner->peers);
     free(partner->directory.cards);
     free(partner->met);
+    free(partner->gates);
     free(partner);
 }

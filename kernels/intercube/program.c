@@ -1,5 +1,6 @@
 /* Joining and leaving. */
 #include "kernels/intercube/collective.h"
+#include "kernels/intercube/gates.h"
 #include "kernels/intercube/medium.h"
 #include "kernels/intercube/noticeboard.h"
 #include "kernels/intercube/peer.h"
@@ -13,16 +14,10 @@
 
 #define DEFAULT_TIMEOUT_SECONDS 300
 
-static const char *setting(const char *given, const char *variable, const char *otherwise)
-{
-    const char *const value = given != NULL ? given : getenv(variable);
-    return value != NULL && *value != '\0' ? value : otherwise;
-}
-
 /* The caller's locale may have a decimal comma. */
 static int read_timeout(intercube_program *program, double given)
 {
-    const char *const text = setting(NULL, "INTERCUBE_TIMEOUT", NULL);
+    const char *const text = setting_or(NULL, "INTERCUBE_TIMEOUT", NULL);
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     char *end = "";
     const double seconds = given != 0     ? given
@@ -36,29 +31,36 @@ static int read_timeout(intercube_program *program, double given)
     return INTERCUBE_OK;
 }
 
+static int read_gateways(intercube_program *program)
+{
+    const char *const text = setting_or(NULL, "INTERCUBE_GATEWAYS", NULL);
+    char *end = "";
+    const long count = text != NULL ? strtol(text, &end, 10) : -1;
+    if (text != NULL && (count < 0 || count > MOST_GATEWAYS || end == text || *end != '\0'))
+        return REFUSE(program, INTERCUBE_INVALID,
+                      "INTERCUBE_GATEWAYS must be a number from 0 to %d", MOST_GATEWAYS);
+    program->gateways = (int)count;
+    return INTERCUBE_OK;
+}
+
 static int read_options(intercube_program *program, const char *name,
                         const intercube_options *options)
 {
-    const char *const folder = setting(options->folder, "INTERCUBE_FOLDER", ".");
-    const char *const run = setting(options->run, "INTERCUBE_RUN", NULL);
-    if (name == NULL || !wire_name_is_valid(name) || (run != NULL && !wire_name_is_valid(run)))
+    if (name == NULL || !wire_name_is_valid(name))
         return REFUSE(program, INTERCUBE_INVALID,
                       "a name has from 1 to 63 letters, digits, '_' and '-'");
     snprintf(program->name, NAME_BYTES, "%s", name);
-    char whole[PATH_MAX]; /* the program may change its folder later */
-    if (realpath(folder, whole) == NULL || strlen(whole) + NAME_BYTES + 2 >= PATH_MAX) {
-        error_set_errno(&program->error, "cannot use the folder %s", folder);
-        return INTERCUBE_SYSTEM;
-    }
-    snprintf(program->prefix, PATH_MAX, "%.*s/%.63s%s", PATH_MAX - NAME_BYTES - 3, whole,
-             run != NULL ? run : "", run != NULL ? "." : "");
-    const int code = read_timeout(program, options->timeout_seconds);
+    int code = noticeboard_locate(options->folder, options->run, program->prefix, &program->error);
+    if (code == INTERCUBE_OK)
+        code = read_timeout(program, options->timeout_seconds);
+    if (code == INTERCUBE_OK)
+        code = read_gateways(program);
     if (code != INTERCUBE_OK)
         return code;
-    if (!medium_parse(setting(options->transport, "INTERCUBE_TRANSPORT", "auto"),
+    if (!medium_parse(setting_or(options->transport, "INTERCUBE_TRANSPORT", "auto"),
                       program->transport, &program->error))
         return INTERCUBE_INVALID;
-    return switchboard_open(program, setting(options->interface, "INTERCUBE_INTERFACE", NULL))
+    return switchboard_open(program, setting_or(options->interface, "INTERCUBE_INTERFACE", NULL))
                ? INTERCUBE_OK
                : INTERCUBE_SYSTEM;
 }
@@ -86,8 +88,11 @@ static int publish(intercube_program *program, int code)
     memcpy(directory.token, program->token, TOKEN_BYTES);
     memcpy(directory.transport, program->transport, NAME_BYTES);
     if (code == INTERCUBE_OK)
-        code = collective_agree(program, program->rank == 0 ? noticeboard_post(program, &directory)
-                                                            : INTERCUBE_OK);
+        code = collective_agree(program,
+                                program->rank == 0
+                                    ? noticeboard_post(program->prefix, program->name, &directory,
+                                                       &program->file, &program->error)
+                                    : INTERCUBE_OK);
     collective_free(program, directory.cards);
     return code;
 }
@@ -100,9 +105,7 @@ int intercube_join(const char *name, MPI_Comm comm, const intercube_options *opt
         return INTERCUBE_SYSTEM;
     program->timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
     program->comm = MPI_COMM_NULL;
-    program->file = program->listeners[0] = program->listeners[1] = -1;
-    for (int i = 0; i < MOST_CALLERS; i++)
-        program->callers[i].socket = -1;
+    program->file = -1;
     int started = 0;
     MPI_Initialized(&started);
     if (!started || comm == MPI_COMM_NULL)
@@ -129,7 +132,7 @@ int intercube_join(const char *name, MPI_Comm comm, const intercube_options *opt
 static int say_goodbyes(intercube_program *program)
 {
     struct patience patience = {.program = program};
-    switchboard_serve(program);
+    doorway_serve(&program->doorway);
     for (bool waiting = true; waiting;) {
         waiting = false;
         struct peer *peer = NULL;
@@ -148,9 +151,9 @@ int intercube_leave(intercube_program *program)
 {
     if (program == NULL)
         return INTERCUBE_OK;
-    noticeboard_withdraw(program);
+    noticeboard_withdraw(program->prefix, program->name, &program->file);
     const int code = program->joined ? say_goodbyes(program) : INTERCUBE_OK;
-    switchboard_close(program);
+    doorway_close(&program->doorway);
     for (intercube_partner *partner = SLIST_FIRST(&program->partners), *after = NULL;
          partner != NULL; partner = after) {
         after = SLIST_NEXT(partner, next);

@@ -22,23 +22,29 @@ static bool settle(struct peer *peer)
 {
     if (!peer->ending || peer->gone || peer_has_channel(peer))
         return false;
-    switchboard_serve(peer->partner->program);
+    doorway_serve(&peer->partner->program->doorway);
     if (!peer_has_channel(peer))
         peer_end(peer, peer->reason.text);
     return true;
 }
 
+static void look_for_end(const struct peer *peer, struct link *link)
+{
+    if (link != NULL && peer->partner->bridged)
+        socket_break_if_unanswered(link->socket);
+    if (link != NULL)
+        link->transport->disarm(link);
+}
+
 bool progress_all(intercube_program *program)
 {
     const bool serves = program->rounds++ % FULL_ROUNDS_PER_SERVICE == 0;
-    bool moved = serves && switchboard_serve(program);
+    bool moved = serves && doorway_serve(&program->doorway);
     struct peer *peer = NULL;
     SLIST_FOREACH (peer, &program->peers, next) {
         for (struct channel *channel = peer->channels; serves && channel < peer->channels + 2;
              channel++) {
-            if (channel->link !=
-                NULL) /* looks for the partner's end, for callers that never sleep */
-                channel->link->transport->disarm(channel->link);
+            look_for_end(peer, channel->link);
         }
         moved |= peer_progress(peer);
         moved |= settle(peer);
@@ -59,9 +65,9 @@ void progress_watch(intercube_partner *partner, int rank)
     }
 }
 
-static void sleep_until(intercube_program *program, double until)
+static void sleep_until(intercube_program *program, double until, bool naps)
 {
-    struct pollfd few[MOST_CALLERS + 2];
+    struct pollfd few[DOORWAY_SOCKETS];
     struct pollfd *const sockets = program->sockets != NULL ? program->sockets : few;
     int count = 0;
     struct peer *peer = NULL;
@@ -73,8 +79,11 @@ static void sleep_until(intercube_program *program, double until)
                     (struct watch){channel->link, WANT_RECEIVE | (sends ? WANT_SEND : 0)};
         }
     }
-    sleep_on_links(program->watches, count, sockets, switchboard_sockets(program, sockets), until);
-    switchboard_serve(program);
+    sleep_on_links(program->watches, count, sockets, doorway_sockets(&program->doorway, sockets),
+                   until);
+    doorway_serve(&program->doorway);
+    if (clock_seconds() >= until && !naps) /* nothing came: the next round looks for the cause */
+        program->rounds = 0;
 }
 
 static bool wait_slowly(struct patience *it)
@@ -91,7 +100,8 @@ static bool wait_slowly(struct patience *it)
     if (now - it->idle_since < AWAKE_SECONDS)
         sched_yield();
     else if (!progress_all(program))
-        sleep_until(program, fmin(deadline, now + (it->naps ? NAP_SECONDS : WATCH_SECONDS)));
+        sleep_until(program, fmin(deadline, now + (it->naps ? NAP_SECONDS : WATCH_SECONDS)),
+                    it->naps);
     else
         it->idle_since = 0;
     return now < deadline;
@@ -108,6 +118,9 @@ bool progress_wait(struct patience *patience)
     patience->idle_rounds = moved ? 0 : patience->idle_rounds + 1;
     if (moved)
         patience->idle_since = 0;
+    else if (patience->partner != NULL && patience->partner->bridged)
+        sched_yield(); /* a gateway may need this processor, and no answer comes as fast as a yield
+                        */
     return (patience->idle_rounds < ROUNDS_PER_CLOCK_READING &&
             patience->rounds % ROUNDS_PER_CLOCK_READING != 0) ||
            wait_slowly(patience);

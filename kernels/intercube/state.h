@@ -5,11 +5,10 @@
 
 #include "kernels/intercube/intercube.h"
 #include "kernels/intercube/wire.h"
+#include "transports/doorway.h"
 
 #include <limits.h>
 #include <sys/queue.h>
-
-#define MOST_CALLERS 64
 
 enum { CONTEXT_USER, CONTEXT_COLLECTIVE, CONTEXT_FIRST_INTERFACE };
 
@@ -77,6 +76,12 @@ struct peer {
     struct error reason;
 };
 
+/* How this program reaches one gateway. */
+struct gate {
+    struct card card;
+    char transport[NAME_BYTES];
+};
+
 struct intercube_partner {
     SLIST_ENTRY(intercube_partner) next;
     intercube_program *program;
@@ -85,6 +90,9 @@ struct intercube_partner {
     char *met;                  /* on the first rank: the directory's text, once the two have met */
     int meeting;                /* their socket */
     bool connected;
+    bool bridged;       /* the two met through a gateway, so all their channels go through one */
+    struct gate *gates; /* those that have answered so far */
+    int gate_count;
     char transport[NAME_BYTES];
     MPI_Comm across; /* for the transports mpi and ports */
     struct peer **peers;
@@ -95,12 +103,6 @@ struct intercube_partner {
     int collectives, interface_count;
     unsigned idle_polls;
     LIST_HEAD(, intercube_interface) interfaces;
-};
-
-struct caller {
-    int socket;
-    size_t heard;
-    char text[GREETING_BYTES];
 };
 
 /* How a collective step went. */
@@ -124,10 +126,9 @@ struct intercube_program {
     char token[TOKEN_BYTES];
     char transport[NAME_BYTES];
     struct card card;
-    int file;         /* the rendezvous file, which the first rank keeps locked */
-    int listeners[2]; /* local, network */
-    struct caller callers[MOST_CALLERS];
-    int oldest_caller;
+    int gateways; /* to wait for; negative for whichever are running */
+    int file;     /* the rendezvous file, which the first rank keeps locked */
+    struct doorway doorway;
     SLIST_HEAD(, intercube_partner) partners;
     SLIST_HEAD(, peer) peers;
     int peer_count;

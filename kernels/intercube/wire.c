@@ -117,9 +117,22 @@ bool directory_parse(const char *text, struct directory *directory, int *protoco
 void greeting_format(const struct greeting *greeting, char text[GREETING_BYTES])
 {
     memset(text, 0, GREETING_BYTES);
-    snprintf(text, GREETING_BYTES, "intercube %d %s %s %s %d %d %s\n", WIRE_PROTOCOL,
-             greeting->token, greeting->name, greeting->own_token, greeting->size, greeting->rank,
-             greeting->transport);
+    const int length = snprintf(text, GREETING_BYTES, "intercube %d %s %s %s %d %d %s\n",
+                                WIRE_PROTOCOL, greeting->token, greeting->name, greeting->own_token,
+                                greeting->size, greeting->rank, greeting->transport);
+    if (greeting->bridged)
+        snprintf(text + length, (size_t)(GREETING_BYTES - length), "%d %d\n", greeting->to,
+                 greeting->piece_power);
+}
+
+static bool take_bridging(const char *text, struct greeting *greeting)
+{
+    greeting->bridged = text[1] != '\0';
+    greeting->to = greeting->piece_power = 0;
+    return !greeting->bridged ||
+           (take_number(&text, 0, MOST_PROGRAM_RANKS - 1, &greeting->to) &&
+            take_number(&text, 0, 32, &greeting->piece_power) &&
+            (greeting->piece_power == 0 || piece_power_is_valid(greeting->piece_power)));
 }
 
 bool greeting_parse(const char text[GREETING_BYTES], struct greeting *greeting)
@@ -131,7 +144,7 @@ bool greeting_parse(const char text[GREETING_BYTES], struct greeting *greeting)
            take_token(&text, greeting->own_token) &&
            take_number(&text, 1, MOST_PROGRAM_RANKS, &greeting->size) &&
            take_number(&text, 0, greeting->size - 1, &greeting->rank) &&
-           take_word(&text, greeting->transport, NAME_BYTES);
+           take_word(&text, greeting->transport, NAME_BYTES) && take_bridging(text, greeting);
 }
 
 int64_t credit_window(int senders)

@@ -44,9 +44,21 @@ struct greeting {
     char own_token[TOKEN_BYTES];
     int size, rank;
     char transport[NAME_BYTES]; /* or MEETING, between two programs' first ranks */
+    /* Only to and from a gateway. */
+    bool bridged;
+    int to;          /* the rank that is called */
+    int piece_power; /* set by the gateway: its pieces are 2 to this power */
 };
 
 #define MEETING "meeting"
+#define ROLL_CALL "roll-call" /* asks only whether a gateway is there */
+
+/* A gateway answers a greeting that it accepts with one byte, the power of its pieces. */
+static inline bool piece_power_is_valid(int power)
+{
+    return power > 0 && power < 32 && INT64_C(1) << power >= SMALLEST_PIECE &&
+           INT64_C(1) << power <= LARGEST_PIECE;
+}
 
 void greeting_format(const struct greeting *greeting, char text[GREETING_BYTES]);
 bool greeting_parse(const char text[GREETING_BYTES], struct greeting *greeting);

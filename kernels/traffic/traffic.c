@@ -127,9 +127,3 @@ int64_t traffic_wrong_messages(const struct traffic *traffic)
     }
     return traffic->wrong_messages + changed;
 }
-
-int64_t traffic_wire_bytes(const struct traffic *traffic, int64_t iterations, bool from_leader)
-{
-    const int64_t header = sizeof(struct message_header);
-    return sends_payload(traffic, from_leader) ? iterations * (header + traffic->bytes) : header;
-}

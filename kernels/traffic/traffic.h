@@ -33,7 +33,5 @@ void traffic_reset(struct traffic *traffic);
 bool traffic_run(struct traffic *traffic, int64_t iterations, struct error *error);
 /* Messages that this end got out of order, cut short or changed since the reset. */
 int64_t traffic_wrong_messages(const struct traffic *traffic);
-/* What such a run puts on the link, headers too, from the leading end or towards it. */
-int64_t traffic_wire_bytes(const struct traffic *traffic, int64_t iterations, bool from_leader);
 
 #endif

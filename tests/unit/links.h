@@ -33,7 +33,7 @@ static inline void open_ends(const struct transport *transport, struct link *end
     {
         const int end = omp_get_thread_num();
         const struct rendezvous rendezvous = {path, end == 0, "127.0.0.1", clock_seconds() + 20};
-        ends[end] = rendezvous_link(&rendezvous, transport, &(struct error){0});
+        ends[end] = rendezvous_link(&rendezvous, transport->name, &(struct error){0});
     }
     assert_true(ends[0] != NULL && ends[1] != NULL);
     assert_int_not_equal(access(path, F_OK), 0);

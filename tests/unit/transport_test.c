@@ -113,7 +113,7 @@ TEST(a_partner_that_never_comes_fails_both_roles)
     for (int accepts = 0; accepts < 2; accepts++) {
         struct error error;
         const struct rendezvous rendezvous = {path, accepts, "127.0.0.1", clock_seconds() + 0.05};
-        assert_null(rendezvous_link(&rendezvous, &tcp_transport, &error));
+        assert_null(rendezvous_link(&rendezvous, "tcp", &error));
         assert_contains(error.text, "no partner came");
         assert_int_not_equal(access(path, F_OK), 0);
     }

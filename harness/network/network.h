@@ -1,0 +1,64 @@
+/* A network is nodes, switches, cables and a routing function. The model, the testbed and the
+ * simulation all derive from it. Routes depend on the destination alone, as in a kernel's table. */
+#ifndef HARNESS_NETWORK_NETWORK_H
+#define HARNESS_NETWORK_NETWORK_H
+
+#include "common/error.h"
+
+#include <stdint.h>
+
+#define MOST_DIMENSIONS 20
+
+/* A cable is two links: link 2c leads from ends[0] to ends[1], and link 2c + 1 back. */
+struct cable {
+    int ends[2];
+    double rate; /* bytes a second, each way */
+    bool failed;
+};
+
+/* Vertices are the nodes, then the switches. */
+struct network {
+    const struct topology *topology; /* NULL for one that is wired cable by cable */
+    int dimensions, sizes[MOST_DIMENSIONS];
+    int nodes, switches;
+    bool nodes_relay;
+    struct cable *cables;
+    int cable_count;
+
+    /* From network_index. Vertex v's links, in the order of their cables, are its ports. */
+    int *first_port, *ports;
+    bool *failed; /* by vertex */
+    int *table;   /* from network_find_routes: the next link, by destination and vertex */
+};
+
+static inline int network_vertices(const struct network *network)
+{
+    return network->nodes + network->switches;
+}
+
+static inline int link_start(const struct network *network, int link)
+{
+    return network->cables[link / 2].ends[link % 2];
+}
+
+static inline int link_end(const struct network *network, int link)
+{
+    return network->cables[link / 2].ends[1 - link % 2];
+}
+
+static inline int network_port_count(const struct network *network, int vertex)
+{
+    return network->first_port[vertex + 1] - network->first_port[vertex];
+}
+
+void network_add_cable(struct network *network, int from, int to, double rate);
+/* Call once, after the last cable. */
+void network_index(struct network *network);
+/* Shortest routes around whatever has failed, each given to the least loaded link. */
+void network_find_routes(struct network *network);
+/* The link on which a vertex sends towards a node; -1 if it has no route. */
+int network_next(const struct network *network, int vertex, int destination);
+/* Accepts a zeroed struct. */
+void network_release(struct network *network);
+
+#endif

@@ -1,0 +1,137 @@
+/* Who may use the gateway. A program registers its ranks by posting its file in the run's folder,
+ * which only its owner can read. A caller shows the tokens of both programs and names a rank, never
+ * an address, so nothing but a registered rank is ever dialled. */
+#include "kernels/bridge/state.h"
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "kernels/intercube/calling.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CONNECT_SECONDS 10
+
+/* The first pairs get pieces that suit one core's cache. Later ones get smaller pieces, and with
+ * those smaller windows, so that memory grows slowly with the pairs. */
+#define USUAL_PIECE (256 * KIBI)
+#define CROWDED_PIECE (32 * KIBI)
+#define PAIRS_WITH_USUAL_PIECE 4
+
+static int choose_piece_power(const struct gateway *gateway)
+{
+    const int64_t share = USUAL_PIECE * PAIRS_WITH_USUAL_PIECE / larger(gateway->pair_count, 1);
+    const int64_t bytes = gateway->settings.piece_bytes > 0
+                              ? gateway->settings.piece_bytes
+                              : larger(CROWDED_PIECE, smaller(USUAL_PIECE, share));
+    return 63 - __builtin_clzll((unsigned long long)bytes);
+}
+
+/* The file is read again when the token is not the known one: the program may have started anew. */
+static bool has_token(struct side *side, const char *token)
+{
+    if (side->registered.cards != NULL && token_matches(token, side->registered.token))
+        return true;
+    struct notice notice;
+    if (!noticeboard_read(side->gateway->prefix, side->settings.program, &notice,
+                          &(struct error){0}))
+        return false;
+    free(side->registered.cards);
+    free(notice.text);
+    side->registered = notice.directory;
+    return token_matches(token, side->registered.token);
+}
+
+void gateway_complain(const struct gateway *gateway, const struct greeting *greeting,
+                      const struct error *error)
+{
+    struct error line;
+    error_set(&line, "rank %d of %s cannot be joined to its partner's rank %d: %s", greeting->rank,
+              greeting->name, greeting->to, error->text);
+    if (gateway->settings.complain != NULL && strcmp(greeting->transport, MEETING) != 0)
+        gateway->settings.complain(line.text);
+}
+
+static bool add_pair(struct side *side, int socket, const struct greeting *greeting,
+                     struct error *error)
+{
+    struct gateway *const gateway = side->gateway;
+    const struct side *const other = side->other;
+    const bool meets = strcmp(greeting->transport, MEETING) == 0; /* its socket has no payload */
+    struct pair pair = {
+        {socket, -1},
+        {meets ? "tcp" : side->settings.transport, meets ? "tcp" : other->settings.transport},
+        *greeting,
+        .deadline = clock_seconds() + CONNECT_SECONDS};
+    if (!meets)
+        snprintf(pair.greeting.transport, NAME_BYTES, "%s", other->settings.transport);
+    struct address address;
+    if (!card_address(&other->card, &other->registered.cards[greeting->to], pair.greeting.transport,
+                      &address, error) ||
+        (pair.sockets[CALLED] = socket_start_dial(&address, error)) < 0)
+        return false;
+    gateway->pairs = grow(gateway->pairs, gateway->pair_count, sizeof pair);
+    gateway->pairs[gateway->pair_count++] = pair;
+    gateway->totals.pairs += !meets;
+    gateway->totals.piece_bytes = INT64_C(1) << greeting->piece_power;
+    return true;
+}
+
+static bool admit(void *owner, int socket, const char *text)
+{
+    struct side *const side = owner;
+    struct gateway *const gateway = side->gateway;
+    struct greeting greeting;
+    if (!greeting_parse(text, &greeting) || !greeting.bridged ||
+        strcmp(greeting.name, side->settings.program) != 0 ||
+        !has_token(side, greeting.own_token) || !has_token(side->other, greeting.token) ||
+        greeting.size != side->registered.size || greeting.to >= side->other->registered.size) {
+        gateway->totals.refused++;
+        return false;
+    }
+    struct error error;
+    if (gateway->pair_count >= gateway->most_pairs) {
+        error_set(&error, "%d pairs are all that the limit on open files allows",
+                  gateway->most_pairs);
+        gateway_complain(gateway, &greeting, &error);
+        return false;
+    }
+    /* A caller that has hung up has turned to another gateway, and must not arrive twice. */
+    greeting.piece_power = choose_piece_power(gateway);
+    if (socket_await(socket, POLLRDHUP, 0) ||
+        send(socket, &(char){(char)greeting.piece_power}, 1, MSG_NOSIGNAL) != 1 ||
+        strcmp(greeting.transport, ROLL_CALL) == 0)
+        return false;
+    const bool added = add_pair(side, socket, &greeting, &error);
+    if (!added)
+        gateway_complain(gateway, &greeting, &error);
+    return added;
+}
+
+bool side_open(struct side *side, const char *id, struct error *error)
+{
+    const struct gateway_side *const settings = &side->settings;
+    if (!wire_name_is_valid(settings->program))
+        return FAIL(error, "a program's name has from 1 to 63 letters, digits, '_' and '-'");
+    struct directory directory = {.size = 1, .cards = &side->card};
+    memcpy(directory.token, id, TOKEN_BYTES);
+    snprintf(directory.transport, NAME_BYTES, "%s", settings->transport);
+    snprintf(side->notice_name, sizeof side->notice_name, "%s+%s+%.12s", settings->program,
+             side->other->settings.program, id);
+    side->card.world_size = 1;
+    side->doorway = (struct doorway){GREETING_BYTES, admit, .owner = side};
+    return transport_works(settings->transport, error) &&
+           card_listen(&side->card, &side->doorway,
+                       setting_or(settings->interface, "INTERCUBE_INTERFACE", NULL), error) &&
+           noticeboard_post(side->gateway->prefix, side->notice_name, &directory, &side->file,
+                            error) == INTERCUBE_OK;
+}
+
+void side_close(struct side *side)
+{
+    noticeboard_withdraw(side->gateway->prefix, side->notice_name, &side->file);
+    doorway_close(&side->doorway);
+    free(side->registered.cards);
+}

@@ -1,0 +1,39 @@
+/* One direction of a pair's traffic through the gateway, forwarded cut-through: whatever has
+ * arrived goes on at once, up to one piece a step. Payload is never copied within the gateway. It
+ * lands in the shared window that the receiver reads, or leaves from the one that the sender wrote,
+ * or is spliced between two sockets, or lands in a slot that the other link sends from.
+ *
+ * A lane takes in only what it has room for. The link's own credits then hold the sender back. */
+#ifndef KERNELS_BRIDGE_LANE_H
+#define KERNELS_BRIDGE_LANE_H
+
+#include "transports/transport.h"
+
+#define LANE_SLOTS 4
+
+struct lane {
+    struct link *from, *to;
+    int64_t piece_bytes;
+    int64_t (*step)(struct lane *lane);
+    bool wants_input, wants_room; /* what would let the next step move something */
+    bool source_ended;
+    bool sink_ended; /* from then on, input is dropped */
+    bool closed;     /* all is delivered, and the sink has been told of the end */
+
+    int pipe[2];
+    int64_t held; /* bytes in the pipe or the slots */
+    char *slots;
+    int64_t lengths[LANE_SLOTS];
+    int64_t filled, emptied; /* slots so far */
+    int64_t sent_of_slot;
+};
+
+/* The links stay the caller's, and must be closed before the lane. */
+bool lane_open(struct lane *lane, struct link *from, struct link *to, int64_t piece_bytes,
+               struct error *error);
+/* Never waits. Returns the bytes taken in and given out. */
+int64_t lane_step(struct lane *lane);
+/* Accepts a zeroed struct. */
+void lane_close(struct lane *lane);
+
+#endif

@@ -1,0 +1,37 @@
+/* The gateway's inside: admission.c makes pairs, and gateway.c moves their traffic. */
+#ifndef KERNELS_BRIDGE_STATE_H
+#define KERNELS_BRIDGE_STATE_H
+
+#include "kernels/bridge/gateway.h"
+#include "kernels/bridge/pair.h"
+#include "kernels/intercube/noticeboard.h"
+#include "transports/doorway.h"
+
+struct side {
+    struct gateway *gateway;
+    struct side *other;
+    struct gateway_side settings;
+    struct doorway doorway;
+    struct card card;
+    char notice_name[3 * NAME_BYTES];
+    int file;
+    struct directory registered; /* the program's ranks; without cards until it has posted them */
+};
+
+struct gateway {
+    struct gateway_settings settings;
+    char prefix[PATH_MAX];
+    struct side sides[2];
+    struct pair *pairs;
+    int pair_count, most_pairs;
+    struct gateway_totals totals;
+    int64_t handled_bytes; /* taken in and given out */
+};
+
+/* `side->gateway`, `other` and `settings` are set, and `file` is negative. */
+bool side_open(struct side *side, const char *id, struct error *error);
+void side_close(struct side *side);
+void gateway_complain(const struct gateway *gateway, const struct greeting *greeting,
+                      const struct error *error);
+
+#endif

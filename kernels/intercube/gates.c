@@ -1,0 +1,124 @@
+#include "kernels/intercube/gates.h"
+
+#include "common/clock.h"
+#include "common/numbers.h"
+#include "kernels/intercube/calling.h"
+#include "kernels/intercube/noticeboard.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define ANSWER_SECONDS 5 /* where there is another gateway to turn to */
+
+/* The sum of the ranks would put every pair (i, i) on the even gateways. The larger rank spreads
+ * those and any shift; the distance spreads one rank's partners; and the order spreads all to all.
+ */
+int gate_of_pair(int first_rank, int second_rank, int gateways)
+{
+    return (int)((larger(first_rank, second_rank) + abs(first_rank - second_rank) / gateways +
+                  (first_rank > second_rank)) %
+                 gateways);
+}
+
+static int call_gate(const intercube_program *program, const struct gate *gate,
+                     struct greeting *greeting, double deadline, struct error *error)
+{
+    greeting->bridged = true;
+    const int socket = call_card(&program->card, &gate->card, greeting, deadline, error);
+    char power = 0;
+    if (socket < 0)
+        return -1;
+    if (socket_await(socket, POLLIN, deadline) && recv(socket, &power, 1, 0) == 1 &&
+        piece_power_is_valid(power)) {
+        greeting->piece_power = (unsigned char)power;
+        socket_keep_watch(socket);
+        return socket;
+    }
+    error_set(error, "the gateway on %s did not take the call", gate->card.network.host);
+    close(socket);
+    return -1;
+}
+
+static void add_if_there(intercube_partner *partner, const char *name, const char *token)
+{
+    const intercube_program *const program = partner->program;
+    struct notice notice;
+    struct error unheard;
+    if (!noticeboard_read(program->prefix, name, &notice, &unheard))
+        return;
+    struct gate *const gate = &partner->gates[partner->gate_count];
+    gate->card = notice.directory.cards[0];
+    memcpy(gate->transport, notice.directory.transport, NAME_BYTES);
+    notice_release(&notice);
+    struct greeting greeting = greeting_from(program, token, ROLL_CALL);
+    const int socket =
+        call_gate(program, gate, &greeting, clock_seconds() + ANSWER_SECONDS, &unheard);
+    partner->gate_count += socket >= 0;
+    if (socket >= 0)
+        close(socket);
+}
+
+static int is_a_gateways(const struct dirent *entry)
+{
+    const char *const ending = strrchr(entry->d_name, '.');
+    return strchr(entry->d_name, '+') != NULL && ending != NULL &&
+           strcmp(ending, NOTICE_ENDING) == 0;
+}
+
+static int by_name(const struct dirent **left, const struct dirent **right)
+{
+    return strcmp((*left)->d_name, (*right)->d_name);
+}
+
+bool gates_find(intercube_partner *partner, const char *token, struct error *error)
+{
+    const intercube_program *const program = partner->program;
+    const char *const run = strrchr(program->prefix, '/') + 1;
+    char folder[PATH_MAX];
+    char start[3 * NAME_BYTES + 8];
+    snprintf(folder, sizeof folder, "%.*s", (int)(run - program->prefix), program->prefix);
+    snprintf(start, sizeof start, "%.64s%s+%s+", run, program->name, partner->name);
+    struct dirent **entries = NULL;
+    const int count =
+        program->gateways == 0 ? 0 : scandir(folder, &entries, is_a_gateways, by_name);
+    free(partner->gates);
+    partner->gates = calloc((size_t)larger(count, 1), sizeof *partner->gates);
+    partner->gate_count = 0;
+    for (int i = 0; i < count; i++) {
+        char *const name = entries[i]->d_name;
+        *strrchr(name, '.') = '\0';
+        if (partner->gates != NULL && strncmp(name, start, strlen(start)) == 0)
+            add_if_there(partner, name + strlen(run), token);
+        free(entries[i]);
+    }
+    free(entries);
+    return partner->gate_count >= program->gateways ||
+           FAIL(error, "%d of the %d gateways in INTERCUBE_GATEWAYS answer", partner->gate_count,
+                program->gateways);
+}
+
+int gates_call(intercube_partner *partner, struct greeting *greeting, double deadline,
+               struct error *error)
+{
+    const intercube_program *const program = partner->program;
+    const bool is_first = strcmp(program->name, partner->name) < 0;
+    for (;;) {
+        const int index =
+            gate_of_pair(is_first ? program->rank : greeting->to,
+                         is_first ? greeting->to : program->rank, partner->gate_count);
+        struct gate *const gate = &partner->gates[index];
+        const bool is_last = partner->gate_count == 1;
+        if (strcmp(greeting->transport, MEETING) != 0)
+            memcpy(greeting->transport, gate->transport, NAME_BYTES);
+        const int socket =
+            call_gate(program, gate, greeting,
+                      is_last ? deadline : fmin(deadline, clock_seconds() + ANSWER_SECONDS), error);
+        if (socket >= 0 || is_last)
+            return socket;
+        memmove(gate, gate + 1, (size_t)(--partner->gate_count - index) * sizeof *gate);
+    }
+}
