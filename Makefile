@@ -93,7 +93,7 @@ endef
 $(foreach set,$(SIMD_SETS),$(eval $(call simd_rule,$(set))))
 
 $(BUILD)/benchmarks/catalog.o: $(wildcard benchmarks/suites/*)
-$(BUILD)/harness/figure.o: $(wildcard plots/*)
+$(BUILD)/harness/figures/figure.o: $(wildcard plots/*)
 $(BUILD)/harness/build.o: $(BUILD)/build_facts.h
 
 # These two are rewritten only when their text changes, so that only then does anything rebuild.

@@ -2,7 +2,7 @@
 
 #include "common/memory.h"
 #include "harness/csv.h"
-#include "harness/figure.h"
+#include "harness/figures/figures.h"
 #include "harness/report.h"
 #include "harness/store.h"
 
@@ -27,12 +27,9 @@ bool derived_write_figures(const struct catalog *catalog, const struct summary *
                            const char *folder, struct error *error)
 {
     char *const figures_folder = text_format("%s/figures", folder);
-    const struct gallery gallery = {figures_folder, json_array()};
-    bool good = folder_make(figures_folder, error) &&
-                figure_overview(&gallery, catalog, summary->cases, error);
-    for (const struct benchmark *const *entry = catalog->benchmarks; good && *entry; entry++)
-        good = figure_throughput(&gallery, *entry, summary->cases, error) &&
-               figure_levels(&gallery, *entry, summary->cases, error);
+    const struct gallery gallery = {figures_folder, STYLES, json_array()};
+    bool good =
+        figures_draw(&(struct exhibit){&gallery, catalog, .entries = summary->cases}, error);
     struct error unheard;
     good = report_write(summary, &gallery, folder, good ? error : &unheard) && good;
     json_decref(gallery.drawn);

@@ -6,9 +6,9 @@
 
 struct member {
     char host[72];
-    bool emulated; /* it shares the machine with the members of other hosts */
     uint64_t allowed_hash;
     char cpus[CPU_LIST_BYTES];
+    bool emulated; /* it shares the machine with the members of other hosts */
 };
 
 /* One member's seat. Members of one host with the same allowed processors share them out in

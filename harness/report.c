@@ -97,7 +97,7 @@ bool report_write(const struct summary *summary, const struct gallery *gallery, 
     fputs(HEAD, report.out);
     print_facts(report.out, summary->run);
     for (size_t i = 0; i < json_array_size(gallery->drawn); i++) {
-        const char *const name = json_string_value(json_array_get(gallery->drawn, i));
+        const char *const name = entry_text(json_array_get(gallery->drawn, i), "name");
         fprintf(report.out, "<img src=\"figures/%s.svg\" alt=\"Figure: %s\">\n", name, name);
     }
     print_results(report.out, summary->cases);

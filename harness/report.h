@@ -1,7 +1,7 @@
 #ifndef HARNESS_REPORT_H
 #define HARNESS_REPORT_H
 
-#include "harness/figure.h"
+#include "harness/figures/figure.h"
 #include "harness/summary.h"
 
 /* report.html: the machine, the table and the figures drawn so far. */

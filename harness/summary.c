@@ -15,7 +15,7 @@ json_t *entry_get(const json_t *entry, const char *path)
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)length, path);
     json_t *const member = json_object_get(entry, name);
-    return path[length] == '.' ? json_object_get(member, path + length + 1) : member;
+    return path[length] == '.' ? entry_get(member, path + length + 1) : member;
 }
 
 double entry_number(const json_t *entry, const char *path)

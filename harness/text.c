@@ -93,6 +93,15 @@ char **text_words(char *line)
     }
 }
 
+void utf8_copy(char *to, size_t room, const char *text)
+{
+    size_t length = strnlen(text, room - 1);
+    while (length > 0 && (text[length] & 0xc0) == 0x80)
+        length--;
+    memcpy(to, text, length);
+    to[length] = '\0';
+}
+
 void text_lower(char *text)
 {
     for (; *text != '\0'; text++)

@@ -23,6 +23,8 @@ char *lines_next(struct lines *lines);
  * list, which ends with NULL. */
 char **text_words(char *line);
 
+/* Copies as many whole letters as fit. */
+void utf8_copy(char *to, size_t room, const char *text);
 void text_lower(char *text);
 /* As one word of a shell command, quoted where it has to be. */
 void text_print_for_shell(FILE *out, const char *word);

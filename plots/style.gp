@@ -1,15 +1,23 @@
-# Okabe and Ito's colours, which colour-blind readers can tell apart, each with a mark of its own.
-set linetype 1 linecolor rgb "#0072B2" pointtype 7
-set linetype 2 linecolor rgb "#D55E00" pointtype 5
-set linetype 3 linecolor rgb "#009E73" pointtype 9
-set linetype 4 linecolor rgb "#CC79A7" pointtype 13
-set linetype 5 linecolor rgb "#E69F00" pointtype 11
-set linetype 6 linecolor rgb "#56B4E9" pointtype 15
-set linetype 7 linecolor rgb "#000000" pointtype 2
-set linetype 8 linecolor rgb "#808080" pointtype 3
-set linetype cycle 8
-set border 3 linecolor rgb "#444444"
-set tics nomirror out scale 0.6 textcolor rgb "black"
-set style line 20 linecolor rgb "#dddddd" linewidth 1 dashtype solid
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Twelve series differ in mark or
+# dashes too, so they stay apart in grey.
+colour(s) = int(word("0x0072B2 0xD55E00 0x009E73 0xCC79A7 0xE69F00 0x56B4E9 0x444444", int(s) % 7 + 1) + 0)
+# Measured marks are filled, emulated ones hollow, and simulated ones crosses. A model has none.
+mark(s, b) = b == 3 ? 0 : b == 2 ? 2 + s % 2 : int(word("7 5 9 13 11 15", s % 6 + 1)) - b
+set dashtype 2 (9, 4)
+set dashtype 3 (9, 3, 2, 3)
+set dashtype 4 (4, 3)
+set dashtype 5 (1.6, 2.4)
+set dashtype 6 (16, 5)
+across(points) = points / width
+up(points) = points / height
+line = 1.25 * font_size
 data = name.".dat"
-width = 820
+set border 3 linecolor rgb "#444444" linewidth 0.7
+set tics nomirror out scale 0.5 textcolor rgb "black"
+unset mxtics
+unset mytics
+unset key
+set style line 20 linecolor rgb "#dddddd" linewidth 0.5 dashtype solid
+set tmargin at screen 1 - up(top)
+set rmargin at screen 1 - across(font_size)
+set label heading at screen 0.5, 1 - up(0.8 * line) center

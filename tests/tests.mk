@@ -8,15 +8,16 @@ SCRIPTS := run.sh .ci/run $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash test
 .PHONY: unit-tests shims lint peers fuzz
 # The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.
 COUPLED := $(BUILD)/tests/programs/coupled
-unit-tests: $(UNIT_TESTS) $(COUPLED) $(COUPLED)-next
+unit-tests: $(BUILD)/headroom $(UNIT_TESTS) $(COUPLED) $(COUPLED)-next
 
 $(UNIT_TESTS): %: %.o $(OBJECTS)
 	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(COUPLED): %: %.o $(LIBRARY_OBJECTS) $(BUILD)/common/memory.o
+$(COUPLED): %: %.o $(BUILD)/tests/programs/bridged.o $(LIBRARY_OBJECTS) $(BUILD)/common/memory.o
 	$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
-$(COUPLED)-next: $(COUPLED).o kernels/intercube/wire.c kernels/intercube/noticeboard.c \
+$(COUPLED)-next: $(COUPLED).o $(BUILD)/tests/programs/bridged.o \
+  kernels/intercube/wire.c kernels/intercube/noticeboard.c \
   $(filter-out %/wire.o %/noticeboard.o,$(LIBRARY_OBJECTS)) $(BUILD)/common/memory.o
 	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) $(LDFLAGS) -DWIRE_PROTOCOL=2 -o $@ $^ $(LIBRARIES)
 
@@ -55,13 +56,15 @@ lint: $(TIDIED)
 PEER_pfmg := mpicc.openmpi -I/usr/include/hypre tests/peers/pfmg.c -lHYPRE
 PEER_fftw := mpicc.openmpi tests/peers/fftw.c -lfftw3_mpi -lfftw3
 PEER_pdtran := mpicc.mpich tests/peers/pdtran.c -lscalapack-mpich
+PEER_stream := $(MPICC) tests/peers/stream.c $(BUILD)/libintercube.a -lm -ldl -lrt
 
+$(BUILD)/peers/stream: $(BUILD)/libintercube.a
 $(BUILD)/peers/%: tests/peers/%.c tests/peers/peer.h
 	@mkdir -p $(@D)
 	$(PEER_$*) -O3 -I. -Wall -Wextra -o $@ || \
 	  { echo "docs/performance.md names the packages that the peers need" >&2; exit 1; }
 
-peers: $(BUILD)/headroom $(addprefix $(BUILD)/peers/,pfmg fftw pdtran)
+peers: $(BUILD)/headroom $(addprefix $(BUILD)/peers/,pfmg fftw pdtran stream)
 	tests/peers/compare.sh $(BUILD) $(PEERS)
 
--include $(UNIT_TESTS:=.d) $(COUPLED).d
+-include $(UNIT_TESTS:=.d) $(COUPLED).d $(BUILD)/tests/programs/bridged.d

@@ -15,7 +15,8 @@
 #define CONNECT_SECONDS 10
 
 /* The first pairs get pieces that suit one core's cache. Later ones get smaller pieces, and with
- * those smaller windows, so that memory grows slowly with the pairs. */
+ * those smaller windows, so that memory grows slowly with the pairs. A fabric hands over
+ * only whole pieces, so there a smaller one fills the pipeline sooner. */
 #define USUAL_PIECE (256 * KIBI)
 #define CROWDED_PIECE (32 * KIBI)
 #define PAIRS_WITH_USUAL_PIECE 4
@@ -23,9 +24,13 @@
 static int choose_piece_power(const struct gateway *gateway)
 {
     const int64_t share = USUAL_PIECE * PAIRS_WITH_USUAL_PIECE / larger(gateway->pair_count, 1);
+    bool whole_pieces = false;
+    for (int i = 0; i < 2; i++)
+        whole_pieces |= strncmp(gateway->sides[i].settings.transport, "fabric", 6) == 0;
+    const int64_t usual = whole_pieces ? USUAL_PIECE / 2 : USUAL_PIECE;
     const int64_t bytes = gateway->settings.piece_bytes > 0
                               ? gateway->settings.piece_bytes
-                              : larger(CROWDED_PIECE, smaller(USUAL_PIECE, share));
+                              : larger(CROWDED_PIECE, smaller(usual, share));
     return 63 - __builtin_clzll((unsigned long long)bytes);
 }
 

@@ -80,10 +80,17 @@ measured='.status == "ok" and .rate.value > 0 and (.percent_of_peak - 100 * .rat
 }
 
 @test "the bridge's peak is the slower of its two legs" {
-    measure bridge near=tcp,shm far=shm,tcp pattern=stream,pingpong bytes=100K
+    measure bridge near=tcp,shm far=shm,tcp pattern=stream,pingpong bytes=4K,100K
     all_cases "$measured and .checks.wrong_messages == 0 and .peak.source == \"self\""
+    all_cases '.details | .gateway.cpu_seconds_per_byte > 0 and .latency.bridged > 0 and .legs.near > 0'
+    [ -s out/figures/bridge-legs.svg ]
     jq -se 'def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
             all(.amount / .peak.value / ([.probes.near, .probes.far | .samples | median] | max) - 1 | fabs < 1e-6)' out/samples.jsonl
+}
+
+@test "a bridge that is gone round fails its check" {
+    INTERCUBE_GATEWAYS=0 run -1 measure bridge
+    says "a gateway forwarded 0 of its"
 }
 
 @test "more busy processes than cores is a warning" {

@@ -1,7 +1,7 @@
 # Each test runs in a folder of its own, and must leave no worker and no shared memory behind.
 bats_require_minimum_version 1.5.0
 export ROOT=$BATS_TEST_DIRNAME/../..
-export HEADROOM=$HEADROOM_BUILD/headroom
+export HEADROOM=$HEADROOM_BUILD/headroom SANITIZED=$HEADROOM_BUILD/sanitized/headroom
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
@@ -9,7 +9,7 @@ setup() {
 }
 
 teardown() {
-    if pgrep -af "worker $BATS_TEST_TMPDIR"; then
+    if pgrep -af "(worker|testbed) $BATS_TEST_TMPDIR"; then
         return 1
     fi
     diff "$BATS_TEST_TMPDIR.shm" <(ls /dev/shm)

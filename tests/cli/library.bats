@@ -1,21 +1,14 @@
 #!/usr/bin/env bats
 load common
-
-export INTERCUBE_INTERFACE=lo INTERCUBE_TIMEOUT=60 ASAN_OPTIONS=detect_leaks=0
-COUPLED=$HEADROOM_BUILD/sanitized/tests/programs/coupled
-
-launch() { timeout -k 5 100 "$(real_mpiexec)" -n "$@" </dev/null 3>&-; }
+load coupled
 
 # pair SCENE RANKS_OF_A RANKS_OF_B: both programs must succeed, and leave no file.
 pair() {
-    launch "$2" "$COUPLED" a "$1" b &
-    launch "$3" "$COUPLED" b "$1" a
-    wait $!
+    play "$@"
     [ -z "$(find . -name '*.intercube')" ]
 }
 
 use_transport() { export INTERCUBE_TRANSPORT=$1; }
-need_fabric() { "$HEADROOM" doctor | grep -q '^ok  *libfabric' || skip "there is no libfabric"; }
 
 @test "messages, collectives and interfaces work over shm" { pair everything 3 2; }
 @test "messages, collectives and interfaces work over tcp" { INTERCUBE_TRANSPORT=TCP pair everything 2 3; }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # `make peers`: runs headroom and each packaged peer in turn, on two cores, and prints the median of
 # the rounds' ratios, their range, and the ratio of each side's best.
-# Usage: compare.sh BUILD [peak|multigrid|transpose|intercube]...
+# Usage: compare.sh BUILD [peak|multigrid|transpose|intercube|bridge|matching]...
 set -euo pipefail
 export LC_ALL=C
 build=$1
@@ -140,8 +140,46 @@ round_intercube() {
     done
 }
 
+# relayed MEGABITS RELAY
+relayed() (
+    local tests whole
+    tests=$(realpath tests) whole=$(realpath "$build")
+    cd "$(mktemp -d -p "$scratch")"
+    timeout 120 "$tests/cli/two_networks.sh" "$tests/peers/relay.sh" "$whole" "$@"
+)
+
+# shaped NAME KEY...: the share of the slower leg.
+shaped() {
+    local result
+    result=$(ours bridge on=testbed budget=0.4 "${@:2}")
+    note "$1 / slower leg" "${result#* }" 100
+}
+
+round_bridge() {
+    local pairing megabits one two
+    for pairing in tcp-shm shm-tcp tcp-tcp tcp-fabric:tcp fabric:tcp-tcp shm-fabric:tcp fabric:tcp-shm \
+        fabric:tcp-fabric:tcp fabric:tcp-fabric:shm; do
+        for megabits in 1000 2500; do
+            shaped "$pairing $megabits" "near=${pairing%-*}" "far=${pairing#*-}" "link_rate=${megabits}Mbit"
+        done
+    done
+    shaped "tcp-tcp 1000 to 2500" far=tcp link_rate=1Gbit far_rate=2.5Gbit
+    shaped "tcp-tcp 2500 to 1000" far=tcp link_rate=2.5Gbit far_rate=1Gbit
+    for megabits in 1000 2500 10000; do
+        shaped "tcp-shm $megabits, again" "link_rate=${megabits}Mbit"
+        note "leg $megabits / iperf3" "$(jq .cases[0].details.legs.near "$scratch/run/summary.json")" \
+            "$(relayed "$megabits" iperf3)"
+    done
+    for megabits in 10000 0; do
+        note "gateway $megabits / HAProxy" "$(relayed "$megabits" gateway)" "$(relayed "$megabits" haproxy)"
+    done
+    one=$(ours bridge on=testbed far=tcp ranks=2 gateways=1)
+    two=$(ours bridge on=testbed far=tcp ranks=2 gateways=2)
+    note "two gateways / one" "${two% *}" "${one% *}"
+}
+
 parts=("$@")
-((${#parts[@]} > 0)) || parts=(peak multigrid transpose intercube)
+((${#parts[@]} > 0)) || parts=(peak multigrid transpose intercube bridge)
 for ((round = 1; round <= rounds; round++)); do
     for part in "${parts[@]}"; do
         echo "round $round of $rounds: $part" >&2
@@ -154,5 +192,5 @@ cut -f1 "$scratch/ratios" | awk '!seen[$0]++' | while IFS= read -r name; do
     awk -F'\t' -v name="$name" '$1 == name' "$scratch/ratios" | sort -t$'\t' -g -k2,2 | awk -F'\t' '
         { name = $1; ratio[NR] = $2; a[NR] = $3; b[NR] = $4; if ($3 > x) x = $3; if ($4 > y) y = $4 }
         END { m = int((NR + 1) / 2)
-              printf "%-40s %6.2f %6.2f to %4.2f %6.2f %10.3g %10.3g\n", name, ratio[m], ratio[1], ratio[NR], x / y, a[m], b[m] }'
+              printf "%-40s %6.3f %5.3f to %5.3f %6.2f %10.3g %10.3g\n", name, ratio[m], ratio[1], ratio[NR], x / y, a[m], b[m] }'
 done

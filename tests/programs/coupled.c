@@ -4,33 +4,13 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "kernels/intercube/intercube.h"
+#include "tests/programs/stage.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-
-struct stage {
-    intercube_program *program;
-    intercube_partner *partner;
-    int rank, size, others;
-    bool is_a;
-};
-
-static void expect(const struct stage *it, bool good, int line)
-{
-    if (good)
-        return;
-    fprintf(stderr, "line %d, rank %d: %s\n", line, it->rank, intercube_error(it->program));
-    _Exit(1);
-}
-
-#define EXPECT(condition) expect(it, condition, __LINE__)
-#define MUST(call) EXPECT((call) == INTERCUBE_OK)
-#define REFUSED(call, code, text)                                                                  \
-    EXPECT((call) == (code) && strstr(intercube_error(it->program), text) != NULL)
 
 static void greet(const struct stage *it)
 {
@@ -296,9 +276,12 @@ static void both_wait(const struct stage *it)
 static const struct {
     const char *name;
     void (*play)(const struct stage *it);
-} SCENES[] = {{"greet", greet},        {"everything", everything}, {"flood", flood},
-              {"huge", huge},          {"killed", killed},         {"mute", mute},
-              {"both_wait", both_wait}};
+} SCENES[] = {{"greet", greet},         {"everything", everything},
+              {"flood", flood},         {"huge", huge},
+              {"killed", killed},       {"mute", mute},
+              {"both_wait", both_wait}, {"twins", scene_twins},
+              {"stall", scene_stall},   {"outlive", scene_outlive},
+              {"rest", scene_rest}};
 
 int main(int count, char **arguments)
 {

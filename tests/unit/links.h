@@ -25,7 +25,8 @@ static inline char *rendezvous_path(void)
     return text_format("/tmp/headroom-test-%d.rendezvous", getpid());
 }
 
-static inline void open_ends(const struct transport *transport, struct link *ends[2])
+static inline void open_ends_with_pieces(const struct transport *transport, int64_t piece_bytes,
+                                         struct link *ends[2])
 {
     char *const path = rendezvous_path();
     ends[0] = ends[1] = NULL;
@@ -33,11 +34,20 @@ static inline void open_ends(const struct transport *transport, struct link *end
     {
         const int end = omp_get_thread_num();
         const struct rendezvous rendezvous = {path, end == 0, "127.0.0.1", clock_seconds() + 20};
-        ends[end] = rendezvous_link(&rendezvous, transport->name, &(struct error){0});
+        struct error error;
+        const struct opening opening = {
+            rendezvous_socket(&rendezvous, transport_stays_on_host(transport->name), &error),
+            end == 0, rendezvous.deadline, .piece_bytes = piece_bytes};
+        ends[end] = transport->open(&opening, &error);
     }
     assert_true(ends[0] != NULL && ends[1] != NULL);
     assert_int_not_equal(access(path, F_OK), 0);
     free(path);
+}
+
+static inline void open_ends(const struct transport *transport, struct link *ends[2])
+{
+    open_ends_with_pieces(transport, 0, ends);
 }
 
 #endif

@@ -44,7 +44,8 @@ TEST(caches_are_those_above_the_cores_in_use)
 
 TEST(members_of_one_host_never_share_a_slot)
 {
-    const struct member members[] = {{"a", 1, ""}, {"b", 1, ""}, {"a", 1, ""}, {"a", 2, ""}};
+    const struct member members[] = {
+        {"a", 1, "", false}, {"b", 1, "", false}, {"a", 1, "", false}, {"a", 2, "", false}};
     assert_int_equal(seat_of(members, 4, 0, 3).first_slot, 0);
     assert_int_equal(seat_of(members, 4, 2, 3).first_slot, 3);
     assert_int_equal(seat_of(members, 4, 2, 3).members_on_node, 3);

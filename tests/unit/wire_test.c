@@ -36,11 +36,14 @@ TEST(a_damaged_greeting_is_refused_or_stays_within_bounds)
     uint64_t seed = 13;
     int refused = 0;
     for (int i = 0; i < 5000; i++) {
-        const struct greeting sent = {TOKEN, "ocean", TOKEN, 10 + i, i, "tcp"};
+        const struct greeting sent = {TOKEN, "ocean", TOKEN,     10 + i,    i,
+                                      "tcp", i % 2,   i % 2 * i, i % 2 * 16};
         char text[GREETING_BYTES];
         struct greeting read;
         greeting_format(&sent, text);
         assert_true(greeting_parse(text, &read) && read.rank == i && read.size == 10 + i);
+        assert_true(read.bridged == sent.bridged && read.to == sent.to &&
+                    read.piece_power == sent.piece_power);
         text[random_below(&seed, (int64_t)strlen(text))] = (char)random_next(&seed);
         if (greeting_parse(text, &read))
             assert_true(read.rank >= 0 && read.rank < read.size && wire_name_is_valid(read.name));

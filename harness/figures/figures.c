@@ -1,0 +1,37 @@
+#include "harness/figures/figures.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "harness/summary.h"
+
+static bool (*const OF_THE_RUN[])(const struct exhibit *, struct error *) = {figure_overview};
+static bool (*const OF_A_BENCHMARK[])(const struct exhibit *, const struct benchmark *,
+                                      struct error *) = {figure_throughput, figure_levels,
+                                                         figure_legs};
+
+bool figures_draw(const struct exhibit *exhibit, struct error *error)
+{
+    bool good = folder_make(exhibit->gallery->folder, error);
+    for (size_t i = 0; good && i < COUNT_OF(OF_THE_RUN); i++)
+        good = OF_THE_RUN[i](exhibit, error);
+    for (const struct benchmark *const *entry = exhibit->catalog->benchmarks; *entry; entry++) {
+        for (size_t i = 0; good && i < COUNT_OF(OF_A_BENCHMARK); i++)
+            good = OF_A_BENCHMARK[i](exhibit, *entry, error);
+    }
+    return good;
+}
+
+char *entry_title(const json_t *entry)
+{
+    const char *const run = entry_text(entry, "run");
+    return text_format("%s%s%s", run, *run != '\0' ? ": " : "", entry_text(entry, "label"));
+}
+
+int entry_series(const struct catalog *catalog, const json_t *entry)
+{
+    int index = 0;
+    while (catalog->benchmarks[index] != NULL &&
+           !param_is(entry, "benchmark", catalog->benchmarks[index]->name))
+        index++;
+    return index;
+}
