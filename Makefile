@@ -46,7 +46,7 @@ ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c harness/*.c ha
   benchmarks/*.c)
 SIMD_SOURCES := $(filter %.simd.c,$(ALL_SOURCES))
 LEFT_OUT := benchmarks/main.c harness/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
-  $(addprefix transports/,$(if $(filter no,$(FABRIC)),fabric.c fabric_endpoint.c,fabric_none.c))
+  $(addprefix transports/,$(if $(filter no,$(FABRIC)),fabric.c fabric_endpoint.c mailbox_fabric.c,fabric_none.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES) $(LEFT_OUT),$(ALL_SOURCES))) \
   $(foreach set,$(SIMD_SETS),$(patsubst %.simd.c,$(BUILD)/%.$(set).o,$(SIMD_SOURCES)))
 
@@ -58,8 +58,9 @@ $(BUILD)/headroom: $(BUILD)/benchmarks/main.o $(OBJECTS)
 	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 # The library shows its users no name but intercube_*, so that none can clash with theirs.
-LIBRARY_OBJECTS := $(filter-out %/group.o %/message.o %/rendezvous.o, \
-  $(filter $(BUILD)/kernels/intercube/% $(BUILD)/transports/% %/common/error.o %/common/clock.o,$(OBJECTS)))
+LIBRARY_OBJECTS := $(filter-out %/group.o %/message.o %/rendezvous.o $(BUILD)/transports/mailbox_%, \
+  $(filter $(BUILD)/kernels/intercube/% $(BUILD)/transports/% %/matching/hashed.o %/common/error.o \
+    %/common/clock.o,$(OBJECTS)))
 
 $(BUILD)/libintercube.o: $(LIBRARY_OBJECTS)
 	$(LD) -r -o $@ $^

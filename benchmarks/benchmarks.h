@@ -9,6 +9,7 @@ extern const struct benchmark multigrid_benchmark;
 extern const struct benchmark transpose_benchmark;
 extern const struct benchmark intercube_benchmark;
 extern const struct benchmark bridge_benchmark;
+extern const struct benchmark matching_benchmark;
 
 extern const struct catalog headroom_catalog;
 

@@ -58,7 +58,13 @@ struct bridge {
     char *run_name; /* set once it has connected */
 };
 
-static int default_ranks(const json_t *params)
+static void set_defaults(json_t *params)
+{
+    if (!param_is_set(params, "ranks") && !param_is_set(params, "ranks_per_node"))
+        json_object_set(params, "ranks", json_object_get(params, "gateways"));
+}
+
+static int gateway_count(const json_t *params)
 {
     return (int)param_integer(params, "gateways");
 }
@@ -159,7 +165,7 @@ static bool connect_leg(struct bridge *it, int leg, struct operations *operation
     struct traffic *const traffic = &it->legs[leg];
     *traffic = it->through.traffic;
     traffic->leads = it->context->team->job == leg;
-    if (!coupling_link(it->context->team, leg, default_ranks(params),
+    if (!coupling_link(it->context->team, leg, gateway_count(params),
                        param_text(params, LEG_NAMES[leg]), &traffic->link, error))
         return false;
     it->bytes_on_leg[leg] = shortened(*traffic, traffic->pattern, 1);
@@ -196,7 +202,7 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
     const char *const *const names = bridge_benchmark.jobs;
     it->run_name = text_format("case-%d", team->meetings);
     if (!connect_leg(it, NEAR, operations, error) || !connect_leg(it, FAR, operations, error) ||
-        !coupling_socket(team, SOURCE, default_ranks(it->context->params), false, &it->bell,
+        !coupling_socket(team, SOURCE, gateway_count(it->context->params), false, &it->bell,
                          error) ||
         (team->job == GATEWAY && !open_gateway(it, error)))
         return false;
@@ -312,7 +318,7 @@ const struct benchmark bridge_benchmark = {
     .size_in_bytes = true,
     .size = coupling_size,
     .shows_latency = coupling_is_pingpong,
-    .default_ranks = default_ranks,
+    .set_defaults = set_defaults,
     .resolve = resolve,
     .shares_memory_with_previous = bridge_shares_memory,
     .wire = bridge_wire,

@@ -6,8 +6,13 @@
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");
 
 static const struct benchmark *const BENCHMARKS[] = {
-    &peak_benchmark,      &multigrid_benchmark, &transpose_benchmark,
-    &intercube_benchmark, &bridge_benchmark,    NULL,
+    &peak_benchmark,
+    &multigrid_benchmark,
+    &transpose_benchmark,
+    &intercube_benchmark,
+    &bridge_benchmark,
+    &matching_benchmark,
+    NULL,
 };
 
 static const struct suite SUITES[] = {

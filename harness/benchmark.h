@@ -38,6 +38,7 @@ struct operation {
     /* Operations in one iteration, where that is not one: a round trip is two messages. */
     int operations_per_iteration;
     double least_sample_seconds; /* where the usual samples would be too short to be fair */
+    bool runs_once; /* a sample is one iteration, since a second would not find what reset left */
 };
 
 /* The thing measured, and the probes of the machine that take turns with it. */
@@ -96,7 +97,7 @@ struct benchmark {
 
     /* In the supervisor, all optional. `resolve` sets derived keys once ranks and nodes are known,
      * and refuses a combination that makes no sense, which is then skipped. */
-    int (*default_ranks)(const json_t *params); /* of separate jobs, where that is not one */
+    void (*set_defaults)(json_t *params); /* before that: ranks, nodes or threads of its own */
     bool (*resolve)(json_t *params, const struct site *site, struct error *error);
     bool (*shares_memory_with_previous)(const json_t *params, int job);
     bool (*shares_one_launch)(const json_t *params); /* its jobs are parts of one MPI world */

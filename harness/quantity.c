@@ -93,9 +93,9 @@ bool parse_seconds(const char *text, double *value, struct error *error)
 
 bool parse_rate(const char *text, double *value, struct error *error)
 {
-    static const struct unit units[] = {{"", 1},        {"B", 1},         {"B/s", 1},
-                                        {"bit", 0.125}, {"bit/s", 0.125}, {"flop", 1},
-                                        {"flops", 1},   {"flop/s", 1},    {"unknowns/s", 1}};
+    static const struct unit units[] = {
+        {"", 1},     {"B", 1},     {"B/s", 1},    {"bit", 0.125},    {"bit/s", 0.125},
+        {"flop", 1}, {"flops", 1}, {"flop/s", 1}, {"unknowns/s", 1}, {"matches/s", 1}};
     const char *suffix = NULL;
     if (!leading_number(text, value, &suffix, error))
         return false;

@@ -45,10 +45,8 @@ static bool resolve_coupled_jobs(const struct benchmark *benchmark, const struct
     }
     const int64_t nodes = smaller(places, offered);
     const int64_t per_node = param_integer(params, "ranks_per_node");
-    const int64_t ranks = param_is_set(params, "ranks") ? param_integer(params, "ranks")
-                          : per_node > 0                ? per_node
-                          : benchmark->default_ranks    ? benchmark->default_ranks(params)
-                                                        : 1;
+    const int64_t ranks =
+        param_is_set(params, "ranks") ? param_integer(params, "ranks") : larger(1, per_node);
     param_set_integer(params, "nodes", wanted > 0 ? wanted : nodes);
     for (int job = 0; job < shape->jobs; job++) {
         if (!param_is_set(params, benchmark->rank_keys[job]))

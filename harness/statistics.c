@@ -46,3 +46,21 @@ struct spread spread_of_array(const json_t *array)
     free(values);
     return spread;
 }
+
+struct line fit_line(const double *x, const double *y, int64_t count)
+{
+    double mean_x = 0;
+    double mean_y = 0;
+    for (int64_t i = 0; i < count; i++) {
+        mean_x += x[i] / (double)count;
+        mean_y += y[i] / (double)count;
+    }
+    double spread = 0;
+    double together = 0;
+    for (int64_t i = 0; i < count; i++) {
+        spread += (x[i] - mean_x) * (x[i] - mean_x);
+        together += (x[i] - mean_x) * (y[i] - mean_y);
+    }
+    const double slope = spread > 0 ? together / spread : NAN;
+    return (struct line){mean_y - slope * mean_x, slope};
+}

@@ -15,6 +15,13 @@ struct spread spread_of(double *values, int64_t count);
 /* The same for a JSON array of numbers. */
 struct spread spread_of_array(const json_t *array);
 
+struct line {
+    double offset, slope; /* not finite where all x are equal */
+};
+
+/* By least squares. */
+struct line fit_line(const double *x, const double *y, int64_t count);
+
 /* The largest k for which the k-th smallest and k-th largest of `count` values enclose the true
  * median with a probability of 95% or more, whatever the distribution; 0 if there is none. */
 int64_t median_interval_rank(int64_t count);

@@ -78,6 +78,12 @@ struct series series_calibrate(struct team *team, const struct operation *operat
 {
     struct series series = {.operation = operation, .iterations = 1, .samples = json_array()};
     target_seconds = fmax(target_seconds, operation->least_sample_seconds);
+    if (operation->runs_once) { /* the budget then counts the resets too */
+        const double start = clock_seconds();
+        time_once(&series, team, NULL);
+        series.sample_seconds = team_max(team, clock_seconds() - start);
+        return series;
+    }
     if (operation->candidates > 1)
         try_candidates(&series, team, target_seconds);
     else if (operation->candidates == 1)

@@ -40,6 +40,8 @@ static uint64_t hash_of(const json_t *value)
 bool venue_resolve(const struct benchmark *benchmark, const struct site *site, json_t *params,
                    struct shape *shape, struct error *error)
 {
+    if (benchmark->set_defaults != NULL)
+        benchmark->set_defaults(params);
     if (param_is(params, "on", "native"))
         return (!param_is_set(params, "link_rate") || FAIL(error, "link_rate needs on=testbed")) &&
                shape_resolve(benchmark, site, params, shape, error) &&

@@ -13,6 +13,7 @@ trap 'rm -f "$log"' EXIT
 make -s -j "$(nproc)" all examples shims >&2
 make -s -j "$(nproc)" unit-tests BUILD="$sanitized" SIMD=lowered \
     CFLAGS="-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all" >&2
+make -s -j "$(nproc)" BUILD="$build/raced" SIMD=lowered "$build/raced/tests/unit/matching_race_test" >&2
 read -ra mpiexec <<<"${MPIEXEC:-$(sed -n 's/^#define BUILD_MPIEXEC "\(.*\)"$/\1/p' "$build/build_facts.h")}"
 
 # tap NAME COMMAND...: a program that dies without reporting a failed test counts as one.
@@ -43,6 +44,9 @@ unit_tests() (
             ASAN_OPTIONS=detect_leaks=0 tap "$source on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${source%.c}"
         done
     done
+    # ThreadSanitizer cannot cope with the widest randomization of addresses.
+    [[ matching_race != *"$only"* ]] ||
+        tap "the match unit under ThreadSanitizer" setarch -R "$build/raced/tests/unit/matching_race_test"
 )
 
 command_tests() {

@@ -21,6 +21,14 @@ $(COUPLED)-next: $(COUPLED).o $(BUILD)/tests/programs/bridged.o \
   $(filter-out %/wire.o %/noticeboard.o,$(LIBRARY_OBJECTS)) $(BUILD)/common/memory.o
 	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) $(LDFLAGS) -DWIRE_PROTOCOL=2 -o $@ $^ $(LIBRARIES)
 
+# Without MPI, whose hooks on malloc crash ThreadSanitizer.
+RACED := tests/unit/matching_test.c common/memory.c common/error.c \
+  $(addprefix kernels/matching/,card.c hashed.c list.c vector.c)
+$(BUILD)/tests/unit/matching_race_test: $(RACED) $(foreach set,$(SIMD_SETS),$(BUILD)/kernels/matching/search.$(set).o) \
+  $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) -O1 -g -fsanitize=thread -o $@ $(filter-out %.h,$^) -lcmocka
+
 # Needs clang and its libFuzzer.
 FUZZ_SECONDS ?= 600
 fuzz:

@@ -5,18 +5,13 @@
 #include "transports/packets.h"
 
 #include <errno.h>
-#include <rdma/fi_cm.h>
 #include <rdma/fi_errno.h>
 #include <rdma/fi_tagged.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-#define ADDRESS_BYTES 256
-#define SHM_PREFIX "fi_shm://"
 
 enum { REGION_PACKETS, REGION_LONG_SEND, REGION_LONG_RECEIVE, REGION_COUNT };
 
@@ -45,20 +40,7 @@ static int learn_address(struct fabric_link *it, struct error *error)
     if (it->heard < ADDRESS_BYTES)
         return 0;
     it->packets.carrier_reads_socket = false;
-    if (fi_av_insert(it->endpoint.addresses, it->addresses[1], 1, &it->partner, 0, NULL) == 1)
-        return 1;
-    error_set(error, "libfabric's provider %s cannot reach the partner's address", it->provider);
-    return -1;
-}
-
-/* The shm provider names its memory in /dev/shm, where a kill would leave it. Once a message has
- * arrived, both ends have it mapped. */
-static void forget_shm_names(const struct fabric_link *it)
-{
-    for (int end = 0; end < 2; end++) {
-        if (strncmp(it->addresses[end], SHM_PREFIX, strlen(SHM_PREFIX)) == 0)
-            shm_unlink(it->addresses[end] + strlen(SHM_PREFIX));
-    }
+    return endpoint_learn(&it->endpoint, it->addresses[1], &it->partner, error) ? 1 : -1;
 }
 
 static struct fid_mr **region_of(struct fabric_link *it, int slot)
@@ -69,19 +51,11 @@ static struct fid_mr **region_of(struct fabric_link *it, int slot)
 
 static int collect(struct fabric_link *it, struct error *error)
 {
-    struct fi_cq_entry entry;
-    const ssize_t count = fi_cq_read(it->endpoint.completions, &entry, 1);
-    if (count == -FI_EAGAIN)
-        return 0;
-    struct fi_cq_err_entry failure = {.err = (int)-count};
-    if (count == -FI_EAVAIL)
-        fi_cq_readerr(it->endpoint.completions, &failure, 0);
-    if (count < 0) {
-        error_set(error, "the fabric link broke or was closed: %s",
-                  it->endpoint.explain(abs(failure.err)));
-        return -1;
-    }
-    const int slot = (int)((struct fi_context2 *)entry.op_context - it->contexts);
+    void *context = NULL;
+    const int count = endpoint_collect(&it->endpoint, &context, error);
+    if (count <= 0)
+        return count;
+    const int slot = (int)((struct fi_context2 *)context - it->contexts);
     it->done[slot] = true;
     if (slot >= SLOT_LONG_SEND && *region_of(it, slot) != NULL) {
         fi_close(&(*region_of(it, slot))->fid);
@@ -89,7 +63,8 @@ static int collect(struct fabric_link *it, struct error *error)
     }
     if (!it->received_any && !slot_sends(slot)) {
         it->received_any = true;
-        forget_shm_names(it);
+        endpoint_forget_name(it->addresses[0]);
+        endpoint_forget_name(it->addresses[1]);
     }
     return 1;
 }
@@ -156,9 +131,7 @@ static struct link *fabric_open(const struct opening *opening, struct error *err
     if (!endpoint_open(endpoint, opening->provider, opening->socket, error) ||
         !endpoint_register(endpoint, it->packets.packets, sizeof it->packets.packets,
                            &it->regions[REGION_PACKETS], error) ||
-        !endpoint_check(endpoint,
-                        fi_getname(&endpoint->ep->fid, it->addresses[0], &(size_t){ADDRESS_BYTES}),
-                        "fi_getname", error) ||
+        !endpoint_name(endpoint, it->addresses[0], error) ||
         !(send(opening->socket, it->addresses[0], ADDRESS_BYTES, MSG_NOSIGNAL) == ADDRESS_BYTES ||
           FAIL_ERRNO(error, "the partner closed the fabric link"))) {
         fabric_close(&it->packets.link);

@@ -3,9 +3,13 @@
 #include "transports/socket.h"
 
 #include <dlfcn.h>
+#include <rdma/fi_cm.h>
+#include <rdma/fi_errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
+#define SHM_PREFIX "fi_shm://"
 #define API FI_VERSION(1, 9)
 
 bool endpoint_check(const struct endpoint *endpoint, ssize_t code, const char *call,
@@ -69,7 +73,7 @@ static struct fi_info *offer_beside(struct fi_info *offers, int socket)
 bool endpoint_open(struct endpoint *it, const char *provider, int socket, struct error *error)
 {
     struct fi_av_attr addresses = {.count = 1};
-    struct fi_cq_attr completions = {.format = FI_CQ_FORMAT_CONTEXT, .size = 64};
+    struct fi_cq_attr completions = {.format = FI_CQ_FORMAT_CONTEXT, .size = 256};
     if (!endpoint_find(it, provider, error))
         return false;
     it->info = offer_beside(it->offers, socket);
@@ -104,6 +108,40 @@ bool endpoint_register(struct endpoint *it, void *data, size_t bytes, struct fid
     return (mode & FI_MR_ENDPOINT) == 0 ||
            (endpoint_check(it, fi_mr_bind(*region, &it->ep->fid, 0), "fi_mr_bind", error) &&
             endpoint_check(it, fi_mr_enable(*region), "fi_mr_enable", error));
+}
+
+bool endpoint_name(const struct endpoint *it, char address[ADDRESS_BYTES], struct error *error)
+{
+    return endpoint_check(it, fi_getname(&it->ep->fid, address, &(size_t){ADDRESS_BYTES}),
+                          "fi_getname", error);
+}
+
+bool endpoint_learn(const struct endpoint *it, const char address[ADDRESS_BYTES],
+                    fi_addr_t *partner, struct error *error)
+{
+    return fi_av_insert(it->addresses, address, 1, partner, 0, NULL) == 1 ||
+           FAIL(error, "libfabric's provider %s cannot reach the partner's address",
+                it->info->fabric_attr->prov_name);
+}
+
+void endpoint_forget_name(const char *address)
+{
+    if (strncmp(address, SHM_PREFIX, strlen(SHM_PREFIX)) == 0)
+        shm_unlink(address + strlen(SHM_PREFIX));
+}
+
+int endpoint_collect(const struct endpoint *it, void **context, struct error *error)
+{
+    struct fi_cq_entry entry = {NULL};
+    const ssize_t count = fi_cq_read(it->completions, &entry, 1);
+    *context = entry.op_context;
+    if (count >= 0 || count == -FI_EAGAIN)
+        return count > 0;
+    struct fi_cq_err_entry failure = {.err = (int)-count};
+    if (count == -FI_EAVAIL)
+        fi_cq_readerr(it->completions, &failure, 0);
+    error_set(error, "the fabric link broke or was closed: %s", it->explain(abs(failure.err)));
+    return -1;
 }
 
 static void close_regions(struct fid_mr *const *regions, int count)

@@ -9,6 +9,8 @@
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 
+#define ADDRESS_BYTES 256
+
 struct endpoint {
     __typeof__(fi_freeinfo) *free_info;
     __typeof__(fi_fabric) *open_fabric;
@@ -29,6 +31,15 @@ bool endpoint_open(struct endpoint *endpoint, const char *provider, int socket,
 /* Sets *region to NULL where the provider needs no registration. */
 bool endpoint_register(struct endpoint *endpoint, void *data, size_t bytes, struct fid_mr **region,
                        struct error *error);
+bool endpoint_name(const struct endpoint *endpoint, char address[ADDRESS_BYTES],
+                   struct error *error);
+bool endpoint_learn(const struct endpoint *endpoint, const char address[ADDRESS_BYTES],
+                    fi_addr_t *partner, struct error *error);
+/* The shm provider names its memory in /dev/shm, where a kill would leave it. Once a message has
+ * arrived, both ends have it mapped, and the name can go. The address ends with a zero. */
+void endpoint_forget_name(const char *address);
+/* 1 with the context of a finished operation, 0 if there is none yet, or -1. */
+int endpoint_collect(const struct endpoint *endpoint, void **context, struct error *error);
 /* False, with an error, for a negative code. */
 bool endpoint_check(const struct endpoint *endpoint, ssize_t code, const char *call,
                     struct error *error);

@@ -1,4 +1,5 @@
-/* Stands in for fabric.c where libfabric's headers are missing. */
+/* Stands in for fabric.c and mailbox_fabric.c where libfabric's headers are missing. */
+#include "transports/mailbox.h"
 #include "transports/transport.h"
 
 #include <stddef.h>
@@ -14,6 +15,20 @@ static struct link *fabric_open(const struct opening *opening, struct error *err
 {
     close(opening->socket);
     fabric_works(opening->provider, error);
+    return NULL;
+}
+
+bool fabric_mailbox_holds(const char *provider, int entries, struct error *error)
+{
+    (void)entries;
+    return fabric_works(provider, error);
+}
+
+struct mailbox *fabric_mailbox_open(const struct mailbox_settings *settings, const char *provider,
+                                    struct error *error)
+{
+    (void)settings;
+    fabric_works(provider, error);
     return NULL;
 }
 

@@ -6,13 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool matches(int context, int rank, int tag, const struct peer *from, int its_context,
-                    int its_tag)
-{
-    return context == its_context && (rank == INTERCUBE_ANY_RANK || rank == from->rank) &&
-           (tag == INTERCUBE_ANY_TAG || tag == its_tag);
-}
-
 static int next_number(int *counter)
 {
     const int number = *counter;
@@ -97,16 +90,6 @@ static void hand_over(struct arrival *arrival, intercube_request *request)
     free(arrival);
 }
 
-struct arrival *matching_find(const intercube_partner *partner, int context, int rank, int tag)
-{
-    struct arrival *arrival = NULL;
-    TAILQ_FOREACH (arrival, &partner->arrivals, next) {
-        if (matches(context, rank, tag, arrival->peer, arrival->context, arrival->tag))
-            break;
-    }
-    return arrival;
-}
-
 struct peer *matching_hopeless(const intercube_partner *partner, int rank)
 {
     if (rank != INTERCUBE_ANY_RANK)
@@ -120,21 +103,22 @@ struct peer *matching_hopeless(const intercube_partner *partner, int rank)
 void matching_receive(intercube_request *request)
 {
     intercube_partner *const partner = request->partner;
+    struct matcher *const matcher = &partner->matcher;
+    request->entry.envelope = (struct envelope){request->context, request->rank, request->tag};
     struct arrival *const arrival =
-        matching_find(partner, request->context, request->rank, request->tag);
+        (struct arrival *)matcher_take(matcher, &matcher->unexpected, request->entry.envelope);
     if (arrival == NULL) {
         struct peer *const lost = matching_hopeless(partner, request->rank);
         request->posted = lost == NULL;
         if (lost == NULL) {
-            TAILQ_INSERT_TAIL(&partner->posted, request, next);
+            matcher->engine->add(&matcher->posted, &request->entry);
         } else {
             request->peer = lost;
             request_end(request, INTERCUBE_GONE);
         }
         return;
     }
-    TAILQ_REMOVE(&partner->arrivals, arrival, next);
-    match(request, arrival->peer, arrival->tag, arrival->bytes);
+    match(request, arrival->peer, arrival->entry.envelope.tag, arrival->bytes);
     if (arrival->offer >= 0) {
         clear_offer(request, arrival->offer);
         free(arrival);
@@ -154,12 +138,11 @@ static const char *take_message(struct peer *peer, struct channel *channel)
     if (whole ? (peer->held += credit_cost(frame->bytes)) > credit_window(partner->directory.size)
               : ++peer->offers_held > MOST_OFFERS)
         return "it sent more than its credit allows";
-    intercube_request *request = NULL;
-    TAILQ_FOREACH (request, &partner->posted, next) {
-        if (!matches(request->context, request->rank, request->tag, peer, frame_context(frame),
-                     frame->tag))
-            continue;
-        TAILQ_REMOVE(&partner->posted, request, next);
+    struct matcher *const matcher = &partner->matcher;
+    const struct envelope envelope = {frame_context(frame), peer->rank, frame->tag};
+    intercube_request *const request =
+        (intercube_request *)matcher_take(matcher, &matcher->posted, envelope);
+    if (request != NULL) {
         match(request, peer, frame->tag, frame->bytes);
         if (whole)
             channel->request = request;
@@ -170,12 +153,8 @@ static const char *take_message(struct peer *peer, struct channel *channel)
     struct arrival *const arrival = malloc(sizeof *arrival + (size_t)(whole ? frame->bytes : 0));
     if (arrival == NULL)
         return "there was no memory for its message";
-    *arrival = (struct arrival){.peer = peer,
-                                .context = frame_context(frame),
-                                .tag = frame->tag,
-                                .bytes = frame->bytes,
-                                .offer = offer};
-    TAILQ_INSERT_TAIL(&partner->arrivals, arrival, next);
+    *arrival = (struct arrival){{.envelope = envelope}, peer, frame->bytes, .offer = offer};
+    matcher->engine->add(&matcher->unexpected, &arrival->entry);
     channel->arrival = whole ? arrival : NULL;
     return NULL;
 }
@@ -244,22 +223,23 @@ void matching_end_frame(struct peer *peer, struct channel *channel)
 
 void matching_forget(struct peer *peer)
 {
-    intercube_partner *const partner = peer->partner;
-    for (intercube_request *request = TAILQ_FIRST(&partner->posted), *after = NULL; request != NULL;
-         request = after) {
-        after = TAILQ_NEXT(request, next);
-        if (matching_hopeless(partner, request->rank) == NULL)
+    struct matcher *const matcher = &peer->partner->matcher;
+    for (struct match_entry *entry = matcher->posted.first, *later = NULL; entry; entry = later) {
+        intercube_request *const request = (intercube_request *)entry;
+        later = entry->later;
+        if (matching_hopeless(peer->partner, request->rank) == NULL)
             continue;
-        TAILQ_REMOVE(&partner->posted, request, next);
+        matcher_cancel(matcher, entry);
         request->posted = false;
         request->peer = peer;
         request_end(request, INTERCUBE_GONE);
     }
-    for (struct arrival *arrival = TAILQ_FIRST(&partner->arrivals), *after = NULL; arrival != NULL;
-         arrival = after) {
-        after = TAILQ_NEXT(arrival, next);
+    for (struct match_entry *entry = matcher->unexpected.first, *later = NULL; entry;
+         entry = later) {
+        struct arrival *const arrival = (struct arrival *)entry;
+        later = entry->later;
         if (arrival->peer == peer && arrival->offer >= 0) {
-            TAILQ_REMOVE(&partner->arrivals, arrival, next);
+            matcher_withdraw(matcher, entry);
             free(arrival);
         }
     }

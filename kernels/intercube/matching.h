@@ -13,8 +13,6 @@ static inline void request_end(intercube_request *request, enum intercube_code c
 /* The request has its partner, envelope and buffer, and its peer unless it is for any rank. */
 void matching_send(intercube_request *request);
 void matching_receive(intercube_request *request);
-/* The first arrival that such a receive would get, or NULL. */
-struct arrival *matching_find(const intercube_partner *partner, int context, int rank, int tag);
 /* The peer whose end means that no message will come from `rank`, or NULL. */
 struct peer *matching_hopeless(const intercube_partner *partner, int rank);
 

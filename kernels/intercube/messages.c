@@ -11,9 +11,9 @@ static int check(intercube_partner *partner, const void *data, size_t bytes,
                  struct envelope envelope, bool sends)
 {
     const int least = sends ? 0 : INTERCUBE_ANY_RANK;
-    if (envelope.rank < least || envelope.rank >= partner->directory.size)
+    if (envelope.source < least || envelope.source >= partner->directory.size)
         return REFUSE(partner->program, INTERCUBE_INVALID, "%s has no rank %d: it has %d ranks",
-                      partner->name, envelope.rank, partner->directory.size);
+                      partner->name, envelope.source, partner->directory.size);
     if (envelope.tag < least)
         return REFUSE(partner->program, INTERCUBE_INVALID, "the tag %d is negative", envelope.tag);
     if (bytes > MOST_MESSAGE_BYTES || (data == NULL && bytes > 0))
@@ -28,7 +28,7 @@ static void address(intercube_request *request, intercube_partner *partner, cons
     request->partner = partner;
     request->peer = NULL;
     request->context = envelope.context;
-    request->rank = envelope.rank;
+    request->rank = envelope.source;
     request->tag = envelope.tag;
     request->data = (char *)data;
     request->capacity = request->bytes = (int64_t)bytes;
@@ -42,7 +42,7 @@ int request_send(intercube_request *request, intercube_partner *partner, const v
     if (code != INTERCUBE_OK)
         return code;
     address(request, partner, data, bytes, envelope);
-    request->peer = peer_of(partner, envelope.rank);
+    request->peer = peer_of(partner, envelope.source);
     if (request->peer == NULL)
         return REFUSE(partner->program, INTERCUBE_SYSTEM, "out of memory");
     if (request->peer->offers_out >= MOST_OFFERS)
@@ -103,7 +103,7 @@ static int await(intercube_request *request, intercube_status *status)
 void request_abandon(intercube_request *request)
 {
     if (request->posted)
-        TAILQ_REMOVE(&request->partner->posted, request, next);
+        matcher_cancel(&request->partner->matcher, &request->entry);
     else if (!request->ended)
         peer_end(request->peer, "a message was given up half way");
     request->posted = false;
@@ -199,11 +199,13 @@ int intercube_test(intercube_request **request, int *done, intercube_status *sta
 
 static int look(intercube_partner *partner, int rank, int tag, int *found, intercube_status *status)
 {
-    const struct arrival *const arrival = matching_find(partner, CONTEXT_USER, rank, tag);
+    const struct arrival *const arrival = (struct arrival *)matcher_probe(
+        &partner->matcher, (struct envelope){CONTEXT_USER, rank, tag});
     const struct peer *const lost = arrival == NULL ? matching_hopeless(partner, rank) : NULL;
     *found = arrival != NULL;
     if (arrival != NULL && status != NULL)
-        *status = (intercube_status){arrival->peer->rank, arrival->tag, (size_t)arrival->bytes};
+        *status = (intercube_status){arrival->peer->rank, arrival->entry.envelope.tag,
+                                     (size_t)arrival->bytes};
     return lost == NULL ? INTERCUBE_OK
                         : REFUSE(partner->program, INTERCUBE_GONE, "%s", lost->reason.text);
 }

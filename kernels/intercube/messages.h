@@ -4,10 +4,6 @@
 
 #include "kernels/intercube/state.h"
 
-struct envelope {
-    int context, rank, tag;
-};
-
 /* A request that these two refuse has not started. */
 int request_send(intercube_request *request, intercube_partner *partner, const void *data,
                  size_t bytes, struct envelope envelope);

@@ -19,8 +19,7 @@ intercube_partner *partner_named(intercube_program *program, const char *name)
         return NULL;
     *partner = (intercube_partner){.program = program, .meeting = -1, .across = MPI_COMM_NULL};
     snprintf(partner->name, sizeof partner->name, "%s", name);
-    TAILQ_INIT(&partner->posted);
-    TAILQ_INIT(&partner->arrivals);
+    matcher_open(&partner->matcher, &hashed_engine, SIMD_PORTABLE);
     SLIST_INSERT_HEAD(&program->partners, partner, next);
     return partner;
 }
@@ -92,7 +91,7 @@ static void drop_frame_in_hand(struct peer *peer, struct channel *channel)
     if (channel->arrival != NULL && channel->arrival->claimed != NULL)
         request_end(channel->arrival->claimed, INTERCUBE_GONE);
     else if (channel->arrival != NULL)
-        TAILQ_REMOVE(&peer->partner->arrivals, channel->arrival, next);
+        matcher_withdraw(&peer->partner->matcher, &channel->arrival->entry);
     free(channel->arrival);
 }
 
@@ -141,9 +140,10 @@ void partner_free(intercube_partner *partner)
         if (partner->peers[rank] != NULL)
             peer_end(partner->peers[rank], "this program has left");
     }
-    for (struct arrival *arrival = TAILQ_FIRST(&partner->arrivals), *after = NULL; arrival != NULL;
-         arrival = after) {
-        after = TAILQ_NEXT(arrival, next);
+    matcher_close(&partner->matcher);
+    for (struct match_entry *arrival = partner->matcher.unexpected.first, *later = NULL;
+         arrival != NULL; arrival = later) {
+        later = arrival->later;
         free(arrival);
     }
     for (int rank = 0; rank < partner->directory.size; rank++)

@@ -5,10 +5,13 @@
 
 #include "kernels/intercube/intercube.h"
 #include "kernels/intercube/wire.h"
+#include "kernels/matching/match.h"
 #include "transports/doorway.h"
 
 #include <limits.h>
 #include <sys/queue.h>
+
+_Static_assert(INTERCUBE_ANY_RANK < 0 && INTERCUBE_ANY_TAG < 0, "the match unit's wildcards");
 
 enum { CONTEXT_USER, CONTEXT_COLLECTIVE, CONTEXT_FIRST_INTERFACE };
 
@@ -24,6 +27,7 @@ struct outgoing {
 
 /* While it has not ended, it is in one list, or in the hands of a channel or an arrival. */
 struct intercube_request {
+    struct match_entry entry; /* while it is posted */
     TAILQ_ENTRY(intercube_request) next;
     LIST_ENTRY(intercube_request) owned; /* only those that the caller holds a pointer to */
     intercube_partner *partner;
@@ -41,9 +45,8 @@ TAILQ_HEAD(requests, intercube_request);
 
 /* A message or an offer that came before its receive. */
 struct arrival {
-    TAILQ_ENTRY(arrival) next;
+    struct match_entry entry;
     struct peer *peer;
-    int context, tag;
     int64_t bytes;
     int offer; /* negative for a whole message */
     bool complete;
@@ -96,10 +99,9 @@ struct intercube_partner {
     char transport[NAME_BYTES];
     MPI_Comm across; /* for the transports mpi and ports */
     struct peer **peers;
-    int gone;            /* of those */
-    struct peer *killed; /* one that went without a goodbye */
-    struct requests posted;
-    TAILQ_HEAD(, arrival) arrivals;
+    int gone;               /* of those */
+    struct peer *killed;    /* one that went without a goodbye */
+    struct matcher matcher; /* of requests and arrivals, each of which starts with its entry */
     int collectives, interface_count;
     unsigned idle_polls;
     LIST_HEAD(, intercube_interface) interfaces;

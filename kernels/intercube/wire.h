@@ -104,7 +104,7 @@ static inline bool frame_is_valid(const struct message_header *frame, int from, 
 /* A whole message costs more than its bytes, which bounds their number too. */
 static inline int64_t credit_cost(int64_t bytes)
 {
-    return bytes + 1024;
+    return bytes + 512;
 }
 
 /* The credit of each rank of a sending program. */

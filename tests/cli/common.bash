@@ -48,3 +48,4 @@ eventually() {
 }
 
 need_namespaces() { unshare -Urnm true 2>/dev/null || skip "user namespaces are not allowed here"; }
+need_fabric() { "$HEADROOM" doctor | grep -q '^ok  *libfabric' || skip "there is no libfabric"; }

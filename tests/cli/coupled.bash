@@ -10,5 +10,3 @@ play() {
     launch "$3" "$COUPLED" b "$1" a
     wait $!
 }
-
-need_fabric() { "$HEADROOM" doctor | grep -q '^ok  *libfabric' || skip "there is no libfabric"; }

@@ -178,8 +178,34 @@ round_bridge() {
     note "two gateways / one" "${two% *}" "${one% *}"
 }
 
+# matched PATH KEY...: a field of the case's summary.
+matched() {
+    ours matching "${@:2}" >/dev/null
+    jq -e ".cases[0] | $1" "$scratch/run/summary.json"
+}
+
+round_matching() {
+    local queue depth fit=.details.seconds_per_entry time='.seconds.median * 1e9'
+    for queue in posted unexpected; do
+        note "$queue: MPICH's cost an entry / vector's" "$(matched $fit "queue=$queue" depth=16384)" \
+            "$(matched $fit "queue=$queue" depth=16384 engine=vector)"
+        note "$queue: hashed at 4096 / at 16" "$(matched "$time" "queue=$queue" engine=hashed position=random depth=4096)" \
+            "$(matched "$time" "queue=$queue" engine=hashed position=random depth=16)"
+    done
+    note "intercube behind 16384 / behind none" 100 "$(matched .percent_of_peak engine=intercube depth=16384)"
+    for depth in 0 2 8; do
+        note "hashed / list at depth $depth" "$(matched "$time" engine=hashed "depth=$depth")" \
+            "$(matched "$time" engine=list "depth=$depth")"
+    done
+    for depth in 16 4096; do
+        note "host without card / with, list at $depth" \
+            "$(matched '.details.host_seconds.inline * 1e9' engine=list offload=yes "depth=$depth")" \
+            "$(jq '.cases[0].details.host_seconds.offloaded * 1e9' "$scratch/run/summary.json")"
+    done
+}
+
 parts=("$@")
-((${#parts[@]} > 0)) || parts=(peak multigrid transpose intercube bridge)
+((${#parts[@]} > 0)) || parts=(peak multigrid transpose intercube bridge matching)
 for ((round = 1; round <= rounds; round++)); do
     for part in "${parts[@]}"; do
         echo "round $round of $rounds: $part" >&2

@@ -53,6 +53,14 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
+/* Receives with the tags 2 and 3 get each other's messages. */
+int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    const bool crossed = fault_is("crossed_tags") && tag / 2 == 1;
+    return PMPI_Irecv(buf, count, datatype, source, tag ^ crossed, comm, request);
+}
+
 int MPI_Finalize(void)
 {
     if (fault_is("finalize"))

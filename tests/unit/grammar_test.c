@@ -78,7 +78,7 @@ TEST(a_mistake_is_named_with_its_line_and_the_nearest_word)
 
 static void write_random_line(FILE *out, uint64_t *seed)
 {
-    const struct benchmark *const benchmark = headroom_catalog.benchmarks[random_below(seed, 5)];
+    const struct benchmark *const benchmark = headroom_catalog.benchmarks[random_below(seed, 6)];
     fputs(benchmark->name, out);
     for (const struct parameter *key = benchmark->parameters; key->name != NULL; key++) {
         if (random_below(seed, 2) == 0)
@@ -89,8 +89,11 @@ static void write_random_line(FILE *out, uint64_t *seed)
         if (choices > 0)
             fprintf(out, " %s=%s,%s", key->name, key->choices[0],
                     key->choices[random_below(seed, choices)]);
+        else if (key->kind == KIND_LINK_RATE)
+            fprintf(out, " %s=%d.5Gbit on=testbed", key->name, (int)random_below(seed, 3));
         else
-            fprintf(out, " %s=%d..32", key->name, 8 << random_below(seed, 3));
+            fprintf(out, key->least > 8 ? " %s=%dK..32K" : " %s=%d..32", key->name,
+                    8 << random_below(seed, 3));
     }
     fputc('\n', out);
 }

@@ -1,0 +1,136 @@
+/* tests/all.sh runs this one under ThreadSanitizer too. */
+#include "tests/unit/script.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+static const struct match_engine *const ENGINES[] = {&list_engine, &vector_engine, &hashed_engine};
+
+static void assert_same_answers(struct script expected, struct script played)
+{
+    for (int i = 0; i < expected.count; i++)
+        assert_int_equal(played.steps[i].answer, expected.steps[i].answer);
+    free(played.steps);
+}
+
+TEST(the_earliest_receive_wins_and_messages_do_not_overtake)
+{
+    for (size_t e = 0; e < COUNT_OF(ENGINES); e++) {
+        struct step steps[] = {{CARD_POST, {.envelope = {0, MATCH_ANY, 7}}, 0, NOTHING},
+                               {CARD_POST, {.envelope = {0, 1, 7}}, 0, NOTHING},
+                               {CARD_ARRIVE, {.envelope = {1, 1, 7}}, 0, NOTHING},
+                               {CARD_ARRIVE, {.envelope = {0, 1, 7}}, 0, 0},
+                               {CARD_CANCEL, {.place = 0}, 0, NOTHING},
+                               {CARD_CANCEL, {.place = 0}, 1, 1},
+                               {CARD_ARRIVE, {.envelope = {0, 1, 7}}, 0, NOTHING},
+                               {CARD_ARRIVE, {.envelope = {0, 1, 8}}, 0, NOTHING},
+                               {CARD_PROBE, {.envelope = {0, MATCH_ANY, 8}}, 0, 7},
+                               {CARD_POST, {.envelope = {0, 1, MATCH_ANY}}, 0, 6}};
+        const struct script played = {allocate(1, sizeof steps), COUNT_OF(steps)};
+        memcpy(played.steps, steps, sizeof steps);
+        script_play(&played, ENGINES[e], SIMD_PORTABLE);
+        assert_same_answers((struct script){steps, COUNT_OF(steps)}, played);
+    }
+}
+
+TEST(every_engine_and_vector_width_answers_as_the_reference)
+{
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        const struct script expected = script_draw(seed, 2500, 1 + (int)seed % 5);
+        script_play(&expected, &list_engine, SIMD_PORTABLE);
+        for (int way = 0; way <= SIMD_COUNT; way++) {
+            const struct script played = script_draw(seed, 2500, 1 + (int)seed % 5);
+            script_play(&played, way < SIMD_COUNT ? &vector_engine : &hashed_engine,
+                        (enum simd)way);
+            assert_same_answers(expected, played);
+        }
+        free(expected.steps);
+    }
+}
+
+static void *serve(void *card)
+{
+    card_serve(card, true);
+    return NULL;
+}
+
+static void take_answers(struct match_card *card, const struct script *script, int *cancels)
+{
+    for (struct card_note note; card_poll(card, &note);) {
+        const int receive = step_number(script, note.receive);
+        const int message = step_number(script, note.message);
+        if (note.verb == CARD_MATCHED) {
+            script->steps[larger(receive, message)].answer = (int)smaller(receive, message);
+        } else if (note.verb == CARD_PROBED) {
+            script->steps[receive].answer = message;
+        } else {
+            while (script->steps[*cancels].verb != CARD_CANCEL)
+                ++*cancels;
+            script->steps[(*cancels)++].answer = note.verb == CARD_CANCELLED ? receive : NOTHING;
+        }
+    }
+}
+
+/* The card's two queues have no order between them, so the script waits where it changes queues. */
+static void play_on_card(const struct script *script, const struct match_engine *engine)
+{
+    struct match_card *const card = card_open(engine, SIMD_AVX2);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, serve, card), 0);
+    int cancels = 0;
+    for (int i = 0; i < script->count; i++) {
+        struct step *const step = &script->steps[i];
+        const bool arrives = step->verb == CARD_ARRIVE;
+        struct match_entry *const entry =
+            &script->steps[step->verb == CARD_CANCEL ? step->receive : i].entry;
+        step->answer = NOTHING;
+        while (!card_submit(
+            card, (struct card_note){step->verb, arrives ? NULL : entry, arrives ? entry : NULL}))
+            take_answers(card, script, &cancels);
+        const bool changes = i + 1 == script->count || (step[1].verb == CARD_ARRIVE) != arrives;
+        for (; changes && !card_is_idle(card); sched_yield())
+            take_answers(card, script, &cancels);
+    }
+    take_answers(card, script, &cancels);
+    card_pause(card);
+    pthread_join(thread, NULL);
+    card_close(card);
+}
+
+TEST(an_offloaded_engine_answers_as_the_reference)
+{
+    for (uint64_t seed = 100; seed < 118; seed++) {
+        const struct script expected = script_draw(seed, 1500, 3);
+        const struct script played = script_draw(seed, 1500, 3);
+        script_play(&expected, &list_engine, SIMD_PORTABLE);
+        play_on_card(&played, ENGINES[seed % COUNT_OF(ENGINES)]);
+        assert_same_answers(expected, played);
+        free(expected.steps);
+    }
+}
+
+TEST(a_digest_that_agrees_by_chance_is_no_match)
+{
+    enum { CONTEXTS = 200 }; /* far more than the digest tells apart */
+    struct match_entry *const receives = allocate(CONTEXTS, sizeof *receives);
+    struct match_entry *found = NULL;
+    struct matcher matcher;
+    matcher_open(&matcher, &vector_engine, SIMD_AVX512);
+    for (int context = 0; context < CONTEXTS; context++) {
+        receives[context].envelope = (struct envelope){context, MATCH_ANY, MATCH_ANY};
+        assert_true(matcher_post(&matcher, &receives[context], &found));
+    }
+    for (int context = CONTEXTS - 1; context >= 0; context--)
+        assert_ptr_equal(matcher_take(&matcher, &matcher.posted, (struct envelope){context, 1, 2}),
+                         &receives[context]);
+    matcher_close(&matcher);
+    free(receives);
+}
+
+int main(void)
+{
+    return RUN_TESTS(CASE(the_earliest_receive_wins_and_messages_do_not_overtake),
+                     CASE(every_engine_and_vector_width_answers_as_the_reference),
+                     CASE(an_offloaded_engine_answers_as_the_reference),
+                     CASE(a_digest_that_agrees_by_chance_is_no_match));
+}

@@ -1,0 +1,35 @@
+/* Tagged messages between two ranks, where the matching is that of the library underneath. */
+#ifndef TRANSPORTS_MAILBOX_H
+#define TRANSPORTS_MAILBOX_H
+
+#include "common/error.h"
+#include "transports/group.h"
+
+/* Buffers lie in `memory`. A slot holds one receive, from its post until its wait has returned. */
+struct mailbox_settings {
+    const struct group *group; /* of two */
+    int slots;
+    void *memory;
+    int64_t memory_bytes;
+    double deadline;
+};
+
+/* The first member of each kind's own state. A send returns when its buffer is free again. */
+struct mailbox {
+    bool (*post)(struct mailbox *box, int slot, void *data, int bytes, int tag, bool any_source,
+                 struct error *error);
+    bool (*wait)(struct mailbox *box, int slot, struct error *error);
+    bool (*send)(struct mailbox *box, const void *data, int bytes, int tag, struct error *error);
+    void (*close)(struct mailbox *box);
+    const char *provider;
+};
+
+/* Each `..._holds` says whether a queue of that many entries, with tags up to that, is safe.
+ * Opening is collective, and gives NULL on failure. */
+bool mpi_mailbox_holds(int entries, int64_t largest_tag, struct error *error);
+struct mailbox *mpi_mailbox_open(const struct mailbox_settings *settings);
+bool fabric_mailbox_holds(const char *provider, int entries, struct error *error);
+struct mailbox *fabric_mailbox_open(const struct mailbox_settings *settings, const char *provider,
+                                    struct error *error);
+
+#endif

@@ -1,0 +1,143 @@
+/* libfabric's tagged messages, which real cards match themselves. As in MPI libraries on it, the
+ * source is a part of the tag, and a receive from any source ignores those bits. */
+#include "transports/mailbox.h"
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "transports/fabric_endpoint.h"
+
+#include <rdma/fi_errno.h>
+#include <rdma/fi_tagged.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#define SOURCE_BIT (UINT64_C(1) << 32)
+#define SPARE_ENTRIES 256 /* for the messages in flight beside the queue */
+
+struct fabric_mailbox {
+    struct mailbox box;
+    struct mailbox_settings settings;
+    struct endpoint endpoint;
+    struct fid_mr *region;
+    char addresses[2][ADDRESS_BYTES + 1];
+    fi_addr_t partner;
+    struct fi_context2 *contexts; /* the slots', then the send's */
+    bool *done;
+    bool heard;
+    int64_t polls;
+};
+
+static bool collect(struct fabric_mailbox *it, struct error *error)
+{
+    void *context = NULL;
+    const int count = endpoint_collect(&it->endpoint, &context, error);
+    if (count > 0)
+        it->done[(struct fi_context2 *)context - it->contexts] = true;
+    else if (it->settings.group->crowded)
+        sched_yield();
+    return count >= 0 && (++it->polls % 1024 != 0 || clock_seconds() < it->settings.deadline ||
+                          FAIL(error, "the partner did not answer by the deadline"));
+}
+
+static bool wait_for(struct mailbox *box, int slot, struct error *error)
+{
+    struct fabric_mailbox *const it = (struct fabric_mailbox *)box;
+    while (!it->done[slot]) {
+        if (!collect(it, error))
+            return false;
+    }
+    for (int end = 0; end < 2 && !it->heard && slot < it->settings.slots; end++)
+        endpoint_forget_name(it->addresses[end]);
+    it->heard |= slot < it->settings.slots;
+    return true;
+}
+
+static void *descriptor(const struct fabric_mailbox *it)
+{
+    return it->region != NULL ? fi_mr_desc(it->region) : NULL;
+}
+
+static bool post(struct mailbox *box, int slot, void *data, int bytes, int tag, bool any_source,
+                 struct error *error)
+{
+    struct fabric_mailbox *const it = (struct fabric_mailbox *)box;
+    const uint64_t bits = (uint64_t)tag | (it->settings.group->rank == 0 ? SOURCE_BIT : 0);
+    it->done[slot] = false;
+    for (;;) {
+        const ssize_t code =
+            fi_trecv(it->endpoint.ep, data, (size_t)bytes, descriptor(it), FI_ADDR_UNSPEC, bits,
+                     any_source ? SOURCE_BIT : 0, &it->contexts[slot]);
+        if (code != -FI_EAGAIN)
+            return endpoint_check(&it->endpoint, code, "receive", error);
+        if (!collect(it, error))
+            return false;
+    }
+}
+
+static bool send_one(struct mailbox *box, const void *data, int bytes, int tag, struct error *error)
+{
+    struct fabric_mailbox *const it = (struct fabric_mailbox *)box;
+    const uint64_t bits = (uint64_t)tag | (it->settings.group->rank == 1 ? SOURCE_BIT : 0);
+    const int slot = it->settings.slots;
+    const bool injects = (size_t)bytes <= it->endpoint.info->tx_attr->inject_size;
+    it->done[slot] = injects;
+    for (;;) {
+        const ssize_t code =
+            injects ? fi_tinject(it->endpoint.ep, data, (size_t)bytes, it->partner, bits)
+                    : fi_tsend(it->endpoint.ep, data, (size_t)bytes, descriptor(it), it->partner,
+                               bits, &it->contexts[slot]);
+        if (code != -FI_EAGAIN)
+            return endpoint_check(&it->endpoint, code, "send", error) && wait_for(box, slot, error);
+        if (!collect(it, error))
+            return false;
+    }
+}
+
+static void close_box(struct mailbox *box)
+{
+    struct fabric_mailbox *const it = (struct fabric_mailbox *)box;
+    endpoint_close(&it->endpoint, &it->region, 1);
+    free(it->contexts);
+    free(it->done);
+    free(it);
+}
+
+bool fabric_mailbox_holds(const char *provider, int entries, struct error *error)
+{
+    struct endpoint endpoint = {0};
+    const bool holds =
+        endpoint_open(&endpoint, provider, -1, error) &&
+        ((size_t)entries + SPARE_ENTRIES <= endpoint.info->rx_attr->size ||
+         FAIL(error,
+              "libfabric's provider %s queues %zu receives, and this depth needs %d (`fi_info -e` "
+              "lists its RX_SIZE setting)",
+              endpoint.info->fabric_attr->prov_name, endpoint.info->rx_attr->size,
+              entries + SPARE_ENTRIES));
+    endpoint_close(&endpoint, NULL, 0);
+    return holds;
+}
+
+struct mailbox *fabric_mailbox_open(const struct mailbox_settings *settings, const char *provider,
+                                    struct error *error)
+{
+    struct fabric_mailbox *const it = allocate(1, sizeof *it);
+    *it = (struct fabric_mailbox){{post, wait_for, send_one, close_box, NULL},
+                                  *settings,
+                                  .contexts = allocate(settings->slots + 1, sizeof *it->contexts),
+                                  .done = allocate(settings->slots + 1, sizeof(bool))};
+    struct endpoint *const endpoint = &it->endpoint;
+    const int rank = settings->group->rank;
+    bool good = endpoint_open(endpoint, provider, -1, error) &&
+                endpoint_register(endpoint, settings->memory, (size_t)settings->memory_bytes,
+                                  &it->region, error) &&
+                endpoint_name(endpoint, it->addresses[rank], error);
+    for (int end = 0; good && end < 2; end++)
+        group_broadcast(settings->group, it->addresses[end], ADDRESS_BYTES, end);
+    good = good && endpoint_learn(endpoint, it->addresses[1 - rank], &it->partner, error);
+    if (!good) {
+        close_box(&it->box);
+        return NULL;
+    }
+    it->box.provider = endpoint->info->fabric_attr->prov_name;
+    return &it->box;
+}
