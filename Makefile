@@ -1,4 +1,4 @@
-# Settings: MPICC, MPIEXEC, CFLAGS, LDFLAGS, PKG_CONFIG, PAPI=no, FABRIC=no, BUILD. See docs/install.md.
+# Settings: MPICC, MPIEXEC, CFLAGS, LDFLAGS, PKG_CONFIG, PAPI=no, FABRIC=no, SIMGRID=no, BUILD. See docs/install.md.
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O3 -g
@@ -45,7 +45,7 @@ endif
 ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c harness/*.c harness/*/*.c \
   benchmarks/*.c)
 SIMD_SOURCES := $(filter %.simd.c,$(ALL_SOURCES))
-LEFT_OUT := benchmarks/main.c harness/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
+LEFT_OUT := benchmarks/main.c benchmarks/simulated.c harness/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
   $(addprefix transports/,$(if $(filter no,$(FABRIC)),fabric.c fabric_endpoint.c mailbox_fabric.c,fabric_none.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES) $(LEFT_OUT),$(ALL_SOURCES))) \
   $(foreach set,$(SIMD_SETS),$(patsubst %.simd.c,$(BUILD)/%.$(set).o,$(SIMD_SOURCES)))
@@ -75,6 +75,26 @@ $(BUILD)/libintercube.so: $(BUILD)/libintercube.o
 $(BUILD)/include/intercube.h: kernels/intercube/intercube.h
 	@mkdir -p $(@D)
 	cp $< $@
+
+# The worker once more, for SimGrid. Loops that know no MPI are shared with the program.
+SIMGRID ?= $(if $(shell command -v smpicc),yes,no)
+SIMULATED_SOURCES := $(filter-out %.simd.c,$(wildcard common/*.c kernels/multigrid/*.c kernels/transpose/*.c \
+  kernels/stream/*.c)) $(addprefix benchmarks/,simulated.c multigrid.c transpose.c roofline.c injection.c) \
+  $(addprefix harness/,worker.c measure.c timing.c breakdown.c placement.c team.c benchmark.c build.c \
+    $(addprefix network/,model.c witness.c stage.c)) transports/group.c
+SIMULATED_OBJECTS := $(SIMULATED_SOURCES:%.c=$(BUILD)/simgrid/%.o)
+all: $(if $(filter no,$(SIMGRID)),,$(BUILD)/headroom-simgrid)
+
+$(BUILD)/simgrid/%.o: %.c $(BUILD)/settings | $(BUILD)/build_facts.h
+	@mkdir -p $(@D)
+	smpicc $(SOURCE_FLAGS) -DSMPI_NO_OVERRIDE_MALLOC $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/simgrid/rest.a: $(filter-out $(SIMULATED_SOURCES:%.c=$(BUILD)/%.o),$(OBJECTS))
+	@mkdir -p $(@D)
+	$(RM) $@ && $(AR) qcs $@ $^
+
+$(BUILD)/headroom-simgrid: $(SIMULATED_OBJECTS) $(BUILD)/simgrid/rest.a
+	smpicc -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 examples: $(BUILD)/examples/heat_slabs $(BUILD)/examples/heat_columns
 
@@ -115,4 +135,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include tests/tests.mk
--include $(OBJECTS:.o=.d) $(BUILD)/benchmarks/main.d
+-include $(OBJECTS:.o=.d) $(SIMULATED_OBJECTS:.o=.d) $(BUILD)/benchmarks/main.d

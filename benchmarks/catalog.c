@@ -4,6 +4,7 @@
 #include "common/embed.h"
 
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");
+EMBED_TEXT(networks_suite, "benchmarks/suites/networks.suite");
 
 static const struct benchmark *const BENCHMARKS[] = {
     &peak_benchmark,
@@ -17,6 +18,8 @@ static const struct benchmark *const BENCHMARKS[] = {
 
 static const struct suite SUITES[] = {
     {"quick", "every benchmark at a few sizes, in under three minutes on two cores", quick_suite},
+    {"networks", "four networks by model, simulation and testbed, in about ten minutes",
+     networks_suite},
     {NULL, NULL, NULL},
 };
 

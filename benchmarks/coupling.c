@@ -133,6 +133,9 @@ struct port coupling_describe(struct team *team, const struct link *link, const 
     memset(&own, 0, sizeof own);
     if (link != NULL)
         describe(link, &own);
+    if (team->testbed !=
+        NULL) /* a veth pair states a rate that has nothing to do with its shaper */
+        own.port = (struct port){0};
     team_gather(team, &own, sizeof own, all);
     for (int member = team_size(team) - 1; member >= 0; member--)
         own = all[member].provider[0] != '\0' ? all[member] : own;

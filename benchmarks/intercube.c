@@ -196,7 +196,7 @@ static struct work work(const void *state, const struct timings *timings)
     const json_t *const params = it->context->params;
     struct work work = medium_work(&it->medium, timings);
     work.amount = (double)(it->traffic.bytes * (moves_field(params) ? 1 : pairs_of(params)));
-    if (it->context->nodes == 1)
+    if (it->context->nodes == 1 || it->context->team->testbed != NULL)
         return work;
     /* A card that bypasses the kernel can beat any socket, so its port's rate counts too. */
     const double port_rate = it->port.bytes_per_second > 0 ? it->port.bytes_per_second

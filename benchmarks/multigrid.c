@@ -3,6 +3,7 @@
 
 #include "benchmarks/roofline.h"
 #include "common/numbers.h"
+#include "harness/network/stage.h"
 #include "kernels/multigrid/check.h"
 #include "kernels/multigrid/problem.h"
 
@@ -10,6 +11,8 @@
 #include <math.h>
 
 #define DEFAULT_N 128
+#define LARGEST_STAND_IN 256
+#define MOST_MODELLED_RANKS (1 << 17)
 /* Finite, because the vector loops clear padding by multiplying with zero. */
 #define POISON 1e30
 
@@ -84,6 +87,12 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
            FAIL(error, "a cycle with no smoothing cannot converge");
 }
 
+static struct smoothing smoothing_of(const json_t *params)
+{
+    return (struct smoothing){(int)param_integer(params, "pre_smooth"),
+                              (int)param_integer(params, "post_smooth")};
+}
+
 static void plan_solver(struct solver *solver, const struct context *context)
 {
     const json_t *const params = context->params;
@@ -91,8 +100,7 @@ static void plan_solver(struct solver *solver, const struct context *context)
                               .n = param_integer(params, "n"),
                               .periodic = param_is(params, "boundary", "periodic"),
                               .variable = param_is(params, "problem", "variable"),
-                              .smoothing = {(int)param_integer(params, "pre_smooth"),
-                                            (int)param_integer(params, "post_smooth")},
+                              .smoothing = smoothing_of(params),
                               .reference = param_is(params, "variant", "reference")};
     solver_plan(solver);
 }
@@ -214,6 +222,51 @@ static void release(void *state)
     roofline_release(&it->roofline);
 }
 
+static double amount(const json_t *params)
+{
+    return pow(size(params), 3);
+}
+
+static struct decomposition decomposition_of(const json_t *params)
+{
+    return (struct decomposition){
+        param_integer(params, "n"), param_is(params, "boundary", "periodic"),
+        (int)param_integer(params, "ranks"), (int)param_integer(params, "threads")};
+}
+
+/* With threads, the grid is one of threads and not of ranks. */
+static void grid(const json_t *params, int sides[3])
+{
+    const struct decomposition decomposition = decomposition_of(params);
+    struct layout levels[MOST_LEVELS];
+    layout_levels(&decomposition, levels);
+    for (int axis = X; axis < AXES && decomposition.threads == 1; axis++)
+        sides[axis] = levels->workers[axis];
+}
+
+static void plan(const void *params, const int *seats, const struct plan_reader *reader)
+{
+    const struct decomposition decomposition = decomposition_of(params);
+    (void)seats;
+    multigrid_plan(&decomposition, smoothing_of(params), param_is(params, "cycle", "fmg"), reader);
+}
+
+static void least_plan(const void *params, const int *seats, const struct plan_reader *reader)
+{
+    const struct decomposition decomposition = decomposition_of(params);
+    (void)seats;
+    multigrid_least_plan(&decomposition, reader);
+}
+
+static void shrink(json_t *params)
+{
+    const double side = size(params) / cbrt(param_number(params, "ranks"));
+    param_set_integer(params, "n", nearest_size(fmin(side, LARGEST_STAND_IN)));
+}
+
+static const struct schedule SCHEDULE = {
+    amount, "unknowns/s", grid, plan, least_plan, shrink, .most_ranks = MOST_MODELLED_RANKS};
+
 const struct benchmark multigrid_benchmark = {
     .name = "multigrid",
     .summary = "a geometric multigrid solver for a 3D Poisson problem",
@@ -221,6 +274,7 @@ const struct benchmark multigrid_benchmark = {
     .size_label = "n, the cells along a side",
     .size = size,
     .resolve = resolve,
+    .schedule = &SCHEDULE,
     .memory_bytes = memory_bytes,
     .prepare = prepare,
     .state_bytes = sizeof(struct multigrid),

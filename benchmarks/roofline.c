@@ -43,6 +43,12 @@ bool fits_in_cache(const struct context *context, double working_bytes)
            team_sum(context->team, context->cache_on_node / context->members_on_node);
 }
 
+/* On a named network the peak is its links' bound, which the harness works out. */
+static bool is_probed(const struct context *context)
+{
+    return !param_is_set(context->params, "network");
+}
+
 /* What this rank must allocate for the copy: nothing if the loan will do. */
 static int64_t own_bytes(const struct context *context, const struct demand *demand,
                          int64_t loan_bytes)
@@ -59,13 +65,17 @@ static int64_t own_bytes(const struct context *context, const struct demand *dem
 double roofline_memory_bytes(const struct context *context, const struct demand *demand,
                              int64_t loan_bytes)
 {
-    return (double)(own_bytes(context, demand, loan_bytes) + injection_memory_bytes(context));
+    return !is_probed(context)
+               ? 0
+               : (double)(own_bytes(context, demand, loan_bytes) + injection_memory_bytes(context));
 }
 
 bool roofline_prepare(struct roofline *roofline, const struct context *context,
                       const struct demand *demand, int64_t loan_bytes, struct error *error)
 {
     *roofline = (struct roofline){.context = context, .demand = *demand};
+    if (!is_probed(context))
+        return true;
     const int64_t bytes = own_bytes(context, demand, loan_bytes);
     return (bytes == 0 || pages_map(&roofline->own, bytes, error)) &&
            injection_prepare(&roofline->injection, context, error);
@@ -74,6 +84,8 @@ bool roofline_prepare(struct roofline *roofline, const struct context *context,
 void roofline_connect(struct roofline *roofline, struct loan loan, struct operations *operations)
 {
     const struct context *const context = roofline->context;
+    if (!is_probed(context))
+        return;
     const double share = roofline->demand.working_bytes / team_size(context->team);
     const int64_t own = own_bytes(context, &roofline->demand, loan.bytes);
     /* Every rank copies as much as the others: an idle one would lower the peak. */

@@ -3,6 +3,7 @@
 
 #include "benchmarks/roofline.h"
 #include "common/numbers.h"
+#include "harness/network/stage.h"
 #include "kernels/transpose/pattern.h"
 
 #include <math.h>
@@ -14,6 +15,8 @@
 /* `auto` tries the collectives, which need two more copies of the matrix, up to this much a rank.
  */
 #define MOST_TRIED_BYTES (64 * MEBI)
+#define NETWORK_PIECE_BYTES (64 * KIBI) /* on a named network, so that all ways to run agree */
+#define MOST_MODELLED_RANKS 8192
 
 static const char *const TYPES[] = {"f64", "f32", "c128", NULL};
 static const int64_t TYPE_BYTES[] = {8, 4, 16};
@@ -77,19 +80,28 @@ static bool wants(const struct context *context, enum algorithm algorithm)
     return param_is(context->params, "algorithm", ALGORITHMS[1 + algorithm]);
 }
 
+static struct matrix matrix_of(const json_t *params, int64_t piece_bytes)
+{
+    const bool named = param_is_set(params, "network") || piece_bytes == 0;
+    return (struct matrix){param_integer(params, "rows"),
+                           param_integer(params, "cols"),
+                           TYPE_BYTES[param_choice(params, "type", TYPES)],
+                           (int)param_integer(params, "ranks"),
+                           named ? NETWORK_PIECE_BYTES : piece_bytes,
+                           named};
+}
+
 static struct transpose kernel_of(const struct context *context)
 {
     const json_t *const params = context->params;
     const int ranks = team_size(context->team);
     const bool tried =
         param_is(params, "algorithm", "auto") && size(params) / ranks <= MOST_TRIED_BYTES;
-    return (struct transpose){.crew = crew_of(context),
-                              .matrix = {param_integer(params, "rows"),
-                                         param_integer(params, "cols"),
-                                         TYPE_BYTES[param_choice(params, "type", TYPES)], ranks,
-                                         context->caches.level_two / 4 * context->threads},
-                              .collectives = tried || wants(context, ALGORITHM_ALLTOALL) ||
-                                             wants(context, ALGORITHM_STAGED)};
+    return (struct transpose){
+        .crew = crew_of(context),
+        .matrix = matrix_of(params, context->caches.level_two / 4 * context->threads),
+        .collectives =
+            tried || wants(context, ALGORITHM_ALLTOALL) || wants(context, ALGORITHM_STAGED)};
 }
 
 static struct demand demand_of(const struct context *context)
@@ -233,6 +245,50 @@ static void release(void *state)
     roofline_release(&it->roofline);
 }
 
+static double amount(const json_t *params)
+{
+    return 2 * size(params);
+}
+
+static void grid(const json_t *params, int sides[3])
+{
+    int stages[MOST_STAGES];
+    matrix_stages((int)param_integer(params, "ranks"), stages);
+    for (int axis = 0; axis < MOST_STAGES; axis++)
+        sides[axis] = stages[MOST_STAGES - 1 - axis];
+}
+
+static void plan(const void *params, const int *seats, const struct plan_reader *reader)
+{
+    const struct matrix matrix = matrix_of(params, 0);
+    transpose_plan(&matrix, (enum algorithm)param_choice(params, "algorithm", ALGORITHMS + 1),
+                   seats, reader);
+}
+
+static void least_plan(const void *params, const int *seats, const struct plan_reader *reader)
+{
+    const struct matrix matrix = matrix_of(params, 0);
+    (void)seats;
+    transpose_least_plan(&matrix, reader);
+}
+
+static void shrink(json_t *params)
+{
+    const double elements = param_number(params, "rows") * param_number(params, "cols");
+    const int64_t n =
+        (int64_t)fmax(64, fmin(DEFAULT_SIDE, sqrt(elements / param_number(params, "ranks"))));
+    param_set_integer(params, "rows", n);
+    param_set_integer(params, "cols", n);
+    json_object_set_new(params, "algorithm", json_string("pairwise"));
+}
+
+static const struct schedule SCHEDULE = {
+    amount,      "B/s",
+    grid,        plan,
+    least_plan,  shrink,
+    "algorithm", (const char *const[]){"alltoall", "staged", "pairwise", NULL},
+    "alltoall",  MOST_MODELLED_RANKS};
+
 const struct benchmark transpose_benchmark = {
     .name = "transpose",
     .summary = "a distributed matrix transpose: all-to-all traffic",
@@ -241,6 +297,7 @@ const struct benchmark transpose_benchmark = {
     .size_in_bytes = true,
     .size = size,
     .resolve = resolve,
+    .schedule = &SCHEDULE,
     .memory_bytes = memory_bytes,
     .prepare = prepare,
     .state_bytes = sizeof(struct transposing),

@@ -3,6 +3,7 @@
 #ifndef COMMON_PHASE_H
 #define COMMON_PHASE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,11 +18,16 @@ struct phase_hook {
     void *owner;
 };
 
-/* Receives one rank's messages for one operation, in the order that the kernel sends them. A
- * message of a step may depend on any earlier step, and on none of its own. Steps count alike on
- * every rank. */
+/* Receives the plan of all ranks for one operation, with each rank's messages in the order that it
+ * sends them. A transfer is a set of messages that are in flight together, from its start to its
+ * finish. Transfers nest, and computing may come between. */
 struct plan_reader {
-    void (*message)(void *owner, int64_t step, int level, int peer, int64_t bytes);
+    /* Transfers of one kind have the same messages. Where this returns false, they may be left out.
+     */
+    bool (*start)(void *owner, int level, uint64_t kind);
+    void (*message)(void *owner, int from, int to, int64_t bytes);
+    void (*finish)(void *owner);
+    void (*compute)(void *owner, int level, double work); /* of the busiest rank, in any unit */
     void *owner;
 };
 

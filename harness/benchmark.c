@@ -2,6 +2,7 @@
 
 #include "common/numbers.h"
 #include "harness/suggest.h"
+#include "harness/venue.h"
 
 #include <assert.h>
 #include <stdarg.h>
@@ -21,10 +22,6 @@ static const struct parameter COMMON[] = {
     {"placement", KIND_CHOICE, ROLE_SHORTHAND, .derived = "apart, except across an shm leg",
      .choices = (const char *const[]){"apart", "together", NULL},
      .help = "the hosts of a case's separate jobs"},
-    {"on", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"native", "testbed", NULL},
-     .quiet_default = true, .help = "where the case runs"},
-    {"link_rate", KIND_LINK_RATE, ROLE_WORK, .derived = "1Gbit, where there is a network",
-     .help = "of each link, each way"},
     {"launches", KIND_COUNT, ROLE_CONTROL, "3", .least = 1, .most = 1000,
      .help = "fresh starts of the processes"},
     {"budget", KIND_SECONDS, ROLE_CONTROL, "0.2s", .help = "time for samples in each launch"},
@@ -83,7 +80,12 @@ const struct parameter *benchmark_parameter(const struct benchmark *benchmark, i
         if (index-- == 0)
             return own;
     }
-    return index < (int)COUNT_OF(COMMON) ? &COMMON[index] : NULL;
+    if (index < (int)COUNT_OF(COMMON))
+        return &COMMON[index];
+    const struct parameter *key = VENUE_PARAMETERS;
+    for (index -= (int)COUNT_OF(COMMON); index > 0 && key->name != NULL; index--)
+        key++;
+    return key->name != NULL ? key : NULL;
 }
 
 const struct parameter *benchmark_parameter_named(const struct benchmark *benchmark,
@@ -101,6 +103,12 @@ int operations_add_probe(struct operations *operations, struct operation probe)
     assert(operations->probe_count < MOST_PROBES);
     operations->probes[operations->probe_count] = probe;
     return operations->probe_count++;
+}
+
+json_t *peak_json(const struct work *work)
+{
+    return json_pack("{s:f, s:s, s:s}", "value", work->amount / work->least_seconds, "limit",
+                     work->limit, "source", work->source);
 }
 
 void warn(json_t *warnings, const char *format, ...)

@@ -78,6 +78,7 @@ struct site {
 };
 
 struct network;
+struct schedule;
 
 struct benchmark {
     const char *name;
@@ -101,6 +102,7 @@ struct benchmark {
     bool (*resolve)(json_t *params, const struct site *site, struct error *error);
     bool (*shares_memory_with_previous)(const json_t *params, int job);
     bool (*shares_one_launch)(const json_t *params); /* its jobs are parts of one MPI world */
+    const struct schedule *schedule;                 /* see harness/network/stage.h */
     /* A testbed of its own, with routes, and the node of each member of the team. */
     void (*wire)(const json_t *params, struct network *network, int *seats);
 
@@ -150,6 +152,8 @@ const struct parameter *benchmark_parameter_named(const struct benchmark *benchm
 
 /* Returns the probe's place in timings.probes. */
 int operations_add_probe(struct operations *operations, struct operation probe);
+/* NULL if it is not finite. */
+json_t *peak_json(const struct work *work);
 /* Adds a warning, unless it is there already. */
 void warn(json_t *warnings, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

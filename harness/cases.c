@@ -56,7 +56,7 @@ static struct bench_case make_case(const struct sweep *sweep, const struct site 
     }
     item.label = spell(&item, sweep->values);
     struct error error;
-    if (!venue_resolve(item.benchmark, site, item.params, &item.shape, &error))
+    if (!venue_resolve(item.benchmark, site, sweep->values, item.params, &item.shape, &error))
         item.refusal = text_format("%s", error.text);
     /* A refused case has no resolved work to name, so its id is what was asked for. */
     item.id = item.refusal != NULL ? text_format("%s", item.label) : spell(&item, NULL);

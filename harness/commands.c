@@ -17,13 +17,18 @@ static const struct command COMMANDS[] = {
      "    --out DIR              the run's folder (default: a new one under results/)\n"
      "    --dry-run              print the cases and launcher commands, and run nothing\n"
      "    --hostfile FILE        hosts to use, a line each: host, host:cores or host slots=cores\n"
-     "    --launcher-args WORDS  more arguments for mpiexec\n"},
+     "    --launcher-args WORDS  more arguments for the launcher\n"
+     "    --fit DIR              the links of on=model and on=simgrid, from a stored ping-pong "
+     "run\n"},
     {"list", command_list, "list [BENCHMARK|SUITE]",
      "Show the benchmarks and suites, one benchmark's keys, or one suite's lines.\n"},
     {"doctor", command_doctor, "doctor [--hostfile FILE] [--launcher-args WORDS]",
      "Show what this machine offers, what is missing, and how to get it.\n"},
     {"plot", command_plot, "plot DIR ...",
      "Make the summary, figures and report of each stored run again.\n"},
+    {"network", command_network, "network NAME [failed=PARTS] [--json] [--draw DIR]",
+     "Describe crossbar:N, torus:XxYxZ, hypercube:D or threequads:N.\n"
+     "    failed=switch2+node5+node0-node1   with these parts out of order\n"},
     {"worker", command_worker, NULL, NULL},
     {"testbed", command_testbed, NULL, NULL},
 };

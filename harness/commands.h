@@ -21,6 +21,7 @@ int command_run(const struct catalog *catalog, int count, char **arguments);
 int command_list(const struct catalog *catalog, int count, char **arguments);
 int command_doctor(const struct catalog *catalog, int count, char **arguments);
 int command_plot(const struct catalog *catalog, int count, char **arguments);
+int command_network(const struct catalog *catalog, int count, char **arguments);
 int command_testbed(const struct catalog *catalog, int count, char **arguments);
 int command_worker(const struct catalog *catalog, int count, char **arguments);
 

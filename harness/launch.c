@@ -6,8 +6,10 @@
 #include "harness/build.h"
 #include "harness/channel.h"
 #include "harness/files.h"
+#include "harness/network/platform.h"
 #include "harness/signals.h"
 #include "harness/testbed/testbed.h"
+#include "harness/venue.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -26,7 +28,8 @@ static bool write_orders(const struct launch *launch, json_t *cases, double star
     for (int job = 0; job < shape->jobs; job++)
         json_array_append_new(jobs, json_pack("{s:i, s:s}", "ranks", shape->ranks[job], "host",
                                               launcher_host_of_job(launch->launcher, shape, job)));
-    json_t *const orders = json_pack("{s:o, s:b, s:i, s:f, s:O?, s:O}", "jobs", jobs, "one_world",
+    json_t *const orders = json_pack("{s:b, s:o, s:b, s:i, s:f, s:O?, s:O}", "simulated",
+                                     shape->venue == VENUE_SIMGRID, "jobs", jobs, "one_world",
                                      shape->one_world, "threads", shape->threads, "start_seconds",
                                      start_seconds, "testbed", launch->testbed, "cases", cases);
     const bool written = file_write_json(launch->folder, "orders.json", orders, error);
@@ -34,14 +37,28 @@ static bool write_orders(const struct launch *launch, json_t *cases, double star
     return written;
 }
 
+static bool open_venue(struct launch *launch, struct error *error)
+{
+    const struct bench_case *const first = launch->first;
+    const char *const program = launch->launcher->program;
+    if (launch->shape.venue == VENUE_SIMGRID)
+        return platform_write(first->benchmark, first->params, program, launch->folder, error);
+    if (launch->shape.venue != VENUE_TESTBED)
+        return true;
+#ifdef OPEN_MPI
+    if (shape_commands(&launch->shape) == 1)
+        return FAIL(error, "one MPI job across the testbed needs MPICH");
+#endif
+    launch->testbed = venue_testbed_plan(first->benchmark, first->params, &launch->shape, error);
+    return testbed_start(&launch->holder, program, launch->folder, launch->testbed, error);
+}
+
 bool launch_start(struct launch *launch, const char *parent_folder, json_t *cases,
                   double start_seconds, struct error *error)
 {
     launch->folder = folder_make_scratch(parent_folder, error);
-    launch->lacks_testbed = launch->folder != NULL && launch->testbed != NULL &&
-                            !testbed_start(&launch->holder, launch->launcher->program,
-                                           launch->folder, launch->testbed, &launch->lack);
-    if (launch->lacks_testbed)
+    launch->lacks_venue = launch->folder != NULL && !open_venue(launch, &launch->lack);
+    if (launch->lacks_venue)
         return true;
     bool good = launch->folder != NULL && write_orders(launch, cases, start_seconds, error);
     for (int job = 0; good && job < shape_commands(&launch->shape); job++) {
@@ -116,7 +133,7 @@ static enum news take_lines(struct launch *launch, struct launch_job *job, json_
 
 static const char *job_name(const struct launch *launch, int job)
 {
-    return shape_commands(&launch->shape) > 1 ? launch->job_names[job] : "MPI";
+    return shape_commands(&launch->shape) > 1 ? launch->first->benchmark->jobs[job] : "MPI";
 }
 
 /* A job that died without a word is the cause; those that gave a reason may only have noticed. */
@@ -162,7 +179,7 @@ static int running_jobs(const struct launch *launch)
 enum news launch_next(struct launch *launch, double until, json_t **message, struct error *error)
 {
     *error = launch->lack;
-    if (launch->lacks_testbed)
+    if (launch->lacks_venue)
         return NEWS_LACKING;
     for (;;) {
         bool trouble = false;
@@ -207,6 +224,7 @@ void launch_finish(struct launch *launch, double grace_seconds)
     for (int job = 0; job < shape_commands(&launch->shape); job++)
         process_release(&launch->jobs[job].process);
     process_release(&launch->holder);
+    json_decref(launch->testbed);
     if (launch->folder != NULL)
         folder_remove_scratch(launch->folder);
     free(launch->folder);

@@ -2,6 +2,7 @@
 #ifndef HARNESS_LAUNCH_H
 #define HARNESS_LAUNCH_H
 
+#include "harness/cases.h"
 #include "harness/launcher.h"
 
 struct launch_job {
@@ -16,14 +17,14 @@ struct launch_job {
 struct launch {
     const struct launcher *launcher;
     struct shape shape;
-    const char *const *job_names; /* where there are several */
-    json_t *testbed;              /* its plan, or NULL */
-    int signals;                  /* from signals_open */
-    int log;                      /* gets all other output of the jobs */
+    const struct bench_case *first; /* of its cases; NULL if it has none */
+    int signals;                    /* from signals_open */
+    int log;                        /* gets all other output of the jobs */
 
     char *folder;
-    struct process holder; /* of the testbed */
-    bool lacks_testbed;
+    json_t *testbed; /* its plan, or NULL */
+    struct process holder;
+    bool lacks_venue;
     struct error lack;
     struct launch_job jobs[MOST_JOBS];
     int64_t logged_bytes;

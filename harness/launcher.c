@@ -5,6 +5,7 @@
 #include "harness/allowance.h"
 #include "harness/build.h"
 #include "harness/hosts.h"
+#include "harness/network/platform.h"
 #include "harness/text.h"
 
 #include <ctype.h>
@@ -100,7 +101,7 @@ static const char *host_name(const struct launcher *launcher, int host)
 
 static bool uses_hosts(const struct launcher *launcher, const struct shape *shape)
 {
-    return json_array_size(launcher->hosts) > 0 && shape->testbed == 0;
+    return json_array_size(launcher->hosts) > 0 && shape->venue == VENUE_NATIVE;
 }
 
 const char *launcher_host_of_job(const struct launcher *launcher, const struct shape *shape,
@@ -167,9 +168,17 @@ static char **settings_for(const struct launcher *launcher, const struct shape *
         append(&settings, &count, text_format("%s", always[i]));
     for (size_t i = 0; !uses_hosts(launcher, shape) && i < COUNT_OF(on_this_host); i++)
         append(&settings, &count, text_format("%s", on_this_host[i]));
-    if (divide_up(shape->ranks[0], shape->testbed != 0 ? 1 : shape->nodes) * shape->threads >
+    if (divide_up(shape->ranks[0], shape->venue != VENUE_NATIVE ? 1 : shape->nodes) *
+            shape->threads >
         launcher->site.cores_per_node)
         append(&settings, &count, text_format("OMP_WAIT_POLICY=passive"));
+    /* MPICH must take the testbed's nodes for hosts, and reach them through their links. */
+    if (shape->venue == VENUE_TESTBED && shape_commands(shape) == 1) {
+        append(&settings, &count, text_format("MPIR_CVAR_NOLOCAL=1"));
+        append(&settings, &count, text_format("UCX_TLS=tcp,self"));
+        append(&settings, &count, text_format("UCX_RNDV_THRESH=inf")); /* no request behind data */
+        append(&settings, &count, text_format("FI_PROVIDER=tcp"));
+    }
     append(&settings, &count, NULL);
     return settings;
 }
@@ -179,6 +188,15 @@ struct command_line launcher_command(const struct launcher *launcher, const stru
 {
     char **words = NULL;
     int64_t count = 0;
+    if (shape->venue == VENUE_SIMGRID) {
+        json_t *const simulation = platform_command(shape->ranks[0]);
+        for (size_t i = 0; i < json_array_size(simulation); i++)
+            append(&words, &count,
+                   text_format("%s", json_string_value(json_array_get(simulation, i))));
+        json_decref(simulation);
+        append(&words, &count, NULL);
+        return (struct command_line){words, settings_for(launcher, shape), folder};
+    }
     for (size_t i = 0; i < json_array_size(launcher->words); i++)
         append(&words, &count,
                text_format("%s", json_string_value(json_array_get(launcher->words, i))));

@@ -4,6 +4,7 @@
 #include "common/numbers.h"
 #include "harness/allowance.h"
 #include "harness/breakdown.h"
+#include "harness/network/witness.h"
 #include "harness/quantity.h"
 #include "harness/statistics.h"
 #include "harness/text.h"
@@ -33,7 +34,7 @@ static bool fits_in_memory(const struct measurement *it, struct error *error)
     const struct context *const context = it->context;
     struct team *const team = context->team;
     double *const of_node = allocate(context->nodes, sizeof *of_node);
-    const int node = team->emulated ? 0 : context->node;
+    const int node = team->testbed != NULL || team->simulated ? 0 : context->node;
     of_node[node] = it->benchmark->memory_bytes(context);
     team_reduce(team, of_node, context->nodes, MPI_SUM);
     const double needed = of_node[node];
@@ -54,13 +55,17 @@ static bool take_samples(struct measurement *it, struct error *error)
     const double budget = param_number(it->context->params, "budget");
     const double target =
         fmax(SHORTEST_SAMPLE_SECONDS, fmin(budget / USUAL_SAMPLES, LONGEST_SAMPLE_SECONDS));
+    it->operations.subject.runs_once |= team->simulated;
     it->subject = series_calibrate(team, &it->operations.subject, target);
     if (!it->benchmark->verify(it->state, &it->findings, error))
         return false;
     for (int i = 0; i < it->operations.probe_count; i++)
         it->probes[i] = series_calibrate(team, &it->operations.probes[i], target / 2);
     const double fewest = fmax(FEWEST_SAMPLES, team_max(team, counters_groups(it->counters)));
-    const int rounds = (int)fmax(fewest, fmin(budget / it->subject.sample_seconds, MOST_SAMPLES));
+    const int rounds =
+        team->simulated
+            ? 1
+            : (int)fmax(fewest, fmin(budget / it->subject.sample_seconds, MOST_SAMPLES));
     for (int round = 0; round < rounds; round++) {
         for (int i = 0; i < it->operations.probe_count; i++)
             series_sample(&it->probes[i], team, NULL);
@@ -96,7 +101,7 @@ static const char *slowest_host(const struct measurement *it)
     return it->placement->members[(int)team_max(team, slowest ? team_member(team) : 0)].host;
 }
 
-static void record_figures(struct measurement *it, json_t *record)
+static bool record_figures(struct measurement *it, json_t *record, struct error *error)
 {
     if (it->benchmark->trace != NULL)
         json_object_set_new(
@@ -108,15 +113,21 @@ static void record_figures(struct measurement *it, json_t *record)
         timings.probes[i] = spread_of_array(it->probes[i].samples).median;
         json_object_set_new(probes, it->operations.probes[i].name, series_json(&it->probes[i]));
     }
-    const struct work work = it->benchmark->work(it->state, &timings);
+    struct work work;
+    if (it->benchmark->schedule == NULL || !param_is_set(it->context->params, "network")) {
+        work = it->benchmark->work(it->state, &timings);
+    } else if (!witness_network(it->benchmark, it->context, &it->subject, &work, &it->findings,
+                                error)) {
+        json_decref(probes);
+        return false;
+    }
     if (it->benchmark->describe != NULL)
         it->benchmark->describe(it->state, &timings, &it->findings);
     if (work.warning != NULL)
         warn(it->findings.warnings, "%s", work.warning);
     json_t *const figures =
-        json_pack("{s:f, s:s, s:{s:f, s:s, s:s}, s:o, s:s, s:o}", "amount", work.amount, "unit",
-                  work.unit, "peak", "value", work.amount / work.least_seconds, "limit", work.limit,
-                  "source", work.source, "probes", probes, "simd", simd_name(it->context->simd),
+        json_pack("{s:f, s:s, s:o, s:o, s:s, s:o}", "amount", work.amount, "unit", work.unit,
+                  "peak", peak_json(&work), "probes", probes, "simd", simd_name(it->context->simd),
                   "slowest_host", text_json(slowest_host(it)));
     if (figures == NULL)
         team_abort(it->context->team, "the peak is not a finite number");
@@ -126,6 +137,7 @@ static void record_figures(struct measurement *it, json_t *record)
     json_decref(samples);
     json_decref(figures);
     record_counters(it, record);
+    return true;
 }
 
 /* Returns the status. */
@@ -138,10 +150,8 @@ static const char *measure(struct measurement *it, json_t *record, struct error 
     if (!it->benchmark->connect(it->state, &it->operations, error))
         team_abort(context->team, error->text);
     it->counters = counters_open(param_text(context->params, "counters"), context->threads);
-    const bool correct = take_samples(it, error);
-    if (correct)
-        record_figures(it, record);
-    else
+    const bool correct = take_samples(it, error) && record_figures(it, record, error);
+    if (!correct)
         error_set(error, "the check failed: %s", error->text);
     counters_close(it->counters);
     return correct ? "ok" : "failed";

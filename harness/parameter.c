@@ -90,6 +90,11 @@ static bool parse_entry(const struct parameter *parameter, char *text, json_t *v
 {
     if (*text == '\0')
         return FAIL(error, "the list has an empty entry");
+    if (parameter->kind == KIND_WORD) {
+        text_lower(text);
+        return parameter->accept_word(text, error) &&
+               json_array_append_new(values, json_string(text)) == 0;
+    }
     if (parameter->kind == KIND_CHOICE)
         return parse_choice(parameter, text, values, error);
     if (parameter->kind == KIND_COUNT || parameter->kind == KIND_BYTES)

@@ -15,6 +15,7 @@ enum parameter_kind {
     KIND_SECONDS,   /* a positive real, with ms, s, m or h */
     KIND_RATE,      /* a positive real, with a decimal prefix and a unit */
     KIND_LINK_RATE, /* the same in bytes a second, written back in bits */
+    KIND_WORD,      /* a text in lower case, which `accept_word` checks */
     KIND_NAMES,     /* a comma list of names, kept as one text */
 };
 
@@ -37,6 +38,7 @@ struct parameter {
     const char *qualified;      /* a choice that may be followed by a colon and a name */
     int64_t least, most;        /* of an integer */
     bool (*accept)(int64_t value, struct error *error);
+    bool (*accept_word)(const char *word, struct error *error);
     const char *implied_by; /* left out of the id where that key has a value */
     bool quiet_default;     /* left out of the id where it has its default */
     const char *help;

@@ -1,6 +1,7 @@
 #include "harness/placement.h"
 
 #include "common/memory.h"
+#include "common/numbers.h"
 #include "harness/allowance.h"
 #include "harness/text.h"
 
@@ -50,16 +51,39 @@ static bool has_cores_enough(const struct machine *machine, const struct seat *s
                 seat->slots_in_use, quota);
 }
 
+/* Nothing is bound, and the caches are those of an ordinary core. */
+static void settle_in_simulation(struct placement *placement, struct context *context)
+{
+    struct team *const team = context->team;
+    struct member own = {0};
+    char name[MPI_MAX_PROCESSOR_NAME];
+    MPI_Get_processor_name(name, &(int){0});
+    utf8_copy(own.host, sizeof own.host, name);
+    *placement = (struct placement){allocate(team_size(team), sizeof own), json_array()};
+    team_gather(team, &own, sizeof own, placement->members);
+    const struct seat seat = seat_of(placement->members, team_size(team), team_member(team), 1);
+    context->node = seat.node;
+    context->nodes = seat.nodes;
+    context->members_on_node = seat.members_on_node;
+    context->caches = (struct caches){32 * KIBI, MEBI};
+    context->cache_on_node = 8 * MEBI;
+}
+
 void placement_settle(struct placement *placement, struct context *context)
 {
     struct team *const team = context->team;
+    if (team->simulated) {
+        settle_in_simulation(placement, context);
+        return;
+    }
     struct error error;
     struct machine *const machine = machine_open(&error);
     if (machine == NULL)
         team_abort(team, error.text);
     if (omp_get_thread_limit() < context->threads)
         team_abort(team, "OMP_THREAD_LIMIT allows fewer threads than the case asks for");
-    struct member own = {.emulated = team->emulated, .allowed_hash = machine_allowed_hash(machine)};
+    struct member own = {.emulated = team->testbed != NULL,
+                         .allowed_hash = machine_allowed_hash(machine)};
     gethostname(own.host, sizeof own.host - 1);
     *placement = (struct placement){allocate(team_size(team), sizeof own), json_array()};
     team_gather(team, &own, sizeof own, placement->members);

@@ -2,6 +2,7 @@
 #include "harness/commands.h"
 
 #include "harness/derived.h"
+#include "harness/network/fit.h"
 #include "harness/provenance.h"
 #include "harness/signals.h"
 #include "harness/summary.h"
@@ -12,13 +13,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OUT, DRY_RUN, HOSTFILE, LAUNCHER_ARGUMENTS, OPTION_COUNT };
+enum { OUT, DRY_RUN, HOSTFILE, LAUNCHER_ARGUMENTS, FIT, OPTION_COUNT };
 
 static const struct option OPTIONS[OPTION_COUNT + 1] = {
     [OUT] = {"out", required_argument, NULL, 0},
     [DRY_RUN] = {"dry-run", no_argument, NULL, 0},
     [HOSTFILE] = {"hostfile", required_argument, NULL, 0},
     [LAUNCHER_ARGUMENTS] = {"launcher-args", required_argument, NULL, 0},
+    [FIT] = {"fit", required_argument, NULL, 0},
 };
 
 static void print_commands(const struct launcher *launcher, const struct shape *shape)
@@ -123,6 +125,7 @@ int command_run(const struct catalog *catalog, int count, char **arguments)
         !(first < count ||
           FAIL(&error, "run needs a suite, a file or a benchmark: try `headroom run quick`")) ||
         !sweeps_from_arguments(catalog, arguments + first, count - first, &sweeps, &error) ||
+        !(options[FIT] == NULL || fit_link(options[FIT], &sweeps, &error)) ||
         !(options[HOSTFILE] != NULL || simd_select(&simd, &error)) ||
         !launcher_open(&launcher, options[HOSTFILE], options[LAUNCHER_ARGUMENTS], &error) ||
         !cases_expand(&sweeps, &launcher.site, &cases, &error)) {

@@ -4,9 +4,12 @@
 
 #include "harness/benchmark.h"
 
+enum venue { VENUE_NATIVE, VENUE_TESTBED, VENUE_SIMGRID, VENUE_MODEL };
+
 /* Compared with memcmp, so it has no padding. */
 struct shape {
-    uint64_t testbed; /* a hash of its plan, or 0; all ranks then start on this host */
+    uint64_t setting; /* a hash of the testbed or the simulation */
+    int64_t venue;    /* but for VENUE_NATIVE, all ranks start on this host */
     int jobs;
     int ranks[MOST_JOBS];
     int one_world; /* one launcher command starts all jobs, and the workers split up */

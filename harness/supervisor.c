@@ -142,15 +142,7 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     for (const struct bench_case **item = queue->next; item < queue->end; item++)
         json_array_append_new(orders, case_json(*item));
     struct error reason;
-    struct launch launch = {.launcher = it->launcher,
-                            .shape = first->shape,
-                            .job_names = first->benchmark->jobs,
-                            .testbed = first->shape.testbed == 0
-                                           ? NULL
-                                           : venue_testbed_plan(first->benchmark, first->params,
-                                                                &first->shape, &reason),
-                            .signals = it->signals,
-                            .log = it->store->log};
+    struct launch launch = {it->launcher, first->shape, first, it->signals, .log = it->store->log};
     /* Workers wait a little longer than we do, since only we can tell who is missing. */
     it->broken =
         !launch_start(&launch, it->store->folder, orders, deadline_of(first) + 2, it->error);
@@ -160,7 +152,6 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     if (news != NEWS_NONE && !stopping(it))
         it->broken = !file_write_json(launch.folder, "run.json", it->run, it->error);
     launch_finish(&launch, news == NEWS_NONE && !stopping(it) ? FINALIZE_SECONDS : 0);
-    json_decref(launch.testbed);
     if (news == NEWS_NONE || stopping(it))
         return;
     const bool hopeless = news != NEWS_BROKEN || queue->false_starts >= 2;

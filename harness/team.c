@@ -88,10 +88,7 @@ void team_barrier(struct team *team)
 
 void team_gather(struct team *team, const void *own, int bytes, void *all)
 {
-    MPI_Request request;
-    MPI_Iallgather(own, bytes, MPI_BYTE, (char *)all + (int64_t)team->firsts[team->job] * bytes,
-                   bytes, MPI_BYTE, team->group.comm, &request);
-    group_wait(&team->group, 1, &request);
+    group_gather(&team->group, own, bytes, (char *)all + (int64_t)team->firsts[team->job] * bytes);
     share_parts(team, all, bytes, team->firsts);
 }
 

@@ -15,7 +15,9 @@ struct team {
     int job;
     int jobs;
     int firsts[MOST_JOBS + 1]; /* the member with which each job starts, and the number of all */
-    bool emulated;             /* its hosts are the nodes of a testbed, which share one machine */
+    /* With either, all hosts are one machine. A simulation's ranks are one process, too. */
+    const struct json_t *testbed; /* its plan, or NULL */
+    bool simulated;
     int channel;
     const char *folder;              /* for rendezvous files; every job sees it */
     const char *host;                /* this job's host, as the other jobs reach it */

@@ -39,6 +39,12 @@ static double time_once(struct series *series, struct team *team, struct counter
 /* A long time is believed only when it comes twice: one stall must not cut every sample short. */
 static void fit_iterations(struct series *series, struct team *team, double target_seconds)
 {
+    if (series->operation->runs_once) { /* the budget then counts the resets too */
+        const double start = clock_seconds();
+        time_once(series, team, NULL);
+        series->sample_seconds = team_max(team, clock_seconds() - start);
+        return;
+    }
     for (;;) {
         double seconds = time_once(series, team, NULL);
         if (seconds > 0.7 * target_seconds)
@@ -59,7 +65,7 @@ static void try_candidates(struct series *series, struct team *team, double targ
     operation->choose(operation->state, 0);
     fit_iterations(series, team, target_seconds / 4);
     int best = 0;
-    for (int round = 0; round < TRIAL_ROUNDS; round++) {
+    for (int round = 0; round < (team->simulated ? 1 : TRIAL_ROUNDS); round++) {
         for (int i = 0; i < operation->candidates; i++) {
             if (round == TRIAL_ROUNDS - 1 && seconds[i] > 1.25 * seconds[best])
                 continue;
@@ -78,12 +84,6 @@ struct series series_calibrate(struct team *team, const struct operation *operat
 {
     struct series series = {.operation = operation, .iterations = 1, .samples = json_array()};
     target_seconds = fmax(target_seconds, operation->least_sample_seconds);
-    if (operation->runs_once) { /* the budget then counts the resets too */
-        const double start = clock_seconds();
-        time_once(&series, team, NULL);
-        series.sample_seconds = team_max(team, clock_seconds() - start);
-        return series;
-    }
     if (operation->candidates > 1)
         try_candidates(&series, team, target_seconds);
     else if (operation->candidates == 1)

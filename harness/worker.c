@@ -6,6 +6,7 @@
 #include "harness/build.h"
 #include "harness/channel.h"
 #include "harness/measure.h"
+#include "harness/network/model.h"
 #include "harness/testbed/testbed.h"
 
 #include <math.h>
@@ -23,7 +24,7 @@ static void set_deadline(struct team *team, const json_t *entry)
 }
 
 /* While MPI starts it has named files in /dev/shm, which a signal would leave there. */
-static void start_mpi(void)
+static void start_mpi(bool crowded)
 {
     sigset_t stopping;
     sigemptyset(&stopping);
@@ -32,7 +33,7 @@ static void start_mpi(void)
     pthread_sigmask(SIG_BLOCK, &stopping, NULL);
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    const struct group world = group_of(MPI_COMM_WORLD, true);
+    const struct group world = group_of(MPI_COMM_WORLD, crowded);
     group_barrier(&world);
     pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
 }
@@ -54,8 +55,9 @@ static void run_cases(const struct catalog *catalog, const json_t *orders, struc
     json_array_foreach (json_object_get(orders, "cases"), index, entry) {
         set_deadline(team, entry);
         context.params = json_object_get(entry, "params");
-        json_t *const record = measure_case(
-            catalog_benchmark(catalog, param_text(entry, "benchmark")), &context, &placement);
+        json_t *const record =
+            (param_is(context.params, "on", "model") ? model_case : measure_case)(
+                catalog_benchmark(catalog, param_text(entry, "benchmark")), &context, &placement);
         if (team_member(team) == 0)
             channel_send(team->channel, "record", json_incref(record));
         json_decref(record);
@@ -72,7 +74,8 @@ static bool take_place(struct team *team, const json_t *orders)
     for (int job = 0; job < team->jobs; job++)
         team->firsts[job + 1] =
             team->firsts[job] + (int)param_integer(json_array_get(jobs, (size_t)job), "ranks");
-    team->group = group_of(MPI_COMM_WORLD, true); /* polite until the placement is known */
+    team->group =
+        group_of(MPI_COMM_WORLD, !team->simulated); /* polite until the placement is known */
     if (team->group.rank == 0)
         channel_send(team->channel, "hello", json_pack("{s:i}", "ranks", team->group.size));
     if (team->group.size !=
@@ -88,10 +91,30 @@ static bool take_place(struct team *team, const json_t *orders)
     return true;
 }
 
+/* Its address there, or NULL without a testbed. */
+static const char *enter_testbed(const struct team *team, int member)
+{
+    struct error error;
+    const char *const address = team->testbed ? testbed_enter(team->testbed, member, &error) : NULL;
+    if (team->testbed != NULL && address == NULL)
+        team_abort(team, error.text);
+    return address;
+}
+
+static int launched_rank(const struct team *team)
+{
+    const char *const rank = getenv("PMI_RANK");
+    if (rank == NULL && team->testbed != NULL)
+        team_abort(team, "the testbed needs MPICH's own mpiexec, which sets PMI_RANK");
+    return rank != NULL ? (int)strtol(rank, NULL, 10) : 0;
+}
+
 int command_worker(const struct catalog *catalog, int count, char **arguments)
 {
-    if (count != 3)
-        return complain(EXIT_USAGE, "worker is started by `headroom run`, not by hand");
+    if (count != 3) {
+        fputs("headroom: worker is started by `headroom run`, not by hand\n", stderr);
+        return EXIT_USAGE;
+    }
     struct team team = {.channel = channel_open(),
                         .folder = arguments[1],
                         .job = (int)strtol(arguments[2], NULL, 10)};
@@ -108,16 +131,23 @@ int command_worker(const struct catalog *catalog, int count, char **arguments)
     alarm((unsigned)fmin(param_number(orders, "start_seconds") + 15, 1e9));
 
     const json_t *const testbed = json_object_get(orders, "testbed");
-    team.emulated = json_is_object(testbed);
-    if (team.emulated && !testbed_gain_entry(testbed, &error))
+    team.testbed = json_is_object(testbed) ? testbed : NULL;
+    team.simulated = json_is_true(json_object_get(orders, "simulated"));
+    if (team.testbed != NULL && !testbed_gain_entry(testbed, &error))
         team_abort(&team, error.text);
-    start_mpi();
+    /* One MPI world talks through the testbed, so it must start inside. Separate jobs keep their
+     * MPI and the team's control links outside, as on a management network. */
+    const bool one_command = json_array_size(json_object_get(orders, "jobs")) == 1 ||
+                             json_is_true(json_object_get(orders, "one_world"));
+    const char *const address = one_command ? enter_testbed(&team, launched_rank(&team)) : NULL;
+    if (address != NULL && !testbed_show_ports(&error))
+        team_abort(&team, error.text);
+    start_mpi(!team.simulated);
     if (take_place(&team, orders)) {
+        team.host = address != NULL ? address : team.host;
         team_join(&team);
-        /* The team's control links stay outside, as on a management network. */
-        if (team.emulated &&
-            (team.host = testbed_enter(testbed, team_member(&team), &error)) == NULL)
-            team_abort(&team, error.text);
+        if (!one_command && team.testbed != NULL)
+            team.host = enter_testbed(&team, team_member(&team));
         run_cases(catalog, orders, &team);
         team_leave(&team);
     }

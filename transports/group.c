@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <sched.h>
 
-enum { YIELDS_BEFORE_SLEEP = 200 };
+enum { YIELDS_BEFORE_SLEEP = 200, LONGEST_NAP_MICROSECONDS = 500 };
 
 struct group group_of(MPI_Comm comm, bool crowded)
 {
@@ -26,7 +26,8 @@ static void wait_politely(MPI_Request *request)
         if (tries < YIELDS_BEFORE_SLEEP)
             sched_yield();
         else
-            sleep_seconds(20e-6);
+            sleep_seconds(1e-6 * (double)smaller(20 + 2 * (tries - YIELDS_BEFORE_SLEEP),
+                                                 LONGEST_NAP_MICROSECONDS));
     }
 }
 
@@ -53,9 +54,24 @@ void group_barrier(const struct group *group)
 
 void group_reduce(const struct group *group, double *values, int count, MPI_Op operation)
 {
+    if (!group->crowded) {
+        MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, operation, group->comm);
+        return;
+    }
     MPI_Request request;
     MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, operation, group->comm, &request);
     group_wait(group, 1, &request);
+}
+
+void group_gather(const struct group *group, const void *own, int bytes, void *all)
+{
+    if (!group->crowded) {
+        MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, group->comm);
+        return;
+    }
+    MPI_Request request;
+    MPI_Iallgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, group->comm, &request);
+    wait_politely(&request);
 }
 
 void group_broadcast(const struct group *group, void *data, int bytes, int root)

@@ -7,7 +7,7 @@
 static bool (*const OF_THE_RUN[])(const struct exhibit *, struct error *) = {figure_overview};
 static bool (*const OF_A_BENCHMARK[])(const struct exhibit *, const struct benchmark *,
                                       struct error *) = {figure_throughput, figure_levels,
-                                                         figure_legs};
+                                                         figure_legs, figure_networks};
 
 bool figures_draw(const struct exhibit *exhibit, struct error *error)
 {

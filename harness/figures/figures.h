@@ -28,6 +28,8 @@ bool figure_levels(const struct exhibit *exhibit, const struct benchmark *benchm
                    struct error *error);
 bool figure_legs(const struct exhibit *exhibit, const struct benchmark *benchmark,
                  struct error *error);
+bool figure_networks(const struct exhibit *exhibit, const struct benchmark *benchmark,
+                     struct error *error);
 
 /* An entry's label, after its run's where several are overlaid. The caller frees it. */
 char *entry_title(const json_t *entry);

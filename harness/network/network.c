@@ -1,8 +1,10 @@
 #include "harness/network/network.h"
 
 #include "common/memory.h"
+#include "harness/network/topology.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void network_add_cable(struct network *network, int from, int to, double rate)
 {
@@ -25,13 +27,30 @@ void network_index(struct network *network)
         network->ports[network->first_port[link_start(network, link) + 1]++] = link;
 }
 
+int network_live_nodes(const struct network *network)
+{
+    int live = 0;
+    for (int node = 0; node < network->nodes; node++)
+        live += !network->failed[node];
+    return live;
+}
+
+bool network_slow_down(struct network *network, int node, struct error *error)
+{
+    if (node >= network->nodes)
+        return FAIL(error, "slow=%d names no node: the network has %d, numbered from 0", node,
+                    network->nodes);
+    for (int port = network->first_port[node]; port < network->first_port[node + 1]; port++)
+        network->cables[network->ports[port] / 2].rate /= 2;
+    return true;
+}
+
 /* The routes to one destination. */
 struct search {
     const struct network *network;
     int destination;
     int *distance; /* by vertex, in links; -1 where there is no route */
     int *order;    /* the vertices that have one, the nearest first */
-    int64_t *flow; /* by vertex: the nodes whose routes pass it */
     int64_t *load; /* by link, over all destinations so far */
 };
 
@@ -45,7 +64,6 @@ static int measure_distances(struct search *it)
     const struct network *const network = it->network;
     for (int vertex = 0; vertex < network_vertices(network); vertex++) {
         it->distance[vertex] = vertex == it->destination ? 0 : -1;
-        it->flow[vertex] = vertex < network->nodes;
     }
     int reached = 0;
     it->order[reached++] = it->destination;
@@ -64,7 +82,33 @@ static int measure_distances(struct search *it)
     return reached;
 }
 
-static int least_loaded_link(const struct search *it, int vertex)
+int *network_distances(const struct network *network, int node)
+{
+    struct search it = {network, node, allocate(network_vertices(network), sizeof(int)),
+                        .order = allocate(network_vertices(network), sizeof(int))};
+    measure_distances(&it);
+    free(it.order);
+    return it.distance;
+}
+
+static int *routes_to(const struct search *it)
+{
+    return it->network->table + (int64_t)it->destination * network_vertices(it->network);
+}
+
+/* Adds `count` messages to the route that starts with a link. Returns its cost, in which busy links
+ * weigh far more than others. */
+static double follow(const struct search *it, int link, int count)
+{
+    double cost = 0;
+    for (; link >= 0; link = routes_to(it)[link_end(it->network, link)]) {
+        const double load = (double)(it->load[link] += count);
+        cost += load * load * load * load;
+    }
+    return cost;
+}
+
+static int cheapest_link(const struct search *it, int vertex)
 {
     const struct network *const network = it->network;
     int best = -1;
@@ -72,46 +116,60 @@ static int least_loaded_link(const struct search *it, int vertex)
         const int link = network->ports[port];
         const int other = link_end(network, link);
         if (!network->cables[link / 2].failed && it->distance[other] == it->distance[vertex] - 1 &&
-            may_lead_to(it, other) && (best < 0 || it->load[link] < it->load[best]))
+            may_lead_to(it, other) && (best < 0 || follow(it, link, 0) < follow(it, best, 0)))
             best = link;
     }
     return best;
 }
 
+static int surviving_link(const struct search *it, int vertex)
+{
+    const struct network *const network = it->network;
+    if (network->topology == NULL)
+        return -1;
+    const int link = network->topology->next(network, vertex, it->destination);
+    const int other = link_end(network, link);
+    const bool goes_on = other == it->destination || routes_to(it)[other] >= 0;
+    return !network->cables[link / 2].failed && goes_on ? link : -1;
+}
+
+/* The routes that nothing has broken are laid first, and the others then go where there is room. */
 void network_find_routes(struct network *network)
 {
     const int vertices = network_vertices(network);
-    struct search it = {network,
-                        0,
+    struct search it = {network, 0, allocate(vertices, sizeof(int)),
                         allocate(vertices, sizeof(int)),
-                        allocate(vertices, sizeof(int)),
-                        allocate(vertices, sizeof(int64_t)),
                         allocate(2 * (int64_t)network->cable_count + 1, sizeof(int64_t))};
     network->table = allocate((int64_t)network->nodes * vertices, sizeof(int));
-    for (; it.destination < network->nodes; it.destination++) {
-        int *const next = network->table + (int64_t)it.destination * vertices;
-        for (int vertex = 0; vertex < vertices; vertex++)
-            next[vertex] = -1;
-        for (int place = measure_distances(&it) - 1; place > 0; place--) {
-            const int vertex = it.order[place];
-            next[vertex] = least_loaded_link(&it, vertex);
-            it.load[next[vertex]] += it.flow[vertex];
-            it.flow[link_end(network, next[vertex])] += it.flow[vertex];
+    memset(network->table, -1, (size_t)network->nodes * (size_t)vertices * sizeof(int));
+    for (int mends = 0; mends < 2; mends++) {
+        for (it.destination = 0; it.destination < network->nodes; it.destination++) {
+            const int reached = measure_distances(&it);
+            for (const int *vertex = it.order + 1; vertex < it.order + reached; vertex++) {
+                int *const next = &routes_to(&it)[*vertex];
+                if (*next >= 0)
+                    continue;
+                *next = mends ? cheapest_link(&it, *vertex) : surviving_link(&it, *vertex);
+                follow(&it, *next, *vertex < network->nodes);
+            }
         }
     }
     free(it.distance);
     free(it.order);
-    free(it.flow);
     free(it.load);
 }
 
 int network_next(const struct network *network, int vertex, int destination)
 {
-    return network->table[(int64_t)destination * network_vertices(network) + vertex];
+    return network->table == NULL
+               ? network->topology->next(network, vertex, destination)
+               : network->table[(int64_t)destination * network_vertices(network) + vertex];
 }
 
 void network_release(struct network *network)
 {
+    free(network->coordinates);
+    free(network->steps);
     free(network->cables);
     free(network->first_port);
     free(network->ports);

@@ -21,6 +21,8 @@ struct network {
     const struct topology *topology; /* NULL for one that is wired cable by cable */
     int dimensions, sizes[MOST_DIMENSIONS];
     int nodes, switches;
+    int *coordinates; /* by node and dimension */
+    int *steps; /* of a direct network: the link up and the link down, by node and dimension */
     bool nodes_relay;
     struct cable *cables;
     int cable_count;
@@ -28,7 +30,8 @@ struct network {
     /* From network_index. Vertex v's links, in the order of their cables, are its ports. */
     int *first_port, *ports;
     bool *failed; /* by vertex */
-    int *table;   /* from network_find_routes: the next link, by destination and vertex */
+    bool has_failures;
+    int *table; /* from network_find_routes: the next link, by destination and vertex */
 };
 
 static inline int network_vertices(const struct network *network)
@@ -54,9 +57,14 @@ static inline int network_port_count(const struct network *network, int vertex)
 void network_add_cable(struct network *network, int from, int to, double rate);
 /* Call once, after the last cable. */
 void network_index(struct network *network);
+int network_live_nodes(const struct network *network);
+/* Halves the rate of a node's cables. */
+bool network_slow_down(struct network *network, int node, struct error *error);
+/* In links, by vertex; -1 where there is no route. The caller frees the list. */
+int *network_distances(const struct network *network, int node);
 /* Shortest routes around whatever has failed, each given to the least loaded link. */
 void network_find_routes(struct network *network);
-/* The link on which a vertex sends towards a node; -1 if it has no route. */
+/* The link on which a vertex sends towards another node; -1 if it has no route. */
 int network_next(const struct network *network, int vertex, int destination);
 /* Accepts a zeroed struct. */
 void network_release(struct network *network);

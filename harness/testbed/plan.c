@@ -10,6 +10,9 @@
 
 #define HARDWARE_ADDRESS "02:00:00:00:00:01"
 #define ANY_NEIGHBOUR "10.77.255.254"
+/* Acknowledgements queue behind data. With these, a sender neither waits for them nor sends again.
+ */
+#define LOSSLESS "initcwnd 200 initrwnd 200 rto_min 5s"
 #define MOST_VERTICES 512
 #define MOST_HOPS 63 /* a packet's time to live */
 #define SLOWEST_RATE (1e5 / 8)
@@ -69,7 +72,8 @@ static json_t *host_plan(const struct network *network, const int *numbers, int 
     for (int node = 0; node < network->nodes && !network->failed[vertex]; node++) {
         const int link = node == vertex ? -1 : network_next(network, vertex, node);
         if (link >= 0)
-            add_line(ip, json_sprintf("route add %s/32 via " ANY_NEIGHBOUR " dev hr%d onlink%s%s",
+            add_line(ip, json_sprintf("route add %s/32 via " ANY_NEIGHBOUR
+                                      " dev hr%d onlink%s%s " LOSSLESS,
                                       address_of(node).text, numbers[link], is_node ? " src " : "",
                                       is_node ? own.text : ""));
     }
@@ -90,7 +94,8 @@ static bool is_within_limits(const struct network *network, struct error *error)
     for (int pair = 0; pair < network->nodes * network->nodes; pair++) {
         const int to = pair % network->nodes;
         int hops = 0;
-        for (int at = pair / network->nodes; at != to && network_next(network, at, to) >= 0; hops++)
+        for (int at = pair / network->nodes;
+             at != to && !network->failed[at] && network_next(network, at, to) >= 0; hops++)
             at = link_end(network, network_next(network, at, to));
         if (hops > MOST_HOPS)
             return FAIL(error, "a route has %d links, and the kernel drops a packet after %d", hops,

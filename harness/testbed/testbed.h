@@ -28,5 +28,10 @@ bool testbed_start(struct process *holder, const char *program, const char *fold
  * calling thread to the member's node, and returns that node's address. */
 bool testbed_gain_entry(const json_t *plan, struct error *error);
 const char *testbed_enter(const json_t *plan, int member, struct error *error);
+/* After entering, for an MPI that starts there. */
+bool testbed_show_ports(struct error *error);
+/* Adds `factor` times each link's count of bytes sent to `bytes`. For the first member alone. */
+bool testbed_add_sent_bytes(const json_t *plan, const struct network *network, double factor,
+                            double *bytes, struct error *error);
 
 #endif

@@ -25,8 +25,11 @@ void cycle_v(const struct cycle *cycle);
 /* Full multigrid, from the finest level's own cells of f alone. */
 void cycle_full(const struct cycle *cycle);
 
-/* One rank's messages in one of those two. A periodic solve also sums one number over all ranks. */
+/* The plan of one of those two. A periodic solve also sums one number over all ranks. */
 void multigrid_plan(const struct decomposition *decomposition, struct smoothing smoothing,
-                    bool full, int rank, const struct plan_reader *reader);
+                    bool full, const struct plan_reader *reader);
+/* One layer of cells across each face of the finest level, at each of its two visits. */
+void multigrid_least_plan(const struct decomposition *decomposition,
+                          const struct plan_reader *reader);
 
 #endif

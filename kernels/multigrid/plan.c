@@ -1,50 +1,95 @@
 #include "kernels/multigrid/cycle.h"
 
+#include "common/numbers.h"
+#include "kernels/multigrid/box.h"
+
+#define CONJUGATE_GRADIENT_PASSES                                                                  \
+    20 /* about what the coarsest solve costs, for each cell along a side */
+
 struct planner {
     struct layout levels[MOST_LEVELS];
-    int rank, threads;
-    int64_t step;
+    int last;
+    const struct decomposition *decomposition;
     const struct plan_reader *reader;
 };
 
 static void list_messages(void *owner, int level, enum move move)
 {
-    struct planner *const it = owner;
-    struct route route = route_of(it->levels, level, move, it->rank, it->threads);
-    for (int64_t first = 0; first < route.out.count;) {
-        const int peer = route.out.items[first].peer;
-        it->reader->message(it->reader->owner, it->step, level, peer,
-                            8 * pieces_next_message(&route.out, &first));
+    const struct planner *const it = owner;
+    const struct plan_reader *const reader = it->reader;
+    if (!reader->start(reader->owner, level, (uint64_t)level * MOVE_COUNT + move))
+        return;
+    for (int rank = 0; rank < it->decomposition->ranks; rank++) {
+        struct route route =
+            route_out_of(it->levels, level, move, rank, it->decomposition->threads);
+        for (int64_t first = 0; first < route.out.count;) {
+            const int peer = route.out.items[first].peer;
+            reader->message(reader->owner, rank, peer, 8 * pieces_next_message(&route.out, &first));
+        }
+        route_release(&route);
     }
-    route_release(&route);
 }
 
-static void next_step(void *owner, int level, enum move move)
+static void finish_move(void *owner, int level, enum move move)
 {
+    const struct planner *const it = owner;
     (void)level, (void)move;
-    ((struct planner *)owner)->step++;
+    it->reader->finish(it->reader->owner);
 }
 
-static void skip_pass(void *owner, int level, struct pass pass)
+/* Work counts the cells of the largest box, with the half of its halo that a pass works on too. A
+ * pass without sweeps does about a third as much. */
+static void count_pass(void *owner, int level, struct pass pass)
 {
-    (void)owner, (void)level, (void)pass;
+    const struct planner *const it = owner;
+    const struct layout *const layout = &it->levels[level];
+    double cells = it->decomposition->threads * (pass.sweeps + 1) / 3.0;
+    for (int axis = X; axis < AXES; axis++) {
+        const int64_t sides = layout->periodic ? 2 : smaller(layout->boxes[axis] - 1, 2);
+        cells *= (double)(divide_up(layout->n, layout->boxes[axis]) + sides * pass.sweeps);
+    }
+    it->reader->compute(it->reader->owner, level, cells);
 }
 
-static void skip_coarsest(void *owner)
+static void count_coarsest(void *owner)
 {
-    (void)owner;
+    const struct planner *const it = owner;
+    const double n = (double)it->levels[it->last].n;
+    it->reader->compute(it->reader->owner, it->last, CONJUGATE_GRADIENT_PASSES * n * n * n * n);
 }
 
 void multigrid_plan(const struct decomposition *decomposition, struct smoothing smoothing,
-                    bool full, int rank, const struct plan_reader *reader)
+                    bool full, const struct plan_reader *reader)
 {
-    struct planner planner = {.rank = rank, .threads = decomposition->threads, .reader = reader};
-    const struct cycle cycle = {layout_levels(decomposition, planner.levels),
-                                smoothing,
-                                &planner,
-                                skip_pass,
-                                list_messages,
-                                next_step,
-                                skip_coarsest};
+    struct planner planner = {.decomposition = decomposition, .reader = reader};
+    planner.last = layout_levels(decomposition, planner.levels) - 1;
+    const struct cycle cycle = {planner.last + 1, smoothing,   &planner,      count_pass,
+                                list_messages,    finish_move, count_coarsest};
     (full ? cycle_full : cycle_v)(&cycle);
+}
+
+void multigrid_least_plan(const struct decomposition *decomposition,
+                          const struct plan_reader *reader)
+{
+    struct layout levels[MOST_LEVELS];
+    layout_levels(decomposition, levels);
+    const int *const boxes = levels->boxes;
+    reader->start(reader->owner, 0, 0);
+    for (int64_t face = 0; face < (int64_t)2 * AXES * boxes[X] * boxes[Y] * boxes[Z]; face++) {
+        const int axis = (int)(face / 2 % AXES);
+        const int number = (int)(face / 2 / AXES);
+        int box[AXES] = {number % boxes[X], number / boxes[X] % boxes[Y],
+                         number / boxes[X] / boxes[Y]};
+        const int worker = layout_worker(levels, box);
+        const int beside = box[axis] + (face % 2 == 0 ? 1 : -1);
+        struct region own;
+        layout_region(levels, worker, &own);
+        box[axis] = (beside + boxes[axis]) % boxes[axis];
+        const int from = worker / decomposition->threads;
+        const int to = layout_worker(levels, box) / decomposition->threads;
+        if (from != to && (beside == box[axis] || decomposition->periodic))
+            reader->message(reader->owner, from, to,
+                            INT64_C(2) * 8 * region_cells(&own) / (own.high[axis] - own.low[axis]));
+    }
+    reader->finish(reader->owner);
 }

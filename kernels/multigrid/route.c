@@ -111,18 +111,28 @@ static struct ends ends_of(const struct layout *levels, int level, enum move mov
                              : (struct ends){*next, shadow, (HALO + 1) / 2, same};
 }
 
+static struct pieces list_pieces(const struct ends *ends, int rank, int threads, bool sends)
+{
+    struct pieces pieces = {0};
+    for (int worker = rank * threads; worker < (rank + 1) * threads; worker++)
+        add_pieces(ends, worker, threads, sends, &pieces);
+    if (pieces.count > 0)
+        qsort(pieces.items, (size_t)pieces.count, sizeof *pieces.items, in_message_order);
+    return pieces;
+}
+
 struct route route_of(const struct layout *levels, int level, enum move move, int rank, int threads)
 {
     const struct ends ends = ends_of(levels, level, move);
-    struct route route = {0};
-    for (int sends = 0; sends < 2; sends++) {
-        struct pieces *const pieces = sends ? &route.out : &route.in;
-        for (int worker = rank * threads; worker < (rank + 1) * threads; worker++)
-            add_pieces(&ends, worker, threads, sends, pieces);
-        if (pieces->count > 0)
-            qsort(pieces->items, (size_t)pieces->count, sizeof *pieces->items, in_message_order);
-    }
-    return route;
+    return (struct route){list_pieces(&ends, rank, threads, true),
+                          list_pieces(&ends, rank, threads, false)};
+}
+
+struct route route_out_of(const struct layout *levels, int level, enum move move, int rank,
+                          int threads)
+{
+    const struct ends ends = ends_of(levels, level, move);
+    return (struct route){.out = list_pieces(&ends, rank, threads, true)};
 }
 
 void route_release(struct route *route)

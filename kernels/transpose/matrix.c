@@ -47,6 +47,7 @@ struct cutting matrix_cutting(const struct matrix *matrix)
     cutting.pieces = cutting.down * divide_up(cols, cutting.piece_cols);
     cutting.depth =
         (int)smaller(2 * elements / (cutting.piece_rows * cutting.piece_cols), MOST_DEPTH);
+    cutting.depth = matrix->deep ? MOST_DEPTH : cutting.depth;
     return cutting;
 }
 
@@ -82,43 +83,4 @@ int stage_peer(const int sides[MOST_STAGES], int stage, int rank, int coordinate
     for (int later = stage + 1; later < MOST_STAGES; later++)
         stride *= sides[later];
     return rank + (coordinate - rank / stride % sides[stage]) * stride;
-}
-
-static void plan_stages(const struct matrix *matrix, const int sides[MOST_STAGES], int rank,
-                        const struct plan_reader *reader)
-{
-    for (int stage = 0; stage < MOST_STAGES; stage++) {
-        for (int coordinate = 0; coordinate < sides[stage]; coordinate++) {
-            const int peer = stage_peer(sides, stage, rank, coordinate);
-            if (peer != rank)
-                reader->message(reader->owner, stage, 0, peer,
-                                matrix->ranks / sides[stage] * matrix_padded_bytes(matrix));
-        }
-    }
-}
-
-static void plan_pipeline(const struct matrix *matrix, const int *node_of, int rank,
-                          const struct plan_reader *reader)
-{
-    const struct cutting cutting = matrix_cutting(matrix);
-    for (int64_t tick = 0; tick < (matrix->ranks - 1) * cutting.pieces; tick++) {
-        const int peer = (int)((rank + 1 + tick / cutting.pieces) % matrix->ranks);
-        const int64_t bytes =
-            patch_bytes(matrix, cutting_piece(&cutting, matrix_block(matrix, rank, peer),
-                                              tick % cutting.pieces));
-        if (bytes > 0 && (node_of == NULL || node_of[peer] != node_of[rank]))
-            reader->message(reader->owner, tick / cutting.depth, 0, peer, bytes);
-    }
-}
-
-void transpose_plan(const struct matrix *matrix, enum algorithm algorithm, const int *node_of,
-                    int rank, const struct plan_reader *reader)
-{
-    int sides[MOST_STAGES] = {matrix->ranks, 1, 1};
-    if (algorithm == ALGORITHM_STAGED)
-        matrix_stages(matrix->ranks, sides);
-    if (algorithm == ALGORITHM_STAGED || algorithm == ALGORITHM_ALLTOALL)
-        plan_stages(matrix, sides, rank, reader);
-    else
-        plan_pipeline(matrix, algorithm == ALGORITHM_SHARED ? node_of : NULL, rank, reader);
 }

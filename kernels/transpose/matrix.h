@@ -17,6 +17,7 @@ struct matrix {
     int64_t element_bytes;
     int ranks;
     int64_t piece_bytes; /* the largest message of a pipeline: the same on every rank */
+    bool deep;           /* keep MOST_DEPTH pieces in flight, and not just what fits the cache */
 };
 
 /* A rectangle of the source. */
@@ -55,6 +56,8 @@ int stage_peer(const int sides[MOST_STAGES], int stage, int rank, int coordinate
 /* `node_of` gives each rank's node; only ALGORITHM_SHARED reads it. The collective of
  * ALGORITHM_ALLTOALL is given as one direct message to each rank. */
 void transpose_plan(const struct matrix *matrix, enum algorithm algorithm, const int *node_of,
-                    int rank, const struct plan_reader *reader);
+                    const struct plan_reader *reader);
+/* Each block, straight to the rank that needs it. */
+void transpose_least_plan(const struct matrix *matrix, const struct plan_reader *reader);
 
 #endif

@@ -3,7 +3,7 @@
 #define TESTS_UNIT_RANKS_H
 
 #include "kernels/crew.h"
-#include "tests/unit/unit.h"
+#include "tests/unit/plans.h"
 
 static inline void ranks_start(void)
 {
@@ -33,10 +33,31 @@ static inline void log_sent(void *owner, int level, int peer, int64_t bytes)
     *(uint64_t *)owner = random_next(&mixed);
 }
 
-static inline void log_planned(void *owner, int64_t step, int level, int peer, int64_t bytes)
+/* This rank's part of a plan, logged in the same way. */
+struct planned {
+    uint64_t log;
+    int rank, level;
+};
+
+static inline bool note_start(void *owner, int level, uint64_t kind)
 {
-    (void)step;
-    log_sent(owner, level, peer, bytes);
+    (void)kind;
+    ((struct planned *)owner)->level = level;
+    return true;
+}
+
+static inline void log_planned(void *owner, int from, int to, int64_t bytes)
+{
+    struct planned *const it = owner;
+    if (from == it->rank)
+        log_sent(&it->log, it->level, to, bytes);
+}
+
+static inline struct plan_reader planned_reader(struct planned *planned)
+{
+    struct plan_reader reader = messages_reader(log_planned, planned);
+    reader.start = note_start;
+    return reader;
 }
 
 static inline void ignore_phase(void *owner, int level, enum phase phase)

@@ -1,0 +1,94 @@
+/* Dinic's maximum flow, where each cable carries one unit in either direction. */
+#include "harness/network/cuts.h"
+
+#include "common/memory.h"
+
+#include <stdlib.h>
+
+struct flow {
+    const struct network *network;
+    const char *camps;
+    int *carried; /* by link; the opposite link has the negative */
+    int *levels, *next_port, *stack;
+};
+
+static bool has_room(const struct flow *it, int link)
+{
+    return !it->network->cables[link / 2].failed && it->carried[link] < 1;
+}
+
+static void find_levels(const struct flow *it)
+{
+    const struct network *const network = it->network;
+    int reached = 0;
+    for (int vertex = 0; vertex < network_vertices(network); vertex++) {
+        it->next_port[vertex] = network->first_port[vertex];
+        it->levels[vertex] = it->camps[vertex] == CAMP_FROM ? 0 : -1;
+        if (it->camps[vertex] == CAMP_FROM)
+            it->stack[reached++] = vertex;
+    }
+    for (int next = 0; next < reached; next++) {
+        const int vertex = it->stack[next];
+        for (int port = network->first_port[vertex];
+             it->camps[vertex] != CAMP_TO && port < network->first_port[vertex + 1]; port++) {
+            const int other = link_end(network, network->ports[port]);
+            if (it->levels[other] >= 0 || !has_room(it, network->ports[port]))
+                continue;
+            it->levels[other] = it->levels[vertex] + 1;
+            it->stack[reached++] = other;
+        }
+    }
+}
+
+/* Sends one more unit along rising levels. The stack holds the links of the path so far. */
+static bool push_from(const struct flow *it, int vertex)
+{
+    const struct network *const network = it->network;
+    int length = 0;
+    while (it->camps[vertex] != CAMP_TO) {
+        if (it->next_port[vertex] == network->first_port[vertex + 1]) {
+            if (length == 0)
+                return false;
+            vertex = link_start(network, it->stack[--length]);
+            it->next_port[vertex]++;
+            continue;
+        }
+        const int link = network->ports[it->next_port[vertex]];
+        if (has_room(it, link) && it->levels[link_end(network, link)] == it->levels[vertex] + 1) {
+            it->stack[length++] = link;
+            vertex = link_end(network, link);
+        } else {
+            it->next_port[vertex]++;
+        }
+    }
+    while (length-- > 0) {
+        it->carried[it->stack[length]]++;
+        it->carried[it->stack[length] ^ 1]--;
+    }
+    return true;
+}
+
+int network_least_cut(const struct network *network, const char *camps)
+{
+    const int vertices = network_vertices(network);
+    const struct flow it = {network,
+                            camps,
+                            allocate(INT64_C(2) * network->cable_count, sizeof(int)),
+                            allocate(vertices, sizeof(int)),
+                            allocate(vertices, sizeof(int)),
+                            allocate(vertices, sizeof(int))};
+    int total = 0;
+    for (int before = -1; total > before;) {
+        before = total;
+        find_levels(&it);
+        for (int vertex = 0; vertex < vertices; vertex++) {
+            while (camps[vertex] == CAMP_FROM && push_from(&it, vertex))
+                total++;
+        }
+    }
+    free(it.carried);
+    free(it.levels);
+    free(it.next_port);
+    free(it.stack);
+    return total;
+}

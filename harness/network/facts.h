@@ -1,0 +1,17 @@
+/* What can be said of a named network without running anything on it. docs/networks.md defines
+ * each. */
+#ifndef HARNESS_NETWORK_FACTS_H
+#define HARNESS_NETWORK_FACTS_H
+
+#include "harness/network/network.h"
+
+#include <jansson.h>
+
+/* nodes, switches, cables, ports_per_switch and ports_per_node, as built. */
+json_t *network_parts(const struct network *network);
+/* Those, and with any failures: diameter, alltoall_load, bisection and disjoint_routes. */
+json_t *network_facts(const struct network *network);
+/* By following every route. */
+int64_t network_count_alltoall_load(const struct network *network);
+
+#endif

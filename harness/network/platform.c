@@ -1,0 +1,112 @@
+#include "harness/network/platform.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "harness/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void write_route(FILE *out, const struct network *network, int from, int to)
+{
+    fprintf(out, "<route src=\"node%d\" dst=\"node%d\" symmetrical=\"NO\">", from, to);
+    for (int at = from; at != to;) {
+        const int link = network_next(network, at, to);
+        fprintf(out, "<link_ctn id=\"%d\"/>", link);
+        at = link_end(network, link);
+    }
+    fputs("</route>\n", out);
+}
+
+/* SimGrid moves flows, not packets, so framing comes off the links' rates. A host computes as fast
+ * as this one, with a core for each of its ranks. */
+static void write_zone(FILE *out, const struct stage *stage, const json_t *params)
+{
+    const struct network *const network = &stage->network;
+    const double payload = param_number(params, "packet_payload");
+    const double share = payload / (payload + param_number(params, "packet_header"));
+    int *const ranks = allocate(network->nodes, sizeof *ranks);
+    for (int rank = 0; rank < stage->members; rank++)
+        ranks[stage->seats[rank]]++;
+    fputs("<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n"
+          "<platform version=\"4.1\">\n<zone id=\"all\" routing=\"Full\">\n",
+          out);
+    for (int node = 0; node < network->nodes; node++) {
+        if (ranks[node] > 0)
+            fprintf(out, "<host id=\"node%d\" speed=\"1Gf\" core=\"%d\"/>\n", node, ranks[node]);
+    }
+    for (int link = 0; link < 2 * network->cable_count; link++)
+        fprintf(out, "<link id=\"%d\" bandwidth=\"%.3fBps\" latency=\"%.12fs\"/>\n", link,
+                share * network->cables[link / 2].rate, param_number(params, "link_latency"));
+    for (int from = 0; from < network->nodes; from++) {
+        for (int to = 0; to < network->nodes && ranks[from] > 0; to++) {
+            if (to != from && ranks[to] > 0)
+                write_route(out, network, from, to);
+        }
+    }
+    fputs("</zone>\n</platform>\n", out);
+    free(ranks);
+}
+
+static bool write_files(const struct stage *stage, const json_t *params, const char *folder,
+                        struct error *error)
+{
+    struct draft draft;
+    if (!draft_open(&draft, folder, "platform.xml", error))
+        return false;
+    write_zone(draft.out, stage, params);
+    if (!draft_commit(&draft, error) || !draft_open(&draft, folder, "hosts", error))
+        return false;
+    for (int rank = 0; rank < stage->members; rank++)
+        fprintf(draft.out, "node%d\n", stage->seats[rank]);
+    return draft_commit(&draft, error);
+}
+
+static bool link_worker(const char *program, const char *folder, struct error *error)
+{
+    static const char *const PLACES[] = {"", "/../libexec/headroom"};
+    char *const link = text_format("%s/worker", folder);
+    bool linked = false;
+    for (size_t i = 0; i < COUNT_OF(PLACES) && !linked; i++) {
+        char *const path = text_format("%.*s%s/headroom-simgrid",
+                                       (int)(strrchr(program, '/') - program), program, PLACES[i]);
+        linked = access(path, R_OK) == 0 && symlink(path, link) == 0;
+        free(path);
+    }
+    free(link);
+    return linked ||
+           FAIL(error, "this build has no SimGrid: install libsimgrid-dev, and build again");
+}
+
+bool platform_write(const struct benchmark *benchmark, const json_t *params, const char *program,
+                    const char *folder, struct error *error)
+{
+    struct stage stage = {0};
+    bool good = link_worker(program, folder, error) && stage_open(&stage, params, error);
+    if (good)
+        stage_seat(&stage, benchmark, params);
+    good = good && write_files(&stage, params, folder, error);
+    stage_release(&stage);
+    return good;
+}
+
+/* Plain sharing of each link among its flows, without SimGrid's corrections for TCP on one cluster.
+ * The worker has no writable globals, so the ranks can share one copy of it. */
+json_t *platform_command(int ranks)
+{
+    static const char *const SETTINGS[] = {
+        "network/model:CM02",   "network/crosstraffic:0",   "network/TCP-gamma:0",
+        "network/weight-S:0",   "network/loopback-bw:1e12", "smpi/host-speed:1Gf",
+        "smpi/privatization:0", "smpi/display-timing:0",    "surf/precision:1e-10"};
+    json_t *const words =
+        json_pack("[s, s, o, s, s, s, s]", "smpirun", "-np", json_sprintf("%d", ranks), "-platform",
+                  "platform.xml", "-hostfile", "hosts");
+    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
+        json_array_append_new(words, json_sprintf("--cfg=%s", SETTINGS[i]));
+    json_array_append_new(words, json_string("--log=root.threshold:warning"));
+    json_array_append_new(words, json_string("./worker"));
+    json_array_append_new(words, json_string("."));
+    json_array_append_new(words, json_string("0"));
+    return words;
+}

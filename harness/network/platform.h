@@ -1,0 +1,18 @@
+/* `on=simgrid`: the worker, built with SMPI, runs all ranks in one process on a platform that has
+ * the network's own links and routes. */
+#ifndef HARNESS_NETWORK_PLATFORM_H
+#define HARNESS_NETWORK_PLATFORM_H
+
+#include "harness/network/stage.h"
+
+#define MOST_SIMULATED_RANKS 1024
+
+/* Writes the platform and its hosts into the folder, and links in the simulated worker that belongs
+ * to `program`: smpirun cannot take a path with spaces. Fails with the reason why this build
+ * cannot. */
+bool platform_write(const struct benchmark *benchmark, const json_t *params, const char *program,
+                    const char *folder, struct error *error);
+/* The words of the command that starts it in that folder. */
+json_t *platform_command(int ranks);
+
+#endif
