@@ -10,11 +10,17 @@
 
 #include <math.h>
 
-static struct spread spread_over(const json_t *records, const char *path)
+static json_t *values_over(const json_t *records, const char *path)
 {
     json_t *const values = json_array();
     for (size_t i = 0; i < json_array_size(records); i++)
         json_array_append(values, entry_get(json_array_get(records, i), path));
+    return values;
+}
+
+static struct spread spread_over(const json_t *records, const char *path)
+{
+    json_t *const values = values_over(records, path);
     const struct spread spread = spread_of_array(values);
     json_decref(values);
     return spread;
@@ -114,6 +120,8 @@ static void add_figures(json_t *entry, const json_t *records)
                   "counters", median_counters(records));
     json_object_update(entry, figures);
     json_decref(figures);
+    json_object_set_new(entry, "launch_seconds", values_over(records, "seconds"));
+    json_object_set_new(entry, "launch_percents", values_over(records, "percent"));
     json_object_set_new(entry, "derived",
                         counters_derive(entry_get(entry, "counters"), seconds.median));
     static const char *const copied[] = {"basis",        "choice",    "simd",

@@ -1,5 +1,6 @@
 #include "harness/commands.h"
 
+#include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/build.h"
 #include "harness/suggest.h"
@@ -15,6 +16,8 @@ static const struct command COMMANDS[] = {
      "    A comma list sweeps, and A..B doubles from A to B: bytes=8..4M transport=shm,tcp\n"
      "    After a suite, key=value sets that key wherever it fits, transpose.n=... for one.\n"
      "    --out DIR              the run's folder (default: a new one under results/)\n"
+     "    --resume               run the launches that the folder lacks (default: the latest)\n"
+     "    --against COMMAND      take turns with another headroom, and compare; as `compare`\n"
      "    --dry-run              print the cases and launcher commands, and run nothing\n"
      "    --hostfile FILE        hosts to use, a line each: host, host:cores or host slots=cores\n"
      "    --launcher-args WORDS  more arguments for the launcher\n"
@@ -26,6 +29,25 @@ static const struct command COMMANDS[] = {
      "Show what this machine offers, what is missing, and how to get it.\n"},
     {"plot", command_plot, "plot DIR ...",
      "Make the summary, figures and report of each stored run again.\n"},
+    {"export", command_export, "export DIR --format FORMAT",
+     "Print a stored run as csv, json, osu, bencher or github.\n"},
+    {"compare", command_compare, "compare BASE NEW [options]",
+     "Say of each case whether it is faster, the same, slower or undecided.\n"
+     "    --format FORMAT        table, json, markdown or junit\n"
+     "    --metric METRIC        seconds, or percent_of_peak between unlike machines\n"
+     "    --threshold PERCENT    the least slowdown that fails (default: 5)\n"
+     "    --tolerance PERCENT    undecided while this slowdown is still possible (default: 20)\n"},
+    {"submit", command_submit,
+     "submit SUITE|FILE|BENCHMARK [key=value ...] --scheduler slurm|pbs [options]",
+     "Write a job script, and hand it to the scheduler.\n"
+     "    --nodes LIST           a job for each count (default: 1)\n"
+     "    --cores N, --exclusive the cores of each node, or all of it\n"
+     "    --time TIME            such as 30m or 1:30:00 (default: estimated)\n"
+     "    --partition NAME, --account NAME, --launcher-args WORDS\n"
+     "    --module NAME, --directive TEXT   each as often as needed\n"
+     "    --site FILE            any of the above, as lines of key = value\n"
+     "    --out DIR, --dry-run   the run's folder; print the script, and submit nothing\n"
+     "    --wait                 follow the job, and exit with the run's verdict\n"},
     {"network", command_network, "network NAME [failed=PARTS] [--json] [--draw DIR]",
      "Describe crossbar:N, torus:XxYxZ, hypercube:D or threequads:N.\n"
      "    failed=switch2+node5+node0-node1   with these parts out of order\n"},
@@ -66,6 +88,12 @@ bool options_parse(int count, char **arguments, const struct option *options, co
         if (found == ':' || (found == 0 && optarg != NULL && *optarg == '\0'))
             return FAIL(error, "--%s needs a value",
                         found == ':' ? arguments[optind - 1] + 2 : options[index].name);
+        if (found == OPTION_REPEATS) {
+            char *const before = (char *)values[index];
+            values[index] = text_format("%s%s%s", before ? before : "", before ? "\n" : "", optarg);
+            free(before);
+            continue;
+        }
         if (found == 0 && values[index] != NULL)
             return FAIL(error, "--%s is given twice", options[index].name);
         if (found == 0) {
@@ -82,6 +110,25 @@ bool options_parse(int count, char **arguments, const struct option *options, co
     }
 }
 
+bool option_choice(const char *name, const char *value, const char *const *choices, int *choice,
+                   struct error *error)
+{
+    json_t *const values = json_array();
+    const struct parameter key = {name, KIND_CHOICE, ROLE_CONTROL, .choices = choices};
+    const bool good = value == NULL || parameter_parse(&key, value, values, error);
+    for (*choice = 0; json_array_size(values) > 0 && strcasecmp(choices[*choice], value) != 0;)
+        ++*choice;
+    json_decref(values);
+    return good;
+}
+
+void json_print_new(json_t *value)
+{
+    json_dumpf(value, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    putchar('\n');
+    json_decref(value);
+}
+
 static void print_help(const struct catalog *catalog, FILE *out, const struct command *only)
 {
     if (only == NULL)
@@ -94,12 +141,12 @@ static void print_help(const struct catalog *catalog, FILE *out, const struct co
             fprintf(out, "  headroom %s\n    %s\n", command->usage, command->help);
     }
     if (only == NULL)
-        fputs(
-            "  headroom --help | --version\n\n"
-            "Start with: headroom run quick\n"
-            "Exit status: 0 fine; 1 a case failed or missed its floor, or every case was skipped;\n"
-            "2 bad usage or input; 128 + n after signal n.\n",
-            out);
+        fputs("  headroom --help | --version\n\n"
+              "Start with: headroom run quick\n"
+              "Exit status: 0 fine; 1 a case failed, regressed or missed its floor, or all were "
+              "skipped;\n"
+              "2 bad usage or input; 3 a comparison could not decide; 128 + n after signal n.\n",
+              out);
 }
 
 static bool asks_for_help(const char *argument)

@@ -10,9 +10,7 @@
 
 bool derived_write_tables(const struct summary *summary, const char *folder, struct error *error)
 {
-    json_t *const whole =
-        json_pack("{s:i, s:b, s:O}", "format", RUN_FORMAT, "completed",
-                  json_is_true(entry_get(summary->run, "completed")), "cases", summary->cases);
+    json_t *const whole = summary_json(summary);
     struct draft csv;
     const bool good = file_write_json(folder, "summary.json", whole, error) &&
                       draft_open(&csv, folder, "summary.csv", error);

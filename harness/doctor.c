@@ -4,9 +4,9 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "harness/allowance.h"
+#include "harness/batch/allocation.h"
 #include "harness/build.h"
 #include "harness/counters.h"
-#include "harness/launch.h"
 #include "harness/provenance.h"
 #include "harness/quantity.h"
 #include "harness/signals.h"
@@ -106,35 +106,20 @@ static void check_gnuplot(void)
             "%s; install gnuplot-nox, or use `headroom plot` on another machine", error.text);
 }
 
-/* Two ranks on this host, or one on each of the host file's, with no case to run. */
-static bool check_launcher(const struct launcher *launcher)
+static bool check_launcher(struct launcher *launcher)
 {
-    const int nodes = launcher->site.nodes;
-    struct launch launch = {
-        .launcher = launcher,
-        .shape = {.jobs = 1, .ranks = {nodes > 1 ? nodes : 2}, .threads = 1, .nodes = nodes},
-        .signals = signals_open(),
-        .log = -1};
-    const bool here = json_array_size(launcher->hosts) > 0 || access(".", W_OK) == 0;
-    json_t *const no_cases = json_array();
-    json_t *placed = NULL;
+    const char *const folder =
+        json_array_size(launcher->hosts) > 0 || access(".", W_OK) == 0 ? "." : P_tmpdir;
     struct error error;
-    enum news news = NEWS_BROKEN;
-    if (launch_start(&launch, here ? "." : P_tmpdir, no_cases, LAUNCH_SECONDS, &error))
-        news = launch_next(&launch, clock_seconds() + LAUNCH_SECONDS, &placed, &error);
-    if (news == NEWS_NONE)
-        launch_explain_delay(&launch, LAUNCH_SECONDS, &error);
-    if (news == NEWS_MESSAGE) {
+    const bool works =
+        launcher_choose(launcher, folder, &error) && launcher_try(launcher, folder, &error);
+    if (works)
         say("ok", "launcher", "%s starts one world of %d ranks",
-            json_string_value(json_array_get(launcher->words, 0)), launch.shape.ranks[0]);
-        json_decref(placed);
-    } else if (signals_pending() == 0) {
+            json_string_value(json_array_get(launcher->words, 0)),
+            launcher->site.nodes > 1 ? launcher->site.nodes : 2);
+    else if (signals_pending() == 0)
         say("PROBLEM", "launcher", "%s", error.text);
-    }
-    launch_finish(&launch, news == NEWS_MESSAGE ? 2 : 0);
-    close(launch.signals);
-    json_decref(no_cases);
-    return news == NEWS_MESSAGE;
+    return works;
 }
 
 int command_doctor(const struct catalog *catalog, int count, char **arguments)

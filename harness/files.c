@@ -82,3 +82,17 @@ void folder_remove_scratch(const char *path)
     closedir(folder);
     rmdir(path);
 }
+
+void folder_remove_scratches(const char *parent)
+{
+    DIR *const folder = opendir(parent);
+    if (folder == NULL)
+        return;
+    for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
+        char *const path = text_format("%s/%s", parent, entry->d_name);
+        if (strncmp(entry->d_name, ".launch-", strlen(".launch-")) == 0 && entry->d_type != DT_LNK)
+            folder_remove_scratch(path);
+        free(path);
+    }
+    closedir(folder);
+}

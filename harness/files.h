@@ -26,5 +26,7 @@ bool folder_make(const char *path, struct error *error);
 /* A new private folder inside `parent`, as an absolute path for the caller to free; or NULL. */
 char *folder_make_scratch(const char *parent, struct error *error);
 void folder_remove_scratch(const char *path);
+/* All that lie in `parent`. */
+void folder_remove_scratches(const char *parent);
 
 #endif

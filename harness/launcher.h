@@ -1,4 +1,4 @@
-/* Turns a job of a shape into the mpiexec command that starts it. */
+/* Turns a job of a shape into the mpiexec or srun command that starts it. */
 #ifndef HARNESS_LAUNCHER_H
 #define HARNESS_LAUNCHER_H
 
@@ -6,8 +6,11 @@
 #include "harness/shape.h"
 
 struct launcher {
-    json_t *words;   /* mpiexec and the user's arguments for it */
-    json_t *hosts;   /* names from the host file; empty for this host alone */
+    json_t *words; /* mpiexec or srun, and the user's arguments for it */
+    json_t *mpiexec, *arguments;
+    bool in_allocation;
+    bool may_choose; /* in a Slurm job, where the user has named no launcher */
+    json_t *hosts;   /* names from the host file or the batch job; empty for this host alone */
     char *program;   /* this executable */
     json_t *machine; /* this host, for the record */
     struct site site;
@@ -16,6 +19,8 @@ struct launcher {
 /* Both texts may be NULL. The launcher is $MPIEXEC, or else the one that belongs to this build. */
 bool launcher_open(struct launcher *launcher, const char *hostfile, const char *arguments,
                    struct error *error);
+/* Takes one of the ways that it may choose from, counting from 0. False past the last. */
+bool launcher_take_way(struct launcher *launcher, int way);
 /* Accepts a half-built launcher. */
 void launcher_close(struct launcher *launcher);
 

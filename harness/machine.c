@@ -162,6 +162,11 @@ int machine_processor_of_slot(const struct machine *machine, int slot)
     return (int)machine->slots[slot % machine->processors]->os_index;
 }
 
+int machine_processors(const struct machine *machine)
+{
+    return machine->processors;
+}
+
 bool machine_is_crowded(const struct machine *machine, int slots)
 {
     return slots > machine->processors;

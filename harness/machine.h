@@ -25,6 +25,7 @@ struct machine *machine_synthetic(const char *description, const char *allowed,
 void machine_close(struct machine *machine);
 
 int machine_cores(const struct machine *machine);
+int machine_processors(const struct machine *machine); /* hardware threads */
 struct caches machine_caches(const struct machine *machine);
 /* Bytes of last-level cache above the first `slots` slots. */
 double machine_last_cache(const struct machine *machine, int slots);

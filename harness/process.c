@@ -4,6 +4,7 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/keeper.h"
+#include "harness/signals.h"
 #include "transports/socket.h"
 
 #include <errno.h>
@@ -110,27 +111,54 @@ void process_release(struct process *process)
     process->buffer = NULL;
 }
 
-bool process_run(const struct command_line *command, double seconds, int *status,
-                 struct error *error)
+static char *capture(const struct command_line *command, double seconds, int *status)
 {
     struct process process = {0};
+    struct error error;
     *status = -1;
-    if (!process_start(&process, command, error))
-        return false;
+    if (!process_start(&process, command, &error))
+        return text_format("%s", error.text);
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *const out = open_memstream(&text, &bytes);
     const double deadline = clock_seconds() + seconds;
-    error_set(error, "%s failed", command->words[0]);
-    while (process.keeper > 0 && clock_seconds() < deadline &&
-           socket_await(process.output, POLLIN, deadline)) {
+    while (process.keeper > 0 && clock_seconds() < deadline && signals_pending() == 0) {
+        socket_await(process.output, POLLIN, clock_seconds() + 0.2);
         process_read(&process);
         for (const char *line = process_line(&process); line; line = process_line(&process)) {
-            if (line[strspn(line, " \t^")] != '\0')
-                error_set(error, "%s", line);
+            if (line[strspn(line, " \t^")] != '\0' && ftell(out) < LONGEST_LINE)
+                fprintf(out, "%s%s", ftell(out) > 0 ? "\n" : "", line);
         }
     }
     if (process.keeper > 0)
-        error_set(error, "%s did not finish in %g s", command->words[0], seconds);
+        fprintf(out, "%s%s was ended after %.0f s", ftell(out) > 0 ? "\n" : "", command->words[0],
+                seconds - (deadline - clock_seconds()));
     else
         *status = process.status;
     process_release(&process);
+    fclose(out);
+    return text;
+}
+
+bool process_run(const struct command_line *command, double seconds, int *status,
+                 struct error *error)
+{
+    char *const text = capture(command, seconds, status);
+    const char *const last = strrchr(text, '\n');
+    error_set(error, *text == '\0' ? "%s failed" : "%s",
+              *text == '\0' ? command->words[0]
+              : last        ? last + 1
+                            : text);
+    free(text);
     return *status == 0;
+}
+
+char *process_capture(const json_t *words, const char *folder, double seconds, int *status)
+{
+    char **const list = allocate((int64_t)json_array_size(words) + 1, sizeof *list);
+    for (size_t i = 0; i < json_array_size(words); i++)
+        list[i] = (char *)json_string_value(json_array_get(words, i));
+    char *const text = capture(&(struct command_line){list, NULL, folder}, seconds, status);
+    free(list);
+    return text;
 }

@@ -5,6 +5,7 @@
 
 #include "common/error.h"
 
+#include <jansson.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -38,5 +39,8 @@ void process_release(struct process *process);
 /* Runs a command to its end. Unless it exits with 0 in time, fails with its last line of output. */
 bool process_run(const struct command_line *command, double seconds, int *status,
                  struct error *error);
+/* The same for an array of words, in `folder` if that is not NULL. Returns its output, on one line
+ * after another, for the caller to free. The status is -1 after a timeout or a pending signal. */
+char *process_capture(const json_t *words, const char *folder, double seconds, int *status);
 
 #endif

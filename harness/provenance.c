@@ -76,6 +76,22 @@ static json_t *variable(const char *name)
     return value != NULL ? text_json(value) : json_null();
 }
 
+/* Of the executable: it tells two builds of one modified commit apart. */
+static json_t *own_digest(void)
+{
+    FILE *const file = fopen("/proc/self/exe", "re");
+    uint64_t digest = 0;
+    uint64_t words[4096];
+    for (size_t count = 1; file != NULL && count > 0;) {
+        count = fread(words, sizeof *words, COUNT_OF(words), file);
+        for (size_t i = 0; i < count; i++)
+            digest = random_next(&(uint64_t){digest + words[i]});
+    }
+    if (file != NULL)
+        fclose(file);
+    return json_sprintf("%016llx", (unsigned long long)digest);
+}
+
 json_t *provenance_json(const struct launcher *launcher, const struct cases *cases, json_t *command)
 {
     const uint32_t seed = (uint32_t)(int64_t)(clock_seconds() * 1e6);
@@ -92,7 +108,9 @@ json_t *provenance_json(const struct launcher *launcher, const struct cases *cas
     json_t *const run = json_pack("{s:i, s:b, s:o, s:n, s:O, s:I}", "format", RUN_FORMAT,
                                   "completed", false, "started", provenance_time(), "finished",
                                   "command", command, "seed", (json_int_t)seed);
+    json_object_set_new(run, "resumed", json_array());
     json_object_set_new(run, "build", build_json());
+    json_object_set_new(json_object_get(run, "build"), "digest", own_digest());
     json_object_set_new(run, "mpi_library", build_mpi_library());
     json_object_set_new(run, "launcher", mpiexec);
     json_object_set_new(run, "host", text_json(system.nodename));

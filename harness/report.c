@@ -2,6 +2,7 @@
 
 #include "common/numbers.h"
 #include "harness/table.h"
+#include "harness/text.h"
 
 #include <string.h>
 
@@ -18,20 +19,10 @@ static const char HEAD[] =
     "th:first-child, td:first-child, .facts td { text-align: left; white-space: normal }\n"
     "small { display: block; color: #a40 }\n</style>\n<h1>headroom report</h1>\n";
 
-static void print_escaped(FILE *out, const char *text)
-{
-    for (; text != NULL && *text != '\0'; text++) {
-        if (strchr("<>&\"'", *text) != NULL)
-            fprintf(out, "&#%d;", *text);
-        else
-            fputc(*text, out);
-    }
-}
-
 static void print_element(FILE *out, const char *tag, const char *text)
 {
     fprintf(out, "<%s>", tag);
-    print_escaped(out, text);
+    text_print_for_markup(out, text);
     fprintf(out, "</%s>", tag);
 }
 
@@ -47,7 +38,7 @@ static void print_facts(FILE *out, const json_t *run)
     fputs("<table class=\"facts\">\n<tr><th>command</th><td><code>", out);
     const json_t *const command = entry_get(run, "command");
     for (size_t i = 0; i < json_array_size(command); i++) {
-        print_escaped(out, json_string_value(json_array_get(command, i)));
+        text_print_for_markup(out, json_string_value(json_array_get(command, i)));
         fputc(' ', out);
     }
     fputs("</code></td></tr>\n", out);
@@ -74,9 +65,9 @@ static void print_results(FILE *out, const json_t *entries)
     const json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
         fputs("<tr><td title=\"", out);
-        print_escaped(out, entry_text(entry, "id"));
+        text_print_for_markup(out, entry_text(entry, "id"));
         fputs("\">", out);
-        print_escaped(out, entry_text(entry, "label"));
+        text_print_for_markup(out, entry_text(entry, "label"));
         json_t *const notes = table_notes(entry);
         for (size_t i = 0; i < json_array_size(notes); i++)
             print_element(out, "small", json_string_value(json_array_get(notes, i)));

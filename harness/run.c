@@ -1,9 +1,13 @@
 /* `headroom run SUITE|FILE|BENCHMARK [key=value ...]` */
 #include "harness/commands.h"
 
+#include "common/memory.h"
+#include "harness/batch/allocation.h"
 #include "harness/derived.h"
+#include "harness/gate/against.h"
 #include "harness/network/fit.h"
 #include "harness/provenance.h"
+#include "harness/resume.h"
 #include "harness/signals.h"
 #include "harness/summary.h"
 #include "harness/supervisor.h"
@@ -13,15 +17,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OUT, DRY_RUN, HOSTFILE, LAUNCHER_ARGUMENTS, FIT, OPTION_COUNT };
+/* Those from HOSTFILE up to GATE pass on to both sides of --against. */
+enum {
+    OUT,
+    DRY_RUN,
+    RESUME,
+    AGAINST,
+    TURN,
+    HOSTFILE,
+    LAUNCHER_ARGUMENTS,
+    FIT,
+    GATE,
+    OPTION_COUNT = GATE + GATE_OPTION_COUNT
+};
 
 static const struct option OPTIONS[OPTION_COUNT + 1] = {
-    [OUT] = {"out", required_argument, NULL, 0},
-    [DRY_RUN] = {"dry-run", no_argument, NULL, 0},
-    [HOSTFILE] = {"hostfile", required_argument, NULL, 0},
-    [LAUNCHER_ARGUMENTS] = {"launcher-args", required_argument, NULL, 0},
-    [FIT] = {"fit", required_argument, NULL, 0},
-};
+    {"out", required_argument, NULL, 0},
+    {"dry-run", no_argument, NULL, 0},
+    {"resume", no_argument, NULL, 0},
+    {"against", required_argument, NULL, 0},
+    {"turn", required_argument, NULL, 0},
+    {"hostfile", required_argument, NULL, 0},
+    {"launcher-args", required_argument, NULL, 0},
+    {"fit", required_argument, NULL, 0},
+    GATE_OPTIONS};
 
 static void print_commands(const struct launcher *launcher, const struct shape *shape)
 {
@@ -86,26 +105,82 @@ static int conclude(const struct catalog *catalog, const char *folder, bool writ
     return status;
 }
 
-static int measure_all(const struct catalog *catalog, const struct cases *cases,
-                       const struct launcher *launcher, const char *out, json_t *run)
+/* A turn says nothing and draws nothing: whoever asked for it reads the records. */
+static int finish(const struct catalog *catalog, const char *folder, bool is_turn, bool written,
+                  const struct error *error)
 {
-    struct error error;
-    struct store store;
-    if (!store_create(&store, out, &error)) {
-        store_close(&store);
-        return complain(EXIT_USAGE, "%s", error.text);
-    }
-    const bool written = supervise(cases, launcher, &store, run, &error);
-    int status = conclude(catalog, store.folder, written);
+    int status = is_turn ? !written : conclude(catalog, folder, written);
     if (!written)
-        complain(0, "%s. The run is incomplete; its finished records are kept", error.text);
+        complain(0, "%s. The run is incomplete; its finished records are kept", error->text);
     const int signal = signals_pending();
     if (signal != 0)
-        status = complain(EXIT_SIGNAL + signal,
-                          "stopped by a signal (%s); the finished records are in %s",
-                          strsignal(signal), store.folder);
-    store_close(&store);
+        status = complain(
+            EXIT_SIGNAL + signal,
+            "stopped by a signal (%s); the finished records are in %s, and --resume goes on",
+            strsignal(signal), folder);
     return status;
+}
+
+static int measure_all(const struct catalog *catalog, const struct cases *cases,
+                       struct launcher *launcher, const char *const *options, json_t *typed)
+{
+    const char *const turn = options[TURN];
+    const size_t length = turn != NULL ? strcspn(turn, ":") : 0;
+    int *const launched = allocate(cases->count, sizeof *launched);
+    struct error error;
+    struct store store;
+    json_t *run = NULL;
+    bool ready =
+        store_open(&store, options[OUT], options[RESUME] != NULL || turn != NULL, &error) &&
+        launcher_choose(launcher, store.folder, &error);
+    if (ready) {
+        run = provenance_json(launcher, cases, typed);
+        json_object_set_new(run, "pairing",
+                            turn != NULL ? json_stringn(turn, length) : json_null());
+        ready = resume_run(&store, run, launched, &error);
+    }
+    const int64_t only =
+        turn != NULL && turn[length] == ':' ? strtoll(turn + length + 1, NULL, 10) : -1;
+    const int status =
+        ready ? finish(catalog, store.folder, turn != NULL,
+                       supervise(cases, launcher, &store, run, launched, only, &error), &error)
+              : complain(EXIT_USAGE, "%s", error.text);
+    store_close(&store);
+    json_decref(run);
+    free(launched);
+    return status;
+}
+
+static int measure_in_turns(const struct catalog *catalog, const struct cases *cases,
+                            const char *program, const char *const *options, char *const *words)
+{
+    json_t *const arguments = json_array();
+    for (; *words != NULL; words++)
+        json_array_append_new(arguments, json_string_nocheck(*words));
+    for (int i = HOSTFILE; i < GATE; i++) {
+        char *const option = text_format("--%s=%s", OPTIONS[i].name, options[i] ? options[i] : "");
+        if (options[i] != NULL)
+            json_array_append_new(arguments, json_string_nocheck(option));
+        free(option);
+    }
+    struct duel duel = {program, options[AGAINST], arguments, options[OUT],
+                        .resumes = options[RESUME] != NULL};
+    struct error error;
+    const int status = gate_wishes_parse(options + GATE, &duel.wishes, &error)
+                           ? run_against(catalog, cases, &duel)
+                           : complain(EXIT_USAGE, "%s", error.text);
+    json_decref(arguments);
+    return status;
+}
+
+static bool options_agree(const char *const *options, struct error *error)
+{
+    for (int i = GATE; i < OPTION_COUNT; i++) {
+        if (options[i] != NULL && options[AGAINST] == NULL)
+            return FAIL(error, "--%s belongs to a comparison, and so needs --against",
+                        OPTIONS[i].name);
+    }
+    return true;
 }
 
 int command_run(const struct catalog *catalog, int count, char **arguments)
@@ -122,6 +197,7 @@ int command_run(const struct catalog *catalog, int count, char **arguments)
     enum simd simd;
     int status = EXIT_USAGE;
     if (!options_parse(count, arguments, OPTIONS, options, &first, &error) ||
+        !options_agree(options, &error) ||
         !(first < count ||
           FAIL(&error, "run needs a suite, a file or a benchmark: try `headroom run quick`")) ||
         !sweeps_from_arguments(catalog, arguments + first, count - first, &sweeps, &error) ||
@@ -132,10 +208,10 @@ int command_run(const struct catalog *catalog, int count, char **arguments)
         complain(status, "%s", error.text);
     } else if (options[DRY_RUN] != NULL) {
         status = print_dry_run(&cases, &launcher);
+    } else if (options[AGAINST] != NULL) {
+        status = measure_in_turns(catalog, &cases, launcher.program, options, arguments + first);
     } else {
-        json_t *const run = provenance_json(&launcher, &cases, typed);
-        status = measure_all(catalog, &cases, &launcher, options[OUT], run);
-        json_decref(run);
+        status = measure_all(catalog, &cases, &launcher, options, typed);
     }
     json_decref(typed);
     cases_release(&cases);

@@ -6,7 +6,8 @@
 #include <stddef.h>
 #include <sys/signalfd.h>
 
-static const int STOPPING[] = {SIGINT, SIGTERM, SIGHUP};
+static const int STOPPING[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1,
+                               SIGUSR2}; /* the last two are schedulers' warnings */
 
 int signals_open(void)
 {

@@ -38,36 +38,72 @@ static char *make_dated_folder(struct error *error)
     return folder;
 }
 
-static bool claim(struct store *store, int folder, struct error *error)
+char *store_name_folder(const char *folder, bool resumes, struct error *error)
 {
-    static const char *const ours[] = {"run.json",    "samples.jsonl", "summary.json",
-                                       "summary.csv", "report.html",   "launch.log",
-                                       "figures"};
-    for (size_t i = 0; i < COUNT_OF(ours); i++) {
-        if (faccessat(folder, ours[i], F_OK, 0) == 0)
-            return FAIL(error,
-                        "%s already holds a run (it has %s), and a run is never "
-                        "overwritten: name another folder",
-                        store->folder, ours[i]);
-    }
-    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC;
-    store->samples = openat(folder, "samples.jsonl", flags, 0666);
-    if (store->samples >= 0)
-        store->log = openat(folder, "launch.log", flags, 0666);
-    return store->log >= 0 || FAIL_ERRNO(error, "cannot start a run in %s", store->folder);
+    if (folder != NULL)
+        return folder_make(folder, error) ? text_format("%s", folder) : NULL;
+    if (!resumes)
+        return make_dated_folder(error);
+    char *const latest = realpath(RESULTS "/latest", NULL);
+    if (latest == NULL)
+        error_set(error, "there is no " RESULTS "/latest to resume: name the run with --out");
+    return latest;
 }
 
-bool store_create(struct store *store, const char *folder, struct error *error)
+static bool claim(struct store *store, int folder, bool resumes, struct error *error)
 {
-    *store = (struct store){folder ? text_format("%s", folder) : make_dated_folder(error), -1, -1};
-    if (store->folder == NULL || !folder_make(store->folder, error))
+    static const char *const ours[] = {"run.json",    "samples.jsonl", "summary.json",
+                                       "summary.csv", "report.html",   "figures",
+                                       "launch.log"};
+    struct stat status;
+    store->is_begun = faccessat(folder, "run.json", F_OK, 0) == 0;
+    for (size_t i = 0; i < COUNT_OF(ours) && !(resumes && store->is_begun); i++) {
+        /* A kill just after the start leaves empty files. */
+        if (fstatat(folder, ours[i], &status, 0) == 0 && (!resumes || status.st_size > 0))
+            return FAIL(error,
+                        "%s already holds a run (it has %s), and a run is never "
+                        "overwritten: name another folder%s",
+                        store->folder, ours[i], store->is_begun ? ", or --resume" : "");
+    }
+    const int flags = O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | (resumes ? 0 : O_EXCL);
+    store->log = openat(folder, "launch.log", flags, 0666);
+    /* This kind of lock is not handed to children, so it ends with this very process. */
+    if (store->log >= 0 && fcntl(store->log, F_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0 &&
+        (errno == EAGAIN || errno == EACCES))
+        return FAIL(error, "another run is writing %s", store->folder);
+    if (store->log >= 0)
+        store->samples = openat(folder, "samples.jsonl", flags, 0666);
+    return store->samples >= 0 || FAIL_ERRNO(error, "cannot start a run in %s", store->folder);
+}
+
+bool store_open(struct store *store, const char *folder, bool resumes, struct error *error)
+{
+    *store = (struct store){store_name_folder(folder, resumes, error), -1, -1, false};
+    if (store->folder == NULL)
         return false;
     const int opened = open(store->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (opened < 0)
         return FAIL_ERRNO(error, "cannot open %s", store->folder);
-    const bool claimed = claim(store, opened, error);
+    const bool claimed = claim(store, opened, resumes, error);
     close(opened);
     return claimed;
+}
+
+/* A last line that lacks only its line break is a whole record, and has been counted as one. */
+bool store_mend(const struct store *store, struct error *error)
+{
+    folder_remove_scratches(store->folder);
+    const off_t end = lseek(store->samples, 0, SEEK_END);
+    off_t start = end;
+    for (char letter = 0;
+         start > 0 && pread(store->samples, &letter, 1, start - 1) == 1 && letter != '\n';)
+        start--;
+    lseek(store->samples, start, SEEK_SET);
+    json_t *const record = json_loadfd(store->samples, 0, NULL);
+    const bool mended = record != NULL ? write(store->samples, "\n", 1) == 1
+                                       : ftruncate(store->samples, start) == 0;
+    json_decref(record);
+    return mended || FAIL_ERRNO(error, "cannot write %s/samples.jsonl", store->folder);
 }
 
 bool store_append(const struct store *store, const json_t *record, struct error *error)

@@ -11,11 +11,17 @@
 struct store {
     char *folder;
     int samples;
-    int log;
+    int log;       /* locked, for as long as this process writes the run */
+    bool is_begun; /* it has a run.json already */
 };
 
-/* Claims `folder`, which may not hold a run yet; with NULL, a new dated one under results/. */
-bool store_create(struct store *store, const char *folder, struct error *error);
+/* Makes `folder`; with NULL, a new dated one under results/, or to resume the latest. The caller
+ * frees its name. NULL on failure. */
+char *store_name_folder(const char *folder, bool resumes, struct error *error);
+/* Claims such a folder, which may hold a run only if this one resumes it. */
+bool store_open(struct store *store, const char *folder, bool resumes, struct error *error);
+/* Drops what a kill leaves: the end of a line that it cut short, and scratch folders. */
+bool store_mend(const struct store *store, struct error *error);
 /* Appends one line to samples.jsonl, whole or not at all. */
 bool store_append(const struct store *store, const json_t *record, struct error *error);
 void store_close(struct store *store);

@@ -13,12 +13,14 @@
 #include "harness/venue.h"
 
 #include <math.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 /* Records are in hand before MPI_Finalize, which some libraries never leave. */
 #define FINALIZE_SECONDS 2
+#define WARNING_LAG_SECONDS 3
 
 struct supervisor {
     const struct cases *cases;
@@ -26,8 +28,9 @@ struct supervisor {
     const struct store *store;
     json_t *run;
     int signals;
-    int round;   /* the launch that each case is at, from 0 */
-    bool *ended; /* by case: failed or skipped, so launched no more */
+    int round;
+    int *launched;
+    int64_t only;
     struct progress_line progress;
     struct error last_complaint;
     bool broken; /* the folder cannot be written */
@@ -47,18 +50,19 @@ static bool stopping(const struct supervisor *it)
 
 static void keep_record(struct supervisor *it, const struct bench_case *item, json_t *outcome)
 {
+    int *const launched = &it->launched[item - it->cases->items];
     json_t *const record =
         json_pack("{s:i, s:s, s:i, s:o, s:s}", "format", RUN_FORMAT, "id", item->id, "launch",
-                  it->round, "time", provenance_time(), "basis", venue_basis(item->params));
+                  *launched, "time", provenance_time(), "basis", venue_basis(item->params));
     json_object_del(outcome, "event");
     json_object_update(record, outcome);
     it->broken = it->broken || !store_append(it->store, record, it->error);
     json_decref(record);
 
     const bool good = param_is(outcome, "status", "ok");
-    it->ended[item - it->cases->items] = !good;
     it->progress.measured += good;
-    it->progress.done += good ? 1 : param_integer(item->params, "launches") - it->round;
+    it->progress.done += good ? 1 : param_integer(item->params, "launches") - *launched;
+    *launched = good ? *launched + 1 : -1;
     const char *const reason = param_text(outcome, "reason");
     if (param_is(outcome, "status", "failed") && strcmp(reason, it->last_complaint.text) != 0) {
         progress_clear(&it->progress);
@@ -148,6 +152,9 @@ static void launch_once(struct supervisor *it, struct queue *queue)
         !launch_start(&launch, it->store->folder, orders, deadline_of(first) + 2, it->error);
     json_decref(orders);
     const enum news news = follow(it, &launch, queue, &reason);
+    /* A scheduler that ends the job signals the ranks and us at about the same time. */
+    if (news == NEWS_BROKEN && it->launcher->in_allocation)
+        socket_await(it->signals, POLLIN, clock_seconds() + WARNING_LAG_SECONDS);
     /* Workers write into the folder too. If that is why they gave up, no case is to blame. */
     if (news != NEWS_NONE && !stopping(it))
         it->broken = !file_write_json(launch.folder, "run.json", it->run, it->error);
@@ -170,26 +177,35 @@ static void shuffle(const struct bench_case **items, int64_t count, uint64_t *se
     }
 }
 
-/* Gives each case that is due one more launch. Returns whether any was. */
-static bool run_round(struct supervisor *it, const struct bench_case **sorted, uint64_t *seed)
+static int launches_left(const struct supervisor *it, int64_t index)
+{
+    const int launched = it->launched[index];
+    return launched < 0 ? 0
+                        : (int)param_integer(it->cases->items[index].params, "launches") - launched;
+}
+
+static bool is_due(const struct supervisor *it, int64_t index)
+{
+    return launches_left(it, index) > 0 &&
+           (it->only < 0 ? it->launched[index] == it->round : index == it->only);
+}
+
+/* Gives each case that is due one more launch. */
+static void run_round(struct supervisor *it, const struct bench_case **sorted, uint64_t *seed)
 {
     const struct bench_case **const due = allocate(it->cases->count, sizeof(struct bench_case *));
-    bool any = false;
     while (*sorted != NULL && !stopping(it)) {
         struct queue queue = {due, due, 0};
         for (const struct bench_case *const first = *sorted; *sorted && same_shape(first, *sorted);
              sorted++) {
-            if (!it->ended[*sorted - it->cases->items] &&
-                it->round < param_integer((*sorted)->params, "launches"))
+            if (is_due(it, *sorted - it->cases->items))
                 *queue.end++ = *sorted;
         }
-        any |= queue.end > due;
         shuffle(due, queue.end - due, seed);
         while (queue.next < queue.end && !stopping(it))
             launch_once(it, &queue);
     }
     free(due);
-    return any;
 }
 
 bool same_shape(const struct bench_case *a, const struct bench_case *b)
@@ -218,31 +234,29 @@ const struct bench_case **cases_by_shape(const struct cases *cases)
 }
 
 bool supervise(const struct cases *cases, const struct launcher *launcher,
-               const struct store *store, json_t *run, struct error *error)
+               const struct store *store, json_t *run, int *launched, int64_t only,
+               struct error *error)
 {
+    struct supervisor it = {cases, launcher, store, run,           signals_open(),
+                            0,     launched, only,  .error = error};
     int64_t steps = 0;
-    for (int64_t i = 0; i < cases->count; i++)
-        steps += param_integer(cases->items[i].params, "launches");
-    struct supervisor it = {.cases = cases,
-                            .launcher = launcher,
-                            .store = store,
-                            .run = run,
-                            .signals = signals_open(),
-                            .ended = allocate(cases->count, sizeof(bool)),
-                            .progress = progress_start(steps),
-                            .error = error};
+    int64_t rounds = 1;
+    for (int64_t i = 0; i < cases->count; i++) {
+        steps += launches_left(&it, i);
+        rounds = only < 0 ? larger(rounds, param_integer(cases->items[i].params, "launches")) : 1;
+    }
+    it.progress = progress_start(steps);
     it.broken = !file_write_json(store->folder, "run.json", run, error);
     for (int64_t i = 0; i < cases->count && !stopping(&it); i++) {
-        if (cases->items[i].refusal != NULL)
+        if (cases->items[i].refusal != NULL && launched[i] >= 0)
             keep_ending(&it, &cases->items[i], "skipped", cases->items[i].refusal);
     }
     const struct bench_case **const sorted = cases_by_shape(cases);
     uint64_t seed = (uint64_t)param_integer(run, "seed");
-    while (run_round(&it, sorted, &seed))
-        it.round++;
+    for (; it.round < rounds; it.round++)
+        run_round(&it, sorted, &seed);
     progress_clear(&it.progress);
     free(sorted);
-    free(it.ended);
     close(it.signals);
     if (it.broken)
         return false;

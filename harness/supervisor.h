@@ -7,9 +7,11 @@
 #include "harness/store.h"
 
 /* `run` is the content of run.json, which is written first and kept up to date. Stops early, with
- * the run marked incomplete, on a signal or when the folder cannot be written. */
+ * the run marked incomplete, on a signal or when the folder cannot be written. `launched` is as in
+ * resume.h. With `only` not negative, that case gets one launch and the others none. */
 bool supervise(const struct cases *cases, const struct launcher *launcher,
-               const struct store *store, json_t *run, struct error *error);
+               const struct store *store, json_t *run, int *launched, int64_t only,
+               struct error *error);
 
 /* The cases that were not refused, with equal shapes side by side. The caller frees the list, which
  * ends with NULL. */

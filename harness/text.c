@@ -134,3 +134,13 @@ json_t *text_json(const char *text)
     free(plain);
     return string;
 }
+
+void text_print_for_markup(FILE *out, const char *text)
+{
+    for (; text != NULL && *text != '\0'; text++) {
+        if (strchr("<>&\"'", *text) != NULL)
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(iscntrl((unsigned char)*text) && *text != '\n' ? ' ' : *text, out);
+    }
+}

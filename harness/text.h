@@ -28,6 +28,8 @@ void utf8_copy(char *to, size_t room, const char *text);
 void text_lower(char *text);
 /* As one word of a shell command, quoted where it has to be. */
 void text_print_for_shell(FILE *out, const char *word);
+/* As text or an attribute's value, in HTML or XML. Accepts NULL. */
+void text_print_for_markup(FILE *out, const char *text);
 
 /* A JSON string of any bytes: where they are not UTF-8, '?' replaces each that is not ASCII. */
 json_t *text_json(const char *text);

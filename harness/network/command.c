@@ -34,10 +34,8 @@ static int report(struct network *network, const char *name, const char *const *
         if (options[JSON] == NULL && json_is_integer(value))
             printf("%-17s %lld\n", key, (long long)json_integer_value(value));
     }
-    if (options[JSON] != NULL) {
-        json_dumpf(facts, stdout, JSON_INDENT(1));
-        putchar('\n');
-    }
+    if (options[JSON] != NULL)
+        json_print_new(json_incref(facts));
     json_decref(facts);
     return EXIT_FINE;
 }

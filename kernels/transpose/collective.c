@@ -40,10 +40,8 @@ void exchange_by_alltoall(const struct transpose *it)
     const int64_t bytes = matrix_padded_bytes(&it->matrix);
     pack_all(it, it->buffers[0]);
     phase_enter(it->crew.hook, 0, PHASE_EXCHANGE);
-    for (int peer = 0; it->crew.hook != NULL && peer < group->size; peer++) {
-        if (peer != group->rank)
-            phase_sent(it->crew.hook, 0, peer, bytes);
-    }
+    for (int step = 1; it->crew.hook != NULL && step < group->size; step++)
+        phase_sent(it->crew.hook, 0, (group->rank + step) % group->size, bytes);
     group_alltoall(group, it->buffers[0], it->buffers[1], bytes);
     unpack_all(it, it->buffers[1], group->size);
 }
@@ -55,21 +53,18 @@ static void exchange_along(const struct transpose *it, const int sides[MOST_STAG
     const struct group *const group = &it->crew.group;
     const int64_t bytes = it->matrix.ranks / sides[stage] * matrix_padded_bytes(&it->matrix);
     int count = 0;
-    int64_t own = 0;
+    const int own = stage_coordinate(sides, stage, group->rank);
     phase_enter(it->crew.hook, 0, PHASE_EXCHANGE);
-    for (int c = 0; c < sides[stage]; c++) {
+    for (int step = 1; step < sides[stage]; step++) { /* so that not all begin with the same rank */
+        const int c = (own + step) % sides[stage];
         const int peer = stage_peer(sides, stage, group->rank, c);
-        if (peer == group->rank) {
-            own = c * bytes;
-            continue;
-        }
         group_receive(group, it->buffers[1] + c * bytes, bytes, peer, TRANSPOSE_TAG,
                       &requests[count++]);
         group_send(group, it->buffers[0] + c * bytes, bytes, peer, TRANSPOSE_TAG,
                    &requests[count++]);
         phase_sent(it->crew.hook, 0, peer, bytes);
     }
-    memcpy(it->buffers[1] + own, it->buffers[0] + own, (size_t)bytes);
+    memcpy(it->buffers[1] + own * bytes, it->buffers[0] + own * bytes, (size_t)bytes);
     phase_enter(it->crew.hook, 0, PHASE_WAIT);
     group_wait(group, count, requests);
 }

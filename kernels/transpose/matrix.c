@@ -77,10 +77,20 @@ int matrix_stages(int ranks, int sides[MOST_STAGES])
     return (sides[0] > 1) + (sides[1] > 1) + (sides[2] > 1);
 }
 
-int stage_peer(const int sides[MOST_STAGES], int stage, int rank, int coordinate)
+static int stage_stride(const int sides[MOST_STAGES], int stage)
 {
     int stride = 1;
     for (int later = stage + 1; later < MOST_STAGES; later++)
         stride *= sides[later];
-    return rank + (coordinate - rank / stride % sides[stage]) * stride;
+    return stride;
+}
+
+int stage_coordinate(const int sides[MOST_STAGES], int stage, int rank)
+{
+    return rank / stage_stride(sides, stage) % sides[stage];
+}
+
+int stage_peer(const int sides[MOST_STAGES], int stage, int rank, int coordinate)
+{
+    return rank + (coordinate - stage_coordinate(sides, stage, rank)) * stage_stride(sides, stage);
 }

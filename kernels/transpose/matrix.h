@@ -50,6 +50,7 @@ struct patch cutting_piece(const struct cutting *cutting, struct patch block, in
 /* The sides of the process grid of `staged`, as near a cube as the number of ranks allows and
  * largest first. Returns how many are above one. */
 int matrix_stages(int ranks, int sides[MOST_STAGES]);
+int stage_coordinate(const int sides[MOST_STAGES], int stage, int rank);
 /* The rank that differs from `rank` only in having this coordinate along the stage's side. */
 int stage_peer(const int sides[MOST_STAGES], int stage, int rank, int coordinate);
 

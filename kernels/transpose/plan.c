@@ -18,13 +18,12 @@ static void plan_stages(const struct matrix *matrix, const int sides[MOST_STAGES
         count_passes(matrix, 1, reader);
         reader->start(reader->owner, 0, (uint64_t)stage);
         for (int rank = 0; rank < matrix->ranks; rank++) {
+            const int own = stage_coordinate(sides, stage, rank);
             const int first = stage_peer(sides, stage, rank, 0);
             const int stride = stage_peer(sides, stage, rank, 1) - first;
-            for (int peer = first; peer < first + sides[stage] * stride; peer += stride) {
-                if (peer != rank)
-                    reader->message(reader->owner, rank, peer,
-                                    matrix->ranks / sides[stage] * padded_bytes);
-            }
+            for (int step = 1; step < sides[stage]; step++)
+                reader->message(reader->owner, rank, first + (own + step) % sides[stage] * stride,
+                                matrix->ranks / sides[stage] * padded_bytes);
         }
         reader->finish(reader->owner);
     }

@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/unit/plans.h"
 
 #include "kernels/multigrid/cycle.h"
 
@@ -97,18 +97,31 @@ TEST(indices_hold_past_two_to_the_31_cells)
     route_release(&route);
 }
 
-static void note_furthest(void *owner, int64_t step, int level, int peer, int64_t bytes)
+struct reach {
+    int level, furthest[MOST_LEVELS];
+};
+
+static bool note_level(void *owner, int level, uint64_t kind)
 {
-    (void)step, (void)bytes;
-    int *const furthest = owner;
-    furthest[level] = (int)larger(furthest[level], peer % 8);
+    (void)kind;
+    ((struct reach *)owner)->level = level;
+    return true;
+}
+
+static void note_furthest(void *owner, int from, int to, int64_t bytes)
+{
+    struct reach *const it = owner;
+    (void)bytes;
+    it->furthest[it->level] = (int)larger(it->furthest[it->level], from == 0 ? to % 8 : 0);
 }
 
 TEST(coarse_levels_talk_past_the_nearest_neighbour)
 {
-    int furthest[MOST_LEVELS] = {0};
-    multigrid_plan(&(struct decomposition){256, false, 512, 1}, (struct smoothing){2, 2}, false, 0,
-                   &(struct plan_reader){note_furthest, furthest});
+    struct reach reach = {0};
+    const int *const furthest = reach.furthest;
+    multigrid_plan(
+        &(struct decomposition){256, false, 512, 1}, (struct smoothing){2, 2}, false,
+        &(struct plan_reader){note_level, note_furthest, ignore_finish, ignore_work, &reach});
     assert_int_equal(furthest[0], 1);
     assert_int_equal(furthest[3], 4);
 }

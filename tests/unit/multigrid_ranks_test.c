@@ -81,14 +81,14 @@ TEST(the_solver_sends_exactly_its_plan)
             ranks_crew(MPI_COMM_WORLD, 1 + i / 2), 72, i / 2, false, {3, 1}, .reference = false};
         build(&solver);
         uint64_t sent = 0;
-        uint64_t planned = 0;
+        struct planned planned = {.rank = solver.crew.group.rank};
+        const struct plan_reader reader = planned_reader(&planned);
         solver.crew.hook = &(struct phase_hook){ignore_phase, log_sent, &sent};
         (i % 2 ? solver_full_cycle : solver_v_cycle)(&solver);
         multigrid_plan(&(struct decomposition){72, solver.periodic, solver.crew.group.size,
                                                solver.crew.threads},
-                       solver.smoothing, i % 2, solver.crew.group.rank,
-                       &(struct plan_reader){log_planned, &planned});
-        assert_int_equal(ranks_sum(sent != planned), 0);
+                       solver.smoothing, i % 2, &reader);
+        assert_int_equal(ranks_sum(sent != planned.log), 0);
         assert_int_equal(sent != 0, solver.crew.group.size > 1);
         solver_release(&solver);
     }

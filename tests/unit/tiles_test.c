@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/unit/plans.h"
 
 #include "kernels/transpose/matrix.h"
 #include "kernels/transpose/tiles.h"
@@ -43,17 +43,17 @@ TEST(tiles_match_the_reference_for_any_shape_type_and_alignment)
     }
 }
 
-static void add_bytes(void *owner, int64_t step, int level, int peer, int64_t bytes)
+static void add_bytes(void *owner, int from, int to, int64_t bytes)
 {
-    (void)step, (void)level, (void)peer;
-    *(int64_t *)owner += bytes;
+    *(int64_t *)owner += from == 1 && to == 0 ? bytes : 0;
 }
 
 TEST(plans_count_right_past_two_gibibytes_and_two_to_the_31_elements)
 {
-    const struct matrix matrix = {100001, 70001, 8, 2, MEBI};
+    const struct matrix matrix = {100001, 70001, 8, 2, MEBI, false};
     int64_t bytes = 0;
-    transpose_plan(&matrix, ALGORITHM_PAIRWISE, NULL, 1, &(struct plan_reader){add_bytes, &bytes});
+    const struct plan_reader reader = messages_reader(add_bytes, &bytes);
+    transpose_plan(&matrix, ALGORITHM_PAIRWISE, NULL, &reader);
     assert_int_equal(bytes, INT64_C(50001) * 35000 * 8);
     assert_int_equal(matrix_padded_bytes(&matrix), INT64_C(50001) * 35001 * 8);
 }

@@ -13,16 +13,16 @@ static void build(struct transpose *it, struct matrix matrix, int threads)
 static void run_as_planned(struct transpose *it, enum algorithm algorithm, const int *node_of)
 {
     uint64_t sent = 0;
-    uint64_t planned = 0;
+    struct planned planned = {.rank = it->crew.group.rank};
+    const struct plan_reader reader = planned_reader(&planned);
     const struct phase_hook hook = {ignore_phase, log_sent, &sent};
     it->crew.hook = &hook;
     pattern_poison_result(it);
     transpose_run(it, algorithm);
     it->crew.hook = NULL;
-    transpose_plan(&it->matrix, algorithm, node_of, it->crew.group.rank,
-                   &(struct plan_reader){log_planned, &planned});
+    transpose_plan(&it->matrix, algorithm, node_of, &reader);
     assert_int_equal(ranks_sum(pattern_wrong_elements(it)), 0);
-    assert_int_equal(ranks_sum(sent != planned), 0);
+    assert_int_equal(ranks_sum(sent != planned.log), 0);
 }
 
 TEST(every_algorithm_transposes_any_shape_and_sends_its_plan)
@@ -35,7 +35,7 @@ TEST(every_algorithm_transposes_any_shape_and_sends_its_plan)
             struct transpose it;
             build(&it,
                   (struct matrix){rows, cols, INT64_C(4) << i % 3, 0,
-                                  (INT64_C(16) << 2 * (i % 3)) * KIBI},
+                                  (INT64_C(16) << 2 * (i % 3)) * KIBI, i >= 3},
                   1 + i / 2);
             it.bypass = i % 2;
             int node_of[64];

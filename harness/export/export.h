@@ -1,0 +1,23 @@
+/* The formats of `headroom export`. Adding one is a function here and a line in export.c. */
+#ifndef HARNESS_EXPORT_EXPORT_H
+#define HARNESS_EXPORT_EXPORT_H
+
+#include "harness/benchmark.h"
+#include "harness/summary.h"
+
+#include <stdio.h>
+
+struct export
+{
+    const struct catalog *catalog;
+    const struct summary *summary;
+    const char *folder;
+    const char *out; /* for a format that is a folder */
+    bool anonymous;
+};
+
+bool export_osu(const struct export *export, struct error *error);
+bool export_bencher(const struct export *export, struct error *error);
+bool export_github(const struct export *export, struct error *error);
+
+#endif
