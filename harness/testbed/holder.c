@@ -61,8 +61,6 @@ static bool make_namespace(int vertex, bool forwards, struct error *error)
     return write_setting("/proc/sys/net/ipv4/ip_forward", forwards ? "1" : "0", error) &&
            write_setting("/proc/sys/net/ipv4/conf/all/rp_filter", "0", error) &&
            write_setting("/proc/sys/net/ipv4/conf/default/rp_filter", "0", error) &&
-           write_setting("/proc/sys/net/ipv4/tcp_rmem", "4096 1048576 6291456", error) &&
-           write_setting("/proc/sys/net/ipv4/tcp_wmem", "4096 1048576 4194304", error) &&
            write_setting("/proc/sys/net/ipv4/tcp_slow_start_after_idle", "0", error) &&
            write_setting("/proc/sys/net/ipv4/tcp_congestion_control", "reno", error);
 }
