@@ -8,12 +8,12 @@ set tmargin at screen 0.91
 set offsets graph 0.03, graph 0.03, graph 0.03, graph 0.03
 set label "circles: nodes; squares: switches; stubs: cables that close a ring; orange: failed" \
     at screen 0.5, up(line) center
-ink(failed) = failed ? colour(1) : 0x999999
+ink(failed) = failed > 0 ? colour(1) : 0x999999
 stub(a, b, c, d) = 0.22 * (a - b) / sqrt((a - b)**2 + (c - d)**2)
 drawing = 'plot \
-    data index 0 using ($6 ? NaN : $1):2:($3 - $1):($4 - $2):(ink($5)) with vectors nohead linewidth 0.6 linecolor rgb variable notitle, \
-    data index 0 using ($6 ? $1 : NaN):2:(stub($1, $3, $2, $4)):(stub($2, $4, $1, $3)):(ink($5)) with vectors nohead linewidth 0.6 linecolor rgb variable notitle, \
-    data index 0 using ($6 ? $3 : NaN):4:(stub($3, $1, $2, $4)):(stub($4, $2, $1, $3)):(ink($5)) with vectors nohead linewidth 0.6 linecolor rgb variable notitle, \
-    data index 1 using ($4 ? NaN : $1):2:($3 ? colour(1) : 0xBFE0F5) with points pointtype 7 pointsize 4.2 * mark_size linecolor rgb variable notitle, \
-    data index 1 using ($4 ? $1 : NaN):2:($3 ? colour(1) : 0xA8E0CF) with points pointtype 5 pointsize 4.8 * mark_size linecolor rgb variable notitle, \
+    data index 0 using ($6 > 0 ? NaN : $1):2:($3 - $1):($4 - $2):(ink($5)) with vectors nohead linewidth 0.6 linecolor rgb variable notitle, \
+    data index 0 using ($6 > 0 ? $1 : NaN):2:(stub($1, $3, $2, $4)):(stub($2, $4, $1, $3)):(ink($5)) with vectors nohead linewidth 0.6 linecolor rgb variable notitle, \
+    data index 0 using ($6 > 0 ? $3 : NaN):4:(stub($3, $1, $2, $4)):(stub($4, $2, $1, $3)):(ink($5)) with vectors nohead linewidth 0.6 linecolor rgb variable notitle, \
+    data index 1 using ($4 > 0 ? NaN : $1):2:($3 > 0 ? colour(1) : 0xBFE0F5) with points pointtype 7 pointsize 4.2 * mark_size linecolor rgb variable notitle, \
+    data index 1 using ($4 > 0 ? $1 : NaN):2:($3 > 0 ? colour(1) : 0xA8E0CF) with points pointtype 5 pointsize 4.8 * mark_size linecolor rgb variable notitle, \
     data index 1 using 1:2:5 with labels notitle'

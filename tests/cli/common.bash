@@ -49,3 +49,12 @@ eventually() {
 
 need_namespaces() { unshare -Urnm true 2>/dev/null || skip "user namespaces are not allowed here"; }
 need_fabric() { "$HEADROOM" doctor | grep -q '^ok  *libfabric' || skip "there is no libfabric"; }
+need_hydra() { "$(real_mpiexec)" --version | grep -q HYDRA || skip "this needs MPICH's launcher"; }
+need_testbed() { need_namespaces && need_hydra; }
+
+# rewrite FROM TO FILTER: a copy of a run, with each record put through jq.
+rewrite() {
+    mkdir "$2"
+    cp "$1/run.json" "$2"
+    jq -c "$3" "$1/samples.jsonl" >"$2/samples.jsonl"
+}

@@ -2,8 +2,7 @@
 load common
 
 on_two_hosts() {
-    need_namespaces
-    "$(real_mpiexec)" --version | grep -q HYDRA || skip "the namespaces are entered through MPICH's launcher"
+    need_testbed
     printf 'node1:1\nnode2:1\n' >hosts
     "$BATS_TEST_DIRNAME/two_hosts.sh" "$HEADROOM" run "$@" launches=1 budget=10ms deadline=60 --out out \
         --hostfile hosts --launcher-args "-launcher rsh -launcher-exec ./remote-shell"

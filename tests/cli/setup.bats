@@ -49,7 +49,7 @@ fake() {
 }
 
 @test "make PAPI=no gives null counters with the reason" {
-    make -s -C "$ROOT" -j "$(nproc)" BUILD="$PWD/build" PAPI=no CFLAGS="-O0 -Werror"
+    make -s -C "$ROOT" -j "$(nproc)" BUILD="$PWD/build" PAPI=no SIMGRID=no CFLAGS="-O0 -Werror"
     HEADROOM=build/headroom measure peak bytes=1M
     all_cases '.status == "ok" and all(.counters[]; . == null) and (.counter_reasons["PAPI_TOT_CYC"] | test("PAPI"))'
 }
@@ -59,7 +59,7 @@ fake() {
     mkdir bin
     fake mpicc 'exec mpicc.mpich "$@"'
     fake mpiexec 'shift 2; "$@" & "$@"; wait'
-    run -0 env -u MPICC -u MPIEXEC PATH="$PWD/bin:$PATH" BUILD="$PWD/build" CFLAGS=-O0 "$ROOT/run.sh" doctor
+    run -0 env -u MPICC -u MPIEXEC PATH="$PWD/bin:$PATH" BUILD="$PWD/build" SIMGRID=no CFLAGS=-O0 "$ROOT/run.sh" doctor
     says "Open MPI will be used"
     says "mpiexec.openmpi starts one world of 2 ranks"
 }

@@ -53,7 +53,7 @@ TEST(every_algorithm_transposes_any_shape_and_sends_its_plan)
 TEST(the_result_is_the_transpose_by_a_check_that_shares_no_code)
 {
     struct transpose it;
-    build(&it, (struct matrix){53, 101, 8, 0, KIBI}, 1);
+    build(&it, (struct matrix){53, 101, 8, 0, KIBI, false}, 1);
     const int64_t rank = it.crew.group.rank;
     const int64_t ranks = it.crew.group.size;
     int64_t *const source = (int64_t *)it.source;
@@ -75,7 +75,7 @@ TEST(the_check_sees_poison_and_one_changed_bit)
 {
     for (int64_t size = 4; size <= 16; size *= 2) {
         struct transpose it;
-        build(&it, (struct matrix){40, 50, size, 0, KIBI}, 1);
+        build(&it, (struct matrix){40, 50, size, 0, KIBI, false}, 1);
         pattern_fill_source(&it);
         pattern_poison_result(&it);
         assert_int_equal(ranks_sum(pattern_wrong_elements(&it)), 2000);

@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+load common
+
+need_simgrid() { [ -e "$HEADROOM_BUILD/headroom-simgrid" ] || skip "there is no SimGrid"; }
+
+@test "network prints its facts, and draws itself" {
+    "$SANITIZED" network ThreeQuads:4 --json >facts
+    holds '.nodes == 64 and .switches == 12 and .diameter == 2 and .alltoall_load == 30' facts
+    run -0 "$SANITIZED" network threequads:4 failed=switch0 --draw drawn
+    [[ $output =~ alltoall_load\ +54 ]]
+    [ -s drawn/network.pdf ]
+}
+
+@test "a network that cannot be is refused with the cause" {
+    run -2 "$SANITIZED" network torus:4x
+    says "not of the form torus:XxYxZ"
+    run -2 "$SANITIZED" network torus:6 failed=node0+node3
+    says "cut the network in two"
+    run -2 "$SANITIZED" run transpose on=model network=mesh:4
+    says "unknown network"
+    run -0 "$SANITIZED" run transpose on=model network=crossbar:4 ranks=5 --dry-run
+    says "it needs 5 nodes, and the network has 4"
+    run -0 "$SANITIZED" run transpose on=testbed network=torus:200 ranks=2 --dry-run
+    says "the kernel drops a packet"
+    run -0 "$SANITIZED" run transpose on=testbed link_latency=1us --dry-run
+    says "cannot set a latency"
+}
+
+@test "the model gives a transpose the time of its busiest link" {
+    measure transpose n=8192 on=model network=threequads:4,crossbar:64 algorithm=alltoall \
+        compute_rate=1000T packet_header=0 switch_price=100
+    all_cases '.basis == "modelled" and .peak.source == "modelled"'
+    holds '[.cases[] | .seconds.median * 125e6 / 131072 | round] == [30, 63]'
+    holds '[.cases[].details.network.cost] == [1200, 100]'
+    ls out/figures/transpose-{networks,cost}-a.pdf
+}
+
+@test "messages travel further on the coarse levels of a large torus" {
+    measure multigrid n=512 on=model network=torus:16x16x16 compute_rate=100M
+    holds '.cases[0].details.network.hops | .[0].most <= 3 and any(.most > 6)'
+}
+
+@test "the simulation checks its results, and agrees with the model" {
+    need_simgrid
+    printf 'transpose n=512 algorithm=alltoall,staged\nmultigrid n=64\n' >suite
+    measure suite on=model,simgrid network=threequads:2 link_rate=1Mbit
+    all_cases '.status == "ok" and (.basis == "modelled" or (.checks | length > 0))'
+    holds '.cases | group_by([.benchmark, .params.algorithm]) | length == 3 and
+           all(.[0].seconds.median / .[1].seconds.median | . > 0.85 and . < 1.15)'
+    ls out/figures/transpose-agreement.pdf
+}
+
+@test "on the testbed every link carries its part of the plan, also around a failed switch" {
+    need_testbed
+    printf 'transpose n=256 algorithm=pairwise network=threequads:2 failed=switch0\nmultigrid n=32 network=torus:2x2\n' >suite
+    measure suite on=testbed link_rate=100Mbit
+    all_cases '.status == "ok" and .basis == "emulated" and .checks.links_short_of_plan == 0'
+    all_cases '.details.link_bytes | .planned > 0 and .counted >= .planned'
+}
+
+@test "a link is fitted to the slope of stored ping-pongs" {
+    measure intercube transport=tcp bytes=8,256K,1M
+    rewrite out fitted '.samples = [20e-6 + .amount / 1e8]'
+    run -0 "$SANITIZED" run transpose on=model ranks=4 packet_header=0 --fit fitted --dry-run
+    says "link_rate=800Mbit link_latency=1.004e-05"
+    run -2 "$SANITIZED" run transpose --fit fitted
+    says "--fit needs a line with on=model"
+}

@@ -1,0 +1,221 @@
+#include "harness/network/facts.h"
+#include "harness/network/naming.h"
+#include "harness/network/pricing.h"
+#include "harness/network/seating.h"
+#include "harness/parameter.h"
+#include "tests/unit/unit.h"
+
+static struct network opened(const char *name, const char *failures)
+{
+    struct network network;
+    struct error error;
+    if (!network_open(&network, name, failures, 1000, &error))
+        fail_msg("%s: %s", name, error.text);
+    if (network.has_failures)
+        network_find_routes(&network);
+    return network;
+}
+
+static int links_between(const struct network *network, int from, int to)
+{
+    int links = 0;
+    for (int at = from; at != to; links++) {
+        const int link = network_next(network, at, to);
+        assert_true(link >= 0 && links < network_vertices(network));
+        assert_int_equal(link_start(network, link), at);
+        assert_false(network->cables[link / 2].failed);
+        at = link_end(network, link);
+    }
+    return links;
+}
+
+static void assert_routes_are_shortest(const struct network *network)
+{
+    for (int to = 0; to < network->nodes; to++) {
+        int *const distances = network_distances(network, to);
+        for (int from = 0; from < network->nodes && !network->failed[to]; from++) {
+            if (!network->failed[from])
+                assert_int_equal(links_between(network, from, to), distances[from]);
+        }
+        free(distances);
+    }
+}
+
+TEST(four_networks_of_64_nodes_have_their_known_facts)
+{
+    static const char *const KEYS[] = {"nodes",          "switches",       "ports_per_switch",
+                                       "ports_per_node", "diameter",       "alltoall_load",
+                                       "bisection",      "disjoint_routes"};
+    static const struct {
+        const char *name;
+        int facts[COUNT_OF(KEYS)];
+    } KNOWN[] = {{"crossbar:64", {64, 1, 64, 1, 1, 63, 32, 1}},
+                 {"torus:4x4x4", {64, 0, 0, 6, 6, 32, 32, 6}},
+                 {"hypercube:6", {64, 0, 0, 6, 6, 32, 32, 6}},
+                 {"threequads:4", {64, 12, 16, 3, 2, 30, 64, 3}}};
+    for (size_t i = 0; i < COUNT_OF(KNOWN); i++) {
+        struct network network = opened(KNOWN[i].name, NULL);
+        json_t *const facts = network_facts(&network);
+        for (size_t key = 0; key < COUNT_OF(KEYS); key++)
+            assert_int_equal(param_integer(facts, KEYS[key]), KNOWN[i].facts[key]);
+        json_decref(facts);
+        network_release(&network);
+    }
+}
+
+static char *random_name(uint64_t *seed)
+{
+    const int a = 2 + (int)random_below(seed, 4);
+    switch (random_below(seed, 4)) {
+    case 0:
+        return text_format("crossbar:%d", 3 * a);
+    case 1:
+        return text_format("hypercube:%d", a);
+    case 2:
+        return text_format("threequads:%d", a);
+    default:
+        return text_format("torus:%dx%dx%d", a + 3, 1 + (int)random_below(seed, 6),
+                           1 + (int)random_below(seed, 4));
+    }
+}
+
+TEST(routes_are_shortest_and_load_their_links_as_the_formula_says)
+{
+    uint64_t seed = 1;
+    for (int trial = 0; trial < 40; trial++) {
+        char *const name = random_name(&seed);
+        struct network network = opened(name, NULL);
+        assert_routes_are_shortest(&network);
+        json_t *const facts = network_facts(&network);
+        assert_int_equal(param_integer(facts, "alltoall_load"),
+                         network_count_alltoall_load(&network));
+        assert_true(strncmp(name, "threequads", 10) != 0 || param_integer(facts, "diameter") == 2);
+        json_decref(facts);
+        network_release(&network);
+        free(name);
+    }
+}
+
+static void assert_rings_close(const char *name, int side, int links)
+{
+    struct network network = opened(name, NULL);
+    int *const seats = network_seats(&network, (const int[3]){side, side, side}, network.nodes);
+    for (int rank = 0; rank < network.nodes; rank++) {
+        for (int stride = 1; stride < network.nodes; stride *= side) {
+            const int at = rank / stride % side;
+            const int next = rank + ((at + 1) % side - at) * stride;
+            assert_int_equal(links_between(&network, seats[rank], seats[next]), links);
+        }
+    }
+    free(seats);
+    network_release(&network);
+}
+
+TEST(a_periodic_grid_keeps_its_neighbours_on_every_network)
+{
+    assert_rings_close("torus:5x5x5", 5, 1);
+    assert_rings_close("hypercube:9", 8, 1);
+    for (int side = 2; side <= 6; side++) {
+        char *const name = text_format("threequads:%d", side);
+        assert_rings_close(name, side, 2); /* into one switch, and out */
+        free(name);
+    }
+}
+
+TEST(the_hypercube_embeds_in_three_quads_with_every_neighbour_one_switch_away)
+{
+    static const char *const NAMES[] = {"threequads:2", "threequads:4", "threequads:8"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        struct network network = opened(NAMES[i], NULL);
+        for (int node = 0; node < network.nodes; node++) {
+            for (int bit = 1; bit < network.nodes; bit *= 2)
+                assert_int_equal(links_between(&network, node, node ^ bit), 2);
+        }
+        network_release(&network);
+    }
+}
+
+TEST(three_quads_survives_any_one_switch_or_cable)
+{
+    struct network whole = opened("threequads:3", NULL);
+    for (int part = 0; part < whole.switches + whole.cable_count; part++) {
+        const int *const ends = whole.cables[larger(0, part - whole.switches)].ends;
+        char *const failure = part < whole.switches
+                                  ? text_format("switch%d", part)
+                                  : text_format("node%d-switch%d", ends[0], ends[1] - whole.nodes);
+        struct network network = opened("threequads:3", failure);
+        assert_int_equal(network_live_nodes(&network), 27);
+        assert_routes_are_shortest(&network);
+        network_release(&network);
+        free(failure);
+    }
+    network_release(&whole);
+}
+
+TEST(jumbled_names_and_failures_are_opened_or_explained)
+{
+    static const char *const PIECES[] = {"torus:",    "threequads:",
+                                         "crossbar:", "hypercube:",
+                                         "node",      "switch",
+                                         "x",         "+",
+                                         "-",         "0",
+                                         "1",         "2",
+                                         "3",         "99999999999999999999"};
+    uint64_t seed = 2;
+    int good = 0;
+    for (int trial = 0; trial < 3000; trial++) {
+        char texts[2][128];
+        for (int i = 0; i < 2; i++) {
+            char *end = stpcpy(
+                texts[i], PIECES[i == 0 ? random_below(&seed, 3) : 4 + random_below(&seed, 2)]);
+            for (int64_t count = random_below(&seed, 3); count >= 0; count--)
+                end = stpcpy(end, PIECES[3 + random_below(&seed, COUNT_OF(PIECES) - 3)]);
+        }
+        struct network network;
+        struct error error = {""};
+        const bool is_open = network_open(&network, texts[0], texts[1], 1, &error);
+        assert_true(is_open ? network_live_nodes(&network) >= 2 : error.text[0] != '\0');
+        good += is_open;
+        network_release(&network);
+    }
+    assert_true(good > 0);
+}
+
+/* Two messages share a link of a ring while work goes on, and a third goes back by itself. */
+static void small_plan(const void *subject, const int *seats, const struct plan_reader *reader)
+{
+    (void)subject, (void)seats;
+    reader->start(reader->owner, 0, 1);
+    reader->message(reader->owner, 0, 2, 1000);
+    reader->message(reader->owner, 1, 2, 1000);
+    reader->compute(reader->owner, 0, 1);
+    reader->finish(reader->owner);
+    reader->start(reader->owner, 1, 2);
+    reader->message(reader->owner, 2, 1, 150);
+    reader->finish(reader->owner);
+}
+
+TEST(a_plan_costs_its_busiest_link_with_framing_and_latency)
+{
+    struct network network = opened("torus:5", NULL);
+    struct pricing pricing = {0};
+    price_plan(&pricing, &network, (const int[]){0, 1, 2, 3, 4}, 5,
+               &(struct tariff){0.01, 0.001, 100, 10, 0.5}, small_plan, NULL);
+    assert_near(pricing.seconds, (2.2 + 2 * 0.01) + (0.17 + 0.01), 1e-12);
+    assert_near(pricing.bills[0].compute_seconds, 0.5, 0);
+    assert_near(pricing.bills[0].exchange_seconds, 0.002, 1e-15);
+    assert_int_equal(pricing.bills[0].most_hops, 2);
+    assert_near(pricing.bills[1].bytes, 150, 0);
+    network_release(&network);
+}
+
+int main(void)
+{
+    return RUN_TESTS(CASE(four_networks_of_64_nodes_have_their_known_facts),
+                     CASE(routes_are_shortest_and_load_their_links_as_the_formula_says),
+                     CASE(a_periodic_grid_keeps_its_neighbours_on_every_network),
+                     CASE(the_hypercube_embeds_in_three_quads_with_every_neighbour_one_switch_away),
+                     CASE(three_quads_survives_any_one_switch_or_cable),
+                     CASE(jumbled_names_and_failures_are_opened_or_explained),
+                     CASE(a_plan_costs_its_busiest_link_with_framing_and_latency));
+}
