@@ -1,10 +1,12 @@
-# Settings: MPICC, MPIEXEC, CFLAGS, LDFLAGS, PKG_CONFIG, PAPI=no, FABRIC=no, SIMGRID=no, BUILD. See docs/install.md.
+# Settings: MPICC, MPIEXEC, CFLAGS, LDFLAGS, PKG_CONFIG, PAPI=no, FABRIC=no, SIMGRID=no, OPENCL=no,
+# BUILD, PREFIX, DESTDIR. See docs/install.md.
 BUILD ?= build
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O3 -g
 PAPI ?= yes
 OBJCOPY ?= objcopy
 VERSION := 0.1.0
+SONAME := libintercube.so.0
 
 # Debian points plain mpicc at Open MPI as soon as any package brings that in, so prefer
 # mpicc.mpich there. An mpicc from a module or conda comes first in PATH and is taken as it is.
@@ -70,7 +72,8 @@ $(BUILD)/libintercube.a: $(BUILD)/libintercube.o
 	$(AR) rcs $@ $<
 
 $(BUILD)/libintercube.so: $(BUILD)/libintercube.o
-	$(MPICC) -shared $(CFLAGS) $(LDFLAGS) -o $@ $< -lm -ldl -lrt
+	$(MPICC) -shared -Wl,-soname,$(SONAME) $(CFLAGS) $(LDFLAGS) -o $@ $< -lm -ldl -lrt
+	ln -sf $(@F) $(@D)/$(SONAME)
 
 $(BUILD)/include/intercube.h: kernels/intercube/intercube.h
 	@mkdir -p $(@D)
@@ -115,6 +118,7 @@ $(foreach set,$(SIMD_SETS),$(eval $(call simd_rule,$(set))))
 
 $(BUILD)/benchmarks/catalog.o: $(wildcard benchmarks/suites/*)
 $(BUILD)/harness/figures/figure.o: $(wildcard plots/*)
+$(BUILD)/harness/report/report.o: harness/report/head.html
 $(BUILD)/harness/build.o: $(BUILD)/build_facts.h
 
 # These two are rewritten only when their text changes, so that only then does anything rebuild.
@@ -134,5 +138,6 @@ $(BUILD)/build_facts.h: FORCE
 clean:
 	rm -rf $(BUILD)
 
+include packaging/packaging.mk
 -include tests/tests.mk
 -include $(OBJECTS:.o=.d) $(SIMULATED_OBJECTS:.o=.d) $(BUILD)/benchmarks/main.d

@@ -5,6 +5,7 @@
 
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");
 EMBED_TEXT(networks_suite, "benchmarks/suites/networks.suite");
+EMBED_TEXT(paper_suite, "benchmarks/suites/paper.suite");
 EMBED_TEXT(ci_suite, "benchmarks/suites/ci.suite");
 
 static const struct benchmark *const BENCHMARKS[] = {
@@ -20,8 +21,8 @@ static const struct benchmark *const BENCHMARKS[] = {
 static const struct suite SUITES[] = {
     {"quick", "every benchmark at a few sizes, in under three minutes on two cores", quick_suite},
     {"ci", "a few steady cases with launches enough for `compare` or --against", ci_suite},
-    {"networks", "four networks by model, simulation and testbed, in about ten minutes",
-     networks_suite},
+    {"networks", "four networks by model, simulation and testbed", networks_suite},
+    {"paper", "the whole evaluation, in under half an hour on two cores", paper_suite},
     {NULL, NULL, NULL},
 };
 

@@ -11,6 +11,7 @@
 #include <math.h>
 
 #define DEFAULT_N 128
+#define TESTBED_N 32 /* its links are slow */
 #define LARGEST_STAND_IN 256
 #define MOST_MODELLED_RANKS (1 << 17)
 /* Finite, because the vector loops clear padding by multiplying with zero. */
@@ -46,6 +47,7 @@ static const struct parameter PARAMETERS[] = {
     {"pre_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32,
      .help = "red-black sweeps before the coarser level"},
     {"post_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32, .help = "and after it"},
+    MEANT_FOR_KEY,
     {.name = NULL},
 };
 
@@ -72,9 +74,17 @@ static int64_t nearest_size(double side)
                                                                                      : above;
 }
 
+static int64_t default_size(const json_t *params, const struct site *site)
+{
+    if (param_is(params, "on", "testbed"))
+        return TESTBED_N;
+    return param_is(params, "meant_for", "memory")
+               ? nearest_size(cbrt(bytes_past_cache(params, site) / 16))
+               : DEFAULT_N;
+}
+
 static bool resolve(json_t *params, const struct site *site, struct error *error)
 {
-    (void)site;
     if (param_is_set(params, "n_per_rank") && param_is_set(params, "n"))
         return FAIL(error, "n_per_rank sets the size, so leave out n");
     if (param_is_set(params, "n_per_rank"))
@@ -82,7 +92,7 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
             params, "n",
             nearest_size(param_number(params, "n_per_rank") * cbrt(param_number(params, "ranks"))));
     else if (!param_is_set(params, "n"))
-        param_set_integer(params, "n", DEFAULT_N);
+        param_set_integer(params, "n", default_size(params, site));
     return param_integer(params, "pre_smooth") + param_integer(params, "post_smooth") > 0 ||
            FAIL(error, "a cycle with no smoothing cannot converge");
 }
@@ -210,6 +220,11 @@ static struct work work(const void *state, const struct timings *timings)
     return roofline_work(&((const struct multigrid *)state)->roofline, timings);
 }
 
+static void describe(void *state, const struct timings *timings, struct findings *findings)
+{
+    roofline_describe(&((const struct multigrid *)state)->roofline, timings, findings);
+}
+
 static void trace(void *state, const struct phase_hook *hook)
 {
     ((struct multigrid *)state)->solver.crew.hook = hook;
@@ -281,6 +296,7 @@ const struct benchmark multigrid_benchmark = {
     .connect = connect_ranks,
     .verify = verify,
     .work = work,
+    .describe = describe,
     .trace = trace,
     .release = release,
 };

@@ -16,6 +16,7 @@ static const struct parameter PARAMETERS[] = {
      .most = GIBI * GIBI, .help = "the working set of all ranks"},
     {"stores", KIND_CHOICE, ROLE_WORK, .choices = STORES,
      .help = "through the cache, past it, or whichever is faster"},
+    MEANT_FOR_KEY,
     {.name = NULL},
 };
 
@@ -50,9 +51,10 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
         return true;
     }
     if (!param_is_set(params, "bytes"))
-        param_set_integer(params, "bytes",
-                          larger(GIBI, 8 * (int64_t)site->cache_per_node) *
-                              param_integer(params, "nodes"));
+        param_set_integer(
+            params, "bytes",
+            larger(GIBI, 8 * (int64_t)site->cache_per_node) *
+                (param_is(params, "on", "testbed") ? 1 : param_integer(params, "nodes")));
     const double least =
         8.0 * STREAM_BLOCK * stream_array_count(kind) *
         (double)(param_integer(params, "ranks") * param_integer(params, "threads"));
@@ -70,7 +72,7 @@ static struct stream stream_of(const struct context *context)
 
 static bool is_own_ceiling(const json_t *params)
 {
-    return kind_of(params) == STREAM_FLOPS ||
+    return kind_of(params) == STREAM_FLOPS || param_is_set(params, "network") ||
            (kind_of(params) == STREAM_COPY && param_is(params, "stores", "best"));
 }
 
@@ -80,7 +82,10 @@ static struct demand demand_of(const struct context *context, const struct strea
     return (struct demand){.working_bytes = size(context->params),
                            .amount = amount,
                            .unit = stream->kind == STREAM_FLOPS ? "flop/s" : "B/s",
-                           .bytes = amount};
+                           .bytes = amount,
+                           .flops = stream->kind == STREAM_TRIAD    ? amount / 12
+                                    : stream->kind == STREAM_UPDATE ? amount / 16
+                                                                    : 0};
 }
 
 static double memory_bytes(const struct context *context)
@@ -143,6 +148,15 @@ static struct work work(const void *state, const struct timings *timings)
     return (struct work){demand.amount, demand.unit, timings->subject, limit, "self", NULL};
 }
 
+static void describe(void *state, const struct timings *timings, struct findings *findings)
+{
+    const struct peak *const peak = state;
+    warn_if_meant_for_memory(peak->context->params,
+                             peak->in_cache && peak->stream.kind != STREAM_FLOPS, findings);
+    if (!is_own_ceiling(peak->context->params))
+        roofline_describe(&peak->roofline, timings, findings);
+}
+
 static void release(void *state)
 {
     struct peak *const peak = state;
@@ -164,5 +178,6 @@ const struct benchmark peak_benchmark = {
     .connect = connect_ranks,
     .verify = verify,
     .work = work,
+    .describe = describe,
     .release = release,
 };

@@ -138,6 +138,36 @@ struct work roofline_work(const struct roofline *roofline, const struct timings 
     return work;
 }
 
+double bytes_past_cache(const json_t *params, const struct site *site)
+{
+    return fmax(CACHES_IN_MEMORY * site->cache_per_node, 256 * MEBI) *
+           param_number(params, "nodes");
+}
+
+void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings)
+{
+    if (in_cache && param_is(params, "meant_for", "memory"))
+        warn(findings->warnings, "it is meant for memory, but fits in the cache");
+}
+
+void roofline_describe(const struct roofline *roofline, const struct timings *timings,
+                       struct findings *findings)
+{
+    const struct demand *const demand = &roofline->demand;
+    const double ranks = team_size(roofline->context->team);
+    warn_if_meant_for_memory(roofline->context->params, roofline->in_cache, findings);
+    if (is_probed(roofline->context) && demand->flops > 0)
+        json_object_set_new(
+            findings->details, "roofline",
+            json_pack(
+                "{s:f, s:f, s:f, s:f, s:b}", "flops", demand->flops, "bytes", demand->bytes,
+                "flop_rate",
+                ranks * stream_amount(&roofline->flops) / timings->probes[roofline->flops_probe],
+                "copy_rate",
+                ranks * stream_amount(&roofline->copy) / timings->probes[roofline->copy_probe],
+                "in_cache", roofline->in_cache));
+}
+
 void roofline_release(struct roofline *roofline)
 {
     pages_unmap(&roofline->own);

@@ -36,6 +36,18 @@ struct roofline {
     bool in_cache;
 };
 
+/* A row for a benchmark's table of keys. */
+#define MEANT_FOR_KEY                                                                              \
+    {                                                                                              \
+        "meant_for", KIND_CHOICE, ROLE_SHORTHAND,                                                  \
+            .choices = (const char *const[]){"anything", "memory", NULL},                          \
+            .help = "memory sets a default size past the cache, and warns of one that is not"      \
+    }
+
+/* Of all nodes: enough to leave the cache behind. */
+double bytes_past_cache(const json_t *params, const struct site *site);
+void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings);
+
 struct crew crew_of(const struct context *context);
 /* Times a stream, with each of its loops as a candidate. */
 struct operation stream_operation(const char *name, struct stream *stream);
@@ -49,6 +61,9 @@ bool roofline_prepare(struct roofline *roofline, const struct context *context,
 /* Collective. */
 void roofline_connect(struct roofline *roofline, struct loan loan, struct operations *operations);
 struct work roofline_work(const struct roofline *roofline, const struct timings *timings);
+/* Adds the demand and its ceilings to the details, and warns if a case meant for memory is not. */
+void roofline_describe(const struct roofline *roofline, const struct timings *timings,
+                       struct findings *findings);
 void roofline_release(struct roofline *roofline);
 
 #endif

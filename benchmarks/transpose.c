@@ -12,6 +12,7 @@
 #define MOST_SIDE (INT64_C(1) << 40)
 #define MOST_ELEMENTS 0x1p56
 #define DEFAULT_SIDE 4096
+#define TESTBED_SIDE 512 /* its links are slow */
 /* `auto` tries the collectives, which need two more copies of the matrix, up to this much a rank.
  */
 #define MOST_TRIED_BYTES (64 * MEBI)
@@ -35,6 +36,7 @@ static const struct parameter PARAMETERS[] = {
     {"type", KIND_CHOICE, ROLE_WORK, .choices = TYPES, .help = "of an element"},
     {"algorithm", KIND_CHOICE, ROLE_WORK, .choices = ALGORITHMS,
      .help = "auto takes the fastest in a short trial"},
+    MEANT_FOR_KEY,
     {.name = NULL},
 };
 
@@ -53,11 +55,19 @@ static double size(const json_t *params)
            (double)TYPE_BYTES[param_choice(params, "type", TYPES)];
 }
 
+static int64_t default_side(const json_t *params, const struct site *site)
+{
+    if (param_is(params, "on", "testbed"))
+        return TESTBED_SIDE;
+    return param_is(params, "meant_for", "memory")
+               ? round_up((int64_t)sqrt(bytes_past_cache(params, site) / 16), KIBI)
+               : DEFAULT_SIDE;
+}
+
 static bool resolve(json_t *params, const struct site *site, struct error *error)
 {
-    (void)site;
     const bool sided = param_is_set(params, "rows") || param_is_set(params, "cols");
-    int64_t n = param_is_set(params, "n") ? param_integer(params, "n") : DEFAULT_SIDE;
+    int64_t n = param_is_set(params, "n") ? param_integer(params, "n") : default_side(params, site);
     if (param_is_set(params, "n_per_rank")) {
         if (sided || param_is_set(params, "n"))
             return FAIL(error, "n_per_rank sets the size, so leave out n, rows and cols");
@@ -233,6 +243,11 @@ static struct work work(const void *state, const struct timings *timings)
     return roofline_work(&((const struct transposing *)state)->roofline, timings);
 }
 
+static void describe(void *state, const struct timings *timings, struct findings *findings)
+{
+    roofline_describe(&((const struct transposing *)state)->roofline, timings, findings);
+}
+
 static void trace(void *state, const struct phase_hook *hook)
 {
     ((struct transposing *)state)->kernel.crew.hook = hook;
@@ -304,6 +319,7 @@ const struct benchmark transpose_benchmark = {
     .connect = connect_ranks,
     .verify = verify,
     .work = work,
+    .describe = describe,
     .trace = trace,
     .release = release,
 };

@@ -12,11 +12,11 @@
 
 static const struct parameter COMMON[] = {
     {"ranks", KIND_COUNT, ROLE_WORK, .derived = "one a core; one for coupled jobs", .least = 1,
-     .most = MOST_RANKS, .help = "MPI ranks in each job"},
+     .most = MOST_RANKS, .reaches_all = true, .help = "MPI ranks in each job"},
     {"threads", KIND_COUNT, ROLE_WORK, "1", .least = 1, .most = 1024,
      .help = "OpenMP threads in each rank"},
     {"nodes", KIND_COUNT, ROLE_WORK, .derived = "all of --hostfile", .least = 1, .most = MOST_RANKS,
-     .help = "hosts to use"},
+     .reaches_all = true, .help = "hosts to use"},
     {"ranks_per_node", KIND_COUNT, ROLE_SHORTHAND, .derived = "spread evenly", .least = 1,
      .most = 65536, .help = "ranks on each host"},
     {"placement", KIND_CHOICE, ROLE_SHORTHAND, .derived = "apart, except across an shm leg",

@@ -1,6 +1,7 @@
 #include "harness/cases.h"
 
 #include "common/memory.h"
+#include "common/numbers.h"
 #include "harness/venue.h"
 
 #include <stdio.h>
@@ -105,21 +106,53 @@ static bool expand_sweep(const struct sweep *sweep, const struct site *site, str
     return good || FAIL(error, "%s%s", sweep->origin, error->text);
 }
 
+/* Doubles up to all that there are, and ends with that very number. */
+static void reach_all(json_t *values, const char *key, int64_t all)
+{
+    const json_t *const given = json_object_get(values, key);
+    json_t *const counts = json_array();
+    for (size_t i = 0; i < json_array_size(given); i++) {
+        const int64_t value = json_integer_value(json_array_get(given, i));
+        for (int64_t count = -value; value < 0 && count < all; count *= 2)
+            json_array_append_new(counts, json_integer(count));
+        json_array_append_new(counts, json_integer(value < 0 ? all : value));
+    }
+    if (given != NULL)
+        json_object_set(values, key, counts);
+    json_decref(counts);
+}
+
+static struct sweep on_site(const struct sweep *sweep, const struct site *site)
+{
+    const struct sweep settled = {sweep->benchmark, json_copy(sweep->values), sweep->origin};
+    const int64_t threads =
+        json_integer_value(json_array_get(json_object_get(sweep->values, "threads"), 0));
+    reach_all(settled.values, "nodes", site->nodes);
+    reach_all(settled.values, "ranks",
+              site->nodes * larger(1, site->cores_per_node / larger(1, threads)));
+    return settled;
+}
+
 bool cases_expand(const struct sweeps *sweeps, const struct site *site, struct cases *cases,
                   struct error *error)
 {
     double total = 0;
     for (int64_t i = 0; i < sweeps->count; i++) {
-        total += sweep_case_count(&sweeps->items[i]);
+        const struct sweep sweep = on_site(&sweeps->items[i], site);
+        total += sweep_case_count(&sweep);
+        json_decref(sweep.values);
         if (total > MOST_CASES)
             return FAIL(error, "%sthis makes %.0f cases, and the most in one run is 100,000",
-                        sweeps->items[i].origin, total);
+                        sweep.origin, total);
     }
     *cases = (struct cases){allocate((int64_t)total, sizeof *cases->items), 0};
     json_t *const index_of_id = json_object();
     bool good = true;
-    for (int64_t i = 0; good && i < sweeps->count; i++)
-        good = expand_sweep(&sweeps->items[i], site, cases, index_of_id, error);
+    for (int64_t i = 0; good && i < sweeps->count; i++) {
+        const struct sweep sweep = on_site(&sweeps->items[i], site);
+        good = expand_sweep(&sweep, site, cases, index_of_id, error);
+        json_decref(sweep.values);
+    }
     json_decref(index_of_id);
     return good;
 }

@@ -27,10 +27,18 @@ static const struct command COMMANDS[] = {
      "Show the benchmarks and suites, one benchmark's keys, or one suite's lines.\n"},
     {"doctor", command_doctor, "doctor [--hostfile FILE] [--launcher-args WORDS]",
      "Show what this machine offers, what is missing, and how to get it.\n"},
-    {"plot", command_plot, "plot DIR ...",
-     "Make the summary, figures and report of each stored run again.\n"},
-    {"export", command_export, "export DIR --format FORMAT",
-     "Print a stored run as csv, json, osu, bencher or github.\n"},
+    {"plot", command_plot, "plot DIR ... [BENCHMARK ...] [key=value ...] [options]",
+     "Make a stored run's summary, figures and report again, or overlay several runs.\n"
+     "    key=value selects cases; x=KEY|run, series=KEYS, y=rate|seconds|percent_of_peak\n"
+     "    --style STYLE          screen, acm-column, acm-page, ieee-column, ieee-page or slide\n"
+     "    --label TEXT           once for each run (default: its folder's name)\n"
+     "    --out DIR              default: the run's folder; results/plot for an overlay or a "
+     "selection\n"},
+    {"export", command_export, "export DIR --format FORMAT [--anonymous] [--out DIR]",
+     "Print a stored run as csv, json, osu, bencher, github or latex, or bundle it as an "
+     "artifact.\n"
+     "    --anonymous            without hosts, users and paths\n"
+     "    --out DIR              the artifact's folder (default: artifact)\n"},
     {"compare", command_compare, "compare BASE NEW [options]",
      "Say of each case whether it is faster, the same, slower or undecided.\n"
      "    --format FORMAT        table, json, markdown or junit\n"

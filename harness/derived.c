@@ -2,8 +2,7 @@
 
 #include "common/memory.h"
 #include "harness/csv.h"
-#include "harness/figures/figures.h"
-#include "harness/report.h"
+#include "harness/report/report.h"
 #include "harness/store.h"
 
 #include <stdlib.h>
@@ -21,16 +20,33 @@ bool derived_write_tables(const struct summary *summary, const char *folder, str
     return draft_commit(&csv, error);
 }
 
-bool derived_write_figures(const struct catalog *catalog, const struct summary *summary,
-                           const char *folder, struct error *error)
+static bool write_all(struct exhibit exhibit, const json_t *runs, const struct style *style,
+                      const char *folder, json_t *drawn, struct error *error)
 {
     char *const figures_folder = text_format("%s/figures", folder);
-    const struct gallery gallery = {figures_folder, STYLES, json_array()};
-    bool good =
-        figures_draw(&(struct exhibit){&gallery, catalog, .entries = summary->cases}, error);
+    const struct gallery gallery = {figures_folder, style,
+                                    drawn != NULL ? json_incref(drawn) : json_array()};
+    exhibit.gallery = &gallery;
+    bool good = figures_draw(&exhibit, error);
     struct error unheard;
-    good = report_write(summary, &gallery, folder, good ? error : &unheard) && good;
+    good = report_write(&exhibit, runs, folder, good ? error : &unheard) && good;
     json_decref(gallery.drawn);
     free(figures_folder);
     return good;
+}
+
+bool derived_write_figures(const struct catalog *catalog, const struct summary *summary,
+                           const char *folder, json_t *drawn, struct error *error)
+{
+    json_t *const runs = json_pack("[O]", summary->run);
+    const bool good = write_all((struct exhibit){.catalog = catalog, summary->cases}, runs, STYLES,
+                                folder, drawn, error);
+    json_decref(runs);
+    return good;
+}
+
+bool derived_write_exhibit(const struct exhibit *exhibit, const json_t *runs,
+                           const struct style *style, const char *folder, struct error *error)
+{
+    return write_all(*exhibit, runs, style, folder, NULL, error);
 }

@@ -2,13 +2,17 @@
 #ifndef HARNESS_DERIVED_H
 #define HARNESS_DERIVED_H
 
-#include "harness/benchmark.h"
+#include "harness/figures/figures.h"
 #include "harness/summary.h"
 
 /* summary.json and summary.csv */
 bool derived_write_tables(const struct summary *summary, const char *folder, struct error *error);
-/* figures/ and report.html. The report is written without gnuplot too. */
+/* figures/ and report.html. The report is written without gnuplot too. `drawn` may be NULL, and
+ * otherwise gets each figure's name and caption. */
 bool derived_write_figures(const struct catalog *catalog, const struct summary *summary,
-                           const char *folder, struct error *error);
+                           const char *folder, json_t *drawn, struct error *error);
+/* The same for any entries of these runs. The exhibit needs no gallery. */
+bool derived_write_exhibit(const struct exhibit *exhibit, const json_t *runs,
+                           const struct style *style, const char *folder, struct error *error);
 
 #endif

@@ -126,10 +126,16 @@ static bool parse_line(const struct catalog *catalog, char *line, const char *or
                        struct sweeps *sweeps, struct error *error)
 {
     char **const words = text_words(line);
-    const struct benchmark *const benchmark = find_benchmark(catalog, words[0], error);
+    const struct suite *const suite = catalog_suite(catalog, words[0]);
+    const struct benchmark *const benchmark =
+        suite ? NULL : find_benchmark(catalog, words[0], error);
+    char *const text = text_format("%s", suite != NULL ? suite->text : "");
+    const int64_t first = sweeps->count;
     const bool good =
-        benchmark != NULL &&
-        apply_words(catalog, words + 1, add_sweep(sweeps, benchmark, origin), 1, error);
+        (suite != NULL ? sweeps_from_text(catalog, text, suite->name, sweeps, error)
+                       : benchmark != NULL && add_sweep(sweeps, benchmark, origin) != NULL) &&
+        apply_words(catalog, words + 1, sweeps->items + first, sweeps->count - first, error);
+    free(text);
     free(words);
     return good || FAIL(error, "%s%s", origin, error->text);
 }
@@ -233,6 +239,18 @@ bool sweeps_from_arguments(const struct catalog *catalog, char *const *arguments
     free(words);
     free(line);
     return good;
+}
+
+bool sweeps_from_settings(const struct catalog *catalog, json_t *names, char *const *words,
+                          struct sweeps *sweeps, struct error *error)
+{
+    const char *name = NULL;
+    const json_t *unused = NULL;
+    json_object_foreach (names, name, unused) {
+        if (catalog_benchmark(catalog, name) != NULL)
+            add_sweep(sweeps, catalog_benchmark(catalog, name), "");
+    }
+    return apply_words(catalog, words, sweeps->items, sweeps->count, error);
 }
 
 double sweep_case_count(const struct sweep *sweep)

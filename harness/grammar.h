@@ -25,6 +25,9 @@ bool sweeps_from_arguments(const struct catalog *catalog, char *const *arguments
 /* Appends the lines of a suite. Changes the text. */
 bool sweeps_from_text(const struct catalog *catalog, char *text, const char *file_name,
                       struct sweeps *sweeps, struct error *error);
+/* A sweep for each benchmark that is a key of `names`, with these settings. Changes the words. */
+bool sweeps_from_settings(const struct catalog *catalog, json_t *names, char *const *words,
+                          struct sweeps *sweeps, struct error *error);
 /* For a command with keys of its own, each with one value. The table ends with a NULL name. Keys
  * that are not given get their defaults. NULL on failure. */
 json_t *settings_parse(const struct parameter *keys, char *const *arguments, int count,

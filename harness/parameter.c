@@ -30,6 +30,9 @@ static bool parse_integers(const struct parameter *parameter, char *text, json_t
         *dots = '\0';
     int64_t first = 0;
     int64_t last = 0;
+    if (dots != NULL && parameter->reaches_all && strcasecmp(dots + 2, "all") == 0)
+        return parse_size(text, &first, error) && check_integer(parameter, first, error) &&
+               json_array_append_new(values, json_integer(-first)) == 0;
     if (!parse_size(text, &first, error) || !parse_size(dots ? dots + 2 : text, &last, error))
         return false;
     if (dots != NULL && last < first)

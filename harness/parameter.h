@@ -40,6 +40,7 @@ struct parameter {
     bool (*accept)(int64_t value, struct error *error);
     bool (*accept_word)(const char *word, struct error *error);
     const char *implied_by; /* left out of the id where that key has a value */
+    bool reaches_all;       /* A..all is kept as minus A, until the size of the machine is known */
     bool quiet_default;     /* left out of the id where it has its default */
     const char *help;
 };

@@ -77,7 +77,7 @@ static int print_dry_run(const struct cases *cases, const struct launcher *launc
 static void draw(const struct catalog *catalog, const struct summary *summary, const char *folder)
 {
     struct error error = {"the run was stopped"};
-    if (signals_pending() == 0 && derived_write_figures(catalog, summary, folder, &error)) {
+    if (signals_pending() == 0 && derived_write_figures(catalog, summary, folder, NULL, &error)) {
         fprintf(stderr, "Records, figures and report.html are in %s\n", folder);
         return;
     }

@@ -93,6 +93,19 @@ char **text_words(char *line)
     }
 }
 
+char *text_join(const json_t *texts, const char *between)
+{
+    char *joined = NULL;
+    size_t bytes = 0;
+    FILE *const out = open_memstream(&joined, &bytes);
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        const char *const text = json_string_value(json_array_get(texts, i));
+        fprintf(out, "%s%s", i > 0 ? between : "", text != NULL ? text : "");
+    }
+    fclose(out);
+    return joined;
+}
+
 void utf8_copy(char *to, size_t room, const char *text)
 {
     size_t length = strnlen(text, room - 1);

@@ -23,6 +23,8 @@ char *lines_next(struct lines *lines);
  * list, which ends with NULL. */
 char **text_words(char *line);
 
+/* The texts of an array, for the caller to free. */
+char *text_join(const json_t *texts, const char *between);
 /* Copies as many whole letters as fit. */
 void utf8_copy(char *to, size_t room, const char *text);
 void text_lower(char *text);

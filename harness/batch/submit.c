@@ -106,7 +106,7 @@ static int submit_all(const struct submission *it, const char *parent)
         free(folder);
     }
     if (status == EXIT_FINE && json_array_size(it->jobs) > 1) {
-        fputs("To draw them together: headroom plot --join x=nodes ", stderr);
+        fputs("To draw them together: headroom plot ", stderr);
         text_print_for_shell(stderr, parent);
         fputs("/nodes-*\n", stderr);
     }

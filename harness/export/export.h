@@ -12,12 +12,14 @@ struct export
     const struct catalog *catalog;
     const struct summary *summary;
     const char *folder;
-    const char *out; /* for a format that is a folder */
-    bool anonymous;
+    const char *out;         /* for a format that is a folder */
+    const json_t *stand_ins; /* of an anonymous one; else NULL */
 };
 
 bool export_osu(const struct export *export, struct error *error);
 bool export_bencher(const struct export *export, struct error *error);
 bool export_github(const struct export *export, struct error *error);
+bool export_latex(const struct export *export, struct error *error);
+bool export_artifact(const struct export *export, struct error *error);
 
 #endif

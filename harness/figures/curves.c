@@ -108,6 +108,9 @@ static void print_keys(FILE *out, const struct plotted *plotted, const json_t *e
             strcmp(key->name, "on") != 0 &&
             (key->implied_by == NULL || !param_is_set(params, key->implied_by))) {
             char *const text = parameter_format(key, value);
+            if (strcmp(key->name, "network") == 0 &&
+                is_on_axis(plotted, benchmark_parameter_named(plotted->benchmark, "nodes"), params))
+                text[strcspn(text, ":")] = '\0'; /* it grows with the nodes */
             const bool named = needs_name(plotted->benchmark, key, value);
             fprintf(out, "%s%s%s%s", ftell(out) > 0 ? " " : "", named ? key->name : "",
                     named ? "=" : "", text);
@@ -217,4 +220,34 @@ struct point curves_point(const struct plotted *plotted, const json_t *entry, do
         json_decref(value);
     }
     return point;
+}
+
+struct point curves_rate_point(const struct plotted *plotted, const json_t *entry)
+{
+    struct point point = curves_point(plotted, entry, entry_number(entry, "rate.value"));
+    point.low = entry_number(entry, "rate.low");
+    point.high = entry_number(entry, "rate.high");
+    return point;
+}
+
+bool curves_has_extent(const struct plotted *plotted, const json_t *entries)
+{
+    for (size_t i = 1; i < json_array_size(entries); i++) {
+        if (curves_point(plotted, json_array_get(entries, i), 0).x !=
+            curves_point(plotted, json_array_get(entries, 0), 0).x)
+            return true;
+    }
+    return false;
+}
+
+const json_t *curves_largest(const struct benchmark *benchmark, const json_t *entries)
+{
+    const json_t *largest = json_array_get(entries, 0);
+    for (size_t i = 1; i < json_array_size(entries); i++) {
+        const json_t *const entry = json_array_get(entries, i);
+        if (benchmark->size(entry_get(entry, "params")) >
+            benchmark->size(entry_get(largest, "params")))
+            largest = entry;
+    }
+    return largest;
 }

@@ -20,6 +20,11 @@ json_t *curves_group(const struct plotted *plotted, const char *keys, bool other
 struct axis curves_x_axis(const struct plotted *plotted);
 /* An entry's point, with x, tick and id set. */
 struct point curves_point(const struct plotted *plotted, const json_t *entry, double y);
+/* The same for its rate, with the interval. */
+struct point curves_rate_point(const struct plotted *plotted, const json_t *entry);
+/* Whether a curve's entries stand at more than one x. */
+bool curves_has_extent(const struct plotted *plotted, const json_t *entries);
+const json_t *curves_largest(const struct benchmark *benchmark, const json_t *entries);
 
 /* Appends to the array under `name`, which it makes if need be. */
 void file_under(json_t *groups, const char *name, const json_t *entry);

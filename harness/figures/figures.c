@@ -4,21 +4,23 @@
 #include "common/numbers.h"
 #include "harness/summary.h"
 
-static bool (*const OF_THE_RUN[])(const struct exhibit *, struct error *) = {figure_overview};
+#include <string.h>
+
 static bool (*const OF_A_BENCHMARK[])(const struct exhibit *, const struct benchmark *,
-                                      struct error *) = {figure_throughput, figure_levels,
-                                                         figure_legs, figure_networks};
+                                      struct error *) = {
+    figure_throughput, figure_history, figure_scaling, figure_levels, figure_legs, figure_networks};
 
 bool figures_draw(const struct exhibit *exhibit, struct error *error)
 {
-    bool good = folder_make(exhibit->gallery->folder, error);
-    for (size_t i = 0; good && i < COUNT_OF(OF_THE_RUN); i++)
-        good = OF_THE_RUN[i](exhibit, error);
+    const bool is_history = exhibit->view.x != NULL && strcmp(exhibit->view.x, "run") == 0;
+    bool good =
+        folder_make(exhibit->gallery->folder, error) &&
+        (is_history || (figure_overview(exhibit, error) && figure_roofline(exhibit, error)));
     for (const struct benchmark *const *entry = exhibit->catalog->benchmarks; *entry; entry++) {
-        for (size_t i = 0; good && i < COUNT_OF(OF_A_BENCHMARK); i++)
+        for (size_t i = 0; good && i < (is_history ? 1 : COUNT_OF(OF_A_BENCHMARK)); i++)
             good = OF_A_BENCHMARK[i](exhibit, *entry, error);
     }
-    return good;
+    return good && (is_history || figure_counters(exhibit, error));
 }
 
 char *entry_title(const json_t *entry)

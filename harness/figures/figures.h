@@ -22,6 +22,12 @@ struct exhibit {
 bool figures_draw(const struct exhibit *exhibit, struct error *error);
 
 bool figure_overview(const struct exhibit *exhibit, struct error *error);
+bool figure_roofline(const struct exhibit *exhibit, struct error *error);
+bool figure_counters(const struct exhibit *exhibit, struct error *error);
+bool figure_history(const struct exhibit *exhibit, const struct benchmark *benchmark,
+                    struct error *error);
+bool figure_scaling(const struct exhibit *exhibit, const struct benchmark *benchmark,
+                    struct error *error);
 bool figure_throughput(const struct exhibit *exhibit, const struct benchmark *benchmark,
                        struct error *error);
 bool figure_levels(const struct exhibit *exhibit, const struct benchmark *benchmark,

@@ -177,3 +177,14 @@ bool figure_throughput(const struct exhibit *exhibit, const struct benchmark *be
     json_decref(entries);
     return good;
 }
+
+bool figure_history(const struct exhibit *exhibit, const struct benchmark *benchmark,
+                    struct error *error)
+{
+    bool has_three_runs = false;
+    for (size_t i = 0; i < json_array_size(exhibit->entries); i++)
+        has_three_runs |= entry_number(json_array_get(exhibit->entries, i), "run_number") >= 2;
+    struct exhibit over_time = *exhibit;
+    over_time.view.x = "run";
+    return !has_three_runs || figure_throughput(&over_time, benchmark, error);
+}

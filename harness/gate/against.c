@@ -100,7 +100,7 @@ static void derive(const struct catalog *catalog, const char *folder)
     struct error unheard; /* the comparison names any damage, and needs no figures */
     if (summary_load(&summary, folder, &unheard) &&
         derived_write_tables(&summary, folder, &unheard))
-        derived_write_figures(catalog, &summary, folder, &unheard);
+        derived_write_figures(catalog, &summary, folder, NULL, &unheard);
     summary_release(&summary);
 }
 

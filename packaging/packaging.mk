@@ -1,0 +1,28 @@
+PREFIX ?= /usr/local
+TARGET = $(call shell_quote,$(DESTDIR)$(PREFIX))
+DIST := headroom-$(VERSION)
+SHIPPED := .ci .clang-format .clang-tidy Makefile README.md run.sh benchmarks common docs examples harness kernels \
+  packaging plots tests transports results/README.md results/reference/run.json results/reference/samples.jsonl
+
+.PHONY: install dist
+install: all
+	install -D -m 755 -t $(TARGET)/bin $(BUILD)/headroom
+	$(if $(filter no,$(SIMGRID)),,install -D -m 755 -t $(TARGET)/libexec/headroom $(BUILD)/headroom-simgrid)
+	install -D -m 644 -t $(TARGET)/include $(BUILD)/include/intercube.h
+	install -D -m 644 -t $(TARGET)/lib $(BUILD)/libintercube.a
+	install -m 755 $(BUILD)/libintercube.so $(TARGET)/lib/$(SONAME)
+	ln -sf $(SONAME) $(TARGET)/lib/libintercube.so
+	{ printf 'prefix=%s\nversion=$(VERSION)\n' $(call shell_quote,$(PREFIX)) | sed 's/ /\\ /g'; \
+	  cat packaging/intercube.pc.in; } >$(BUILD)/intercube.pc
+	install -D -m 644 -t $(TARGET)/lib/pkgconfig $(BUILD)/intercube.pc
+	install -D -m 644 -t $(TARGET)/share/headroom/suites benchmarks/suites/*
+	install -D -m 644 -t $(TARGET)/share/headroom/plots plots/*
+	install -D -m 644 -t $(TARGET)/share/headroom/examples examples/*.[ch] examples/ci/*
+	install -D -m 644 -t $(TARGET)/share/doc/headroom docs/*
+	install -D -m 644 -t $(TARGET)/share/man/man1 packaging/headroom.1
+	install -D -m 644 packaging/completion.bash $(TARGET)/share/bash-completion/completions/headroom
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/$(DIST).tar.gz --sort=name --owner=0 --group=0 --numeric-owner --transform 's|^|$(DIST)/|' $(SHIPPED)
+	@echo $(BUILD)/$(DIST).tar.gz
