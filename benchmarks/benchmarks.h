@@ -10,6 +10,8 @@ extern const struct benchmark transpose_benchmark;
 extern const struct benchmark intercube_benchmark;
 extern const struct benchmark bridge_benchmark;
 extern const struct benchmark matching_benchmark;
+extern const struct benchmark mpi_benchmark;
+extern const struct benchmark links_benchmark;
 
 extern const struct catalog headroom_catalog;
 

@@ -6,21 +6,21 @@
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");
 EMBED_TEXT(networks_suite, "benchmarks/suites/networks.suite");
 EMBED_TEXT(paper_suite, "benchmarks/suites/paper.suite");
+EMBED_TEXT(acceptance_suite, "benchmarks/suites/acceptance.suite");
+EMBED_TEXT(ci_mpi_suite, "benchmarks/suites/ci-mpi.suite");
 EMBED_TEXT(ci_suite, "benchmarks/suites/ci.suite");
 
 static const struct benchmark *const BENCHMARKS[] = {
-    &peak_benchmark,
-    &multigrid_benchmark,
-    &transpose_benchmark,
-    &intercube_benchmark,
-    &bridge_benchmark,
-    &matching_benchmark,
-    NULL,
+    &peak_benchmark,      &multigrid_benchmark, &transpose_benchmark,
+    &intercube_benchmark, &bridge_benchmark,    &matching_benchmark,
+    &mpi_benchmark,       &links_benchmark,     NULL,
 };
 
 static const struct suite SUITES[] = {
-    {"quick", "every benchmark at a few sizes, in under three minutes on two cores", quick_suite},
+    {"quick", "the workloads at a few sizes, in under three minutes on two cores", quick_suite},
     {"ci", "a few steady cases with launches enough for `compare` or --against", ci_suite},
+    {"ci-mpi", "the same for an MPI library: its own operations only", ci_mpi_suite},
+    {"acceptance", "a new cluster: names the nodes and paths that fall behind", acceptance_suite},
     {"networks", "four networks by model, simulation and testbed", networks_suite},
     {"paper", "the whole evaluation, in under half an hour on two cores", paper_suite},
     {NULL, NULL, NULL},

@@ -52,12 +52,23 @@ static void add_probes(struct medium *it, struct operations *operations)
     const bool streams = it->like.pattern == PATTERN_STREAM;
     const int messages = streams ? 1 : 2;
     struct operation whole = {"copy", it, .run = run_copy};
-    struct operation latency = {"hand_off", it, 2, choose_lines, NULL, run_hand_off, 2, 0, false};
+    struct operation latency = {
+        "hand_off", it, 2, choose_lines, NULL, run_hand_off, .operations_per_iteration = 2};
     if (!it->shared_memory) {
-        whole = (struct operation){
-            "socket", it, streams ? 4 : 2, choose_manner, NULL, run_socket, messages, 0, false};
-        latency = (struct operation){"socket_one_byte", it,       0, NULL, NULL,
-                                     run_socket_byte,   messages, 0, false};
+        whole = (struct operation){"socket",
+                                   it,
+                                   streams ? 4 : 2,
+                                   choose_manner,
+                                   NULL,
+                                   run_socket,
+                                   .operations_per_iteration = messages};
+        latency = (struct operation){"socket_one_byte",
+                                     it,
+                                     0,
+                                     NULL,
+                                     NULL,
+                                     run_socket_byte,
+                                     .operations_per_iteration = messages};
     }
     it->whole_probe = operations_add_probe(operations, whole);
     it->latency_probe = operations_add_probe(operations, latency);

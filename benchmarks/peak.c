@@ -2,6 +2,7 @@
  * or against itself where it beats that. */
 #include "benchmarks/benchmarks.h"
 
+#include "benchmarks/outliers.h"
 #include "benchmarks/roofline.h"
 #include "common/numbers.h"
 
@@ -17,6 +18,8 @@ static const struct parameter PARAMETERS[] = {
     {"stores", KIND_CHOICE, ROLE_WORK, .choices = STORES,
      .help = "through the cache, past it, or whichever is faster"},
     MEANT_FOR_KEY,
+    OUTLIERS_KEY("warn", "fail"),
+    TOLERANCE_KEY("20"),
     {.name = NULL},
 };
 
@@ -153,6 +156,8 @@ static void describe(void *state, const struct timings *timings, struct findings
     const struct peak *const peak = state;
     warn_if_meant_for_memory(peak->context->params,
                              peak->in_cache && peak->stream.kind != STREAM_FLOPS, findings);
+    outliers_of_nodes(peak->context, stream_amount(&peak->stream),
+                      demand_of(peak->context, &peak->stream).unit, timings->own, findings);
     if (!is_own_ceiling(peak->context->params))
         roofline_describe(&peak->roofline, timings, findings);
 }

@@ -3,6 +3,7 @@
 #include "common/numbers.h"
 #include "harness/benchmark.h"
 #include "harness/counters.h"
+#include "harness/faults.h"
 #include "harness/quantity.h"
 #include "harness/statistics.h"
 #include "harness/summary.h"
@@ -138,6 +139,7 @@ static void add_figures(json_t *entry, const json_t *records)
         warn(warnings, "the run is incomplete: %zu of %lld launches", json_array_size(records),
              (long long)asked);
     check_floors(entry);
+    faults_settle(entry, records);
 }
 
 json_t *aggregate_case(const json_t *item, const json_t *records)

@@ -18,9 +18,10 @@ struct context {
     enum simd simd;
     struct caches caches;
     int nodes;
-    int node;             /* numbered from 0 in the order of the team */
-    int members_on_node;  /* ranks of all jobs */
-    double cache_on_node; /* bytes of last-level cache above the cores in use */
+    int node;                     /* numbered from 0 in the order of the team */
+    int members_on_node;          /* ranks of all jobs */
+    const struct member *members; /* of the team; see placement.h */
+    double cache_on_node;         /* bytes of last-level cache above the cores in use */
 };
 
 /* Something that the one timing loop can time. Every member of the team makes each call. */
@@ -39,6 +40,9 @@ struct operation {
     int operations_per_iteration;
     double least_sample_seconds; /* where the usual samples would be too short to be fair */
     bool runs_once; /* a sample is one iteration, since a second would not find what reset left */
+    /* Optional: the part of the last run that counts, where some of it only keeps the rest apart.
+     */
+    double (*counted_seconds)(const void *state);
 };
 
 /* The thing measured, and the probes of the machine that take turns with it. */
@@ -51,6 +55,7 @@ struct operations {
 /* Seconds for one operation, as medians of this launch. */
 struct timings {
     double subject;
+    double own; /* this member's, where `subject` is the slowest one's */
     double probes[MOST_PROBES];
 };
 

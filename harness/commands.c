@@ -124,7 +124,7 @@ bool option_choice(const char *name, const char *value, const char *const *choic
     json_t *const values = json_array();
     const struct parameter key = {name, KIND_CHOICE, ROLE_CONTROL, .choices = choices};
     const bool good = value == NULL || parameter_parse(&key, value, values, error);
-    for (*choice = 0; json_array_size(values) > 0 && strcasecmp(choices[*choice], value) != 0;)
+    for (*choice = 0; good && value != NULL && strcasecmp(choices[*choice], value) != 0;)
         ++*choice;
     json_decref(values);
     return good;

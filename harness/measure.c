@@ -97,7 +97,8 @@ static void record_counters(const struct measurement *it, json_t *record)
 static const char *slowest_host(const struct measurement *it)
 {
     struct team *const team = it->context->team;
-    const bool slowest = it->subject.own_seconds >= team_max(team, it->subject.own_seconds);
+    const double own = spread_of_array(it->subject.own_samples).median;
+    const bool slowest = own >= team_max(team, own);
     return it->placement->members[(int)team_max(team, slowest ? team_member(team) : 0)].host;
 }
 
@@ -107,7 +108,8 @@ static bool record_figures(struct measurement *it, json_t *record, struct error 
         json_object_set_new(
             record, "breakdown",
             breakdown_measure(it->benchmark, it->state, &it->subject, it->context->team));
-    struct timings timings = {.subject = spread_of_array(it->subject.samples).median};
+    struct timings timings = {spread_of_array(it->subject.samples).median,
+                              .own = spread_of_array(it->subject.own_samples).median};
     json_t *const probes = json_object();
     for (int i = 0; i < it->operations.probe_count; i++) {
         timings.probes[i] = spread_of_array(it->probes[i].samples).median;
@@ -174,9 +176,9 @@ json_t *measure_case(const struct benchmark *benchmark, const struct context *co
     json_object_set_new(record, "status", json_string(measure(&it, record, &error)));
     if (!param_is(record, "status", "ok"))
         json_object_set_new(record, "reason", text_json(error.text));
-    json_decref(it.subject.samples);
+    series_release(&it.subject);
     for (int i = 0; i < MOST_PROBES; i++)
-        json_decref(it.probes[i].samples);
+        series_release(&it.probes[i]);
     benchmark->release(it.state);
     free(it.state);
     team_barrier(context->team); /* the next case's memory check must see this one's memory back */

@@ -62,6 +62,7 @@ static void settle_in_simulation(struct placement *placement, struct context *co
     *placement = (struct placement){allocate(team_size(team), sizeof own), json_array()};
     team_gather(team, &own, sizeof own, placement->members);
     const struct seat seat = seat_of(placement->members, team_size(team), team_member(team), 1);
+    context->members = placement->members;
     context->node = seat.node;
     context->nodes = seat.nodes;
     context->members_on_node = seat.members_on_node;
@@ -97,6 +98,7 @@ void placement_settle(struct placement *placement, struct context *context)
                 machine_bind(machine, seat.first_slot, context->threads, own.cpus, &error), &error);
     team_gather(team, &own, sizeof own, placement->members);
 
+    context->members = placement->members;
     context->node = seat.node;
     context->nodes = seat.nodes;
     context->members_on_node = seat.members_on_node;

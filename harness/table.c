@@ -2,8 +2,10 @@
 
 #include "common/numbers.h"
 #include "harness/benchmark.h"
+#include "harness/faults.h"
 #include "harness/summary.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct table_row table_heading(void)
@@ -115,4 +117,8 @@ void table_print(FILE *out, const json_t *entries)
     json_object_foreach (numbers, note, number)
         fprintf(out, "[%lld] %s\n", (long long)json_integer_value(number), note);
     json_decref(numbers);
+    char *const hosts = faults_host_list(entries);
+    if (*hosts != '\0')
+        fprintf(out, "\nTo keep jobs off the outliers: --exclude=%s\n", hosts);
+    free(hosts);
 }

@@ -32,7 +32,8 @@ static double time_once(struct series *series, struct team *team, struct counter
         team_abort(team, error.text);
     if (counters != NULL)
         counters_stop(counters, operations_in(series));
-    series->own_seconds += seconds;
+    series->counted =
+        operation->counted_seconds != NULL ? operation->counted_seconds(operation->state) : seconds;
     return team_max(team, seconds);
 }
 
@@ -82,20 +83,25 @@ static void try_candidates(struct series *series, struct team *team, double targ
 struct series series_calibrate(struct team *team, const struct operation *operation,
                                double target_seconds)
 {
-    struct series series = {.operation = operation, .iterations = 1, .samples = json_array()};
+    struct series series = {.operation = operation,
+                            .iterations = 1,
+                            .own_samples = json_array(),
+                            .samples = json_array()};
     target_seconds = fmax(target_seconds, operation->least_sample_seconds);
     if (operation->candidates > 1)
         try_candidates(&series, team, target_seconds);
     else if (operation->candidates == 1)
         series.choice = operation->choose(operation->state, 0);
     fit_iterations(&series, team, target_seconds);
-    series.own_seconds = 0;
     return series;
 }
 
 void series_sample(struct series *series, struct team *team, struct counters *counters)
 {
-    const double seconds = time_once(series, team, counters);
+    double seconds = time_once(series, team, counters);
+    if (series->operation->counted_seconds != NULL)
+        seconds = team_max(team, series->counted);
+    json_array_append_new(series->own_samples, json_real(series->counted / operations_in(series)));
     json_array_append_new(series->samples, json_real(seconds / operations_in(series)));
 }
 
@@ -105,4 +111,10 @@ json_t *series_json(struct series *series)
     series->samples = NULL;
     return json_pack("{s:I, s:s?, s:o}", "iterations", (json_int_t)series->iterations, "choice",
                      series->choice, "samples", samples);
+}
+
+void series_release(struct series *series)
+{
+    json_decref(series->own_samples);
+    json_decref(series->samples);
 }

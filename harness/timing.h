@@ -11,8 +11,9 @@ struct series {
     const char *choice; /* the candidate that won the trial, or NULL */
     int64_t iterations; /* in one sample */
     double sample_seconds;
-    double own_seconds; /* this member's time in all samples */
-    json_t *samples;    /* seconds for one operation */
+    double counted; /* of this member, in the last run */
+    json_t *own_samples;
+    json_t *samples; /* seconds for one operation */
 };
 
 /* Warms up, finds the iterations that fill `target_seconds`, and tries the candidates. */
@@ -22,5 +23,6 @@ struct series series_calibrate(struct team *team, const struct operation *operat
 void series_sample(struct series *series, struct team *team, struct counters *counters);
 /* iterations, choice and samples. Takes over the samples. */
 json_t *series_json(struct series *series);
+void series_release(struct series *series);
 
 #endif

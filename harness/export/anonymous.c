@@ -113,6 +113,15 @@ static void scrub_members(const json_t *stand_ins, json_t *holder, const char *c
 
 void anonymous_record(const json_t *stand_ins, json_t *record)
 {
+    json_t *const nodes = entry_get(record, "details.nodes"); /* whose keys are hosts */
+    json_t *const renamed = json_object();
+    const char *host = NULL;
+    json_t *rate = NULL;
+    json_object_foreach (nodes, host, rate)
+        json_object_set(renamed, stand_in_for(stand_ins, host, strlen(host)), rate);
+    if (nodes != NULL)
+        json_object_set(entry_get(record, "details"), "nodes", renamed);
+    json_decref(renamed);
     scrub_members(stand_ins, record,
                   (const char *const[]){"reason", "warnings", "missed_floors", "slowest_host",
                                         "checks", "details", "counter_reasons", NULL});

@@ -8,7 +8,8 @@
 
 static bool (*const OF_A_BENCHMARK[])(const struct exhibit *, const struct benchmark *,
                                       struct error *) = {
-    figure_throughput, figure_history, figure_scaling, figure_levels, figure_legs, figure_networks};
+    figure_throughput, figure_history, figure_scaling, figure_levels,
+    figure_legs,       figure_heat,    figure_networks};
 
 bool figures_draw(const struct exhibit *exhibit, struct error *error)
 {

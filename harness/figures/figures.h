@@ -26,6 +26,8 @@ bool figure_roofline(const struct exhibit *exhibit, struct error *error);
 bool figure_counters(const struct exhibit *exhibit, struct error *error);
 bool figure_history(const struct exhibit *exhibit, const struct benchmark *benchmark,
                     struct error *error);
+bool figure_heat(const struct exhibit *exhibit, const struct benchmark *benchmark,
+                 struct error *error);
 bool figure_scaling(const struct exhibit *exhibit, const struct benchmark *benchmark,
                     struct error *error);
 bool figure_throughput(const struct exhibit *exhibit, const struct benchmark *benchmark,

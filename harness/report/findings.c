@@ -3,6 +3,7 @@
 #include "harness/report/report.h"
 
 #include "common/memory.h"
+#include "harness/faults.h"
 #include "harness/figures/curves.h"
 #include "harness/quantity.h"
 #include "harness/statistics.h"
@@ -173,6 +174,13 @@ void report_print_findings(FILE *out, const json_t *entries, const json_t *runs)
             complete ? "" : "<strong>The run is incomplete.</strong> ", counts[0], counts[1],
             json_array_size(entries) - counts[0] - counts[1]);
     print_grouped(out, "What fails the run", by_texts(entries, "missed_floors", "failed"));
+    char *const hosts = faults_host_list(entries);
+    if (*hosts != '\0') {
+        fputs("<p>To keep jobs off the outliers: <code>--exclude=", out);
+        text_print_for_markup(out, hosts);
+        fputs("</code></p>\n", out);
+    }
+    free(hosts);
     print_standings(out, entries);
     print_grouped(out, "What weakens a number", weaknesses(entries));
     print_grouped(out, "What was skipped", by_texts(entries, "", "skipped"));

@@ -1,0 +1,36 @@
+/* Naming the nodes and paths that fall behind the median of their kind. */
+#ifndef BENCHMARKS_OUTLIERS_H
+#define BENCHMARKS_OUTLIERS_H
+
+#include "harness/benchmark.h"
+
+/* Rows for a benchmark's table of keys. */
+#define OUTLIERS_KEY(usual, other)                                                                 \
+    {                                                                                              \
+        "outliers", KIND_CHOICE, ROLE_CONTROL,                                                     \
+            .choices = (const char *const[]){usual, other, NULL},                                  \
+            .help = "what a named node does to the run"                                            \
+    }
+#define TOLERANCE_KEY(usual)                                                                       \
+    {                                                                                              \
+        "tolerance", KIND_COUNT, ROLE_CONTROL, usual,                                              \
+            .least = 1, .most = 99, .help = "percent below the median from which a node is named"  \
+    }
+
+/* Leaves the values as they are. */
+double median_of(const double *values, int64_t count);
+/* The share of the median below which a figure is an outlier. */
+double outlier_share(const json_t *params);
+
+/* Starts checks.outliers and details.faults, both empty. */
+void outliers_begin(struct findings *findings);
+/* `other` is the far end of a faulty path, or NULL for a faulty node. With `named`, the hosts go
+ * into checks.outliers. Takes over the text. */
+void outliers_add(struct findings *findings, const char *host, const char *other, bool named,
+                  json_t *text);
+
+/* Collective: keeps each node's rate, from each rank's amount and seconds, and judges them. */
+void outliers_of_nodes(const struct context *context, double amount, const char *unit,
+                       double seconds, struct findings *findings);
+
+#endif

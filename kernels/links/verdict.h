@@ -1,0 +1,42 @@
+/* From the figures of paths to the nodes and paths that are at fault. It knows no topology. */
+#ifndef KERNELS_LINKS_VERDICT_H
+#define KERNELS_LINKS_VERDICT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define SLOW_LATENCY_FACTOR 3
+
+/* One direction between two nodes. */
+struct path {
+    int from, to; /* `to` is -1 for a round that `from` sat out */
+    double rate, latency;
+    double alone_rate, alone_latency; /* 0 unless it was measured again with no other traffic */
+};
+
+/* Node i has the paths from i * rounds on. */
+struct survey_map {
+    int nodes, rounds;
+    struct path *paths;
+};
+
+/* By node: the latency to its nearest partner, which is alike for all nodes of a healthy network of
+ * any shape. The caller frees the list. */
+double *map_nearest(const struct survey_map *map);
+/* Whether a path's latency is far above that of a detour through some third node. */
+bool map_is_detour_faster(const struct survey_map *map, const struct path *path);
+/* Marks the nodes most of whose paths, in or out, stayed below `least_rate` alone. */
+void map_blame_nodes(const struct survey_map *map, double least_rate, bool *blamed);
+
+static inline bool path_is_slow(const struct path *path, double least_rate)
+{
+    return path->alone_rate > 0 && path->alone_rate < least_rate && path->rate < least_rate;
+}
+
+static inline double path_latency(const struct path *path)
+{
+    return path->alone_latency > 0 && path->alone_latency < path->latency ? path->alone_latency
+                                                                          : path->latency;
+}
+
+#endif
