@@ -39,6 +39,15 @@ find_missing() {
     need iproute2 have ip
     need procps have pgrep
     need locales test -e /usr/share/i18n/locales/de_DE
+    need libsimgrid-dev have smpicc
+    need ocl-icd-opencl-dev "${PKG_CONFIG:-pkg-config}" --exists OpenCL
+    need pocl-opencl-icd test -e /etc/OpenCL/vendors/pocl.icd
+    need "slurmctld slurmd slurm-client" test -x /usr/sbin/slurmctld -a -x /usr/sbin/slurmd -a -x /usr/bin/sbatch
+    need libxml2-utils have xmllint
+    need poppler-utils have pdffonts
+    need "clang libomp-dev" have clang
+    need git have git
+    ! grep -qx ID=debian /etc/os-release || need chromium have chromium # Ubuntu's is a snap
 }
 
 # Directly as root or in CI, and after asking at a terminal. Otherwise it names the packages.
