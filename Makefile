@@ -21,12 +21,14 @@ MPIEXEC := $(shell echo "$$(command -v $(firstword $(MPICC)))" | \
 endif
 
 FABRIC ?= $(if $(shell $(PKG_CONFIG) --exists libfabric 2>/dev/null && echo found),yes,no)
+OPENCL ?= $(if $(shell $(PKG_CONFIG) --exists OpenCL 2>/dev/null && echo found),yes,no)
 PACKAGES := hwloc jansson $(if $(filter no,$(PAPI)),,papi)
 COMMIT := $(shell test -e .git && git describe --always --abbrev=12 --exclude='*' --dirty 2>/dev/null)
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fopenmp -fPIC -fno-semantic-interposition \
   -ffp-contract=fast -Wall -Wextra \
   -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-  $(shell $(PKG_CONFIG) --cflags $(PACKAGES) $(if $(filter no,$(FABRIC)),,libfabric) 2>/dev/null)
+  $(shell $(PKG_CONFIG) --cflags $(PACKAGES) $(if $(filter no,$(FABRIC)),,libfabric) 2>/dev/null) \
+  $(if $(filter no,$(OPENCL)),,$(shell $(PKG_CONFIG) --cflags OpenCL 2>/dev/null))
 COMPILE = $(MPICC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || \
                echo $(addprefix -l,$(PACKAGES))) -lm -ldl -lrt
@@ -48,6 +50,7 @@ ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c harness/*.c ha
   benchmarks/*.c)
 SIMD_SOURCES := $(filter %.simd.c,$(ALL_SOURCES))
 LEFT_OUT := benchmarks/main.c benchmarks/simulated.c harness/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
+  common/$(if $(filter no,$(OPENCL)),device_opencl,device_none).c \
   $(addprefix transports/,$(if $(filter no,$(FABRIC)),fabric.c fabric_endpoint.c mailbox_fabric.c,fabric_none.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES) $(LEFT_OUT),$(ALL_SOURCES))) \
   $(foreach set,$(SIMD_SETS),$(patsubst %.simd.c,$(BUILD)/%.$(set).o,$(SIMD_SOURCES)))
@@ -81,7 +84,7 @@ $(BUILD)/include/intercube.h: kernels/intercube/intercube.h
 
 # The worker once more, for SimGrid. Loops that know no MPI are shared with the program.
 SIMGRID ?= $(if $(shell command -v smpicc),yes,no)
-SIMULATED_SOURCES := $(filter-out %.simd.c,$(wildcard common/*.c kernels/multigrid/*.c kernels/transpose/*.c \
+SIMULATED_SOURCES := $(filter-out %.simd.c common/device%,$(wildcard common/*.c kernels/multigrid/*.c kernels/transpose/*.c \
   kernels/stream/*.c)) $(addprefix benchmarks/,simulated.c multigrid.c transpose.c roofline.c injection.c) \
   $(addprefix harness/,worker.c measure.c timing.c breakdown.c placement.c team.c benchmark.c build.c \
     $(addprefix network/,model.c witness.c stage.c)) transports/group.c
@@ -119,6 +122,7 @@ $(foreach set,$(SIMD_SETS),$(eval $(call simd_rule,$(set))))
 $(BUILD)/benchmarks/catalog.o: $(wildcard benchmarks/suites/*)
 $(BUILD)/harness/figures/figure.o: $(wildcard plots/*)
 $(BUILD)/harness/report/report.o: harness/report/head.html
+$(BUILD)/kernels/offload/launches.o $(BUILD)/kernels/offload/ceilings.o: $(wildcard kernels/offload/*.cl)
 $(BUILD)/harness/build.o: $(BUILD)/build_facts.h
 
 # These two are rewritten only when their text changes, so that only then does anything rebuild.
@@ -128,7 +132,7 @@ HASH := \#
 update = @mkdir -p $(@D); printf '%s\n' $(1) >$@.$$$$; cmp -s $@.$$$$ $@ || mv $@.$$$$ $@; rm -f $@.$$$$
 
 $(BUILD)/settings: FORCE
-	$(call update,$(call shell_quote,$(COMPILE) $(SIMD_avx512) $(LDFLAGS) $(LIBRARIES) $(MPIEXEC) $(FABRIC)))
+	$(call update,$(call shell_quote,$(COMPILE) $(SIMD_avx512) $(LDFLAGS) $(LIBRARIES) $(MPIEXEC) $(FABRIC) $(OPENCL)))
 
 $(BUILD)/build_facts.h: FORCE
 	$(call update,$(call c_define,VERSION,$(VERSION)) $(call c_define,COMMIT,$(COMMIT)) \

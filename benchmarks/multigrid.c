@@ -1,11 +1,12 @@
 /* A geometric multigrid solve, against the least memory traffic that the algorithm allows. */
 #include "benchmarks/benchmarks.h"
 
-#include "benchmarks/roofline.h"
+#include "benchmarks/accelerator.h"
 #include "common/numbers.h"
 #include "harness/network/stage.h"
 #include "kernels/multigrid/check.h"
 #include "kernels/multigrid/problem.h"
+#include "kernels/offload/offload.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -42,8 +43,8 @@ static const struct parameter PARAMETERS[] = {
     {"cycle", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"fmg", "v", NULL},
      .help = "a whole full-multigrid solve, or one V-cycle"},
     {"variant", KIND_CHOICE, ROLE_WORK,
-     .choices = (const char *const[]){"tuned", "reference", NULL},
-     .help = "fused vector loops, or one plain loop for each step"},
+     .choices = (const char *const[]){"tuned", "reference", "opencl", NULL},
+     .help = "fused vector loops, one plain loop for each step, or all on a device"},
     {"pre_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32,
      .help = "red-black sweeps before the coarser level"},
     {"post_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32, .help = "and after it"},
@@ -55,6 +56,7 @@ struct multigrid {
     const struct context *context;
     struct solver solver;
     struct roofline roofline;
+    struct accelerator accelerator;
     bool full;
     int64_t cycles; /* since the reset */
     struct study study;
@@ -83,6 +85,11 @@ static int64_t default_size(const json_t *params, const struct site *site)
                : DEFAULT_N;
 }
 
+static bool is_offloaded(const json_t *params)
+{
+    return param_is(params, "variant", "opencl");
+}
+
 static bool resolve(json_t *params, const struct site *site, struct error *error)
 {
     if (param_is_set(params, "n_per_rank") && param_is_set(params, "n"))
@@ -93,6 +100,10 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
             nearest_size(param_number(params, "n_per_rank") * cbrt(param_number(params, "ranks"))));
     else if (!param_is_set(params, "n"))
         param_set_integer(params, "n", default_size(params, site));
+    if (is_offloaded(params) && param_integer(params, "threads") > 1)
+        return FAIL(error, "variant=opencl has one thread a rank");
+    if (is_offloaded(params) && param_is(params, "on", "simgrid"))
+        return FAIL(error, "the simulation has no device");
     return param_integer(params, "pre_smooth") + param_integer(params, "post_smooth") > 0 ||
            FAIL(error, "a cycle with no smoothing cannot converge");
 }
@@ -137,13 +148,23 @@ static struct loan loan_of(const struct solver *solver)
     return (struct loan){fields[FIELD_U], fields[FIELD_F], 8 * solver->hierarchy.finest_doubles};
 }
 
+static int64_t loan_bytes(const struct context *context, const struct solver *solver)
+{
+    return is_offloaded(context->params) ? ANY_LOAN : loan_of(solver).bytes;
+}
+
 static double memory_bytes(const struct context *context)
 {
     struct solver solver;
     plan_solver(&solver, context);
     const struct demand demand = demand_of(context, &solver);
-    const double bytes = 8 * (double)solver.hierarchy.doubles +
-                         roofline_memory_bytes(context, &demand, loan_of(&solver).bytes);
+    double bytes = 8 * (double)solver.hierarchy.doubles +
+                   roofline_memory_bytes(context, &demand, loan_bytes(context, &solver));
+    struct accelerator chosen;
+    if (is_offloaded(context->params) &&
+        accelerator_choose(&chosen, context, demand.working_bytes, &(struct error){0}) &&
+        chosen.facts.is_cpu)
+        bytes += (double)(offload_bytes(&solver) + ceilings_memory_bytes(&chosen.ceilings));
     solver_release(&solver);
     return bytes;
 }
@@ -155,8 +176,14 @@ static bool prepare(const struct context *context, void *state, struct error *er
     it->full = param_is(context->params, "cycle", "fmg");
     plan_solver(&it->solver, context);
     const struct demand demand = demand_of(context, &it->solver);
+    if (is_offloaded(context->params) &&
+        !(accelerator_choose(&it->accelerator, context, demand.working_bytes, error) &&
+          offload_suits(&it->accelerator.facts, error) &&
+          accelerator_open(&it->accelerator, offload_bytes(&it->solver), error)))
+        return false;
     return solver_allocate(&it->solver, error) &&
-           roofline_prepare(&it->roofline, context, &demand, loan_of(&it->solver).bytes, error);
+           roofline_prepare(&it->roofline, context, &demand, loan_bytes(context, &it->solver),
+                            error);
 }
 
 static void reset(void *state)
@@ -176,15 +203,31 @@ static bool run(void *state, int64_t iterations, struct error *error)
     return true;
 }
 
+static bool run_on_device(void *state, int64_t iterations, struct error *error)
+{
+    struct accelerator *const accelerator = &((struct multigrid *)state)->accelerator;
+    const int64_t before = device_crossed_bytes(accelerator->device);
+    run(state, iterations, error);
+    accelerator->crossed_bytes =
+        (double)(device_crossed_bytes(accelerator->device) - before) / (double)iterations;
+    return accelerator_is_sound(accelerator, error);
+}
+
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
 {
     struct multigrid *const it = state;
-    (void)error;
     problem_load(&it->solver);
-    roofline_connect(&it->roofline, loan_of(&it->solver), operations);
     operations->subject =
         (struct operation){.name = "multigrid", .state = it, .reset = reset, .run = run};
-    return true;
+    if (it->accelerator.device == NULL) {
+        roofline_connect(&it->roofline, loan_of(&it->solver), operations);
+        return true;
+    }
+    offload_attach(&it->solver, it->accelerator.device, &it->accelerator.facts);
+    const struct ceilings ceilings = accelerator_ceilings(&it->accelerator);
+    roofline_connect_to(&it->roofline, &ceilings, operations);
+    operations->subject.run = run_on_device;
+    return accelerator_is_sound(&it->accelerator, error);
 }
 
 static void record_check(const struct findings *findings, const char *name, double value)
@@ -222,7 +265,10 @@ static struct work work(const void *state, const struct timings *timings)
 
 static void describe(void *state, const struct timings *timings, struct findings *findings)
 {
-    roofline_describe(&((const struct multigrid *)state)->roofline, timings, findings);
+    const struct multigrid *const it = state;
+    roofline_describe(&it->roofline, timings, findings);
+    if (it->accelerator.device != NULL)
+        accelerator_describe(&it->accelerator, findings);
 }
 
 static void trace(void *state, const struct phase_hook *hook)
@@ -235,6 +281,7 @@ static void release(void *state)
     struct multigrid *const it = state;
     solver_release(&it->solver);
     roofline_release(&it->roofline);
+    accelerator_release(&it->accelerator);
 }
 
 static double amount(const json_t *params)

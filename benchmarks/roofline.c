@@ -98,14 +98,23 @@ void roofline_connect(struct roofline *roofline, struct loan loan, struct operat
         roofline->copy.a = loan.to;
         roofline->copy.b = loan.from;
     }
-    roofline->copy_probe =
-        operations_add_probe(operations, stream_operation("copy", &roofline->copy));
-    if (roofline->demand.flops > 0) {
-        roofline->flops = stream_plan(STREAM_FLOPS, STORES_BEST, context->threads, 0);
-        roofline->flops_probe =
-            operations_add_probe(operations, stream_operation("flops", &roofline->flops));
-    }
-    roofline->in_cache = fits_in_cache(context, roofline->demand.working_bytes);
+    roofline->flops = stream_plan(STREAM_FLOPS, STORES_BEST, context->threads, 0);
+    const struct ceilings ceilings = {
+        stream_operation("copy", &roofline->copy), stream_operation("flops", &roofline->flops),
+        stream_amount(&roofline->copy), stream_amount(&roofline->flops),
+        fits_in_cache(context, roofline->demand.working_bytes)};
+    roofline_connect_to(roofline, &ceilings, operations);
+}
+
+void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceilings,
+                         struct operations *operations)
+{
+    if (!is_probed(roofline->context))
+        return;
+    roofline->ceilings = *ceilings;
+    roofline->copy_probe = operations_add_probe(operations, ceilings->copy);
+    if (roofline->demand.flops > 0)
+        roofline->flops_probe = operations_add_probe(operations, ceilings->flops);
     injection_connect(&roofline->injection, operations);
 }
 
@@ -122,12 +131,12 @@ struct work roofline_work(const struct roofline *roofline, const struct timings 
     const struct demand *const demand = &roofline->demand;
     const double ranks = team_size(roofline->context->team);
     struct work work = {.amount = demand->amount, .unit = demand->unit, .source = "measured"};
-    bound_by(&work, roofline->in_cache ? "cache" : "memory",
-             demand->bytes / (ranks * stream_amount(&roofline->copy)) *
+    bound_by(&work, roofline->ceilings.in_cache ? "cache" : "memory",
+             demand->bytes / (ranks * roofline->ceilings.copy_bytes) *
                  timings->probes[roofline->copy_probe]);
     if (demand->flops > 0)
         bound_by(&work, "flops",
-                 demand->flops / (ranks * stream_amount(&roofline->flops)) *
+                 demand->flops / (ranks * roofline->ceilings.flop_count) *
                      timings->probes[roofline->flops_probe]);
     if (roofline->context->nodes > 1) {
         bound_by(&work, "network",
@@ -155,17 +164,17 @@ void roofline_describe(const struct roofline *roofline, const struct timings *ti
 {
     const struct demand *const demand = &roofline->demand;
     const double ranks = team_size(roofline->context->team);
-    warn_if_meant_for_memory(roofline->context->params, roofline->in_cache, findings);
+    warn_if_meant_for_memory(roofline->context->params, roofline->ceilings.in_cache, findings);
     if (is_probed(roofline->context) && demand->flops > 0)
         json_object_set_new(
             findings->details, "roofline",
-            json_pack(
-                "{s:f, s:f, s:f, s:f, s:b}", "flops", demand->flops, "bytes", demand->bytes,
-                "flop_rate",
-                ranks * stream_amount(&roofline->flops) / timings->probes[roofline->flops_probe],
-                "copy_rate",
-                ranks * stream_amount(&roofline->copy) / timings->probes[roofline->copy_probe],
-                "in_cache", roofline->in_cache));
+            json_pack("{s:f, s:f, s:f, s:f, s:b}", "flops", demand->flops, "bytes", demand->bytes,
+                      "flop_rate",
+                      ranks * roofline->ceilings.flop_count /
+                          timings->probes[roofline->flops_probe],
+                      "copy_rate",
+                      ranks * roofline->ceilings.copy_bytes / timings->probes[roofline->copy_probe],
+                      "in_cache", roofline->ceilings.in_cache));
 }
 
 void roofline_release(struct roofline *roofline)

@@ -15,6 +15,8 @@ struct loan {
     int64_t bytes; /* of each */
 };
 
+#define ANY_LOAN INT64_MAX
+
 /* The least that one operation asks of the machine, whatever the code. */
 struct demand {
     double working_bytes; /* of all ranks */
@@ -26,14 +28,21 @@ struct demand {
     int latencies;         /* messages between nodes that must follow each other */
 };
 
+/* The probes of what does the work, and how much one operation of each does on a rank. */
+struct ceilings {
+    struct operation copy, flops;
+    double copy_bytes, flop_count;
+    bool in_cache;
+};
+
 struct roofline {
     const struct context *context;
     struct demand demand;
     struct pages own; /* where the loan is too small */
     struct stream copy, flops;
     struct injection injection;
+    struct ceilings ceilings;
     int copy_probe, flops_probe;
-    bool in_cache;
 };
 
 /* A row for a benchmark's table of keys. */
@@ -58,8 +67,11 @@ double roofline_memory_bytes(const struct context *context, const struct demand 
                              int64_t loan_bytes);
 bool roofline_prepare(struct roofline *roofline, const struct context *context,
                       const struct demand *demand, int64_t loan_bytes, struct error *error);
-/* Collective. */
+/* Collective. The first probes the processors. The second takes another's probes, and so needs no
+ * loan: prepare it with ANY_LOAN. */
 void roofline_connect(struct roofline *roofline, struct loan loan, struct operations *operations);
+void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceilings,
+                         struct operations *operations);
 struct work roofline_work(const struct roofline *roofline, const struct timings *timings);
 /* Adds the demand and its ceilings to the details, and warns if a case meant for memory is not. */
 void roofline_describe(const struct roofline *roofline, const struct timings *timings,

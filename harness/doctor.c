@@ -2,6 +2,7 @@
 #include "harness/commands.h"
 
 #include "common/clock.h"
+#include "common/device.h"
 #include "common/memory.h"
 #include "harness/allowance.h"
 #include "harness/batch/allocation.h"
@@ -93,6 +94,19 @@ static void check_fabric(void)
         say("missing", "libfabric", "%s", error.text);
 }
 
+static void check_devices(void)
+{
+    struct device_facts list[MOST_DEVICES];
+    struct error error;
+    const int count = device_list(list, &error);
+    if (count == 0)
+        say("missing", "OpenCL", "%s", error.text);
+    for (const struct device_facts *it = list; it < list + count; it++)
+        say(it->has_doubles ? "ok" : "note", "OpenCL", "%s (%s%s): %s%s", it->name, it->platform,
+            it->is_cpu ? "; a CPU" : "", format_bytes((double)it->memory_bytes).text,
+            it->has_doubles ? "" : ", but no double precision");
+}
+
 static void check_gnuplot(void)
 {
     const struct command_line command = {
@@ -145,6 +159,7 @@ int command_doctor(const struct catalog *catalog, int count, char **arguments)
     check_gnuplot();
     check_counters();
     check_fabric();
+    check_devices();
     launcher_close(&launcher);
     if (signals_pending() != 0)
         return EXIT_SIGNAL + signals_pending();

@@ -220,3 +220,22 @@ json_t *machine_json(const struct machine *machine, bool whole)
     }
     return summary;
 }
+
+bool machine_is_near(const char *root, const char *bus, const char *cpus)
+{
+    char *const path = text_format("%s/sys/bus/pci/devices/%s/local_cpulist", root, bus);
+    FILE *const file = fopen(path, "r");
+    free(path);
+    if (file == NULL)
+        return false;
+    char list[1024];
+    hwloc_bitmap_t local = hwloc_bitmap_alloc();
+    hwloc_bitmap_t own = hwloc_bitmap_alloc();
+    const bool near =
+        fscanf(file, "%1023s", list) == 1 && hwloc_bitmap_list_sscanf(local, list) == 0 &&
+        hwloc_bitmap_list_sscanf(own, cpus) == 0 && hwloc_bitmap_intersects(local, own);
+    hwloc_bitmap_free(local);
+    hwloc_bitmap_free(own);
+    fclose(file);
+    return near;
+}

@@ -43,6 +43,9 @@ bool machine_is_crowded(const struct machine *machine, int slots);
 bool machine_bind(const struct machine *machine, int first_slot, int threads,
                   char cpus[CPU_LIST_BYTES], struct error *error);
 
+/* Whether a PCI device is local to any of a list of processors. `root` goes before /sys. */
+bool machine_is_near(const char *root, const char *bus, const char *cpus);
+
 /* A summary, and with `whole` the topology's XML too. */
 json_t *machine_json(const struct machine *machine, bool whole);
 

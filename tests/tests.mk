@@ -57,7 +57,7 @@ $(BUILD)/%.tidied: %.c $(filter %.h,$(C_FILES)) .clang-tidy | $(BUILD)/build_fac
 	@clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
 
 lint: $(TIDIED)
-	clang-format --dry-run -Werror $(C_FILES)
+	clang-format --dry-run -Werror $(C_FILES) $(wildcard kernels/*/*.cl)
 	shellcheck -x $(SCRIPTS)
 
 # Debian builds hypre and FFTW on Open MPI, and has ScaLAPACK for MPICH.

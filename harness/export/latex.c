@@ -76,7 +76,7 @@ static void print_method(const json_t *entries)
                fewest >= 6 ? "the width of a distribution-free 95\\% interval"
                : most < 6  ? "their range"
                            : "their range or, from six launches up, the width of a "
-                            "distribution-free 95\\% interval");
+                             "distribution-free 95\\% interval");
         puts("The peak is the rate that the work's least bytes, flops and messages would allow. "
              "Unless it is marked as\n"
              "stated, it was measured in the same launch, in turns with the samples; \\emph{self} "
@@ -92,7 +92,8 @@ static void print_row(const char *label, const struct table_row *row, const json
 {
     print_text(label);
     char *const list = text_join(marks, ",");
-    printf(*list != '\0' ? "$^{%s}$" : "", list);
+    if (*list != '\0')
+        printf("$^{%s}$", list);
     free(list);
     for (int i = 0; i < TABLE_COLUMNS; i++) {
         const char *const cell = row->cells[i].text;

@@ -12,6 +12,7 @@
 
 double check_error(const struct solver *solver)
 {
+    solver_fetch_u(solver);
     double *const profile = allocate(solver->n, sizeof *profile);
     for (int64_t i = 0; i < solver->n; i++)
         profile[i] = problem_profile(solver, ((double)i + 0.5) / (double)solver->n);
@@ -35,6 +36,7 @@ double check_error(const struct solver *solver)
 
 double check_residual(struct solver *solver)
 {
+    solver_fetch_u(solver);
     solver_move(solver, MOVE_U_HALO);
     double squares = 0;
 #pragma omp parallel for schedule(static) num_threads(solver->crew.threads) reduction(+ : squares)

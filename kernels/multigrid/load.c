@@ -59,6 +59,8 @@ void solver_load(struct solver *solver, scalar_field *beta, scalar_field *f, con
 
 void solver_set_u(struct solver *solver, double value)
 {
+    if (solver->stand_in.owner != NULL)
+        solver->stand_in.set_u(solver->stand_in.owner, value);
 #pragma omp parallel for schedule(static) num_threads(solver->crew.threads)
     for (int thread = 0; thread < solver->crew.threads; thread++) {
         const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];

@@ -25,6 +25,11 @@ struct smoother {
 extern const struct smoother reference_smoother;
 SIMD_DECLARE(struct smoother, wavefront);
 
+static inline bool pass_reads_u(struct pass pass)
+{
+    return pass.start == START_KEEP || pass.start == START_CORRECT;
+}
+
 /* Layers of halo that must be right after the start. */
 static inline int pass_depth(struct pass pass)
 {

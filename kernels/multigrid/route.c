@@ -150,3 +150,11 @@ int64_t pieces_next_message(const struct pieces *pieces, int64_t *first)
         cells += region_cells(&pieces->items[*first].region);
     return cells;
 }
+
+int64_t pieces_cells(const struct pieces *pieces, int but_peer)
+{
+    int64_t cells = 0;
+    for (int64_t i = 0; i < pieces->count; i++)
+        cells += pieces->items[i].peer != but_peer ? region_cells(&pieces->items[i].region) : 0;
+    return cells;
+}

@@ -38,6 +38,7 @@ struct route route_of(const struct layout *levels, int level, enum move move, in
 struct route route_out_of(const struct layout *levels, int level, enum move move, int rank,
                           int threads);
 void route_release(struct route *route);
+int64_t pieces_cells(const struct pieces *pieces, int but_peer);
 /* The cells of the message that starts at piece *first, which then moves to the next message. */
 int64_t pieces_next_message(const struct pieces *pieces, int64_t *first);
 

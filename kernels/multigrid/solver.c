@@ -2,6 +2,8 @@
 
 #include "kernels/multigrid/coarsest.h"
 
+#include <stdlib.h>
+
 static const struct smoother *const WAVEFRONTS[SIMD_COUNT] = {SIMD_BUILDS(wavefront)};
 
 void solver_plan(struct solver *solver)
@@ -20,6 +22,8 @@ bool solver_allocate(struct solver *solver, struct error *error)
 void solver_release(struct solver *solver)
 {
     hierarchy_release(&solver->hierarchy);
+    free(solver->stand_in.owner);
+    solver->stand_in = (struct stand_in){0};
 }
 
 static void run_pass(void *owner, int index, struct pass pass)
@@ -108,6 +112,10 @@ void solver_remove_mean(struct solver *solver, enum field field)
 
 static void run_cycle(struct solver *solver, void (*order)(const struct cycle *))
 {
+    if (solver->stand_in.owner != NULL) {
+        solver->stand_in.run_cycle(solver->stand_in.owner, order);
+        return;
+    }
     order(&(struct cycle){solver->hierarchy.count, solver->smoothing, solver, run_pass, start_move,
                           finish_move, solve_coarsest});
     if (solver->periodic)
@@ -122,4 +130,10 @@ void solver_v_cycle(struct solver *solver)
 void solver_full_cycle(struct solver *solver)
 {
     run_cycle(solver, cycle_full);
+}
+
+void solver_fetch_u(const struct solver *solver)
+{
+    if (solver->stand_in.owner != NULL)
+        solver->stand_in.fetch_u(solver->stand_in.owner);
 }

@@ -6,6 +6,14 @@
 #include "kernels/multigrid/cycle.h"
 #include "kernels/multigrid/hierarchy.h"
 
+/* Runs the cycles somewhere else, on a copy of the hierarchy. The solver frees `owner`. */
+struct stand_in {
+    void *owner;
+    void (*run_cycle)(void *owner, void (*order)(const struct cycle *));
+    void (*set_u)(void *owner, double value);
+    void (*fetch_u)(void *owner);
+};
+
 /* The caller sets the members up to `reference`, and leaves the rest zero. */
 struct solver {
     struct crew crew;
@@ -16,6 +24,7 @@ struct solver {
     bool reference;
 
     struct hierarchy hierarchy;
+    struct stand_in stand_in; /* optional */
 };
 
 typedef double scalar_field(const void *owner, const double point[AXES]);
@@ -32,6 +41,8 @@ void solver_load(struct solver *solver, scalar_field *beta, scalar_field *f, con
 void solver_set_u(struct solver *solver, double value);
 void solver_v_cycle(struct solver *solver);
 void solver_full_cycle(struct solver *solver);
+/* Makes the finest u of the hierarchy the one that the cycles left. */
+void solver_fetch_u(const struct solver *solver);
 void solver_move(struct solver *solver, enum move move); /* on the finest level */
 void solver_remove_mean(struct solver *solver, enum field field);
 

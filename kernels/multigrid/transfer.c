@@ -44,17 +44,9 @@ static void copy_view(struct view to, struct view from, const struct region *reg
     }
 }
 
-static int64_t cells_of_others(const struct pieces *pieces, int rank)
-{
-    int64_t cells = 0;
-    for (int64_t i = 0; i < pieces->count; i++)
-        cells += pieces->items[i].peer != rank ? region_cells(&pieces->items[i].region) : 0;
-    return cells;
-}
-
 int64_t transfer_buffer_doubles(const struct route *route, int rank)
 {
-    return cells_of_others(&route->out, rank) + cells_of_others(&route->in, rank);
+    return pieces_cells(&route->out, rank) + pieces_cells(&route->in, rank);
 }
 
 static void pack(const struct transfer *it, const struct crew *crew, int thread)
@@ -71,7 +63,7 @@ static void pack(const struct transfer *it, const struct crew *crew, int thread)
 
 static void unpack(const struct transfer *it, const struct crew *crew, int thread)
 {
-    double *buffer = it->buffer + cells_of_others(&it->route.out, crew->group.rank);
+    double *buffer = it->buffer + pieces_cells(&it->route.out, crew->group.rank);
     for (int64_t i = 0; i < it->route.in.count; i++) {
         const struct piece *const piece = &it->route.in.items[i];
         const bool local = piece->peer == crew->group.rank;
@@ -106,19 +98,24 @@ static double *post(struct transfer *it, const struct crew *crew, bool sends, do
     return buffer;
 }
 
-void transfer_start(struct transfer *transfer, const struct crew *crew)
+void transfer_post(struct transfer *transfer, const struct crew *crew)
 {
-    phase_enter(crew->hook, transfer->level, PHASE_EXCHANGE);
     if (transfer->requests == NULL)
         transfer->requests =
             allocate(transfer->route.out.count + transfer->route.in.count, sizeof(MPI_Request));
     transfer->request_count = 0;
+    post(transfer, crew, false, post(transfer, crew, true, transfer->buffer));
+}
+
+void transfer_start(struct transfer *transfer, const struct crew *crew)
+{
+    phase_enter(crew->hook, transfer->level, PHASE_EXCHANGE);
     if (transfer->route.out.count > 0) {
 #pragma omp parallel for schedule(static) num_threads(crew->threads)
         for (int thread = 0; thread < crew->threads; thread++)
             pack(transfer, crew, thread);
     }
-    post(transfer, crew, false, post(transfer, crew, true, transfer->buffer));
+    transfer_post(transfer, crew);
 }
 
 void transfer_finish(struct transfer *transfer, const struct crew *crew)

@@ -154,5 +154,5 @@ use_transport() { export INTERCUBE_TRANSPORT=$1; }
     mpiexec=$(real_mpiexec)
     printf '#include <intercube.h>\nint main() { return intercube_leave(nullptr); }\n' >user.cpp
     "${mpiexec/mpiexec/mpicxx}" -I"$HEADROOM_BUILD/include" user.cpp "$HEADROOM_BUILD/libintercube.so" -o user
-    ./user
+    LD_LIBRARY_PATH=$HEADROOM_BUILD ./user
 }

@@ -86,11 +86,15 @@ static void write_random_line(FILE *out, uint64_t *seed)
         int64_t choices = 0;
         while (key->kind == KIND_CHOICE && key->choices[choices] != NULL)
             choices++;
-        if (choices > 0)
+        if (choices > 0 && key->role == ROLE_CONTROL)
+            fprintf(out, " %s=%s", key->name, key->choices[random_below(seed, choices)]);
+        else if (choices > 0)
             fprintf(out, " %s=%s,%s", key->name, key->choices[0],
                     key->choices[random_below(seed, choices)]);
         else if (key->kind == KIND_LINK_RATE)
             fprintf(out, " %s=%d.5Gbit on=testbed", key->name, (int)random_below(seed, 3));
+        else if (key->role == ROLE_CONTROL)
+            fprintf(out, " %s=%d", key->name, 8 << random_below(seed, 3));
         else
             fprintf(out, key->least > 8 ? " %s=%dK..32K" : " %s=%d..32", key->name,
                     8 << random_below(seed, 3));

@@ -1,0 +1,25 @@
+/* The device's own peaks. The host defines REAL, a vector of doubles, and the counts. */
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+kernel void copy(global REAL *halves)
+{
+    halves[get_global_size(0) + get_global_id(0)] = halves[get_global_id(0)];
+}
+
+/* Independent chains of multiply-adds, whose sum is stored so that none can be left out. */
+kernel void flops(global double *out, double factor, double term)
+{
+    REAL chains[CHAINS];
+#pragma unroll
+    for (int k = 0; k < CHAINS; k++)
+        chains[k] = ((global const REAL *)out)[k];
+    for (int i = 0; i < TURNS; i++) {
+#pragma unroll
+        for (int k = 0; k < CHAINS; k++)
+            chains[k] = fma(chains[k], (REAL)factor, (REAL)term);
+    }
+#pragma unroll
+    for (int k = 1; k < CHAINS; k++)
+        chains[0] += chains[k];
+    ((global REAL *)(out + FIRST_SUM))[get_global_id(0)] = chains[0];
+}

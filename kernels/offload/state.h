@@ -1,0 +1,62 @@
+/* The parts of the offloaded solver. */
+#ifndef KERNELS_OFFLOAD_STATE_H
+#define KERNELS_OFFLOAD_STATE_H
+
+#include "kernels/offload/offload.h"
+#include "kernels/offload/tables.h"
+
+#define MOST_SUMS (1 << 18) /* and so the most work-items of a step */
+
+/* How the work is dealt to one kind of device. */
+struct dealing {
+    int wide, high;  /* the work-items of a pass's tile */
+    int lanes, rows; /* and of a step's work-group */
+    int groups;      /* enough of them to keep the device busy */
+    bool overlaps;   /* it works on while the host passes messages */
+};
+
+/* A level's entries in the table of boxes. The flipped one has the spare field as its u. */
+enum { ENTRY_BOX, ENTRY_FLIPPED, ENTRY_SHADOW, LEVEL_ENTRIES };
+
+struct offload {
+    struct solver *solver;
+    struct device *device;
+    struct dealing dealing;
+
+    /* The solver's block, then each level's spare u, then scratch. */
+    struct device_buffer *block;
+    int64_t scratch;
+    struct box_entry boxes[MOST_LEVELS * LEVEL_ENTRIES];
+    struct device_buffer *box_table, *piece_table;
+    int first_piece[MOST_LEVELS][MOVE_COUNT]; /* those that go out, then those that come in */
+    bool flipped[MOST_LEVELS];
+
+    struct device_kernel *large_step, *small_steps, *total;
+    struct device_kernel *passes[START_CORRECT + 1][MOST_PASS_SWEEPS + 1][OUTPUT_RESIDUAL + 1];
+    struct steps waiting;          /* small ones, for the next launch */
+    struct transfer *unsettled[2]; /* halos that the next pass must take in */
+    int unsettled_count;
+};
+
+/* memory.c */
+void offload_upload(struct offload *it);
+int64_t offload_place(const struct offload *it, const double *in_host_block);
+/* A box of the hierarchy in the table, with its u where that now is. */
+unsigned char offload_entry(const struct offload *it, const struct box *box);
+
+/* launches.c */
+struct dealing offload_dealing(const struct device_facts *facts);
+void offload_build(struct offload *it);
+/* A step over about so many cells. Small ones wait for each other. `value` is for STEP_SET. */
+void offload_step(struct offload *it, struct step step, int64_t cells, double value);
+void offload_flush(struct offload *it);
+/* Leaves the sum of a box's u in the scratch. */
+void offload_sum(struct offload *it, const struct box *box);
+/* Whether a pass is one for tiles, and not a run of steps. */
+bool offload_is_tiled(const struct box *box, struct pass pass);
+/* The cells of `part` whose tiles need no halo. False if there are none. */
+bool offload_interior(const struct offload *it, const struct box *box, struct pass pass,
+                      struct cells *part);
+void offload_tiles(struct offload *it, int level, struct pass pass, struct cells part);
+
+#endif
