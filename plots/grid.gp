@@ -10,4 +10,5 @@ set cbtics 25
 set palette defined (0 "#1a0a30", 50 "#a02c50", 75 "#f08a40", 100 "#cfe3ee", 120 "#b5d5e8")
 set colorbox user origin screen across(left + side + font_size), up(legend + left) size screen across(font_size), up(side)
 set label note at screen across(0.3 * font_size), up(legend - 0.5 * line) left
-drawing = 'plot data using 1:2:(0.5):(0.5):3 with boxxyerror fillstyle solid 1 border linecolor palette linewidth 0.3 notitle'
+drawing = 'plot data using 1:2:($1 - 0.5):($1 + 0.5):($2 - 0.5):($2 + 0.5):3 with boxxyerror \
+    fillstyle solid 1 noborder fillcolor palette notitle'

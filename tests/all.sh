@@ -31,6 +31,8 @@ tap() {
 export HWLOC_PLUGINS_BLACKLIST=hwloc_gl HYDRA_IFACE=lo UCX_NET_DEVICES=lo FI_TCP_IFACE=lo FI_NET_IFACE=lo \
     FI_UDP_IFACE=lo FI_SOCKETS_IFACE=lo OMPI_MCA_btl_tcp_if_include=lo OMPI_ALLOW_RUN_AS_ROOT=1 \
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+POCL_CACHE_DIR=$(realpath "$build")/pocl
+export POCL_CACHE_DIR
 
 unit_tests() (
     export CMOCKA_MESSAGE_OUTPUT=tap OMP_WAIT_POLICY=passive
@@ -40,8 +42,10 @@ unit_tests() (
             tap "$source" "$sanitized/${source%.c}"
             continue
         fi
-        for ranks in 1 3 8; do # MPI libraries leak by design
-            ASAN_OPTIONS=detect_leaks=0 tap "$source on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${source%.c}"
+        counts=(1 3 8)
+        [[ $source != */offload_* ]] || counts=(1 2 3)
+        for ranks in "${counts[@]}"; do # MPI libraries leak by design
+            ASAN_OPTIONS=detect_leaks=0:malloc_context_size=2 tap "$source on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${source%.c}"
         done
     done
     # ThreadSanitizer cannot cope with the widest randomization of addresses.

@@ -15,22 +15,26 @@ EMBED_TEXT(pass_source, "kernels/offload/pass.cl");
 enum {
     SMALL_BOX = 16 * 16 * 16,  /* cells */
     SMALL_STEP = 26 * 26 * 26, /* that, with a halo */
-    ITEM_LOCAL_BYTES = HALO * 2 * 8,
+    COLUMN_LOCAL_BYTES = HALO * 2 * 8,
+    CPU_WIDE = 70, /* a tile then gives 128 x 32 cells */
+    CPU_COLUMNS = CPU_WIDE * 22,
+    ROOMY = 16, /* columns; a tile with fewer along y is mostly margin */
     WIDEST_MARGIN = HALO + 1,
     RIM = 8, /* a tile further in than this reads no halo, on its own level or the next */
     FEWEST_PLANES = 16,
 };
 
-/* A CPU runs a work-group as loops, so it wants few and long ones. */
 struct dealing offload_dealing(const struct device_facts *facts)
 {
-    const int64_t items = smaller(smaller(facts->most_items, facts->is_cpu ? 2048 : 512),
-                                  facts->local_bytes / ITEM_LOCAL_BYTES);
-    const int wide = items >= 512 ? 32 : 16;
+    const int64_t columns = facts->local_bytes / COLUMN_LOCAL_BYTES;
+    const int64_t items = facts->is_cpu ? CPU_COLUMNS : smaller(facts->most_items, 512);
+    int wide = facts->is_cpu ? CPU_WIDE : 32;
+    if (items / wide < ROOMY || columns / (wide + 2) - 2 < ROOMY)
+        wide = 16;
+    const int high = (int)smaller(items / wide, columns / (wide + 2) - 2);
     if (facts->is_cpu)
-        return (struct dealing){wide, (int)(items / wide), 1, 1, 1, false};
-    return (struct dealing){
-        wide, (int)(items / wide), 32, (int)smaller(items / 32, 8), 4 * facts->units, true};
+        return (struct dealing){wide, high, 1, 1, 1, true};
+    return (struct dealing){wide, high, 32, (int)smaller(items / 32, 8), 4 * facts->units, false};
 }
 
 bool offload_suits(const struct device_facts *facts, struct error *error)
@@ -46,10 +50,10 @@ static struct device_program *build(const struct offload *it, const char *first,
     const struct dealing *const dealing = &it->dealing;
     char *const options = text_format(
         "-DPERIODIC=%d -DVARIABLE=%d -DWIDE=%d -DHIGH=%d -DLANES=%d -DROWS=%d -DSWEEPS=%d "
-        "-DRESTRICTS=%d -DREADS_U=%d -DINTERPOLATES=%d -w",
+        "-DRESTRICTS=%d -DREADS_U=%d -DINTERPOLATES=%d -DALONE=%d -w",
         it->solver->periodic, it->solver->variable, dealing->wide, dealing->high, dealing->lanes,
         dealing->rows, pass.sweeps, pass.output == OUTPUT_RESIDUAL, pass_reads_u(pass),
-        pass.start == START_INTERPOLATE || pass.start == START_CORRECT);
+        pass.start == START_INTERPOLATE || pass.start == START_CORRECT, dealing->alone);
     struct device_program *const program = device_build(
         it->device, (const char *[]){tables_source, box_source, first, second, NULL}, options);
     free(options);
@@ -156,6 +160,8 @@ void offload_tiles(struct offload *it, int level, struct pass pass, struct cells
     if (*kernel == NULL)
         *kernel = device_kernel(it->device, build(it, pass_source, NULL, pass), "pass");
     struct device_range range = {.items = {it->dealing.wide, it->dealing.high, 1}};
+    if (it->dealing.alone)
+        range.items[X] = range.items[Y] = 1;
     for (int axis = X; axis < Z; axis++)
         range.groups[axis] = divide_up(part.high[axis] - part.low[axis], tile_side(it, pass, axis));
     const int64_t tiles = range.groups[X] * range.groups[Y];

@@ -78,8 +78,8 @@ static void pass_in_tiles(struct offload *it, int level, struct pass pass)
     const struct box *const box = it->solver->hierarchy.levels[level].boxes;
     struct cells rest = it->boxes[offload_entry(it, box)].own;
     struct cells interior = rest;
-    const bool split = it->dealing.overlaps && it->unsettled_count > 0 &&
-                       offload_interior(it, box, pass, &interior);
+    const bool split =
+        !it->dealing.alone && it->unsettled_count > 0 && offload_interior(it, box, pass, &interior);
     enter(it, level, PHASE_COMPUTE);
     if (split)
         offload_tiles(it, level, pass, interior);

@@ -9,10 +9,10 @@
 
 /* How the work is dealt to one kind of device. */
 struct dealing {
-    int wide, high;  /* the work-items of a pass's tile */
-    int lanes, rows; /* and of a step's work-group */
+    int wide, high;  /* the columns of a pass's tile */
+    int lanes, rows; /* the items of a step's work-group */
     int groups;      /* enough of them to keep the device busy */
-    bool overlaps;   /* it works on while the host passes messages */
+    bool alone;      /* the host's own core: a work-group is one item, and nothing overlaps */
 };
 
 /* A level's entries in the table of boxes. The flipped one has the spare field as its u. */

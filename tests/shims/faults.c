@@ -1,4 +1,5 @@
 /* Preloaded into the workers by tests/cli. FAULT names what goes wrong. */
+#include <dlfcn.h>
 #include <mpi.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -53,6 +54,21 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
+int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm)
+{
+    const bool is_measured = datatype == MPI_FLOAT;
+    if (is_measured && fault_is("slow_allreduce"))
+        usleep(200);
+    return PMPI_Allreduce(sendbuf, recvbuf, count - (is_measured && fault_is("short_allreduce")),
+                          datatype, op, comm);
+}
+
+int MPI_Barrier(MPI_Comm comm)
+{
+    return fault_is("no_barrier") ? MPI_SUCCESS : PMPI_Barrier(comm);
+}
+
 /* Receives with the tags 2 and 3 get each other's messages. */
 int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
               MPI_Request *request)
@@ -66,6 +82,15 @@ int MPI_Finalize(void)
     if (fault_is("finalize"))
         hang();
     return PMPI_Finalize();
+}
+
+/* gcc's entry to a parallel region. */
+void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags);
+void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags)
+{
+    if (fault_is("slow_loops"))
+        usleep(20000);
+    ((__typeof__(&GOMP_parallel))dlsym(RTLD_NEXT, "GOMP_parallel"))(body, data, threads, flags);
 }
 
 /* Changes a byte in the middle of what a long read returns. */

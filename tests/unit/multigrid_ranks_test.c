@@ -1,51 +1,7 @@
-#include "tests/unit/ranks.h"
+#include "tests/unit/lopsided.h"
 
 #include "kernels/multigrid/check.h"
 #include "kernels/multigrid/problem.h"
-#include "kernels/multigrid/stencil.h"
-
-static void build(struct solver *solver)
-{
-    solver_plan(solver);
-    assert_true(solver_allocate(solver, &(struct error){0}));
-}
-
-/* With no symmetry, so that no mirrored or swapped index can hide. */
-static double lopsided_beta(const void *owner, const double point[AXES])
-{
-    (void)owner;
-    return 3 + sin(2 * M_PI * point[X] + 1) + 0.7 * cos(2 * M_PI * (point[Y] - 2 * point[Z]) + 2);
-}
-
-static double lopsided_f(const void *owner, const double point[AXES])
-{
-    (void)owner;
-    return sin(40 * point[X] + 17 * point[Y] * point[Z]) + 3 * point[Y] - point[Z] * point[Z];
-}
-
-static void solve_lopsided(struct solver *solver)
-{
-    build(solver);
-    solver_load(solver, lopsided_beta, lopsided_f, NULL);
-    solver_set_u(solver, 1e30);
-    solver_full_cycle(solver);
-    solver_v_cycle(solver);
-}
-
-static int64_t cells_apart(const struct solver *solver, const struct solver *lone)
-{
-    const struct box *const whole = lone->hierarchy.levels[0].boxes;
-    int64_t apart = 0;
-    for (int thread = 0; thread < solver->crew.threads; thread++) {
-        const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];
-        if (!box->exists)
-            continue;
-        FOR_EACH_CELL (box->own, x, y, z)
-            apart += !(fabs(box->fields[FIELD_U][box_index(box, x, y, z)] -
-                            whole->fields[FIELD_U][box_index(whole, x, y, z)]) < 1e-12);
-    }
-    return ranks_sum(apart);
-}
 
 TEST(any_ranks_threads_and_width_give_the_lone_references_answer)
 {
@@ -60,13 +16,15 @@ TEST(any_ranks_threads_and_width_give_the_lone_references_answer)
                               {pre, i < 4 ? 2 : (int)random_below(&seed, 4) + (pre == 0)},
                               .reference = true};
         const struct solver settings = lone;
-        solve_lopsided(&lone);
+        load_lopsided(&lone);
+        solve_both_ways(&lone);
         for (int simd = -1; simd < SIMD_COUNT; simd++) {
             struct solver solver = settings;
             solver.crew = ranks_crew(MPI_COMM_WORLD, 1 + (int)random_below(&seed, 4));
             solver.crew.simd = (enum simd)larger(simd, 0);
             solver.reference = simd < 0;
-            solve_lopsided(&solver);
+            load_lopsided(&solver);
+            solve_both_ways(&solver);
             assert_int_equal(cells_apart(&solver, &lone), 0);
             solver_release(&solver);
         }

@@ -1,0 +1,45 @@
+#include "tests/unit/ranks.h"
+
+#include "kernels/operations/operations.h"
+
+static void try_operation(const struct mpi_operation *operation, struct group group, int bytes,
+                          uint64_t *seed)
+{
+    struct exercise it = {operation, group, .bytes = bytes};
+    unsigned char *const out = it.out = allocate(exercise_bytes(&it, false), 1);
+    unsigned char *const in = it.in = allocate(exercise_bytes(&it, true), 1);
+    const int64_t spoilt = random_below(seed, exercise_bytes(&it, true));
+    exercise_open(&it);
+    exercise_reset(&it);
+    assert_int_equal(exercise_wrong_bytes(&it),
+                     exercise_receives(&it) ? exercise_bytes(&it, true) : 0);
+    group_barrier(&group);
+    operation->call(&it);
+    group_barrier(&group);
+    assert_int_equal(exercise_wrong_bytes(&it), 0);
+    it.in[spoilt] ^= 1;
+    assert_int_equal(exercise_wrong_bytes(&it) > 0, exercise_receives(&it));
+    exercise_close(&it);
+    free(out);
+    free(in);
+}
+
+TEST(each_check_passes_the_operation_and_sees_a_call_left_out_or_one_wrong_bit)
+{
+    const struct group world = group_of(MPI_COMM_WORLD, true);
+    uint64_t seed = 8;
+    for (const struct mpi_operation *each = OPERATIONS; each < OPERATIONS + OPERATION_COUNT;
+         each++) {
+        if (each->flow != FLOW_NONE && (each->messages == 0 || world.size % 2 == 0))
+            try_operation(each, world, 4 + 4 * (int)random_below(&seed, 100), &seed);
+    }
+}
+
+int main(void)
+{
+    ranks_start();
+    const int failed =
+        RUN_TESTS(CASE(each_check_passes_the_operation_and_sees_a_call_left_out_or_one_wrong_bit));
+    MPI_Finalize();
+    return failed;
+}
