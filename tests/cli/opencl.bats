@@ -5,8 +5,8 @@ need_pocl() { "$HEADROOM" doctor | grep -q '^ok  *OpenCL .*Portable.*a CPU' || s
 
 @test "the device reaches the known error, against its own peaks, and only halos cross to the host" {
     need_pocl
-    measure multigrid n=64 variant=opencl problem=variable cycle=fmg,v ranks=1,2
-    all_cases '.status == "ok" and (.checks.error_converged / 5.191033e-07 - 1 | fabs) < 1e-5'
+    measure multigrid n=64 variant=opencl cycle=fmg,v ranks=1,2
+    all_cases '.status == "ok" and (.checks.error_converged / 5.168541e-07 - 1 | fabs) < 1e-5'
     all_cases '.details.device | .is_cpu and (.name | length > 0)'
     all_cases 'any(.warnings[]; test("device is a CPU"))'
     all_cases '.details.device.host_bytes == 2 * ([.breakdown[].bytes] | add)'

@@ -48,12 +48,6 @@ fake() {
     says "peak kind=flops ranks="
 }
 
-@test "make PAPI=no gives null counters with the reason" {
-    make -s -C "$ROOT" -j "$(nproc)" BUILD="$PWD/build" PAPI=no SIMGRID=no CFLAGS="-O0 -Werror"
-    HEADROOM=build/headroom measure peak bytes=1M
-    all_cases '.status == "ok" and all(.counters[]; . == null) and (.counter_reasons["PAPI_TOT_CYC"] | test("PAPI"))'
-}
-
 @test "run.sh moves to Open MPI when the launcher starts worlds of one rank" {
     command -v mpicc.mpich && command -v mpicc.openmpi || skip "this needs both libraries"
     mkdir bin

@@ -74,21 +74,21 @@ static void assert_matches(enum shape shape, int64_t n, bool periodic, bool vari
 
 TEST(a_cpu_gives_the_references_answer)
 {
-    assert_matches(AS_CPU, 40, false, true, (struct smoothing){2, 2});
-    assert_matches(AS_CPU, 9, false, true, (struct smoothing){2, 2});
-    assert_matches(AS_CPU, 36, true, false, (struct smoothing){0, 3});
-    assert_matches(AS_CPU, 8, true, false, (struct smoothing){2, 2});
+    assert_matches(AS_CPU, 40, false, false, (struct smoothing){2, 2});
+    assert_matches(AS_CPU, 9, false, false, (struct smoothing){2, 2});
+    assert_matches(AS_CPU, 36, true, true, (struct smoothing){0, 1});
+    assert_matches(AS_CPU, 8, true, true, (struct smoothing){2, 2});
 }
 
 TEST(a_large_gpus_tiles_give_the_references_answer)
 {
-    assert_matches(AS_LARGE_GPU, 56, false, false, (struct smoothing){2, 2});
+    assert_matches(AS_LARGE_GPU, 56, false, true, (struct smoothing){2, 2});
 }
 
 /* On two ranks, this has an interior along every axis. */
 TEST(a_small_gpus_tiles_give_the_references_answer)
 {
-    assert_matches(AS_SMALL_GPU, 64, true, true, (struct smoothing){1, 2});
+    assert_matches(AS_SMALL_GPU, 64, true, false, (struct smoothing){1, 3});
 }
 
 TEST(the_peaks_do_all_the_work_that_they_count)

@@ -1,0 +1,117 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # the odd label must stay as it is
+load common
+
+ODD='a_b^c @d & {e} "f" '\''g'\'' `touch ran` $(touch ran) 5% <i>é'
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    printf '%s\n' 'multigrid n=16,32 ranks=1,2' 'transpose n=64,128 algorithm=alltoall,pairwise' \
+        'peak kind=flops stores=nontemporal' 'peak bytes=64K meant_for=memory' >suite
+    "$HEADROOM" run suite launches=2 budget=5ms --out stored
+}
+
+stored() { cp -r "$BATS_FILE_TMPDIR/stored" "$1"; }
+words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
+
+@test "a paper's figures have its width, embedded outline fonts and text of 8 points" {
+    stored out
+    for style in acm-column:240 ieee-page:515; do
+        "$SANITIZED" plot out --style "${style%:*}"
+        for figure in out/figures/*.pdf; do
+            pdfinfo "$figure" | grep -q "^Page size: *${style#*:} x"
+            pdffonts "$figure" | awk 'NR > 2 { fonts++; bad += /Type 3/ || $(NF - 4) != "yes" } END { exit bad || !fonts }'
+            pdftohtml -xml -zoom 10 -stdout -i "$figure" | grep -o 'size="[0-9]*"' | tr -dc '0-9\n' | sort -n | head -1 >>sizes
+            xmllint --noout --nonet "${figure%.pdf}.svg"
+        done
+    done
+    ls out/figures/{overview,roofline,multigrid,multigrid-scaling,multigrid-levels,transpose}.png
+    [ "$(sort -n sizes | head -1)" -ge 24 ] # pdftohtml zooms by 3 at most
+}
+
+@test "gnuplot alone redraws a figure from its script and data" {
+    cp "$BATS_FILE_TMPDIR"/stored/figures/transpose.{gp,dat} .
+    gnuplot --default-settings transpose.gp
+    cmp transpose.svg "$BATS_FILE_TMPDIR/stored/figures/transpose.svg"
+}
+
+@test "a skipped case shows as such, and one meant for memory warns when it fits the cache" {
+    stored out
+    grep -q 'flops.* NaN NaN NaN .*"skipped"' out/figures/overview.dat
+    holds '.cases[-1].warnings | any(test("meant for memory"))'
+}
+
+@test "overlaid runs keep their labels as typed, and run nothing" {
+    stored a
+    stored b
+    "$SANITIZED" plot a b transpose --label "$ODD" --label after --out both
+    [[ $(words_of both/figures/transpose.pdf) == *"$ODD alltoall"*"after pairwise"* ]]
+    xmllint --noout --nonet both/figures/*.svg
+    run -1 grep -F '<i>' both/report.html
+    [ -z "$(find . -name ran)" ]
+    [ ! -e both/figures/multigrid.pdf ]
+}
+
+@test "plot selects cases, the x axis and the series" {
+    stored out
+    "$SANITIZED" plot out multigrid N=32 x=ranks y=seconds --out chosen
+    [ "$(grep -c '"multigrid n=32 ' chosen/figures/multigrid.dat)" -eq 4 ]
+    run -1 grep n=16 chosen/figures/multigrid.dat
+    "$SANITIZED" plot out transpose x=algorithm series=n --out turned
+    [[ $(words_of turned/figures/transpose.pdf) == *"alltoall pairwise algorithm n=64 n=128"* ]]
+    run -2 "$SANITIZED" plot out x=rank
+    says "the nearest is 'ranks'"
+    run -2 "$SANITIZED" plot out transpose n=7
+    says "no case is selected"
+}
+
+@test "many runs give a history, in the order of their dates" {
+    for day in 3 1 2 7 6 5 4; do
+        rewrite "$BATS_FILE_TMPDIR/stored" "day$day" ".samples = [$day]"
+        jq ".started = \"2026-01-0${day}T00:00:00Z\"" "$BATS_FILE_TMPDIR/stored/run.json" >"day$day/run.json"
+    done
+    "$SANITIZED" plot day{3,1,2,7,6,5,4} transpose n=64 algorithm=pairwise y=seconds --out past
+    [ "$(awk '/^[0-9]/ && n++ < 7 { printf "%s ", $2 }' past/figures/transpose-history.dat)" = "1 2 3 4 5 6 7 " ]
+}
+
+@test "the report stands alone, sorts its table, and fits a wide and a narrow window" {
+    command -v chromium || skip "there is no Chromium"
+    need_namespaces
+    cp "$BATS_FILE_TMPDIR/stored/report.html" "$BATS_TEST_DIRNAME/report_probe.html" .
+    HOME=$PWD run -0 --separate-stderr timeout 100 unshare -Urnpf --mount-proc --kill-child chromium --headless \
+        --no-sandbox --disable-gpu --disable-dev-shm-usage --allow-file-access-from-files --dump-dom report_probe.html
+    for width in 1280 360; do
+        says "$width: first=Findings overflow=0 broken=0 outside=0 sorted=true reversed=true"
+    done
+}
+
+@test "the LaTeX export has a row for each case, and the method" {
+    stored out
+    jq '.topology.cpu = "a_b & 5% \\c"' "$BATS_FILE_TMPDIR/stored/run.json" >out/run.json
+    run -0 "$SANITIZED" export out --format latex
+    says 'a\_b \& 5\% \textbackslash{}c'
+    says "had 2 fresh launches"
+    [ "$(grep -c '^\\raggedright .*\( & .*\)\{6\} \\\\$' <<<"$output")" -eq 10 ]
+    says skipped
+}
+
+@test "an anonymous artifact names no host, user or path, and reruns" {
+    stored out
+    sed -i "s/\"$(hostname)\"/\"secret-host\"/g" out/run.json out/samples.jsonl
+    grep -q secret-host out/samples.jsonl
+    "$SANITIZED" export out --format artifact --anonymous --out bundle
+    run -1 grep -rIlw -e secret-host -e "$BATS_FILE_TMPDIR" -e "$HEADROOM_BUILD" -e "\"$(id -un)\"" bundle
+    grep -q "Expected run time" bundle/README.md
+    grep -q "gnuplot roofline.gp" bundle/README.md
+    grep -q '^#SBATCH' bundle/job.sh
+    run -3 bundle/rerun.sh
+    [ "$(jq '[.cases[].id]' bundle/rerun/summary.json)" = "$(jq '[.cases[].id]' out/summary.json)" ]
+}
+
+@test "the reference run opens whole" {
+    mkdir out
+    cp "$ROOT"/results/reference/{run.json,samples.jsonl} out
+    "$SANITIZED" plot out
+    holds ".completed and ([.cases[].launches] | add) == $(wc -l <out/samples.jsonl)"
+    all_cases '.status == "ok" and .rate.value > 0'
+}

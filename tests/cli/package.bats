@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016 # quoted scripts are for the shell that they are handed to
+load common
+
+# install_from SOURCE [SETTING ...]: stages it, moves it to its prefix, and deletes the source.
+install_from() {
+    make -s -C "$1" -j "$(nproc)" install BUILD=build DESTDIR="$PWD/stage" PREFIX="$PWD/my prefix" CFLAGS="-O0 -Werror" "${@:2}"
+    mv "stage$PWD/my prefix" .
+    rm -rf "$1" stage
+    PATH="$PWD/my prefix/bin:$PATH"
+    export PKG_CONFIG_PATH="$PWD/my prefix/lib/pkgconfig"
+    mkdir elsewhere
+    cd elsewhere || return
+}
+
+as_user() { unshare -U --map-user=1000 --map-group=1000 "$@"; }
+
+assert_it_works() {
+    as_user headroom run quick launches=1 budget=1ms peak.bytes=1M multigrid.n=16 transpose.n=64 --out out
+    all_cases '.status != "failed"'
+    holds '[.cases[] | select(.status == "ok").benchmark] | unique | length == 7'
+    [ -s out/figures/overview.pdf ]
+    local flags mpiexec
+    mpiexec=$(real_mpiexec)
+    eval "flags=($(pkg-config --cflags --libs intercube))"
+    for solver in slabs columns; do
+        as_user "${mpiexec/mpiexec/mpicc}" "../my prefix/share/headroom/examples/heat_$solver.c" "${flags[@]}" -lm -o $solver
+    done
+    as_user timeout 60 "$mpiexec" -n 1 ./slabs >lower </dev/null &
+    as_user timeout 60 "$mpiexec" -n 1 ./columns >upper </dev/null
+    wait $!
+    timeout 60 "$mpiexec" -n 1 ./slabs alone </dev/null | sort | cmp - <(sort lower upper)
+}
+
+@test "installed from the tarball, it runs from any folder and its library links" {
+    need_namespaces
+    tar -xzf "$(make -s -C "$ROOT" dist BUILD="$PWD/dist")"
+    install_from headroom-*
+    assert_it_works
+    run -1 grep -v ' intercube_' <(nm -D --defined-only "../my prefix/lib/libintercube.so")
+    [ -s "../my prefix/share/man/man1/headroom.1" ]
+    run -0 bash -c 'source "$0"; COMP_LINE="headroom run transpose algorithm=pa" COMP_POINT=99 COMP_CWORD=3
+        read -ra COMP_WORDS <<<"$COMP_LINE"; _headroom headroom; echo "${COMPREPLY[*]}"' \
+        "../my prefix/share/bash-completion/completions/headroom"
+    [ "$output" = pairwise ]
+    ! command -v smpicc || headroom run transpose n=64 on=simgrid network=crossbar:2 --out simulated
+}
+
+@test "installed from a clone, by clang and with no optional library, it says what it lacks" {
+    need_namespaces
+    [ -e "$ROOT/.git" ] || skip "this is no git checkout"
+    git clone -q "file://$ROOT" clone
+    MPICH_CC=clang OMPI_CC=clang install_from clone PAPI=no FABRIC=no OPENCL=no SIMGRID=no
+    assert_it_works
+    holds '.build.compiler | test("clang"; "i")' out/run.json
+    holds '.cases[0] | all(.counters[]; . == null) and (.counter_reasons["PAPI_TOT_CYC"] | test("PAPI"))'
+    run -0 headroom doctor
+    says ocl-icd-opencl-dev
+    says libfabric-dev
+}
