@@ -126,7 +126,7 @@ static void plan_solver(struct solver *solver, const struct context *context)
     solver_plan(solver);
 }
 
-/* docs/benchmarks.md derives these. */
+/* docs/benchmarks/multigrid.md derives these. */
 static struct demand demand_of(const struct context *context, const struct solver *solver)
 {
     const double unknowns = pow(size(context->params), 3);

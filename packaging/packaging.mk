@@ -18,7 +18,8 @@ install: all
 	install -D -m 644 -t $(TARGET)/share/headroom/suites benchmarks/suites/*
 	install -D -m 644 -t $(TARGET)/share/headroom/plots plots/*
 	install -D -m 644 -t $(TARGET)/share/headroom/examples examples/*.[ch] examples/ci/*
-	install -D -m 644 -t $(TARGET)/share/doc/headroom docs/*
+	install -D -m 644 -t $(TARGET)/share/doc/headroom docs/*.*
+	install -D -m 644 -t $(TARGET)/share/doc/headroom/benchmarks docs/benchmarks/*
 	install -D -m 644 -t $(TARGET)/share/man/man1 packaging/headroom.1
 	install -D -m 644 packaging/completion.bash $(TARGET)/share/bash-completion/completions/headroom
 
