@@ -13,7 +13,7 @@ if (threshold > 0) {
 set style textbox opaque noborder margins 0.3, 0
 bar = 'using ($7 == b ? $3 : NaN):1:(0):3:($1 - 0.42):($1 + 0.42):(colour($6)) with boxxyerror linecolor rgb variable'
 if (labels_above) {
-    names = 'data using (0):8:2 with labels left offset 0.4, 0 notitle'
+    names = 'data using (0):8:2 with labels left offset 0.4, 0 boxed notitle'
 } else {
     names = 'data using (0):8:2 with labels right offset -0.6, 0 notitle'
 }

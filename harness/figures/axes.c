@@ -179,7 +179,7 @@ double axes_write_y(const struct figure *figure, const struct chart *chart, doub
     free(points);
     if (highest == 0)
         lowest = highest = 1;
-    const double scale = write_y_label(figure, &chart->y, highest);
+    const double scale = write_y_label(figure, &chart->y, fmin(highest, 2e4 * lowest));
     const double most_ticks = frame_height / (1.6 * line_height(style));
     *margin =
         2.6 * style->font_size +

@@ -81,8 +81,11 @@ static bool draw_page(struct album *album, const char *subject, json_t *curves, 
     struct chart chart = {curves_x_axis(&album->plotted), .y = axes[album->ordinate]};
     for (int series = 0; series < MOST_SERIES && *place != NULL; series++) {
         const char *const title = json_object_iter_key(*place);
-        add_curve(&chart, album, *title != '\0' ? title : benchmark->name, series,
-                  json_object_iter_value(*place));
+        const json_t *const entries = json_object_iter_value(*place);
+        char *const named = text_format(*title == '\0' ? "%s" : "%s (%s)", benchmark->name, title);
+        const bool is_bare = *title == '\0' || param_is(json_array_get(entries, 0), "basis", title);
+        add_curve(&chart, album, is_bare ? named : title, series, entries);
+        free(named);
         *place = json_object_iter_next(curves, *place);
     }
     char *const note = note_of(album, subject, *place != NULL || more_follow);
@@ -141,6 +144,33 @@ static bool draw_entries(struct album *album, const json_t *entries, struct erro
     return good;
 }
 
+/* Cases on a named network have figures of their own. Here they add only whole curves, apart from
+ * the rest, whose scale they would crush. */
+static json_t *sort_by_scale(const struct album *album, const json_t *entries)
+{
+    json_t *const groups = json_object();
+    json_t *const networked = json_array();
+    size_t index = 0;
+    const json_t *entry = NULL;
+    json_array_foreach (entries, index, entry) {
+        if (album->exhibit->view.x == NULL && entry_get(entry, "details.network") != NULL)
+            json_array_append(networked, (json_t *)entry);
+        else
+            file_under(groups, entry_text(entry, "rate.unit"), entry);
+    }
+    const struct plotted plotted = {album->plotted.benchmark, networked, NULL};
+    json_t *const curves = curves_group(&plotted, NULL, false);
+    const char *title = NULL;
+    const json_t *curve = NULL;
+    json_object_foreach (curves, title, curve) {
+        for (size_t i = 0; json_array_size(curve) > 1 && i < json_array_size(curve); i++)
+            file_under(groups, "networked", json_array_get(curve, i));
+    }
+    json_decref(curves);
+    json_decref(networked);
+    return groups;
+}
+
 bool figure_throughput(const struct exhibit *exhibit, const struct benchmark *benchmark,
                        struct error *error)
 {
@@ -156,24 +186,23 @@ bool figure_throughput(const struct exhibit *exhibit, const struct benchmark *be
                           .ending =
                               view->x != NULL && strcmp(view->x, "run") == 0 ? "-history" : ""};
     json_t *const entries = entries_with(exhibit->entries, benchmark, "rate", &album.left_out);
-    json_t *const by_unit = json_object();
+    json_t *const groups = sort_by_scale(&album, entries);
     json_t *const latencies = json_array();
     size_t index = 0;
     json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
-        file_under(by_unit, entry_text(entry, "rate.unit"), entry);
         if (view->y == NULL && *album.ending == '\0' && benchmark->shows_latency != NULL &&
             benchmark->shows_latency(entry_get(entry, "params")))
             json_array_append(latencies, entry);
     }
     bool good = true;
-    const char *unit = NULL;
-    json_object_foreach (by_unit, unit, entry)
+    const char *group = NULL;
+    json_object_foreach (groups, group, entry)
         good = good && draw_entries(&album, entry, error);
     album = (struct album){exhibit, album.plotted, SECONDS, "-latency", album.left_out, 0};
     good = good && (json_array_size(latencies) == 0 || draw_entries(&album, latencies, error));
     json_decref(latencies);
-    json_decref(by_unit);
+    json_decref(groups);
     json_decref(entries);
     return good;
 }
