@@ -39,7 +39,8 @@ struct operation stream_operation(const char *name, struct stream *stream)
 
 bool fits_in_cache(const struct context *context, double working_bytes)
 {
-    return working_bytes <=
+    const int sharing = context->team->testbed != NULL ? context->nodes : 1; /* one machine */
+    return working_bytes * sharing <=
            team_sum(context->team, context->cache_on_node / context->members_on_node);
 }
 

@@ -59,7 +59,6 @@ static double write_ticks(const struct figure *figure, const struct heat *heat)
     const int stride = (int)divide_up(
         heat->cells, (int64_t)(0.5 * fmin(style->width, style->tallest) / line_height(style)));
     double widest = 0;
-    fputs("unset xtics\nunset ytics\n", figure->script.out);
     for (int cell = 0; cell < heat->cells; cell += stride) {
         const char *const host = json_string_value(json_array_get(
             heat->hosts, (size_t)divide_up((int64_t)cell * heat->nodes, heat->cells)));
