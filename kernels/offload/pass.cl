@@ -187,9 +187,12 @@ pass(global double *block, struct box_entry fine, struct box_entry coarse, long 
     job.held = grown(&fine, job.own, MARGIN);
     job.columns[0] = (job.held.high[0] - job.held.low[0]) / 2;
     job.columns[1] = (job.held.high[1] - job.held.low[1]) / 2;
-    for (int k = get_local_id(1) * WIDE + get_local_id(0); k < sizeof shared / 8;
-         k += ALONE ? 1 : WIDE * HIGH)
-        ((local double *)shared)[k] = 0;
+    for (int j = get_local_id(1); j < HIGH + 2; j += get_local_size(1)) {
+        for (int i = get_local_id(0); i < WIDE + 2; i += get_local_size(0)) {
+            for (int k = 0; k < 2 * DEPTH; k++)
+                shared[k / 2][k % 2][j][i] = 0;
+        }
+    }
     UNROLL
     for (int k = -1; k < 1 && INTERPOLATES; k++)
         load_coarse_plane(&job, &it, (job.held.low[2] >> 1) + k);
