@@ -3,7 +3,7 @@
 load common
 
 on_slurm() {
-    [[ $EUID == 0 && -x /usr/sbin/slurmd ]] && unshare -n true || skip "Slurm's daemons need root"
+    { [[ $EUID == 0 && -x /usr/sbin/slurmd ]] && unshare -n true; } || skip "Slurm's daemons need root"
     need_hydra
     timeout -s KILL "${SLURM_SECONDS:-150}" "$BATS_TEST_DIRNAME/slurm_cluster.sh" "$@"
 }

@@ -88,14 +88,14 @@ verdicts() {
 
 @test "exports have the columns and units that their readers expect" {
     made run 2 0
-    "$SANITIZED" export run --format osu | tr -s ' ' >osu
-    printf '# headroom intercube\n# Size Latency (us)\n8 2.00\n64 1.00\n\n' | diff - osu
-    "$SANITIZED" export run --format bencher >bencher
-    holds '[.[].latency.value] == [2000, 1000] and all(.[]; .throughput | .lower_value <= .upper_value)' bencher
-    "$SANITIZED" export run --format github >github
-    holds 'map(.value) == [2000, 1000] and all(.unit == "ns" and (.name | startswith("intercube")))' github
-    "$SANITIZED" export run --format json >json
-    holds '.format == 1 and (.cases | length == 2)' json
+    "$SANITIZED" export run --format osu | tr -s ' ' >as-osu
+    printf '# headroom intercube\n# Size Latency (us)\n8 2.00\n64 1.00\n\n' | diff - as-osu
+    "$SANITIZED" export run --format bencher >as-bencher
+    holds '[.[].latency.value] == [2000, 1000] and all(.[]; .throughput | .lower_value <= .upper_value)' as-bencher
+    "$SANITIZED" export run --format github >as-github
+    holds 'map(.value) == [2000, 1000] and all(.unit == "ns" and (.name | startswith("intercube")))' as-github
+    "$SANITIZED" export run --format json >as-json
+    holds '.format == 1 and (.cases | length == 2)' as-json
 }
 
 @test "--against alternates two builds, pairs their launches, and names what each loaded" {

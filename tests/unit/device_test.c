@@ -46,7 +46,7 @@ TEST(ranks_share_devices_evenly_and_take_a_near_one_while_it_has_room)
 TEST(a_device_is_near_the_processors_that_the_kernel_lists)
 {
     struct error error;
-    struct draft draft;
+    struct draft draft = {0};
     char *const root = folder_make_scratch(P_tmpdir, &error);
     char *const folder = text_format("%s/sys/bus/pci/devices/0000:c1:00.0", root);
     assert_true(folder_make(folder, &error) && draft_open(&draft, folder, "local_cpulist", &error));
