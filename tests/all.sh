@@ -7,7 +7,7 @@ only=${1:-}
 build=${BUILD:-build}
 sanitized=$build/sanitized
 log=$(mktemp)
-trap 'rm -f "$log"' EXIT
+trap 'rm -f "$log" "$log.device"' EXIT
 
 # The sanitized build has all three vector widths in plain instructions, so any processor tests them.
 make -s -j "$(nproc)" all examples shims >&2
@@ -34,20 +34,29 @@ export HWLOC_PLUGINS_BLACKLIST=hwloc_gl HYDRA_IFACE=lo UCX_NET_DEVICES=lo FI_TCP
 POCL_CACHE_DIR=$(realpath "$build")/pocl
 export POCL_CACHE_DIR
 
+# unit_test SOURCE [RANKS ...]
+unit_test() {
+    local ranks
+    [[ $1 == *"$only"* ]] || return 0
+    (($# > 1)) || tap "$1" "$sanitized/${1%.c}"
+    for ranks in "${@:2}"; do # MPI libraries leak by design
+        ASAN_OPTIONS=detect_leaks=0 tap "$1 on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${1%.c}"
+    done
+}
+
 unit_tests() (
     export CMOCKA_MESSAGE_OUTPUT=tap OMP_WAIT_POLICY=passive
+    # Building the device's kernels takes one core for a minute, so the others go on beside it.
+    unit_test tests/unit/offload_ranks_test.c 1 2 3 >"$log.device" &
     for source in tests/unit/*_test.c; do
-        [[ $source == *"$only"* ]] || continue
-        if [[ $source != *_ranks_test.c ]]; then
-            tap "$source" "$sanitized/${source%.c}"
-            continue
-        fi
-        counts=(1 3 8)
-        [[ $source != */offload_* ]] || counts=(1 2 3)
-        for ranks in "${counts[@]}"; do # MPI libraries leak by design
-            ASAN_OPTIONS=detect_leaks=0:malloc_context_size=2 tap "$source on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${source%.c}"
-        done
+        case $source in
+        */offload_ranks_test.c) ;;
+        *_ranks_test.c) unit_test "$source" 1 3 8 ;;
+        *) unit_test "$source" ;;
+        esac
     done
+    wait $!
+    cat "$log.device"
     # ThreadSanitizer cannot cope with the widest randomization of addresses.
     [[ matching_race != *"$only"* ]] ||
         tap "the match unit under ThreadSanitizer" setarch -R "$build/raced/tests/unit/matching_race_test"

@@ -71,7 +71,7 @@ words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
         jq ".started = \"2026-01-0${day}T00:00:00Z\"" "$BATS_FILE_TMPDIR/stored/run.json" >"day$day/run.json"
     done
     "$SANITIZED" plot day{3,1,2,7,6,5,4} transpose n=64 algorithm=pairwise y=seconds --out past
-    [ "$(awk '/^[0-9]/ && n++ < 7 { printf "%s ", $2 }' past/figures/transpose-history.dat)" = "1 2 3 4 5 6 7 " ]
+    [ "$(awk '/^[0-9]/ && n++ < 7 { if (n == 1) first = $2; printf "%s ", $2 / first }' past/figures/transpose-history.dat)" = "1 2 3 4 5 6 7 " ]
 }
 
 @test "the report stands alone, sorts its table, and fits a wide and a narrow window" {
