@@ -1,9 +1,18 @@
 /* The device's own peaks. The host defines REAL, a vector of doubles, and the counts. */
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
+/* The widest stores go past the cache, where the compiler knows how. */
 kernel void copy(global REAL *halves)
 {
-    halves[get_global_size(0) + get_global_id(0)] = halves[get_global_id(0)];
+    const REAL value = halves[get_global_id(0)];
+    global REAL *const to = halves + get_global_size(0) + get_global_id(0);
+#if __clang_major__ >= 4
+    if (vec_step(REAL) == 8) {
+        __builtin_nontemporal_store(value, to);
+        return;
+    }
+#endif
+    *to = value;
 }
 
 /* Independent chains of multiply-adds, whose sum is stored so that none can be left out. */
