@@ -18,7 +18,7 @@ load common
     cp -r out before
     rm -r out/{summary.*,figures,report.html}
     "$HEADROOM" plot out
-    diff -r before out
+    diff -r -x '*.pdf' before out # a PDF holds its date
 }
 
 @test "a run of format 1 opens whole" {
@@ -66,7 +66,7 @@ load common
     grep -E '[0-9]\.[0-9]%' table
     cp -r "$out" out
     "$HEADROOM" plot out
-    diff -r "$out" out
+    diff -r -x '*.pdf' "$out" out # a PDF holds its date
     [ ! -e x ]
 }
 
