@@ -15,7 +15,7 @@ static const struct parameter PARAMETERS[] = {
     {"kind", KIND_CHOICE, ROLE_WORK, .choices = KINDS, .help = "the loop"},
     {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "1G a node, or 8 times the cache", .least = 1,
      .most = GIBI * GIBI, .help = "the working set of all ranks"},
-    {"stores", KIND_CHOICE, ROLE_WORK, .choices = STORES,
+    {"stores", KIND_CHOICE, ROLE_WORK, .choices = STORES, .can_be_void = true,
      .help = "through the cache, past it, or whichever is faster"},
     MEANT_FOR_KEY,
     OUTLIERS_KEY("warn", "fail"),

@@ -42,6 +42,7 @@ struct parameter {
     const char *implied_by; /* left out of the id where that key has a value */
     bool reaches_all;       /* A..all is kept as minus A, until the size of the machine is known */
     bool quiet_default;     /* left out of the id where it has its default */
+    bool can_be_void; /* null only where another key leaves it no meaning, which names no curve */
     const char *help;
 };
 

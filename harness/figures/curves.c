@@ -40,26 +40,13 @@ static json_t *value_of(const json_t *entry, const struct parameter *key)
     return value != NULL ? json_incref(value) : parameter_default(key);
 }
 
-static bool is_listed(const char *keys, const char *name)
-{
-    char *const list = text_format(",%s,", keys);
-    char *const item = text_format(",%s,", name);
-    const bool listed = strcasestr(list, item) != NULL;
-    free(list);
-    free(item);
-    return listed;
-}
-
-/* Some keys are null only where another key has made them void, and that one is named. */
 static bool varies(const json_t *entries, const struct parameter *key)
 {
-    const bool can_be_void =
-        is_listed("link_latency,packet_payload,packet_header,message_overhead,stores", key->name);
     json_t *first = NULL;
     bool differs = false;
     for (size_t i = 0; i < json_array_size(entries) && !differs; i++) {
         json_t *const value = value_of(json_array_get(entries, i), key);
-        if (!(can_be_void && json_is_null(value))) {
+        if (!(key->can_be_void && json_is_null(value))) {
             first = first != NULL ? first : json_incref(value);
             differs = !json_equal(first, value);
         }
@@ -84,6 +71,16 @@ static bool is_on_axis(const struct plotted *plotted, const struct parameter *ke
     return is_x(plotted, key->name) ||
            (scales && (strcmp(key->name, "ranks") == 0 || strcmp(key->name, "nodes") == 0 ||
                        (key->role == ROLE_SIZE && param_is_set(params, "n_per_rank"))));
+}
+
+static bool is_listed(const char *keys, const char *name)
+{
+    char *const list = text_format(",%s,", keys);
+    char *const item = text_format(",%s,", name);
+    const bool listed = strcasestr(list, item) != NULL;
+    free(list);
+    free(item);
+    return listed;
 }
 
 /* A choice speaks for itself, unless another key in the title could have that value too. */

@@ -163,7 +163,9 @@ static json_t *sort_by_scale(const struct album *album, const json_t *entries)
     const char *title = NULL;
     const json_t *curve = NULL;
     json_object_foreach (curves, title, curve) {
-        for (size_t i = 0; json_array_size(curve) > 1 && i < json_array_size(curve); i++)
+        if (!curves_has_extent(&plotted, curve))
+            continue;
+        for (size_t i = 0; i < json_array_size(curve); i++)
             file_under(groups, "networked", json_array_get(curve, i));
     }
     json_decref(curves);
