@@ -46,10 +46,10 @@ else
 SOURCE_FLAGS += -Wno-psabi
 endif
 
-ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c harness/*.c harness/*/*.c \
-  benchmarks/*.c)
+ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c harness/*/*.c harness/*/*/*.c \
+  benchmarks/*.c benchmarks/*/*.c)
 SIMD_SOURCES := $(filter %.simd.c,$(ALL_SOURCES))
-LEFT_OUT := benchmarks/main.c benchmarks/simulated.c harness/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
+LEFT_OUT := benchmarks/main.c benchmarks/simulated.c harness/measure/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
   common/$(if $(filter no,$(OPENCL)),device_opencl,device_none).c \
   $(addprefix transports/,$(if $(filter no,$(FABRIC)),fabric.c fabric_endpoint.c mailbox_fabric.c,fabric_none.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES) $(LEFT_OUT),$(ALL_SOURCES))) \
@@ -84,10 +84,10 @@ $(BUILD)/include/intercube.h: kernels/intercube/intercube.h
 
 # The worker once more, for SimGrid. Loops that know no MPI are shared with the program.
 SIMGRID ?= $(if $(shell command -v smpicc),yes,no)
-SIMULATED_SOURCES := $(filter-out %.simd.c common/device%,$(wildcard common/*.c kernels/multigrid/*.c kernels/transpose/*.c \
-  kernels/stream/*.c)) $(addprefix benchmarks/,simulated.c multigrid.c transpose.c roofline.c injection.c) \
-  $(addprefix harness/,worker.c measure.c timing.c breakdown.c placement.c team.c benchmark.c build.c \
-    $(addprefix network/,model.c witness.c stage.c)) transports/group.c
+SIMULATED_SOURCES := $(filter-out %.simd.c common/device%,$(wildcard common/clock.c kernels/multigrid/*.c kernels/transpose/*.c \
+  kernels/stream/*.c)) $(addprefix benchmarks/,simulated.c multigrid/multigrid.c transpose.c bounds/roofline.c bounds/injection.c) \
+  $(addprefix harness/measure/,worker.c measure.c timing.c breakdown.c placement.c model.c link_check.c) \
+  $(addprefix harness/,api/team.c api/benchmark.c records/build.c network/mapped_network.c) transports/group.c
 SIMULATED_OBJECTS := $(SIMULATED_SOURCES:%.c=$(BUILD)/simgrid/%.o)
 all: $(if $(filter no,$(SIMGRID)),,$(BUILD)/headroom-simgrid)
 
@@ -120,10 +120,10 @@ endef
 $(foreach set,$(SIMD_SETS),$(eval $(call simd_rule,$(set))))
 
 $(BUILD)/benchmarks/catalog.o: $(wildcard benchmarks/suites/*)
-$(BUILD)/harness/figures/figure.o: $(wildcard plots/*)
-$(BUILD)/harness/report/report.o: harness/report/head.html
+$(BUILD)/harness/output/figures/figure.o: $(wildcard plots/*)
+$(BUILD)/harness/output/report/report.o: harness/output/report/head.html
 $(BUILD)/kernels/offload/launches.o $(BUILD)/kernels/offload/ceilings.o: $(wildcard kernels/offload/*.cl)
-$(BUILD)/harness/build.o: $(BUILD)/build_facts.h
+$(BUILD)/harness/records/build.o: $(BUILD)/build_facts.h
 
 # These two are rewritten only when their text changes, so that only then does anything rebuild.
 shell_quote = '$(subst ','\'',$(1))'

@@ -2,7 +2,7 @@
 #ifndef BENCHMARKS_BENCHMARKS_H
 #define BENCHMARKS_BENCHMARKS_H
 
-#include "harness/benchmark.h"
+#include "harness/api/benchmark.h"
 
 extern const struct benchmark peak_benchmark;
 extern const struct benchmark multigrid_benchmark;

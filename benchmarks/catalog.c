@@ -1,6 +1,6 @@
 #include "benchmarks/benchmarks.h"
 
-#include "benchmarks/gateway_command.h"
+#include "benchmarks/bridge/gateway_command.h"
 #include "common/embed.h"
 
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");

@@ -1,7 +1,7 @@
 #include "benchmarks/coupling.h"
 
 #include "common/numbers.h"
-#include "harness/text.h"
+#include "common/text.h"
 #include "kernels/traffic/bare.h"
 
 #include <stdio.h>

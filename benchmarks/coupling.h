@@ -3,7 +3,7 @@
 #define BENCHMARKS_COUPLING_H
 
 #include "common/memory.h"
-#include "harness/benchmark.h"
+#include "harness/api/benchmark.h"
 #include "kernels/traffic/traffic.h"
 
 #define LARGEST_PAYLOAD (INT64_C(1) << 40)

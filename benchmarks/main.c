@@ -1,5 +1,5 @@
 #include "benchmarks/benchmarks.h"
-#include "harness/commands.h"
+#include "harness/cli/commands.h"
 
 int main(int count, char **arguments)
 {

@@ -1,9 +1,9 @@
 #include "benchmarks/outliers.h"
 
 #include "common/memory.h"
-#include "harness/placement.h"
-#include "harness/quantity.h"
-#include "harness/statistics.h"
+#include "common/quantity.h"
+#include "harness/analysis/statistics.h"
+#include "harness/measure/placement.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef BENCHMARKS_OUTLIERS_H
 #define BENCHMARKS_OUTLIERS_H
 
-#include "harness/benchmark.h"
+#include "harness/api/benchmark.h"
 
 /* Rows for a benchmark's table of keys. */
 #define OUTLIERS_KEY(usual, other)                                                                 \

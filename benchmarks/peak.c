@@ -2,8 +2,8 @@
  * or against itself where it beats that. */
 #include "benchmarks/benchmarks.h"
 
+#include "benchmarks/bounds/roofline.h"
 #include "benchmarks/outliers.h"
-#include "benchmarks/roofline.h"
 #include "common/numbers.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The main of headroom-simgrid: the worker alone, with the benchmarks that have a schedule. */
 #include "benchmarks/benchmarks.h"
-#include "harness/commands.h"
+#include "harness/cli/commands.h"
 
 int main(int count, char **arguments)
 {

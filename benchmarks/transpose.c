@@ -1,9 +1,9 @@
 /* A distributed matrix transpose, against the best copy of the same working set. */
 #include "benchmarks/benchmarks.h"
 
-#include "benchmarks/roofline.h"
+#include "benchmarks/bounds/roofline.h"
 #include "common/numbers.h"
-#include "harness/network/stage.h"
+#include "harness/network/mapped_network.h"
 #include "kernels/transpose/pattern.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 # Targets for those who work on headroom: unit-tests, shims, lint, peers and fuzz.
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
-C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*.[ch] \
-  harness/*/*.[ch] benchmarks/*.[ch] examples/*.[ch] tests/*/*.[ch])
+C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*/*.[ch] \
+  harness/*/*/*.[ch] benchmarks/*.[ch] benchmarks/*/*.[ch] examples/*.[ch] tests/*/*.[ch])
 SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
 
 .PHONY: unit-tests shims lint peers fuzz

@@ -2,9 +2,9 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "harness/api/parameter.h"
 #include "harness/network/cuts.h"
 #include "harness/network/topology.h"
-#include "harness/parameter.h"
 
 #include <stdlib.h>
 

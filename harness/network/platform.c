@@ -1,8 +1,8 @@
 #include "harness/network/platform.h"
 
+#include "common/files.h"
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "harness/files.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef HARNESS_NETWORK_PLATFORM_H
 #define HARNESS_NETWORK_PLATFORM_H
 
-#include "harness/network/stage.h"
+#include "harness/network/mapped_network.h"
 
 #define MOST_SIMULATED_RANKS 1024
 

@@ -2,7 +2,7 @@
 #ifndef KERNELS_MULTIGRID_TRANSFER_H
 #define KERNELS_MULTIGRID_TRANSFER_H
 
-#include "kernels/crew.h"
+#include "kernels/execution_context.h"
 #include "kernels/multigrid/box.h"
 #include "kernels/multigrid/route.h"
 

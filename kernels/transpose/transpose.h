@@ -3,7 +3,7 @@
 #define KERNELS_TRANSPOSE_TRANSPOSE_H
 
 #include "common/memory.h"
-#include "kernels/crew.h"
+#include "kernels/execution_context.h"
 #include "kernels/transpose/matrix.h"
 
 /* The caller sets the members up to `bypass`, and leaves the rest zero. */

@@ -1,8 +1,8 @@
 #include "tests/unit/unit.h"
 
 #include "common/device_choice.h"
-#include "harness/files.h"
-#include "harness/machine.h"
+#include "common/files.h"
+#include "harness/machine/machine.h"
 #include "kernels/offload/offload.h"
 
 TEST(an_accelerator_with_doubles_comes_before_a_cpu)

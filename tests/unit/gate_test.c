@@ -1,4 +1,4 @@
-#include "harness/gate/ranks.h"
+#include "harness/analysis/rank_test.h"
 #include "tests/unit/unit.h"
 
 enum { MOST = 64 };

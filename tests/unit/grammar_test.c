@@ -1,8 +1,8 @@
 #include "tests/unit/unit.h"
 
 #include "benchmarks/benchmarks.h"
-#include "harness/cases.h"
-#include "harness/hosts.h"
+#include "harness/cases/cases.h"
+#include "harness/launch/hosts.h"
 
 #include <ctype.h>
 

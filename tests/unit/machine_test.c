@@ -1,8 +1,8 @@
 #include "tests/unit/unit.h"
 
-#include "harness/allowance.h"
-#include "harness/files.h"
-#include "harness/placement.h"
+#include "common/files.h"
+#include "harness/machine/resource_limits.h"
+#include "harness/measure/placement.h"
 
 #include <ftw.h>
 

@@ -1,8 +1,8 @@
+#include "harness/api/parameter.h"
+#include "harness/network/cost_model.h"
 #include "harness/network/facts.h"
 #include "harness/network/naming.h"
-#include "harness/network/pricing.h"
-#include "harness/network/seating.h"
-#include "harness/parameter.h"
+#include "harness/network/rank_mapping.h"
 #include "tests/unit/unit.h"
 
 static struct network opened(const char *name, const char *failures)

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "harness/quantity.h"
+#include "common/quantity.h"
 
 TEST(sizes_follow_coreutils_in_either_case)
 {

@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_RANKS_H
 #define TESTS_UNIT_RANKS_H
 
-#include "kernels/crew.h"
+#include "kernels/execution_context.h"
 #include "tests/unit/plans.h"
 
 static inline void ranks_start(void)

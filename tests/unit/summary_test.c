@@ -1,11 +1,11 @@
 #include "tests/unit/unit.h"
 
-#include "harness/aggregate.h"
-#include "harness/counters.h"
-#include "harness/csv.h"
-#include "harness/provenance.h"
-#include "harness/statistics.h"
-#include "harness/summary.h"
+#include "harness/analysis/statistics.h"
+#include "harness/measure/counters.h"
+#include "harness/output/csv.h"
+#include "harness/records/aggregate.h"
+#include "harness/records/provenance.h"
+#include "harness/records/summary.h"
 
 TEST(an_interval_starts_at_six_launches)
 {

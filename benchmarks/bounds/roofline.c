@@ -1,0 +1,185 @@
+#include "benchmarks/bounds/roofline.h"
+
+#include "common/numbers.h"
+
+#include <math.h>
+
+#define CACHES_IN_MEMORY 8 /* past this many times the last-level cache, size no longer matters */
+
+struct crew crew_of(const struct context *context)
+{
+    return (struct crew){.group = context->team->group,
+                         .threads = context->threads,
+                         .simd = context->simd,
+                         .cache_bytes = context->caches.level_two};
+}
+
+static const char *choose_loop(void *state, int candidate)
+{
+    struct stream *const stream = state;
+    stream->chosen = candidate;
+    return stream->loops[candidate]->name;
+}
+
+static bool run_stream(void *state, int64_t iterations, struct error *error)
+{
+    (void)error;
+    stream_run(state, iterations);
+    return true;
+}
+
+struct operation stream_operation(const char *name, struct stream *stream)
+{
+    return (struct operation){.name = name,
+                              .state = stream,
+                              .candidates = stream->loop_count,
+                              .choose = choose_loop,
+                              .run = run_stream};
+}
+
+bool fits_in_cache(const struct context *context, double working_bytes)
+{
+    const int sharing = context->team->testbed != NULL ? context->nodes : 1; /* one machine */
+    return working_bytes * sharing <=
+           team_sum(context->team, context->cache_on_node / context->members_on_node);
+}
+
+/* On a named network the peak is its links' bound, which the harness works out. */
+static bool is_probed(const struct context *context)
+{
+    return !param_is_set(context->params, "network");
+}
+
+/* What this rank must allocate for the copy: nothing if the loan will do. */
+static int64_t own_bytes(const struct context *context, const struct demand *demand,
+                         int64_t loan_bytes)
+{
+    const double share = demand->working_bytes / team_size(context->team);
+    const double ample = CACHES_IN_MEMORY * context->cache_on_node / context->members_on_node;
+    const struct stream copy =
+        stream_plan(STREAM_COPY, STORES_BEST, context->threads, (int64_t)fmin(share, ample));
+    const double least = 16.0 * STREAM_BLOCK * context->threads;
+    const bool enough = 2 * (double)loan_bytes >= fmax(least, fmin(0.8 * share, ample));
+    return enough ? 0 : stream_memory_bytes(&copy);
+}
+
+double roofline_memory_bytes(const struct context *context, const struct demand *demand,
+                             int64_t loan_bytes)
+{
+    return !is_probed(context)
+               ? 0
+               : (double)(own_bytes(context, demand, loan_bytes) + injection_memory_bytes(context));
+}
+
+bool roofline_prepare(struct roofline *roofline, const struct context *context,
+                      const struct demand *demand, int64_t loan_bytes, struct error *error)
+{
+    *roofline = (struct roofline){.context = context, .demand = *demand};
+    if (!is_probed(context))
+        return true;
+    const int64_t bytes = own_bytes(context, demand, loan_bytes);
+    return (bytes == 0 || pages_map(&roofline->own, bytes, error)) &&
+           injection_prepare(&roofline->injection, context, error);
+}
+
+void roofline_connect(struct roofline *roofline, struct loan loan, struct operations *operations)
+{
+    const struct context *const context = roofline->context;
+    if (!is_probed(context))
+        return;
+    const double share = roofline->demand.working_bytes / team_size(context->team);
+    const int64_t own = own_bytes(context, &roofline->demand, loan.bytes);
+    /* Every rank copies as much as the others: an idle one would lower the peak. */
+    const double bytes = fmin(share, (double)(own > 0 ? own : 2 * loan.bytes));
+    roofline->copy = stream_plan(STREAM_COPY, STORES_BEST, context->threads,
+                                 (int64_t)-team_max(context->team, -bytes));
+    if (own > 0) {
+        stream_place(&roofline->copy, roofline->own.data);
+    } else {
+        roofline->copy.a = loan.to;
+        roofline->copy.b = loan.from;
+    }
+    roofline->flops = stream_plan(STREAM_FLOPS, STORES_BEST, context->threads, 0);
+    const struct ceilings ceilings = {
+        stream_operation("copy", &roofline->copy), stream_operation("flops", &roofline->flops),
+        stream_amount(&roofline->copy), stream_amount(&roofline->flops),
+        fits_in_cache(context, roofline->demand.working_bytes)};
+    roofline_connect_to(roofline, &ceilings, operations);
+}
+
+void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceilings,
+                         struct operations *operations)
+{
+    if (!is_probed(roofline->context))
+        return;
+    roofline->ceilings = *ceilings;
+    roofline->copy_probe = operations_add_probe(operations, ceilings->copy);
+    if (roofline->demand.flops > 0)
+        roofline->flops_probe = operations_add_probe(operations, ceilings->flops);
+    injection_connect(&roofline->injection, operations);
+}
+
+static void bound_by(struct work *work, const char *limit, double seconds)
+{
+    if (seconds > work->least_seconds) {
+        work->least_seconds = seconds;
+        work->limit = limit;
+    }
+}
+
+struct work roofline_work(const struct roofline *roofline, const struct timings *timings)
+{
+    const struct demand *const demand = &roofline->demand;
+    const double ranks = team_size(roofline->context->team);
+    struct work work = {.amount = demand->amount, .unit = demand->unit, .source = "measured"};
+    bound_by(&work, roofline->ceilings.in_cache ? "cache" : "memory",
+             demand->bytes / (ranks * roofline->ceilings.copy_bytes) *
+                 timings->probes[roofline->copy_probe]);
+    if (demand->flops > 0)
+        bound_by(&work, "flops",
+                 demand->flops / (ranks * roofline->ceilings.flop_count) *
+                     timings->probes[roofline->flops_probe]);
+    if (roofline->context->nodes > 1) {
+        bound_by(&work, "network",
+                 demand->bytes_off_node / injection_rate(&roofline->injection, timings));
+        bound_by(&work, "latency",
+                 demand->latencies * injection_latency(&roofline->injection, timings));
+    }
+    return work;
+}
+
+double bytes_past_cache(const json_t *params, const struct site *site)
+{
+    return fmax(CACHES_IN_MEMORY * site->cache_per_node, 256 * MEBI) *
+           param_number(params, "nodes");
+}
+
+void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings)
+{
+    if (in_cache && param_is(params, "meant_for", "memory"))
+        warn(findings->warnings, "it is meant for memory, but fits in the cache");
+}
+
+void roofline_describe(const struct roofline *roofline, const struct timings *timings,
+                       struct findings *findings)
+{
+    const struct demand *const demand = &roofline->demand;
+    const double ranks = team_size(roofline->context->team);
+    warn_if_meant_for_memory(roofline->context->params, roofline->ceilings.in_cache, findings);
+    if (is_probed(roofline->context) && demand->flops > 0)
+        json_object_set_new(
+            findings->details, "roofline",
+            json_pack("{s:f, s:f, s:f, s:f, s:b}", "flops", demand->flops, "bytes", demand->bytes,
+                      "flop_rate",
+                      ranks * roofline->ceilings.flop_count /
+                          timings->probes[roofline->flops_probe],
+                      "copy_rate",
+                      ranks * roofline->ceilings.copy_bytes / timings->probes[roofline->copy_probe],
+                      "in_cache", roofline->ceilings.in_cache));
+}
+
+void roofline_release(struct roofline *roofline)
+{
+    pages_unmap(&roofline->own);
+    injection_release(&roofline->injection);
+}

@@ -1,0 +1,81 @@
+/* The ceilings over a workload of one job: the best copy of its working set, the flop peak, and
+ * across nodes the network. Each is a probe that takes turns with the workload. */
+#ifndef BENCHMARKS_BOUNDS_ROOFLINE_H
+#define BENCHMARKS_BOUNDS_ROOFLINE_H
+
+#include "benchmarks/bounds/injection.h"
+#include "kernels/execution_context.h"
+#include "kernels/stream/stream.h"
+
+/* Two of the workload's own buffers, private and line-aligned, for the copy to use between samples.
+ * It only reads `from`. Only `bytes` counts before roofline_connect. */
+struct loan {
+    void *to;
+    void *from;
+    int64_t bytes; /* of each */
+};
+
+#define ANY_LOAN INT64_MAX
+
+/* The least that one operation asks of the machine, whatever the code. */
+struct demand {
+    double working_bytes; /* of all ranks */
+    double amount;
+    const char *unit;
+    double bytes; /* read and written, by all ranks */
+    double flops;
+    double bytes_off_node; /* sent by the busiest node */
+    int latencies;         /* messages between nodes that must follow each other */
+};
+
+/* The probes of what does the work, and how much one operation of each does on a rank. */
+struct ceilings {
+    struct operation copy, flops;
+    double copy_bytes, flop_count;
+    bool in_cache;
+};
+
+struct roofline {
+    const struct context *context;
+    struct demand demand;
+    struct pages own; /* where the loan is too small */
+    struct stream copy, flops;
+    struct injection injection;
+    struct ceilings ceilings;
+    int copy_probe, flops_probe;
+};
+
+/* A row for a benchmark's table of keys. */
+#define MEANT_FOR_KEY                                                                              \
+    {                                                                                              \
+        "meant_for", KIND_CHOICE, ROLE_SHORTHAND,                                                  \
+            .choices = (const char *const[]){"anything", "memory", NULL},                          \
+            .help = "memory sets a default size past the cache, and warns of one that is not"      \
+    }
+
+/* Of all nodes: enough to leave the cache behind. */
+double bytes_past_cache(const json_t *params, const struct site *site);
+void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings);
+
+struct crew crew_of(const struct context *context);
+/* Times a stream, with each of its loops as a candidate. */
+struct operation stream_operation(const char *name, struct stream *stream);
+/* Collective: whether a working set of all ranks fits the caches of their cores. */
+bool fits_in_cache(const struct context *context, double working_bytes);
+
+double roofline_memory_bytes(const struct context *context, const struct demand *demand,
+                             int64_t loan_bytes);
+bool roofline_prepare(struct roofline *roofline, const struct context *context,
+                      const struct demand *demand, int64_t loan_bytes, struct error *error);
+/* Collective. The first probes the processors. The second takes another's probes, and so needs no
+ * loan: prepare it with ANY_LOAN. */
+void roofline_connect(struct roofline *roofline, struct loan loan, struct operations *operations);
+void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceilings,
+                         struct operations *operations);
+struct work roofline_work(const struct roofline *roofline, const struct timings *timings);
+/* Adds the demand and its ceilings to the details, and warns if a case meant for memory is not. */
+void roofline_describe(const struct roofline *roofline, const struct timings *timings,
+                       struct findings *findings);
+void roofline_release(struct roofline *roofline);
+
+#endif

@@ -1,0 +1,333 @@
+/* Source, gateway and sink, as three jobs. Source and sink are libintercube programs, and each rank
+ * of the middle job is a gateway. The peak is the slower of the two legs, each measured directly.
+ */
+#include "benchmarks/benchmarks.h"
+
+#include "benchmarks/bridge/gateway_command.h"
+#include "benchmarks/bridge/testbed.h"
+#include "benchmarks/coupling.h"
+#include "common/clock.h"
+#include "kernels/bridge/gateway.h"
+#include "kernels/intercube/gates.h"
+
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define LATENCY_BYTES 8
+
+static const struct parameter PARAMETERS[] = {
+    {"near", KIND_CHOICE, ROLE_WORK, .choices = NEAR_TRANSPORTS, .qualified = "fabric",
+     .help = "from the source to the gateway"},
+    {"far", KIND_CHOICE, ROLE_WORK, .choices = FAR_TRANSPORTS, .qualified = "fabric",
+     .help = "from the gateway to the sink"},
+    {"pattern", KIND_CHOICE, ROLE_WORK,
+     .choices = (const char *const[]){"stream", "pingpong", NULL},
+     .help = "many messages in one direction, or one at a time"},
+    {"bytes", KIND_BYTES, ROLE_SIZE, "1M", .least = 1, .most = LARGEST_PAYLOAD,
+     .help = "payload of one message"},
+    {"gateways", KIND_COUNT, ROLE_WORK, "1", .least = 1, .most = MOST_GATEWAYS,
+     .quiet_default = true, .help = "that share the pairs of ranks"},
+    PIECE_PARAMETER,
+    {"far_rate", KIND_LINK_RATE, ROLE_WORK, .derived = "link_rate",
+     .help = "of the testbed's links between the gateways and the sink"},
+    {.name = NULL},
+};
+
+struct bridge;
+
+/* Traffic from the source to the sink. */
+struct crossing {
+    struct traffic traffic;
+    struct bridge *bridge;
+    double cpu_seconds, payload_bytes, forwarded_bytes; /* in a gateway, over all runs */
+};
+
+struct bridge {
+    const struct context *context;
+    struct pages buffers;
+    struct crossing through, short_trip;
+    struct traffic legs[LEGS];
+    struct traffic bytes_on_leg[LEGS]; /* one byte a message: tells latency from bandwidth */
+    struct traffic trips_on_leg[LEGS];
+    int leg_probes[LEGS], byte_probes[LEGS], trip_probes[LEGS], trip_probe;
+    struct gateway *gateway;
+    int bell;       /* source i rings gateway i when a run is over */
+    char *run_name; /* set once it has connected */
+};
+
+static void set_defaults(json_t *params)
+{
+    if (!param_is_set(params, "ranks") && !param_is_set(params, "ranks_per_node"))
+        json_object_set(params, "ranks", json_object_get(params, "gateways"));
+}
+
+static int gateway_count(const json_t *params)
+{
+    return (int)param_integer(params, "gateways");
+}
+
+static bool resolve(json_t *params, const struct site *site, struct error *error)
+{
+    (void)site;
+    const bool shaped = param_is(params, "on", "testbed");
+    if (param_integer(params, "ranks") % param_integer(params, "gateways") != 0)
+        return FAIL(error, "ranks must be a multiple of gateways, or their loads would differ");
+    if (param_is_set(params, "far_rate") && (!shaped || bridge_shares_memory(params, SINK)))
+        return FAIL(error, "far_rate needs on=testbed, and a far leg that is not shm");
+    if (shaped && bridge_shares_memory(params, GATEWAY) && bridge_shares_memory(params, SINK))
+        return FAIL(error, "two shm legs leave the testbed no link to shape");
+    if (shaped && !param_is_set(params, "far_rate") && !bridge_shares_memory(params, SINK))
+        json_object_set(params, "far_rate", json_object_get(params, "link_rate"));
+    return true;
+}
+
+static bool prepare(const struct context *context, void *state, struct error *error)
+{
+    struct bridge *const it = state;
+    it->context = context;
+    return transport_works(param_text(context->params, "near"), error) &&
+           transport_works(param_text(context->params, "far"), error) &&
+           coupling_prepare(context, &it->buffers, &it->through.traffic, error);
+}
+
+/* Every member calls this when its part is done. The gateways forward until all sources have. */
+static bool forward_until_done(struct bridge *it, struct error *error)
+{
+    struct team *const team = it->context->team;
+    if (team->job == GATEWAY)
+        return (gateway_serve(it->gateway, it->bell, team->deadline) &&
+                recv(it->bell, (char[1]){0}, 1, 0) == 1) ||
+               FAIL(error, "the source did not finish");
+    if (team->job == SOURCE && team->group.size > 1)
+        group_barrier(&team->group);
+    return it->bell < 0 || send(it->bell, "", 1, MSG_NOSIGNAL) == 1 ||
+           FAIL_ERRNO(error, "the gateway is gone");
+}
+
+static void reset_crossing(void *state)
+{
+    struct crossing *const it = state;
+    if (it->traffic.partner != NULL)
+        traffic_reset(&it->traffic);
+}
+
+static bool cross(void *state, int64_t iterations, struct error *error)
+{
+    struct crossing *const it = state;
+    const struct gateway *const gateway = it->bridge->gateway;
+    if (gateway == NULL)
+        return traffic_run(&it->traffic, iterations, error) &&
+               forward_until_done(it->bridge, error);
+    const json_t *const params = it->bridge->context->params;
+    it->cpu_seconds -= clock_cpu_seconds();
+    it->forwarded_bytes -= (double)gateway_totals(gateway).bytes;
+    const bool done = forward_until_done(it->bridge, error);
+    it->forwarded_bytes += (double)gateway_totals(gateway).bytes;
+    it->cpu_seconds += clock_cpu_seconds();
+    it->payload_bytes += (double)it->traffic.bytes * (double)iterations *
+                         (it->traffic.pattern == PATTERN_PINGPONG ? 2 : 1) *
+                         param_number(params, "ranks") / param_number(params, "gateways");
+    return done;
+}
+
+static struct operation crossing_operation(const char *name, struct crossing *crossing)
+{
+    struct operation operation = traffic_operation(name, &crossing->traffic);
+    operation.state = crossing;
+    operation.reset = reset_crossing;
+    operation.run = cross;
+    return operation;
+}
+
+static struct traffic shortened(struct traffic traffic, enum pattern pattern, int64_t bytes)
+{
+    traffic.pattern = pattern;
+    traffic.bytes = bytes;
+    return traffic;
+}
+
+/* A shaped link lets a burst through after each pause, which only a long sample makes small. */
+static double least_sample_seconds(const json_t *params)
+{
+    return param_is(params, "on", "testbed") ? param_number(params, "budget") : 0;
+}
+
+/* Gateway i has a link of its own to rank i of the source and of the sink. */
+static bool connect_leg(struct bridge *it, int leg, struct operations *operations,
+                        struct error *error)
+{
+    static const char *const BYTE_NAMES[LEGS] = {"near_one_byte", "far_one_byte"};
+    static const char *const TRIP_NAMES[LEGS] = {"near_latency", "far_latency"};
+    const json_t *const params = it->context->params;
+    struct traffic *const traffic = &it->legs[leg];
+    *traffic = it->through.traffic;
+    traffic->leads = it->context->team->job == leg;
+    if (!coupling_link(it->context->team, leg, gateway_count(params),
+                       param_text(params, LEG_NAMES[leg]), &traffic->link, error))
+        return false;
+    it->bytes_on_leg[leg] = shortened(*traffic, traffic->pattern, 1);
+    it->trips_on_leg[leg] = shortened(*traffic, PATTERN_PINGPONG, LATENCY_BYTES);
+    struct operation whole = traffic_operation(LEG_NAMES[leg], traffic);
+    whole.least_sample_seconds =
+        bridge_shares_memory(params, leg + 1) ? 0 : least_sample_seconds(params);
+    it->leg_probes[leg] = operations_add_probe(operations, whole);
+    it->byte_probes[leg] = operations_add_probe(
+        operations, traffic_operation(BYTE_NAMES[leg], &it->bytes_on_leg[leg]));
+    it->trip_probes[leg] = operations_add_probe(
+        operations, traffic_operation(TRIP_NAMES[leg], &it->trips_on_leg[leg]));
+    return true;
+}
+
+static bool open_gateway(struct bridge *it, struct error *error)
+{
+    const json_t *const params = it->context->params;
+    const struct gateway_settings settings = {
+        {{bridge_benchmark.jobs[SOURCE], param_text(params, "near"), NULL},
+         {bridge_benchmark.jobs[SINK], param_text(params, "far"), NULL}},
+        it->context->team->folder,
+        it->run_name,
+        .piece_bytes = param_integer(params, "piece")};
+    signal(SIGPIPE, SIG_IGN);
+    it->gateway = gateway_open(&settings, error);
+    return it->gateway != NULL;
+}
+
+static bool connect_jobs(void *state, struct operations *operations, struct error *error)
+{
+    struct bridge *const it = state;
+    struct team *const team = it->context->team;
+    const char *const *const names = bridge_benchmark.jobs;
+    it->run_name = text_format("case-%d", team->meetings);
+    if (!connect_leg(it, NEAR, operations, error) || !connect_leg(it, FAR, operations, error) ||
+        !coupling_socket(team, SOURCE, gateway_count(it->context->params), false, &it->bell,
+                         error) ||
+        (team->job == GATEWAY && !open_gateway(it, error)))
+        return false;
+    socket_tune(it->bell);
+    team_barrier(team);
+    it->through.bridge = it;
+    it->through.traffic.leads = team->job == SOURCE;
+    if ((team->job != GATEWAY &&
+         !coupling_join(it->context, names[team->job], names[SINK - team->job], it->run_name, NULL,
+                        &it->through.traffic, error)) ||
+        !forward_until_done(it, error))
+        return false;
+    it->short_trip = it->through;
+    it->short_trip.traffic = shortened(it->through.traffic, PATTERN_PINGPONG, LATENCY_BYTES);
+    it->trip_probe =
+        operations_add_probe(operations, crossing_operation("bridge_latency", &it->short_trip));
+    operations->subject = crossing_operation("bridge", &it->through);
+    operations->subject.least_sample_seconds = least_sample_seconds(it->context->params);
+    return true;
+}
+
+static bool verify(void *state, struct findings *findings, struct error *error)
+{
+    const struct bridge *const it = state;
+    struct team *const team = it->context->team;
+    const struct crossing *const through = &it->through;
+    int64_t wrong = it->gateway == NULL ? traffic_wrong_messages(&through->traffic) : 0;
+    for (int leg = NEAR; leg < LEGS; leg++) {
+        if (json_object_get(findings->details, LEG_NAMES[leg]) == NULL)
+            coupling_describe(team, it->legs[leg].link, LEG_NAMES[leg], findings);
+        wrong += it->legs[leg].wrong_messages;
+    }
+    return coupling_verify(team, wrong, findings, error) &&
+           team_agree(team,
+                      through->forwarded_bytes >= through->payload_bytes ||
+                          FAIL(error, "a gateway forwarded %.0f of its %.0f bytes",
+                               through->forwarded_bytes, through->payload_bytes),
+                      error);
+}
+
+/* A leg is measured with one pair for each gateway. More pairs have to share it. */
+static double seconds_on_leg(const struct bridge *it, const struct timings *timings, int leg)
+{
+    const json_t *const params = it->context->params;
+    const double sharing = param_number(params, "ranks") / param_number(params, "gateways");
+    return timings->probes[it->leg_probes[leg]] * (coupling_is_pingpong(params) ? 1 : sharing);
+}
+
+static struct work work(const void *state, const struct timings *timings)
+{
+    const struct bridge *const it = state;
+    const int slower = seconds_on_leg(it, timings, FAR) > seconds_on_leg(it, timings, NEAR);
+    const bool by_latency =
+        timings->probes[it->byte_probes[slower]] >= timings->probes[it->leg_probes[slower]] / 2;
+    return (struct work){(double)it->through.traffic.bytes *
+                             param_number(it->context->params, "ranks"),
+                         "B/s",
+                         seconds_on_leg(it, timings, slower),
+                         by_latency ? "latency" : "network",
+                         "self",
+                         NULL};
+}
+
+static void describe(void *state, const struct timings *timings, struct findings *findings)
+{
+    const struct bridge *const it = state;
+    struct team *const team = it->context->team;
+    const double amount = work(it, timings).amount;
+    const double near = timings->probes[it->trip_probes[NEAR]];
+    const double far = timings->probes[it->trip_probes[FAR]];
+    const double bridged = timings->probes[it->trip_probe];
+    const double cpu_seconds = team_sum(team, it->through.cpu_seconds);
+    const double payload_bytes = team_sum(team, it->through.payload_bytes);
+    const double piece_bytes =
+        team_max(team, it->gateway != NULL ? (double)gateway_totals(it->gateway).piece_bytes : 0);
+    json_object_update_new(findings->details,
+                           json_pack("{s:{s:f, s:f}, s:{s:f, s:f, s:f, s:f}, s:{s:f, s:I}}", "legs",
+                                     "near", amount / seconds_on_leg(it, timings, NEAR), "far",
+                                     amount / seconds_on_leg(it, timings, FAR), "latency", "near",
+                                     near, "far", far, "bridged", bridged, "added",
+                                     bridged - fmax(near, far), "gateway", "cpu_seconds_per_byte",
+                                     cpu_seconds / payload_bytes, "piece_bytes",
+                                     (json_int_t)piece_bytes));
+    json_object_set_new(findings->details, "remark",
+                        json_sprintf("adds %.3g us to the slower leg's latency; the gateway spends "
+                                     "%.3g ns of CPU on a byte",
+                                     1e6 * (bridged - fmax(near, far)),
+                                     1e9 * cpu_seconds / payload_bytes));
+}
+
+static void release(void *state)
+{
+    struct bridge *const it = state;
+    intercube_leave(it->through.traffic.program);
+    if (it->run_name != NULL)
+        forward_until_done(it, &(struct error){0});
+    gateway_close(it->gateway);
+    if (it->run_name != NULL && it->bell >= 0)
+        close(it->bell);
+    for (int leg = NEAR; leg < LEGS; leg++)
+        link_close(it->legs[leg].link);
+    pages_unmap(&it->buffers);
+    free(it->run_name);
+}
+
+const struct benchmark bridge_benchmark = {
+    .name = "bridge",
+    .summary = "forwarding through a gateway that joins two transports",
+    .parameters = PARAMETERS,
+    .jobs = {"source", "gateway", "sink"},
+    .rank_keys = {"ranks", "gateways", "ranks"},
+    .size_label = "message size",
+    .size_in_bytes = true,
+    .size = coupling_size,
+    .shows_latency = coupling_is_pingpong,
+    .set_defaults = set_defaults,
+    .resolve = resolve,
+    .shares_memory_with_previous = bridge_shares_memory,
+    .wire = bridge_wire,
+    .memory_bytes = coupling_memory_bytes,
+    .prepare = prepare,
+    .state_bytes = sizeof(struct bridge),
+    .connect = connect_jobs,
+    .verify = verify,
+    .work = work,
+    .describe = describe,
+    .release = release,
+};

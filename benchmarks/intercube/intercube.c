@@ -1,0 +1,243 @@
+/* Two jobs exchange messages through libintercube. The peak is the bare medium between them. */
+#include "benchmarks/benchmarks.h"
+
+#include "benchmarks/bounds/medium.h"
+#include "benchmarks/coupling.h"
+#include "common/clock.h"
+#include "common/numbers.h"
+#include "harness/analysis/statistics.h"
+#include "kernels/intercube/peer.h"
+#include "kernels/traffic/field.h"
+
+#include <stdlib.h>
+
+#define MOST_TAIL_TRIPS 2000 /* after each sample */
+
+static const struct parameter PARAMETERS[] = {
+    {"transport", KIND_CHOICE, ROLE_WORK,
+     .choices = (const char *const[]){"shm", "tcp", "fabric", "mpi", "ports", NULL},
+     .qualified = "fabric", .help = "what joins the jobs; fabric:PROVIDER names a provider"},
+    {"pattern", KIND_CHOICE, ROLE_WORK,
+     .choices = (const char *const[]){"pingpong", "stream", "interface", NULL},
+     .help = "one message at a time, many one way, or a field between all ranks"},
+    {"bytes", KIND_BYTES, ROLE_SIZE, "8", .least = 1, .most = LARGEST_PAYLOAD,
+     .help = "of one message, or of the whole field"},
+    {"partner_ranks", KIND_COUNT, ROLE_WORK, .derived = "ranks", .least = 1, .most = 65536,
+     .help = "MPI ranks in the second job"},
+    {.name = NULL},
+};
+
+struct intercube {
+    const struct context *context;
+    struct pages buffers;
+    struct traffic traffic;
+    struct field field;  /* in place of the traffic, for pattern=interface */
+    struct group across; /* both jobs, where MPI joins them */
+    struct medium medium;
+    struct port port;
+    int64_t iterations; /* of the last run */
+    double *trips;      /* half of each round trip that was timed alone */
+    int64_t trip_count;
+};
+
+static bool moves_field(const json_t *params)
+{
+    return param_is(params, "pattern", "interface");
+}
+
+static int64_t pairs_of(const json_t *params)
+{
+    return smaller(param_integer(params, "ranks"), param_integer(params, "partner_ranks"));
+}
+
+static bool resolve(json_t *params, const struct site *site, struct error *error)
+{
+    (void)site;
+    if (moves_field(params))
+        return param_integer(params, "bytes") % 8 == 0 ||
+               FAIL(error, "a field is made of 8-byte words");
+    return param_integer(params, "ranks") == param_integer(params, "partner_ranks") ||
+           FAIL(error,
+                "ranks talk in pairs, so only pattern=interface can have other partner_ranks");
+}
+
+static bool shares_memory_with_previous(const json_t *params, int job)
+{
+    (void)job;
+    return transport_stays_on_host(param_text(params, "transport"));
+}
+
+static bool shares_one_launch(const json_t *params)
+{
+    return param_is(params, "transport", "mpi");
+}
+
+static double memory_bytes(const struct context *context)
+{
+    return coupling_memory_bytes(context) *
+           (moves_field(context->params) ? 2 : 1); /* with the stages */
+}
+
+static bool prepare(const struct context *context, void *state, struct error *error)
+{
+    struct intercube *const it = state;
+    it->context = context;
+    return intercube_transport_works(param_text(context->params, "transport"), error->text,
+                                     sizeof error->text) == INTERCUBE_OK &&
+           coupling_prepare(context, &it->buffers, &it->traffic, error);
+}
+
+static void reset(void *state)
+{
+    struct intercube *const it = state;
+    if (it->field.interface != NULL)
+        field_reset(&it->field);
+    else
+        traffic_reset(&it->traffic);
+}
+
+static bool run(void *state, int64_t iterations, struct error *error)
+{
+    struct intercube *const it = state;
+    it->iterations = iterations;
+    return it->field.interface != NULL ? field_run(&it->field, iterations, error)
+                                       : traffic_run(&it->traffic, iterations, error);
+}
+
+static bool couple(struct intercube *it, struct error *error)
+{
+    const struct team *const team = it->context->team;
+    const char *const *const names = intercube_benchmark.jobs;
+    char *const run_name = text_format("case-%d", team->meetings);
+    it->traffic.leads = team->job == 0;
+    const bool coupled =
+        coupling_join(it->context, names[team->job], names[1 - team->job], run_name,
+                      param_text(it->context->params, "transport"), &it->traffic, error);
+    free(run_name);
+    return coupled;
+}
+
+static bool connect_jobs(void *state, struct operations *operations, struct error *error)
+{
+    struct intercube *const it = state;
+    const json_t *const params = it->context->params;
+    const struct group *const group = &it->context->team->group;
+    const struct traffic *const traffic = &it->traffic;
+    if (!couple(it, error))
+        return false;
+    it->medium = (struct medium){it->context, *traffic,
+                                 it->context->nodes == 1 && !param_is(params, "transport", "tcp"),
+                                 .takes_part = group->rank < pairs_of(params)};
+    if (moves_field(params)) {
+        it->medium.like.bytes = larger(1, traffic->bytes / pairs_of(params));
+        it->field = (struct field){traffic->program, traffic->partner, traffic->leads,
+                                   (uint64_t *)traffic->out, .in = (uint64_t *)traffic->in};
+        if (!field_connect(&it->field, traffic->bytes / 8, group->rank, group->size, error))
+            return false;
+    }
+    /* As the baseline, MPI must not be charged for our library's work. */
+    it->across = (struct group){traffic->partner->across, .crowded = group->crowded};
+    it->traffic.plain =
+        it->across.comm != MPI_COMM_NULL && !moves_field(params) ? &it->across : NULL;
+    operations->subject =
+        (struct operation){"intercube", it, .reset = reset, .run = run,
+                           .operations_per_iteration = traffic->pattern == PATTERN_STREAM ? 1 : 2};
+    return medium_connect(&it->medium, operations, error);
+}
+
+/* A sample is the mean of many round trips, which hides the slow ones. So some are timed alone. */
+static void record_tail(struct intercube *it, struct findings *findings)
+{
+    struct team *const team = it->context->team;
+    const int64_t count = smaller(divide_up(it->iterations, 2), MOST_TAIL_TRIPS);
+    for (int64_t i = 0; i <= count; i++) {
+        struct error error;
+        const double start = clock_seconds();
+        if (!traffic_run(&it->traffic, 1, &error))
+            team_abort(team, error.text);
+        const double seconds = clock_seconds() - start;
+        it->trips = grow(it->trips, it->trip_count, sizeof *it->trips);
+        it->trips[it->trip_count] = seconds / 2;
+        it->trip_count += i > 0; /* the first waits for the partner to get here */
+    }
+    const double median = spread_of(it->trips, it->trip_count).median;
+    double worst[2] = {it->traffic.leads ? median : 0,
+                       it->traffic.leads ? it->trips[(it->trip_count * 99 - 1) / 100] : 0};
+    team_reduce(team, worst, 2, MPI_MAX);
+    json_object_set_new(findings->details, "latency",
+                        json_pack("{s:f, s:o, s:I}", "median", worst[0], "p99",
+                                  it->trip_count >= 100 ? json_real(worst[1]) : json_null(),
+                                  "round_trips", (json_int_t)it->trip_count));
+}
+
+static bool verify(void *state, struct findings *findings, struct error *error)
+{
+    struct intercube *const it = state;
+    struct team *const team = it->context->team;
+    if (json_object_get(findings->details, "link") == NULL) {
+        const struct link plain = {.socket = it->traffic.partner->meeting, .provider = "mpi"};
+        it->port = coupling_describe(
+            team, it->traffic.plain != NULL ? &plain : partner_link(it->traffic.partner), "link",
+            findings);
+    }
+    if (it->field.interface != NULL)
+        return coupling_verify(team, field_wrong_words(&it->field) > 0, findings, error);
+    if (!coupling_verify(team, traffic_wrong_messages(&it->traffic), findings, error))
+        return false;
+    if (it->traffic.pattern == PATTERN_STREAM)
+        return true;
+    record_tail(it, findings);
+    return coupling_verify(team, it->traffic.wrong_messages, findings, error);
+}
+
+static struct work work(const void *state, const struct timings *timings)
+{
+    const struct intercube *const it = state;
+    const json_t *const params = it->context->params;
+    struct work work = medium_work(&it->medium, timings);
+    work.amount = (double)(it->traffic.bytes * (moves_field(params) ? 1 : pairs_of(params)));
+    if (it->context->nodes == 1 || it->context->team->testbed != NULL)
+        return work;
+    /* A card that bypasses the kernel can beat any socket, so its port's rate counts too. */
+    const double port_rate = it->port.bytes_per_second > 0 ? it->port.bytes_per_second
+                                                           : it->port.fastest_bytes_per_second;
+    if (!param_is(params, "transport", "tcp") && port_rate > 0 &&
+        work.amount / port_rate < work.least_seconds)
+        work = (struct work){work.amount, work.unit, work.amount / port_rate,
+                             "network",   "stated",  NULL};
+    if (it->traffic.pattern == PATTERN_STREAM && it->traffic.bytes >= MEBI &&
+        work.amount / timings->subject < it->port.bytes_per_second / 2)
+        work.warning = "it reaches less than half of its port's rate";
+    return work;
+}
+
+static void release(void *state)
+{
+    struct intercube *const it = state;
+    intercube_leave(it->traffic.program);
+    medium_release(&it->medium);
+    pages_unmap(&it->buffers);
+    free(it->trips);
+}
+
+const struct benchmark intercube_benchmark = {
+    .name = "intercube",
+    .summary = "messages between two separately launched MPI jobs",
+    .parameters = PARAMETERS,
+    .jobs = {"first", "second"},
+    .rank_keys = {"ranks", "partner_ranks"},
+    .size_label = "message size",
+    .size_in_bytes = true,
+    .size = coupling_size,
+    .shows_latency = coupling_is_pingpong,
+    .resolve = resolve,
+    .shares_memory_with_previous = shares_memory_with_previous,
+    .shares_one_launch = shares_one_launch,
+    .memory_bytes = memory_bytes,
+    .prepare = prepare,
+    .state_bytes = sizeof(struct intercube),
+    .connect = connect_jobs,
+    .verify = verify,
+    .work = work,
+    .release = release,
+};

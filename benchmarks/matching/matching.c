@@ -1,0 +1,351 @@
+/* What a long queue costs: in MPI, libfabric or libintercube between two ranks, or in an engine of
+ * the match unit alone. The peak is the same path with an empty queue. */
+#include "benchmarks/benchmarks.h"
+
+#include "benchmarks/matching/overlap.h"
+#include "common/memory.h"
+#include "common/quantity.h"
+#include "harness/analysis/statistics.h"
+#include "harness/measure/stopwatch.h"
+#include "kernels/matching/bench.h"
+#include "kernels/matching/mailbox_intercube.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_EVICTION_BYTES (512 * MEBI)
+
+static const char *const POSITIONS[] = {"last", "middle", "first", "random", NULL};
+static const char *const TAGS[] = {"spread", "collide", "aligned", NULL};
+static const int TAG_STRIDES[] = {1, 1021, 1024}; /* UCX has 1021 bins */
+static const struct match_engine *const ENGINES[] = {&list_engine, &vector_engine, &hashed_engine};
+
+static const struct parameter PARAMETERS[] = {
+    {"engine", KIND_CHOICE, ROLE_WORK,
+     .choices =
+         (const char *const[]){"mpi", "fabric", "intercube", "list", "vector", "hashed", NULL},
+     .qualified = "fabric", .help = "a library between two ranks, or an engine alone"},
+    {"queue", KIND_CHOICE, ROLE_WORK,
+     .choices = (const char *const[]){"posted", "unexpected", NULL}, .help = "the long one"},
+    {"depth", KIND_COUNT, ROLE_SIZE, "1024", .most = MEBI, .help = "entries beside the match"},
+    {"position", KIND_CHOICE, ROLE_WORK, .choices = POSITIONS, .help = "of the match in the queue"},
+    {"wildcards", KIND_COUNT, ROLE_WORK, "0", .most = 100,
+     .help = "percent of the receives that are for any source"},
+    {"tags", KIND_CHOICE, ROLE_WORK, .choices = TAGS, .help = "in steps of 1, of 1021 or of 1024"},
+    {"cache", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"warm", "cold", NULL},
+     .help = "cold empties it before each match"},
+    {"pattern", KIND_CHOICE, ROLE_WORK,
+     .choices = (const char *const[]){"pingpong", "stream", NULL},
+     .help = "one message at a time, or 64"},
+    {"offload", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"no", "yes", NULL},
+     .help = "yes runs the engine on a second core, as a card would"},
+    {.name = NULL},
+};
+
+/* The full queue, shorter ones for the peak and the fit, and for a card the same without it. */
+enum { FULL, EMPTY, QUARTER, HALF, INLINE, TRIALS };
+
+struct matching {
+    const struct context *context;
+    struct pages memory, eviction;
+    struct rally rally;
+    struct bench bench;
+    struct trial {
+        struct matching *owner;
+        struct workload workload;
+        bool offloaded;
+        int probe;
+    } trials[TRIALS];
+};
+
+static const struct match_engine *engine_of(const json_t *params)
+{
+    for (size_t i = 0; i < COUNT_OF(ENGINES); i++) {
+        if (param_is(params, "engine", ENGINES[i]->name))
+            return ENGINES[i];
+    }
+    return NULL;
+}
+
+static bool is_fabric(const json_t *params)
+{
+    return strncmp(param_text(params, "engine"), "fabric", strlen("fabric")) == 0;
+}
+
+static const char *provider_of(const json_t *params)
+{
+    const char *const colon = strchr(param_text(params, "engine"), ':');
+    return colon != NULL ? colon + 1 : NULL;
+}
+
+static struct workload workload_of(const json_t *params)
+{
+    return (struct workload){(int)param_integer(params, "depth"),
+                             (enum position)param_choice(params, "position", POSITIONS),
+                             (int)param_integer(params, "wildcards"),
+                             TAG_STRIDES[param_choice(params, "tags", TAGS)],
+                             param_is(params, "queue", "unexpected"),
+                             param_is(params, "pattern", "stream")};
+}
+
+static void set_defaults(json_t *params)
+{
+    if (!param_is_set(params, "ranks"))
+        param_set_integer(params, "ranks", engine_of(params) != NULL ? 1 : 2);
+    if (!param_is_set(params, "nodes") && param_is(params, "engine", "fabric:shm"))
+        param_set_integer(params, "nodes", 1);
+    if (param_is(params, "offload", "yes") && param_integer(params, "threads") == 1)
+        param_set_integer(params, "threads", 2);
+}
+
+static bool resolve(json_t *params, const struct site *site, struct error *error)
+{
+    (void)site;
+    const struct workload workload = workload_of(params);
+    const bool alone = engine_of(params) != NULL;
+    const bool offloaded = param_is(params, "offload", "yes");
+    if (offloaded && !alone)
+        return FAIL(error, "only list, vector and hashed can be offloaded");
+    if (param_integer(params, "ranks") != 2 - alone ||
+        param_integer(params, "threads") != 1 + offloaded)
+        return FAIL(error, "a library takes two ranks, an engine one, and only offload=yes a "
+                           "second thread");
+    if (workload.streams && ((alone && !offloaded) || param_is(params, "cache", "cold")))
+        return FAIL(error, "pattern=stream needs a library or offload=yes, and a warm cache");
+    return alone || !workload.unexpected || workload.streams ||
+           workload.position == POSITION_LAST ||
+           FAIL(error, "a receive that finds its message waiting needs no round trip: use "
+                       "pattern=stream for this position");
+}
+
+static double size(const json_t *params)
+{
+    return param_number(params, "depth");
+}
+
+static bool shows_latency(const json_t *params)
+{
+    (void)params;
+    return true;
+}
+
+static int64_t eviction_bytes(const struct context *context)
+{
+    return param_is(context->params, "cache", "cold")
+               ? smaller((int64_t)(2 * context->cache_on_node) + 8 * MEBI, MOST_EVICTION_BYTES)
+               : 0;
+}
+
+static double memory_bytes(const struct context *context)
+{
+    return 2 * bench_memory_bytes((int)size(context->params)) + (double)eviction_bytes(context);
+}
+
+static bool library_holds(const json_t *params, struct error *error)
+{
+    const struct workload workload = workload_of(params);
+    const int entries = workload.depth + 1;
+    return is_fabric(params) ? fabric_mailbox_holds(provider_of(params), entries, error)
+           : param_is(params, "engine", "mpi")
+               ? mpi_mailbox_holds(entries, workload_tag(&workload, workload.depth), error)
+               : intercube_mailbox_holds(workload.unexpected ? entries : 0, error);
+}
+
+static bool prepare(const struct context *context, void *state, struct error *error)
+{
+    struct matching *const it = state;
+    it->context = context;
+    it->bench = (struct bench){engine_of(context->params), context->simd,
+                               .crowded = context->team->group.crowded};
+    return (eviction_bytes(context) == 0 ||
+            pages_map(&it->eviction, eviction_bytes(context), error)) &&
+           (it->bench.engine != NULL ||
+            (library_holds(context->params, error) &&
+             pages_map(&it->memory, rally_memory_bytes((int)size(context->params)), error)));
+}
+
+static void drain(struct matching *it)
+{
+    struct error error;
+    bench_drain(&it->bench);
+    if (!rally_drain(&it->rally, &error))
+        team_abort(it->context->team, error.text);
+}
+
+static void evict(const struct matching *it)
+{
+#pragma omp parallel num_threads(it->context->threads)
+    for (int64_t at = (omp_get_thread_num() * LINE_BYTES); at < it->eviction.bytes;
+         at += omp_get_num_threads() * LINE_BYTES)
+        ((volatile char *)it->eviction.data)[at]++;
+}
+
+/* A library may keep one queue for all its communicators, so each trial builds its own anew. */
+static void reset(void *state)
+{
+    const struct trial *const trial = state;
+    struct matching *const it = trial->owner;
+    struct error error;
+    drain(it);
+    it->bench.offloaded = trial->offloaded;
+    if (it->bench.engine != NULL)
+        bench_fill(&it->bench, &trial->workload);
+    else if (!rally_fill(&it->rally, &trial->workload, &error) || !rally_run(&it->rally, 1, &error))
+        team_abort(it->context->team, error.text);
+    if (it->eviction.bytes > 0)
+        evict(it);
+}
+
+static bool run(void *state, int64_t iterations, struct error *error)
+{
+    struct matching *const it = ((struct trial *)state)->owner;
+    if (it->bench.engine == NULL)
+        return rally_run(&it->rally, iterations, error);
+    bench_run(&it->bench, iterations);
+    return true;
+}
+
+static bool open_library(struct matching *it, struct error *error)
+{
+    struct team *const team = it->context->team;
+    const json_t *const params = it->context->params;
+    const struct mailbox_settings settings = {&team->group, rally_slots((int)size(params)),
+                                              it->memory.data, it->memory.bytes, team->deadline};
+    char *const name = text_format("case-%d", team->meetings++);
+    const intercube_options options = {team->folder, name,
+                                       .timeout_seconds = param_number(params, "deadline")};
+    it->rally = (struct rally){
+        is_fabric(params) ? fabric_mailbox_open(&settings, provider_of(params), error)
+        : param_is(params, "engine", "mpi") ? mpi_mailbox_open(&settings)
+                                            : intercube_mailbox_open(&settings, &options, error),
+        team->group.rank == 0, .memory = it->memory.data};
+    free(name);
+    return it->rally.box != NULL;
+}
+
+static bool connect_ranks(void *state, struct operations *operations, struct error *error)
+{
+    static const char *const NAMES[TRIALS] = {"matching", "empty", "quarter", "half", "inline"};
+    static const int QUARTERS[TRIALS] = {4, 0, 1, 2, 4};
+    struct matching *const it = state;
+    const bool offloaded = param_is(it->context->params, "offload", "yes");
+    for (int i = FULL; i < (offloaded ? TRIALS : INLINE); i++) {
+        struct trial *const trial = &it->trials[i];
+        *trial = (struct trial){it, workload_of(it->context->params), offloaded && i != INLINE, 0};
+        trial->workload.depth = trial->workload.depth * QUARTERS[i] / 4;
+        const struct operation operation = {
+            NAMES[i],
+            trial,
+            .reset = reset,
+            .run = run,
+            .runs_once = it->eviction.bytes > 0,
+            .operations_per_iteration =
+                it->bench.engine != NULL ? 1 : rally_matches_per_step(&trial->workload)};
+        if (i == FULL)
+            operations->subject = operation;
+        else
+            trial->probe = operations_add_probe(operations, operation);
+    }
+    return it->bench.engine != NULL || open_library(it, error);
+}
+
+static bool verify(void *state, struct findings *findings, struct error *error)
+{
+    struct matching *const it = state;
+    drain(it);
+    const double wrong =
+        team_sum(it->context->team, (double)(it->bench.wrong_matches + it->rally.wrong_matches));
+    json_object_set_new(findings->checks, "wrong_matches", json_integer((json_int_t)wrong));
+    return wrong == 0 || FAIL(error, "%.0f messages did not reach their own receive", wrong);
+}
+
+static struct work work(const void *state, const struct timings *timings)
+{
+    const struct matching *const it = state;
+    return (struct work){1,         "matches/s", timings->probes[it->trials[EMPTY].probe],
+                         "latency", "self",      NULL};
+}
+
+/* The slope of the time against the entries ahead of the match, over the four depths. */
+static double fit_cost(const struct matching *it, const struct timings *timings)
+{
+    double entries[INLINE];
+    double seconds[INLINE];
+    for (int i = FULL; i < INLINE; i++) {
+        entries[i] = workload_entries_ahead(&it->trials[i].workload);
+        seconds[i] = i == FULL ? timings->subject : timings->probes[it->trials[i].probe];
+    }
+    return fit_line(entries, seconds, INLINE).slope;
+}
+
+/* With a card, the host's share is its posting and its polling of answers that are ready. */
+static double host_seconds(struct matching *it, const struct timings *timings)
+{
+    struct stopwatch watch = {0};
+    const struct phase_hook hook = stopwatch_hook(&watch);
+    const int64_t steps = round_up((int64_t)(0.01 / timings->subject) + 1, WORKLOAD_WINDOW);
+    reset(&it->trials[FULL]);
+    it->bench.hook = &hook;
+    bench_run(&it->bench, steps);
+    it->bench.hook = NULL;
+    drain(it);
+    return watch.totals[0][PHASE_COMPUTE] / (double)steps;
+}
+
+static void describe(void *state, const struct timings *timings, struct findings *findings)
+{
+    struct matching *const it = state;
+    const double cost = fit_cost(it, timings);
+    struct error remark = {""};
+    json_object_set_new(findings->details, "seconds_per_entry",
+                        isfinite(cost) ? json_real(cost) : json_null());
+    if (isfinite(cost) && it->trials[FULL].workload.depth >= 64)
+        error_set(&remark, "fitted: %.3f ns an entry; ", 1e9 * cost);
+    if (it->trials[FULL].offloaded) {
+        const double with = host_seconds(it, timings);
+        const double without = timings->probes[it->trials[INLINE].probe];
+        json_object_set_new(findings->details, "host_seconds",
+                            json_pack("{s:f, s:f}", "offloaded", with, "inline", without));
+        error_set(&remark, "%sthe host spends %s a message, and %s without the card; ", remark.text,
+                  format_seconds(with).text, format_seconds(without).text);
+    } else if (it->rally.box != NULL) {
+        json_object_set_new(findings->details, "provider", json_string(it->rally.box->provider));
+        error_set(&remark, "%s%.0f%% of a 1 MiB receive overlaps computing; ", remark.text,
+                  100 * overlap_measure(&it->rally, it->context->team, findings));
+    }
+    if (remark.text[0] != '\0')
+        json_object_set_new(findings->details, "remark",
+                            json_stringn(remark.text, strlen(remark.text) - 2));
+}
+
+static void release(void *state)
+{
+    struct matching *const it = state;
+    if (it->rally.box != NULL) {
+        team_barrier(it->context->team);
+        it->rally.box->close(it->rally.box);
+    }
+    pages_unmap(&it->memory);
+    pages_unmap(&it->eviction);
+}
+
+const struct benchmark matching_benchmark = {
+    .name = "matching",
+    .summary = "what long queues of receives or messages cost",
+    .parameters = PARAMETERS,
+    .size_label = "depth of the queue",
+    .size = size,
+    .shows_latency = shows_latency,
+    .set_defaults = set_defaults,
+    .resolve = resolve,
+    .memory_bytes = memory_bytes,
+    .prepare = prepare,
+    .state_bytes = sizeof(struct matching),
+    .connect = connect_ranks,
+    .verify = verify,
+    .work = work,
+    .describe = describe,
+    .release = release,
+};

@@ -1,0 +1,211 @@
+/* MPI's own operations, against the latency and the bandwidth under them. */
+#include "benchmarks/benchmarks.h"
+
+#include "benchmarks/bounds/mpi_bound.h"
+#include "common/clock.h"
+#include "common/numbers.h"
+
+#include <stdlib.h>
+
+static const struct parameter PARAMETERS[] = {
+    {"op", KIND_CHOICE, ROLE_WORK, .choices = OPERATION_NAMES, .help = "the operation"},
+    {"bytes", KIND_BYTES, ROLE_SIZE, "8", .least = 1, .most = GIBI,
+     .help = "from one rank to one other"},
+    {.name = NULL},
+};
+
+struct operating {
+    const struct context *context;
+    struct exercise exercise;
+    struct pages out, in;
+    struct mpi_bound bound;
+    double counted_seconds;
+};
+
+static const struct mpi_operation *operation_of(const json_t *params)
+{
+    return &OPERATIONS[param_choice(params, "op", OPERATION_NAMES)];
+}
+
+static double size(const json_t *params)
+{
+    return param_number(params, "bytes");
+}
+
+static bool shows_latency(const json_t *params)
+{
+    return operation_of(params)->messages <= 1;
+}
+
+/* OSU's has one pair for all but the message rate. */
+static void set_defaults(json_t *params)
+{
+    if (operation_of(params)->messages > 0 && !param_is(params, "op", "rate") &&
+        !param_is_set(params, "ranks") && !param_is_set(params, "ranks_per_node") &&
+        param_integer(params, "nodes") <= 2)
+        param_set_integer(params, "ranks", 2);
+}
+
+static bool resolve(json_t *params, const struct site *site, struct error *error)
+{
+    const struct mpi_operation *const operation = operation_of(params);
+    const int64_t ranks = param_integer(params, "ranks");
+    (void)site;
+    if (operation->flow == FLOW_NONE)
+        json_object_set_new(params, "bytes", json_null());
+    if (ranks < 2 || param_integer(params, "threads") > 1)
+        return FAIL(error, "it needs two ranks or more, of one thread each");
+    if (operation->messages > 0 && ranks % 2 != 0)
+        return FAIL(error, "its ranks go in pairs, so it needs an even number");
+    return operation->flow != FLOW_SUM || param_integer(params, "bytes") % 4 == 0 ||
+           FAIL(error, "allreduce adds floats, so its bytes must be a multiple of 4");
+}
+
+static struct exercise exercise_of(const struct context *context)
+{
+    return (struct exercise){operation_of(context->params), context->team->group,
+                             .bytes = (int)param_integer(context->params, "bytes")};
+}
+
+/* With as much again for the copy, or for MPI's own buffers. */
+static double memory_bytes(const struct context *context)
+{
+    const struct exercise exercise = exercise_of(context);
+    return (double)(exercise_bytes(&exercise, false) + 3 * exercise_bytes(&exercise, true) +
+                    injection_memory_bytes(context));
+}
+
+static bool prepare(const struct context *context, void *state, struct error *error)
+{
+    struct operating *const it = state;
+    *it = (struct operating){context, .exercise = exercise_of(context)};
+    return pages_map(&it->out, exercise_bytes(&it->exercise, false) + 1, error) &&
+           pages_map(&it->in, exercise_bytes(&it->exercise, true) + 1, error) &&
+           mpi_bound_prepare(&it->bound, context, &it->exercise, error);
+}
+
+static void reset(void *state)
+{
+    exercise_reset(&((struct operating *)state)->exercise);
+}
+
+static bool run_back_to_back(void *state, int64_t iterations, struct error *error)
+{
+    const struct exercise *const exercise = &((struct operating *)state)->exercise;
+    (void)error;
+    for (int64_t i = 0; i < iterations; i++)
+        exercise->operation->call(exercise);
+    return true;
+}
+
+/* Successive collectives would overlap, so a barrier that is not counted keeps them apart. */
+static bool run_apart(void *state, int64_t iterations, struct error *error)
+{
+    struct operating *const it = state;
+    (void)error;
+    it->counted_seconds = 0;
+    for (int64_t i = 0; i < iterations; i++) {
+        const double start = clock_seconds();
+        it->exercise.operation->call(&it->exercise);
+        it->counted_seconds += clock_seconds() - start;
+        group_barrier(&it->exercise.group);
+    }
+    return true;
+}
+
+static double counted_seconds(const void *state)
+{
+    return ((const struct operating *)state)->counted_seconds;
+}
+
+static bool connect_ranks(void *state, struct operations *operations, struct error *error)
+{
+    struct operating *const it = state;
+    const struct mpi_operation *const operation = it->exercise.operation;
+    const bool apart = operation->messages == 0 && operation->flow != FLOW_NONE;
+    (void)error;
+    it->exercise.out = it->out.data;
+    it->exercise.in = it->in.data;
+    exercise_open(&it->exercise);
+    mpi_bound_connect(&it->bound, it->in.data, operations);
+    operations->subject = (struct operation){"mpi",
+                                             it,
+                                             .reset = reset,
+                                             .run = apart ? run_apart : run_back_to_back,
+                                             .operations_per_iteration = operation->messages,
+                                             .counted_seconds = apart ? counted_seconds : NULL};
+    return true;
+}
+
+static bool verify(void *state, struct findings *findings, struct error *error)
+{
+    const struct operating *const it = state;
+    const bool has_data = it->exercise.operation->flow != FLOW_NONE;
+    const double wrong = team_sum(it->context->team, (double)exercise_wrong_bytes(&it->exercise));
+    param_set_integer(findings->checks, has_data ? "wrong_bytes" : "ranks_that_left_early",
+                      (int64_t)wrong);
+    return wrong == 0 ||
+           FAIL(error, has_data ? "%.0f bytes are wrong" : "%.0f ranks left the barrier early",
+                wrong);
+}
+
+static double pairs_of(const struct exercise *exercise)
+{
+    return exercise->operation->messages > 0 ? exercise->group.size / 2.0 : 1;
+}
+
+static struct work work(const void *state, const struct timings *timings)
+{
+    const struct operating *const it = state;
+    struct work work = mpi_bound_work(&it->bound, timings);
+    work.amount = it->exercise.bytes > 0 ? it->exercise.bytes * pairs_of(&it->exercise) : 1;
+    work.unit = it->exercise.bytes > 0 ? "B/s" : "calls/s";
+    return work;
+}
+
+/* OSU's columns. For a collective it prints the mean of the ranks, where a sample is the slowest.
+ */
+static void describe(void *state, const struct timings *timings, struct findings *findings)
+{
+    const struct operating *const it = state;
+    const struct mpi_operation *const operation = it->exercise.operation;
+    const double mean = team_sum(it->context->team, timings->own) / it->exercise.group.size;
+    const double messages = pairs_of(&it->exercise) / timings->subject;
+    const double megabytes = 1e-6 * messages * it->exercise.bytes;
+    json_object_set_new(findings->details, "osu",
+                        operation->messages == 0 ? json_pack("{s:f}", "Avg Latency(us)", 1e6 * mean)
+                        : operation->one_sided
+                            ? json_pack("{s:f}", "Latency (us)", 1e6 * timings->subject)
+                        : operation->flow == FLOW_BOTH
+                            ? json_pack("{s:f}", "Bandwidth (MB/s)", 2 * megabytes)
+                            : json_pack("{s:f, s:f}", "MB/s", megabytes, "Messages/s", messages));
+}
+
+static void release(void *state)
+{
+    struct operating *const it = state;
+    exercise_close(&it->exercise);
+    mpi_bound_release(&it->bound);
+    pages_unmap(&it->out);
+    pages_unmap(&it->in);
+}
+
+const struct benchmark mpi_benchmark = {
+    .name = "mpi",
+    .summary = "MPI's own collectives, message rate and one-sided calls",
+    .parameters = PARAMETERS,
+    .size_label = "message size",
+    .size_in_bytes = true,
+    .size = size,
+    .shows_latency = shows_latency,
+    .set_defaults = set_defaults,
+    .resolve = resolve,
+    .memory_bytes = memory_bytes,
+    .prepare = prepare,
+    .state_bytes = sizeof(struct operating),
+    .connect = connect_ranks,
+    .verify = verify,
+    .work = work,
+    .describe = describe,
+    .release = release,
+};

@@ -1,0 +1,136 @@
+#include "benchmarks/multigrid/accelerator.h"
+
+#include "common/device_choice.h"
+#include "common/quantity.h"
+#include "common/text.h"
+#include "harness/measure/placement.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Every rank of a host works out the same deal. */
+static void take_nearest(struct accelerator *it, const struct device_facts *list, int devices)
+{
+    const struct context *const context = it->context;
+    const struct member *const me = &context->members[team_member(context->team)];
+    const int members = team_size(context->team);
+    bool *const near = allocate((int64_t)members * devices, sizeof *near);
+    int *const dealt = allocate(members, sizeof *dealt);
+    int ranks = 0;
+    int own = 0;
+    for (const struct member *other = context->members; other < context->members + members;
+         other++) {
+        if (!me->emulated && strcmp(other->host, me->host) != 0)
+            continue;
+        for (int i = 0; i < devices; i++)
+            near[ranks * devices + i] = machine_is_near("", list[i].bus, other->cpus);
+        own = other == me ? ranks : own;
+        ranks++;
+    }
+    devices_deal(ranks, devices, near, dealt);
+    it->facts = list[dealt[own]];
+    for (int rank = 0; rank < ranks; rank++)
+        it->sharers += dealt[rank] == dealt[own];
+    free(near);
+    free(dealt);
+}
+
+bool accelerator_choose(struct accelerator *it, const struct context *context, double working_bytes,
+                        struct error *error)
+{
+    struct device_facts list[MOST_DEVICES];
+    *it = (struct accelerator){context, .working_bytes = working_bytes};
+    const int listed = device_list(list, error);
+    const int usable = listed > 0 ? devices_keep_usable(list, listed, error) : 0;
+    if (usable == 0)
+        return false;
+    take_nearest(it, list, usable);
+    it->ceilings = ceilings_plan(&it->facts, working_bytes / team_size(context->team));
+    return true;
+}
+
+bool accelerator_open(struct accelerator *it, int64_t bytes, struct error *error)
+{
+    const double all = (double)(bytes + ceilings_memory_bytes(&it->ceilings)) * it->sharers;
+    if (all > (double)it->facts.memory_bytes)
+        return FAIL(error, "it needs %s of device memory, and %s has %s", format_bytes(all).text,
+                    it->facts.name, format_bytes((double)it->facts.memory_bytes).text);
+    if (bytes > it->facts.largest_buffer)
+        return FAIL(
+            error,
+            "a rank needs %s of device memory in one piece, and %s allows %s: use more ranks",
+            format_bytes((double)bytes).text, it->facts.name,
+            format_bytes((double)it->facts.largest_buffer).text);
+    it->device = device_open(&it->facts);
+    return device_is_sound(it->device, error);
+}
+
+bool accelerator_is_sound(const struct accelerator *it, struct error *error)
+{
+    if (device_build_log(it->device) != NULL)
+        fputs(device_build_log(it->device), stderr);
+    return device_is_sound(it->device, error);
+}
+
+static const char *choose_copy(void *state, int candidate)
+{
+    return ceilings_way_name(((struct device_ceilings *)state)->copy_way = candidate);
+}
+
+static const char *choose_flops(void *state, int candidate)
+{
+    return ceilings_way_name(((struct device_ceilings *)state)->flop_way = candidate);
+}
+
+static bool run_copy(void *state, int64_t iterations, struct error *error)
+{
+    const struct device_ceilings *const ceilings = state;
+    ceilings_copy(ceilings, iterations);
+    return device_is_sound(ceilings->device, error);
+}
+
+static bool run_flops(void *state, int64_t iterations, struct error *error)
+{
+    const struct device_ceilings *const ceilings = state;
+    ceilings_flops(ceilings, iterations);
+    return device_is_sound(ceilings->device, error);
+}
+
+struct ceilings accelerator_ceilings(struct accelerator *it)
+{
+    struct team *const team = it->context->team;
+    struct device_ceilings *const own = &it->ceilings;
+    const double ranks = team_size(team);
+    const bool in_processors_cache = fits_in_cache(it->context, it->working_bytes);
+    ceilings_build(own, it->device);
+    return (struct ceilings){{"copy", own, COPY_WAYS, choose_copy, .run = run_copy},
+                             {"flops", own, CEILING_WIDTHS, choose_flops, .run = run_flops},
+                             team_sum(team, (double)own->copy_bytes) / ranks,
+                             team_sum(team, ceilings_flop_count(own)) / ranks,
+                             it->facts.is_cpu
+                                 ? in_processors_cache
+                                 : own->copy_bytes * it->sharers <= it->facts.cache_bytes};
+}
+
+void accelerator_describe(const struct accelerator *it, struct findings *findings)
+{
+    struct team *const team = it->context->team;
+    const bool any_cpu = team_max(team, it->facts.is_cpu) > 0;
+    const double sharers = team_max(team, it->sharers);
+    json_object_set_new(
+        findings->details, "device",
+        json_pack("{s:o, s:o, s:o, s:b, s:i, s:I}", "name", text_json(it->facts.name), "platform",
+                  text_json(it->facts.platform), "driver", text_json(it->facts.driver), "is_cpu",
+                  it->facts.is_cpu, "ranks", (int)sharers, "host_bytes",
+                  (json_int_t)team_sum(team, it->crossed_bytes)));
+    if (any_cpu)
+        warn(findings->warnings, "its OpenCL device is a CPU, and no accelerator");
+    else if (sharers > 1)
+        warn(findings->warnings,
+             "%.0f ranks share a device: set ranks_per_node to the number of devices", sharers);
+}
+
+void accelerator_release(struct accelerator *it)
+{
+    device_close(it->device);
+}

@@ -1,0 +1,98 @@
+#include "common/files.h"
+
+#include "common/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool draft_open(struct draft *draft, const char *folder, const char *name, struct error *error)
+{
+    draft->path = text_format("%s/%s", folder, name);
+    draft->draft_path = text_format("%s/.%s.%ld", folder, name, (long)getpid());
+    draft->out = fopen(draft->draft_path, "we");
+    if (draft->out != NULL)
+        return true;
+    error_set_errno(error, "cannot write %s", draft->path);
+    free(draft->path);
+    free(draft->draft_path);
+    return false;
+}
+
+bool draft_commit(struct draft *draft, struct error *error)
+{
+    const bool whole = fflush(draft->out) == 0 && !ferror(draft->out);
+    const bool good =
+        fclose(draft->out) == 0 && whole && rename(draft->draft_path, draft->path) == 0;
+    if (!good) {
+        error_set_errno(error, "cannot write %s", draft->path);
+        unlink(draft->draft_path);
+    }
+    free(draft->path);
+    free(draft->draft_path);
+    return good;
+}
+
+bool file_write_json(const char *folder, const char *name, const json_t *value, struct error *error)
+{
+    struct draft draft;
+    if (!draft_open(&draft, folder, name, error))
+        return false;
+    json_dumpf(value, draft.out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    fputc('\n', draft.out);
+    return draft_commit(&draft, error);
+}
+
+bool folder_make(const char *path, struct error *error)
+{
+    char *const parent = text_format("%s", path);
+    for (char *slash = strchr(parent, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(parent, 0777);
+        *slash = '/';
+    }
+    free(parent);
+    struct stat status;
+    if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        return FAIL_ERRNO(error, "cannot make the folder %s", path);
+    return (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
+           FAIL(error, "%s is not a folder", path);
+}
+
+char *folder_make_scratch(const char *parent, struct error *error)
+{
+    char *const pattern = text_format("%s/.launch-XXXXXX", parent);
+    char *const path = mkdtemp(pattern) != NULL ? realpath(pattern, NULL) : NULL;
+    if (path == NULL)
+        error_set_errno(error, "cannot make a folder in %s", parent);
+    free(pattern);
+    return path;
+}
+
+void folder_remove_scratch(const char *path)
+{
+    DIR *const folder = opendir(path);
+    if (folder == NULL)
+        return;
+    for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder))
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    rmdir(path);
+}
+
+void folder_remove_scratches(const char *parent)
+{
+    DIR *const folder = opendir(parent);
+    if (folder == NULL)
+        return;
+    for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
+        char *const path = text_format("%s/%s", parent, entry->d_name);
+        if (strncmp(entry->d_name, ".launch-", strlen(".launch-")) == 0 && entry->d_type != DT_LNK)
+            folder_remove_scratch(path);
+        free(path);
+    }
+    closedir(folder);
+}

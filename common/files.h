@@ -1,0 +1,32 @@
+/* Files that are replaced whole or not at all, and folders. */
+#ifndef COMMON_FILES_H
+#define COMMON_FILES_H
+
+#include "common/error.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Write to `out`, then commit. */
+struct draft {
+    FILE *out;
+    char *path;
+    char *draft_path;
+};
+
+bool draft_open(struct draft *draft, const char *folder, const char *name, struct error *error);
+/* Puts the file in place if all of it was written; otherwise any earlier one stays. */
+bool draft_commit(struct draft *draft, struct error *error);
+
+bool file_write_json(const char *folder, const char *name, const json_t *value,
+                     struct error *error);
+
+/* With its parents; it may exist already. */
+bool folder_make(const char *path, struct error *error);
+/* A new private folder inside `parent`, as an absolute path for the caller to free; or NULL. */
+char *folder_make_scratch(const char *parent, struct error *error);
+void folder_remove_scratch(const char *path);
+/* All that lie in `parent`. */
+void folder_remove_scratches(const char *parent);
+
+#endif

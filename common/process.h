@@ -1,0 +1,46 @@
+/* A child program that leaves nothing behind. A keeper process stands between it and us, adopts
+ * whatever it orphans, and ends them all when it exits, when we ask, or when we die. */
+#ifndef COMMON_PROCESS_H
+#define COMMON_PROCESS_H
+
+#include "common/error.h"
+
+#include <jansson.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define EXIT_NOT_FOUND 127
+
+struct command_line {
+    char **words;    /* these lists end with NULL */
+    char **settings; /* NAME=value where NAME is not set yet, or NAME alone to unset; may be NULL */
+    const char *folder; /* to run in, or NULL */
+};
+
+struct process {
+    pid_t keeper; /* 0 once it has ended */
+    int output;   /* standard output and error together: poll this */
+    int status;   /* once it has ended: the exit status, or 128 + signal */
+    char *buffer;
+    int64_t filled, consumed;
+};
+
+bool process_start(struct process *process, const struct command_line *command,
+                   struct error *error);
+/* Takes in what output is ready, and notices the end. */
+void process_read(struct process *process);
+/* The next whole line taken in, valid until the next read; or NULL. */
+const char *process_line(struct process *process);
+/* Asks it to end, without waiting. */
+void process_interrupt(const struct process *process);
+/* Ends it if need be, within seconds. Accepts a zeroed struct. */
+void process_release(struct process *process);
+
+/* Runs a command to its end. Unless it exits with 0 in time, fails with its last line of output. */
+bool process_run(const struct command_line *command, double seconds, int *status,
+                 struct error *error);
+/* The same for an array of words, in `folder` if that is not NULL. Returns its output, on one line
+ * after another, for the caller to free. The status is -1 after a timeout or a pending signal. */
+char *process_capture(const json_t *words, const char *folder, double seconds, int *status);
+
+#endif

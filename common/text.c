@@ -1,0 +1,159 @@
+#include "common/text.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_FILE_BYTES (16 * MEBI)
+
+char *text_read_file(const char *path, struct error *error)
+{
+    FILE *const file = fopen(path, "re");
+    if (file == NULL) {
+        error_set_errno(error, "cannot read %s", path);
+        return NULL;
+    }
+    char *const text = allocate(MOST_FILE_BYTES + 2, 1);
+    const size_t bytes = fread(text, 1, MOST_FILE_BYTES + 1, file);
+    bool good = false;
+    if (ferror(file))
+        error_set_errno(error, "cannot read %s", path);
+    else if (bytes > MOST_FILE_BYTES)
+        error_set(error, "%s is larger than 16 MiB", path);
+    else if (strlen(text) != bytes)
+        error_set(error, "%s holds NUL bytes: it is binary or UTF-16; save it as UTF-8", path);
+    else
+        good = true;
+    fclose(file);
+    if (good)
+        return text;
+    free(text);
+    return NULL;
+}
+
+static void blank_out(char *line, const char *sequence)
+{
+    for (char *found = strstr(line, sequence); found != NULL; found = strstr(found, sequence))
+        memset(found, ' ', strlen(sequence));
+}
+
+char *lines_next(struct lines *lines)
+{
+    while (*lines->rest != '\0') {
+        char *const line = lines->rest;
+        char *const end = line + strcspn(line, "\r\n");
+        lines->rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        lines->number++;
+        *end = '\0';
+        line[strcspn(line, "#")] = '\0';
+        blank_out(line, "\xEF\xBB\xBF"); /* byte-order mark */
+        blank_out(line, "\xC2\xA0");     /* no-break space, from a web page */
+        if (line[strspn(line, " \t\f\v")] != '\0')
+            return line;
+    }
+    return NULL;
+}
+
+static bool joins(const char *line, const char *written_end, const char *next)
+{
+    if (written_end == line || *next == '=' || *next == ',' || strncmp(next, "..", 2) == 0)
+        return true;
+    const bool after_dots = written_end - line >= 2 && strncmp(written_end - 2, "..", 2) == 0;
+    if (written_end[-1] != '=' && written_end[-1] != ',' && !after_dots)
+        return false;
+    /* In `n= ranks=2` a value is missing; it is not `n=ranks=2`. */
+    return next[strspn(next, "abcdefghijklmnopqrstuvwxyz_.")] != '=';
+}
+
+char **text_words(char *line)
+{
+    char *to = line;
+    for (const char *from = line; *from != '\0';) {
+        if (!isspace((unsigned char)*from)) {
+            *to++ = *from++;
+            continue;
+        }
+        while (isspace((unsigned char)*from))
+            from++;
+        if (!joins(line, to, from))
+            *to++ = ' ';
+    }
+    *to = '\0';
+    char **words = NULL;
+    char *rest = NULL;
+    for (int64_t count = 0;; count++) {
+        words = grow(words, count, sizeof *words);
+        words[count] = strtok_r(count == 0 ? line : NULL, " ", &rest);
+        if (words[count] == NULL)
+            return words;
+    }
+}
+
+char *text_join(const json_t *texts, const char *between)
+{
+    char *joined = NULL;
+    size_t bytes = 0;
+    FILE *const out = open_memstream(&joined, &bytes);
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        const char *const text = json_string_value(json_array_get(texts, i));
+        fprintf(out, "%s%s", i > 0 ? between : "", text != NULL ? text : "");
+    }
+    fclose(out);
+    return joined;
+}
+
+void utf8_copy(char *to, size_t room, const char *text)
+{
+    size_t length = strnlen(text, room - 1);
+    while (length > 0 && (text[length] & 0xc0) == 0x80)
+        length--;
+    memcpy(to, text, length);
+    to[length] = '\0';
+}
+
+void text_lower(char *text)
+{
+    for (; *text != '\0'; text++)
+        *text = (char)tolower((unsigned char)*text);
+}
+
+void text_print_for_shell(FILE *out, const char *word)
+{
+    bool plain = *word != '\0';
+    for (const char *letter = word; *letter != '\0'; letter++)
+        plain &= isalnum((unsigned char)*letter) || strchr("_-+=.,:/", *letter) != NULL;
+    fputs(plain ? "" : "'", out);
+    for (; *word != '\0'; word++) {
+        if (*word == '\'')
+            fputs("'\\'", out);
+        fputc(*word, out);
+    }
+    fputs(plain ? "" : "'", out);
+}
+
+json_t *text_json(const char *text)
+{
+    json_t *string = json_string(text);
+    if (string != NULL)
+        return string;
+    char *const plain = text_format("%s", text);
+    for (char *letter = plain; *letter != '\0'; letter++)
+        *letter = (char)(isascii(*letter) ? *letter : '?');
+    string = json_string(plain);
+    free(plain);
+    return string;
+}
+
+void text_print_for_markup(FILE *out, const char *text)
+{
+    for (; text != NULL && *text != '\0'; text++) {
+        if (strchr("<>&\"'", *text) != NULL)
+            fprintf(out, "&#%d;", *text);
+        else
+            fputc(iscntrl((unsigned char)*text) && *text != '\n' ? ' ' : *text, out);
+    }
+}

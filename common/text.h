@@ -1,0 +1,39 @@
+/* Text files as people save them: any line ending, a byte-order mark, comments, stray spaces. */
+#ifndef COMMON_TEXT_H
+#define COMMON_TEXT_H
+
+#include "common/error.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* At most 16 MiB. The caller frees the text. NULL on failure. */
+char *text_read_file(const char *path, struct error *error);
+
+/* Set `rest` to a text that may be written to. */
+struct lines {
+    char *rest;
+    int number;
+};
+
+/* The next line that holds more than spaces and a # comment, or NULL. */
+char *lines_next(struct lines *lines);
+
+/* Splits at spaces, in place, after dropping those around '=', ',' and '..'. The caller frees the
+ * list, which ends with NULL. */
+char **text_words(char *line);
+
+/* The texts of an array, for the caller to free. */
+char *text_join(const json_t *texts, const char *between);
+/* Copies as many whole letters as fit. */
+void utf8_copy(char *to, size_t room, const char *text);
+void text_lower(char *text);
+/* As one word of a shell command, quoted where it has to be. */
+void text_print_for_shell(FILE *out, const char *word);
+/* As text or an attribute's value, in HTML or XML. Accepts NULL. */
+void text_print_for_markup(FILE *out, const char *text);
+
+/* A JSON string of any bytes: where they are not UTF-8, '?' replaces each that is not ASCII. */
+json_t *text_json(const char *text);
+
+#endif

@@ -1,0 +1,29 @@
+#ifndef HARNESS_ANALYSIS_STATISTICS_H
+#define HARNESS_ANALYSIS_STATISTICS_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct spread {
+    double median, low, high;
+    bool is_interval; /* of at least 95% for the median; else the range, below six values */
+};
+
+/* Sorts the values, of which there is at least one. */
+struct spread spread_of(double *values, int64_t count);
+/* The same for a JSON array of numbers. */
+struct spread spread_of_array(const json_t *array);
+
+struct line {
+    double offset, slope; /* not finite where all x are equal */
+};
+
+/* By least squares. */
+struct line fit_line(const double *x, const double *y, int64_t count);
+
+/* The largest k for which the k-th smallest and k-th largest of `count` values enclose the true
+ * median with a probability of 95% or more, whatever the distribution; 0 if there is none. */
+int64_t median_interval_rank(int64_t count);
+
+#endif

@@ -1,0 +1,165 @@
+/* What a benchmark gives the harness, and what the harness gives it. */
+#ifndef HARNESS_API_BENCHMARK_H
+#define HARNESS_API_BENCHMARK_H
+
+#include "common/phase.h"
+#include "common/simd.h"
+#include "harness/api/parameter.h"
+#include "harness/api/team.h"
+#include "harness/machine/machine.h"
+
+#define MOST_PROBES 8
+
+/* One worker's view of one case. */
+struct context {
+    const json_t *params;
+    struct team *team; /* every rank of every job; team->group is this job's */
+    int threads;
+    enum simd simd;
+    struct caches caches;
+    int nodes;
+    int node;                     /* numbered from 0 in the order of the team */
+    int members_on_node;          /* ranks of all jobs */
+    const struct member *members; /* of the team; see placement.h */
+    double cache_on_node;         /* bytes of last-level cache above the cores in use */
+};
+
+/* Something that the one timing loop can time. Every member of the team makes each call. */
+struct operation {
+    const char *name;
+    void *state;
+    /* Optional: ways to do the same work. The harness tries each before the samples, keeps the
+     * fastest and records the name that `choose` returns. */
+    int candidates;
+    const char *(*choose)(void *state, int candidate);
+    /* Optional and untimed, before each sample: poisons the output. */
+    void (*reset)(void *state);
+    /* Timed. A failure ends the launch. */
+    bool (*run)(void *state, int64_t iterations, struct error *error);
+    /* Operations in one iteration, where that is not one: a round trip is two messages. */
+    int operations_per_iteration;
+    double least_sample_seconds; /* where the usual samples would be too short to be fair */
+    bool runs_once; /* a sample is one iteration, since a second would not find what reset left */
+    /* Optional: the part of the last run that counts, where some of it only keeps the rest apart.
+     */
+    double (*counted_seconds)(const void *state);
+};
+
+/* The thing measured, and the probes of the machine that take turns with it. */
+struct operations {
+    struct operation subject;
+    struct operation probes[MOST_PROBES];
+    int probe_count;
+};
+
+/* Seconds for one operation, as medians of this launch. */
+struct timings {
+    double subject;
+    double own; /* this member's, where `subject` is the slowest one's */
+    double probes[MOST_PROBES];
+};
+
+struct work {
+    double amount; /* of one operation, in `unit` times a second */
+    const char *unit;
+    double least_seconds; /* what the least bytes, flops and messages would take */
+    const char *limit;    /* memory, cache, flops, network or latency */
+    const char *source;   /* measured, or self where our own code sets the peak */
+    const char *warning;  /* may be NULL */
+};
+
+/* Parts of the record that a benchmark adds to. Those of the team's first member are kept. */
+struct findings {
+    json_t *checks;   /* object */
+    json_t *details;  /* object */
+    json_t *warnings; /* array */
+};
+
+/* What the supervisor knows when it settles a case's keys. */
+struct site {
+    int nodes;
+    int cores_per_node;
+    double cache_per_node;
+};
+
+struct network;
+struct schedule;
+
+struct benchmark {
+    const char *name;
+    const char *summary;
+    const struct parameter *parameters;
+    /* The separately launched jobs, where there are several, and the key that gives each its ranks.
+     * One that is not set takes the value of `ranks`. */
+    const char *jobs[MOST_JOBS];
+    const char *rank_keys[MOST_JOBS];
+
+    /* The x axis of its figure. */
+    const char *size_label;
+    bool size_in_bytes;
+    double (*size)(const json_t *params);
+    bool (*shows_latency)(
+        const json_t *params); /* optional: such cases get a figure of times too */
+
+    /* In the supervisor, all optional. `resolve` sets derived keys once ranks and nodes are known,
+     * and refuses a combination that makes no sense, which is then skipped. */
+    void (*set_defaults)(json_t *params); /* before that: ranks, nodes or threads of its own */
+    bool (*resolve)(json_t *params, const struct site *site, struct error *error);
+    bool (*shares_memory_with_previous)(const json_t *params, int job);
+    bool (*shares_one_launch)(const json_t *params); /* its jobs are parts of one MPI world */
+    const struct schedule *schedule;                 /* see harness/network/mapped_network.h */
+    /* A testbed of its own, with routes, and the node of each member of the team. */
+    void (*wire)(const json_t *params, struct network *network, int *seats);
+
+    /* In the workers. The first two may not communicate: the harness makes the team agree, and
+     * skips the case if any member is short of memory or `prepare` refuses. */
+    double (*memory_bytes)(const struct context *context);
+    bool (*prepare)(const struct context *context, void *state, struct error *error);
+    size_t state_bytes; /* the harness allocates the state, zeroed */
+    /* Collective: finishes the set-up and lists what to time. A failure ends the launch. */
+    bool (*connect)(void *state, struct operations *operations, struct error *error);
+    /* Collective, after every sample. All members return the same verdict. */
+    bool (*verify)(void *state, struct findings *findings, struct error *error);
+    struct work (*work)(const void *state, const struct timings *timings);
+    /* Optional and collective: adds details that follow from the timings. A text under `remark` is
+     * shown with the case. */
+    void (*describe)(void *state, const struct timings *timings, struct findings *findings);
+    /* Optional: has the kernel call the hook, or stop when it is NULL. */
+    void (*trace)(void *state, const struct phase_hook *hook);
+    /* Collective. Accepts a half-built state. */
+    void (*release)(void *state);
+};
+
+struct suite {
+    const char *name;
+    const char *summary;
+    const char *text;
+};
+
+/* Everything that the harness can run. The lists end with NULL. */
+struct catalog {
+    const struct benchmark *const *benchmarks;
+    const struct suite *suites;
+    const struct command *commands; /* beside the harness's own */
+};
+
+/* In any letter case. NULL if there is none. */
+const struct benchmark *catalog_benchmark(const struct catalog *catalog, const char *name);
+const struct suite *catalog_suite(const struct catalog *catalog, const char *name);
+/* The name that a mistyped one comes nearest to. */
+const char *catalog_nearest(const struct catalog *catalog, const char *typed, bool suites_too);
+
+int benchmark_job_count(const struct benchmark *benchmark);
+/* Its own keys, then those that every benchmark takes. NULL past the last. */
+const struct parameter *benchmark_parameter(const struct benchmark *benchmark, int index);
+const struct parameter *benchmark_parameter_named(const struct benchmark *benchmark,
+                                                  const char *name);
+
+/* Returns the probe's place in timings.probes. */
+int operations_add_probe(struct operations *operations, struct operation probe);
+/* NULL if it is not finite. */
+json_t *peak_json(const struct work *work);
+/* Adds a warning, unless it is there already. */
+void warn(json_t *warnings, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,138 @@
+#include "harness/api/team.h"
+
+#include "common/memory.h"
+#include "common/text.h"
+#include "harness/api/channel.h"
+#include "transports/message.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+void team_abort(const struct team *team, const char *reason)
+{
+    channel_send(team->channel, "abort", json_pack("{s:o}", "reason", text_json(reason)));
+    _Exit(1);
+}
+
+struct rendezvous team_rendezvous(struct team *team, int accepting)
+{
+    return (struct rendezvous){text_format("%s/rendezvous-%d", team->folder, team->meetings++),
+                               team->job == accepting, team->host, team->deadline};
+}
+
+void team_join(struct team *team)
+{
+    for (int job = 1; job < team->jobs; job++) {
+        const struct rendezvous rendezvous = team_rendezvous(team, 0);
+        struct error error;
+        if (team->group.rank == 0 && (team->job == 0 || team->job == job)) {
+            team->control[job] = rendezvous_link(&rendezvous, "tcp", &error);
+            if (team->control[job] == NULL)
+                team_abort(team, error.text);
+        }
+        free((char *)rendezvous.path);
+    }
+}
+
+void team_leave(struct team *team)
+{
+    for (int job = 1; job < team->jobs; job++) {
+        link_close(team->control[job]);
+        team->control[job] = NULL;
+    }
+}
+
+static void pass(struct team *team, int job, bool sends, char *data, int64_t bytes)
+{
+    struct request request = {.header.bytes = bytes, .payload = data, .capacity = bytes};
+    struct waiter waiter = team_waiter(team);
+    struct error error;
+    if (!(sends ? message_send : message_receive)(team->control[job], &request, &waiter, &error))
+        team_abort(team, error.text);
+}
+
+/* Job j's part is the items from starts[j] to starts[j + 1], and this job's is filled in. Fills in
+ * the others. */
+static void share_parts(struct team *team, char *parts, int64_t item_bytes, const int *starts)
+{
+    if (team->jobs == 1)
+        return;
+    assert(team->jobs <= MOST_JOBS);
+    const int64_t all_bytes = starts[team->jobs] * item_bytes;
+    for (int job = 1; team->group.rank == 0 && job < team->jobs; job++) {
+        if (team->job == 0 || team->job == job)
+            pass(team, job, team->job == job, parts + starts[job] * item_bytes,
+                 (starts[job + 1] - starts[job]) * item_bytes);
+    }
+    for (int job = 1; team->group.rank == 0 && job < team->jobs; job++) {
+        if (team->job == 0 || team->job == job)
+            pass(team, job, team->job == 0, parts, all_bytes);
+    }
+    group_broadcast(&team->group, parts, (int)all_bytes, 0);
+}
+
+static void share_among_jobs(struct team *team, char *parts, int64_t bytes)
+{
+    share_parts(team, parts, bytes, (const int[MOST_JOBS + 1]){0, 1, 2, 3});
+}
+
+void team_barrier(struct team *team)
+{
+    char nothing[MOST_JOBS] = {0};
+    group_barrier(&team->group);
+    share_among_jobs(team, nothing, 1);
+}
+
+void team_gather(struct team *team, const void *own, int bytes, void *all)
+{
+    group_gather(&team->group, own, bytes, (char *)all + (int64_t)team->firsts[team->job] * bytes);
+    share_parts(team, all, bytes, team->firsts);
+}
+
+void team_reduce(struct team *team, double *values, int count, MPI_Op operation)
+{
+    group_reduce(&team->group, values, count, operation);
+    const size_t bytes = (size_t)count * sizeof *values;
+    double *const parts = allocate(team->jobs, (int64_t)bytes + 1);
+    memcpy(parts + (ptrdiff_t)team->job * count, values, bytes);
+    share_among_jobs(team, (char *)parts, (int64_t)bytes);
+    for (int i = 0; i < team->jobs * count; i++) {
+        double *const value = &values[i % count];
+        if (i < count)
+            *value = parts[i];
+        else
+            *value = operation == MPI_SUM ? *value + parts[i] : fmax(*value, parts[i]);
+    }
+    free(parts);
+}
+
+double team_max(struct team *team, double value)
+{
+    team_reduce(team, &value, 1, MPI_MAX);
+    return value;
+}
+
+double team_sum(struct team *team, double value)
+{
+    team_reduce(team, &value, 1, MPI_SUM);
+    return value;
+}
+
+bool team_agree(struct team *team, bool good, struct error *error)
+{
+    const int first = -(int)team_max(team, -(good ? team_size(team) : team_member(team)));
+    if (first == team_size(team))
+        return true;
+    struct error of_job[MOST_JOBS] = {0};
+    if (!good)
+        of_job[team->job] = *error;
+    const int job = team_job_of(team, first);
+    if (job == team->job)
+        group_broadcast(&team->group, &of_job[job], sizeof *error, first - team->firsts[job]);
+    share_among_jobs(team, (char *)of_job, sizeof *error);
+    *error = of_job[job];
+    return false;
+}

@@ -1,0 +1,70 @@
+/* All workers of a launch: the ranks of one job, or of several that share no MPI world. Jobs meet
+ * over control links of their own, apart from anything that is measured. Every call is collective,
+ * and a broken control link ends the process through team_abort. */
+#ifndef HARNESS_API_TEAM_H
+#define HARNESS_API_TEAM_H
+
+#include "transports/group.h"
+#include "transports/rendezvous.h"
+#include "transports/waiter.h"
+
+#define MOST_JOBS 3
+
+struct team {
+    struct group group; /* this job */
+    int job;
+    int jobs;
+    int firsts[MOST_JOBS + 1]; /* the member with which each job starts, and the number of all */
+    /* With either, all hosts are one machine. A simulation's ranks are one process, too. */
+    const struct json_t *testbed; /* its plan, or NULL */
+    bool simulated;
+    int channel;
+    const char *folder;              /* for rendezvous files; every job sees it */
+    const char *host;                /* this job's host, as the other jobs reach it */
+    double deadline;                 /* of the current case */
+    int meetings;                    /* makes each rendezvous file's name new */
+    struct link *control[MOST_JOBS]; /* job 0 has one to each other job, and they one to job 0 */
+};
+
+static inline int team_size(const struct team *team)
+{
+    return team->firsts[team->jobs];
+}
+
+static inline int team_member(const struct team *team)
+{
+    return team->firsts[team->job] + team->group.rank;
+}
+
+static inline int team_job_of(const struct team *team, int member)
+{
+    int job = 0;
+    while (member >= team->firsts[job + 1])
+        job++;
+    return job;
+}
+
+static inline struct waiter team_waiter(const struct team *team)
+{
+    return (struct waiter){.deadline = team->deadline, .crowded = team->group.crowded};
+}
+
+void team_join(struct team *team);
+void team_leave(struct team *team);
+/* Not collective: tells the supervisor why, and ends this process. */
+_Noreturn void team_abort(const struct team *team, const char *reason);
+
+/* A fresh meeting point at which job `accepting` waits. The caller frees the path. */
+struct rendezvous team_rendezvous(struct team *team, int accepting);
+
+void team_barrier(struct team *team);
+/* `all` has room for `bytes` from every member, in order. */
+void team_gather(struct team *team, const void *own, int bytes, void *all);
+/* In place, with MPI_MAX or MPI_SUM. */
+void team_reduce(struct team *team, double *values, int count, MPI_Op operation);
+double team_max(struct team *team, double value);
+double team_sum(struct team *team, double value);
+/* True if all members pass true. Otherwise all get the error of the first that did not. */
+bool team_agree(struct team *team, bool good, struct error *error);
+
+#endif

@@ -1,0 +1,27 @@
+/* Where a case runs: the key `on`, and the keys of the network under it. */
+#ifndef HARNESS_CASES_BACKEND_H
+#define HARNESS_CASES_BACKEND_H
+
+#include "harness/cases/shape.h"
+
+/* TCP with timestamps on Ethernet, as a shaper counts it. */
+#define USUAL_PACKET_PAYLOAD 1448
+#define USUAL_PACKET_HEADER 66
+
+/* These keys, for every benchmark. The table ends with a NULL name. */
+extern const struct parameter VENUE_PARAMETERS[];
+
+/* What its figures are: measured, emulated, simulated or modelled. */
+const char *venue_basis(const json_t *params);
+/* Whether that value of `on` gives its times by calculation. */
+bool venue_calculates(const char *on);
+
+/* Settles all of a case's keys and its shape, on the nodes that the venue offers. `given` has the
+ * keys that the user set. */
+bool venue_resolve(const struct benchmark *benchmark, const struct site *site, const json_t *given,
+                   json_t *params, struct shape *shape, struct error *error);
+/* For a resolved case on the testbed. NULL past its limits. */
+json_t *venue_testbed_plan(const struct benchmark *benchmark, const json_t *params,
+                           const struct shape *shape, struct error *error);
+
+#endif

@@ -1,0 +1,172 @@
+#include "harness/cases/cases.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "harness/cases/backend.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static json_t *default_params(const struct benchmark *benchmark)
+{
+    json_t *const params = json_object();
+    for (int i = 0; benchmark_parameter(benchmark, i) != NULL; i++) {
+        const struct parameter *const parameter = benchmark_parameter(benchmark, i);
+        json_object_set_new(params, parameter->name, parameter_default(parameter));
+    }
+    return params;
+}
+
+/* The keys in `given`, or without that the id. */
+static char *spell(const struct bench_case *item, const json_t *given)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *const out = open_memstream(&text, &bytes);
+    fputs(item->benchmark->name, out);
+    for (int i = 0; benchmark_parameter(item->benchmark, i) != NULL; i++) {
+        const struct parameter *const key = benchmark_parameter(item->benchmark, i);
+        json_t *const usual = key->quiet_default ? parameter_default(key) : NULL;
+        const bool implied = (key->implied_by && param_is_set(item->params, key->implied_by)) ||
+                             json_equal(usual, json_object_get(item->params, key->name));
+        json_decref(usual);
+        const bool shown = given != NULL ? json_object_get(given, key->name) != NULL
+                                         : key->role != ROLE_SHORTHAND && !implied;
+        if (!shown || key->role == ROLE_CONTROL || !param_is_set(item->params, key->name))
+            continue;
+        char *const value = parameter_format(key, json_object_get(item->params, key->name));
+        fprintf(out, " %s=%s", key->name, value);
+        free(value);
+    }
+    fclose(out);
+    return text;
+}
+
+/* The last key given changes fastest. */
+static struct bench_case make_case(const struct sweep *sweep, const struct site *site,
+                                   json_t *defaults, int64_t index)
+{
+    struct bench_case item = {.benchmark = sweep->benchmark, .params = json_copy(defaults)};
+    int64_t stride = (int64_t)sweep_case_count(sweep);
+    const char *key = NULL;
+    const json_t *values = NULL;
+    json_object_foreach (sweep->values, key, values) {
+        stride /= (int64_t)json_array_size(values);
+        const size_t choice = (size_t)(index / stride) % json_array_size(values);
+        json_object_set(item.params, key, json_array_get(values, choice));
+    }
+    item.label = spell(&item, sweep->values);
+    struct error error;
+    if (!venue_resolve(item.benchmark, site, sweep->values, item.params, &item.shape, &error))
+        item.refusal = text_format("%s", error.text);
+    /* A refused case has no resolved work to name, so its id is what was asked for. */
+    item.id = item.refusal != NULL ? text_format("%s", item.label) : spell(&item, NULL);
+    return item;
+}
+
+static void case_release(struct bench_case *item)
+{
+    json_decref(item->params);
+    free(item->id);
+    free(item->label);
+    free(item->refusal);
+}
+
+static bool measured_alike(const struct bench_case *a, const struct bench_case *b,
+                           struct error *error)
+{
+    for (int i = 0; benchmark_parameter(a->benchmark, i) != NULL; i++) {
+        const struct parameter *const key = benchmark_parameter(a->benchmark, i);
+        if (key->role == ROLE_CONTROL && !json_equal(json_object_get(a->params, key->name),
+                                                     json_object_get(b->params, key->name)))
+            return FAIL(error, "an earlier line has the case '%s' too, with another value of %s",
+                        b->label, key->name);
+    }
+    return true;
+}
+
+static bool expand_sweep(const struct sweep *sweep, const struct site *site, struct cases *cases,
+                         json_t *index_of_id, struct error *error)
+{
+    json_t *const defaults = default_params(sweep->benchmark);
+    const int64_t count = (int64_t)sweep_case_count(sweep);
+    bool good = true;
+    for (int64_t i = 0; good && i < count; i++) {
+        struct bench_case item = make_case(sweep, site, defaults, i);
+        const json_t *const earlier = json_object_get(index_of_id, item.id);
+        if (earlier != NULL) {
+            good = measured_alike(&cases->items[json_integer_value(earlier)], &item, error);
+            case_release(&item);
+        } else {
+            json_object_set_new(index_of_id, item.id, json_integer(cases->count));
+            cases->items[cases->count++] = item;
+        }
+    }
+    json_decref(defaults);
+    return good || FAIL(error, "%s%s", sweep->origin, error->text);
+}
+
+/* Doubles up to all that there are, and ends with that very number. */
+static void reach_all(json_t *values, const char *key, int64_t all)
+{
+    const json_t *const given = json_object_get(values, key);
+    json_t *const counts = json_array();
+    for (size_t i = 0; i < json_array_size(given); i++) {
+        const int64_t value = json_integer_value(json_array_get(given, i));
+        for (int64_t count = -value; value < 0 && count < all; count *= 2)
+            json_array_append_new(counts, json_integer(count));
+        json_array_append_new(counts, json_integer(value < 0 ? all : value));
+    }
+    if (given != NULL)
+        json_object_set(values, key, counts);
+    json_decref(counts);
+}
+
+static struct sweep on_site(const struct sweep *sweep, const struct site *site)
+{
+    const struct sweep settled = {sweep->benchmark, json_copy(sweep->values), sweep->origin};
+    const int64_t threads =
+        json_integer_value(json_array_get(json_object_get(sweep->values, "threads"), 0));
+    reach_all(settled.values, "nodes", site->nodes);
+    reach_all(settled.values, "ranks",
+              site->nodes * larger(1, site->cores_per_node / larger(1, threads)));
+    return settled;
+}
+
+bool cases_expand(const struct sweeps *sweeps, const struct site *site, struct cases *cases,
+                  struct error *error)
+{
+    double total = 0;
+    for (int64_t i = 0; i < sweeps->count; i++) {
+        const struct sweep sweep = on_site(&sweeps->items[i], site);
+        total += sweep_case_count(&sweep);
+        json_decref(sweep.values);
+        if (total > MOST_CASES)
+            return FAIL(error, "%sthis makes %.0f cases, and the most in one run is 100,000",
+                        sweep.origin, total);
+    }
+    *cases = (struct cases){allocate((int64_t)total, sizeof *cases->items), 0};
+    json_t *const index_of_id = json_object();
+    bool good = true;
+    for (int64_t i = 0; good && i < sweeps->count; i++) {
+        const struct sweep sweep = on_site(&sweeps->items[i], site);
+        good = expand_sweep(&sweep, site, cases, index_of_id, error);
+        json_decref(sweep.values);
+    }
+    json_decref(index_of_id);
+    return good;
+}
+
+void cases_release(struct cases *cases)
+{
+    for (int64_t i = 0; i < cases->count; i++)
+        case_release(&cases->items[i]);
+    free(cases->items);
+    *cases = (struct cases){0};
+}
+
+json_t *case_json(const struct bench_case *item)
+{
+    return json_pack("{s:s, s:s, s:s, s:O}", "id", item->id, "label", item->label, "benchmark",
+                     item->benchmark->name, "params", item->params);
+}

@@ -1,0 +1,33 @@
+/* The processes that a case needs, and where they go. Cases of one shape share a launch. */
+#ifndef HARNESS_CASES_SHAPE_H
+#define HARNESS_CASES_SHAPE_H
+
+#include "harness/api/benchmark.h"
+
+enum venue { VENUE_NATIVE, VENUE_TESTBED, VENUE_SIMGRID, VENUE_MODEL };
+
+/* Compared with memcmp, so it has no padding. */
+struct shape {
+    uint64_t setting; /* a hash of the testbed or the simulation */
+    int64_t venue;    /* but for VENUE_NATIVE, all ranks start on this host */
+    int jobs;
+    int ranks[MOST_JOBS];
+    int one_world; /* one launcher command starts all jobs, and the workers split up */
+    int threads;   /* in each rank */
+    int nodes;     /* of all jobs together */
+    /* Each job of several runs on one host. A lone job spreads evenly over all `nodes`. */
+    int host_of_job[MOST_JOBS];
+};
+
+/* Settles ranks, nodes, ranks_per_node and placement in `params`. Refuses what the site cannot
+ * run or what makes no sense. */
+bool shape_resolve(const struct benchmark *benchmark, const struct site *site, json_t *params,
+                   struct shape *shape, struct error *error);
+
+int shape_members(const struct shape *shape);
+/* Launcher commands, and the ranks that one of them starts: in all, and on one host. */
+int shape_commands(const struct shape *shape);
+int shape_ranks_of_command(const struct shape *shape, int command);
+int shape_ranks_on_host(const struct shape *shape, int command, int host);
+
+#endif

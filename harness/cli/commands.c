@@ -1,0 +1,205 @@
+#include "harness/cli/commands.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "common/suggest.h"
+#include "harness/records/build.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command COMMANDS[] = {
+    {"run", command_run, "run SUITE|FILE|BENCHMARK [key=value ...] [options]",
+     "Measure cases, print a table, and store the run with its figures.\n"
+     "    A comma list sweeps, and A..B doubles from A to B: bytes=8..4M transport=shm,tcp\n"
+     "    After a suite, key=value sets that key wherever it fits, transpose.n=... for one.\n"
+     "    --out DIR              the run's folder (default: a new one under results/)\n"
+     "    --resume               run the launches that the folder lacks (default: the latest)\n"
+     "    --against COMMAND      take turns with another headroom, and compare; as `compare`\n"
+     "    --dry-run              print the cases and launcher commands, and run nothing\n"
+     "    --hostfile FILE        hosts to use, a line each: host, host:cores or host slots=cores\n"
+     "    --launcher-args WORDS  more arguments for the launcher\n"
+     "    --fit DIR              the links of on=model and on=simgrid, from a stored ping-pong "
+     "run\n"},
+    {"list", command_list, "list [BENCHMARK|SUITE]",
+     "Show the benchmarks and suites, one benchmark's keys, or one suite's lines.\n"},
+    {"doctor", command_doctor, "doctor [--hostfile FILE] [--launcher-args WORDS]",
+     "Show what this machine offers, what is missing, and how to get it.\n"},
+    {"plot", command_plot, "plot DIR ... [BENCHMARK ...] [key=value ...] [options]",
+     "Make a stored run's summary, figures and report again, or overlay several runs.\n"
+     "    key=value selects cases; x=KEY|run, series=KEYS, y=rate|seconds|percent_of_peak\n"
+     "    --style STYLE          screen, acm-column, acm-page, ieee-column, ieee-page or slide\n"
+     "    --label TEXT           once for each run (default: its folder's name)\n"
+     "    --out DIR              default: the run's folder; results/plot for an overlay or a "
+     "selection\n"},
+    {"export", command_export, "export DIR --format FORMAT [--anonymous] [--out DIR]",
+     "Print a stored run as csv, json, osu, bencher, github or latex, or bundle it as an "
+     "artifact.\n"
+     "    --anonymous            without hosts, users and paths\n"
+     "    --out DIR              the artifact's folder (default: artifact)\n"},
+    {"compare", command_compare, "compare BASE NEW [options]",
+     "Say of each case whether it is faster, the same, slower or undecided.\n"
+     "    --format FORMAT        table, json, markdown or junit\n"
+     "    --metric METRIC        seconds, or percent_of_peak between unlike machines\n"
+     "    --threshold PERCENT    the least slowdown that fails (default: 5)\n"
+     "    --tolerance PERCENT    undecided while this slowdown is still possible (default: 20)\n"},
+    {"submit", command_submit,
+     "submit SUITE|FILE|BENCHMARK [key=value ...] --scheduler slurm|pbs [options]",
+     "Write a job script, and hand it to the scheduler.\n"
+     "    --nodes LIST           a job for each count (default: 1)\n"
+     "    --cores N, --exclusive the cores of each node, or all of it\n"
+     "    --time TIME            such as 30m or 1:30:00 (default: estimated)\n"
+     "    --partition NAME, --account NAME, --launcher-args WORDS\n"
+     "    --module NAME, --directive TEXT   each as often as needed\n"
+     "    --site FILE            any of the above, as lines of key = value\n"
+     "    --out DIR, --dry-run   the run's folder; print the script, and submit nothing\n"
+     "    --wait                 follow the job, and exit with the run's verdict\n"},
+    {"network", command_network, "network NAME [failed=PARTS] [--json] [--draw DIR]",
+     "Describe crossbar:N, torus:XxYxZ, hypercube:D or threequads:N.\n"
+     "    failed=switch2+node5+node0-node1   with these parts out of order\n"},
+    {"worker", command_worker, NULL, NULL},
+    {"testbed", command_testbed, NULL, NULL},
+};
+
+/* NULL past the last. */
+static const struct command *command_at(const struct catalog *catalog, size_t index)
+{
+    const struct command *const command = index < COUNT_OF(COMMANDS)
+                                              ? &COMMANDS[index]
+                                              : &catalog->commands[index - COUNT_OF(COMMANDS)];
+    return command->name != NULL ? command : NULL;
+}
+
+int complain(int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("headroom: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return status;
+}
+
+bool options_parse(int count, char **arguments, const struct option *options, const char **values,
+                   int *first, struct error *error)
+{
+    unsetenv("POSIXLY_CORRECT"); /* options may follow the cases */
+    for (;;) {
+        int index = 0;
+        const int found = getopt_long(count, arguments, ":", options, &index);
+        *first = optind;
+        if (found == -1)
+            return true;
+        if (found == ':' || (found == 0 && optarg != NULL && *optarg == '\0'))
+            return FAIL(error, "--%s needs a value",
+                        found == ':' ? arguments[optind - 1] + 2 : options[index].name);
+        if (found == OPTION_REPEATS) {
+            char *const before = (char *)values[index];
+            values[index] = text_format("%s%s%s", before ? before : "", before ? "\n" : "", optarg);
+            free(before);
+            continue;
+        }
+        if (found == 0 && values[index] != NULL)
+            return FAIL(error, "--%s is given twice", options[index].name);
+        if (found == 0) {
+            values[index] = optarg != NULL ? optarg : "";
+            continue;
+        }
+        const char letter[] = {'-', (char)optopt, '\0'};
+        const char *const typed = optopt != 0 ? letter : arguments[optind - 1];
+        struct suggestion suggestion = {.typed = typed + strspn(typed, "-")};
+        suggestion_offer(&suggestion, "help");
+        for (const struct option *option = options; option->name != NULL; option++)
+            suggestion_offer(&suggestion, option->name);
+        return FAIL(error, "unknown option '%s'; the nearest is '--%s'", typed, suggestion.nearest);
+    }
+}
+
+bool option_choice(const char *name, const char *value, const char *const *choices, int *choice,
+                   struct error *error)
+{
+    json_t *const values = json_array();
+    const struct parameter key = {name, KIND_CHOICE, ROLE_CONTROL, .choices = choices};
+    const bool good = value == NULL || parameter_parse(&key, value, values, error);
+    for (*choice = 0; good && value != NULL && strcasecmp(choices[*choice], value) != 0;)
+        ++*choice;
+    json_decref(values);
+    return good;
+}
+
+void json_print_new(json_t *value)
+{
+    json_dumpf(value, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    putchar('\n');
+    json_decref(value);
+}
+
+static void print_help(const struct catalog *catalog, FILE *out, const struct command *only)
+{
+    if (only == NULL)
+        fputs("headroom: how close to the machine's limit does a workload run, and which limit is "
+              "it?\n\nUsage:\n",
+              out);
+    for (size_t index = 0; command_at(catalog, index) != NULL; index++) {
+        const struct command *const command = command_at(catalog, index);
+        if (command->usage != NULL && (only == NULL || only == command))
+            fprintf(out, "  headroom %s\n    %s\n", command->usage, command->help);
+    }
+    if (only == NULL)
+        fputs("  headroom --help | --version\n\n"
+              "Start with: headroom run quick\n"
+              "Exit status: 0 fine; 1 a case failed, regressed or missed its floor, or all were "
+              "skipped;\n"
+              "2 bad usage or input; 3 a comparison could not decide; 128 + n after signal n.\n",
+              out);
+}
+
+static bool asks_for_help(const char *argument)
+{
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+static int dispatch(const struct catalog *catalog, int count, char **arguments)
+{
+    if (count < 2 || asks_for_help(arguments[1]) || strcmp(arguments[1], "help") == 0) {
+        print_help(catalog, count < 2 ? stderr : stdout, NULL);
+        return count < 2 ? EXIT_USAGE : EXIT_FINE;
+    }
+    if (strcmp(arguments[1], "--version") == 0) {
+        printf("headroom %s\n", build_version());
+        return EXIT_FINE;
+    }
+    struct suggestion suggestion = {.typed = arguments[1]};
+    for (size_t index = 0; command_at(catalog, index) != NULL; index++) {
+        const struct command *const command = command_at(catalog, index);
+        if (command->usage != NULL)
+            suggestion_offer(&suggestion, command->name);
+        if (strcmp(command->name, arguments[1]) != 0)
+            continue;
+        for (int i = 2; i < count && command->usage != NULL; i++) {
+            if (asks_for_help(arguments[i])) {
+                print_help(catalog, stdout, command);
+                return EXIT_FINE;
+            }
+        }
+        return command->run(catalog, count - 1, arguments + 1);
+    }
+    if (catalog_benchmark(catalog, arguments[1]) || catalog_suite(catalog, arguments[1]))
+        return complain(EXIT_USAGE, "'%s' is not a command: try `headroom run %s`", arguments[1],
+                        arguments[1]);
+    return complain(EXIT_USAGE, "unknown command '%s'; the nearest is '%s'", arguments[1],
+                    suggestion.nearest);
+}
+
+int harness_main(const struct catalog *catalog, int count, char **arguments)
+{
+    /* hwloc's gl plug-in, here and inside MPI, dials ten X displays whenever it loads. */
+    setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_gl", 0);
+    const int status = dispatch(catalog, count, arguments);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_FINE)
+        return complain(EXIT_FAILED, "cannot write to standard output");
+    return status;
+}

@@ -1,0 +1,27 @@
+#ifndef HARNESS_CLI_COMPARE_H
+#define HARNESS_CLI_COMPARE_H
+
+#include "harness/analysis/comparison.h"
+#include "harness/cli/commands.h"
+
+/* The options that `compare` and `run --against` share, in this order. */
+enum { GATE_FORMAT, GATE_METRIC, GATE_THRESHOLD, GATE_TOLERANCE, GATE_OPTION_COUNT };
+
+#define GATE_OPTIONS                                                                               \
+    {"format", required_argument, NULL, 0}, {"metric", required_argument, NULL, 0},                \
+        {"threshold", required_argument, NULL, 0},                                                 \
+    {                                                                                              \
+        "tolerance", required_argument, NULL, 0                                                    \
+    }
+
+struct gate_wishes {
+    struct gate gate;
+    void (*print)(FILE *out, const json_t *comparison);
+};
+
+bool gate_wishes_parse(const char *const options[GATE_OPTION_COUNT], struct gate_wishes *wishes,
+                       struct error *error);
+/* Prints the comparison, and returns the exit status. */
+int compare_folders(const char *base, const char *candidate, const struct gate_wishes *wishes);
+
+#endif

@@ -1,0 +1,192 @@
+/* `headroom plot DIR ... [BENCHMARK ...] [key=value ...]` */
+#include "harness/cli/commands.h"
+
+#include "common/memory.h"
+#include "common/text.h"
+#include "harness/cli/selection.h"
+#include "harness/output/derived.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MOST_OVERLAID 6 /* more runs are a history */
+#define USUAL_FOLDER "results/plot"
+
+enum { OUT, STYLE, LABEL, OPTION_COUNT };
+
+static const struct option OPTIONS[OPTION_COUNT + 1] = {
+    {"out", required_argument, NULL, 0},
+    {"style", required_argument, NULL, 0},
+    {"label", required_argument, NULL, OPTION_REPEATS}};
+
+struct plotting {
+    const struct catalog *catalog;
+    const char *options[OPTION_COUNT];
+    json_t *folders, *words;
+    json_t *runs, *entries;
+};
+
+/* The folder's own name, unless two are alike. */
+static json_t *labels_of(const struct plotting *it)
+{
+    json_t *const labels = json_array();
+    char *const given = text_format("%s", it->options[LABEL] != NULL ? it->options[LABEL] : "");
+    for (char *rest = given; it->options[LABEL] != NULL && rest != NULL;)
+        json_array_append_new(labels, text_json(strsep(&rest, "\n")));
+    free(given);
+    json_t *const seen = json_object();
+    for (size_t i = 0; it->options[LABEL] == NULL && i < json_array_size(it->folders); i++) {
+        char *const path = text_format("%s", json_string_value(json_array_get(it->folders, i)));
+        for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+            path[--length] = '\0';
+        json_array_append_new(labels, text_json(basename(path)));
+        json_object_set_new_nocheck(seen, basename(path), json_true());
+        free(path);
+    }
+    for (size_t i = 0;
+         it->options[LABEL] == NULL && json_object_size(seen) < json_array_size(labels) &&
+         i < json_array_size(labels);
+         i++)
+        json_array_set_new(labels, i, text_json(json_string_value(json_array_get(it->folders, i))));
+    json_decref(seen);
+    return labels;
+}
+
+static bool load_runs(struct plotting *it, struct error *error)
+{
+    for (size_t i = 0; i < json_array_size(it->folders); i++) {
+        const char *const folder = json_string_value(json_array_get(it->folders, i));
+        struct summary summary;
+        if (!summary_load(&summary, folder, error))
+            return false;
+        if (!json_is_true(entry_get(summary.run, "completed")))
+            complain(0, "the run in %s is incomplete; its finished records are drawn", folder);
+        json_object_set(summary.run, "cases", summary.cases);
+        json_array_append(it->runs, summary.run);
+        json_array_extend(it->entries, summary.cases);
+        summary_release(&summary);
+    }
+    return true;
+}
+
+/* Runs that each had another number of nodes are parts of one whole. */
+static bool is_scaling_study(const struct plotting *it)
+{
+    const size_t count = json_array_size(it->runs);
+    bool distinct = count > 1 && it->options[LABEL] == NULL;
+    for (size_t i = 0; distinct && i < count; i++) {
+        const size_t nodes = json_array_size(entry_get(json_array_get(it->runs, i), "hosts"));
+        distinct = nodes > 0;
+        for (size_t j = 0; j < i; j++)
+            distinct &= nodes != json_array_size(entry_get(json_array_get(it->runs, j), "hosts"));
+    }
+    return distinct;
+}
+
+static int place_in_time(const json_t *runs, size_t index)
+{
+    int place = 0;
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const int order = strcmp(entry_text(json_array_get(runs, i), "started"),
+                                 entry_text(json_array_get(runs, index), "started"));
+        place += order < 0 || (order == 0 && i < index);
+    }
+    return place;
+}
+
+static bool label_runs(const struct plotting *it, struct error *error)
+{
+    json_t *const labels = labels_of(it);
+    bool good = json_array_size(labels) == json_array_size(it->runs) ||
+                FAIL(error, "there are %zu runs and %zu labels: give --label once for each",
+                     json_array_size(it->runs), json_array_size(labels));
+    for (size_t i = 0; good && i < json_array_size(it->runs); i++) {
+        json_t *const run = json_array_get(it->runs, i);
+        json_t *const marks = json_pack("{s:O, s:i}", "run", json_array_get(labels, i),
+                                        "run_number", place_in_time(it->runs, i));
+        json_object_update(run, marks);
+        for (size_t j = 0; j < json_array_size(entry_get(run, "cases")); j++)
+            json_object_update(json_array_get(entry_get(run, "cases"), j), marks);
+        json_decref(marks);
+        for (size_t j = 0; good && j < i; j++)
+            good = !json_equal(json_array_get(labels, i), json_array_get(labels, j)) ||
+                   FAIL(error, "two runs have the label '%s'", entry_text(run, "run"));
+    }
+    json_decref(labels);
+    return good;
+}
+
+static int draw(const struct plotting *it, const struct style *style, struct view view,
+                const json_t *entries)
+{
+    const size_t count = json_array_size(it->runs);
+    const bool in_place = count == 1 && json_array_size(it->words) == 0 &&
+                          it->options[OUT] == NULL && it->options[LABEL] == NULL;
+    const char *const folder = in_place ? json_string_value(json_array_get(it->folders, 0))
+                               : it->options[OUT] != NULL ? it->options[OUT]
+                                                          : USUAL_FOLDER;
+    if (view.x == NULL && (is_scaling_study(it) || count > MOST_OVERLAID))
+        view.x = is_scaling_study(it) ? "nodes" : "run";
+    struct error error;
+    if ((in_place &&
+         !derived_write_tables(&(struct summary){json_array_get(it->runs, 0), it->entries}, folder,
+                               &error)) ||
+        !derived_write_exhibit(&(struct exhibit){.catalog = it->catalog, entries, view}, it->runs,
+                               style, folder, &error))
+        return complain(EXIT_FAILED, "%s", error.text);
+    printf("%s/report.html\n", folder);
+    return EXIT_FINE;
+}
+
+static int plot(struct plotting *it)
+{
+    const char *names[MOST_STYLES + 1] = {NULL};
+    for (int i = 0; STYLES[i].name != NULL; i++)
+        names[i] = STYLES[i].name;
+    struct error error;
+    struct view view = {0};
+    int style = 0;
+    json_t *const texts = json_object();
+    json_t *selected = NULL;
+    if (option_choice("style", it->options[STYLE], names, &style, &error) &&
+        (json_array_size(it->folders) > 0 ||
+         FAIL(&error, "plot needs a run's folder: try `headroom plot results/latest`")) &&
+        load_runs(it, &error) &&
+        ((json_array_size(it->runs) == 1 && it->options[LABEL] == NULL) || is_scaling_study(it) ||
+         label_runs(it, &error)))
+        selected = json_array_size(it->words) == 0
+                       ? json_incref(it->entries)
+                       : selection_apply(it->catalog, it->entries, it->words, &view, texts, &error);
+    const int status = selected != NULL ? draw(it, &STYLES[style], view, selected)
+                                        : complain(EXIT_USAGE, "%s", error.text);
+    json_decref(selected);
+    json_decref(texts);
+    return status;
+}
+
+static bool is_selection(const struct catalog *catalog, const char *word)
+{
+    char *const path = text_format("%s/run.json", word);
+    const bool is_run = access(path, F_OK) == 0;
+    free(path);
+    return !is_run && (strchr(word, '=') != NULL || catalog_benchmark(catalog, word) != NULL);
+}
+
+int command_plot(const struct catalog *catalog, int count, char **arguments)
+{
+    struct plotting it = {catalog, {NULL}, json_array(), json_array(), json_array(), json_array()};
+    struct error error;
+    int first = 0;
+    const bool parsed = options_parse(count, arguments, OPTIONS, it.options, &first, &error);
+    for (int i = first; i < count; i++)
+        json_array_append_new(is_selection(catalog, arguments[i]) ? it.words : it.folders,
+                              json_string_nocheck(arguments[i]));
+    const int status = parsed ? plot(&it) : complain(EXIT_USAGE, "%s", error.text);
+    free((char *)it.options[LABEL]);
+    json_decref(it.folders);
+    json_decref(it.words);
+    json_decref(it.runs);
+    json_decref(it.entries);
+    return status;
+}

@@ -1,0 +1,221 @@
+/* `headroom run SUITE|FILE|BENCHMARK [key=value ...]` */
+#include "harness/cli/commands.h"
+
+#include "common/memory.h"
+#include "common/signals.h"
+#include "common/text.h"
+#include "harness/analysis/link_fit.h"
+#include "harness/cli/against.h"
+#include "harness/launch/allocation.h"
+#include "harness/launch/resume.h"
+#include "harness/launch/supervisor.h"
+#include "harness/output/derived.h"
+#include "harness/output/table.h"
+#include "harness/records/provenance.h"
+#include "harness/records/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Those from HOSTFILE up to GATE pass on to both sides of --against. */
+enum {
+    OUT,
+    DRY_RUN,
+    RESUME,
+    AGAINST,
+    TURN,
+    HOSTFILE,
+    LAUNCHER_ARGUMENTS,
+    FIT,
+    GATE,
+    OPTION_COUNT = GATE + GATE_OPTION_COUNT
+};
+
+static const struct option OPTIONS[OPTION_COUNT + 1] = {
+    {"out", required_argument, NULL, 0},
+    {"dry-run", no_argument, NULL, 0},
+    {"resume", no_argument, NULL, 0},
+    {"against", required_argument, NULL, 0},
+    {"turn", required_argument, NULL, 0},
+    {"hostfile", required_argument, NULL, 0},
+    {"launcher-args", required_argument, NULL, 0},
+    {"fit", required_argument, NULL, 0},
+    GATE_OPTIONS};
+
+static void print_commands(const struct launcher *launcher, const struct shape *shape)
+{
+    for (int job = 0; job < shape_commands(shape); job++) {
+        struct command_line command = launcher_command(launcher, shape, job, "FOLDER");
+        fputc(' ', stderr);
+        for (char **word = command.words; *word != NULL; word++) {
+            fputc(' ', stderr);
+            text_print_for_shell(stderr, *word);
+        }
+        fputs(job + 1 < shape_commands(shape) ? " &\n" : "\n", stderr);
+        launcher_command_release(&command);
+    }
+}
+
+/* Standard output is itself a suite, a case a line. */
+static int print_dry_run(const struct cases *cases, const struct launcher *launcher)
+{
+    for (const struct bench_case *item = cases->items; item < cases->items + cases->count; item++)
+        printf("%s%s%s\n", item->id, item->refusal ? "  # skipped: " : "",
+               item->refusal ? item->refusal : "");
+    fflush(stdout);
+    const struct bench_case **const sorted = cases_by_shape(cases);
+    fprintf(stderr, "%lld case%s, and nothing was run.%s\n", (long long)cases->count,
+            cases->count == 1 ? "" : "s", *sorted ? " Launches would start:" : "");
+    for (const struct bench_case **item = sorted; *item != NULL; item++) {
+        if (item == sorted || !same_shape(item[-1], *item))
+            print_commands(launcher, &(*item)->shape);
+    }
+    free(sorted);
+    return EXIT_FINE;
+}
+
+static void draw(const struct catalog *catalog, const struct summary *summary, const char *folder)
+{
+    struct error error = {"the run was stopped"};
+    if (signals_pending() == 0 && derived_write_figures(catalog, summary, folder, NULL, &error)) {
+        fprintf(stderr, "Records, figures and report.html are in %s\n", folder);
+        return;
+    }
+    complain(0, "no figures: %s", error.text);
+    fputs("To draw them, here or on any machine with gnuplot: headroom plot ", stderr);
+    text_print_for_shell(stderr, folder);
+    fputc('\n', stderr);
+}
+
+/* The verdict comes from the stored records, as any later reader's would. */
+static int conclude(const struct catalog *catalog, const char *folder, bool writable)
+{
+    struct error error;
+    struct summary summary;
+    if (!summary_load(&summary, folder, &error))
+        return writable ? complain(EXIT_FAILED, "%s", error.text) : EXIT_FAILED;
+    table_print(stdout, summary.cases);
+    fflush(stdout);
+    int status = writable && summary_passes(&summary) ? EXIT_FINE : EXIT_FAILED;
+    if (writable && derived_write_tables(&summary, folder, &error))
+        draw(catalog, &summary, folder);
+    else if (writable)
+        status = complain(EXIT_FAILED, "%s", error.text);
+    summary_release(&summary);
+    return status;
+}
+
+/* A turn says nothing and draws nothing: whoever asked for it reads the records. */
+static int finish(const struct catalog *catalog, const char *folder, bool is_turn, bool written,
+                  const struct error *error)
+{
+    int status = is_turn ? !written : conclude(catalog, folder, written);
+    if (!written)
+        complain(0, "%s. The run is incomplete; its finished records are kept", error->text);
+    const int signal = signals_pending();
+    if (signal != 0)
+        status = complain(
+            EXIT_SIGNAL + signal,
+            "stopped by a signal (%s); the finished records are in %s, and --resume goes on",
+            strsignal(signal), folder);
+    return status;
+}
+
+static int measure_all(const struct catalog *catalog, const struct cases *cases,
+                       struct launcher *launcher, const char *const *options, json_t *typed)
+{
+    const char *const turn = options[TURN];
+    const size_t length = turn != NULL ? strcspn(turn, ":") : 0;
+    int *const launched = allocate(cases->count, sizeof *launched);
+    struct error error;
+    struct store store;
+    json_t *run = NULL;
+    bool ready =
+        store_open(&store, options[OUT], options[RESUME] != NULL || turn != NULL, &error) &&
+        launcher_choose(launcher, store.folder, &error);
+    if (ready) {
+        run = provenance_json(launcher, cases, typed);
+        json_object_set_new(run, "pairing",
+                            turn != NULL ? json_stringn(turn, length) : json_null());
+        ready = resume_run(&store, run, launched, &error);
+    }
+    const int64_t only =
+        turn != NULL && turn[length] == ':' ? strtoll(turn + length + 1, NULL, 10) : -1;
+    const int status =
+        ready ? finish(catalog, store.folder, turn != NULL,
+                       supervise(cases, launcher, &store, run, launched, only, &error), &error)
+              : complain(EXIT_USAGE, "%s", error.text);
+    store_close(&store);
+    json_decref(run);
+    free(launched);
+    return status;
+}
+
+static int measure_in_turns(const struct catalog *catalog, const struct cases *cases,
+                            const char *program, const char *const *options, char *const *words)
+{
+    json_t *const arguments = json_array();
+    for (; *words != NULL; words++)
+        json_array_append_new(arguments, json_string_nocheck(*words));
+    for (int i = HOSTFILE; i < GATE; i++) {
+        char *const option = text_format("--%s=%s", OPTIONS[i].name, options[i] ? options[i] : "");
+        if (options[i] != NULL)
+            json_array_append_new(arguments, json_string_nocheck(option));
+        free(option);
+    }
+    struct duel duel = {program, options[AGAINST], arguments, options[OUT],
+                        .resumes = options[RESUME] != NULL};
+    struct error error;
+    const int status = gate_wishes_parse(options + GATE, &duel.wishes, &error)
+                           ? run_against(catalog, cases, &duel)
+                           : complain(EXIT_USAGE, "%s", error.text);
+    json_decref(arguments);
+    return status;
+}
+
+static bool options_agree(const char *const *options, struct error *error)
+{
+    for (int i = GATE; i < OPTION_COUNT; i++) {
+        if (options[i] != NULL && options[AGAINST] == NULL)
+            return FAIL(error, "--%s belongs to a comparison, and so needs --against",
+                        OPTIONS[i].name);
+    }
+    return true;
+}
+
+int command_run(const struct catalog *catalog, int count, char **arguments)
+{
+    json_t *const typed = json_pack("[s]", "headroom"); /* before the options are moved */
+    for (int i = 0; i < count; i++)
+        json_array_append_new(typed, text_json(arguments[i]));
+    const char *options[OPTION_COUNT] = {NULL};
+    int first = 0;
+    struct error error;
+    struct sweeps sweeps = {0};
+    struct launcher launcher = {0};
+    struct cases cases = {0};
+    enum simd simd;
+    int status = EXIT_USAGE;
+    if (!options_parse(count, arguments, OPTIONS, options, &first, &error) ||
+        !options_agree(options, &error) ||
+        !(first < count ||
+          FAIL(&error, "run needs a suite, a file or a benchmark: try `headroom run quick`")) ||
+        !sweeps_from_arguments(catalog, arguments + first, count - first, &sweeps, &error) ||
+        !(options[FIT] == NULL || fit_link(options[FIT], &sweeps, &error)) ||
+        !(options[HOSTFILE] != NULL || simd_select(&simd, &error)) ||
+        !launcher_open(&launcher, options[HOSTFILE], options[LAUNCHER_ARGUMENTS], &error) ||
+        !cases_expand(&sweeps, &launcher.site, &cases, &error)) {
+        complain(status, "%s", error.text);
+    } else if (options[DRY_RUN] != NULL) {
+        status = print_dry_run(&cases, &launcher);
+    } else if (options[AGAINST] != NULL) {
+        status = measure_in_turns(catalog, &cases, launcher.program, options, arguments + first);
+    } else {
+        status = measure_all(catalog, &cases, &launcher, options, typed);
+    }
+    json_decref(typed);
+    cases_release(&cases);
+    launcher_close(&launcher);
+    sweeps_release(&sweeps);
+    return status;
+}

@@ -1,0 +1,207 @@
+/* `headroom submit SUITE|FILE|BENCHMARK [key=value ...] --scheduler slurm|pbs` */
+#include "harness/launch/batch/script.h"
+
+#include "common/clock.h"
+#include "common/files.h"
+#include "common/memory.h"
+#include "common/process.h"
+#include "common/signals.h"
+#include "common/text.h"
+#include "harness/output/table.h"
+#include "harness/records/store.h"
+#include "harness/records/summary.h"
+#include "transports/socket.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SCRIPT "job.sh"
+#define ANSWER_SECONDS 120
+#define MOST_SILENT_SECONDS 1800
+#define MOST_WAIT_SECONDS (14 * 24 * 3600)
+#define MARGIN_SECONDS 300
+
+struct submission {
+    const struct order *order;
+    const struct sweeps *sweeps;
+    char *program;
+    json_t *words;
+    json_t *jobs; /* id and folder of each that was accepted */
+};
+
+/* The nodes are not at hand, so the cases are counted as on nodes of any size. */
+static bool settle_time(const struct submission *it, struct job *job, struct error *error)
+{
+    struct cases cases = {0};
+    const bool good = cases_expand(it->sweeps, &(struct site){job->nodes, 64, 32e6}, &cases, error);
+    double seconds = MARGIN_SECONDS + WARNING_SECONDS;
+    for (int64_t i = 0; i < cases.count; i++)
+        seconds += estimate_seconds(cases.items[i].params);
+    cases_release(&cases);
+    job->seconds = job->seconds > 0 ? job->seconds : 60 * (long)ceil(seconds / 60);
+    return good;
+}
+
+/* The last line that is an id, after any banner: 123, 123;cluster or 123.server. */
+static json_t *id_in(char *answer)
+{
+    json_t *id = NULL;
+    for (char *rest = answer; rest != NULL;) {
+        const char *const line = strsep(&rest, "\r\n");
+        if (!isdigit((unsigned char)*line) || strpbrk(line, " \t") != NULL)
+            continue;
+        json_decref(id);
+        id = json_stringn(line, strcspn(line, ";"));
+    }
+    return id;
+}
+
+static bool hand_in(const struct submission *it, const struct job *job, const char *folder,
+                    struct error *error)
+{
+    const struct scheduler *const scheduler = it->order->scheduler;
+    struct draft draft;
+    if (!folder_make(folder, error) || !draft_open(&draft, folder, SCRIPT, error))
+        return false;
+    script_print(draft.out, it->order, job, it->program, it->words, folder);
+    if (!draft_commit(&draft, error))
+        return false;
+    json_t *const words =
+        json_pack("[s, s*, s]", scheduler->submit[0], scheduler->submit[1], SCRIPT);
+    int status = 0;
+    char *const answer = process_capture(words, folder, ANSWER_SECONDS, &status);
+    error_set(error, "%s did not take %s/" SCRIPT ": %s", scheduler->submit[0], folder, answer);
+    json_t *const id = status == 0 ? id_in(answer) : NULL;
+    if (id != NULL) {
+        printf("job %s on %d node%s: %s\n", json_string_value(id), job->nodes,
+               job->nodes > 1 ? "s" : "", folder);
+        fflush(stdout);
+        json_array_append_new(
+            it->jobs, json_pack("{s:o, s:o}", "id", id, "folder", json_string_nocheck(folder)));
+    }
+    free(answer);
+    json_decref(words);
+    return id != NULL;
+}
+
+static int submit_all(const struct submission *it, const char *parent)
+{
+    const json_t *const counts = it->order->node_counts;
+    int status = EXIT_FINE;
+    for (size_t i = 0; i < json_array_size(counts) && status == EXIT_FINE; i++) {
+        struct job job = it->order->job;
+        struct error error;
+        job.nodes = (int)json_integer_value(json_array_get(counts, i));
+        char *const folder =
+            text_format(json_array_size(counts) > 1 ? "%s/nodes-%d" : "%s", parent, job.nodes);
+        if (!settle_time(it, &job, &error))
+            status = complain(EXIT_USAGE, "%s", error.text);
+        else if (it->order->is_dry)
+            script_print(stdout, it->order, &job, it->program, it->words, folder);
+        else if (!hand_in(it, &job, folder, &error))
+            status = complain(EXIT_FAILED, "%s", error.text);
+        free(folder);
+    }
+    if (status == EXIT_FINE && json_array_size(it->jobs) > 1) {
+        fputs("To draw them together: headroom plot ", stderr);
+        text_print_for_shell(stderr, parent);
+        fputs("/nodes-*\n", stderr);
+    }
+    return status;
+}
+
+static bool await_end(const struct scheduler *scheduler, const char *id, int signals,
+                      struct error *error)
+{
+    const double start = clock_seconds();
+    double answered = start;
+    json_t *const words = scheduler->ask(id);
+    enum job_state state = JOB_ALIVE;
+    while (state != JOB_OVER && signals_pending() == 0 &&
+           clock_seconds() < answered + MOST_SILENT_SECONDS &&
+           clock_seconds() < start + MOST_WAIT_SECONDS) {
+        socket_await(signals, POLLIN,
+                     clock_seconds() + fmin(60, 0.5 + (clock_seconds() - start) / 20));
+        int status = 0;
+        char *const answer = process_capture(words, NULL, ANSWER_SECONDS, &status);
+        state = scheduler->read_answer(answer, status);
+        answered = state != JOB_UNKNOWN       ? clock_seconds()
+                   : status == EXIT_NOT_FOUND ? -INFINITY
+                                              : answered;
+        error_set(error, "no longer waiting for job %s, which stays with the scheduler: %s", id,
+                  answer);
+        free(answer);
+    }
+    json_decref(words);
+    return state == JOB_OVER;
+}
+
+/* A scheduler's own exit status can hide a failed job. */
+static int verdict_of(const char *id, const char *folder)
+{
+    struct summary summary;
+    struct error error;
+    if (!summary_load(&summary, folder, &error))
+        return complain(EXIT_FAILED, "job %s has ended, and %s; see %s/" JOB_LOG, id, error.text,
+                        folder);
+    table_print(stdout, summary.cases);
+    const int status = !json_is_true(entry_get(summary.run, "completed"))
+                           ? complain(EXIT_FAILED,
+                                      "job %s ended before its run was complete; submitting again "
+                                      "with the same --out resumes it",
+                                      id)
+                       : summary_passes(&summary) ? EXIT_FINE
+                                                  : EXIT_FAILED;
+    summary_release(&summary);
+    return status;
+}
+
+static int follow_all(const struct submission *it)
+{
+    const int signals = signals_open();
+    int status = EXIT_FINE;
+    size_t index = 0;
+    const json_t *job = NULL;
+    json_array_foreach (it->jobs, index, job) {
+        struct error error = {"no longer waiting; the jobs stay with the scheduler"};
+        if (!await_end(it->order->scheduler, param_text(job, "id"), signals, &error))
+            return complain(signals_pending() ? EXIT_SIGNAL + signals_pending() : EXIT_FAILED, "%s",
+                            error.text);
+        status |= verdict_of(param_text(job, "id"), param_text(job, "folder"));
+    }
+    return status;
+}
+
+int command_submit(const struct catalog *catalog, int count, char **arguments)
+{
+    struct order order;
+    struct sweeps sweeps = {0};
+    struct submission it = {&order, &sweeps, realpath("/proc/self/exe", NULL), json_array(),
+                            json_array()};
+    struct error error;
+    int first = 0;
+    char *parent = NULL;
+    int status = EXIT_USAGE;
+    if (order_parse(&order, count, arguments, &first, &error) &&
+        (first < count || FAIL(&error, "submit needs a suite, a file or a benchmark")) &&
+        sweeps_from_arguments(catalog, arguments + first, count - first, &sweeps, &error) &&
+        (parent = order.is_dry ? text_format("%s", order.out ? order.out : "results/DATE")
+                               : store_name_folder(order.out, false, &error)) != NULL) {
+        for (int i = first; i < count; i++)
+            json_array_append_new(it.words, json_string_nocheck(arguments[i]));
+        status = submit_all(&it, parent);
+        status = status == EXIT_FINE && order.waits ? follow_all(&it) : status;
+    } else {
+        complain(status, "%s", error.text);
+    }
+    free(parent);
+    free(it.program);
+    json_decref(it.words);
+    json_decref(it.jobs);
+    sweeps_release(&sweeps);
+    order_release(&order);
+    return status;
+}

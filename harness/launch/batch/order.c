@@ -1,0 +1,181 @@
+#include "harness/launch/batch/order.h"
+
+#include "common/numbers.h"
+#include "common/quantity.h"
+#include "common/suggest.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Those before SITE may stand in a site file. */
+enum {
+    SCHEDULER,
+    NODES,
+    CORES,
+    TIME,
+    PARTITION,
+    ACCOUNT,
+    EXCLUSIVE,
+    MODULE,
+    DIRECTIVE,
+    LAUNCHER_ARGUMENTS,
+    SITE,
+    OUT,
+    WAIT,
+    DRY_RUN,
+    OPTION_COUNT
+};
+
+static const struct option OPTIONS[OPTION_COUNT + 1] = {
+    {"scheduler", required_argument, NULL, 0},
+    {"nodes", required_argument, NULL, 0},
+    {"cores", required_argument, NULL, 0},
+    {"time", required_argument, NULL, 0},
+    {"partition", required_argument, NULL, 0},
+    {"account", required_argument, NULL, 0},
+    {"exclusive", no_argument, NULL, 0},
+    {"module", required_argument, NULL, OPTION_REPEATS},
+    {"directive", required_argument, NULL, OPTION_REPEATS},
+    {"launcher-args", required_argument, NULL, 0},
+    {"site", required_argument, NULL, 0},
+    {"out", required_argument, NULL, 0},
+    {"wait", no_argument, NULL, 0},
+    {"dry-run", no_argument, NULL, 0}};
+
+static char *trim(char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text + strspn(text, " \t");
+}
+
+static bool take_line(json_t *texts, char *line, struct error *error)
+{
+    char *value = line;
+    struct suggestion suggestion = {.typed = trim(strsep(&value, "="))};
+    if (value == NULL || *(value = trim(value)) == '\0')
+        return FAIL(error, "expected key = value");
+    for (int i = 0; i < SITE; i++) {
+        suggestion_offer(&suggestion, OPTIONS[i].name);
+        if (strcasecmp(suggestion.typed, OPTIONS[i].name) != 0)
+            continue;
+        const char *const before = param_text(texts, OPTIONS[i].name);
+        if (before != NULL && OPTIONS[i].val != OPTION_REPEATS)
+            return FAIL(error, "%s is given twice", OPTIONS[i].name);
+        return json_object_set_new(
+                   texts, OPTIONS[i].name,
+                   json_sprintf("%s%s%s", before ? before : "", before ? "\n" : "", value)) == 0 ||
+               FAIL(error, "it is not UTF-8");
+    }
+    return FAIL(error, "unknown key '%.80s'; the nearest is '%s'", suggestion.typed,
+                suggestion.nearest);
+}
+
+static bool read_site(json_t *texts, const char *path, struct error *error)
+{
+    char *const text = text_read_file(path, error);
+    struct lines lines = {.rest = text};
+    bool good = text != NULL;
+    for (char *line = good ? lines_next(&lines) : NULL; good && line != NULL;
+         line = lines_next(&lines))
+        good = take_line(texts, line, error) ||
+               FAIL(error, "%s:%d: %s", path, lines.number, error->text);
+    free(text);
+    return good;
+}
+
+/* Hours, minutes and seconds as schedulers write them, or a time with its unit. A bare number means
+ * minutes to Slurm and seconds to PBS. */
+static bool parse_time(const char *text, long *seconds, struct error *error)
+{
+    char *end = (char *)text;
+    double value = 0;
+    int parts = 0;
+    for (; isdigit((unsigned char)*end) && parts < 3; parts++, end += parts < 3 && *end == ':')
+        value = 60 * value + (double)strtol(end, &end, 10);
+    const bool parsed =
+        (parts == 3 && *end == '\0') ||
+        (isalpha((unsigned char)text[strlen(text) - 1]) && parse_seconds(text, &value, error));
+    *seconds = (long)ceil(fmin(value, 1e9));
+    return (parsed && value > 0) ||
+           FAIL(error, "write the time '%.80s' like 30m, 2h or 1:30:00", text);
+}
+
+static bool check_word(const char *name, const char *word, struct error *error)
+{
+    for (const char *letter = word; letter != NULL && *letter != '\0'; letter++) {
+        if (!isalnum((unsigned char)*letter) && strchr("_-.,@+:/", *letter) == NULL)
+            return FAIL(error, "the %s '%.80s' may hold only letters, digits and _ - . , @ + : /",
+                        name, word);
+    }
+    return true;
+}
+
+static bool parse_counts(const char *name, const char *text, json_t *counts, struct error *error)
+{
+    const struct parameter key = {name, KIND_COUNT, ROLE_WORK, .least = 1, .most = MEBI};
+    return parameter_parse(&key, text, counts, error) || FAIL(error, "--%s: %s", name, error->text);
+}
+
+static bool interpret(struct order *order, const char *const *options, struct error *error)
+{
+    static const struct scheduler *const SCHEDULERS[] = {&slurm_scheduler, &pbs_scheduler};
+    const char *const names[] = {SCHEDULERS[0]->name, SCHEDULERS[1]->name, NULL};
+    const bool flagged = options[EXCLUSIVE] != NULL && *options[EXCLUSIVE] == '\0';
+    int scheduler = 0;
+    int exclusive = 0;
+    if (options[SCHEDULER] == NULL)
+        return FAIL(error, "submit needs --scheduler slurm or --scheduler pbs");
+    json_t *const cores = json_array();
+    const bool good =
+        option_choice("scheduler", options[SCHEDULER], names, &scheduler, error) &&
+        option_choice("exclusive", flagged ? "yes" : options[EXCLUSIVE],
+                      (const char *const[]){"no", "yes", NULL}, &exclusive, error) &&
+        parse_counts("nodes", options[NODES] ? options[NODES] : "1", order->node_counts, error) &&
+        (options[CORES] == NULL || parse_counts("cores", options[CORES], cores, error)) &&
+        (json_array_size(cores) <= 1 || FAIL(error, "--cores takes one number")) &&
+        (options[TIME] == NULL || parse_time(options[TIME], &order->job.seconds, error)) &&
+        check_word("partition", options[PARTITION], error) &&
+        check_word("account", options[ACCOUNT], error);
+    order->scheduler = SCHEDULERS[scheduler];
+    order->job = (struct job){0,
+                              (long)json_integer_value(json_array_get(cores, 0)),
+                              order->job.seconds,
+                              options[PARTITION],
+                              options[ACCOUNT],
+                              exclusive};
+    json_decref(cores);
+    return good;
+}
+
+bool order_parse(struct order *order, int count, char **arguments, int *first, struct error *error)
+{
+    const char *options[OPTION_COUNT] = {NULL};
+    *order = (struct order){.node_counts = json_array(), .texts = json_object()};
+    bool good = options_parse(count, arguments, OPTIONS, options, first, error) &&
+                (options[SITE] == NULL || read_site(order->texts, options[SITE], error));
+    for (int i = 0; i < SITE; i++) {
+        if (options[i] != NULL)
+            json_object_set_new(order->texts, OPTIONS[i].name, json_string_nocheck(options[i]));
+        if (OPTIONS[i].val == OPTION_REPEATS)
+            free((char *)options[i]);
+        options[i] = param_text(order->texts, OPTIONS[i].name);
+    }
+    order->modules = options[MODULE];
+    order->directives = options[DIRECTIVE];
+    order->out = options[OUT];
+    order->launcher_arguments = options[LAUNCHER_ARGUMENTS];
+    order->waits = options[WAIT] != NULL;
+    order->is_dry = options[DRY_RUN] != NULL;
+    return good && interpret(order, options, error);
+}
+
+void order_release(struct order *order)
+{
+    json_decref(order->node_counts);
+    json_decref(order->texts);
+}

@@ -1,0 +1,22 @@
+/* What `submit` is asked for: its flags, over the lines of a site file. */
+#ifndef HARNESS_LAUNCH_BATCH_ORDER_H
+#define HARNESS_LAUNCH_BATCH_ORDER_H
+
+#include "harness/cli/commands.h"
+#include "harness/launch/batch/scheduler.h"
+
+struct order {
+    const struct scheduler *scheduler;
+    struct job job; /* without its nodes, and without its time unless that was given */
+    json_t *node_counts;
+    const char *modules, *directives; /* a line each; may be NULL */
+    const char *out, *launcher_arguments;
+    bool waits, is_dry;
+    json_t *texts; /* that the members point into */
+};
+
+/* Moves the arguments that are not options to the end, from *first on. Release it either way. */
+bool order_parse(struct order *order, int count, char **arguments, int *first, struct error *error);
+void order_release(struct order *order);
+
+#endif

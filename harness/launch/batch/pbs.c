@@ -1,0 +1,35 @@
+/* PBS Professional and OpenPBS. */
+#include "harness/launch/batch/scheduler.h"
+
+#include <string.h>
+
+static void print_directives(FILE *out, const struct job *job)
+{
+    fprintf(out, "#PBS -N headroom\n#PBS -l select=%d", job->nodes);
+    if (job->cores > 0)
+        fprintf(out, ":ncpus=%ld:mpiprocs=%ld", job->cores, job->cores);
+    fprintf(out, "\n#PBS -l place=scatter%s\n#PBS -l walltime=%ld:%02ld:%02ld\n",
+            job->exclusive ? ":excl" : "", job->seconds / 3600, job->seconds / 60 % 60,
+            job->seconds % 60);
+    if (job->partition != NULL)
+        fprintf(out, "#PBS -q %s\n", job->partition);
+    if (job->account != NULL)
+        fprintf(out, "#PBS -A %s\n", job->account);
+    fputs("#PBS -j oe\n#PBS -o " JOB_LOG "\n#PBS -r y\n#PBS -V\n", out);
+}
+
+static json_t *ask(const char *id)
+{
+    return json_pack("[s, s, s]", "qstat", "-f", id);
+}
+
+static enum job_state read_answer(const char *answer, int status)
+{
+    if (strstr(answer, "Unknown Job Id") != NULL || strstr(answer, "Job has finished") != NULL ||
+        strstr(answer, "job_state = F") != NULL || strstr(answer, "job_state = C") != NULL)
+        return JOB_OVER;
+    return status == 0 ? JOB_ALIVE : JOB_UNKNOWN;
+}
+
+const struct scheduler pbs_scheduler = {"pbs",          "#PBS", print_directives,
+                                        {"qsub", NULL}, ask,    read_answer};

@@ -1,0 +1,63 @@
+#include "harness/launch/resume.h"
+
+#include "common/memory.h"
+#include "harness/api/parameter.h"
+#include "harness/records/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* As they would be stored. */
+static bool are_alike(const json_t *stored, const json_t *fresh)
+{
+    const size_t flags = JSON_ENCODE_ANY | JSON_SORT_KEYS | JSON_REAL_PRECISION(12);
+    char *const texts[2] = {json_dumps(stored, flags), json_dumps(fresh, flags)};
+    const bool alike = texts[0] != NULL && texts[1] != NULL && strcmp(texts[0], texts[1]) == 0;
+    free(texts[0]);
+    free(texts[1]);
+    return alike;
+}
+
+static bool is_same_run(const json_t *stored, const json_t *fresh, struct error *error)
+{
+    const json_t *const cases[2] = {entry_get(stored, "cases"), entry_get(fresh, "cases")};
+    if (!are_alike(entry_get(stored, "build"), entry_get(fresh, "build")))
+        return FAIL(error, "it was begun by another build of headroom");
+    if (!are_alike(entry_get(stored, "mpi_library"), entry_get(fresh, "mpi_library")))
+        return FAIL(error, "it was begun on another MPI library, %s",
+                    entry_text(stored, "mpi_library"));
+    if (json_array_size(cases[0]) != json_array_size(cases[1]))
+        return FAIL(error, "it is of another suite, with %zu cases and not %zu",
+                    json_array_size(cases[0]), json_array_size(cases[1]));
+    for (size_t i = 0; i < json_array_size(cases[0]); i++) {
+        if (!are_alike(json_array_get(cases[0], i), json_array_get(cases[1], i)))
+            return FAIL(error, "it is of another suite or other settings, from the case '%s' on",
+                        entry_text(json_array_get(cases[0], i), "id"));
+    }
+    return true;
+}
+
+bool resume_run(const struct store *store, json_t *run, int *launched, struct error *error)
+{
+    struct summary summary;
+    if (!store->is_begun)
+        return true;
+    if (!summary_load(&summary, store->folder, error))
+        return false;
+    const bool same = is_same_run(summary.run, run, error) ||
+                      FAIL(error, "cannot resume the run in %s: %s", store->folder, error->text);
+    for (size_t i = 0; same && i < json_array_size(summary.cases); i++) {
+        const json_t *const entry = json_array_get(summary.cases, i);
+        const int count = (int)param_integer(entry, "launches");
+        launched[i] = count > 0 && !entry_is_ok(entry) ? -1 : count;
+    }
+    if (same && !param_is_set(run, "pairing"))
+        json_array_append_new(
+            json_object_get(summary.run, "resumed"),
+            json_pack("{s:O, s:O, s:O, s:O, s:O}", "time", entry_get(run, "started"), "host",
+                      entry_get(run, "host"), "hosts", entry_get(run, "hosts"), "job_id",
+                      entry_get(run, "job_id"), "environment", entry_get(run, "environment")));
+    json_object_update(run, summary.run);
+    summary_release(&summary);
+    return same && store_mend(store, error);
+}

@@ -1,0 +1,266 @@
+#include "harness/launch/supervisor.h"
+
+#include "common/clock.h"
+#include "common/files.h"
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "common/signals.h"
+#include "common/text.h"
+#include "harness/cases/backend.h"
+#include "harness/cli/commands.h"
+#include "harness/launch/launch.h"
+#include "harness/launch/progress.h"
+#include "harness/records/provenance.h"
+
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Records are in hand before MPI_Finalize, which some libraries never leave. */
+#define FINALIZE_SECONDS 2
+#define WARNING_LAG_SECONDS 3
+
+struct supervisor {
+    const struct cases *cases;
+    const struct launcher *launcher;
+    const struct store *store;
+    json_t *run;
+    int signals;
+    int round;
+    int *launched;
+    int64_t only;
+    struct progress_line progress;
+    struct error last_complaint;
+    bool broken; /* the folder cannot be written */
+    struct error *error;
+};
+
+/* The cases of one shape that this round has yet to measure. */
+struct queue {
+    const struct bench_case **next, **end;
+    int false_starts; /* launches in a row whose jobs never met */
+};
+
+static bool stopping(const struct supervisor *it)
+{
+    return it->broken || signals_pending() != 0;
+}
+
+static void keep_record(struct supervisor *it, const struct bench_case *item, json_t *outcome)
+{
+    int *const launched = &it->launched[item - it->cases->items];
+    json_t *const record =
+        json_pack("{s:i, s:s, s:i, s:o, s:s}", "format", RUN_FORMAT, "id", item->id, "launch",
+                  *launched, "time", provenance_time(), "basis", venue_basis(item->params));
+    json_object_del(outcome, "event");
+    json_object_update(record, outcome);
+    it->broken = it->broken || !store_append(it->store, record, it->error);
+    json_decref(record);
+
+    const bool good = param_is(outcome, "status", "ok");
+    it->progress.measured += good;
+    it->progress.done += good ? 1 : param_integer(item->params, "launches") - *launched;
+    *launched = good ? *launched + 1 : -1;
+    const char *const reason = param_text(outcome, "reason");
+    if (param_is(outcome, "status", "failed") && strcmp(reason, it->last_complaint.text) != 0) {
+        progress_clear(&it->progress);
+        complain(0, "%s failed: %s", item->label, reason);
+        error_set(&it->last_complaint, "%s", reason);
+    }
+}
+
+static void keep_ending(struct supervisor *it, const struct bench_case *item, const char *status,
+                        const char *reason)
+{
+    json_t *const outcome = json_pack("{s:s, s:o}", "status", status, "reason", text_json(reason));
+    keep_record(it, item, outcome);
+    json_decref(outcome);
+}
+
+static void keep_binding(struct supervisor *it, const struct shape *shape, json_t *placed)
+{
+    json_object_del(placed, "event");
+    param_set_integer(placed, "threads", shape->threads);
+    json_t *const bindings = json_object_get(it->run, "bindings");
+    for (size_t i = 0; i < json_array_size(bindings); i++) {
+        if (json_equal(json_array_get(bindings, i), placed))
+            return;
+    }
+    json_array_append(bindings, placed);
+    it->broken = it->broken || !file_write_json(it->store->folder, "run.json", it->run, it->error);
+}
+
+static double deadline_of(const struct bench_case *item)
+{
+    return param_number(item->params, "deadline");
+}
+
+/* Follows a launch until the queue is empty or the run stops (NEWS_NONE), or something breaks. */
+static enum news follow(struct supervisor *it, struct launch *launch, struct queue *queue,
+                        struct error *reason)
+{
+    double deadline = clock_seconds() + deadline_of(*queue->next);
+    bool new_step = true;
+    queue->false_starts++;
+    while (queue->next < queue->end && !stopping(it)) {
+        progress_show(&it->progress, (*queue->next)->label, new_step);
+        json_t *message = NULL;
+        /* On two cores even a redrawn line disturbs the samples, so redraw seldom. */
+        const enum news news =
+            launch_next(launch, fmin(deadline, clock_seconds() + 2), &message, reason);
+        new_step = news == NEWS_MESSAGE && param_is(message, "event", "record");
+        if (news == NEWS_MESSAGE) {
+            queue->false_starts = 0;
+            if (new_step && launch->testbed != NULL)
+                json_object_set(json_object_get(message, "details"), "testbed",
+                                json_object_get(launch->testbed, "facts"));
+            if (new_step)
+                keep_record(it, *queue->next++, message);
+            else
+                keep_binding(it, &launch->shape, message);
+            json_decref(message);
+            if (queue->next < queue->end)
+                deadline = clock_seconds() + deadline_of(*queue->next);
+        } else if (news != NEWS_NONE) {
+            return news;
+        } else if (clock_seconds() >= deadline) {
+            error_set(reason,
+                      "it had not finished by its deadline of %g s: a rank hangs, or it "
+                      "needs a longer deadline=",
+                      deadline_of(*queue->next));
+            if (queue->false_starts > 0)
+                launch_explain_delay(launch, deadline_of(*queue->next), reason);
+            return NEWS_BROKEN;
+        }
+    }
+    return NEWS_NONE;
+}
+
+/* When a launch breaks, the case that it was at fails, and the rest stay queued for the next. */
+static void launch_once(struct supervisor *it, struct queue *queue)
+{
+    const struct bench_case *const first = *queue->next;
+    json_t *const orders = json_array();
+    for (const struct bench_case **item = queue->next; item < queue->end; item++)
+        json_array_append_new(orders, case_json(*item));
+    struct error reason;
+    struct launch launch = {it->launcher, first->shape, first, it->signals, .log = it->store->log};
+    /* Workers wait a little longer than we do, since only we can tell who is missing. */
+    it->broken =
+        !launch_start(&launch, it->store->folder, orders, deadline_of(first) + 2, it->error);
+    json_decref(orders);
+    const enum news news = follow(it, &launch, queue, &reason);
+    /* A scheduler that ends the job signals the ranks and us at about the same time. */
+    if (news == NEWS_BROKEN && it->launcher->in_allocation)
+        socket_await(it->signals, POLLIN, clock_seconds() + WARNING_LAG_SECONDS);
+    /* Workers write into the folder too. If that is why they gave up, no case is to blame. */
+    if (news != NEWS_NONE && !stopping(it))
+        it->broken = !file_write_json(launch.folder, "run.json", it->run, it->error);
+    launch_finish(&launch, news == NEWS_NONE && !stopping(it) ? FINALIZE_SECONDS : 0);
+    if (news == NEWS_NONE || stopping(it))
+        return;
+    const bool hopeless = news != NEWS_BROKEN || queue->false_starts >= 2;
+    do
+        keep_ending(it, *queue->next++, news == NEWS_LACKING ? "skipped" : "failed", reason.text);
+    while (hopeless && queue->next < queue->end);
+}
+
+static void shuffle(const struct bench_case **items, int64_t count, uint64_t *seed)
+{
+    for (int64_t i = count - 1; i > 0; i--) {
+        const int64_t other = random_below(seed, i + 1);
+        const struct bench_case *const kept = items[i];
+        items[i] = items[other];
+        items[other] = kept;
+    }
+}
+
+static int launches_left(const struct supervisor *it, int64_t index)
+{
+    const int launched = it->launched[index];
+    return launched < 0 ? 0
+                        : (int)param_integer(it->cases->items[index].params, "launches") - launched;
+}
+
+static bool is_due(const struct supervisor *it, int64_t index)
+{
+    return launches_left(it, index) > 0 &&
+           (it->only < 0 ? it->launched[index] == it->round : index == it->only);
+}
+
+/* Gives each case that is due one more launch. */
+static void run_round(struct supervisor *it, const struct bench_case **sorted, uint64_t *seed)
+{
+    const struct bench_case **const due = allocate(it->cases->count, sizeof(struct bench_case *));
+    while (*sorted != NULL && !stopping(it)) {
+        struct queue queue = {due, due, 0};
+        for (const struct bench_case *const first = *sorted; *sorted && same_shape(first, *sorted);
+             sorted++) {
+            if (is_due(it, *sorted - it->cases->items))
+                *queue.end++ = *sorted;
+        }
+        shuffle(due, queue.end - due, seed);
+        while (queue.next < queue.end && !stopping(it))
+            launch_once(it, &queue);
+    }
+    free(due);
+}
+
+bool same_shape(const struct bench_case *a, const struct bench_case *b)
+{
+    return memcmp(&a->shape, &b->shape, sizeof a->shape) == 0;
+}
+
+static int by_shape(const void *left, const void *right)
+{
+    const struct bench_case *const a = *(const struct bench_case *const *)left;
+    const struct bench_case *const b = *(const struct bench_case *const *)right;
+    return same_shape(a, b) ? (a > b) - (a < b) : memcmp(&a->shape, &b->shape, sizeof a->shape);
+}
+
+const struct bench_case **cases_by_shape(const struct cases *cases)
+{
+    const struct bench_case **const sorted =
+        allocate(cases->count + 1, sizeof(struct bench_case *));
+    size_t count = 0;
+    for (int64_t i = 0; i < cases->count; i++) {
+        if (cases->items[i].refusal == NULL)
+            sorted[count++] = &cases->items[i];
+    }
+    qsort(sorted, count, sizeof(struct bench_case *), by_shape);
+    return sorted;
+}
+
+bool supervise(const struct cases *cases, const struct launcher *launcher,
+               const struct store *store, json_t *run, int *launched, int64_t only,
+               struct error *error)
+{
+    struct supervisor it = {cases, launcher, store, run,           signals_open(),
+                            0,     launched, only,  .error = error};
+    int64_t steps = 0;
+    int64_t rounds = 1;
+    for (int64_t i = 0; i < cases->count; i++) {
+        steps += launches_left(&it, i);
+        rounds = only < 0 ? larger(rounds, param_integer(cases->items[i].params, "launches")) : 1;
+    }
+    it.progress = progress_start(steps);
+    it.broken = !file_write_json(store->folder, "run.json", run, error);
+    for (int64_t i = 0; i < cases->count && !stopping(&it); i++) {
+        if (cases->items[i].refusal != NULL && launched[i] >= 0)
+            keep_ending(&it, &cases->items[i], "skipped", cases->items[i].refusal);
+    }
+    const struct bench_case **const sorted = cases_by_shape(cases);
+    uint64_t seed = (uint64_t)param_integer(run, "seed");
+    for (; it.round < rounds; it.round++)
+        run_round(&it, sorted, &seed);
+    progress_clear(&it.progress);
+    free(sorted);
+    close(it.signals);
+    if (it.broken)
+        return false;
+    json_object_set_new(run, "completed", json_boolean(it.progress.done == steps));
+    json_object_set_new(run, "finished", provenance_time());
+    return file_write_json(store->folder, "run.json", run, error);
+}

@@ -1,0 +1,84 @@
+#include "harness/machine/resource_limits.h"
+
+#include "common/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The number in column `column` of the first line that starts with `label`; else NaN, which no
+ * comparison below accepts. "max" and "-1", for no limit, are NaN too. */
+static double read_number(const char *folder, const char *name, const char *label, int column)
+{
+    char *const path = text_format("%s/%s", folder, name);
+    FILE *const file = fopen(path, "re");
+    free(path);
+    if (file == NULL)
+        return NAN;
+    double value = NAN;
+    char line[256];
+    while (fgets(line, sizeof line, file) != NULL) {
+        if (strncmp(line, label, strlen(label)) != 0)
+            continue;
+        const char *const start = column == 0 ? line + strlen(label) : line + strcspn(line, " ");
+        char *end = NULL;
+        const double number = strtod(start, &end);
+        value = end != start && number >= 0 ? number : NAN;
+        break;
+    }
+    fclose(file);
+    return value;
+}
+
+static void apply_cgroup(struct allowance *allowance, const char *folder)
+{
+    /* Page cache is given back on demand, so only anonymous memory counts as taken. Of each pair,
+     * the first is cgroup v2's file and the second v1's. */
+    const double limit = fmin(read_number(folder, "memory.max", "", 0),
+                              read_number(folder, "memory.limit_in_bytes", "", 0));
+    const double taken = fmax(read_number(folder, "memory.stat", "anon ", 0),
+                              read_number(folder, "memory.stat", "total_rss ", 0));
+    const double left = limit - fmax(taken, 0);
+    if (left < allowance->memory_bytes) {
+        allowance->memory_bytes = fmax(left, 0);
+        allowance->memory_source = "its cgroup";
+    }
+    const double quota =
+        fmin(read_number(folder, "cpu.max", "", 0) / read_number(folder, "cpu.max", "", 1),
+             read_number(folder, "cpu.cfs_quota_us", "", 0) /
+                 read_number(folder, "cpu.cfs_period_us", "", 0));
+    allowance->cores = fmin(allowance->cores, quota);
+}
+
+/* A line of /proc/self/cgroup is number:controllers:path. Every ancestor's limit holds too. */
+static void apply_hierarchy(struct allowance *allowance, const char *root, char *line)
+{
+    strsep(&line, ":");
+    const char *const controllers = strsep(&line, ":");
+    char *const path = strsep(&line, "\n");
+    for (char *end = path != NULL ? strchr(path, '\0') : NULL; end != NULL;
+         end = strrchr(path, '/')) {
+        *end = '\0';
+        char *const folder = text_format("%s/sys/fs/cgroup/%s%s", root, controllers, path);
+        apply_cgroup(allowance, folder);
+        free(folder);
+    }
+}
+
+struct allowance allowance_read(const char *root)
+{
+    struct allowance allowance = {
+        fmin(INFINITY, 1024 * read_number(root, "proc/meminfo", "MemAvailable:", 0)), "the machine",
+        INFINITY};
+    char *const path = text_format("%s/proc/self/cgroup", root);
+    FILE *const file = fopen(path, "re");
+    free(path);
+    if (file == NULL)
+        return allowance;
+    char line[4096];
+    while (fgets(line, sizeof line, file) != NULL)
+        apply_hierarchy(&allowance, root, line);
+    fclose(file);
+    return allowance;
+}

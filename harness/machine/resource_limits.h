@@ -1,0 +1,13 @@
+/* What the kernel and this process's cgroups let it use. `root` is "" but in tests. */
+#ifndef HARNESS_MACHINE_RESOURCE_LIMITS_H
+#define HARNESS_MACHINE_RESOURCE_LIMITS_H
+
+struct allowance {
+    double memory_bytes; /* still to be had without swapping */
+    const char *memory_source;
+    double cores; /* a cgroup's CPU quota, or infinity */
+};
+
+struct allowance allowance_read(const char *root);
+
+#endif

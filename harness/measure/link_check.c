@@ -1,0 +1,90 @@
+#include "harness/measure/link_check.h"
+
+#include "common/memory.h"
+#include "harness/network/mapped_network.h"
+#include "harness/network/testbed/testbed.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Each link's bytes in one more run, by its interface's counter. Only the first member's are set.
+ */
+static void count_bytes(const struct context *context, const struct series *subject,
+                        const struct network *network, double *counted)
+{
+    struct team *const team = context->team;
+    const struct operation *const operation = subject->operation;
+    const bool reads = team_member(team) == 0;
+    struct error error;
+    operation->reset(operation->state);
+    team_barrier(team);
+    bool good = !reads || testbed_add_sent_bytes(team->testbed, network, -1, counted, &error);
+    team_barrier(team);
+    good = good && operation->run(operation->state, 1, &error);
+    team_barrier(team);
+    if (!good || (reads && !testbed_add_sent_bytes(team->testbed, network, 1, counted, &error)))
+        team_abort(team, error.text);
+}
+
+static int compare_links(const struct network *network, const double *planned,
+                         const double *counted, struct findings *findings)
+{
+    int short_links = 0;
+    double totals[2] = {0};
+    double busiest[2] = {0};
+    for (int link = 0; link < 2 * network->cable_count; link++) {
+        short_links += counted[link] < planned[link];
+        for (int i = 0; i < 2; i++) {
+            totals[i] += (i == 0 ? planned : counted)[link];
+            busiest[i] = fmax(busiest[i], (i == 0 ? planned : counted)[link]);
+        }
+    }
+    json_object_set_new(findings->details, "link_bytes",
+                        json_pack("{s:f, s:f, s:f, s:f}", "planned", totals[0], "counted",
+                                  totals[1], "busiest_planned", busiest[0], "busiest_counted",
+                                  busiest[1]));
+    return short_links;
+}
+
+bool witness_network(const struct benchmark *benchmark, const struct context *context,
+                     const struct series *subject, struct work *work, struct findings *findings,
+                     struct error *error)
+{
+    const struct schedule *const schedule = benchmark->schedule;
+    struct team *const team = context->team;
+    const bool judges = team_member(team) == 0;
+    struct stage stage = {0};
+    json_t *const params = json_copy((json_t *)context->params);
+    if (schedule->choice_key != NULL)
+        json_object_set_new(params, schedule->choice_key, json_string(subject->choice));
+    if (judges && stage_open(&stage, params, error))
+        stage_seat(&stage, benchmark, params);
+    const int64_t links = INT64_C(2) * stage.network.cable_count;
+    double *const counted = allocate(2 * links + 1, sizeof *counted);
+    if (team->testbed != NULL)
+        count_bytes(context, subject, &stage.network, counted);
+    int short_links = 0;
+    *work = (struct work){1, "", 1, "", "", NULL}; /* only the first member's record is kept */
+    if (judges) {
+        struct pricing pricing = {.link_bytes = counted + links};
+        price_plan(&pricing, &stage.network, stage.seats, stage.members, &(struct tariff){0},
+                   schedule->plan, params);
+        json_object_set_new(findings->details, "network", stage_details(&stage, params, &pricing));
+        *work = stage_bound(&stage, schedule, params);
+        if (team->testbed != NULL)
+            short_links = compare_links(&stage.network, pricing.link_bytes, counted, findings);
+    }
+    const bool binds =
+        team->testbed != NULL &&
+        (schedule->guessed == NULL || !param_is(params, schedule->choice_key, schedule->guessed));
+    if (binds)
+        param_set_integer(findings->checks, "links_short_of_plan", short_links);
+    free(counted);
+    stage_release(&stage);
+    json_decref(params);
+    return team_agree(
+        team,
+        !binds || short_links == 0 ||
+            FAIL(error, "%d links carried less than the plan gives them", short_links),
+        error);
+}

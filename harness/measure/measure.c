@@ -1,0 +1,186 @@
+#include "harness/measure/measure.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "common/quantity.h"
+#include "common/text.h"
+#include "harness/analysis/statistics.h"
+#include "harness/machine/resource_limits.h"
+#include "harness/measure/breakdown.h"
+#include "harness/measure/link_check.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define LONGEST_SAMPLE_SECONDS 0.05 /* aimed at; one operation may take longer */
+#define SHORTEST_SAMPLE_SECONDS 1e-3
+
+enum { FEWEST_SAMPLES = 5, USUAL_SAMPLES = 10, MOST_SAMPLES = 2000 };
+
+struct measurement {
+    const struct benchmark *benchmark;
+    const struct context *context;
+    const struct placement *placement;
+    void *state;
+    struct operations operations;
+    struct series subject;
+    struct series probes[MOST_PROBES];
+    struct findings findings;
+    struct counters *counters;
+};
+
+static bool fits_in_memory(const struct measurement *it, struct error *error)
+{
+    const struct context *const context = it->context;
+    struct team *const team = context->team;
+    double *const of_node = allocate(context->nodes, sizeof *of_node);
+    const int node = team->testbed != NULL || team->simulated ? 0 : context->node;
+    of_node[node] = it->benchmark->memory_bytes(context);
+    team_reduce(team, of_node, context->nodes, MPI_SUM);
+    const double needed = of_node[node];
+    free(of_node);
+    const struct allowance allowance = allowance_read("");
+    const bool fits =
+        needed <= allowance.memory_bytes ||
+        FAIL(error, "it needs %.0f bytes (%s) of memory on %s, and %s has %s available", needed,
+             format_bytes(needed).text, it->placement->members[team_member(team)].host,
+             allowance.memory_source, format_bytes(allowance.memory_bytes).text);
+    return team_agree(team, fits, error);
+}
+
+/* Probes take turns with the subject, so that both meet the same machine. */
+static bool take_samples(struct measurement *it, struct error *error)
+{
+    struct team *const team = it->context->team;
+    const double budget = param_number(it->context->params, "budget");
+    const double target =
+        fmax(SHORTEST_SAMPLE_SECONDS, fmin(budget / USUAL_SAMPLES, LONGEST_SAMPLE_SECONDS));
+    it->operations.subject.runs_once |= team->simulated;
+    it->subject = series_calibrate(team, &it->operations.subject, target);
+    if (!it->benchmark->verify(it->state, &it->findings, error))
+        return false;
+    for (int i = 0; i < it->operations.probe_count; i++)
+        it->probes[i] = series_calibrate(team, &it->operations.probes[i], target / 2);
+    const double fewest = fmax(FEWEST_SAMPLES, team_max(team, counters_groups(it->counters)));
+    const int rounds =
+        team->simulated
+            ? 1
+            : (int)fmax(fewest, fmin(budget / it->subject.sample_seconds, MOST_SAMPLES));
+    for (int round = 0; round < rounds; round++) {
+        for (int i = 0; i < it->operations.probe_count; i++)
+            series_sample(&it->probes[i], team, NULL);
+        series_sample(&it->subject, team, it->counters);
+        if (!it->benchmark->verify(it->state, &it->findings, error))
+            return false;
+    }
+    return true;
+}
+
+static void record_counters(const struct measurement *it, json_t *record)
+{
+    struct team *const team = it->context->team;
+    json_t *const values = json_object();
+    json_t *const reasons = json_object();
+    for (int i = 0; i < counters_count(it->counters); i++) {
+        const char *const name = counters_name(it->counters, i);
+        double value = 0;
+        struct error error;
+        const bool read = team_agree(team, counters_value(it->counters, i, &value, &error), &error);
+        json_object_set_new(values, name, read ? json_real(team_sum(team, value)) : json_null());
+        if (!read)
+            json_object_set_new(reasons, name, text_json(error.text));
+    }
+    json_object_set_new(record, "counters", values);
+    json_object_set_new(record, "counter_reasons", reasons);
+}
+
+static const char *slowest_host(const struct measurement *it)
+{
+    struct team *const team = it->context->team;
+    const double own = spread_of_array(it->subject.own_samples).median;
+    const bool slowest = own >= team_max(team, own);
+    return it->placement->members[(int)team_max(team, slowest ? team_member(team) : 0)].host;
+}
+
+static bool record_figures(struct measurement *it, json_t *record, struct error *error)
+{
+    if (it->benchmark->trace != NULL)
+        json_object_set_new(
+            record, "breakdown",
+            breakdown_measure(it->benchmark, it->state, &it->subject, it->context->team));
+    struct timings timings = {spread_of_array(it->subject.samples).median,
+                              .own = spread_of_array(it->subject.own_samples).median};
+    json_t *const probes = json_object();
+    for (int i = 0; i < it->operations.probe_count; i++) {
+        timings.probes[i] = spread_of_array(it->probes[i].samples).median;
+        json_object_set_new(probes, it->operations.probes[i].name, series_json(&it->probes[i]));
+    }
+    struct work work;
+    if (it->benchmark->schedule == NULL || !param_is_set(it->context->params, "network")) {
+        work = it->benchmark->work(it->state, &timings);
+    } else if (!witness_network(it->benchmark, it->context, &it->subject, &work, &it->findings,
+                                error)) {
+        json_decref(probes);
+        return false;
+    }
+    if (it->benchmark->describe != NULL)
+        it->benchmark->describe(it->state, &timings, &it->findings);
+    if (work.warning != NULL)
+        warn(it->findings.warnings, "%s", work.warning);
+    json_t *const figures =
+        json_pack("{s:f, s:s, s:o, s:o, s:s, s:o}", "amount", work.amount, "unit", work.unit,
+                  "peak", peak_json(&work), "probes", probes, "simd", simd_name(it->context->simd),
+                  "slowest_host", text_json(slowest_host(it)));
+    if (figures == NULL)
+        team_abort(it->context->team, "the peak is not a finite number");
+    json_t *const samples = series_json(&it->subject);
+    json_object_update(record, samples);
+    json_object_update(record, figures);
+    json_decref(samples);
+    json_decref(figures);
+    record_counters(it, record);
+    return true;
+}
+
+/* Returns the status. */
+static const char *measure(struct measurement *it, json_t *record, struct error *error)
+{
+    const struct context *const context = it->context;
+    if (!fits_in_memory(it, error) ||
+        !team_agree(context->team, it->benchmark->prepare(context, it->state, error), error))
+        return "skipped";
+    if (!it->benchmark->connect(it->state, &it->operations, error))
+        team_abort(context->team, error->text);
+    it->counters = counters_open(param_text(context->params, "counters"), context->threads);
+    const bool correct = take_samples(it, error) && record_figures(it, record, error);
+    if (!correct)
+        error_set(error, "the check failed: %s", error->text);
+    counters_close(it->counters);
+    return correct ? "ok" : "failed";
+}
+
+json_t *measure_case(const struct benchmark *benchmark, const struct context *context,
+                     const struct placement *placement)
+{
+    struct measurement it = {
+        .benchmark = benchmark,
+        .context = context,
+        .placement = placement,
+        .state = allocate(1, (int64_t)benchmark->state_bytes),
+        .findings = {json_object(), json_object(), json_copy(placement->warnings)},
+    };
+    json_t *const record =
+        json_pack("{s:n, s:n, s:o, s:o, s:o}", "status", "reason", "checks", it.findings.checks,
+                  "details", it.findings.details, "warnings", it.findings.warnings);
+    struct error error;
+    json_object_set_new(record, "status", json_string(measure(&it, record, &error)));
+    if (!param_is(record, "status", "ok"))
+        json_object_set_new(record, "reason", text_json(error.text));
+    series_release(&it.subject);
+    for (int i = 0; i < MOST_PROBES; i++)
+        series_release(&it.probes[i]);
+    benchmark->release(it.state);
+    free(it.state);
+    team_barrier(context->team); /* the next case's memory check must see this one's memory back */
+    return record;
+}

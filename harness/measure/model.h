@@ -1,0 +1,11 @@
+/* `on=model`: one worker measures how fast a rank computes, and prices the plan of all ranks. */
+#ifndef HARNESS_MEASURE_MODEL_H
+#define HARNESS_MEASURE_MODEL_H
+
+#include "harness/measure/placement.h"
+
+/* As measure_case. */
+json_t *model_case(const struct benchmark *benchmark, const struct context *context,
+                   const struct placement *placement);
+
+#endif

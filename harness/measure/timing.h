@@ -1,0 +1,28 @@
+/* The one timing loop. Every member of the team makes these calls, and gets the same figures. */
+#ifndef HARNESS_MEASURE_TIMING_H
+#define HARNESS_MEASURE_TIMING_H
+
+#include "harness/api/benchmark.h"
+#include "harness/measure/counters.h"
+
+/* An operation with its calibration and samples. */
+struct series {
+    const struct operation *operation;
+    const char *choice; /* the candidate that won the trial, or NULL */
+    int64_t iterations; /* in one sample */
+    double sample_seconds;
+    double counted; /* of this member, in the last run */
+    json_t *own_samples;
+    json_t *samples; /* seconds for one operation */
+};
+
+/* Warms up, finds the iterations that fill `target_seconds`, and tries the candidates. */
+struct series series_calibrate(struct team *team, const struct operation *operation,
+                               double target_seconds);
+/* Adds a sample: the slowest member's time. `counters` may be NULL. */
+void series_sample(struct series *series, struct team *team, struct counters *counters);
+/* iterations, choice and samples. Takes over the samples. */
+json_t *series_json(struct series *series);
+void series_release(struct series *series);
+
+#endif

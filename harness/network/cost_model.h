@@ -1,0 +1,37 @@
+/* Prices a kernel's plan on a network. docs/networks.md has the model. */
+#ifndef HARNESS_NETWORK_COST_MODEL_H
+#define HARNESS_NETWORK_COST_MODEL_H
+
+#include "common/phase.h"
+#include "harness/network/network.h"
+
+struct tariff {
+    double link_seconds;    /* the latency of one link */
+    double message_seconds; /* that a rank spends on each message that it sends or receives */
+    int64_t packet_payload, packet_header; /* bytes; a payload of 0 for no framing */
+    double work_seconds;                   /* of one unit of the plan's work */
+};
+
+/* Of one level, or of one transfer. */
+struct bill {
+    double compute_seconds, exchange_seconds, wait_seconds;
+    double messages, bytes;
+    double hops; /* the links of all messages' routes */
+    int most_hops;
+};
+
+struct pricing {
+    double seconds;
+    double work;
+    int levels;
+    struct bill bills[MOST_LEVELS];
+    double *link_bytes; /* the payload of each link; only if the caller has set it, zeroed */
+};
+
+typedef void plan_writer(const void *subject, const int *seats, const struct plan_reader *reader);
+
+/* `seats` has each rank's node. */
+void price_plan(struct pricing *pricing, const struct network *network, const int *seats, int ranks,
+                const struct tariff *tariff, plan_writer *write, const void *subject);
+
+#endif

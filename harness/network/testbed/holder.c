@@ -1,0 +1,157 @@
+/* `headroom testbed FOLDER` builds the plan in that folder, prints its own id, and holds the
+ * namespaces until it is ended. Any other line that it prints is the reason why it could not. */
+#include "harness/network/testbed/testbed.h"
+
+#include "common/clock.h"
+#include "common/files.h"
+#include "common/memory.h"
+#include "common/signals.h"
+#include "harness/cli/commands.h"
+#include "transports/socket.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define BUILD_SECONDS 120
+#define READY "ready "
+
+static bool write_setting(const char *path, const char *text, struct error *error)
+{
+    const int file = open(path, O_WRONLY | O_CLOEXEC);
+    const bool written = file >= 0 && write(file, text, strlen(text)) >= 0;
+    if (!written)
+        error_set_errno(error, "cannot write %s", path);
+    if (file >= 0)
+        close(file);
+    return written;
+}
+
+/* As root of a user namespace of its own, it needs no other right. */
+static bool become_owner(struct error *error)
+{
+    char *const user = text_format("0 %u 1", geteuid());
+    char *const group = text_format("0 %u 1", getegid());
+    const bool owns = (unshare(CLONE_NEWUSER) == 0 || FAIL_ERRNO(error, "unshare")) &&
+                      write_setting("/proc/self/setgroups", "deny", error) &&
+                      write_setting("/proc/self/uid_map", user, error) &&
+                      write_setting("/proc/self/gid_map", group, error);
+    free(user);
+    free(group);
+    return owns || FAIL(error, "user namespaces are not allowed here (%s)", error->text);
+}
+
+static bool make_namespace(int vertex, bool forwards, struct error *error)
+{
+    if (unshare(CLONE_NEWNET) != 0)
+        return FAIL_ERRNO(error, "cannot make network namespace number %d%s", vertex + 1,
+                          errno == ENOSPC ? ", past user.max_net_namespaces" : "");
+    const int file = open("/proc/self/ns/net", O_RDONLY | O_CLOEXEC);
+    if (file < 0 || dup2(file, FIRST_NAMESPACE_FILE + vertex) < 0)
+        return FAIL_ERRNO(error, "cannot hold network namespace number %d", vertex + 1);
+    close(file);
+    /* IPv6, where there is any, would chatter. Reno fills a link without pacing or probing it. */
+    write_setting("/proc/sys/net/ipv6/conf/default/disable_ipv6", "1", error);
+    return write_setting("/proc/sys/net/ipv4/ip_forward", forwards ? "1" : "0", error) &&
+           write_setting("/proc/sys/net/ipv4/conf/all/rp_filter", "0", error) &&
+           write_setting("/proc/sys/net/ipv4/conf/default/rp_filter", "0", error) &&
+           write_setting("/proc/sys/net/ipv4/tcp_slow_start_after_idle", "0", error) &&
+           write_setting("/proc/sys/net/ipv4/tcp_congestion_control", "reno", error);
+}
+
+static bool run_batch(char *tool, const json_t *lines, struct error *error)
+{
+    const int input = memfd_create("batch", MFD_CLOEXEC);
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        dprintf(input, "%s\n", json_string_value(json_array_get(lines, i)));
+    lseek(input, 0, SEEK_SET);
+    const pid_t child = vfork(); /* NOLINT: fork would run OpenMP's handlers */
+    if (child == 0) {
+        dup2(input, STDIN_FILENO); /* NOLINT */
+        execvp(tool, (char *[]){tool, "-batch", "-", NULL});
+        _exit(EXIT_NOT_FOUND);
+    }
+    close(input);
+    int status = -1;
+    if (child > 0)
+        waitpid(child, &status, 0);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NOT_FOUND)
+        return FAIL(error, "%s is not installed (on Debian and Ubuntu: iproute2)", tool);
+    return status == 0 || FAIL(error, "%s failed: the kernel needs veth and tbf", tool);
+}
+
+static bool build(const json_t *plan, struct error *error)
+{
+    const json_t *const hosts = json_object_get(plan, "hosts");
+    const int count = (int)json_array_size(hosts);
+    bool good = become_owner(error);
+    for (int vertex = 0; good && vertex < count; vertex++)
+        good = make_namespace(
+            vertex,
+            json_is_true(json_object_get(json_array_get(hosts, (size_t)vertex), "forwards")),
+            error);
+    good = good && run_batch("ip", json_object_get(plan, "cables"), error);
+    for (int vertex = 0; good && vertex < count; vertex++) {
+        const json_t *const host = json_array_get(hosts, (size_t)vertex);
+        good = (setns(FIRST_NAMESPACE_FILE + vertex, CLONE_NEWNET) == 0 ||
+                FAIL_ERRNO(error, "cannot enter a namespace")) &&
+               run_batch("ip", json_object_get(host, "ip"), error) &&
+               run_batch("tc", json_object_get(host, "tc"), error);
+    }
+    return good;
+}
+
+int command_testbed(const struct catalog *catalog, int count, char **arguments)
+{
+    (void)catalog;
+    char *const path = text_format("%s/testbed.json", arguments[count - 1]);
+    json_t *const plan = json_load_file(path, 0, NULL);
+    free(path);
+    if (plan == NULL)
+        return complain(EXIT_USAGE, "testbed is started by `headroom run`, not by hand");
+    char *const places =
+        text_format("%s:/usr/sbin:/sbin", getenv("PATH") ? getenv("PATH") : "/bin");
+    setenv("PATH", places, 1);
+    free(places);
+    struct error error;
+    const bool built = build(plan, &error);
+    json_decref(plan);
+    if (built)
+        dprintf(STDOUT_FILENO, READY "%d\n", getpid());
+    else
+        dprintf(STDOUT_FILENO, "%s\n", error.text);
+    if (built)
+        pause(); /* its keeper ends it, also when the supervisor is killed */
+    return EXIT_FAILED;
+}
+
+bool testbed_start(struct process *holder, const char *program, const char *folder, json_t *plan,
+                   struct error *error)
+{
+    const struct command_line command = {
+        (char *[]){(char *)program, "testbed", (char *)folder, NULL}, NULL, NULL};
+    if (!file_write_json(folder, "testbed.json", plan, error) ||
+        !process_start(holder, &command, error))
+        return false;
+    error_set(error, "the testbed cannot be built");
+    const double deadline = clock_seconds() + BUILD_SECONDS;
+    while (holder->keeper > 0 && clock_seconds() < deadline && signals_pending() == 0) {
+        socket_await(holder->output, POLLIN, clock_seconds() + 0.1);
+        process_read(holder);
+        for (const char *line = process_line(holder); line; line = process_line(holder)) {
+            if (strncmp(line, READY, strlen(READY)) == 0) {
+                param_set_integer(plan, "holder", strtol(line + strlen(READY), NULL, 10));
+                return true;
+            }
+            if (*line != '\0')
+                error_set(error, "%s: %s", error->text, line);
+        }
+    }
+    return false;
+}

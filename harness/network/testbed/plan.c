@@ -1,0 +1,136 @@
+/* The commands for ip and tc that build a network. Every node has one address, and every port the
+ * same hardware address and no ARP, so nothing but routes is needed and no table can overflow. */
+#include "harness/network/testbed/testbed.h"
+
+#include "common/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define HARDWARE_ADDRESS "02:00:00:00:00:01"
+#define ANY_NEIGHBOUR "10.77.255.254"
+/* Acknowledgements queue behind data. With these, a sender neither waits for them nor sends again.
+ */
+#define LOSSLESS "initcwnd 200 initrwnd 200 rto_min 5s"
+#define MOST_VERTICES 512
+#define MOST_HOPS 63 /* a packet's time to live */
+#define SLOWEST_RATE (1e5 / 8)
+#define FASTEST_RATE (1e12 / 8)
+#define QUEUE_BYTES (64 << 20) /* more than TCP has in flight, so nothing is dropped */
+
+/* tbf loses what it could have sent while its timer was late by more than this. */
+double testbed_burst_bytes(double rate)
+{
+    return round(fmax(rate * 1e-3, 4096));
+}
+
+struct name {
+    char text[24];
+};
+
+static struct name address_of(int node)
+{
+    struct name name;
+    snprintf(name.text, sizeof name.text, "10.77.%d.%d", node / 250, node % 250 + 1);
+    return name;
+}
+
+/* Failed cables are left out, and the others' ports numbered from 0. */
+static int *number_ports(const struct network *network)
+{
+    int *const numbers = allocate(2 * (int64_t)network->cable_count + 1, sizeof *numbers);
+    int *const counts = allocate(network_vertices(network), sizeof *counts);
+    for (int link = 0; link < 2 * network->cable_count; link++)
+        numbers[link] = network->cables[link / 2].failed ? -1 : counts[link_start(network, link)]++;
+    free(counts);
+    return numbers;
+}
+
+static void add_line(json_t *lines, json_t *line)
+{
+    json_array_append_new(lines, line);
+}
+
+static json_t *host_plan(const struct network *network, const int *numbers, int vertex)
+{
+    const bool is_node = vertex < network->nodes;
+    json_t *const ip = json_pack("[s]", "link set lo up");
+    json_t *const tc = json_array();
+    for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1]; port++) {
+        const int link = network->ports[port];
+        const double rate = network->cables[link / 2].rate;
+        if (numbers[link] < 0)
+            continue;
+        add_line(ip, json_sprintf("link set hr%d arp off up", numbers[link]));
+        add_line(tc, json_sprintf("qdisc add dev hr%d root tbf rate %.0fbit burst %.0f limit %d",
+                                  numbers[link], 8 * rate, testbed_burst_bytes(rate), QUEUE_BYTES));
+    }
+    const struct name own = address_of(vertex);
+    if (is_node && json_array_size(tc) > 0)
+        add_line(ip, json_sprintf("address add %s/32 dev " FIRST_PORT_NAME, own.text));
+    for (int node = 0; node < network->nodes && !network->failed[vertex]; node++) {
+        const int link = node == vertex ? -1 : network_next(network, vertex, node);
+        if (link >= 0)
+            add_line(ip, json_sprintf("route add %s/32 via " ANY_NEIGHBOUR
+                                      " dev hr%d onlink%s%s " LOSSLESS,
+                                      address_of(node).text, numbers[link], is_node ? " src " : "",
+                                      is_node ? own.text : ""));
+    }
+    return json_pack("{s:s, s:b, s:o, s:o}", "address", own.text, "forwards",
+                     !is_node || network->nodes_relay, "ip", ip, "tc", tc);
+}
+
+static bool is_within_limits(const struct network *network, struct error *error)
+{
+    if (network_vertices(network) > MOST_VERTICES)
+        return FAIL(error,
+                    "the testbed holds at most %d nodes and switches, and this network has %d",
+                    MOST_VERTICES, network_vertices(network));
+    for (int i = 0; i < network->cable_count; i++) {
+        if (network->cables[i].rate < SLOWEST_RATE || network->cables[i].rate > FASTEST_RATE)
+            return FAIL(error, "the testbed's links run at 100kbit to 1Tbit");
+    }
+    for (int pair = 0; pair < network->nodes * network->nodes; pair++) {
+        const int to = pair % network->nodes;
+        int hops = 0;
+        for (int at = pair / network->nodes;
+             at != to && !network->failed[at] && network_next(network, at, to) >= 0; hops++)
+            at = link_end(network, network_next(network, at, to));
+        if (hops > MOST_HOPS)
+            return FAIL(error, "a route has %d links, and the kernel drops a packet after %d", hops,
+                        MOST_HOPS);
+    }
+    return true;
+}
+
+json_t *testbed_plan(const struct network *network, const int *seats, int members,
+                     struct error *error)
+{
+    if (!is_within_limits(network, error))
+        return NULL;
+    int *const numbers = number_ports(network);
+    json_t *const cables = json_array();
+    double slowest = FASTEST_RATE;
+    for (int link = 0; link < 2 * network->cable_count; link += 2) {
+        if (numbers[link] < 0)
+            continue;
+        slowest = fmin(slowest, network->cables[link / 2].rate);
+        add_line(cables,
+                 json_sprintf(
+                     "link add hr%d netns /proc/self/fd/%d address " HARDWARE_ADDRESS
+                     " type veth peer name hr%d netns /proc/self/fd/%d address " HARDWARE_ADDRESS,
+                     numbers[link], FIRST_NAMESPACE_FILE + link_start(network, link),
+                     numbers[link + 1], FIRST_NAMESPACE_FILE + link_end(network, link)));
+    }
+    json_t *const hosts = json_array();
+    for (int vertex = 0; vertex < network_vertices(network); vertex++)
+        json_array_append_new(hosts, host_plan(network, numbers, vertex));
+    free(numbers);
+    json_t *const list = json_array();
+    for (int member = 0; member < members; member++)
+        json_array_append_new(list, json_integer(seats[member]));
+    return json_pack("{s:o, s:o, s:o, s:{s:i, s:i, s:f, s:f}}", "cables", cables, "hosts", hosts,
+                     "seats", list, "facts", "nodes", network->nodes, "switches", network->switches,
+                     "slowest_rate", slowest, "burst_bytes", testbed_burst_bytes(slowest));
+}

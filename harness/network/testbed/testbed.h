@@ -1,0 +1,37 @@
+/* A network built of namespaces on this host: one for each node and switch, joined by shaped veth
+ * pairs, with the kernel forwarding along the network's own routes. The namespaces have no names.
+ * One process, `headroom testbed FOLDER`, holds them open, so they vanish however it ends. */
+#ifndef HARNESS_NETWORK_TESTBED_TESTBED_H
+#define HARNESS_NETWORK_TESTBED_TESTBED_H
+
+#include "common/process.h"
+#include "harness/network/network.h"
+
+#include <jansson.h>
+
+/* The holder has vertex v's namespace open as this descriptor plus v. */
+#define FIRST_NAMESPACE_FILE 64
+#define FIRST_PORT_NAME "hr0"
+
+/* What to build, and the node of each of the team's members. NULL past the testbed's limits. */
+json_t *testbed_plan(const struct network *network, const int *seats, int members,
+                     struct error *error);
+/* The bytes that a link of this rate lets through unshaped after a pause. */
+double testbed_burst_bytes(double rate);
+
+/* In the supervisor: builds it, and adds the holder's id to the plan. Fails with the reason why
+ * this machine cannot. */
+bool testbed_start(struct process *holder, const char *program, const char *folder, json_t *plan,
+                   struct error *error);
+
+/* In a worker, which gains the right to enter while it is still one thread. Entering moves the
+ * calling thread to the member's node, and returns that node's address. */
+bool testbed_gain_entry(const json_t *plan, struct error *error);
+const char *testbed_enter(const json_t *plan, int member, struct error *error);
+/* After entering, for an MPI that starts there. */
+bool testbed_show_ports(struct error *error);
+/* Adds `factor` times each link's count of bytes sent to `bytes`. For the first member alone. */
+bool testbed_add_sent_bytes(const json_t *plan, const struct network *network, double factor,
+                            double *bytes, struct error *error);
+
+#endif

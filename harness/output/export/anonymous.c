@@ -1,0 +1,177 @@
+#include "harness/output/export/anonymous.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "common/text.h"
+
+#include <ctype.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *stand_in_for(const json_t *stand_ins, const char *text, size_t length)
+{
+    char *const name = text_format("%.*s", (int)length, text);
+    text_lower(name);
+    if (json_object_get(stand_ins, name) == NULL)
+        name[strcspn(name, ".")] = '\0';
+    const char *const stand_in = param_text(stand_ins, name);
+    free(name);
+    return stand_in;
+}
+
+/* A host goes by its short name too. An address has none. */
+static void add_host(json_t *stand_ins, const json_t *host)
+{
+    char *const name = text_format("%s", json_is_string(host) ? json_string_value(host) : "");
+    text_lower(name);
+    if (!isdigit((unsigned char)*name))
+        name[strcspn(name, ".")] = '\0';
+    if (*name != '\0' && json_object_get(stand_ins, name) == NULL)
+        json_object_set_new(stand_ins, name, json_sprintf("host%zu", json_object_size(stand_ins)));
+    free(name);
+}
+
+static void add_hosts(json_t *stand_ins, const json_t *holder)
+{
+    add_host(stand_ins, entry_get(holder, "host"));
+    for (size_t i = 0; i < json_array_size(entry_get(holder, "hosts")); i++)
+        add_host(stand_ins, json_array_get(entry_get(holder, "hosts"), i));
+    static const char *const LISTS[] = {"resumed", "bindings", "ranks"};
+    for (size_t list = 0; list < COUNT_OF(LISTS); list++) {
+        for (size_t i = 0; i < json_array_size(entry_get(holder, LISTS[list])); i++)
+            add_hosts(stand_ins, json_array_get(entry_get(holder, LISTS[list]), i));
+    }
+}
+
+/* A word with a slash is a path, unless it is a rate's unit. A path may hold spaces, so everything
+ * up to the last such word goes. */
+static size_t path_length(const char *text)
+{
+    size_t length = 0;
+    for (const char *word = text; *word != '\0'; word += strspn(word, " \n")) {
+        const size_t letters = strcspn(word, " \n");
+        const char *const slash = memchr(word, '/', letters);
+        const bool is_unit = slash != NULL && slash > word && slash[1] == 's' &&
+                             !isalnum((unsigned char)slash[2]) && slash[2] != '/';
+        if (slash != NULL && !is_unit)
+            length = (size_t)(word - text) + letters;
+        else if (length == 0)
+            return 0;
+        word += letters;
+    }
+    return length;
+}
+
+static void scrub_text(const json_t *stand_ins, json_t *string)
+{
+    char *clean = NULL;
+    size_t bytes = 0;
+    FILE *const out = open_memstream(&clean, &bytes);
+    for (const char *text = json_string_value(string); *text != '\0';) {
+        size_t length = path_length(text);
+        const char *stand_in = "PATH";
+        if (length == 0) {
+            while (isalnum((unsigned char)text[length]) || text[length] == '-' ||
+                   text[length] == '_' ||
+                   (text[length] == '.' && isalnum((unsigned char)text[length + 1])))
+                length++;
+            stand_in = stand_in_for(stand_ins, text, length);
+            length += length == 0;
+        }
+        fprintf(out, "%.*s", stand_in != NULL ? (int)strlen(stand_in) : (int)length,
+                stand_in != NULL ? stand_in : text);
+        text += length;
+    }
+    fclose(out);
+    json_string_set(string, clean);
+    free(clean);
+}
+
+static void scrub(const json_t *stand_ins, json_t *value)
+{
+    const char *key = NULL;
+    json_t *member = NULL;
+    if (json_is_string(value))
+        scrub_text(stand_ins, value);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        scrub(stand_ins, json_array_get(value, i));
+    json_object_foreach (value, key, member)
+        scrub(stand_ins, member);
+}
+
+/* Entries share some values, and a stand-in may be another host's name, so each gets a copy. */
+static void scrub_members(const json_t *stand_ins, json_t *holder, const char *const *names)
+{
+    for (; *names != NULL; names++) {
+        json_t *const copy = json_deep_copy(json_object_get(holder, *names));
+        scrub(stand_ins, copy);
+        json_object_set_new(holder, *names, copy);
+    }
+}
+
+void anonymous_record(const json_t *stand_ins, json_t *record)
+{
+    json_t *const nodes = entry_get(record, "details.nodes"); /* whose keys are hosts */
+    json_t *const renamed = json_object();
+    const char *host = NULL;
+    json_t *rate = NULL;
+    json_object_foreach (nodes, host, rate)
+        json_object_set(renamed, stand_in_for(stand_ins, host, strlen(host)), rate);
+    if (nodes != NULL)
+        json_object_set(entry_get(record, "details"), "nodes", renamed);
+    json_decref(renamed);
+    scrub_members(stand_ins, record,
+                  (const char *const[]){"reason", "warnings", "missed_floors", "slowest_host",
+                                        "checks", "details", "counter_reasons", NULL});
+}
+
+/* Open MPI's description goes on with who built it, and where. */
+static void shorten_library(json_t *holder)
+{
+    const char *const text = entry_text(holder, "mpi_library");
+    json_object_set_new(holder, "mpi_library", json_stringn(text, strcspn(text, ",")));
+}
+
+static json_t *plain_command(const struct catalog *catalog, const json_t *command)
+{
+    const char *const target = json_string_value(json_array_get(command, 2));
+    if (target == NULL || (!catalog_suite(catalog, target) && !catalog_benchmark(catalog, target)))
+        return json_pack("[s, s, s]", "headroom", "run", "cases.suite");
+    json_t *const plain = json_array();
+    for (size_t i = 0; i < json_array_size(command); i++) {
+        const char *const word = json_string_value(json_array_get(command, i));
+        if (word != NULL && *word != '-')
+            json_array_append(plain, json_array_get(command, i));
+        else if (word != NULL && strchr(word, '=') == NULL && strncmp(word, "--r", 3) != 0)
+            i++; /* its value */
+    }
+    return plain;
+}
+
+json_t *anonymous_summary(const struct catalog *catalog, const struct summary *summary)
+{
+    json_t *const run = summary->run;
+    json_t *const stand_ins = json_object();
+    add_hosts(stand_ins, run);
+    const struct passwd *const user = getpwuid(geteuid());
+    if (user != NULL)
+        json_object_set_new(stand_ins, user->pw_name, json_string("user"));
+    for (size_t i = 0; i < json_array_size(summary->cases); i++)
+        anonymous_record(stand_ins, json_array_get(summary->cases, i));
+    for (size_t i = 0; i < json_array_size(entry_get(run, "bindings")); i++)
+        shorten_library(json_array_get(entry_get(run, "bindings"), i));
+    shorten_library(run);
+    for (size_t i = 0; i < json_array_size(entry_get(run, "resumed")); i++)
+        json_object_set_new(json_array_get(entry_get(run, "resumed"), i), "job_id", json_null());
+    const char *const launcher = json_string_value(json_array_get(entry_get(run, "launcher"), 0));
+    json_object_update_new(run, json_pack("{s:n, s:n, s:[s], s:o}", "job_id", "modules", "launcher",
+                                          basename(launcher != NULL ? launcher : ""), "command",
+                                          plain_command(catalog, entry_get(run, "command"))));
+    json_object_del(entry_get(run, "topology"), "xml");
+    scrub_members(stand_ins, run,
+                  (const char *const[]){"host", "hosts", "resumed", "bindings", "environment",
+                                        "build", NULL});
+    return stand_ins;
+}

@@ -1,0 +1,190 @@
+#include "harness/output/figures/axes.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "common/quantity.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int by_x(const void *left, const void *right)
+{
+    const double a = (*(const struct point *const *)left)->x;
+    const double b = (*(const struct point *const *)right)->x;
+    return (a > b) - (a < b);
+}
+
+static const struct point **all_points(const struct chart *chart, int64_t *count)
+{
+    const struct point **points = NULL;
+    *count = 0;
+    for (const struct curve *curve = chart->curves; curve < chart->curves + chart->count; curve++) {
+        for (int64_t i = 0; i < curve->count; i++) {
+            points = grow(points, *count, sizeof(struct point *));
+            points[(*count)++] = &curve->points[i];
+        }
+    }
+    return points;
+}
+
+/* Over few decades, a tick at each alone leaves the axis bare. Returns the widest tick. */
+static double write_log_axis(const struct figure *figure, char axis, double lowest, double highest,
+                             double most_ticks)
+{
+    static const double STEPS[] = {1, 2, 5};
+    const double decades = log10(highest / lowest);
+    const int stride = (int)ceil(decades / most_ticks);
+    FILE *const out = figure->script.out;
+    fprintf(out, "set logscale %c\nset %crange [%.6g:%.6g]\nset %ctics (", axis, axis, lowest,
+            highest, axis);
+    double widest = 0;
+    for (int decade = (int)floor(log10(lowest)); decade <= log10(highest); decade++) {
+        for (int i = 0; decade % stride == 0 && i < (3.4 * decades <= most_ticks ? 3 : 1); i++) {
+            char text[32];
+            const double value = STEPS[i] * pow(10, decade);
+            if (value < lowest || value > highest)
+                continue;
+            snprintf(text, sizeof text, "%g", value);
+            fprintf(out, "%s\"%s\" %s", widest > 0 ? ", " : "", text, text);
+            widest = fmax(widest, text_width(figure->gallery->style, text));
+        }
+    }
+    fputs(")\n", out);
+    return widest;
+}
+
+static void tick_text(const struct chart *chart, const struct point *point, char *text, size_t room)
+{
+    if (point->tick[0] != '\0')
+        snprintf(text, room, "%s", point->tick);
+    else if (chart->x.scale == SCALE_BYTES)
+        snprintf(text, room, "%s", format_bytes(point->x).text);
+    else
+        snprintf(text, room, "%.6g", point->x);
+}
+
+/* gnuplot reads a tick's text as a format. */
+static void write_tick(FILE *out, const char *text, double x)
+{
+    char doubled[2 * sizeof((struct point *)NULL)->tick] = "";
+    for (char *end = doubled; *text != '\0'; text++) {
+        *end++ = *text;
+        if (*text == '%')
+            *end++ = '%';
+    }
+    figure_quote(out, doubled);
+    fprintf(out, " %.12g", x);
+}
+
+/* Ticks stand at the points, thinned until their texts fit. */
+static int write_point_ticks(const struct figure *figure, const struct chart *chart,
+                             const struct point **points, int64_t count, double frame_width)
+{
+    const struct style *const style = figure->gallery->style;
+    FILE *const out = figure->script.out;
+    const bool linear = chart->x.scale == SCALE_STEPS;
+    const double first = linear ? points[0]->x : log2(points[0]->x);
+    const double last = linear ? points[count - 1]->x : log2(points[count - 1]->x);
+    char text[sizeof points[0]->tick];
+    double widest = 0;
+    for (int64_t i = 0; i < count; i++) {
+        tick_text(chart, points[i], text, sizeof text);
+        widest = fmax(widest, text_width(style, text));
+    }
+    const double share = fmin(0.3, fmax(0.04, widest / 2 / frame_width));
+    const double margin = last > first ? (last - first) * share / (1 - 2 * share) : 0.5;
+    fprintf(out, "%sset xrange [%.6g:%.6g]\nset xtics (", linear ? "" : "set logscale x\n",
+            linear ? first - margin : exp2(first - margin),
+            linear ? last + margin : exp2(last + margin));
+    int lines = 1;
+    double free_from = -INFINITY;
+    for (int64_t i = 0; i < count; i++) {
+        const double x = points[i]->x;
+        const double at =
+            ((linear ? x : log2(x)) - first) / (last - first + 2 * margin) * frame_width;
+        if (at < free_from)
+            continue;
+        tick_text(chart, points[i], text, sizeof text);
+        fputs(i > 0 ? ", " : "", out);
+        write_tick(out, text, x);
+        lines = strchr(text, '\n') != NULL ? 2 : lines;
+        free_from = at + widest + style->font_size / 2;
+    }
+    fputs(")\n", out);
+    return lines;
+}
+
+int axes_write_x(const struct figure *figure, const struct chart *chart, double frame_width)
+{
+    int64_t count = 0;
+    const struct point **const points = all_points(chart, &count);
+    qsort(points, (size_t)count, sizeof(struct point *), by_x);
+    int lines = 1;
+    if (chart->x.scale == SCALE_LOGARITHMIC)
+        write_log_axis(figure, 'x', points[0]->x, points[count - 1]->x,
+                       frame_width / (4 * figure->gallery->style->font_size));
+    else
+        lines = write_point_ticks(figure, chart, points, count, frame_width);
+    figure_set(figure, "x_label", chart->x.label);
+    free(points);
+    return lines;
+}
+
+static double write_y_label(const struct figure *figure, const struct axis *axis, double highest)
+{
+    const bool is_time = axis->unit != NULL && strcmp(axis->unit, "s") == 0;
+    const double power = floor(log10(highest / 2) / 3);
+    const double scale =
+        axis->unit == NULL ? 1 : pow(1000, is_time ? fmax(-3, fmin(power, 0)) : fmax(power, 0));
+    const struct short_text one =
+        is_time ? format_seconds(1.5 * scale) : format_rate(scale, axis->unit ? axis->unit : "");
+    const char *const unit =
+        strcmp(strchr(one.text, ' '), " us") == 0 ? " µs" : strchr(one.text, ' ');
+    char *const label = axis->unit == NULL     ? text_format("%s", axis->label)
+                        : *axis->label == '\0' ? text_format("%s", unit + 1)
+                                               : text_format("%s (%s)", axis->label, unit + 1);
+    figure_set(figure, "y_label", label);
+    free(label);
+    return scale;
+}
+
+static double write_linear_axis(const struct figure *figure, double highest, double most_ticks)
+{
+    const double rough = highest / fmin(most_ticks, 7);
+    const double decade = pow(10, floor(log10(rough)));
+    const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
+    fprintf(figure->script.out, "set yrange [0:%.6g]\nset ytics %g\n", highest, step);
+    char text[32];
+    double widest = 0;
+    for (int i = 0; i * step <= highest; i++) {
+        snprintf(text, sizeof text, "%g", i * step);
+        widest = fmax(widest, text_width(figure->gallery->style, text));
+    }
+    return widest;
+}
+
+double axes_write_y(const struct figure *figure, const struct chart *chart, double frame_height,
+                    double *margin)
+{
+    const struct style *const style = figure->gallery->style;
+    int64_t count = 0;
+    const struct point **const points = all_points(chart, &count);
+    double lowest = INFINITY;
+    double highest = 0;
+    for (int64_t i = 0; i < count; i++) {
+        lowest = points[i]->low > 0 ? fmin(lowest, points[i]->low) : lowest;
+        highest = fmax(highest, points[i]->high);
+    }
+    free(points);
+    if (highest == 0)
+        lowest = highest = 1;
+    const double scale = write_y_label(figure, &chart->y, fmin(highest, 2e4 * lowest));
+    const double most_ticks = frame_height / (1.6 * line_height(style));
+    *margin =
+        2.6 * style->font_size +
+        (chart->y.scale == SCALE_LOGARITHMIC || highest > 30 * lowest
+             ? write_log_axis(figure, 'y', lowest / scale / 1.7, highest / scale * 1.7, most_ticks)
+             : write_linear_axis(figure, highest / scale * 1.08, most_ticks));
+    return scale;
+}

@@ -1,0 +1,162 @@
+#include "harness/output/figures/figure.h"
+
+#include "common/embed.h"
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "common/process.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GNUPLOT_SECONDS 60
+
+EMBED_TEXT(style_script, "plots/style.gp");
+EMBED_TEXT(lines_script, "plots/lines.gp");
+EMBED_TEXT(bars_script, "plots/bars.gp");
+EMBED_TEXT(grid_script, "plots/grid.gp");
+EMBED_TEXT(wiring_script, "plots/wiring.gp");
+EMBED_TEXT(formats_script, "plots/formats.gp");
+
+/* The widths are those of acmart's sigconf and of IEEEtran, and of a 16:9 slide. */
+const struct style STYLES[MOST_STYLES + 1] = {
+    {"screen", 640, 1100, 0.5, 9, 110, true},
+    {"acm-column", 240, 600, 0.62, 8, 300, false},
+    {"acm-page", 504, 600, 0.38, 8, 300, false},
+    {"ieee-column", 252, 620, 0.62, 8, 300, false},
+    {"ieee-page", 515, 620, 0.38, 8, 300, false},
+    {"slide", 960, 540, 0.33, 16, 144, true},
+    {.name = NULL},
+};
+
+enum basis basis_named(const char *name)
+{
+    return strcmp(name, "emulated") == 0    ? BASIS_EMULATED
+           : strcmp(name, "simulated") == 0 ? BASIS_SIMULATED
+           : strcmp(name, "modelled") == 0  ? BASIS_MODELLED
+                                            : BASIS_MEASURED;
+}
+
+/* gnuplot looks for backquotes and macros before it reads octal escapes. */
+void figure_quote(FILE *out, const char *text)
+{
+    fputc('"', out);
+    for (const unsigned char *letter = (const unsigned char *)text; *letter != '\0'; letter++) {
+        if (*letter == '\n')
+            fputs("\\n", out);
+        else if (iscntrl(*letter))
+            fputc(' ', out);
+        else if (strchr("\"'`@\\#", *letter) != NULL)
+            fprintf(out, "\\%03o", *letter);
+        else
+            fputc(*letter, out);
+    }
+    fputc('"', out);
+}
+
+void figure_set(const struct figure *figure, const char *variable, const char *text)
+{
+    fprintf(figure->script.out, "%s = ", variable);
+    figure_quote(figure->script.out, text);
+    fputc('\n', figure->script.out);
+}
+
+static double letter_width(const struct style *style, char letter)
+{
+    const bool continues_one = (letter & 0xc0) == 0x80;
+    return style->font_size * (continues_one                        ? 0
+                               : strchr(" fijlrt.,:;()'/-", letter) ? 0.38
+                               : strchr("=mwMW%@&+", letter)        ? 0.95
+                               : isupper((unsigned char)letter)     ? 0.74
+                                                                    : 0.65);
+}
+
+double text_width(const struct style *style, const char *text)
+{
+    double widest = 0;
+    for (double width = 0; *text != '\0'; text++) {
+        width = *text == '\n' ? 0 : width + letter_width(style, *text);
+        widest = fmax(widest, width);
+    }
+    return widest;
+}
+
+char *text_wrap(const struct style *style, const char *text, double width, int *lines)
+{
+    char *const wrapped = allocate(2 * (int64_t)strlen(text) + 1, 1);
+    char *line = wrapped;
+    *lines = *text != '\0';
+    for (char *end = wrapped; *text != '\0'; text++) {
+        *end++ = *text;
+        if (text_width(style, line) <= width || letter_width(style, *text) == 0 || end - line == 1)
+            continue;
+        char *const space = strrchr(line, ' ');
+        if (space == NULL)
+            *end++ = *text;
+        line = (space != NULL ? space : end - 2) + 1;
+        line[-1] = '\n';
+        ++*lines;
+    }
+    return wrapped;
+}
+
+static bool open_part(struct draft *draft, const struct figure *figure, const char *ending,
+                      struct error *error)
+{
+    char *const name = text_format("%s.%s", figure->name, ending);
+    const bool opened = draft_open(draft, figure->gallery->folder, name, error);
+    free(name);
+    return opened;
+}
+
+bool figure_begin(struct figure *figure, const struct gallery *gallery, const char *name,
+                  const char *caption, struct error *error)
+{
+    const struct style *const style = gallery->style;
+    *figure = (struct figure){.gallery = gallery, .name = name, .caption = caption};
+    if (!open_part(&figure->data, figure, "dat", error))
+        return false;
+    if (!open_part(&figure->script, figure, "gp", error)) {
+        draft_commit(&figure->data, &(struct error){0});
+        return false;
+    }
+    fprintf(figure->script.out,
+            "# To redraw, in this folder: gnuplot %s.gp\nset encoding utf8\n"
+            "width = %.1f\nfont_size = %.1f\ndots_per_inch = %.1f\n",
+            name, style->width, style->font_size, style->dots_per_inch);
+    figure_set(figure, "name", name);
+    int lines = 0;
+    char *const heading = text_wrap(style, style->headings ? caption : "", style->width, &lines);
+    figure_set(figure, "heading", heading);
+    free(heading);
+    figure->top = (lines + (lines > 0 ? 1 : 0.6)) * line_height(style);
+    return true;
+}
+
+bool figure_draw(struct figure *figure, enum plot plot, double height, struct error *error)
+{
+    const char *const scripts[] = {[PLOT_LINES] = lines_script,
+                                   [PLOT_BARS] = bars_script,
+                                   [PLOT_GRID] = grid_script,
+                                   [PLOT_WIRING] = wiring_script};
+    fprintf(figure->script.out, "height = %.1f\ntop = %.1f\n\n%s\n%s\n%s", ceil(height),
+            figure->top, style_script, scripts[plot], formats_script);
+    const bool data_written = draft_commit(&figure->data, error);
+    if (!draft_commit(&figure->script, error) || !data_written)
+        return false;
+    char *const script = text_format("%s.gp", figure->name);
+    const struct command_line command = {(char *[]){"gnuplot", "--default-settings", script, NULL},
+                                         NULL, figure->gallery->folder};
+    int status = 0;
+    const bool drawn = process_run(&command, GNUPLOT_SECONDS, &status, error);
+    free(script);
+    if (drawn)
+        json_array_append_new(figure->gallery->drawn, json_pack("{s:s, s:s?}", "name", figure->name,
+                                                                "caption", figure->caption));
+    else if (status == EXIT_NOT_FOUND)
+        error_set(error, "gnuplot is not installed (on Debian and Ubuntu: gnuplot-nox)");
+    else
+        error_set(error, "gnuplot failed on %s: %s", figure->name, error->text);
+    return drawn;
+}

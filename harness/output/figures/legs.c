@@ -1,0 +1,60 @@
+/* A path through a gateway, beside each of its legs alone and 99% of the slower one. */
+#include "harness/output/figures/figures.h"
+
+#include "common/memory.h"
+#include "harness/output/figures/bars.h"
+#include "harness/output/figures/curves.h"
+#include "harness/records/summary.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void fill(struct chart *chart, const struct plotted *plotted, const json_t *entries)
+{
+    chart_add(chart, "bridged", STROKE_DATA, 0);
+    chart_add(chart, "near leg alone", STROKE_DATA, 1);
+    chart_add(chart, "far leg alone", STROKE_DATA, 2);
+    chart_add(chart, "99% of the slower leg", STROKE_GUIDE, 0);
+    size_t index = 0;
+    const json_t *entry = NULL;
+    json_array_foreach (entries, index, entry) {
+        const double near = entry_number(entry, "details.legs.near");
+        const double far = entry_number(entry, "details.legs.far");
+        const double values[] = {entry_number(entry, "rate.value"), near, far,
+                                 0.99 * fmin(near, far)};
+        for (int i = 0; i < chart->count; i++) {
+            struct point point = curves_point(plotted, entry, values[i]);
+            point.low = i == 0 ? entry_number(entry, "rate.low") : point.y;
+            point.high = i == 0 ? entry_number(entry, "rate.high") : point.y;
+            chart->curves[i].basis = basis_named(entry_text(entry, "basis"));
+            curve_add(&chart->curves[i], point);
+        }
+    }
+}
+
+bool figure_legs(const struct exhibit *exhibit, const struct benchmark *benchmark,
+                 struct error *error)
+{
+    json_t *const entries = entries_with(exhibit->entries, benchmark, "details.legs", NULL);
+    const struct plotted plotted = {benchmark, entries, NULL};
+    json_t *const paths = curves_group(&plotted, NULL, false);
+    char *const name = text_format("%s-legs", benchmark->name);
+    bool good = true;
+    int page = 0;
+    const char *title = NULL;
+    const json_t *path = NULL;
+    json_object_foreach (paths, title, path) {
+        if (!good || page == MOST_PAGES || json_array_size(path) < 2)
+            continue;
+        struct chart chart = {curves_x_axis(&plotted), {"", "B/s", SCALE_AUTOMATIC}, .note = title};
+        fill(&chart, &plotted, path);
+        char *const numbered = page_name(name, page++);
+        good =
+            chart_draw(&chart, exhibit->gallery, numbered, "The bridged path and its legs", error);
+        free(numbered);
+    }
+    free(name);
+    json_decref(paths);
+    json_decref(entries);
+    return good;
+}

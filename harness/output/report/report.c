@@ -1,0 +1,62 @@
+#include "harness/output/report/report.h"
+
+#include "common/embed.h"
+#include "common/memory.h"
+#include "common/text.h"
+#include "harness/records/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+EMBED_TEXT(report_head, "harness/output/report/head.html");
+
+void report_print_element(FILE *out, const char *tag, const char *text)
+{
+    fprintf(out, "<%s>", tag);
+    text_print_for_markup(out, text);
+    fprintf(out, "</%s>", tag);
+}
+
+/* As an image, a figure keeps its ids to itself and can run nothing. */
+static bool print_figure(FILE *out, const char *folder, const json_t *figure, struct error *error)
+{
+    char *const path = text_format("%s/%s.svg", folder, entry_text(figure, "name"));
+    char *const svg = text_read_file(path, error);
+    free(path);
+    if (svg == NULL)
+        return false;
+    fprintf(out, "<img id=\"%s\" alt=\"", entry_text(figure, "name"));
+    text_print_for_markup(out, entry_text(figure, "caption"));
+    fputs("\" src=\"data:image/svg+xml,", out);
+    for (const unsigned char *letter = (const unsigned char *)svg; *letter != '\0'; letter++) {
+        if (*letter < ' ' || *letter > '~' || strchr("\"%#&?", *letter) != NULL)
+            fprintf(out, "%%%02X", *letter);
+        else
+            fputc(*letter, out);
+    }
+    fputs("\">\n", out);
+    free(svg);
+    return true;
+}
+
+bool report_write(const struct exhibit *exhibit, const json_t *runs, const char *folder,
+                  struct error *error)
+{
+    const struct gallery *const gallery = exhibit->gallery;
+    struct draft report;
+    if (!draft_open(&report, folder, "report.html", error))
+        return false;
+    fputs(report_head, report.out);
+    report_print_findings(report.out, exhibit->entries, runs);
+    fputs("<h2 id=\"figures\">Figures</h2>\n", report.out);
+    bool good = true;
+    for (size_t i = 0; good && i < json_array_size(gallery->drawn); i++)
+        good = print_figure(report.out, gallery->folder, json_array_get(gallery->drawn, i), error);
+    report_print_results(report.out, exhibit->entries);
+    report_print_counters(report.out, exhibit->entries);
+    fputs("<h2 id=\"machine\">Machine</h2>\n", report.out);
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        report_print_machine(report.out, json_array_get(runs, i));
+    fputs("</html>\n", report.out);
+    return draft_commit(&report, error) && good;
+}

@@ -1,0 +1,130 @@
+#include "harness/records/provenance.h"
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "common/text.h"
+#include "harness/records/build.h"
+#include "harness/records/store.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+static bool is_recorded(const char *name)
+{
+    static const char *const prefixes[] = {"MPIR_CVAR_", "MPICH_", "HYDRA_",    "OMPI_MCA_",
+                                           "PRTE_MCA_",  "I_MPI_", "MV2_",      "UCX_",
+                                           "FI_",        "PSM2_",  "PSM3_",     "OMP_",
+                                           "GOMP_",      "HWLOC_", "HEADROOM_", "INTERCUBE_"};
+    static const char *const secrets[] = {"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CRED"};
+    bool recorded = false;
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        recorded |= strncmp(name, prefixes[i], strlen(prefixes[i])) == 0;
+    for (size_t i = 0; i < COUNT_OF(secrets); i++)
+        recorded &= strcasestr(name, secrets[i]) == NULL;
+    return recorded;
+}
+
+json_t *provenance_environment(char *const *environment)
+{
+    json_t *const settings = json_object();
+    for (; *environment != NULL; environment++) {
+        char *const name = text_format("%s", *environment);
+        char *value = name;
+        strsep(&value, "=");
+        if (value != NULL && is_recorded(name))
+            json_object_set_new(settings, name, text_json(value));
+        free(name);
+    }
+    return settings;
+}
+
+json_t *provenance_time(void)
+{
+    char text[32];
+    const time_t now = time(NULL);
+    struct tm parts;
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    return json_string(text);
+}
+
+static json_t *first_line_of(const char *path)
+{
+    struct error unused;
+    char *const text = text_read_file(path, &unused);
+    if (text == NULL)
+        return json_null();
+    text[strcspn(text, "\n")] = '\0';
+    json_t *const line = text_json(text);
+    free(text);
+    return line;
+}
+
+json_t *provenance_kernel_settings(void)
+{
+    return json_pack("{s:o, s:o}", "governor",
+                     first_line_of("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
+                     "huge_pages", first_line_of("/sys/kernel/mm/transparent_hugepage/enabled"));
+}
+
+static json_t *variable(const char *name)
+{
+    const char *const value = getenv(name);
+    return value != NULL ? text_json(value) : json_null();
+}
+
+/* Of the executable: it tells two builds of one modified commit apart. */
+static json_t *own_digest(void)
+{
+    FILE *const file = fopen("/proc/self/exe", "re");
+    uint64_t digest = 0;
+    uint64_t words[4096];
+    for (size_t count = 1; file != NULL && count > 0;) {
+        count = fread(words, sizeof *words, COUNT_OF(words), file);
+        for (size_t i = 0; i < count; i++)
+            digest = random_next(&(uint64_t){digest + words[i]});
+    }
+    if (file != NULL)
+        fclose(file);
+    return json_sprintf("%016llx", (unsigned long long)digest);
+}
+
+json_t *provenance_json(const struct launcher *launcher, const struct cases *cases, json_t *command)
+{
+    const uint32_t seed = (uint32_t)(int64_t)(clock_seconds() * 1e6);
+    json_t *const mpiexec = json_array();
+    for (size_t i = 0; i < json_array_size(launcher->words); i++)
+        json_array_append_new(mpiexec,
+                              text_json(json_string_value(json_array_get(launcher->words, i))));
+    json_t *const list = json_array();
+    for (int64_t i = 0; i < cases->count; i++)
+        json_array_append_new(list, case_json(&cases->items[i]));
+    struct utsname system;
+    uname(&system);
+
+    json_t *const run = json_pack("{s:i, s:b, s:o, s:n, s:O, s:I}", "format", RUN_FORMAT,
+                                  "completed", false, "started", provenance_time(), "finished",
+                                  "command", command, "seed", (json_int_t)seed);
+    json_object_set_new(run, "resumed", json_array());
+    json_object_set_new(run, "build", build_json());
+    json_object_set_new(json_object_get(run, "build"), "digest", own_digest());
+    json_object_set_new(run, "mpi_library", build_mpi_library());
+    json_object_set_new(run, "launcher", mpiexec);
+    json_object_set_new(run, "host", text_json(system.nodename));
+    json_object_set(run, "hosts", launcher->hosts);
+    json_object_set_new(run, "kernel", text_json(system.release));
+    json_object_set_new(run, "job_id",
+                        variable(getenv("PBS_JOBID") ? "PBS_JOBID" : "SLURM_JOB_ID"));
+    json_object_set_new(run, "modules", variable("LOADEDMODULES"));
+    json_t *const settings = provenance_kernel_settings();
+    json_object_update(run, settings);
+    json_decref(settings);
+    json_object_set_new(run, "environment", provenance_environment(environ));
+    json_object_set(run, "topology", launcher->machine);
+    json_object_set_new(run, "bindings", json_array());
+    json_object_set_new(run, "cases", list);
+    return run;
+}
