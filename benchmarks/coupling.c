@@ -146,8 +146,9 @@ struct port coupling_describe(struct team *team, const struct link *link, const 
                                   own.device[0] ? text_json(own.device) : json_null(), "port_rate",
                                   rate > 0 ? json_real(rate) : json_null()));
     if (rate > 0 && own.port.fastest_bytes_per_second > rate)
-        warn(findings->warnings, "it used %s at %g Gbit/s, while %s at %g Gbit/s sat unused",
-             own.device, rate * 8e-9, own.port.fastest, own.port.fastest_bytes_per_second * 8e-9);
+        texts_add_once(findings->warnings,
+                       "it used %s at %g Gbit/s, while %s at %g Gbit/s sat unused", own.device,
+                       rate * 8e-9, own.port.fastest, own.port.fastest_bytes_per_second * 8e-9);
     return own.port;
 }
 

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FEWEST_JUDGED 3
-#define MOST_FAULTS 4096
+#define MIN_JUDGED 3
+#define MAX_FAULTS 4096
 
 double median_of(const double *values, int64_t count)
 {
@@ -35,13 +35,14 @@ void outliers_add(struct findings *findings, const char *host, const char *other
                   json_t *text)
 {
     json_t *const faults = json_object_get(findings->details, "faults");
-    if (json_array_size(faults) < MOST_FAULTS)
+    if (json_array_size(faults) < MAX_FAULTS)
         json_array_append_new(faults, json_pack("{s:s, s:[s, s*], s:O}", "kind",
                                                 other != NULL ? "path" : "node", "hosts", host,
                                                 other, "text", text));
     json_decref(text);
     for (int end = 0; named && end < (other != NULL ? 2 : 1); end++)
-        warn(json_object_get(findings->checks, "outliers"), "%s", end == 0 ? host : other);
+        texts_add_once(json_object_get(findings->checks, "outliers"), "%s",
+                       end == 0 ? host : other);
 }
 
 void outliers_of_nodes(const struct context *context, double amount, const char *unit,
@@ -61,10 +62,11 @@ void outliers_of_nodes(const struct context *context, double amount, const char 
     }
     json_object_set_new(findings->details, "nodes", figures);
     outliers_begin(findings);
-    const bool judged = nodes >= FEWEST_JUDGED && context->team->testbed == NULL;
+    const bool judged = nodes >= MIN_JUDGED && context->team->testbed == NULL;
     if (!judged && param_is(context->params, "outliers", "fail"))
-        warn(findings->warnings, "its nodes are not judged: %s",
-             nodes < FEWEST_JUDGED ? "a median needs three" : "a testbed's share one machine");
+        texts_add_once(findings->warnings, "its nodes are not judged: %s",
+                       nodes < MIN_JUDGED ? "a median needs three"
+                                          : "a testbed's share one machine");
     const double median = median_of(rates, nodes);
     for (int node = 0; judged && node < nodes; node++) {
         const char *const host = context->members[(int)members[node]].host;

@@ -14,7 +14,7 @@
 #define TOLERANCE_KEY(usual)                                                                       \
     {                                                                                              \
         "tolerance", KIND_COUNT, ROLE_CONTROL, usual,                                              \
-            .least = 1, .most = 99, .help = "percent below the median from which a node is named"  \
+            .min = 1, .max = 99, .help = "percent below the median from which a node is named"     \
     }
 
 /* Leaves the values as they are. */

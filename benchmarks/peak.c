@@ -13,8 +13,8 @@ static const char *const STORES[] = {"best", "ordinary", "nontemporal", NULL};
 
 static const struct parameter PARAMETERS[] = {
     {"kind", KIND_CHOICE, ROLE_WORK, .choices = KINDS, .help = "the loop"},
-    {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "1G a node, or 8 times the cache", .least = 1,
-     .most = GIBI * GIBI, .help = "the working set of all ranks"},
+    {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "1G a node, or 8 times the cache", .min = 1,
+     .max = GIBI * GIBI, .help = "the working set of all ranks"},
     {"stores", KIND_CHOICE, ROLE_WORK, .choices = STORES, .can_be_void = true,
      .help = "through the cache, past it, or whichever is faster"},
     MEANT_FOR_KEY,
@@ -58,11 +58,10 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
             params, "bytes",
             larger(GIBI, 8 * (int64_t)site->cache_per_node) *
                 (param_is(params, "on", "testbed") ? 1 : param_integer(params, "nodes")));
-    const double least =
-        8.0 * STREAM_BLOCK * stream_array_count(kind) *
-        (double)(param_integer(params, "ranks") * param_integer(params, "threads"));
-    return size(params) >= least ||
-           FAIL(error, "these ranks and threads need a working set of at least %.0f bytes", least);
+    const double min = 8.0 * STREAM_BLOCK * stream_array_count(kind) *
+                       (double)(param_integer(params, "ranks") * param_integer(params, "threads"));
+    return size(params) >= min ||
+           FAIL(error, "these ranks and threads need a working set of at least %.0f bytes", min);
 }
 
 static struct stream stream_of(const struct context *context)
@@ -141,7 +140,7 @@ static struct work work(const void *state, const struct timings *timings)
     const struct peak *const peak = state;
     if (!is_own_ceiling(peak->context->params)) {
         const struct work against_copy = roofline_work(&peak->roofline, timings);
-        if (against_copy.least_seconds < timings->subject)
+        if (against_copy.min_seconds < timings->subject)
             return against_copy;
     }
     const struct demand demand = demand_of(peak->context, &peak->stream);

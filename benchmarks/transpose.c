@@ -9,15 +9,15 @@
 #include <math.h>
 #include <sys/statvfs.h>
 
-#define MOST_SIDE (INT64_C(1) << 40)
-#define MOST_ELEMENTS 0x1p56
+#define MAX_SIDE (INT64_C(1) << 40)
+#define MAX_ELEMENTS 0x1p56
 #define DEFAULT_SIDE 4096
 #define TESTBED_SIDE 512 /* its links are slow */
 /* `auto` tries the collectives, which need two more copies of the matrix, up to this much a rank.
  */
-#define MOST_TRIED_BYTES (64 * MEBI)
+#define MAX_TRIED_BYTES (64 * MEBI)
 #define NETWORK_PIECE_BYTES (64 * KIBI) /* on a named network, so that all ways to run agree */
-#define MOST_MODELLED_RANKS 8192
+#define MAX_MODELLED_RANKS 8192
 
 static const char *const TYPES[] = {"f64", "f32", "c128", NULL};
 static const int64_t TYPE_BYTES[] = {8, 4, 16};
@@ -25,13 +25,13 @@ static const int64_t TYPE_BYTES[] = {8, 4, 16};
 static const char *const ALGORITHMS[] = {"auto", "alltoall", "pairwise", "staged", "shared", NULL};
 
 static const struct parameter PARAMETERS[] = {
-    {"n", KIND_COUNT, ROLE_SIZE, .derived = "4096", .least = 1, .most = MOST_SIDE,
+    {"n", KIND_COUNT, ROLE_SIZE, .derived = "4096", .min = 1, .max = MAX_SIDE,
      .help = "rows and columns of a square matrix"},
-    {"rows", KIND_COUNT, ROLE_SIZE, .derived = "n", .least = 1, .most = MOST_SIDE,
-     .implied_by = "n", .help = "rows of the source"},
-    {"cols", KIND_COUNT, ROLE_SIZE, .derived = "n", .least = 1, .most = MOST_SIDE,
-     .implied_by = "n", .help = "columns of the source"},
-    {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .least = 1, .most = 16 * MEBI,
+    {"rows", KIND_COUNT, ROLE_SIZE, .derived = "n", .min = 1, .max = MAX_SIDE, .implied_by = "n",
+     .help = "rows of the source"},
+    {"cols", KIND_COUNT, ROLE_SIZE, .derived = "n", .min = 1, .max = MAX_SIDE, .implied_by = "n",
+     .help = "columns of the source"},
+    {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .min = 1, .max = 16 * MEBI,
      .help = "for weak scaling: the side of a square as large as each rank's share"},
     {"type", KIND_CHOICE, ROLE_WORK, .choices = TYPES, .help = "of an element"},
     {"algorithm", KIND_CHOICE, ROLE_WORK, .choices = ALGORITHMS,
@@ -80,7 +80,7 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
     param_set_integer(params, "rows", rows);
     param_set_integer(params, "cols", cols);
     json_object_set_new(params, "n", rows == cols ? json_integer(rows) : json_null());
-    return (double)rows * (double)cols <= MOST_ELEMENTS ||
+    return (double)rows * (double)cols <= MAX_ELEMENTS ||
            FAIL(error, "it needs %.0f bytes of memory, more than any machine has",
                 2 * size(params));
 }
@@ -106,9 +106,9 @@ static struct transpose kernel_of(const struct context *context)
     const json_t *const params = context->params;
     const int ranks = team_size(context->team);
     const bool tried =
-        param_is(params, "algorithm", "auto") && size(params) / ranks <= MOST_TRIED_BYTES;
+        param_is(params, "algorithm", "auto") && size(params) / ranks <= MAX_TRIED_BYTES;
     return (struct transpose){
-        .crew = crew_of(context),
+        .execution = execution_of(context),
         .matrix = matrix_of(params, context->caches.level_two / 4 * context->threads),
         .collectives =
             tried || wants(context, ALGORITHM_ALLTOALL) || wants(context, ALGORITHM_STAGED)};
@@ -129,8 +129,8 @@ static struct demand demand_of(const struct context *context)
 /* The copy runs inside the result: a shared source lacks the huge pages that the best copy has. */
 static struct loan loan_of(const struct transpose *kernel)
 {
-    const int64_t bytes =
-        patch_bytes(&kernel->matrix, matrix_result_of(&kernel->matrix, kernel->crew.group.rank));
+    const int64_t bytes = patch_bytes(
+        &kernel->matrix, matrix_result_of(&kernel->matrix, kernel->execution.group.rank));
     const int64_t half = bytes / (8 * KIBI) * (4 * KIBI);
     return (struct loan){kernel->result, kernel->result ? kernel->result + half : NULL, half};
 }
@@ -195,7 +195,7 @@ static bool run(void *state, int64_t iterations, struct error *error)
 
 static int list_candidates(struct transposing *it, bool shares)
 {
-    int sides[MOST_STAGES];
+    int sides[MAX_STAGES];
     const bool collectives = it->kernel.collectives && it->kernel.matrix.ranks > 1;
     const bool worth_trying[] = {
         [ALGORITHM_ALLTOALL] = collectives,
@@ -250,7 +250,7 @@ static void describe(void *state, const struct timings *timings, struct findings
 
 static void trace(void *state, const struct phase_hook *hook)
 {
-    ((struct transposing *)state)->kernel.crew.hook = hook;
+    ((struct transposing *)state)->kernel.execution.hook = hook;
 }
 
 static void release(void *state)
@@ -267,24 +267,24 @@ static double amount(const json_t *params)
 
 static void grid(const json_t *params, int sides[3])
 {
-    int stages[MOST_STAGES];
+    int stages[MAX_STAGES];
     matrix_stages((int)param_integer(params, "ranks"), stages);
-    for (int axis = 0; axis < MOST_STAGES; axis++)
-        sides[axis] = stages[MOST_STAGES - 1 - axis];
+    for (int axis = 0; axis < MAX_STAGES; axis++)
+        sides[axis] = stages[MAX_STAGES - 1 - axis];
 }
 
-static void plan(const void *params, const int *seats, const struct plan_reader *reader)
+static void plan(const void *params, const int *node_of_rank, const struct plan_reader *reader)
 {
     const struct matrix matrix = matrix_of(params, 0);
     transpose_plan(&matrix, (enum algorithm)param_choice(params, "algorithm", ALGORITHMS + 1),
-                   seats, reader);
+                   node_of_rank, reader);
 }
 
-static void least_plan(const void *params, const int *seats, const struct plan_reader *reader)
+static void min_plan(const void *params, const int *node_of_rank, const struct plan_reader *reader)
 {
     const struct matrix matrix = matrix_of(params, 0);
-    (void)seats;
-    transpose_least_plan(&matrix, reader);
+    (void)node_of_rank;
+    transpose_min_plan(&matrix, reader);
 }
 
 static void shrink(json_t *params)
@@ -300,9 +300,9 @@ static void shrink(json_t *params)
 static const struct schedule SCHEDULE = {
     amount,      "B/s",
     grid,        plan,
-    least_plan,  shrink,
+    min_plan,    shrink,
     "algorithm", (const char *const[]){"alltoall", "staged", "pairwise", NULL},
-    "alltoall",  MOST_MODELLED_RANKS};
+    "alltoall",  MAX_MODELLED_RANKS};
 
 const struct benchmark transpose_benchmark = {
     .name = "transpose",

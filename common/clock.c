@@ -1,6 +1,7 @@
 #include "common/clock.h"
 
 #include <math.h>
+#include <poll.h>
 #include <time.h>
 
 double clock_seconds(void)
@@ -23,7 +24,17 @@ void sleep_seconds(double seconds)
     nanosleep(&span, NULL);
 }
 
-int milliseconds_until(double deadline, int most)
+int milliseconds_until(double deadline, int max)
 {
-    return (int)fmax(0, fmin(most, ceil(1e3 * (deadline - clock_seconds()))));
+    return (int)fmax(0, fmin(max, ceil(1e3 * (deadline - clock_seconds()))));
+}
+
+bool poll_until(int descriptor, short events, double deadline)
+{
+    struct pollfd watched = {.fd = descriptor, .events = events};
+    do {
+        if (poll(&watched, 1, milliseconds_until(deadline, 1000)) > 0)
+            return true;
+    } while (clock_seconds() < deadline);
+    return false;
 }

@@ -8,14 +8,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define MOST_DEVICES 64
+#define MAX_DEVICES 64
 
 struct device_facts {
     char name[256], platform[128], driver[128];
     char bus[24]; /* its PCI address, or empty */
     bool is_cpu, has_doubles;
     int64_t memory_bytes, largest_buffer, local_bytes, cache_bytes;
-    int most_items; /* in a work-group */
+    int max_items; /* in a work-group */
     int units;
     void *handle;
 };
@@ -41,7 +41,7 @@ struct device_range {
 };
 
 /* Every device of every platform. Where it returns 0, the error says why. */
-int device_list(struct device_facts list[MOST_DEVICES], struct error *error);
+int device_list(struct device_facts list[MAX_DEVICES], struct error *error);
 struct device *device_open(const struct device_facts *facts);
 /* Also releases all that was made on it. Accepts NULL. */
 void device_close(struct device *device);

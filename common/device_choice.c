@@ -27,7 +27,7 @@ int devices_keep_usable(struct device_facts *list, int count, struct error *erro
 
 void devices_deal(int ranks, int devices, const bool *near, int *dealt)
 {
-    int loads[MOST_DEVICES] = {0};
+    int loads[MAX_DEVICES] = {0};
     for (int rank = 0; rank < ranks; rank++)
         dealt[rank] = -1;
     for (int anywhere = 0; anywhere < 2; anywhere++) {

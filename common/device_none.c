@@ -5,7 +5,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)
 
-int device_list(struct device_facts list[MOST_DEVICES], struct error *error)
+int device_list(struct device_facts list[MAX_DEVICES], struct error *error)
 {
     error_set(error, "this build has no OpenCL: install ocl-icd-opencl-dev, and build again");
     return 0;

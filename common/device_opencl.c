@@ -13,7 +13,7 @@
 
 /* Of cl_khr_pci_bus_info and cl_nv_device_attribute_query, which older headers lack. */
 enum { PCI_BUS_INFO = 0x410F, NV_BUS = 0x4008, NV_SLOT = 0x4009, NV_DOMAIN = 0x400A };
-enum { MOST_PLATFORMS = 16 };
+enum { MAX_PLATFORMS = 16 };
 
 // clang-format off
 #define CALLS(each) \
@@ -98,26 +98,26 @@ static struct device_facts facts_of(cl_platform_id platform, cl_device_id id)
     ask(id, CL_DEVICE_MAX_COMPUTE_UNITS, &facts.units, sizeof(cl_uint));
     facts.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
     facts.has_doubles = doubles != 0;
-    facts.most_items = (int)items;
+    facts.max_items = (int)items;
     ask_bus(&facts);
     return facts;
 }
 
-int device_list(struct device_facts list[MOST_DEVICES], struct error *error)
+int device_list(struct device_facts list[MAX_DEVICES], struct error *error)
 {
-    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint platform_count = 0;
     int count = 0;
     /* PoCL's threads inherit a rank's one processor, so more of them would only compete. */
     setenv("POCL_MAX_PTHREAD_COUNT", "1", 0);
     if (!load(error))
         return 0;
-    cl.GetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count);
-    for (cl_uint i = 0; i < platform_count && i < MOST_PLATFORMS; i++) {
-        cl_device_id ids[MOST_DEVICES];
+    cl.GetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count);
+    for (cl_uint i = 0; i < platform_count && i < MAX_PLATFORMS; i++) {
+        cl_device_id ids[MAX_DEVICES];
         cl_uint found = 0;
-        cl.GetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &found);
-        for (cl_uint k = 0; k < found && count < MOST_DEVICES; k++)
+        cl.GetDeviceIDs(platforms[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &found);
+        for (cl_uint k = 0; k < found && count < MAX_DEVICES; k++)
             list[count++] = facts_of(platforms[i], ids[k]);
     }
     if (count == 0)

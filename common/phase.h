@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define MOST_LEVELS 32
+#define MAX_LEVELS 32
 
 enum phase { PHASE_COMPUTE, PHASE_EXCHANGE, PHASE_WAIT, PHASE_COUNT };
 

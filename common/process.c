@@ -5,7 +5,6 @@
 #include "common/numbers.h"
 #include "common/signals.h"
 #include "common/subreaper.h"
-#include "transports/socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,21 +28,21 @@ bool process_start(struct process *process, const struct command_line *command, 
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);
     const pid_t parent = getpid();
-    const pid_t keeper = fork();
-    if (keeper == 0) {
+    const pid_t subreaper = fork();
+    if (subreaper == 0) {
         close(ends[0]);
-        keeper_main(command, parent, ends[1]);
+        subreaper_main(command, parent, ends[1]);
     }
-    if (keeper < 0)
+    if (subreaper < 0)
         error_set_errno(error, "cannot start %s", command->words[0]);
     sigprocmask(SIG_SETMASK, &before, NULL);
     close(ends[1]);
-    if (keeper < 0) {
+    if (subreaper < 0) {
         close(ends[0]);
         return false;
     }
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    *process = (struct process){keeper, ends[0], .buffer = allocate(LONGEST_LINE + 1, 1)};
+    *process = (struct process){subreaper, ends[0], .buffer = allocate(LONGEST_LINE + 1, 1)};
     return true;
 }
 
@@ -51,15 +50,15 @@ static void reap(struct process *process)
 {
     int status = 0;
     close(process->output);
-    waitpid(process->keeper, &status, 0);
+    waitpid(process->subreaper, &status, 0);
     process->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
-    process->keeper = 0;
+    process->subreaper = 0;
     process->output = -1;
 }
 
 void process_read(struct process *process)
 {
-    if (process->keeper == 0)
+    if (process->subreaper == 0)
         return;
     process->filled -= process->consumed;
     memmove(process->buffer, process->buffer + process->consumed, (size_t)process->filled);
@@ -89,22 +88,22 @@ const char *process_line(struct process *process)
 
 void process_interrupt(const struct process *process)
 {
-    if (process->keeper > 0)
-        kill(process->keeper, SIGTERM);
+    if (process->subreaper > 0)
+        kill(process->subreaper, SIGTERM);
 }
 
 void process_release(struct process *process)
 {
     process_interrupt(process);
     /* The pipe stays open meanwhile: a launcher that dies of SIGPIPE cannot stop remote ranks. */
-    const double deadline = clock_seconds() + KEEPER_LONGEST_SECONDS;
-    while (process->keeper > 0 && clock_seconds() < deadline &&
-           socket_await(process->output, POLLIN, deadline)) {
+    const double deadline = clock_seconds() + SUBREAPER_MAX_SECONDS;
+    while (process->subreaper > 0 && clock_seconds() < deadline &&
+           poll_until(process->output, POLLIN, deadline)) {
         process->consumed = process->filled;
         process_read(process);
     }
-    if (process->keeper > 0) {
-        kill(process->keeper, SIGKILL);
+    if (process->subreaper > 0) {
+        kill(process->subreaper, SIGKILL);
         reap(process);
     }
     free(process->buffer);
@@ -122,15 +121,15 @@ static char *capture(const struct command_line *command, double seconds, int *st
     size_t bytes = 0;
     FILE *const out = open_memstream(&text, &bytes);
     const double deadline = clock_seconds() + seconds;
-    while (process.keeper > 0 && clock_seconds() < deadline && signals_pending() == 0) {
-        socket_await(process.output, POLLIN, clock_seconds() + 0.2);
+    while (process.subreaper > 0 && clock_seconds() < deadline && signals_pending() == 0) {
+        poll_until(process.output, POLLIN, clock_seconds() + 0.2);
         process_read(&process);
         for (const char *line = process_line(&process); line; line = process_line(&process)) {
             if (line[strspn(line, " \t^")] != '\0' && ftell(out) < LONGEST_LINE)
                 fprintf(out, "%s%s", ftell(out) > 0 ? "\n" : "", line);
         }
     }
-    if (process.keeper > 0)
+    if (process.subreaper > 0)
         fprintf(out, "%s%s was ended after %.0f s", ftell(out) > 0 ? "\n" : "", command->words[0],
                 seconds - (deadline - clock_seconds()));
     else

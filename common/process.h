@@ -18,9 +18,9 @@ struct command_line {
 };
 
 struct process {
-    pid_t keeper; /* 0 once it has ended */
-    int output;   /* standard output and error together: poll this */
-    int status;   /* once it has ended: the exit status, or 128 + signal */
+    pid_t subreaper; /* 0 once it has ended */
+    int output;      /* standard output and error together: poll this */
+    int status;      /* once it has ended: the exit status, or 128 + signal */
     char *buffer;
     int64_t filled, consumed;
 };

@@ -77,7 +77,7 @@ static bool reap_children(pid_t child, int *child_status)
     }
 }
 
-void keeper_main(const struct command_line *command, pid_t parent, int output)
+void subreaper_main(const struct command_line *command, pid_t parent, int output)
 {
     setsid(); /* Ctrl-C reaches the supervisor alone, which then stops things in order */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -104,7 +104,7 @@ void keeper_main(const struct command_line *command, pid_t parent, int output)
     if (status < 0)
         kill(child, SIGTERM);
     const double start = clock_seconds();
-    while (reap_children(child, &status) && clock_seconds() < start + KEEPER_LONGEST_SECONDS - 1) {
+    while (reap_children(child, &status) && clock_seconds() < start + SUBREAPER_MAX_SECONDS - 1) {
         /* A rank that is still starting MPI holds SIGTERM off: SIGKILL would leave its files. */
         if (clock_seconds() > start + GRACE_SECONDS)
             signal_children(SIGKILL);

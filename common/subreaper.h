@@ -5,10 +5,10 @@
 #include "common/process.h"
 
 /* From SIGTERM to its exit. */
-#define KEEPER_LONGEST_SECONDS 15
+#define SUBREAPER_MAX_SECONDS 15
 
 /* Call after fork, with every signal blocked. Exits with the command's status once all of the
  * command's descendants are gone. SIGTERM, or the end of `parent`, ends the command. */
-_Noreturn void keeper_main(const struct command_line *command, pid_t parent, int output);
+_Noreturn void subreaper_main(const struct command_line *command, pid_t parent, int output);
 
 #endif

@@ -4,11 +4,12 @@
 #include "common/numbers.h"
 
 #include <ctype.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_FILE_BYTES (16 * MEBI)
+#define MAX_FILE_BYTES (16 * MEBI)
 
 char *text_read_file(const char *path, struct error *error)
 {
@@ -17,12 +18,12 @@ char *text_read_file(const char *path, struct error *error)
         error_set_errno(error, "cannot read %s", path);
         return NULL;
     }
-    char *const text = allocate(MOST_FILE_BYTES + 2, 1);
-    const size_t bytes = fread(text, 1, MOST_FILE_BYTES + 1, file);
+    char *const text = allocate(MAX_FILE_BYTES + 2, 1);
+    const size_t bytes = fread(text, 1, MAX_FILE_BYTES + 1, file);
     bool good = false;
     if (ferror(file))
         error_set_errno(error, "cannot read %s", path);
-    else if (bytes > MOST_FILE_BYTES)
+    else if (bytes > MAX_FILE_BYTES)
         error_set(error, "%s is larger than 16 MiB", path);
     else if (strlen(text) != bytes)
         error_set(error, "%s holds NUL bytes: it is binary or UTF-16; save it as UTF-8", path);
@@ -156,4 +157,19 @@ void text_print_for_markup(FILE *out, const char *text)
         else
             fputc(iscntrl((unsigned char)*text) && *text != '\n' ? ' ' : *text, out);
     }
+}
+
+void texts_add_once(json_t *texts, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *const text = json_vsprintf(format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        if (json_equal(json_array_get(texts, i), text)) {
+            json_decref(text);
+            return;
+        }
+    }
+    json_array_append_new(texts, text);
 }

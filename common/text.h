@@ -35,5 +35,7 @@ void text_print_for_markup(FILE *out, const char *text);
 
 /* A JSON string of any bytes: where they are not UTF-8, '?' replaces each that is not ASCII. */
 json_t *text_json(const char *text);
+/* Appends a formatted text to a JSON array, unless the array holds it already. */
+void texts_add_once(json_t *texts, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

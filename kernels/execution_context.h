@@ -6,7 +6,7 @@
 #include "common/simd.h"
 #include "transports/group.h"
 
-struct crew {
+struct execution_context {
     struct group group;
     int threads; /* in each rank */
     enum simd simd;

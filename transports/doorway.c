@@ -63,7 +63,7 @@ bool doorway_serve(struct doorway *doorway)
                 accept4(doorway->listeners[i], NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
             if (socket < 0)
                 break;
-            if (doorway->caller_count == MOST_CALLERS) {
+            if (doorway->caller_count == MAX_CALLERS) {
                 close(doorway->callers[0].socket);
                 forget(doorway, 0);
             }

@@ -8,9 +8,9 @@
 #include <poll.h>
 #include <stddef.h>
 
-#define MOST_CALLERS 64
-#define MOST_LISTENERS 2
-#define DOORWAY_SOCKETS (MOST_CALLERS + MOST_LISTENERS)
+#define MAX_CALLERS 64
+#define MAX_LISTENERS 2
+#define DOORWAY_SOCKETS (MAX_CALLERS + MAX_LISTENERS)
 #define LONGEST_GREETING 256
 
 struct caller {
@@ -26,8 +26,8 @@ struct doorway {
     bool (*admit)(void *owner, int socket, const char *greeting);
     void *owner;
 
-    int listeners[MOST_LISTENERS];
-    struct caller callers[MOST_CALLERS]; /* the oldest first */
+    int listeners[MAX_LISTENERS];
+    struct caller callers[MAX_CALLERS]; /* the oldest first */
     int listener_count, caller_count;
 };
 

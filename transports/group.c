@@ -8,9 +8,9 @@
 
 enum { YIELDS_BEFORE_SLEEP = 200, LONGEST_NAP_MICROSECONDS = 500 };
 
-struct group group_of(MPI_Comm comm, bool crowded)
+struct group group_of(MPI_Comm comm, bool oversubscribed)
 {
-    struct group group = {.comm = comm, .crowded = crowded};
+    struct group group = {.comm = comm, .oversubscribed = oversubscribed};
     MPI_Comm_rank(comm, &group.rank);
     MPI_Comm_size(comm, &group.size);
     return group;
@@ -34,7 +34,7 @@ static void wait_politely(MPI_Request *request)
 void group_wait(const struct group *group, int count, MPI_Request *requests)
 {
     for (int i = 0; i < count; i++) {
-        if (group->crowded)
+        if (group->oversubscribed)
             wait_politely(&requests[i]);
         else
             MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
@@ -43,7 +43,7 @@ void group_wait(const struct group *group, int count, MPI_Request *requests)
 
 void group_barrier(const struct group *group)
 {
-    if (!group->crowded) {
+    if (!group->oversubscribed) {
         MPI_Barrier(group->comm);
         return;
     }
@@ -54,7 +54,7 @@ void group_barrier(const struct group *group)
 
 void group_reduce(const struct group *group, double *values, int count, MPI_Op operation)
 {
-    if (!group->crowded) {
+    if (!group->oversubscribed) {
         MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, operation, group->comm);
         return;
     }
@@ -65,7 +65,7 @@ void group_reduce(const struct group *group, double *values, int count, MPI_Op o
 
 void group_gather(const struct group *group, const void *own, int bytes, void *all)
 {
-    if (!group->crowded) {
+    if (!group->oversubscribed) {
         MPI_Allgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, group->comm);
         return;
     }
@@ -127,7 +127,7 @@ void group_receive(const struct group *group, void *data, int64_t bytes, int pee
 void group_alltoall(const struct group *group, const void *out, void *in, int64_t bytes)
 {
     struct run run = run_of(bytes);
-    if (group->crowded) {
+    if (group->oversubscribed) {
         MPI_Request request;
         MPI_Ialltoall(out, run.count, run.type, in, run.count, run.type, group->comm, &request);
         wait_politely(&request);

@@ -12,10 +12,10 @@ struct group {
     int size;
     /* More busy threads than processors on some host. MPI waits by spinning, which then starves
      * the very rank that it waits for. */
-    bool crowded;
+    bool oversubscribed;
 };
 
-struct group group_of(MPI_Comm comm, bool crowded);
+struct group group_of(MPI_Comm comm, bool oversubscribed);
 
 void group_wait(const struct group *group, int count, MPI_Request *requests);
 void group_barrier(const struct group *group);

@@ -33,7 +33,7 @@ static bool collect(struct fabric_mailbox *it, struct error *error)
     const int count = endpoint_collect(&it->endpoint, &context, error);
     if (count > 0)
         it->done[(struct fi_context2 *)context - it->contexts] = true;
-    else if (it->settings.group->crowded)
+    else if (it->settings.group->oversubscribed)
         sched_yield();
     return count >= 0 && (++it->polls % 1024 != 0 || clock_seconds() < it->settings.deadline ||
                           FAIL(error, "the partner did not answer by the deadline"));

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#define MOST_REQUESTS 200000 /* MPICH aborts at about 2^18 */
+#define MAX_REQUESTS 200000 /* MPICH aborts at about 2^18 */
 
 struct mpi_mailbox {
     struct mailbox box;
@@ -52,8 +52,8 @@ bool mpi_mailbox_holds(int entries, int64_t largest_tag, struct error *error)
 {
     const int *tag_bound = NULL;
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &tag_bound, &(int){0});
-    if (entries > MOST_REQUESTS)
-        return FAIL(error, "a depth past %d can abort an MPI library", MOST_REQUESTS - 1);
+    if (entries > MAX_REQUESTS)
+        return FAIL(error, "a depth past %d can abort an MPI library", MAX_REQUESTS - 1);
     return largest_tag <= *tag_bound ||
            FAIL(error, "it needs tags up to %lld, and this MPI's end at %d", (long long)largest_tag,
                 *tag_bound);

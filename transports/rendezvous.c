@@ -103,7 +103,7 @@ static int try_call(const struct rendezvous *rendezvous, struct error *error)
         return -1;
     char welcome = '\0';
     if (send(partner, invitation.token, TOKEN_LENGTH, MSG_NOSIGNAL) == TOKEN_LENGTH &&
-        socket_await(partner, POLLIN, rendezvous->deadline) && recv(partner, &welcome, 1, 0) == 1 &&
+        poll_until(partner, POLLIN, rendezvous->deadline) && recv(partner, &welcome, 1, 0) == 1 &&
         welcome == '+')
         return partner;
     close(partner);

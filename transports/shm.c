@@ -48,7 +48,7 @@ struct shm_link {
     char *window;
     struct ring *out, *in;
     int64_t ring_bytes, circle_bytes, piece_bytes;
-    int64_t least_room; /* below this, a writer waits */
+    int64_t min_room; /* below this, a writer waits */
     struct position written;
     struct position freed; /* the partner's reading position when last looked at */
     struct position read;
@@ -79,7 +79,7 @@ static struct link *shm_open_link(const struct opening *opening, struct error *e
                              .ring_bytes = ring_bytes,
                              .circle_bytes = window_for_pieces(piece_bytes),
                              .piece_bytes = piece_bytes,
-                             .least_room = COPY_BYTES};
+                             .min_room = COPY_BYTES};
     return &shm->link;
 }
 
@@ -113,12 +113,12 @@ static int64_t known_room(const struct shm_link *shm)
 /* Contiguous bytes that may be written now. The partner's line is read only when room is short. */
 static int64_t room(struct shm_link *shm)
 {
-    if (known_room(shm) < shm->least_room) {
+    if (known_room(shm) < shm->min_room) {
         shm->freed.note = atomic_load_explicit(&shm->out->notes_read, memory_order_acquire);
         shm->freed.circle = atomic_load_explicit(&shm->out->circle_read, memory_order_acquire);
     }
     const int64_t to_end = shm->circle_bytes - offset_of(shm, shm->written.circle);
-    return known_room(shm) < shm->least_room ? 0 : smaller(known_room(shm), to_end);
+    return known_room(shm) < shm->min_room ? 0 : smaller(known_room(shm), to_end);
 }
 
 static struct note *next_note(const struct shm_link *shm)
@@ -174,7 +174,7 @@ static int64_t shm_send(struct link *link, const void *head, int64_t head_bytes,
 static int64_t shm_lend_empty(struct link *link, void **slot, struct error *error)
 {
     struct shm_link *const shm = (struct shm_link *)link;
-    shm->least_room = shm->piece_bytes;
+    shm->min_room = shm->piece_bytes;
     *slot = next_slot(shm);
     return shm->partner_gone ? stalled(shm, error) : smaller(room(shm), shm->piece_bytes);
 }

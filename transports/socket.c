@@ -16,7 +16,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define MOST_UNANSWERED 5 /* tries in a row: six seconds or so */
+#define MAX_UNANSWERED 5 /* tries in a row: six seconds or so */
 #define SOCKET_KIND (SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC)
 
 struct endpoint {
@@ -176,7 +176,7 @@ int socket_dial(const struct address *address, double deadline, struct error *er
     const int dialled = socket_start_dial(address, error);
     if (dialled < 0)
         return -1;
-    const bool answered = socket_await(dialled, POLLOUT, deadline);
+    const bool answered = poll_until(dialled, POLLOUT, deadline);
     errno = ETIMEDOUT;
     return answered && socket_has_connected(dialled)
                ? dialled
@@ -205,7 +205,7 @@ void socket_keep_watch(int socket)
     setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
     setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &(int){2}, sizeof(int));
     setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &(int){1}, sizeof(int));
-    setsockopt(socket, IPPROTO_TCP, TCP_KEEPCNT, &(int){MOST_UNANSWERED}, sizeof(int));
+    setsockopt(socket, IPPROTO_TCP, TCP_KEEPCNT, &(int){MAX_UNANSWERED}, sizeof(int));
 }
 
 /* TCP_USER_TIMEOUT would also break the socket to a receiver that is alive but does not read. */
@@ -213,7 +213,7 @@ void socket_break_if_unanswered(int socket)
 {
     struct tcp_info info = {0};
     getsockopt(socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
-    if (info.tcpi_retransmits >= MOST_UNANSWERED || info.tcpi_probes >= MOST_UNANSWERED)
+    if (info.tcpi_retransmits >= MAX_UNANSWERED || info.tcpi_probes >= MAX_UNANSWERED)
         shutdown(socket, SHUT_RDWR);
 }
 
@@ -229,16 +229,6 @@ void socket_tune(int socket)
         getpeername(socket, &ends[1].any, &ends[1].bytes) == 0 && spell(&ends[1].any, &other) &&
         strcmp(own.host, other.host) == 0)
         setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", 4);
-}
-
-bool socket_await(int socket, short events, double deadline)
-{
-    struct pollfd watched = {.fd = socket, .events = events};
-    do {
-        if (poll(&watched, 1, milliseconds_until(deadline, 1000)) > 0)
-            return true;
-    } while (clock_seconds() < deadline);
-    return false;
 }
 
 static double stated_rate(const char *device)

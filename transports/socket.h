@@ -29,7 +29,6 @@ bool socket_has_connected(int socket);
 
 /* Sets a connected TCP socket up for messages. */
 void socket_tune(int socket);
-bool socket_await(int socket, short events, double deadline);
 bool socket_has_address(int socket, const struct sockaddr *address);
 
 /* A host that vanishes closes nothing. After the first call, an idle socket to it breaks within

@@ -8,7 +8,7 @@
 
 #define NAP_SECONDS 100e-6
 #define SPIN_SECONDS 1e-3
-#define CROWDED_SPIN_SECONDS 100e-6
+#define OVERSUBSCRIBED_SPIN_SECONDS 100e-6
 
 enum { SPINS_PER_CLOCK_READING = 128 };
 
@@ -41,8 +41,8 @@ void sleep_on_links(const struct watch *watches, int count, struct pollfd *socke
 
 bool waiter_idle(struct waiter *waiter, const struct watch *watches, int count, struct error *error)
 {
-    const int64_t period = waiter->crowded ? 1 : SPINS_PER_CLOCK_READING;
-    if (waiter->crowded)
+    const int64_t period = waiter->oversubscribed ? 1 : SPINS_PER_CLOCK_READING;
+    if (waiter->oversubscribed)
         sched_yield();
     if (++waiter->spins % period != 0)
         return true;
@@ -51,7 +51,8 @@ bool waiter_idle(struct waiter *waiter, const struct watch *watches, int count, 
         waiter->idle_since = now;
     if (now > waiter->deadline)
         return FAIL(error, "the partner did not answer by the deadline");
-    if (now - waiter->idle_since > (waiter->crowded ? CROWDED_SPIN_SECONDS : SPIN_SECONDS))
-        sleep_on_links(watches, count, (struct pollfd[MOST_WATCHES]){{0}}, 0, waiter->deadline);
+    if (now - waiter->idle_since >
+        (waiter->oversubscribed ? OVERSUBSCRIBED_SPIN_SECONDS : SPIN_SECONDS))
+        sleep_on_links(watches, count, (struct pollfd[MAX_WATCHES]){{0}}, 0, waiter->deadline);
     return true;
 }

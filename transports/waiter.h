@@ -6,7 +6,7 @@
 
 #include <poll.h>
 
-#define MOST_WATCHES 4
+#define MAX_WATCHES 4
 
 struct watch {
     struct link *link;
@@ -16,7 +16,7 @@ struct watch {
 /* Set the first two members and leave the rest zero. */
 struct waiter {
     double deadline;
-    bool crowded; /* another busy process may need this processor: yield it while spinning */
+    bool oversubscribed; /* another busy process may need this processor: yield it while spinning */
     int64_t spins;
     double idle_since;
 };

@@ -1,5 +1,6 @@
 #include "transports/window.h"
 
+#include "common/clock.h"
 #include "transports/socket.h"
 
 #include <poll.h>
@@ -45,7 +46,7 @@ static bool obtain_file(int socket, bool create, int64_t bytes, double deadline,
         return true;
     }
     struct stat status;
-    if (!socket_await(socket, POLLIN, deadline) || !pass_file(socket, file))
+    if (!poll_until(socket, POLLIN, deadline) || !pass_file(socket, file))
         return FAIL(error, "the partner did not hand over its shared window");
     if (fstat(*file, &status) != 0 || status.st_size != bytes)
         return FAIL(error, "the partner's shared window has another size");

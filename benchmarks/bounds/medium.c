@@ -95,21 +95,21 @@ bool medium_connect(struct medium *medium, struct operations *operations, struct
 
 struct work medium_work(const struct medium *medium, const struct timings *timings)
 {
-    double least = timings->probes[medium->whole_probe];
+    double min = timings->probes[medium->whole_probe];
     double latency = timings->probes[medium->latency_probe];
     const char *limit = "network";
     if (medium->shared_memory) {
         /* A stream's hand-offs overlap, so only the copy bounds it. */
         latency = medium->like.pattern == PATTERN_STREAM ? 0 : latency;
-        least += latency;
+        min += latency;
         limit = (double)medium->like.bytes * medium->context->members_on_node <=
                         medium->context->cache_on_node
                     ? "cache"
                     : "memory";
     }
     return (struct work){.unit = "B/s",
-                         .least_seconds = least,
-                         .limit = latency >= least / 2 ? "latency" : limit,
+                         .min_seconds = min,
+                         .limit = latency >= min / 2 ? "latency" : limit,
                          .source = "measured"};
 }
 

@@ -65,14 +65,14 @@ void mpi_bound_connect(struct mpi_bound *bound, unsigned char *in, struct operat
 static double messages_off_node(const struct mpi_bound *it)
 {
     const int ranks = it->exercise->group.size;
-    const int fewest = ranks / it->context->nodes;
+    const int min = ranks / it->context->nodes;
     switch (it->exercise->operation->flow) {
     case FLOW_GATHER:
-        return ranks - fewest;
+        return ranks - min;
     case FLOW_SCATTER:
-        return (double)fewest * (ranks - fewest);
+        return (double)min * (ranks - min);
     default:
-        return it->exercise->operation->messages > 0 ? fewest : 1;
+        return it->exercise->operation->messages > 0 ? min : 1;
     }
 }
 
@@ -96,7 +96,7 @@ struct work mpi_bound_work(const struct mpi_bound *bound, const struct timings *
     const bool in_cache =
         2 * (double)exercise_bytes(exercise, true) * bound->context->members_on_node <=
         bound->context->cache_on_node;
-    return (struct work){.least_seconds = latency + moving,
+    return (struct work){.min_seconds = latency + moving,
                          .limit = latency >= moving ? "latency"
                                   : across          ? "network"
                                   : in_cache        ? "cache"

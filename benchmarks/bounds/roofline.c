@@ -6,12 +6,12 @@
 
 #define CACHES_IN_MEMORY 8 /* past this many times the last-level cache, size no longer matters */
 
-struct crew crew_of(const struct context *context)
+struct execution_context execution_of(const struct context *context)
 {
-    return (struct crew){.group = context->team->group,
-                         .threads = context->threads,
-                         .simd = context->simd,
-                         .cache_bytes = context->caches.level_two};
+    return (struct execution_context){.group = context->team->group,
+                                      .threads = context->threads,
+                                      .simd = context->simd,
+                                      .cache_bytes = context->caches.level_two};
 }
 
 static const char *choose_loop(void *state, int candidate)
@@ -58,8 +58,8 @@ static int64_t own_bytes(const struct context *context, const struct demand *dem
     const double ample = CACHES_IN_MEMORY * context->cache_on_node / context->members_on_node;
     const struct stream copy =
         stream_plan(STREAM_COPY, STORES_BEST, context->threads, (int64_t)fmin(share, ample));
-    const double least = 16.0 * STREAM_BLOCK * context->threads;
-    const bool enough = 2 * (double)loan_bytes >= fmax(least, fmin(0.8 * share, ample));
+    const double min = 16.0 * STREAM_BLOCK * context->threads;
+    const bool enough = 2 * (double)loan_bytes >= fmax(min, fmin(0.8 * share, ample));
     return enough ? 0 : stream_memory_bytes(&copy);
 }
 
@@ -121,8 +121,8 @@ void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceili
 
 static void bound_by(struct work *work, const char *limit, double seconds)
 {
-    if (seconds > work->least_seconds) {
-        work->least_seconds = seconds;
+    if (seconds > work->min_seconds) {
+        work->min_seconds = seconds;
         work->limit = limit;
     }
 }
@@ -157,7 +157,7 @@ double bytes_past_cache(const json_t *params, const struct site *site)
 void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings)
 {
     if (in_cache && param_is(params, "meant_for", "memory"))
-        warn(findings->warnings, "it is meant for memory, but fits in the cache");
+        texts_add_once(findings->warnings, "it is meant for memory, but fits in the cache");
 }
 
 void roofline_describe(const struct roofline *roofline, const struct timings *timings,

@@ -57,7 +57,7 @@ struct roofline {
 double bytes_past_cache(const json_t *params, const struct site *site);
 void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings);
 
-struct crew crew_of(const struct context *context);
+struct execution_context execution_of(const struct context *context);
 /* Times a stream, with each of its loops as a candidate. */
 struct operation stream_operation(const char *name, struct stream *stream);
 /* Collective: whether a working set of all ranks fits the caches of their cores. */

@@ -26,10 +26,10 @@ static const struct parameter PARAMETERS[] = {
     {"pattern", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"stream", "pingpong", NULL},
      .help = "many messages in one direction, or one at a time"},
-    {"bytes", KIND_BYTES, ROLE_SIZE, "1M", .least = 1, .most = LARGEST_PAYLOAD,
+    {"bytes", KIND_BYTES, ROLE_SIZE, "1M", .min = 1, .max = LARGEST_PAYLOAD,
      .help = "payload of one message"},
-    {"gateways", KIND_COUNT, ROLE_WORK, "1", .least = 1, .most = MOST_GATEWAYS,
-     .quiet_default = true, .help = "that share the pairs of ranks"},
+    {"gateways", KIND_COUNT, ROLE_WORK, "1", .min = 1, .max = MAX_GATEWAYS, .quiet_default = true,
+     .help = "that share the pairs of ranks"},
     PIECE_PARAMETER,
     {"far_rate", KIND_LINK_RATE, ROLE_WORK, .derived = "link_rate",
      .help = "of the testbed's links between the gateways and the sink"},
@@ -150,7 +150,7 @@ static struct traffic shortened(struct traffic traffic, enum pattern pattern, in
 }
 
 /* A shaped link lets a burst through after each pause, which only a long sample makes small. */
-static double least_sample_seconds(const json_t *params)
+static double min_sample_seconds(const json_t *params)
 {
     return param_is(params, "on", "testbed") ? param_number(params, "budget") : 0;
 }
@@ -171,8 +171,8 @@ static bool connect_leg(struct bridge *it, int leg, struct operations *operation
     it->bytes_on_leg[leg] = shortened(*traffic, traffic->pattern, 1);
     it->trips_on_leg[leg] = shortened(*traffic, PATTERN_PINGPONG, LATENCY_BYTES);
     struct operation whole = traffic_operation(LEG_NAMES[leg], traffic);
-    whole.least_sample_seconds =
-        bridge_shares_memory(params, leg + 1) ? 0 : least_sample_seconds(params);
+    whole.min_sample_seconds =
+        bridge_shares_memory(params, leg + 1) ? 0 : min_sample_seconds(params);
     it->leg_probes[leg] = operations_add_probe(operations, whole);
     it->byte_probes[leg] = operations_add_probe(
         operations, traffic_operation(BYTE_NAMES[leg], &it->bytes_on_leg[leg]));
@@ -220,7 +220,7 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
     it->trip_probe =
         operations_add_probe(operations, crossing_operation("bridge_latency", &it->short_trip));
     operations->subject = crossing_operation("bridge", &it->through);
-    operations->subject.least_sample_seconds = least_sample_seconds(it->context->params);
+    operations->subject.min_sample_seconds = min_sample_seconds(it->context->params);
     return true;
 }
 

@@ -12,7 +12,7 @@ bool piece_is_power_of_two(int64_t bytes, struct error *error);
 #define PIECE_PARAMETER                                                                            \
     {                                                                                              \
         "piece", KIND_BYTES, ROLE_WORK,                                                            \
-            .derived = "by the number of pairs", .least = SMALLEST_PIECE, .most = LARGEST_PIECE,   \
+            .derived = "by the number of pairs", .min = SMALLEST_PIECE, .max = LARGEST_PIECE,      \
             .accept = piece_is_power_of_two, .help = "the most that the gateway forwards at once"  \
     }
 

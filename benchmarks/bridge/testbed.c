@@ -11,10 +11,10 @@ bool bridge_shares_memory(const json_t *params, int job)
 
 /* Each rank has a node of its own, but all ranks at the two ends of an shm leg share one. A network
  * of two nodes is a cable, and a larger one has a switch. No node forwards. */
-void bridge_wire(const json_t *params, struct network *network, int *seats)
+void bridge_wire(const json_t *params, struct network *network, int *node_of_rank)
 {
-    int first[MOST_JOBS];
-    int count[MOST_JOBS];
+    int first[MAX_JOBS];
+    int count[MAX_JOBS];
     for (int job = SOURCE; job <= SINK; job++) {
         const int ranks = (int)param_integer(params, job == GATEWAY ? "gateways" : "ranks");
         const bool with_previous = job > SOURCE && bridge_shares_memory(params, job);
@@ -23,7 +23,7 @@ void bridge_wire(const json_t *params, struct network *network, int *seats)
         count[job] = with_previous || with_next ? 1 : ranks;
         network->nodes = first[job] + count[job];
         for (int rank = 0; rank < ranks; rank++)
-            *seats++ = first[job] + rank % count[job];
+            *node_of_rank++ = first[job] + rank % count[job];
     }
     for (int leg = NEAR; leg < LEGS; leg++) {
         const double rate = param_number(params, leg == FAR ? "far_rate" : "link_rate");

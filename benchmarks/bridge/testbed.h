@@ -10,6 +10,6 @@ enum { NEAR, FAR, LEGS };
 extern const char *const LEG_NAMES[LEGS];
 
 bool bridge_shares_memory(const json_t *params, int job);
-void bridge_wire(const json_t *params, struct network *network, int *seats);
+void bridge_wire(const json_t *params, struct network *network, int *node_of_rank);
 
 #endif

@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-#define MOST_TAIL_TRIPS 2000 /* after each sample */
+#define MAX_TAIL_TRIPS 2000 /* after each sample */
 
 static const struct parameter PARAMETERS[] = {
     {"transport", KIND_CHOICE, ROLE_WORK,
@@ -20,9 +20,9 @@ static const struct parameter PARAMETERS[] = {
     {"pattern", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"pingpong", "stream", "interface", NULL},
      .help = "one message at a time, many one way, or a field between all ranks"},
-    {"bytes", KIND_BYTES, ROLE_SIZE, "8", .least = 1, .most = LARGEST_PAYLOAD,
+    {"bytes", KIND_BYTES, ROLE_SIZE, "8", .min = 1, .max = LARGEST_PAYLOAD,
      .help = "of one message, or of the whole field"},
-    {"partner_ranks", KIND_COUNT, ROLE_WORK, .derived = "ranks", .least = 1, .most = 65536,
+    {"partner_ranks", KIND_COUNT, ROLE_WORK, .derived = "ranks", .min = 1, .max = 65536,
      .help = "MPI ranks in the second job"},
     {.name = NULL},
 };
@@ -136,7 +136,7 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
             return false;
     }
     /* As the baseline, MPI must not be charged for our library's work. */
-    it->across = (struct group){traffic->partner->across, .crowded = group->crowded};
+    it->across = (struct group){traffic->partner->across, .oversubscribed = group->oversubscribed};
     it->traffic.plain =
         it->across.comm != MPI_COMM_NULL && !moves_field(params) ? &it->across : NULL;
     operations->subject =
@@ -149,7 +149,7 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
 static void record_tail(struct intercube *it, struct findings *findings)
 {
     struct team *const team = it->context->team;
-    const int64_t count = smaller(divide_up(it->iterations, 2), MOST_TAIL_TRIPS);
+    const int64_t count = smaller(divide_up(it->iterations, 2), MAX_TAIL_TRIPS);
     for (int64_t i = 0; i <= count; i++) {
         struct error error;
         const double start = clock_seconds();
@@ -202,7 +202,7 @@ static struct work work(const void *state, const struct timings *timings)
     const double port_rate = it->port.bytes_per_second > 0 ? it->port.bytes_per_second
                                                            : it->port.fastest_bytes_per_second;
     if (!param_is(params, "transport", "tcp") && port_rate > 0 &&
-        work.amount / port_rate < work.least_seconds)
+        work.amount / port_rate < work.min_seconds)
         work = (struct work){work.amount, work.unit, work.amount / port_rate,
                              "network",   "stated",  NULL};
     if (it->traffic.pattern == PATTERN_STREAM && it->traffic.bytes >= MEBI &&

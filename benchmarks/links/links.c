@@ -12,16 +12,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MOST_PATHS MEBI /* that a record holds: all pairs of 1,024 nodes */
+#define MAX_PATHS MEBI /* that a record holds: all pairs of 1,024 nodes */
 #define USUAL_BYTES (16 * MEBI)
 #define TESTBED_SECONDS 0.025
-#define FEWEST_JUDGED 4
+#define MIN_JUDGED 4
 
 static const struct parameter PARAMETERS[] = {
-    {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "16M; less on a testbed", .least = KIBI,
-     .most = GIBI, .help = "of the message that measures a bandwidth"},
-    {"rounds", KIND_COUNT, ROLE_WORK, .derived = "all, up to 1,024 nodes", .least = 3,
-     .most = MOST_PATHS, .help = "to sample: the partners of each node"},
+    {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "16M; less on a testbed", .min = KIBI, .max = GIBI,
+     .help = "of the message that measures a bandwidth"},
+    {"rounds", KIND_COUNT, ROLE_WORK, .derived = "all, up to 1,024 nodes", .min = 3,
+     .max = MAX_PATHS, .help = "to sample: the partners of each node"},
     OUTLIERS_KEY("fail", "warn"),
     TOLERANCE_KEY("30"),
     {.name = NULL},
@@ -41,7 +41,7 @@ static void set_defaults(json_t *params)
 static bool resolve(json_t *params, const struct site *site, struct error *error)
 {
     const int64_t nodes = param_integer(params, "nodes");
-    const int64_t most = smaller(rounds_of((int)nodes), larger(3, MOST_PATHS / nodes));
+    const int64_t max = smaller(rounds_of((int)nodes), larger(3, MAX_PATHS / nodes));
     (void)site;
     if (nodes < 2 || param_integer(params, "ranks") != nodes)
         return FAIL(error, "it needs two nodes or more, with one rank on each");
@@ -56,10 +56,10 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
                 : USUAL_BYTES);
     const int64_t rounds = param_is_set(params, "rounds")
                                ? smaller(param_integer(params, "rounds"), rounds_of((int)nodes))
-                               : most;
+                               : max;
     param_set_integer(params, "rounds", rounds);
-    return rounds <= most ||
-           FAIL(error, "on so many nodes a record has room for %lld rounds", (long long)most);
+    return rounds <= max ||
+           FAIL(error, "on so many nodes a record has room for %lld rounds", (long long)max);
 }
 
 static double memory_bytes(const struct context *context)
@@ -103,9 +103,9 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
     (void)error;
     survey_links(state);
     operations->subject = (struct operation){"links", state, .reset = reset, .run = run_slowest,
-                                             .least_sample_seconds = 0.1};
+                                             .min_sample_seconds = 0.1};
     operations_add_probe(operations, (struct operation){"median_path", state, .run = run_usual,
-                                                        .least_sample_seconds = 0.1});
+                                                        .min_sample_seconds = 0.1});
     return true;
 }
 
@@ -167,20 +167,20 @@ static json_t *map_json(const struct links_survey *it)
 }
 
 /* Returns whether any is at fault. */
-static bool name_nodes(const struct links_survey *it, double least, bool *blamed,
+static bool name_nodes(const struct links_survey *it, double min, bool *blamed,
                        struct findings *findings)
 {
     double *const nearest = map_nearest(&it->map);
     const double usual = median_of(nearest, it->map.nodes);
     bool any = false;
-    map_blame_nodes(&it->map, least, blamed);
+    map_blame_nodes(&it->map, min, blamed);
     for (int node = 0; node < it->map.nodes; node++) {
         const char *const host = host_of(it, node);
         if (blamed[node])
             outliers_add(findings, host, NULL, true,
                          json_sprintf("the node %s is at fault: its paths stay below %s alone, and "
                                       "the median path reaches %s",
-                                      host, format_rate(least, "B/s").text,
+                                      host, format_rate(min, "B/s").text,
                                       format_rate(it->usual_rate, "B/s").text));
         else if ((blamed[node] = nearest[node] > SLOW_LATENCY_FACTOR * usual))
             outliers_add(findings, host, NULL, true,
@@ -197,13 +197,13 @@ static bool name_nodes(const struct links_survey *it, double least, bool *blamed
 /* While a node is at fault, a slow path may only be passing through it, and so names nobody. */
 static void judge(const struct links_survey *it, struct findings *findings)
 {
-    const double least = outlier_share(it->context->params) * it->usual_rate;
+    const double min = outlier_share(it->context->params) * it->usual_rate;
     bool *const blamed = allocate(it->map.nodes, sizeof *blamed);
-    const bool has_bad_node = name_nodes(it, least, blamed, findings);
+    const bool has_bad_node = name_nodes(it, min, blamed, findings);
     for (int64_t i = 0; i < (int64_t)it->map.nodes * it->map.rounds; i++) {
         const struct path *const path = &it->map.paths[i];
         if (path->alone_rate == 0 || blamed[path->from] || blamed[path->to] ||
-            !(path_is_slow(path, least) || map_is_detour_faster(&it->map, path)))
+            !(path_is_slow(path, min) || map_is_detour_faster(&it->map, path)))
             continue;
         outliers_add(findings, host_of(it, path->from), host_of(it, path->to), !has_bad_node,
                      json_sprintf("the path from %s to %s is %s: alone it takes %s and reaches %s, "
@@ -225,14 +225,15 @@ static void describe(void *state, const struct timings *timings, struct findings
         return;
     outliers_begin(findings);
     json_object_set_new(findings->details, "links", map_json(it));
-    if (it->map.nodes >= FEWEST_JUDGED)
+    if (it->map.nodes >= MIN_JUDGED)
         judge(it, findings);
     else
-        warn(findings->warnings, "its nodes are not judged: a median of paths needs four");
+        texts_add_once(findings->warnings,
+                       "its nodes are not judged: a median of paths needs four");
     if (it->unresolved > 0)
-        warn(findings->warnings,
-             "%lld more paths were slow in a crowd, and were not measured alone",
-             (long long)it->unresolved);
+        texts_add_once(findings->warnings,
+                       "%lld more paths were slow in a crowd, and were not measured alone",
+                       (long long)it->unresolved);
 }
 
 static void release(void *state)

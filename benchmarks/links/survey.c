@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TAG = 9200, PINGS = 8, PINGS_ALONE = 40, TRIES = 2, TRIES_ALONE = 3, FEWEST_RETESTS = 256 };
+enum { TAG = 9200, PINGS = 8, PINGS_ALONE = 40, TRIES = 2, TRIES_ALONE = 3, MIN_RETESTS = 256 };
 
 static const struct group *group_of_survey(const struct links_survey *it)
 {
@@ -196,18 +196,18 @@ static void retest(struct links_survey *it)
     find_usual(it);
     retest_latencies(it, paths, count);
     qsort(paths, (size_t)count, sizeof(struct path *), by_rate);
-    const double least = outlier_share(it->context->params) * it->usual_rate;
-    const int64_t most = smaller(count, larger(FEWEST_RETESTS, INT64_C(6) * map->nodes));
-    for (int64_t i = 0; i < 2 * most; i++) {
-        struct path *const path = paths[i % most];
-        if (i < most ? path->rate < least && path->alone_rate == 0 : path_is_slow(path, least))
+    const double min = outlier_share(it->context->params) * it->usual_rate;
+    const int64_t max = smaller(count, larger(MIN_RETESTS, INT64_C(6) * map->nodes));
+    for (int64_t i = 0; i < 2 * max; i++) {
+        struct path *const path = paths[i % max];
+        if (i < max ? path->rate < min && path->alone_rate == 0 : path_is_slow(path, min))
             measure_alone(it, path);
     }
     const struct path *slowest = paths[0];
     for (int64_t i = 0; i < count; i++) {
-        it->congested += paths[i]->rate < least && paths[i]->alone_rate >= least;
-        it->unresolved += paths[i]->rate < least && paths[i]->alone_rate == 0;
-        if ((paths[i]->alone_rate > 0 || paths[i]->rate >= least) &&
+        it->congested += paths[i]->rate < min && paths[i]->alone_rate >= min;
+        it->unresolved += paths[i]->rate < min && paths[i]->alone_rate == 0;
+        if ((paths[i]->alone_rate > 0 || paths[i]->rate >= min) &&
             fmax(paths[i]->rate, paths[i]->alone_rate) < fmax(slowest->rate, slowest->alone_rate))
             slowest = paths[i];
     }

@@ -15,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_EVICTION_BYTES (512 * MEBI)
+#define MAX_EVICTION_BYTES (512 * MEBI)
 
 static const char *const POSITIONS[] = {"last", "middle", "first", "random", NULL};
 static const char *const TAGS[] = {"spread", "collide", "aligned", NULL};
@@ -29,9 +29,9 @@ static const struct parameter PARAMETERS[] = {
      .qualified = "fabric", .help = "a library between two ranks, or an engine alone"},
     {"queue", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"posted", "unexpected", NULL}, .help = "the long one"},
-    {"depth", KIND_COUNT, ROLE_SIZE, "1024", .most = MEBI, .help = "entries beside the match"},
+    {"depth", KIND_COUNT, ROLE_SIZE, "1024", .max = MEBI, .help = "entries beside the match"},
     {"position", KIND_CHOICE, ROLE_WORK, .choices = POSITIONS, .help = "of the match in the queue"},
-    {"wildcards", KIND_COUNT, ROLE_WORK, "0", .most = 100,
+    {"wildcards", KIND_COUNT, ROLE_WORK, "0", .max = 100,
      .help = "percent of the receives that are for any source"},
     {"tags", KIND_CHOICE, ROLE_WORK, .choices = TAGS, .help = "in steps of 1, of 1021 or of 1024"},
     {"cache", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"warm", "cold", NULL},
@@ -134,7 +134,7 @@ static bool shows_latency(const json_t *params)
 static int64_t eviction_bytes(const struct context *context)
 {
     return param_is(context->params, "cache", "cold")
-               ? smaller((int64_t)(2 * context->cache_on_node) + 8 * MEBI, MOST_EVICTION_BYTES)
+               ? smaller((int64_t)(2 * context->cache_on_node) + 8 * MEBI, MAX_EVICTION_BYTES)
                : 0;
 }
 
@@ -158,7 +158,7 @@ static bool prepare(const struct context *context, void *state, struct error *er
     struct matching *const it = state;
     it->context = context;
     it->bench = (struct bench){engine_of(context->params), context->simd,
-                               .crowded = context->team->group.crowded};
+                               .oversubscribed = context->team->group.oversubscribed};
     return (eviction_bytes(context) == 0 ||
             pages_map(&it->eviction, eviction_bytes(context), error)) &&
            (it->bench.engine != NULL ||

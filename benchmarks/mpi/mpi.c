@@ -9,7 +9,7 @@
 
 static const struct parameter PARAMETERS[] = {
     {"op", KIND_CHOICE, ROLE_WORK, .choices = OPERATION_NAMES, .help = "the operation"},
-    {"bytes", KIND_BYTES, ROLE_SIZE, "8", .least = 1, .most = GIBI,
+    {"bytes", KIND_BYTES, ROLE_SIZE, "8", .min = 1, .max = GIBI,
      .help = "from one rank to one other"},
     {.name = NULL},
 };

@@ -38,7 +38,7 @@ static void take_nearest(struct accelerator *it, const struct device_facts *list
 bool accelerator_choose(struct accelerator *it, const struct context *context, double working_bytes,
                         struct error *error)
 {
-    struct device_facts list[MOST_DEVICES];
+    struct device_facts list[MAX_DEVICES];
     *it = (struct accelerator){context, .working_bytes = working_bytes};
     const int listed = device_list(list, error);
     const int usable = listed > 0 ? devices_keep_usable(list, listed, error) : 0;
@@ -124,10 +124,11 @@ void accelerator_describe(const struct accelerator *it, struct findings *finding
                   it->facts.is_cpu, "ranks", (int)sharers, "host_bytes",
                   (json_int_t)team_sum(team, it->crossed_bytes)));
     if (any_cpu)
-        warn(findings->warnings, "its OpenCL device is a CPU, and no accelerator");
+        texts_add_once(findings->warnings, "its OpenCL device is a CPU, and no accelerator");
     else if (sharers > 1)
-        warn(findings->warnings,
-             "%.0f ranks share a device: set ranks_per_node to the number of devices", sharers);
+        texts_add_once(findings->warnings,
+                       "%.0f ranks share a device: set ranks_per_node to the number of devices",
+                       sharers);
 }
 
 void accelerator_release(struct accelerator *it)

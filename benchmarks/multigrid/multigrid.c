@@ -14,7 +14,7 @@
 #define DEFAULT_N 128
 #define TESTBED_N 32 /* its links are slow */
 #define LARGEST_STAND_IN 256
-#define MOST_MODELLED_RANKS (1 << 17)
+#define MAX_MODELLED_RANKS (1 << 17)
 /* Finite, because the vector loops clear padding by multiplying with zero. */
 #define POISON 1e30
 
@@ -32,9 +32,9 @@ static bool accept_size(int64_t n, struct error *error)
 }
 
 static const struct parameter PARAMETERS[] = {
-    {"n", KIND_COUNT, ROLE_SIZE, .derived = "128", .least = LEAST_N, .most = MOST_N,
+    {"n", KIND_COUNT, ROLE_SIZE, .derived = "128", .min = MIN_N, .max = MAX_N,
      .accept = accept_size, .help = "cells along a side: 2^k times an odd number up to 15"},
-    {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .least = 4, .most = MOST_N,
+    {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .min = 4, .max = MAX_N,
      .help = "for weak scaling: the side of a cube as large as each rank's share"},
     {"problem", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"constant", "variable", NULL}, .help = "the coefficient"},
@@ -45,9 +45,9 @@ static const struct parameter PARAMETERS[] = {
     {"variant", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"tuned", "reference", "opencl", NULL},
      .help = "fused vector loops, one plain loop for each step, or all on a device"},
-    {"pre_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32,
+    {"pre_smooth", KIND_COUNT, ROLE_WORK, "2", .min = 0, .max = 32,
      .help = "red-black sweeps before the coarser level"},
-    {"post_smooth", KIND_COUNT, ROLE_WORK, "2", .least = 0, .most = 32, .help = "and after it"},
+    {"post_smooth", KIND_COUNT, ROLE_WORK, "2", .min = 0, .max = 32, .help = "and after it"},
     MEANT_FOR_KEY,
     {.name = NULL},
 };
@@ -117,7 +117,7 @@ static struct smoothing smoothing_of(const json_t *params)
 static void plan_solver(struct solver *solver, const struct context *context)
 {
     const json_t *const params = context->params;
-    *solver = (struct solver){.crew = crew_of(context),
+    *solver = (struct solver){.execution = execution_of(context),
                               .n = param_integer(params, "n"),
                               .periodic = param_is(params, "boundary", "periodic"),
                               .variable = param_is(params, "problem", "variable"),
@@ -251,10 +251,11 @@ static bool verify(void *state, struct findings *findings, struct error *error)
                                 : judge_v_cycles(&it->study, it->cycles, outcome, error));
     for (size_t i = 0; i < COUNT_OF(warnings); i++) {
         if (warnings[i].text[0] != '\0')
-            warn(findings->warnings, "%s", warnings[i].text);
+            texts_add_once(findings->warnings, "%s", warnings[i].text);
     }
     if (solver->smoothing.pre != 2 || solver->smoothing.post != 2)
-        warn(findings->warnings, "its smoothing is not V(2,2), so its rate compares with no other");
+        texts_add_once(findings->warnings,
+                       "its smoothing is not V(2,2), so its rate compares with no other");
     return good;
 }
 
@@ -273,7 +274,7 @@ static void describe(void *state, const struct timings *timings, struct findings
 
 static void trace(void *state, const struct phase_hook *hook)
 {
-    ((struct multigrid *)state)->solver.crew.hook = hook;
+    ((struct multigrid *)state)->solver.execution.hook = hook;
 }
 
 static void release(void *state)
@@ -300,24 +301,24 @@ static struct decomposition decomposition_of(const json_t *params)
 static void grid(const json_t *params, int sides[3])
 {
     const struct decomposition decomposition = decomposition_of(params);
-    struct layout levels[MOST_LEVELS];
+    struct layout levels[MAX_LEVELS];
     layout_levels(&decomposition, levels);
     for (int axis = X; axis < AXES && decomposition.threads == 1; axis++)
         sides[axis] = levels->workers[axis];
 }
 
-static void plan(const void *params, const int *seats, const struct plan_reader *reader)
+static void plan(const void *params, const int *node_of_rank, const struct plan_reader *reader)
 {
     const struct decomposition decomposition = decomposition_of(params);
-    (void)seats;
+    (void)node_of_rank;
     multigrid_plan(&decomposition, smoothing_of(params), param_is(params, "cycle", "fmg"), reader);
 }
 
-static void least_plan(const void *params, const int *seats, const struct plan_reader *reader)
+static void min_plan(const void *params, const int *node_of_rank, const struct plan_reader *reader)
 {
     const struct decomposition decomposition = decomposition_of(params);
-    (void)seats;
-    multigrid_least_plan(&decomposition, reader);
+    (void)node_of_rank;
+    multigrid_min_plan(&decomposition, reader);
 }
 
 static void shrink(json_t *params)
@@ -327,7 +328,7 @@ static void shrink(json_t *params)
 }
 
 static const struct schedule SCHEDULE = {
-    amount, "unknowns/s", grid, plan, least_plan, shrink, .most_ranks = MOST_MODELLED_RANKS};
+    amount, "unknowns/s", grid, plan, min_plan, shrink, .max_ranks = MAX_MODELLED_RANKS};
 
 const struct benchmark multigrid_benchmark = {
     .name = "multigrid",

@@ -93,7 +93,7 @@ static void judge_shift(json_t *row, const struct shift *shift, double adjusted_
     json_object_set_new(row, "adjusted_p", json_real(adjusted_p));
     if (adjusted_p <= LEVEL && expm1(shift->estimate) >= gate->threshold) {
         set_verdict(row, "slower", NULL);
-    } else if (shift->least_p * tests > LEVEL) {
+    } else if (shift->min_p * tests > LEVEL) {
         error_set(&reason, "too few launches to decide: %d case%s need%s launches=%d on each side",
                   tests, tests > 1 ? "s" : "", tests > 1 ? "" : "s",
                   values_needed(paired, tests, LEVEL));

@@ -25,7 +25,7 @@ static bool is_same_path(const json_t *entry, const json_t *other)
 }
 
 /* The slope is that of the sizes within a factor of 16 of the largest, where the link sets it. */
-static bool fit(const json_t *entries, double *seconds_per_byte, double *least_seconds,
+static bool fit(const json_t *entries, double *seconds_per_byte, double *min_seconds,
                 struct error *error)
 {
     const json_t *largest = NULL;
@@ -41,18 +41,18 @@ static bool fit(const json_t *entries, double *seconds_per_byte, double *least_s
     double *const sizes = allocate(2 * (int64_t)json_array_size(entries) + 1, sizeof *sizes);
     double *const times = sizes + json_array_size(entries);
     int64_t count = 0;
-    *least_seconds = INFINITY;
+    *min_seconds = INFINITY;
     json_array_foreach (entries, index, entry) {
         if (!is_pingpong(entry))
             continue;
         sizes[count] = entry_number(entry, "params.bytes");
         times[count] = entry_number(entry, "seconds.median");
-        *least_seconds = sizes[count] <= 64 ? fmin(*least_seconds, times[count]) : *least_seconds;
+        *min_seconds = sizes[count] <= 64 ? fmin(*min_seconds, times[count]) : *min_seconds;
         count += 16 * sizes[count] >= entry_number(largest, "params.bytes");
     }
     *seconds_per_byte = fit_line(sizes, times, count).slope;
     free(sizes);
-    return (*seconds_per_byte > 0 && isfinite(*least_seconds)) ||
+    return (*seconds_per_byte > 0 && isfinite(*min_seconds)) ||
            FAIL(error, "it needs ping-pongs of up to 64 bytes and of two large sizes, as from "
                        "`headroom run intercube transport=mpi bytes=8,64K..1M`");
 }
@@ -65,10 +65,10 @@ static double first_value(const struct sweep *sweep, const char *key, double oth
 
 static bool is_calculated(const struct sweep *sweep)
 {
-    const json_t *const venues = json_object_get(sweep->values, "on");
-    bool calculated = json_array_size(venues) > 0;
-    for (size_t i = 0; i < json_array_size(venues); i++)
-        calculated &= venue_calculates(json_string_value(json_array_get(venues, i)));
+    const json_t *const backends = json_object_get(sweep->values, "on");
+    bool calculated = json_array_size(backends) > 0;
+    for (size_t i = 0; i < json_array_size(backends); i++)
+        calculated &= backend_calculates(json_string_value(json_array_get(backends, i)));
     return calculated;
 }
 
@@ -84,10 +84,10 @@ bool fit_link(const char *folder, struct sweeps *sweeps, struct error *error)
 {
     struct summary summary;
     double seconds_per_byte = 0;
-    double least_seconds = 0;
+    double min_seconds = 0;
     if (!summary_load(&summary, folder, error))
         return false;
-    const bool fitted = fit(summary.cases, &seconds_per_byte, &least_seconds, error);
+    const bool fitted = fit(summary.cases, &seconds_per_byte, &min_seconds, error);
     summary_release(&summary);
     if (!fitted)
         return FAIL(error, "cannot fit a link to %s: %s", folder, error->text);
@@ -103,7 +103,7 @@ bool fit_link(const char *folder, struct sweeps *sweeps, struct error *error)
         json_object_set_new(sweep->values, "link_rate",
                             json_pack("[f]", rounded(8 * framing / seconds_per_byte) / 8));
         json_object_set_new(sweep->values, "link_latency",
-                            json_pack("[f]", rounded(least_seconds / 2)));
+                            json_pack("[f]", rounded(min_seconds / 2)));
         used = true;
     }
     return used || FAIL(error, "--fit needs a line with on=model or on=simgrid, and no other");

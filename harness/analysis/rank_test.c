@@ -10,72 +10,72 @@
  * `tail[k]` is the chance of k or fewer. */
 struct null_law {
     double *tail;
-    int64_t most;
+    int64_t max;
 };
 
-static struct null_law normal_law(int64_t most, double variance)
+static struct null_law normal_law(int64_t max, double variance)
 {
-    const struct null_law law = {allocate(most + 1, sizeof(double)), most};
-    for (int64_t k = 0; k <= most; k++)
-        law.tail[k] = erfc(((double)most / 2 - (double)k - 0.5) / sqrt(2 * variance)) / 2;
+    const struct null_law law = {allocate(max + 1, sizeof(double)), max};
+    for (int64_t k = 0; k <= max; k++)
+        law.tail[k] = erfc(((double)max / 2 - (double)k - 0.5) / sqrt(2 * variance)) / 2;
     return law;
 }
 
-static struct null_law accumulate(double *ways, int64_t most)
+static struct null_law accumulate(double *ways, int64_t max)
 {
-    for (int64_t k = 1; k <= most; k++)
+    for (int64_t k = 1; k <= max; k++)
         ways[k] += ways[k - 1];
-    for (int64_t k = 0; k <= most; k++)
-        ways[k] /= ways[most];
-    return (struct null_law){ways, most};
+    for (int64_t k = 0; k <= max; k++)
+        ways[k] /= ways[max];
+    return (struct null_law){ways, max};
 }
 
 static struct null_law law_of_pairs(int64_t count)
 {
-    const int64_t most = count * (count + 1) / 2;
-    if (count > MOST_EXACT_VALUES)
-        return normal_law(most, (double)(most * (2 * count + 1)) / 12);
-    double *const ways = allocate(most + 1, sizeof *ways);
+    const int64_t max = count * (count + 1) / 2;
+    if (count > MAX_EXACT_VALUES)
+        return normal_law(max, (double)(max * (2 * count + 1)) / 12);
+    double *const ways = allocate(max + 1, sizeof *ways);
     ways[0] = 1;
     for (int64_t rank = 1; rank <= count; rank++) {
-        for (int64_t k = most; k >= rank; k--)
+        for (int64_t k = max; k >= rank; k--)
             ways[k] += ways[k - rank];
     }
-    return accumulate(ways, most);
+    return accumulate(ways, max);
 }
 
 /* Row j has the ways for j values of the second group among i of the first, as i grows. The largest
  * value is of the first group, or else of the second and above all i. */
 static struct null_law law_of_groups(int64_t first, int64_t second)
 {
-    const int64_t most = first * second;
-    if (first > MOST_EXACT_VALUES || second > MOST_EXACT_VALUES)
-        return normal_law(most, (double)(most * (first + second + 1)) / 12);
-    double *const rows = allocate((second + 1) * (most + 1), sizeof *rows);
+    const int64_t max = first * second;
+    if (first > MAX_EXACT_VALUES || second > MAX_EXACT_VALUES)
+        return normal_law(max, (double)(max * (first + second + 1)) / 12);
+    double *const rows = allocate((second + 1) * (max + 1), sizeof *rows);
     for (int64_t j = 0; j <= second; j++)
-        rows[(second - j) * (most + 1)] = 1;
+        rows[(second - j) * (max + 1)] = 1;
     for (int64_t i = 1; i <= first; i++) {
         for (int64_t j = 1; j <= second; j++) {
-            double *const row = rows + (second - j) * (most + 1);
+            double *const row = rows + (second - j) * (max + 1);
             for (int64_t k = i; k <= i * j; k++)
-                row[k] += row[most + 1 + k - i];
+                row[k] += row[max + 1 + k - i];
         }
     }
-    return accumulate(rows, most);
+    return accumulate(rows, max);
 }
 
 /* Frees both. */
 static struct shift judge(double *differences, struct null_law law)
 {
-    struct shift shift = {spread_of(differences, law.most).median, -INFINITY, INFINITY, 1,
+    struct shift shift = {spread_of(differences, law.max).median, -INFINITY, INFINITY, 1,
                           fmin(1, 2 * law.tail[0])};
     double above = 0;
-    for (int64_t i = 0; i < law.most; i++)
+    for (int64_t i = 0; i < law.max; i++)
         above += differences[i] > 0 ? 1 : differences[i] == 0 ? 0.5 : 0;
-    shift.p = fmin(1, 2 * law.tail[(int64_t)ceil(fmin(above, (double)law.most - above))]);
+    shift.p = fmin(1, 2 * law.tail[(int64_t)ceil(fmin(above, (double)law.max - above))]);
     for (int64_t k = 0; law.tail[k] <= 0.025; k++) {
         shift.low = differences[k];
-        shift.high = differences[law.most - 1 - k];
+        shift.high = differences[law.max - 1 - k];
     }
     free(differences);
     free(law.tail);
@@ -85,7 +85,7 @@ static struct shift judge(double *differences, struct null_law law)
 struct shift shift_of_pairs(const double *before, const double *after, int count)
 {
     const struct null_law law = law_of_pairs(count);
-    double *const means = allocate(law.most, sizeof *means);
+    double *const means = allocate(law.max, sizeof *means);
     for (int i = 0, next = 0; i < count; i++) {
         for (int j = 0; j <= i; j++)
             means[next++] = ((after[i] - before[i]) + (after[j] - before[j])) / 2;
@@ -97,8 +97,8 @@ struct shift shift_of_groups(const double *before, int before_count, const doubl
                              int after_count)
 {
     const struct null_law law = law_of_groups(before_count, after_count);
-    double *const differences = allocate(law.most, sizeof *differences);
-    for (int64_t i = 0; i < law.most; i++)
+    double *const differences = allocate(law.max, sizeof *differences);
+    for (int64_t i = 0; i < law.max; i++)
         differences[i] = after[i / before_count] - before[i % before_count];
     return judge(differences, law);
 }

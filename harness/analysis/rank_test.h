@@ -1,18 +1,18 @@
 /* Rank tests for a shift between two sets of values, with Hodges and Lehmann's estimate of it. They
- * are exact up to MOST_EXACT_VALUES on a side, and use the normal approximation beyond. A tie
+ * are exact up to MAX_EXACT_VALUES on a side, and use the normal approximation beyond. A tie
  * counts half for each side, and is rounded towards no shift. */
 #ifndef HARNESS_ANALYSIS_RANK_TEST_H
 #define HARNESS_ANALYSIS_RANK_TEST_H
 
 #include <stdbool.h>
 
-#define MOST_EXACT_VALUES 50
+#define MAX_EXACT_VALUES 50
 
 struct shift {
     double estimate;
     double low, high; /* of 95% or more; infinite where the values are too few */
     double p;         /* two-sided */
-    double least_p;   /* that so many values can give */
+    double min_p;     /* that so many values can give */
 };
 
 /* Wilcoxon's signed ranks, of the differences within pairs. */

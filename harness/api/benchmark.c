@@ -5,24 +5,23 @@
 #include "harness/cases/backend.h"
 
 #include <assert.h>
-#include <stdarg.h>
 #include <strings.h>
 
-#define MOST_RANKS (16 * MEBI)
+#define MAX_RANKS (16 * MEBI)
 
 static const struct parameter COMMON[] = {
-    {"ranks", KIND_COUNT, ROLE_WORK, .derived = "one a core; one for coupled jobs", .least = 1,
-     .most = MOST_RANKS, .reaches_all = true, .help = "MPI ranks in each job"},
-    {"threads", KIND_COUNT, ROLE_WORK, "1", .least = 1, .most = 1024,
+    {"ranks", KIND_COUNT, ROLE_WORK, .derived = "one a core; one for coupled jobs", .min = 1,
+     .max = MAX_RANKS, .reaches_all = true, .help = "MPI ranks in each job"},
+    {"threads", KIND_COUNT, ROLE_WORK, "1", .min = 1, .max = 1024,
      .help = "OpenMP threads in each rank"},
-    {"nodes", KIND_COUNT, ROLE_WORK, .derived = "all of --hostfile", .least = 1, .most = MOST_RANKS,
+    {"nodes", KIND_COUNT, ROLE_WORK, .derived = "all of --hostfile", .min = 1, .max = MAX_RANKS,
      .reaches_all = true, .help = "hosts to use"},
-    {"ranks_per_node", KIND_COUNT, ROLE_SHORTHAND, .derived = "spread evenly", .least = 1,
-     .most = 65536, .help = "ranks on each host"},
+    {"ranks_per_node", KIND_COUNT, ROLE_SHORTHAND, .derived = "spread evenly", .min = 1,
+     .max = 65536, .help = "ranks on each host"},
     {"placement", KIND_CHOICE, ROLE_SHORTHAND, .derived = "apart, except across an shm leg",
      .choices = (const char *const[]){"apart", "together", NULL},
      .help = "the hosts of a case's separate jobs"},
-    {"launches", KIND_COUNT, ROLE_CONTROL, "3", .least = 1, .most = 1000,
+    {"launches", KIND_COUNT, ROLE_CONTROL, "3", .min = 1, .max = 1000,
      .help = "fresh starts of the processes"},
     {"budget", KIND_SECONDS, ROLE_CONTROL, "0.2s", .help = "time for samples in each launch"},
     {"deadline", KIND_SECONDS, ROLE_CONTROL, "120s",
@@ -69,7 +68,7 @@ const char *catalog_nearest(const struct catalog *catalog, const char *typed, bo
 int benchmark_job_count(const struct benchmark *benchmark)
 {
     int count = 1;
-    while (count < MOST_JOBS && benchmark->jobs[count] != NULL)
+    while (count < MAX_JOBS && benchmark->jobs[count] != NULL)
         count++;
     return count;
 }
@@ -82,7 +81,7 @@ const struct parameter *benchmark_parameter(const struct benchmark *benchmark, i
     }
     if (index < (int)COUNT_OF(COMMON))
         return &COMMON[index];
-    const struct parameter *key = VENUE_PARAMETERS;
+    const struct parameter *key = BACKEND_PARAMETERS;
     for (index -= (int)COUNT_OF(COMMON); index > 0 && key->name != NULL; index--)
         key++;
     return key->name != NULL ? key : NULL;
@@ -100,28 +99,13 @@ const struct parameter *benchmark_parameter_named(const struct benchmark *benchm
 
 int operations_add_probe(struct operations *operations, struct operation probe)
 {
-    assert(operations->probe_count < MOST_PROBES);
+    assert(operations->probe_count < MAX_PROBES);
     operations->probes[operations->probe_count] = probe;
     return operations->probe_count++;
 }
 
 json_t *peak_json(const struct work *work)
 {
-    return json_pack("{s:f, s:s, s:s}", "value", work->amount / work->least_seconds, "limit",
+    return json_pack("{s:f, s:s, s:s}", "value", work->amount / work->min_seconds, "limit",
                      work->limit, "source", work->source);
-}
-
-void warn(json_t *warnings, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    json_t *const warning = json_vsprintf(format, arguments);
-    va_end(arguments);
-    for (size_t i = 0; i < json_array_size(warnings); i++) {
-        if (json_equal(json_array_get(warnings, i), warning)) {
-            json_decref(warning);
-            return;
-        }
-    }
-    json_array_append_new(warnings, warning);
 }

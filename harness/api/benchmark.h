@@ -4,11 +4,12 @@
 
 #include "common/phase.h"
 #include "common/simd.h"
+#include "common/text.h"
 #include "harness/api/parameter.h"
 #include "harness/api/team.h"
 #include "harness/machine/machine.h"
 
-#define MOST_PROBES 8
+#define MAX_PROBES 8
 
 /* One worker's view of one case. */
 struct context {
@@ -38,7 +39,7 @@ struct operation {
     bool (*run)(void *state, int64_t iterations, struct error *error);
     /* Operations in one iteration, where that is not one: a round trip is two messages. */
     int operations_per_iteration;
-    double least_sample_seconds; /* where the usual samples would be too short to be fair */
+    double min_sample_seconds; /* where the usual samples would be too short to be fair */
     bool runs_once; /* a sample is one iteration, since a second would not find what reset left */
     /* Optional: the part of the last run that counts, where some of it only keeps the rest apart.
      */
@@ -48,7 +49,7 @@ struct operation {
 /* The thing measured, and the probes of the machine that take turns with it. */
 struct operations {
     struct operation subject;
-    struct operation probes[MOST_PROBES];
+    struct operation probes[MAX_PROBES];
     int probe_count;
 };
 
@@ -56,16 +57,16 @@ struct operations {
 struct timings {
     double subject;
     double own; /* this member's, where `subject` is the slowest one's */
-    double probes[MOST_PROBES];
+    double probes[MAX_PROBES];
 };
 
 struct work {
     double amount; /* of one operation, in `unit` times a second */
     const char *unit;
-    double least_seconds; /* what the least bytes, flops and messages would take */
-    const char *limit;    /* memory, cache, flops, network or latency */
-    const char *source;   /* measured, or self where our own code sets the peak */
-    const char *warning;  /* may be NULL */
+    double min_seconds;  /* what the least bytes, flops and messages would take */
+    const char *limit;   /* memory, cache, flops, network or latency */
+    const char *source;  /* measured, or self where our own code sets the peak */
+    const char *warning; /* may be NULL */
 };
 
 /* Parts of the record that a benchmark adds to. Those of the team's first member are kept. */
@@ -91,8 +92,8 @@ struct benchmark {
     const struct parameter *parameters;
     /* The separately launched jobs, where there are several, and the key that gives each its ranks.
      * One that is not set takes the value of `ranks`. */
-    const char *jobs[MOST_JOBS];
-    const char *rank_keys[MOST_JOBS];
+    const char *jobs[MAX_JOBS];
+    const char *rank_keys[MAX_JOBS];
 
     /* The x axis of its figure. */
     const char *size_label;
@@ -109,7 +110,7 @@ struct benchmark {
     bool (*shares_one_launch)(const json_t *params); /* its jobs are parts of one MPI world */
     const struct schedule *schedule;                 /* see harness/network/mapped_network.h */
     /* A testbed of its own, with routes, and the node of each member of the team. */
-    void (*wire)(const json_t *params, struct network *network, int *seats);
+    void (*wire)(const json_t *params, struct network *network, int *node_of_rank);
 
     /* In the workers. The first two may not communicate: the harness makes the team agree, and
      * skips the case if any member is short of memory or `prepare` refuses. */
@@ -159,7 +160,4 @@ const struct parameter *benchmark_parameter_named(const struct benchmark *benchm
 int operations_add_probe(struct operations *operations, struct operation probe);
 /* NULL if it is not finite. */
 json_t *peak_json(const struct work *work);
-/* Adds a warning, unless it is there already. */
-void warn(json_t *warnings, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
 #endif

@@ -13,12 +13,11 @@
 
 static bool check_integer(const struct parameter *parameter, int64_t value, struct error *error)
 {
-    if (value < parameter->least)
+    if (value < parameter->min)
         return FAIL(error, "%" PRId64 " is too small: the least is %" PRId64, value,
-                    parameter->least);
-    if (value > parameter->most)
-        return FAIL(error, "%" PRId64 " is too large: the most is %" PRId64, value,
-                    parameter->most);
+                    parameter->min);
+    if (value > parameter->max)
+        return FAIL(error, "%" PRId64 " is too large: the most is %" PRId64, value, parameter->max);
     return parameter->accept == NULL || parameter->accept(value, error);
 }
 

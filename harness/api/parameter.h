@@ -36,7 +36,7 @@ struct parameter {
     const char *derived;
     const char *const *choices; /* ends with NULL */
     const char *qualified;      /* a choice that may be followed by a colon and a name */
-    int64_t least, most;        /* of an integer */
+    int64_t min, max;           /* of an integer */
     bool (*accept)(int64_t value, struct error *error);
     bool (*accept_word)(const char *word, struct error *error);
     const char *implied_by; /* left out of the id where that key has a value */

@@ -60,7 +60,7 @@ static void share_parts(struct team *team, char *parts, int64_t item_bytes, cons
 {
     if (team->jobs == 1)
         return;
-    assert(team->jobs <= MOST_JOBS);
+    assert(team->jobs <= MAX_JOBS);
     const int64_t all_bytes = starts[team->jobs] * item_bytes;
     for (int job = 1; team->group.rank == 0 && job < team->jobs; job++) {
         if (team->job == 0 || team->job == job)
@@ -76,12 +76,12 @@ static void share_parts(struct team *team, char *parts, int64_t item_bytes, cons
 
 static void share_among_jobs(struct team *team, char *parts, int64_t bytes)
 {
-    share_parts(team, parts, bytes, (const int[MOST_JOBS + 1]){0, 1, 2, 3});
+    share_parts(team, parts, bytes, (const int[MAX_JOBS + 1]){0, 1, 2, 3});
 }
 
 void team_barrier(struct team *team)
 {
-    char nothing[MOST_JOBS] = {0};
+    char nothing[MAX_JOBS] = {0};
     group_barrier(&team->group);
     share_among_jobs(team, nothing, 1);
 }
@@ -126,7 +126,7 @@ bool team_agree(struct team *team, bool good, struct error *error)
     const int first = -(int)team_max(team, -(good ? team_size(team) : team_member(team)));
     if (first == team_size(team))
         return true;
-    struct error of_job[MOST_JOBS] = {0};
+    struct error of_job[MAX_JOBS] = {0};
     if (!good)
         of_job[team->job] = *error;
     const int job = team_job_of(team, first);

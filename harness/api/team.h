@@ -8,22 +8,22 @@
 #include "transports/rendezvous.h"
 #include "transports/waiter.h"
 
-#define MOST_JOBS 3
+#define MAX_JOBS 3
 
 struct team {
     struct group group; /* this job */
     int job;
     int jobs;
-    int firsts[MOST_JOBS + 1]; /* the member with which each job starts, and the number of all */
+    int firsts[MAX_JOBS + 1]; /* the member with which each job starts, and the number of all */
     /* With either, all hosts are one machine. A simulation's ranks are one process, too. */
     const struct json_t *testbed; /* its plan, or NULL */
     bool simulated;
     int channel;
-    const char *folder;              /* for rendezvous files; every job sees it */
-    const char *host;                /* this job's host, as the other jobs reach it */
-    double deadline;                 /* of the current case */
-    int meetings;                    /* makes each rendezvous file's name new */
-    struct link *control[MOST_JOBS]; /* job 0 has one to each other job, and they one to job 0 */
+    const char *folder;             /* for rendezvous files; every job sees it */
+    const char *host;               /* this job's host, as the other jobs reach it */
+    double deadline;                /* of the current case */
+    int meetings;                   /* makes each rendezvous file's name new */
+    struct link *control[MAX_JOBS]; /* job 0 has one to each other job, and they one to job 0 */
 };
 
 static inline int team_size(const struct team *team)
@@ -46,7 +46,8 @@ static inline int team_job_of(const struct team *team, int member)
 
 static inline struct waiter team_waiter(const struct team *team)
 {
-    return (struct waiter){.deadline = team->deadline, .crowded = team->group.crowded};
+    return (struct waiter){.deadline = team->deadline,
+                           .oversubscribed = team->group.oversubscribed};
 }
 
 void team_join(struct team *team);

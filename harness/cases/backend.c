@@ -10,15 +10,16 @@
 #include <string.h>
 
 #define USUAL_LINK_RATE (1e9 / 8)
-#define CROWDED_LINK_RATE (10e6 / 8) /* a testbed of many nodes must not outrun its processors */
-#define MOST_TESTBED_RANKS 512
+#define OVERSUBSCRIBED_LINK_RATE                                                                   \
+    (10e6 / 8) /* a testbed of many nodes must not outrun its processors */
+#define MAX_TESTBED_RANKS 512
 
 /* In the order of enum venue. */
-static const char *const VENUES[] = {"native", "testbed", "simgrid", "model", NULL};
+static const char *const BACKENDS[] = {"native", "testbed", "simgrid", "model", NULL};
 static const char *const BASES[] = {"measured", "emulated", "simulated", "modelled"};
 
-const struct parameter VENUE_PARAMETERS[] = {
-    {"on", KIND_CHOICE, ROLE_WORK, .choices = VENUES, .quiet_default = true,
+const struct parameter BACKEND_PARAMETERS[] = {
+    {"on", KIND_CHOICE, ROLE_WORK, .choices = BACKENDS, .quiet_default = true,
      .help = "where the case runs"},
     {"network", KIND_WORD, ROLE_WORK, .derived = "a crossbar", .accept_word = network_name_is_valid,
      .help = "crossbar:N, torus:XxYxZ, hypercube:D or threequads:N"},
@@ -28,15 +29,15 @@ const struct parameter VENUE_PARAMETERS[] = {
      .help = "of each link, each way"},
     {"link_latency", KIND_SECONDS, ROLE_WORK, .derived = "1us", .can_be_void = true,
      .help = "of each link of a model or a simulation"},
-    {"packet_payload", KIND_COUNT, ROLE_WORK, .derived = "1448", .can_be_void = true, .least = 1,
-     .most = GIBI, .help = "bytes in each of their packets"},
-    {"packet_header", KIND_COUNT, ROLE_WORK, .derived = "66", .can_be_void = true, .most = MEBI,
+    {"packet_payload", KIND_COUNT, ROLE_WORK, .derived = "1448", .can_be_void = true, .min = 1,
+     .max = GIBI, .help = "bytes in each of their packets"},
+    {"packet_header", KIND_COUNT, ROLE_WORK, .derived = "66", .can_be_void = true, .max = MEBI,
      .help = "bytes around each"},
     {"message_overhead", KIND_SECONDS, ROLE_WORK, .derived = "0.3us", .can_be_void = true,
      .help = "of the model's ranks, for each send and receive"},
     {"compute_rate", KIND_RATE, ROLE_WORK, .derived = "measured here",
      .help = "of one of the model's ranks alone, in the benchmark's unit"},
-    {"slow", KIND_COUNT, ROLE_CONTROL, .derived = "none", .most = MOST_NETWORK_NODES,
+    {"slow", KIND_COUNT, ROLE_CONTROL, .derived = "none", .max = MAX_NETWORK_NODES,
      .help = "a fault: the node whose links run at half their rate"},
     {"node_port_price", KIND_NUMBER, ROLE_CONTROL, .derived = "none",
      .help = "with its cable; any price gives throughput per cost"},
@@ -45,84 +46,84 @@ const struct parameter VENUE_PARAMETERS[] = {
     {.name = NULL},
 };
 
-static enum venue venue_of(const json_t *params)
+static enum backend backend_of(const json_t *params)
 {
-    return param_is_set(params, "on") ? (enum venue)param_choice(params, "on", VENUES)
-                                      : VENUE_NATIVE;
+    return param_is_set(params, "on") ? (enum backend)param_choice(params, "on", BACKENDS)
+                                      : BACKEND_NATIVE;
 }
 
-const char *venue_basis(const json_t *params)
+const char *backend_basis(const json_t *params)
 {
-    return BASES[venue_of(params)];
+    return BASES[backend_of(params)];
 }
 
-bool venue_calculates(const char *on)
+bool backend_calculates(const char *on)
 {
-    return strcmp(on, VENUES[VENUE_SIMGRID]) == 0 || strcmp(on, VENUES[VENUE_MODEL]) == 0;
+    return strcmp(on, BACKENDS[BACKEND_SIMGRID]) == 0 || strcmp(on, BACKENDS[BACKEND_MODEL]) == 0;
 }
 
 /* Sets those that the venue has and the user left out, and refuses those that it has not. */
-static bool settle_keys(enum venue venue, json_t *params, struct error *error)
+static bool settle_keys(enum backend backend, json_t *params, struct error *error)
 {
     static const struct {
         const char *name;
-        enum venue from; /* each venue has the keys of those before it */
+        enum backend from; /* each venue has the keys of those before it */
         double usual;
-    } KEYS[] = {{"network", VENUE_TESTBED, 0},
-                {"failed", VENUE_TESTBED, 0},
-                {"link_rate", VENUE_TESTBED, 0},
-                {"slow", VENUE_TESTBED, 0},
-                {"link_latency", VENUE_SIMGRID, 1e-6},
-                {"packet_payload", VENUE_SIMGRID, USUAL_PACKET_PAYLOAD},
-                {"packet_header", VENUE_SIMGRID, USUAL_PACKET_HEADER},
-                {"message_overhead", VENUE_MODEL, 0.3e-6},
-                {"compute_rate", VENUE_MODEL, 0}};
+    } KEYS[] = {{"network", BACKEND_TESTBED, 0},
+                {"failed", BACKEND_TESTBED, 0},
+                {"link_rate", BACKEND_TESTBED, 0},
+                {"slow", BACKEND_TESTBED, 0},
+                {"link_latency", BACKEND_SIMGRID, 1e-6},
+                {"packet_payload", BACKEND_SIMGRID, USUAL_PACKET_PAYLOAD},
+                {"packet_header", BACKEND_SIMGRID, USUAL_PACKET_HEADER},
+                {"message_overhead", BACKEND_MODEL, 0.3e-6},
+                {"compute_rate", BACKEND_MODEL, 0}};
     static const char *const NEEDS[] = {"", "testbed, simgrid or model", "simgrid or model",
                                         "model"};
     if (param_is(params, "failed", "none"))
         json_object_set_new(params, "failed", json_null());
-    if (venue == VENUE_TESTBED && param_is_set(params, "link_latency"))
+    if (backend == BACKEND_TESTBED && param_is_set(params, "link_latency"))
         return FAIL(error,
                     "the testbed cannot set a latency: link_latency needs on=simgrid or model");
     for (size_t i = 0; i < COUNT_OF(KEYS); i++) {
         const double usual = KEYS[i].usual;
-        if (venue < KEYS[i].from && param_is_set(params, KEYS[i].name))
+        if (backend < KEYS[i].from && param_is_set(params, KEYS[i].name))
             return FAIL(error, "%s needs on=%s", KEYS[i].name, NEEDS[KEYS[i].from]);
-        if (venue >= KEYS[i].from && usual > 0 && !param_is_set(params, KEYS[i].name))
+        if (backend >= KEYS[i].from && usual > 0 && !param_is_set(params, KEYS[i].name))
             json_object_set_new(params, KEYS[i].name,
                                 usual >= 1 ? json_integer((json_int_t)usual) : json_real(usual));
     }
     return true;
 }
 
-json_t *venue_testbed_plan(const struct benchmark *benchmark, const json_t *params,
-                           const struct shape *shape, struct error *error)
+json_t *backend_testbed_plan(const struct benchmark *benchmark, const json_t *params,
+                             const struct shape *shape, struct error *error)
 {
-    struct stage stage = {0};
+    struct mapped_network mapped = {0};
     const int members = shape_members(shape);
-    int *const seats = allocate(members, sizeof *seats);
+    int *const node_of_rank = allocate(members, sizeof *node_of_rank);
     bool good = true;
     if (benchmark->wire != NULL) {
-        benchmark->wire(params, &stage.network, seats);
+        benchmark->wire(params, &mapped.network, node_of_rank);
         good = !param_is_set(params, "slow") ||
-               network_slow_down(&stage.network, (int)param_integer(params, "slow"), error);
+               network_slow_down(&mapped.network, (int)param_integer(params, "slow"), error);
     } else if (shape->jobs == 1) {
-        stage_open(&stage, params, error);
-        stage_seat(&stage, benchmark, params);
-        memcpy(seats, stage.seats, (size_t)members * sizeof *seats);
+        mapped_network_open(&mapped, params, error);
+        mapped_network_map_ranks(&mapped, benchmark, params);
+        memcpy(node_of_rank, mapped.node_of_rank, (size_t)members * sizeof *node_of_rank);
     } else { /* the jobs' nodes are seated as the ranks of one job would be */
         json_t *const hosts = json_pack("{s:i, s:i}", "ranks", shape->nodes, "nodes", shape->nodes);
-        stage_open(&stage, params, error);
-        stage_seat(&stage, benchmark, hosts);
+        mapped_network_open(&mapped, params, error);
+        mapped_network_map_ranks(&mapped, benchmark, hosts);
         json_decref(hosts);
         for (int job = 0, member = 0; job < shape->jobs; job++) {
             for (int rank = 0; rank < shape->ranks[job]; rank++)
-                seats[member++] = stage.seats[shape->host_of_job[job]];
+                node_of_rank[member++] = mapped.node_of_rank[shape->host_of_job[job]];
         }
     }
-    json_t *const plan = good ? testbed_plan(&stage.network, seats, members, error) : NULL;
-    stage_release(&stage);
-    free(seats);
+    json_t *const plan = good ? testbed_plan(&mapped.network, node_of_rank, members, error) : NULL;
+    mapped_network_release(&mapped);
+    free(node_of_rank);
     return plan;
 }
 
@@ -142,7 +143,7 @@ static uint64_t hash_of(const json_t *value)
 static bool count_nodes(const struct benchmark *benchmark, json_t *params, int *nodes,
                         struct error *error)
 {
-    *nodes = MOST_JOBS;
+    *nodes = MAX_JOBS;
     if (benchmark->wire != NULL &&
         (param_is_set(params, "network") || param_is_set(params, "failed")))
         return FAIL(error, "%s builds its own networks", benchmark->name);
@@ -154,15 +155,15 @@ static bool count_nodes(const struct benchmark *benchmark, json_t *params, int *
     if (benchmark->wire == NULL && !param_is_set(params, "network"))
         json_object_set_new(params, "network",
                             json_sprintf("crossbar:%lld", (long long)larger(2, wanted)));
-    struct stage stage = {0};
-    const bool good = benchmark->wire != NULL || stage_open(&stage, params, error);
+    struct mapped_network mapped = {0};
+    const bool good = benchmark->wire != NULL || mapped_network_open(&mapped, params, error);
     if (benchmark->wire == NULL && good)
-        *nodes = network_live_nodes(&stage.network);
-    stage_release(&stage);
+        *nodes = network_live_nodes(&mapped.network);
+    mapped_network_release(&mapped);
     if (!param_is_set(params, "link_rate"))
         json_object_set_new(params, "link_rate",
-                            json_real(venue_of(params) == VENUE_TESTBED && *nodes > 4
-                                          ? CROWDED_LINK_RATE
+                            json_real(backend_of(params) == BACKEND_TESTBED && *nodes > 4
+                                          ? OVERSUBSCRIBED_LINK_RATE
                                           : USUAL_LINK_RATE));
     return good && (wanted <= *nodes ||
                     FAIL(error,
@@ -171,59 +172,60 @@ static bool count_nodes(const struct benchmark *benchmark, json_t *params, int *
                          (long long)wanted, *nodes));
 }
 
-static bool is_within_reach(const struct benchmark *benchmark, enum venue venue,
+static bool is_within_reach(const struct benchmark *benchmark, enum backend backend,
                             const struct shape *shape, struct error *error)
 {
-    const int most = venue == VENUE_TESTBED   ? MOST_TESTBED_RANKS
-                     : venue == VENUE_SIMGRID ? MOST_SIMULATED_RANKS
-                                              : benchmark->schedule->most_ranks;
-    if (shape_members(shape) > most)
-        return FAIL(error, "%s runs on=%s with at most %d ranks", benchmark->name, VENUES[venue],
-                    most);
+    const int max = backend == BACKEND_TESTBED   ? MAX_TESTBED_RANKS
+                    : backend == BACKEND_SIMGRID ? MAX_SIMULATED_RANKS
+                                                 : benchmark->schedule->max_ranks;
+    if (shape_members(shape) > max)
+        return FAIL(error, "%s runs on=%s with at most %d ranks", benchmark->name,
+                    BACKENDS[backend], max);
     if (benchmark->schedule != NULL && shape->nodes < 2)
         return FAIL(error, "on one node no message crosses the network");
-    return venue != VENUE_SIMGRID || shape->threads == 1 ||
+    return backend != BACKEND_SIMGRID || shape->threads == 1 ||
            FAIL(error, "a simulated rank is one thread");
 }
 
 /* A calculation gives the same in each launch, and a simulation takes long. */
-static void settle_controls(enum venue venue, const json_t *given, json_t *params)
+static void settle_controls(enum backend backend, const json_t *given, json_t *params)
 {
-    if (venue >= VENUE_SIMGRID && json_object_get(given, "launches") == NULL)
+    if (backend >= BACKEND_SIMGRID && json_object_get(given, "launches") == NULL)
         param_set_integer(params, "launches", 1);
-    if (venue == VENUE_SIMGRID && json_object_get(given, "deadline") == NULL)
+    if (backend == BACKEND_SIMGRID && json_object_get(given, "deadline") == NULL)
         json_object_set_new(params, "deadline", json_real(900));
-    if (venue >= VENUE_SIMGRID)
+    if (backend >= BACKEND_SIMGRID)
         json_object_set_new(params, "counters", json_string("none"));
 }
 
-bool venue_resolve(const struct benchmark *benchmark, const struct site *site, const json_t *given,
-                   json_t *params, struct shape *shape, struct error *error)
+bool backend_resolve(const struct benchmark *benchmark, const struct site *site,
+                     const json_t *given, json_t *params, struct shape *shape, struct error *error)
 {
-    const enum venue venue = venue_of(params);
-    struct site offered = venue == VENUE_NATIVE ? *site : (struct site){0, 1, site->cache_per_node};
+    const enum backend backend = backend_of(params);
+    struct site offered =
+        backend == BACKEND_NATIVE ? *site : (struct site){0, 1, site->cache_per_node};
     if (benchmark->set_defaults != NULL)
         benchmark->set_defaults(params);
-    settle_controls(venue, given, params);
-    if (venue >= VENUE_SIMGRID && benchmark->schedule == NULL)
+    settle_controls(backend, given, params);
+    if (backend >= BACKEND_SIMGRID && benchmark->schedule == NULL)
         return FAIL(error, "%s has no plan of its messages to run on=%s", benchmark->name,
-                    VENUES[venue]);
-    if (!settle_keys(venue, params, error) ||
-        (venue != VENUE_NATIVE && !count_nodes(benchmark, params, &offered.nodes, error)) ||
+                    BACKENDS[backend]);
+    if (!settle_keys(backend, params, error) ||
+        (backend != BACKEND_NATIVE && !count_nodes(benchmark, params, &offered.nodes, error)) ||
         !shape_resolve(benchmark, &offered, params, shape, error) ||
         (benchmark->resolve != NULL && !benchmark->resolve(params, &offered, error)) ||
-        (venue != VENUE_NATIVE && !is_within_reach(benchmark, venue, shape, error)))
+        (backend != BACKEND_NATIVE && !is_within_reach(benchmark, backend, shape, error)))
         return false;
-    shape->venue = venue;
-    if (venue == VENUE_MODEL)
+    shape->backend = backend;
+    if (backend == BACKEND_MODEL)
         *shape = (struct shape){
-            .venue = venue, .jobs = 1, .ranks = {1}, .threads = shape->threads, .nodes = 1};
-    if (venue == VENUE_SIMGRID) /* so each has a launch of its own */
+            .backend = backend, .jobs = 1, .ranks = {1}, .threads = shape->threads, .nodes = 1};
+    if (backend == BACKEND_SIMGRID) /* so each has a launch of its own */
         shape->setting = hash_of(params);
     json_t *const plan =
-        venue == VENUE_TESTBED ? venue_testbed_plan(benchmark, params, shape, error) : NULL;
+        backend == BACKEND_TESTBED ? backend_testbed_plan(benchmark, params, shape, error) : NULL;
     if (plan != NULL)
         shape->setting = hash_of(plan);
     json_decref(plan);
-    return venue != VENUE_TESTBED || plan != NULL;
+    return backend != BACKEND_TESTBED || plan != NULL;
 }

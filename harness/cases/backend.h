@@ -9,19 +9,19 @@
 #define USUAL_PACKET_HEADER 66
 
 /* These keys, for every benchmark. The table ends with a NULL name. */
-extern const struct parameter VENUE_PARAMETERS[];
+extern const struct parameter BACKEND_PARAMETERS[];
 
 /* What its figures are: measured, emulated, simulated or modelled. */
-const char *venue_basis(const json_t *params);
+const char *backend_basis(const json_t *params);
 /* Whether that value of `on` gives its times by calculation. */
-bool venue_calculates(const char *on);
+bool backend_calculates(const char *on);
 
 /* Settles all of a case's keys and its shape, on the nodes that the venue offers. `given` has the
  * keys that the user set. */
-bool venue_resolve(const struct benchmark *benchmark, const struct site *site, const json_t *given,
-                   json_t *params, struct shape *shape, struct error *error);
+bool backend_resolve(const struct benchmark *benchmark, const struct site *site,
+                     const json_t *given, json_t *params, struct shape *shape, struct error *error);
 /* For a resolved case on the testbed. NULL past its limits. */
-json_t *venue_testbed_plan(const struct benchmark *benchmark, const json_t *params,
-                           const struct shape *shape, struct error *error);
+json_t *backend_testbed_plan(const struct benchmark *benchmark, const json_t *params,
+                             const struct shape *shape, struct error *error);
 
 #endif

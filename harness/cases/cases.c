@@ -18,7 +18,7 @@ static json_t *default_params(const struct benchmark *benchmark)
 }
 
 /* The keys in `given`, or without that the id. */
-static char *spell(const struct bench_case *item, const json_t *given)
+static char *spell(const struct benchmark_case *item, const json_t *given)
 {
     char *text = NULL;
     size_t bytes = 0;
@@ -43,10 +43,10 @@ static char *spell(const struct bench_case *item, const json_t *given)
 }
 
 /* The last key given changes fastest. */
-static struct bench_case make_case(const struct sweep *sweep, const struct site *site,
-                                   json_t *defaults, int64_t index)
+static struct benchmark_case make_case(const struct sweep *sweep, const struct site *site,
+                                       json_t *defaults, int64_t index)
 {
-    struct bench_case item = {.benchmark = sweep->benchmark, .params = json_copy(defaults)};
+    struct benchmark_case item = {.benchmark = sweep->benchmark, .params = json_copy(defaults)};
     int64_t stride = (int64_t)sweep_case_count(sweep);
     const char *key = NULL;
     const json_t *values = NULL;
@@ -57,14 +57,14 @@ static struct bench_case make_case(const struct sweep *sweep, const struct site 
     }
     item.label = spell(&item, sweep->values);
     struct error error;
-    if (!venue_resolve(item.benchmark, site, sweep->values, item.params, &item.shape, &error))
+    if (!backend_resolve(item.benchmark, site, sweep->values, item.params, &item.shape, &error))
         item.refusal = text_format("%s", error.text);
     /* A refused case has no resolved work to name, so its id is what was asked for. */
     item.id = item.refusal != NULL ? text_format("%s", item.label) : spell(&item, NULL);
     return item;
 }
 
-static void case_release(struct bench_case *item)
+static void case_release(struct benchmark_case *item)
 {
     json_decref(item->params);
     free(item->id);
@@ -72,7 +72,7 @@ static void case_release(struct bench_case *item)
     free(item->refusal);
 }
 
-static bool measured_alike(const struct bench_case *a, const struct bench_case *b,
+static bool measured_alike(const struct benchmark_case *a, const struct benchmark_case *b,
                            struct error *error)
 {
     for (int i = 0; benchmark_parameter(a->benchmark, i) != NULL; i++) {
@@ -92,7 +92,7 @@ static bool expand_sweep(const struct sweep *sweep, const struct site *site, str
     const int64_t count = (int64_t)sweep_case_count(sweep);
     bool good = true;
     for (int64_t i = 0; good && i < count; i++) {
-        struct bench_case item = make_case(sweep, site, defaults, i);
+        struct benchmark_case item = make_case(sweep, site, defaults, i);
         const json_t *const earlier = json_object_get(index_of_id, item.id);
         if (earlier != NULL) {
             good = measured_alike(&cases->items[json_integer_value(earlier)], &item, error);
@@ -141,7 +141,7 @@ bool cases_expand(const struct sweeps *sweeps, const struct site *site, struct c
         const struct sweep sweep = on_site(&sweeps->items[i], site);
         total += sweep_case_count(&sweep);
         json_decref(sweep.values);
-        if (total > MOST_CASES)
+        if (total > MAX_CASES)
             return FAIL(error, "%sthis makes %.0f cases, and the most in one run is 100,000",
                         sweep.origin, total);
     }
@@ -165,7 +165,7 @@ void cases_release(struct cases *cases)
     *cases = (struct cases){0};
 }
 
-json_t *case_json(const struct bench_case *item)
+json_t *case_json(const struct benchmark_case *item)
 {
     return json_pack("{s:s, s:s, s:s, s:O}", "id", item->id, "label", item->label, "benchmark",
                      item->benchmark->name, "params", item->params);

@@ -5,7 +5,7 @@
 #include "harness/cases/grammar.h"
 #include "harness/cases/shape.h"
 
-struct bench_case {
+struct benchmark_case {
     const struct benchmark *benchmark;
     json_t *params;
     char *id;      /* every key that changes the work */
@@ -15,7 +15,7 @@ struct bench_case {
 };
 
 struct cases {
-    struct bench_case *items;
+    struct benchmark_case *items;
     int64_t count;
 };
 
@@ -25,6 +25,6 @@ bool cases_expand(const struct sweeps *sweeps, const struct site *site, struct c
 void cases_release(struct cases *cases);
 
 /* id, label, benchmark and params, as run.json and the workers' orders hold them. */
-json_t *case_json(const struct bench_case *item);
+json_t *case_json(const struct benchmark_case *item);
 
 #endif

@@ -145,7 +145,7 @@ bool sweeps_from_text(const struct catalog *catalog, char *text, const char *fil
 {
     struct lines lines = {.rest = text};
     for (char *line = lines_next(&lines); line != NULL; line = lines_next(&lines)) {
-        if (sweeps->count == MOST_CASES)
+        if (sweeps->count == MAX_CASES)
             return FAIL(error, "%s has more than 100,000 cases", file_name);
         char *const origin = text_format("%s:%d: ", file_name, lines.number);
         const bool good = parse_line(catalog, line, origin, sweeps, error);

@@ -5,7 +5,7 @@
 
 #include "harness/api/benchmark.h"
 
-#define MOST_CASES 100000
+#define MAX_CASES 100000
 
 /* One line, not yet expanded. */
 struct sweep {

@@ -4,19 +4,19 @@
 
 #include "harness/api/benchmark.h"
 
-enum venue { VENUE_NATIVE, VENUE_TESTBED, VENUE_SIMGRID, VENUE_MODEL };
+enum backend { BACKEND_NATIVE, BACKEND_TESTBED, BACKEND_SIMGRID, BACKEND_MODEL };
 
 /* Compared with memcmp, so it has no padding. */
 struct shape {
     uint64_t setting; /* a hash of the testbed or the simulation */
-    int64_t venue;    /* but for VENUE_NATIVE, all ranks start on this host */
+    int64_t backend;  /* but for BACKEND_NATIVE, all ranks start on this host */
     int jobs;
-    int ranks[MOST_JOBS];
+    int ranks[MAX_JOBS];
     int one_world; /* one launcher command starts all jobs, and the workers split up */
     int threads;   /* in each rank */
     int nodes;     /* of all jobs together */
     /* Each job of several runs on one host. A lone job spreads evenly over all `nodes`. */
-    int host_of_job[MOST_JOBS];
+    int host_of_job[MAX_JOBS];
 };
 
 /* Settles ranks, nodes, ranks_per_node and placement in `params`. Refuses what the site cannot

@@ -48,12 +48,12 @@ static void check_machine(const struct launcher *launcher, enum simd simd)
         format_bytes(entry_number(machine, "l1_bytes")).text,
         format_bytes(entry_number(machine, "l2_bytes")).text,
         format_bytes(entry_number(machine, "last_cache_bytes")).text);
-    const struct allowance allowance = allowance_read("");
-    say("ok", "memory", "%s has %s available", allowance.memory_source,
-        format_bytes(allowance.memory_bytes).text);
-    if (allowance.cores < entry_number(machine, "cores"))
+    const struct resource_limits limits = resource_limits_read("");
+    say("ok", "memory", "%s has %s available", limits.memory_source,
+        format_bytes(limits.memory_bytes).text);
+    if (limits.cores < entry_number(machine, "cores"))
         say("note", "cgroup", "its CPU quota of %g cores sets the default number of ranks",
-            allowance.cores);
+            limits.cores);
     json_t *const settings = provenance_kernel_settings();
     const char *const governor = entry_text(settings, "governor");
     if (*governor != '\0' && strcmp(governor, "performance") != 0)
@@ -96,7 +96,7 @@ static void check_fabric(void)
 
 static void check_devices(void)
 {
-    struct device_facts list[MOST_DEVICES];
+    struct device_facts list[MAX_DEVICES];
     struct error error;
     const int count = device_list(list, &error);
     if (count == 0)

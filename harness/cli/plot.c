@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_OVERLAID 6 /* more runs are a history */
+#define MAX_OVERLAID 6 /* more runs are a history */
 #define USUAL_FOLDER "results/plot"
 
 enum { OUT, STYLE, LABEL, OPTION_COUNT };
@@ -126,7 +126,7 @@ static int draw(const struct plotting *it, const struct style *style, struct vie
     const char *const folder = in_place ? json_string_value(json_array_get(it->folders, 0))
                                : it->options[OUT] != NULL ? it->options[OUT]
                                                           : USUAL_FOLDER;
-    if (view.x == NULL && (is_scaling_study(it) || count > MOST_OVERLAID))
+    if (view.x == NULL && (is_scaling_study(it) || count > MAX_OVERLAID))
         view.x = is_scaling_study(it) ? "nodes" : "run";
     struct error error;
     if ((in_place &&
@@ -141,7 +141,7 @@ static int draw(const struct plotting *it, const struct style *style, struct vie
 
 static int plot(struct plotting *it)
 {
-    const char *names[MOST_STYLES + 1] = {NULL};
+    const char *names[MAX_STYLES + 1] = {NULL};
     for (int i = 0; STYLES[i].name != NULL; i++)
         names[i] = STYLES[i].name;
     struct error error;

@@ -59,14 +59,15 @@ static void print_commands(const struct launcher *launcher, const struct shape *
 /* Standard output is itself a suite, a case a line. */
 static int print_dry_run(const struct cases *cases, const struct launcher *launcher)
 {
-    for (const struct bench_case *item = cases->items; item < cases->items + cases->count; item++)
+    for (const struct benchmark_case *item = cases->items; item < cases->items + cases->count;
+         item++)
         printf("%s%s%s\n", item->id, item->refusal ? "  # skipped: " : "",
                item->refusal ? item->refusal : "");
     fflush(stdout);
-    const struct bench_case **const sorted = cases_by_shape(cases);
+    const struct benchmark_case **const sorted = cases_by_shape(cases);
     fprintf(stderr, "%lld case%s, and nothing was run.%s\n", (long long)cases->count,
             cases->count == 1 ? "" : "s", *sorted ? " Launches would start:" : "");
-    for (const struct bench_case **item = sorted; *item != NULL; item++) {
+    for (const struct benchmark_case **item = sorted; *item != NULL; item++) {
         if (item == sorted || !same_shape(item[-1], *item))
             print_commands(launcher, &(*item)->shape);
     }

@@ -10,7 +10,6 @@
 #include "harness/output/table.h"
 #include "harness/records/store.h"
 #include "harness/records/summary.h"
-#include "transports/socket.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -20,8 +19,8 @@
 
 #define SCRIPT "job.sh"
 #define ANSWER_SECONDS 120
-#define MOST_SILENT_SECONDS 1800
-#define MOST_WAIT_SECONDS (14 * 24 * 3600)
+#define MAX_SILENT_SECONDS 1800
+#define MAX_WAIT_SECONDS (14 * 24 * 3600)
 #define MARGIN_SECONDS 300
 
 struct submission {
@@ -121,10 +120,10 @@ static bool await_end(const struct scheduler *scheduler, const char *id, int sig
     json_t *const words = scheduler->ask(id);
     enum job_state state = JOB_ALIVE;
     while (state != JOB_OVER && signals_pending() == 0 &&
-           clock_seconds() < answered + MOST_SILENT_SECONDS &&
-           clock_seconds() < start + MOST_WAIT_SECONDS) {
-        socket_await(signals, POLLIN,
-                     clock_seconds() + fmin(60, 0.5 + (clock_seconds() - start) / 20));
+           clock_seconds() < answered + MAX_SILENT_SECONDS &&
+           clock_seconds() < start + MAX_WAIT_SECONDS) {
+        poll_until(signals, POLLIN,
+                   clock_seconds() + fmin(60, 0.5 + (clock_seconds() - start) / 20));
         int status = 0;
         char *const answer = process_capture(words, NULL, ANSWER_SECONDS, &status);
         state = scheduler->read_answer(answer, status);

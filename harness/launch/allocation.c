@@ -18,14 +18,14 @@ bool allocation_is_slurm(void)
 }
 
 /* Of a list such as 72(x2),36. Zero if there is none. */
-static long fewest_processors(const char *list)
+static long min_processors(const char *list)
 {
-    long fewest = 0;
+    long min = 0;
     for (; list != NULL; list = strchr(list, ',')) {
         const long count = strtol(list += *list == ',', NULL, 10);
-        fewest = fewest == 0 || count < fewest ? count : fewest;
+        min = min == 0 || count < min ? count : min;
     }
-    return fewest;
+    return min;
 }
 
 char *allocation_slurm_hosts(int threads_per_core, struct error *error)
@@ -35,7 +35,7 @@ char *allocation_slurm_hosts(int threads_per_core, struct error *error)
     int status = 0;
     char *const names = process_capture(words, NULL, START_SECONDS, &status);
     json_decref(words);
-    const long processors = fewest_processors(getenv("SLURM_JOB_CPUS_PER_NODE"));
+    const long processors = min_processors(getenv("SLURM_JOB_CPUS_PER_NODE"));
     char *text = NULL;
     size_t bytes = 0;
     if (status == 0) {

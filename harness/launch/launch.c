@@ -18,7 +18,7 @@
 
 /* When one job dies its partners complain too. This long lets the first cause arrive. */
 #define SETTLE_SECONDS 0.5
-#define MOST_LOG_BYTES MEBI
+#define MAX_LOG_BYTES MEBI
 
 static bool write_orders(const struct launch *launch, json_t *cases, double start_seconds,
                          struct error *error)
@@ -29,7 +29,7 @@ static bool write_orders(const struct launch *launch, json_t *cases, double star
         json_array_append_new(jobs, json_pack("{s:i, s:s}", "ranks", shape->ranks[job], "host",
                                               launcher_host_of_job(launch->launcher, shape, job)));
     json_t *const orders = json_pack("{s:b, s:o, s:b, s:i, s:f, s:O?, s:O}", "simulated",
-                                     shape->venue == VENUE_SIMGRID, "jobs", jobs, "one_world",
+                                     shape->backend == BACKEND_SIMGRID, "jobs", jobs, "one_world",
                                      shape->one_world, "threads", shape->threads, "start_seconds",
                                      start_seconds, "testbed", launch->testbed, "cases", cases);
     const bool written = file_write_json(launch->folder, "orders.json", orders, error);
@@ -37,19 +37,19 @@ static bool write_orders(const struct launch *launch, json_t *cases, double star
     return written;
 }
 
-static bool open_venue(struct launch *launch, struct error *error)
+static bool open_backend(struct launch *launch, struct error *error)
 {
-    const struct bench_case *const first = launch->first;
+    const struct benchmark_case *const first = launch->first;
     const char *const program = launch->launcher->program;
-    if (launch->shape.venue == VENUE_SIMGRID)
+    if (launch->shape.backend == BACKEND_SIMGRID)
         return platform_write(first->benchmark, first->params, program, launch->folder, error);
-    if (launch->shape.venue != VENUE_TESTBED)
+    if (launch->shape.backend != BACKEND_TESTBED)
         return true;
 #ifdef OPEN_MPI
     if (shape_commands(&launch->shape) == 1)
         return FAIL(error, "one MPI job across the testbed needs MPICH");
 #endif
-    launch->testbed = venue_testbed_plan(first->benchmark, first->params, &launch->shape, error);
+    launch->testbed = backend_testbed_plan(first->benchmark, first->params, &launch->shape, error);
     return testbed_start(&launch->holder, program, launch->folder, launch->testbed, error);
 }
 
@@ -57,8 +57,8 @@ bool launch_start(struct launch *launch, const char *parent_folder, json_t *case
                   double start_seconds, struct error *error)
 {
     launch->folder = folder_make_scratch(parent_folder, error);
-    launch->lacks_venue = launch->folder != NULL && !open_venue(launch, &launch->lack);
-    if (launch->lacks_venue)
+    launch->lacks_backend = launch->folder != NULL && !open_backend(launch, &launch->lack);
+    if (launch->lacks_backend)
         return true;
     bool good = launch->folder != NULL && write_orders(launch, cases, start_seconds, error);
     for (int job = 0; good && job < shape_commands(&launch->shape); job++) {
@@ -75,7 +75,7 @@ static void note_output(struct launch *launch, struct launch_job *job, const cha
     const char *const text = line + strspn(line, " \t=-*");
     if (*text == '\0')
         return;
-    if (launch->logged_bytes < MOST_LOG_BYTES)
+    if (launch->logged_bytes < MAX_LOG_BYTES)
         launch->logged_bytes += larger(0, dprintf(launch->log, "%s\n", line));
     const int weight = strstr(text, "signal ") ? 3 : strcasestr(text, "error") ? 2 : 1;
     if (weight > job->clue_weight) {
@@ -141,7 +141,7 @@ static enum news explain_trouble(const struct launch *launch, struct error *erro
 {
     for (int i = 0; i < shape_commands(&launch->shape); i++) {
         const struct launch_job *const job = &launch->jobs[i];
-        if (job->process.keeper > 0 || job->abort_reason.text[0] != '\0')
+        if (job->process.subreaper > 0 || job->abort_reason.text[0] != '\0')
             continue;
         const bool missing = !job->greeted && job->process.status == EXIT_NOT_FOUND;
         error_set(error, "the %s job %s with status %d%s%s", job_name(launch, i),
@@ -160,7 +160,7 @@ static enum news explain_trouble(const struct launch *launch, struct error *erro
 
 static void await_output(struct launch *launch, double until)
 {
-    struct pollfd watched[MOST_JOBS + 1] = {{launch->signals, POLLIN, 0}};
+    struct pollfd watched[MAX_JOBS + 1] = {{launch->signals, POLLIN, 0}};
     for (int job = 0; job < shape_commands(&launch->shape); job++)
         watched[job + 1] = (struct pollfd){launch->jobs[job].process.output, POLLIN, 0};
     poll(watched, (nfds_t)shape_commands(&launch->shape) + 1, milliseconds_until(until, 1000));
@@ -172,14 +172,14 @@ static int running_jobs(const struct launch *launch)
 {
     int count = 0;
     for (int job = 0; job < shape_commands(&launch->shape); job++)
-        count += launch->jobs[job].process.keeper > 0;
+        count += launch->jobs[job].process.subreaper > 0;
     return count;
 }
 
 enum news launch_next(struct launch *launch, double until, json_t **message, struct error *error)
 {
     *error = launch->lack;
-    if (launch->lacks_venue)
+    if (launch->lacks_backend)
         return NEWS_LACKING;
     for (;;) {
         bool trouble = false;
@@ -190,7 +190,7 @@ enum news launch_next(struct launch *launch, double until, json_t **message, str
                 return news;
             /* A partner that is done may leave before the first job's last record arrives. */
             const bool done = job != launch->jobs && job->greeted && job->process.status == 0;
-            trouble |= (job->process.keeper == 0 && !done) || job->abort_reason.text[0] != '\0';
+            trouble |= (job->process.subreaper == 0 && !done) || job->abort_reason.text[0] != '\0';
         }
         const double now = clock_seconds();
         if (trouble && launch->trouble_since == 0)

@@ -17,16 +17,16 @@ struct launch_job {
 struct launch {
     const struct launcher *launcher;
     struct shape shape;
-    const struct bench_case *first; /* of its cases; NULL if it has none */
-    int signals;                    /* from signals_open */
-    int log;                        /* gets all other output of the jobs */
+    const struct benchmark_case *first; /* of its cases; NULL if it has none */
+    int signals;                        /* from signals_open */
+    int log;                            /* gets all other output of the jobs */
 
     char *folder;
     json_t *testbed; /* its plan, or NULL */
     struct process holder;
-    bool lacks_venue;
+    bool lacks_backend;
     struct error lack;
-    struct launch_job jobs[MOST_JOBS];
+    struct launch_job jobs[MAX_JOBS];
     int64_t logged_bytes;
     double trouble_since;
 };

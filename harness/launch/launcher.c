@@ -47,16 +47,16 @@ static bool take_hosts(struct launcher *launcher, char *text, const char *hostfi
     free(text);
     if (hosts == NULL)
         return false;
-    int64_t fewest = INT32_MAX;
+    int64_t min = INT32_MAX;
     const char *name = NULL;
     const json_t *cores = NULL;
     json_object_foreach (hosts, name, cores) {
         json_array_append_new(launcher->hosts, json_string(name));
         const int64_t stated = json_integer_value(cores);
-        fewest = smaller(fewest, stated > 0 ? stated : launcher->site.cores_per_node);
+        min = smaller(min, stated > 0 ? stated : launcher->site.cores_per_node);
     }
     launcher->site.nodes = (int)json_object_size(hosts);
-    launcher->site.cores_per_node = (int)fewest;
+    launcher->site.cores_per_node = (int)min;
     json_decref(hosts);
     return true;
 }
@@ -71,7 +71,7 @@ bool launcher_open(struct launcher *launcher, const char *hostfile, const char *
     struct machine *const machine = machine_open(error);
     if (machine == NULL)
         return false;
-    const int cores = (int)fmin(machine_cores(machine), fmax(1, allowance_read("").cores));
+    const int cores = (int)fmin(machine_cores(machine), fmax(1, resource_limits_read("").cores));
     launcher->site = (struct site){1, cores, machine_last_cache(machine, cores)};
     launcher->machine = machine_json(machine, true);
     const int threads_per_core = machine_processors(machine) / machine_cores(machine);

@@ -17,7 +17,7 @@ static const char *host_name(const struct launcher *launcher, int host)
 
 static bool uses_hosts(const struct launcher *launcher, const struct shape *shape)
 {
-    return json_array_size(launcher->hosts) > 0 && shape->venue == VENUE_NATIVE;
+    return json_array_size(launcher->hosts) > 0 && shape->backend == BACKEND_NATIVE;
 }
 
 const char *launcher_host_of_job(const struct launcher *launcher, const struct shape *shape,
@@ -40,12 +40,12 @@ static void place_by_srun(json_t *words, const struct launcher *launcher, const 
 {
     const int ranks = shape_ranks_of_command(shape, job);
     int nodes = 0;
-    int most = 0;
+    int max = 0;
     for (int host = 0; host < shape->nodes; host++) {
         nodes += shape_ranks_on_host(shape, job, host) > 0;
-        most = (int)larger(most, shape_ranks_on_host(shape, job, host));
+        max = (int)larger(max, shape_ranks_on_host(shape, job, host));
     }
-    const bool even = most * nodes == ranks;
+    const bool even = max * nodes == ranks;
     char *list = NULL;
     size_t bytes = 0;
     FILE *const out = open_memstream(&list, &bytes);
@@ -60,7 +60,7 @@ static void place_by_srun(json_t *words, const struct launcher *launcher, const 
     json_array_extend(words, placing);
     if (even) {
         json_array_append_new(words, json_sprintf("--nodes=%d", nodes));
-        json_array_append_new(words, json_sprintf("--ntasks-per-node=%d", most));
+        json_array_append_new(words, json_sprintf("--ntasks-per-node=%d", max));
     }
     json_decref(placing);
     free(list);
@@ -129,17 +129,17 @@ static char **settings_for(const struct launcher *launcher, const struct shape *
         !uses_hosts(launcher, shape) || (is_srun(launcher->words) && launcher->site.nodes == 1);
     for (size_t i = 0; stays && i < COUNT_OF(on_this_host); i++)
         append(&settings, &count, text_format("%s", on_this_host[i]));
-    for (size_t i = 0; shape->venue != VENUE_NATIVE && i < COUNT_OF(of_the_allocation); i++)
+    for (size_t i = 0; shape->backend != BACKEND_NATIVE && i < COUNT_OF(of_the_allocation); i++)
         append(&settings, &count, text_format("%s", of_the_allocation[i]));
     if (is_srun(launcher->words)) /* the job's own counts would contradict the step's */
         for (size_t i = 0; i < COUNT_OF(of_the_job); i++)
             append(&settings, &count, text_format("%s", of_the_job[i]));
-    if (divide_up(shape->ranks[0], shape->venue != VENUE_NATIVE ? 1 : shape->nodes) *
+    if (divide_up(shape->ranks[0], shape->backend != BACKEND_NATIVE ? 1 : shape->nodes) *
             shape->threads >
         launcher->site.cores_per_node)
         append(&settings, &count, text_format("OMP_WAIT_POLICY=passive"));
     /* MPICH must take the testbed's nodes for hosts, and reach them through their links. */
-    if (shape->venue == VENUE_TESTBED && shape_commands(shape) == 1) {
+    if (shape->backend == BACKEND_TESTBED && shape_commands(shape) == 1) {
         append(&settings, &count, text_format("MPIR_CVAR_NOLOCAL=1"));
         append(&settings, &count, text_format("UCX_TLS=tcp,self"));
         append(&settings, &count, text_format("UCX_RNDV_THRESH=inf")); /* no request behind data */
@@ -153,9 +153,9 @@ static char **settings_for(const struct launcher *launcher, const struct shape *
 static json_t *words_for(const struct launcher *launcher, const struct shape *shape, int job,
                          const char *folder)
 {
-    if (shape->venue == VENUE_SIMGRID)
+    if (shape->backend == BACKEND_SIMGRID)
         return platform_command(shape->ranks[0]);
-    json_t *const words = shape->venue != VENUE_NATIVE && is_srun(launcher->words)
+    json_t *const words = shape->backend != BACKEND_NATIVE && is_srun(launcher->words)
                               ? json_pack("[o]", json_string_nocheck(build_mpiexec()))
                               : json_copy(launcher->words);
     if (uses_hosts(launcher, shape) && is_srun(words)) {
@@ -184,7 +184,7 @@ struct command_line launcher_command(const struct launcher *launcher, const stru
         list[i] = text_format("%s", json_string_value(json_array_get(words, i)));
     json_decref(words);
     return (struct command_line){list, settings_for(launcher, shape),
-                                 shape->venue == VENUE_SIMGRID ? folder : NULL};
+                                 shape->backend == BACKEND_SIMGRID ? folder : NULL};
 }
 
 static void free_list(char **list)

@@ -39,7 +39,7 @@ struct supervisor {
 
 /* The cases of one shape that this round has yet to measure. */
 struct queue {
-    const struct bench_case **next, **end;
+    const struct benchmark_case **next, **end;
     int false_starts; /* launches in a row whose jobs never met */
 };
 
@@ -48,12 +48,12 @@ static bool stopping(const struct supervisor *it)
     return it->broken || signals_pending() != 0;
 }
 
-static void keep_record(struct supervisor *it, const struct bench_case *item, json_t *outcome)
+static void keep_record(struct supervisor *it, const struct benchmark_case *item, json_t *outcome)
 {
     int *const launched = &it->launched[item - it->cases->items];
     json_t *const record =
         json_pack("{s:i, s:s, s:i, s:o, s:s}", "format", RUN_FORMAT, "id", item->id, "launch",
-                  *launched, "time", provenance_time(), "basis", venue_basis(item->params));
+                  *launched, "time", provenance_time(), "basis", backend_basis(item->params));
     json_object_del(outcome, "event");
     json_object_update(record, outcome);
     it->broken = it->broken || !store_append(it->store, record, it->error);
@@ -71,8 +71,8 @@ static void keep_record(struct supervisor *it, const struct bench_case *item, js
     }
 }
 
-static void keep_ending(struct supervisor *it, const struct bench_case *item, const char *status,
-                        const char *reason)
+static void keep_ending(struct supervisor *it, const struct benchmark_case *item,
+                        const char *status, const char *reason)
 {
     json_t *const outcome = json_pack("{s:s, s:o}", "status", status, "reason", text_json(reason));
     keep_record(it, item, outcome);
@@ -92,7 +92,7 @@ static void keep_binding(struct supervisor *it, const struct shape *shape, json_
     it->broken = it->broken || !file_write_json(it->store->folder, "run.json", it->run, it->error);
 }
 
-static double deadline_of(const struct bench_case *item)
+static double deadline_of(const struct benchmark_case *item)
 {
     return param_number(item->params, "deadline");
 }
@@ -141,9 +141,9 @@ static enum news follow(struct supervisor *it, struct launch *launch, struct que
 /* When a launch breaks, the case that it was at fails, and the rest stay queued for the next. */
 static void launch_once(struct supervisor *it, struct queue *queue)
 {
-    const struct bench_case *const first = *queue->next;
+    const struct benchmark_case *const first = *queue->next;
     json_t *const orders = json_array();
-    for (const struct bench_case **item = queue->next; item < queue->end; item++)
+    for (const struct benchmark_case **item = queue->next; item < queue->end; item++)
         json_array_append_new(orders, case_json(*item));
     struct error reason;
     struct launch launch = {it->launcher, first->shape, first, it->signals, .log = it->store->log};
@@ -154,7 +154,7 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     const enum news news = follow(it, &launch, queue, &reason);
     /* A scheduler that ends the job signals the ranks and us at about the same time. */
     if (news == NEWS_BROKEN && it->launcher->in_allocation)
-        socket_await(it->signals, POLLIN, clock_seconds() + WARNING_LAG_SECONDS);
+        poll_until(it->signals, POLLIN, clock_seconds() + WARNING_LAG_SECONDS);
     /* Workers write into the folder too. If that is why they gave up, no case is to blame. */
     if (news != NEWS_NONE && !stopping(it))
         it->broken = !file_write_json(launch.folder, "run.json", it->run, it->error);
@@ -167,11 +167,11 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     while (hopeless && queue->next < queue->end);
 }
 
-static void shuffle(const struct bench_case **items, int64_t count, uint64_t *seed)
+static void shuffle(const struct benchmark_case **items, int64_t count, uint64_t *seed)
 {
     for (int64_t i = count - 1; i > 0; i--) {
         const int64_t other = random_below(seed, i + 1);
-        const struct bench_case *const kept = items[i];
+        const struct benchmark_case *const kept = items[i];
         items[i] = items[other];
         items[other] = kept;
     }
@@ -191,13 +191,14 @@ static bool is_due(const struct supervisor *it, int64_t index)
 }
 
 /* Gives each case that is due one more launch. */
-static void run_round(struct supervisor *it, const struct bench_case **sorted, uint64_t *seed)
+static void run_round(struct supervisor *it, const struct benchmark_case **sorted, uint64_t *seed)
 {
-    const struct bench_case **const due = allocate(it->cases->count, sizeof(struct bench_case *));
+    const struct benchmark_case **const due =
+        allocate(it->cases->count, sizeof(struct benchmark_case *));
     while (*sorted != NULL && !stopping(it)) {
         struct queue queue = {due, due, 0};
-        for (const struct bench_case *const first = *sorted; *sorted && same_shape(first, *sorted);
-             sorted++) {
+        for (const struct benchmark_case *const first = *sorted;
+             *sorted && same_shape(first, *sorted); sorted++) {
             if (is_due(it, *sorted - it->cases->items))
                 *queue.end++ = *sorted;
         }
@@ -208,28 +209,28 @@ static void run_round(struct supervisor *it, const struct bench_case **sorted, u
     free(due);
 }
 
-bool same_shape(const struct bench_case *a, const struct bench_case *b)
+bool same_shape(const struct benchmark_case *a, const struct benchmark_case *b)
 {
     return memcmp(&a->shape, &b->shape, sizeof a->shape) == 0;
 }
 
 static int by_shape(const void *left, const void *right)
 {
-    const struct bench_case *const a = *(const struct bench_case *const *)left;
-    const struct bench_case *const b = *(const struct bench_case *const *)right;
+    const struct benchmark_case *const a = *(const struct benchmark_case *const *)left;
+    const struct benchmark_case *const b = *(const struct benchmark_case *const *)right;
     return same_shape(a, b) ? (a > b) - (a < b) : memcmp(&a->shape, &b->shape, sizeof a->shape);
 }
 
-const struct bench_case **cases_by_shape(const struct cases *cases)
+const struct benchmark_case **cases_by_shape(const struct cases *cases)
 {
-    const struct bench_case **const sorted =
-        allocate(cases->count + 1, sizeof(struct bench_case *));
+    const struct benchmark_case **const sorted =
+        allocate(cases->count + 1, sizeof(struct benchmark_case *));
     size_t count = 0;
     for (int64_t i = 0; i < cases->count; i++) {
         if (cases->items[i].refusal == NULL)
             sorted[count++] = &cases->items[i];
     }
-    qsort(sorted, count, sizeof(struct bench_case *), by_shape);
+    qsort(sorted, count, sizeof(struct benchmark_case *), by_shape);
     return sorted;
 }
 
@@ -251,7 +252,7 @@ bool supervise(const struct cases *cases, const struct launcher *launcher,
         if (cases->items[i].refusal != NULL && launched[i] >= 0)
             keep_ending(&it, &cases->items[i], "skipped", cases->items[i].refusal);
     }
-    const struct bench_case **const sorted = cases_by_shape(cases);
+    const struct benchmark_case **const sorted = cases_by_shape(cases);
     uint64_t seed = (uint64_t)param_integer(run, "seed");
     for (; it.round < rounds; it.round++)
         run_round(&it, sorted, &seed);

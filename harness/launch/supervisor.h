@@ -15,7 +15,7 @@ bool supervise(const struct cases *cases, const struct launcher *launcher,
 
 /* The cases that were not refused, with equal shapes side by side. The caller frees the list, which
  * ends with NULL. */
-const struct bench_case **cases_by_shape(const struct cases *cases);
-bool same_shape(const struct bench_case *a, const struct bench_case *b);
+const struct benchmark_case **cases_by_shape(const struct cases *cases);
+bool same_shape(const struct benchmark_case *a, const struct benchmark_case *b);
 
 #endif

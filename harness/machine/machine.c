@@ -167,7 +167,7 @@ int machine_processors(const struct machine *machine)
     return machine->processors;
 }
 
-bool machine_is_crowded(const struct machine *machine, int slots)
+bool machine_is_oversubscribed(const struct machine *machine, int slots)
 {
     return slots > machine->processors;
 }

@@ -36,7 +36,7 @@ uint64_t machine_allowed_hash(const struct machine *machine);
  * order, then the cores' second hardware threads, then round again. Returns the system's number. */
 int machine_processor_of_slot(const struct machine *machine, int slot);
 /* Whether so many busy threads would put two on one processor. */
-bool machine_is_crowded(const struct machine *machine, int slots);
+bool machine_is_oversubscribed(const struct machine *machine, int slots);
 
 /* Binds the OpenMP threads to the slots from `first_slot` on, and lists the processors that they
  * read back. Fails if that is not what was asked for. */

@@ -31,7 +31,7 @@ static double read_number(const char *folder, const char *name, const char *labe
     return value;
 }
 
-static void apply_cgroup(struct allowance *allowance, const char *folder)
+static void apply_cgroup(struct resource_limits *limits, const char *folder)
 {
     /* Page cache is given back on demand, so only anonymous memory counts as taken. Of each pair,
      * the first is cgroup v2's file and the second v1's. */
@@ -40,19 +40,19 @@ static void apply_cgroup(struct allowance *allowance, const char *folder)
     const double taken = fmax(read_number(folder, "memory.stat", "anon ", 0),
                               read_number(folder, "memory.stat", "total_rss ", 0));
     const double left = limit - fmax(taken, 0);
-    if (left < allowance->memory_bytes) {
-        allowance->memory_bytes = fmax(left, 0);
-        allowance->memory_source = "its cgroup";
+    if (left < limits->memory_bytes) {
+        limits->memory_bytes = fmax(left, 0);
+        limits->memory_source = "its cgroup";
     }
     const double quota =
         fmin(read_number(folder, "cpu.max", "", 0) / read_number(folder, "cpu.max", "", 1),
              read_number(folder, "cpu.cfs_quota_us", "", 0) /
                  read_number(folder, "cpu.cfs_period_us", "", 0));
-    allowance->cores = fmin(allowance->cores, quota);
+    limits->cores = fmin(limits->cores, quota);
 }
 
 /* A line of /proc/self/cgroup is number:controllers:path. Every ancestor's limit holds too. */
-static void apply_hierarchy(struct allowance *allowance, const char *root, char *line)
+static void apply_hierarchy(struct resource_limits *limits, const char *root, char *line)
 {
     strsep(&line, ":");
     const char *const controllers = strsep(&line, ":");
@@ -61,24 +61,24 @@ static void apply_hierarchy(struct allowance *allowance, const char *root, char 
          end = strrchr(path, '/')) {
         *end = '\0';
         char *const folder = text_format("%s/sys/fs/cgroup/%s%s", root, controllers, path);
-        apply_cgroup(allowance, folder);
+        apply_cgroup(limits, folder);
         free(folder);
     }
 }
 
-struct allowance allowance_read(const char *root)
+struct resource_limits resource_limits_read(const char *root)
 {
-    struct allowance allowance = {
+    struct resource_limits limits = {
         fmin(INFINITY, 1024 * read_number(root, "proc/meminfo", "MemAvailable:", 0)), "the machine",
         INFINITY};
     char *const path = text_format("%s/proc/self/cgroup", root);
     FILE *const file = fopen(path, "re");
     free(path);
     if (file == NULL)
-        return allowance;
+        return limits;
     char line[4096];
     while (fgets(line, sizeof line, file) != NULL)
-        apply_hierarchy(&allowance, root, line);
+        apply_hierarchy(&limits, root, line);
     fclose(file);
-    return allowance;
+    return limits;
 }

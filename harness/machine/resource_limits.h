@@ -2,12 +2,12 @@
 #ifndef HARNESS_MACHINE_RESOURCE_LIMITS_H
 #define HARNESS_MACHINE_RESOURCE_LIMITS_H
 
-struct allowance {
+struct resource_limits {
     double memory_bytes; /* still to be had without swapping */
     const char *memory_source;
     double cores; /* a cgroup's CPU quota, or infinity */
 };
 
-struct allowance allowance_read(const char *root);
+struct resource_limits resource_limits_read(const char *root);
 
 #endif

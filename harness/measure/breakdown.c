@@ -17,7 +17,7 @@ json_t *breakdown_measure(const struct benchmark *benchmark, void *state,
     phase_enter(&hook, 0, PHASE_COMPUTE);
     benchmark->trace(state, NULL);
 
-    team_reduce(team, (double *)watch.totals, MOST_LEVELS * TOTAL_COUNT, MPI_SUM);
+    team_reduce(team, (double *)watch.totals, MAX_LEVELS * TOTAL_COUNT, MPI_SUM);
     const int levels = (int)team_max(team, watch.levels);
     const double runs = (double)subject->iterations;
     const double timed = runs * team_size(team);

@@ -39,9 +39,9 @@ struct counters {
     int groups;
     int running;
     bool started;
-    struct event_set (*sets)[MOST_EVENTS]; /* by thread and group */
+    struct event_set (*sets)[MAX_EVENTS]; /* by thread and group */
     int count;
-    struct counter items[MOST_EVENTS];
+    struct counter items[MAX_EVENTS];
 };
 
 static void list_counter(struct counters *counters, const char *name)
@@ -50,7 +50,7 @@ static void list_counter(struct counters *counters, const char *name)
         if (strcasecmp(counters->items[i].name, name) == 0)
             return;
     }
-    if (counters->count < MOST_EVENTS)
+    if (counters->count < MAX_EVENTS)
         counters->items[counters->count++] = (struct counter){.name = name, .group = -1};
 }
 
@@ -81,10 +81,10 @@ static bool place_event(struct counters *counters, struct counter *counter, cons
                         int *group_sizes)
 {
     const char *const slots = getenv("HEADROOM_COUNTER_SLOTS");
-    const long most = slots != NULL ? larger(1, strtol(slots, NULL, 10)) : MOST_EVENTS;
+    const long max = slots != NULL ? larger(1, strtol(slots, NULL, 10)) : MAX_EVENTS;
     for (int group = 0; event != NULL && group <= counters->groups; group++) {
         struct event_set *const set = &counters->sets[0][group];
-        if (group_sizes[group] < most && events_add(set, event, &counter->reason)) {
+        if (group_sizes[group] < max && events_add(set, event, &counter->reason)) {
             counter->event = event;
             counter->group = group;
             counter->place = group_sizes[group]++;
@@ -99,8 +99,8 @@ static bool place_event(struct counters *counters, struct counter *counter, cons
 
 static void repeat_on_other_threads(struct counters *counters)
 {
-    struct error reasons[MOST_EVENTS];
-    bool failed[MOST_EVENTS] = {false};
+    struct error reasons[MAX_EVENTS];
+    bool failed[MAX_EVENTS] = {false};
 #pragma omp parallel num_threads(counters->threads)
 #pragma omp critical
     for (int i = 0; omp_get_thread_num() > 0 && i < counters->count; i++) {
@@ -125,7 +125,7 @@ struct counters *counters_open(const char *names, int threads)
     counters->threads = threads;
     counters->sets = allocate(threads, sizeof *counters->sets);
     list_counters(counters);
-    int group_sizes[MOST_EVENTS] = {0};
+    int group_sizes[MAX_EVENTS] = {0};
     for (struct counter *item = counters->items; item < counters->items + counters->count; item++) {
         if (events_start_library(&item->reason) &&
             !place_event(counters, item, item->name, group_sizes))
@@ -166,7 +166,7 @@ void counters_stop(struct counters *counters, double operations)
 {
     if (counters->groups == 0)
         return;
-    long long sums[MOST_EVENTS] = {0};
+    long long sums[MAX_EVENTS] = {0};
     bool read = counters->started;
 #pragma omp parallel num_threads(counters->threads) reduction(&& : read) reduction(+ : sums)
     read = events_stop(&counters->sets[omp_get_thread_num()][counters->running], sums);

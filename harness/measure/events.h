@@ -5,12 +5,12 @@
 
 #include "common/error.h"
 
-#define MOST_EVENTS 64
+#define MAX_EVENTS 64
 
 /* Empty when zeroed. */
 struct event_set {
-    int count;                /* of handles */
-    int handles[MOST_EVENTS]; /* PAPI's one set, or a file for each of the kernel's events */
+    int count;               /* of handles */
+    int handles[MAX_EVENTS]; /* PAPI's one set, or a file for each of the kernel's events */
 };
 
 /* Once or more, from the first thread, before anything else here. */

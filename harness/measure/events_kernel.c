@@ -62,7 +62,7 @@ bool kernel_events_add(struct event_set *set, const char *name, struct error *er
     if (file < 0)
         return FAIL_ERRNO(error, "the kernel refuses it (see kernel.perf_event_paranoid)");
     set->handles[set->count++] = file;
-    if (kernel_events_start(set) && kernel_events_stop(set, (long long[MOST_EVENTS]){0}))
+    if (kernel_events_start(set) && kernel_events_stop(set, (long long[MAX_EVENTS]){0}))
         return true;
     close(set->handles[--set->count]);
     return FAIL(error, "the kernel has no free counter for it");
@@ -79,7 +79,7 @@ bool kernel_events_stop(const struct event_set *set, long long *values)
 {
     struct {
         uint64_t count, enabled, running;
-        long long values[MOST_EVENTS];
+        long long values[MAX_EVENTS];
     } reading;
     if (ioctl(set->handles[0], PERF_EVENT_IOC_DISABLE, 0) != 0 ||
         read(set->handles[0], &reading, sizeof reading) <= 0 || reading.running < reading.enabled)

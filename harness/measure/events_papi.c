@@ -68,7 +68,7 @@ bool events_add(struct event_set *set, const char *name, struct error *error)
     if (status != PAPI_OK)
         return FAIL(error, "%s", explain(status));
     /* An event can be added and still not count. */
-    long long values[MOST_EVENTS];
+    long long values[MAX_EVENTS];
     if (events_start(set) && events_stop(set, values))
         return true;
     PAPI_remove_named_event(set->handles[0], name);

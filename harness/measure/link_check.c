@@ -46,33 +46,34 @@ static int compare_links(const struct network *network, const double *planned,
     return short_links;
 }
 
-bool witness_network(const struct benchmark *benchmark, const struct context *context,
-                     const struct series *subject, struct work *work, struct findings *findings,
-                     struct error *error)
+bool link_check(const struct benchmark *benchmark, const struct context *context,
+                const struct series *subject, struct work *work, struct findings *findings,
+                struct error *error)
 {
     const struct schedule *const schedule = benchmark->schedule;
     struct team *const team = context->team;
     const bool judges = team_member(team) == 0;
-    struct stage stage = {0};
+    struct mapped_network mapped = {0};
     json_t *const params = json_copy((json_t *)context->params);
     if (schedule->choice_key != NULL)
         json_object_set_new(params, schedule->choice_key, json_string(subject->choice));
-    if (judges && stage_open(&stage, params, error))
-        stage_seat(&stage, benchmark, params);
-    const int64_t links = INT64_C(2) * stage.network.cable_count;
+    if (judges && mapped_network_open(&mapped, params, error))
+        mapped_network_map_ranks(&mapped, benchmark, params);
+    const int64_t links = INT64_C(2) * mapped.network.cable_count;
     double *const counted = allocate(2 * links + 1, sizeof *counted);
     if (team->testbed != NULL)
-        count_bytes(context, subject, &stage.network, counted);
+        count_bytes(context, subject, &mapped.network, counted);
     int short_links = 0;
     *work = (struct work){1, "", 1, "", "", NULL}; /* only the first member's record is kept */
     if (judges) {
-        struct pricing pricing = {.link_bytes = counted + links};
-        price_plan(&pricing, &stage.network, stage.seats, stage.members, &(struct tariff){0},
-                   schedule->plan, params);
-        json_object_set_new(findings->details, "network", stage_details(&stage, params, &pricing));
-        *work = stage_bound(&stage, schedule, params);
+        struct plan_cost cost = {.link_bytes = counted + links};
+        plan_cost(&cost, &mapped.network, mapped.node_of_rank, mapped.members,
+                  &(struct cost_model){0}, schedule->plan, params);
+        json_object_set_new(findings->details, "network",
+                            mapped_network_details(&mapped, params, &cost));
+        *work = mapped_network_bound(&mapped, schedule, params);
         if (team->testbed != NULL)
-            short_links = compare_links(&stage.network, pricing.link_bytes, counted, findings);
+            short_links = compare_links(&mapped.network, cost.link_bytes, counted, findings);
     }
     const bool binds =
         team->testbed != NULL &&
@@ -80,7 +81,7 @@ bool witness_network(const struct benchmark *benchmark, const struct context *co
     if (binds)
         param_set_integer(findings->checks, "links_short_of_plan", short_links);
     free(counted);
-    stage_release(&stage);
+    mapped_network_release(&mapped);
     json_decref(params);
     return team_agree(
         team,

@@ -6,8 +6,8 @@
 
 /* Collective. Sets the links' bound and the network's details. On a testbed it runs the subject
  * once more, and fails unless every link carried what the plan gives it. */
-bool witness_network(const struct benchmark *benchmark, const struct context *context,
-                     const struct series *subject, struct work *work, struct findings *findings,
-                     struct error *error);
+bool link_check(const struct benchmark *benchmark, const struct context *context,
+                const struct series *subject, struct work *work, struct findings *findings,
+                struct error *error);
 
 #endif

@@ -15,7 +15,7 @@
 #define LONGEST_SAMPLE_SECONDS 0.05 /* aimed at; one operation may take longer */
 #define SHORTEST_SAMPLE_SECONDS 1e-3
 
-enum { FEWEST_SAMPLES = 5, USUAL_SAMPLES = 10, MOST_SAMPLES = 2000 };
+enum { MIN_SAMPLES = 5, USUAL_SAMPLES = 10, MAX_SAMPLES = 2000 };
 
 struct measurement {
     const struct benchmark *benchmark;
@@ -24,7 +24,7 @@ struct measurement {
     void *state;
     struct operations operations;
     struct series subject;
-    struct series probes[MOST_PROBES];
+    struct series probes[MAX_PROBES];
     struct findings findings;
     struct counters *counters;
 };
@@ -39,12 +39,12 @@ static bool fits_in_memory(const struct measurement *it, struct error *error)
     team_reduce(team, of_node, context->nodes, MPI_SUM);
     const double needed = of_node[node];
     free(of_node);
-    const struct allowance allowance = allowance_read("");
+    const struct resource_limits limits = resource_limits_read("");
     const bool fits =
-        needed <= allowance.memory_bytes ||
+        needed <= limits.memory_bytes ||
         FAIL(error, "it needs %.0f bytes (%s) of memory on %s, and %s has %s available", needed,
              format_bytes(needed).text, it->placement->members[team_member(team)].host,
-             allowance.memory_source, format_bytes(allowance.memory_bytes).text);
+             limits.memory_source, format_bytes(limits.memory_bytes).text);
     return team_agree(team, fits, error);
 }
 
@@ -61,11 +61,10 @@ static bool take_samples(struct measurement *it, struct error *error)
         return false;
     for (int i = 0; i < it->operations.probe_count; i++)
         it->probes[i] = series_calibrate(team, &it->operations.probes[i], target / 2);
-    const double fewest = fmax(FEWEST_SAMPLES, team_max(team, counters_groups(it->counters)));
-    const int rounds =
-        team->simulated
-            ? 1
-            : (int)fmax(fewest, fmin(budget / it->subject.sample_seconds, MOST_SAMPLES));
+    const double min = fmax(MIN_SAMPLES, team_max(team, counters_groups(it->counters)));
+    const int rounds = team->simulated
+                           ? 1
+                           : (int)fmax(min, fmin(budget / it->subject.sample_seconds, MAX_SAMPLES));
     for (int round = 0; round < rounds; round++) {
         for (int i = 0; i < it->operations.probe_count; i++)
             series_sample(&it->probes[i], team, NULL);
@@ -118,15 +117,14 @@ static bool record_figures(struct measurement *it, json_t *record, struct error 
     struct work work;
     if (it->benchmark->schedule == NULL || !param_is_set(it->context->params, "network")) {
         work = it->benchmark->work(it->state, &timings);
-    } else if (!witness_network(it->benchmark, it->context, &it->subject, &work, &it->findings,
-                                error)) {
+    } else if (!link_check(it->benchmark, it->context, &it->subject, &work, &it->findings, error)) {
         json_decref(probes);
         return false;
     }
     if (it->benchmark->describe != NULL)
         it->benchmark->describe(it->state, &timings, &it->findings);
     if (work.warning != NULL)
-        warn(it->findings.warnings, "%s", work.warning);
+        texts_add_once(it->findings.warnings, "%s", work.warning);
     json_t *const figures =
         json_pack("{s:f, s:s, s:o, s:o, s:s, s:o}", "amount", work.amount, "unit", work.unit,
                   "peak", peak_json(&work), "probes", probes, "simd", simd_name(it->context->simd),
@@ -177,7 +175,7 @@ json_t *measure_case(const struct benchmark *benchmark, const struct context *co
     if (!param_is(record, "status", "ok"))
         json_object_set_new(record, "reason", text_json(error.text));
     series_release(&it.subject);
-    for (int i = 0; i < MOST_PROBES; i++)
+    for (int i = 0; i < MAX_PROBES; i++)
         series_release(&it.probes[i]);
     benchmark->release(it.state);
     free(it.state);

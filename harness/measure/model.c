@@ -14,38 +14,39 @@ static json_t *stand_in(const struct schedule *schedule, const json_t *params)
     return alone;
 }
 
-static json_t *breakdown_of(const struct pricing *pricing)
+static json_t *breakdown_of(const struct plan_cost *cost)
 {
     json_t *const levels = json_array();
-    for (int level = 0; level < pricing->levels; level++) {
-        const struct bill *const bill = &pricing->bills[level];
-        json_array_append_new(
-            levels, json_pack("{s:i, s:f, s:f, s:f, s:I, s:I}", "level", level, "compute_seconds",
-                              bill->compute_seconds, "exchange_seconds", bill->exchange_seconds,
-                              "wait_seconds", bill->wait_seconds, "messages",
-                              (json_int_t)bill->messages, "bytes", (json_int_t)bill->bytes));
+    for (int level = 0; level < cost->levels; level++) {
+        const struct level_cost *const level_cost = &cost->level_costs[level];
+        json_array_append_new(levels, json_pack("{s:i, s:f, s:f, s:f, s:I, s:I}", "level", level,
+                                                "compute_seconds", level_cost->compute_seconds,
+                                                "exchange_seconds", level_cost->exchange_seconds,
+                                                "wait_seconds", level_cost->wait_seconds,
+                                                "messages", (json_int_t)level_cost->messages,
+                                                "bytes", (json_int_t)level_cost->bytes));
     }
     return levels;
 }
 
 /* Returns the choice that won, or NULL where there was none to make. */
-static const char *price_best(struct pricing *best, const struct stage *stage,
+static const char *price_best(struct plan_cost *best, const struct mapped_network *mapped,
                               const struct schedule *schedule, const json_t *params,
-                              const struct tariff *tariff)
+                              const struct cost_model *model)
 {
     const bool chooses =
         schedule->choice_key != NULL && param_is(params, schedule->choice_key, "auto");
     json_t *const tried = json_copy((json_t *)params);
     const char *winner = NULL;
     for (int i = 0; chooses ? schedule->choices[i] != NULL : i == 0; i++) {
-        struct pricing pricing = {0};
+        struct plan_cost cost = {0};
         if (chooses)
             json_object_set_new(tried, schedule->choice_key, json_string(schedule->choices[i]));
-        price_plan(&pricing, &stage->network, stage->seats, stage->members, tariff, schedule->plan,
-                   tried);
-        if (i > 0 && pricing.seconds >= best->seconds)
+        plan_cost(&cost, &mapped->network, mapped->node_of_rank, mapped->members, model,
+                  schedule->plan, tried);
+        if (i > 0 && cost.seconds >= best->seconds)
             continue;
-        *best = pricing;
+        *best = cost;
         winner = chooses ? schedule->choices[i] : NULL;
     }
     json_decref(tried);
@@ -57,25 +58,26 @@ static json_t *predict(const struct benchmark *benchmark, const json_t *params, 
                        double rate)
 {
     const struct schedule *const schedule = benchmark->schedule;
-    struct stage stage;
-    stage_open(&stage, params, &(struct error){0}); /* the supervisor has opened it before */
-    stage_seat(&stage, benchmark, params);
-    struct pricing pricing = {0};
-    price_plan(&pricing, &stage.network, stage.seats, 1, &(struct tariff){0}, schedule->plan,
-               alone);
-    const struct tariff tariff = {
+    struct mapped_network mapped;
+    mapped_network_open(&mapped, params,
+                        &(struct error){0}); /* the supervisor has opened it before */
+    mapped_network_map_ranks(&mapped, benchmark, params);
+    struct plan_cost cost = {0};
+    plan_cost(&cost, &mapped.network, mapped.node_of_rank, 1, &(struct cost_model){0},
+              schedule->plan, alone);
+    const struct cost_model model = {
         param_number(params, "link_latency"), param_number(params, "message_overhead"),
         param_integer(params, "packet_payload"), param_integer(params, "packet_header"),
-        schedule->amount(alone) / rate / pricing.work};
-    const char *const choice = price_best(&pricing, &stage, schedule, params, &tariff);
-    const struct work work = stage_bound(&stage, schedule, params);
-    json_t *const record = json_pack(
-        "{s:s, s:n, s:{}, s:[], s:{s:o, s:f}, s:o, s:i, s:s?, s:[f], s:f, s:s, s:o}", "status",
-        "ok", "reason", "checks", "warnings", "details", "network",
-        stage_details(&stage, params, &pricing), "compute_rate", rate, "breakdown",
-        breakdown_of(&pricing), "iterations", 1, "choice", choice, "samples", pricing.seconds,
-        "amount", work.amount, "unit", work.unit, "peak", peak_json(&work));
-    stage_release(&stage);
+        schedule->amount(alone) / rate / cost.work};
+    const char *const choice = price_best(&cost, &mapped, schedule, params, &model);
+    const struct work work = mapped_network_bound(&mapped, schedule, params);
+    json_t *const record =
+        json_pack("{s:s, s:n, s:{}, s:[], s:{s:o, s:f}, s:o, s:i, s:s?, s:[f], s:f, s:s, s:o}",
+                  "status", "ok", "reason", "checks", "warnings", "details", "network",
+                  mapped_network_details(&mapped, params, &cost), "compute_rate", rate, "breakdown",
+                  breakdown_of(&cost), "iterations", 1, "choice", choice, "samples", cost.seconds,
+                  "amount", work.amount, "unit", work.unit, "peak", peak_json(&work));
+    mapped_network_release(&mapped);
     return record;
 }
 

@@ -34,7 +34,7 @@ static void warn_unless(struct placement *placement, struct team *team, bool goo
                         struct error *error)
 {
     if (!team_agree(team, good, error))
-        warn(placement->warnings, "%s", error->text);
+        texts_add_once(placement->warnings, "%s", error->text);
 }
 
 static bool has_cores_enough(const struct machine *machine, const struct seat *seat, int threads,
@@ -45,7 +45,7 @@ static bool has_cores_enough(const struct machine *machine, const struct seat *s
         return FAIL(error, "more busy processes than cores: %d %s share %d core%s",
                     seat->slots_in_use, threads > 1 ? "threads" : "processes", cores,
                     cores > 1 ? "s" : "");
-    const double quota = allowance_read("").cores;
+    const double quota = resource_limits_read("").cores;
     return seat->slots_in_use <= quota ||
            FAIL(error, "more busy processes than cores: %d share a cgroup quota of %g cores",
                 seat->slots_in_use, quota);
@@ -91,7 +91,8 @@ void placement_settle(struct placement *placement, struct context *context)
 
     const struct seat seat =
         seat_of(placement->members, team_size(team), team_member(team), context->threads);
-    team->group.crowded = team_max(team, machine_is_crowded(machine, seat.slots_in_use)) > 0;
+    team->group.oversubscribed =
+        team_max(team, machine_is_oversubscribed(machine, seat.slots_in_use)) > 0;
     warn_unless(placement, team, has_cores_enough(machine, &seat, context->threads, &error),
                 &error);
     warn_unless(placement, team,

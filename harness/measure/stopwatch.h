@@ -8,7 +8,7 @@ enum { TOTAL_MESSAGES = PHASE_COUNT, TOTAL_BYTES, TOTAL_COUNT };
 
 /* Starts zeroed, and runs from the first phase that is entered. */
 struct stopwatch {
-    double totals[MOST_LEVELS][TOTAL_COUNT]; /* the seconds of each phase, then those two */
+    double totals[MAX_LEVELS][TOTAL_COUNT]; /* the seconds of each phase, then those two */
     double *running;
     double since;
     int levels;

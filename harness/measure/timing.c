@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MOST_ITERATIONS (INT64_C(1) << 40)
+#define MAX_ITERATIONS (INT64_C(1) << 40)
 
 enum { TRIAL_ROUNDS = 3 };
 
@@ -51,7 +51,7 @@ static void fit_iterations(struct series *series, struct team *team, double targ
         if (seconds > 0.7 * target_seconds)
             seconds = fmin(seconds, time_once(series, team, NULL));
         series->sample_seconds = seconds;
-        if (seconds > 0.7 * target_seconds || series->iterations >= MOST_ITERATIONS)
+        if (seconds > 0.7 * target_seconds || series->iterations >= MAX_ITERATIONS)
             return;
         series->iterations =
             (int64_t)ceil((double)series->iterations * fmin(target_seconds / seconds, 30));
@@ -87,7 +87,7 @@ struct series series_calibrate(struct team *team, const struct operation *operat
                             .iterations = 1,
                             .own_samples = json_array(),
                             .samples = json_array()};
-    target_seconds = fmax(target_seconds, operation->least_sample_seconds);
+    target_seconds = fmax(target_seconds, operation->min_sample_seconds);
     if (operation->candidates > 1)
         try_candidates(&series, team, target_seconds);
     else if (operation->candidates == 1)

@@ -24,7 +24,7 @@ static void set_deadline(struct team *team, const json_t *entry)
 }
 
 /* While MPI starts it has named files in /dev/shm, which a signal would leave there. */
-static void start_mpi(bool crowded)
+static void start_mpi(bool oversubscribed)
 {
     sigset_t stopping;
     sigemptyset(&stopping);
@@ -33,7 +33,7 @@ static void start_mpi(bool crowded)
     pthread_sigmask(SIG_BLOCK, &stopping, NULL);
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    const struct group world = group_of(MPI_COMM_WORLD, crowded);
+    const struct group world = group_of(MPI_COMM_WORLD, oversubscribed);
     group_barrier(&world);
     pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
 }

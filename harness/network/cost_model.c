@@ -10,20 +10,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KNOWN_KINDS = 1024, MOST_OPEN = MOST_LEVELS + 1 };
+enum { KNOWN_KINDS = 1024, MAX_OPEN = MAX_LEVELS + 1 };
 
 struct transfer {
     uint64_t kind; /* plus one, so that 0 is none */
-    struct bill bill;
+    struct level_cost level_cost;
     double link_seconds;
 };
 
 struct pricer {
-    struct pricing *pricing;
+    struct plan_cost *cost;
     const struct network *network;
-    const int *seats;
+    const int *node_of_rank;
     int ranks;
-    const struct tariff *tariff;
+    const struct cost_model *model;
     double *loads; /* of the transfer being listed: bytes by link, and messages by rank */
     int *handled;
     struct transfer *listed, known[KNOWN_KINDS];
@@ -32,49 +32,48 @@ struct pricer {
     struct {
         int level;
         double done;
-    } open[MOST_OPEN];
+    } open[MAX_OPEN];
     int open_count;
 };
 
 static void message(void *owner, int from, int to, int64_t bytes)
 {
     struct pricer *const it = owner;
-    const struct tariff *const tariff = it->tariff;
-    const int64_t packets =
-        tariff->packet_payload > 0 ? divide_up(bytes, tariff->packet_payload) : 0;
-    const double framed = (double)(bytes + packets * tariff->packet_header);
-    const int destination = it->seats[to];
+    const struct cost_model *const model = it->model;
+    const int64_t packets = model->packet_payload > 0 ? divide_up(bytes, model->packet_payload) : 0;
+    const double framed = (double)(bytes + packets * model->packet_header);
+    const int destination = it->node_of_rank[to];
     int hops = 0;
-    for (int at = it->seats[from]; at != destination; hops++) {
+    for (int at = it->node_of_rank[from]; at != destination; hops++) {
         const int link = network_next(it->network, at, destination);
         it->loads[link] += framed;
         at = link_end(it->network, link);
     }
     it->handled[from]++;
     it->handled[to]++;
-    struct bill *const bill = &it->listed->bill;
-    bill->messages++;
-    bill->bytes += (double)bytes;
-    bill->hops += hops;
-    bill->most_hops = (int)larger(bill->most_hops, hops);
+    struct level_cost *const level_cost = &it->listed->level_cost;
+    level_cost->messages++;
+    level_cost->bytes += (double)bytes;
+    level_cost->hops += hops;
+    level_cost->max_hops = (int)larger(level_cost->max_hops, hops);
 }
 
 static void price_listed(struct pricer *it)
 {
     struct transfer *const transfer = it->listed;
-    int most_handled = 0;
+    int max_handled = 0;
     for (int link = 0; link < 2 * it->network->cable_count; link++) {
         transfer->link_seconds =
             fmax(transfer->link_seconds, it->loads[link] / it->network->cables[link / 2].rate);
-        if (it->pricing->link_bytes != NULL)
-            it->pricing->link_bytes[link] += it->loads[link];
+        if (it->cost->link_bytes != NULL)
+            it->cost->link_bytes[link] += it->loads[link];
         it->loads[link] = 0;
     }
     for (int rank = 0; rank < it->ranks; rank++) {
-        most_handled = (int)larger(most_handled, it->handled[rank]);
+        max_handled = (int)larger(max_handled, it->handled[rank]);
         it->handled[rank] = 0;
     }
-    transfer->bill.exchange_seconds = most_handled * it->tariff->message_seconds;
+    transfer->level_cost.exchange_seconds = max_handled * it->model->message_seconds;
 }
 
 /* A transfer's list of messages ends with whatever the plan says next. */
@@ -86,31 +85,31 @@ static void settle(struct pricer *it)
     if (it->is_new)
         price_listed(it);
     const struct transfer *const transfer = it->listed;
-    struct pricing *const pricing = it->pricing;
-    struct bill *const bill = &pricing->bills[it->level];
-    bill->exchange_seconds += transfer->bill.exchange_seconds;
-    bill->messages += transfer->bill.messages;
-    bill->bytes += transfer->bill.bytes;
-    bill->hops += transfer->bill.hops;
-    bill->most_hops = (int)larger(bill->most_hops, transfer->bill.most_hops);
+    struct plan_cost *const cost = it->cost;
+    struct level_cost *const level_cost = &cost->level_costs[it->level];
+    level_cost->exchange_seconds += transfer->level_cost.exchange_seconds;
+    level_cost->messages += transfer->level_cost.messages;
+    level_cost->bytes += transfer->level_cost.bytes;
+    level_cost->hops += transfer->level_cost.hops;
+    level_cost->max_hops = (int)larger(level_cost->max_hops, transfer->level_cost.max_hops);
     for (int i = 0; i < it->open_count; i++)
-        it->open[i].done += it->open[i].done > pricing->seconds ? transfer->link_seconds : 0;
+        it->open[i].done += it->open[i].done > cost->seconds ? transfer->link_seconds : 0;
     it->open[it->open_count].level = it->level;
     it->open[it->open_count++].done =
-        pricing->seconds + fmax(transfer->link_seconds, transfer->bill.exchange_seconds) +
-        transfer->bill.most_hops * it->tariff->link_seconds;
-    pricing->seconds += transfer->bill.exchange_seconds;
+        cost->seconds + fmax(transfer->link_seconds, transfer->level_cost.exchange_seconds) +
+        transfer->level_cost.max_hops * it->model->link_seconds;
+    cost->seconds += transfer->level_cost.exchange_seconds;
 }
 
 static bool start(void *owner, int level, uint64_t kind)
 {
     struct pricer *const it = owner;
     settle(it);
-    it->pricing->levels = (int)larger(it->pricing->levels, level + 1);
+    it->cost->levels = (int)larger(it->cost->levels, level + 1);
     it->level = level;
     it->unsettled = true;
     it->listed = &it->known[kind % KNOWN_KINDS];
-    it->is_new = it->listed->kind != kind + 1 || it->pricing->link_bytes != NULL;
+    it->is_new = it->listed->kind != kind + 1 || it->cost->link_bytes != NULL;
     if (it->is_new)
         *it->listed = (struct transfer){.kind = kind + 1};
     return it->is_new;
@@ -121,34 +120,34 @@ static void finish(void *owner)
     struct pricer *const it = owner;
     settle(it);
     it->open_count--;
-    const double wait = fmax(0, it->open[it->open_count].done - it->pricing->seconds);
-    it->pricing->bills[it->open[it->open_count].level].wait_seconds += wait;
-    it->pricing->seconds += wait;
+    const double wait = fmax(0, it->open[it->open_count].done - it->cost->seconds);
+    it->cost->level_costs[it->open[it->open_count].level].wait_seconds += wait;
+    it->cost->seconds += wait;
 }
 
 static void compute(void *owner, int level, double work)
 {
     struct pricer *const it = owner;
     settle(it);
-    it->pricing->levels = (int)larger(it->pricing->levels, level + 1);
-    it->pricing->work += work;
-    it->pricing->bills[level].compute_seconds += work * it->tariff->work_seconds;
-    it->pricing->seconds += work * it->tariff->work_seconds;
+    it->cost->levels = (int)larger(it->cost->levels, level + 1);
+    it->cost->work += work;
+    it->cost->level_costs[level].compute_seconds += work * it->model->work_seconds;
+    it->cost->seconds += work * it->model->work_seconds;
 }
 
-void price_plan(struct pricing *pricing, const struct network *network, const int *seats, int ranks,
-                const struct tariff *tariff, plan_writer *write, const void *subject)
+void plan_cost(struct plan_cost *cost, const struct network *network, const int *node_of_rank,
+               int ranks, const struct cost_model *model, plan_writer *write, const void *subject)
 {
     struct pricer *const it = allocate(1, sizeof *it);
-    *pricing = (struct pricing){.link_bytes = pricing->link_bytes};
-    it->pricing = pricing;
+    *cost = (struct plan_cost){.link_bytes = cost->link_bytes};
+    it->cost = cost;
     it->network = network;
-    it->seats = seats;
+    it->node_of_rank = node_of_rank;
     it->ranks = ranks;
-    it->tariff = tariff;
+    it->model = model;
     it->loads = allocate(INT64_C(2) * network->cable_count, sizeof *it->loads);
     it->handled = allocate(ranks, sizeof *it->handled);
-    write(subject, seats, &(struct plan_reader){start, message, finish, compute, it});
+    write(subject, node_of_rank, &(struct plan_reader){start, message, finish, compute, it});
     free(it->loads);
     free(it->handled);
     free(it);

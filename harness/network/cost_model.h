@@ -5,7 +5,7 @@
 #include "common/phase.h"
 #include "harness/network/network.h"
 
-struct tariff {
+struct cost_model {
     double link_seconds;    /* the latency of one link */
     double message_seconds; /* that a rank spends on each message that it sends or receives */
     int64_t packet_payload, packet_header; /* bytes; a payload of 0 for no framing */
@@ -13,25 +13,26 @@ struct tariff {
 };
 
 /* Of one level, or of one transfer. */
-struct bill {
+struct level_cost {
     double compute_seconds, exchange_seconds, wait_seconds;
     double messages, bytes;
     double hops; /* the links of all messages' routes */
-    int most_hops;
+    int max_hops;
 };
 
-struct pricing {
+struct plan_cost {
     double seconds;
     double work;
     int levels;
-    struct bill bills[MOST_LEVELS];
+    struct level_cost level_costs[MAX_LEVELS];
     double *link_bytes; /* the payload of each link; only if the caller has set it, zeroed */
 };
 
-typedef void plan_writer(const void *subject, const int *seats, const struct plan_reader *reader);
+typedef void plan_writer(const void *subject, const int *node_of_rank,
+                         const struct plan_reader *reader);
 
-/* `seats` has each rank's node. */
-void price_plan(struct pricing *pricing, const struct network *network, const int *seats, int ranks,
-                const struct tariff *tariff, plan_writer *write, const void *subject);
+/* `node_of_rank` has each rank's node. */
+void plan_cost(struct plan_cost *cost, const struct network *network, const int *node_of_rank,
+               int ranks, const struct cost_model *model, plan_writer *write, const void *subject);
 
 #endif

@@ -68,7 +68,7 @@ static bool push_from(const struct flow *it, int vertex)
     return true;
 }
 
-int network_least_cut(const struct network *network, const char *camps)
+int network_min_cut(const struct network *network, const char *camps)
 {
     const int vertices = network_vertices(network);
     const struct flow it = {network,

@@ -8,6 +8,6 @@
 enum camp { CAMP_NONE, CAMP_FROM, CAMP_TO };
 
 /* `camps` has an enum camp for each vertex. */
-int network_least_cut(const struct network *network, const char *camps);
+int network_min_cut(const struct network *network, const char *camps);
 
 #endif

@@ -15,7 +15,7 @@ static void measure_torus(struct network *network, const int64_t *numbers, int c
 static void measure_hypercube(struct network *network, const int64_t *numbers, int count)
 {
     (void)count;
-    network->dimensions = (int)smaller(numbers[0], MOST_DIMENSIONS); /* which is too many nodes */
+    network->dimensions = (int)smaller(numbers[0], MAX_DIMENSIONS); /* which is too many nodes */
     for (int i = 0; i < network->dimensions; i++)
         network->sizes[i] = 2;
 }
@@ -61,15 +61,15 @@ static int next(const struct network *network, int vertex, int destination)
 
 static int64_t alltoall_load(const struct network *network)
 {
-    int64_t most = 0;
+    int64_t max = 0;
     for (int dimension = 0; dimension < network->dimensions; dimension++) {
         const int64_t size = network->sizes[dimension];
         const int64_t reach = (size - 1) / 2;
         const int64_t in_ring =
             reach * (reach + 1) / 2 + (size % 2 == 0 ? divide_up(size / 2, 2) : 0);
-        most = larger(most, in_ring * (network->nodes / size));
+        max = larger(max, in_ring * (network->nodes / size));
     }
-    return most;
+    return max;
 }
 
 /* Gray codes of successive numbers differ in one bit. */

@@ -19,24 +19,24 @@ json_t *network_parts(const struct network *network)
 int64_t network_count_alltoall_load(const struct network *network)
 {
     int64_t *const loads = allocate(INT64_C(2) * network->cable_count, sizeof *loads);
-    int64_t most = 0;
+    int64_t max = 0;
     for (int to = 0; to < network->nodes; to++) {
         for (int from = 0; from < network->nodes && !network->failed[to]; from++) {
             for (int at = from; at != to && !network->failed[from];) {
                 const int link = network_next(network, at, to);
-                most = larger(most, ++loads[link]);
+                max = larger(max, ++loads[link]);
                 at = link_end(network, link);
             }
         }
     }
     free(loads);
-    return most;
+    return max;
 }
 
 /* While nothing has failed, one node stands for all. Sets *furthest from the first live one. */
 static int diameter(const struct network *network, int *first, int *furthest)
 {
-    int most = 0;
+    int max = 0;
     *first = *furthest = -1;
     for (int from = 0; from < (network->has_failures ? network->nodes : 1); from++) {
         if (network->failed[from])
@@ -44,35 +44,35 @@ static int diameter(const struct network *network, int *first, int *furthest)
         *first = *first < 0 ? from : *first;
         int *const distances = network_distances(network, from);
         for (int to = 0; to < network->nodes; to++) {
-            *furthest = from == *first && distances[to] > most ? to : *furthest;
-            most = (int)larger(most, distances[to]);
+            *furthest = from == *first && distances[to] > max ? to : *furthest;
+            max = (int)larger(max, distances[to]);
         }
         free(distances);
     }
-    return network->switches > 0 ? most / 2 : most;
+    return network->switches > 0 ? max / 2 : max;
 }
 
 static int disjoint_routes(const struct network *network, int first, int furthest)
 {
     char *const camps = allocate(network_vertices(network), 1);
-    int least = network->cable_count;
+    int min = network->cable_count;
     camps[first] = CAMP_FROM;
     for (int to = 0; to < network->nodes; to++) {
         if (to == first || network->failed[to] || (!network->has_failures && to != furthest))
             continue;
         camps[to] = CAMP_TO;
-        least = (int)smaller(least, network_least_cut(network, camps));
+        min = (int)smaller(min, network_min_cut(network, camps));
         camps[to] = CAMP_NONE;
     }
     free(camps);
-    return least;
+    return min;
 }
 
 /* The halves are the live nodes in the order of one coordinate, and then of their numbers. */
 static int bisection(const struct network *network)
 {
     char *const camps = allocate(network_vertices(network), 1);
-    int least = network->cable_count;
+    int min = network->cable_count;
     for (int dimension = 0; dimension < network->dimensions; dimension++) {
         const int size = network->sizes[dimension];
         int *const places = allocate(size + 1, sizeof *places);
@@ -87,10 +87,10 @@ static int bisection(const struct network *network)
                                   : CAMP_TO;
         }
         free(places);
-        least = (int)smaller(least, network_least_cut(network, camps));
+        min = (int)smaller(min, network_min_cut(network, camps));
     }
     free(camps);
-    return least;
+    return min;
 }
 
 json_t *network_facts(const struct network *network)

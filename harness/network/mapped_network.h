@@ -12,7 +12,7 @@ struct schedule {
     const char *unit;
     void (*grid)(const json_t *params, int sides[3]); /* of the ranks, the first running fastest */
     plan_writer *plan;                                /* its subject is the keys */
-    plan_writer *least; /* what any algorithm must send, as one transfer */
+    plan_writer *min; /* what any algorithm must send, as one transfer */
     /* Makes them those of one rank with about one rank's share. */
     void (*shrink)(json_t *params);
     /* Optional: the key whose value `auto` stands for the best of these; and the value of it whose
@@ -20,26 +20,27 @@ struct schedule {
     const char *choice_key;
     const char *const *choices;
     const char *guessed;
-    int most_ranks;
+    int max_ranks;
 };
 
-struct stage {
+struct mapped_network {
     struct network network;
-    int *seats; /* by member of the team */
+    int *node_of_rank; /* by member of the team */
     int members;
 };
 
 /* The network alone, with no routes around failures yet. Release the stage either way. */
-bool stage_open(struct stage *stage, const json_t *params, struct error *error);
+bool mapped_network_open(struct mapped_network *mapped, const json_t *params, struct error *error);
 /* Finds the routes, and seats the ranks of one job. */
-void stage_seat(struct stage *stage, const struct benchmark *benchmark, const json_t *params);
-void stage_release(struct stage *stage);
+void mapped_network_map_ranks(struct mapped_network *mapped, const struct benchmark *benchmark,
+                              const json_t *params);
+void mapped_network_release(struct mapped_network *mapped);
 
 /* The time of the least traffic on its busiest link. */
-struct work stage_bound(const struct stage *stage, const struct schedule *schedule,
-                        const json_t *params);
+struct work mapped_network_bound(const struct mapped_network *mapped,
+                                 const struct schedule *schedule, const json_t *params);
 /* For a record's details: its parts, any cost, and each level's hops. */
-json_t *stage_details(const struct stage *stage, const json_t *params,
-                      const struct pricing *pricing);
+json_t *mapped_network_details(const struct mapped_network *mapped, const json_t *params,
+                               const struct plan_cost *cost);
 
 #endif

@@ -24,7 +24,7 @@ static bool take_number(const char **text, int64_t *number)
 {
     const bool there = isdigit((unsigned char)**text);
     if (there)
-        *number = smaller(strtoll(*text, (char **)text, 10), MOST_NETWORK_NODES + 1);
+        *number = smaller(strtoll(*text, (char **)text, 10), MAX_NETWORK_NODES + 1);
     return there;
 }
 
@@ -38,21 +38,21 @@ static bool measure(struct network *network, const char *name, struct error *err
                     "unknown network '%.80s': use crossbar:N, torus:XxYxZ, hypercube:D or "
                     "threequads:N",
                     name);
-    int64_t numbers[MOST_DIMENSIONS];
+    int64_t numbers[MAX_DIMENSIONS];
     int count = 0;
     bool whole = take_word(&text, ":");
     do
         whole = whole && take_number(&text, &numbers[count++]);
-    while (whole && count < network->topology->most_numbers && take_word(&text, "x"));
+    while (whole && count < network->topology->max_numbers && take_word(&text, "x"));
     if (!whole || *text != '\0')
         return FAIL(error, "'%.80s' is not of the form %s", name, network->topology->form);
     network->topology->measure(network, numbers, count);
     int64_t nodes = 1;
     for (int i = 0; i < network->dimensions; i++)
-        nodes = smaller(nodes * network->sizes[i], MOST_NETWORK_NODES + 1);
+        nodes = smaller(nodes * network->sizes[i], MAX_NETWORK_NODES + 1);
     network->nodes = (int)nodes;
-    return (nodes >= 2 && nodes <= MOST_NETWORK_NODES) ||
-           FAIL(error, "a network has from 2 to %d nodes, and %.80s has %s", MOST_NETWORK_NODES,
+    return (nodes >= 2 && nodes <= MAX_NETWORK_NODES) ||
+           FAIL(error, "a network has from 2 to %d nodes, and %.80s has %s", MAX_NETWORK_NODES,
                 name, nodes < 2 ? "fewer" : "more");
 }
 
@@ -123,9 +123,9 @@ bool network_failures_are_valid(const char *failures, struct error *error)
 
 static bool is_whole(const struct network *network, struct error *error)
 {
-    if (network->nodes > MOST_NODES_WITH_FAILURES)
+    if (network->nodes > MAX_NODES_WITH_FAILURES)
         return FAIL(error, "routes around failures are found for up to %d nodes",
-                    MOST_NODES_WITH_FAILURES);
+                    MAX_NODES_WITH_FAILURES);
     if (network_live_nodes(network) < 2)
         return FAIL(error, "these failures leave fewer than two nodes");
     int first = 0;

@@ -4,8 +4,8 @@
 
 #include "harness/network/network.h"
 
-#define MOST_NETWORK_NODES (1 << 17)
-#define MOST_NODES_WITH_FAILURES 4096
+#define MAX_NETWORK_NODES (1 << 17)
+#define MAX_NODES_WITH_FAILURES 4096
 
 /* Both take lower case. Failures are `none`, or parts joined by '+': node5, switch2, or a cable by
  * its ends, as in node0-node1. */

@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#define MOST_DIMENSIONS 20
+#define MAX_DIMENSIONS 20
 
 /* A cable is two links: link 2c leads from ends[0] to ends[1], and link 2c + 1 back. */
 struct cable {
@@ -19,7 +19,7 @@ struct cable {
 /* Vertices are the nodes, then the switches. */
 struct network {
     const struct topology *topology; /* NULL for one that is wired cable by cable */
-    int dimensions, sizes[MOST_DIMENSIONS];
+    int dimensions, sizes[MAX_DIMENSIONS];
     int nodes, switches;
     int *coordinates; /* by node and dimension */
     int *steps; /* of a direct network: the link up and the link down, by node and dimension */

@@ -21,14 +21,14 @@ static void write_route(FILE *out, const struct network *network, int from, int 
 
 /* SimGrid moves flows, not packets, so framing comes off the links' rates. A host computes as fast
  * as this one, with a core for each of its ranks. */
-static void write_zone(FILE *out, const struct stage *stage, const json_t *params)
+static void write_zone(FILE *out, const struct mapped_network *mapped, const json_t *params)
 {
-    const struct network *const network = &stage->network;
+    const struct network *const network = &mapped->network;
     const double payload = param_number(params, "packet_payload");
     const double share = payload / (payload + param_number(params, "packet_header"));
     int *const ranks = allocate(network->nodes, sizeof *ranks);
-    for (int rank = 0; rank < stage->members; rank++)
-        ranks[stage->seats[rank]]++;
+    for (int rank = 0; rank < mapped->members; rank++)
+        ranks[mapped->node_of_rank[rank]]++;
     fputs("<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n"
           "<platform version=\"4.1\">\n<zone id=\"all\" routing=\"Full\">\n",
           out);
@@ -49,17 +49,17 @@ static void write_zone(FILE *out, const struct stage *stage, const json_t *param
     free(ranks);
 }
 
-static bool write_files(const struct stage *stage, const json_t *params, const char *folder,
-                        struct error *error)
+static bool write_files(const struct mapped_network *mapped, const json_t *params,
+                        const char *folder, struct error *error)
 {
     struct draft draft;
     if (!draft_open(&draft, folder, "platform.xml", error))
         return false;
-    write_zone(draft.out, stage, params);
+    write_zone(draft.out, mapped, params);
     if (!draft_commit(&draft, error) || !draft_open(&draft, folder, "hosts", error))
         return false;
-    for (int rank = 0; rank < stage->members; rank++)
-        fprintf(draft.out, "node%d\n", stage->seats[rank]);
+    for (int rank = 0; rank < mapped->members; rank++)
+        fprintf(draft.out, "node%d\n", mapped->node_of_rank[rank]);
     return draft_commit(&draft, error);
 }
 
@@ -82,12 +82,12 @@ static bool link_worker(const char *program, const char *folder, struct error *e
 bool platform_write(const struct benchmark *benchmark, const json_t *params, const char *program,
                     const char *folder, struct error *error)
 {
-    struct stage stage = {0};
-    bool good = link_worker(program, folder, error) && stage_open(&stage, params, error);
+    struct mapped_network mapped = {0};
+    bool good = link_worker(program, folder, error) && mapped_network_open(&mapped, params, error);
     if (good)
-        stage_seat(&stage, benchmark, params);
-    good = good && write_files(&stage, params, folder, error);
-    stage_release(&stage);
+        mapped_network_map_ranks(&mapped, benchmark, params);
+    good = good && write_files(&mapped, params, folder, error);
+    mapped_network_release(&mapped);
     return good;
 }
 

@@ -5,7 +5,7 @@
 
 #include "harness/network/mapped_network.h"
 
-#define MOST_SIMULATED_RANKS 1024
+#define MAX_SIMULATED_RANKS 1024
 
 /* Writes the platform and its hosts into the folder, and links in the simulated worker that belongs
  * to `program`: smpirun cannot take a path with spaces. Fails with the reason why this build

@@ -7,6 +7,6 @@
 /* Spreads a process grid, whose first axis runs fastest, over `nodes` live nodes. With a rank a
  * node and no failed node, neighbours in the grid become neighbours in the network wherever the
  * grid fits. Otherwise ranks fill the nodes in order. The caller frees the list. */
-int *network_seats(const struct network *network, const int sides[3], int nodes);
+int *network_map_ranks(const struct network *network, const int sides[3], int nodes);
 
 #endif

@@ -8,7 +8,7 @@
 struct topology {
     const char *name;
     const char *form; /* how it is written */
-    int most_numbers; /* after the colon */
+    int max_numbers;  /* after the colon */
     /* Sets the dimensions and their sizes from those numbers. */
     void (*measure)(struct network *network, const int64_t *numbers, int count);
     void (*wire)(struct network *network, double rate);

@@ -52,15 +52,15 @@ json_t *table_notes(const json_t *entry)
 {
     json_t *const notes = json_array();
     if (!entry_is_ok(entry))
-        warn(notes, "%s: %s", entry_text(entry, "status"), entry_text(entry, "reason"));
+        texts_add_once(notes, "%s: %s", entry_text(entry, "status"), entry_text(entry, "reason"));
     size_t index = 0;
     const json_t *text = NULL;
     json_array_foreach (entry_get(entry, "missed_floors"), index, text)
-        warn(notes, "missed its floor: %s", json_string_value(text));
+        texts_add_once(notes, "missed its floor: %s", json_string_value(text));
     json_array_foreach (entry_get(entry, "warnings"), index, text)
-        warn(notes, "warning: %s", json_string_value(text));
+        texts_add_once(notes, "warning: %s", json_string_value(text));
     if (*entry_text(entry, "details.remark") != '\0')
-        warn(notes, "%s", entry_text(entry, "details.remark"));
+        texts_add_once(notes, "%s", entry_text(entry, "details.remark"));
     return notes;
 }
 

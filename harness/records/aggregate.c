@@ -82,14 +82,14 @@ static void check_floors(json_t *entry)
     const double rate = entry_number(entry, "rate.value");
     const double seconds = entry_number(entry, "seconds.median");
     if (percent < param_number(params, "min_percent"))
-        warn(missed, "%.4g%% of peak is below min_percent=%g", percent,
-             param_number(params, "min_percent"));
+        texts_add_once(missed, "%.4g%% of peak is below min_percent=%g", percent,
+                       param_number(params, "min_percent"));
     if (rate < param_number(params, "min_rate"))
-        warn(missed, "%s is below min_rate=%s", format_rate(rate, unit).text,
-             format_rate(param_number(params, "min_rate"), unit).text);
+        texts_add_once(missed, "%s is below min_rate=%s", format_rate(rate, unit).text,
+                       format_rate(param_number(params, "min_rate"), unit).text);
     if (param_is_set(params, "max_seconds") && seconds > param_number(params, "max_seconds"))
-        warn(missed, "%s is above max_seconds=%s", format_seconds(seconds).text,
-             format_seconds(param_number(params, "max_seconds")).text);
+        texts_add_once(missed, "%s is above max_seconds=%s", format_seconds(seconds).text,
+                       format_seconds(param_number(params, "max_seconds")).text);
 }
 
 static void add_figures(json_t *entry, const json_t *records)
@@ -133,11 +133,12 @@ static void add_figures(json_t *entry, const json_t *records)
     json_t *const warnings = entry_get(entry, "warnings");
     const int64_t asked = param_integer(entry_get(entry, "params"), "launches");
     if (percent.median >= 100.05) /* what prints as more than 100.0 */
-        warn(warnings,
-             "over 100%% of the peak: the peak is too low for this case, or the machine is noisy");
+        texts_add_once(
+            warnings,
+            "over 100%% of the peak: the peak is too low for this case, or the machine is noisy");
     if ((int64_t)json_array_size(records) < asked)
-        warn(warnings, "the run is incomplete: %zu of %lld launches", json_array_size(records),
-             (long long)asked);
+        texts_add_once(warnings, "the run is incomplete: %zu of %lld launches",
+                       json_array_size(records), (long long)asked);
     check_floors(entry);
     faults_settle(entry, records);
 }
@@ -148,7 +149,7 @@ json_t *aggregate_case(const json_t *item, const json_t *records)
     json_t *const blank = json_pack(
         "{s:s, s:s, s:s, s:I, s:[], s:[], s:n, s:n, s:n, s:n, s:n, s:{}, s:{}, s:{}, s:{}}",
         "status", "skipped", "reason", "not run: the run is incomplete", "basis",
-        venue_basis(entry_get(item, "params")), "launches", (json_int_t)json_array_size(records),
+        backend_basis(entry_get(item, "params")), "launches", (json_int_t)json_array_size(records),
         "warnings", "missed_floors", "seconds", "rate", "peak", "percent_of_peak", "percent_spread",
         "checks", "counters", "counter_reasons", "derived");
     json_object_update(entry, blank);
@@ -162,8 +163,8 @@ json_t *aggregate_case(const json_t *item, const json_t *records)
         const json_t *const warnings = entry_get(record, "warnings");
         for (size_t i = 0; i < json_array_size(warnings); i++) {
             if (json_is_string(json_array_get(warnings, i)))
-                warn(entry_get(entry, "warnings"), "%s",
-                     json_string_value(json_array_get(warnings, i)));
+                texts_add_once(entry_get(entry, "warnings"), "%s",
+                               json_string_value(json_array_get(warnings, i)));
         }
         keep_worst_checks(entry_get(entry, "checks"), entry_get(record, "checks"));
         json_object_update(entry_get(entry, "counter_reasons"),

@@ -4,7 +4,7 @@
 #include "harness/api/benchmark.h"
 #include "harness/records/summary.h"
 
-#define MOST_TOLD 8
+#define MAX_TOLD 8
 
 static void tell(json_t *texts, const json_t *faults, json_t *untold)
 {
@@ -15,8 +15,8 @@ static void tell(json_t *texts, const json_t *faults, json_t *untold)
         bool is_new = false;
         for (size_t i = 0; i < json_array_size(hosts); i++)
             is_new |= json_object_del(untold, json_string_value(json_array_get(hosts, i))) == 0;
-        if (is_new && json_array_size(texts) < MOST_TOLD)
-            warn(texts, "%s", entry_text(fault, "text"));
+        if (is_new && json_array_size(texts) < MAX_TOLD)
+            texts_add_once(texts, "%s", entry_text(fault, "text"));
     }
 }
 
@@ -47,9 +47,9 @@ void faults_settle(json_t *entry, const json_t *records)
     json_t *const texts = json_array();
     json_array_foreach (records, index, record)
         tell(texts, entry_get(record, "details.faults"), untold);
-    if (json_array_size(texts) == MOST_TOLD ||
+    if (json_array_size(texts) == MAX_TOLD ||
         (json_array_size(texts) == 0 && json_array_size(named) > 0))
-        warn(texts, "%zu hosts are outliers in all", json_array_size(named));
+        texts_add_once(texts, "%zu hosts are outliers in all", json_array_size(named));
     json_array_extend(entry_get(entry, param_is(entry_get(entry, "params"), "outliers", "fail")
                                            ? "missed_floors"
                                            : "warnings"),
@@ -66,7 +66,7 @@ char *faults_host_list(const json_t *entries)
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *const named = entry_get(json_array_get(entries, i), "checks.outliers");
         for (size_t j = 0; j < json_array_size(named); j++)
-            warn(hosts, "%s", json_string_value(json_array_get(named, j)));
+            texts_add_once(hosts, "%s", json_string_value(json_array_get(named, j)));
     }
     char *const list = text_join(hosts, ",");
     json_decref(hosts);

@@ -18,7 +18,7 @@
  * those smaller windows, so that memory grows slowly with the pairs. A fabric hands over
  * only whole pieces, so there a smaller one fills the pipeline sooner. */
 #define USUAL_PIECE (256 * KIBI)
-#define CROWDED_PIECE (32 * KIBI)
+#define OVERSUBSCRIBED_PIECE (32 * KIBI)
 #define PAIRS_WITH_USUAL_PIECE 4
 
 static int choose_piece_power(const struct gateway *gateway)
@@ -30,7 +30,7 @@ static int choose_piece_power(const struct gateway *gateway)
     const int64_t usual = whole_pieces ? USUAL_PIECE / 2 : USUAL_PIECE;
     const int64_t bytes = gateway->settings.piece_bytes > 0
                               ? gateway->settings.piece_bytes
-                              : larger(CROWDED_PIECE, smaller(usual, share));
+                              : larger(OVERSUBSCRIBED_PIECE, smaller(usual, share));
     return 63 - __builtin_clzll((unsigned long long)bytes);
 }
 
@@ -97,15 +97,15 @@ static bool admit(void *owner, int socket, const char *text)
         return false;
     }
     struct error error;
-    if (gateway->pair_count >= gateway->most_pairs) {
+    if (gateway->pair_count >= gateway->max_pairs) {
         error_set(&error, "%d pairs are all that the limit on open files allows",
-                  gateway->most_pairs);
+                  gateway->max_pairs);
         gateway_complain(gateway, &greeting, &error);
         return false;
     }
     /* A caller that has hung up has turned to another gateway, and must not arrive twice. */
     greeting.piece_power = choose_piece_power(gateway);
-    if (socket_await(socket, POLLRDHUP, 0) ||
+    if (poll_until(socket, POLLRDHUP, 0) ||
         send(socket, &(char){(char)greeting.piece_power}, 1, MSG_NOSIGNAL) != 1 ||
         strcmp(greeting.transport, ROLL_CALL) == 0)
         return false;

@@ -34,7 +34,7 @@ struct gateway *gateway_open(const struct gateway_settings *settings, struct err
 {
     struct gateway *const gateway = allocate(1, sizeof *gateway);
     gateway->settings = *settings;
-    gateway->most_pairs = pairs_allowed();
+    gateway->max_pairs = pairs_allowed();
     for (int i = 0; i < 2; i++)
         gateway->sides[i] =
             (struct side){gateway, &gateway->sides[1 - i], settings->sides[i], .file = -1};

@@ -59,9 +59,9 @@ static int64_t step_out_of_window(struct lane *lane)
     return 2 * bytes;
 }
 
-static int64_t splice_some(int from, int to, int64_t most)
+static int64_t splice_some(int from, int to, int64_t max)
 {
-    const ssize_t moved = splice(from, NULL, to, NULL, (size_t)most, SPLICE_F_NONBLOCK);
+    const ssize_t moved = splice(from, NULL, to, NULL, (size_t)max, SPLICE_F_NONBLOCK);
     return moved > 0 ? moved : moved < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : -1;
 }
 

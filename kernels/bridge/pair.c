@@ -16,7 +16,7 @@ static bool open_link(struct pair *pair, int end, int64_t piece_bytes, struct er
 
 bool pair_try_opening(struct pair *pair, struct error *error)
 {
-    if (!socket_await(pair->sockets[CALLED], POLLOUT, 0))
+    if (!poll_until(pair->sockets[CALLED], POLLOUT, 0))
         return clock_seconds() < pair->deadline || FAIL(error, "its host does not answer");
     if (!socket_has_connected(pair->sockets[CALLED]) ||
         !greeting_send(pair->sockets[CALLED], &pair->greeting))

@@ -23,7 +23,7 @@ struct gateway {
     char prefix[PATH_MAX];
     struct side sides[2];
     struct pair *pairs;
-    int pair_count, most_pairs;
+    int pair_count, max_pairs;
     struct gateway_totals totals;
     int64_t handled_bytes; /* taken in and given out */
 };

@@ -95,13 +95,13 @@ static int trade_exactly(intercube_partner *partner, const void *ours, int64_t b
     return code;
 }
 
-int collective_trade(intercube_partner *partner, const void *ours, int64_t bytes, int64_t most,
+int collective_trade(intercube_partner *partner, const void *ours, int64_t bytes, int64_t max,
                      char **theirs, int64_t *their_bytes)
 {
     const int code = trade_exactly(partner, &bytes, sizeof bytes, their_bytes, sizeof *their_bytes);
     if (code != INTERCUBE_OK)
         return code;
-    if (*their_bytes < 0 || *their_bytes > most ||
+    if (*their_bytes < 0 || *their_bytes > max ||
         (*theirs = calloc((size_t)*their_bytes + 1, 1)) == NULL)
         return REFUSE(partner->program, INTERCUBE_SYSTEM, "there is no room for %lld bytes from %s",
                       (long long)*their_bytes, partner->name);

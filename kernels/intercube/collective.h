@@ -19,7 +19,7 @@ int collective_spread_copy(intercube_program *program, char **data, int64_t *byt
 /* Over both programs. */
 int collective_agree_across(intercube_partner *partner, int code);
 /* Only the two first ranks: trades bytes. The caller frees *theirs. */
-int collective_trade(intercube_partner *partner, const void *ours, int64_t bytes, int64_t most,
+int collective_trade(intercube_partner *partner, const void *ours, int64_t bytes, int64_t max,
                      char **theirs, int64_t *their_bytes);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <math.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +33,7 @@ static int call_gate(const intercube_program *program, const struct gate *gate,
     char power = 0;
     if (socket < 0)
         return -1;
-    if (socket_await(socket, POLLIN, deadline) && recv(socket, &power, 1, 0) == 1 &&
+    if (poll_until(socket, POLLIN, deadline) && recv(socket, &power, 1, 0) == 1 &&
         piece_power_is_valid(power)) {
         greeting->piece_power = (unsigned char)power;
         socket_keep_watch(socket);

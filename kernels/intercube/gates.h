@@ -4,7 +4,7 @@
 
 #include "kernels/intercube/state.h"
 
-#define MOST_GATEWAYS 1024
+#define MAX_GATEWAYS 1024
 
 /* Lists the gateways that answer now, given the partner's token. False if INTERCUBE_GATEWAYS asks
  * for more. */

@@ -110,7 +110,7 @@ int intercube_interface_create(intercube_partner *partner, int dimensions, const
 {
     intercube_program *const program = partner->program;
     *interface = NULL;
-    if (CONTEXT_FIRST_INTERFACE + partner->interface_count >= MOST_CONTEXTS)
+    if (CONTEXT_FIRST_INTERFACE + partner->interface_count >= MAX_CONTEXTS)
         return REFUSE(program, INTERCUBE_INVALID, "two programs can make only %d interfaces",
                       partner->interface_count);
     struct survey *ours = NULL;

@@ -136,7 +136,7 @@ static const char *take_message(struct peer *peer, struct channel *channel)
     const bool whole = frame_kind(frame) == FRAME_WHOLE;
     const int offer = whole ? -1 : next_number(&peer->offers_seen);
     if (whole ? (peer->held += credit_cost(frame->bytes)) > credit_window(partner->directory.size)
-              : ++peer->offers_held > MOST_OFFERS)
+              : ++peer->offers_held > MAX_OFFERS)
         return "it sent more than its credit allows";
     struct matcher *const matcher = &partner->matcher;
     const struct envelope envelope = {frame_context(frame), peer->rank, frame->tag};

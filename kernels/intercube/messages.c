@@ -10,13 +10,13 @@
 static int check(intercube_partner *partner, const void *data, size_t bytes,
                  struct envelope envelope, bool sends)
 {
-    const int least = sends ? 0 : INTERCUBE_ANY_RANK;
-    if (envelope.source < least || envelope.source >= partner->directory.size)
+    const int min = sends ? 0 : INTERCUBE_ANY_RANK;
+    if (envelope.source < min || envelope.source >= partner->directory.size)
         return REFUSE(partner->program, INTERCUBE_INVALID, "%s has no rank %d: it has %d ranks",
                       partner->name, envelope.source, partner->directory.size);
-    if (envelope.tag < least)
+    if (envelope.tag < min)
         return REFUSE(partner->program, INTERCUBE_INVALID, "the tag %d is negative", envelope.tag);
-    if (bytes > MOST_MESSAGE_BYTES || (data == NULL && bytes > 0))
+    if (bytes > MAX_MESSAGE_BYTES || (data == NULL && bytes > 0))
         return REFUSE(partner->program, INTERCUBE_INVALID, "%p is no buffer of %zu bytes", data,
                       bytes);
     return INTERCUBE_OK;
@@ -45,9 +45,9 @@ int request_send(intercube_request *request, intercube_partner *partner, const v
     request->peer = peer_of(partner, envelope.source);
     if (request->peer == NULL)
         return REFUSE(partner->program, INTERCUBE_SYSTEM, "out of memory");
-    if (request->peer->offers_out >= MOST_OFFERS)
+    if (request->peer->offers_out >= MAX_OFFERS)
         return REFUSE(partner->program, INTERCUBE_INVALID,
-                      "%d sends to one rank are unmatched, which is the most", MOST_OFFERS);
+                      "%d sends to one rank are unmatched, which is the most", MAX_OFFERS);
     if (!peer_has_channel(request->peer))
         switchboard_dial(request->peer);
     matching_send(request);

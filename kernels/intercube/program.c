@@ -36,9 +36,9 @@ static int read_gateways(intercube_program *program)
     const char *const text = setting_or(NULL, "INTERCUBE_GATEWAYS", NULL);
     char *end = "";
     const long count = text != NULL ? strtol(text, &end, 10) : -1;
-    if (text != NULL && (count < 0 || count > MOST_GATEWAYS || end == text || *end != '\0'))
+    if (text != NULL && (count < 0 || count > MAX_GATEWAYS || end == text || *end != '\0'))
         return REFUSE(program, INTERCUBE_INVALID,
-                      "INTERCUBE_GATEWAYS must be a number from 0 to %d", MOST_GATEWAYS);
+                      "INTERCUBE_GATEWAYS must be a number from 0 to %d", MAX_GATEWAYS);
     program->gateways = (int)count;
     return INTERCUBE_OK;
 }
@@ -115,9 +115,9 @@ int intercube_join(const char *name, MPI_Comm comm, const intercube_options *opt
     MPI_Comm_rank(MPI_COMM_WORLD, &program->card.world_rank);
     MPI_Comm_size(MPI_COMM_WORLD, &program->card.world_size);
     int code = read_options(program, name, options != NULL ? options : &(intercube_options){0});
-    if (program->size > MOST_PROGRAM_RANKS)
-        code = REFUSE(program, INTERCUBE_INVALID, "a program has at most %d ranks",
-                      MOST_PROGRAM_RANKS);
+    if (program->size > MAX_PROGRAM_RANKS)
+        code =
+            REFUSE(program, INTERCUBE_INVALID, "a program has at most %d ranks", MAX_PROGRAM_RANKS);
     MPI_Request request;
     const int copied =
         collective_await(program, MPI_Comm_idup(comm, &program->comm, &request), &request);

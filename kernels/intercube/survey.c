@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_BOXES (1 << 24) /* of one program */
+#define MAX_BOXES (1 << 24) /* of one program */
 
 static int64_t survey_bytes(int64_t count)
 {
@@ -25,7 +25,7 @@ static int check_own(intercube_program *program, const struct declaration *it, i
         whole->count[d] = it->shape[d];
         bytes *= it->shape[d] > 0 ? (double)it->shape[d] : 0;
     }
-    if (bytes < 1 || bytes > (double)MOST_MESSAGE_BYTES)
+    if (bytes < 1 || bytes > (double)MAX_MESSAGE_BYTES)
         return REFUSE(program, INTERCUBE_INVALID, "an interface's array has from 1 to 2^48 bytes");
     *whole = box_widened(whole, it->dimensions);
     for (int i = 0; i < it->box_count; i++) {
@@ -52,9 +52,9 @@ static int gather_holdings(intercube_program *program, const struct declaration 
         &request);
     int64_t count = 0;
     for (int rank = 0; code == INTERCUBE_OK && rank < program->size; rank++) {
-        if (count + sizes[rank] > MOST_BOXES)
+        if (count + sizes[rank] > MAX_BOXES)
             return REFUSE(program, INTERCUBE_INVALID,
-                          "a program has at most %d boxes in an interface", MOST_BOXES);
+                          "a program has at most %d boxes in an interface", MAX_BOXES);
         offsets[rank] = (int)(count * (int64_t)sizeof(struct holding));
         count += sizes[rank];
         sizes[rank] *= (int)sizeof(struct holding);
@@ -127,7 +127,7 @@ static int check_theirs(intercube_partner *partner, const struct survey *ours,
                         const struct survey *theirs, int64_t bytes)
 {
     intercube_program *const program = partner->program;
-    bool sound = bytes >= survey_bytes(0) && theirs->count >= 0 && theirs->count <= MOST_BOXES &&
+    bool sound = bytes >= survey_bytes(0) && theirs->count >= 0 && theirs->count <= MAX_BOXES &&
                  bytes == survey_bytes(theirs->count);
     if (sound && memcmp(ours, theirs, offsetof(struct survey, count)) != 0)
         return REFUSE(
@@ -183,7 +183,7 @@ int survey_take(intercube_partner *partner, const struct declaration *declaratio
     int64_t bytes = 0;
     if (program->rank == 0)
         code = collective_trade(partner, *ours, survey_bytes((*ours)->count),
-                                survey_bytes(MOST_BOXES), &received, &bytes);
+                                survey_bytes(MAX_BOXES), &received, &bytes);
     code = collective_agree(program, code);
     if (code == INTERCUBE_OK)
         code = collective_spread_copy(program, &received, &bytes);

@@ -32,14 +32,14 @@ static bool take_word(const char **text, char *word, size_t capacity)
     return true;
 }
 
-static bool take_number(const char **text, int least, int most, int *number)
+static bool take_number(const char **text, int min, int max, int *number)
 {
     char word[10];
     char *end = NULL;
     if (!take_word(text, word, sizeof word))
         return false;
     *number = (int)strtol(word, &end, 10);
-    return *end == '\0' && *number >= least && *number <= most;
+    return *end == '\0' && *number >= min && *number <= max;
 }
 
 static bool take_opening(const char **text, int *protocol)
@@ -97,11 +97,11 @@ bool directory_parse(const char *text, struct directory *directory, int *protoco
     if (stated != WIRE_PROTOCOL)
         return FAIL(error, "it is of protocol %d, and this program speaks protocol %d", stated,
                     WIRE_PROTOCOL);
-    bool whole =
-        take_token(&text, directory->token) && take_word(&text, directory->transport, NAME_BYTES) &&
-        take_number(&text, 1,
-                    (int)smaller(MOST_PROGRAM_RANKS, (int64_t)strlen(text) / SHORTEST_CARD),
-                    &directory->size);
+    bool whole = take_token(&text, directory->token) &&
+                 take_word(&text, directory->transport, NAME_BYTES) &&
+                 take_number(&text, 1,
+                             (int)smaller(MAX_PROGRAM_RANKS, (int64_t)strlen(text) / SHORTEST_CARD),
+                             &directory->size);
     if (whole &&
         (directory->cards = calloc((size_t)directory->size, sizeof *directory->cards)) == NULL)
         return FAIL(error, "out of memory");
@@ -130,7 +130,7 @@ static bool take_bridging(const char *text, struct greeting *greeting)
     greeting->bridged = text[1] != '\0';
     greeting->to = greeting->piece_power = 0;
     return !greeting->bridged ||
-           (take_number(&text, 0, MOST_PROGRAM_RANKS - 1, &greeting->to) &&
+           (take_number(&text, 0, MAX_PROGRAM_RANKS - 1, &greeting->to) &&
             take_number(&text, 0, 32, &greeting->piece_power) &&
             (greeting->piece_power == 0 || piece_power_is_valid(greeting->piece_power)));
 }
@@ -142,7 +142,7 @@ bool greeting_parse(const char text[GREETING_BYTES], struct greeting *greeting)
            protocol == WIRE_PROTOCOL && take_token(&text, greeting->token) &&
            take_word(&text, greeting->name, NAME_BYTES) && wire_name_is_valid(greeting->name) &&
            take_token(&text, greeting->own_token) &&
-           take_number(&text, 1, MOST_PROGRAM_RANKS, &greeting->size) &&
+           take_number(&text, 1, MAX_PROGRAM_RANKS, &greeting->size) &&
            take_number(&text, 0, greeting->size - 1, &greeting->rank) &&
            take_word(&text, greeting->transport, NAME_BYTES) && take_bridging(text, greeting);
 }

@@ -12,8 +12,8 @@
 #endif
 #define NAME_BYTES 64
 #define GREETING_BYTES 256
-#define MOST_PROGRAM_RANKS (1 << 20)
-#define MOST_MESSAGE_BYTES (INT64_C(1) << 48)
+#define MAX_PROGRAM_RANKS (1 << 20)
+#define MAX_MESSAGE_BYTES (INT64_C(1) << 48)
 
 bool wire_name_is_valid(const char *name);
 
@@ -75,8 +75,8 @@ enum frame_kind {
     FRAME_KINDS
 };
 
-#define MOST_CONTEXTS (1 << 23)
-#define MOST_OFFERS (1 << 20) /* unmatched, from one rank */
+#define MAX_CONTEXTS (1 << 23)
+#define MAX_OFFERS (1 << 20) /* unmatched, from one rank */
 
 static inline struct message_header frame_of(enum frame_kind kind, int context, int from, int to,
                                              int tag, int64_t bytes)
@@ -98,7 +98,7 @@ static inline bool frame_is_valid(const struct message_header *frame, int from, 
 {
     return frame->source == from && frame->destination == to && frame->context >= 0 &&
            frame_kind(frame) < FRAME_KINDS && frame->tag >= 0 && frame->bytes >= 0 &&
-           frame->bytes <= MOST_MESSAGE_BYTES;
+           frame->bytes <= MAX_MESSAGE_BYTES;
 }
 
 /* A whole message costs more than its bytes, which bounds their number too. */

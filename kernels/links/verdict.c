@@ -41,18 +41,18 @@ bool map_is_detour_faster(const struct survey_map *map, const struct path *path)
 }
 
 /* A path that was slow in a crowd, and not measured again, tells nothing. Returns -1 for none. */
-static int worst_node(const struct survey_map *map, double least_rate, const bool *blamed)
+static int worst_node(const struct survey_map *map, double min_rate, const bool *blamed)
 {
     struct tally {
         int slow, known;
     } *const tallies = allocate(INT64_C(2) * map->nodes, sizeof *tallies);
     for (const struct path *path = map->paths; path < paths_of(map, map->nodes); path++) {
         if (path->to < 0 || blamed[path->from] || blamed[path->to] ||
-            (path->alone_rate == 0 && path->rate < least_rate))
+            (path->alone_rate == 0 && path->rate < min_rate))
             continue;
         for (int end = 0; end < 2; end++) {
             struct tally *const tally = &tallies[end == 0 ? 2 * path->from : 2 * path->to + 1];
-            tally->slow += path_is_slow(path, least_rate);
+            tally->slow += path_is_slow(path, min_rate);
             tally->known++;
         }
     }
@@ -67,9 +67,9 @@ static int worst_node(const struct survey_map *map, double least_rate, const boo
     return worst_share >= GUILTY_SHARE ? worst : -1;
 }
 
-void map_blame_nodes(const struct survey_map *map, double least_rate, bool *blamed)
+void map_blame_nodes(const struct survey_map *map, double min_rate, bool *blamed)
 {
-    for (int node = worst_node(map, least_rate, blamed); node >= 0;
-         node = worst_node(map, least_rate, blamed))
+    for (int node = worst_node(map, min_rate, blamed); node >= 0;
+         node = worst_node(map, min_rate, blamed))
         blamed[node] = true;
 }

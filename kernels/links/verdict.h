@@ -25,12 +25,12 @@ struct survey_map {
 double *map_nearest(const struct survey_map *map);
 /* Whether a path's latency is far above that of a detour through some third node. */
 bool map_is_detour_faster(const struct survey_map *map, const struct path *path);
-/* Marks the nodes most of whose paths, in or out, stayed below `least_rate` alone. */
-void map_blame_nodes(const struct survey_map *map, double least_rate, bool *blamed);
+/* Marks the nodes most of whose paths, in or out, stayed below `min_rate` alone. */
+void map_blame_nodes(const struct survey_map *map, double min_rate, bool *blamed);
 
-static inline bool path_is_slow(const struct path *path, double least_rate)
+static inline bool path_is_slow(const struct path *path, double min_rate)
 {
-    return path->alone_rate > 0 && path->alone_rate < least_rate && path->rate < least_rate;
+    return path->alone_rate > 0 && path->alone_rate < min_rate && path->rate < min_rate;
 }
 
 static inline double path_latency(const struct path *path)

@@ -59,7 +59,7 @@ static void run_inline(struct bench *it, int64_t steps)
 
 static void wait_for_card(const struct bench *it)
 {
-    if (it->crowded)
+    if (it->oversubscribed)
         sched_yield();
 }
 
@@ -153,7 +153,7 @@ static void beside_card(struct bench *it, void (*host)(struct bench *, int64_t),
         host(it, count);
         card_pause(it->card);
     } else {
-        card_serve(it->card, it->crowded);
+        card_serve(it->card, it->oversubscribed);
     }
 }
 

@@ -16,7 +16,7 @@ struct bench {
     const struct match_engine *engine;
     enum simd simd;
     bool offloaded; /* the second OpenMP thread is then the card */
-    bool crowded;
+    bool oversubscribed;
     /* Offloaded: the host's own work is PHASE_COMPUTE, the wire's and the waiting PHASE_WAIT. */
     const struct phase_hook *hook;
 

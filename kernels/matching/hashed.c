@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { LONGEST_LIST = 12, FEWEST_BITS = 6, BUCKETS_PER_BIN = 4 };
+enum { LONGEST_LIST = 12, MIN_BITS = 6, BUCKETS_PER_BIN = 4 };
 enum { ANY_SOURCE = 1, ANY_TAG = 2 };
 
 static inline int kind_of(struct envelope envelope)
@@ -98,7 +98,7 @@ static bool build_table(struct match_queue *queue, int kind)
 {
     struct bin_table *const table = &queue->hashed.tables[kind];
     free(table->buckets);
-    *table = (struct bin_table){.bits = FEWEST_BITS};
+    *table = (struct bin_table){.bits = MIN_BITS};
     while ((INT64_C(1) << table->bits) < INT64_C(2) * BUCKETS_PER_BIN * queue->count)
         table->bits++;
     table->buckets = calloc((size_t)1 << table->bits, sizeof(struct match_entry *));

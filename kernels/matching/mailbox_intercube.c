@@ -52,10 +52,10 @@ static void close_box(struct mailbox *box)
 /* Up to a quarter of the credit may be on its way back. */
 bool intercube_mailbox_holds(int unexpected_entries, struct error *error)
 {
-    const int64_t most = credit_window(1) * 3 / 4 / credit_cost(8) - INT64_C(4) * WORKLOAD_WINDOW;
-    return unexpected_entries <= most ||
+    const int64_t max = credit_window(1) * 3 / 4 / credit_cost(8) - INT64_C(4) * WORKLOAD_WINDOW;
+    return unexpected_entries <= max ||
            FAIL(error, "libintercube's credit holds a sender back past %lld unexpected messages",
-                (long long)most);
+                (long long)max);
 }
 
 struct mailbox *intercube_mailbox_open(const struct mailbox_settings *settings,

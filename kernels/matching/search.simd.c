@@ -26,11 +26,11 @@ INLINE uint64_t zero_lanes(cells value, cells mask)
 INLINE bool any_agrees(const cells *bits, const cells *masks, uint32_t key, uint32_t key_mask)
 {
 #if VECTOR_BYTES == 64 && defined(__AVX512F__)
-    __m512i least = (__m512i)((bits[0] ^ key) & masks[0] & key_mask);
+    __m512i min = (__m512i)((bits[0] ^ key) & masks[0] & key_mask);
     UNROLL
     for (int i = 1; i < SEARCH_BLOCK / WIDTH; i++)
-        least = _mm512_min_epu32(least, (__m512i)((bits[i] ^ key) & masks[i] & key_mask));
-    return _mm512_testn_epi32_mask(least, least) != 0;
+        min = _mm512_min_epu32(min, (__m512i)((bits[i] ^ key) & masks[i] & key_mask));
+    return _mm512_testn_epi32_mask(min, min) != 0;
 #else
     words agreeing = {0};
     UNROLL

@@ -9,7 +9,7 @@
 #include "kernels/multigrid/layout.h"
 
 #define HALO 5 /* four half sweeps and a residual */
-#define MOST_TILE_ROWS 128
+#define MAX_TILE_ROWS 128
 
 /* F is h^2 f. A face's coefficient is kept with the cell above it, doubled on a wall. */
 enum field { FIELD_U, FIELD_F, FIELD_FACE_X, FIELD_FACE_Y, FIELD_FACE_Z, FIELD_COUNT };
@@ -25,7 +25,7 @@ enum weight {
     ZEROS,
     BLEND, /* these two are scratch: an interpolated row, and half a row for each pair in a tile */
     SUMS,
-    WEIGHT_ROWS = SUMS + MOST_TILE_ROWS / 4 + 1
+    WEIGHT_ROWS = SUMS + MAX_TILE_ROWS / 4 + 1
 };
 
 struct box {

@@ -17,8 +17,10 @@ double check_error(const struct solver *solver)
     for (int64_t i = 0; i < solver->n; i++)
         profile[i] = problem_profile(solver, ((double)i + 0.5) / (double)solver->n);
     double worst = 0;
-#pragma omp parallel for schedule(static) num_threads(solver->crew.threads) reduction(max : worst)
-    for (int thread = 0; thread < solver->crew.threads; thread++) {
+#pragma omp parallel for schedule(static) num_threads(solver->execution.threads)                   \
+    reduction(max                                                                                  \
+              : worst)
+    for (int thread = 0; thread < solver->execution.threads; thread++) {
         const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];
         if (!box->exists)
             continue;
@@ -30,7 +32,7 @@ double check_error(const struct solver *solver)
         }
     }
     free(profile);
-    group_reduce(&solver->crew.group, &worst, 1, MPI_MAX);
+    group_reduce(&solver->execution.group, &worst, 1, MPI_MAX);
     return worst;
 }
 
@@ -39,8 +41,8 @@ double check_residual(struct solver *solver)
     solver_fetch_u(solver);
     solver_move(solver, MOVE_U_HALO);
     double squares = 0;
-#pragma omp parallel for schedule(static) num_threads(solver->crew.threads) reduction(+ : squares)
-    for (int thread = 0; thread < solver->crew.threads; thread++) {
+#pragma omp parallel for schedule(static) num_threads(solver->execution.threads) reduction(+ : squares)
+    for (int thread = 0; thread < solver->execution.threads; thread++) {
         const struct box box = solver->hierarchy.levels[0].boxes[thread];
         if (!box.exists)
             continue;
@@ -49,7 +51,7 @@ double check_residual(struct solver *solver)
             squares += residual * residual;
         }
     }
-    group_reduce(&solver->crew.group, &squares, 1, MPI_SUM);
+    group_reduce(&solver->execution.group, &squares, 1, MPI_SUM);
     return sqrt(squares);
 }
 
@@ -58,7 +60,7 @@ void check_study(struct solver *solver, struct study *study)
     solver_set_u(solver, 0);
     *study = (struct study){.residuals = {check_residual(solver)}};
     double fall = 1;
-    while (fall > CONVERGED && fall < 1e3 && study->cycles < MOST_STUDY_CYCLES) {
+    while (fall > CONVERGED && fall < 1e3 && study->cycles < MAX_STUDY_CYCLES) {
         solver_v_cycle(solver);
         study->residuals[++study->cycles] = check_residual(solver);
         fall = study->residuals[study->cycles] / study->residuals[0];

@@ -4,11 +4,11 @@
 
 #include "kernels/multigrid/solver.h"
 
-#define MOST_STUDY_CYCLES 200
+#define MAX_STUDY_CYCLES 200
 
 /* What V-cycles do from u = 0. */
 struct study {
-    double residuals[MOST_STUDY_CYCLES + 1]; /* after each number of cycles */
+    double residuals[MAX_STUDY_CYCLES + 1]; /* after each number of cycles */
     int cycles;
     bool converged;
     double factor; /* the mean fall of the residual in a cycle */

@@ -13,7 +13,7 @@ static void smooth(const struct cycle *cycle, int level, enum start start, int s
                    enum output output)
 {
     do {
-        const int now = (int)smaller(sweeps, MOST_PASS_SWEEPS);
+        const int now = (int)smaller(sweeps, MAX_PASS_SWEEPS);
         sweeps -= now;
         if (start == START_KEEP)
             move(cycle, level, MOVE_U_HALO);

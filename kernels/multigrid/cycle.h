@@ -29,7 +29,7 @@ void cycle_full(const struct cycle *cycle);
 void multigrid_plan(const struct decomposition *decomposition, struct smoothing smoothing,
                     bool full, const struct plan_reader *reader);
 /* One layer of cells across each face of the finest level, at each of its two visits. */
-void multigrid_least_plan(const struct decomposition *decomposition,
-                          const struct plan_reader *reader);
+void multigrid_min_plan(const struct decomposition *decomposition,
+                        const struct plan_reader *reader);
 
 #endif

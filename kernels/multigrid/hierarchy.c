@@ -41,10 +41,10 @@ static int64_t carve_all(struct hierarchy *it, double *block, bool variable, int
         /* Only the halo of u is in flight together with another move. */
         double *const apart =
             carve(&carver, transfer_buffer_doubles(&level->moves[MOVE_U_HALO].route, rank));
-        int64_t most = 0;
+        int64_t max = 0;
         for (int move = MOVE_U_HALO + 1; move < MOVE_COUNT; move++)
-            most = larger(most, transfer_buffer_doubles(&level->moves[move].route, rank));
-        double *const common = carve(&carver, most);
+            max = larger(max, transfer_buffer_doubles(&level->moves[move].route, rank));
+        double *const common = carve(&carver, max);
         for (int move = 0; move < MOVE_COUNT; move++)
             level->moves[move].buffer = move == MOVE_U_HALO ? apart : common;
     }
@@ -81,7 +81,7 @@ static void plan_moves(struct hierarchy *it, const struct layout *layouts, int i
 void hierarchy_plan(struct hierarchy *hierarchy, const struct decomposition *decomposition,
                     bool variable, int rank)
 {
-    struct layout layouts[MOST_LEVELS];
+    struct layout layouts[MAX_LEVELS];
     const int threads = decomposition->threads;
     *hierarchy =
         (struct hierarchy){.count = layout_levels(decomposition, layouts), .threads = threads};

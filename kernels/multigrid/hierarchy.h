@@ -15,7 +15,7 @@ struct level {
 struct hierarchy {
     int count;
     int threads;
-    struct level levels[MOST_LEVELS];
+    struct level levels[MAX_LEVELS];
     double *scratch;        /* for the coarsest solve */
     int64_t finest_doubles; /* a field of the finest level is one run over all threads */
     int64_t doubles;

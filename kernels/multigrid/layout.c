@@ -7,19 +7,19 @@
 enum {
     LARGEST_ODD_FACTOR = 15,
     SMALLEST_HALVED = 8, /* three cells a side are too few to stand for the smoothest error */
-    LEAST_FINEST_SIDE = 4,
-    LEAST_COARSE_SIDE = 16, /* below this a box is mostly halo, so boxes merge */
+    MIN_FINEST_SIDE = 4,
+    MIN_COARSE_SIDE = 16, /* below this a box is mostly halo, so boxes merge */
 };
 
 bool multigrid_size_works(int64_t n)
 {
-    return n >= LEAST_N && n <= MOST_N && n >> __builtin_ctzll((uint64_t)n) <= LARGEST_ODD_FACTOR;
+    return n >= MIN_N && n <= MAX_N && n >> __builtin_ctzll((uint64_t)n) <= LARGEST_ODD_FACTOR;
 }
 
 int64_t multigrid_next_size(int64_t n, int step)
 {
-    n = step > 0 ? larger(n, LEAST_N) : smaller(n, MOST_N);
-    for (; n >= LEAST_N && n <= MOST_N; n += step) {
+    n = step > 0 ? larger(n, MIN_N) : smaller(n, MAX_N);
+    for (; n >= MIN_N && n <= MAX_N; n += step) {
         if (multigrid_size_works(n))
             return n;
     }
@@ -29,12 +29,12 @@ int64_t multigrid_next_size(int64_t n, int step)
 /* The least surface, where a cut across rows counts more because it shortens the vector loops. */
 static void choose_process_grid(int workers, int grid[AXES])
 {
-    int64_t least = INT64_MAX;
+    int64_t min = INT64_MAX;
     for (int64_t x = 1; x * x * x <= workers; x++) {
         for (int64_t y = x; workers % x == 0 && y * y <= workers / x; y++) {
             const int64_t z = workers / x / y;
-            if (x * y * z == workers && 3 * x + 2 * y + 2 * z < least) {
-                least = 3 * x + 2 * y + 2 * z;
+            if (x * y * z == workers && 3 * x + 2 * y + 2 * z < min) {
+                min = 3 * x + 2 * y + 2 * z;
                 grid[X] = (int)x;
                 grid[Y] = (int)y;
                 grid[Z] = (int)z;
@@ -49,10 +49,10 @@ int layout_levels(const struct decomposition *decomposition, struct layout *leve
     choose_process_grid(decomposition->ranks * decomposition->threads, level.workers);
     for (int count = 1;; count++, level.n /= 2) {
         const bool coarsest = level.n % 2 != 0 || level.n < SMALLEST_HALVED;
-        const int64_t most = level.n / (count == 1 ? LEAST_FINEST_SIDE : LEAST_COARSE_SIDE);
+        const int64_t max = level.n / (count == 1 ? MIN_FINEST_SIDE : MIN_COARSE_SIDE);
         level.unit = coarsest ? 1 : 2;
         for (int axis = X; axis < AXES; axis++)
-            level.boxes[axis] = coarsest ? 1 : (int)smaller(level.workers[axis], larger(most, 1));
+            level.boxes[axis] = coarsest ? 1 : (int)smaller(level.workers[axis], larger(max, 1));
         levels[count - 1] = level;
         if (coarsest)
             return count;

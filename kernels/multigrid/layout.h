@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define LEAST_N INT64_C(8)
-#define MOST_N INT64_C(65536)
+#define MIN_N INT64_C(8)
+#define MAX_N INT64_C(65536)
 
 enum { X, Y, Z, AXES };
 

@@ -41,8 +41,8 @@ static void load_f(const struct box *box, scalar_field *f, const void *owner)
 void solver_load(struct solver *solver, scalar_field *beta, scalar_field *f, const void *owner)
 {
     const struct hierarchy *const hierarchy = &solver->hierarchy;
-#pragma omp parallel for schedule(static) num_threads(solver->crew.threads)
-    for (int thread = 0; thread < solver->crew.threads; thread++) {
+#pragma omp parallel for schedule(static) num_threads(solver->execution.threads)
+    for (int thread = 0; thread < solver->execution.threads; thread++) {
         for (int level = 0; level < hierarchy->count; level++) {
             const struct box *const box = &hierarchy->levels[level].boxes[thread];
             for (int axis = X; box->exists && solver->variable && axis < AXES; axis++)
@@ -61,8 +61,8 @@ void solver_set_u(struct solver *solver, double value)
 {
     if (solver->stand_in.owner != NULL)
         solver->stand_in.set_u(solver->stand_in.owner, value);
-#pragma omp parallel for schedule(static) num_threads(solver->crew.threads)
-    for (int thread = 0; thread < solver->crew.threads; thread++) {
+#pragma omp parallel for schedule(static) num_threads(solver->execution.threads)
+    for (int thread = 0; thread < solver->execution.threads; thread++) {
         const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];
         memset(box->fields[FIELD_U], 0, (size_t)box->doubles * sizeof(double));
         if (!box->exists || value == 0)

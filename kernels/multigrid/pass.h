@@ -6,7 +6,7 @@
 #include "common/simd.h"
 #include "kernels/multigrid/box.h"
 
-#define MOST_PASS_SWEEPS 2
+#define MAX_PASS_SWEEPS 2
 
 enum start { START_KEEP, START_ZERO, START_INTERPOLATE, START_CORRECT };
 enum output { OUTPUT_NONE, OUTPUT_RESIDUAL, OUTPUT_F };

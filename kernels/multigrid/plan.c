@@ -7,7 +7,7 @@
     20 /* about what the coarsest solve costs, for each cell along a side */
 
 struct planner {
-    struct layout levels[MOST_LEVELS];
+    struct layout levels[MAX_LEVELS];
     int last;
     const struct decomposition *decomposition;
     const struct plan_reader *reader;
@@ -68,10 +68,9 @@ void multigrid_plan(const struct decomposition *decomposition, struct smoothing 
     (full ? cycle_full : cycle_v)(&cycle);
 }
 
-void multigrid_least_plan(const struct decomposition *decomposition,
-                          const struct plan_reader *reader)
+void multigrid_min_plan(const struct decomposition *decomposition, const struct plan_reader *reader)
 {
-    struct layout levels[MOST_LEVELS];
+    struct layout levels[MAX_LEVELS];
     layout_levels(decomposition, levels);
     const int *const boxes = levels->boxes;
     reader->start(reader->owner, 0, 0);

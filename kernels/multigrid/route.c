@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WRAPS = 2 }; /* a halo is less than twice as deep as the smallest level is wide */
+enum { MAX_WRAPS = 2 }; /* a halo is less than twice as deep as the smallest level is wide */
 
 struct ends {
     struct layout from, to;
@@ -30,7 +30,7 @@ static struct segments overlaps(const struct ends *ends, const struct region *ow
                                 int axis)
 {
     const struct layout *const other = sends ? &ends->to : &ends->from;
-    const int wraps = other->periodic ? MOST_WRAPS : 0;
+    const int wraps = other->periodic ? MAX_WRAPS : 0;
     struct segments found = {0};
     for (int index = 0; index < other->boxes[axis]; index++) {
         const int64_t theirs[2] = {layout_cut(other, axis, index),

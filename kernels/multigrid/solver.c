@@ -8,15 +8,16 @@ static const struct smoother *const WAVEFRONTS[SIMD_COUNT] = {SIMD_BUILDS(wavefr
 
 void solver_plan(struct solver *solver)
 {
-    const struct crew *const crew = &solver->crew;
-    const struct decomposition decomposition = {solver->n, solver->periodic, crew->group.size,
-                                                crew->threads};
-    hierarchy_plan(&solver->hierarchy, &decomposition, solver->variable, crew->group.rank);
+    const struct execution_context *const execution = &solver->execution;
+    const struct decomposition decomposition = {solver->n, solver->periodic, execution->group.size,
+                                                execution->threads};
+    hierarchy_plan(&solver->hierarchy, &decomposition, solver->variable, execution->group.rank);
 }
 
 bool solver_allocate(struct solver *solver, struct error *error)
 {
-    return hierarchy_allocate(&solver->hierarchy, solver->variable, solver->crew.group.rank, error);
+    return hierarchy_allocate(&solver->hierarchy, solver->variable, solver->execution.group.rank,
+                              error);
 }
 
 void solver_release(struct solver *solver)
@@ -29,28 +30,29 @@ void solver_release(struct solver *solver)
 static void run_pass(void *owner, int index, struct pass pass)
 {
     const struct solver *const solver = owner;
-    const struct crew *const crew = &solver->crew;
+    const struct execution_context *const execution = &solver->execution;
     const struct level *const level = &solver->hierarchy.levels[index];
     const struct smoother *const smoother =
-        solver->reference ? &reference_smoother : WAVEFRONTS[crew->simd];
-    phase_enter(crew->hook, index, PHASE_COMPUTE);
-#pragma omp parallel for schedule(static) num_threads(crew->threads)
-    for (int thread = 0; thread < crew->threads; thread++) {
+        solver->reference ? &reference_smoother : WAVEFRONTS[execution->simd];
+    phase_enter(execution->hook, index, PHASE_COMPUTE);
+#pragma omp parallel for schedule(static) num_threads(execution->threads)
+    for (int thread = 0; thread < execution->threads; thread++) {
         if (level->boxes[thread].exists)
-            smoother->pass(&level->boxes[thread], &level->shadows[thread], pass, crew->cache_bytes);
+            smoother->pass(&level->boxes[thread], &level->shadows[thread], pass,
+                           execution->cache_bytes);
     }
 }
 
 static void start_move(void *owner, int level, enum move move)
 {
     struct solver *const solver = owner;
-    transfer_start(&solver->hierarchy.levels[level].moves[move], &solver->crew);
+    transfer_start(&solver->hierarchy.levels[level].moves[move], &solver->execution);
 }
 
 static void finish_move(void *owner, int level, enum move move)
 {
     struct solver *const solver = owner;
-    transfer_finish(&solver->hierarchy.levels[level].moves[move], &solver->crew);
+    transfer_finish(&solver->hierarchy.levels[level].moves[move], &solver->execution);
 }
 
 void solver_move(struct solver *solver, enum move move)
@@ -64,7 +66,7 @@ static void solve_coarsest(void *owner)
     const struct solver *const solver = owner;
     const int last = solver->hierarchy.count - 1;
     const struct box *const box = solver->hierarchy.levels[last].boxes;
-    phase_enter(solver->crew.hook, last, PHASE_COMPUTE);
+    phase_enter(solver->execution.hook, last, PHASE_COMPUTE);
     if (box->exists)
         coarsest_solve(box, solver->hierarchy.scratch);
 }
@@ -95,18 +97,18 @@ static double shift_or_sum(const struct box *box, enum field field, double shift
 
 void solver_remove_mean(struct solver *solver, enum field field)
 {
-    const struct crew *const crew = &solver->crew;
+    const struct execution_context *const execution = &solver->execution;
     const struct box *const boxes = solver->hierarchy.levels[0].boxes;
     double sum = 0;
-    phase_enter(crew->hook, 0, PHASE_COMPUTE);
-#pragma omp parallel for schedule(static) num_threads(crew->threads) reduction(+ : sum)
-    for (int thread = 0; thread < crew->threads; thread++)
+    phase_enter(execution->hook, 0, PHASE_COMPUTE);
+#pragma omp parallel for schedule(static) num_threads(execution->threads) reduction(+ : sum)
+    for (int thread = 0; thread < execution->threads; thread++)
         sum += shift_or_sum(&boxes[thread], field, 0);
-    phase_enter(crew->hook, 0, PHASE_WAIT);
-    group_reduce(&crew->group, &sum, 1, MPI_SUM);
-    phase_enter(crew->hook, 0, PHASE_COMPUTE);
-#pragma omp parallel for schedule(static) num_threads(crew->threads)
-    for (int thread = 0; thread < crew->threads; thread++)
+    phase_enter(execution->hook, 0, PHASE_WAIT);
+    group_reduce(&execution->group, &sum, 1, MPI_SUM);
+    phase_enter(execution->hook, 0, PHASE_COMPUTE);
+#pragma omp parallel for schedule(static) num_threads(execution->threads)
+    for (int thread = 0; thread < execution->threads; thread++)
         shift_or_sum(&boxes[thread], field, -sum / (double)(solver->n * solver->n * solver->n));
 }
 

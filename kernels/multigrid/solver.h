@@ -16,7 +16,7 @@ struct stand_in {
 
 /* The caller sets the members up to `reference`, and leaves the rest zero. */
 struct solver {
-    struct crew crew;
+    struct execution_context execution;
     int64_t n;
     bool periodic;
     bool variable;

@@ -49,28 +49,28 @@ int64_t transfer_buffer_doubles(const struct route *route, int rank)
     return pieces_cells(&route->out, rank) + pieces_cells(&route->in, rank);
 }
 
-static void pack(const struct transfer *it, const struct crew *crew, int thread)
+static void pack(const struct transfer *it, const struct execution_context *execution, int thread)
 {
     double *buffer = it->buffer;
     for (int64_t i = 0; i < it->route.out.count; i++) {
         const struct piece *const piece = &it->route.out.items[i];
-        if (piece->from_worker % crew->threads == thread)
+        if (piece->from_worker % execution->threads == thread)
             copy_view(view_of_buffer(buffer, &piece->region),
                       view_of_box(&it->from[thread], it->field, piece, true), &piece->region);
         buffer += region_cells(&piece->region);
     }
 }
 
-static void unpack(const struct transfer *it, const struct crew *crew, int thread)
+static void unpack(const struct transfer *it, const struct execution_context *execution, int thread)
 {
-    double *buffer = it->buffer + pieces_cells(&it->route.out, crew->group.rank);
+    double *buffer = it->buffer + pieces_cells(&it->route.out, execution->group.rank);
     for (int64_t i = 0; i < it->route.in.count; i++) {
         const struct piece *const piece = &it->route.in.items[i];
-        const bool local = piece->peer == crew->group.rank;
-        if (piece->to_worker % crew->threads == thread)
+        const bool local = piece->peer == execution->group.rank;
+        if (piece->to_worker % execution->threads == thread)
             copy_view(view_of_box(&it->to[thread], it->field, piece, false),
-                      local ? view_of_box(&it->from[piece->from_worker % crew->threads], it->field,
-                                          piece, true)
+                      local ? view_of_box(&it->from[piece->from_worker % execution->threads],
+                                          it->field, piece, true)
                             : view_of_buffer(buffer, &piece->region),
                       &piece->region);
         buffer += local ? 0 : region_cells(&piece->region);
@@ -78,55 +78,56 @@ static void unpack(const struct transfer *it, const struct crew *crew, int threa
 }
 
 /* Returns the end of the part of the buffer that these messages take. */
-static double *post(struct transfer *it, const struct crew *crew, bool sends, double *buffer)
+static double *post(struct transfer *it, const struct execution_context *execution, bool sends,
+                    double *buffer)
 {
     const struct pieces *const pieces = sends ? &it->route.out : &it->route.in;
     for (int64_t first = 0; first < pieces->count;) {
         const int peer = pieces->items[first].peer;
         const int64_t cells = pieces_next_message(pieces, &first);
-        if (peer == crew->group.rank)
+        if (peer == execution->group.rank)
             continue;
         MPI_Request *const request = &it->requests[it->request_count++];
         if (sends) {
-            group_send(&crew->group, buffer, 8 * cells, peer, it->tag, request);
-            phase_sent(crew->hook, it->level, peer, 8 * cells);
+            group_send(&execution->group, buffer, 8 * cells, peer, it->tag, request);
+            phase_sent(execution->hook, it->level, peer, 8 * cells);
         } else {
-            group_receive(&crew->group, buffer, 8 * cells, peer, it->tag, request);
+            group_receive(&execution->group, buffer, 8 * cells, peer, it->tag, request);
         }
         buffer += cells;
     }
     return buffer;
 }
 
-void transfer_post(struct transfer *transfer, const struct crew *crew)
+void transfer_post(struct transfer *transfer, const struct execution_context *execution)
 {
     if (transfer->requests == NULL)
         transfer->requests =
             allocate(transfer->route.out.count + transfer->route.in.count, sizeof(MPI_Request));
     transfer->request_count = 0;
-    post(transfer, crew, false, post(transfer, crew, true, transfer->buffer));
+    post(transfer, execution, false, post(transfer, execution, true, transfer->buffer));
 }
 
-void transfer_start(struct transfer *transfer, const struct crew *crew)
+void transfer_start(struct transfer *transfer, const struct execution_context *execution)
 {
-    phase_enter(crew->hook, transfer->level, PHASE_EXCHANGE);
+    phase_enter(execution->hook, transfer->level, PHASE_EXCHANGE);
     if (transfer->route.out.count > 0) {
-#pragma omp parallel for schedule(static) num_threads(crew->threads)
-        for (int thread = 0; thread < crew->threads; thread++)
-            pack(transfer, crew, thread);
+#pragma omp parallel for schedule(static) num_threads(execution->threads)
+        for (int thread = 0; thread < execution->threads; thread++)
+            pack(transfer, execution, thread);
     }
-    transfer_post(transfer, crew);
+    transfer_post(transfer, execution);
 }
 
-void transfer_finish(struct transfer *transfer, const struct crew *crew)
+void transfer_finish(struct transfer *transfer, const struct execution_context *execution)
 {
-    phase_enter(crew->hook, transfer->level, PHASE_WAIT);
-    group_wait(&crew->group, transfer->request_count, transfer->requests);
-    phase_enter(crew->hook, transfer->level, PHASE_EXCHANGE);
+    phase_enter(execution->hook, transfer->level, PHASE_WAIT);
+    group_wait(&execution->group, transfer->request_count, transfer->requests);
+    phase_enter(execution->hook, transfer->level, PHASE_EXCHANGE);
     if (transfer->route.in.count > 0) {
-#pragma omp parallel for schedule(static) num_threads(crew->threads)
-        for (int thread = 0; thread < crew->threads; thread++)
-            unpack(transfer, crew, thread);
+#pragma omp parallel for schedule(static) num_threads(execution->threads)
+        for (int thread = 0; thread < execution->threads; thread++)
+            unpack(transfer, execution, thread);
     }
 }
 

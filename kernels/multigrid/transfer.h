@@ -20,11 +20,11 @@ struct transfer {
 
 int64_t transfer_buffer_doubles(const struct route *route, int rank);
 /* Between these two the caller may do other work, but must not touch the field in these boxes. */
-void transfer_start(struct transfer *transfer, const struct crew *crew);
-void transfer_finish(struct transfer *transfer, const struct crew *crew);
+void transfer_start(struct transfer *transfer, const struct execution_context *execution);
+void transfer_finish(struct transfer *transfer, const struct execution_context *execution);
 /* Only starts the messages, for a caller that packs the buffer itself: what goes out, and after it
  * room for what comes in. */
-void transfer_post(struct transfer *transfer, const struct crew *crew);
+void transfer_post(struct transfer *transfer, const struct execution_context *execution);
 void transfer_release(struct transfer *transfer);
 
 #endif

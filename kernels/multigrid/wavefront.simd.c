@@ -13,9 +13,9 @@
 
 #include <stddef.h>
 
-#define MOST_STAGES (2 * MOST_PASS_SWEEPS)
+#define MAX_STAGES (2 * MAX_PASS_SWEEPS)
 /* Neighbouring tiles share six rows, and reading those twice costs more than spilling a little. */
-#define LEAST_TILE_ROWS 64
+#define MIN_TILE_ROWS 64
 
 /* Hides where a pointer came from. The compiler would otherwise keep one for every access of the
  * column loop, some forty, and fetch each from the stack. */
@@ -125,7 +125,7 @@ INLINE void finish_coarse_row(const struct box *fine, const struct box *coarse, 
 
 INLINE double *sums_of(const struct box *box, int64_t y)
 {
-    return box->weights + SUMS * box->row + ((y >> 1) & (MOST_TILE_ROWS / 2 - 1)) * box->half;
+    return box->weights + SUMS * box->row + ((y >> 1) & (MAX_TILE_ROWS / 2 - 1)) * box->half;
 }
 
 INLINE doubles residual(const struct run *run, bool variable, const double *u, doubles above,
@@ -169,9 +169,9 @@ INLINE void run_column(const struct box *box, bool variable, struct column colum
     const double *const far = blend + (run.left < 0 ? 1 : -1);
     const double *const next =
         box->fields[FIELD_U] + smaller(box_row(box, y, z + 1), box->doubles - box->row);
-    int64_t inverse[MOST_STAGES + 1];
+    int64_t inverse[MAX_STAGES + 1];
     UNROLL
-    for (int stage = 1; stage <= MOST_STAGES; stage++)
+    for (int stage = 1; stage <= MAX_STAGES; stage++)
         inverse[stage] = INVERSE + box_walls(box, y) + box_walls(box, z - stage);
     const int64_t bottom = z - column.last - 1;
     const double walls = box_walls(box, y) + box_walls(box, bottom);
@@ -195,7 +195,7 @@ INLINE void run_column(const struct box *box, bool variable, struct column colum
             u -= run.plane;
         }
         UNROLL
-        for (int stage = 1; stage <= MOST_STAGES; stage++) {
+        for (int stage = 1; stage <= MAX_STAGES; stage++) {
             if (stage == 3)
                 prefetch_fields(&run, variable, next + 2 * i + LANES);
             if (stage < first || stage > column.last)
@@ -260,9 +260,9 @@ INLINE void run_step(const struct box *fine, const struct box *coarse, bool vari
             blend_coarse_rows(fine, coarse, y, z);
         if (column.first == 0 && pass.sweeps == 0)
             run_column(fine, false, (struct column){pass.start, RED, 0, 0, false}, y, z);
-        if (column.first == 0 && column.last == MOST_STAGES) /* the usual one, with constants */
-            run_column(fine, variable,
-                       (struct column){pass.start, BLACK, 0, MOST_STAGES, restricts}, y, z);
+        if (column.first == 0 && column.last == MAX_STAGES) /* the usual one, with constants */
+            run_column(fine, variable, (struct column){pass.start, BLACK, 0, MAX_STAGES, restricts},
+                       y, z);
         else if (column.first <= column.last || column.restricts)
             run_column(fine, variable, column, y, z);
         if (!restricts || (y & (z - depth) & 1) == 0)
@@ -330,7 +330,7 @@ static void wavefront_pass(const struct box *fine, const struct box *coarse, str
     const bool variable = box.fields[FIELD_FACE_X] != NULL;
     const int64_t planes = (int64_t)(variable ? FIELD_COUNT : 2) * (pass_depth(pass) + 2);
     const int64_t tile_rows =
-        smaller(larger(LEAST_TILE_ROWS, 2 * cache_bytes / (planes * box.row * 8)), MOST_TILE_ROWS);
+        smaller(larger(MIN_TILE_ROWS, 2 * cache_bytes / (planes * box.row * 8)), MAX_TILE_ROWS);
     if (pass.output == OUTPUT_F)
         restrict_f(&box, coarse);
     else if (variable)

@@ -9,19 +9,19 @@
 
 EMBED_TEXT(ceilings_source, "kernels/offload/ceilings.cl");
 
-enum { CHAINS = 12, TURNS = 2048, WIDEST = 8, MOST_ITEMS = 256 };
+enum { CHAINS = 12, TURNS = 2048, WIDEST = 8, MAX_ITEMS = 256 };
 static const int WIDTHS[CEILING_WIDTHS] = {2, 4, WIDEST};
 
 /* A copy must be long enough to hide its launch, or the peak would be too low. */
 struct device_ceilings ceilings_plan(const struct device_facts *facts, double working_bytes)
 {
-    const double least = (double)(facts->is_cpu ? MEBI : 32 * MEBI);
-    const double most = (double)smaller(GIBI, facts->largest_buffer);
-    const int64_t unit = (int64_t)2 * 8 * WIDEST * MOST_ITEMS;
+    const double min = (double)(facts->is_cpu ? MEBI : 32 * MEBI);
+    const double max = (double)smaller(GIBI, facts->largest_buffer);
+    const int64_t unit = (int64_t)2 * 8 * WIDEST * MAX_ITEMS;
     return (struct device_ceilings){
-        .copy_bytes = (int64_t)fmin(fmax(working_bytes, least), most) / unit * unit,
-        .flop_lanes = (int64_t)WIDEST * MOST_ITEMS * (facts->is_cpu ? 1 : 4) * facts->units,
-        .items = facts->most_items >= MOST_ITEMS ? MOST_ITEMS : 64};
+        .copy_bytes = (int64_t)fmin(fmax(working_bytes, min), max) / unit * unit,
+        .flop_lanes = (int64_t)WIDEST * MAX_ITEMS * (facts->is_cpu ? 1 : 4) * facts->units,
+        .items = facts->max_items >= MAX_ITEMS ? MAX_ITEMS : 64};
 }
 
 static int64_t sums_bytes(const struct device_ceilings *it)

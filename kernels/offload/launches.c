@@ -21,13 +21,13 @@ enum {
     ROOMY = 16, /* columns; a tile with fewer along y is mostly margin */
     WIDEST_MARGIN = HALO + 1,
     RIM = 8, /* a tile further in than this reads no halo, on its own level or the next */
-    FEWEST_PLANES = 16,
+    MIN_PLANES = 16,
 };
 
 struct dealing offload_dealing(const struct device_facts *facts)
 {
     const int64_t columns = facts->local_bytes / COLUMN_LOCAL_BYTES;
-    const int64_t items = facts->is_cpu ? CPU_COLUMNS : smaller(facts->most_items, 512);
+    const int64_t items = facts->is_cpu ? CPU_COLUMNS : smaller(facts->max_items, 512);
     int wide = facts->is_cpu ? CPU_WIDE : 32;
     if (items / wide < ROOMY || columns / (wide + 2) - 2 < ROOMY)
         wide = 16;
@@ -41,7 +41,7 @@ bool offload_suits(const struct device_facts *facts, struct error *error)
 {
     return offload_dealing(facts).high > WIDEST_MARGIN ||
            FAIL(error, "the work-groups of %s are too small: %d items, %ld bytes of local memory",
-                facts->name, facts->most_items, (long)facts->local_bytes);
+                facts->name, facts->max_items, (long)facts->local_bytes);
 }
 
 static struct device_program *build(const struct offload *it, const char *first, const char *second,
@@ -97,13 +97,13 @@ void offload_flush(struct offload *it)
 static int64_t step_groups(const struct offload *it)
 {
     return smaller(INT64_C(2) * it->dealing.groups,
-                   MOST_SUMS / it->dealing.lanes / it->dealing.rows);
+                   MAX_SUMS / it->dealing.lanes / it->dealing.rows);
 }
 
 void offload_step(struct offload *it, struct step step, int64_t cells, double value)
 {
     const bool small = cells <= SMALL_STEP && step.kind != STEP_SET && step.kind != STEP_SUM;
-    if (!small || it->waiting.count == MOST_STEPS)
+    if (!small || it->waiting.count == MAX_STEPS)
         offload_flush(it);
     if (small)
         it->waiting.list[it->waiting.count++] = step;
@@ -148,7 +148,7 @@ bool offload_interior(const struct offload *it, const struct box *box, struct pa
             part->low[axis] += (int)round_up(RIM, side);
         if (held.high[axis] > part->high[axis])
             part->high[axis] = low + (part->high[axis] - RIM - low) / side * side;
-        any &= part->high[axis] - part->low[axis] >= (axis == Z ? FEWEST_PLANES : 2);
+        any &= part->high[axis] - part->low[axis] >= (axis == Z ? MIN_PLANES : 2);
     }
     return any;
 }
@@ -169,7 +169,7 @@ void offload_tiles(struct offload *it, int level, struct pass pass, struct cells
     if (tiles * depth == 0)
         return;
     const int planes = (int)larger(
-        round_up(divide_up(depth, divide_up(it->dealing.groups, tiles)), 2), FEWEST_PLANES);
+        round_up(divide_up(depth, divide_up(it->dealing.groups, tiles)), 2), MIN_PLANES);
     range.groups[Z] = divide_up(depth, planes);
     const int written = it->flipped[level] != pass_reads_u(pass) ? ENTRY_FLIPPED : ENTRY_BOX;
     offload_flush(it);

@@ -18,7 +18,7 @@ int64_t offload_bytes(const struct solver *solver)
 {
     const struct hierarchy *const hierarchy = &solver->hierarchy;
     return 8 * (hierarchy->doubles + spare_doubles(hierarchy, hierarchy->count) +
-                larger(MOST_SUMS,
+                larger(MAX_SUMS,
                        coarsest_scratch_doubles(hierarchy->levels[hierarchy->count - 1].boxes)));
 }
 
@@ -101,7 +101,7 @@ static void upload_pieces(struct offload *it)
             const struct piece *const piece = i < route->out.count
                                                   ? &route->out.items[i]
                                                   : &route->in.items[i - route->out.count];
-            const bool stays = piece->peer == it->solver->crew.group.rank;
+            const bool stays = piece->peer == it->solver->execution.group.rank;
             table = grow(table, count, sizeof *table);
             table[count++] = (struct piece_entry){
                 stays ? -1 : parcel,

@@ -6,11 +6,11 @@
 /* The device runs behind the host, so a breakdown must wait for it at each phase. */
 static void enter(struct offload *it, int level, enum phase phase)
 {
-    if (it->solver->crew.hook == NULL)
+    if (it->solver->execution.hook == NULL)
         return;
     offload_flush(it);
     device_finish(it->device);
-    phase_enter(it->solver->crew.hook, level, phase);
+    phase_enter(it->solver->execution.hook, level, phase);
 }
 
 static void move_pieces(struct offload *it, const struct transfer *move, enum step_kind kind)
@@ -37,16 +37,16 @@ static void start_move(void *owner, int level, enum move which)
         offload_flush(it);
     device_read(it->device, it->block, 8 * offload_place(it, move->buffer), move->buffer,
                 8 * pieces_cells(&move->route.out, -1));
-    transfer_post(move, &it->solver->crew);
+    transfer_post(move, &it->solver->execution);
 }
 
 static void take_in(struct offload *it, struct transfer *move)
 {
-    const struct crew *const crew = &it->solver->crew;
+    const struct execution_context *const execution = &it->solver->execution;
     const double *const arrived = move->buffer + pieces_cells(&move->route.out, -1);
-    const int64_t cells = pieces_cells(&move->route.in, crew->group.rank);
+    const int64_t cells = pieces_cells(&move->route.in, execution->group.rank);
     enter(it, move->level, PHASE_WAIT);
-    group_wait(&crew->group, move->request_count, move->requests);
+    group_wait(&execution->group, move->request_count, move->requests);
     enter(it, move->level, PHASE_EXCHANGE);
     if (cells > 0) /* a step that is waiting may still need what the buffer holds */
         offload_flush(it);
@@ -143,7 +143,7 @@ static void solve_coarsest(void *owner)
 
 static void remove_mean(struct offload *it)
 {
-    const struct group *const group = &it->solver->crew.group;
+    const struct group *const group = &it->solver->execution.group;
     const struct box *const box = it->solver->hierarchy.levels[0].boxes;
     enter(it, 0, PHASE_COMPUTE);
     offload_sum(it, box);

@@ -5,7 +5,7 @@
 #include "kernels/offload/offload.h"
 #include "kernels/offload/tables.h"
 
-#define MOST_SUMS (1 << 18) /* and so the most work-items of a step */
+#define MAX_SUMS (1 << 18) /* and so the most work-items of a step */
 
 /* How the work is dealt to one kind of device. */
 struct dealing {
@@ -26,13 +26,13 @@ struct offload {
     /* The solver's block, then each level's spare u, then scratch. */
     struct device_buffer *block;
     int64_t scratch;
-    struct box_entry boxes[MOST_LEVELS * LEVEL_ENTRIES];
+    struct box_entry boxes[MAX_LEVELS * LEVEL_ENTRIES];
     struct device_buffer *box_table, *piece_table;
-    int first_piece[MOST_LEVELS][MOVE_COUNT]; /* those that go out, then those that come in */
-    bool flipped[MOST_LEVELS];
+    int first_piece[MAX_LEVELS][MOVE_COUNT]; /* those that go out, then those that come in */
+    bool flipped[MAX_LEVELS];
 
     struct device_kernel *large_step, *small_steps, *total;
-    struct device_kernel *passes[START_CORRECT + 1][MOST_PASS_SWEEPS + 1][OUTPUT_RESIDUAL + 1];
+    struct device_kernel *passes[START_CORRECT + 1][MAX_PASS_SWEEPS + 1][OUTPUT_RESIDUAL + 1];
     struct steps waiting;          /* small ones, for the next launch */
     struct transfer *unsettled[2]; /* halos that the next pass must take in */
     int unsettled_count;

@@ -3,7 +3,7 @@
 #ifndef KERNELS_OFFLOAD_TABLES_H
 #define KERNELS_OFFLOAD_TABLES_H
 
-#define MOST_STEPS 72 /* a kernel's arguments may take 1,024 bytes */
+#define MAX_STEPS 72 /* a kernel's arguments may take 1,024 bytes */
 
 struct cells {
     int low[3], high[3];
@@ -48,7 +48,7 @@ struct step {
 };
 
 struct steps {
-    struct step list[MOST_STEPS];
+    struct step list[MAX_STEPS];
     int count;
 };
 

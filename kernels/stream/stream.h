@@ -4,14 +4,14 @@
 
 #include "kernels/stream/loops.h"
 
-#define MOST_STREAM_LOOPS 8
+#define MAX_STREAM_LOOPS 8
 
 struct stream {
     enum stream_kind kind;
     int threads;
     int64_t count; /* doubles of each array for each thread */
     double *a, *b, *c;
-    const struct stream_loop *loops[MOST_STREAM_LOOPS];
+    const struct stream_loop *loops[MAX_STREAM_LOOPS];
     int loop_count;
     int chosen;
     int64_t passes;  /* since the last reset */

@@ -17,7 +17,7 @@ enum { SPINS_PER_CLOCK_READING = 4096, SECOND_LINE = 32 };
 
 static bool keep_spinning(const struct bare *bare, int64_t spins, struct error *error)
 {
-    if (bare->like->waiter.crowded)
+    if (bare->like->waiter.oversubscribed)
         sched_yield();
     return spins % SPINS_PER_CLOCK_READING != 0 || clock_seconds() < bare->like->waiter.deadline ||
            FAIL(error, "the partner did not answer by the deadline");
@@ -73,7 +73,7 @@ static bool move(const struct bare *bare, bool sends, int64_t total, int64_t spa
         else if (!sleeps && !keep_spinning(bare, spins, error))
             return false;
         else if (sleeps &&
-                 !socket_await(bare->socket, sends ? POLLOUT : POLLIN, bare->like->waiter.deadline))
+                 !poll_until(bare->socket, sends ? POLLOUT : POLLIN, bare->like->waiter.deadline))
             return FAIL(error, "the partner did not answer by the deadline");
     }
     return true;

@@ -9,9 +9,9 @@
 static void pack_all(const struct transpose *it, char *buffer)
 {
     const struct matrix *const matrix = &it->matrix;
-    phase_enter(it->crew.hook, 0, PHASE_COMPUTE);
+    phase_enter(it->execution.hook, 0, PHASE_COMPUTE);
     for (int peer = 0; peer < matrix->ranks; peer++)
-        local_pack(it, matrix_block(matrix, it->crew.group.rank, peer),
+        local_pack(it, matrix_block(matrix, it->execution.group.rank, peer),
                    buffer + peer * matrix_padded_bytes(matrix));
 }
 
@@ -27,34 +27,34 @@ static int64_t before_rotation(const struct matrix *matrix, int side, int64_t bl
 static void unpack_all(const struct transpose *it, const char *buffer, int last_side)
 {
     const struct matrix *const matrix = &it->matrix;
-    phase_enter(it->crew.hook, 0, PHASE_COMPUTE);
+    phase_enter(it->execution.hook, 0, PHASE_COMPUTE);
     for (int peer = 0; peer < matrix->ranks; peer++)
-        local_unpack(it, matrix_block(matrix, peer, it->crew.group.rank),
+        local_unpack(it, matrix_block(matrix, peer, it->execution.group.rank),
                      buffer +
                          before_rotation(matrix, last_side, peer) * matrix_padded_bytes(matrix));
 }
 
 void exchange_by_alltoall(const struct transpose *it)
 {
-    const struct group *const group = &it->crew.group;
+    const struct group *const group = &it->execution.group;
     const int64_t bytes = matrix_padded_bytes(&it->matrix);
     pack_all(it, it->buffers[0]);
-    phase_enter(it->crew.hook, 0, PHASE_EXCHANGE);
-    for (int step = 1; it->crew.hook != NULL && step < group->size; step++)
-        phase_sent(it->crew.hook, 0, (group->rank + step) % group->size, bytes);
+    phase_enter(it->execution.hook, 0, PHASE_EXCHANGE);
+    for (int step = 1; it->execution.hook != NULL && step < group->size; step++)
+        phase_sent(it->execution.hook, 0, (group->rank + step) % group->size, bytes);
     group_alltoall(group, it->buffers[0], it->buffers[1], bytes);
     unpack_all(it, it->buffers[1], group->size);
 }
 
 /* Sends part c of the first buffer to the rank with coordinate c, and gets its part for us. */
-static void exchange_along(const struct transpose *it, const int sides[MOST_STAGES], int stage,
+static void exchange_along(const struct transpose *it, const int sides[MAX_STAGES], int stage,
                            MPI_Request *requests)
 {
-    const struct group *const group = &it->crew.group;
+    const struct group *const group = &it->execution.group;
     const int64_t bytes = it->matrix.ranks / sides[stage] * matrix_padded_bytes(&it->matrix);
     int count = 0;
     const int own = stage_coordinate(sides, stage, group->rank);
-    phase_enter(it->crew.hook, 0, PHASE_EXCHANGE);
+    phase_enter(it->execution.hook, 0, PHASE_EXCHANGE);
     for (int step = 1; step < sides[stage]; step++) { /* so that not all begin with the same rank */
         const int c = (own + step) % sides[stage];
         const int peer = stage_peer(sides, stage, group->rank, c);
@@ -62,18 +62,18 @@ static void exchange_along(const struct transpose *it, const int sides[MOST_STAG
                       &requests[count++]);
         group_send(group, it->buffers[0] + c * bytes, bytes, peer, TRANSPOSE_TAG,
                    &requests[count++]);
-        phase_sent(it->crew.hook, 0, peer, bytes);
+        phase_sent(it->execution.hook, 0, peer, bytes);
     }
     memcpy(it->buffers[1] + own * bytes, it->buffers[0] + own * bytes, (size_t)bytes);
-    phase_enter(it->crew.hook, 0, PHASE_WAIT);
+    phase_enter(it->execution.hook, 0, PHASE_WAIT);
     group_wait(group, count, requests);
 }
 
 static void rotate(const struct transpose *it, int side)
 {
     const int64_t bytes = matrix_padded_bytes(&it->matrix);
-    phase_enter(it->crew.hook, 0, PHASE_COMPUTE);
-#pragma omp parallel for schedule(static) num_threads(it->crew.threads)
+    phase_enter(it->execution.hook, 0, PHASE_COMPUTE);
+#pragma omp parallel for schedule(static) num_threads(it->execution.threads)
     for (int64_t block = 0; block < it->matrix.ranks; block++)
         memcpy(it->buffers[0] + block * bytes,
                it->buffers[1] + before_rotation(&it->matrix, side, block) * bytes, (size_t)bytes);
@@ -82,7 +82,7 @@ static void rotate(const struct transpose *it, int side)
 void exchange_in_stages(const struct transpose *it)
 {
     const struct matrix *const matrix = &it->matrix;
-    int sides[MOST_STAGES];
+    int sides[MAX_STAGES];
     const int last = (int)larger(matrix_stages(matrix->ranks, sides), 1) - 1;
     MPI_Request *const requests = allocate(INT64_C(2) * sides[0], sizeof(MPI_Request));
     pack_all(it, it->buffers[0]);

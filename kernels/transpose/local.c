@@ -3,7 +3,7 @@
 #include "common/numbers.h"
 #include "kernels/transpose/tiles.h"
 
-#define LEAST_THREAD_BYTES (16 * KIBI)
+#define MIN_THREAD_BYTES (16 * KIBI)
 #define SHARE_ELEMENTS 32 /* whole tiles and whole lines, for every type */
 
 static const struct tiles *const BUILDS[SIMD_COUNT] = {SIMD_BUILDS(tiles)};
@@ -26,11 +26,11 @@ static struct block share_of(struct block block, bool transposes, int threads, i
 
 static void move(const struct transpose *it, const struct block *block, bool transposes)
 {
-    const struct tiles *const tiles = BUILDS[it->crew.simd];
+    const struct tiles *const tiles = BUILDS[it->execution.simd];
     void (*const loop)(const struct block *) = transposes ? tiles->transpose : tiles->copy;
-    const int threads = it->crew.threads;
+    const int threads = it->execution.threads;
     if (threads == 1 ||
-        block->rows * block->cols * block->element_bytes < threads * LEAST_THREAD_BYTES) {
+        block->rows * block->cols * block->element_bytes < threads * MIN_THREAD_BYTES) {
         loop(block);
         return;
     }
@@ -54,7 +54,7 @@ void local_pack(const struct transpose *it, struct patch patch, char *buffer)
     const int64_t size = matrix->element_bytes;
     move(it,
          &(struct block){buffer, patch.cols * size,
-                         in_source(matrix, patch, it->crew.group.rank, it->source),
+                         in_source(matrix, patch, it->execution.group.rank, it->source),
                          matrix->cols * size, patch.rows, patch.cols, size, false},
          false);
 }
@@ -64,7 +64,7 @@ static void into_result(const struct transpose *it, struct patch patch, const ch
 {
     const struct matrix *const matrix = &it->matrix;
     const int64_t size = matrix->element_bytes;
-    const int64_t row = patch.col - matrix_result_of(matrix, it->crew.group.rank).col;
+    const int64_t row = patch.col - matrix_result_of(matrix, it->execution.group.rank).col;
     move(it,
          &(struct block){it->result + (row * matrix->rows + patch.row) * size, matrix->rows * size,
                          from, from_cols * size, patch.rows, patch.cols, size, it->bypass},

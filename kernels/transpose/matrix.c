@@ -46,8 +46,8 @@ struct cutting matrix_cutting(const struct matrix *matrix)
     cutting.down = divide_up(rows, cutting.piece_rows);
     cutting.pieces = cutting.down * divide_up(cols, cutting.piece_cols);
     cutting.depth =
-        (int)smaller(2 * elements / (cutting.piece_rows * cutting.piece_cols), MOST_DEPTH);
-    cutting.depth = matrix->deep ? MOST_DEPTH : cutting.depth;
+        (int)smaller(2 * elements / (cutting.piece_rows * cutting.piece_cols), MAX_DEPTH);
+    cutting.depth = matrix->deep ? MAX_DEPTH : cutting.depth;
     return cutting;
 }
 
@@ -60,7 +60,7 @@ struct patch cutting_piece(const struct cutting *cutting, struct patch block, in
                           block.col + col, smaller(cutting->piece_cols, block.cols - col)};
 }
 
-int matrix_stages(int ranks, int sides[MOST_STAGES])
+int matrix_stages(int ranks, int sides[MAX_STAGES])
 {
     sides[0] = ranks;
     sides[1] = sides[2] = 1;
@@ -77,20 +77,20 @@ int matrix_stages(int ranks, int sides[MOST_STAGES])
     return (sides[0] > 1) + (sides[1] > 1) + (sides[2] > 1);
 }
 
-static int stage_stride(const int sides[MOST_STAGES], int stage)
+static int stage_stride(const int sides[MAX_STAGES], int stage)
 {
     int stride = 1;
-    for (int later = stage + 1; later < MOST_STAGES; later++)
+    for (int later = stage + 1; later < MAX_STAGES; later++)
         stride *= sides[later];
     return stride;
 }
 
-int stage_coordinate(const int sides[MOST_STAGES], int stage, int rank)
+int stage_coordinate(const int sides[MAX_STAGES], int stage, int rank)
 {
     return rank / stage_stride(sides, stage) % sides[stage];
 }
 
-int stage_peer(const int sides[MOST_STAGES], int stage, int rank, int coordinate)
+int stage_peer(const int sides[MAX_STAGES], int stage, int rank, int coordinate)
 {
     return rank + (coordinate - stage_coordinate(sides, stage, rank)) * stage_stride(sides, stage);
 }

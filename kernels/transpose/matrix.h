@@ -7,8 +7,8 @@
 
 #include <stdbool.h>
 
-#define MOST_STAGES 3
-#define MOST_DEPTH 16
+#define MAX_STAGES 3
+#define MAX_DEPTH 16
 
 enum algorithm { ALGORITHM_ALLTOALL, ALGORITHM_PAIRWISE, ALGORITHM_STAGED, ALGORITHM_SHARED };
 
@@ -17,7 +17,7 @@ struct matrix {
     int64_t element_bytes;
     int ranks;
     int64_t piece_bytes; /* the largest message of a pipeline: the same on every rank */
-    bool deep;           /* keep MOST_DEPTH pieces in flight, and not just what fits the cache */
+    bool deep;           /* keep MAX_DEPTH pieces in flight, and not just what fits the cache */
 };
 
 /* A rectangle of the source. */
@@ -49,16 +49,16 @@ struct patch cutting_piece(const struct cutting *cutting, struct patch block, in
 
 /* The sides of the process grid of `staged`, as near a cube as the number of ranks allows and
  * largest first. Returns how many are above one. */
-int matrix_stages(int ranks, int sides[MOST_STAGES]);
-int stage_coordinate(const int sides[MOST_STAGES], int stage, int rank);
+int matrix_stages(int ranks, int sides[MAX_STAGES]);
+int stage_coordinate(const int sides[MAX_STAGES], int stage, int rank);
 /* The rank that differs from `rank` only in having this coordinate along the stage's side. */
-int stage_peer(const int sides[MOST_STAGES], int stage, int rank, int coordinate);
+int stage_peer(const int sides[MAX_STAGES], int stage, int rank, int coordinate);
 
 /* `node_of` gives each rank's node; only ALGORITHM_SHARED reads it. The collective of
  * ALGORITHM_ALLTOALL is given as one direct message to each rank. */
 void transpose_plan(const struct matrix *matrix, enum algorithm algorithm, const int *node_of,
                     const struct plan_reader *reader);
 /* Each block, straight to the rank that needs it. */
-void transpose_least_plan(const struct matrix *matrix, const struct plan_reader *reader);
+void transpose_min_plan(const struct matrix *matrix, const struct plan_reader *reader);
 
 #endif

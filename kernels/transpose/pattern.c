@@ -25,7 +25,7 @@ static uint32_t narrow_bits(int64_t index)
 static void write_rows(const struct transpose *it, struct walk walk, uint64_t flip)
 {
     const int64_t size = it->matrix.element_bytes;
-#pragma omp parallel for schedule(static) num_threads(it->crew.threads)
+#pragma omp parallel for schedule(static) num_threads(it->execution.threads)
     for (int64_t row = 0; row < walk.rows; row++) {
         uint32_t *const narrow = (uint32_t *)walk.data + row * walk.length;
         uint64_t *const wide = (uint64_t *)walk.data + row * walk.length * (size / 8);
@@ -45,13 +45,13 @@ static void write_rows(const struct transpose *it, struct walk walk, uint64_t fl
 
 static struct walk result_walk(const struct transpose *it)
 {
-    const struct patch own = matrix_result_of(&it->matrix, it->crew.group.rank);
+    const struct patch own = matrix_result_of(&it->matrix, it->execution.group.rank);
     return (struct walk){it->result, own.cols, own.rows, own.col, 1, it->matrix.cols};
 }
 
 void pattern_fill_source(const struct transpose *transpose)
 {
-    const struct patch own = matrix_source_of(&transpose->matrix, transpose->crew.group.rank);
+    const struct patch own = matrix_source_of(&transpose->matrix, transpose->execution.group.rank);
     write_rows(
         transpose,
         (struct walk){transpose->source, own.rows, own.cols, own.row * own.cols, own.cols, 1}, 0);
@@ -67,7 +67,7 @@ int64_t pattern_wrong_elements(const struct transpose *transpose)
     const struct walk walk = result_walk(transpose);
     const int64_t size = transpose->matrix.element_bytes;
     int64_t wrong = 0;
-#pragma omp parallel for schedule(static) num_threads(transpose->crew.threads) reduction(+ : wrong)
+#pragma omp parallel for schedule(static) num_threads(transpose->execution.threads) reduction(+ : wrong)
     for (int64_t row = 0; row < walk.rows; row++) {
         const uint32_t *const narrow = (const uint32_t *)walk.data + row * walk.length;
         const uint64_t *const wide = (const uint64_t *)walk.data + row * walk.length * (size / 8);

@@ -11,8 +11,8 @@ struct pipeline {
     struct cutting cutting;
     bool in_place;
     int64_t slot_bytes;
-    MPI_Request requests[MOST_DEPTH][2];
-    struct patch awaited[MOST_DEPTH];
+    MPI_Request requests[MAX_DEPTH][2];
+    struct patch awaited[MAX_DEPTH];
     int near_distance; /* the next band that needs no message: its owner is this far on */
     int64_t near_row;
 };
@@ -32,14 +32,14 @@ static const char *near_source(const struct pipeline *line, int rank)
 {
     if (line->in_place)
         return line->it->source_of[rank];
-    return rank == line->it->crew.group.rank ? line->it->source : NULL;
+    return rank == line->it->execution.group.rank ? line->it->source : NULL;
 }
 
 /* Transposes bands until at least `rows` rows are done, and returns how many were. */
 static int64_t take_near(struct pipeline *line, int64_t rows)
 {
     const struct transpose *const it = line->it;
-    const struct group *const group = &it->crew.group;
+    const struct group *const group = &it->execution.group;
     int64_t done = 0;
     while (done < rows && line->near_distance < group->size) {
         const int owner = (group->rank + line->near_distance) % group->size;
@@ -51,7 +51,7 @@ static int64_t take_near(struct pipeline *line, int64_t rows)
         }
         band.row += line->near_row;
         band.rows = smaller(round_up(rows - done, BAND_ROWS), band.rows - line->near_row);
-        phase_enter(it->crew.hook, 0, PHASE_COMPUTE);
+        phase_enter(it->execution.hook, 0, PHASE_COMPUTE);
         local_take(it, band, owner, near_source(line, owner));
         line->near_row += band.rows;
         done += band.rows;
@@ -70,7 +70,7 @@ static struct patch piece_between(const struct pipeline *line, int from, int to,
 static void start_tick(struct pipeline *line, int64_t tick)
 {
     const struct transpose *const it = line->it;
-    const struct group *const group = &it->crew.group;
+    const struct group *const group = &it->execution.group;
     const int distance = (int)(1 + tick / line->cutting.pieces);
     const int to = (group->rank + distance) % group->size;
     const int from = (group->rank + group->size - distance) % group->size;
@@ -82,11 +82,11 @@ static void start_tick(struct pipeline *line, int64_t tick)
     const struct patch piece = piece_between(line, group->rank, to, tick);
     const int64_t bytes = patch_bytes(&it->matrix, piece);
     if (bytes > 0) {
-        phase_enter(it->crew.hook, 0, PHASE_COMPUTE);
+        phase_enter(it->execution.hook, 0, PHASE_COMPUTE);
         local_pack(it, piece, out);
-        phase_enter(it->crew.hook, 0, PHASE_EXCHANGE);
+        phase_enter(it->execution.hook, 0, PHASE_EXCHANGE);
         group_send(group, out, bytes, to, TRANSPOSE_TAG, &requests[0]);
-        phase_sent(it->crew.hook, 0, to, bytes);
+        phase_sent(it->execution.hook, 0, to, bytes);
     }
     line->awaited[slot] = piece_between(line, from, group->rank, tick);
     const int64_t awaited_bytes = patch_bytes(&it->matrix, line->awaited[slot]);
@@ -99,16 +99,16 @@ static void finish_tick(struct pipeline *line, int64_t tick)
 {
     const struct transpose *const it = line->it;
     const int64_t slot = tick % line->cutting.depth;
-    phase_enter(it->crew.hook, 0, PHASE_WAIT);
-    group_wait(&it->crew.group, 2, line->requests[slot]);
-    phase_enter(it->crew.hook, 0, PHASE_COMPUTE);
+    phase_enter(it->execution.hook, 0, PHASE_WAIT);
+    group_wait(&it->execution.group, 2, line->requests[slot]);
+    phase_enter(it->execution.hook, 0, PHASE_COMPUTE);
     if (patch_bytes(&it->matrix, line->awaited[slot]) > 0)
         local_unpack(it, line->awaited[slot], it->buffers[1] + slot * line->slot_bytes);
 }
 
 static void meet_on_node(const struct transpose *it)
 {
-    phase_enter(it->crew.hook, 0, PHASE_WAIT);
+    phase_enter(it->execution.hook, 0, PHASE_WAIT);
     MPI_Win_sync(it->window);
     group_barrier(&it->node);
     MPI_Win_sync(it->window);

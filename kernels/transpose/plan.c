@@ -10,11 +10,11 @@ static void count_passes(const struct matrix *matrix, double passes,
                     2 * passes * (double)matrix->ranks * (double)matrix_padded_bytes(matrix));
 }
 
-static void plan_stages(const struct matrix *matrix, const int sides[MOST_STAGES],
+static void plan_stages(const struct matrix *matrix, const int sides[MAX_STAGES],
                         const struct plan_reader *reader)
 {
     const int64_t padded_bytes = matrix_padded_bytes(matrix);
-    for (int stage = 0; stage < MOST_STAGES && sides[stage] > 1; stage++) {
+    for (int stage = 0; stage < MAX_STAGES && sides[stage] > 1; stage++) {
         count_passes(matrix, 1, reader);
         reader->start(reader->owner, 0, (uint64_t)stage);
         for (int rank = 0; rank < matrix->ranks; rank++) {
@@ -87,7 +87,7 @@ static void plan_pipeline(const struct matrix *matrix, const int *node_of,
 void transpose_plan(const struct matrix *matrix, enum algorithm algorithm, const int *node_of,
                     const struct plan_reader *reader)
 {
-    int sides[MOST_STAGES] = {matrix->ranks, 1, 1};
+    int sides[MAX_STAGES] = {matrix->ranks, 1, 1};
     if (algorithm == ALGORITHM_STAGED)
         matrix_stages(matrix->ranks, sides);
     if (algorithm == ALGORITHM_STAGED || algorithm == ALGORITHM_ALLTOALL)
@@ -96,7 +96,7 @@ void transpose_plan(const struct matrix *matrix, enum algorithm algorithm, const
         plan_pipeline(matrix, algorithm == ALGORITHM_SHARED ? node_of : NULL, reader);
 }
 
-void transpose_least_plan(const struct matrix *matrix, const struct plan_reader *reader)
+void transpose_min_plan(const struct matrix *matrix, const struct plan_reader *reader)
 {
     reader->start(reader->owner, 0, 0);
     for (int to = 0; to < matrix->ranks; to++) {

@@ -12,7 +12,7 @@
 #define STRIP_COLS 4096 /* whose carried lines fit the level-two cache */
 #define LINE_VECTORS (LINE_BYTES / VECTOR_BYTES)
 #define BAND_VECTORS (BAND_BYTES / VECTOR_BYTES)
-#define MOST_SIDE (VECTOR_BYTES / 4)
+#define MAX_SIDE (VECTOR_BYTES / 4)
 
 typedef uint32_t half_words __attribute__((vector_size(VECTOR_BYTES)));
 
@@ -61,7 +61,7 @@ INLINE void load_transposed(int64_t size, const char *from, int64_t stride, int6
     }
     UNROLL
     for (int round = 0; round < __builtin_ctzll((uint64_t)side); round++) {
-        words zipped[MOST_SIDE];
+        words zipped[MAX_SIDE];
         UNROLL
         for (int64_t i = 0; i < side / 2; i++)
             zip(size, rows[i], rows[i + side / 2], &zipped[2 * i]);
@@ -78,7 +78,7 @@ INLINE void load_runs(int64_t size, const char *from, int64_t stride, int64_t ah
     const int64_t side = VECTOR_BYTES / size;
     UNROLL
     for (int64_t part = first; part < end; part++) {
-        words rows[MOST_SIDE];
+        words rows[MAX_SIDE];
         load_transposed(size, from + part * side * stride, stride, ahead, rows);
         UNROLL
         for (int64_t i = 0; i < side; i++)
@@ -106,7 +106,7 @@ INLINE void move_bands(int64_t size, bool bypass, struct block block)
     const int64_t side = VECTOR_BYTES / size;
     for (int64_t row = 0; row < block.rows; row += BAND_BYTES / size) {
         for (int64_t col = 0; col < block.cols; col += side) {
-            words runs[MOST_SIDE][BAND_VECTORS];
+            words runs[MAX_SIDE][BAND_VECTORS];
             load_runs(size, block.from + row * block.from_stride + col * size, block.from_stride,
                       bypass ? AHEAD_BYTES : 0, 0, BAND_VECTORS, runs);
             write_runs(bypass, block.to + col * block.to_stride + row * size, block.to_stride, side,
@@ -180,7 +180,7 @@ INLINE void move_band_shifted(int64_t size, struct block block, int64_t row, boo
 {
     const int64_t side = VECTOR_BYTES / size;
     for (int64_t col = 0; col < block.cols; col += side) {
-        words runs[MOST_SIDE][BAND_VECTORS];
+        words runs[MAX_SIDE][BAND_VECTORS];
         load_runs(size, block.from + row * block.from_stride + col * size, block.from_stride,
                   AHEAD_BYTES, 0, BAND_VECTORS, runs);
         UNROLL

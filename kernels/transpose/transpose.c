@@ -7,12 +7,12 @@
 
 static int64_t source_bytes(const struct transpose *it)
 {
-    return patch_bytes(&it->matrix, matrix_source_of(&it->matrix, it->crew.group.rank));
+    return patch_bytes(&it->matrix, matrix_source_of(&it->matrix, it->execution.group.rank));
 }
 
 static int64_t result_bytes(const struct transpose *it)
 {
-    return patch_bytes(&it->matrix, matrix_result_of(&it->matrix, it->crew.group.rank));
+    return patch_bytes(&it->matrix, matrix_result_of(&it->matrix, it->execution.group.rank));
 }
 
 /* Of each of the two. */
@@ -49,10 +49,10 @@ static char *next_line(char *address)
 
 void transpose_share(struct transpose *transpose, int node)
 {
-    const struct group *const all = &transpose->crew.group;
+    const struct group *const all = &transpose->execution.group;
     MPI_Comm comm;
     MPI_Comm_split(all->comm, node, all->rank, &comm);
-    transpose->node = group_of(comm, all->crowded);
+    transpose->node = group_of(comm, all->oversubscribed);
     MPI_Info hints;
     MPI_Info_create(&hints);
     MPI_Info_set(hints, "alloc_shared_noncontig", "true");

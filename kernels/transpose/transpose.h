@@ -8,7 +8,7 @@
 
 /* The caller sets the members up to `bypass`, and leaves the rest zero. */
 struct transpose {
-    struct crew crew;
+    struct execution_context execution;
     struct matrix matrix;
     bool collectives; /* keep the buffers that `alltoall` and `staged` need */
     bool bypass;      /* the matrices do not fit the cache, so write past it */

@@ -202,7 +202,7 @@ static void everything(const struct stage *it)
     fields(it);
 }
 
-static int64_t most_resident_bytes(void)
+static int64_t max_resident_bytes(void)
 {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
@@ -215,13 +215,13 @@ static void flood(const struct stage *it)
     enum { COUNT = 4000, BYTES = 256 * 1024 };
     char *const data = allocate(1, BYTES);
     intercube_request *sends[COUNT + 1];
-    const int64_t before = most_resident_bytes();
+    const int64_t before = max_resident_bytes();
     for (int i = 0; it->is_a && i <= COUNT; i++)
         MUST(intercube_isend(it->partner, data, BYTES, 0, i == COUNT, &sends[i]));
     for (int i = 0; i <= COUNT; i++)
         MUST(it->is_a ? intercube_wait(&sends[i], NULL)
                       : intercube_receive(it->partner, data, BYTES, 0, i == 0, NULL));
-    EXPECT(most_resident_bytes() - before < 64 * MEBI);
+    EXPECT(max_resident_bytes() - before < 64 * MEBI);
     free(data);
 }
 

@@ -64,7 +64,7 @@ TEST(a_device_with_tiny_work_groups_is_refused)
 {
     struct error error;
     assert_false(offload_suits(
-        &(struct device_facts){"tiny", .most_items = 64, .local_bytes = 32 * KIBI}, &error));
+        &(struct device_facts){"tiny", .max_items = 64, .local_bytes = 32 * KIBI}, &error));
     assert_contains(error.text, "too small");
 }
 

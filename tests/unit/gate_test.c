@@ -1,13 +1,13 @@
 #include "harness/analysis/rank_test.h"
 #include "tests/unit/unit.h"
 
-enum { MOST = 64 };
+enum { MAX = 64 };
 
 /* Pairs whose negative ranks add up to `sum`. */
 static double p_of_signed_ranks(int count, int sum)
 {
-    const double before[MOST] = {0};
-    double after[MOST];
+    const double before[MAX] = {0};
+    double after[MAX];
     for (int rank = count; rank > 0; rank--) {
         after[rank - 1] = rank <= sum ? -rank : rank;
         sum -= rank <= sum ? rank : 0;
@@ -18,8 +18,8 @@ static double p_of_signed_ranks(int count, int sum)
 /* Groups in which a value of the second lies below one of the first `u` times. */
 static double p_of_u(int first, int second, int u)
 {
-    double before[MOST];
-    double after[MOST];
+    double before[MAX];
+    double after[MAX];
     for (int i = 0; i < first; i++)
         before[i] = i;
     for (int i = 0; i < second; i++, u -= (int)smaller(u, first))
@@ -60,7 +60,7 @@ TEST(the_interval_holds_the_true_shift_and_agrees_with_the_test)
     int misses = 0;
     for (int trial = 0; trial < 2000; trial++) {
         const int count = 6 + (int)random_below(&seed, 12);
-        double values[2][MOST];
+        double values[2][MAX];
         for (int i = 0; i < 2 * count; i++)
             values[i % 2][i / 2] = exp((double)random_below(&seed, GIBI) / GIBI) + 0.2 * (i % 2);
         const struct shift shift = trial % 2 ? shift_of_pairs(values[0], values[1], count)

@@ -96,7 +96,7 @@ static void write_random_line(FILE *out, uint64_t *seed)
         else if (key->role == ROLE_CONTROL)
             fprintf(out, " %s=%d", key->name, 8 << random_below(seed, 3));
         else
-            fprintf(out, key->least > 8 ? " %s=%dK..32K" : " %s=%d..32", key->name,
+            fprintf(out, key->min > 8 ? " %s=%dK..32K" : " %s=%d..32", key->name,
                     8 << random_below(seed, 3));
     }
     fputc('\n', out);

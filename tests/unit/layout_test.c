@@ -22,7 +22,7 @@ TEST(the_boxes_of_every_level_fill_the_domain_and_thin_out)
     uint64_t seed = 10;
     for (int i = 0; i < 300; i++) {
         const struct decomposition it = random_decomposition(&seed);
-        struct layout levels[MOST_LEVELS];
+        struct layout levels[MAX_LEVELS];
         const int count = layout_levels(&it, levels);
         int before = it.ranks * it.threads;
         for (const struct layout *level = levels; level < levels + count; level++) {
@@ -64,7 +64,7 @@ TEST(both_ends_of_every_message_agree_on_its_pieces)
     int messages = 0;
     for (int i = 0; i < 2000; i++) {
         const struct decomposition it = random_decomposition(&seed);
-        struct layout levels[MOST_LEVELS];
+        struct layout levels[MAX_LEVELS];
         const int count = layout_levels(&it, levels);
         const int from = (int)random_below(&seed, it.ranks);
         const int to = (int)random_below(&seed, it.ranks);
@@ -84,21 +84,21 @@ TEST(both_ends_of_every_message_agree_on_its_pieces)
 
 TEST(indices_hold_past_two_to_the_31_cells)
 {
-    struct layout levels[MOST_LEVELS];
+    struct layout levels[MAX_LEVELS];
     layout_levels(&(struct decomposition){4096, false, 2, 1}, levels);
     const struct box box = box_shape(levels, 1);
     assert_int_equal(region_cells(&box.own), INT64_C(1) << 35);
     assert_int_equal(box_index(&box, 4095, 4095, 4095),
                      INT64_C(2053) * (4098 * 4112 + 136) + INT64_C(4096) * 4112 + 2056 + 2047);
     assert_true(box_index(&box, 4096, 4096, 4096) < box.doubles);
-    layout_levels(&(struct decomposition){MOST_N, false, 2, 1}, levels);
+    layout_levels(&(struct decomposition){MAX_N, false, 2, 1}, levels);
     struct route route = route_of(levels, 0, MOVE_U_HALO, 0, 1);
-    assert_int_equal(pieces_next_message(&route.out, &(int64_t){0}), HALO * MOST_N * MOST_N);
+    assert_int_equal(pieces_next_message(&route.out, &(int64_t){0}), HALO * MAX_N * MAX_N);
     route_release(&route);
 }
 
 struct reach {
-    int level, furthest[MOST_LEVELS];
+    int level, furthest[MAX_LEVELS];
 };
 
 static bool note_level(void *owner, int level, uint64_t kind)

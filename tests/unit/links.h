@@ -17,7 +17,7 @@
 
 static inline struct waiter waiter_for(double seconds)
 {
-    return (struct waiter){.deadline = clock_seconds() + seconds, .crowded = true};
+    return (struct waiter){.deadline = clock_seconds() + seconds, .oversubscribed = true};
 }
 
 static inline char *rendezvous_path(void)

@@ -3,7 +3,7 @@
 #include "kernels/links/rounds.h"
 #include "kernels/links/verdict.h"
 
-#define LEAST_RATE 70
+#define MIN_RATE 70
 
 TEST(every_two_nodes_meet_once_in_rounds_of_disjoint_pairs)
 {
@@ -33,12 +33,12 @@ static struct survey_map healthy_ring(int nodes, uint64_t *seed)
         const int from = i / map.rounds;
         const int to = partner_in_round(nodes, i % map.rounds, from);
         const double rate = 90 + (double)random_below(seed, 20);
-        const bool crowded = random_below(seed, 3) == 0;
+        const bool oversubscribed = random_below(seed, 3) == 0;
         map.paths[i] = (struct path){from,
                                      to,
-                                     crowded ? rate / 2 : rate,
+                                     oversubscribed ? rate / 2 : rate,
                                      (double)smaller(abs(from - to), nodes - abs(from - to)),
-                                     crowded && random_below(seed, 4) > 0 ? rate : 0,
+                                     oversubscribed && random_below(seed, 4) > 0 ? rate : 0,
                                      0};
     }
     return map;
@@ -60,7 +60,7 @@ TEST(only_a_node_whose_paths_stay_slow_alone_is_blamed)
                 path->rate = path->alone_rate = 50;
         }
         bool blamed[34] = {false};
-        map_blame_nodes(&map, LEAST_RATE, blamed);
+        map_blame_nodes(&map, MIN_RATE, blamed);
         for (int node = 0; node < map.nodes; node++)
             assert_int_equal(blamed[node], node == bad && fault >= SENDS_SLOWLY);
         free(map.paths);

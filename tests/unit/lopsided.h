@@ -44,7 +44,7 @@ static inline int64_t cells_apart(const struct solver *solver, const struct solv
 {
     const struct box *const whole = lone->hierarchy.levels[0].boxes;
     int64_t apart = 0;
-    for (int thread = 0; thread < solver->crew.threads; thread++) {
+    for (int thread = 0; thread < solver->execution.threads; thread++) {
         const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];
         if (!box->exists)
             continue;

@@ -37,8 +37,8 @@ TEST(caches_are_those_above_the_cores_in_use)
     assert_int_equal(machine_caches(machine).level_two, MEBI);
     assert_int_equal((int64_t)machine_last_cache(machine, 4), 32 * MEBI);
     assert_int_equal((int64_t)machine_last_cache(machine, 5), 64 * MEBI);
-    assert_false(machine_is_crowded(machine, 16));
-    assert_true(machine_is_crowded(machine, 17));
+    assert_false(machine_is_oversubscribed(machine, 16));
+    assert_true(machine_is_oversubscribed(machine, 17));
     machine_close(machine);
 }
 
@@ -75,17 +75,17 @@ TEST(the_tightest_cgroup_above_the_process_sets_the_allowance)
     char root[] = "/tmp/headroom-test-XXXXXX";
     assert_non_null(mkdtemp(root));
     put(root, "proc", "meminfo", "MemTotal: 9000000 kB\nMemAvailable: 8000000 kB\n");
-    assert_near(allowance_read(root).memory_bytes, 8192e6, 0);
+    assert_near(resource_limits_read(root).memory_bytes, 8192e6, 0);
     put(root, "proc/self", "cgroup", "0::/job/step\n");
     put(root, "sys/fs/cgroup/job/step", "memory.max", "max\n");
     put(root, "sys/fs/cgroup/job", "memory.max", "1000000\n");
     put(root, "sys/fs/cgroup/job", "memory.stat", "anon 250000\nfile 700000\n");
     put(root, "sys/fs/cgroup/job", "cpu.max", "150000 100000\n");
-    const struct allowance allowance = allowance_read(root);
+    const struct resource_limits limits = resource_limits_read(root);
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    assert_near(allowance.memory_bytes, 750000, 0);
-    assert_string_equal(allowance.memory_source, "its cgroup");
-    assert_near(allowance.cores, 1.5, 0);
+    assert_near(limits.memory_bytes, 750000, 0);
+    assert_string_equal(limits.memory_source, "its cgroup");
+    assert_near(limits.cores, 1.5, 0);
 }
 
 int main(void)

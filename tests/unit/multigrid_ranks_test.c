@@ -9,7 +9,7 @@ TEST(any_ranks_threads_and_width_give_the_lone_references_answer)
     uint64_t seed = 12 + (uint64_t)ranks_sum(1);
     for (int i = 0; i < 8; i++) {
         const int pre = i < 4 ? 2 : (int)random_below(&seed, 4);
-        struct solver lone = {ranks_crew(MPI_COMM_SELF, 1),
+        struct solver lone = {ranks_execution(MPI_COMM_SELF, 1),
                               SIZES[i],
                               i % 2,
                               random_below(&seed, 2),
@@ -20,8 +20,8 @@ TEST(any_ranks_threads_and_width_give_the_lone_references_answer)
         solve_both_ways(&lone);
         for (int simd = -1; simd < SIMD_COUNT; simd++) {
             struct solver solver = settings;
-            solver.crew = ranks_crew(MPI_COMM_WORLD, 1 + (int)random_below(&seed, 4));
-            solver.crew.simd = (enum simd)larger(simd, 0);
+            solver.execution = ranks_execution(MPI_COMM_WORLD, 1 + (int)random_below(&seed, 4));
+            solver.execution.simd = (enum simd)larger(simd, 0);
             solver.reference = simd < 0;
             load_lopsided(&solver);
             solve_both_ways(&solver);
@@ -35,19 +35,23 @@ TEST(any_ranks_threads_and_width_give_the_lone_references_answer)
 TEST(the_solver_sends_exactly_its_plan)
 {
     for (int i = 0; i < 4; i++) {
-        struct solver solver = {
-            ranks_crew(MPI_COMM_WORLD, 1 + i / 2), 72, i / 2, false, {3, 1}, .reference = false};
+        struct solver solver = {ranks_execution(MPI_COMM_WORLD, 1 + i / 2),
+                                72,
+                                i / 2,
+                                false,
+                                {3, 1},
+                                .reference = false};
         build(&solver);
         uint64_t sent = 0;
-        struct planned planned = {.rank = solver.crew.group.rank};
+        struct planned planned = {.rank = solver.execution.group.rank};
         const struct plan_reader reader = planned_reader(&planned);
-        solver.crew.hook = &(struct phase_hook){ignore_phase, log_sent, &sent};
+        solver.execution.hook = &(struct phase_hook){ignore_phase, log_sent, &sent};
         (i % 2 ? solver_full_cycle : solver_v_cycle)(&solver);
-        multigrid_plan(&(struct decomposition){72, solver.periodic, solver.crew.group.size,
-                                               solver.crew.threads},
+        multigrid_plan(&(struct decomposition){72, solver.periodic, solver.execution.group.size,
+                                               solver.execution.threads},
                        solver.smoothing, i % 2, &reader);
         assert_int_equal(ranks_sum(sent != planned.log), 0);
-        assert_int_equal(sent != 0, solver.crew.group.size > 1);
+        assert_int_equal(sent != 0, solver.execution.group.size > 1);
         solver_release(&solver);
     }
 }
@@ -55,7 +59,7 @@ TEST(the_solver_sends_exactly_its_plan)
 static struct solver model(bool variable, struct study *study)
 {
     struct solver solver = {
-        ranks_crew(MPI_COMM_WORLD, 1), 32, false, variable, {2, 2}, .reference = false};
+        ranks_execution(MPI_COMM_WORLD, 1), 32, false, variable, {2, 2}, .reference = false};
     build(&solver);
     problem_load(&solver);
     check_study(&solver, study);
@@ -65,7 +69,7 @@ static struct solver model(bool variable, struct study *study)
 static void nudge(const struct solver *solver, enum field field, double by)
 {
     const struct box *const box = solver->hierarchy.levels[0].boxes;
-    if (solver->crew.group.rank == solver->crew.group.size - 1)
+    if (solver->execution.group.rank == solver->execution.group.size - 1)
         box->fields[field][box_index(box, box->own.low[X] + 1, box->own.low[Y] + 1,
                                      box->own.low[Z] + 1)] += by;
 }

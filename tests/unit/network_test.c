@@ -99,15 +99,17 @@ TEST(routes_are_shortest_and_load_their_links_as_the_formula_says)
 static void assert_rings_close(const char *name, int side, int links)
 {
     struct network network = opened(name, NULL);
-    int *const seats = network_seats(&network, (const int[3]){side, side, side}, network.nodes);
+    int *const node_of_rank =
+        network_map_ranks(&network, (const int[3]){side, side, side}, network.nodes);
     for (int rank = 0; rank < network.nodes; rank++) {
         for (int stride = 1; stride < network.nodes; stride *= side) {
             const int at = rank / stride % side;
             const int next = rank + ((at + 1) % side - at) * stride;
-            assert_int_equal(links_between(&network, seats[rank], seats[next]), links);
+            assert_int_equal(links_between(&network, node_of_rank[rank], node_of_rank[next]),
+                             links);
         }
     }
-    free(seats);
+    free(node_of_rank);
     network_release(&network);
 }
 
@@ -182,9 +184,10 @@ TEST(jumbled_names_and_failures_are_opened_or_explained)
 }
 
 /* Two messages share a link of a ring while work goes on, and a third goes back by itself. */
-static void small_plan(const void *subject, const int *seats, const struct plan_reader *reader)
+static void small_plan(const void *subject, const int *node_of_rank,
+                       const struct plan_reader *reader)
 {
-    (void)subject, (void)seats;
+    (void)subject, (void)node_of_rank;
     reader->start(reader->owner, 0, 1);
     reader->message(reader->owner, 0, 2, 1000);
     reader->message(reader->owner, 1, 2, 1000);
@@ -198,14 +201,14 @@ static void small_plan(const void *subject, const int *seats, const struct plan_
 TEST(a_plan_costs_its_busiest_link_with_framing_and_latency)
 {
     struct network network = opened("torus:5", NULL);
-    struct pricing pricing = {0};
-    price_plan(&pricing, &network, (const int[]){0, 1, 2, 3, 4}, 5,
-               &(struct tariff){0.01, 0.001, 100, 10, 0.5}, small_plan, NULL);
-    assert_near(pricing.seconds, (2.2 + 2 * 0.01) + (0.17 + 0.01), 1e-12);
-    assert_near(pricing.bills[0].compute_seconds, 0.5, 0);
-    assert_near(pricing.bills[0].exchange_seconds, 0.002, 1e-15);
-    assert_int_equal(pricing.bills[0].most_hops, 2);
-    assert_near(pricing.bills[1].bytes, 150, 0);
+    struct plan_cost cost = {0};
+    plan_cost(&cost, &network, (const int[]){0, 1, 2, 3, 4}, 5,
+              &(struct cost_model){0.01, 0.001, 100, 10, 0.5}, small_plan, NULL);
+    assert_near(cost.seconds, (2.2 + 2 * 0.01) + (0.17 + 0.01), 1e-12);
+    assert_near(cost.level_costs[0].compute_seconds, 0.5, 0);
+    assert_near(cost.level_costs[0].exchange_seconds, 0.002, 1e-15);
+    assert_int_equal(cost.level_costs[0].max_hops, 2);
+    assert_near(cost.level_costs[1].bytes, 150, 0);
     network_release(&network);
 }
 

@@ -8,13 +8,13 @@ enum shape { AS_CPU, AS_LARGE_GPU, AS_SMALL_GPU };
 
 static struct device_facts facts_as(enum shape shape)
 {
-    struct device_facts list[MOST_DEVICES];
+    struct device_facts list[MAX_DEVICES];
     if (device_list(list, &(struct error){0}) == 0)
         skip();
     list->is_cpu = shape == AS_CPU;
     list->units = 2;
     if (shape != AS_CPU) {
-        list->most_items = shape == AS_LARGE_GPU ? 1024 : 256;
+        list->max_items = shape == AS_LARGE_GPU ? 1024 : 256;
         list->local_bytes = (shape == AS_LARGE_GPU ? 48 : 32) * KIBI;
     }
     return *list;
@@ -36,14 +36,14 @@ static void add_sent(void *owner, int level, int peer, int64_t bytes)
 /* A message is read from one device and written to another, and so is a periodic solve's sum. */
 static void assert_only_messages_cross(struct solver *solver, const struct device *device)
 {
-    const int ranks = solver->crew.group.size;
+    const int ranks = solver->execution.group.size;
     const int64_t before = device_crossed_bytes(device);
     int64_t sent = 0;
     solver_full_cycle(solver);
     const int64_t crossed = ranks_sum(device_crossed_bytes(device) - before);
-    solver->crew.hook = &(struct phase_hook){ignore_phase, add_sent, &sent};
+    solver->execution.hook = &(struct phase_hook){ignore_phase, add_sent, &sent};
     solver_full_cycle(solver);
-    solver->crew.hook = NULL;
+    solver->execution.hook = NULL;
     assert_int_equal(crossed,
                      2 * ranks_sum(sent) + (solver->periodic && ranks > 1 ? 16 * ranks : 0));
     assert_int_equal(crossed > 0, ranks > 1 && solver->hierarchy.count > 1);
@@ -54,9 +54,9 @@ static void assert_matches(enum shape shape, int64_t n, bool periodic, bool vari
 {
     const struct device_facts facts = facts_as(shape);
     struct solver lone = {
-        ranks_crew(MPI_COMM_SELF, 1), n, periodic, variable, smoothing, .reference = true};
+        ranks_execution(MPI_COMM_SELF, 1), n, periodic, variable, smoothing, .reference = true};
     struct solver solver = lone;
-    solver.crew = ranks_crew(MPI_COMM_WORLD, 1);
+    solver.execution = ranks_execution(MPI_COMM_WORLD, 1);
     load_lopsided(&lone);
     solve_both_ways(&lone);
     load_lopsided(&solver);

@@ -13,9 +13,9 @@ static inline void ranks_start(void)
         MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-static inline struct crew ranks_crew(MPI_Comm comm, int threads)
+static inline struct execution_context ranks_execution(MPI_Comm comm, int threads)
 {
-    return (struct crew){group_of(comm, true), threads, simd_widest(), 4 * KIBI, NULL};
+    return (struct execution_context){group_of(comm, true), threads, simd_widest(), 4 * KIBI, NULL};
 }
 
 static inline int64_t ranks_sum(int64_t value)

@@ -6,11 +6,11 @@
 static const struct tiles *const BUILDS[SIMD_COUNT] = {SIMD_BUILDS(tiles)};
 
 /* Into two buffers that start out alike, so that a stray write shows too. */
-static void compare_with_reference(const struct tiles *tiles, uint64_t *seed, int64_t most_cols)
+static void compare_with_reference(const struct tiles *tiles, uint64_t *seed, int64_t max_cols)
 {
     const int64_t size = INT64_C(4) << random_below(seed, 3);
     struct block block = {.rows = random_below(seed, 140),
-                          .cols = most_cols - random_below(seed, 70),
+                          .cols = max_cols - random_below(seed, 70),
                           .element_bytes = size,
                           .bypass = random_below(seed, 4) > 0};
     const bool aligned = random_below(seed, 3) == 0;
@@ -63,7 +63,7 @@ TEST(stages_are_as_near_a_cube_as_the_ranks_allow)
     static const int GRIDS[][5] = {
         {1, 0, 1, 1, 1}, {7, 1, 7, 1, 1}, {4, 2, 2, 2, 1}, {12, 3, 3, 2, 2}, {64, 3, 4, 4, 4}};
     for (size_t i = 0; i < COUNT_OF(GRIDS); i++) {
-        int sides[MOST_STAGES];
+        int sides[MAX_STAGES];
         assert_int_equal(matrix_stages(GRIDS[i][0], sides), GRIDS[i][1]);
         assert_memory_equal(sides, &GRIDS[i][2], sizeof sides);
     }

@@ -4,22 +4,23 @@
 
 static void build(struct transpose *it, struct matrix matrix, int threads)
 {
-    *it = (struct transpose){
-        .crew = ranks_crew(MPI_COMM_WORLD, threads), .matrix = matrix, .collectives = true};
-    it->matrix.ranks = it->crew.group.size;
+    *it = (struct transpose){.execution = ranks_execution(MPI_COMM_WORLD, threads),
+                             .matrix = matrix,
+                             .collectives = true};
+    it->matrix.ranks = it->execution.group.size;
     assert_true(transpose_allocate(it, &(struct error){0}));
 }
 
 static void run_as_planned(struct transpose *it, enum algorithm algorithm, const int *node_of)
 {
     uint64_t sent = 0;
-    struct planned planned = {.rank = it->crew.group.rank};
+    struct planned planned = {.rank = it->execution.group.rank};
     const struct plan_reader reader = planned_reader(&planned);
     const struct phase_hook hook = {ignore_phase, log_sent, &sent};
-    it->crew.hook = &hook;
+    it->execution.hook = &hook;
     pattern_poison_result(it);
     transpose_run(it, algorithm);
-    it->crew.hook = NULL;
+    it->execution.hook = NULL;
     transpose_plan(&it->matrix, algorithm, node_of, &reader);
     assert_int_equal(ranks_sum(pattern_wrong_elements(it)), 0);
     assert_int_equal(ranks_sum(sent != planned.log), 0);
@@ -41,7 +42,7 @@ TEST(every_algorithm_transposes_any_shape_and_sends_its_plan)
             int node_of[64];
             for (int rank = 0; rank < 64; rank++)
                 node_of[rank] = rank / grouping;
-            transpose_share(&it, node_of[it.crew.group.rank]);
+            transpose_share(&it, node_of[it.execution.group.rank]);
             pattern_fill_source(&it);
             for (int algorithm = 0; algorithm <= ALGORITHM_SHARED; algorithm++)
                 run_as_planned(&it, (enum algorithm)algorithm, node_of);
@@ -54,8 +55,8 @@ TEST(the_result_is_the_transpose_by_a_check_that_shares_no_code)
 {
     struct transpose it;
     build(&it, (struct matrix){53, 101, 8, 0, KIBI, false}, 1);
-    const int64_t rank = it.crew.group.rank;
-    const int64_t ranks = it.crew.group.size;
+    const int64_t rank = it.execution.group.rank;
+    const int64_t ranks = it.execution.group.size;
     int64_t *const source = (int64_t *)it.source;
     for (int64_t index = 53 * rank / ranks * 101, i = 0; index < 53 * (rank + 1) / ranks * 101;
          index++)
@@ -81,7 +82,7 @@ TEST(the_check_sees_poison_and_one_changed_bit)
         assert_int_equal(ranks_sum(pattern_wrong_elements(&it)), 2000);
         transpose_run(&it, ALGORITHM_STAGED);
         it.result[2 * size - 1] ^= 1;
-        assert_int_equal(ranks_sum(pattern_wrong_elements(&it)), it.crew.group.size);
+        assert_int_equal(ranks_sum(pattern_wrong_elements(&it)), it.execution.group.size);
         transpose_release(&it);
     }
 }

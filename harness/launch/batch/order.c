@@ -117,7 +117,7 @@ static bool check_word(const char *name, const char *word, struct error *error)
 
 static bool parse_counts(const char *name, const char *text, json_t *counts, struct error *error)
 {
-    const struct parameter key = {name, KIND_COUNT, ROLE_WORK, .least = 1, .most = MEBI};
+    const struct parameter key = {name, KIND_COUNT, ROLE_WORK, .min = 1, .max = MEBI};
     return parameter_parse(&key, text, counts, error) || FAIL(error, "--%s: %s", name, error->text);
 }
 

@@ -38,7 +38,7 @@ static bool join_vertex(const json_t *plan, int vertex, struct error *error)
                 CLONE_NEWNET, error);
 }
 
-static int seat_in(const json_t *plan, int member)
+static int node_of_member(const json_t *plan, int member)
 {
     return (int)json_integer_value(json_array_get(json_object_get(plan, "seats"), (size_t)member));
 }
@@ -71,7 +71,7 @@ bool testbed_add_sent_bytes(const json_t *plan, const struct network *network, d
         }
         free(devices);
     }
-    return join_vertex(plan, seat_in(plan, 0), error);
+    return join_vertex(plan, node_of_member(plan, 0), error);
 }
 
 /* UCX looks for its ports in /sys, which shows the namespace of whoever mounted it. */
@@ -97,7 +97,7 @@ const char *testbed_enter(const json_t *plan, int member, struct error *error)
     static const char *const NAMING_A_PORT[] = {"INTERCUBE_INTERFACE", "UCX_NET_DEVICES",
                                                 "FI_TCP_IFACE",        "FI_NET_IFACE",
                                                 "FI_UDP_IFACE",        "FI_SOCKETS_IFACE"};
-    const int node = seat_in(plan, member);
+    const int node = node_of_member(plan, member);
     char *const name = text_format("node%d", node);
     const bool entered = join_vertex(plan, node, error) &&
                          ((unshare(CLONE_NEWUTS) == 0 && sethostname(name, strlen(name)) == 0) ||

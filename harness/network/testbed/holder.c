@@ -7,7 +7,6 @@
 #include "common/memory.h"
 #include "common/signals.h"
 #include "harness/cli/commands.h"
-#include "transports/socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -141,8 +140,8 @@ bool testbed_start(struct process *holder, const char *program, const char *fold
         return false;
     error_set(error, "the testbed cannot be built");
     const double deadline = clock_seconds() + BUILD_SECONDS;
-    while (holder->keeper > 0 && clock_seconds() < deadline && signals_pending() == 0) {
-        socket_await(holder->output, POLLIN, clock_seconds() + 0.1);
+    while (holder->subreaper > 0 && clock_seconds() < deadline && signals_pending() == 0) {
+        poll_until(holder->output, POLLIN, clock_seconds() + 0.1);
         process_read(holder);
         for (const char *line = process_line(holder); line; line = process_line(holder)) {
             if (strncmp(line, READY, strlen(READY)) == 0) {

@@ -13,8 +13,8 @@
 /* Acknowledgements queue behind data. With these, a sender neither waits for them nor sends again.
  */
 #define LOSSLESS "initcwnd 200 initrwnd 200 rto_min 5s"
-#define MOST_VERTICES 512
-#define MOST_HOPS 63 /* a packet's time to live */
+#define MAX_VERTICES 512
+#define MAX_HOPS 63 /* a packet's time to live */
 #define SLOWEST_RATE (1e5 / 8)
 #define FASTEST_RATE (1e12 / 8)
 #define QUEUE_BYTES (64 << 20) /* more than TCP has in flight, so nothing is dropped */
@@ -83,10 +83,10 @@ static json_t *host_plan(const struct network *network, const int *numbers, int 
 
 static bool is_within_limits(const struct network *network, struct error *error)
 {
-    if (network_vertices(network) > MOST_VERTICES)
+    if (network_vertices(network) > MAX_VERTICES)
         return FAIL(error,
                     "the testbed holds at most %d nodes and switches, and this network has %d",
-                    MOST_VERTICES, network_vertices(network));
+                    MAX_VERTICES, network_vertices(network));
     for (int i = 0; i < network->cable_count; i++) {
         if (network->cables[i].rate < SLOWEST_RATE || network->cables[i].rate > FASTEST_RATE)
             return FAIL(error, "the testbed's links run at 100kbit to 1Tbit");
@@ -97,14 +97,14 @@ static bool is_within_limits(const struct network *network, struct error *error)
         for (int at = pair / network->nodes;
              at != to && !network->failed[at] && network_next(network, at, to) >= 0; hops++)
             at = link_end(network, network_next(network, at, to));
-        if (hops > MOST_HOPS)
+        if (hops > MAX_HOPS)
             return FAIL(error, "a route has %d links, and the kernel drops a packet after %d", hops,
-                        MOST_HOPS);
+                        MAX_HOPS);
     }
     return true;
 }
 
-json_t *testbed_plan(const struct network *network, const int *seats, int members,
+json_t *testbed_plan(const struct network *network, const int *node_of_rank, int members,
                      struct error *error)
 {
     if (!is_within_limits(network, error))
@@ -129,7 +129,7 @@ json_t *testbed_plan(const struct network *network, const int *seats, int member
     free(numbers);
     json_t *const list = json_array();
     for (int member = 0; member < members; member++)
-        json_array_append_new(list, json_integer(seats[member]));
+        json_array_append_new(list, json_integer(node_of_rank[member]));
     return json_pack("{s:o, s:o, s:o, s:{s:i, s:i, s:f, s:f}}", "cables", cables, "hosts", hosts,
                      "seats", list, "facts", "nodes", network->nodes, "switches", network->switches,
                      "slowest_rate", slowest, "burst_bytes", testbed_burst_bytes(slowest));

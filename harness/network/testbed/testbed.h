@@ -14,7 +14,7 @@
 #define FIRST_PORT_NAME "hr0"
 
 /* What to build, and the node of each of the team's members. NULL past the testbed's limits. */
-json_t *testbed_plan(const struct network *network, const int *seats, int members,
+json_t *testbed_plan(const struct network *network, const int *node_of_rank, int members,
                      struct error *error);
 /* The bytes that a link of this rate lets through unshaped after a pause. */
 double testbed_burst_bytes(double rate);

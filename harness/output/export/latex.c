@@ -53,8 +53,8 @@ static void print_machine(const json_t *run)
 
 static void print_method(const json_t *entries)
 {
-    double fewest = INFINITY;
-    double most = 0;
+    double min = INFINITY;
+    double max = 0;
     bool calculated = false;
     size_t index = 0;
     const json_t *entry = NULL;
@@ -62,21 +62,20 @@ static void print_method(const json_t *entries)
         calculated |= entry_is_ok(entry) && !param_is(entry, "basis", "measured");
         if (!entry_is_ok(entry) || !param_is(entry, "basis", "measured"))
             continue;
-        fewest = fmin(fewest, entry_number(entry, "launches"));
-        most = fmax(most, entry_number(entry, "launches"));
+        min = fmin(min, entry_number(entry, "launches"));
+        max = fmax(max, entry_number(entry, "launches"));
     }
     fputs("\\paragraph{Method.} ", stdout);
-    if (most > 0) {
-        printf(fewest < most ? "Each measured case had %.0f to %.0f"
-                             : "Each measured case had %.0f",
-               fewest, most);
+    if (max > 0) {
+        printf(min < max ? "Each measured case had %.0f to %.0f" : "Each measured case had %.0f",
+               min, max);
         printf(" fresh launch%s, and its results were checked.\nA sample is the slowest rank's "
                "time. We report the median of the launches' medians, and as spread %s.\n",
-               most > 1 ? "es" : "",
-               fewest >= 6 ? "the width of a distribution-free 95\\% interval"
-               : most < 6  ? "their range"
-                           : "their range or, from six launches up, the width of a "
-                             "distribution-free 95\\% interval");
+               max > 1 ? "es" : "",
+               min >= 6  ? "the width of a distribution-free 95\\% interval"
+               : max < 6 ? "their range"
+                         : "their range or, from six launches up, the width of a "
+                           "distribution-free 95\\% interval");
         puts("The peak is the rate that the work's least bytes, flops and messages would allow. "
              "Unless it is marked as\n"
              "stated, it was measured in the same launch, in turns with the samples; \\emph{self} "

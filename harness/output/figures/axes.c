@@ -30,17 +30,17 @@ static const struct point **all_points(const struct chart *chart, int64_t *count
 
 /* Over few decades, a tick at each alone leaves the axis bare. Returns the widest tick. */
 static double write_log_axis(const struct figure *figure, char axis, double lowest, double highest,
-                             double most_ticks)
+                             double max_ticks)
 {
     static const double STEPS[] = {1, 2, 5};
     const double decades = log10(highest / lowest);
-    const int stride = (int)ceil(decades / most_ticks);
+    const int stride = (int)ceil(decades / max_ticks);
     FILE *const out = figure->script.out;
     fprintf(out, "set logscale %c\nset %crange [%.6g:%.6g]\nset %ctics (", axis, axis, lowest,
             highest, axis);
     double widest = 0;
     for (int decade = (int)floor(log10(lowest)); decade <= log10(highest); decade++) {
-        for (int i = 0; decade % stride == 0 && i < (3.4 * decades <= most_ticks ? 3 : 1); i++) {
+        for (int i = 0; decade % stride == 0 && i < (3.4 * decades <= max_ticks ? 3 : 1); i++) {
             char text[32];
             const double value = STEPS[i] * pow(10, decade);
             if (value < lowest || value > highest)
@@ -149,9 +149,9 @@ static double write_y_label(const struct figure *figure, const struct axis *axis
     return scale;
 }
 
-static double write_linear_axis(const struct figure *figure, double highest, double most_ticks)
+static double write_linear_axis(const struct figure *figure, double highest, double max_ticks)
 {
-    const double rough = highest / fmin(most_ticks, 7);
+    const double rough = highest / fmin(max_ticks, 7);
     const double decade = pow(10, floor(log10(rough)));
     const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
     fprintf(figure->script.out, "set yrange [0:%.6g]\nset ytics %g\n", highest, step);
@@ -180,11 +180,11 @@ double axes_write_y(const struct figure *figure, const struct chart *chart, doub
     if (highest == 0)
         lowest = highest = 1;
     const double scale = write_y_label(figure, &chart->y, fmin(highest, 2e4 * lowest));
-    const double most_ticks = frame_height / (1.6 * line_height(style));
+    const double max_ticks = frame_height / (1.6 * line_height(style));
     *margin =
         2.6 * style->font_size +
         (chart->y.scale == SCALE_LOGARITHMIC || highest > 30 * lowest
-             ? write_log_axis(figure, 'y', lowest / scale / 1.7, highest / scale * 1.7, most_ticks)
-             : write_linear_axis(figure, highest / scale * 1.08, most_ticks));
+             ? write_log_axis(figure, 'y', lowest / scale / 1.7, highest / scale * 1.7, max_ticks)
+             : write_linear_axis(figure, highest / scale * 1.08, max_ticks));
     return scale;
 }

@@ -92,7 +92,7 @@ static bool draw_page(const struct bars *bars, struct figure *figure, int64_t *n
 bool bars_draw(struct bars *bars, const struct gallery *gallery, const char *name,
                const char *caption, struct error *error)
 {
-    const int64_t count = smaller(bars->count, MOST_BARS);
+    const int64_t count = smaller(bars->count, MAX_BARS);
     bool good = true;
     int64_t next = 0;
     for (int page = 0; good && next < count; page++) {

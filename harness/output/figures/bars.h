@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#define MOST_BARS 256
+#define MAX_BARS 256
 
 struct bar {
     char *label;             /* the bars own it */
@@ -27,7 +27,7 @@ struct bars {
 
 /* The pointer is good until the next bar is added. */
 struct bar *bars_add(struct bars *bars, char *label, double value);
-/* Releases the bars. Draws the first MOST_BARS, and nothing if there are none. */
+/* Releases the bars. Draws the first MAX_BARS, and nothing if there are none. */
 bool bars_draw(struct bars *bars, const struct gallery *gallery, const char *name,
                const char *caption, struct error *error);
 

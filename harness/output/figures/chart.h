@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#define MOST_SERIES 12 /* that can be told apart, in grey too */
+#define MAX_SERIES 12 /* that can be told apart, in grey too */
 
 struct point {
     double x, y;

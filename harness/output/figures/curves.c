@@ -162,7 +162,7 @@ static const struct parameter *x_key(const struct plotted *plotted)
 static bool has_sizes(const struct parameter *key)
 {
     return key != NULL && (key->kind == KIND_BYTES || key->kind == KIND_LINK_RATE ||
-                           (key->kind == KIND_COUNT && key->least > 0));
+                           (key->kind == KIND_COUNT && key->min > 0));
 }
 
 struct axis curves_x_axis(const struct plotted *plotted)

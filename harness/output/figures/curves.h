@@ -5,7 +5,7 @@
 #include "harness/api/benchmark.h"
 #include "harness/output/figures/chart.h"
 
-#define MOST_PAGES 6 /* of one kind of figure */
+#define MAX_PAGES 6 /* of one kind of figure */
 
 struct plotted {
     const struct benchmark *benchmark;

@@ -20,7 +20,7 @@ EMBED_TEXT(wiring_script, "plots/wiring.gp");
 EMBED_TEXT(formats_script, "plots/formats.gp");
 
 /* The widths are those of acmart's sigconf and of IEEEtran, and of a 16:9 slide. */
-const struct style STYLES[MOST_STYLES + 1] = {
+const struct style STYLES[MAX_STYLES + 1] = {
     {"screen", 640, 1100, 0.5, 9, 110, true},
     {"acm-column", 240, 600, 0.62, 8, 300, false},
     {"acm-page", 504, 600, 0.38, 8, 300, false},

@@ -15,10 +15,10 @@ struct style {
     bool headings;        /* a paper has captions instead */
 };
 
-#define MOST_STYLES 6
+#define MAX_STYLES 6
 
 /* The first is the default, and the list ends with a NULL name. */
-extern const struct style STYLES[MOST_STYLES + 1];
+extern const struct style STYLES[MAX_STYLES + 1];
 
 struct gallery {
     const char *folder;

@@ -13,12 +13,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MOST_CELLS 64
+#define MAX_CELLS 64
 
 struct heat {
     const json_t *hosts;
     int nodes, cells;
-    double slowest[MOST_CELLS][MOST_CELLS]; /* 0 where nothing was measured */
+    double slowest[MAX_CELLS][MAX_CELLS]; /* 0 where nothing was measured */
 };
 
 static double number_at(const json_t *array, size_t index)
@@ -116,11 +116,11 @@ bool figure_heat(const struct exhibit *exhibit, const struct benchmark *benchmar
     json_t *const entries = entries_with(exhibit->entries, benchmark, "details.links", NULL);
     char *const stem = text_format("%s-map", benchmark->name);
     bool good = true;
-    for (size_t i = 0; good && i < json_array_size(entries) && i < MOST_PAGES; i++) {
+    for (size_t i = 0; good && i < json_array_size(entries) && i < MAX_PAGES; i++) {
         const json_t *const entry = json_array_get(entries, i);
         struct heat heat = {.hosts = entry_get(entry, "details.links.hosts")};
         heat.nodes = (int)json_array_size(heat.hosts);
-        heat.cells = (int)smaller(heat.nodes, MOST_CELLS);
+        heat.cells = (int)smaller(heat.nodes, MAX_CELLS);
         fill(&heat, entry_get(entry, "details.links"));
         char *const name = page_name(stem, (int)i);
         char *const caption = entry_title(entry);

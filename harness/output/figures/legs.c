@@ -44,7 +44,7 @@ bool figure_legs(const struct exhibit *exhibit, const struct benchmark *benchmar
     const char *title = NULL;
     const json_t *path = NULL;
     json_object_foreach (paths, title, path) {
-        if (!good || page == MOST_PAGES || json_array_size(path) < 2)
+        if (!good || page == MAX_PAGES || json_array_size(path) < 2)
             continue;
         struct chart chart = {curves_x_axis(&plotted), {"", "B/s", SCALE_AUTOMATIC}, .note = title};
         fill(&chart, &plotted, path);

@@ -110,7 +110,7 @@ static bool draw_problems(const struct exhibit *exhibit, const struct benchmark 
     json_object_foreach (problems, key, entry) {
         json_t *const networks = curves_group(&(struct plotted){benchmark, entry, "on"},
                                               "network,failed,link_rate", false);
-        if (good && page < MOST_PAGES && json_object_size(networks) > 1) {
+        if (good && page < MAX_PAGES && json_object_size(networks) > 1) {
             good = draw_rates(exhibit, benchmark, entry, page, false, error) &&
                    draw_rates(exhibit, benchmark, entry, page, true, error);
             page++;
@@ -169,15 +169,15 @@ static bool draw_hops(const struct exhibit *exhibit, const struct benchmark *ben
     struct chart chart = {{"level (0 is the finest)", NULL, SCALE_STEPS},
                           {"links on a route", NULL, SCALE_AUTOMATIC},
                           .note = entry_text(largest, "label")};
-    for (int most = 0; most < 2; most++) {
-        struct curve *const curve = chart_add(&chart, most ? "longest" : "mean", STROKE_DATA, most);
+    for (int max = 0; max < 2; max++) {
+        struct curve *const curve = chart_add(&chart, max ? "longest" : "mean", STROKE_DATA, max);
         size_t level = 0;
         const json_t *hops = NULL;
         curve->basis = BASIS_MODELLED;
         json_array_foreach (entry_get(largest, "details.network.hops"), level, hops) {
             if (param_number(hops, "most") > 0)
                 curve_add(curve,
-                          point_at((double)level, param_number(hops, most ? "most" : "mean")));
+                          point_at((double)level, param_number(hops, max ? "most" : "mean")));
         }
     }
     char *const name = text_format("%s-hops", benchmark->name);

@@ -42,9 +42,9 @@ bool figure_overview(const struct exhibit *exhibit, struct error *error)
     for (size_t i = 0; i < json_array_size(exhibit->entries); i++)
         add_case(&bars, exhibit->catalog, json_array_get(exhibit->entries, i));
     char label[128];
-    if (bars.count > MOST_BARS) {
+    if (bars.count > MAX_BARS) {
         qsort(bars.items, (size_t)bars.count, sizeof *bars.items, worst_first);
-        snprintf(label, sizeof label, "percent of peak, for the lowest %d of %lld cases", MOST_BARS,
+        snprintf(label, sizeof label, "percent of peak, for the lowest %d of %lld cases", MAX_BARS,
                  (long long)bars.count);
         bars.axis_label = label;
     }

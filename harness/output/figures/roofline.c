@@ -53,8 +53,8 @@ static int add_points(struct chart *chart, const struct benchmark *benchmark, co
     const char *title = NULL;
     const json_t *curve = NULL;
     json_object_foreach (curves, title, curve) {
-        left_out += *series == MOST_SERIES;
-        if (*series == MOST_SERIES)
+        left_out += *series == MAX_SERIES;
+        if (*series == MAX_SERIES)
             continue;
         const json_t *const entry = curves_largest(benchmark, curve);
         const double flops = entry_number(entry, "details.roofline.flops");
@@ -112,7 +112,7 @@ bool figure_roofline(const struct exhibit *exhibit, struct error *error)
     int page = 0;
     const char *hardware = NULL;
     json_object_foreach (groups, hardware, entry)
-        good = good && (page == MOST_PAGES || draw(exhibit, hardware, entry, page++, error));
+        good = good && (page == MAX_PAGES || draw(exhibit, hardware, entry, page++, error));
     json_decref(groups);
     return good;
 }

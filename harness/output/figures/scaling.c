@@ -36,9 +36,9 @@ static bool draw_unit(const struct exhibit *exhibit, const struct plotted *plott
     char *const stem = text_format("%s-scaling", plotted->benchmark->name);
     char *const caption = text_format("%s: scaling", plotted->benchmark->name);
     bool good = true;
-    for (void *place = json_object_iter(curves); good && place != NULL && *page < MOST_PAGES;) {
+    for (void *place = json_object_iter(curves); good && place != NULL && *page < MAX_PAGES;) {
         struct chart chart = {curves_x_axis(plotted), .y = {"", unit, SCALE_LOGARITHMIC}};
-        for (; place != NULL && chart.count < 2 * MOST_SERIES;
+        for (; place != NULL && chart.count < 2 * MAX_SERIES;
              place = json_object_iter_next(curves, place)) {
             const char *const title = json_object_iter_key(place);
             if (curves_has_extent(plotted, json_object_iter_value(place)))

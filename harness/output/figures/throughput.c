@@ -61,7 +61,7 @@ static char *note_of(const struct album *album, const char *subject, int64_t cur
     char more[64] = "";
     if (album->left_out > 0)
         snprintf(left_out, sizeof left_out, "Not shown: %d failed or skipped. ", album->left_out);
-    if (album->pages == MOST_PAGES - 1 && curves_left > 0)
+    if (album->pages == MAX_PAGES - 1 && curves_left > 0)
         snprintf(more, sizeof more, "Not drawn: more curves; select them with key=value.");
     return text_format("%s%s%s%s%s", subject, *subject != '\0' ? ". " : "", PEAKS[album->ordinate],
                        left_out, more);
@@ -79,7 +79,7 @@ static bool draw_page(struct album *album, const char *subject, json_t *curves, 
                                 [SECONDS] = {"time", "s", SCALE_AUTOMATIC},
                                 [PERCENT] = {"percent of peak", NULL, SCALE_AUTOMATIC}};
     struct chart chart = {curves_x_axis(&album->plotted), .y = axes[album->ordinate]};
-    for (int series = 0; series < MOST_SERIES && *place != NULL; series++) {
+    for (int series = 0; series < MAX_SERIES && *place != NULL; series++) {
         const char *const title = json_object_iter_key(*place);
         const json_t *const entries = json_object_iter_value(*place);
         char *const named = text_format(*title == '\0' ? "%s" : "%s (%s)", benchmark->name, title);
@@ -136,7 +136,7 @@ static bool draw_entries(struct album *album, const json_t *entries, struct erro
         album->plotted.entries = of_subject;
         json_t *const curves = curves_group(&album->plotted, view->series, false);
         left--;
-        for (void *place = json_object_iter(curves); good && place && album->pages < MOST_PAGES;)
+        for (void *place = json_object_iter(curves); good && place && album->pages < MAX_PAGES;)
             good = draw_page(album, subject, curves, &place, left > 0, error);
         json_decref(curves);
     }

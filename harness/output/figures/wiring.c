@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define MOST_DRAWN_NODES 512
+#define MAX_DRAWN_NODES 512
 
 /* With switches, nodes lie on a circle around them. Without, each dimension has a direction of its
  * own, so that a torus looks like a box. */
@@ -38,8 +38,8 @@ static bool wraps(const struct network *network, const struct cable *cable)
 bool figure_wiring(const char *folder, const struct network *network, const char *name,
                    struct error *error)
 {
-    if (network->nodes > MOST_DRAWN_NODES)
-        return FAIL(error, "a drawing has room for %d nodes", MOST_DRAWN_NODES);
+    if (network->nodes > MAX_DRAWN_NODES)
+        return FAIL(error, "a drawing has room for %d nodes", MAX_DRAWN_NODES);
     const struct gallery gallery = {folder, STYLES, NULL};
     struct figure figure;
     if (!folder_make(folder, error) || !figure_begin(&figure, &gallery, "network", name, error))

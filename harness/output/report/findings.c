@@ -12,7 +12,7 @@
 
 #include <stdlib.h>
 
-#define MOST_LISTED 12
+#define MAX_LISTED 12
 
 static void print_case(FILE *out, const json_t *entry)
 {
@@ -28,7 +28,7 @@ static void print_grouped(FILE *out, const char *heading, json_t *groups)
     const char *text = NULL;
     const json_t *entries = NULL;
     json_object_foreach (groups, text, entries) {
-        if (count++ >= MOST_LISTED)
+        if (count++ >= MAX_LISTED)
             continue;
         if (count == 1)
             fprintf(out, "<h3>%s</h3>\n<ul>\n", heading);
@@ -39,8 +39,8 @@ static void print_grouped(FILE *out, const char *heading, json_t *groups)
         fprintf(out, json_array_size(entries) > 1 ? " and %zu more)</li>\n" : ")</li>\n",
                 json_array_size(entries) - 1);
     }
-    if (count > MOST_LISTED)
-        fprintf(out, "<li>%zu more are in the table.</li>\n", count - MOST_LISTED);
+    if (count > MAX_LISTED)
+        fprintf(out, "<li>%zu more are in the table.</li>\n", count - MAX_LISTED);
     fputs(count > 0 ? "</ul>\n" : "", out);
     json_decref(groups);
 }

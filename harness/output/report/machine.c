@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-#define MOST_SHOWN_RANKS 16
+#define MAX_SHOWN_RANKS 16
 
 /* Frees the text. */
 static void print_fact(FILE *out, const char *name, char *text)
@@ -26,13 +26,13 @@ static void print_fact(FILE *out, const char *name, char *text)
 static char *binding_text(const json_t *ranks)
 {
     json_t *const parts = json_array();
-    for (size_t i = 0; i < json_array_size(ranks) && i < MOST_SHOWN_RANKS; i++)
+    for (size_t i = 0; i < json_array_size(ranks) && i < MAX_SHOWN_RANKS; i++)
         json_array_append_new(parts,
                               json_sprintf("%s:%s", entry_text(json_array_get(ranks, i), "host"),
                                            entry_text(json_array_get(ranks, i), "cpus")));
-    if (json_array_size(ranks) > MOST_SHOWN_RANKS)
+    if (json_array_size(ranks) > MAX_SHOWN_RANKS)
         json_array_append_new(
-            parts, json_sprintf("and %zu more", json_array_size(ranks) - MOST_SHOWN_RANKS));
+            parts, json_sprintf("and %zu more", json_array_size(ranks) - MAX_SHOWN_RANKS));
     char *const text = text_join(parts, ", ");
     json_decref(parts);
     return text;
