@@ -82,12 +82,12 @@ $(BUILD)/include/intercube.h: kernels/intercube/intercube.h
 	@mkdir -p $(@D)
 	cp $< $@
 
-# The worker once more, for SimGrid. Loops that know no MPI are shared with the program.
+# SimGrid has an MPI of its own, so whatever a worker may run is compiled once more against it. The
+# vector loops know no MPI, and are shared with the program.
 SIMGRID ?= $(if $(shell command -v smpicc),yes,no)
-SIMULATED_SOURCES := $(filter-out %.simd.c common/device%,$(wildcard common/clock.c kernels/multigrid/*.c kernels/transpose/*.c \
-  kernels/stream/*.c)) $(addprefix benchmarks/,simulated.c multigrid/multigrid.c transpose.c bounds/roofline.c bounds/injection.c) \
-  $(addprefix harness/measure/,worker.c measure.c timing.c breakdown.c placement.c model.c link_check.c) \
-  $(addprefix harness/,api/team.c api/benchmark.c records/build.c network/mapped_network.c) transports/group.c
+SIMULATED_SOURCES := benchmarks/simulated.c $(filter-out $(SIMD_SOURCES) $(LEFT_OUT), \
+  $(filter benchmarks/% kernels/% transports/% harness/api/% harness/measure/% harness/network/% \
+    common/clock.c common/build.c,$(ALL_SOURCES)))
 SIMULATED_OBJECTS := $(SIMULATED_SOURCES:%.c=$(BUILD)/simgrid/%.o)
 all: $(if $(filter no,$(SIMGRID)),,$(BUILD)/headroom-simgrid)
 
@@ -100,7 +100,7 @@ $(BUILD)/simgrid/rest.a: $(filter-out $(SIMULATED_SOURCES:%.c=$(BUILD)/%.o),$(OB
 	$(RM) $@ && $(AR) qcs $@ $^
 
 $(BUILD)/headroom-simgrid: $(SIMULATED_OBJECTS) $(BUILD)/simgrid/rest.a
-	smpicc -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+	smpicc -fopenmp -Wl,--strip-debug $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 examples: $(BUILD)/examples/heat_slabs $(BUILD)/examples/heat_columns
 
@@ -123,7 +123,7 @@ $(BUILD)/benchmarks/catalog.o: $(wildcard benchmarks/suites/*)
 $(BUILD)/harness/output/figures/figure.o: $(wildcard plots/*)
 $(BUILD)/harness/output/report/report.o: harness/output/report/head.html
 $(BUILD)/kernels/offload/launches.o $(BUILD)/kernels/offload/ceilings.o: $(wildcard kernels/offload/*.cl)
-$(BUILD)/harness/records/build.o: $(BUILD)/build_facts.h
+$(BUILD)/common/build.o: $(BUILD)/build_facts.h
 
 # These two are rewritten only when their text changes, so that only then does anything rebuild.
 shell_quote = '$(subst ','\'',$(1))'

@@ -1,17 +1,21 @@
-/* Each benchmark joins a kernel to the harness. catalog.c lists them. */
+/* The list of benchmarks. ROW(name) stands for the `name_benchmark` that a file here defines. */
 #ifndef BENCHMARKS_BENCHMARKS_H
 #define BENCHMARKS_BENCHMARKS_H
 
 #include "harness/api/benchmark.h"
 
-extern const struct benchmark peak_benchmark;
-extern const struct benchmark multigrid_benchmark;
-extern const struct benchmark transpose_benchmark;
-extern const struct benchmark intercube_benchmark;
-extern const struct benchmark bridge_benchmark;
-extern const struct benchmark matching_benchmark;
-extern const struct benchmark mpi_benchmark;
-extern const struct benchmark links_benchmark;
+#define EACH_BENCHMARK(ROW)                                                                        \
+    ROW(peak)                                                                                      \
+    ROW(multigrid)                                                                                 \
+    ROW(transpose)                                                                                 \
+    ROW(intercube)                                                                                 \
+    ROW(bridge)                                                                                    \
+    ROW(matching)                                                                                  \
+    ROW(mpi)                                                                                       \
+    ROW(links)
+
+#define DECLARE_BENCHMARK(name) extern const struct benchmark name##_benchmark;
+EACH_BENCHMARK(DECLARE_BENCHMARK)
 
 extern const struct catalog headroom_catalog;
 

@@ -10,11 +10,8 @@ EMBED_TEXT(acceptance_suite, "benchmarks/suites/acceptance.suite");
 EMBED_TEXT(ci_mpi_suite, "benchmarks/suites/ci-mpi.suite");
 EMBED_TEXT(ci_suite, "benchmarks/suites/ci.suite");
 
-static const struct benchmark *const BENCHMARKS[] = {
-    &peak_benchmark,      &multigrid_benchmark, &transpose_benchmark,
-    &intercube_benchmark, &bridge_benchmark,    &matching_benchmark,
-    &mpi_benchmark,       &links_benchmark,     NULL,
-};
+#define ADDRESS_OF(name) &name##_benchmark,
+static const struct benchmark *const BENCHMARKS[] = {EACH_BENCHMARK(ADDRESS_OF) NULL};
 
 static const struct suite SUITES[] = {
     {"quick", "the workloads at a few sizes, in under three minutes on two cores", quick_suite},

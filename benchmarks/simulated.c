@@ -1,10 +1,8 @@
-/* The main of headroom-simgrid: the worker alone, with the benchmarks that have a schedule. */
+/* The main function of headroom-simgrid, which is the worker alone. SimGrid looks it up by name. */
 #include "benchmarks/benchmarks.h"
-#include "harness/cli/commands.h"
+#include "harness/measure/worker.h"
 
-int main(int count, char **arguments)
+__attribute__((visibility("default"))) int main(int count, char **arguments)
 {
-    static const struct benchmark *const BENCHMARKS[] = {&multigrid_benchmark, &transpose_benchmark,
-                                                         NULL};
-    return command_worker(&(const struct catalog){.benchmarks = BENCHMARKS}, count, arguments);
+    return command_worker(&headroom_catalog, count, arguments);
 }

@@ -96,3 +96,10 @@ void folder_remove_scratches(const char *parent)
     }
     closedir(folder);
 }
+
+void json_print_new(json_t *value)
+{
+    json_dumpf(value, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    putchar('\n');
+    json_decref(value);
+}

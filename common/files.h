@@ -29,4 +29,7 @@ void folder_remove_scratch(const char *path);
 /* All that lie in `parent`. */
 void folder_remove_scratches(const char *parent);
 
+/* Prints the value to standard output, and releases it. */
+void json_print_new(json_t *value);
+
 #endif

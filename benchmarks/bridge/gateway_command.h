@@ -2,7 +2,9 @@
 #ifndef BENCHMARKS_BRIDGE_GATEWAY_COMMAND_H
 #define BENCHMARKS_BRIDGE_GATEWAY_COMMAND_H
 
-#include "harness/cli/commands.h"
+#include "common/status.h"
+#include "harness/api/benchmark.h"
+#include "harness/api/options.h"
 
 extern const char *const NEAR_TRANSPORTS[];
 extern const char *const FAR_TRANSPORTS[];

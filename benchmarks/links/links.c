@@ -114,7 +114,7 @@ static bool verify(void *state, struct findings *findings, struct error *error)
     struct links_survey *const it = state;
     survey_check_stream(it, it->slowest);
     const double wrong = team_sum(it->context->team, (double)it->wrong_messages);
-    param_set_integer(findings->checks, "wrong_messages", (int64_t)wrong);
+    entry_set_integer(findings->checks, "wrong_messages", (int64_t)wrong);
     return wrong == 0 || FAIL(error, "%.0f messages are wrong, some of them at %s", wrong,
                               it->context
                                   ->members[(int)team_max(

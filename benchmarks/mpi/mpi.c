@@ -142,7 +142,7 @@ static bool verify(void *state, struct findings *findings, struct error *error)
     const struct operating *const it = state;
     const bool has_data = it->exercise.operation->flow != FLOW_NONE;
     const double wrong = team_sum(it->context->team, (double)exercise_wrong_bytes(&it->exercise));
-    param_set_integer(findings->checks, has_data ? "wrong_bytes" : "ranks_that_left_early",
+    entry_set_integer(findings->checks, has_data ? "wrong_bytes" : "ranks_that_left_early",
                       (int64_t)wrong);
     return wrong == 0 ||
            FAIL(error, has_data ? "%.0f bytes are wrong" : "%.0f ranks left the barrier early",

@@ -2,8 +2,8 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "common/status.h"
 #include "harness/analysis/rank_test.h"
-#include "harness/cli/commands.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,9 +28,9 @@ static bool judge_status(json_t *row, const json_t *base, const json_t *candidat
     struct error reason;
     error_set(&reason, "it was measured, and is now skipped: %s", entry_text(candidate, "reason"));
     if (candidate == NULL)
-        set_verdict(row, param_is(base, "status", "skipped") ? "skipped" : "vanished",
+        set_verdict(row, entry_is(base, "status", "skipped") ? "skipped" : "vanished",
                     "it is not in the new run");
-    else if (param_is(candidate, "status", "failed"))
+    else if (entry_is(candidate, "status", "failed"))
         set_verdict(row, "failed", entry_text(candidate, "reason"));
     else if (!entry_is_ok(candidate))
         set_verdict(row, entry_is_ok(base) ? "failed" : "skipped",
@@ -40,7 +40,7 @@ static bool judge_status(json_t *row, const json_t *base, const json_t *candidat
                     json_string_value(json_array_get(entry_get(candidate, "missed_floors"), 0)));
     else if (!entry_is_ok(base))
         set_verdict(row, "new", "the base has no figures for it");
-    return param_is_set(row, "verdict");
+    return entry_is_set(row, "verdict");
 }
 
 /* The logarithm of each launch's cost, so that a shift is a ratio. */
@@ -137,8 +137,8 @@ static void conclude(json_t *comparison, int tests)
     int failing = 0;
     int undecided = 0;
     for (size_t i = 0; i < json_array_size(rows); i++) {
-        failing += verdict_fails(param_text(json_array_get(rows, i), "verdict"));
-        undecided += param_is(json_array_get(rows, i), "verdict", "undecided");
+        failing += verdict_fails(entry_text(json_array_get(rows, i), "verdict"));
+        undecided += entry_is(json_array_get(rows, i), "verdict", "undecided");
     }
     const bool fails = failing > 0 || tests == 0;
     json_object_update_new(
@@ -161,7 +161,7 @@ json_t *comparison_of(const struct summary *base, const struct summary *candidat
                       const struct gate *gate)
 {
     const bool paired =
-        param_is_set(base->run, "pairing") &&
+        entry_is_set(base->run, "pairing") &&
         json_equal(entry_get(base->run, "pairing"), entry_get(candidate->run, "pairing"));
     json_t *const pairs = pair_cases(base, candidate);
     json_t *const rows = json_array();

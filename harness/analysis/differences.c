@@ -43,7 +43,7 @@ static void note_peaks(json_t *differences, const json_t *base, const json_t *ca
     json_array_foreach (base, index, entry)
         json_object_set(peaks, entry_text(entry, "id"), entry_get(entry, "peak.value"));
     json_array_foreach (candidate, index, entry) {
-        const double before = param_number(peaks, entry_text(entry, "id"));
+        const double before = entry_number(peaks, entry_text(entry, "id"));
         const double after = entry_number(entry, "peak.value");
         const char *const unit = entry_text(entry, "rate.unit");
         if (before > 0 && after > 0 && fabs(log(after / before)) >= log(NOTABLE_PEAK_RATIO))

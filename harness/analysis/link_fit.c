@@ -11,8 +11,8 @@
 static bool is_pingpong(const json_t *entry)
 {
     const json_t *const params = entry_get(entry, "params");
-    return entry_is_ok(entry) && param_is(params, "pattern", "pingpong") &&
-           param_is_set(params, "bytes") && param_is_set(params, "transport");
+    return entry_is_ok(entry) && entry_is(params, "pattern", "pingpong") &&
+           entry_is_set(params, "bytes") && entry_is_set(params, "transport");
 }
 
 static bool is_same_path(const json_t *entry, const json_t *other)

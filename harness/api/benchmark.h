@@ -137,6 +137,16 @@ struct suite {
     const char *text;
 };
 
+struct catalog;
+
+/* A command takes its own name as arguments[0], and returns the exit status. */
+struct command {
+    const char *name;
+    int (*run)(const struct catalog *catalog, int count, char **arguments);
+    const char *usage; /* NULL for one that only headroom itself starts */
+    const char *help;
+};
+
 /* Everything that the harness can run. The lists end with NULL. */
 struct catalog {
     const struct benchmark *const *benchmarks;
@@ -151,11 +161,9 @@ const struct suite *catalog_suite(const struct catalog *catalog, const char *nam
 const char *catalog_nearest(const struct catalog *catalog, const char *typed, bool suites_too);
 
 int benchmark_job_count(const struct benchmark *benchmark);
-/* Its own keys, then those that every benchmark takes. NULL past the last. */
-const struct parameter *benchmark_parameter(const struct benchmark *benchmark, int index);
-const struct parameter *benchmark_parameter_named(const struct benchmark *benchmark,
-                                                  const char *name);
 
+/* Calls the operation's `reset`, if it has one. */
+void operation_reset(const struct operation *operation);
 /* Returns the probe's place in timings.probes. */
 int operations_add_probe(struct operations *operations, struct operation probe);
 /* NULL if it is not finite. */

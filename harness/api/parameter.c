@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "common/quantity.h"
+#include "common/status.h"
 #include "common/suggest.h"
 #include "common/text.h"
 
@@ -159,25 +160,35 @@ char *parameter_format(const struct parameter *parameter, const json_t *value)
     return text_format("%lld", (long long)json_integer_value(value));
 }
 
-bool param_is_set(const json_t *params, const char *name)
+/* A misspelt key is a mistake in the program, and must not turn into a wrong number. */
+static const json_t *declared(const json_t *params, const char *name)
 {
     const json_t *const value = json_object_get(params, name);
-    return value != NULL && !json_is_null(value);
+    if (value == NULL) {
+        complain(EXIT_FAILED, "internal error: the key '%s' was never declared", name);
+        abort();
+    }
+    return value;
+}
+
+bool param_is_set(const json_t *params, const char *name)
+{
+    return !json_is_null(declared(params, name));
 }
 
 int64_t param_integer(const json_t *params, const char *name)
 {
-    return json_integer_value(json_object_get(params, name));
+    return json_integer_value(declared(params, name));
 }
 
 double param_number(const json_t *params, const char *name)
 {
-    return json_number_value(json_object_get(params, name));
+    return json_number_value(declared(params, name));
 }
 
 const char *param_text(const json_t *params, const char *name)
 {
-    return json_string_value(json_object_get(params, name));
+    return json_string_value(declared(params, name));
 }
 
 bool param_is(const json_t *params, const char *name, const char *text)
@@ -188,13 +199,16 @@ bool param_is(const json_t *params, const char *name, const char *text)
 
 int param_choice(const json_t *params, const char *name, const char *const *choices)
 {
-    int index = 0;
-    while (choices[index + 1] != NULL && !param_is(params, name, choices[index]))
-        index++;
-    return index;
+    for (int index = 0; choices[index] != NULL; index++) {
+        if (param_is(params, name, choices[index]))
+            return index;
+    }
+    complain(EXIT_FAILED, "internal error: the value of the key '%s' is none of its choices", name);
+    abort();
 }
 
 void param_set_integer(json_t *params, const char *name, int64_t value)
 {
-    json_object_set_new(params, name, json_integer(value));
+    declared(params, name);
+    entry_set_integer(params, name, value);
 }

@@ -2,6 +2,7 @@
 #ifndef HARNESS_API_PARAMETER_H
 #define HARNESS_API_PARAMETER_H
 
+#include "common/entry.h"
 #include "common/error.h"
 
 #include <jansson.h>
@@ -56,13 +57,14 @@ json_t *parameter_default(const struct parameter *parameter);
 /* The text that parses back to the value. The caller frees it. */
 char *parameter_format(const struct parameter *parameter, const json_t *value);
 
-/* Reading resolved keys. A key with no value reads as 0 or NULL. */
+/* These read a case's resolved keys. A declared key with no value reads as 0 or NULL, and a key
+ * that was never declared aborts the program. For any other JSON, use common/entry.h. */
 bool param_is_set(const json_t *params, const char *name);
 int64_t param_integer(const json_t *params, const char *name);
 double param_number(const json_t *params, const char *name);
 const char *param_text(const json_t *params, const char *name);
 bool param_is(const json_t *params, const char *name, const char *text);
-/* The value's place among `choices`. */
+/* The value's index in `choices`. Aborts if it is not among them. */
 int param_choice(const json_t *params, const char *name, const char *const *choices);
 void param_set_integer(json_t *params, const char *name, int64_t value);
 

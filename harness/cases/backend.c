@@ -46,10 +46,13 @@ const struct parameter BACKEND_PARAMETERS[] = {
     {.name = NULL},
 };
 
+/* It also reads stored runs, whose keys may be damaged. */
 static enum backend backend_of(const json_t *params)
 {
-    return param_is_set(params, "on") ? (enum backend)param_choice(params, "on", BACKENDS)
-                                      : BACKEND_NATIVE;
+    enum backend backend = BACKEND_MODEL;
+    while (backend > BACKEND_NATIVE && !entry_is(params, "on", BACKENDS[backend]))
+        backend--;
+    return backend;
 }
 
 const char *backend_basis(const json_t *params)

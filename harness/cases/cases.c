@@ -3,19 +3,10 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/cases/backend.h"
+#include "harness/cases/keys.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-
-static json_t *default_params(const struct benchmark *benchmark)
-{
-    json_t *const params = json_object();
-    for (int i = 0; benchmark_parameter(benchmark, i) != NULL; i++) {
-        const struct parameter *const parameter = benchmark_parameter(benchmark, i);
-        json_object_set_new(params, parameter->name, parameter_default(parameter));
-    }
-    return params;
-}
 
 /* The keys in `given`, or without that the id. */
 static char *spell(const struct benchmark_case *item, const json_t *given)
@@ -88,7 +79,7 @@ static bool measured_alike(const struct benchmark_case *a, const struct benchmar
 static bool expand_sweep(const struct sweep *sweep, const struct site *site, struct cases *cases,
                          json_t *index_of_id, struct error *error)
 {
-    json_t *const defaults = default_params(sweep->benchmark);
+    json_t *const defaults = benchmark_params(sweep->benchmark, NULL);
     const int64_t count = (int64_t)sweep_case_count(sweep);
     bool good = true;
     for (int64_t i = 0; good && i < count; i++) {

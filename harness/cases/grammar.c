@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/suggest.h"
 #include "common/text.h"
+#include "harness/cases/keys.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,11 +1,12 @@
 #include "harness/cli/commands.h"
 
+#include "common/build.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/suggest.h"
-#include "harness/records/build.h"
+#include "harness/measure/worker.h"
+#include "harness/network/testbed/testbed.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,71 +71,6 @@ static const struct command *command_at(const struct catalog *catalog, size_t in
                                               ? &COMMANDS[index]
                                               : &catalog->commands[index - COUNT_OF(COMMANDS)];
     return command->name != NULL ? command : NULL;
-}
-
-int complain(int status, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("headroom: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    return status;
-}
-
-bool options_parse(int count, char **arguments, const struct option *options, const char **values,
-                   int *first, struct error *error)
-{
-    unsetenv("POSIXLY_CORRECT"); /* options may follow the cases */
-    for (;;) {
-        int index = 0;
-        const int found = getopt_long(count, arguments, ":", options, &index);
-        *first = optind;
-        if (found == -1)
-            return true;
-        if (found == ':' || (found == 0 && optarg != NULL && *optarg == '\0'))
-            return FAIL(error, "--%s needs a value",
-                        found == ':' ? arguments[optind - 1] + 2 : options[index].name);
-        if (found == OPTION_REPEATS) {
-            char *const before = (char *)values[index];
-            values[index] = text_format("%s%s%s", before ? before : "", before ? "\n" : "", optarg);
-            free(before);
-            continue;
-        }
-        if (found == 0 && values[index] != NULL)
-            return FAIL(error, "--%s is given twice", options[index].name);
-        if (found == 0) {
-            values[index] = optarg != NULL ? optarg : "";
-            continue;
-        }
-        const char letter[] = {'-', (char)optopt, '\0'};
-        const char *const typed = optopt != 0 ? letter : arguments[optind - 1];
-        struct suggestion suggestion = {.typed = typed + strspn(typed, "-")};
-        suggestion_offer(&suggestion, "help");
-        for (const struct option *option = options; option->name != NULL; option++)
-            suggestion_offer(&suggestion, option->name);
-        return FAIL(error, "unknown option '%s'; the nearest is '--%s'", typed, suggestion.nearest);
-    }
-}
-
-bool option_choice(const char *name, const char *value, const char *const *choices, int *choice,
-                   struct error *error)
-{
-    json_t *const values = json_array();
-    const struct parameter key = {name, KIND_CHOICE, ROLE_CONTROL, .choices = choices};
-    const bool good = value == NULL || parameter_parse(&key, value, values, error);
-    for (*choice = 0; good && value != NULL && strcasecmp(choices[*choice], value) != 0;)
-        ++*choice;
-    json_decref(values);
-    return good;
-}
-
-void json_print_new(json_t *value)
-{
-    json_dumpf(value, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-    putchar('\n');
-    json_decref(value);
 }
 
 static void print_help(const struct catalog *catalog, FILE *out, const struct command *only)

@@ -55,7 +55,7 @@ int compare_folders(const char *base, const char *candidate, const struct gate_w
         summary_load(&summaries[1], candidate, &error)) {
         json_t *const comparison = comparison_of(&summaries[0], &summaries[1], &wishes->gate);
         wishes->print(stdout, comparison);
-        status = (int)param_integer(comparison, "exit_status");
+        status = (int)entry_integer(comparison, "exit_status");
         json_decref(comparison);
     } else {
         complain(status, "%s", error.text);

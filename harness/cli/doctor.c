@@ -1,6 +1,7 @@
 /* `headroom doctor`: tries each thing that a run depends on. */
 #include "harness/cli/commands.h"
 
+#include "common/build.h"
 #include "common/clock.h"
 #include "common/device.h"
 #include "common/memory.h"
@@ -9,7 +10,6 @@
 #include "harness/launch/allocation.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/measure/counters.h"
-#include "harness/records/build.h"
 #include "harness/records/provenance.h"
 #include "harness/records/summary.h"
 

@@ -1,4 +1,5 @@
 /* `headroom list [BENCHMARK|SUITE]` */
+#include "harness/cases/keys.h"
 #include "harness/cli/commands.h"
 
 #include <stdio.h>

@@ -4,6 +4,7 @@
 #include "common/suggest.h"
 #include "common/text.h"
 #include "harness/cases/grammar.h"
+#include "harness/cases/keys.h"
 #include "harness/records/summary.h"
 
 #include <stdlib.h>
@@ -68,7 +69,7 @@ static bool is_selected(const struct sweeps *sweeps, const json_t *entry)
 {
     const struct sweep *sweep = sweeps->items;
     while (sweep < sweeps->items + sweeps->count &&
-           !param_is(entry, "benchmark", sweep->benchmark->name))
+           !entry_is(entry, "benchmark", sweep->benchmark->name))
         sweep++;
     if (sweep == sweeps->items + sweeps->count)
         return false;
@@ -88,8 +89,9 @@ json_t *selection_apply(const struct catalog *catalog, const json_t *entries, co
     char **const split = text_words(line);
     json_t *const named = json_object();
     sort_words(catalog, split, named, texts);
-    *view =
-        (struct view){param_text(texts, "x"), param_text(texts, "y"), param_text(texts, "series")};
+    *view = (struct view){json_string_value(json_object_get(texts, "x")),
+                          json_string_value(json_object_get(texts, "y")),
+                          json_string_value(json_object_get(texts, "series"))};
     const bool all = json_object_size(named) == 0;
     for (size_t i = 0; all && i < json_array_size(entries); i++)
         json_object_set_new(named, entry_text(json_array_get(entries, i), "benchmark"),

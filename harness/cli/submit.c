@@ -7,6 +7,7 @@
 #include "common/process.h"
 #include "common/signals.h"
 #include "common/text.h"
+#include "harness/cli/commands.h"
 #include "harness/output/table.h"
 #include "harness/records/store.h"
 #include "harness/records/summary.h"
@@ -166,10 +167,10 @@ static int follow_all(const struct submission *it)
     const json_t *job = NULL;
     json_array_foreach (it->jobs, index, job) {
         struct error error = {"no longer waiting; the jobs stay with the scheduler"};
-        if (!await_end(it->order->scheduler, param_text(job, "id"), signals, &error))
+        if (!await_end(it->order->scheduler, entry_text(job, "id"), signals, &error))
             return complain(signals_pending() ? EXIT_SIGNAL + signals_pending() : EXIT_FAILED, "%s",
                             error.text);
-        status |= verdict_of(param_text(job, "id"), param_text(job, "folder"));
+        status |= verdict_of(entry_text(job, "id"), entry_text(job, "folder"));
     }
     return status;
 }

@@ -1,5 +1,6 @@
 #include "harness/launch/launch.h"
 
+#include "common/build.h"
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/memory.h"
@@ -9,7 +10,6 @@
 #include "harness/cases/backend.h"
 #include "harness/network/platform.h"
 #include "harness/network/testbed/testbed.h"
-#include "harness/records/build.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -109,19 +109,19 @@ static enum news take_lines(struct launch *launch, struct launch_job *job, json_
     const int expected = shape_ranks_of_command(&launch->shape, (int)(job - launch->jobs));
     for (const char *line = process_line(&job->process); line; line = process_line(&job->process)) {
         *message = channel_parse(line);
-        const char *const reason = param_text(*message, "reason");
+        const char *const reason = entry_text(*message, "reason");
         enum news news = NEWS_NONE;
         if (*message == NULL) {
             note_output(launch, job, line);
-        } else if (param_is(*message, "event", "abort")) {
+        } else if (entry_is(*message, "event", "abort")) {
             if (job->abort_reason.text[0] == '\0')
                 error_set(&job->abort_reason, "%s", reason != NULL ? reason : "no reason");
-        } else if (!param_is(*message, "event", "hello")) {
+        } else if (!entry_is(*message, "event", "hello")) {
             return NEWS_MESSAGE;
-        } else if (param_integer(*message, "ranks") == expected) {
+        } else if (entry_integer(*message, "ranks") == expected) {
             job->greeted = true;
         } else {
-            explain_world(launch, expected, param_integer(*message, "ranks"), error);
+            explain_world(launch, expected, entry_integer(*message, "ranks"), error);
             news = NEWS_UNUSABLE;
         }
         json_decref(*message);

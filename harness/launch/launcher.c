@@ -1,12 +1,12 @@
 #include "harness/launch/launcher.h"
 
+#include "common/build.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/text.h"
 #include "harness/launch/allocation.h"
 #include "harness/launch/hosts.h"
 #include "harness/machine/resource_limits.h"
-#include "harness/records/build.h"
 
 #include <ctype.h>
 #include <math.h>

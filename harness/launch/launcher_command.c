@@ -1,10 +1,10 @@
 /* The words and settings that start one job of a shape. */
 #include "harness/launch/launcher.h"
 
+#include "common/build.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/network/platform.h"
-#include "harness/records/build.h"
 
 #include <stdio.h>
 #include <stdlib.h>

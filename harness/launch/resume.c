@@ -48,10 +48,10 @@ bool resume_run(const struct store *store, json_t *run, int *launched, struct er
                       FAIL(error, "cannot resume the run in %s: %s", store->folder, error->text);
     for (size_t i = 0; same && i < json_array_size(summary.cases); i++) {
         const json_t *const entry = json_array_get(summary.cases, i);
-        const int count = (int)param_integer(entry, "launches");
+        const int count = (int)entry_integer(entry, "launches");
         launched[i] = count > 0 && !entry_is_ok(entry) ? -1 : count;
     }
-    if (same && !param_is_set(run, "pairing"))
+    if (same && !entry_is_set(run, "pairing"))
         json_array_append_new(
             json_object_get(summary.run, "resumed"),
             json_pack("{s:O, s:O, s:O, s:O, s:O}", "time", entry_get(run, "started"), "host",

@@ -5,9 +5,9 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/signals.h"
+#include "common/status.h"
 #include "common/text.h"
 #include "harness/cases/backend.h"
-#include "harness/cli/commands.h"
 #include "harness/launch/launch.h"
 #include "harness/launch/progress.h"
 #include "harness/records/provenance.h"
@@ -59,12 +59,12 @@ static void keep_record(struct supervisor *it, const struct benchmark_case *item
     it->broken = it->broken || !store_append(it->store, record, it->error);
     json_decref(record);
 
-    const bool good = param_is(outcome, "status", "ok");
+    const bool good = entry_is(outcome, "status", "ok");
     it->progress.measured += good;
     it->progress.done += good ? 1 : param_integer(item->params, "launches") - *launched;
     *launched = good ? *launched + 1 : -1;
-    const char *const reason = param_text(outcome, "reason");
-    if (param_is(outcome, "status", "failed") && strcmp(reason, it->last_complaint.text) != 0) {
+    const char *const reason = entry_text(outcome, "reason");
+    if (entry_is(outcome, "status", "failed") && strcmp(reason, it->last_complaint.text) != 0) {
         progress_clear(&it->progress);
         complain(0, "%s failed: %s", item->label, reason);
         error_set(&it->last_complaint, "%s", reason);
@@ -82,7 +82,7 @@ static void keep_ending(struct supervisor *it, const struct benchmark_case *item
 static void keep_binding(struct supervisor *it, const struct shape *shape, json_t *placed)
 {
     json_object_del(placed, "event");
-    param_set_integer(placed, "threads", shape->threads);
+    entry_set_integer(placed, "threads", shape->threads);
     json_t *const bindings = json_object_get(it->run, "bindings");
     for (size_t i = 0; i < json_array_size(bindings); i++) {
         if (json_equal(json_array_get(bindings, i), placed))
@@ -110,7 +110,7 @@ static enum news follow(struct supervisor *it, struct launch *launch, struct que
         /* On two cores even a redrawn line disturbs the samples, so redraw seldom. */
         const enum news news =
             launch_next(launch, fmin(deadline, clock_seconds() + 2), &message, reason);
-        new_step = news == NEWS_MESSAGE && param_is(message, "event", "record");
+        new_step = news == NEWS_MESSAGE && entry_is(message, "event", "record");
         if (news == NEWS_MESSAGE) {
             queue->false_starts = 0;
             if (new_step && launch->testbed != NULL)
@@ -253,7 +253,7 @@ bool supervise(const struct cases *cases, const struct launcher *launcher,
             keep_ending(&it, &cases->items[i], "skipped", cases->items[i].refusal);
     }
     const struct benchmark_case **const sorted = cases_by_shape(cases);
-    uint64_t seed = (uint64_t)param_integer(run, "seed");
+    uint64_t seed = (uint64_t)entry_integer(run, "seed");
     for (; it.round < rounds; it.round++)
         run_round(&it, sorted, &seed);
     progress_clear(&it.progress);

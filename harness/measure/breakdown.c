@@ -8,7 +8,7 @@ json_t *breakdown_measure(const struct benchmark *benchmark, void *state,
     struct stopwatch watch = {0};
     const struct phase_hook hook = stopwatch_hook(&watch);
     struct error error;
-    subject->operation->reset(subject->operation->state);
+    operation_reset(subject->operation);
     benchmark->trace(state, &hook);
     team_barrier(team);
     phase_enter(&hook, 0, PHASE_COMPUTE);

@@ -16,7 +16,7 @@ static void count_bytes(const struct context *context, const struct series *subj
     const struct operation *const operation = subject->operation;
     const bool reads = team_member(team) == 0;
     struct error error;
-    operation->reset(operation->state);
+    operation_reset(operation);
     team_barrier(team);
     bool good = !reads || testbed_add_sent_bytes(team->testbed, network, -1, counted, &error);
     team_barrier(team);
@@ -79,7 +79,7 @@ bool link_check(const struct benchmark *benchmark, const struct context *context
         team->testbed != NULL &&
         (schedule->guessed == NULL || !param_is(params, schedule->choice_key, schedule->guessed));
     if (binds)
-        param_set_integer(findings->checks, "links_short_of_plan", short_links);
+        entry_set_integer(findings->checks, "links_short_of_plan", short_links);
     free(counted);
     mapped_network_release(&mapped);
     json_decref(params);

@@ -172,7 +172,7 @@ json_t *measure_case(const struct benchmark *benchmark, const struct context *co
                   "details", it.findings.details, "warnings", it.findings.warnings);
     struct error error;
     json_object_set_new(record, "status", json_string(measure(&it, record, &error)));
-    if (!param_is(record, "status", "ok"))
+    if (!entry_is(record, "status", "ok"))
         json_object_set_new(record, "reason", text_json(error.text));
     series_release(&it.subject);
     for (int i = 0; i < MAX_PROBES; i++)

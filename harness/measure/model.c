@@ -1,9 +1,9 @@
 #include "harness/measure/model.h"
 
+#include "common/entry.h"
 #include "harness/analysis/statistics.h"
 #include "harness/measure/measure.h"
 #include "harness/network/mapped_network.h"
-#include "harness/records/summary.h"
 
 static json_t *stand_in(const struct schedule *schedule, const json_t *params)
 {

@@ -19,8 +19,7 @@ static double operations_in(const struct series *series)
 static double time_once(struct series *series, struct team *team, struct counters *counters)
 {
     const struct operation *const operation = series->operation;
-    if (operation->reset != NULL)
-        operation->reset(operation->state);
+    operation_reset(operation);
     team_barrier(team);
     if (counters != NULL)
         counters_start(counters, (int64_t)json_array_size(series->samples));

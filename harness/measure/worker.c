@@ -1,13 +1,14 @@
 /* `headroom worker FOLDER JOB`: one rank of a launch. It reads its orders from the folder. */
-#include "harness/cli/commands.h"
 
+#include "harness/measure/worker.h"
+#include "common/build.h"
 #include "common/clock.h"
 #include "common/memory.h"
+#include "common/status.h"
 #include "harness/api/channel.h"
 #include "harness/measure/measure.h"
 #include "harness/measure/model.h"
 #include "harness/network/testbed/testbed.h"
-#include "harness/records/build.h"
 
 #include <math.h>
 #include <signal.h>
@@ -18,7 +19,7 @@
 /* The supervisor enforces deadlines. The alarm ends a worker that has lost its supervisor. */
 static void set_deadline(struct team *team, const json_t *entry)
 {
-    const double seconds = param_number(json_object_get(entry, "params"), "deadline");
+    const double seconds = entry_number(json_object_get(entry, "params"), "deadline");
     team->deadline = clock_seconds() + seconds;
     alarm((unsigned)fmin(seconds + 15, 1e9));
 }
@@ -40,7 +41,7 @@ static void start_mpi(bool oversubscribed)
 
 static void run_cases(const struct catalog *catalog, const json_t *orders, struct team *team)
 {
-    struct context context = {.team = team, .threads = (int)param_integer(orders, "threads")};
+    struct context context = {.team = team, .threads = (int)entry_integer(orders, "threads")};
     struct error error;
     if (!simd_select(&context.simd, &error))
         team_abort(team, error.text);
@@ -57,7 +58,7 @@ static void run_cases(const struct catalog *catalog, const json_t *orders, struc
         context.params = json_object_get(entry, "params");
         json_t *const record =
             (param_is(context.params, "on", "model") ? model_case : measure_case)(
-                catalog_benchmark(catalog, param_text(entry, "benchmark")), &context, &placement);
+                catalog_benchmark(catalog, entry_text(entry, "benchmark")), &context, &placement);
         if (team_member(team) == 0)
             channel_send(team->channel, "record", json_incref(record));
         json_decref(record);
@@ -73,7 +74,7 @@ static bool take_place(struct team *team, const json_t *orders)
     team->jobs = (int)json_array_size(jobs);
     for (int job = 0; job < team->jobs; job++)
         team->firsts[job + 1] =
-            team->firsts[job] + (int)param_integer(json_array_get(jobs, (size_t)job), "ranks");
+            team->firsts[job] + (int)entry_integer(json_array_get(jobs, (size_t)job), "ranks");
     team->group =
         group_of(MPI_COMM_WORLD, !team->simulated); /* polite until the placement is known */
     if (team->group.rank == 0)
@@ -87,7 +88,7 @@ static bool take_place(struct team *team, const json_t *orders)
         MPI_Comm_split(MPI_COMM_WORLD, team->job, 0, &own);
         team->group = group_of(own, true);
     }
-    team->host = param_text(json_array_get(jobs, (size_t)team->job), "host");
+    team->host = entry_text(json_array_get(jobs, (size_t)team->job), "host");
     return true;
 }
 
@@ -127,8 +128,8 @@ int command_worker(const struct catalog *catalog, int count, char **arguments)
         error_set(&error, "%s (every host must see the run's folder)", problem.text);
         team_abort(&team, error.text);
     }
-    team.deadline = clock_seconds() + param_number(orders, "start_seconds");
-    alarm((unsigned)fmin(param_number(orders, "start_seconds") + 15, 1e9));
+    team.deadline = clock_seconds() + entry_number(orders, "start_seconds");
+    alarm((unsigned)fmin(entry_number(orders, "start_seconds") + 15, 1e9));
 
     const json_t *const testbed = json_object_get(orders, "testbed");
     team.testbed = json_is_object(testbed) ? testbed : NULL;

@@ -98,11 +98,11 @@ json_t *network_facts(const struct network *network)
     json_t *const facts = network_parts(network);
     int first = 0;
     int furthest = 0;
-    param_set_integer(facts, "diameter", diameter(network, &first, &furthest));
-    param_set_integer(facts, "alltoall_load",
+    entry_set_integer(facts, "diameter", diameter(network, &first, &furthest));
+    entry_set_integer(facts, "alltoall_load",
                       network->has_failures ? network_count_alltoall_load(network)
                                             : network->topology->alltoall_load(network));
-    param_set_integer(facts, "bisection", bisection(network));
-    param_set_integer(facts, "disjoint_routes", disjoint_routes(network, first, furthest));
+    entry_set_integer(facts, "bisection", bisection(network));
+    entry_set_integer(facts, "disjoint_routes", disjoint_routes(network, first, furthest));
     return facts;
 }

@@ -19,16 +19,16 @@ static struct cells cells_of(const json_t *row)
 {
     struct cells cells = {0};
     const size_t room = sizeof cells.of->text;
-    if (!param_is_set(row, "change"))
+    if (!entry_is_set(row, "change"))
         return cells;
     for (int side = BASE; side <= NEW; side++) {
-        const double value = param_number(row, side == BASE ? "base" : "new");
+        const double value = entry_number(row, side == BASE ? "base" : "new");
         cells.of[side] = format_seconds(value);
-        if (!param_is(row, "metric", "seconds"))
+        if (!entry_is(row, "metric", "seconds"))
             snprintf(cells.of[side].text, room, "%.1f%%", value);
     }
     snprintf(cells.of[CHANGE].text, room, "%+.1f%%", entry_number(row, "change.percent"));
-    if (param_is_set(entry_get(row, "change"), "high"))
+    if (entry_is_set(entry_get(row, "change"), "high"))
         snprintf(cells.of[INTERVAL].text, room, "%+.1f%% to %+.1f%%",
                  entry_number(row, "change.low"), entry_number(row, "change.high"));
     return cells;
@@ -55,7 +55,7 @@ void comparison_print_table(FILE *out, const json_t *comparison)
         fprintf(out, "%-*s  %9s  %9s  %8s  %20s  %s%s%s\n", width, entry_text(row, "label"),
                 cells.of[BASE].text, cells.of[NEW].text, cells.of[CHANGE].text,
                 cells.of[INTERVAL].text, entry_text(row, "verdict"),
-                param_is_set(row, "reason") ? ": " : "", entry_text(row, "reason"));
+                entry_is_set(row, "reason") ? ": " : "", entry_text(row, "reason"));
     }
     fprintf(out, "\n%s\n", method_of(comparison));
     json_array_foreach (entry_get(comparison, "differences"), index, row)
@@ -120,7 +120,7 @@ static void print_junit_case(FILE *out, const char *group, const char *name, con
 static const char *junit_outcome(const json_t *row)
 {
     return verdict_fails(entry_text(row, "verdict")) ? "failure"
-           : param_is(row, "verdict", "undecided") || param_is(row, "verdict", "skipped")
+           : entry_is(row, "verdict", "undecided") || entry_is(row, "verdict", "skipped")
                ? "skipped"
                : NULL;
 }
@@ -130,7 +130,7 @@ void comparison_print_junit(FILE *out, const json_t *comparison)
 {
     const json_t *const rows = entry_get(comparison, "cases");
     const char *const whole =
-        param_is(comparison, "verdict", "fail") ? "failure" : junit_outcome(comparison);
+        entry_is(comparison, "verdict", "fail") ? "failure" : junit_outcome(comparison);
     int counts[2] = {0};
     for (size_t i = 0; i <= json_array_size(rows); i++) {
         const char *const outcome =

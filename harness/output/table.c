@@ -105,8 +105,8 @@ void table_print(FILE *out, const json_t *entries)
         for (size_t i = 0; i < json_array_size(notes); i++) {
             const char *const note = json_string_value(json_array_get(notes, i));
             if (json_object_get(numbers, note) == NULL)
-                param_set_integer(numbers, note, (int64_t)json_object_size(numbers) + 1);
-            fprintf(out, " [%lld]", (long long)param_integer(numbers, note));
+                entry_set_integer(numbers, note, (int64_t)json_object_size(numbers) + 1);
+            fprintf(out, " [%lld]", (long long)entry_integer(numbers, note));
         }
         fputc('\n', out);
         json_decref(notes);

@@ -1,5 +1,6 @@
 #include "harness/records/aggregate.h"
 
+#include "common/entry.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "harness/analysis/statistics.h"
@@ -7,7 +8,6 @@
 #include "harness/cases/backend.h"
 #include "harness/measure/counters.h"
 #include "harness/records/faults.h"
-#include "harness/records/summary.h"
 
 #include <math.h>
 
@@ -81,15 +81,15 @@ static void check_floors(json_t *entry)
     const double percent = entry_number(entry, "percent_of_peak");
     const double rate = entry_number(entry, "rate.value");
     const double seconds = entry_number(entry, "seconds.median");
-    if (percent < param_number(params, "min_percent"))
+    if (percent < entry_number(params, "min_percent"))
         texts_add_once(missed, "%.4g%% of peak is below min_percent=%g", percent,
-                       param_number(params, "min_percent"));
-    if (rate < param_number(params, "min_rate"))
+                       entry_number(params, "min_percent"));
+    if (rate < entry_number(params, "min_rate"))
         texts_add_once(missed, "%s is below min_rate=%s", format_rate(rate, unit).text,
-                       format_rate(param_number(params, "min_rate"), unit).text);
-    if (param_is_set(params, "max_seconds") && seconds > param_number(params, "max_seconds"))
+                       format_rate(entry_number(params, "min_rate"), unit).text);
+    if (entry_is_set(params, "max_seconds") && seconds > entry_number(params, "max_seconds"))
         texts_add_once(missed, "%s is above max_seconds=%s", format_seconds(seconds).text,
-                       format_seconds(param_number(params, "max_seconds")).text);
+                       format_seconds(entry_number(params, "max_seconds")).text);
 }
 
 static void add_figures(json_t *entry, const json_t *records)
@@ -131,7 +131,7 @@ static void add_figures(json_t *entry, const json_t *records)
         json_object_set(entry, copied[i], entry_get(typical, copied[i]));
 
     json_t *const warnings = entry_get(entry, "warnings");
-    const int64_t asked = param_integer(entry_get(entry, "params"), "launches");
+    const int64_t asked = entry_integer(entry_get(entry, "params"), "launches");
     if (percent.median >= 100.05) /* what prints as more than 100.0 */
         texts_add_once(
             warnings,

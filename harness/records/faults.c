@@ -1,8 +1,8 @@
 #include "harness/records/faults.h"
 
+#include "common/entry.h"
 #include "common/text.h"
 #include "harness/api/benchmark.h"
-#include "harness/records/summary.h"
 
 #define MAX_TOLD 8
 
@@ -31,7 +31,7 @@ void faults_settle(json_t *entry, const json_t *records)
         const json_t *const hosts = entry_get(record, "checks.outliers");
         for (size_t i = 0; i < json_array_size(hosts); i++) {
             const char *const host = json_string_value(json_array_get(hosts, i));
-            param_set_integer(votes, host, param_integer(votes, host) + 1);
+            entry_set_integer(votes, host, entry_integer(votes, host) + 1);
         }
     }
     json_t *const named = json_array();
@@ -50,7 +50,7 @@ void faults_settle(json_t *entry, const json_t *records)
     if (json_array_size(texts) == MAX_TOLD ||
         (json_array_size(texts) == 0 && json_array_size(named) > 0))
         texts_add_once(texts, "%zu hosts are outliers in all", json_array_size(named));
-    json_array_extend(entry_get(entry, param_is(entry_get(entry, "params"), "outliers", "fail")
+    json_array_extend(entry_get(entry, entry_is(entry_get(entry, "params"), "outliers", "fail")
                                            ? "missed_floors"
                                            : "warnings"),
                       texts);

@@ -1,10 +1,10 @@
 #include "harness/records/provenance.h"
 
+#include "common/build.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/text.h"
-#include "harness/records/build.h"
 #include "harness/records/store.h"
 
 #include <stdlib.h>

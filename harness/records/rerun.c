@@ -1,6 +1,7 @@
 #include "harness/records/rerun.h"
 
 #include "common/text.h"
+#include "harness/cases/keys.h"
 #include "harness/records/summary.h"
 
 #include <stdlib.h>

@@ -9,38 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-json_t *entry_get(const json_t *entry, const char *path)
-{
-    const size_t length = strcspn(path, ".");
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)length, path);
-    json_t *const member = json_object_get(entry, name);
-    return path[length] == '.' ? entry_get(member, path + length + 1) : member;
-}
-
-double entry_number(const json_t *entry, const char *path)
-{
-    return json_number_value(entry_get(entry, path));
-}
-
-const char *entry_text(const json_t *entry, const char *path)
-{
-    const char *const text = json_string_value(entry_get(entry, path));
-    return text != NULL ? text : "";
-}
-
-bool entry_is_ok(const json_t *entry)
-{
-    return param_is(entry, "status", "ok");
-}
-
 static bool check_run(const json_t *run, struct error *error)
 {
     const json_t *const cases = json_object_get(run, "cases");
-    if (param_integer(run, "format") > RUN_FORMAT)
+    if (entry_integer(run, "format") > RUN_FORMAT)
         return FAIL(error, "it has format %lld, and this headroom reads up to %d: use a newer one",
-                    (long long)param_integer(run, "format"), RUN_FORMAT);
-    if (param_integer(run, "format") < 1 || !json_is_array(cases))
+                    (long long)entry_integer(run, "format"), RUN_FORMAT);
+    if (entry_integer(run, "format") < 1 || !json_is_array(cases))
         return FAIL(error, "it was not written by headroom");
     for (size_t i = 0; i < json_array_size(cases); i++) {
         if (json_unpack(json_array_get(cases, i), "{s:s, s:s, s:s, s:{}}", "id", &(const char *){0},
@@ -87,9 +62,9 @@ static bool take_record(json_t *record, const json_t *records_of_id, struct erro
         return FAIL(error, "its case is not in run.json");
     if (entry_is_ok(record)
             ? !has_figures(record)
-            : !param_is(record, "status", "failed") && !param_is(record, "status", "skipped"))
+            : !entry_is(record, "status", "failed") && !entry_is(record, "status", "skipped"))
         return FAIL(error, "the record is damaged");
-    if (param_integer(record, "launch") != (int64_t)json_array_size(records))
+    if (entry_integer(record, "launch") != (int64_t)json_array_size(records))
         return FAIL(error, "expected launch %zu of its case here: a line is missing or repeated",
                     json_array_size(records));
     json_object_set_new(record, "seconds",
@@ -169,7 +144,7 @@ bool summary_passes(const struct summary *summary)
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (summary->cases, index, entry) {
-        if (param_is(entry, "status", "failed") ||
+        if (entry_is(entry, "status", "failed") ||
             json_array_size(entry_get(entry, "missed_floors")) > 0)
             return false;
         measured |= entry_is_ok(entry);

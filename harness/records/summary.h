@@ -3,6 +3,7 @@
 #ifndef HARNESS_RECORDS_SUMMARY_H
 #define HARNESS_RECORDS_SUMMARY_H
 
+#include "common/entry.h"
 #include "common/error.h"
 
 #include <jansson.h>
@@ -20,11 +21,5 @@ void summary_release(struct summary *summary);
 json_t *summary_json(const struct summary *summary);
 /* No case failed or missed a floor, and at least one was measured. */
 bool summary_passes(const struct summary *summary);
-
-/* A member by its dotted path, such as "rate.value". NULL, 0 or "" where there is none. */
-json_t *entry_get(const json_t *entry, const char *path);
-double entry_number(const json_t *entry, const char *path);
-const char *entry_text(const json_t *entry, const char *path);
-bool entry_is_ok(const json_t *entry);
 
 #endif

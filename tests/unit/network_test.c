@@ -57,7 +57,7 @@ TEST(four_networks_of_64_nodes_have_their_known_facts)
         struct network network = opened(KNOWN[i].name, NULL);
         json_t *const facts = network_facts(&network);
         for (size_t key = 0; key < COUNT_OF(KEYS); key++)
-            assert_int_equal(param_integer(facts, KEYS[key]), KNOWN[i].facts[key]);
+            assert_int_equal(entry_integer(facts, KEYS[key]), KNOWN[i].facts[key]);
         json_decref(facts);
         network_release(&network);
     }
@@ -87,9 +87,9 @@ TEST(routes_are_shortest_and_load_their_links_as_the_formula_says)
         struct network network = opened(name, NULL);
         assert_routes_are_shortest(&network);
         json_t *const facts = network_facts(&network);
-        assert_int_equal(param_integer(facts, "alltoall_load"),
+        assert_int_equal(entry_integer(facts, "alltoall_load"),
                          network_count_alltoall_load(&network));
-        assert_true(strncmp(name, "threequads", 10) != 0 || param_integer(facts, "diameter") == 2);
+        assert_true(strncmp(name, "threequads", 10) != 0 || entry_integer(facts, "diameter") == 2);
         json_decref(facts);
         network_release(&network);
         free(name);

@@ -63,7 +63,7 @@ static bool take_line(json_t *texts, char *line, struct error *error)
         suggestion_offer(&suggestion, OPTIONS[i].name);
         if (strcasecmp(suggestion.typed, OPTIONS[i].name) != 0)
             continue;
-        const char *const before = param_text(texts, OPTIONS[i].name);
+        const char *const before = json_string_value(json_object_get(texts, OPTIONS[i].name));
         if (before != NULL && OPTIONS[i].val != OPTION_REPEATS)
             return FAIL(error, "%s is given twice", OPTIONS[i].name);
         return json_object_set_new(
@@ -163,7 +163,7 @@ bool order_parse(struct order *order, int count, char **arguments, int *first, s
             json_object_set_new(order->texts, OPTIONS[i].name, json_string_nocheck(options[i]));
         if (OPTIONS[i].val == OPTION_REPEATS)
             free((char *)options[i]);
-        options[i] = param_text(order->texts, OPTIONS[i].name);
+        options[i] = json_string_value(json_object_get(order->texts, OPTIONS[i].name));
     }
     order->modules = options[MODULE];
     order->directives = options[DIRECTIVE];

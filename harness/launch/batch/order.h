@@ -2,7 +2,9 @@
 #ifndef HARNESS_LAUNCH_BATCH_ORDER_H
 #define HARNESS_LAUNCH_BATCH_ORDER_H
 
-#include "harness/cli/commands.h"
+#include "common/status.h"
+#include "harness/api/options.h"
+#include "harness/api/parameter.h"
 #include "harness/launch/batch/scheduler.h"
 
 struct order {

@@ -27,13 +27,13 @@ static bool join(char *path, int kind, struct error *error)
 
 bool testbed_gain_entry(const json_t *plan, struct error *error)
 {
-    return join(text_format("/proc/%d/ns/user", (int)param_integer(plan, "holder")), CLONE_NEWUSER,
+    return join(text_format("/proc/%d/ns/user", (int)entry_integer(plan, "holder")), CLONE_NEWUSER,
                 error);
 }
 
 static bool join_vertex(const json_t *plan, int vertex, struct error *error)
 {
-    return join(text_format("/proc/%d/fd/%d", (int)param_integer(plan, "holder"),
+    return join(text_format("/proc/%d/fd/%d", (int)entry_integer(plan, "holder"),
                             FIRST_NAMESPACE_FILE + vertex),
                 CLONE_NEWNET, error);
 }
@@ -106,6 +106,6 @@ const char *testbed_enter(const json_t *plan, int member, struct error *error)
     for (size_t i = 0; i < COUNT_OF(NAMING_A_PORT); i++)
         setenv(NAMING_A_PORT[i], FIRST_PORT_NAME, 1);
     return entered
-               ? param_text(json_array_get(json_object_get(plan, "hosts"), (size_t)node), "address")
+               ? entry_text(json_array_get(json_object_get(plan, "hosts"), (size_t)node), "address")
                : NULL;
 }

@@ -3,10 +3,11 @@
 #include "harness/network/testbed/testbed.h"
 
 #include "common/clock.h"
+#include "common/entry.h"
 #include "common/files.h"
 #include "common/memory.h"
 #include "common/signals.h"
-#include "harness/cli/commands.h"
+#include "common/status.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -145,7 +146,7 @@ bool testbed_start(struct process *holder, const char *program, const char *fold
         process_read(holder);
         for (const char *line = process_line(holder); line; line = process_line(holder)) {
             if (strncmp(line, READY, strlen(READY)) == 0) {
-                param_set_integer(plan, "holder", strtol(line + strlen(READY), NULL, 10));
+                entry_set_integer(plan, "holder", strtol(line + strlen(READY), NULL, 10));
                 return true;
             }
             if (*line != '\0')

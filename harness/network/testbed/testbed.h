@@ -34,4 +34,8 @@ bool testbed_show_ports(struct error *error);
 bool testbed_add_sent_bytes(const json_t *plan, const struct network *network, double factor,
                             double *bytes, struct error *error);
 
+struct catalog;
+/* The command `headroom testbed FOLDER`, which builds the namespaces and holds them open. */
+int command_testbed(const struct catalog *catalog, int count, char **arguments);
+
 #endif

@@ -16,7 +16,7 @@ static const char *stand_in_for(const json_t *stand_ins, const char *text, size_
     text_lower(name);
     if (json_object_get(stand_ins, name) == NULL)
         name[strcspn(name, ".")] = '\0';
-    const char *const stand_in = param_text(stand_ins, name);
+    const char *const stand_in = json_string_value(json_object_get(stand_ins, name));
     free(name);
     return stand_in;
 }

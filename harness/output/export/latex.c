@@ -59,8 +59,8 @@ static void print_method(const json_t *entries)
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
-        calculated |= entry_is_ok(entry) && !param_is(entry, "basis", "measured");
-        if (!entry_is_ok(entry) || !param_is(entry, "basis", "measured"))
+        calculated |= entry_is_ok(entry) && !entry_is(entry, "basis", "measured");
+        if (!entry_is_ok(entry) || !entry_is(entry, "basis", "measured"))
             continue;
         min = fmin(min, entry_number(entry, "launches"));
         max = fmax(max, entry_number(entry, "launches"));

@@ -17,7 +17,7 @@ static json_t *columns_of(const json_t *entry, bool latency)
 static void print_line(const json_t *entry, bool latency, bool is_heading)
 {
     json_t *const columns = columns_of(entry, latency);
-    const bool has_size = param_is_set(entry_get(entry, "params"), "bytes");
+    const bool has_size = entry_is_set(entry_get(entry, "params"), "bytes");
     if (is_heading)
         printf("%-*s", has_size ? 10 : 1, has_size ? "# Size" : "#");
     else if (has_size)

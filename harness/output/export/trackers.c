@@ -1,8 +1,8 @@
 /* For services that track benchmarks over commits. They have no place for a case without figures.
  */
+#include "common/files.h"
+#include "common/status.h"
 #include "harness/output/export/export.h"
-
-#include "harness/cli/commands.h"
 
 #include <math.h>
 

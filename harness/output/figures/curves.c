@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "harness/cases/keys.h"
 #include "harness/records/summary.h"
 
 #include <math.h>
@@ -22,7 +23,7 @@ json_t *entries_with(const json_t *entries, const struct benchmark *benchmark, c
     size_t index = 0;
     json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
-        if (!param_is(entry, "benchmark", benchmark->name))
+        if (!entry_is(entry, "benchmark", benchmark->name))
             continue;
         if (entry_is_ok(entry) && entry_get(entry, path) != NULL &&
             !json_is_null(entry_get(entry, path)))
@@ -66,11 +67,11 @@ static bool is_on_axis(const struct plotted *plotted, const struct parameter *ke
 {
     if (plotted->x == NULL)
         return key->role == ROLE_SIZE &&
-               (key->implied_by == NULL || param_is_set(params, key->implied_by));
+               (key->implied_by == NULL || entry_is_set(params, key->implied_by));
     const bool scales = is_x(plotted, "ranks") || is_x(plotted, "nodes");
     return is_x(plotted, key->name) ||
            (scales && (strcmp(key->name, "ranks") == 0 || strcmp(key->name, "nodes") == 0 ||
-                       (key->role == ROLE_SIZE && param_is_set(params, "n_per_rank"))));
+                       (key->role == ROLE_SIZE && entry_is_set(params, "n_per_rank"))));
 }
 
 static bool is_listed(const char *keys, const char *name)
@@ -109,7 +110,7 @@ static void print_keys(FILE *out, const struct plotted *plotted, const json_t *e
         json_t *const value = value_of(entry, key);
         if (!is_on_axis(plotted, key, params) && !json_is_null(value) &&
             strcmp(key->name, "on") != 0 &&
-            (key->implied_by == NULL || !param_is_set(params, key->implied_by))) {
+            (key->implied_by == NULL || !entry_is_set(params, key->implied_by))) {
             char *const text = parameter_format(key, value);
             if (strcmp(key->name, "network") == 0 &&
                 is_on_axis(plotted, benchmark_parameter_named(plotted->benchmark, "nodes"), params))
@@ -144,7 +145,7 @@ json_t *curves_group(const struct plotted *plotted, const char *keys, bool other
         if (!others && !is_x(plotted, "run"))
             fputs(entry_text(entry, "run"), out);
         print_keys(out, plotted, entry, naming);
-        if (!others && !param_is(entry, "basis", "measured") && !is_x(plotted, "on"))
+        if (!others && !entry_is(entry, "basis", "measured") && !is_x(plotted, "on"))
             fprintf(out, ftell(out) > 0 ? " (%s)" : "%s", entry_text(entry, "basis"));
         fclose(out);
         file_under(curves, title, entry);

@@ -34,7 +34,7 @@ int entry_series(const struct catalog *catalog, const json_t *entry)
 {
     int index = 0;
     while (catalog->benchmarks[index] != NULL &&
-           !param_is(entry, "benchmark", catalog->benchmarks[index]->name))
+           !entry_is(entry, "benchmark", catalog->benchmarks[index]->name))
         index++;
     return index;
 }

@@ -67,7 +67,7 @@ bool figure_levels(const struct exhibit *exhibit, const struct benchmark *benchm
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
-        const json_t **const kept = &largest[!param_is(entry, "basis", "measured")];
+        const json_t **const kept = &largest[!entry_is(entry, "basis", "measured")];
         if (json_array_size(entry_get(entry, "breakdown")) > 1 &&
             (*kept == NULL || is_larger(benchmark, entry, *kept)))
             *kept = entry;

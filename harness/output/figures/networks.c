@@ -36,7 +36,7 @@ static void add_rate(struct bars *bars, const char *title, const json_t *entry, 
                      bool per_cost)
 {
     const json_t *const parts = entry_get(entry, "details.network");
-    const double divisor = scale * (per_cost ? param_number(parts, "cost") : 1);
+    const double divisor = scale * (per_cost ? entry_number(parts, "cost") : 1);
     if (divisor == 0)
         return;
     const char *const run = entry_text(entry, "run");
@@ -48,14 +48,14 @@ static void add_rate(struct bars *bars, const char *title, const json_t *entry, 
     bar->series = series_of_network(entry);
     bar->basis = basis_named(entry_text(entry, "basis"));
     if (per_cost)
-        snprintf(bar->note, sizeof bar->note, "costs %.6g", param_number(parts, "cost"));
-    else if (param_number(parts, "switches") > 0)
+        snprintf(bar->note, sizeof bar->note, "costs %.6g", entry_number(parts, "cost"));
+    else if (entry_number(parts, "switches") > 0)
         snprintf(bar->note, sizeof bar->note, "%.0f×%.0f-port; %.0f a node",
-                 param_number(parts, "switches"), param_number(parts, "ports_per_switch"),
-                 param_number(parts, "ports_per_node"));
+                 entry_number(parts, "switches"), entry_number(parts, "ports_per_switch"),
+                 entry_number(parts, "ports_per_node"));
     else
         snprintf(bar->note, sizeof bar->note, "no switch; %.0f a node",
-                 param_number(parts, "ports_per_node"));
+                 entry_number(parts, "ports_per_node"));
 }
 
 /* One problem on several networks. */
@@ -132,12 +132,12 @@ static bool draw_agreement(const struct exhibit *exhibit, const struct benchmark
     json_object_foreach (groups, title, group) {
         const json_t *model = NULL;
         for (size_t i = 0; i < json_array_size(group); i++)
-            model = param_is(json_array_get(group, i), "basis", "modelled")
+            model = entry_is(json_array_get(group, i), "basis", "modelled")
                         ? json_array_get(group, i)
                         : model;
         for (size_t i = 0; model != NULL && i < json_array_size(group); i++) {
             const json_t *const other = json_array_get(group, i);
-            if (param_is(other, "basis", "modelled"))
+            if (entry_is(other, "basis", "modelled"))
                 continue;
             struct bar *const bar =
                 bars_add(&bars, text_format("%s", *title ? title : benchmark->name),
@@ -175,9 +175,9 @@ static bool draw_hops(const struct exhibit *exhibit, const struct benchmark *ben
         const json_t *hops = NULL;
         curve->basis = BASIS_MODELLED;
         json_array_foreach (entry_get(largest, "details.network.hops"), level, hops) {
-            if (param_number(hops, "most") > 0)
+            if (entry_number(hops, "most") > 0)
                 curve_add(curve,
-                          point_at((double)level, param_number(hops, max ? "most" : "mean")));
+                          point_at((double)level, entry_number(hops, max ? "most" : "mean")));
         }
     }
     char *const name = text_format("%s-hops", benchmark->name);

@@ -67,7 +67,7 @@ bool figure_scaling(const struct exhibit *exhibit, const struct benchmark *bench
     json_array_foreach (entries, index, entry) {
         char name[96];
         snprintf(name, sizeof name, "%s %d", entry_text(entry, "rate.unit"),
-                 param_is(entry, "basis", "measured"));
+                 entry_is(entry, "basis", "measured"));
         file_under(groups, name, entry);
     }
     bool good = true;

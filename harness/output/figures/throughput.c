@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "harness/cases/keys.h"
 #include "harness/output/figures/bars.h"
 #include "harness/output/figures/curves.h"
 #include "harness/records/summary.h"
@@ -83,7 +84,7 @@ static bool draw_page(struct album *album, const char *subject, json_t *curves, 
         const char *const title = json_object_iter_key(*place);
         const json_t *const entries = json_object_iter_value(*place);
         char *const named = text_format(*title == '\0' ? "%s" : "%s (%s)", benchmark->name, title);
-        const bool is_bare = *title == '\0' || param_is(json_array_get(entries, 0), "basis", title);
+        const bool is_bare = *title == '\0' || entry_is(json_array_get(entries, 0), "basis", title);
         add_curve(&chart, album, is_bare ? named : title, series, entries);
         free(named);
         *place = json_object_iter_next(curves, *place);

@@ -52,7 +52,7 @@ static json_t *by_texts(const json_t *entries, const char *list, const char *sta
     const json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
         const json_t *const texts = entry_get(entry, list);
-        if (param_is(entry, "status", status) && !entry_is_ok(entry))
+        if (entry_is(entry, "status", status) && !entry_is_ok(entry))
             file_under(groups, entry_text(entry, "reason"), entry);
         for (size_t i = 0; i < json_array_size(texts); i++)
             file_under(groups, json_string_value(json_array_get(texts, i)), entry);
@@ -145,12 +145,12 @@ static json_t *weaknesses(const json_t *entries)
     json_array_foreach (entries, index, entry) {
         if (entry_number(entry, "seconds.high") > 1.25 * entry_number(entry, "seconds.low"))
             file_under(groups, "the launches differ by more than 25%", entry);
-        if (entry_is_ok(entry) && param_is(entry, "basis", "measured") &&
+        if (entry_is_ok(entry) && entry_is(entry, "basis", "measured") &&
             entry_number(entry, "launches") < 6)
             file_under(groups,
                        "with fewer than six launches, the whiskers are a range and no 95% interval",
                        entry);
-        if (param_is(entry_get(entry, "peak"), "source", "self"))
+        if (entry_is(entry_get(entry, "peak"), "source", "self"))
             file_under(groups,
                        "headroom's own code sets the peak, so a uniform slowdown would not show",
                        entry);
@@ -163,7 +163,7 @@ void report_print_findings(FILE *out, const json_t *entries, const json_t *runs)
     size_t counts[2] = {0};
     for (size_t i = 0; i < json_array_size(entries); i++) {
         counts[0] += entry_is_ok(json_array_get(entries, i));
-        counts[1] += param_is(json_array_get(entries, i), "status", "failed");
+        counts[1] += entry_is(json_array_get(entries, i), "status", "failed");
     }
     bool complete = true;
     for (size_t i = 0; i < json_array_size(runs); i++)

@@ -47,7 +47,7 @@ void report_print_machine(FILE *out, const json_t *run)
         {"modules", "modules"},     {"compiler", "build.compiler"},
         {"flags", "build.flags"},   {"headroom", "build.version"},
         {"commit", "build.commit"}, {"processor", "topology.cpu"}};
-    if (param_is_set(run, "run"))
+    if (entry_is_set(run, "run"))
         report_print_element(out, "h3", entry_text(run, "run"));
     fputs("<table class=\"facts\">\n", out);
     for (size_t i = 0; i < COUNT_OF(FACTS); i++)

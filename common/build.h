@@ -1,6 +1,6 @@
 /* Facts about this build. */
-#ifndef HARNESS_RECORDS_BUILD_H
-#define HARNESS_RECORDS_BUILD_H
+#ifndef COMMON_BUILD_H
+#define COMMON_BUILD_H
 
 #include <jansson.h>
 

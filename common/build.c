@@ -1,4 +1,4 @@
-#include "harness/records/build.h"
+#include "common/build.h"
 
 #include "build_facts.h"
 #include "common/text.h"

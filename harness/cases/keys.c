@@ -1,0 +1,73 @@
+#include "harness/cases/keys.h"
+
+#include "common/numbers.h"
+#include "harness/cases/backend.h"
+
+#include <strings.h>
+
+#define MAX_RANKS (16 * MEBI)
+
+static const struct parameter COMMON[] = {
+    {"ranks", KIND_COUNT, ROLE_WORK, .derived = "one a core; one for coupled jobs", .min = 1,
+     .max = MAX_RANKS, .reaches_all = true, .help = "MPI ranks in each job"},
+    {"threads", KIND_COUNT, ROLE_WORK, "1", .min = 1, .max = 1024,
+     .help = "OpenMP threads in each rank"},
+    {"nodes", KIND_COUNT, ROLE_WORK, .derived = "all of --hostfile", .min = 1, .max = MAX_RANKS,
+     .reaches_all = true, .help = "hosts to use"},
+    {"ranks_per_node", KIND_COUNT, ROLE_SHORTHAND, .derived = "spread evenly", .min = 1,
+     .max = 65536, .help = "ranks on each host"},
+    {"placement", KIND_CHOICE, ROLE_SHORTHAND, .derived = "apart, except across an shm leg",
+     .choices = (const char *const[]){"apart", "together", NULL},
+     .help = "the hosts of a case's separate jobs"},
+    {"launches", KIND_COUNT, ROLE_CONTROL, "3", .min = 1, .max = 1000,
+     .help = "fresh starts of the processes"},
+    {"budget", KIND_SECONDS, ROLE_CONTROL, "0.2s", .help = "time for samples in each launch"},
+    {"deadline", KIND_SECONDS, ROLE_CONTROL, "120s",
+     .help = "time in one launch after which the case fails"},
+    {"counters", KIND_NAMES, ROLE_CONTROL, "default",
+     .help = "PAPI events, separated by commas; or default, or none"},
+    {"stated_peak", KIND_RATE, ROLE_CONTROL, .derived = "none",
+     .help = "a data-sheet peak, in place of the measured one"},
+    {"min_percent", KIND_NUMBER, ROLE_CONTROL, .derived = "none",
+     .help = "fail the run below this percent of peak"},
+    {"min_rate", KIND_RATE, ROLE_CONTROL, .derived = "none",
+     .help = "fail the run below this rate"},
+    {"max_seconds", KIND_SECONDS, ROLE_CONTROL, .derived = "none",
+     .help = "fail the run above this time for one operation"},
+};
+
+const struct parameter *benchmark_parameter(const struct benchmark *benchmark, int index)
+{
+    for (const struct parameter *own = benchmark->parameters; own->name != NULL; own++) {
+        if (index-- == 0)
+            return own;
+    }
+    if (index < (int)COUNT_OF(COMMON))
+        return &COMMON[index];
+    const struct parameter *key = BACKEND_PARAMETERS;
+    for (index -= (int)COUNT_OF(COMMON); index > 0 && key->name != NULL; index--)
+        key++;
+    return key->name != NULL ? key : NULL;
+}
+
+const struct parameter *benchmark_parameter_named(const struct benchmark *benchmark,
+                                                  const char *name)
+{
+    for (int i = 0;; i++) {
+        const struct parameter *const parameter = benchmark_parameter(benchmark, i);
+        if (parameter == NULL || strcasecmp(parameter->name, name) == 0)
+            return parameter;
+    }
+}
+
+json_t *benchmark_params(const struct benchmark *benchmark, const json_t *stored)
+{
+    json_t *const params = json_object();
+    for (int i = 0; benchmark_parameter(benchmark, i) != NULL; i++) {
+        const struct parameter *const key = benchmark_parameter(benchmark, i);
+        json_t *const value = json_object_get(stored, key->name);
+        json_object_set_new(params, key->name,
+                            value != NULL ? json_incref(value) : parameter_default(key));
+    }
+    return params;
+}
