@@ -3,8 +3,8 @@
 #define KERNELS_MULTIGRID_CYCLE_H
 
 #include "common/phase.h"
+#include "kernels/multigrid/halo_pattern.h"
 #include "kernels/multigrid/pass.h"
-#include "kernels/multigrid/route.h"
 
 struct smoothing {
     int pre, post; /* sweeps */

@@ -3,7 +3,7 @@
 #define KERNELS_MULTIGRID_HIERARCHY_H
 
 #include "common/memory.h"
-#include "kernels/multigrid/transfer.h"
+#include "kernels/multigrid/halo_exchange.h"
 
 struct level {
     struct box *boxes;   /* one for each thread */

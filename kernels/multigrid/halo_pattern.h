@@ -1,7 +1,7 @@
 /* Which cells go where when a field moves from the boxes of one layout to those of another, halos
  * included. The same code fills halos, wraps a periodic domain and gathers a coarse level. */
-#ifndef KERNELS_MULTIGRID_ROUTE_H
-#define KERNELS_MULTIGRID_ROUTE_H
+#ifndef KERNELS_MULTIGRID_HALO_PATTERN_H
+#define KERNELS_MULTIGRID_HALO_PATTERN_H
 
 #include "kernels/multigrid/layout.h"
 

@@ -1,4 +1,4 @@
-#include "kernels/multigrid/transfer.h"
+#include "kernels/multigrid/halo_exchange.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"

@@ -1,10 +1,10 @@
 /* Carries out a route, with one message for each pair of ranks. */
-#ifndef KERNELS_MULTIGRID_TRANSFER_H
-#define KERNELS_MULTIGRID_TRANSFER_H
+#ifndef KERNELS_MULTIGRID_HALO_EXCHANGE_H
+#define KERNELS_MULTIGRID_HALO_EXCHANGE_H
 
 #include "kernels/execution_context.h"
 #include "kernels/multigrid/box.h"
-#include "kernels/multigrid/route.h"
+#include "kernels/multigrid/halo_pattern.h"
 
 /* The caller sets the members up to `tag`. */
 struct transfer {

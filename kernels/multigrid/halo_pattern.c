@@ -1,4 +1,4 @@
-#include "kernels/multigrid/route.h"
+#include "kernels/multigrid/halo_pattern.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"
