@@ -12,11 +12,11 @@ static const char *const KINDS[] = {"copy", "triad", "update", "load", "flops", 
 static const char *const STORES[] = {"best", "ordinary", "nontemporal", NULL};
 
 static const struct parameter PARAMETERS[] = {
-    {"kind", KIND_CHOICE, ROLE_WORK, .choices = KINDS, .help = "the loop"},
+    {"kind", KIND_CHOICE, ROLE_WORK, .choices = KINDS, .help = "the loop that is timed"},
     {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "1G a node, or 8 times the cache", .min = 1,
      .max = GIBI * GIBI, .help = "the working set of all ranks"},
     {"stores", KIND_CHOICE, ROLE_WORK, .choices = STORES, .can_be_void = true,
-     .help = "through the cache, past it, or whichever is faster"},
+     .help = "ordinary stores go through the cache and nontemporal ones past it; best tries both"},
     MEANT_FOR_KEY,
     OUTLIERS_KEY("warn", "fail"),
     TOLERANCE_KEY("20"),
@@ -122,7 +122,7 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
     operations->subject.reset = reset;
     peak->in_cache = fits_in_cache(peak->context, size(peak->context->params));
     if (!is_own_ceiling(peak->context->params))
-        roofline_connect(&peak->roofline, (struct loan){0}, operations);
+        roofline_connect(&peak->roofline, (struct borrowed_buffers){0}, operations);
     return true;
 }
 
@@ -147,7 +147,11 @@ static struct work work(const void *state, const struct timings *timings)
     const char *const limit = peak->stream.kind == STREAM_FLOPS ? "flops"
                               : peak->in_cache                  ? "cache"
                                                                 : "memory";
-    return (struct work){demand.amount, demand.unit, timings->subject, limit, "self", NULL};
+    return (struct work){.amount = demand.amount,
+                         .unit = demand.unit,
+                         .min_seconds = timings->subject,
+                         .limit = limit,
+                         .source = "self"};
 }
 
 static void describe(void *state, const struct timings *timings, struct findings *findings)

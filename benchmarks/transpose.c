@@ -21,7 +21,7 @@
 
 static const char *const TYPES[] = {"f64", "f32", "c128", NULL};
 static const int64_t TYPE_BYTES[] = {8, 4, 16};
-/* After the first, in the order of enum algorithm. */
+/* The names after `auto` are in the order of enum algorithm. */
 static const char *const ALGORITHMS[] = {"auto", "alltoall", "pairwise", "staged", "shared", NULL};
 
 static const struct parameter PARAMETERS[] = {
@@ -32,10 +32,10 @@ static const struct parameter PARAMETERS[] = {
     {"cols", KIND_COUNT, ROLE_SIZE, .derived = "n", .min = 1, .max = MAX_SIDE, .implied_by = "n",
      .help = "columns of the source"},
     {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .min = 1, .max = 16 * MEBI,
-     .help = "for weak scaling: the side of a square as large as each rank's share"},
-    {"type", KIND_CHOICE, ROLE_WORK, .choices = TYPES, .help = "of an element"},
+     .help = "for weak scaling: sets n so that each rank has about a square of this side"},
+    {"type", KIND_CHOICE, ROLE_WORK, .choices = TYPES, .help = "the type of an element"},
     {"algorithm", KIND_CHOICE, ROLE_WORK, .choices = ALGORITHMS,
-     .help = "auto takes the fastest in a short trial"},
+     .help = "how ranks exchange their blocks; auto takes the fastest in a short trial"},
     MEANT_FOR_KEY,
     {.name = NULL},
 };
@@ -76,7 +76,7 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
     const int64_t rows = param_is_set(params, "rows") ? param_integer(params, "rows") : n;
     const int64_t cols = param_is_set(params, "cols") ? param_integer(params, "cols") : n;
     if (param_is_set(params, "n") && rows != n && cols != n)
-        return FAIL(error, "rows and cols leave nothing for n to set");
+        return FAIL(error, "rows and cols set the size, so leave out n");
     param_set_integer(params, "rows", rows);
     param_set_integer(params, "cols", cols);
     json_object_set_new(params, "n", rows == cols ? json_integer(rows) : json_null());
@@ -93,12 +93,12 @@ static bool wants(const struct context *context, enum algorithm algorithm)
 static struct matrix matrix_of(const json_t *params, int64_t piece_bytes)
 {
     const bool named = param_is_set(params, "network") || piece_bytes == 0;
-    return (struct matrix){param_integer(params, "rows"),
-                           param_integer(params, "cols"),
-                           TYPE_BYTES[param_choice(params, "type", TYPES)],
-                           (int)param_integer(params, "ranks"),
-                           named ? NETWORK_PIECE_BYTES : piece_bytes,
-                           named};
+    return (struct matrix){.rows = param_integer(params, "rows"),
+                           .cols = param_integer(params, "cols"),
+                           .element_bytes = TYPE_BYTES[param_choice(params, "type", TYPES)],
+                           .ranks = (int)param_integer(params, "ranks"),
+                           .piece_bytes = named ? NETWORK_PIECE_BYTES : piece_bytes,
+                           .deep = named};
 }
 
 static struct transpose kernel_of(const struct context *context)
@@ -126,13 +126,15 @@ static struct demand demand_of(const struct context *context)
                            .latencies = 1};
 }
 
-/* The copy runs inside the result: a shared source lacks the huge pages that the best copy has. */
-static struct loan loan_of(const struct transpose *kernel)
+/* The copy probe borrows the two halves of the result. A shared source would not do, since it lacks
+ * the huge pages that the best copy has. */
+static struct borrowed_buffers borrowed_of(const struct transpose *kernel)
 {
     const int64_t bytes = patch_bytes(
         &kernel->matrix, matrix_result_of(&kernel->matrix, kernel->execution.group.rank));
     const int64_t half = bytes / (8 * KIBI) * (4 * KIBI);
-    return (struct loan){kernel->result, kernel->result ? kernel->result + half : NULL, half};
+    return (struct borrowed_buffers){kernel->result, kernel->result ? kernel->result + half : NULL,
+                                     half};
 }
 
 static double memory_bytes(const struct context *context)
@@ -140,7 +142,7 @@ static double memory_bytes(const struct context *context)
     const struct transpose kernel = kernel_of(context);
     const struct demand demand = demand_of(context);
     return transpose_memory_bytes(&kernel) +
-           roofline_memory_bytes(context, &demand, loan_of(&kernel).bytes);
+           roofline_memory_bytes(context, &demand, borrowed_of(&kernel).bytes);
 }
 
 /* MPI keeps its windows in /dev/shm, and a rank that outgrows it dies of SIGBUS. */
@@ -169,7 +171,7 @@ static bool prepare(const struct context *context, void *state, struct error *er
         context->members_on_node == 1 || window_fits(context, &it->kernel.matrix, error);
     return (it->may_share || !wants(context, ALGORITHM_SHARED)) &&
            transpose_allocate(&it->kernel, error) &&
-           roofline_prepare(&it->roofline, context, &demand, loan_of(&it->kernel).bytes, error);
+           roofline_prepare(&it->roofline, context, &demand, borrowed_of(&it->kernel).bytes, error);
 }
 
 static const char *choose(void *state, int candidate)
@@ -223,9 +225,13 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
         transpose_share(&it->kernel, context->node);
     pattern_fill_source(&it->kernel);
     it->kernel.bypass = !fits_in_cache(context, 2 * size(context->params));
-    roofline_connect(&it->roofline, loan_of(&it->kernel), operations);
-    operations->subject =
-        (struct operation){"transpose", it, list_candidates(it, shares), choose, reset, .run = run};
+    roofline_connect(&it->roofline, borrowed_of(&it->kernel), operations);
+    operations->subject = (struct operation){.name = "transpose",
+                                             .state = it,
+                                             .candidates = list_candidates(it, shares),
+                                             .choose = choose,
+                                             .reset = reset,
+                                             .run = run};
     return true;
 }
 
@@ -298,11 +304,16 @@ static void shrink(json_t *params)
 }
 
 static const struct schedule SCHEDULE = {
-    amount,      "B/s",
-    grid,        plan,
-    min_plan,    shrink,
-    "algorithm", (const char *const[]){"alltoall", "staged", "pairwise", NULL},
-    "alltoall",  MAX_MODELLED_RANKS};
+    .amount = amount,
+    .unit = "B/s",
+    .grid = grid,
+    .plan = plan,
+    .min = min_plan,
+    .shrink = shrink,
+    .choice_key = "algorithm",
+    .choices = (const char *const[]){"alltoall", "staged", "pairwise", NULL},
+    .guessed = "alltoall",
+    .max_ranks = MAX_MODELLED_RANKS};
 
 const struct benchmark transpose_benchmark = {
     .name = "transpose",

@@ -50,60 +50,63 @@ static bool is_probed(const struct context *context)
     return !param_is_set(context->params, "network");
 }
 
-/* What this rank must allocate for the copy: nothing if the loan will do. */
+/* What this rank must allocate for the copy: nothing if the borrowed buffers are large enough. */
 static int64_t own_bytes(const struct context *context, const struct demand *demand,
-                         int64_t loan_bytes)
+                         int64_t borrowed_bytes)
 {
     const double share = demand->working_bytes / team_size(context->team);
     const double ample = CACHES_IN_MEMORY * context->cache_on_node / context->members_on_node;
     const struct stream copy =
         stream_plan(STREAM_COPY, STORES_BEST, context->threads, (int64_t)fmin(share, ample));
     const double min = 16.0 * STREAM_BLOCK * context->threads;
-    const bool enough = 2 * (double)loan_bytes >= fmax(min, fmin(0.8 * share, ample));
+    const bool enough = 2 * (double)borrowed_bytes >= fmax(min, fmin(0.8 * share, ample));
     return enough ? 0 : stream_memory_bytes(&copy);
 }
 
 double roofline_memory_bytes(const struct context *context, const struct demand *demand,
-                             int64_t loan_bytes)
+                             int64_t borrowed_bytes)
 {
-    return !is_probed(context)
-               ? 0
-               : (double)(own_bytes(context, demand, loan_bytes) + injection_memory_bytes(context));
+    return !is_probed(context) ? 0
+                               : (double)(own_bytes(context, demand, borrowed_bytes) +
+                                          injection_memory_bytes(context));
 }
 
 bool roofline_prepare(struct roofline *roofline, const struct context *context,
-                      const struct demand *demand, int64_t loan_bytes, struct error *error)
+                      const struct demand *demand, int64_t borrowed_bytes, struct error *error)
 {
     *roofline = (struct roofline){.context = context, .demand = *demand};
     if (!is_probed(context))
         return true;
-    const int64_t bytes = own_bytes(context, demand, loan_bytes);
+    const int64_t bytes = own_bytes(context, demand, borrowed_bytes);
     return (bytes == 0 || pages_map(&roofline->own, bytes, error)) &&
            injection_prepare(&roofline->injection, context, error);
 }
 
-void roofline_connect(struct roofline *roofline, struct loan loan, struct operations *operations)
+void roofline_connect(struct roofline *roofline, struct borrowed_buffers borrowed,
+                      struct operations *operations)
 {
     const struct context *const context = roofline->context;
     if (!is_probed(context))
         return;
     const double share = roofline->demand.working_bytes / team_size(context->team);
-    const int64_t own = own_bytes(context, &roofline->demand, loan.bytes);
+    const int64_t own = own_bytes(context, &roofline->demand, borrowed.bytes);
     /* Every rank copies as much as the others: an idle one would lower the peak. */
-    const double bytes = fmin(share, (double)(own > 0 ? own : 2 * loan.bytes));
+    const double bytes = fmin(share, (double)(own > 0 ? own : 2 * borrowed.bytes));
     roofline->copy = stream_plan(STREAM_COPY, STORES_BEST, context->threads,
                                  (int64_t)-team_max(context->team, -bytes));
     if (own > 0) {
         stream_place(&roofline->copy, roofline->own.data);
     } else {
-        roofline->copy.a = loan.to;
-        roofline->copy.b = loan.from;
+        roofline->copy.a = borrowed.to;
+        roofline->copy.b = borrowed.from;
     }
     roofline->flops = stream_plan(STREAM_FLOPS, STORES_BEST, context->threads, 0);
-    const struct ceilings ceilings = {
-        stream_operation("copy", &roofline->copy), stream_operation("flops", &roofline->flops),
-        stream_amount(&roofline->copy), stream_amount(&roofline->flops),
-        fits_in_cache(context, roofline->demand.working_bytes)};
+    const struct ceilings ceilings = {.copy = stream_operation("copy", &roofline->copy),
+                                      .flops = stream_operation("flops", &roofline->flops),
+                                      .copy_bytes = stream_amount(&roofline->copy),
+                                      .flop_count = stream_amount(&roofline->flops),
+                                      .in_cache =
+                                          fits_in_cache(context, roofline->demand.working_bytes)};
     roofline_connect_to(roofline, &ceilings, operations);
 }
 

@@ -9,15 +9,15 @@
 
 /* Two of the workload's own buffers, private and line-aligned, for the copy to use between samples.
  * It only reads `from`. Only `bytes` counts before roofline_connect. */
-struct loan {
+struct borrowed_buffers {
     void *to;
     void *from;
     int64_t bytes; /* of each */
 };
 
-#define ANY_LOAN INT64_MAX
+#define NO_BUFFERS_NEEDED INT64_MAX
 
-/* The least that one operation asks of the machine, whatever the code. */
+/* The minimum that one operation needs of the machine, however it is coded. */
 struct demand {
     double working_bytes; /* of all ranks */
     double amount;
@@ -38,7 +38,7 @@ struct ceilings {
 struct roofline {
     const struct context *context;
     struct demand demand;
-    struct pages own; /* where the loan is too small */
+    struct pages own; /* for the copy, where the borrowed buffers are too small */
     struct stream copy, flops;
     struct injection injection;
     struct ceilings ceilings;
@@ -50,10 +50,10 @@ struct roofline {
     {                                                                                              \
         "meant_for", KIND_CHOICE, ROLE_SHORTHAND,                                                  \
             .choices = (const char *const[]){"anything", "memory", NULL},                          \
-            .help = "memory sets a default size past the cache, and warns of one that is not"      \
+            .help = "memory picks a default size beyond the cache, and warns if the size fits it"  \
     }
 
-/* Of all nodes: enough to leave the cache behind. */
+/* A working set, over all nodes, that is much larger than their caches. */
 double bytes_past_cache(const json_t *params, const struct site *site);
 void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings);
 
@@ -64,12 +64,13 @@ struct operation stream_operation(const char *name, struct stream *stream);
 bool fits_in_cache(const struct context *context, double working_bytes);
 
 double roofline_memory_bytes(const struct context *context, const struct demand *demand,
-                             int64_t loan_bytes);
+                             int64_t borrowed_bytes);
 bool roofline_prepare(struct roofline *roofline, const struct context *context,
-                      const struct demand *demand, int64_t loan_bytes, struct error *error);
-/* Collective. The first probes the processors. The second takes another's probes, and so needs no
- * loan: prepare it with ANY_LOAN. */
-void roofline_connect(struct roofline *roofline, struct loan loan, struct operations *operations);
+                      const struct demand *demand, int64_t borrowed_bytes, struct error *error);
+/* Both are collective. The first adds probes of the processors. The second adds the probes that it
+ * is given, such as a device's, and borrows no buffers: prepare it with NO_BUFFERS_NEEDED. */
+void roofline_connect(struct roofline *roofline, struct borrowed_buffers borrowed,
+                      struct operations *operations);
 void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceilings,
                          struct operations *operations);
 struct work roofline_work(const struct roofline *roofline, const struct timings *timings);

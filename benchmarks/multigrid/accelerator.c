@@ -8,14 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Every rank of a host works out the same deal. */
+/* Every rank of a host works out the same assignment of devices, and takes its own. */
 static void take_nearest(struct accelerator *it, const struct device_facts *list, int devices)
 {
     const struct context *const context = it->context;
     const struct member *const me = &context->members[team_member(context->team)];
     const int members = team_size(context->team);
     bool *const near = allocate((int64_t)members * devices, sizeof *near);
-    int *const dealt = allocate(members, sizeof *dealt);
+    int *const assigned = allocate(members, sizeof *assigned);
     int ranks = 0;
     int own = 0;
     for (const struct member *other = context->members; other < context->members + members;
@@ -27,12 +27,12 @@ static void take_nearest(struct accelerator *it, const struct device_facts *list
         own = other == me ? ranks : own;
         ranks++;
     }
-    devices_deal(ranks, devices, near, dealt);
-    it->facts = list[dealt[own]];
+    devices_deal(ranks, devices, near, assigned);
+    it->facts = list[assigned[own]];
     for (int rank = 0; rank < ranks; rank++)
-        it->sharers += dealt[rank] == dealt[own];
+        it->ranks_on_device += assigned[rank] == assigned[own];
     free(near);
-    free(dealt);
+    free(assigned);
 }
 
 bool accelerator_choose(struct accelerator *it, const struct context *context, double working_bytes,
@@ -51,7 +51,7 @@ bool accelerator_choose(struct accelerator *it, const struct context *context, d
 
 bool accelerator_open(struct accelerator *it, int64_t bytes, struct error *error)
 {
-    const double all = (double)(bytes + ceilings_memory_bytes(&it->ceilings)) * it->sharers;
+    const double all = (double)(bytes + ceilings_memory_bytes(&it->ceilings)) * it->ranks_on_device;
     if (all > (double)it->facts.memory_bytes)
         return FAIL(error, "it needs %s of device memory, and %s has %s", format_bytes(all).text,
                     it->facts.name, format_bytes((double)it->facts.memory_bytes).text);
@@ -74,12 +74,12 @@ bool accelerator_is_sound(const struct accelerator *it, struct error *error)
 
 static const char *choose_copy(void *state, int candidate)
 {
-    return ceilings_way_name(((struct device_ceilings *)state)->copy_way = candidate);
+    return ceilings_method_name(((struct device_ceilings *)state)->copy_method = candidate);
 }
 
 static const char *choose_flops(void *state, int candidate)
 {
-    return ceilings_way_name(((struct device_ceilings *)state)->flop_way = candidate);
+    return ceilings_method_name(((struct device_ceilings *)state)->flop_method = candidate);
 }
 
 static bool run_copy(void *state, int64_t iterations, struct error *error)
@@ -103,32 +103,40 @@ struct ceilings accelerator_ceilings(struct accelerator *it)
     const double ranks = team_size(team);
     const bool in_processors_cache = fits_in_cache(it->context, it->working_bytes);
     ceilings_build(own, it->device);
-    return (struct ceilings){{"copy", own, COPY_WAYS, choose_copy, .run = run_copy},
-                             {"flops", own, CEILING_WIDTHS, choose_flops, .run = run_flops},
-                             team_sum(team, (double)own->copy_bytes) / ranks,
-                             team_sum(team, ceilings_flop_count(own)) / ranks,
-                             it->facts.is_cpu
-                                 ? in_processors_cache
-                                 : own->copy_bytes * it->sharers <= it->facts.cache_bytes};
+    return (struct ceilings){.copy = {.name = "copy",
+                                      .state = own,
+                                      .candidates = COPY_METHODS,
+                                      .choose = choose_copy,
+                                      .run = run_copy},
+                             .flops = {.name = "flops",
+                                       .state = own,
+                                       .candidates = CEILING_WIDTHS,
+                                       .choose = choose_flops,
+                                       .run = run_flops},
+                             .copy_bytes = team_sum(team, (double)own->copy_bytes) / ranks,
+                             .flop_count = team_sum(team, ceilings_flop_count(own)) / ranks,
+                             .in_cache = it->facts.is_cpu ? in_processors_cache
+                                                          : own->copy_bytes * it->ranks_on_device <=
+                                                                it->facts.cache_bytes};
 }
 
 void accelerator_describe(const struct accelerator *it, struct findings *findings)
 {
     struct team *const team = it->context->team;
     const bool any_cpu = team_max(team, it->facts.is_cpu) > 0;
-    const double sharers = team_max(team, it->sharers);
+    const double ranks_on_device = team_max(team, it->ranks_on_device);
     json_object_set_new(
         findings->details, "device",
         json_pack("{s:o, s:o, s:o, s:b, s:i, s:I}", "name", text_json(it->facts.name), "platform",
                   text_json(it->facts.platform), "driver", text_json(it->facts.driver), "is_cpu",
-                  it->facts.is_cpu, "ranks", (int)sharers, "host_bytes",
+                  it->facts.is_cpu, "ranks", (int)ranks_on_device, "host_bytes",
                   (json_int_t)team_sum(team, it->crossed_bytes)));
     if (any_cpu)
-        texts_add_once(findings->warnings, "its OpenCL device is a CPU, and no accelerator");
-    else if (sharers > 1)
+        texts_add_once(findings->warnings, "its OpenCL device is a CPU, not an accelerator");
+    else if (ranks_on_device > 1)
         texts_add_once(findings->warnings,
                        "%.0f ranks share a device: set ranks_per_node to the number of devices",
-                       sharers);
+                       ranks_on_device);
 }
 
 void accelerator_release(struct accelerator *it)

@@ -9,14 +9,14 @@ struct accelerator {
     const struct context *context;
     double working_bytes; /* of all ranks */
     struct device_facts facts;
-    int sharers; /* ranks on this device */
+    int ranks_on_device; /* ranks on this device */
     struct device_ceilings ceilings;
     struct device *device;
     double crossed_bytes; /* in one operation; the caller sets it */
 };
 
 /* These three do not communicate. The first allocates nothing, and the second opens the device if
- * `bytes` more than the probes' fit it. */
+ * it has room for the probes and `bytes` more. */
 bool accelerator_choose(struct accelerator *it, const struct context *context, double working_bytes,
                         struct error *error);
 bool accelerator_open(struct accelerator *it, int64_t bytes, struct error *error);
@@ -26,7 +26,7 @@ bool accelerator_is_sound(const struct accelerator *it, struct error *error);
 /* Collective. */
 struct ceilings accelerator_ceilings(struct accelerator *it);
 void accelerator_describe(const struct accelerator *it, struct findings *findings);
-/* Accepts a zeroed one. */
+/* Accepts a zeroed accelerator. */
 void accelerator_release(struct accelerator *it);
 
 #endif

@@ -13,7 +13,7 @@
 
 #define DEFAULT_N 128
 #define TESTBED_N 32 /* its links are slow */
-#define LARGEST_STAND_IN 256
+#define MAX_CALIBRATION_N 256
 #define MAX_MODELLED_RANKS (1 << 17)
 /* Finite, because the vector loops clear padding by multiplying with zero. */
 #define POISON 1e30
@@ -33,21 +33,26 @@ static bool accept_size(int64_t n, struct error *error)
 
 static const struct parameter PARAMETERS[] = {
     {"n", KIND_COUNT, ROLE_SIZE, .derived = "128", .min = MIN_N, .max = MAX_N,
-     .accept = accept_size, .help = "cells along a side: 2^k times an odd number up to 15"},
+     .accept = accept_size,
+     .help = "the cells along a side: a power of two times an odd number up to 15"},
     {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .min = 4, .max = MAX_N,
-     .help = "for weak scaling: the side of a cube as large as each rank's share"},
+     .help = "for weak scaling: sets n so that each rank has about a cube of this side"},
     {"problem", KIND_CHOICE, ROLE_WORK,
-     .choices = (const char *const[]){"constant", "variable", NULL}, .help = "the coefficient"},
+     .choices = (const char *const[]){"constant", "variable", NULL},
+     .help = "whether the coefficient is 1 or varies in space"},
     {"boundary", KIND_CHOICE, ROLE_WORK,
-     .choices = (const char *const[]){"dirichlet", "periodic", NULL}, .help = "on all six faces"},
+     .choices = (const char *const[]){"dirichlet", "periodic", NULL},
+     .help = "the boundary condition on all six faces"},
     {"cycle", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"fmg", "v", NULL},
-     .help = "a whole full-multigrid solve, or one V-cycle"},
+     .help = "fmg times a whole full-multigrid solve, and v one V-cycle"},
     {"variant", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"tuned", "reference", "opencl", NULL},
-     .help = "fused vector loops, one plain loop for each step, or all on a device"},
+     .help = "tuned fuses the steps in vector loops, reference has a plain loop for each, and "
+             "opencl runs on a device"},
     {"pre_smooth", KIND_COUNT, ROLE_WORK, "2", .min = 0, .max = 32,
-     .help = "red-black sweeps before the coarser level"},
-    {"post_smooth", KIND_COUNT, ROLE_WORK, "2", .min = 0, .max = 32, .help = "and after it"},
+     .help = "the red-black sweeps before the coarser level is visited"},
+    {"post_smooth", KIND_COUNT, ROLE_WORK, "2", .min = 0, .max = 32,
+     .help = "the red-black sweeps after the coarser level is visited"},
     MEANT_FOR_KEY,
     {.name = NULL},
 };
@@ -67,7 +72,7 @@ static double size(const json_t *params)
     return param_number(params, "n");
 }
 
-/* Nearest by ratio. */
+/* The size that works and is nearest to `side` by ratio. */
 static int64_t nearest_size(double side)
 {
     const int64_t below = multigrid_next_size((int64_t)(side + 1e-6), -1);
@@ -101,9 +106,9 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
     else if (!param_is_set(params, "n"))
         param_set_integer(params, "n", default_size(params, site));
     if (is_offloaded(params) && param_integer(params, "threads") > 1)
-        return FAIL(error, "variant=opencl has one thread a rank");
+        return FAIL(error, "variant=opencl runs with one thread a rank, so leave out threads");
     if (is_offloaded(params) && param_is(params, "on", "simgrid"))
-        return FAIL(error, "the simulation has no device");
+        return FAIL(error, "variant=opencl cannot run on=simgrid, which simulates no device");
     return param_integer(params, "pre_smooth") + param_integer(params, "post_smooth") > 0 ||
            FAIL(error, "a cycle with no smoothing cannot converge");
 }
@@ -142,15 +147,16 @@ static struct demand demand_of(const struct context *context, const struct solve
                            .latencies = 2};
 }
 
-static struct loan loan_of(const struct solver *solver)
+static struct borrowed_buffers borrowed_of(const struct solver *solver)
 {
     double *const *const fields = solver->hierarchy.levels[0].boxes->fields;
-    return (struct loan){fields[FIELD_U], fields[FIELD_F], 8 * solver->hierarchy.finest_doubles};
+    return (struct borrowed_buffers){fields[FIELD_U], fields[FIELD_F],
+                                     8 * solver->hierarchy.finest_doubles};
 }
 
-static int64_t loan_bytes(const struct context *context, const struct solver *solver)
+static int64_t borrowed_bytes(const struct context *context, const struct solver *solver)
 {
-    return is_offloaded(context->params) ? ANY_LOAN : loan_of(solver).bytes;
+    return is_offloaded(context->params) ? NO_BUFFERS_NEEDED : borrowed_of(solver).bytes;
 }
 
 static double memory_bytes(const struct context *context)
@@ -159,7 +165,7 @@ static double memory_bytes(const struct context *context)
     plan_solver(&solver, context);
     const struct demand demand = demand_of(context, &solver);
     double bytes = 8 * (double)solver.hierarchy.doubles +
-                   roofline_memory_bytes(context, &demand, loan_bytes(context, &solver));
+                   roofline_memory_bytes(context, &demand, borrowed_bytes(context, &solver));
     struct accelerator chosen;
     if (is_offloaded(context->params) &&
         accelerator_choose(&chosen, context, demand.working_bytes, &(struct error){0}) &&
@@ -182,7 +188,7 @@ static bool prepare(const struct context *context, void *state, struct error *er
           accelerator_open(&it->accelerator, offload_bytes(&it->solver), error)))
         return false;
     return solver_allocate(&it->solver, error) &&
-           roofline_prepare(&it->roofline, context, &demand, loan_bytes(context, &it->solver),
+           roofline_prepare(&it->roofline, context, &demand, borrowed_bytes(context, &it->solver),
                             error);
 }
 
@@ -220,7 +226,7 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
     operations->subject =
         (struct operation){.name = "multigrid", .state = it, .reset = reset, .run = run};
     if (it->accelerator.device == NULL) {
-        roofline_connect(&it->roofline, loan_of(&it->solver), operations);
+        roofline_connect(&it->roofline, borrowed_of(&it->solver), operations);
         return true;
     }
     offload_attach(&it->solver, it->accelerator.device, &it->accelerator.facts);
@@ -254,8 +260,9 @@ static bool verify(void *state, struct findings *findings, struct error *error)
             texts_add_once(findings->warnings, "%s", warnings[i].text);
     }
     if (solver->smoothing.pre != 2 || solver->smoothing.post != 2)
-        texts_add_once(findings->warnings,
-                       "its smoothing is not V(2,2), so its rate compares with no other");
+        texts_add_once(
+            findings->warnings,
+            "its smoothing is not V(2,2), so its rate cannot be compared with other results");
     return good;
 }
 
@@ -324,11 +331,16 @@ static void min_plan(const void *params, const int *node_of_rank, const struct p
 static void shrink(json_t *params)
 {
     const double side = size(params) / cbrt(param_number(params, "ranks"));
-    param_set_integer(params, "n", nearest_size(fmin(side, LARGEST_STAND_IN)));
+    param_set_integer(params, "n", nearest_size(fmin(side, MAX_CALIBRATION_N)));
 }
 
-static const struct schedule SCHEDULE = {
-    amount, "unknowns/s", grid, plan, min_plan, shrink, .max_ranks = MAX_MODELLED_RANKS};
+static const struct schedule SCHEDULE = {.amount = amount,
+                                         .unit = "unknowns/s",
+                                         .grid = grid,
+                                         .plan = plan,
+                                         .min = min_plan,
+                                         .shrink = shrink,
+                                         .max_ranks = MAX_MODELLED_RANKS};
 
 const struct benchmark multigrid_benchmark = {
     .name = "multigrid",

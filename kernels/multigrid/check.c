@@ -39,7 +39,7 @@ double check_error(const struct solver *solver)
 double check_residual(struct solver *solver)
 {
     solver_fetch_u(solver);
-    solver_move(solver, MOVE_U_HALO);
+    solver_exchange(solver, EXCHANGE_U_HALO);
     double squares = 0;
 #pragma omp parallel for schedule(static) num_threads(solver->execution.threads) reduction(+ : squares)
     for (int thread = 0; thread < solver->execution.threads; thread++) {
@@ -67,7 +67,7 @@ void check_study(struct solver *solver, struct study *study)
     }
     study->converged = fall <= CONVERGED;
     study->factor = pow(fall, 1.0 / study->cycles);
-    /* Half as many again, so that what is left is the discretisation's error alone. */
+    /* Runs half as many cycles again, so that what is left is the discretisation's error alone. */
     for (int i = 0; study->converged && i < study->cycles / 2; i++)
         solver_v_cycle(solver);
     study->error_converged = check_error(solver);
@@ -78,7 +78,7 @@ static bool is_standard(const struct solver *solver)
     return solver->smoothing.pre == 2 && solver->smoothing.post == 2;
 }
 
-/* Solutions of the Dirichlet problem by conjugate gradients; 0 for any other case. */
+/* The error of the Dirichlet problem, as conjugate gradients solve it. 0 if it is not known. */
 static double known_error(const struct solver *solver)
 {
     static const struct {

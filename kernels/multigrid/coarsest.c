@@ -2,7 +2,7 @@
 
 #include "kernels/multigrid/stencil.h"
 
-/* Far below what a cycle achieves, so that the answer does not hang on the number of steps. */
+/* Far below what a cycle achieves, so that the answer does not depend on the number of steps. */
 #define TOLERANCE 1e-9
 
 int64_t coarsest_scratch_doubles(const struct box *box)

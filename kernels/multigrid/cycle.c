@@ -2,13 +2,13 @@
 
 #include "common/numbers.h"
 
-static void move(const struct cycle *cycle, int level, enum move what)
+static void exchange_now(const struct cycle *cycle, int level, enum exchange_kind what)
 {
-    cycle->start_move(cycle->owner, level, what);
-    cycle->finish_move(cycle->owner, level, what);
+    cycle->start_exchange(cycle->owner, level, what);
+    cycle->finish_exchange(cycle->owner, level, what);
 }
 
-/* More sweeps than the halo is deep for take several passes. */
+/* The halo is deep enough for MAX_PASS_SWEEPS, so more sweeps take several passes. */
 static void smooth(const struct cycle *cycle, int level, enum start start, int sweeps,
                    enum output output)
 {
@@ -16,7 +16,7 @@ static void smooth(const struct cycle *cycle, int level, enum start start, int s
         const int now = (int)smaller(sweeps, MAX_PASS_SWEEPS);
         sweeps -= now;
         if (start == START_KEEP)
-            move(cycle, level, MOVE_U_HALO);
+            exchange_now(cycle, level, EXCHANGE_U_HALO);
         cycle->pass(cycle->owner, level,
                     (struct pass){start, now, sweeps > 0 ? OUTPUT_NONE : output});
         start = START_KEEP;
@@ -31,11 +31,11 @@ static void v_cycle(const struct cycle *cycle, int level, enum start start)
         return;
     }
     smooth(cycle, level, start, cycle->smoothing.pre, OUTPUT_RESIDUAL);
-    move(cycle, level, MOVE_DOWN);
-    cycle->start_move(cycle->owner, level, MOVE_U_HALO);
+    exchange_now(cycle, level, EXCHANGE_DOWN);
+    cycle->start_exchange(cycle->owner, level, EXCHANGE_U_HALO);
     v_cycle(cycle, level + 1, START_ZERO);
-    move(cycle, level, MOVE_UP);
-    cycle->finish_move(cycle->owner, level, MOVE_U_HALO);
+    exchange_now(cycle, level, EXCHANGE_UP);
+    cycle->finish_exchange(cycle->owner, level, EXCHANGE_U_HALO);
     smooth(cycle, level, START_CORRECT, cycle->smoothing.post, OUTPUT_NONE);
 }
 
@@ -46,14 +46,14 @@ void cycle_v(const struct cycle *cycle)
 
 void cycle_full(const struct cycle *cycle)
 {
-    move(cycle, 0, MOVE_F_HALO);
+    exchange_now(cycle, 0, EXCHANGE_F_HALO);
     for (int level = 0; level < cycle->levels - 1; level++) {
         cycle->pass(cycle->owner, level, (struct pass){START_KEEP, 0, OUTPUT_F});
-        move(cycle, level, MOVE_DOWN);
+        exchange_now(cycle, level, EXCHANGE_DOWN);
     }
     cycle->solve_coarsest(cycle->owner);
     for (int level = cycle->levels - 2; level >= 0; level--) {
-        move(cycle, level, MOVE_UP);
+        exchange_now(cycle, level, EXCHANGE_UP);
         v_cycle(cycle, level, START_INTERPOLATE);
     }
 }

@@ -15,8 +15,8 @@ struct cycle {
     struct smoothing smoothing;
     void *owner;
     void (*pass)(void *owner, int level, struct pass pass);
-    void (*start_move)(void *owner, int level, enum move move);
-    void (*finish_move)(void *owner, int level, enum move move);
+    void (*start_exchange)(void *owner, int level, enum exchange_kind exchange);
+    void (*finish_exchange)(void *owner, int level, enum exchange_kind exchange);
     void (*solve_coarsest)(void *owner);
 };
 

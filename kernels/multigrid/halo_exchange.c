@@ -44,16 +44,17 @@ static void copy_view(struct view to, struct view from, const struct region *reg
     }
 }
 
-int64_t transfer_buffer_doubles(const struct route *route, int rank)
+int64_t halo_exchange_buffer_doubles(const struct halo_pattern *pattern, int rank)
 {
-    return pieces_cells(&route->out, rank) + pieces_cells(&route->in, rank);
+    return pieces_cells(&pattern->out, rank) + pieces_cells(&pattern->in, rank);
 }
 
-static void pack(const struct transfer *it, const struct execution_context *execution, int thread)
+static void pack(const struct halo_exchange *it, const struct execution_context *execution,
+                 int thread)
 {
     double *buffer = it->buffer;
-    for (int64_t i = 0; i < it->route.out.count; i++) {
-        const struct piece *const piece = &it->route.out.items[i];
+    for (int64_t i = 0; i < it->pattern.out.count; i++) {
+        const struct piece *const piece = &it->pattern.out.items[i];
         if (piece->from_worker % execution->threads == thread)
             copy_view(view_of_buffer(buffer, &piece->region),
                       view_of_box(&it->from[thread], it->field, piece, true), &piece->region);
@@ -61,11 +62,12 @@ static void pack(const struct transfer *it, const struct execution_context *exec
     }
 }
 
-static void unpack(const struct transfer *it, const struct execution_context *execution, int thread)
+static void unpack(const struct halo_exchange *it, const struct execution_context *execution,
+                   int thread)
 {
-    double *buffer = it->buffer + pieces_cells(&it->route.out, execution->group.rank);
-    for (int64_t i = 0; i < it->route.in.count; i++) {
-        const struct piece *const piece = &it->route.in.items[i];
+    double *buffer = it->buffer + pieces_cells(&it->pattern.out, execution->group.rank);
+    for (int64_t i = 0; i < it->pattern.in.count; i++) {
+        const struct piece *const piece = &it->pattern.in.items[i];
         const bool local = piece->peer == execution->group.rank;
         if (piece->to_worker % execution->threads == thread)
             copy_view(view_of_box(&it->to[thread], it->field, piece, false),
@@ -78,10 +80,10 @@ static void unpack(const struct transfer *it, const struct execution_context *ex
 }
 
 /* Returns the end of the part of the buffer that these messages take. */
-static double *post(struct transfer *it, const struct execution_context *execution, bool sends,
+static double *post(struct halo_exchange *it, const struct execution_context *execution, bool sends,
                     double *buffer)
 {
-    const struct pieces *const pieces = sends ? &it->route.out : &it->route.in;
+    const struct pieces *const pieces = sends ? &it->pattern.out : &it->pattern.in;
     for (int64_t first = 0; first < pieces->count;) {
         const int peer = pieces->items[first].peer;
         const int64_t cells = pieces_next_message(pieces, &first);
@@ -99,41 +101,41 @@ static double *post(struct transfer *it, const struct execution_context *executi
     return buffer;
 }
 
-void transfer_post(struct transfer *transfer, const struct execution_context *execution)
+void halo_exchange_post(struct halo_exchange *exchange, const struct execution_context *execution)
 {
-    if (transfer->requests == NULL)
-        transfer->requests =
-            allocate(transfer->route.out.count + transfer->route.in.count, sizeof(MPI_Request));
-    transfer->request_count = 0;
-    post(transfer, execution, false, post(transfer, execution, true, transfer->buffer));
+    if (exchange->requests == NULL)
+        exchange->requests =
+            allocate(exchange->pattern.out.count + exchange->pattern.in.count, sizeof(MPI_Request));
+    exchange->request_count = 0;
+    post(exchange, execution, false, post(exchange, execution, true, exchange->buffer));
 }
 
-void transfer_start(struct transfer *transfer, const struct execution_context *execution)
+void halo_exchange_start(struct halo_exchange *exchange, const struct execution_context *execution)
 {
-    phase_enter(execution->hook, transfer->level, PHASE_EXCHANGE);
-    if (transfer->route.out.count > 0) {
+    phase_enter(execution->hook, exchange->level, PHASE_EXCHANGE);
+    if (exchange->pattern.out.count > 0) {
 #pragma omp parallel for schedule(static) num_threads(execution->threads)
         for (int thread = 0; thread < execution->threads; thread++)
-            pack(transfer, execution, thread);
+            pack(exchange, execution, thread);
     }
-    transfer_post(transfer, execution);
+    halo_exchange_post(exchange, execution);
 }
 
-void transfer_finish(struct transfer *transfer, const struct execution_context *execution)
+void halo_exchange_finish(struct halo_exchange *exchange, const struct execution_context *execution)
 {
-    phase_enter(execution->hook, transfer->level, PHASE_WAIT);
-    group_wait(&execution->group, transfer->request_count, transfer->requests);
-    phase_enter(execution->hook, transfer->level, PHASE_EXCHANGE);
-    if (transfer->route.in.count > 0) {
+    phase_enter(execution->hook, exchange->level, PHASE_WAIT);
+    group_wait(&execution->group, exchange->request_count, exchange->requests);
+    phase_enter(execution->hook, exchange->level, PHASE_EXCHANGE);
+    if (exchange->pattern.in.count > 0) {
 #pragma omp parallel for schedule(static) num_threads(execution->threads)
         for (int thread = 0; thread < execution->threads; thread++)
-            unpack(transfer, execution, thread);
+            unpack(exchange, execution, thread);
     }
 }
 
-void transfer_release(struct transfer *transfer)
+void halo_exchange_release(struct halo_exchange *exchange)
 {
-    route_release(&transfer->route);
-    free(transfer->requests);
-    transfer->requests = NULL;
+    halo_pattern_release(&exchange->pattern);
+    free(exchange->requests);
+    exchange->requests = NULL;
 }

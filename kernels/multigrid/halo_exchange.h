@@ -1,4 +1,4 @@
-/* Carries out a route, with one message for each pair of ranks. */
+/* Sends and receives the cells of a halo pattern, with one message for each pair of ranks. */
 #ifndef KERNELS_MULTIGRID_HALO_EXCHANGE_H
 #define KERNELS_MULTIGRID_HALO_EXCHANGE_H
 
@@ -7,10 +7,10 @@
 #include "kernels/multigrid/halo_pattern.h"
 
 /* The caller sets the members up to `tag`. */
-struct transfer {
-    struct route route;
+struct halo_exchange {
+    struct halo_pattern pattern;
     const struct box *from, *to; /* one for each thread */
-    double *buffer;              /* of transfer_buffer_doubles */
+    double *buffer;              /* of halo_exchange_buffer_doubles */
     enum field field;
     int level, tag;
 
@@ -18,13 +18,14 @@ struct transfer {
     MPI_Request *requests;
 };
 
-int64_t transfer_buffer_doubles(const struct route *route, int rank);
+int64_t halo_exchange_buffer_doubles(const struct halo_pattern *pattern, int rank);
 /* Between these two the caller may do other work, but must not touch the field in these boxes. */
-void transfer_start(struct transfer *transfer, const struct execution_context *execution);
-void transfer_finish(struct transfer *transfer, const struct execution_context *execution);
+void halo_exchange_start(struct halo_exchange *exchange, const struct execution_context *execution);
+void halo_exchange_finish(struct halo_exchange *exchange,
+                          const struct execution_context *execution);
 /* Only starts the messages, for a caller that packs the buffer itself: what goes out, and after it
  * room for what comes in. */
-void transfer_post(struct transfer *transfer, const struct execution_context *execution);
-void transfer_release(struct transfer *transfer);
+void halo_exchange_post(struct halo_exchange *exchange, const struct execution_context *execution);
+void halo_exchange_release(struct halo_exchange *exchange);
 
 #endif

@@ -99,16 +99,16 @@ static int in_message_order(const void *left, const void *right)
     return 0;
 }
 
-static struct ends ends_of(const struct layout *levels, int level, enum move move)
+static struct ends ends_of(const struct layout *levels, int level, enum exchange_kind exchange)
 {
-    if (move == MOVE_U_HALO || move == MOVE_F_HALO)
-        return (struct ends){levels[level], levels[level], move == MOVE_U_HALO ? HALO : HALO - 1,
-                             true};
-    const struct layout shadow = layout_shadow(&levels[level]);
+    if (exchange == EXCHANGE_U_HALO || exchange == EXCHANGE_F_HALO)
+        return (struct ends){levels[level], levels[level],
+                             exchange == EXCHANGE_U_HALO ? HALO : HALO - 1, true};
+    const struct layout coarsened = layout_coarsened(&levels[level]);
     const struct layout *const next = &levels[level + 1];
-    const bool same = layout_same_cuts(&shadow, next);
-    return move == MOVE_DOWN ? (struct ends){shadow, *next, HALO - 1, same}
-                             : (struct ends){*next, shadow, (HALO + 1) / 2, same};
+    const bool same = layout_same_cuts(&coarsened, next);
+    return exchange == EXCHANGE_DOWN ? (struct ends){coarsened, *next, HALO - 1, same}
+                                     : (struct ends){*next, coarsened, (HALO + 1) / 2, same};
 }
 
 static struct pieces list_pieces(const struct ends *ends, int rank, int threads, bool sends)
@@ -121,25 +121,26 @@ static struct pieces list_pieces(const struct ends *ends, int rank, int threads,
     return pieces;
 }
 
-struct route route_of(const struct layout *levels, int level, enum move move, int rank, int threads)
+struct halo_pattern halo_pattern_of(const struct layout *levels, int level,
+                                    enum exchange_kind exchange, int rank, int threads)
 {
-    const struct ends ends = ends_of(levels, level, move);
-    return (struct route){list_pieces(&ends, rank, threads, true),
-                          list_pieces(&ends, rank, threads, false)};
+    const struct ends ends = ends_of(levels, level, exchange);
+    return (struct halo_pattern){list_pieces(&ends, rank, threads, true),
+                                 list_pieces(&ends, rank, threads, false)};
 }
 
-struct route route_out_of(const struct layout *levels, int level, enum move move, int rank,
-                          int threads)
+struct halo_pattern halo_pattern_of_sends(const struct layout *levels, int level,
+                                          enum exchange_kind exchange, int rank, int threads)
 {
-    const struct ends ends = ends_of(levels, level, move);
-    return (struct route){.out = list_pieces(&ends, rank, threads, true)};
+    const struct ends ends = ends_of(levels, level, exchange);
+    return (struct halo_pattern){.out = list_pieces(&ends, rank, threads, true)};
 }
 
-void route_release(struct route *route)
+void halo_pattern_release(struct halo_pattern *pattern)
 {
-    free(route->out.items);
-    free(route->in.items);
-    *route = (struct route){0};
+    free(pattern->out.items);
+    free(pattern->in.items);
+    *pattern = (struct halo_pattern){0};
 }
 
 int64_t pieces_next_message(const struct pieces *pieces, int64_t *first)
@@ -151,10 +152,10 @@ int64_t pieces_next_message(const struct pieces *pieces, int64_t *first)
     return cells;
 }
 
-int64_t pieces_cells(const struct pieces *pieces, int but_peer)
+int64_t pieces_cells(const struct pieces *pieces, int except_peer)
 {
     int64_t cells = 0;
     for (int64_t i = 0; i < pieces->count; i++)
-        cells += pieces->items[i].peer != but_peer ? region_cells(&pieces->items[i].region) : 0;
+        cells += pieces->items[i].peer != except_peer ? region_cells(&pieces->items[i].region) : 0;
     return cells;
 }

@@ -5,20 +5,20 @@
 
 #include "kernels/multigrid/layout.h"
 
-/* What the cycle moves between the passes of a level. */
-enum move {
-    MOVE_U_HALO,
-    MOVE_F_HALO,
-    MOVE_DOWN, /* the restricted residual, from the shadow to the next level */
-    MOVE_UP,   /* the next level's solution, into the shadow */
-    MOVE_COUNT
+/* What the cycle exchanges between the passes of a level. */
+enum exchange_kind {
+    EXCHANGE_U_HALO,
+    EXCHANGE_F_HALO,
+    EXCHANGE_DOWN, /* the restricted residual, from the coarsened boxes to the next level */
+    EXCHANGE_UP,   /* the next level's solution, into the coarsened boxes */
+    EXCHANGE_COUNT
 };
 
 struct piece {
     int peer; /* the rank at the other end */
     int from_worker, to_worker;
     struct region region; /* where it lands */
-    int64_t shift[AXES];  /* where it comes from, less where it lands */
+    int64_t shift[AXES];  /* source minus destination, across a periodic wall */
 };
 
 /* Both ends list the pieces of a message in the same order. */
@@ -27,18 +27,18 @@ struct pieces {
     int64_t count;
 };
 
-struct route {
+struct halo_pattern {
     struct pieces out; /* to other ranks */
     struct pieces in;  /* from any rank, this one too */
 };
 
-struct route route_of(const struct layout *levels, int level, enum move move, int rank,
-                      int threads);
-/* The same, with nothing `in`. */
-struct route route_out_of(const struct layout *levels, int level, enum move move, int rank,
-                          int threads);
-void route_release(struct route *route);
-int64_t pieces_cells(const struct pieces *pieces, int but_peer);
+struct halo_pattern halo_pattern_of(const struct layout *levels, int level,
+                                    enum exchange_kind exchange, int rank, int threads);
+/* The same, but it leaves `in` empty. */
+struct halo_pattern halo_pattern_of_sends(const struct layout *levels, int level,
+                                          enum exchange_kind exchange, int rank, int threads);
+void halo_pattern_release(struct halo_pattern *pattern);
+int64_t pieces_cells(const struct pieces *pieces, int except_peer);
 /* The cells of the message that starts at piece *first, which then moves to the next message. */
 int64_t pieces_next_message(const struct pieces *pieces, int64_t *first);
 

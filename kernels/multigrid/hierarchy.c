@@ -6,50 +6,51 @@
 #include <stdlib.h>
 
 /* Hands out runs of a block in whole cache lines. Without a block it only counts. */
-struct carver {
+struct arena {
     double *block;
     int64_t doubles;
 };
 
-static double *carve(struct carver *carver, int64_t doubles)
+static double *arena_take(struct arena *arena, int64_t doubles)
 {
-    double *const run = carver->block != NULL ? carver->block + carver->doubles : NULL;
-    carver->doubles += round_up(doubles, LINE_BYTES / 8);
+    double *const run = arena->block != NULL ? arena->block + arena->doubles : NULL;
+    arena->doubles += round_up(doubles, LINE_BYTES / 8);
     return run;
 }
 
-static void carve_fields(struct carver *carver, struct box *boxes, int threads, int fields)
+static void place_fields(struct arena *arena, struct box *boxes, int threads, int fields)
 {
     for (int field = 0; field < fields; field++) {
         for (struct box *box = boxes; box < boxes + threads; box++)
-            box->fields[field] = carve(carver, box->doubles);
+            box->fields[field] = arena_take(arena, box->doubles);
     }
 }
 
-static int64_t carve_all(struct hierarchy *it, double *block, bool variable, int rank)
+static int64_t place_all(struct hierarchy *it, double *block, bool variable, int rank)
 {
-    struct carver carver = {block, 0};
+    struct arena arena = {block, 0};
     for (struct level *level = it->levels; level < it->levels + it->count; level++) {
-        carve_fields(&carver, level->boxes, it->threads, variable ? FIELD_COUNT : 2);
-        if (level->owns_shadows)
-            carve_fields(&carver, level->shadows, it->threads, 2);
+        place_fields(&arena, level->boxes, it->threads, variable ? FIELD_COUNT : 2);
+        if (level->owns_coarsened)
+            place_fields(&arena, level->coarsened, it->threads, 2);
         for (struct box *box = level->boxes; box < level->boxes + it->threads; box++) {
-            double *const weights = carve(&carver, box_weight_doubles(box));
+            double *const weights = arena_take(&arena, box_weight_doubles(box));
             if (block != NULL && box->exists)
                 box_attach_weights(box, weights);
         }
-        /* Only the halo of u is in flight together with another move. */
-        double *const apart =
-            carve(&carver, transfer_buffer_doubles(&level->moves[MOVE_U_HALO].route, rank));
+        /* Only the halo of u is in flight together with another exchange. */
+        double *const apart = arena_take(
+            &arena, halo_exchange_buffer_doubles(&level->exchanges[EXCHANGE_U_HALO].pattern, rank));
         int64_t max = 0;
-        for (int move = MOVE_U_HALO + 1; move < MOVE_COUNT; move++)
-            max = larger(max, transfer_buffer_doubles(&level->moves[move].route, rank));
-        double *const common = carve(&carver, max);
-        for (int move = 0; move < MOVE_COUNT; move++)
-            level->moves[move].buffer = move == MOVE_U_HALO ? apart : common;
+        for (int exchange = EXCHANGE_U_HALO + 1; exchange < EXCHANGE_COUNT; exchange++)
+            max = larger(max,
+                         halo_exchange_buffer_doubles(&level->exchanges[exchange].pattern, rank));
+        double *const common = arena_take(&arena, max);
+        for (int exchange = 0; exchange < EXCHANGE_COUNT; exchange++)
+            level->exchanges[exchange].buffer = exchange == EXCHANGE_U_HALO ? apart : common;
     }
-    it->scratch = carve(&carver, coarsest_scratch_doubles(it->levels[it->count - 1].boxes));
-    return carver.doubles;
+    it->scratch = arena_take(&arena, coarsest_scratch_doubles(it->levels[it->count - 1].boxes));
+    return arena.doubles;
 }
 
 static struct box *shape_boxes(const struct layout *layout, int rank, int threads)
@@ -60,21 +61,22 @@ static struct box *shape_boxes(const struct layout *layout, int rank, int thread
     return boxes;
 }
 
-static void plan_moves(struct hierarchy *it, const struct layout *layouts, int index, int rank)
+static void plan_exchanges(struct hierarchy *it, const struct layout *layouts, int index, int rank)
 {
     struct level *const level = &it->levels[index];
     const bool coarsest = index == it->count - 1;
     const struct box *const next = coarsest ? NULL : level[1].boxes;
-    const struct transfer ends[MOVE_COUNT] = {
-        [MOVE_U_HALO] = {.from = level->boxes, .to = level->boxes, .field = FIELD_U},
-        [MOVE_F_HALO] = {.from = level->boxes, .to = level->boxes, .field = FIELD_F},
-        [MOVE_DOWN] = {.from = level->shadows, .to = next, .field = FIELD_F},
-        [MOVE_UP] = {.from = next, .to = level->shadows, .field = FIELD_U}};
-    for (int move = 0; move < (coarsest ? MOVE_DOWN : MOVE_COUNT); move++) {
-        level->moves[move] = ends[move];
-        level->moves[move].route = route_of(layouts, index, (enum move)move, rank, it->threads);
-        level->moves[move].level = index;
-        level->moves[move].tag = index * MOVE_COUNT + move;
+    const struct halo_exchange ends[EXCHANGE_COUNT] = {
+        [EXCHANGE_U_HALO] = {.from = level->boxes, .to = level->boxes, .field = FIELD_U},
+        [EXCHANGE_F_HALO] = {.from = level->boxes, .to = level->boxes, .field = FIELD_F},
+        [EXCHANGE_DOWN] = {.from = level->coarsened, .to = next, .field = FIELD_F},
+        [EXCHANGE_UP] = {.from = next, .to = level->coarsened, .field = FIELD_U}};
+    for (int exchange = 0; exchange < (coarsest ? EXCHANGE_DOWN : EXCHANGE_COUNT); exchange++) {
+        level->exchanges[exchange] = ends[exchange];
+        level->exchanges[exchange].pattern =
+            halo_pattern_of(layouts, index, (enum exchange_kind)exchange, rank, it->threads);
+        level->exchanges[exchange].level = index;
+        level->exchanges[exchange].tag = index * EXCHANGE_COUNT + exchange;
     }
 }
 
@@ -89,23 +91,23 @@ void hierarchy_plan(struct hierarchy *hierarchy, const struct decomposition *dec
         struct level *const level = &hierarchy->levels[index];
         level->boxes = shape_boxes(&layouts[index], rank, threads);
         if (index < hierarchy->count - 1) {
-            const struct layout shadow = layout_shadow(&layouts[index]);
-            level->owns_shadows = !layout_same_cuts(&shadow, &layouts[index + 1]);
-            level->shadows =
-                level->owns_shadows ? shape_boxes(&shadow, rank, threads) : level[1].boxes;
+            const struct layout coarsened = layout_coarsened(&layouts[index]);
+            level->owns_coarsened = !layout_same_cuts(&coarsened, &layouts[index + 1]);
+            level->coarsened =
+                level->owns_coarsened ? shape_boxes(&coarsened, rank, threads) : level[1].boxes;
         }
-        plan_moves(hierarchy, layouts, index, rank);
+        plan_exchanges(hierarchy, layouts, index, rank);
     }
     for (int thread = 0; thread < threads; thread++)
         hierarchy->finest_doubles += hierarchy->levels[0].boxes[thread].doubles;
-    hierarchy->doubles = carve_all(hierarchy, NULL, variable, rank);
+    hierarchy->doubles = place_all(hierarchy, NULL, variable, rank);
 }
 
 bool hierarchy_allocate(struct hierarchy *hierarchy, bool variable, int rank, struct error *error)
 {
     if (!pages_map(&hierarchy->pages, 8 * hierarchy->doubles, error))
         return false;
-    carve_all(hierarchy, hierarchy->pages.data, variable, rank);
+    place_all(hierarchy, hierarchy->pages.data, variable, rank);
     return true;
 }
 
@@ -113,10 +115,10 @@ void hierarchy_release(struct hierarchy *hierarchy)
 {
     for (int index = 0; index < hierarchy->count; index++) {
         struct level *const level = &hierarchy->levels[index];
-        for (int move = 0; move < MOVE_COUNT; move++)
-            transfer_release(&level->moves[move]);
-        if (level->owns_shadows)
-            free(level->shadows);
+        for (int exchange = 0; exchange < EXCHANGE_COUNT; exchange++)
+            halo_exchange_release(&level->exchanges[exchange]);
+        if (level->owns_coarsened)
+            free(level->coarsened);
         free(level->boxes);
     }
     hierarchy->count = 0;

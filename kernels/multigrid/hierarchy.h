@@ -1,4 +1,4 @@
-/* One rank's boxes and transfers for every level, in one block of memory. */
+/* One rank's boxes and halo exchanges for every level, in one block of memory. */
 #ifndef KERNELS_MULTIGRID_HIERARCHY_H
 #define KERNELS_MULTIGRID_HIERARCHY_H
 
@@ -6,10 +6,11 @@
 #include "kernels/multigrid/halo_exchange.h"
 
 struct level {
-    struct box *boxes;   /* one for each thread */
-    struct box *shadows; /* the next level's own boxes, where those are cut alike */
-    bool owns_shadows;
-    struct transfer moves[MOVE_COUNT];
+    struct box *boxes; /* one for each thread */
+    struct box
+        *coarsened; /* these boxes at half the size: the next level's own, if it is cut alike */
+    bool owns_coarsened;
+    struct halo_exchange exchanges[EXCHANGE_COUNT];
 };
 
 struct hierarchy {
@@ -22,11 +23,11 @@ struct hierarchy {
     struct pages pages;
 };
 
-/* Shapes and routes, with no memory for the cells yet. */
+/* Works out the boxes and halo patterns. It allocates no memory for the cells. */
 void hierarchy_plan(struct hierarchy *hierarchy, const struct decomposition *decomposition,
                     bool variable, int rank);
 bool hierarchy_allocate(struct hierarchy *hierarchy, bool variable, int rank, struct error *error);
-/* Accepts a zeroed one. */
+/* Accepts a zeroed hierarchy. */
 void hierarchy_release(struct hierarchy *hierarchy);
 
 #endif

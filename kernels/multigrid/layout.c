@@ -6,7 +6,7 @@
 
 enum {
     LARGEST_ODD_FACTOR = 15,
-    SMALLEST_HALVED = 8, /* three cells a side are too few to stand for the smoothest error */
+    SMALLEST_HALVED = 8, /* three cells a side cannot represent the smoothest error */
     MIN_FINEST_SIDE = 4,
     MIN_COARSE_SIDE = 16, /* below this a box is mostly halo, so boxes merge */
 };
@@ -26,7 +26,8 @@ int64_t multigrid_next_size(int64_t n, int step)
     return 0;
 }
 
-/* The least surface, where a cut across rows counts more because it shortens the vector loops. */
+/* Chooses the grid with the smallest surface, where a cut across rows counts more because it
+ * shortens the vector loops. */
 static void choose_process_grid(int workers, int grid[AXES])
 {
     int64_t min = INT64_MAX;
@@ -59,12 +60,12 @@ int layout_levels(const struct decomposition *decomposition, struct layout *leve
     }
 }
 
-struct layout layout_shadow(const struct layout *fine)
+struct layout layout_coarsened(const struct layout *fine)
 {
-    struct layout shadow = *fine;
-    shadow.n /= 2;
-    shadow.unit = 1;
-    return shadow;
+    struct layout coarsened = *fine;
+    coarsened.n /= 2;
+    coarsened.unit = 1;
+    return coarsened;
 }
 
 int64_t layout_cut(const struct layout *layout, int axis, int index)

@@ -40,7 +40,7 @@ int64_t multigrid_next_size(int64_t n, int step);
 int layout_levels(const struct decomposition *decomposition, struct layout *levels);
 /* The next level's cells, cut as this level is: where restriction lands and interpolation starts.
  */
-struct layout layout_shadow(const struct layout *fine);
+struct layout layout_coarsened(const struct layout *fine);
 bool layout_same_cuts(const struct layout *a, const struct layout *b);
 
 int64_t layout_cut(const struct layout *layout, int axis, int index);

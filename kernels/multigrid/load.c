@@ -53,14 +53,14 @@ void solver_load(struct solver *solver, scalar_field *beta, scalar_field *f, con
     }
     if (solver->periodic)
         solver_remove_mean(solver, FIELD_F);
-    solver_move(solver, MOVE_F_HALO);
+    solver_exchange(solver, EXCHANGE_F_HALO);
     solver_set_u(solver, 0);
 }
 
 void solver_set_u(struct solver *solver, double value)
 {
-    if (solver->stand_in.owner != NULL)
-        solver->stand_in.set_u(solver->stand_in.owner, value);
+    if (solver->offload.owner != NULL)
+        solver->offload.set_u(solver->offload.owner, value);
 #pragma omp parallel for schedule(static) num_threads(solver->execution.threads)
     for (int thread = 0; thread < solver->execution.threads; thread++) {
         const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];

@@ -13,27 +13,28 @@ struct planner {
     const struct plan_reader *reader;
 };
 
-static void list_messages(void *owner, int level, enum move move)
+static void list_messages(void *owner, int level, enum exchange_kind exchange)
 {
     const struct planner *const it = owner;
     const struct plan_reader *const reader = it->reader;
-    if (!reader->start(reader->owner, level, (uint64_t)level * MOVE_COUNT + move))
+    if (!reader->start(reader->owner, level, (uint64_t)level * EXCHANGE_COUNT + exchange))
         return;
     for (int rank = 0; rank < it->decomposition->ranks; rank++) {
-        struct route route =
-            route_out_of(it->levels, level, move, rank, it->decomposition->threads);
-        for (int64_t first = 0; first < route.out.count;) {
-            const int peer = route.out.items[first].peer;
-            reader->message(reader->owner, rank, peer, 8 * pieces_next_message(&route.out, &first));
+        struct halo_pattern pattern =
+            halo_pattern_of_sends(it->levels, level, exchange, rank, it->decomposition->threads);
+        for (int64_t first = 0; first < pattern.out.count;) {
+            const int peer = pattern.out.items[first].peer;
+            reader->message(reader->owner, rank, peer,
+                            8 * pieces_next_message(&pattern.out, &first));
         }
-        route_release(&route);
+        halo_pattern_release(&pattern);
     }
 }
 
-static void finish_move(void *owner, int level, enum move move)
+static void finish_exchange(void *owner, int level, enum exchange_kind exchange)
 {
     const struct planner *const it = owner;
-    (void)level, (void)move;
+    (void)level, (void)exchange;
     it->reader->finish(it->reader->owner);
 }
 
@@ -63,8 +64,13 @@ void multigrid_plan(const struct decomposition *decomposition, struct smoothing 
 {
     struct planner planner = {.decomposition = decomposition, .reader = reader};
     planner.last = layout_levels(decomposition, planner.levels) - 1;
-    const struct cycle cycle = {planner.last + 1, smoothing,   &planner,      count_pass,
-                                list_messages,    finish_move, count_coarsest};
+    const struct cycle cycle = {.levels = planner.last + 1,
+                                .smoothing = smoothing,
+                                .owner = &planner,
+                                .pass = count_pass,
+                                .start_exchange = list_messages,
+                                .finish_exchange = finish_exchange,
+                                .solve_coarsest = count_coarsest};
     (full ? cycle_full : cycle_v)(&cycle);
 }
 

@@ -23,8 +23,8 @@ bool solver_allocate(struct solver *solver, struct error *error)
 void solver_release(struct solver *solver)
 {
     hierarchy_release(&solver->hierarchy);
-    free(solver->stand_in.owner);
-    solver->stand_in = (struct stand_in){0};
+    free(solver->offload.owner);
+    solver->offload = (struct offload_hooks){0};
 }
 
 static void run_pass(void *owner, int index, struct pass pass)
@@ -38,27 +38,27 @@ static void run_pass(void *owner, int index, struct pass pass)
 #pragma omp parallel for schedule(static) num_threads(execution->threads)
     for (int thread = 0; thread < execution->threads; thread++) {
         if (level->boxes[thread].exists)
-            smoother->pass(&level->boxes[thread], &level->shadows[thread], pass,
+            smoother->pass(&level->boxes[thread], &level->coarsened[thread], pass,
                            execution->cache_bytes);
     }
 }
 
-static void start_move(void *owner, int level, enum move move)
+static void start_exchange(void *owner, int level, enum exchange_kind exchange)
 {
     struct solver *const solver = owner;
-    transfer_start(&solver->hierarchy.levels[level].moves[move], &solver->execution);
+    halo_exchange_start(&solver->hierarchy.levels[level].exchanges[exchange], &solver->execution);
 }
 
-static void finish_move(void *owner, int level, enum move move)
+static void finish_exchange(void *owner, int level, enum exchange_kind exchange)
 {
     struct solver *const solver = owner;
-    transfer_finish(&solver->hierarchy.levels[level].moves[move], &solver->execution);
+    halo_exchange_finish(&solver->hierarchy.levels[level].exchanges[exchange], &solver->execution);
 }
 
-void solver_move(struct solver *solver, enum move move)
+void solver_exchange(struct solver *solver, enum exchange_kind exchange)
 {
-    start_move(solver, 0, move);
-    finish_move(solver, 0, move);
+    start_exchange(solver, 0, exchange);
+    finish_exchange(solver, 0, exchange);
 }
 
 static void solve_coarsest(void *owner)
@@ -114,12 +114,17 @@ void solver_remove_mean(struct solver *solver, enum field field)
 
 static void run_cycle(struct solver *solver, void (*order)(const struct cycle *))
 {
-    if (solver->stand_in.owner != NULL) {
-        solver->stand_in.run_cycle(solver->stand_in.owner, order);
+    if (solver->offload.owner != NULL) {
+        solver->offload.run_cycle(solver->offload.owner, order);
         return;
     }
-    order(&(struct cycle){solver->hierarchy.count, solver->smoothing, solver, run_pass, start_move,
-                          finish_move, solve_coarsest});
+    order(&(struct cycle){.levels = solver->hierarchy.count,
+                          .smoothing = solver->smoothing,
+                          .owner = solver,
+                          .pass = run_pass,
+                          .start_exchange = start_exchange,
+                          .finish_exchange = finish_exchange,
+                          .solve_coarsest = solve_coarsest});
     if (solver->periodic)
         solver_remove_mean(solver, FIELD_U);
 }
@@ -136,6 +141,6 @@ void solver_full_cycle(struct solver *solver)
 
 void solver_fetch_u(const struct solver *solver)
 {
-    if (solver->stand_in.owner != NULL)
-        solver->stand_in.fetch_u(solver->stand_in.owner);
+    if (solver->offload.owner != NULL)
+        solver->offload.fetch_u(solver->offload.owner);
 }

@@ -6,8 +6,8 @@
 #include "kernels/multigrid/cycle.h"
 #include "kernels/multigrid/hierarchy.h"
 
-/* Runs the cycles somewhere else, on a copy of the hierarchy. The solver frees `owner`. */
-struct stand_in {
+/* Runs the cycles on a device, on a copy of the hierarchy. The solver frees `owner`. */
+struct offload_hooks {
     void *owner;
     void (*run_cycle)(void *owner, void (*order)(const struct cycle *));
     void (*set_u)(void *owner, double value);
@@ -24,7 +24,7 @@ struct solver {
     bool reference;
 
     struct hierarchy hierarchy;
-    struct stand_in stand_in; /* optional */
+    struct offload_hooks offload; /* optional */
 };
 
 typedef double scalar_field(const void *owner, const double point[AXES]);
@@ -32,7 +32,7 @@ typedef double scalar_field(const void *owner, const double point[AXES]);
 /* These two do not communicate. The first gives the hierarchy its shape, and so its size. */
 void solver_plan(struct solver *solver);
 bool solver_allocate(struct solver *solver, struct error *error);
-/* Accepts a half-built one. */
+/* Accepts a half-built solver. */
 void solver_release(struct solver *solver);
 
 /* The rest are collective. In a periodic domain, loading takes f's mean out. */
@@ -41,9 +41,9 @@ void solver_load(struct solver *solver, scalar_field *beta, scalar_field *f, con
 void solver_set_u(struct solver *solver, double value);
 void solver_v_cycle(struct solver *solver);
 void solver_full_cycle(struct solver *solver);
-/* Makes the finest u of the hierarchy the one that the cycles left. */
+/* Copies the finest u back from the device, if the cycles ran on one. */
 void solver_fetch_u(const struct solver *solver);
-void solver_move(struct solver *solver, enum move move); /* on the finest level */
+void solver_exchange(struct solver *solver, enum exchange_kind exchange); /* on the finest level */
 void solver_remove_mean(struct solver *solver, enum field field);
 
 #endif

@@ -22,7 +22,7 @@ kernel void flops(global double *out, double factor, double term)
 #pragma unroll
     for (int k = 0; k < CHAINS; k++)
         chains[k] = ((global const REAL *)out)[k];
-    for (int i = 0; i < TURNS; i++) {
+    for (int i = 0; i < ROUNDS; i++) {
 #pragma unroll
         for (int k = 0; k < CHAINS; k++)
             chains[k] = fma(chains[k], (REAL)factor, (REAL)term);

@@ -5,7 +5,7 @@
 #include "common/device.h"
 
 /* Each peak has a kernel for each of these widths, and the copy also has the driver's own. */
-enum { CEILING_WIDTHS = 3, COPY_WAYS = CEILING_WIDTHS + 1 };
+enum { CEILING_WIDTHS = 3, COPY_METHODS = CEILING_WIDTHS + 1 };
 
 struct device_ceilings {
     struct device *device;
@@ -14,18 +14,18 @@ struct device_ceilings {
     int items;
     struct device_buffer *halves, *sums;
     struct device_kernel *copies[CEILING_WIDTHS], *flops[CEILING_WIDTHS];
-    int copy_way, flop_way;
+    int copy_method, flop_method;
 };
 
 /* For a working set of about so many bytes. It allocates nothing. */
 struct device_ceilings ceilings_plan(const struct device_facts *facts, double working_bytes);
 int64_t ceilings_memory_bytes(const struct device_ceilings *it);
 double ceilings_flop_count(const struct device_ceilings *it);
-const char *ceilings_way_name(int way);
+const char *ceilings_method_name(int method);
 
 void ceilings_build(struct device_ceilings *it, struct device *device);
 void ceilings_copy(const struct device_ceilings *it, int64_t times);
-/* Ends `sums` with a number for each lane: the multiply-adds that it made. */
+/* Each lane writes the number of multiply-adds that it made at the end of `sums`. */
 void ceilings_flops(const struct device_ceilings *it, int64_t times);
 
 #endif

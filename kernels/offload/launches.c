@@ -14,32 +14,37 @@ EMBED_TEXT(pass_source, "kernels/offload/pass.cl");
 
 enum {
     SMALL_BOX = 16 * 16 * 16,  /* cells */
-    SMALL_STEP = 26 * 26 * 26, /* that, with a halo */
+    SMALL_STEP = 26 * 26 * 26, /* a small box with its halo */
     COLUMN_LOCAL_BYTES = HALO * 2 * 8,
     CPU_WIDE = 70, /* a tile then gives 128 x 32 cells */
     CPU_COLUMNS = CPU_WIDE * 22,
-    ROOMY = 16, /* columns; a tile with fewer along y is mostly margin */
+    MIN_TILE_COLUMNS = 16, /* columns; a tile with fewer along y is mostly margin */
     WIDEST_MARGIN = HALO + 1,
     RIM = 8, /* a tile further in than this reads no halo, on its own level or the next */
     MIN_PLANES = 16,
 };
 
-struct dealing offload_dealing(const struct device_facts *facts)
+struct launch_shape offload_launch_shape(const struct device_facts *facts)
 {
     const int64_t columns = facts->local_bytes / COLUMN_LOCAL_BYTES;
     const int64_t items = facts->is_cpu ? CPU_COLUMNS : smaller(facts->max_items, 512);
     int wide = facts->is_cpu ? CPU_WIDE : 32;
-    if (items / wide < ROOMY || columns / (wide + 2) - 2 < ROOMY)
+    if (items / wide < MIN_TILE_COLUMNS || columns / (wide + 2) - 2 < MIN_TILE_COLUMNS)
         wide = 16;
     const int high = (int)smaller(items / wide, columns / (wide + 2) - 2);
     if (facts->is_cpu)
-        return (struct dealing){wide, high, 1, 1, 1, true};
-    return (struct dealing){wide, high, 32, (int)smaller(items / 32, 8), 4 * facts->units, false};
+        return (struct launch_shape){
+            .wide = wide, .high = high, .lanes = 1, .rows = 1, .groups = 1, .single_item = true};
+    return (struct launch_shape){.wide = wide,
+                                 .high = high,
+                                 .lanes = 32,
+                                 .rows = (int)smaller(items / 32, 8),
+                                 .groups = 4 * facts->units};
 }
 
 bool offload_suits(const struct device_facts *facts, struct error *error)
 {
-    return offload_dealing(facts).high > WIDEST_MARGIN ||
+    return offload_launch_shape(facts).high > WIDEST_MARGIN ||
            FAIL(error, "the work-groups of %s are too small: %d items, %ld bytes of local memory",
                 facts->name, facts->max_items, (long)facts->local_bytes);
 }
@@ -47,13 +52,13 @@ bool offload_suits(const struct device_facts *facts, struct error *error)
 static struct device_program *build(const struct offload *it, const char *first, const char *second,
                                     struct pass pass)
 {
-    const struct dealing *const dealing = &it->dealing;
+    const struct launch_shape *const shape = &it->shape;
     char *const options = text_format(
         "-DPERIODIC=%d -DVARIABLE=%d -DWIDE=%d -DHIGH=%d -DLANES=%d -DROWS=%d -DSWEEPS=%d "
-        "-DRESTRICTS=%d -DREADS_U=%d -DINTERPOLATES=%d -DALONE=%d -w",
-        it->solver->periodic, it->solver->variable, dealing->wide, dealing->high, dealing->lanes,
-        dealing->rows, pass.sweeps, pass.output == OUTPUT_RESIDUAL, pass_reads_u(pass),
-        pass.start == START_INTERPOLATE || pass.start == START_CORRECT, dealing->alone);
+        "-DRESTRICTS=%d -DREADS_U=%d -DINTERPOLATES=%d -DSINGLE_ITEM=%d -w",
+        it->solver->periodic, it->solver->variable, shape->wide, shape->high, shape->lanes,
+        shape->rows, pass.sweeps, pass.output == OUTPUT_RESIDUAL, pass_reads_u(pass),
+        pass.start == START_INTERPOLATE || pass.start == START_CORRECT, shape->single_item);
     struct device_program *const program = device_build(
         it->device, (const char *[]){tables_source, box_source, first, second, NULL}, options);
     free(options);
@@ -70,7 +75,7 @@ void offload_build(struct offload *it)
 
 static struct device_range step_range(const struct offload *it, int64_t groups)
 {
-    return (struct device_range){{1, groups, 1}, {it->dealing.lanes, it->dealing.rows, 1}};
+    return (struct device_range){{1, groups, 1}, {it->shape.lanes, it->shape.rows, 1}};
 }
 
 static void launch_steps(struct offload *it, struct device_kernel *kernel, int64_t groups,
@@ -96,8 +101,7 @@ void offload_flush(struct offload *it)
 
 static int64_t step_groups(const struct offload *it)
 {
-    return smaller(INT64_C(2) * it->dealing.groups,
-                   MAX_SUMS / it->dealing.lanes / it->dealing.rows);
+    return smaller(INT64_C(2) * it->shape.groups, MAX_SUMS / it->shape.lanes / it->shape.rows);
 }
 
 void offload_step(struct offload *it, struct step step, int64_t cells, double value)
@@ -114,7 +118,7 @@ void offload_step(struct offload *it, struct step step, int64_t cells, double va
 
 void offload_sum(struct offload *it, const struct box *box)
 {
-    const int count = box->exists ? (int)step_groups(it) * it->dealing.lanes * it->dealing.rows : 0;
+    const int count = box->exists ? (int)step_groups(it) * it->shape.lanes * it->shape.rows : 0;
     offload_flush(it);
     if (box->exists)
         offload_step(it, (struct step){STEP_SUM, .box = offload_entry(it, box)}, 0, 0);
@@ -131,11 +135,10 @@ bool offload_is_tiled(const struct box *box, struct pass pass)
 
 static int tile_side(const struct offload *it, struct pass pass, int axis)
 {
-    return 2 *
-           ((axis == X ? it->dealing.wide : it->dealing.high) - (int)round_up(pass_depth(pass), 2));
+    return 2 * ((axis == X ? it->shape.wide : it->shape.high) - (int)round_up(pass_depth(pass), 2));
 }
 
-/* Along x and y it keeps to whole tiles, so that the rim wastes none. */
+/* Along x and y the interior is a whole number of tiles, so that no tile is half empty. */
 bool offload_interior(const struct offload *it, const struct box *box, struct pass pass,
                       struct cells *part)
 {
@@ -159,8 +162,8 @@ void offload_tiles(struct offload *it, int level, struct pass pass, struct cells
     struct device_kernel **const kernel = &it->passes[pass.start][pass.sweeps][pass.output];
     if (*kernel == NULL)
         *kernel = device_kernel(it->device, build(it, pass_source, NULL, pass), "pass");
-    struct device_range range = {.items = {it->dealing.wide, it->dealing.high, 1}};
-    if (it->dealing.alone)
+    struct device_range range = {.items = {it->shape.wide, it->shape.high, 1}};
+    if (it->shape.single_item)
         range.items[X] = range.items[Y] = 1;
     for (int axis = X; axis < Z; axis++)
         range.groups[axis] = divide_up(part.high[axis] - part.low[axis], tile_side(it, pass, axis));
@@ -168,8 +171,8 @@ void offload_tiles(struct offload *it, int level, struct pass pass, struct cells
     const int64_t depth = part.high[Z] - part.low[Z];
     if (tiles * depth == 0)
         return;
-    const int planes = (int)larger(
-        round_up(divide_up(depth, divide_up(it->dealing.groups, tiles)), 2), MIN_PLANES);
+    const int planes =
+        (int)larger(round_up(divide_up(depth, divide_up(it->shape.groups, tiles)), 2), MIN_PLANES);
     range.groups[Z] = divide_up(depth, planes);
     const int written = it->flipped[level] != pass_reads_u(pass) ? ENTRY_FLIPPED : ENTRY_BOX;
     offload_flush(it);
@@ -177,7 +180,7 @@ void offload_tiles(struct offload *it, int level, struct pass pass, struct cells
                   (const struct device_argument[]){
                       DEVICE_ARGUMENT(it->block),
                       DEVICE_ARGUMENT(it->boxes[offload_entry(it, boxes->boxes)]),
-                      DEVICE_ARGUMENT(it->boxes[offload_entry(it, boxes->shadows)]),
+                      DEVICE_ARGUMENT(it->boxes[offload_entry(it, boxes->coarsened)]),
                       DEVICE_ARGUMENT(it->boxes[level * LEVEL_ENTRIES + written].u),
                       DEVICE_ARGUMENT(part),
                       DEVICE_ARGUMENT(planes),

@@ -32,11 +32,11 @@ unsigned char offload_entry(const struct offload *it, const struct box *box)
     const struct level *const levels = it->solver->hierarchy.levels;
     int level = 0;
     while (box != levels[level].boxes &&
-           !(levels[level].owns_shadows && box == levels[level].shadows))
+           !(levels[level].owns_coarsened && box == levels[level].coarsened))
         level++;
     const int own = it->flipped[level] ? ENTRY_FLIPPED : ENTRY_BOX;
     return (unsigned char)(level * LEVEL_ENTRIES +
-                           (box == levels[level].boxes ? own : ENTRY_SHADOW));
+                           (box == levels[level].boxes ? own : ENTRY_COARSENED));
 }
 
 static struct cells cells_of(const struct region *region)
@@ -80,8 +80,8 @@ static void upload_boxes(struct offload *it)
         struct box_entry *const entries = &it->boxes[(ptrdiff_t)index * LEVEL_ENTRIES];
         entries[ENTRY_BOX] = entries[ENTRY_FLIPPED] = entry_of(it, level->boxes);
         entries[ENTRY_FLIPPED].u = hierarchy->doubles + spare_doubles(hierarchy, index);
-        if (level->owns_shadows)
-            entries[ENTRY_SHADOW] = entry_of(it, level->shadows);
+        if (level->owns_coarsened)
+            entries[ENTRY_COARSENED] = entry_of(it, level->coarsened);
     }
     it->box_table = upload_table(it, it->boxes, sizeof it->boxes);
 }
@@ -91,24 +91,24 @@ static void upload_pieces(struct offload *it)
     const struct hierarchy *const hierarchy = &it->solver->hierarchy;
     struct piece_entry *table = NULL;
     int count = 0;
-    for (int k = 0; k < hierarchy->count * MOVE_COUNT; k++) {
-        const struct transfer *const move =
-            &hierarchy->levels[k / MOVE_COUNT].moves[k % MOVE_COUNT];
-        const struct route *const route = &move->route;
-        int64_t parcel = offload_place(it, move->buffer);
-        it->first_piece[k / MOVE_COUNT][k % MOVE_COUNT] = count;
-        for (int64_t i = 0; i < route->out.count + route->in.count; i++) {
-            const struct piece *const piece = i < route->out.count
-                                                  ? &route->out.items[i]
-                                                  : &route->in.items[i - route->out.count];
+    for (int k = 0; k < hierarchy->count * EXCHANGE_COUNT; k++) {
+        const struct halo_exchange *const exchange =
+            &hierarchy->levels[k / EXCHANGE_COUNT].exchanges[k % EXCHANGE_COUNT];
+        const struct halo_pattern *const pattern = &exchange->pattern;
+        int64_t buffer_place = offload_place(it, exchange->buffer);
+        it->first_piece[k / EXCHANGE_COUNT][k % EXCHANGE_COUNT] = count;
+        for (int64_t i = 0; i < pattern->out.count + pattern->in.count; i++) {
+            const struct piece *const piece = i < pattern->out.count
+                                                  ? &pattern->out.items[i]
+                                                  : &pattern->in.items[i - pattern->out.count];
             const bool stays = piece->peer == it->solver->execution.group.rank;
             table = grow(table, count, sizeof *table);
             table[count++] = (struct piece_entry){
-                stays ? -1 : parcel,
+                stays ? -1 : buffer_place,
                 cells_of(&piece->region),
                 {(int)piece->shift[X], (int)piece->shift[Y], (int)piece->shift[Z]},
                 0};
-            parcel += stays ? 0 : region_cells(&piece->region);
+            buffer_place += stays ? 0 : region_cells(&piece->region);
         }
     }
     it->piece_table = upload_table(it, table, count * (int64_t)sizeof *table);

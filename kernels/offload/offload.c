@@ -13,63 +13,69 @@ static void enter(struct offload *it, int level, enum phase phase)
     phase_enter(it->solver->execution.hook, level, phase);
 }
 
-static void move_pieces(struct offload *it, const struct transfer *move, enum step_kind kind)
+static void copy_pieces(struct offload *it, const struct halo_exchange *exchange,
+                        enum step_kind kind)
 {
-    const struct pieces *const pieces = kind == STEP_PACK ? &move->route.out : &move->route.in;
-    const struct transfer *const first = it->solver->hierarchy.levels[move->level].moves;
+    const struct pieces *const pieces =
+        kind == STEP_PACK ? &exchange->pattern.out : &exchange->pattern.in;
+    const struct halo_exchange *const first =
+        it->solver->hierarchy.levels[exchange->level].exchanges;
     if (pieces->count > 0)
-        offload_step(it,
-                     (struct step){kind, offload_entry(it, move->from), offload_entry(it, move->to),
-                                   move->field == FIELD_F,
-                                   it->first_piece[move->level][move - first] +
-                                       (kind == STEP_PACK ? 0 : (int)move->route.out.count),
-                                   (int)pieces->count},
-                     pieces_cells(pieces, -1), 0);
+        offload_step(
+            it,
+            (struct step){.kind = kind,
+                          .box = offload_entry(it, exchange->from),
+                          .other = offload_entry(it, exchange->to),
+                          .depth = exchange->field == FIELD_F,
+                          .first = it->first_piece[exchange->level][exchange - first] +
+                                   (kind == STEP_PACK ? 0 : (int)exchange->pattern.out.count),
+                          .count = (int)pieces->count},
+            pieces_cells(pieces, -1), 0);
 }
 
-static void start_move(void *owner, int level, enum move which)
+static void start_exchange(void *owner, int level, enum exchange_kind which)
 {
     struct offload *const it = owner;
-    struct transfer *const move = &it->solver->hierarchy.levels[level].moves[which];
+    struct halo_exchange *const exchange = &it->solver->hierarchy.levels[level].exchanges[which];
     enter(it, level, PHASE_EXCHANGE);
-    move_pieces(it, move, STEP_PACK);
-    if (move->route.out.count > 0)
+    copy_pieces(it, exchange, STEP_PACK);
+    if (exchange->pattern.out.count > 0)
         offload_flush(it);
-    device_read(it->device, it->block, 8 * offload_place(it, move->buffer), move->buffer,
-                8 * pieces_cells(&move->route.out, -1));
-    transfer_post(move, &it->solver->execution);
+    device_read(it->device, it->block, 8 * offload_place(it, exchange->buffer), exchange->buffer,
+                8 * pieces_cells(&exchange->pattern.out, -1));
+    halo_exchange_post(exchange, &it->solver->execution);
 }
 
-static void take_in(struct offload *it, struct transfer *move)
+static void receive(struct offload *it, struct halo_exchange *exchange)
 {
     const struct execution_context *const execution = &it->solver->execution;
-    const double *const arrived = move->buffer + pieces_cells(&move->route.out, -1);
-    const int64_t cells = pieces_cells(&move->route.in, execution->group.rank);
-    enter(it, move->level, PHASE_WAIT);
-    group_wait(&execution->group, move->request_count, move->requests);
-    enter(it, move->level, PHASE_EXCHANGE);
+    const double *const arrived = exchange->buffer + pieces_cells(&exchange->pattern.out, -1);
+    const int64_t cells = pieces_cells(&exchange->pattern.in, execution->group.rank);
+    enter(it, exchange->level, PHASE_WAIT);
+    group_wait(&execution->group, exchange->request_count, exchange->requests);
+    enter(it, exchange->level, PHASE_EXCHANGE);
     if (cells > 0) /* a step that is waiting may still need what the buffer holds */
         offload_flush(it);
     device_write(it->device, it->block, 8 * offload_place(it, arrived), arrived, 8 * cells);
-    move_pieces(it, move, STEP_UNPACK);
+    copy_pieces(it, exchange, STEP_UNPACK);
 }
 
 /* A halo from another rank is left to the pass that follows, which can start without it. */
-static void finish_move(void *owner, int level, enum move which)
+static void finish_exchange(void *owner, int level, enum exchange_kind which)
 {
     struct offload *const it = owner;
-    struct transfer *const move = &it->solver->hierarchy.levels[level].moves[which];
-    if (move->from == move->to && move->request_count > 0)
-        it->unsettled[it->unsettled_count++] = move;
+    struct halo_exchange *const exchange = &it->solver->hierarchy.levels[level].exchanges[which];
+    if (exchange->from == exchange->to && exchange->request_count > 0)
+        it->pending[it->pending_count++] = exchange;
     else
-        take_in(it, move);
+        receive(it, exchange);
 }
 
-static void settle(struct offload *it, int level)
+static void receive_pending(struct offload *it, int level)
 {
-    for (int i = 0; i < it->unsettled_count; i++)
-        take_in(it, it->unsettled[i]);
-    it->unsettled_count = 0;
+    for (int i = 0; i < it->pending_count; i++)
+        receive(it, it->pending[i]);
+    it->pending_count = 0;
     enter(it, level, PHASE_COMPUTE);
 }
 
@@ -78,12 +84,12 @@ static void pass_in_tiles(struct offload *it, int level, struct pass pass)
     const struct box *const box = it->solver->hierarchy.levels[level].boxes;
     struct cells rest = it->boxes[offload_entry(it, box)].own;
     struct cells interior = rest;
-    const bool split =
-        !it->dealing.alone && it->unsettled_count > 0 && offload_interior(it, box, pass, &interior);
+    const bool split = !it->shape.single_item && it->pending_count > 0 &&
+                       offload_interior(it, box, pass, &interior);
     enter(it, level, PHASE_COMPUTE);
     if (split)
         offload_tiles(it, level, pass, interior);
-    settle(it, level);
+    receive_pending(it, level);
     if (!split)
         offload_tiles(it, level, pass, rest);
     for (int axis = Z; split && axis >= X; axis--) {
@@ -104,7 +110,7 @@ static void pass_in_steps(struct offload *it, const struct level *level, struct 
                                            [START_CORRECT] = STEP_CORRECT};
     const int64_t cells = region_cells(&level->boxes->own);
     struct step step = {STARTS[pass.start], offload_entry(it, level->boxes),
-                        offload_entry(it, level->shadows),
+                        offload_entry(it, level->coarsened),
                         .depth = (unsigned char)pass_depth(pass)};
     if (pass.start != START_KEEP)
         offload_step(it, step, cells, 0);
@@ -126,7 +132,7 @@ static void run_pass(void *owner, int index, struct pass pass)
         pass_in_tiles(it, index, pass);
         return;
     }
-    settle(it, index);
+    receive_pending(it, index);
     if (level->boxes->exists)
         pass_in_steps(it, level, pass);
 }
@@ -136,7 +142,7 @@ static void solve_coarsest(void *owner)
     struct offload *const it = owner;
     const int last = it->solver->hierarchy.count - 1;
     const struct box *const box = it->solver->hierarchy.levels[last].boxes;
-    settle(it, last);
+    receive_pending(it, last);
     if (box->exists)
         offload_step(it, (struct step){STEP_SOLVE, .box = offload_entry(it, box)}, 0, 0);
 }
@@ -163,15 +169,21 @@ static void remove_mean(struct offload *it)
 static void run_cycle(void *owner, void (*order)(const struct cycle *))
 {
     struct offload *const it = owner;
-    order(&(struct cycle){it->solver->hierarchy.count, it->solver->smoothing, it, run_pass,
-                          start_move, finish_move, solve_coarsest});
+    order(&(struct cycle){.levels = it->solver->hierarchy.count,
+                          .smoothing = it->solver->smoothing,
+                          .owner = it,
+                          .pass = run_pass,
+                          .start_exchange = start_exchange,
+                          .finish_exchange = finish_exchange,
+                          .solve_coarsest = solve_coarsest});
     if (it->solver->periodic)
         remove_mean(it);
     offload_flush(it);
     device_finish(it->device);
 }
 
-/* The spare field too, where an earlier answer could stand in for one that a pass did not write. */
+/* Sets the spare field too. An earlier answer left there could hide a cell that a pass did not
+ * write. */
 static void set_u(void *owner, double value)
 {
     struct offload *const it = owner;
@@ -194,8 +206,9 @@ static void fetch_u(void *owner)
 void offload_attach(struct solver *solver, struct device *device, const struct device_facts *facts)
 {
     struct offload *const it = allocate(1, sizeof *it);
-    *it = (struct offload){solver, device, .dealing = offload_dealing(facts)};
-    solver->stand_in = (struct stand_in){it, run_cycle, set_u, fetch_u};
+    *it = (struct offload){solver, device, .shape = offload_launch_shape(facts)};
+    solver->offload = (struct offload_hooks){
+        .owner = it, .run_cycle = run_cycle, .set_u = set_u, .fetch_u = fetch_u};
     offload_build(it);
     offload_upload(it);
     /* A pass is built when it is first met, and some drivers compile at the first launch. */

@@ -1,5 +1,5 @@
 /* The multigrid solver on a device. Every level lives in its memory; the host starts kernels and
- * passes halos. The order of the steps, the boxes and the routes are the solver's own. */
+ * passes halos. The order of the steps, the boxes and the halo patterns are the solver's own. */
 #ifndef KERNELS_OFFLOAD_OFFLOAD_H
 #define KERNELS_OFFLOAD_OFFLOAD_H
 

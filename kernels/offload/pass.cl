@@ -9,14 +9,14 @@
  * HIGH columns are worked on again by the next tile, so u is read from one field and written to
  * another. Items along a row read neighbouring addresses, since a row keeps its colours apart.
  *
- * With ALONE, as on a CPU, one work-item has all columns of the tile. */
+ * With SINGLE_ITEM, as on a CPU, one work-item has all columns of the tile. */
 #define LAST (2 * SWEEPS)
 #define DEPTH (LAST + RESTRICTS)
 #define MARGIN (DEPTH + RESTRICTS)
 #define UNROLL _Pragma("unroll")
 
 // clang-format off
-#if ALONE
+#if SINGLE_ITEM
 #define FOR_MY_COLUMNS(job, i, j) \
     for (long j = 0; j < (job)->columns[1]; j++) \
         _Pragma("clang loop vectorize(assume_safety)") \
@@ -171,7 +171,7 @@ INLINE void store_residuals(const struct job *job, struct columns *it, int z)
 }
 
 /* Each work-group does one tile of `part`, through `planes` planes. All bounds are even. */
-kernel __attribute__((reqd_work_group_size(ALONE ? 1 : WIDE, ALONE ? 1 : HIGH, 1))) void
+kernel __attribute__((reqd_work_group_size(SINGLE_ITEM ? 1 : WIDE, SINGLE_ITEM ? 1 : HIGH, 1))) void
 pass(global double *block, struct box_entry fine, struct box_entry coarse, long to,
      struct cells part, int planes)
 {

@@ -1,21 +1,21 @@
 /* The smallest levels, down to the conjugate gradients of the coarsest, in one work-group. */
 #define TOLERANCE 1e-9 /* as in kernels/multigrid/coarsest.c */
-#define ME (get_local_id(1) * LANES + get_local_id(0))
-#define MEET() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define MY_ITEM (get_local_id(1) * LANES + get_local_id(0))
+#define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-INLINE double group_sum(local double *room, double own)
+INLINE double group_sum(local double *partial_sums, double own)
 {
-    room[ME] = own;
-    MEET();
+    partial_sums[MY_ITEM] = own;
+    GROUP_BARRIER();
     double sum = 0;
     for (int i = 0; i < LANES && get_local_id(0) == 0; i++)
-        sum += room[ME + i];
+        sum += partial_sums[MY_ITEM + i];
     if (get_local_id(0) == 0)
-        room[ITEMS + get_local_id(1)] = sum;
-    MEET();
+        partial_sums[ITEMS + get_local_id(1)] = sum;
+    GROUP_BARRIER();
     sum = 0;
     for (int i = 0; i < ROWS; i++)
-        sum += room[ITEMS + i];
+        sum += partial_sums[ITEMS + i];
     return sum;
 }
 
@@ -48,7 +48,7 @@ INLINE void turn_direction(global double *block, const struct box_entry *box,
 /* Each turn of the loop starts by taking the mean out of a periodic residual, so the first turn
  * needs nothing before it. */
 INLINE void solve(global double *block, const struct box_entry *box, global double *scratch,
-                  local double *room)
+                  local double *partial_sums)
 {
     const int count = box->n * box->n * box->n;
     global double *const solution = scratch, *const residual = scratch + count,
@@ -59,26 +59,26 @@ INLINE void solve(global double *block, const struct box_entry *box, global doub
         own += residual[numbered(box, x, y, z)] = block[box->f + cell_at(box, x, y, z)];
     }
     for (int turn = 0;; turn++) {
-        const double mean = PERIODIC ? group_sum(room, own) / count : 0;
+        const double mean = PERIODIC ? group_sum(partial_sums, own) / count : 0;
         own = 0;
         FOR_MY_CELLS (box->own, x, y, z) {
             const double value = residual[numbered(box, x, y, z)] -= mean;
             own += value * value;
         }
-        const double norm = group_sum(room, own);
+        const double norm = group_sum(partial_sums, own);
         goal = turn == 0 ? TOLERANCE * TOLERANCE * norm : goal;
         if (turn == count || !(norm > goal))
             break;
         turn_direction(block, box, residual, turn == 0 ? 0 : norm / before);
         before = norm;
-        MEET();
+        GROUP_BARRIER();
         own = 0;
         FOR_MY_CELLS (box->own, x, y, z) {
             const double2 sum = stencil(block, box, x, y, z);
             const double direction = block[box->u + cell_at(box, x, y, z)];
             own += direction * (image[numbered(box, x, y, z)] = sum.y * direction - sum.x);
         }
-        const double length = norm / group_sum(room, own);
+        const double length = norm / group_sum(partial_sums, own);
         own = 0;
         FOR_MY_CELLS (box->own, x, y, z) {
             const int i = numbered(box, x, y, z);
@@ -93,27 +93,27 @@ kernel __attribute__((reqd_work_group_size(LANES, ROWS, 1))) void
 small_steps(global double *block, const global struct box_entry *boxes,
             const global struct piece_entry *pieces, long scratch, struct steps steps, double value)
 {
-    local double room[ITEMS + ROWS];
+    local double partial_sums[ITEMS + ROWS];
     for (int i = 0; i < steps.count; i++) {
         const struct step step = steps.list[i];
         take_step(block, boxes, pieces, scratch, step, value);
-        MEET();
+        GROUP_BARRIER();
         if (step.kind == STEP_SOLVE) {
             const struct box_entry box = boxes[step.box];
-            solve(block, &box, block + scratch, room);
+            solve(block, &box, block + scratch, partial_sums);
         }
-        MEET();
+        GROUP_BARRIER();
     }
 }
 
 kernel __attribute__((reqd_work_group_size(LANES, ROWS, 1))) void total(global double *block,
                                                                         long scratch, int count)
 {
-    local double room[ITEMS + ROWS];
+    local double partial_sums[ITEMS + ROWS];
     double sum = 0;
-    for (int i = ME; i < count; i += ITEMS)
+    for (int i = MY_ITEM; i < count; i += ITEMS)
         sum += block[scratch + i];
-    sum = group_sum(room, sum);
-    if (ME == 0)
+    sum = group_sum(partial_sums, sum);
+    if (MY_ITEM == 0)
         block[scratch] = sum;
 }

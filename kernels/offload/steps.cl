@@ -80,22 +80,22 @@ INLINE void restrict_to(global double *block, const struct box_entry *fine,
     }
 }
 
-INLINE void move_pieces(global double *block, const global struct piece_entry *pieces,
+INLINE void copy_pieces(global double *block, const global struct piece_entry *pieces,
                         const struct box_entry *from, const struct box_entry *to, struct step step)
 {
     for (int i = step.first; i < step.first + step.count; i++) {
         const struct piece_entry piece = pieces[i];
         const long width = piece.cells.high[0] - piece.cells.low[0];
         FOR_MY_CELLS (piece.cells, x, y, z) {
-            const long parcel = piece.parcel + row * width + x - piece.cells.low[0];
+            const long buffer_place = piece.buffer_place + row * width + x - piece.cells.low[0];
             const long source =
                 (step.depth ? from->f : from->u) +
                 cell_at(from, x + piece.shift[0], y + piece.shift[1], z + piece.shift[2]);
             if (step.kind == STEP_PACK)
-                block[parcel] = block[source];
+                block[buffer_place] = block[source];
             else
                 block[(step.depth ? to->f : to->u) + cell_at(to, x, y, z)] =
-                    block[piece.parcel < 0 ? source : parcel];
+                    block[piece.buffer_place < 0 ? source : buffer_place];
         }
     }
 }
@@ -131,7 +131,7 @@ INLINE void take_step(global double *block, const global struct box_entry *boxes
     else if (step.kind == STEP_RESTRICT_F)
         restrict_to(block, &box, &other, false);
     else if (step.kind <= STEP_UNPACK)
-        move_pieces(block, pieces, &box, &other, step);
+        copy_pieces(block, pieces, &box, &other, step);
     else if (step.kind == STEP_SET)
         shift_cells(block, &box, false, value);
     else if (step.kind == STEP_SUM)

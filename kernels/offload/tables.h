@@ -19,7 +19,7 @@ struct box_entry {
 };
 
 struct piece_entry {
-    long parcel; /* its place in a message; negative if it stays on this device */
+    long buffer_place; /* its place in a message; negative if it stays on this device */
     struct cells cells;
     int shift[3], padding;
 };

@@ -17,6 +17,6 @@ int64_t pipeline_buffer_bytes(const struct matrix *matrix);
 void local_pack(const struct transpose *it, struct patch patch, char *buffer);
 /* Transposes a patch into the result: from such a buffer, or from the source of its owner. */
 void local_unpack(const struct transpose *it, struct patch patch, const char *buffer);
-void local_take(const struct transpose *it, struct patch patch, int owner, const char *source);
+void local_transpose(const struct transpose *it, struct patch patch, int owner, const char *source);
 
 #endif

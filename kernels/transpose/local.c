@@ -24,7 +24,7 @@ static struct block share_of(struct block block, bool transposes, int threads, i
     return block;
 }
 
-static void move(const struct transpose *it, const struct block *block, bool transposes)
+static void run_on_threads(const struct transpose *it, const struct block *block, bool transposes)
 {
     const struct tiles *const tiles = BUILDS[it->execution.simd];
     void (*const loop)(const struct block *) = transposes ? tiles->transpose : tiles->copy;
@@ -52,11 +52,16 @@ void local_pack(const struct transpose *it, struct patch patch, char *buffer)
 {
     const struct matrix *const matrix = &it->matrix;
     const int64_t size = matrix->element_bytes;
-    move(it,
-         &(struct block){buffer, patch.cols * size,
-                         in_source(matrix, patch, it->execution.group.rank, it->source),
-                         matrix->cols * size, patch.rows, patch.cols, size, false},
-         false);
+    run_on_threads(
+        it,
+        &(struct block){.to = buffer,
+                        .to_stride = patch.cols * size,
+                        .from = in_source(matrix, patch, it->execution.group.rank, it->source),
+                        .from_stride = matrix->cols * size,
+                        .rows = patch.rows,
+                        .cols = patch.cols,
+                        .element_bytes = size},
+        false);
 }
 
 static void into_result(const struct transpose *it, struct patch patch, const char *from,
@@ -65,10 +70,16 @@ static void into_result(const struct transpose *it, struct patch patch, const ch
     const struct matrix *const matrix = &it->matrix;
     const int64_t size = matrix->element_bytes;
     const int64_t row = patch.col - matrix_result_of(matrix, it->execution.group.rank).col;
-    move(it,
-         &(struct block){it->result + (row * matrix->rows + patch.row) * size, matrix->rows * size,
-                         from, from_cols * size, patch.rows, patch.cols, size, it->bypass},
-         true);
+    run_on_threads(it,
+                   &(struct block){.to = it->result + (row * matrix->rows + patch.row) * size,
+                                   .to_stride = matrix->rows * size,
+                                   .from = from,
+                                   .from_stride = from_cols * size,
+                                   .rows = patch.rows,
+                                   .cols = patch.cols,
+                                   .element_bytes = size,
+                                   .bypass = it->bypass},
+                   true);
 }
 
 void local_unpack(const struct transpose *it, struct patch patch, const char *buffer)
@@ -76,7 +87,7 @@ void local_unpack(const struct transpose *it, struct patch patch, const char *bu
     into_result(it, patch, buffer, patch.cols);
 }
 
-void local_take(const struct transpose *it, struct patch patch, int owner, const char *source)
+void local_transpose(const struct transpose *it, struct patch patch, int owner, const char *source)
 {
     into_result(it, patch, in_source(&it->matrix, patch, owner, source), it->matrix.cols);
 }

@@ -35,29 +35,28 @@ int64_t matrix_padded_bytes(const struct matrix *matrix)
            matrix->element_bytes;
 }
 
-struct cutting matrix_cutting(const struct matrix *matrix)
+struct tiling matrix_tiling(const struct matrix *matrix)
 {
     const int64_t rows = divide_up(matrix->rows, matrix->ranks);
     const int64_t cols = divide_up(matrix->cols, matrix->ranks);
     const int64_t elements = larger(1, matrix->piece_bytes / matrix->element_bytes);
     const int64_t run = smaller(RUN_BYTES / matrix->element_bytes, elements);
-    struct cutting cutting = {.piece_rows = smaller(rows, larger(1, elements / cols / run) * run)};
-    cutting.piece_cols = smaller(cols, elements / cutting.piece_rows);
-    cutting.down = divide_up(rows, cutting.piece_rows);
-    cutting.pieces = cutting.down * divide_up(cols, cutting.piece_cols);
-    cutting.depth =
-        (int)smaller(2 * elements / (cutting.piece_rows * cutting.piece_cols), MAX_DEPTH);
-    cutting.depth = matrix->deep ? MAX_DEPTH : cutting.depth;
-    return cutting;
+    struct tiling tiling = {.piece_rows = smaller(rows, larger(1, elements / cols / run) * run)};
+    tiling.piece_cols = smaller(cols, elements / tiling.piece_rows);
+    tiling.down = divide_up(rows, tiling.piece_rows);
+    tiling.pieces = tiling.down * divide_up(cols, tiling.piece_cols);
+    tiling.depth = (int)smaller(2 * elements / (tiling.piece_rows * tiling.piece_cols), MAX_DEPTH);
+    tiling.depth = matrix->deep ? MAX_DEPTH : tiling.depth;
+    return tiling;
 }
 
-struct patch cutting_piece(const struct cutting *cutting, struct patch block, int64_t piece)
+struct patch tiling_piece(const struct tiling *tiling, struct patch block, int64_t piece)
 {
-    const int64_t across = cutting->pieces / cutting->down;
-    const int64_t row = smaller(piece / across * cutting->piece_rows, block.rows);
-    const int64_t col = smaller(piece % across * cutting->piece_cols, block.cols);
-    return (struct patch){block.row + row, smaller(cutting->piece_rows, block.rows - row),
-                          block.col + col, smaller(cutting->piece_cols, block.cols - col)};
+    const int64_t across = tiling->pieces / tiling->down;
+    const int64_t row = smaller(piece / across * tiling->piece_rows, block.rows);
+    const int64_t col = smaller(piece % across * tiling->piece_cols, block.cols);
+    return (struct patch){block.row + row, smaller(tiling->piece_rows, block.rows - row),
+                          block.col + col, smaller(tiling->piece_cols, block.cols - col)};
 }
 
 int matrix_stages(int ranks, int sides[MAX_STAGES])

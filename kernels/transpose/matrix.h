@@ -1,5 +1,5 @@
-/* How a matrix and its transpose are dealt to ranks, and the messages that each algorithm sends.
- * Both are stored by rows, without padding, and each rank owns a run of the rows of each. */
+/* How a matrix and its transpose are distributed over ranks, and the messages that each algorithm
+ * sends. Both are stored by rows, without padding, and each rank owns a run of the rows of each. */
 #ifndef KERNELS_TRANSPOSE_MATRIX_H
 #define KERNELS_TRANSPOSE_MATRIX_H
 
@@ -35,17 +35,17 @@ int64_t patch_bytes(const struct matrix *matrix, struct patch patch);
 /* The size of the largest block, to which the collective algorithms pad the others. */
 int64_t matrix_padded_bytes(const struct matrix *matrix);
 
-/* A pipeline cuts every block alike, so that all ranks move in step. Tick t moves piece
+/* A pipeline cuts every block alike, so that all ranks move in step. Step t moves piece
  * t % pieces to the rank that is 1 + t / pieces further on. */
-struct cutting {
+struct tiling {
     int64_t piece_rows, piece_cols;
     int64_t down, pieces; /* in one column of a block's pieces, and in the block */
-    int depth;            /* ticks in flight */
+    int depth;            /* steps in flight */
 };
 
-struct cutting matrix_cutting(const struct matrix *matrix);
+struct tiling matrix_tiling(const struct matrix *matrix);
 /* Empty at the edge of a block that is smaller than the largest. */
-struct patch cutting_piece(const struct cutting *cutting, struct patch block, int64_t piece);
+struct patch tiling_piece(const struct tiling *tiling, struct patch block, int64_t piece);
 
 /* The sides of the process grid of `staged`, as near a cube as the number of ranks allows and
  * largest first. Returns how many are above one. */

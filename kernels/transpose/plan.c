@@ -30,17 +30,17 @@ static void plan_stages(const struct matrix *matrix, const int sides[MAX_STAGES]
     count_passes(matrix, 1, reader);
 }
 
-/* Ticks are alike if their distance is, and their piece is in the largest block and in one a row
- * and a column smaller. */
-static uint64_t kind_of(const struct matrix *matrix, const struct cutting *cutting, int64_t first,
+/* Two runs of steps send the same messages if they go the same distance, and their pieces have the
+ * same sizes both in the largest block and in one that is a row and a column smaller. */
+static uint64_t kind_of(const struct matrix *matrix, const struct tiling *tiling, int64_t first,
                         int64_t end)
 {
     const struct patch largest = {0, divide_up(matrix->rows, matrix->ranks), 0,
                                   divide_up(matrix->cols, matrix->ranks)};
     uint64_t kind = 0;
-    for (int64_t tick = first; tick < end; tick++) {
-        const struct patch piece = cutting_piece(cutting, largest, tick % cutting->pieces);
-        const int64_t marks[] = {tick / cutting->pieces, piece.rows, piece.cols,
+    for (int64_t step = first; step < end; step++) {
+        const struct patch piece = tiling_piece(tiling, largest, step % tiling->pieces);
+        const int64_t marks[] = {step / tiling->pieces, piece.rows, piece.cols,
                                  piece.row + piece.rows == largest.rows,
                                  piece.col + piece.cols == largest.cols};
         for (size_t i = 0; i < COUNT_OF(marks); i++) {
@@ -51,37 +51,36 @@ static uint64_t kind_of(const struct matrix *matrix, const struct cutting *cutti
     return kind >> 1;
 }
 
-static void list_tick(const struct matrix *matrix, const struct cutting *cutting,
-                      const int *node_of, int64_t tick, const struct plan_reader *reader)
+static void list_tick(const struct matrix *matrix, const struct tiling *tiling, const int *node_of,
+                      int64_t step, const struct plan_reader *reader)
 {
-    const int distance = (int)(1 + tick / cutting->pieces);
+    const int distance = (int)(1 + step / tiling->pieces);
     for (int rank = 0; rank < matrix->ranks; rank++) {
         const int peer = (rank + distance) % matrix->ranks;
-        const int64_t bytes =
-            patch_bytes(matrix, cutting_piece(cutting, matrix_block(matrix, rank, peer),
-                                              tick % cutting->pieces));
+        const int64_t bytes = patch_bytes(
+            matrix, tiling_piece(tiling, matrix_block(matrix, rank, peer), step % tiling->pieces));
         if (bytes > 0 && (node_of == NULL || node_of[peer] != node_of[rank]))
             reader->message(reader->owner, rank, peer, bytes);
     }
 }
 
-/* The ticks that are in flight together are one transfer, and their pieces are packed and
+/* The steps that are in flight together are one transfer, and their pieces are packed and
  * transposed meanwhile. */
 static void plan_pipeline(const struct matrix *matrix, const int *node_of,
                           const struct plan_reader *reader)
 {
-    const struct cutting cutting = matrix_cutting(matrix);
-    const int64_t ticks = (matrix->ranks - 1) * cutting.pieces;
+    const struct tiling tiling = matrix_tiling(matrix);
+    const int64_t steps = (matrix->ranks - 1) * tiling.pieces;
     const double passes = 2 - 1.0 / matrix->ranks;
-    for (int64_t first = 0; first < ticks; first += cutting.depth) {
-        const int64_t end = smaller(first + cutting.depth, ticks);
-        const bool lists = reader->start(reader->owner, 0, kind_of(matrix, &cutting, first, end));
-        for (int64_t tick = first; lists && tick < end; tick++)
-            list_tick(matrix, &cutting, node_of, tick, reader);
-        count_passes(matrix, passes * (double)(end - first) / (double)ticks, reader);
+    for (int64_t first = 0; first < steps; first += tiling.depth) {
+        const int64_t end = smaller(first + tiling.depth, steps);
+        const bool lists = reader->start(reader->owner, 0, kind_of(matrix, &tiling, first, end));
+        for (int64_t step = first; lists && step < end; step++)
+            list_tick(matrix, &tiling, node_of, step, reader);
+        count_passes(matrix, passes * (double)(end - first) / (double)steps, reader);
         reader->finish(reader->owner);
     }
-    count_passes(matrix, ticks == 0, reader);
+    count_passes(matrix, steps == 0, reader);
 }
 
 void transpose_plan(const struct matrix *matrix, enum algorithm algorithm, const int *node_of,

@@ -15,7 +15,7 @@ static int64_t result_bytes(const struct transpose *it)
     return patch_bytes(&it->matrix, matrix_result_of(&it->matrix, it->execution.group.rank));
 }
 
-/* Of each of the two. */
+/* The size of each of the two buffers. */
 static int64_t buffer_bytes(const struct transpose *it)
 {
     const int64_t whole = it->collectives ? it->matrix.ranks * matrix_padded_bytes(&it->matrix) : 0;

@@ -30,7 +30,7 @@ bool transpose_allocate(struct transpose *transpose, struct error *error);
 void transpose_share(struct transpose *transpose, int node);
 /* Collective. */
 void transpose_run(const struct transpose *transpose, enum algorithm algorithm);
-/* Collective after transpose_share. Accepts a half-built one. */
+/* Collective after transpose_share. Accepts a half-built transpose. */
 void transpose_release(struct transpose *transpose);
 
 #endif

@@ -29,15 +29,15 @@ TEST(ranks_share_devices_evenly_and_take_a_near_one_while_it_has_room)
         const int ranks = 1 + (int)random_below(&seed, 12);
         const int devices = 1 + (int)random_below(&seed, 6);
         bool near[12 * 6];
-        int dealt[12];
+        int assigned[12];
         int loads[6] = {0};
         for (int i = 0; i < ranks * devices; i++)
             near[i] = random_below(&seed, 3) == 0;
-        devices_deal(ranks, devices, near, dealt);
+        devices_deal(ranks, devices, near, assigned);
         for (int rank = 0; rank < ranks; rank++)
-            assert_in_range(++loads[dealt[rank]], 1, divide_up(ranks, devices));
+            assert_in_range(++loads[assigned[rank]], 1, divide_up(ranks, devices));
         for (int i = 0; i < ranks * devices; i++) {
-            if (near[i] && !near[i - i % devices + dealt[i / devices]])
+            if (near[i] && !near[i - i % devices + assigned[i / devices]])
                 assert_int_equal(loads[i % devices], divide_up(ranks, devices));
         }
     }

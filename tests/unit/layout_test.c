@@ -71,13 +71,16 @@ TEST(both_ends_of_every_message_agree_on_its_pieces)
         if (count == 1 || from == to)
             continue;
         const int level = (int)random_below(&seed, count - 1);
-        struct route routes[2] = {
-            route_of(levels, level, (enum move)(i % MOVE_COUNT), from, it.threads),
-            route_of(levels, level, (enum move)(i % MOVE_COUNT), to, it.threads)};
-        assert_int_equal(hash_of_message(&routes[0].out, to), hash_of_message(&routes[1].in, from));
-        messages += hash_of_message(&routes[0].out, to) != 0;
-        route_release(&routes[0]);
-        route_release(&routes[1]);
+        struct halo_pattern patterns[2] = {
+            halo_pattern_of(levels, level, (enum exchange_kind)(i % EXCHANGE_COUNT), from,
+                            it.threads),
+            halo_pattern_of(levels, level, (enum exchange_kind)(i % EXCHANGE_COUNT), to,
+                            it.threads)};
+        assert_int_equal(hash_of_message(&patterns[0].out, to),
+                         hash_of_message(&patterns[1].in, from));
+        messages += hash_of_message(&patterns[0].out, to) != 0;
+        halo_pattern_release(&patterns[0]);
+        halo_pattern_release(&patterns[1]);
     }
     assert_true(messages > 200);
 }
@@ -92,9 +95,9 @@ TEST(indices_hold_past_two_to_the_31_cells)
                      INT64_C(2053) * (4098 * 4112 + 136) + INT64_C(4096) * 4112 + 2056 + 2047);
     assert_true(box_index(&box, 4096, 4096, 4096) < box.doubles);
     layout_levels(&(struct decomposition){MAX_N, false, 2, 1}, levels);
-    struct route route = route_of(levels, 0, MOVE_U_HALO, 0, 1);
-    assert_int_equal(pieces_next_message(&route.out, &(int64_t){0}), HALO * MAX_N * MAX_N);
-    route_release(&route);
+    struct halo_pattern pattern = halo_pattern_of(levels, 0, EXCHANGE_U_HALO, 0, 1);
+    assert_int_equal(pieces_next_message(&pattern.out, &(int64_t){0}), HALO * MAX_N * MAX_N);
+    halo_pattern_release(&pattern);
 }
 
 struct reach {

@@ -122,7 +122,7 @@ TEST(the_checks_see_a_wrong_problem_and_a_weak_cycle)
     solver.smoothing = (struct smoothing){2, 2};
     assert_false(judge_study(&solver, &study, &warning, &error));
     nudge(&solver, FIELD_F, 1e-4);
-    solver_move(&solver, MOVE_F_HALO);
+    solver_exchange(&solver, EXCHANGE_F_HALO);
     check_study(&solver, &study);
     assert_false(judge_study(&solver, &study, &warning, &error));
     assert_contains(error.text, "converged error");

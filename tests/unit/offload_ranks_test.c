@@ -100,16 +100,16 @@ TEST(the_peaks_do_all_the_work_that_they_count)
     const int64_t half = it.copy_bytes / 2;
     const int64_t sums = ceilings_memory_bytes(&it) - it.copy_bytes - 8 * it.flop_lanes;
     double *const values = allocate(half / 8, sizeof *values);
-    for (it.copy_way = 0; it.copy_way < COPY_WAYS; it.copy_way++) {
+    for (it.copy_method = 0; it.copy_method < COPY_METHODS; it.copy_method++) {
         for (int64_t i = 0; i < half / 8; i++)
-            values[i] = (double)(i + it.copy_way);
+            values[i] = (double)(i + it.copy_method);
         device_write(device, it.halves, 0, values, half);
         ceilings_copy(&it, 1);
         device_read(device, it.halves, half, values, half);
         for (int64_t i = 0; i < half / 8; i++)
-            assert_int_equal(values[i], i + it.copy_way);
+            assert_int_equal(values[i], i + it.copy_method);
     }
-    for (it.flop_way = 0; it.flop_way < CEILING_WIDTHS; it.flop_way++) {
+    for (it.flop_method = 0; it.flop_method < CEILING_WIDTHS; it.flop_method++) {
         double made = 0;
         device_zero(device, it.sums, sums, 8 * it.flop_lanes);
         ceilings_flops(&it, 1);
