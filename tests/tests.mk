@@ -17,13 +17,13 @@ $(COUPLED): %: %.o $(BUILD)/tests/programs/bridged.o $(LIBRARY_OBJECTS) $(BUILD)
 	$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 $(COUPLED)-next: $(COUPLED).o $(BUILD)/tests/programs/bridged.o \
-  kernels/intercube/wire.c kernels/intercube/noticeboard.c \
-  $(filter-out %/wire.o %/noticeboard.o,$(LIBRARY_OBJECTS)) $(BUILD)/common/memory.o
+  transports/rendezvous_format.c transports/rendezvous_file.c \
+  $(filter-out %/rendezvous_format.o %/rendezvous_file.o,$(LIBRARY_OBJECTS)) $(BUILD)/common/memory.o
 	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) $(LDFLAGS) -DWIRE_PROTOCOL=2 -o $@ $^ $(LIBRARIES)
 
 # Without MPI, whose hooks on malloc crash ThreadSanitizer.
 RACED := tests/unit/matching_test.c common/memory.c common/error.c \
-  $(addprefix kernels/matching/,card.c hashed.c list.c vector.c)
+  $(addprefix kernels/matching/,nic.c hashed.c list.c vector.c)
 $(BUILD)/tests/unit/matching_race_test: $(RACED) $(foreach set,$(SIMD_SETS),$(BUILD)/kernels/matching/search.$(set).o) \
   $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)

@@ -2,7 +2,7 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
-#include "transports/doorway.h"
+#include "transports/listener.h"
 
 #include <fcntl.h>
 #include <poll.h>

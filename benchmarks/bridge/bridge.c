@@ -8,7 +8,7 @@
 #include "benchmarks/coupling.h"
 #include "common/clock.h"
 #include "kernels/bridge/gateway.h"
-#include "kernels/intercube/gates.h"
+#include "kernels/intercube/gateways.h"
 
 #include <math.h>
 #include <poll.h>

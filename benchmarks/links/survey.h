@@ -4,7 +4,7 @@
 
 #include "common/memory.h"
 #include "harness/api/benchmark.h"
-#include "kernels/links/verdict.h"
+#include "kernels/links/paths.h"
 
 struct links_survey {
     const struct context *context;

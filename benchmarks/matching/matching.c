@@ -2,13 +2,13 @@
  * the match unit alone. The peak is the same path with an empty queue. */
 #include "benchmarks/benchmarks.h"
 
+#include "benchmarks/matching/mailbox_intercube.h"
 #include "benchmarks/matching/overlap.h"
 #include "common/memory.h"
 #include "common/quantity.h"
 #include "harness/analysis/statistics.h"
 #include "harness/measure/stopwatch.h"
 #include "kernels/matching/bench.h"
-#include "kernels/matching/mailbox_intercube.h"
 
 #include <math.h>
 #include <omp.h>

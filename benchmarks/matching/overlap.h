@@ -3,7 +3,7 @@
 #define BENCHMARKS_MATCHING_OVERLAP_H
 
 #include "harness/api/benchmark.h"
-#include "kernels/matching/rally.h"
+#include "kernels/matching/pingpong.h"
 
 /* Collective, on a rally with no queue: adds `progress` to the details, and returns the overlap. */
 double overlap_measure(struct rally *rally, struct team *team, struct findings *findings);

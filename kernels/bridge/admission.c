@@ -6,7 +6,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "kernels/intercube/calling.h"
+#include "transports/endpoint_address.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "kernels/bridge/pair.h"
 
 #include "common/clock.h"
-#include "kernels/intercube/calling.h"
+#include "transports/endpoint_address.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 #ifndef KERNELS_BRIDGE_PAIR_H
 #define KERNELS_BRIDGE_PAIR_H
 
-#include "kernels/bridge/lane.h"
+#include "kernels/bridge/relay.h"
 #include "kernels/intercube/wire.h"
 #include "transports/waiter.h"
 

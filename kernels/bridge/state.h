@@ -4,8 +4,8 @@
 
 #include "kernels/bridge/gateway.h"
 #include "kernels/bridge/pair.h"
-#include "kernels/intercube/noticeboard.h"
-#include "transports/doorway.h"
+#include "transports/listener.h"
+#include "transports/rendezvous_file.h"
 
 struct side {
     struct gateway *gateway;

@@ -1,7 +1,7 @@
 /* Moves a field from M ranks to N, with one message between each two ranks whose boxes overlap. */
 #include "kernels/intercube/collective.h"
+#include "kernels/intercube/decomposition.h"
 #include "kernels/intercube/messages.h"
-#include "kernels/intercube/survey.h"
 
 #include <stdlib.h>
 #include <string.h>

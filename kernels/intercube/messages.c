@@ -1,9 +1,9 @@
 #include "kernels/intercube/messages.h"
 
+#include "kernels/intercube/connection_manager.h"
 #include "kernels/intercube/matching.h"
 #include "kernels/intercube/peer.h"
 #include "kernels/intercube/progress.h"
-#include "kernels/intercube/switchboard.h"
 
 #include <stdlib.h>
 

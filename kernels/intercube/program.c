@@ -1,11 +1,11 @@
 /* Joining and leaving. */
 #include "kernels/intercube/collective.h"
-#include "kernels/intercube/gates.h"
-#include "kernels/intercube/medium.h"
-#include "kernels/intercube/noticeboard.h"
+#include "kernels/intercube/connection_manager.h"
+#include "kernels/intercube/gateways.h"
 #include "kernels/intercube/peer.h"
 #include "kernels/intercube/progress.h"
-#include "kernels/intercube/switchboard.h"
+#include "kernels/intercube/transport_choice.h"
+#include "transports/rendezvous_file.h"
 
 #include <locale.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "kernels/intercube/progress.h"
 
 #include "common/clock.h"
+#include "kernels/intercube/connection_manager.h"
 #include "kernels/intercube/peer.h"
-#include "kernels/intercube/switchboard.h"
 
 #include <math.h>
 #include <sched.h>

@@ -6,7 +6,7 @@
 #include "kernels/intercube/intercube.h"
 #include "kernels/intercube/wire.h"
 #include "kernels/matching/match.h"
-#include "transports/doorway.h"
+#include "transports/listener.h"
 
 #include <limits.h>
 #include <sys/queue.h>

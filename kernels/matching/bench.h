@@ -3,7 +3,7 @@
 #define KERNELS_MATCHING_BENCH_H
 
 #include "common/phase.h"
-#include "kernels/matching/card.h"
+#include "kernels/matching/nic.h"
 #include "kernels/matching/workload.h"
 
 struct stamped {

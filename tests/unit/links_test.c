@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
+#include "kernels/links/paths.h"
 #include "kernels/links/rounds.h"
-#include "kernels/links/verdict.h"
 
 #define MIN_RATE 70
 

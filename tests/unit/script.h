@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_SCRIPT_H
 #define TESTS_UNIT_SCRIPT_H
 
-#include "kernels/matching/card.h"
+#include "kernels/matching/nic.h"
 #include "tests/unit/unit.h"
 
 #define NOTHING (-1)

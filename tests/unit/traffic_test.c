@@ -1,7 +1,7 @@
 #include "tests/unit/links.h"
 
 #include "kernels/bridge/pair.h"
-#include "kernels/intercube/gates.h"
+#include "kernels/intercube/gateways.h"
 #include "kernels/traffic/traffic.h"
 
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* Listening sockets, and the callers that have not finished their greeting. Callers are heard side
  * by side, so a silent one delays nobody; when there are too many, the oldest makes room. */
-#ifndef TRANSPORTS_DOORWAY_H
-#define TRANSPORTS_DOORWAY_H
+#ifndef TRANSPORTS_LISTENER_H
+#define TRANSPORTS_LISTENER_H
 
 #include "transports/socket.h"
 

@@ -1,8 +1,8 @@
 /* An engine as a network card would run it, on a thread that stands in for the card's processor.
  * Headers come in from the wire and commands from the host, each through a queue with one writer,
  * and answers go out through a completion queue. No call but card_serve waits. */
-#ifndef KERNELS_MATCHING_CARD_H
-#define KERNELS_MATCHING_CARD_H
+#ifndef KERNELS_MATCHING_NIC_H
+#define KERNELS_MATCHING_NIC_H
 
 #include "kernels/matching/match.h"
 

@@ -1,4 +1,4 @@
-#include "kernels/intercube/survey.h"
+#include "kernels/intercube/decomposition.h"
 
 #include "kernels/intercube/collective.h"
 

@@ -2,13 +2,13 @@
  * during any call into the library, so programs may connect to several others in any order. A file
  * counts only once its program has answered, which passes over those left by killed runs. */
 #include "common/clock.h"
-#include "kernels/intercube/calling.h"
 #include "kernels/intercube/collective.h"
-#include "kernels/intercube/gates.h"
-#include "kernels/intercube/medium.h"
-#include "kernels/intercube/noticeboard.h"
+#include "kernels/intercube/gateways.h"
 #include "kernels/intercube/peer.h"
 #include "kernels/intercube/progress.h"
+#include "kernels/intercube/transport_choice.h"
+#include "transports/endpoint_address.h"
+#include "transports/rendezvous_file.h"
 
 #include <errno.h>
 #include <math.h>

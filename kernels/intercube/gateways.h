@@ -1,6 +1,6 @@
 /* A program's side of the gateways to a partner: finding them, and sharing the pairs among them. */
-#ifndef KERNELS_INTERCUBE_GATES_H
-#define KERNELS_INTERCUBE_GATES_H
+#ifndef KERNELS_INTERCUBE_GATEWAYS_H
+#define KERNELS_INTERCUBE_GATEWAYS_H
 
 #include "kernels/intercube/state.h"
 

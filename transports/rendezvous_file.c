@@ -1,4 +1,4 @@
-#include "kernels/intercube/noticeboard.h"
+#include "transports/rendezvous_file.h"
 
 #include "common/numbers.h"
 #include "kernels/intercube/intercube.h"

@@ -1,4 +1,4 @@
-#include "kernels/matching/rally.h"
+#include "kernels/matching/pingpong.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* From the figures of paths to the nodes and paths that are at fault. It knows no topology. */
-#ifndef KERNELS_LINKS_VERDICT_H
-#define KERNELS_LINKS_VERDICT_H
+#ifndef KERNELS_LINKS_PATHS_H
+#define KERNELS_LINKS_PATHS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* Which transport joins two programs, and what it needs before the first message. */
-#ifndef KERNELS_INTERCUBE_MEDIUM_H
-#define KERNELS_INTERCUBE_MEDIUM_H
+#ifndef KERNELS_INTERCUBE_TRANSPORT_CHOICE_H
+#define KERNELS_INTERCUBE_TRANSPORT_CHOICE_H
 
 #include "kernels/intercube/state.h"
 

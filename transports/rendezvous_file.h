@@ -2,8 +2,8 @@
  * and holds a lock on it, which tells a running program from the file of a killed one. A gateway
  * between A and B keeps two, A+B+ID for A to read and B+A+ID for B, as a program of one rank would.
  */
-#ifndef KERNELS_INTERCUBE_NOTICEBOARD_H
-#define KERNELS_INTERCUBE_NOTICEBOARD_H
+#ifndef TRANSPORTS_RENDEZVOUS_FILE_H
+#define TRANSPORTS_RENDEZVOUS_FILE_H
 
 #include "kernels/intercube/wire.h"
 

@@ -1,4 +1,4 @@
-#include "transports/doorway.h"
+#include "transports/listener.h"
 
 #include <errno.h>
 #include <netinet/in.h>

@@ -1,4 +1,4 @@
-#include "kernels/matching/card.h"
+#include "kernels/matching/nic.h"
 
 #include "common/memory.h"
 

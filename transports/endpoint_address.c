@@ -1,4 +1,4 @@
-#include "kernels/intercube/calling.h"
+#include "transports/endpoint_address.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,11 +1,11 @@
-#include "kernels/intercube/switchboard.h"
+#include "kernels/intercube/connection_manager.h"
 
 #include "common/clock.h"
-#include "kernels/intercube/calling.h"
-#include "kernels/intercube/gates.h"
-#include "kernels/intercube/noticeboard.h"
+#include "kernels/intercube/gateways.h"
 #include "kernels/intercube/peer.h"
+#include "transports/endpoint_address.h"
 #include "transports/mpi_link.h"
+#include "transports/rendezvous_file.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "kernels/intercube/medium.h"
+#include "kernels/intercube/transport_choice.h"
 
 #include "common/numbers.h"
 #include "kernels/intercube/collective.h"

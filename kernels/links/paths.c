@@ -1,4 +1,4 @@
-#include "kernels/links/verdict.h"
+#include "kernels/links/paths.h"
 
 #include "common/memory.h"
 

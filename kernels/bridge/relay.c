@@ -1,4 +1,4 @@
-#include "kernels/bridge/lane.h"
+#include "kernels/bridge/relay.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"

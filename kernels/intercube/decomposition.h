@@ -1,6 +1,6 @@
 /* Both programs' boxes of one array, gathered on every rank and checked. */
-#ifndef KERNELS_INTERCUBE_SURVEY_H
-#define KERNELS_INTERCUBE_SURVEY_H
+#ifndef KERNELS_INTERCUBE_DECOMPOSITION_H
+#define KERNELS_INTERCUBE_DECOMPOSITION_H
 
 #include "kernels/intercube/boxes.h"
 #include "kernels/intercube/state.h"

@@ -4,8 +4,8 @@
  * or is spliced between two sockets, or lands in a slot that the other link sends from.
  *
  * A lane takes in only what it has room for. The link's own credits then hold the sender back. */
-#ifndef KERNELS_BRIDGE_LANE_H
-#define KERNELS_BRIDGE_LANE_H
+#ifndef KERNELS_BRIDGE_RELAY_H
+#define KERNELS_BRIDGE_RELAY_H
 
 #include "transports/transport.h"
 

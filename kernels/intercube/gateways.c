@@ -1,9 +1,9 @@
-#include "kernels/intercube/gates.h"
+#include "kernels/intercube/gateways.h"
 
 #include "common/clock.h"
 #include "common/numbers.h"
-#include "kernels/intercube/calling.h"
-#include "kernels/intercube/noticeboard.h"
+#include "transports/endpoint_address.h"
+#include "transports/rendezvous_file.h"
 
 #include <dirent.h>
 #include <math.h>

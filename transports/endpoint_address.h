@@ -1,6 +1,6 @@
 /* A card says where a rank or a gateway listens. These make one, and call one. */
-#ifndef KERNELS_INTERCUBE_CALLING_H
-#define KERNELS_INTERCUBE_CALLING_H
+#ifndef TRANSPORTS_ENDPOINT_ADDRESS_H
+#define TRANSPORTS_ENDPOINT_ADDRESS_H
 
 #include "kernels/intercube/state.h"
 

@@ -1,6 +1,6 @@
 /* Makes channels: by dialling a rank, and by hearing those that dial this one. */
-#ifndef KERNELS_INTERCUBE_SWITCHBOARD_H
-#define KERNELS_INTERCUBE_SWITCHBOARD_H
+#ifndef KERNELS_INTERCUBE_CONNECTION_MANAGER_H
+#define KERNELS_INTERCUBE_CONNECTION_MANAGER_H
 
 #include "kernels/intercube/state.h"
 

@@ -1,6 +1,6 @@
 /* A mailbox on libintercube, where each of the two ranks is a program of its own. */
-#ifndef KERNELS_MATCHING_MAILBOX_INTERCUBE_H
-#define KERNELS_MATCHING_MAILBOX_INTERCUBE_H
+#ifndef BENCHMARKS_MATCHING_MAILBOX_INTERCUBE_H
+#define BENCHMARKS_MATCHING_MAILBOX_INTERCUBE_H
 
 #include "kernels/intercube/intercube.h"
 #include "transports/mailbox.h"

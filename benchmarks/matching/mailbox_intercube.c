@@ -1,4 +1,4 @@
-#include "kernels/matching/mailbox_intercube.h"
+#include "benchmarks/matching/mailbox_intercube.h"
 
 #include "common/memory.h"
 #include "kernels/intercube/wire.h"

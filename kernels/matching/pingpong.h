@@ -1,8 +1,8 @@
 /* Plays a workload between two ranks, through a mailbox. The second rank holds the queue. In a
  * ping-pong of posted receives the first holds one too, so that each direction is one such match.
  */
-#ifndef KERNELS_MATCHING_RALLY_H
-#define KERNELS_MATCHING_RALLY_H
+#ifndef KERNELS_MATCHING_PINGPONG_H
+#define KERNELS_MATCHING_PINGPONG_H
 
 #include "kernels/matching/workload.h"
 #include "transports/mailbox.h"
