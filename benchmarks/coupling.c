@@ -67,16 +67,17 @@ struct operation traffic_operation(const char *name, struct traffic *traffic)
                                   traffic->pattern == PATTERN_PINGPONG ? 2 : 1};
 }
 
-bool coupling_socket(struct team *team, int first, int pairs, bool local, int *socket,
+bool coupling_socket(struct team *team, int first, int pairs, const char *transport, int *socket,
                      struct error *error)
 {
     struct rendezvous rendezvous = team_rendezvous(team, first);
     char *const path = text_format("%s-%d", rendezvous.path, team->group.rank);
     free((char *)rendezvous.path);
     rendezvous.path = path;
+    rendezvous.host = NULL; /* this rank's own host, as libintercube names it */
     const bool takes_part =
         (team->job == first || team->job == first + 1) && team->group.rank < pairs;
-    *socket = takes_part ? rendezvous_socket(&rendezvous, local, error) : -1;
+    *socket = takes_part ? rendezvous_socket(&rendezvous, transport, error) : -1;
     free(path);
     return !takes_part || *socket >= 0;
 }
@@ -84,12 +85,11 @@ bool coupling_socket(struct team *team, int first, int pairs, bool local, int *s
 bool coupling_link(struct team *team, int first, int pairs, const char *transport,
                    struct link **link, struct error *error)
 {
-    struct opening opening = {.creates = team->job == first, .deadline = team->deadline};
-    if (!coupling_socket(team, first, pairs, transport_stays_on_host(transport), &opening.socket,
-                         error))
+    struct link_options options = {.creates = team->job == first, .deadline = team->deadline};
+    if (!coupling_socket(team, first, pairs, transport, &options.socket, error))
         return false;
-    *link = opening.socket >= 0 ? link_open(transport, opening, error) : NULL;
-    return opening.socket < 0 || *link != NULL;
+    *link = options.socket >= 0 ? link_open(transport, options, error) : NULL;
+    return options.socket < 0 || *link != NULL;
 }
 
 bool coupling_join(const struct context *context, const char *name, const char *partner,

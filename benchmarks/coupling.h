@@ -5,6 +5,7 @@
 #include "common/memory.h"
 #include "harness/api/benchmark.h"
 #include "kernels/traffic/traffic.h"
+#include "transports/socket.h"
 
 #define LARGEST_PAYLOAD (INT64_C(1) << 40)
 
@@ -20,7 +21,7 @@ struct operation traffic_operation(const char *name, struct traffic *traffic);
 
 /* Collective: these two join the first `pairs` ranks of jobs `first` and `first + 1`, rank to rank.
  * The others get -1, or NULL. The first job accepts. */
-bool coupling_socket(struct team *team, int first, int pairs, bool local, int *socket,
+bool coupling_socket(struct team *team, int first, int pairs, const char *transport, int *socket,
                      struct error *error);
 bool coupling_link(struct team *team, int first, int pairs, const char *transport,
                    struct link **link, struct error *error);

@@ -35,10 +35,9 @@ fuzz:
 	@mkdir -p $(BUILD)/fuzz/corpus
 	printf 'intercube 1\n%032d auto 1\nhere 1a node 40 0 1\n' 0 >$(BUILD)/fuzz/corpus/directory
 	printf 'intercube 1 %032d a %032d 2 1 tcp\n' 0 0 >$(BUILD)/fuzz/corpus/greeting
-	printf 'headroom-rendezvous 1\nnode 40\n%032d\n' 0 >$(BUILD)/fuzz/corpus/invitation
 	head -c 200 /dev/zero >$(BUILD)/fuzz/corpus/frames
 	MPICH_CC=clang OMPI_CC=clang $(MPICC) $(SOURCE_FLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
-	  -fno-sanitize-recover=all -o $(BUILD)/fuzz/wire tests/fuzz/wire.c transports/rendezvous.c \
+	  -fno-sanitize-recover=all -o $(BUILD)/fuzz/wire tests/fuzz/wire.c \
 	  common/memory.c $(LIBRARY_OBJECTS:$(BUILD)/%.o=%.c) -lm -ldl
 	cd $(BUILD)/fuzz && ./wire -max_total_time=$(FUZZ_SECONDS) -max_len=1024 corpus
 

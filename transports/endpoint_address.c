@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-_Static_assert(GREETING_BYTES <= LONGEST_GREETING, "a doorway holds a greeting");
+_Static_assert(GREETING_BYTES <= LONGEST_GREETING, "a listener holds a greeting");
 
-/* Local sockets reach within one network namespace of one running kernel. */
-static void name_place(struct card *card)
+/* A local socket can be reached only within one network namespace of one running kernel. */
+void endpoint_address_locate(struct endpoint_address *endpoint)
 {
     char boot[40] = "";
     FILE *const file = fopen("/proc/sys/kernel/random/boot_id", "re");
@@ -18,54 +18,56 @@ static void name_place(struct card *card)
         fclose(file);
     struct stat space = {0};
     stat("/proc/self/ns/net", &space);
-    snprintf(card->place, sizeof card->place, "%s/%llx", boot, (unsigned long long)space.st_ino);
+    snprintf(endpoint->place, sizeof endpoint->place, "%s/%llx", boot,
+             (unsigned long long)space.st_ino);
 }
 
-bool card_listen(struct card *card, struct doorway *doorway, const char *interface,
-                 struct error *error)
+bool endpoint_address_listen(struct endpoint_address *endpoint, struct listener *listener,
+                             const char *interface, struct error *error)
 {
     struct address local = {SOCKET_LOCAL, ""};
-    name_place(card);
-    if (interface == NULL)
-        gethostname(card->network.host, sizeof card->network.host - 1);
-    else if (!socket_host_of_interface(interface, &card->network, error))
+    endpoint_address_locate(endpoint);
+    if (interface == NULL && endpoint->network.host[0] == '\0')
+        gethostname(endpoint->network.host, sizeof endpoint->network.host - 1);
+    if (interface != NULL && !socket_host_of_interface(interface, &endpoint->network, error))
         return false;
-    if (!doorway_listen(doorway, &local, error))
+    if (!listener_add(listener, &local, error))
         return false;
-    memcpy(card->local, local.port, sizeof card->local);
-    return doorway_listen(doorway, &card->network, error);
+    memcpy(endpoint->local, local.port, sizeof endpoint->local);
+    return listener_add(listener, &endpoint->network, error);
 }
 
-bool cards_are_near(const struct card *one, const struct card *other)
+bool endpoint_addresses_are_local(const struct endpoint_address *one,
+                                  const struct endpoint_address *other)
 {
     return strcmp(one->place, other->place) == 0;
 }
 
-bool card_address(const struct card *own, const struct card *card, const char *transport,
-                  struct address *address, struct error *error)
+bool endpoint_address_select(const struct endpoint_address *own,
+                             const struct endpoint_address *endpoint, const char *transport,
+                             struct address *address, struct error *error)
 {
-    *address = card->network;
-    if (!cards_are_near(own, card))
+    *address = endpoint->network;
+    if (!endpoint_addresses_are_local(own, endpoint))
         return !transport_stays_on_host(transport) ||
-               FAIL(error, "%s cannot reach the host %s", transport, card->network.host);
+               FAIL(error, "%s cannot reach the host %s", transport, endpoint->network.host);
     if (strcmp(transport, "tcp") != 0) {
         *address = (struct address){SOCKET_LOCAL, ""};
-        memcpy(address->port, card->local, sizeof card->local);
+        memcpy(address->port, endpoint->local, sizeof endpoint->local);
     } else if (!socket_is_numeric(address->host)) {
         snprintf(address->host, sizeof address->host, "127.0.0.1");
     }
     return true;
 }
 
-struct greeting greeting_from(const intercube_program *program, const char *token,
-                              const char *transport)
+bool endpoint_address_resolves(const struct endpoint_address *own,
+                               const struct endpoint_address *endpoint, struct error *error)
 {
-    struct greeting greeting = {.size = program->size, .rank = program->rank};
-    memcpy(greeting.token, token, TOKEN_BYTES);
-    memcpy(greeting.name, program->name, NAME_BYTES);
-    memcpy(greeting.own_token, program->token, TOKEN_BYTES);
-    snprintf(greeting.transport, NAME_BYTES, "%s", transport);
-    return greeting;
+    return endpoint_addresses_are_local(own, endpoint) ||
+           socket_resolves(&endpoint->network, error) ||
+           FAIL(error,
+                "%s; set INTERCUBE_INTERFACE to an interface that both hosts are on, such as ib0",
+                error->text);
 }
 
 bool greeting_send(int socket, const struct greeting *greeting)
@@ -75,11 +77,12 @@ bool greeting_send(int socket, const struct greeting *greeting)
     return send(socket, text, sizeof text, MSG_NOSIGNAL) == sizeof text;
 }
 
-int call_card(const struct card *own, const struct card *card, const struct greeting *greeting,
-              double deadline, struct error *error)
+int endpoint_address_dial(const struct endpoint_address *own,
+                          const struct endpoint_address *endpoint, const struct greeting *greeting,
+                          double deadline, struct error *error)
 {
     struct address address;
-    if (!card_address(own, card, greeting->transport, &address, error))
+    if (!endpoint_address_select(own, endpoint, greeting->transport, &address, error))
         return -1;
     const int socket = socket_dial(&address, deadline, error);
     if (socket < 0 || greeting_send(socket, greeting))

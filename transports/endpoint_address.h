@@ -1,22 +1,32 @@
-/* A card says where a rank or a gateway listens. These make one, and call one. */
+/* Listening at an endpoint address, and connecting to one. */
 #ifndef TRANSPORTS_ENDPOINT_ADDRESS_H
 #define TRANSPORTS_ENDPOINT_ADDRESS_H
 
-#include "kernels/intercube/state.h"
+#include "transports/listener.h"
+#include "transports/rendezvous_format.h"
 
-/* Starts to listen, and fills in the card's addresses. `interface` may be NULL. */
-bool card_listen(struct card *card, struct doorway *doorway, const char *interface,
-                 struct error *error);
-bool cards_are_near(const struct card *one, const struct card *other);
-/* Where the holder of `own` finds `card`, for that transport. */
-bool card_address(const struct card *own, const struct card *card, const char *transport,
-                  struct address *address, struct error *error);
+/* Sets endpoint->place to that of this process. */
+void endpoint_address_locate(struct endpoint_address *endpoint);
+/* Opens a local and a TCP listening socket, and fills in the address. The TCP socket is on
+ * `interface`. For NULL, it is on every interface, and the address gives the name that
+ * endpoint->network.host already holds, or else this host's own. */
+bool endpoint_address_listen(struct endpoint_address *endpoint, struct listener *listener,
+                             const char *interface, struct error *error);
+/* Whether the two can reach each other without the network. */
+bool endpoint_addresses_are_local(const struct endpoint_address *one,
+                                  const struct endpoint_address *other);
+/* Chooses the socket address at which the process at `own` reaches `endpoint` for a transport. */
+bool endpoint_address_select(const struct endpoint_address *own,
+                             const struct endpoint_address *endpoint, const char *transport,
+                             struct address *address, struct error *error);
+/* False if `own` needs the endpoint's host name to reach it, and that name does not resolve. */
+bool endpoint_address_resolves(const struct endpoint_address *own,
+                               const struct endpoint_address *endpoint, struct error *error);
 
-struct greeting greeting_from(const intercube_program *program, const char *token,
-                              const char *transport);
 bool greeting_send(int socket, const struct greeting *greeting);
-/* A socket on which the greeting has been sent, or -1. */
-int call_card(const struct card *own, const struct card *card, const struct greeting *greeting,
-              double deadline, struct error *error);
+/* Connects and sends the greeting. Returns the socket, or -1. */
+int endpoint_address_dial(const struct endpoint_address *own,
+                          const struct endpoint_address *endpoint, const struct greeting *greeting,
+                          double deadline, struct error *error);
 
 #endif

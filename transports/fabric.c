@@ -40,7 +40,7 @@ static int learn_address(struct fabric_link *it, struct error *error)
     if (it->heard < ADDRESS_BYTES)
         return 0;
     it->packets.carrier_reads_socket = false;
-    return endpoint_learn(&it->endpoint, it->addresses[1], &it->partner, error) ? 1 : -1;
+    return endpoint_add_peer(&it->endpoint, it->addresses[1], &it->partner, error) ? 1 : -1;
 }
 
 static struct fid_mr **region_of(struct fabric_link *it, int slot)
@@ -63,8 +63,8 @@ static int collect(struct fabric_link *it, struct error *error)
     }
     if (!it->received_any && !slot_sends(slot)) {
         it->received_any = true;
-        endpoint_forget_name(it->addresses[0]);
-        endpoint_forget_name(it->addresses[1]);
+        endpoint_unlink_name(it->addresses[0]);
+        endpoint_unlink_name(it->addresses[1]);
     }
     return 1;
 }
@@ -115,24 +115,24 @@ static void fabric_close(struct link *link)
     free(it);
 }
 
-static struct link *fabric_open(const struct opening *opening, struct error *error)
+static struct link *fabric_open(const struct link_options *options, struct error *error)
 {
     static const struct carrier CARRIER = {post, test};
     struct fabric_link *const it = calloc(1, sizeof *it);
     if (it == NULL) {
         error_set(error, "out of memory");
-        close(opening->socket);
+        close(options->socket);
         return NULL;
     }
-    packets_start(&it->packets, &fabric_transport, &CARRIER, opening);
+    packets_start(&it->packets, &fabric_transport, &CARRIER, options);
     it->packets.link.provider = it->provider;
     it->packets.carrier_reads_socket = true;
     struct endpoint *const endpoint = &it->endpoint;
-    if (!endpoint_open(endpoint, opening->provider, opening->socket, error) ||
+    if (!endpoint_open(endpoint, options->provider, options->socket, error) ||
         !endpoint_register(endpoint, it->packets.packets, sizeof it->packets.packets,
                            &it->regions[REGION_PACKETS], error) ||
         !endpoint_name(endpoint, it->addresses[0], error) ||
-        !(send(opening->socket, it->addresses[0], ADDRESS_BYTES, MSG_NOSIGNAL) == ADDRESS_BYTES ||
+        !(send(options->socket, it->addresses[0], ADDRESS_BYTES, MSG_NOSIGNAL) == ADDRESS_BYTES ||
           FAIL_ERRNO(error, "the partner closed the fabric link"))) {
         fabric_close(&it->packets.link);
         return NULL;

@@ -116,15 +116,15 @@ bool endpoint_name(const struct endpoint *it, char address[ADDRESS_BYTES], struc
                           "fi_getname", error);
 }
 
-bool endpoint_learn(const struct endpoint *it, const char address[ADDRESS_BYTES],
-                    fi_addr_t *partner, struct error *error)
+bool endpoint_add_peer(const struct endpoint *it, const char address[ADDRESS_BYTES],
+                       fi_addr_t *partner, struct error *error)
 {
     return fi_av_insert(it->addresses, address, 1, partner, 0, NULL) == 1 ||
            FAIL(error, "libfabric's provider %s cannot reach the partner's address",
                 it->info->fabric_attr->prov_name);
 }
 
-void endpoint_forget_name(const char *address)
+void endpoint_unlink_name(const char *address)
 {
     if (strncmp(address, SHM_PREFIX, strlen(SHM_PREFIX)) == 0)
         shm_unlink(address + strlen(SHM_PREFIX));

@@ -33,11 +33,11 @@ bool endpoint_register(struct endpoint *endpoint, void *data, size_t bytes, stru
                        struct error *error);
 bool endpoint_name(const struct endpoint *endpoint, char address[ADDRESS_BYTES],
                    struct error *error);
-bool endpoint_learn(const struct endpoint *endpoint, const char address[ADDRESS_BYTES],
-                    fi_addr_t *partner, struct error *error);
+bool endpoint_add_peer(const struct endpoint *endpoint, const char address[ADDRESS_BYTES],
+                       fi_addr_t *partner, struct error *error);
 /* The shm provider names its memory in /dev/shm, where a kill would leave it. Once a message has
  * arrived, both ends have it mapped, and the name can go. The address ends with a zero. */
-void endpoint_forget_name(const char *address);
+void endpoint_unlink_name(const char *address);
 /* 1 with the context of a finished operation, 0 if there is none yet, or -1. */
 int endpoint_collect(const struct endpoint *endpoint, void **context, struct error *error);
 /* False, with an error, for a negative code. */

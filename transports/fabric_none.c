@@ -11,10 +11,10 @@ static bool fabric_works(const char *provider, struct error *error)
     return FAIL(error, "this build has no libfabric: install libfabric-dev, and build again");
 }
 
-static struct link *fabric_open(const struct opening *opening, struct error *error)
+static struct link *fabric_open(const struct link_options *options, struct error *error)
 {
-    close(opening->socket);
-    fabric_works(opening->provider, error);
+    close(options->socket);
+    fabric_works(options->provider, error);
     return NULL;
 }
 

@@ -2,11 +2,9 @@
 
 #include "common/clock.h"
 #include "common/numbers.h"
+#include "transports/backoff.h"
 
 #include <limits.h>
-#include <sched.h>
-
-enum { YIELDS_BEFORE_SLEEP = 200, LONGEST_NAP_MICROSECONDS = 500 };
 
 struct group group_of(MPI_Comm comm, bool oversubscribed)
 {
@@ -16,18 +14,15 @@ struct group group_of(MPI_Comm comm, bool oversubscribed)
     return group;
 }
 
-static void wait_politely(MPI_Request *request)
+static void wait_with_backoff(MPI_Request *request)
 {
-    for (int64_t tries = 0;; tries++) {
+    for (struct backoff backoff = {.oversubscribed = true};;) {
         int done = 0;
         MPI_Test(request, &done, MPI_STATUS_IGNORE);
         if (done)
             return;
-        if (tries < YIELDS_BEFORE_SLEEP)
-            sched_yield();
-        else
-            sleep_seconds(1e-6 * (double)smaller(20 + 2 * (tries - YIELDS_BEFORE_SLEEP),
-                                                 LONGEST_NAP_MICROSECONDS));
+        if (backoff_should_sleep(&backoff))
+            sleep_seconds(backoff_nap_seconds(&backoff));
     }
 }
 
@@ -35,7 +30,7 @@ void group_wait(const struct group *group, int count, MPI_Request *requests)
 {
     for (int i = 0; i < count; i++) {
         if (group->oversubscribed)
-            wait_politely(&requests[i]);
+            wait_with_backoff(&requests[i]);
         else
             MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
     }
@@ -49,7 +44,7 @@ void group_barrier(const struct group *group)
     }
     MPI_Request request;
     MPI_Ibarrier(group->comm, &request);
-    wait_politely(&request);
+    wait_with_backoff(&request);
 }
 
 void group_reduce(const struct group *group, double *values, int count, MPI_Op operation)
@@ -71,7 +66,7 @@ void group_gather(const struct group *group, const void *own, int bytes, void *a
     }
     MPI_Request request;
     MPI_Iallgather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, group->comm, &request);
-    wait_politely(&request);
+    wait_with_backoff(&request);
 }
 
 void group_broadcast(const struct group *group, void *data, int bytes, int root)
@@ -130,7 +125,7 @@ void group_alltoall(const struct group *group, const void *out, void *in, int64_
     if (group->oversubscribed) {
         MPI_Request request;
         MPI_Ialltoall(out, run.count, run.type, in, run.count, run.type, group->comm, &request);
-        wait_politely(&request);
+        wait_with_backoff(&request);
     } else {
         MPI_Alltoall(out, run.count, run.type, in, run.count, run.type, group->comm);
     }

@@ -7,77 +7,78 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-bool doorway_listen(struct doorway *doorway, struct address *address, struct error *error)
+bool listener_add(struct listener *listener, struct address *address, struct error *error)
 {
-    const int listener = socket_listen(address, error);
-    if (listener < 0)
+    const int listening = socket_listen(address, error);
+    if (listening < 0)
         return false;
     /* A caller then shows up with its greeting, so a crowd of them cannot push each other out. */
-    setsockopt(listener, IPPROTO_TCP, TCP_DEFER_ACCEPT, &(int){1}, sizeof(int));
-    doorway->listeners[doorway->listener_count++] = listener;
+    setsockopt(listening, IPPROTO_TCP, TCP_DEFER_ACCEPT, &(int){1}, sizeof(int));
+    listener->sockets[listener->socket_count++] = listening;
     return true;
 }
 
-static void forget(struct doorway *doorway, int index)
+static void drop_caller(struct listener *listener, int index)
 {
-    memmove(&doorway->callers[index], &doorway->callers[index + 1],
-            (size_t)(--doorway->caller_count - index) * sizeof *doorway->callers);
+    memmove(&listener->callers[index], &listener->callers[index + 1],
+            (size_t)(--listener->caller_count - index) * sizeof *listener->callers);
 }
 
-static bool hear(struct doorway *doorway, int index)
+static bool read_greeting(struct listener *listener, int index)
 {
-    struct caller *const caller = &doorway->callers[index];
-    const ssize_t bytes = recv(caller->socket, caller->text + caller->heard,
-                               doorway->greeting_bytes - caller->heard, 0);
+    struct caller *const caller = &listener->callers[index];
+    const ssize_t bytes = recv(caller->socket, caller->text + caller->received,
+                               listener->greeting_bytes - caller->received, 0);
     if ((bytes < 0 && (errno == EAGAIN || errno == EINTR)) ||
-        (bytes > 0 && (caller->heard += (size_t)bytes) < doorway->greeting_bytes))
+        (bytes > 0 && (caller->received += (size_t)bytes) < listener->greeting_bytes))
         return false;
-    const bool admitted = bytes > 0 && doorway->admit(doorway->owner, caller->socket, caller->text);
+    const bool admitted =
+        bytes > 0 && listener->admit(listener->owner, caller->socket, caller->text);
     if (!admitted)
         close(caller->socket);
-    forget(doorway, index);
+    drop_caller(listener, index);
     return admitted;
 }
 
-int doorway_sockets(const struct doorway *doorway, struct pollfd *sockets)
+int listener_sockets(const struct listener *listener, struct pollfd *sockets)
 {
     int count = 0;
-    for (int i = 0; i < doorway->listener_count; i++)
-        sockets[count++] = (struct pollfd){doorway->listeners[i], POLLIN, 0};
-    for (int i = 0; i < doorway->caller_count; i++)
-        sockets[count++] = (struct pollfd){doorway->callers[i].socket, POLLIN, 0};
+    for (int i = 0; i < listener->socket_count; i++)
+        sockets[count++] = (struct pollfd){listener->sockets[i], POLLIN, 0};
+    for (int i = 0; i < listener->caller_count; i++)
+        sockets[count++] = (struct pollfd){listener->callers[i].socket, POLLIN, 0};
     return count;
 }
 
-bool doorway_serve(struct doorway *doorway)
+bool listener_serve(struct listener *listener)
 {
-    struct pollfd sockets[DOORWAY_SOCKETS] = {{0}};
-    if (poll(sockets, (nfds_t)doorway_sockets(doorway, sockets), 0) <= 0)
+    struct pollfd sockets[LISTENER_SOCKETS] = {{0}};
+    if (poll(sockets, (nfds_t)listener_sockets(listener, sockets), 0) <= 0)
         return false;
     bool admitted = false;
-    for (int i = doorway->caller_count - 1; i >= 0; i--)
-        admitted |= hear(doorway, i);
-    for (int i = 0; i < doorway->listener_count; i++) {
+    for (int i = listener->caller_count - 1; i >= 0; i--)
+        admitted |= read_greeting(listener, i);
+    for (int i = 0; i < listener->socket_count; i++) {
         for (int taken = 0; sockets[i].revents != 0 && taken < SOMAXCONN; taken++) {
             const int socket =
-                accept4(doorway->listeners[i], NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+                accept4(listener->sockets[i], NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
             if (socket < 0)
                 break;
-            if (doorway->caller_count == MAX_CALLERS) {
-                close(doorway->callers[0].socket);
-                forget(doorway, 0);
+            if (listener->caller_count == MAX_CALLERS) {
+                close(listener->callers[0].socket);
+                drop_caller(listener, 0);
             }
-            doorway->callers[doorway->caller_count++] = (struct caller){.socket = socket};
-            admitted |= hear(doorway, doorway->caller_count - 1);
+            listener->callers[listener->caller_count++] = (struct caller){.socket = socket};
+            admitted |= read_greeting(listener, listener->caller_count - 1);
         }
     }
     return admitted;
 }
 
-void doorway_close(struct doorway *doorway)
+void listener_close(struct listener *listener)
 {
-    while (doorway->listener_count > 0)
-        close(doorway->listeners[--doorway->listener_count]);
-    while (doorway->caller_count > 0)
-        close(doorway->callers[--doorway->caller_count].socket);
+    while (listener->socket_count > 0)
+        close(listener->sockets[--listener->socket_count]);
+    while (listener->caller_count > 0)
+        close(listener->callers[--listener->caller_count].socket);
 }

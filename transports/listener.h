@@ -9,34 +9,34 @@
 #include <stddef.h>
 
 #define MAX_CALLERS 64
-#define MAX_LISTENERS 2
-#define DOORWAY_SOCKETS (MAX_CALLERS + MAX_LISTENERS)
+#define MAX_LISTENING_SOCKETS 2
+#define LISTENER_SOCKETS (MAX_CALLERS + MAX_LISTENING_SOCKETS)
 #define LONGEST_GREETING 256
 
 struct caller {
     int socket;
-    size_t heard;
+    size_t received;
     char text[LONGEST_GREETING];
 };
 
 /* Set the first group of members, and leave the rest zero. */
-struct doorway {
+struct listener {
     size_t greeting_bytes;
     /* Returns whether it has taken over the socket. Otherwise the caller is hung up on. */
     bool (*admit)(void *owner, int socket, const char *greeting);
     void *owner;
 
-    int listeners[MAX_LISTENERS];
+    int sockets[MAX_LISTENING_SOCKETS];
     struct caller callers[MAX_CALLERS]; /* the oldest first */
-    int listener_count, caller_count;
+    int socket_count, caller_count;
 };
 
 /* As socket_listen. */
-bool doorway_listen(struct doorway *doorway, struct address *address, struct error *error);
+bool listener_add(struct listener *listener, struct address *address, struct error *error);
 /* Takes new callers, without waiting. Returns whether any was let in. */
-bool doorway_serve(struct doorway *doorway);
-/* Lists the sockets on which callers show up, at most DOORWAY_SOCKETS, and returns how many. */
-int doorway_sockets(const struct doorway *doorway, struct pollfd *sockets);
-void doorway_close(struct doorway *doorway);
+bool listener_serve(struct listener *listener);
+/* Lists the sockets on which callers show up, at most LISTENER_SOCKETS, and returns how many. */
+int listener_sockets(const struct listener *listener, struct pollfd *sockets);
+void listener_close(struct listener *listener);
 
 #endif

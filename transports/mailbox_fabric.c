@@ -47,7 +47,7 @@ static bool wait_for(struct mailbox *box, int slot, struct error *error)
             return false;
     }
     for (int end = 0; end < 2 && !it->heard && slot < it->settings.slots; end++)
-        endpoint_forget_name(it->addresses[end]);
+        endpoint_unlink_name(it->addresses[end]);
     it->heard |= slot < it->settings.slots;
     return true;
 }
@@ -133,7 +133,7 @@ struct mailbox *fabric_mailbox_open(const struct mailbox_settings *settings, con
                 endpoint_name(endpoint, it->addresses[rank], error);
     for (int end = 0; good && end < 2; end++)
         group_broadcast(settings->group, it->addresses[end], ADDRESS_BYTES, end);
-    good = good && endpoint_learn(endpoint, it->addresses[1 - rank], &it->partner, error);
+    good = good && endpoint_add_peer(endpoint, it->addresses[1 - rank], &it->partner, error);
     if (!good) {
         close_box(&it->box);
         return NULL;

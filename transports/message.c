@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <stddef.h>
 
-#define HEADER_BYTES ((int64_t)sizeof(struct message_header))
-
 static enum progress account(struct request *request, int64_t bytes)
 {
     if (bytes <= 0)
@@ -53,7 +51,7 @@ static bool complete(const struct watch *watch, struct request *request, struct 
                                            ? message_progress_send(watch->link, request, error)
                                            : message_progress_receive(watch->link, request, error);
         if (progress != PROGRESS_NONE)
-            waiter_saw_progress(waiter);
+            backoff_reset(&waiter->backoff);
         else if (!waiter_idle(waiter, watch, 1, error))
             return false;
         if (progress == PROGRESS_DONE || progress == PROGRESS_FAILED)

@@ -13,6 +13,8 @@ struct message_header {
     int64_t bytes;
 };
 
+#define HEADER_BYTES ((int64_t)sizeof(struct message_header))
+
 /* A send reads header and payload. A receive fills them in, and fails on a message longer than
  * `capacity`. A link carries one request at a time in each direction. */
 struct request {

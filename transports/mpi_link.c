@@ -39,18 +39,18 @@ static int test(struct packet_link *link, int slot, struct error *error)
     return code == MPI_SUCCESS ? done != 0 : broken(code, error);
 }
 
-static struct link *mpi_open(const struct opening *opening, struct error *error)
+static struct link *mpi_open(const struct link_options *options, struct error *error)
 {
     static const struct carrier CARRIER = {post, test};
     struct mpi_link *const it = calloc(1, sizeof *it);
     if (it == NULL) {
         error_set(error, "out of memory");
-        close(opening->socket);
+        close(options->socket);
         return NULL;
     }
-    packets_start(&it->packets, &mpi_transport, &CARRIER, opening);
+    packets_start(&it->packets, &mpi_transport, &CARRIER, options);
     it->packets.link.provider = "mpi";
-    it->route = *(const struct mpi_route *)opening->route;
+    it->route = *(const struct mpi_route *)options->route;
     return &it->packets.link;
 }
 
@@ -66,10 +66,10 @@ static void mpi_close(struct link *link)
             continue;
         if (!slot_sends(slot))
             MPI_Cancel(&it->requests[slot]);
-        struct error unheard;
+        struct error ignored;
         int done = 0;
         while (done == 0 && clock_seconds() < deadline)
-            done = test(&it->packets, slot, &unheard);
+            done = test(&it->packets, slot, &ignored);
         settled &= done != 0;
     }
     if (settled) {

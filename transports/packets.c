@@ -26,12 +26,12 @@ static const char CREDIT = 'c';
 static const char DOORBELL = 'd';
 
 void packets_start(struct packet_link *link, const struct transport *transport,
-                   const struct carrier *carrier, const struct opening *opening)
+                   const struct carrier *carrier, const struct link_options *options)
 {
-    socket_tune(opening->socket);
-    link->link = (struct link){transport, .socket = opening->socket};
+    socket_tune(options->socket);
+    link->link = (struct link){transport, .socket = options->socket};
     link->carrier = carrier;
-    link->longest = opening->piece_bytes > 0 ? opening->piece_bytes : GIBI;
+    link->longest = options->piece_bytes > 0 ? options->piece_bytes : GIBI;
 }
 
 static bool tell(const struct packet_link *it, const char *control)
@@ -207,10 +207,10 @@ int64_t packets_receive(struct link *link, void *data, int64_t capacity, struct 
 short packets_arm(struct link *link, int wants)
 {
     struct packet_link *const it = (struct packet_link *)link;
-    struct error unheard;
+    struct error ignored;
     bool busy = it->long_out > 0 || owes_credit(it) || ((wants & WANT_SEND) && has_credit(it));
     for (int slot = SLOT_SEND; slot < SLOT_RECEIVE && !busy; slot++)
-        busy = is_free(it, slot, &unheard) == 0;
+        busy = is_free(it, slot, &ignored) == 0;
     link->must_be_polled = busy || clock_seconds() < it->awake_until;
     return it->long_in > 0 && (wants & WANT_RECEIVE) ? 0 : POLLIN;
 }
@@ -223,9 +223,9 @@ void packets_disarm(struct link *link)
 void packets_finish(struct packet_link *link)
 {
     const double deadline = clock_seconds() + FINISH_SECONDS;
-    struct error unheard;
+    struct error ignored;
     for (int slot = SLOT_SEND; slot < SLOT_RECEIVE; slot++) {
-        while (is_free(link, slot, &unheard) == 0 && link->gone_since == 0 &&
+        while (is_free(link, slot, &ignored) == 0 && link->gone_since == 0 &&
                clock_seconds() < deadline) {
             packets_disarm(&link->link);
             sched_yield();

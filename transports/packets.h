@@ -58,7 +58,7 @@ static inline bool slot_sends(int slot)
 }
 
 void packets_start(struct packet_link *link, const struct transport *transport,
-                   const struct carrier *carrier, const struct opening *opening);
+                   const struct carrier *carrier, const struct link_options *options);
 /* For a carrier's struct transport. */
 int64_t packets_send(struct link *link, const void *head, int64_t head_bytes, const void *body,
                      int64_t body_bytes, struct error *error);

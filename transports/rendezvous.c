@@ -1,139 +1,112 @@
 #include "transports/rendezvous.h"
 
 #include "common/clock.h"
-#include "common/memory.h"
-#include "transports/listener.h"
+#include "transports/backoff.h"
+#include "transports/endpoint_address.h"
+#include "transports/rendezvous_file.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-#define PROTOCOL "1"
-
-bool invitation_parse(const char *text, struct invitation *invitation, struct error *error)
-{
-    char protocol[16];
-    char end = '\0';
-    const int fields =
-        sscanf(text, "headroom-rendezvous %15s %255s %31s %32s%c", protocol,
-               invitation->address.host, invitation->address.port, invitation->token, &end);
-    if (fields >= 2 && strcmp(protocol, PROTOCOL) != 0)
-        return FAIL(error, "it is of protocol %s, and this program speaks " PROTOCOL, protocol);
-    if (fields != 5 || end != '\n' || strlen(invitation->token) != TOKEN_LENGTH)
-        return FAIL(error, "it is not a whole rendezvous file");
-    return true;
-}
-
-static bool invitation_read(const char *path, struct invitation *invitation, struct error *error)
-{
-    char text[512] = "";
-    FILE *const file = fopen(path, "re");
-    if (file == NULL)
-        return FAIL_ERRNO(error, "cannot open it");
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
-    return invitation_parse(text, invitation, error);
-}
-
-static bool invitation_write(const char *path, struct invitation *invitation, struct error *error)
-{
-    if (!token_draw(invitation->token, error))
-        return false;
-    char *const draft = text_format("%s.XXXXXX", path);
-    const int file = mkostemp(draft, O_CLOEXEC);
-    bool written = file >= 0 && dprintf(file, "headroom-rendezvous " PROTOCOL "\n%s %s\n%s\n",
-                                        invitation->address.host, invitation->address.port,
-                                        invitation->token) > 0;
-    written = file >= 0 && close(file) == 0 && written && rename(draft, path) == 0;
-    if (!written) {
-        error_set_errno(error, "cannot write %s", path);
-        unlink(draft);
-    }
-    free(draft);
-    return written;
-}
-
-struct host {
-    struct invitation invitation;
-    int partner;
+struct acceptor {
+    struct directory directory;
+    int socket;
 };
 
-static bool admit(void *owner, int socket, const char *token)
+static bool admit(void *owner, int socket, const char *text)
 {
-    struct host *const host = owner;
-    if (host->partner >= 0 || !token_matches(token, host->invitation.token))
+    struct acceptor *const acceptor = owner;
+    struct greeting greeting;
+    if (acceptor->socket >= 0 || !greeting_parse(text, &greeting) ||
+        !token_matches(greeting.token, acceptor->directory.token))
         return false;
-    host->partner = socket;
-    send(socket, "+", 1, MSG_NOSIGNAL);
+    acceptor->socket = socket;
+    send(socket, &(char){GREETING_ACCEPTED}, 1, MSG_NOSIGNAL);
     return true;
 }
 
-static int accept_partner(const struct rendezvous *rendezvous, bool local, struct error *error)
+static int accept_partner(const struct rendezvous *rendezvous, struct error *error)
 {
-    struct host host = {.partner = -1};
-    struct address *const address = &host.invitation.address;
-    snprintf(address->host, sizeof address->host, "%s", local ? SOCKET_LOCAL : rendezvous->host);
-    struct doorway doorway = {TOKEN_LENGTH, admit, .owner = &host};
-    if (doorway_listen(&doorway, address, error) &&
-        invitation_write(rendezvous->path, &host.invitation, error)) {
-        while (!doorway_serve(&doorway) && clock_seconds() < rendezvous->deadline) {
-            struct pollfd sockets[DOORWAY_SOCKETS];
-            poll(sockets, (nfds_t)doorway_sockets(&doorway, sockets),
+    struct endpoint_address own = {.world_size = 1};
+    if (rendezvous->host != NULL)
+        snprintf(own.network.host, sizeof own.network.host, "%s", rendezvous->host);
+    struct acceptor acceptor = {.directory = {.transport = "auto", .size = 1, .addresses = &own},
+                                .socket = -1};
+    struct listener listener = {
+        .greeting_bytes = GREETING_BYTES, .admit = admit, .owner = &acceptor};
+    int file = -1;
+    if (token_draw(acceptor.directory.token, error) &&
+        endpoint_address_listen(&own, &listener, setting_or(NULL, "INTERCUBE_INTERFACE", NULL),
+                                error) &&
+        rendezvous_file_publish("", rendezvous->path, &acceptor.directory, &file, error) ==
+            RENDEZVOUS_OK) {
+        while (!listener_serve(&listener) && clock_seconds() < rendezvous->deadline) {
+            struct pollfd sockets[LISTENER_SOCKETS];
+            poll(sockets, (nfds_t)listener_sockets(&listener, sockets),
                  milliseconds_until(rendezvous->deadline, 1000));
         }
-        unlink(rendezvous->path);
-        if (host.partner < 0)
+        if (acceptor.socket < 0)
             error_set(error, "no partner came to %s by the deadline", rendezvous->path);
     }
-    doorway_close(&doorway);
-    return host.partner;
+    rendezvous_file_remove("", rendezvous->path, &file);
+    listener_close(&listener);
+    return acceptor.socket;
 }
 
-static int try_call(const struct rendezvous *rendezvous, struct error *error)
+static int greet(const struct endpoint_address *own, const struct directory *directory,
+                 const char *transport, double deadline, struct error *error)
 {
-    struct invitation invitation;
-    if (!invitation_read(rendezvous->path, &invitation, error))
-        return -1;
-    const int partner = socket_dial(&invitation.address, rendezvous->deadline, error);
-    if (partner < 0)
-        return -1;
-    char welcome = '\0';
-    if (send(partner, invitation.token, TOKEN_LENGTH, MSG_NOSIGNAL) == TOKEN_LENGTH &&
-        poll_until(partner, POLLIN, rendezvous->deadline) && recv(partner, &welcome, 1, 0) == 1 &&
-        welcome == '+')
-        return partner;
-    close(partner);
-    error_set(error, "its token was not accepted");
+    struct greeting greeting = {.name = "headroom", .size = 1};
+    memcpy(greeting.token, directory->token, TOKEN_BYTES);
+    memcpy(greeting.own_token, directory->token, TOKEN_BYTES);
+    snprintf(greeting.transport, NAME_BYTES, "%s", transport);
+    const int socket = endpoint_address_dial(own, directory->addresses, &greeting, deadline, error);
+    char answer = '\0';
+    if (socket < 0 || (poll_until(socket, POLLIN, deadline) && recv(socket, &answer, 1, 0) == 1 &&
+                       answer == GREETING_ACCEPTED))
+        return socket;
+    close(socket);
+    error_set(error, "the partner did not accept the greeting");
     return -1;
 }
 
-/* The file may be missing, or left by a run that is gone, until the partner replaces it. */
-static int call_partner(const struct rendezvous *rendezvous, struct error *error)
+/* The partner listens before it publishes its file, so a call that fails would fail again. */
+static int call_partner(const struct rendezvous *rendezvous, const char *transport,
+                        struct error *error)
 {
-    do {
-        const int partner = try_call(rendezvous, error);
-        if (partner >= 0)
-            return partner;
-        sleep_seconds(2e-3);
-    } while (clock_seconds() < rendezvous->deadline);
-    error_set(error, "no partner came to %s by the deadline (%s)", rendezvous->path, error->text);
-    return -1;
+    struct rendezvous_file published;
+    for (const double started = clock_seconds();
+         !rendezvous_file_read("", rendezvous->path, &published, error);) {
+        if (clock_seconds() >= rendezvous->deadline) {
+            error_set(error, "no partner came to %s by the deadline (%s)", rendezvous->path,
+                      error->text);
+            return -1;
+        }
+        sleep_seconds(backoff_file_poll_seconds(clock_seconds() - started));
+    }
+    struct endpoint_address own = {0};
+    endpoint_address_locate(&own);
+    const int socket =
+        endpoint_address_resolves(&own, published.directory.addresses, error)
+            ? greet(&own, &published.directory, transport, rendezvous->deadline, error)
+            : -1;
+    rendezvous_file_release(&published);
+    return socket;
 }
 
-int rendezvous_socket(const struct rendezvous *rendezvous, bool local, struct error *error)
+int rendezvous_socket(const struct rendezvous *rendezvous, const char *transport,
+                      struct error *error)
 {
-    return rendezvous->accepts ? accept_partner(rendezvous, local, error)
-                               : call_partner(rendezvous, error);
+    return rendezvous->accepts ? accept_partner(rendezvous, error)
+                               : call_partner(rendezvous, transport, error);
 }
 
 struct link *rendezvous_link(const struct rendezvous *rendezvous, const char *transport,
                              struct error *error)
 {
-    const int socket = rendezvous_socket(rendezvous, transport_stays_on_host(transport), error);
-    const struct opening opening = {socket, rendezvous->accepts, .deadline = rendezvous->deadline};
-    return socket < 0 ? NULL : link_open(transport, opening, error);
+    const struct link_options options = {.socket = rendezvous_socket(rendezvous, transport, error),
+                                         .creates = rendezvous->accepts,
+                                         .deadline = rendezvous->deadline};
+    return options.socket < 0 ? NULL : link_open(transport, options, error);
 }

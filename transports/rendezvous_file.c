@@ -1,7 +1,6 @@
 #include "transports/rendezvous_file.h"
 
 #include "common/numbers.h"
-#include "kernels/intercube/intercube.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,28 +19,28 @@ const char *setting_or(const char *given, const char *variable, const char *othe
     return value != NULL && *value != '\0' ? value : otherwise;
 }
 
-int noticeboard_locate(const char *folder, const char *run, char prefix[PATH_MAX],
-                       struct error *error)
+enum rendezvous_status rendezvous_prefix(const char *folder, const char *run, char prefix[PATH_MAX],
+                                         struct error *error)
 {
     folder = setting_or(folder, "INTERCUBE_FOLDER", ".");
     run = setting_or(run, "INTERCUBE_RUN", NULL);
-    if (run != NULL && !wire_name_is_valid(run)) {
+    if (run != NULL && !rendezvous_name_is_valid(run)) {
         error_set(error, "a run's name has from 1 to 63 letters, digits, '_' and '-'");
-        return INTERCUBE_INVALID;
+        return RENDEZVOUS_BAD_NAME;
     }
-    char whole[PATH_MAX]; /* the program may change its folder later */
+    char whole[PATH_MAX]; /* absolute, since the program may change its folder later */
     if (realpath(folder, whole) == NULL || strlen(whole) + NAME_BYTES + 2 >= PATH_MAX) {
         error_set_errno(error, "cannot use the folder %s", folder);
-        return INTERCUBE_SYSTEM;
+        return RENDEZVOUS_SYSTEM_ERROR;
     }
     snprintf(prefix, PATH_MAX, "%.*s/%.63s%s", PATH_MAX - NAME_BYTES - 3, whole,
              run != NULL ? run : "", run != NULL ? "." : "");
-    return INTERCUBE_OK;
+    return RENDEZVOUS_OK;
 }
 
-void noticeboard_path(const char *prefix, const char *name, char path[PATH_BYTES])
+void rendezvous_file_path(const char *prefix, const char *name, char path[PATH_BYTES])
 {
-    snprintf(path, PATH_BYTES, "%s%s" NOTICE_ENDING, prefix, name);
+    snprintf(path, PATH_BYTES, "%s%s" RENDEZVOUS_SUFFIX, prefix, name);
 }
 
 static bool is_ours(int file, struct stat *status)
@@ -55,8 +54,9 @@ static bool is_locked(int file)
     return fcntl(file, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
-/* An old file is never written to, since someone may hold it open from when it was readable. */
-static int claim(const char *path, const char *name, int *file, struct error *error)
+/* An old file is replaced, never reused: another user may have opened it while it was readable. */
+static enum rendezvous_status claim(const char *path, const char *name, int *file,
+                                    struct error *error)
 {
     const int old = open(path, O_RDONLY | FLAGS);
     const bool taken = old >= 0 && is_locked(old);
@@ -66,44 +66,46 @@ static int claim(const char *path, const char *name, int *file, struct error *er
         unlink(path);
     *file = taken ? -1 : open(path, O_RDWR | O_CREAT | O_EXCL | FLAGS, 0600);
     if (*file >= 0) {
-        fcntl(*file, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}); /* where there are locks */
-        return INTERCUBE_OK;
+        fcntl(*file, F_OFD_SETLK,
+              &(struct flock){.l_type = F_WRLCK}); /* some file systems have no locks */
+        return RENDEZVOUS_OK;
     }
     if (taken || (errno == EEXIST && old < 0 && access(path, R_OK) == 0)) {
         error_set(error,
                   "another program named %s is running and holds %s: give each run its own "
                   "INTERCUBE_RUN or INTERCUBE_FOLDER",
                   name, path);
-        return INTERCUBE_INVALID;
+        return RENDEZVOUS_BAD_NAME;
     }
     error_set_errno(error, "cannot create %s", path);
-    return INTERCUBE_SYSTEM;
+    return RENDEZVOUS_SYSTEM_ERROR;
 }
 
-int noticeboard_post(const char *prefix, const char *name, const struct directory *directory,
-                     int *file, struct error *error)
+enum rendezvous_status rendezvous_file_publish(const char *prefix, const char *name,
+                                               const struct directory *directory, int *file,
+                                               struct error *error)
 {
     char path[PATH_BYTES];
-    noticeboard_path(prefix, name, path);
-    int code = claim(path, name, file, error);
-    if (code != INTERCUBE_OK)
+    rendezvous_file_path(prefix, name, path);
+    enum rendezvous_status code = claim(path, name, file, error);
+    if (code != RENDEZVOUS_OK)
         return code;
     char *const text = directory_format(directory);
     if (text == NULL || dprintf(*file, "%s", text) < 0 ||
         (fdatasync(*file) != 0 && errno != EINVAL)) {
         error_set_errno(error, "cannot write %s", path);
-        code = INTERCUBE_SYSTEM;
+        code = RENDEZVOUS_SYSTEM_ERROR;
     }
     free(text);
     return code;
 }
 
-void noticeboard_withdraw(const char *prefix, const char *name, int *file)
+void rendezvous_file_remove(const char *prefix, const char *name, int *file)
 {
     char path[PATH_BYTES];
     struct stat ours;
     struct stat there;
-    noticeboard_path(prefix, name, path);
+    rendezvous_file_path(prefix, name, path);
     if (*file < 0)
         return;
     if (fstat(*file, &ours) == 0 && lstat(path, &there) == 0 && ours.st_ino == there.st_ino)
@@ -122,29 +124,48 @@ static bool read_whole(int file, char **text, struct error *error)
     return read(file, *text, (size_t)status.st_size) >= 0 || FAIL_ERRNO(error, "cannot read it");
 }
 
-bool noticeboard_read(const char *prefix, const char *name, struct notice *notice,
-                      struct error *error)
+/* An NFS client remembers for up to a minute that a name was missing, but forgets it as soon as it
+ * changes the folder itself. So a missing file is looked for again after creating and removing
+ * another one beside it. */
+static int open_past_name_cache(const char *path)
+{
+    const int file = open(path, O_RDONLY | FLAGS);
+    if (file >= 0 || errno != ENOENT)
+        return file;
+    char scratch[PATH_BYTES + 8];
+    snprintf(scratch, sizeof scratch, "%s.XXXXXX", path);
+    const int created = mkostemp(scratch, O_CLOEXEC);
+    if (created >= 0) {
+        close(created);
+        unlink(scratch);
+    }
+    return open(path, O_RDONLY | FLAGS);
+}
+
+bool rendezvous_file_read(const char *prefix, const char *name, struct rendezvous_file *published,
+                          struct error *error)
 {
     char path[PATH_BYTES];
-    noticeboard_path(prefix, name, path);
-    *notice = (struct notice){0};
-    const int file = open(path, O_RDONLY | FLAGS);
+    rendezvous_file_path(prefix, name, path);
+    *published = (struct rendezvous_file){0};
+    const int file = open_past_name_cache(path);
     if (file < 0)
         return FAIL_ERRNO(error, "cannot open it");
     int protocol = WIRE_PROTOCOL;
-    const bool good = read_whole(file, &notice->text, error) &&
-                      directory_parse(notice->text, &notice->directory, &protocol, error);
-    notice->refuses = protocol != WIRE_PROTOCOL && is_locked(file);
+    const bool good = read_whole(file, &published->text, error) &&
+                      directory_parse(published->text, &published->directory, &protocol, error);
+    published->is_live = is_locked(file);
+    published->incompatible = protocol != WIRE_PROTOCOL && published->is_live;
     close(file);
     if (!good)
-        notice_release(notice);
+        rendezvous_file_release(published);
     return good;
 }
 
-void notice_release(struct notice *notice)
+void rendezvous_file_release(struct rendezvous_file *published)
 {
-    free(notice->text);
-    free(notice->directory.cards);
-    notice->text = NULL;
-    notice->directory.cards = NULL;
+    free(published->text);
+    free(published->directory.addresses);
+    published->text = NULL;
+    published->directory.addresses = NULL;
 }

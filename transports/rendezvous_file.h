@@ -1,39 +1,48 @@
-/* Rendezvous files. A program's first rank keeps its directory in one that only its owner can read,
- * and holds a lock on it, which tells a running program from the file of a killed one. A gateway
- * between A and B keeps two, A+B+ID for A to read and B+A+ID for B, as a program of one rank would.
- */
+/* Rendezvous files. A program's first rank publishes its directory in a file that only its owner
+ * can read. It keeps the file locked, which tells a running program from one that was killed. A
+ * gateway between programs A and B publishes two files: A+B+ID for A to read, and B+A+ID for B. A
+ * file's path is a prefix, the program's name and RENDEZVOUS_SUFFIX. */
 #ifndef TRANSPORTS_RENDEZVOUS_FILE_H
 #define TRANSPORTS_RENDEZVOUS_FILE_H
 
-#include "kernels/intercube/wire.h"
+#include "transports/rendezvous_format.h"
 
 #include <limits.h>
 
 #define PATH_BYTES (PATH_MAX + 4 * NAME_BYTES)
-#define NOTICE_ENDING ".intercube"
+#define RENDEZVOUS_SUFFIX ".intercube"
 
-struct notice {
+/* What was read from a file. */
+struct rendezvous_file {
     char *text;
     struct directory directory;
-    bool refuses; /* on failure: it belongs to a running program of another protocol */
+    bool is_live;      /* its program is known to be running */
+    bool incompatible; /* set on failure: a running program of another protocol wrote it */
 };
 
-/* What the paths of one run's files start with. NULL takes the environment's setting. Those that
- * return an int give an enum intercube_code. */
-int noticeboard_locate(const char *folder, const char *run, char prefix[PATH_MAX],
-                       struct error *error);
-void noticeboard_path(const char *prefix, const char *name, char path[PATH_BYTES]);
-/* Sets *file, which is negative while there is none to withdraw. */
-int noticeboard_post(const char *prefix, const char *name, const struct directory *directory,
-                     int *file, struct error *error);
-void noticeboard_withdraw(const char *prefix, const char *name, int *file);
+enum rendezvous_status {
+    RENDEZVOUS_OK,
+    RENDEZVOUS_BAD_NAME, /* the name is not valid, or a running program has it */
+    RENDEZVOUS_SYSTEM_ERROR
+};
+
+/* Makes the prefix of one run's files. For NULL, INTERCUBE_FOLDER or INTERCUBE_RUN is used. */
+enum rendezvous_status rendezvous_prefix(const char *folder, const char *run, char prefix[PATH_MAX],
+                                         struct error *error);
+void rendezvous_file_path(const char *prefix, const char *name, char path[PATH_BYTES]);
+/* Sets *file to the descriptor that holds the lock, or to -1 if no file was created. */
+enum rendezvous_status rendezvous_file_publish(const char *prefix, const char *name,
+                                               const struct directory *directory, int *file,
+                                               struct error *error);
+/* Accepts a negative *file. */
+void rendezvous_file_remove(const char *prefix, const char *name, int *file);
 
 /* On failure there is nothing to release. */
-bool noticeboard_read(const char *prefix, const char *name, struct notice *notice,
-                      struct error *error);
-void notice_release(struct notice *notice);
+bool rendezvous_file_read(const char *prefix, const char *name, struct rendezvous_file *published,
+                          struct error *error);
+void rendezvous_file_release(struct rendezvous_file *published);
 
-/* `given`, or else the variable, or else `otherwise`. An empty text counts as none. */
+/* Returns `given`, or else the environment variable, or else `otherwise`. Empty means unset. */
 const char *setting_or(const char *given, const char *variable, const char *otherwise);
 
 #endif

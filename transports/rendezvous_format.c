@@ -1,4 +1,4 @@
-#include "kernels/intercube/wire.h"
+#include "transports/rendezvous_format.h"
 
 #include "common/numbers.h"
 
@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SHORTEST_CARD 12
+#define MIN_ADDRESS_LENGTH 12
 
-bool wire_name_is_valid(const char *name)
+bool rendezvous_name_is_valid(const char *name)
 {
     const size_t length =
         strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
@@ -42,7 +42,7 @@ static bool take_number(const char **text, int min, int max, int *number)
     return *end == '\0' && *number >= min && *number <= max;
 }
 
-static bool take_opening(const char **text, int *protocol)
+static bool take_preamble(const char **text, int *protocol)
 {
     char word[16];
     return take_word(text, word, sizeof word) && strcmp(word, "intercube") == 0 &&
@@ -63,24 +63,25 @@ char *directory_format(const struct directory *directory)
         return NULL;
     fprintf(out, "intercube %d\n%s %s %d\n", WIRE_PROTOCOL, directory->token, directory->transport,
             directory->size);
-    for (const struct card *card = directory->cards; card < directory->cards + directory->size;
-         card++)
-        fprintf(out, "%s %s %s %s %d %d\n", card->place, card->local, card->network.host,
-                card->network.port, card->world_rank, card->world_size);
+    for (const struct endpoint_address *endpoint = directory->addresses;
+         endpoint < directory->addresses + directory->size; endpoint++)
+        fprintf(out, "%s %s %s %s %d %d\n", endpoint->place, endpoint->local,
+                endpoint->network.host, endpoint->network.port, endpoint->world_rank,
+                endpoint->world_size);
     if (fclose(out) == 0)
         return text;
     free(text);
     return NULL;
 }
 
-static bool take_card(const char **text, struct card *card)
+static bool take_address(const char **text, struct endpoint_address *endpoint)
 {
-    return take_word(text, card->place, sizeof card->place) &&
-           take_word(text, card->local, sizeof card->local) &&
-           take_word(text, card->network.host, sizeof card->network.host) &&
-           take_word(text, card->network.port, sizeof card->network.port) &&
-           take_number(text, 0, 999999999, &card->world_rank) &&
-           take_number(text, card->world_rank + 1, 999999999, &card->world_size);
+    return take_word(text, endpoint->place, sizeof endpoint->place) &&
+           take_word(text, endpoint->local, sizeof endpoint->local) &&
+           take_word(text, endpoint->network.host, sizeof endpoint->network.host) &&
+           take_word(text, endpoint->network.port, sizeof endpoint->network.port) &&
+           take_number(text, 0, 999999999, &endpoint->world_rank) &&
+           take_number(text, endpoint->world_rank + 1, 999999999, &endpoint->world_size);
 }
 
 bool directory_parse(const char *text, struct directory *directory, int *protocol,
@@ -91,26 +92,26 @@ bool directory_parse(const char *text, struct directory *directory, int *protoco
     if (*text == '\0')
         return FAIL(error, "it is empty");
     int stated = 0;
-    if (!take_opening(&text, &stated))
+    if (!take_preamble(&text, &stated))
         return FAIL(error, "it is not a rendezvous file, or only the start of one");
     *protocol = stated;
     if (stated != WIRE_PROTOCOL)
         return FAIL(error, "it is of protocol %d, and this program speaks protocol %d", stated,
                     WIRE_PROTOCOL);
-    bool whole = take_token(&text, directory->token) &&
-                 take_word(&text, directory->transport, NAME_BYTES) &&
-                 take_number(&text, 1,
-                             (int)smaller(MAX_PROGRAM_RANKS, (int64_t)strlen(text) / SHORTEST_CARD),
-                             &directory->size);
-    if (whole &&
-        (directory->cards = calloc((size_t)directory->size, sizeof *directory->cards)) == NULL)
+    bool whole =
+        take_token(&text, directory->token) && take_word(&text, directory->transport, NAME_BYTES) &&
+        take_number(&text, 1,
+                    (int)smaller(MAX_PROGRAM_RANKS, (int64_t)strlen(text) / MIN_ADDRESS_LENGTH),
+                    &directory->size);
+    if (whole && (directory->addresses =
+                      calloc((size_t)directory->size, sizeof *directory->addresses)) == NULL)
         return FAIL(error, "out of memory");
     for (int rank = 0; whole && rank < directory->size; rank++)
-        whole = take_card(&text, &directory->cards[rank]);
+        whole = take_address(&text, &directory->addresses[rank]);
     if (whole)
         return true;
-    free(directory->cards);
-    directory->cards = NULL;
+    free(directory->addresses);
+    directory->addresses = NULL;
     return FAIL(error, "it is cut short or damaged");
 }
 
@@ -138,16 +139,11 @@ static bool take_bridging(const char *text, struct greeting *greeting)
 bool greeting_parse(const char text[GREETING_BYTES], struct greeting *greeting)
 {
     int protocol = 0;
-    return text[GREETING_BYTES - 1] == '\0' && take_opening(&text, &protocol) &&
+    return text[GREETING_BYTES - 1] == '\0' && take_preamble(&text, &protocol) &&
            protocol == WIRE_PROTOCOL && take_token(&text, greeting->token) &&
-           take_word(&text, greeting->name, NAME_BYTES) && wire_name_is_valid(greeting->name) &&
-           take_token(&text, greeting->own_token) &&
+           take_word(&text, greeting->name, NAME_BYTES) &&
+           rendezvous_name_is_valid(greeting->name) && take_token(&text, greeting->own_token) &&
            take_number(&text, 1, MAX_PROGRAM_RANKS, &greeting->size) &&
            take_number(&text, 0, greeting->size - 1, &greeting->rank) &&
            take_word(&text, greeting->transport, NAME_BYTES) && take_bridging(text, greeting);
-}
-
-int64_t credit_window(int senders)
-{
-    return larger(64 * KIBI, smaller(16 * MEBI, 64 * MEBI / senders));
 }

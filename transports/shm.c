@@ -58,24 +58,24 @@ struct shm_link {
     bool partner_gone;
 };
 
-static struct link *shm_open_link(const struct opening *opening, struct error *error)
+static struct link *shm_open_link(const struct link_options *options, struct error *error)
 {
     struct shm_link *const shm = calloc(1, sizeof *shm);
     error_set(error, "out of memory");
-    const int64_t piece_bytes = opening->piece_bytes > 0 ? opening->piece_bytes : USUAL_PIECE_BYTES;
+    const int64_t piece_bytes = options->piece_bytes > 0 ? options->piece_bytes : USUAL_PIECE_BYTES;
     const int64_t ring_bytes = (int64_t)sizeof(struct ring) + window_for_pieces(piece_bytes);
     char *const window = shm == NULL ? NULL
-                                     : window_share(opening->socket, opening->creates,
-                                                    2 * ring_bytes, opening->deadline, error);
+                                     : window_share(options->socket, options->creates,
+                                                    2 * ring_bytes, options->deadline, error);
     if (window == NULL) {
-        close(opening->socket);
+        close(options->socket);
         free(shm);
         return NULL;
     }
-    *shm = (struct shm_link){.link = {&shm_transport, opening->socket, .provider = "shm"},
+    *shm = (struct shm_link){.link = {&shm_transport, options->socket, .provider = "shm"},
                              .window = window,
-                             .out = (struct ring *)(window + (opening->creates ? ring_bytes : 0)),
-                             .in = (struct ring *)(window + (opening->creates ? 0 : ring_bytes)),
+                             .out = (struct ring *)(window + (options->creates ? ring_bytes : 0)),
+                             .in = (struct ring *)(window + (options->creates ? 0 : ring_bytes)),
                              .ring_bytes = ring_bytes,
                              .circle_bytes = window_for_pieces(piece_bytes),
                              .piece_bytes = piece_bytes,

@@ -55,7 +55,8 @@ static bool resolve(const struct address *address, struct endpoint *endpoint, st
     struct addrinfo *found = NULL;
     const int status = getaddrinfo(address->host, address->port, &hints, &found);
     if (status != 0)
-        return FAIL(error, "cannot resolve %s: %s", address->host, gai_strerror(status));
+        return FAIL(error, "cannot resolve the host name %s: %s", address->host,
+                    gai_strerror(status));
     const struct addrinfo *chosen = found;
     while (chosen->ai_family != AF_INET && chosen->ai_next != NULL)
         chosen = chosen->ai_next;
@@ -65,20 +66,25 @@ static bool resolve(const struct address *address, struct endpoint *endpoint, st
     return true;
 }
 
+bool socket_resolves(const struct address *address, struct error *error)
+{
+    return resolve(address, &(struct endpoint){0}, error);
+}
+
 bool socket_is_numeric(const char *host)
 {
     struct in6_addr unused;
     return inet_pton(AF_INET, host, &unused) == 1 || inet_pton(AF_INET6, host, &unused) == 1;
 }
 
-static bool spell(const struct sockaddr *address, struct address *spelled)
+static bool format_address(const struct sockaddr *address, struct address *formatted)
 {
     return address != NULL && (address->sa_family == AF_INET || address->sa_family == AF_INET6) &&
            getnameinfo(address,
                        address->sa_family == AF_INET ? sizeof(struct sockaddr_in)
                                                      : sizeof(struct sockaddr_in6),
-                       spelled->host, sizeof spelled->host, spelled->port, sizeof spelled->port,
-                       NI_NUMERICHOST | NI_NUMERICSERV) == 0;
+                       formatted->host, sizeof formatted->host, formatted->port,
+                       sizeof formatted->port, NI_NUMERICHOST | NI_NUMERICSERV) == 0;
 }
 
 bool socket_host_of_interface(const char *interface, struct address *address, struct error *error)
@@ -92,13 +98,13 @@ bool socket_host_of_interface(const char *interface, struct address *address, st
     if (getifaddrs(&interfaces) != 0)
         return FAIL_ERRNO(error, "cannot list the network interfaces");
     for (const struct ifaddrs *entry = interfaces; entry != NULL; entry = entry->ifa_next) {
-        struct address spelled;
+        struct address formatted;
         /* A link-local address, with its %, means nothing to another host. */
-        if (strcmp(entry->ifa_name, interface) == 0 && spell(entry->ifa_addr, &spelled) &&
-            strchr(spelled.host, '%') == NULL &&
+        if (strcmp(entry->ifa_name, interface) == 0 &&
+            format_address(entry->ifa_addr, &formatted) && strchr(formatted.host, '%') == NULL &&
             (address->host[0] == '\0' ||
              (entry->ifa_addr->sa_family == AF_INET && strchr(address->host, ':') != NULL)))
-            *address = spelled;
+            *address = formatted;
     }
     freeifaddrs(interfaces);
     return address->host[0] != '\0' ||
@@ -145,7 +151,7 @@ int socket_listen(struct address *address, struct error *error)
     if (listener < 0)
         return give_up(listener, "listen on", address, error);
     struct address bound = {0};
-    if (!spell(&endpoint.any, &bound))
+    if (!format_address(&endpoint.any, &bound))
         snprintf(bound.port, sizeof bound.port, "%.16s", endpoint.local.sun_path + 1);
     memcpy(address->port, bound.port, sizeof bound.port);
     return listener;
@@ -183,13 +189,13 @@ int socket_dial(const struct address *address, double deadline, struct error *er
                : give_up(dialled, "connect to", address, error);
 }
 
-static bool own_host(int socket, struct address *spelled)
+static bool own_host(int socket, struct address *formatted)
 {
     struct endpoint own = {.bytes = sizeof own.local};
-    if (getsockname(socket, &own.any, &own.bytes) != 0 || !spell(&own.any, spelled))
+    if (getsockname(socket, &own.any, &own.bytes) != 0 || !format_address(&own.any, formatted))
         return false;
-    if (strncmp(spelled->host, "::ffff:", 7) == 0)
-        memmove(spelled->host, spelled->host + 7, sizeof spelled->host - 7);
+    if (strncmp(formatted->host, "::ffff:", 7) == 0)
+        memmove(formatted->host, formatted->host + 7, sizeof formatted->host - 7);
     return true;
 }
 
@@ -197,10 +203,11 @@ bool socket_has_address(int socket, const struct sockaddr *address)
 {
     struct address own;
     struct address other;
-    return own_host(socket, &own) && spell(address, &other) && strcmp(own.host, other.host) == 0;
+    return own_host(socket, &own) && format_address(address, &other) &&
+           strcmp(own.host, other.host) == 0;
 }
 
-void socket_keep_watch(int socket)
+void socket_keep_alive(int socket)
 {
     setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
     setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &(int){2}, sizeof(int));
@@ -225,9 +232,10 @@ void socket_tune(int socket)
     struct address own;
     struct address other;
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    if (getsockname(socket, &ends[0].any, &ends[0].bytes) == 0 && spell(&ends[0].any, &own) &&
-        getpeername(socket, &ends[1].any, &ends[1].bytes) == 0 && spell(&ends[1].any, &other) &&
-        strcmp(own.host, other.host) == 0)
+    if (getsockname(socket, &ends[0].any, &ends[0].bytes) == 0 &&
+        format_address(&ends[0].any, &own) &&
+        getpeername(socket, &ends[1].any, &ends[1].bytes) == 0 &&
+        format_address(&ends[1].any, &other) && strcmp(own.host, other.host) == 0)
         setsockopt(socket, IPPROTO_TCP, TCP_CONGESTION, "reno", 4);
 }
 
@@ -251,11 +259,11 @@ bool socket_port(int socket, struct port *port)
     if (!own_host(socket, &own) || getifaddrs(&interfaces) != 0)
         return false;
     for (const struct ifaddrs *entry = interfaces; entry != NULL; entry = entry->ifa_next) {
-        struct address spelled;
-        if (!spell(entry->ifa_addr, &spelled))
+        struct address formatted;
+        if (!format_address(entry->ifa_addr, &formatted))
             continue;
         const double rate = stated_rate(entry->ifa_name);
-        if (strcmp(spelled.host, own.host) == 0) {
+        if (strcmp(formatted.host, own.host) == 0) {
             snprintf(port->device, sizeof port->device, "%s", entry->ifa_name);
             port->bytes_per_second = rate;
         }

@@ -17,6 +17,7 @@ struct address {
 };
 
 bool socket_is_numeric(const char *host);
+bool socket_resolves(const struct address *address, struct error *error);
 /* The address of an interface such as ib0, IPv4 if it has one. An address stands for itself. */
 bool socket_host_of_interface(const char *interface, struct address *address, struct error *error);
 /* Listens where address->host can be reached, and fills in the port. A numeric host listens on that
@@ -33,7 +34,7 @@ bool socket_has_address(int socket, const struct sockaddr *address);
 
 /* A host that vanishes closes nothing. After the first call, an idle socket to it breaks within
  * seconds; the second, made now and then, breaks one that has data on the way. */
-void socket_keep_watch(int socket);
+void socket_keep_alive(int socket);
 void socket_break_if_unanswered(int socket);
 
 /* The interface that holds a TCP socket's own address, and its rate (0 if it states none). */

@@ -12,25 +12,25 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define STAGE_BYTES (16 * KIBI)
+#define BUFFER_BYTES (16 * KIBI)
 #define JOINED_BYTES 512
 
 struct tcp_link {
     struct link link;
-    int64_t stage_start, stage_end;
-    char stage[STAGE_BYTES];
+    int64_t buffer_start, buffer_end;
+    char buffer[BUFFER_BYTES];
 };
 
-static struct link *tcp_open(const struct opening *opening, struct error *error)
+static struct link *tcp_open(const struct link_options *options, struct error *error)
 {
-    socket_tune(opening->socket);
+    socket_tune(options->socket);
     struct tcp_link *const tcp = calloc(1, sizeof *tcp);
     if (tcp == NULL) {
         error_set(error, "out of memory");
-        close(opening->socket);
+        close(options->socket);
         return NULL;
     }
-    tcp->link = (struct link){&tcp_transport, opening->socket, .provider = "tcp"};
+    tcp->link = (struct link){&tcp_transport, options->socket, .provider = "tcp"};
     return &tcp->link;
 }
 
@@ -72,25 +72,25 @@ static int64_t read_socket(int socket, void *data, int64_t capacity, struct erro
 static int64_t tcp_receive(struct link *link, void *data, int64_t capacity, struct error *error)
 {
     struct tcp_link *const tcp = (struct tcp_link *)link;
-    if (tcp->stage_start == tcp->stage_end) {
-        if (capacity >= STAGE_BYTES)
+    if (tcp->buffer_start == tcp->buffer_end) {
+        if (capacity >= BUFFER_BYTES)
             return read_socket(link->socket, data, capacity, error);
-        const int64_t staged = read_socket(link->socket, tcp->stage, STAGE_BYTES, error);
-        if (staged <= 0)
-            return staged;
-        tcp->stage_start = 0;
-        tcp->stage_end = staged;
+        const int64_t buffered = read_socket(link->socket, tcp->buffer, BUFFER_BYTES, error);
+        if (buffered <= 0)
+            return buffered;
+        tcp->buffer_start = 0;
+        tcp->buffer_end = buffered;
     }
-    const int64_t bytes = smaller(capacity, tcp->stage_end - tcp->stage_start);
-    memcpy(data, tcp->stage + tcp->stage_start, (size_t)bytes);
-    tcp->stage_start += bytes;
+    const int64_t bytes = smaller(capacity, tcp->buffer_end - tcp->buffer_start);
+    memcpy(data, tcp->buffer + tcp->buffer_start, (size_t)bytes);
+    tcp->buffer_start += bytes;
     return bytes;
 }
 
 static short tcp_arm(struct link *link, int wants)
 {
     const struct tcp_link *const tcp = (struct tcp_link *)link;
-    if ((wants & WANT_RECEIVE) && tcp->stage_start < tcp->stage_end)
+    if ((wants & WANT_RECEIVE) && tcp->buffer_start < tcp->buffer_end)
         return 0;
     return (short)((wants & WANT_RECEIVE ? POLLIN : 0) | (wants & WANT_SEND ? POLLOUT : 0));
 }

@@ -37,12 +37,12 @@ bool transport_stays_on_host(const char *name)
     return strcmp(name, "shm") == 0 || strcmp(name, "fabric:shm") == 0;
 }
 
-struct link *link_open(const char *name, struct opening opening, struct error *error)
+struct link *link_open(const char *name, struct link_options options, struct error *error)
 {
-    const struct transport *const transport = transport_named(name, &opening.provider, error);
+    const struct transport *const transport = transport_named(name, &options.provider, error);
     if (transport != NULL)
-        return transport->open(&opening, error);
-    close(opening.socket);
+        return transport->open(&options, error);
+    close(options.socket);
     return NULL;
 }
 

@@ -20,7 +20,7 @@ struct link {
 };
 
 /* What makes a link of a connected socket. */
-struct opening {
+struct link_options {
     int socket;
     bool creates; /* at one end; opening never waits there */
     double deadline;
@@ -51,7 +51,7 @@ struct transport {
     /* Optional: whether this machine offers it. */
     bool (*works)(const char *provider, struct error *error);
     /* Owns the socket from then on, also on failure. */
-    struct link *(*open)(const struct opening *opening, struct error *error);
+    struct link *(*open)(const struct link_options *options, struct error *error);
     /* Sends the start of head followed by body. Either may be empty. */
     int64_t (*send)(struct link *link, const void *head, int64_t head_bytes, const void *body,
                     int64_t body_bytes, struct error *error);
@@ -79,7 +79,7 @@ const struct transport *const *transport_list(void);
 /* These three take a name from that list, or fabric:PROVIDER. */
 bool transport_works(const char *name, struct error *error);
 bool transport_stays_on_host(const char *name);
-struct link *link_open(const char *name, struct opening opening, struct error *error);
+struct link *link_open(const char *name, struct link_options options, struct error *error);
 /* Accepts NULL. */
 void link_close(struct link *link);
 

@@ -7,13 +7,9 @@
 #include <stddef.h>
 
 #define NAP_SECONDS 100e-6
-#define SPIN_SECONDS 1e-3
-#define OVERSUBSCRIBED_SPIN_SECONDS 100e-6
 
-enum { SPINS_PER_CLOCK_READING = 128 };
-
-/* The first nap is short. A sender looks for sleepers without a fence, to keep its path fast, so
- * it can miss one that lay down within nanoseconds of the send. */
+/* The first sleep is short. To keep its path fast, a sender checks for a sleeping receiver without
+ * a memory fence, so it can miss one that went to sleep within nanoseconds of the send. */
 void sleep_on_links(const struct watch *watches, int count, struct pollfd *sockets, int others,
                     double until)
 {
@@ -41,18 +37,10 @@ void sleep_on_links(const struct watch *watches, int count, struct pollfd *socke
 
 bool waiter_idle(struct waiter *waiter, const struct watch *watches, int count, struct error *error)
 {
-    const int64_t period = waiter->oversubscribed ? 1 : SPINS_PER_CLOCK_READING;
-    if (waiter->oversubscribed)
-        sched_yield();
-    if (++waiter->spins % period != 0)
-        return true;
-    const double now = clock_seconds();
-    if (waiter->spins == period)
-        waiter->idle_since = now;
-    if (now > waiter->deadline)
+    const bool sleeps = backoff_should_sleep(&waiter->backoff);
+    if (!backoff_is_spinning(&waiter->backoff) && clock_seconds() > waiter->deadline)
         return FAIL(error, "the partner did not answer by the deadline");
-    if (now - waiter->idle_since >
-        (waiter->oversubscribed ? OVERSUBSCRIBED_SPIN_SECONDS : SPIN_SECONDS))
+    if (sleeps)
         sleep_on_links(watches, count, (struct pollfd[MAX_WATCHES]){{0}}, 0, waiter->deadline);
     return true;
 }

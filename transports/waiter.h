@@ -1,7 +1,8 @@
-/* Waiting on links: spin briefly, because waking costs tens of microseconds, then sleep. */
+/* Waiting until links have work, with a deadline. */
 #ifndef TRANSPORTS_WAITER_H
 #define TRANSPORTS_WAITER_H
 
+#include "transports/backoff.h"
 #include "transports/transport.h"
 
 #include <poll.h>
@@ -13,25 +14,18 @@ struct watch {
     int wants;
 };
 
-/* Set the first two members and leave the rest zero. */
 struct waiter {
     double deadline;
-    bool oversubscribed; /* another busy process may need this processor: yield it while spinning */
-    int64_t spins;
-    double idle_since;
+    struct backoff backoff;
 };
 
-static inline void waiter_saw_progress(struct waiter *waiter)
-{
-    waiter->spins = 0;
-}
-
-/* Call after each round in which nothing moved. Fails once the deadline has passed. */
+/* Call after each poll in which nothing moved, and reset the backoff after the others. Fails once
+ * the deadline has passed. */
 bool waiter_idle(struct waiter *waiter, const struct watch *watches, int count,
                  struct error *error);
 
-/* Sleeps until a link or one of the first `others` sockets has news, and for half a second at most.
- * `sockets` has room for the links after those. */
+/* Sleeps until a link or one of the first `others` sockets is ready, for half a second at most.
+ * `sockets` must have room for `count` more entries after those. */
 void sleep_on_links(const struct watch *watches, int count, struct pollfd *sockets, int others,
                     double until);
 

@@ -27,10 +27,10 @@ static bool run_copy(void *state, int64_t iterations, struct error *error)
     return true;
 }
 
-static const char *choose_manner(void *state, int candidate)
+static const char *choose_mode(void *state, int candidate)
 {
     static const char *const NAMES[] = {"spin", "sleep", "spin, Nagle", "sleep, Nagle"};
-    ((struct medium *)state)->bare.manner = (enum socket_manner)candidate;
+    ((struct medium *)state)->bare.mode = (enum socket_mode)candidate;
     return NAMES[candidate];
 }
 
@@ -58,7 +58,7 @@ static void add_probes(struct medium *it, struct operations *operations)
         whole = (struct operation){"socket",
                                    it,
                                    streams ? 4 : 2,
-                                   choose_manner,
+                                   choose_mode,
                                    NULL,
                                    run_socket,
                                    .operations_per_iteration = messages};
@@ -78,8 +78,8 @@ bool medium_connect(struct medium *medium, struct operations *operations, struct
 {
     struct team *const team = medium->context->team;
     medium->bare = (struct bare){.like = &medium->like};
-    coupling_socket(team, 0, medium->takes_part ? team->group.size : 0, medium->shared_memory,
-                    &medium->bare.socket, error);
+    coupling_socket(team, 0, medium->takes_part ? team->group.size : 0,
+                    medium->shared_memory ? "shm" : "tcp", &medium->bare.socket, error);
     add_probes(medium, operations);
     medium->is_open = medium->bare.socket >= 0;
     if (!medium->is_open)

@@ -6,10 +6,10 @@
 #include <string.h>
 
 bool mpi_bound_prepare(struct mpi_bound *bound, const struct context *context,
-                       const struct exercise *exercise, struct error *error)
+                       const struct mpi_call *call, struct error *error)
 {
-    *bound = (struct mpi_bound){.context = context, .exercise = exercise};
-    return pages_map(&bound->source, exercise_bytes(exercise, true) + 1, error) &&
+    *bound = (struct mpi_bound){.context = context, .call = call};
+    return pages_map(&bound->source, call_bytes(call, true) + 1, error) &&
            injection_prepare(&bound->injection, context, error);
 }
 
@@ -23,13 +23,13 @@ static bool run_copy(void *state, int64_t iterations, struct error *error)
 static bool run_hand_off(void *state, int64_t iterations, struct error *error)
 {
     struct mpi_bound *const it = state;
-    return it->exercise->group.rank > 1 || bare_hand_off(&it->bare, iterations, error);
+    return it->call->group.rank > 1 || bare_hand_off(&it->bare, iterations, error);
 }
 
 /* Between the first two ranks, which are the nearest. */
 static void add_hand_off(struct mpi_bound *it, struct operations *operations)
 {
-    const struct group *const group = &it->exercise->group;
+    const struct group *const group = &it->call->group;
     void *memory = NULL;
     MPI_Win_allocate_shared(group->rank == 0 ? BARE_WINDOW_BYTES : 0, 1, MPI_INFO_NULL, group->comm,
                             &memory, &it->window);
@@ -47,16 +47,16 @@ static void add_hand_off(struct mpi_bound *it, struct operations *operations)
 
 void mpi_bound_connect(struct mpi_bound *bound, unsigned char *in, struct operations *operations)
 {
-    const struct exercise *const exercise = bound->exercise;
+    const struct mpi_call *const call = bound->call;
     memset(bound->source.data, 1, (size_t)bound->source.bytes);
-    bound->copied = (struct traffic){.leads = !exercise_receives(exercise),
-                                     .bytes = exercise_bytes(exercise, true),
+    bound->copied = (struct traffic){.leads = !call_receives(call),
+                                     .bytes = call_bytes(call, true),
                                      .out = bound->source.data,
                                      .in = in};
-    if (exercise->bytes > 0 && bound->context->nodes == 1)
+    if (call->bytes > 0 && bound->context->nodes == 1)
         bound->copy_probe =
             operations_add_probe(operations, (struct operation){"copy", bound, .run = run_copy});
-    if (bound->context->nodes == 1 && exercise->operation->messages == 0)
+    if (bound->context->nodes == 1 && call->operation->messages == 0)
         add_hand_off(bound, operations);
     injection_connect(&bound->injection, operations);
 }
@@ -64,23 +64,23 @@ void mpi_bound_connect(struct mpi_bound *bound, unsigned char *in, struct operat
 /* Messages that must enter the busiest node, at the least. */
 static double messages_off_node(const struct mpi_bound *it)
 {
-    const int ranks = it->exercise->group.size;
+    const int ranks = it->call->group.size;
     const int min = ranks / it->context->nodes;
-    switch (it->exercise->operation->flow) {
+    switch (it->call->operation->flow) {
     case FLOW_GATHER:
         return ranks - min;
     case FLOW_SCATTER:
         return (double)min * (ranks - min);
     default:
-        return it->exercise->operation->messages > 0 ? min : 1;
+        return it->call->operation->messages > 0 ? min : 1;
     }
 }
 
 /* A window's latencies overlap. Within a node, a put or a get needs no answer. */
 struct work mpi_bound_work(const struct mpi_bound *bound, const struct timings *timings)
 {
-    const struct exercise *const exercise = bound->exercise;
-    const struct mpi_operation *const operation = exercise->operation;
+    const struct mpi_call *const call = bound->call;
+    const struct mpi_operation *const operation = call->operation;
     const bool across = bound->context->nodes > 1;
     double latency = 0;
     double moving = 0;
@@ -88,14 +88,13 @@ struct work mpi_bound_work(const struct mpi_bound *bound, const struct timings *
         latency = injection_latency(&bound->injection, timings) * (operation->one_sided ? 2 : 1) /
                   fmax(1, operation->messages);
         moving =
-            messages_off_node(bound) * exercise->bytes / injection_rate(&bound->injection, timings);
+            messages_off_node(bound) * call->bytes / injection_rate(&bound->injection, timings);
     } else {
         latency = operation->messages == 0 ? timings->probes[bound->hand_off_probe] : 0;
-        moving = exercise->bytes > 0 ? timings->probes[bound->copy_probe] : 0;
+        moving = call->bytes > 0 ? timings->probes[bound->copy_probe] : 0;
     }
-    const bool in_cache =
-        2 * (double)exercise_bytes(exercise, true) * bound->context->members_on_node <=
-        bound->context->cache_on_node;
+    const bool in_cache = 2 * (double)call_bytes(call, true) * bound->context->members_on_node <=
+                          bound->context->cache_on_node;
     return (struct work){.min_seconds = latency + moving,
                          .limit = latency >= moving ? "latency"
                                   : across          ? "network"

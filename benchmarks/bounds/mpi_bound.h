@@ -10,7 +10,7 @@
 
 struct mpi_bound {
     const struct context *context;
-    const struct exercise *exercise;
+    const struct mpi_call *call;
     struct injection injection;
     struct pages source;
     struct traffic copied, handed; /* what the bare probes take their roles from */
@@ -21,7 +21,7 @@ struct mpi_bound {
 };
 
 bool mpi_bound_prepare(struct mpi_bound *bound, const struct context *context,
-                       const struct exercise *exercise, struct error *error);
+                       const struct mpi_call *call, struct error *error);
 /* Collective. The copy writes `in` between samples. */
 void mpi_bound_connect(struct mpi_bound *bound, unsigned char *in, struct operations *operations);
 /* Without its amount and unit. */

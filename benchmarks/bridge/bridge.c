@@ -54,8 +54,8 @@ struct bridge {
     struct traffic trips_on_leg[LEGS];
     int leg_probes[LEGS], byte_probes[LEGS], trip_probes[LEGS], trip_probe;
     struct gateway *gateway;
-    int bell;       /* source i rings gateway i when a run is over */
-    char *run_name; /* set once it has connected */
+    int done_socket; /* source i rings gateway i when a run is over */
+    char *run_name;  /* set once it has connected */
 };
 
 static void set_defaults(json_t *params)
@@ -98,12 +98,12 @@ static bool forward_until_done(struct bridge *it, struct error *error)
 {
     struct team *const team = it->context->team;
     if (team->job == GATEWAY)
-        return (gateway_serve(it->gateway, it->bell, team->deadline) &&
-                recv(it->bell, (char[1]){0}, 1, 0) == 1) ||
+        return (gateway_serve(it->gateway, it->done_socket, team->deadline) &&
+                recv(it->done_socket, (char[1]){0}, 1, 0) == 1) ||
                FAIL(error, "the source did not finish");
     if (team->job == SOURCE && team->group.size > 1)
         group_barrier(&team->group);
-    return it->bell < 0 || send(it->bell, "", 1, MSG_NOSIGNAL) == 1 ||
+    return it->done_socket < 0 || send(it->done_socket, "", 1, MSG_NOSIGNAL) == 1 ||
            FAIL_ERRNO(error, "the gateway is gone");
 }
 
@@ -202,11 +202,11 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
     const char *const *const names = bridge_benchmark.jobs;
     it->run_name = text_format("case-%d", team->meetings);
     if (!connect_leg(it, NEAR, operations, error) || !connect_leg(it, FAR, operations, error) ||
-        !coupling_socket(team, SOURCE, gateway_count(it->context->params), false, &it->bell,
+        !coupling_socket(team, SOURCE, gateway_count(it->context->params), "tcp", &it->done_socket,
                          error) ||
         (team->job == GATEWAY && !open_gateway(it, error)))
         return false;
-    socket_tune(it->bell);
+    socket_tune(it->done_socket);
     team_barrier(team);
     it->through.bridge = it;
     it->through.traffic.leads = team->job == SOURCE;
@@ -300,8 +300,8 @@ static void release(void *state)
     if (it->run_name != NULL)
         forward_until_done(it, &(struct error){0});
     gateway_close(it->gateway);
-    if (it->run_name != NULL && it->bell >= 0)
-        close(it->bell);
+    if (it->run_name != NULL && it->done_socket >= 0)
+        close(it->done_socket);
     for (int leg = NEAR; leg < LEGS; leg++)
         link_close(it->legs[leg].link);
     pages_unmap(&it->buffers);

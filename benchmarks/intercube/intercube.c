@@ -31,8 +31,8 @@ struct intercube {
     const struct context *context;
     struct pages buffers;
     struct traffic traffic;
-    struct field field;  /* in place of the traffic, for pattern=interface */
-    struct group across; /* both jobs, where MPI joins them */
+    struct field field;     /* in place of the traffic, for pattern=interface */
+    struct group intercomm; /* both jobs, where MPI joins them */
     struct medium medium;
     struct port port;
     int64_t iterations; /* of the last run */
@@ -136,9 +136,10 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
             return false;
     }
     /* As the baseline, MPI must not be charged for our library's work. */
-    it->across = (struct group){traffic->partner->across, .oversubscribed = group->oversubscribed};
+    it->intercomm =
+        (struct group){traffic->partner->intercomm, .oversubscribed = group->oversubscribed};
     it->traffic.plain =
-        it->across.comm != MPI_COMM_NULL && !moves_field(params) ? &it->across : NULL;
+        it->intercomm.comm != MPI_COMM_NULL && !moves_field(params) ? &it->intercomm : NULL;
     operations->subject =
         (struct operation){"intercube", it, .reset = reset, .run = run,
                            .operations_per_iteration = traffic->pattern == PATTERN_STREAM ? 1 : 2};
@@ -175,7 +176,8 @@ static bool verify(void *state, struct findings *findings, struct error *error)
     struct intercube *const it = state;
     struct team *const team = it->context->team;
     if (json_object_get(findings->details, "link") == NULL) {
-        const struct link plain = {.socket = it->traffic.partner->meeting, .provider = "mpi"};
+        const struct link plain = {.socket = it->traffic.partner->control_socket,
+                                   .provider = "mpi"};
         it->port = coupling_describe(
             team, it->traffic.plain != NULL ? &plain : partner_link(it->traffic.partner), "link",
             findings);

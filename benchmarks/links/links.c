@@ -90,11 +90,11 @@ static bool run_slowest(void *state, int64_t iterations, struct error *error)
     return true;
 }
 
-static bool run_usual(void *state, int64_t iterations, struct error *error)
+static bool run_median(void *state, int64_t iterations, struct error *error)
 {
     const struct links_survey *const it = state;
     (void)error;
-    survey_stream(it, it->usual, iterations);
+    survey_stream(it, it->median, iterations);
     return true;
 }
 
@@ -104,7 +104,7 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
     survey_links(state);
     operations->subject = (struct operation){"links", state, .reset = reset, .run = run_slowest,
                                              .min_sample_seconds = 0.1};
-    operations_add_probe(operations, (struct operation){"median_path", state, .run = run_usual,
+    operations_add_probe(operations, (struct operation){"median_path", state, .run = run_median,
                                                         .min_sample_seconds = 0.1});
     return true;
 }
@@ -144,7 +144,7 @@ static json_t *map_json(const struct links_survey *it)
     static const char *const NAMES[] = {"partners", "rates", "nanoseconds"};
     json_t *const links = json_pack(
         "{s:[], s:[], s:[], s:[], s:[], s:f, s:I, s:[s, s]}", "hosts", NAMES[0], NAMES[1], NAMES[2],
-        "alone", "median_rate", it->usual_rate, "congested", (json_int_t)it->congested, "slowest",
+        "alone", "median_rate", it->median_rate, "congested", (json_int_t)it->congested, "slowest",
         host_of(it, it->slowest[0]), host_of(it, it->slowest[1]));
     for (int node = 0; node < it->map.nodes; node++) {
         json_t *const rows[] = {json_array(), json_array(), json_array()};
@@ -171,7 +171,7 @@ static bool name_nodes(const struct links_survey *it, double min, bool *blamed,
                        struct findings *findings)
 {
     double *const nearest = map_nearest(&it->map);
-    const double usual = median_of(nearest, it->map.nodes);
+    const double median = median_of(nearest, it->map.nodes);
     bool any = false;
     map_blame_nodes(&it->map, min, blamed);
     for (int node = 0; node < it->map.nodes; node++) {
@@ -181,13 +181,13 @@ static bool name_nodes(const struct links_survey *it, double min, bool *blamed,
                          json_sprintf("the node %s is at fault: its paths stay below %s alone, and "
                                       "the median path reaches %s",
                                       host, format_rate(min, "B/s").text,
-                                      format_rate(it->usual_rate, "B/s").text));
-        else if ((blamed[node] = nearest[node] > SLOW_LATENCY_FACTOR * usual))
+                                      format_rate(it->median_rate, "B/s").text));
+        else if ((blamed[node] = nearest[node] > SLOW_LATENCY_FACTOR * median))
             outliers_add(findings, host, NULL, true,
                          json_sprintf("the node %s is at fault: its nearest partner is %s away, "
                                       "and the median node's %s",
                                       host, format_seconds(nearest[node]).text,
-                                      format_seconds(usual).text));
+                                      format_seconds(median).text));
         any |= blamed[node];
     }
     free(nearest);
@@ -197,7 +197,7 @@ static bool name_nodes(const struct links_survey *it, double min, bool *blamed,
 /* While a node is at fault, a slow path may only be passing through it, and so names nobody. */
 static void judge(const struct links_survey *it, struct findings *findings)
 {
-    const double min = outlier_share(it->context->params) * it->usual_rate;
+    const double min = outlier_share(it->context->params) * it->median_rate;
     bool *const blamed = allocate(it->map.nodes, sizeof *blamed);
     const bool has_bad_node = name_nodes(it, min, blamed, findings);
     for (int64_t i = 0; i < (int64_t)it->map.nodes * it->map.rounds; i++) {
@@ -212,7 +212,7 @@ static void judge(const struct links_survey *it, struct findings *findings)
                                   has_bad_node ? "slow, and may cross a faulty node" : "at fault",
                                   format_seconds(path_latency(path)).text,
                                   format_rate(path->alone_rate, "B/s").text,
-                                  format_rate(it->usual_rate, "B/s").text));
+                                  format_rate(it->median_rate, "B/s").text));
     }
     free(blamed);
 }

@@ -16,7 +16,7 @@ static const struct group *group_of_survey(const struct links_survey *it)
     return &it->context->team->group;
 }
 
-static void pass(const struct group *group, int from, int to, char *buffer, int64_t bytes)
+static void transfer(const struct group *group, int from, int to, char *buffer, int64_t bytes)
 {
     MPI_Request request;
     if (group->rank == from)
@@ -46,8 +46,8 @@ void survey_prepare_stream(const struct links_survey *survey, const int ends[2])
 void survey_stream(const struct links_survey *survey, const int ends[2], int64_t messages)
 {
     for (int64_t i = 0; i < messages; i++)
-        pass(group_of_survey(survey), ends[0], ends[1], survey->buffers.data, survey->bytes);
-    pass(group_of_survey(survey), ends[1], ends[0], &(char){0}, 1);
+        transfer(group_of_survey(survey), ends[0], ends[1], survey->buffers.data, survey->bytes);
+    transfer(group_of_survey(survey), ends[1], ends[0], &(char){0}, 1);
 }
 
 void survey_check_stream(struct links_survey *survey, const int ends[2])
@@ -72,7 +72,7 @@ static struct path measure(struct links_survey *it, int from, int to, int pings,
     for (int i = 0; i < pings + tries; i++) {
         const double start = clock_seconds();
         if (i < pings)
-            pass(group_of_survey(it), from, to, &(char){0}, 1);
+            transfer(group_of_survey(it), from, to, &(char){0}, 1);
         survey_stream(it, ends, i >= pings);
         double *const best = i < pings ? &round_trip : &seconds;
         *best = fmin(*best, clock_seconds() - start);
@@ -147,7 +147,7 @@ static int by_latency_down(const void *left, const void *right)
 }
 
 /* Congestion may have slowed most paths, so the median comes from one path of each node, alone. */
-static void find_usual(struct links_survey *it)
+static void find_median(struct links_survey *it)
 {
     const struct survey_map *const map = &it->map;
     struct path **const chosen = allocate(map->nodes, sizeof(struct path *));
@@ -159,10 +159,10 @@ static void find_usual(struct links_survey *it)
         measure_alone(it, chosen[node]);
     }
     qsort(chosen, (size_t)map->nodes, sizeof(struct path *), by_alone_rate);
-    const struct path *const usual = chosen[map->nodes / 2];
-    it->usual_rate = usual->alone_rate;
-    it->usual[0] = usual->from;
-    it->usual[1] = usual->to;
+    const struct path *const median = chosen[map->nodes / 2];
+    it->median_rate = median->alone_rate;
+    it->median[0] = median->from;
+    it->median[1] = median->to;
     free(chosen);
 }
 
@@ -171,11 +171,11 @@ static void retest_latencies(struct links_survey *it, struct path **paths, int64
 {
     const struct survey_map *const map = &it->map;
     double *const nearest = map_nearest(map);
-    const double usual = median_of(nearest, map->nodes);
+    const double median = median_of(nearest, map->nodes);
     qsort(paths, (size_t)count, sizeof(struct path *), by_latency_down);
     for (int64_t i = 0; i < count; i++) {
         const bool is_nearest = path_latency(paths[i]) == nearest[paths[i]->from];
-        if (is_nearest ? paths[i]->latency > SLOW_LATENCY_FACTOR * usual
+        if (is_nearest ? paths[i]->latency > SLOW_LATENCY_FACTOR * median
                        : i < INT64_C(2) * map->nodes && map_is_detour_faster(map, paths[i]))
             measure_alone(it, paths[i]);
     }
@@ -193,10 +193,10 @@ static void retest(struct links_survey *it)
         paths[count] = &map->paths[i];
         count += map->paths[i].to >= 0;
     }
-    find_usual(it);
+    find_median(it);
     retest_latencies(it, paths, count);
     qsort(paths, (size_t)count, sizeof(struct path *), by_rate);
-    const double min = outlier_share(it->context->params) * it->usual_rate;
+    const double min = outlier_share(it->context->params) * it->median_rate;
     const int64_t max = smaller(count, larger(MIN_RETESTS, INT64_C(6) * map->nodes));
     for (int64_t i = 0; i < 2 * max; i++) {
         struct path *const path = paths[i % max];
@@ -230,5 +230,5 @@ void survey_links(struct links_survey *survey)
     while (measure_alone(survey, NULL)) {
     }
     group_broadcast(group, survey->slowest, sizeof survey->slowest, 0);
-    group_broadcast(group, survey->usual, sizeof survey->usual, 0);
+    group_broadcast(group, survey->median, sizeof survey->median, 0);
 }

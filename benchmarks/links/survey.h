@@ -13,10 +13,10 @@ struct links_survey {
     int64_t wrong_messages;
     /* These are on the first rank alone. */
     struct survey_map map;
-    double usual_rate; /* the median of some paths alone */
+    double median_rate; /* the median of some paths alone */
     int64_t congested, unresolved;
     /* And these on all: the ends of the slowest path, and of one at that median. */
-    int slowest[2], usual[2];
+    int slowest[2], median[2];
 };
 
 /* Collective: all rounds, then the doubtful paths alone. */

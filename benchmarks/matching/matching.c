@@ -50,7 +50,7 @@ enum { FULL, EMPTY, QUARTER, HALF, INLINE, TRIALS };
 struct matching {
     const struct context *context;
     struct pages memory, eviction;
-    struct rally rally;
+    struct pingpong pingpong;
     struct bench bench;
     struct trial {
         struct matching *owner;
@@ -163,14 +163,14 @@ static bool prepare(const struct context *context, void *state, struct error *er
             pages_map(&it->eviction, eviction_bytes(context), error)) &&
            (it->bench.engine != NULL ||
             (library_holds(context->params, error) &&
-             pages_map(&it->memory, rally_memory_bytes((int)size(context->params)), error)));
+             pages_map(&it->memory, pingpong_memory_bytes((int)size(context->params)), error)));
 }
 
 static void drain(struct matching *it)
 {
     struct error error;
     bench_drain(&it->bench);
-    if (!rally_drain(&it->rally, &error))
+    if (!pingpong_drain(&it->pingpong, &error))
         team_abort(it->context->team, error.text);
 }
 
@@ -192,7 +192,8 @@ static void reset(void *state)
     it->bench.offloaded = trial->offloaded;
     if (it->bench.engine != NULL)
         bench_fill(&it->bench, &trial->workload);
-    else if (!rally_fill(&it->rally, &trial->workload, &error) || !rally_run(&it->rally, 1, &error))
+    else if (!pingpong_fill(&it->pingpong, &trial->workload, &error) ||
+             !pingpong_run(&it->pingpong, 1, &error))
         team_abort(it->context->team, error.text);
     if (it->eviction.bytes > 0)
         evict(it);
@@ -202,7 +203,7 @@ static bool run(void *state, int64_t iterations, struct error *error)
 {
     struct matching *const it = ((struct trial *)state)->owner;
     if (it->bench.engine == NULL)
-        return rally_run(&it->rally, iterations, error);
+        return pingpong_run(&it->pingpong, iterations, error);
     bench_run(&it->bench, iterations);
     return true;
 }
@@ -211,18 +212,18 @@ static bool open_library(struct matching *it, struct error *error)
 {
     struct team *const team = it->context->team;
     const json_t *const params = it->context->params;
-    const struct mailbox_settings settings = {&team->group, rally_slots((int)size(params)),
+    const struct mailbox_settings settings = {&team->group, pingpong_slots((int)size(params)),
                                               it->memory.data, it->memory.bytes, team->deadline};
     char *const name = text_format("case-%d", team->meetings++);
     const intercube_options options = {team->folder, name,
                                        .timeout_seconds = param_number(params, "deadline")};
-    it->rally = (struct rally){
+    it->pingpong = (struct pingpong){
         is_fabric(params) ? fabric_mailbox_open(&settings, provider_of(params), error)
         : param_is(params, "engine", "mpi") ? mpi_mailbox_open(&settings)
                                             : intercube_mailbox_open(&settings, &options, error),
         team->group.rank == 0, .memory = it->memory.data};
     free(name);
-    return it->rally.box != NULL;
+    return it->pingpong.box != NULL;
 }
 
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
@@ -242,7 +243,7 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
             .run = run,
             .runs_once = it->eviction.bytes > 0,
             .operations_per_iteration =
-                it->bench.engine != NULL ? 1 : rally_matches_per_step(&trial->workload)};
+                it->bench.engine != NULL ? 1 : pingpong_matches_per_step(&trial->workload)};
         if (i == FULL)
             operations->subject = operation;
         else
@@ -256,7 +257,7 @@ static bool verify(void *state, struct findings *findings, struct error *error)
     struct matching *const it = state;
     drain(it);
     const double wrong =
-        team_sum(it->context->team, (double)(it->bench.wrong_matches + it->rally.wrong_matches));
+        team_sum(it->context->team, (double)(it->bench.wrong_matches + it->pingpong.wrong_matches));
     json_object_set_new(findings->checks, "wrong_matches", json_integer((json_int_t)wrong));
     return wrong == 0 || FAIL(error, "%.0f messages did not reach their own receive", wrong);
 }
@@ -310,10 +311,10 @@ static void describe(void *state, const struct timings *timings, struct findings
                             json_pack("{s:f, s:f}", "offloaded", with, "inline", without));
         error_set(&remark, "%sthe host spends %s a message, and %s without the card; ", remark.text,
                   format_seconds(with).text, format_seconds(without).text);
-    } else if (it->rally.box != NULL) {
-        json_object_set_new(findings->details, "provider", json_string(it->rally.box->provider));
+    } else if (it->pingpong.box != NULL) {
+        json_object_set_new(findings->details, "provider", json_string(it->pingpong.box->provider));
         error_set(&remark, "%s%.0f%% of a 1 MiB receive overlaps computing; ", remark.text,
-                  100 * overlap_measure(&it->rally, it->context->team, findings));
+                  100 * overlap_measure(&it->pingpong, it->context->team, findings));
     }
     if (remark.text[0] != '\0')
         json_object_set_new(findings->details, "remark",
@@ -323,9 +324,9 @@ static void describe(void *state, const struct timings *timings, struct findings
 static void release(void *state)
 {
     struct matching *const it = state;
-    if (it->rally.box != NULL) {
+    if (it->pingpong.box != NULL) {
         team_barrier(it->context->team);
-        it->rally.box->close(it->rally.box);
+        it->pingpong.box->close(it->pingpong.box);
     }
     pages_unmap(&it->memory);
     pages_unmap(&it->eviction);

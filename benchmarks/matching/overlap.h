@@ -6,6 +6,6 @@
 #include "kernels/matching/pingpong.h"
 
 /* Collective, on a rally with no queue: adds `progress` to the details, and returns the overlap. */
-double overlap_measure(struct rally *rally, struct team *team, struct findings *findings);
+double overlap_measure(struct pingpong *pingpong, struct team *team, struct findings *findings);
 
 #endif

@@ -16,7 +16,7 @@ static const struct parameter PARAMETERS[] = {
 
 struct operating {
     const struct context *context;
-    struct exercise exercise;
+    struct mpi_call call;
     struct pages out, in;
     struct mpi_bound bound;
     double counted_seconds;
@@ -61,40 +61,40 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
            FAIL(error, "allreduce adds floats, so its bytes must be a multiple of 4");
 }
 
-static struct exercise exercise_of(const struct context *context)
+static struct mpi_call call_of(const struct context *context)
 {
-    return (struct exercise){operation_of(context->params), context->team->group,
+    return (struct mpi_call){operation_of(context->params), context->team->group,
                              .bytes = (int)param_integer(context->params, "bytes")};
 }
 
 /* With as much again for the copy, or for MPI's own buffers. */
 static double memory_bytes(const struct context *context)
 {
-    const struct exercise exercise = exercise_of(context);
-    return (double)(exercise_bytes(&exercise, false) + 3 * exercise_bytes(&exercise, true) +
+    const struct mpi_call call = call_of(context);
+    return (double)(call_bytes(&call, false) + 3 * call_bytes(&call, true) +
                     injection_memory_bytes(context));
 }
 
 static bool prepare(const struct context *context, void *state, struct error *error)
 {
     struct operating *const it = state;
-    *it = (struct operating){context, .exercise = exercise_of(context)};
-    return pages_map(&it->out, exercise_bytes(&it->exercise, false) + 1, error) &&
-           pages_map(&it->in, exercise_bytes(&it->exercise, true) + 1, error) &&
-           mpi_bound_prepare(&it->bound, context, &it->exercise, error);
+    *it = (struct operating){context, .call = call_of(context)};
+    return pages_map(&it->out, call_bytes(&it->call, false) + 1, error) &&
+           pages_map(&it->in, call_bytes(&it->call, true) + 1, error) &&
+           mpi_bound_prepare(&it->bound, context, &it->call, error);
 }
 
 static void reset(void *state)
 {
-    exercise_reset(&((struct operating *)state)->exercise);
+    call_reset(&((struct operating *)state)->call);
 }
 
 static bool run_back_to_back(void *state, int64_t iterations, struct error *error)
 {
-    const struct exercise *const exercise = &((struct operating *)state)->exercise;
+    const struct mpi_call *const call = &((struct operating *)state)->call;
     (void)error;
     for (int64_t i = 0; i < iterations; i++)
-        exercise->operation->call(exercise);
+        call->operation->run(call);
     return true;
 }
 
@@ -106,9 +106,9 @@ static bool run_apart(void *state, int64_t iterations, struct error *error)
     it->counted_seconds = 0;
     for (int64_t i = 0; i < iterations; i++) {
         const double start = clock_seconds();
-        it->exercise.operation->call(&it->exercise);
+        it->call.operation->run(&it->call);
         it->counted_seconds += clock_seconds() - start;
-        group_barrier(&it->exercise.group);
+        group_barrier(&it->call.group);
     }
     return true;
 }
@@ -121,12 +121,12 @@ static double counted_seconds(const void *state)
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
 {
     struct operating *const it = state;
-    const struct mpi_operation *const operation = it->exercise.operation;
+    const struct mpi_operation *const operation = it->call.operation;
     const bool apart = operation->messages == 0 && operation->flow != FLOW_NONE;
     (void)error;
-    it->exercise.out = it->out.data;
-    it->exercise.in = it->in.data;
-    exercise_open(&it->exercise);
+    it->call.out = it->out.data;
+    it->call.in = it->in.data;
+    call_open(&it->call);
     mpi_bound_connect(&it->bound, it->in.data, operations);
     operations->subject = (struct operation){"mpi",
                                              it,
@@ -140,8 +140,8 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
     const struct operating *const it = state;
-    const bool has_data = it->exercise.operation->flow != FLOW_NONE;
-    const double wrong = team_sum(it->context->team, (double)exercise_wrong_bytes(&it->exercise));
+    const bool has_data = it->call.operation->flow != FLOW_NONE;
+    const double wrong = team_sum(it->context->team, (double)call_wrong_bytes(&it->call));
     entry_set_integer(findings->checks, has_data ? "wrong_bytes" : "ranks_that_left_early",
                       (int64_t)wrong);
     return wrong == 0 ||
@@ -149,17 +149,17 @@ static bool verify(void *state, struct findings *findings, struct error *error)
                 wrong);
 }
 
-static double pairs_of(const struct exercise *exercise)
+static double pairs_of(const struct mpi_call *call)
 {
-    return exercise->operation->messages > 0 ? exercise->group.size / 2.0 : 1;
+    return call->operation->messages > 0 ? call->group.size / 2.0 : 1;
 }
 
 static struct work work(const void *state, const struct timings *timings)
 {
     const struct operating *const it = state;
     struct work work = mpi_bound_work(&it->bound, timings);
-    work.amount = it->exercise.bytes > 0 ? it->exercise.bytes * pairs_of(&it->exercise) : 1;
-    work.unit = it->exercise.bytes > 0 ? "B/s" : "calls/s";
+    work.amount = it->call.bytes > 0 ? it->call.bytes * pairs_of(&it->call) : 1;
+    work.unit = it->call.bytes > 0 ? "B/s" : "calls/s";
     return work;
 }
 
@@ -168,10 +168,10 @@ static struct work work(const void *state, const struct timings *timings)
 static void describe(void *state, const struct timings *timings, struct findings *findings)
 {
     const struct operating *const it = state;
-    const struct mpi_operation *const operation = it->exercise.operation;
-    const double mean = team_sum(it->context->team, timings->own) / it->exercise.group.size;
-    const double messages = pairs_of(&it->exercise) / timings->subject;
-    const double megabytes = 1e-6 * messages * it->exercise.bytes;
+    const struct mpi_operation *const operation = it->call.operation;
+    const double mean = team_sum(it->context->team, timings->own) / it->call.group.size;
+    const double messages = pairs_of(&it->call) / timings->subject;
+    const double megabytes = 1e-6 * messages * it->call.bytes;
     json_object_set_new(findings->details, "osu",
                         operation->messages == 0 ? json_pack("{s:f}", "Avg Latency(us)", 1e6 * mean)
                         : operation->one_sided
@@ -184,7 +184,7 @@ static void describe(void *state, const struct timings *timings, struct findings
 static void release(void *state)
 {
     struct operating *const it = state;
-    exercise_close(&it->exercise);
+    call_close(&it->call);
     mpi_bound_release(&it->bound);
     pages_unmap(&it->out);
     pages_unmap(&it->in);

@@ -47,7 +47,7 @@ static inline int team_job_of(const struct team *team, int member)
 static inline struct waiter team_waiter(const struct team *team)
 {
     return (struct waiter){.deadline = team->deadline,
-                           .oversubscribed = team->group.oversubscribed};
+                           .backoff.oversubscribed = team->group.oversubscribed};
 }
 
 void team_join(struct team *team);

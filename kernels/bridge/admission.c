@@ -37,25 +37,25 @@ static int choose_piece_power(const struct gateway *gateway)
 /* The file is read again when the token is not the known one: the program may have started anew. */
 static bool has_token(struct side *side, const char *token)
 {
-    if (side->registered.cards != NULL && token_matches(token, side->registered.token))
+    if (side->registered.addresses != NULL && token_matches(token, side->registered.token))
         return true;
-    struct notice notice;
-    if (!noticeboard_read(side->gateway->prefix, side->settings.program, &notice,
-                          &(struct error){0}))
+    struct rendezvous_file published;
+    if (!rendezvous_file_read(side->gateway->prefix, side->settings.program, &published,
+                              &(struct error){0}))
         return false;
-    free(side->registered.cards);
-    free(notice.text);
-    side->registered = notice.directory;
+    free(side->registered.addresses);
+    free(published.text);
+    side->registered = published.directory;
     return token_matches(token, side->registered.token);
 }
 
-void gateway_complain(const struct gateway *gateway, const struct greeting *greeting,
-                      const struct error *error)
+void gateway_report(const struct gateway *gateway, const struct greeting *greeting,
+                    const struct error *error)
 {
     struct error line;
     error_set(&line, "rank %d of %s cannot be joined to its partner's rank %d: %s", greeting->rank,
               greeting->name, greeting->to, error->text);
-    if (gateway->settings.complain != NULL && strcmp(greeting->transport, MEETING) != 0)
+    if (gateway->settings.complain != NULL && strcmp(greeting->transport, GREETING_CONTROL) != 0)
         gateway->settings.complain(line.text);
 }
 
@@ -64,22 +64,23 @@ static bool add_pair(struct side *side, int socket, const struct greeting *greet
 {
     struct gateway *const gateway = side->gateway;
     const struct side *const other = side->other;
-    const bool meets = strcmp(greeting->transport, MEETING) == 0; /* its socket has no payload */
-    struct pair pair = {
-        {socket, -1},
-        {meets ? "tcp" : side->settings.transport, meets ? "tcp" : other->settings.transport},
-        *greeting,
-        .deadline = clock_seconds() + CONNECT_SECONDS};
-    if (!meets)
+    const bool is_control =
+        strcmp(greeting->transport, GREETING_CONTROL) == 0; /* its socket has no payload */
+    struct pair pair = {.sockets = {socket, -1},
+                        .transports = {is_control ? "tcp" : side->settings.transport,
+                                       is_control ? "tcp" : other->settings.transport},
+                        .greeting = *greeting,
+                        .deadline = clock_seconds() + CONNECT_SECONDS};
+    if (!is_control)
         snprintf(pair.greeting.transport, NAME_BYTES, "%s", other->settings.transport);
     struct address address;
-    if (!card_address(&other->card, &other->registered.cards[greeting->to], pair.greeting.transport,
-                      &address, error) ||
+    if (!endpoint_address_select(&other->endpoint, &other->registered.addresses[greeting->to],
+                                 pair.greeting.transport, &address, error) ||
         (pair.sockets[CALLED] = socket_start_dial(&address, error)) < 0)
         return false;
     gateway->pairs = grow(gateway->pairs, gateway->pair_count, sizeof pair);
     gateway->pairs[gateway->pair_count++] = pair;
-    gateway->totals.pairs += !meets;
+    gateway->totals.pairs += !is_control;
     gateway->totals.piece_bytes = INT64_C(1) << greeting->piece_power;
     return true;
 }
@@ -100,43 +101,44 @@ static bool admit(void *owner, int socket, const char *text)
     if (gateway->pair_count >= gateway->max_pairs) {
         error_set(&error, "%d pairs are all that the limit on open files allows",
                   gateway->max_pairs);
-        gateway_complain(gateway, &greeting, &error);
+        gateway_report(gateway, &greeting, &error);
         return false;
     }
     /* A caller that has hung up has turned to another gateway, and must not arrive twice. */
     greeting.piece_power = choose_piece_power(gateway);
     if (poll_until(socket, POLLRDHUP, 0) ||
         send(socket, &(char){(char)greeting.piece_power}, 1, MSG_NOSIGNAL) != 1 ||
-        strcmp(greeting.transport, ROLL_CALL) == 0)
+        strcmp(greeting.transport, GREETING_PING) == 0)
         return false;
     const bool added = add_pair(side, socket, &greeting, &error);
     if (!added)
-        gateway_complain(gateway, &greeting, &error);
+        gateway_report(gateway, &greeting, &error);
     return added;
 }
 
 bool side_open(struct side *side, const char *id, struct error *error)
 {
     const struct gateway_side *const settings = &side->settings;
-    if (!wire_name_is_valid(settings->program))
+    if (!rendezvous_name_is_valid(settings->program))
         return FAIL(error, "a program's name has from 1 to 63 letters, digits, '_' and '-'");
-    struct directory directory = {.size = 1, .cards = &side->card};
+    struct directory directory = {.size = 1, .addresses = &side->endpoint};
     memcpy(directory.token, id, TOKEN_BYTES);
     snprintf(directory.transport, NAME_BYTES, "%s", settings->transport);
-    snprintf(side->notice_name, sizeof side->notice_name, "%s+%s+%.12s", settings->program,
+    snprintf(side->file_name, sizeof side->file_name, "%s+%s+%.12s", settings->program,
              side->other->settings.program, id);
-    side->card.world_size = 1;
-    side->doorway = (struct doorway){GREETING_BYTES, admit, .owner = side};
+    side->endpoint.world_size = 1;
+    side->listener = (struct listener){GREETING_BYTES, admit, .owner = side};
     return transport_works(settings->transport, error) &&
-           card_listen(&side->card, &side->doorway,
-                       setting_or(settings->interface, "INTERCUBE_INTERFACE", NULL), error) &&
-           noticeboard_post(side->gateway->prefix, side->notice_name, &directory, &side->file,
-                            error) == INTERCUBE_OK;
+           endpoint_address_listen(&side->endpoint, &side->listener,
+                                   setting_or(settings->interface, "INTERCUBE_INTERFACE", NULL),
+                                   error) &&
+           rendezvous_file_publish(side->gateway->prefix, side->file_name, &directory, &side->file,
+                                   error) == RENDEZVOUS_OK;
 }
 
 void side_close(struct side *side)
 {
-    noticeboard_withdraw(side->gateway->prefix, side->notice_name, &side->file);
-    doorway_close(&side->doorway);
-    free(side->registered.cards);
+    rendezvous_file_remove(side->gateway->prefix, side->file_name, &side->file);
+    listener_close(&side->listener);
+    free(side->registered.addresses);
 }

@@ -1,12 +1,12 @@
 /* One thread serves all pairs in turn, a piece each way at a time, and never waits for any one of
  * them. Pairs that have just moved something are stepped in every round, and the rest in a sweep
  * now and then, so idle pairs do not slow the busy ones. */
-#include "kernels/bridge/state.h"
+#include "kernels/bridge/gateway.h"
 
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "kernels/intercube/intercube.h"
+#include "kernels/bridge/state.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@
 #define SWEEP_SECONDS_PER_PAIR 5e-6
 #define LOOK_SECONDS 0.25
 
-enum { FILES_PER_PAIR = 16, SPARE_FILES = 4 * DOORWAY_SOCKETS };
+enum { FILES_PER_PAIR = 16, SPARE_FILES = 4 * LISTENER_SOCKETS };
 
 static int pairs_allowed(void)
 {
@@ -36,13 +36,15 @@ struct gateway *gateway_open(const struct gateway_settings *settings, struct err
     gateway->settings = *settings;
     gateway->max_pairs = pairs_allowed();
     for (int i = 0; i < 2; i++)
-        gateway->sides[i] =
-            (struct side){gateway, &gateway->sides[1 - i], settings->sides[i], .file = -1};
+        gateway->sides[i] = (struct side){.gateway = gateway,
+                                          .other = &gateway->sides[1 - i],
+                                          .settings = settings->sides[i],
+                                          .file = -1};
     char id[TOKEN_BYTES];
     if ((strcmp(settings->sides[0].program, settings->sides[1].program) != 0 ||
          FAIL(error, "the two programs need different names")) &&
-        noticeboard_locate(settings->folder, settings->run, gateway->prefix, error) ==
-            INTERCUBE_OK &&
+        rendezvous_prefix(settings->folder, settings->run, gateway->prefix, error) ==
+            RENDEZVOUS_OK &&
         token_draw(id, error) && side_open(&gateway->sides[0], id, error) &&
         side_open(&gateway->sides[1], id, error))
         return gateway;
@@ -64,8 +66,8 @@ static bool open_one_pair(struct gateway *gateway)
         struct error error;
         if (pair_is_open(pair))
             continue;
-        if (!pair_try_opening(pair, &error)) {
-            gateway_complain(gateway, &pair->greeting, &error);
+        if (!pair_try_open(pair, &error)) {
+            gateway_report(gateway, &pair->greeting, &error);
             drop_pair(gateway, i);
             return true;
         }
@@ -92,12 +94,12 @@ static bool step_pairs(struct gateway *gateway, double now, bool all)
     return gateway->handled_bytes > before;
 }
 
-static int list_doors(const struct gateway *gateway, int stop, struct pollfd *sockets)
+static int list_listeners(const struct gateway *gateway, int stop, struct pollfd *sockets)
 {
     int count = 0;
     sockets[count++] = (struct pollfd){stop, POLLIN, 0};
     for (int i = 0; i < 2; i++)
-        count += doorway_sockets(&gateway->sides[i].doorway, sockets + count);
+        count += listener_sockets(&gateway->sides[i].listener, sockets + count);
     return count;
 }
 
@@ -105,8 +107,8 @@ static void sleep_on_pairs(const struct gateway *gateway, int stop, double deadl
 {
     struct watch *const watches = allocate(2 * (int64_t)gateway->pair_count + 1, sizeof *watches);
     struct pollfd *const sockets =
-        allocate(2 * (int64_t)(gateway->pair_count + DOORWAY_SOCKETS) + 1, sizeof *sockets);
-    int others = list_doors(gateway, stop, sockets);
+        allocate(2 * (int64_t)(gateway->pair_count + LISTENER_SOCKETS) + 1, sizeof *sockets);
+    int others = list_listeners(gateway, stop, sockets);
     int count = 0;
     for (int i = 0; i < gateway->pair_count; i++) {
         if (pair_is_open(&gateway->pairs[i]))
@@ -120,13 +122,13 @@ static void sleep_on_pairs(const struct gateway *gateway, int stop, double deadl
 }
 
 /* Returns whether it is to stop. */
-static bool answer_doors(struct gateway *gateway, int stop)
+static bool serve_listeners(struct gateway *gateway, int stop)
 {
-    struct pollfd sockets[2 * DOORWAY_SOCKETS + 1];
-    if (poll(sockets, (nfds_t)list_doors(gateway, stop, sockets), 0) <= 0)
+    struct pollfd sockets[2 * LISTENER_SOCKETS + 1];
+    if (poll(sockets, (nfds_t)list_listeners(gateway, stop, sockets), 0) <= 0)
         return false;
     for (int i = 0; i < 2; i++)
-        doorway_serve(&gateway->sides[i].doorway);
+        listener_serve(&gateway->sides[i].listener);
     return sockets[0].revents != 0;
 }
 
@@ -137,18 +139,18 @@ bool gateway_serve(struct gateway *gateway, int stop, double deadline)
     double next_sweep = 0;
     double next_look = now + LOOK_SECONDS;
     while (now < deadline) {
-        const bool tired = now > last_moved + SPIN_SECONDS;
-        const bool sweeps = tired || now >= next_sweep;
+        const bool idle = now > last_moved + SPIN_SECONDS;
+        const bool sweeps = idle || now >= next_sweep;
         bool moved = step_pairs(gateway, now, sweeps);
         if (sweeps) {
-            if (answer_doors(gateway, stop))
+            if (serve_listeners(gateway, stop))
                 return true;
             moved |= open_one_pair(gateway);
             next_sweep = now + SWEEP_SECONDS + SWEEP_SECONDS_PER_PAIR * gateway->pair_count;
         }
         if (!moved)
             sched_yield();
-        if (!moved && tired)
+        if (!moved && idle)
             sleep_on_pairs(gateway, stop, deadline);
         now = clock_seconds();
         last_moved = moved ? now : last_moved;

@@ -7,14 +7,14 @@
 
 static bool open_link(struct pair *pair, int end, int64_t piece_bytes, struct error *error)
 {
-    const struct opening opening = {pair->sockets[end], true, .piece_bytes = piece_bytes};
-    socket_keep_watch(pair->sockets[end]);
+    const struct link_options options = {pair->sockets[end], true, .piece_bytes = piece_bytes};
+    socket_keep_alive(pair->sockets[end]);
     pair->sockets[end] = -1;
-    pair->links[end] = link_open(pair->transports[end], opening, error);
+    pair->links[end] = link_open(pair->transports[end], options, error);
     return pair->links[end] != NULL;
 }
 
-bool pair_try_opening(struct pair *pair, struct error *error)
+bool pair_try_open(struct pair *pair, struct error *error)
 {
     if (!poll_until(pair->sockets[CALLED], POLLOUT, 0))
         return clock_seconds() < pair->deadline || FAIL(error, "its host does not answer");
@@ -25,16 +25,16 @@ bool pair_try_opening(struct pair *pair, struct error *error)
     struct link *const *const links = pair->links;
     return open_link(pair, CALLED, piece_bytes, error) &&
            open_link(pair, CALLER, piece_bytes, error) &&
-           lane_open(&pair->lanes[CALLER], links[CALLER], links[CALLED], piece_bytes, error) &&
-           lane_open(&pair->lanes[CALLED], links[CALLED], links[CALLER], piece_bytes, error);
+           relay_open(&pair->relays[CALLER], links[CALLER], links[CALLED], piece_bytes, error) &&
+           relay_open(&pair->relays[CALLED], links[CALLED], links[CALLER], piece_bytes, error);
 }
 
 int64_t pair_step(struct pair *pair)
 {
     int64_t moved = 0;
     for (int end = CALLER; end <= CALLED; end++) {
-        moved += lane_step(&pair->lanes[end]);
-        pair->lanes[1 - end].sink_ended |= pair->lanes[end].source_ended;
+        moved += relay_step(&pair->relays[end]);
+        pair->relays[1 - end].sink_ended |= pair->relays[end].source_ended;
     }
     return moved;
 }
@@ -43,8 +43,8 @@ int pair_watches(const struct pair *pair, struct watch watches[2])
 {
     int count = 0;
     for (int end = CALLER; end <= CALLED; end++) {
-        const int wants = (pair->lanes[end].wants_input ? WANT_RECEIVE : 0) |
-                          (pair->lanes[1 - end].wants_room ? WANT_SEND : 0);
+        const int wants = (pair->relays[end].wants_input ? WANT_RECEIVE : 0) |
+                          (pair->relays[1 - end].wants_room ? WANT_SEND : 0);
         if (wants != 0)
             watches[count++] = (struct watch){pair->links[end], wants};
     }
@@ -67,7 +67,7 @@ void pair_close(struct pair *pair)
     link_close(pair->links[caller_lends ? CALLED : CALLER]);
     link_close(pair->links[caller_lends ? CALLER : CALLED]);
     for (int end = CALLER; end <= CALLED; end++) {
-        lane_close(&pair->lanes[end]);
+        relay_close(&pair->relays[end]);
         if (pair->sockets[end] >= 0)
             close(pair->sockets[end]);
     }

@@ -3,7 +3,7 @@
 #define KERNELS_BRIDGE_PAIR_H
 
 #include "kernels/bridge/relay.h"
-#include "kernels/intercube/wire.h"
+#include "transports/rendezvous_format.h"
 #include "transports/waiter.h"
 
 #include <stddef.h>
@@ -18,22 +18,22 @@ struct pair {
     double deadline;          /* of connecting */
 
     struct link *links[2];
-    struct lane lanes[2]; /* from each link */
+    struct relay relays[2]; /* from each link */
     double last_moved;
 };
 
 static inline bool pair_is_open(const struct pair *pair)
 {
-    return pair->lanes[CALLED].step != NULL;
+    return pair->relays[CALLED].step != NULL;
 }
 
 static inline bool pair_is_over(const struct pair *pair)
 {
-    return pair->lanes[CALLER].closed && pair->lanes[CALLED].closed;
+    return pair->relays[CALLER].closed && pair->relays[CALLED].closed;
 }
 
 /* Opens it if the call has been answered. False if it never will be. */
-bool pair_try_opening(struct pair *pair, struct error *error);
+bool pair_try_open(struct pair *pair, struct error *error);
 /* One piece each way at most. Returns the bytes taken in and given out. */
 int64_t pair_step(struct pair *pair);
 /* What the last step waits for. Returns how many of the two watches it has set. */

@@ -9,12 +9,12 @@
 
 #include "transports/transport.h"
 
-#define LANE_SLOTS 4
+#define RELAY_SLOTS 4
 
-struct lane {
+struct relay {
     struct link *from, *to;
     int64_t piece_bytes;
-    int64_t (*step)(struct lane *lane);
+    int64_t (*step)(struct relay *relay);
     bool wants_input, wants_room; /* what would let the next step move something */
     bool source_ended;
     bool sink_ended; /* from then on, input is dropped */
@@ -23,17 +23,17 @@ struct lane {
     int pipe[2];
     int64_t held; /* bytes in the pipe or the slots */
     char *slots;
-    int64_t lengths[LANE_SLOTS];
+    int64_t lengths[RELAY_SLOTS];
     int64_t filled, emptied; /* slots so far */
     int64_t sent_of_slot;
 };
 
 /* The links stay the caller's, and must be closed before the lane. */
-bool lane_open(struct lane *lane, struct link *from, struct link *to, int64_t piece_bytes,
-               struct error *error);
+bool relay_open(struct relay *relay, struct link *from, struct link *to, int64_t piece_bytes,
+                struct error *error);
 /* Never waits. Returns the bytes taken in and given out. */
-int64_t lane_step(struct lane *lane);
+int64_t relay_step(struct relay *relay);
 /* Accepts a zeroed struct. */
-void lane_close(struct lane *lane);
+void relay_close(struct relay *relay);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef KERNELS_BRIDGE_STATE_H
 #define KERNELS_BRIDGE_STATE_H
 
-#include "kernels/bridge/gateway.h"
 #include "kernels/bridge/pair.h"
+#include "kernels/bridge/settings.h"
 #include "transports/listener.h"
 #include "transports/rendezvous_file.h"
 
@@ -11,9 +11,9 @@ struct side {
     struct gateway *gateway;
     struct side *other;
     struct gateway_side settings;
-    struct doorway doorway;
-    struct card card;
-    char notice_name[3 * NAME_BYTES];
+    struct listener listener;
+    struct endpoint_address endpoint;
+    char file_name[3 * NAME_BYTES];
     int file;
     struct directory registered; /* the program's ranks; without cards until it has posted them */
 };
@@ -31,7 +31,7 @@ struct gateway {
 /* `side->gateway`, `other` and `settings` are set, and `file` is negative. */
 bool side_open(struct side *side, const char *id, struct error *error);
 void side_close(struct side *side);
-void gateway_complain(const struct gateway *gateway, const struct greeting *greeting,
-                      const struct error *error);
+void gateway_report(const struct gateway *gateway, const struct greeting *greeting,
+                    const struct error *error);
 
 #endif

@@ -40,13 +40,13 @@ bool box_overlap(const intercube_box *a, const intercube_box *b, intercube_box *
     return true;
 }
 
-struct error box_spelled(const intercube_box *box, int dimensions)
+struct error box_format(const intercube_box *box, int dimensions)
 {
-    struct error spelled = {"["};
+    struct error formatted = {"["};
     for (int d = DIMENSIONS - dimensions; d < DIMENSIONS; d++)
-        error_set(&spelled, "%s%lld:%.0f%s", spelled.text, (long long)box->start[d],
+        error_set(&formatted, "%s%lld:%.0f%s", formatted.text, (long long)box->start[d],
                   (double)box->start[d] + (double)box->count[d], d + 1 < DIMENSIONS ? ", " : "]");
-    return spelled;
+    return formatted;
 }
 
 int64_t box_offset(const intercube_box *part, const intercube_box *holder)

@@ -15,7 +15,7 @@ int64_t box_cells(const intercube_box *box);
 /* False if they share no cell. */
 bool box_overlap(const intercube_box *a, const intercube_box *b, intercube_box *shared);
 /* Such as [0:4, 2:3], in the caller's dimensions. */
-struct error box_spelled(const intercube_box *box, int dimensions);
+struct error box_format(const intercube_box *box, int dimensions);
 
 /* Of a part's first cell, in the storage of the box that holds it. */
 int64_t box_offset(const intercube_box *part, const intercube_box *holder);

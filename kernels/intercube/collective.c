@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TRADE_TAG 0
+#define EXCHANGE_TAG 0
 
 /* An operation that timed out is still MPI's, so the communicator is of no more use. */
 int collective_await(intercube_program *program, int started, MPI_Request *request)
@@ -29,7 +29,7 @@ static int lost(intercube_program *program)
                   "the ranks of %s fell out of step in a collective call", program->name);
 }
 
-int collective_spread(intercube_program *program, void *data, int64_t bytes, int root)
+int collective_broadcast(intercube_program *program, void *data, int64_t bytes, int root)
 {
     int code = program->comm_is_lost ? lost(program) : INTERCUBE_OK;
     for (int64_t at = 0; code == INTERCUBE_OK && at < bytes; at += GIBI) {
@@ -46,36 +46,37 @@ int collective_agree(intercube_program *program, int code)
 {
     if (program->comm_is_lost)
         return code != INTERCUBE_OK ? code : lost(program);
-    struct verdict *const verdict = &program->verdict;
-    *verdict = (struct verdict){code != INTERCUBE_OK ? program->rank : program->size, code,
+    struct outcome *const outcome = &program->outcome;
+    *outcome = (struct outcome){code != INTERCUBE_OK ? program->rank : program->size, code,
                                 program->error};
     MPI_Request request;
     code = collective_await(
         program,
-        MPI_Iallreduce(MPI_IN_PLACE, &verdict->rank, 1, MPI_INT, MPI_MIN, program->comm, &request),
+        MPI_Iallreduce(MPI_IN_PLACE, &outcome->rank, 1, MPI_INT, MPI_MIN, program->comm, &request),
         &request);
-    if (code != INTERCUBE_OK || verdict->rank == program->size)
+    if (code != INTERCUBE_OK || outcome->rank == program->size)
         return code;
-    code = collective_spread(program, verdict, sizeof *verdict, verdict->rank);
-    return code != INTERCUBE_OK ? code : REFUSE(program, verdict->code, "%s", verdict->error.text);
+    code = collective_broadcast(program, outcome, sizeof *outcome, outcome->rank);
+    return code != INTERCUBE_OK ? code : REFUSE(program, outcome->code, "%s", outcome->error.text);
 }
 
-int collective_spread_copy(intercube_program *program, char **data, int64_t *bytes)
+int collective_broadcast_copy(intercube_program *program, char **data, int64_t *bytes)
 {
-    program->spread_bytes = *bytes;
-    int code = collective_spread(program, &program->spread_bytes, sizeof program->spread_bytes, 0);
-    *bytes = program->spread_bytes;
+    program->broadcast_bytes = *bytes;
+    int code = collective_broadcast(program, &program->broadcast_bytes,
+                                    sizeof program->broadcast_bytes, 0);
+    *bytes = program->broadcast_bytes;
     if (code == INTERCUBE_OK && program->rank != 0 &&
         (*data = calloc((size_t)*bytes + 1, 1)) == NULL)
         code = REFUSE(program, INTERCUBE_SYSTEM, "out of memory");
     code = collective_agree(program, code);
-    return code != INTERCUBE_OK ? code : collective_spread(program, *data, *bytes, 0);
+    return code != INTERCUBE_OK ? code : collective_broadcast(program, *data, *bytes, 0);
 }
 
-static int trade_exactly(intercube_partner *partner, const void *ours, int64_t bytes, void *theirs,
-                         int64_t their_bytes)
+static int exchange_exactly(intercube_partner *partner, const void *ours, int64_t bytes,
+                            void *theirs, int64_t their_bytes)
 {
-    const struct envelope envelope = {CONTEXT_COLLECTIVE, 0, TRADE_TAG};
+    const struct envelope envelope = {CONTEXT_COLLECTIVE, 0, EXCHANGE_TAG};
     intercube_request sending;
     intercube_request receiving;
     intercube_status status;
@@ -95,17 +96,18 @@ static int trade_exactly(intercube_partner *partner, const void *ours, int64_t b
     return code;
 }
 
-int collective_trade(intercube_partner *partner, const void *ours, int64_t bytes, int64_t max,
-                     char **theirs, int64_t *their_bytes)
+int collective_exchange(intercube_partner *partner, const void *ours, int64_t bytes, int64_t max,
+                        char **theirs, int64_t *their_bytes)
 {
-    const int code = trade_exactly(partner, &bytes, sizeof bytes, their_bytes, sizeof *their_bytes);
+    const int code =
+        exchange_exactly(partner, &bytes, sizeof bytes, their_bytes, sizeof *their_bytes);
     if (code != INTERCUBE_OK)
         return code;
     if (*their_bytes < 0 || *their_bytes > max ||
         (*theirs = calloc((size_t)*their_bytes + 1, 1)) == NULL)
         return REFUSE(partner->program, INTERCUBE_SYSTEM, "there is no room for %lld bytes from %s",
                       (long long)*their_bytes, partner->name);
-    return trade_exactly(partner, ours, bytes, *theirs, *their_bytes);
+    return exchange_exactly(partner, ours, bytes, *theirs, *their_bytes);
 }
 
 int collective_agree_across(intercube_partner *partner, int code)
@@ -113,13 +115,13 @@ int collective_agree_across(intercube_partner *partner, int code)
     intercube_program *const program = partner->program;
     code = collective_agree(program, code);
     if (program->rank == 0) {
-        const struct verdict ours = {0, code, program->error};
-        struct verdict theirs = {0};
-        const int traded = trade_exactly(partner, &ours, sizeof ours, &theirs, sizeof theirs);
+        const struct outcome ours = {0, code, program->error};
+        struct outcome theirs = {0};
+        const int exchanged = exchange_exactly(partner, &ours, sizeof ours, &theirs, sizeof theirs);
         if (code != INTERCUBE_OK)
             program->error = ours.error;
-        else if (traded != INTERCUBE_OK || theirs.code == INTERCUBE_OK)
-            code = traded;
+        else if (exchanged != INTERCUBE_OK || theirs.code == INTERCUBE_OK)
+            code = exchanged;
         else
             code = REFUSE(program,
                           theirs.code > 0 && theirs.code < INTERCUBE_SYSTEM ? theirs.code
@@ -139,7 +141,7 @@ static int cross(intercube_partner *partner, void *data, size_t bytes, bool send
     intercube_request request;
     intercube_status status = {.bytes = bytes};
     const struct envelope envelope = {CONTEXT_COLLECTIVE, sends ? 0 : INTERCUBE_ANY_RANK,
-                                      TRADE_TAG + 1 + partner->collectives};
+                                      EXCHANGE_TAG + 1 + partner->collectives};
     int code = sends ? request_send(&request, partner, data, bytes, envelope)
                      : request_receive(&request, partner, data, bytes, envelope);
     if (code == INTERCUBE_OK)
@@ -161,5 +163,6 @@ int intercube_broadcast(intercube_partner *partner, void *data, size_t bytes, in
     const int source = sends ? root : 0;
     const int code = collective_agree(
         program, program->rank == source ? cross(partner, data, bytes, sends) : INTERCUBE_OK);
-    return code != INTERCUBE_OK ? code : collective_spread(program, data, (int64_t)bytes, source);
+    return code != INTERCUBE_OK ? code
+                                : collective_broadcast(program, data, (int64_t)bytes, source);
 }

@@ -12,14 +12,14 @@ void collective_free(const intercube_program *program, void *buffer);
 
 /* Over one program. */
 int collective_agree(intercube_program *program, int code);
-int collective_spread(intercube_program *program, void *data, int64_t bytes, int root);
+int collective_broadcast(intercube_program *program, void *data, int64_t bytes, int root);
 /* Gives the other ranks a copy of the first rank's bytes, with a zero after them. */
-int collective_spread_copy(intercube_program *program, char **data, int64_t *bytes);
+int collective_broadcast_copy(intercube_program *program, char **data, int64_t *bytes);
 
 /* Over both programs. */
 int collective_agree_across(intercube_partner *partner, int code);
 /* Only the two first ranks: trades bytes. The caller frees *theirs. */
-int collective_trade(intercube_partner *partner, const void *ours, int64_t bytes, int64_t max,
-                     char **theirs, int64_t *their_bytes);
+int collective_exchange(intercube_partner *partner, const void *ours, int64_t bytes, int64_t max,
+                        char **theirs, int64_t *their_bytes);
 
 #endif

@@ -1,17 +1,18 @@
-/* Connecting. The first rank of the program with the earlier name calls the other's, which answers
- * during any call into the library, so programs may connect to several others in any order. A file
- * counts only once its program has answered, which passes over those left by killed runs. */
+/* intercube_connect. The first rank of the program whose name sorts first calls the other's first
+ * rank. That one answers during any call into the library, so a program may connect to several
+ * others in any order. A rendezvous file counts only once its program has answered, so the files of
+ * killed runs do no harm. */
 #include "common/clock.h"
 #include "kernels/intercube/collective.h"
 #include "kernels/intercube/gateways.h"
 #include "kernels/intercube/peer.h"
 #include "kernels/intercube/progress.h"
 #include "kernels/intercube/transport_choice.h"
+#include "transports/backoff.h"
 #include "transports/endpoint_address.h"
 #include "transports/rendezvous_file.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -22,8 +23,8 @@
 
 struct attempt {
     int socket;
-    struct notice notice; /* of the file that was called */
-    struct error trouble;
+    struct rendezvous_file published; /* of the file that was called */
+    struct error problem;
 };
 
 static void give_up(struct attempt *attempt)
@@ -31,125 +32,133 @@ static void give_up(struct attempt *attempt)
     if (attempt->socket >= 0)
         close(attempt->socket);
     attempt->socket = -1;
-    notice_release(&attempt->notice);
+    rendezvous_file_release(&attempt->published);
 }
 
-static void call_partner(intercube_partner *partner, struct attempt *attempt)
+/* Returns false if trying again would not help. */
+static bool call_partner(intercube_partner *partner, struct attempt *attempt)
 {
     const intercube_program *const program = partner->program;
-    const struct directory *const directory = &attempt->notice.directory;
-    if (!gates_find(partner, directory->token, &attempt->trouble))
-        return;
-    struct greeting greeting = greeting_from(program, directory->token, MEETING);
-    partner->bridged = partner->gate_count > 0;
+    const struct directory *const directory = &attempt->published.directory;
+    if (!gateways_find(partner, directory->token, &attempt->problem))
+        return true;
+    struct greeting greeting = greeting_from(program, directory->token, GREETING_CONTROL);
+    partner->bridged = partner->gateway_count > 0;
+    if (!partner->bridged && attempt->published.is_live &&
+        !endpoint_address_resolves(&program->endpoint, directory->addresses, &attempt->problem))
+        return FAIL(&attempt->problem, "%s, or set INTERCUBE_GATEWAYS to wait for a gateway",
+                    attempt->problem.text);
     const double deadline = clock_seconds() + DIAL_SECONDS;
-    attempt->socket = partner->bridged ? gates_call(partner, &greeting, deadline, &attempt->trouble)
-                                       : call_card(&program->card, directory->cards, &greeting,
-                                                   deadline, &attempt->trouble);
+    attempt->socket = partner->bridged
+                          ? gateways_dial(partner, &greeting, deadline, &attempt->problem)
+                          : endpoint_address_dial(&program->endpoint, directory->addresses,
+                                                  &greeting, deadline, &attempt->problem);
     if (attempt->socket < 0)
-        error_set(&attempt->trouble, "a killed run may have left it, or it needs a gateway: %s",
-                  attempt->trouble.text);
+        error_set(&attempt->problem, "a killed run may have left it, or it needs a gateway: %s",
+                  attempt->problem.text);
+    return true;
 }
 
-/* Returns false if the partner can never be met. */
+/* Reads the partner's file, and calls it if that is our role. Returns false if it can never be
+ * reached. */
 static bool look_again(intercube_partner *partner, struct attempt *attempt)
 {
     const intercube_program *const program = partner->program;
-    struct notice notice;
-    if (!noticeboard_read(program->prefix, partner->name, &notice, &attempt->trouble))
-        return !notice.refuses;
+    struct rendezvous_file published;
+    if (!rendezvous_file_read(program->prefix, partner->name, &published, &attempt->problem))
+        return !published.incompatible;
     const bool calls = strcmp(program->name, partner->name) < 0;
-    if (!calls || (attempt->socket >= 0 && strcmp(notice.text, attempt->notice.text) == 0)) {
-        error_set(&attempt->trouble, "its program has not connected, or a killed run left it");
-        notice_release(&notice);
+    if (!calls || (attempt->socket >= 0 && strcmp(published.text, attempt->published.text) == 0)) {
+        error_set(&attempt->problem, "its program has not connected, or a killed run left it");
+        rendezvous_file_release(&published);
         return true;
     }
     give_up(attempt);
-    attempt->notice = notice;
-    call_partner(partner, attempt);
-    return true;
+    attempt->published = published;
+    return call_partner(partner, attempt);
 }
 
 static void hear_answer(intercube_partner *partner, struct attempt *attempt)
 {
     char answer = '\0';
     const ssize_t bytes = recv(attempt->socket, &answer, 1, 0);
-    if (answer == '+') {
-        partner->met = attempt->notice.text;
-        partner->meeting = attempt->socket;
-        attempt->notice.text = NULL;
+    if (answer == GREETING_ACCEPTED) {
+        partner->directory_text = attempt->published.text;
+        partner->control_socket = attempt->socket;
+        attempt->published.text = NULL;
         attempt->socket = -1;
     } else if (bytes >= 0 || (errno != EAGAIN && errno != EINTR)) {
         give_up(attempt);
     }
 }
 
-static int meet(intercube_partner *partner)
+static int open_control_socket(intercube_partner *partner)
 {
     intercube_program *const program = partner->program;
-    struct patience patience = {program, .naps = true};
+    struct progress_wait wait = {program, .naps = true};
     struct attempt attempt = {.socket = -1};
     const double started = clock_seconds();
     int code = INTERCUBE_OK;
-    for (double next_look = 0; partner->met == NULL && code == INTERCUBE_OK;) {
+    for (double next_look = 0; partner->directory_text == NULL && code == INTERCUBE_OK;) {
         const double now = clock_seconds();
         if (now >= next_look) {
             code = look_again(partner, &attempt) ? INTERCUBE_OK : INTERCUBE_INVALID;
-            next_look = now + fmin(0.2, 1e-3 + (now - started) / 10);
+            next_look = now + backoff_file_poll_seconds(now - started);
         }
         if (attempt.socket >= 0)
             hear_answer(partner, &attempt);
-        if (partner->met == NULL && code == INTERCUBE_OK && !progress_wait(&patience))
+        if (partner->directory_text == NULL && code == INTERCUBE_OK && !progress_wait(&wait))
             code = INTERCUBE_TIMEOUT;
     }
     give_up(&attempt);
     char path[PATH_BYTES];
-    noticeboard_path(program->prefix, partner->name, path);
+    rendezvous_file_path(program->prefix, partner->name, path);
     if (code == INTERCUBE_TIMEOUT)
         return REFUSE(program, code, "%s did not come to %s within %g s (%s)", partner->name, path,
-                      program->timeout_seconds, attempt.trouble.text);
+                      program->timeout_seconds, attempt.problem.text);
     if (code == INTERCUBE_OK)
         return code;
     sleep_seconds(LINGER_SECONDS);
-    return REFUSE(program, code, "cannot connect through %s: %s", path, attempt.trouble.text);
+    return REFUSE(program, code, "cannot connect through %s: %s", path, attempt.problem.text);
 }
 
-static int learn_directory(intercube_partner *partner)
+static int share_directory(intercube_partner *partner)
 {
     intercube_program *const program = partner->program;
-    int64_t bytes = program->rank == 0 ? (int64_t)strlen(partner->met) : 0;
-    char *text = partner->met;
-    int code = collective_spread_copy(program, &text, &bytes);
+    int64_t bytes = program->rank == 0 ? (int64_t)strlen(partner->directory_text) : 0;
+    char *text = partner->directory_text;
+    int code = collective_broadcast_copy(program, &text, &bytes);
     struct directory directory = {0};
     if (code == INTERCUBE_OK && !directory_parse(text, &directory, &(int){0}, &program->error))
         code = INTERCUBE_SYSTEM;
     if (code == INTERCUBE_OK && !partner_identify(partner, directory.size, directory.token))
         code = REFUSE(program, INTERCUBE_INVALID, "two programs call themselves %s", partner->name);
     if (code == INTERCUBE_OK) {
-        free(partner->directory.cards);
+        free(partner->directory.addresses);
         partner->directory = directory;
     } else {
-        free(directory.cards);
+        free(directory.addresses);
     }
     if (program->rank != 0)
         collective_free(program, text);
     return collective_agree(program, code);
 }
 
-static int learn_gates(intercube_partner *partner)
+static int share_gateways(intercube_partner *partner)
 {
     intercube_program *const program = partner->program;
-    char *gates = (char *)partner->gates;
-    int64_t bytes = partner->bridged ? partner->gate_count * (int64_t)sizeof(struct gate) : 0;
-    const int code = collective_spread_copy(program, &gates, &bytes);
+    char *gateways = (char *)partner->gateways;
+    int64_t bytes =
+        partner->bridged ? partner->gateway_count * (int64_t)sizeof(struct gateway_address) : 0;
+    const int code = collective_broadcast_copy(program, &gateways, &bytes);
     if (code != INTERCUBE_OK) {
-        collective_free(program, gates);
-        gates = NULL;
+        collective_free(program, gateways);
+        gateways = NULL;
         bytes = 0;
     }
-    partner->gates = (struct gate *)gates;
-    partner->gate_count = (int)(bytes / (int64_t)sizeof(struct gate));
-    partner->bridged = partner->gate_count > 0;
+    partner->gateways = (struct gateway_address *)gateways;
+    partner->gateway_count = (int)(bytes / (int64_t)sizeof(struct gateway_address));
+    partner->bridged = partner->gateway_count > 0;
     return code;
 }
 
@@ -158,20 +167,21 @@ int intercube_connect(intercube_program *program, const char *name, intercube_pa
     *connected = NULL;
     if (program == NULL || !program->joined)
         return INTERCUBE_INVALID; /* the message of the failed join stands */
-    if (name == NULL || !wire_name_is_valid(name) || strcmp(name, program->name) == 0)
+    if (name == NULL || !rendezvous_name_is_valid(name) || strcmp(name, program->name) == 0)
         return REFUSE(program, INTERCUBE_INVALID,
                       "a partner needs a name of its own, of 1 to 63 letters, digits, '_' and '-'");
     intercube_partner *const partner = partner_named(program, name);
     if (partner == NULL)
         return collective_agree(program, REFUSE(program, INTERCUBE_SYSTEM, "out of memory"));
     if (!partner->connected) {
-        int code = collective_agree(program, program->rank == 0 ? meet(partner) : INTERCUBE_OK);
+        int code = collective_agree(program, program->rank == 0 ? open_control_socket(partner)
+                                                                : INTERCUBE_OK);
         if (code == INTERCUBE_OK)
-            code = learn_directory(partner);
+            code = share_directory(partner);
         if (code == INTERCUBE_OK)
-            code = learn_gates(partner);
+            code = share_gateways(partner);
         if (code == INTERCUBE_OK)
-            code = medium_settle(partner);
+            code = transport_choice_agree(partner);
         if (code != INTERCUBE_OK)
             return code;
     }

@@ -18,35 +18,36 @@ static struct link *open_link(const struct peer *peer, const struct greeting *gr
     const intercube_partner *const partner = peer->partner;
     /* Of two channels between the same ranks, the one from the program with the earlier name. */
     const bool is_first = (strcmp(partner->program->name, partner->name) < 0) == dialled;
-    const struct mpi_route route = {partner->across, peer->rank, is_first ? 0 : 2};
-    const struct opening opening = {
+    const struct mpi_route route = {partner->intercomm, peer->rank, is_first ? 0 : 2};
+    const struct link_options options = {
         .socket = socket,
         .creates = dialled && !greeting->bridged,
         .deadline =
             clock_seconds() + (dialled ? partner->program->timeout_seconds : HANDOVER_SECONDS),
         .route = &route,
         .piece_bytes = greeting->piece_power > 0 ? INT64_C(1) << greeting->piece_power : 0};
-    return partner->across != MPI_COMM_NULL ? mpi_transport.open(&opening, error)
-                                            : link_open(greeting->transport, opening, error);
+    return partner->intercomm != MPI_COMM_NULL ? mpi_transport.open(&options, error)
+                                               : link_open(greeting->transport, options, error);
 }
 
-void switchboard_dial(struct peer *peer)
+void connections_dial(struct peer *peer)
 {
     intercube_partner *const partner = peer->partner;
     intercube_program *const program = partner->program;
-    doorway_serve(&program->doorway); /* it may have dialled first */
+    listener_serve(&program->listener); /* it may have dialled first */
     if (peer_has_channel(peer) || peer->gone || peer->ending)
         return;
-    const struct card *const card = &partner->directory.cards[peer->rank];
+    const struct endpoint_address *const endpoint = &partner->directory.addresses[peer->rank];
     const char *const transport = strcmp(partner->transport, "auto") != 0 ? partner->transport
-                                  : cards_are_near(&program->card, card)  ? "shm"
-                                                                          : "tcp";
+                                  : endpoint_addresses_are_local(&program->endpoint, endpoint)
+                                      ? "shm"
+                                      : "tcp";
     struct greeting greeting = greeting_from(program, partner->directory.token, transport);
     greeting.to = peer->rank;
     const double deadline = clock_seconds() + program->timeout_seconds;
-    const int socket = partner->bridged
-                           ? gates_call(partner, &greeting, deadline, &peer->reason)
-                           : call_card(&program->card, card, &greeting, deadline, &peer->reason);
+    const int socket = partner->bridged ? gateways_dial(partner, &greeting, deadline, &peer->reason)
+                                        : endpoint_address_dial(&program->endpoint, endpoint,
+                                                                &greeting, deadline, &peer->reason);
     if (socket >= 0)
         peer->channels[0].link = open_link(peer, &greeting, socket, true, &peer->reason);
     peer->ending = peer->channels[0].link == NULL;
@@ -54,25 +55,26 @@ void switchboard_dial(struct peer *peer)
 
 /* The caller's file must be there and carry its token, and so must those of its gateways; else the
  * caller tries again. */
-static bool admit_meeting(intercube_partner *partner, const struct greeting *greeting, int socket)
+static bool admit_control(intercube_partner *partner, const struct greeting *greeting, int socket)
 {
-    struct notice notice;
-    struct error unheard;
-    if (partner->met != NULL ||
-        !noticeboard_read(partner->program->prefix, partner->name, &notice, &unheard))
+    struct rendezvous_file published;
+    struct error ignored;
+    if (partner->directory_text != NULL ||
+        !rendezvous_file_read(partner->program->prefix, partner->name, &published, &ignored))
         return false;
-    const bool admitted = strcmp(notice.directory.token, greeting->own_token) == 0 &&
-                          (greeting->bridged ? gates_find(partner, greeting->own_token, &unheard) &&
-                                                   partner->gate_count > 0
-                                             : partner->program->gateways <= 0) &&
-                          send(socket, "+", 1, MSG_NOSIGNAL) == 1;
+    const bool admitted =
+        strcmp(published.directory.token, greeting->own_token) == 0 &&
+        (greeting->bridged
+             ? gateways_find(partner, greeting->own_token, &ignored) && partner->gateway_count > 0
+             : partner->program->required_gateways <= 0) &&
+        send(socket, &(char){GREETING_ACCEPTED}, 1, MSG_NOSIGNAL) == 1;
     if (admitted) {
-        partner->met = notice.text;
-        partner->meeting = socket;
+        partner->directory_text = published.text;
+        partner->control_socket = socket;
         partner->bridged = greeting->bridged;
-        notice.text = NULL;
+        published.text = NULL;
     }
-    notice_release(&notice);
+    rendezvous_file_release(&published);
     return admitted;
 }
 
@@ -83,8 +85,8 @@ static bool admit(void *owner, int socket, const char *text)
     if (!greeting_parse(text, &greeting) || !token_matches(greeting.token, program->token))
         return false;
     intercube_partner *const partner = partner_named(program, greeting.name);
-    if (partner != NULL && strcmp(greeting.transport, MEETING) == 0)
-        return admit_meeting(partner, &greeting, socket);
+    if (partner != NULL && strcmp(greeting.transport, GREETING_CONTROL) == 0)
+        return admit_control(partner, &greeting, socket);
     struct peer *const peer =
         partner != NULL && partner_identify(partner, greeting.size, greeting.own_token)
             ? peer_of(partner, greeting.rank)
@@ -93,7 +95,7 @@ static bool admit(void *owner, int socket, const char *text)
         peer->in == &peer->channels[1])
         return false;
     if (greeting.bridged)
-        socket_keep_watch(socket);
+        socket_keep_alive(socket);
     struct error error;
     peer->channels[1].link = open_link(peer, &greeting, socket, false, &error);
     if (peer->channels[1].link == NULL) {
@@ -103,8 +105,9 @@ static bool admit(void *owner, int socket, const char *text)
     return true;
 }
 
-bool switchboard_open(intercube_program *program, const char *interface)
+bool connections_listen(intercube_program *program, const char *interface)
 {
-    program->doorway = (struct doorway){GREETING_BYTES, admit, .owner = program};
-    return card_listen(&program->card, &program->doorway, interface, &program->error);
+    program->listener = (struct listener){GREETING_BYTES, admit, .owner = program};
+    return endpoint_address_listen(&program->endpoint, &program->listener, interface,
+                                   &program->error);
 }

@@ -5,8 +5,8 @@
 #include "kernels/intercube/state.h"
 
 /* Opens the program's doorway, and fills in its card. `interface` may be NULL. */
-bool switchboard_open(intercube_program *program, const char *interface);
+bool connections_listen(intercube_program *program, const char *interface);
 /* Gives the peer a channel, or ends it. */
-void switchboard_dial(struct peer *peer);
+void connections_dial(struct peer *peer);
 
 #endif

@@ -5,17 +5,17 @@
 #include "kernels/intercube/boxes.h"
 #include "kernels/intercube/state.h"
 
-struct holding {
+struct owned_box {
     int64_t rank;
     intercube_box box;
 };
 
 /* One program's view, as it is sent to the other. */
-struct survey {
+struct decomposition {
     int64_t dimensions, element_bytes;
     intercube_box whole;
     int64_t count;
-    struct holding holdings[]; /* by rank, and then as that rank listed them */
+    struct owned_box owned_boxes[]; /* by rank, and then as that rank listed them */
 };
 
 struct declaration {
@@ -27,7 +27,7 @@ struct declaration {
 };
 
 /* Collective over both programs. Whatever it returns, give both to collective_free. */
-int survey_take(intercube_partner *partner, const struct declaration *declaration,
-                struct survey **ours, struct survey **theirs);
+int decomposition_gather(intercube_partner *partner, const struct declaration *declaration,
+                         struct decomposition **ours, struct decomposition **theirs);
 
 #endif

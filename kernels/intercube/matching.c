@@ -1,7 +1,7 @@
 #include "kernels/intercube/matching.h"
 
 #include "common/numbers.h"
-#include "kernels/intercube/peer.h"
+#include "kernels/intercube/send_queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@ static int next_number(int *counter)
     return number;
 }
 
-/* With payload, the frame's departure ends the request. */
+/* A frame with payload ends its request once it has been sent. */
 static void queue_frame(intercube_request *request, enum frame_kind kind, int tag)
 {
     struct peer *const peer = request->peer;
@@ -24,19 +24,14 @@ static void queue_frame(intercube_request *request, enum frame_kind kind, int ta
                           .payload = request->data,
                           .payload_bytes = with_payload ? request->bytes : 0,
                           .request = with_payload ? request : NULL};
-    peer_queue(peer, &request->outgoing);
+    send_queue_add(peer, &request->outgoing);
 }
 
 void matching_send(intercube_request *request)
 {
     struct peer *const peer = request->peer;
     const int64_t cost = credit_cost(request->bytes);
-    for (int tries = 0; cost > peer->credit && tries < 4 && peer_progress(peer);)
-        tries++; /* credit may be waiting to be read */
-    if (peer->gone || peer->said_goodbye) {
-        peer_end(peer, "it has left");
-        request_end(request, INTERCUBE_GONE);
-    } else if (cost <= peer->credit) {
+    if (cost <= peer->credit) {
         peer->credit -= cost;
         queue_frame(request, FRAME_WHOLE, request->tag);
     } else {
@@ -47,17 +42,17 @@ void matching_send(intercube_request *request)
     }
 }
 
-static void repay(struct peer *peer, int64_t bytes)
+static void return_credit(struct peer *peer, int64_t bytes)
 {
     peer->owed += credit_cost(bytes);
-    if (peer->gone || peer->credit_note.queued ||
+    if (peer->gone || peer->credit_frame.queued ||
         4 * peer->owed < credit_window(peer->partner->directory.size))
         return;
-    peer->credit_note.frame =
+    peer->credit_frame.frame =
         frame_of(FRAME_CREDIT, 0, peer->partner->program->rank, peer->rank, 0, peer->owed);
     peer->held -= peer->owed;
     peer->owed = 0;
-    peer_queue(peer, &peer->credit_note);
+    send_queue_add(peer, &peer->credit_frame);
 }
 
 static void match(intercube_request *request, struct peer *peer, int tag, int64_t bytes)
@@ -81,16 +76,17 @@ static void clear_offer(intercube_request *request, int offer)
     queue_frame(request, FRAME_CLEAR, offer);
 }
 
-static void hand_over(struct arrival *arrival, intercube_request *request)
+static void hand_over(struct unexpected_message *unexpected, intercube_request *request)
 {
-    if (arrival->bytes > 0 && request->capacity > 0)
-        memcpy(request->data, arrival->payload, (size_t)smaller(arrival->bytes, request->capacity));
+    if (unexpected->bytes > 0 && request->capacity > 0)
+        memcpy(request->data, unexpected->payload,
+               (size_t)smaller(unexpected->bytes, request->capacity));
     end_receive(request);
-    repay(arrival->peer, arrival->bytes);
-    free(arrival);
+    return_credit(unexpected->peer, unexpected->bytes);
+    free(unexpected);
 }
 
-struct peer *matching_hopeless(const intercube_partner *partner, int rank)
+struct peer *matching_lost_peer(const intercube_partner *partner, int rank)
 {
     if (rank != INTERCUBE_ANY_RANK)
         return partner->peers[rank] != NULL && partner->peers[rank]->gone ? partner->peers[rank]
@@ -105,10 +101,10 @@ void matching_receive(intercube_request *request)
     intercube_partner *const partner = request->partner;
     struct matcher *const matcher = &partner->matcher;
     request->entry.envelope = (struct envelope){request->context, request->rank, request->tag};
-    struct arrival *const arrival =
-        (struct arrival *)matcher_take(matcher, &matcher->unexpected, request->entry.envelope);
-    if (arrival == NULL) {
-        struct peer *const lost = matching_hopeless(partner, request->rank);
+    struct unexpected_message *const unexpected = (struct unexpected_message *)matcher_take(
+        matcher, &matcher->unexpected, request->entry.envelope);
+    if (unexpected == NULL) {
+        struct peer *const lost = matching_lost_peer(partner, request->rank);
         request->posted = lost == NULL;
         if (lost == NULL) {
             matcher->engine->add(&matcher->posted, &request->entry);
@@ -118,14 +114,14 @@ void matching_receive(intercube_request *request)
         }
         return;
     }
-    match(request, arrival->peer, arrival->entry.envelope.tag, arrival->bytes);
-    if (arrival->offer >= 0) {
-        clear_offer(request, arrival->offer);
-        free(arrival);
-    } else if (arrival->complete) {
-        hand_over(arrival, request);
+    match(request, unexpected->peer, unexpected->entry.envelope.tag, unexpected->bytes);
+    if (unexpected->offer >= 0) {
+        clear_offer(request, unexpected->offer);
+        free(unexpected);
+    } else if (unexpected->complete) {
+        hand_over(unexpected, request);
     } else {
-        arrival->claimed = request;
+        unexpected->claimed = request;
     }
 }
 
@@ -150,12 +146,14 @@ static const char *take_message(struct peer *peer, struct channel *channel)
             clear_offer(request, offer);
         return NULL;
     }
-    struct arrival *const arrival = malloc(sizeof *arrival + (size_t)(whole ? frame->bytes : 0));
-    if (arrival == NULL)
+    struct unexpected_message *const unexpected =
+        malloc(sizeof *unexpected + (size_t)(whole ? frame->bytes : 0));
+    if (unexpected == NULL)
         return "there was no memory for its message";
-    *arrival = (struct arrival){{.envelope = envelope}, peer, frame->bytes, .offer = offer};
-    matcher->engine->add(&matcher->unexpected, &arrival->entry);
-    channel->arrival = whole ? arrival : NULL;
+    *unexpected =
+        (struct unexpected_message){{.envelope = envelope}, peer, frame->bytes, .offer = offer};
+    matcher->engine->add(&matcher->unexpected, &unexpected->entry);
+    channel->unexpected = whole ? unexpected : NULL;
     return NULL;
 }
 
@@ -197,7 +195,7 @@ const char *matching_begin_frame(struct peer *peer, struct channel *channel)
                    : "it gave back more credit than was used";
     case FRAME_GOODBYE:
         peer->heard_goodbye = true;
-        peer_say_goodbye(peer);
+        send_queue_goodbye(peer);
         return NULL;
     default:
         return take_message(peer, channel);
@@ -206,18 +204,18 @@ const char *matching_begin_frame(struct peer *peer, struct channel *channel)
 
 void matching_end_frame(struct peer *peer, struct channel *channel)
 {
-    struct arrival *const arrival = channel->arrival;
+    struct unexpected_message *const unexpected = channel->unexpected;
     intercube_request *const request = channel->request;
-    channel->arrival = NULL;
+    channel->unexpected = NULL;
     channel->request = NULL;
-    if (arrival == NULL) {
+    if (unexpected == NULL) {
         end_receive(request);
         if (frame_kind(&channel->frame) == FRAME_WHOLE)
-            repay(peer, channel->frame.bytes);
-    } else if (arrival->claimed != NULL) {
-        hand_over(arrival, arrival->claimed);
+            return_credit(peer, channel->frame.bytes);
+    } else if (unexpected->claimed != NULL) {
+        hand_over(unexpected, unexpected->claimed);
     } else {
-        arrival->complete = true;
+        unexpected->complete = true;
     }
 }
 
@@ -227,7 +225,7 @@ void matching_forget(struct peer *peer)
     for (struct match_entry *entry = matcher->posted.first, *later = NULL; entry; entry = later) {
         intercube_request *const request = (intercube_request *)entry;
         later = entry->later;
-        if (matching_hopeless(peer->partner, request->rank) == NULL)
+        if (matching_lost_peer(peer->partner, request->rank) == NULL)
             continue;
         matcher_cancel(matcher, entry);
         request->posted = false;
@@ -236,11 +234,11 @@ void matching_forget(struct peer *peer)
     }
     for (struct match_entry *entry = matcher->unexpected.first, *later = NULL; entry;
          entry = later) {
-        struct arrival *const arrival = (struct arrival *)entry;
+        struct unexpected_message *const unexpected = (struct unexpected_message *)entry;
         later = entry->later;
-        if (arrival->peer == peer && arrival->offer >= 0) {
+        if (unexpected->peer == peer && unexpected->offer >= 0) {
             matcher_withdraw(matcher, entry);
-            free(arrival);
+            free(unexpected);
         }
     }
 }

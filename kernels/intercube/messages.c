@@ -1,5 +1,6 @@
 #include "kernels/intercube/messages.h"
 
+#include "kernels/intercube/channel.h"
 #include "kernels/intercube/connection_manager.h"
 #include "kernels/intercube/matching.h"
 #include "kernels/intercube/peer.h"
@@ -17,8 +18,8 @@ static int check(intercube_partner *partner, const void *data, size_t bytes,
     if (envelope.tag < min)
         return REFUSE(partner->program, INTERCUBE_INVALID, "the tag %d is negative", envelope.tag);
     if (bytes > MAX_MESSAGE_BYTES || (data == NULL && bytes > 0))
-        return REFUSE(partner->program, INTERCUBE_INVALID, "%p is no buffer of %zu bytes", data,
-                      bytes);
+        return REFUSE(partner->program, INTERCUBE_INVALID, "%p is not a valid buffer of %zu bytes",
+                      data, bytes);
     return INTERCUBE_OK;
 }
 
@@ -47,10 +48,19 @@ int request_send(intercube_request *request, intercube_partner *partner, const v
         return REFUSE(partner->program, INTERCUBE_SYSTEM, "out of memory");
     if (request->peer->offers_out >= MAX_OFFERS)
         return REFUSE(partner->program, INTERCUBE_INVALID,
-                      "%d sends to one rank are unmatched, which is the most", MAX_OFFERS);
+                      "%d sends to one rank are unmatched, which is the limit", MAX_OFFERS);
     if (!peer_has_channel(request->peer))
-        switchboard_dial(request->peer);
-    matching_send(request);
+        connections_dial(request->peer);
+    struct peer *const peer = request->peer;
+    for (int tries = 0;
+         credit_cost(request->bytes) > peer->credit && tries < 4 && peer_progress(peer);)
+        tries++; /* returned credit may be waiting to be read */
+    if (peer->gone || peer->said_goodbye) {
+        peer_end(peer, "it has left");
+        request_end(request, INTERCUBE_GONE);
+    } else {
+        matching_send(request);
+    }
     return INTERCUBE_OK;
 }
 
@@ -92,9 +102,10 @@ static int timed_out(const intercube_partner *partner, int rank)
 
 static int await(intercube_request *request, intercube_status *status)
 {
-    struct patience patience = {request->partner->program, request->partner, .rank = request->rank};
+    struct progress_wait wait = {request->partner->program, request->partner,
+                                 .rank = request->rank};
     while (!request->ended) {
-        if (!progress_wait(&patience) && !request->ended)
+        if (!progress_wait(&wait) && !request->ended)
             return timed_out(request->partner, request->rank);
     }
     return outcome(request, status);
@@ -184,7 +195,7 @@ static void poll_for(intercube_partner *partner, int rank)
     enum { POLLS_BEFORE_WATCHING = 256 };
     const struct peer *const peer = rank >= 0 ? partner->peers[rank] : NULL;
     if (peer == NULL || peer->in == NULL)
-        doorway_serve(&partner->program->doorway);
+        listener_serve(&partner->program->listener);
     if (!progress_all(partner->program) && ++partner->idle_polls % POLLS_BEFORE_WATCHING == 0)
         progress_watch(partner, rank);
 }
@@ -199,13 +210,13 @@ int intercube_test(intercube_request **request, int *done, intercube_status *sta
 
 static int look(intercube_partner *partner, int rank, int tag, int *found, intercube_status *status)
 {
-    const struct arrival *const arrival = (struct arrival *)matcher_probe(
+    const struct unexpected_message *const unexpected = (struct unexpected_message *)matcher_probe(
         &partner->matcher, (struct envelope){CONTEXT_USER, rank, tag});
-    const struct peer *const lost = arrival == NULL ? matching_hopeless(partner, rank) : NULL;
-    *found = arrival != NULL;
-    if (arrival != NULL && status != NULL)
-        *status = (intercube_status){arrival->peer->rank, arrival->entry.envelope.tag,
-                                     (size_t)arrival->bytes};
+    const struct peer *const lost = unexpected == NULL ? matching_lost_peer(partner, rank) : NULL;
+    *found = unexpected != NULL;
+    if (unexpected != NULL && status != NULL)
+        *status = (intercube_status){unexpected->peer->rank, unexpected->entry.envelope.tag,
+                                     (size_t)unexpected->bytes};
     return lost == NULL ? INTERCUBE_OK
                         : REFUSE(partner->program, INTERCUBE_GONE, "%s", lost->reason.text);
 }
@@ -223,12 +234,12 @@ int intercube_iprobe(intercube_partner *partner, int rank, int tag, int *found,
 
 int intercube_probe(intercube_partner *partner, int rank, int tag, intercube_status *status)
 {
-    struct patience patience = {partner->program, partner, .rank = rank};
+    struct progress_wait wait = {partner->program, partner, .rank = rank};
     int found = 0;
     int code = check(partner, NULL, 0, (struct envelope){CONTEXT_USER, rank, tag}, false);
     while (code == INTERCUBE_OK &&
            (code = look(partner, rank, tag, &found, status)) == INTERCUBE_OK && !found) {
-        if (!progress_wait(&patience))
+        if (!progress_wait(&wait))
             code = timed_out(partner, rank);
     }
     return code;

@@ -17,7 +17,8 @@ intercube_partner *partner_named(intercube_program *program, const char *name)
     partner = calloc(1, sizeof *partner);
     if (partner == NULL)
         return NULL;
-    *partner = (intercube_partner){.program = program, .meeting = -1, .across = MPI_COMM_NULL};
+    *partner =
+        (intercube_partner){.program = program, .control_socket = -1, .intercomm = MPI_COMM_NULL};
     snprintf(partner->name, sizeof partner->name, "%s", name);
     matcher_open(&partner->matcher, &hashed_engine, SIMD_PORTABLE);
     SLIST_INSERT_HEAD(&program->partners, partner, next);
@@ -34,12 +35,23 @@ bool partner_identify(intercube_partner *partner, int size, const char *token)
     return partner->peers != NULL;
 }
 
+struct greeting greeting_from(const intercube_program *program, const char *token,
+                              const char *transport)
+{
+    struct greeting greeting = {.size = program->size, .rank = program->rank};
+    memcpy(greeting.token, token, TOKEN_BYTES);
+    memcpy(greeting.name, program->name, NAME_BYTES);
+    memcpy(greeting.own_token, program->token, TOKEN_BYTES);
+    snprintf(greeting.transport, NAME_BYTES, "%s", transport);
+    return greeting;
+}
+
 static bool make_room_to_sleep(intercube_program *program, size_t channels)
 {
     struct watch *const watches = realloc(program->watches, channels * sizeof *watches);
     program->watches = watches != NULL ? watches : program->watches;
     struct pollfd *const sockets =
-        realloc(program->sockets, (channels + DOORWAY_SOCKETS) * sizeof *sockets);
+        realloc(program->sockets, (channels + LISTENER_SOCKETS) * sizeof *sockets);
     program->sockets = sockets != NULL ? sockets : program->sockets;
     return watches != NULL && sockets != NULL;
 }
@@ -88,11 +100,11 @@ static void drop_frame_in_hand(struct peer *peer, struct channel *channel)
 {
     if (channel->request != NULL)
         request_end(channel->request, INTERCUBE_GONE);
-    if (channel->arrival != NULL && channel->arrival->claimed != NULL)
-        request_end(channel->arrival->claimed, INTERCUBE_GONE);
-    else if (channel->arrival != NULL)
-        matcher_withdraw(&peer->partner->matcher, &channel->arrival->entry);
-    free(channel->arrival);
+    if (channel->unexpected != NULL && channel->unexpected->claimed != NULL)
+        request_end(channel->unexpected->claimed, INTERCUBE_GONE);
+    else if (channel->unexpected != NULL)
+        matcher_withdraw(&peer->partner->matcher, &channel->unexpected->entry);
+    free(channel->unexpected);
 }
 
 void peer_end(struct peer *peer, const char *reason)
@@ -123,16 +135,6 @@ void peer_end(struct peer *peer, const char *reason)
     matching_forget(peer);
 }
 
-void peer_say_goodbye(struct peer *peer)
-{
-    if (peer->said_goodbye || peer->gone)
-        return;
-    peer->goodbye.frame =
-        frame_of(FRAME_GOODBYE, 0, peer->partner->program->rank, peer->rank, 0, 0);
-    peer_queue(peer, &peer->goodbye);
-    peer->said_goodbye = true;
-}
-
 /* The program's list of peers is left dangling, so free all partners together. */
 void partner_free(intercube_partner *partner)
 {
@@ -141,18 +143,18 @@ void partner_free(intercube_partner *partner)
             peer_end(partner->peers[rank], "this program has left");
     }
     matcher_close(&partner->matcher);
-    for (struct match_entry *arrival = partner->matcher.unexpected.first, *later = NULL;
-         arrival != NULL; arrival = later) {
-        later = arrival->later;
-        free(arrival);
+    for (struct match_entry *unexpected = partner->matcher.unexpected.first, *later = NULL;
+         unexpected != NULL; unexpected = later) {
+        later = unexpected->later;
+        free(unexpected);
     }
     for (int rank = 0; rank < partner->directory.size; rank++)
         free(partner->peers[rank]);
-    if (partner->meeting >= 0)
-        close(partner->meeting);
+    if (partner->control_socket >= 0)
+        close(partner->control_socket);
     free(partner->peers);
-    free(partner->directory.cards);
-    free(partner->met);
-    free(partner->gates);
+    free(partner->directory.addresses);
+    free(partner->directory_text);
+    free(partner->gateways);
     free(partner);
 }

@@ -1,31 +1,25 @@
-/* The life of a peer, and the frames on its channels. */
+/* Creating, ending and freeing partners and their peers. */
 #ifndef KERNELS_INTERCUBE_PEER_H
 #define KERNELS_INTERCUBE_PEER_H
 
 #include "kernels/intercube/state.h"
 
-/* These two make what is not there yet, and return NULL if memory ran out. */
+/* These two create what does not exist yet. They return NULL if memory ran out. */
 intercube_partner *partner_named(intercube_program *program, const char *name);
 struct peer *peer_of(intercube_partner *partner, int rank);
-/* Sets the partner's size and token, or checks them against those that it has. */
+/* Sets the partner's size and token, or checks them against those that it already has. */
 bool partner_identify(intercube_partner *partner, int size, const char *token);
 void partner_free(intercube_partner *partner);
 
-static inline bool peer_has_channel(const struct peer *peer)
-{
-    return peer->channels[0].link != NULL || peer->channels[1].link != NULL;
-}
+/* The greeting with which this rank calls the program that has `token`. */
+struct greeting greeting_from(const intercube_program *program, const char *token,
+                              const char *transport);
 
-/* The link that any one peer sends on, for the record; or NULL. */
+/* Returns a link on which this rank has sent to the partner, or NULL if there is none. */
 const struct link *partner_link(const intercube_partner *partner);
 
-/* Closes its channels and fails its requests. Messages that arrived whole can still be received. */
+/* Closes the peer's channels and fails its requests. Messages that have arrived whole can still be
+ * received. */
 void peer_end(struct peer *peer, const char *reason);
-void peer_say_goodbye(struct peer *peer);
-
-/* Appends to the queue, and sends what the channel takes at once. */
-void peer_queue(struct peer *peer, struct outgoing *outgoing);
-/* Sends what it can, and reads up to the end of one frame. Returns whether anything moved. */
-bool peer_progress(struct peer *peer);
 
 #endif

@@ -4,6 +4,7 @@
 #include "kernels/intercube/gateways.h"
 #include "kernels/intercube/peer.h"
 #include "kernels/intercube/progress.h"
+#include "kernels/intercube/send_queue.h"
 #include "kernels/intercube/transport_choice.h"
 #include "transports/rendezvous_file.h"
 
@@ -39,28 +40,36 @@ static int read_gateways(intercube_program *program)
     if (text != NULL && (count < 0 || count > MAX_GATEWAYS || end == text || *end != '\0'))
         return REFUSE(program, INTERCUBE_INVALID,
                       "INTERCUBE_GATEWAYS must be a number from 0 to %d", MAX_GATEWAYS);
-    program->gateways = (int)count;
+    program->required_gateways = (int)count;
     return INTERCUBE_OK;
+}
+
+static int code_of(enum rendezvous_status status)
+{
+    return status == RENDEZVOUS_OK         ? INTERCUBE_OK
+           : status == RENDEZVOUS_BAD_NAME ? INTERCUBE_INVALID
+                                           : INTERCUBE_SYSTEM;
 }
 
 static int read_options(intercube_program *program, const char *name,
                         const intercube_options *options)
 {
-    if (name == NULL || !wire_name_is_valid(name))
+    if (name == NULL || !rendezvous_name_is_valid(name))
         return REFUSE(program, INTERCUBE_INVALID,
                       "a name has from 1 to 63 letters, digits, '_' and '-'");
     snprintf(program->name, NAME_BYTES, "%s", name);
-    int code = noticeboard_locate(options->folder, options->run, program->prefix, &program->error);
+    int code =
+        code_of(rendezvous_prefix(options->folder, options->run, program->prefix, &program->error));
     if (code == INTERCUBE_OK)
         code = read_timeout(program, options->timeout_seconds);
     if (code == INTERCUBE_OK)
         code = read_gateways(program);
     if (code != INTERCUBE_OK)
         return code;
-    if (!medium_parse(setting_or(options->transport, "INTERCUBE_TRANSPORT", "auto"),
-                      program->transport, &program->error))
+    if (!transport_choice_parse(setting_or(options->transport, "INTERCUBE_TRANSPORT", "auto"),
+                                program->transport, &program->error))
         return INTERCUBE_INVALID;
-    return switchboard_open(program, setting_or(options->interface, "INTERCUBE_INTERFACE", NULL))
+    return connections_listen(program, setting_or(options->interface, "INTERCUBE_INTERFACE", NULL))
                ? INTERCUBE_OK
                : INTERCUBE_SYSTEM;
 }
@@ -69,31 +78,31 @@ static int publish(intercube_program *program, int code)
 {
     struct directory directory = {.size = program->size};
     if (code == INTERCUBE_OK && program->rank == 0) {
-        directory.cards = calloc((size_t)program->size, sizeof *directory.cards);
-        if (directory.cards == NULL)
+        directory.addresses = calloc((size_t)program->size, sizeof *directory.addresses);
+        if (directory.addresses == NULL)
             code = REFUSE(program, INTERCUBE_SYSTEM, "out of memory");
         else if (!token_draw(program->token, &program->error))
             code = INTERCUBE_SYSTEM;
     }
     code = collective_agree(program, code);
     if (code == INTERCUBE_OK)
-        code = collective_spread(program, program->token, TOKEN_BYTES, 0);
+        code = collective_broadcast(program, program->token, TOKEN_BYTES, 0);
     MPI_Request request;
     if (code == INTERCUBE_OK)
         code = collective_await(program,
-                                MPI_Igather(&program->card, sizeof program->card, MPI_BYTE,
-                                            directory.cards, sizeof program->card, MPI_BYTE, 0,
-                                            program->comm, &request),
+                                MPI_Igather(&program->endpoint, sizeof program->endpoint, MPI_BYTE,
+                                            directory.addresses, sizeof program->endpoint, MPI_BYTE,
+                                            0, program->comm, &request),
                                 &request);
     memcpy(directory.token, program->token, TOKEN_BYTES);
     memcpy(directory.transport, program->transport, NAME_BYTES);
     if (code == INTERCUBE_OK)
-        code = collective_agree(program,
-                                program->rank == 0
-                                    ? noticeboard_post(program->prefix, program->name, &directory,
-                                                       &program->file, &program->error)
-                                    : INTERCUBE_OK);
-    collective_free(program, directory.cards);
+        code = collective_agree(program, program->rank == 0
+                                             ? code_of(rendezvous_file_publish(
+                                                   program->prefix, program->name, &directory,
+                                                   &program->file, &program->error))
+                                             : INTERCUBE_OK);
+    collective_free(program, directory.addresses);
     return code;
 }
 
@@ -112,8 +121,8 @@ int intercube_join(const char *name, MPI_Comm comm, const intercube_options *opt
         return REFUSE(program, INTERCUBE_INVALID, "joining needs MPI_Init and a communicator");
     MPI_Comm_rank(comm, &program->rank);
     MPI_Comm_size(comm, &program->size);
-    MPI_Comm_rank(MPI_COMM_WORLD, &program->card.world_rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &program->card.world_size);
+    MPI_Comm_rank(MPI_COMM_WORLD, &program->endpoint.world_rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &program->endpoint.world_size);
     int code = read_options(program, name, options != NULL ? options : &(intercube_options){0});
     if (program->size > MAX_PROGRAM_RANKS)
         code =
@@ -131,17 +140,17 @@ int intercube_join(const char *name, MPI_Comm comm, const intercube_options *opt
 
 static int say_goodbyes(intercube_program *program)
 {
-    struct patience patience = {.program = program};
-    doorway_serve(&program->doorway);
+    struct progress_wait wait = {.program = program};
+    listener_serve(&program->listener);
     for (bool waiting = true; waiting;) {
         waiting = false;
         struct peer *peer = NULL;
         SLIST_FOREACH (peer, &program->peers, next) {
             if (peer_has_channel(peer))
-                peer_say_goodbye(peer);
+                send_queue_goodbye(peer);
             waiting |= peer_has_channel(peer);
         }
-        if (waiting && !progress_wait(&patience))
+        if (waiting && !progress_wait(&wait))
             return INTERCUBE_TIMEOUT;
     }
     return INTERCUBE_OK;
@@ -151,18 +160,18 @@ int intercube_leave(intercube_program *program)
 {
     if (program == NULL)
         return INTERCUBE_OK;
-    noticeboard_withdraw(program->prefix, program->name, &program->file);
+    rendezvous_file_remove(program->prefix, program->name, &program->file);
     const int code = program->joined ? say_goodbyes(program) : INTERCUBE_OK;
-    doorway_close(&program->doorway);
+    listener_close(&program->listener);
     for (intercube_partner *partner = SLIST_FIRST(&program->partners), *after = NULL;
          partner != NULL; partner = after) {
         after = SLIST_NEXT(partner, next);
         while (!LIST_EMPTY(&partner->interfaces))
             intercube_interface_free(LIST_FIRST(&partner->interfaces));
-        MPI_Comm across = partner->across;
+        MPI_Comm intercomm = partner->intercomm;
         partner_free(partner);
-        if (across != MPI_COMM_NULL)
-            MPI_Comm_free(&across);
+        if (intercomm != MPI_COMM_NULL)
+            MPI_Comm_free(&intercomm);
     }
     for (intercube_request *request = LIST_FIRST(&program->requests), *after = NULL;
          request != NULL; request = after) {

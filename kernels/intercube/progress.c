@@ -1,28 +1,28 @@
 #include "kernels/intercube/progress.h"
 
 #include "common/clock.h"
+#include "kernels/intercube/channel.h"
 #include "kernels/intercube/connection_manager.h"
 #include "kernels/intercube/peer.h"
 
 #include <math.h>
 #include <sched.h>
 
-#define AWAKE_SECONDS 1e-3
 #define NAP_SECONDS 200e-6
-#define WATCH_SECONDS 0.2 /* of waiting for a rank that has no channel */
+#define WATCH_SECONDS 0.2 /* after which a waiting rank dials the awaited one */
 
 enum {
-    ROUNDS_PER_FULL_ROUND = 16, /* the others look at the awaited peer alone */
+    ROUNDS_PER_FULL_ROUND = 16, /* the other rounds poll only the awaited peer */
     ROUNDS_PER_CLOCK_READING = 256,
     FULL_ROUNDS_PER_SERVICE = 256,
 };
 
-/* A peer that has lost its channels may have left one last in the listener's backlog. */
-static bool settle(struct peer *peer)
+/* Ends a peer that has lost its channels, unless one more waits in the listener's backlog. */
+static bool end_if_unreachable(struct peer *peer)
 {
     if (!peer->ending || peer->gone || peer_has_channel(peer))
         return false;
-    doorway_serve(&peer->partner->program->doorway);
+    listener_serve(&peer->partner->program->listener);
     if (!peer_has_channel(peer))
         peer_end(peer, peer->reason.text);
     return true;
@@ -39,7 +39,7 @@ static void look_for_end(const struct peer *peer, struct link *link)
 bool progress_all(intercube_program *program)
 {
     const bool serves = program->rounds++ % FULL_ROUNDS_PER_SERVICE == 0;
-    bool moved = serves && doorway_serve(&program->doorway);
+    bool moved = serves && listener_serve(&program->listener);
     struct peer *peer = NULL;
     SLIST_FOREACH (peer, &program->peers, next) {
         for (struct channel *channel = peer->channels; serves && channel < peer->channels + 2;
@@ -47,7 +47,7 @@ bool progress_all(intercube_program *program)
             look_for_end(peer, channel->link);
         }
         moved |= peer_progress(peer);
-        moved |= settle(peer);
+        moved |= end_if_unreachable(peer);
     }
     return moved;
 }
@@ -59,7 +59,7 @@ void progress_watch(intercube_partner *partner, int rank)
         struct peer *const peer = peer_of(partner, other);
         if (peer != NULL && !peer->gone) {
             if (!peer_has_channel(peer))
-                switchboard_dial(peer);
+                connections_dial(peer);
             return;
         }
     }
@@ -67,7 +67,7 @@ void progress_watch(intercube_partner *partner, int rank)
 
 static void sleep_until(intercube_program *program, double until, bool naps)
 {
-    struct pollfd few[DOORWAY_SOCKETS];
+    struct pollfd few[LISTENER_SOCKETS];
     struct pollfd *const sockets = program->sockets != NULL ? program->sockets : few;
     int count = 0;
     struct peer *peer = NULL;
@@ -79,62 +79,54 @@ static void sleep_until(intercube_program *program, double until, bool naps)
                     (struct watch){channel->link, WANT_RECEIVE | (sends ? WANT_SEND : 0)};
         }
     }
-    sleep_on_links(program->watches, count, sockets, doorway_sockets(&program->doorway, sockets),
+    sleep_on_links(program->watches, count, sockets, listener_sockets(&program->listener, sockets),
                    until);
-    doorway_serve(&program->doorway);
-    if (clock_seconds() >= until && !naps) /* nothing came: the next round looks for the cause */
+    listener_serve(&program->listener);
+    if (clock_seconds() >= until && !naps) /* nothing came, so check for dead peers next */
         program->rounds = 0;
 }
 
-static bool wait_slowly(struct patience *it)
+static bool sleep_or_time_out(struct progress_wait *wait, bool sleeps)
 {
-    intercube_program *const program = it->program;
+    intercube_program *const program = wait->program;
     const double now = clock_seconds();
-    it->started = it->started > 0 ? it->started : now;
-    it->idle_since = it->idle_since > 0 ? it->idle_since : now;
-    const double deadline = it->started + program->timeout_seconds + it->grace_seconds;
-    if (it->partner != NULL && now - it->started > WATCH_SECONDS)
-        progress_watch(it->partner, it->rank);
-    if (it->idle_rounds < ROUNDS_PER_CLOCK_READING)
-        return now < deadline;
-    if (now - it->idle_since < AWAKE_SECONDS)
-        sched_yield();
-    else if (!progress_all(program))
-        sleep_until(program, fmin(deadline, now + (it->naps ? NAP_SECONDS : WATCH_SECONDS)),
-                    it->naps);
-    else
-        it->idle_since = 0;
+    wait->started = wait->started > 0 ? wait->started : now;
+    const double deadline = wait->started + program->timeout_seconds + wait->grace_seconds;
+    if (wait->partner != NULL && now - wait->started > WATCH_SECONDS)
+        progress_watch(wait->partner, wait->rank);
+    if (sleeps && progress_all(program))
+        backoff_reset(&wait->backoff);
+    else if (sleeps)
+        sleep_until(program, fmin(deadline, now + (wait->naps ? NAP_SECONDS : WATCH_SECONDS)),
+                    wait->naps);
     return now < deadline;
 }
 
-bool progress_wait(struct patience *patience)
+bool progress_wait(struct progress_wait *wait)
 {
-    struct peer *const awaited = patience->partner != NULL && patience->rank >= 0
-                                     ? patience->partner->peers[patience->rank]
-                                     : NULL;
-    const bool narrow = ++patience->rounds % ROUNDS_PER_FULL_ROUND != 0 && awaited != NULL &&
-                        peer_has_channel(awaited);
-    const bool moved = narrow ? peer_progress(awaited) : progress_all(patience->program);
-    patience->idle_rounds = moved ? 0 : patience->idle_rounds + 1;
+    struct peer *const awaited =
+        wait->partner != NULL && wait->rank >= 0 ? wait->partner->peers[wait->rank] : NULL;
+    const bool narrow =
+        ++wait->rounds % ROUNDS_PER_FULL_ROUND != 0 && awaited != NULL && peer_has_channel(awaited);
+    const bool moved = narrow ? peer_progress(awaited) : progress_all(wait->program);
     if (moved)
-        patience->idle_since = 0;
-    else if (patience->partner != NULL && patience->partner->bridged)
-        sched_yield(); /* a gateway may need this processor, and no answer comes as fast as a yield
-                        */
-    return (patience->idle_rounds < ROUNDS_PER_CLOCK_READING &&
-            patience->rounds % ROUNDS_PER_CLOCK_READING != 0) ||
-           wait_slowly(patience);
+        backoff_reset(&wait->backoff);
+    else if (wait->partner != NULL && wait->partner->bridged)
+        sched_yield(); /* a gateway may need this processor, and its answer takes longer anyway */
+    const bool sleeps = !moved && backoff_should_sleep(&wait->backoff);
+    return (backoff_is_spinning(&wait->backoff) && wait->rounds % ROUNDS_PER_CLOCK_READING != 0) ||
+           sleep_or_time_out(wait, sleeps);
 }
 
 int progress_await_mpi(intercube_program *program, int started, MPI_Request *request)
 {
-    /* The rank that is awaited may itself be waiting out the timeout, and then knows more. */
-    struct patience patience = {program, .naps = true, .grace_seconds = 5};
+    /* The awaited rank may itself be about to time out, and its error would say more than ours. */
+    struct progress_wait wait = {program, .naps = true, .grace_seconds = 5};
     int done = 0;
     int code = started;
     while (code == MPI_SUCCESS &&
            (code = MPI_Test(request, &done, MPI_STATUS_IGNORE)) == MPI_SUCCESS && !done) {
-        if (!progress_wait(&patience))
+        if (!progress_wait(&wait))
             return REFUSE(program, INTERCUBE_TIMEOUT,
                           "the other ranks of %s did not make the same call within %g s",
                           program->name, program->timeout_seconds);

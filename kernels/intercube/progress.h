@@ -1,27 +1,32 @@
-/* Moves everything that can move, and waits: it spins briefly, yields, and then sleeps. */
+/* The progress engine: polls all peers, and waits with the backoff of transports/backoff.h. */
 #ifndef KERNELS_INTERCUBE_PROGRESS_H
 #define KERNELS_INTERCUBE_PROGRESS_H
 
 #include "kernels/intercube/state.h"
+#include "transports/backoff.h"
 
-/* Set the first group of members, and leave the rest zero. */
-struct patience {
+/* One wait in progress. Set the first group of members, and leave the rest zero. */
+struct progress_wait {
     intercube_program *program;
-    intercube_partner *partner; /* whose end would make the wait pointless; may be NULL */
-    int rank;                   /* of that partner, or INTERCUBE_ANY_RANK */
-    bool naps;                  /* what is awaited will not wake a sleeper */
-    double grace_seconds;       /* beyond the timeout */
+    intercube_partner *partner; /* the awaited program, or NULL */
+    int rank;                   /* the awaited rank of it, or INTERCUBE_ANY_RANK */
+    bool naps;                  /* the awaited event wakes no sleeper, so sleep only briefly */
+    double grace_seconds;       /* added to the program's timeout */
 
-    int64_t rounds, idle_rounds;
-    double started, idle_since;
+    struct backoff backoff;
+    int64_t rounds;
+    double started;
 };
 
+/* Polls every peer once. Returns whether anything moved. */
 bool progress_all(intercube_program *program);
-/* Dials the rank, or for any rank one that is not gone, so that its end will be seen. */
+/* Connects to the rank, so that its death will be noticed. For INTERCUBE_ANY_RANK, connects to the
+ * first rank that is not gone. */
 void progress_watch(intercube_partner *partner, int rank);
-/* One round of a wait. False once the timeout has passed. */
-bool progress_wait(struct patience *patience);
-/* Waits for one of the program's own MPI operations. After a timeout its buffers must stay. */
+/* Polls once, and may sleep. Returns false once the timeout has passed. */
+bool progress_wait(struct progress_wait *wait);
+/* Waits for an MPI request, given the code that its call returned. After a timeout MPI may still
+ * use the request's buffers, so they must not be freed. */
 int progress_await_mpi(intercube_program *program, int started, MPI_Request *request);
 
 #endif

@@ -1,5 +1,6 @@
-/* The library's inside. A program has partners, a partner has a peer for each of its ranks that
- * this rank has talked to, and a peer has channels. */
+/* libintercube's internal state. A program has a partner for each other program that it talks to. A
+ * partner has a peer for each of its ranks that this rank has talked to. A peer has one or two
+ * channels, each of which is a link and the frame being read from it. */
 #ifndef KERNELS_INTERCUBE_STATE_H
 #define KERNELS_INTERCUBE_STATE_H
 
@@ -7,6 +8,7 @@
 #include "kernels/intercube/wire.h"
 #include "kernels/matching/match.h"
 #include "transports/listener.h"
+#include "transports/rendezvous_format.h"
 
 #include <limits.h>
 #include <sys/queue.h>
@@ -25,7 +27,8 @@ struct outgoing {
     bool queued;
 };
 
-/* While it has not ended, it is in one list, or in the hands of a channel or an arrival. */
+/* Until it ends, a request is in exactly one list, or is held by a channel or an unexpected
+ * message. */
 struct intercube_request {
     struct match_entry entry; /* while it is posted */
     TAILQ_ENTRY(intercube_request) next;
@@ -44,7 +47,7 @@ struct intercube_request {
 TAILQ_HEAD(requests, intercube_request);
 
 /* A message or an offer that came before its receive. */
-struct arrival {
+struct unexpected_message {
     struct match_entry entry;
     struct peer *peer;
     int64_t bytes;
@@ -59,10 +62,11 @@ struct channel {
     struct message_header frame;
     int64_t moved; /* of the frame, with its payload */
     intercube_request *request;
-    struct arrival *arrival;
+    struct unexpected_message *unexpected;
 };
 
-/* Both ends may dial at once. Each end then sends on one channel only, so order holds. */
+/* Both ends may dial at once, which makes two channels. Each end then sends on only one of them, so
+ * that its messages keep their order. */
 struct peer {
     SLIST_ENTRY(peer) next;
     intercube_partner *partner;
@@ -73,15 +77,15 @@ struct peer {
     struct requests offered, cleared;
     int offers_sent, offers_seen, offers_out, offers_held;
     int64_t credit, held, owed;
-    struct outgoing credit_note, goodbye;
+    struct outgoing credit_frame, goodbye;
     bool said_goodbye, heard_goodbye;
     bool ending, gone; /* ending: a channel is lost, and the other may still hold data */
     struct error reason;
 };
 
 /* How this program reaches one gateway. */
-struct gate {
-    struct card card;
+struct gateway_address {
+    struct endpoint_address endpoint;
     char transport[NAME_BYTES];
 };
 
@@ -89,26 +93,26 @@ struct intercube_partner {
     SLIST_ENTRY(intercube_partner) next;
     intercube_program *program;
     char name[NAME_BYTES];
-    struct directory directory; /* its cards come with the connection; the rest with any greeting */
-    char *met;                  /* on the first rank: the directory's text, once the two have met */
-    int meeting;                /* their socket */
+    struct directory directory; /* a greeting gives size and token; connecting gives the rest */
+    char *directory_text;       /* on the first rank, once the two programs have met */
+    int control_socket;         /* between the two programs' first ranks */
     bool connected;
-    bool bridged;       /* the two met through a gateway, so all their channels go through one */
-    struct gate *gates; /* those that have answered so far */
-    int gate_count;
+    bool bridged; /* the two met through a gateway, so all their channels go through one */
+    struct gateway_address *gateways; /* those that have answered so far */
+    int gateway_count;
     char transport[NAME_BYTES];
-    MPI_Comm across; /* for the transports mpi and ports */
+    MPI_Comm intercomm; /* for the transports mpi and ports */
     struct peer **peers;
-    int gone;               /* of those */
+    int gone;               /* how many of the peers have ended */
     struct peer *killed;    /* one that went without a goodbye */
-    struct matcher matcher; /* of requests and arrivals, each of which starts with its entry */
+    struct matcher matcher; /* holds posted receives and unexpected messages */
     int collectives, interface_count;
     unsigned idle_polls;
     LIST_HEAD(, intercube_interface) interfaces;
 };
 
 /* How a collective step went. */
-struct verdict {
+struct outcome {
     int rank; /* the first that failed */
     int code;
     struct error error;
@@ -121,16 +125,17 @@ struct intercube_program {
     MPI_Comm comm;
     int rank, size;
     bool joined;
-    /* After a collective call timed out, MPI may still write to the next two, so they stay. */
+    /* After a collective call has timed out, MPI may still write to `outcome` and
+     * `broadcast_bytes`, so the program is then never freed. */
     bool comm_is_lost;
-    struct verdict verdict;
-    int64_t spread_bytes;
+    struct outcome outcome;
+    int64_t broadcast_bytes;
     char token[TOKEN_BYTES];
     char transport[NAME_BYTES];
-    struct card card;
-    int gateways; /* to wait for; negative for whichever are running */
-    int file;     /* the rendezvous file, which the first rank keeps locked */
-    struct doorway doorway;
+    struct endpoint_address endpoint;
+    int required_gateways; /* INTERCUBE_GATEWAYS, or negative if that is unset */
+    int file;              /* the rendezvous file, which the first rank keeps locked */
+    struct listener listener;
     SLIST_HEAD(, intercube_partner) partners;
     SLIST_HEAD(, peer) peers;
     int peer_count;
@@ -141,7 +146,18 @@ struct intercube_program {
     struct error error;
 };
 
-/* For `return REFUSE(...)`: sets the program's error, and is the code. */
+static inline void request_end(intercube_request *request, enum intercube_code code)
+{
+    request->ended = true;
+    request->code = code;
+}
+
+static inline bool peer_has_channel(const struct peer *peer)
+{
+    return peer->channels[0].link != NULL || peer->channels[1].link != NULL;
+}
+
+/* For `return REFUSE(...)`: sets the program's error message, and evaluates to the code. */
 #define REFUSE(program, code, ...) (error_set(&(program)->error, __VA_ARGS__), (code))
 
 #endif

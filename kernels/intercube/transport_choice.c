@@ -21,7 +21,7 @@ struct readiness {
 
 _Static_assert(MPI_MAX_PORT_NAME <= 1024, "a port's name fits");
 
-bool medium_parse(const char *text, char transport[NAME_BYTES], struct error *error)
+bool transport_choice_parse(const char *text, char transport[NAME_BYTES], struct error *error)
 {
     static const char *const KNOWN[] = {"auto", "shm", "tcp", "fabric", "mpi", "ports"};
     memset(transport, 0, NAME_BYTES);
@@ -86,9 +86,9 @@ int intercube_transport_works(const char *transport, char *reason, size_t capaci
 {
     char name[NAME_BYTES];
     struct error error = {""};
-    const int code = !medium_parse(transport, name, &error) ? INTERCUBE_INVALID
-                     : !works(name, &error)                 ? INTERCUBE_UNSUPPORTED
-                                                            : INTERCUBE_OK;
+    const int code = !transport_choice_parse(transport, name, &error) ? INTERCUBE_INVALID
+                     : !works(name, &error)                           ? INTERCUBE_UNSUPPORTED
+                                                                      : INTERCUBE_OK;
     snprintf(reason, capacity, "%s", error.text);
     return code;
 }
@@ -96,14 +96,14 @@ int intercube_transport_works(const char *transport, char *reason, size_t capaci
 static int check_reach(intercube_partner *partner)
 {
     intercube_program *const program = partner->program;
-    const struct card *const own = &program->card;
-    for (const struct card *card = partner->directory.cards;
-         card < partner->directory.cards + partner->directory.size; card++) {
-        if (strcmp(partner->transport, "shm") == 0 && strcmp(card->place, own->place) != 0)
+    const struct endpoint_address *const own = &program->endpoint;
+    for (const struct endpoint_address *endpoint = partner->directory.addresses;
+         endpoint < partner->directory.addresses + partner->directory.size; endpoint++) {
+        if (strcmp(partner->transport, "shm") == 0 && strcmp(endpoint->place, own->place) != 0)
             return REFUSE(program, INTERCUBE_UNSUPPORTED, "shm cannot reach %s on %s",
-                          partner->name, card->network.host);
+                          partner->name, endpoint->network.host);
         if (strcmp(partner->transport, "mpi") == 0 &&
-            (card->world_size != own->world_size || card->world_rank == own->world_rank))
+            (endpoint->world_size != own->world_size || endpoint->world_rank == own->world_rank))
             return REFUSE(program, INTERCUBE_UNSUPPORTED,
                           "the transport mpi needs %s and %s in one launch", program->name,
                           partner->name);
@@ -111,20 +111,20 @@ static int check_reach(intercube_partner *partner)
     return works(partner->transport, &program->error) ? INTERCUBE_OK : INTERCUBE_UNSUPPORTED;
 }
 
-static int trade_readiness(intercube_partner *partner, struct readiness *readiness)
+static int exchange_readiness(intercube_partner *partner, struct readiness *readiness)
 {
     intercube_program *const program = partner->program;
-    struct patience patience = {program, .naps = true};
+    struct progress_wait wait = {program, .naps = true};
     struct readiness theirs;
     size_t heard = 0;
-    bool open =
-        send(partner->meeting, readiness, sizeof *readiness, MSG_NOSIGNAL) == sizeof *readiness;
+    bool open = send(partner->control_socket, readiness, sizeof *readiness, MSG_NOSIGNAL) ==
+                sizeof *readiness;
     while (open && heard < sizeof theirs) {
         const ssize_t bytes =
-            recv(partner->meeting, (char *)&theirs + heard, sizeof theirs - heard, 0);
+            recv(partner->control_socket, (char *)&theirs + heard, sizeof theirs - heard, 0);
         heard += (size_t)larger(bytes, 0);
         open = bytes > 0 || (bytes < 0 && (errno == EAGAIN || errno == EINTR));
-        if (open && heard < sizeof theirs && !progress_wait(&patience))
+        if (open && heard < sizeof theirs && !progress_wait(&wait))
             return REFUSE(program, INTERCUBE_TIMEOUT, "%s did not connect to %s within %g s",
                           partner->name, program->name, program->timeout_seconds);
     }
@@ -148,51 +148,51 @@ static int join_through_mpi(intercube_partner *partner, int code)
             code = INTERCUBE_UNSUPPORTED;
         snprintf(readiness.refusal, sizeof readiness.refusal, "%.500s",
                  code != INTERCUBE_OK ? program->error.text : "");
-        const int traded = trade_readiness(partner, &readiness);
-        code = code != INTERCUBE_OK ? REFUSE(program, code, "%s", readiness.refusal) : traded;
+        const int exchanged = exchange_readiness(partner, &readiness);
+        code = code != INTERCUBE_OK ? REFUSE(program, code, "%s", readiness.refusal) : exchanged;
     }
     code = collective_agree(program, code);
     if (code != INTERCUBE_OK)
         return code;
-    const int result =
-        !ports ? MPI_Intercomm_create(program->comm, 0, MPI_COMM_WORLD,
-                                      partner->directory.cards[0].world_rank, ACROSS_TAG,
-                                      &partner->across)
-        : accepts
-            ? MPI_Comm_accept(readiness.port, MPI_INFO_NULL, 0, program->comm, &partner->across)
-            : MPI_Comm_connect(readiness.port, MPI_INFO_NULL, 0, program->comm, &partner->across);
+    const int result = !ports    ? MPI_Intercomm_create(program->comm, 0, MPI_COMM_WORLD,
+                                                        partner->directory.addresses[0].world_rank,
+                                                        ACROSS_TAG, &partner->intercomm)
+                       : accepts ? MPI_Comm_accept(readiness.port, MPI_INFO_NULL, 0, program->comm,
+                                                   &partner->intercomm)
+                                 : MPI_Comm_connect(readiness.port, MPI_INFO_NULL, 0, program->comm,
+                                                    &partner->intercomm);
     if (ports && accepts && program->rank == 0)
         MPI_Close_port(readiness.port);
     if (mpi_went_well(result, "joining the programs", &program->error))
         return INTERCUBE_OK;
-    partner->across = MPI_COMM_NULL;
+    partner->intercomm = MPI_COMM_NULL;
     return INTERCUBE_UNSUPPORTED;
 }
 
-static int check_gates(const intercube_partner *partner)
+static int check_gateways(const intercube_partner *partner)
 {
     intercube_program *const program = partner->program;
-    for (int i = 0; i < partner->gate_count; i++) {
-        const char *const transport = partner->gates[i].transport;
-        if ((i == 0 || strcmp(transport, partner->gates[i - 1].transport) != 0) &&
+    for (int i = 0; i < partner->gateway_count; i++) {
+        const char *const transport = partner->gateways[i].transport;
+        if ((i == 0 || strcmp(transport, partner->gateways[i - 1].transport) != 0) &&
             !transport_works(transport, &program->error))
             return INTERCUBE_UNSUPPORTED;
     }
     return INTERCUBE_OK;
 }
 
-int medium_settle(intercube_partner *partner)
+int transport_choice_agree(intercube_partner *partner)
 {
     intercube_program *const program = partner->program;
     if (partner->bridged)
-        return collective_agree(program, check_gates(partner));
+        return collective_agree(program, check_gateways(partner));
     const char *const ours = program->transport;
     const char *const theirs = partner->directory.transport;
     if (strcmp(ours, "auto") != 0 && strcmp(theirs, "auto") != 0 && strcmp(ours, theirs) != 0)
         return REFUSE(program, INTERCUBE_INVALID, "%s asks for the transport %s, and %s for %s",
                       program->name, ours, partner->name, theirs);
-    if (!medium_parse(strcmp(ours, "auto") != 0 ? ours : theirs, partner->transport,
-                      &program->error))
+    if (!transport_choice_parse(strcmp(ours, "auto") != 0 ? ours : theirs, partner->transport,
+                                &program->error))
         return INTERCUBE_INVALID;
     const int code = collective_agree(program, check_reach(partner));
     const bool through_mpi =

@@ -5,8 +5,8 @@
 #include "kernels/intercube/state.h"
 
 /* To lower case. */
-bool medium_parse(const char *text, char transport[NAME_BYTES], struct error *error);
+bool transport_choice_parse(const char *text, char transport[NAME_BYTES], struct error *error);
 /* Collective, once the partner's directory is known. */
-int medium_settle(intercube_partner *partner);
+int transport_choice_agree(intercube_partner *partner);
 
 #endif

@@ -1,70 +1,15 @@
-/* What programs write for each other: a directory in a file, a greeting on each new socket, and
- * then frames. Nothing read from these is used before it has been checked here. */
+/* The frames that two ranks send each other once they are connected. */
 #ifndef KERNELS_INTERCUBE_WIRE_H
 #define KERNELS_INTERCUBE_WIRE_H
 
+#include "common/numbers.h"
 #include "transports/message.h"
-#include "transports/socket.h"
-#include "transports/token.h"
 
-#ifndef WIRE_PROTOCOL /* the tests build a program of the next one */
-#define WIRE_PROTOCOL 1
-#endif
-#define NAME_BYTES 64
-#define GREETING_BYTES 256
-#define MAX_PROGRAM_RANKS (1 << 20)
 #define MAX_MESSAGE_BYTES (INT64_C(1) << 48)
 
-bool wire_name_is_valid(const char *name);
-
-/* How to reach one rank. */
-struct card {
-    char place[NAME_BYTES]; /* equal for ranks that can share a local socket */
-    char local[32];
-    struct address network;
-    int world_rank, world_size;
-};
-
-struct directory {
-    char token[TOKEN_BYTES];
-    char transport[NAME_BYTES];
-    int size;
-    struct card *cards; /* for the owner to free */
-};
-
-/* The caller frees the text. NULL if memory ran out. */
-char *directory_format(const struct directory *directory);
-/* Sets *protocol as soon as that is known. */
-bool directory_parse(const char *text, struct directory *directory, int *protocol,
-                     struct error *error);
-
-struct greeting {
-    char token[TOKEN_BYTES]; /* of the program that is called */
-    char name[NAME_BYTES];   /* the rest is the caller's */
-    char own_token[TOKEN_BYTES];
-    int size, rank;
-    char transport[NAME_BYTES]; /* or MEETING, between two programs' first ranks */
-    /* Only to and from a gateway. */
-    bool bridged;
-    int to;          /* the rank that is called */
-    int piece_power; /* set by the gateway: its pieces are 2 to this power */
-};
-
-#define MEETING "meeting"
-#define ROLL_CALL "roll-call" /* asks only whether a gateway is there */
-
-/* A gateway answers a greeting that it accepts with one byte, the power of its pieces. */
-static inline bool piece_power_is_valid(int power)
-{
-    return power > 0 && power < 32 && INT64_C(1) << power >= SMALLEST_PIECE &&
-           INT64_C(1) << power <= LARGEST_PIECE;
-}
-
-void greeting_format(const struct greeting *greeting, char text[GREETING_BYTES]);
-bool greeting_parse(const char text[GREETING_BYTES], struct greeting *greeting);
-
-/* A frame is a message_header whose context holds the kind in its low byte. A message goes whole
- * while the sender has credit. Otherwise it is offered, and goes once a receive has cleared it. */
+/* A frame is a message_header whose context holds the kind in its low byte. While the sender has
+ * credit, it sends a message whole (MPI's eager protocol). Otherwise it sends an offer, and the
+ * payload follows once a matching receive has cleared that offer. */
 enum frame_kind {
     FRAME_WHOLE,   /* with payload */
     FRAME_OFFER,   /* offers are numbered in order */
@@ -101,13 +46,16 @@ static inline bool frame_is_valid(const struct message_header *frame, int from, 
            frame->bytes <= MAX_MESSAGE_BYTES;
 }
 
-/* A whole message costs more than its bytes, which bounds their number too. */
+/* Each whole message has a fixed cost too, so that credit also bounds the number of messages. */
 static inline int64_t credit_cost(int64_t bytes)
 {
     return bytes + 512;
 }
 
-/* The credit of each rank of a sending program. */
-int64_t credit_window(int senders);
+/* The credit, in bytes, with which each rank of a program of `senders` ranks starts. */
+static inline int64_t credit_window(int senders)
+{
+    return larger(64 * KIBI, smaller(16 * MEBI, 64 * MEBI / senders));
+}
 
 #endif

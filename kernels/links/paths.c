@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define GUILTY_SHARE 0.75
+#define MIN_SLOW_SHARE 0.75
 
 static const struct path *paths_of(const struct survey_map *map, int node)
 {
@@ -64,7 +64,7 @@ static int worst_node(const struct survey_map *map, double min_rate, const bool 
         worst_share = fmax(worst_share, share);
     }
     free(tallies);
-    return worst_share >= GUILTY_SHARE ? worst : -1;
+    return worst_share >= MIN_SLOW_SHARE ? worst : -1;
 }
 
 void map_blame_nodes(const struct survey_map *map, double min_rate, bool *blamed)

@@ -57,7 +57,7 @@ static void run_inline(struct bench *it, int64_t steps)
     }
 }
 
-static void wait_for_card(const struct bench *it)
+static void wait_for_nic(const struct bench *it)
 {
     if (it->oversubscribed)
         sched_yield();
@@ -66,19 +66,19 @@ static void wait_for_card(const struct bench *it)
 static void submit(struct bench *it, struct stamped *what, int entry, bool receives, uint64_t stamp)
 {
     label(&it->workload, what, entry, receives, stamp);
-    const struct card_note note = {receives ? CARD_POST : CARD_ARRIVE,
-                                   receives ? &what->entry : NULL, receives ? NULL : &what->entry};
-    while (!card_submit(it->card, note))
-        wait_for_card(it);
+    const struct nic_entry note = {receives ? NIC_POST : NIC_ARRIVE, receives ? &what->entry : NULL,
+                                   receives ? NULL : &what->entry};
+    while (!nic_submit(it->nic, note))
+        wait_for_nic(it);
 }
 
 /* An answer that is missing once the card is idle counts as wrong. */
 static void reap(struct bench *it, int answers)
 {
     for (int64_t tries = 1; answers > 0; tries++) {
-        const bool idle = tries % 4096 == 0 && card_is_idle(it->card);
-        struct card_note note;
-        if (card_poll(it->card, &note) && note.verb == CARD_MATCHED) {
+        const bool idle = tries % 4096 == 0 && nic_is_idle(it->nic);
+        struct nic_entry note;
+        if (nic_poll(it->nic, &note) && note.opcode == NIC_MATCHED) {
             it->wrong_matches += stamped_of(note.receive)->stamp != stamped_of(note.message)->stamp;
             it->spares[it->spare_count++] = stamped_of(note.receive);
             it->spares[it->spare_count++] = stamped_of(note.message);
@@ -87,15 +87,15 @@ static void reap(struct bench *it, int answers)
             it->wrong_matches += answers;
             return;
         } else {
-            wait_for_card(it);
+            wait_for_nic(it);
         }
     }
 }
 
-static void await_idle_card(const struct bench *it)
+static void await_idle_nic(const struct bench *it)
 {
-    while (!card_is_idle(it->card))
-        wait_for_card(it);
+    while (!nic_is_idle(it->nic))
+        wait_for_nic(it);
 }
 
 /* The host posts its receives and the wire brings the messages, whichever refills the queue first.
@@ -116,27 +116,27 @@ static void play_window(struct bench *it, int steps)
     }
     phase_enter(it->hook, 0, PHASE_WAIT);
     if (it->hook != NULL)
-        await_idle_card(it);
+        await_idle_nic(it);
     phase_enter(it->hook, 0, PHASE_COMPUTE);
     reap(it, steps);
     phase_enter(it->hook, 0, PHASE_WAIT);
 }
 
-static void run_on_card(struct bench *it, int64_t steps)
+static void run_on_nic(struct bench *it, int64_t steps)
 {
     const int window = it->workload.streams || it->hook != NULL ? WORKLOAD_WINDOW : 1;
     for (int64_t done = 0; done < steps && it->wrong_matches == 0; done += window)
         play_window(it, (int)smaller(window, steps - done));
 }
 
-static void fill_card(struct bench *it, int64_t count)
+static void fill_nic(struct bench *it, int64_t count)
 {
     for (int entry = 0; entry < count; entry++)
         submit(it, &it->entries[entry], entry, !it->workload.unexpected, it->stamps[entry]);
-    await_idle_card(it);
+    await_idle_nic(it);
 }
 
-static void drain_card(struct bench *it, int64_t count)
+static void drain_nic(struct bench *it, int64_t count)
 {
     for (int entry = 0; entry < count && it->wrong_matches == 0; entry++) {
         it->spare_count = 1;
@@ -146,14 +146,14 @@ static void drain_card(struct bench *it, int64_t count)
     }
 }
 
-static void beside_card(struct bench *it, void (*host)(struct bench *, int64_t), int64_t count)
+static void beside_nic(struct bench *it, void (*host)(struct bench *, int64_t), int64_t count)
 {
 #pragma omp parallel num_threads(2)
     if (omp_get_thread_num() == 0) {
         host(it, count);
-        card_pause(it->card);
+        nic_pause(it->nic);
     } else {
-        card_serve(it->card, it->oversubscribed);
+        nic_serve(it->nic, it->oversubscribed);
     }
 }
 
@@ -177,15 +177,15 @@ void bench_fill(struct bench *bench, const struct workload *workload)
         bench->stamps[entry] = first_stamp(entry);
     for (bench->spare_count = 0; bench->spare_count < 2 * WORKLOAD_WINDOW; bench->spare_count++)
         bench->spares[bench->spare_count] = &bench->entries[count + bench->spare_count];
-    bench->card = card_open(bench->engine, bench->simd);
-    beside_card(bench, fill_card, count);
-    beside_card(bench, run_on_card, 1);
+    bench->nic = nic_open(bench->engine, bench->simd);
+    beside_nic(bench, fill_nic, count);
+    beside_nic(bench, run_on_nic, 1);
 }
 
 void bench_run(struct bench *bench, int64_t steps)
 {
     if (bench->offloaded)
-        beside_card(bench, run_on_card, steps);
+        beside_nic(bench, run_on_nic, steps);
     else
         run_inline(bench, steps);
 }
@@ -195,8 +195,8 @@ void bench_drain(struct bench *bench)
     if (bench->entries == NULL)
         return;
     if (bench->offloaded) {
-        beside_card(bench, drain_card, bench->workload.depth + 1);
-        card_close(bench->card);
+        beside_nic(bench, drain_nic, bench->workload.depth + 1);
+        nic_close(bench->nic);
         free(bench->stamps);
     } else {
         for (int entry = 0; entry <= bench->workload.depth; entry++)

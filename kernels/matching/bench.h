@@ -23,7 +23,7 @@ struct bench {
     struct workload workload;
     struct cursor cursor;
     struct matcher matcher;
-    struct match_card *card;
+    struct nic *nic;
     struct stamped *entries; /* the queue's, then spares */
     uint64_t *stamps;        /* by entry: of the next one to be matched */
     struct stamped *spares[2 * WORKLOAD_WINDOW];

@@ -18,12 +18,12 @@ struct ring {
     _Atomic uint64_t read;
     char after[APART];
     struct slot {
-        struct card_note note;
+        struct nic_entry note;
         _Atomic uint64_t number;
-    } slots[CARD_QUEUE_SLOTS];
+    } slots[NIC_QUEUE_SLOTS];
 };
 
-struct match_card {
+struct nic {
     struct matcher matcher;
     struct ring headers, commands, completions;
     char apart[APART];
@@ -32,22 +32,22 @@ struct match_card {
 
 static bool has_room(struct ring *ring)
 {
-    if (ring->written - ring->known_read == CARD_QUEUE_SLOTS)
+    if (ring->written - ring->known_read == NIC_QUEUE_SLOTS)
         ring->known_read = atomic_load_explicit(&ring->read, memory_order_acquire);
-    return ring->written - ring->known_read < CARD_QUEUE_SLOTS;
+    return ring->written - ring->known_read < NIC_QUEUE_SLOTS;
 }
 
-static void push(struct ring *ring, struct card_note note)
+static void push(struct ring *ring, struct nic_entry note)
 {
-    struct slot *const slot = &ring->slots[ring->written % CARD_QUEUE_SLOTS];
+    struct slot *const slot = &ring->slots[ring->written % NIC_QUEUE_SLOTS];
     slot->note = note;
     atomic_store_explicit(&slot->number, ++ring->written, memory_order_release);
 }
 
-static const struct card_note *peek(const struct ring *ring)
+static const struct nic_entry *peek(const struct ring *ring)
 {
     const uint64_t read = atomic_load_explicit(&ring->read, memory_order_relaxed);
-    const struct slot *const slot = &ring->slots[read % CARD_QUEUE_SLOTS];
+    const struct slot *const slot = &ring->slots[read % NIC_QUEUE_SLOTS];
     return atomic_load_explicit(&slot->number, memory_order_acquire) == read + 1 ? &slot->note
                                                                                  : NULL;
 }
@@ -58,98 +58,98 @@ static void pop(struct ring *ring)
                           memory_order_release);
 }
 
-struct match_card *card_open(const struct match_engine *engine, enum simd simd)
+struct nic *nic_open(const struct match_engine *engine, enum simd simd)
 {
-    struct match_card *const card = allocate(1, sizeof *card);
-    matcher_open(&card->matcher, engine, simd);
-    return card;
+    struct nic *const nic = allocate(1, sizeof *nic);
+    matcher_open(&nic->matcher, engine, simd);
+    return nic;
 }
 
-void card_close(struct match_card *card)
+void nic_close(struct nic *nic)
 {
-    if (card != NULL)
-        matcher_close(&card->matcher);
-    free(card);
+    if (nic != NULL)
+        matcher_close(&nic->matcher);
+    free(nic);
 }
 
 /* Answers once at most. */
-static void obey(struct match_card *card, struct card_note note)
+static void execute(struct nic *nic, struct nic_entry note)
 {
-    struct matcher *const matcher = &card->matcher;
-    if (note.verb == CARD_PROBE) {
-        note = (struct card_note){CARD_PROBED, note.receive,
+    struct matcher *const matcher = &nic->matcher;
+    if (note.opcode == NIC_PROBE) {
+        note = (struct nic_entry){NIC_PROBED, note.receive,
                                   matcher_probe(matcher, note.receive->envelope)};
-    } else if (note.verb == CARD_CANCEL) {
-        note.verb = note.receive->queued ? CARD_CANCELLED : CARD_TOO_LATE;
+    } else if (note.opcode == NIC_CANCEL) {
+        note.opcode = note.receive->queued ? NIC_CANCELLED : NIC_TOO_LATE;
         if (note.receive->queued)
             matcher_cancel(matcher, note.receive);
     } else {
-        const bool held = note.verb == CARD_POST
+        const bool held = note.opcode == NIC_POST
                               ? matcher_post(matcher, note.receive, &note.message)
                               : matcher_arrive(matcher, note.message, &note.receive);
-        note.verb = held ? CARD_MATCHED : CARD_NO_MEMORY;
+        note.opcode = held ? NIC_MATCHED : NIC_NO_MEMORY;
     }
-    const bool waits = note.verb == CARD_MATCHED && (note.receive == NULL || note.message == NULL);
+    const bool waits = note.opcode == NIC_MATCHED && (note.receive == NULL || note.message == NULL);
     if (note.receive != NULL)
         note.receive->queued = waits;
     if (!waits)
-        push(&card->completions, note);
+        push(&nic->completions, note);
 }
 
-static bool step(struct match_card *card, struct ring *ring)
+static bool step(struct nic *nic, struct ring *ring)
 {
-    const struct card_note *const note = peek(ring);
-    if (note == NULL || !has_room(&card->completions))
+    const struct nic_entry *const note = peek(ring);
+    if (note == NULL || !has_room(&nic->completions))
         return false;
-    obey(card, *note);
+    execute(nic, *note);
     pop(ring);
     return true;
 }
 
 /* Commands go first, so that a receive that was posted before its message was sent is found. */
-void card_serve(struct match_card *card, bool yields)
+void nic_serve(struct nic *nic, bool yields)
 {
     for (;;) {
-        const bool pausing = atomic_load_explicit(&card->pausing, memory_order_acquire);
-        const bool has_header = peek(&card->headers) != NULL;
+        const bool pausing = atomic_load_explicit(&nic->pausing, memory_order_acquire);
+        const bool has_header = peek(&nic->headers) != NULL;
         bool busy = false;
-        for (int i = 0; i < CARD_QUEUE_SLOTS && step(card, &card->commands); i++)
+        for (int i = 0; i < NIC_QUEUE_SLOTS && step(nic, &nic->commands); i++)
             busy = true;
-        busy |= has_header && step(card, &card->headers);
+        busy |= has_header && step(nic, &nic->headers);
         if (!busy && pausing)
             break;
         if (!busy && yields)
             sched_yield();
     }
-    atomic_store(&card->pausing, false);
+    atomic_store(&nic->pausing, false);
 }
 
-void card_pause(struct match_card *card)
+void nic_pause(struct nic *nic)
 {
-    atomic_store(&card->pausing, true);
+    atomic_store(&nic->pausing, true);
 }
 
-bool card_submit(struct match_card *card, struct card_note note)
+bool nic_submit(struct nic *nic, struct nic_entry note)
 {
-    struct ring *const ring = note.verb == CARD_ARRIVE ? &card->headers : &card->commands;
+    struct ring *const ring = note.opcode == NIC_ARRIVE ? &nic->headers : &nic->commands;
     if (!has_room(ring))
         return false;
     push(ring, note);
     return true;
 }
 
-bool card_poll(struct match_card *card, struct card_note *answer)
+bool nic_poll(struct nic *nic, struct nic_entry *answer)
 {
-    const struct card_note *const note = peek(&card->completions);
+    const struct nic_entry *const note = peek(&nic->completions);
     if (note == NULL)
         return false;
     *answer = *note;
-    pop(&card->completions);
+    pop(&nic->completions);
     return true;
 }
 
-bool card_is_idle(const struct match_card *card)
+bool nic_is_idle(const struct nic *nic)
 {
-    return atomic_load(&card->headers.read) == card->headers.written &&
-           atomic_load(&card->commands.read) == card->commands.written;
+    return atomic_load(&nic->headers.read) == nic->headers.written &&
+           atomic_load(&nic->commands.read) == nic->commands.written;
 }

@@ -1,49 +1,49 @@
 /* An engine as a network card would run it, on a thread that stands in for the card's processor.
  * Headers come in from the wire and commands from the host, each through a queue with one writer,
- * and answers go out through a completion queue. No call but card_serve waits. */
+ * and answers go out through a completion queue. No call but nic_serve waits. */
 #ifndef KERNELS_MATCHING_NIC_H
 #define KERNELS_MATCHING_NIC_H
 
 #include "kernels/matching/match.h"
 
-#define CARD_QUEUE_SLOTS 256
+#define NIC_QUEUE_SLOTS 256
 
-enum card_verb {
-    CARD_ARRIVE, /* the only one of the wire's */
-    CARD_POST,
-    CARD_CANCEL,
-    CARD_PROBE,
-    CARD_MATCHED, /* these are answers; a probe's has the message or none */
-    CARD_CANCELLED,
-    CARD_TOO_LATE, /* to cancel: the receive's match is further up in the queue */
-    CARD_PROBED,
-    CARD_NO_MEMORY
+enum nic_opcode {
+    NIC_ARRIVE, /* the only one of the wire's */
+    NIC_POST,
+    NIC_CANCEL,
+    NIC_PROBE,
+    NIC_MATCHED, /* these are answers; a probe's has the message or none */
+    NIC_CANCELLED,
+    NIC_TOO_LATE, /* to cancel: the receive's match is further up in the queue */
+    NIC_PROBED,
+    NIC_NO_MEMORY
 };
 
 /* An entry belongs to the card from its command until the answer that names it. A receive that
  * is being cancelled stays the card's until that answer too. A probe's envelope is that of its
  * `receive`, which is not posted. */
-struct card_note {
-    enum card_verb verb;
+struct nic_entry {
+    enum nic_opcode opcode;
     struct match_entry *receive, *message;
 };
 
-struct match_card;
+struct nic;
 
-struct match_card *card_open(const struct match_engine *engine, enum simd simd);
+struct nic *nic_open(const struct match_engine *engine, enum simd simd);
 /* Accepts NULL. */
-void card_close(struct match_card *card);
+void nic_close(struct nic *nic);
 
 /* On the card's thread: returns when it has been told to pause and has nothing left to do. With
  * `yields`, it lets others have the processor while it is idle. */
-void card_serve(struct match_card *card, bool yields);
-void card_pause(struct match_card *card);
+void nic_serve(struct nic *nic, bool yields);
+void nic_pause(struct nic *nic);
 
 /* False while that queue is full. */
-bool card_submit(struct match_card *card, struct card_note note);
+bool nic_submit(struct nic *nic, struct nic_entry note);
 /* False while there is no answer. */
-bool card_poll(struct match_card *card, struct card_note *answer);
+bool nic_poll(struct nic *nic, struct nic_entry *answer);
 /* Whether it has acted on all that was submitted. Only for a thread that is both host and wire. */
-bool card_is_idle(const struct match_card *card);
+bool nic_is_idle(const struct nic *nic);
 
 #endif

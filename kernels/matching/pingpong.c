@@ -8,23 +8,23 @@ enum { ANSWER_TAG = 0, WORD_BYTES = sizeof(uint64_t) };
 struct buffers {
     uint64_t out, answer;
     uint64_t long_number;
-    uint64_t long_message[RALLY_LONG_BYTES / WORD_BYTES];
+    uint64_t long_message[PINGPONG_LONG_BYTES / WORD_BYTES];
     uint64_t arrays[];
 };
 
 enum { ANSWER_SLOT, FIRST_ENTRY_SLOT };
 
-int rally_slots(int depth)
+int pingpong_slots(int depth)
 {
     return FIRST_ENTRY_SLOT + depth + 1;
 }
 
-int64_t rally_memory_bytes(int depth)
+int64_t pingpong_memory_bytes(int depth)
 {
     return (int64_t)sizeof(struct buffers) + INT64_C(3) * (depth + 1) * WORD_BYTES;
 }
 
-static bool send_entry(struct rally *it, int entry, struct error *error)
+static bool send_entry(struct pingpong *it, int entry, struct error *error)
 {
     struct buffers *const buffers = it->memory;
     buffers->out = it->next_sent[entry]++;
@@ -32,14 +32,14 @@ static bool send_entry(struct rally *it, int entry, struct error *error)
                          error);
 }
 
-static bool post_entry(struct rally *it, int entry, struct error *error)
+static bool post_entry(struct pingpong *it, int entry, struct error *error)
 {
     return it->box->post(it->box, FIRST_ENTRY_SLOT + entry, &it->inbox[entry], WORD_BYTES,
                          workload_tag(&it->workload, entry), workload_is_wild(&it->workload, entry),
                          error);
 }
 
-static bool await_entry(struct rally *it, int entry, struct error *error)
+static bool await_entry(struct pingpong *it, int entry, struct error *error)
 {
     if (!it->box->wait(it->box, FIRST_ENTRY_SLOT + entry, error))
         return false;
@@ -47,13 +47,13 @@ static bool await_entry(struct rally *it, int entry, struct error *error)
     return true;
 }
 
-static bool answer(struct rally *it, struct error *error)
+static bool answer(struct pingpong *it, struct error *error)
 {
     return it->box->send(it->box, &((struct buffers *)it->memory)->out, WORD_BYTES, ANSWER_TAG,
                          error);
 }
 
-static bool await_answer(struct rally *it, struct error *error)
+static bool await_answer(struct pingpong *it, struct error *error)
 {
     return it->box->post(it->box, ANSWER_SLOT, &((struct buffers *)it->memory)->answer, WORD_BYTES,
                          ANSWER_TAG, false, error) &&
@@ -61,41 +61,41 @@ static bool await_answer(struct rally *it, struct error *error)
 }
 
 /* Afterwards the second rank has taken in all that the first has sent. */
-static bool shake_hands(struct rally *it, struct error *error)
+static bool shake_hands(struct pingpong *it, struct error *error)
 {
     return it->leads ? answer(it, error) && await_answer(it, error)
                      : await_answer(it, error) && answer(it, error);
 }
 
-static bool is_mutual(const struct rally *it)
+static bool is_mutual(const struct pingpong *it)
 {
-    return rally_matches_per_step(&it->workload) == 2;
+    return pingpong_matches_per_step(&it->workload) == 2;
 }
 
-bool rally_fill(struct rally *rally, const struct workload *workload, struct error *error)
+bool pingpong_fill(struct pingpong *pingpong, const struct workload *workload, struct error *error)
 {
     const int count = workload->depth + 1;
-    rally->workload = *workload;
-    rally->filled = true;
-    rally->sending = rally->receiving = (struct cursor){0};
-    rally->inbox = ((struct buffers *)rally->memory)->arrays;
-    rally->next_sent = rally->inbox + count;
-    rally->next_received = rally->next_sent + count;
-    rally->vacant = workload->depth;
+    pingpong->workload = *workload;
+    pingpong->filled = true;
+    pingpong->sending = pingpong->receiving = (struct cursor){0};
+    pingpong->inbox = ((struct buffers *)pingpong->memory)->arrays;
+    pingpong->next_sent = pingpong->inbox + count;
+    pingpong->next_received = pingpong->next_sent + count;
+    pingpong->vacant = workload->depth;
     bool good = true;
     for (int entry = 0; good && entry < count; entry++) {
-        rally->inbox[entry] = 0;
-        rally->next_sent[entry] = rally->next_received[entry] = first_stamp(entry);
-        if (workload->unexpected && rally->leads && entry != rally->vacant)
-            good = send_entry(rally, entry, error);
-        else if (!workload->unexpected && (!rally->leads || is_mutual(rally)))
-            good = post_entry(rally, entry, error);
+        pingpong->inbox[entry] = 0;
+        pingpong->next_sent[entry] = pingpong->next_received[entry] = first_stamp(entry);
+        if (workload->unexpected && pingpong->leads && entry != pingpong->vacant)
+            good = send_entry(pingpong, entry, error);
+        else if (!workload->unexpected && (!pingpong->leads || is_mutual(pingpong)))
+            good = post_entry(pingpong, entry, error);
     }
-    return good && shake_hands(rally, error);
+    return good && shake_hands(pingpong, error);
 }
 
 /* An unexpected message takes the place of the one that the step before received. */
-static bool send_step(struct rally *it, struct error *error)
+static bool send_step(struct pingpong *it, struct error *error)
 {
     const int next = workload_next(&it->workload, &it->sending);
     const int entry = it->workload.unexpected ? it->vacant : next;
@@ -103,32 +103,33 @@ static bool send_step(struct rally *it, struct error *error)
     return send_entry(it, entry, error);
 }
 
-static bool receive_step(struct rally *it, struct error *error)
+static bool receive_step(struct pingpong *it, struct error *error)
 {
     const int entry = workload_next(&it->workload, &it->receiving);
     return it->workload.unexpected ? post_entry(it, entry, error) && await_entry(it, entry, error)
                                    : await_entry(it, entry, error) && post_entry(it, entry, error);
 }
 
-bool rally_run(struct rally *rally, int64_t steps, struct error *error)
+bool pingpong_run(struct pingpong *pingpong, int64_t steps, struct error *error)
 {
-    const int window = rally->workload.streams ? WORKLOAD_WINDOW : 1;
-    const bool mutual = is_mutual(rally);
+    const int window = pingpong->workload.streams ? WORKLOAD_WINDOW : 1;
+    const bool mutual = is_mutual(pingpong);
     for (int64_t step = 1; step <= steps; step++) {
-        if (!(rally->leads ? send_step(rally, error) : receive_step(rally, error)))
+        if (!(pingpong->leads ? send_step(pingpong, error) : receive_step(pingpong, error)))
             return false;
         if (step % window != 0 && step != steps)
             continue;
-        if (!(rally->leads ? mutual ? receive_step(rally, error) : await_answer(rally, error)
-              : mutual ? send_step(rally, error)
-                           : answer(rally, error)))
+        if (!(pingpong->leads
+                  ? mutual ? receive_step(pingpong, error) : await_answer(pingpong, error)
+              : mutual ? send_step(pingpong, error)
+                       : answer(pingpong, error)))
             return false;
     }
     return true;
 }
 
 /* One way, in windows, so that no completion queue overflows. */
-static bool drain_posted(struct rally *it, bool sends, struct error *error)
+static bool drain_posted(struct pingpong *it, bool sends, struct error *error)
 {
     bool good = true;
     for (int entry = 0; good && entry <= it->workload.depth; entry++) {
@@ -139,43 +140,44 @@ static bool drain_posted(struct rally *it, bool sends, struct error *error)
     return good;
 }
 
-bool rally_drain(struct rally *rally, struct error *error)
+bool pingpong_drain(struct pingpong *pingpong, struct error *error)
 {
-    if (!rally->filled)
+    if (!pingpong->filled)
         return true;
-    rally->filled = false;
-    if (!rally->workload.unexpected)
-        return drain_posted(rally, rally->leads, error) &&
-               (!is_mutual(rally) || drain_posted(rally, !rally->leads, error));
-    bool good = !rally->leads || send_entry(rally, rally->vacant, error);
-    for (int entry = 0; good && !rally->leads && entry <= rally->workload.depth; entry++)
-        good = post_entry(rally, entry, error) && await_entry(rally, entry, error);
-    return good && shake_hands(rally, error);
+    pingpong->filled = false;
+    if (!pingpong->workload.unexpected)
+        return drain_posted(pingpong, pingpong->leads, error) &&
+               (!is_mutual(pingpong) || drain_posted(pingpong, !pingpong->leads, error));
+    bool good = !pingpong->leads || send_entry(pingpong, pingpong->vacant, error);
+    for (int entry = 0; good && !pingpong->leads && entry <= pingpong->workload.depth; entry++)
+        good = post_entry(pingpong, entry, error) && await_entry(pingpong, entry, error);
+    return good && shake_hands(pingpong, error);
 }
 
-bool rally_start_long(struct rally *rally, struct error *error)
+bool pingpong_start_long(struct pingpong *pingpong, struct error *error)
 {
-    struct buffers *const buffers = rally->memory;
+    struct buffers *const buffers = pingpong->memory;
     uint64_t *const message = buffers->long_message;
-    message[COUNT_OF(buffers->long_message) - 1] = ++buffers->long_number * rally->leads;
-    if (rally->leads)
-        return await_answer(rally, error) &&
-               rally->box->send(rally->box, message, RALLY_LONG_BYTES, ANSWER_TAG + 1, error);
-    return rally->box->post(rally->box, FIRST_ENTRY_SLOT, message, RALLY_LONG_BYTES, ANSWER_TAG + 1,
-                            false, error) &&
-           answer(rally, error);
+    message[COUNT_OF(buffers->long_message) - 1] = ++buffers->long_number * pingpong->leads;
+    if (pingpong->leads)
+        return await_answer(pingpong, error) &&
+               pingpong->box->send(pingpong->box, message, PINGPONG_LONG_BYTES, ANSWER_TAG + 1,
+                                   error);
+    return pingpong->box->post(pingpong->box, FIRST_ENTRY_SLOT, message, PINGPONG_LONG_BYTES,
+                               ANSWER_TAG + 1, false, error) &&
+           answer(pingpong, error);
 }
 
-bool rally_long_has_landed(const struct rally *rally)
+bool pingpong_long_has_landed(const struct pingpong *pingpong)
 {
-    const volatile struct buffers *const buffers = rally->memory;
+    const volatile struct buffers *const buffers = pingpong->memory;
     return buffers->long_message[COUNT_OF(buffers->long_message) - 1] == buffers->long_number;
 }
 
-bool rally_finish_long(struct rally *rally, struct error *error)
+bool pingpong_finish_long(struct pingpong *pingpong, struct error *error)
 {
-    if (!rally->leads && !rally->box->wait(rally->box, FIRST_ENTRY_SLOT, error))
+    if (!pingpong->leads && !pingpong->box->wait(pingpong->box, FIRST_ENTRY_SLOT, error))
         return false;
-    rally->wrong_matches += !rally_long_has_landed(rally);
+    pingpong->wrong_matches += !pingpong_long_has_landed(pingpong);
     return true;
 }

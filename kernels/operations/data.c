@@ -9,14 +9,14 @@
 #define POISON 0xff /* a NaN, and no byte of the data */
 #define LATE_SECONDS 2e-3
 
-int64_t exercise_bytes(const struct exercise *it, bool in)
+int64_t call_bytes(const struct mpi_call *it, bool in)
 {
     const enum flow flow = it->operation->flow;
     return (int64_t)it->bytes *
            (flow == FLOW_SCATTER || (flow == FLOW_GATHER && in) ? it->group.size : 1);
 }
 
-bool exercise_receives(const struct exercise *it)
+bool call_receives(const struct mpi_call *it)
 {
     const bool leads = it->group.rank < it->group.size / 2;
     switch (it->operation->flow) {
@@ -33,7 +33,7 @@ bool exercise_receives(const struct exercise *it)
     }
 }
 
-static unsigned char byte_of(const struct exercise *it, int rank, int64_t index)
+static unsigned char byte_of(const struct mpi_call *it, int rank, int64_t index)
 {
     const uint64_t mixed = ((uint64_t)index + ((uint64_t)rank << 36) + (it->round << 56) + 1) *
                            UINT64_C(0x9e3779b97f4a7c15);
@@ -41,12 +41,12 @@ static unsigned char byte_of(const struct exercise *it, int rank, int64_t index)
 }
 
 /* Small whole numbers, so that the sum is exact in any order. */
-static float term_of(const struct exercise *it, int rank, int64_t index)
+static float term_of(const struct mpi_call *it, int rank, int64_t index)
 {
     return (float)(byte_of(it, 0, index) % 8 + 1 + rank % 7);
 }
 
-void exercise_open(struct exercise *it)
+void call_open(struct mpi_call *it)
 {
     if (!it->operation->one_sided)
         return;
@@ -60,27 +60,27 @@ void exercise_open(struct exercise *it)
 }
 
 /* Makes plain loads and stores agree with the window. */
-static void settle(const struct exercise *it)
+static void settle(const struct mpi_call *it)
 {
     if (it->has_window)
         MPI_Win_sync(it->window);
 }
 
-void exercise_reset(struct exercise *it)
+void call_reset(struct mpi_call *it)
 {
     it->round++;
     if (it->operation->flow == FLOW_SUM) {
         for (int64_t i = 0; i < it->bytes / (int)sizeof(float); i++)
             ((float *)it->out)[i] = term_of(it, it->group.rank, i);
     } else {
-        for (int64_t i = 0, count = exercise_bytes(it, false); i < count; i++)
+        for (int64_t i = 0, count = call_bytes(it, false); i < count; i++)
             it->out[i] = byte_of(it, it->group.rank, i);
     }
-    memset(it->in, POISON, (size_t)exercise_bytes(it, true));
+    memset(it->in, POISON, (size_t)call_bytes(it, true));
     settle(it);
 }
 
-static int64_t wrong_sums(const struct exercise *it)
+static int64_t wrong_sums(const struct mpi_call *it)
 {
     float of_ranks = 0;
     int64_t wrong = 0;
@@ -93,18 +93,18 @@ static int64_t wrong_sums(const struct exercise *it)
 
 /* A barrier has no data. One rank comes late, and counts as wrong if another did not wait for it:
  * each starts its clock before the late one can start its own. */
-static int64_t left_early(const struct exercise *it)
+static int64_t left_early(const struct mpi_call *it)
 {
     const double start = clock_seconds();
     double nothing = 0;
     group_reduce(&it->group, &nothing, 1, MPI_SUM);
     if (it->round % (uint64_t)it->group.size == (uint64_t)it->group.rank)
         sleep_seconds(LATE_SECONDS);
-    it->operation->call(it);
+    it->operation->run(it);
     return clock_seconds() - start < LATE_SECONDS / 2;
 }
 
-int64_t exercise_wrong_bytes(const struct exercise *it)
+int64_t call_wrong_bytes(const struct mpi_call *it)
 {
     const enum flow flow = it->operation->flow;
     settle(it);
@@ -115,8 +115,7 @@ int64_t exercise_wrong_bytes(const struct exercise *it)
     const bool from_all = flow == FLOW_GATHER || flow == FLOW_SCATTER;
     const int64_t offset = flow == FLOW_SCATTER ? (int64_t)it->group.rank * it->bytes : 0;
     int64_t wrong = 0;
-    for (int64_t block = 0; exercise_receives(it) && block < (from_all ? it->group.size : 1);
-         block++) {
+    for (int64_t block = 0; call_receives(it) && block < (from_all ? it->group.size : 1); block++) {
         for (int64_t i = 0; i < it->bytes; i++)
             wrong += it->in[block * it->bytes + i] !=
                      byte_of(it, from_all ? (int)block : only, offset + i);
@@ -124,7 +123,7 @@ int64_t exercise_wrong_bytes(const struct exercise *it)
     return wrong;
 }
 
-void exercise_close(struct exercise *it)
+void call_close(struct mpi_call *it)
 {
     if (!it->has_window)
         return;

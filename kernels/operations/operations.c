@@ -2,44 +2,44 @@
 
 enum { DATA_TAG = 9100, ANSWER_TAG };
 
-static int partner_of(const struct exercise *it)
+static int partner_of(const struct mpi_call *it)
 {
     return (it->group.rank + it->group.size / 2) % it->group.size;
 }
 
-static bool leads(const struct exercise *it)
+static bool leads(const struct mpi_call *it)
 {
     return it->group.rank < it->group.size / 2;
 }
 
-static void allreduce(const struct exercise *it)
+static void allreduce(const struct mpi_call *it)
 {
     MPI_Allreduce(it->out, it->in, it->bytes / (int)sizeof(float), MPI_FLOAT, MPI_SUM,
                   it->group.comm);
 }
 
-static void bcast(const struct exercise *it)
+static void bcast(const struct mpi_call *it)
 {
     MPI_Bcast(it->group.rank == 0 ? it->out : it->in, it->bytes, MPI_CHAR, 0, it->group.comm);
 }
 
-static void allgather(const struct exercise *it)
+static void allgather(const struct mpi_call *it)
 {
     MPI_Allgather(it->out, it->bytes, MPI_CHAR, it->in, it->bytes, MPI_CHAR, it->group.comm);
 }
 
-static void alltoall(const struct exercise *it)
+static void alltoall(const struct mpi_call *it)
 {
     MPI_Alltoall(it->out, it->bytes, MPI_CHAR, it->in, it->bytes, MPI_CHAR, it->group.comm);
 }
 
-static void barrier(const struct exercise *it)
+static void barrier(const struct mpi_call *it)
 {
     MPI_Barrier(it->group.comm);
 }
 
 /* As in OSU's, all messages of a window use one buffer, and so hold the same bytes. */
-static void move_window(const struct exercise *it, bool sends, bool receives)
+static void move_window(const struct mpi_call *it, bool sends, bool receives)
 {
     MPI_Request requests[2 * WINDOW_MESSAGES];
     MPI_Status statuses[2 * WINDOW_MESSAGES];
@@ -53,7 +53,7 @@ static void move_window(const struct exercise *it, bool sends, bool receives)
     MPI_Waitall(count, requests, statuses);
 }
 
-static void rate(const struct exercise *it)
+static void rate(const struct mpi_call *it)
 {
     char answer[4] = {0};
     move_window(it, leads(it), !leads(it));
@@ -64,12 +64,12 @@ static void rate(const struct exercise *it)
         MPI_Send(answer, sizeof answer, MPI_CHAR, partner_of(it), ANSWER_TAG, it->group.comm);
 }
 
-static void bidirectional(const struct exercise *it)
+static void bidirectional(const struct mpi_call *it)
 {
     move_window(it, true, true);
 }
 
-static void put(const struct exercise *it)
+static void put(const struct mpi_call *it)
 {
     if (leads(it)) {
         MPI_Put(it->out, it->bytes, MPI_CHAR, partner_of(it), 0, it->bytes, MPI_CHAR, it->window);
@@ -77,7 +77,7 @@ static void put(const struct exercise *it)
     }
 }
 
-static void get(const struct exercise *it)
+static void get(const struct mpi_call *it)
 {
     if (leads(it)) {
         MPI_Get(it->in, it->bytes, MPI_CHAR, partner_of(it), 0, it->bytes, MPI_CHAR, it->window);

@@ -19,13 +19,13 @@ enum flow {
     FLOW_BOTH
 };
 
-struct exercise;
+struct mpi_call;
 
 struct mpi_operation {
     enum flow flow;
     int messages;   /* that one call moves one way between a pair; 0 for a collective */
     bool one_sided; /* the second half's buffer is a window */
-    void (*call)(const struct exercise *exercise);
+    void (*run)(const struct mpi_call *call);
 };
 
 enum { OPERATION_COUNT = 9 };
@@ -33,8 +33,8 @@ enum { OPERATION_COUNT = 9 };
 extern const char *const OPERATION_NAMES[OPERATION_COUNT + 1];
 extern const struct mpi_operation OPERATIONS[OPERATION_COUNT];
 
-/* The caller sets the members up to `in`, with buffers of exercise_bytes. */
-struct exercise {
+/* The caller sets the members up to `in`, with buffers of call_bytes. */
+struct mpi_call {
     const struct mpi_operation *operation;
     struct group group;
     int bytes;
@@ -45,13 +45,13 @@ struct exercise {
     uint64_t round;
 };
 
-int64_t exercise_bytes(const struct exercise *exercise, bool in);
-bool exercise_receives(const struct exercise *exercise);
+int64_t call_bytes(const struct mpi_call *call, bool in);
+bool call_receives(const struct mpi_call *call);
 
 /* These four are collective. Resetting makes new data, and poisons the input. */
-void exercise_open(struct exercise *exercise);
-void exercise_reset(struct exercise *exercise);
-int64_t exercise_wrong_bytes(const struct exercise *exercise);
-void exercise_close(struct exercise *exercise);
+void call_open(struct mpi_call *call);
+void call_reset(struct mpi_call *call);
+int64_t call_wrong_bytes(const struct mpi_call *call);
+void call_close(struct mpi_call *call);
 
 #endif

@@ -17,7 +17,7 @@ enum { SPINS_PER_CLOCK_READING = 4096, SECOND_LINE = 32 };
 
 static bool keep_spinning(const struct bare *bare, int64_t spins, struct error *error)
 {
-    if (bare->like->waiter.oversubscribed)
+    if (bare->like->waiter.backoff.oversubscribed)
         sched_yield();
     return spins % SPINS_PER_CLOCK_READING != 0 || clock_seconds() < bare->like->waiter.deadline ||
            FAIL(error, "the partner did not answer by the deadline");
@@ -60,7 +60,7 @@ static void send_at_once(const struct bare *bare, int on)
 static bool move(const struct bare *bare, bool sends, int64_t total, int64_t span,
                  struct error *error)
 {
-    const bool sleeps = bare->manner == SOCKET_SLEEP || bare->manner == SOCKET_SLEEP_NAGLE;
+    const bool sleeps = bare->mode == SOCKET_SLEEP || bare->mode == SOCKET_SLEEP_NAGLE;
     for (int64_t done = 0, spins = 1; done < total; spins++) {
         const int64_t at = done % span;
         const size_t bytes = (size_t)smaller(span - at, total - done);
@@ -91,7 +91,7 @@ bool bare_socket_run(const struct bare *bare, enum pattern pattern, int64_t byte
         return true;
     }
     const int64_t span = leads ? bytes : larger(bytes, BARE_READ_BYTES);
-    send_at_once(bare, bare->manner == SOCKET_SPIN || bare->manner == SOCKET_SLEEP);
+    send_at_once(bare, bare->mode == SOCKET_SPIN || bare->mode == SOCKET_SLEEP);
     const bool moved = move(bare, leads, iterations * bytes, span, error);
     send_at_once(bare, true);
     return moved && move(bare, !leads, 1, 1, error);

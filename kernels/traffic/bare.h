@@ -7,12 +7,12 @@
 #define BARE_WINDOW_BYTES 4096
 #define BARE_READ_BYTES 65536
 
-enum socket_manner { SOCKET_SPIN, SOCKET_SLEEP, SOCKET_SPIN_NAGLE, SOCKET_SLEEP_NAGLE };
+enum socket_mode { SOCKET_SPIN, SOCKET_SLEEP, SOCKET_SPIN_NAGLE, SOCKET_SLEEP_NAGLE };
 
 struct bare {
     const struct traffic *like; /* gives role, buffers and deadline; `in` holds BARE_READ_BYTES */
     int socket;                 /* TCP, with TCP_NODELAY set */
-    enum socket_manner manner;
+    enum socket_mode mode;
     void *window;   /* BARE_WINDOW_BYTES, shared and zeroed */
     bool two_lines; /* one for each direction */
     uint64_t handed;

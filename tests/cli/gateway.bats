@@ -67,7 +67,7 @@ through() {
     "$BATS_TEST_DIRNAME/two_networks.sh" bash -ec '
         at() { INTERCUBE_INTERFACE=wire ip netns exec "$1" bash -c "launch 1 \"\$COUPLED\" $2"; }
         INTERCUBE_TIMEOUT=1 at east "b twins a" 2>/dev/null &
-        ! INTERCUBE_TIMEOUT=1 at west "a twins b" 2>alone
+        if INTERCUBE_TIMEOUT=1 at west "a twins b" 2>alone; then exit 1; fi
         wait
         at east "b twins a" & east=$!
         at west "a twins b" & west=$!

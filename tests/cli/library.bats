@@ -78,6 +78,18 @@ use_transport() { export INTERCUBE_TRANSPORT=$1; }
     [ ! -e a.intercube ]
 }
 
+@test "a partner whose host name does not resolve is an error that says so" {
+    INTERCUBE_TIMEOUT=60 launch 1 "$COUPLED" b greet a &
+    eventually test -s b.intercube
+    cp b.intercube true
+    awk 'NR == 3 { $1 = "elsewhere"; $3 = "no..such" } 1' true >b.intercube
+    run -1 launch 1 "$COUPLED" a greet b
+    says "cannot connect through $(pwd -P)/b.intercube: cannot resolve the host name no..such"
+    cat true >b.intercube
+    launch 1 "$COUPLED" a greet b
+    wait $!
+}
+
 @test "a file left by a killed run, an empty one and half of one are passed over" {
     launch 1 "$COUPLED" b greet a >/dev/null &
     eventually test -s b.intercube

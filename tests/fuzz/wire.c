@@ -1,7 +1,7 @@
 /* `make fuzz`: libFuzzer's bytes as a rendezvous file, as a greeting, and as frames from a peer. */
+#include "kernels/intercube/channel.h"
 #include "kernels/intercube/messages.h"
 #include "kernels/intercube/peer.h"
-#include "transports/rendezvous.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -80,11 +80,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
     struct directory directory;
     if (directory_parse(text, &directory, &(int){0}, &error))
-        free(directory.cards);
+        free(directory.addresses);
     struct greeting greeting;
     if (greeting_parse(text, &greeting) && greeting.rank >= greeting.size)
         abort();
-    invitation_parse(text, &(struct invitation){0}, &error);
+
     free(text);
     if (size > 0)
         play_frames(data, size);

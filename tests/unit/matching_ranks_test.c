@@ -66,11 +66,11 @@ static int play(const struct table *it, const struct script *script)
         const struct envelope envelope = step->entry.envelope;
         it->requests[i] = MPI_REQUEST_NULL;
         it->payloads[i] = NOTHING;
-        if (step->verb == CARD_ARRIVE)
+        if (step->opcode == NIC_ARRIVE)
             arrive(it, i, envelope);
-        else if (it->world.rank == 0 && step->verb == CARD_PROBE)
+        else if (it->world.rank == 0 && step->opcode == NIC_PROBE)
             wrong += !probe_agrees(it, script, step);
-        else if (it->world.rank == 0 && step->verb == CARD_CANCEL)
+        else if (it->world.rank == 0 && step->opcode == NIC_CANCEL)
             cancel(it, step->receive);
         else if (it->world.rank == 0)
             MPI_Irecv(&it->payloads[i], 1, MPI_INT, rank_of(it, envelope.source),
@@ -87,17 +87,18 @@ static int settle(const struct table *it, const struct script *script, int *pair
     int wrong = 0;
     for (int i = 0; i < script->count; i++) {
         const struct step *const step = &script->steps[i];
-        partners[i] = step->verb == CARD_POST || step->verb == CARD_ARRIVE ? step->answer : NOTHING;
+        partners[i] =
+            step->opcode == NIC_POST || step->opcode == NIC_ARRIVE ? step->answer : NOTHING;
         if (partners[i] != NOTHING)
             partners[partners[i]] = i;
         *pairs += partners[i] != NOTHING;
-        if (step->verb == CARD_POST)
+        if (step->opcode == NIC_POST)
             cancel(it, i);
     }
     for (int i = 0; it->world.rank == 0 && i < script->count; i++)
-        wrong += script->steps[i].verb == CARD_POST && it->payloads[i] != partners[i];
+        wrong += script->steps[i].opcode == NIC_POST && it->payloads[i] != partners[i];
     for (int i = 0; it->world.rank == 0 && wrong == 0 && i < script->count; i++) {
-        if (script->steps[i].verb == CARD_ARRIVE && partners[i] == NOTHING)
+        if (script->steps[i].opcode == NIC_ARRIVE && partners[i] == NOTHING)
             MPI_Recv(&(int){0}, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG,
                      it->contexts[script->steps[i].entry.envelope.context], MPI_STATUS_IGNORE);
     }

@@ -16,16 +16,16 @@ static void assert_same_answers(struct script expected, struct script played)
 TEST(the_earliest_receive_wins_and_messages_do_not_overtake)
 {
     for (size_t e = 0; e < COUNT_OF(ENGINES); e++) {
-        struct step steps[] = {{CARD_POST, {.envelope = {0, MATCH_ANY, 7}}, 0, NOTHING},
-                               {CARD_POST, {.envelope = {0, 1, 7}}, 0, NOTHING},
-                               {CARD_ARRIVE, {.envelope = {1, 1, 7}}, 0, NOTHING},
-                               {CARD_ARRIVE, {.envelope = {0, 1, 7}}, 0, 0},
-                               {CARD_CANCEL, {.place = 0}, 0, NOTHING},
-                               {CARD_CANCEL, {.place = 0}, 1, 1},
-                               {CARD_ARRIVE, {.envelope = {0, 1, 7}}, 0, NOTHING},
-                               {CARD_ARRIVE, {.envelope = {0, 1, 8}}, 0, NOTHING},
-                               {CARD_PROBE, {.envelope = {0, MATCH_ANY, 8}}, 0, 7},
-                               {CARD_POST, {.envelope = {0, 1, MATCH_ANY}}, 0, 6}};
+        struct step steps[] = {{NIC_POST, {.envelope = {0, MATCH_ANY, 7}}, 0, NOTHING},
+                               {NIC_POST, {.envelope = {0, 1, 7}}, 0, NOTHING},
+                               {NIC_ARRIVE, {.envelope = {1, 1, 7}}, 0, NOTHING},
+                               {NIC_ARRIVE, {.envelope = {0, 1, 7}}, 0, 0},
+                               {NIC_CANCEL, {.place = 0}, 0, NOTHING},
+                               {NIC_CANCEL, {.place = 0}, 1, 1},
+                               {NIC_ARRIVE, {.envelope = {0, 1, 7}}, 0, NOTHING},
+                               {NIC_ARRIVE, {.envelope = {0, 1, 8}}, 0, NOTHING},
+                               {NIC_PROBE, {.envelope = {0, MATCH_ANY, 8}}, 0, 7},
+                               {NIC_POST, {.envelope = {0, 1, MATCH_ANY}}, 0, 6}};
         const struct script played = {allocate(1, sizeof steps), COUNT_OF(steps)};
         memcpy(played.steps, steps, sizeof steps);
         script_play(&played, ENGINES[e], SIMD_PORTABLE);
@@ -48,53 +48,53 @@ TEST(every_engine_and_vector_width_answers_as_the_reference)
     }
 }
 
-static void *serve(void *card)
+static void *serve(void *nic)
 {
-    card_serve(card, true);
+    nic_serve(nic, true);
     return NULL;
 }
 
-static void take_answers(struct match_card *card, const struct script *script, int *cancels)
+static void take_answers(struct nic *nic, const struct script *script, int *cancels)
 {
-    for (struct card_note note; card_poll(card, &note);) {
+    for (struct nic_entry note; nic_poll(nic, &note);) {
         const int receive = step_number(script, note.receive);
         const int message = step_number(script, note.message);
-        if (note.verb == CARD_MATCHED) {
+        if (note.opcode == NIC_MATCHED) {
             script->steps[larger(receive, message)].answer = (int)smaller(receive, message);
-        } else if (note.verb == CARD_PROBED) {
+        } else if (note.opcode == NIC_PROBED) {
             script->steps[receive].answer = message;
         } else {
-            while (script->steps[*cancels].verb != CARD_CANCEL)
+            while (script->steps[*cancels].opcode != NIC_CANCEL)
                 ++*cancels;
-            script->steps[(*cancels)++].answer = note.verb == CARD_CANCELLED ? receive : NOTHING;
+            script->steps[(*cancels)++].answer = note.opcode == NIC_CANCELLED ? receive : NOTHING;
         }
     }
 }
 
 /* The card's two queues have no order between them, so the script waits where it changes queues. */
-static void play_on_card(const struct script *script, const struct match_engine *engine)
+static void play_on_nic(const struct script *script, const struct match_engine *engine)
 {
-    struct match_card *const card = card_open(engine, SIMD_AVX2);
+    struct nic *const nic = nic_open(engine, SIMD_AVX2);
     pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, serve, card), 0);
+    assert_int_equal(pthread_create(&thread, NULL, serve, nic), 0);
     int cancels = 0;
     for (int i = 0; i < script->count; i++) {
         struct step *const step = &script->steps[i];
-        const bool arrives = step->verb == CARD_ARRIVE;
+        const bool arrives = step->opcode == NIC_ARRIVE;
         struct match_entry *const entry =
-            &script->steps[step->verb == CARD_CANCEL ? step->receive : i].entry;
+            &script->steps[step->opcode == NIC_CANCEL ? step->receive : i].entry;
         step->answer = NOTHING;
-        while (!card_submit(
-            card, (struct card_note){step->verb, arrives ? NULL : entry, arrives ? entry : NULL}))
-            take_answers(card, script, &cancels);
-        const bool changes = i + 1 == script->count || (step[1].verb == CARD_ARRIVE) != arrives;
-        for (; changes && !card_is_idle(card); sched_yield())
-            take_answers(card, script, &cancels);
+        while (!nic_submit(
+            nic, (struct nic_entry){step->opcode, arrives ? NULL : entry, arrives ? entry : NULL}))
+            take_answers(nic, script, &cancels);
+        const bool changes = i + 1 == script->count || (step[1].opcode == NIC_ARRIVE) != arrives;
+        for (; changes && !nic_is_idle(nic); sched_yield())
+            take_answers(nic, script, &cancels);
     }
-    take_answers(card, script, &cancels);
-    card_pause(card);
+    take_answers(nic, script, &cancels);
+    nic_pause(nic);
     pthread_join(thread, NULL);
-    card_close(card);
+    nic_close(nic);
 }
 
 TEST(an_offloaded_engine_answers_as_the_reference)
@@ -103,7 +103,7 @@ TEST(an_offloaded_engine_answers_as_the_reference)
         const struct script expected = script_draw(seed, 1500, 3);
         const struct script played = script_draw(seed, 1500, 3);
         script_play(&expected, &list_engine, SIMD_PORTABLE);
-        play_on_card(&played, ENGINES[seed % COUNT_OF(ENGINES)]);
+        play_on_nic(&played, ENGINES[seed % COUNT_OF(ENGINES)]);
         assert_same_answers(expected, played);
         free(expected.steps);
     }

@@ -5,21 +5,20 @@
 static void try_operation(const struct mpi_operation *operation, struct group group, int bytes,
                           uint64_t *seed)
 {
-    struct exercise it = {operation, group, .bytes = bytes};
-    unsigned char *const out = it.out = allocate(exercise_bytes(&it, false), 1);
-    unsigned char *const in = it.in = allocate(exercise_bytes(&it, true), 1);
-    const int64_t spoilt = random_below(seed, exercise_bytes(&it, true));
-    exercise_open(&it);
-    exercise_reset(&it);
-    assert_int_equal(exercise_wrong_bytes(&it),
-                     exercise_receives(&it) ? exercise_bytes(&it, true) : 0);
+    struct mpi_call it = {operation, group, .bytes = bytes};
+    unsigned char *const out = it.out = allocate(call_bytes(&it, false), 1);
+    unsigned char *const in = it.in = allocate(call_bytes(&it, true), 1);
+    const int64_t spoilt = random_below(seed, call_bytes(&it, true));
+    call_open(&it);
+    call_reset(&it);
+    assert_int_equal(call_wrong_bytes(&it), call_receives(&it) ? call_bytes(&it, true) : 0);
     group_barrier(&group);
-    operation->call(&it);
+    operation->run(&it);
     group_barrier(&group);
-    assert_int_equal(exercise_wrong_bytes(&it), 0);
+    assert_int_equal(call_wrong_bytes(&it), 0);
     it.in[spoilt] ^= 1;
-    assert_int_equal(exercise_wrong_bytes(&it) > 0, exercise_receives(&it));
-    exercise_close(&it);
+    assert_int_equal(call_wrong_bytes(&it) > 0, call_receives(&it));
+    call_close(&it);
     free(out);
     free(in);
 }

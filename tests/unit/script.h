@@ -9,7 +9,7 @@
 
 /* Its answer is the step that it matches or finds, or for a cancel the receive if that worked. */
 struct step {
-    enum card_verb verb;
+    enum nic_opcode opcode;
     struct match_entry entry;
     int receive; /* the step that a cancel names */
     int answer;
@@ -39,20 +39,20 @@ static inline struct script script_draw(uint64_t seed, int count, int sources)
     for (int i = 0, last_post = NOTHING; i < count; i++) {
         struct step *const step = &script.steps[i];
         const int64_t dice = random_below(&seed, 100);
-        step->verb = dice < 5                                 ? CARD_PROBE
-                     : dice < 12 && last_post != NOTHING      ? CARD_CANCEL
-                     : dice < (i / period % 2 == 0 ? 88 : 24) ? CARD_POST
-                                                              : CARD_ARRIVE;
-        const int64_t wild = step->verb == CARD_ARRIVE ? 0 : wild_percent;
+        step->opcode = dice < 5                                 ? NIC_PROBE
+                       : dice < 12 && last_post != NOTHING      ? NIC_CANCEL
+                       : dice < (i / period % 2 == 0 ? 88 : 24) ? NIC_POST
+                                                                : NIC_ARRIVE;
+        const int64_t wild = step->opcode == NIC_ARRIVE ? 0 : wild_percent;
         struct envelope *const envelope = &step->entry.envelope;
         envelope->context = (int)random_below(&seed, 2);
         envelope->source =
             random_below(&seed, 100) < wild ? MATCH_ANY : (int)random_below(&seed, sources);
         envelope->tag =
             random_below(&seed, 100) < wild ? MATCH_ANY : (int)(random_below(&seed, tags) * stride);
-        last_post = step->verb == CARD_POST ? i : last_post;
+        last_post = step->opcode == NIC_POST ? i : last_post;
         step->receive = (int)larger(0, last_post - random_below(&seed, 60));
-        while (step->verb == CARD_CANCEL && script.steps[step->receive].verb != CARD_POST)
+        while (step->opcode == NIC_CANCEL && script.steps[step->receive].opcode != NIC_POST)
             step->receive++;
     }
     return script;
@@ -68,11 +68,11 @@ static inline void script_play(const struct script *script, const struct match_e
     for (int i = 0; i < script->count; i++) {
         struct step *const step = &script->steps[i];
         struct match_entry *found = NULL;
-        if (step->verb == CARD_PROBE)
+        if (step->opcode == NIC_PROBE)
             found = matcher_probe(&matcher, step->entry.envelope);
-        else if (step->verb == CARD_POST)
+        else if (step->opcode == NIC_POST)
             posted[i] = matcher_post(&matcher, &step->entry, &found) && found == NULL;
-        else if (step->verb == CARD_ARRIVE)
+        else if (step->opcode == NIC_ARRIVE)
             matcher_arrive(&matcher, &step->entry, &found);
         else if (posted[step->receive])
             matcher_cancel(&matcher, found = &script->steps[step->receive].entry);

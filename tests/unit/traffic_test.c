@@ -27,8 +27,8 @@ static void open_path(struct path *it, const struct transport *near, const struc
                                          .in = allocate(LONGEST, 1), .waiter = waiter_for(60)};
     }
     for (int end = 0; end < 2; end++)
-        assert_true(lane_open(&it->pair.lanes[end], it->pair.links[end], it->pair.links[1 - end],
-                              piece_bytes, &(struct error){0}));
+        assert_true(relay_open(&it->pair.relays[end], it->pair.links[end], it->pair.links[1 - end],
+                               piece_bytes, &(struct error){0}));
 }
 
 static void close_path(struct path *it)
@@ -130,9 +130,9 @@ TEST(the_usual_patterns_are_shared_evenly_among_any_number_of_gateways)
             int shifted[8] = {0};
             int fanned[8] = {0};
             for (int rank = 0; rank < ranks; rank++) {
-                shifted[gate_of_pair(rank, rank + other, gateways)]++;
-                fanned[gate_of_pair(other, rank, gateways)]++;
-                all[gate_of_pair(rank, other, gateways)]++;
+                shifted[gateway_of_pair(rank, rank + other, gateways)]++;
+                fanned[gateway_of_pair(other, rank, gateways)]++;
+                all[gateway_of_pair(rank, other, gateways)]++;
             }
             assert_even(shifted, gateways, 0);
             assert_even(fanned, gateways, gateways + 1);

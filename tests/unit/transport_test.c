@@ -1,5 +1,6 @@
 /* The conformance test: each of these runs over every transport. */
 #include "tests/unit/links.h"
+#include "transports/endpoint_address.h"
 
 #include <sys/socket.h>
 
@@ -101,7 +102,8 @@ TEST(an_idle_receiver_sleeps_until_its_deadline)
         struct error error;
         assert_false(message_receive(ends[1], &(struct request){{0}, NULL, 0, 0}, &waiter, &error));
         assert_contains(error.text, "deadline");
-        assert_in_range(waiter.spins, 1, 10000); /* spinning throughout would take some 10^6 */
+        assert_in_range(waiter.backoff.idle_polls, 1,
+                        10000); /* spinning throughout would take some 10^6 */
         link_close(ends[0]);
         link_close(ends[1]);
     }
@@ -115,28 +117,27 @@ TEST(a_partner_that_never_comes_fails_both_roles)
         const struct rendezvous rendezvous = {path, accepts, "127.0.0.1", clock_seconds() + 0.05};
         assert_null(rendezvous_link(&rendezvous, "tcp", &error));
         assert_contains(error.text, "no partner came");
-        assert_int_not_equal(access(path, F_OK), 0);
+        assert_no_rendezvous_file(path);
     }
     free(path);
 }
 
 static int call_as_stranger(const char *path, double deadline)
 {
-    char text[512] = "";
-    FILE *file = NULL;
-    while ((file = fopen(path, "re")) == NULL && clock_seconds() < deadline)
-        sleep_seconds(1e-3);
-    if (file == NULL)
-        return -1;
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
-    struct invitation invitation;
+    struct rendezvous_file published;
     struct error error;
-    const int stranger = invitation_parse(text, &invitation, &error)
-                             ? socket_dial(&invitation.address, deadline, &error)
-                             : -1;
-    invitation.token[0] ^= 1;
-    send(stranger, invitation.token, TOKEN_LENGTH, MSG_NOSIGNAL);
+    while (!rendezvous_file_read("", path, &published, &error)) {
+        if (clock_seconds() > deadline)
+            return -1;
+        sleep_seconds(1e-3);
+    }
+    struct greeting greeting = {.name = "stranger", .size = 1, .transport = "tcp"};
+    memcpy(greeting.token, published.directory.token, TOKEN_BYTES);
+    memcpy(greeting.own_token, published.directory.token, TOKEN_BYTES);
+    greeting.token[0] ^= 1;
+    const int stranger = endpoint_address_dial(
+        published.directory.addresses, published.directory.addresses, &greeting, deadline, &error);
+    rendezvous_file_release(&published);
     return stranger;
 }
 
@@ -150,7 +151,7 @@ TEST(a_caller_with_the_wrong_token_does_not_take_the_partners_place)
         const struct rendezvous rendezvous = {path, end == 0, "127.0.0.1", clock_seconds() + 20};
         if (end == 1)
             sockets[2] = call_as_stranger(path, rendezvous.deadline);
-        sockets[end] = rendezvous_socket(&rendezvous, false, &(struct error){0});
+        sockets[end] = rendezvous_socket(&rendezvous, "tcp", &(struct error){0});
     }
     assert_true(sockets[0] >= 0 && sockets[1] >= 0 && sockets[2] >= 0);
     assert_true(recv(sockets[2], (char[1]){0}, 1, 0) <= 0);

@@ -1,20 +1,21 @@
 #include "tests/unit/unit.h"
 
 #include "kernels/intercube/wire.h"
+#include "transports/rendezvous_format.h"
 
 #define TOKEN "0123456789abcdef0123456789abcdef"
 
 TEST(a_directory_reads_back_and_no_start_of_one_passes)
 {
-    struct card cards[2] = {{"here/1", "0001a", {"node1", "4000"}, 2, 9},
-                            {"there/1", "0001b", {"fd00::2", "4001"}, 3, 9}};
-    char *const text = directory_format(&(struct directory){TOKEN, "fabric:tcp", 2, cards});
+    struct endpoint_address addresses[2] = {{"here/1", "0001a", {"node1", "4000"}, 2, 9},
+                                            {"there/1", "0001b", {"fd00::2", "4001"}, 3, 9}};
+    char *const text = directory_format(&(struct directory){TOKEN, "fabric:tcp", 2, addresses});
     struct directory read;
     struct error error;
     assert_true(directory_parse(text, &read, &(int){0}, &error));
     assert_string_equal(read.transport, "fabric:tcp");
-    assert_memory_equal(read.cards, cards, sizeof cards);
-    free(read.cards);
+    assert_memory_equal(read.addresses, addresses, sizeof addresses);
+    free(read.addresses);
     for (size_t length = strlen(text); length-- > 0;) {
         text[length] = '\0';
         assert_false(directory_parse(text, &read, &(int){0}, &error));
@@ -46,7 +47,8 @@ TEST(a_damaged_greeting_is_refused_or_stays_within_bounds)
                     read.piece_power == sent.piece_power);
         text[random_below(&seed, (int64_t)strlen(text))] = (char)random_next(&seed);
         if (greeting_parse(text, &read))
-            assert_true(read.rank >= 0 && read.rank < read.size && wire_name_is_valid(read.name));
+            assert_true(read.rank >= 0 && read.rank < read.size &&
+                        rendezvous_name_is_valid(read.name));
         else
             refused++;
     }

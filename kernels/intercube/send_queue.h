@@ -1,0 +1,14 @@
+/* The frames that wait to be sent to one peer, in order. */
+#ifndef KERNELS_INTERCUBE_SEND_QUEUE_H
+#define KERNELS_INTERCUBE_SEND_QUEUE_H
+
+#include "kernels/intercube/state.h"
+
+/* Appends a frame, and sends at once as much as the channel takes. */
+void send_queue_add(struct peer *peer, struct outgoing *outgoing);
+/* Sends as much as the channel takes. Returns whether anything moved. */
+bool send_queue_flush(struct peer *peer);
+/* Appends the last frame, unless that has been done. */
+void send_queue_goodbye(struct peer *peer);
+
+#endif
