@@ -5,11 +5,11 @@ permissions:
   contents: read
 jobs:
   gate:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+      - uses: actions/checkout@v6
         with:
           ref: ${{ github.event.pull_request.base.sha }}
           path: base
@@ -27,7 +27,7 @@ jobs:
           cat gate.md >>"$GITHUB_STEP_SUMMARY"
           if [ "$status" -eq 3 ]; then echo "::warning::The performance gate could not decide."; status=0; fi
           exit "$status"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: performance
