@@ -10,43 +10,91 @@
 #include "transports/token.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+/* A side needs `deadline` to start its ranks and to measure, and may try the start twice. Past that
+ * and this margin, it has itself stopped working. */
+#define DEADLINES_PER_TURN 3
+#define TURN_MARGIN_SECONDS 5
 
 enum { BASE, NEW, SIDES };
 
 struct turns {
-    const struct duel *duel;
+    const struct paired_run *request;
     char *folders[SIDES];
     char pairing[TOKEN_BYTES];
+    int status; /* to exit with after a failure */
+    bool timed_out;
 };
 
-static bool take_turn(const struct turns *it, int side, const struct cases *cases, int64_t index,
+/* Runs one side with these arguments, and releases them. Returns its output for the caller to free,
+ * or NULL unless it exits with 0 in time. */
+static char *run_side(struct turns *it, int side, json_t *arguments, const json_t *params,
                       struct error *error)
 {
-    char *const script = text_format("%s \"$@\"", side == BASE ? it->duel->command : "exec \"$0\"");
-    char *const turn = text_format("%s:%lld", it->pairing, (long long)index);
-    json_t *const words = json_pack("[s, s, o, o, s]", "sh", "-c", json_string_nocheck(script),
-                                    json_string_nocheck(it->duel->program), "run");
-    json_array_extend(words, (json_t *)it->duel->arguments);
-    json_t *const tail =
-        json_pack("[s, o, s, s]", "--out", json_string_nocheck(it->folders[side]), "--turn", turn);
-    json_array_extend(words, tail);
-    json_decref(tail);
+    const char *const name = side == BASE ? "the other headroom" : "this headroom";
+    const double seconds =
+        DEADLINES_PER_TURN * param_number(params, "deadline") + TURN_MARGIN_SECONDS;
+    char *const script =
+        text_format("%s \"$@\"", side == BASE ? it->request->base_command : "exec \"$0\"");
+    json_t *const words = json_pack("[s, s, o, o]", "sh", "-c", json_string_nocheck(script),
+                                    json_string_nocheck(it->request->program));
+    json_array_extend(words, arguments);
     int status = 0;
-    char *const said = process_capture(
-        words, NULL, 2 * param_number(cases->items[index].params, "deadline") + 300, &status);
-    if (status != 0)
-        error_set(error, "%s ended with status %d: %s",
-                  side == BASE ? "the other headroom" : "this headroom", status, said);
-    free(said);
+    char *const output = process_capture(words, NULL, seconds, &status);
     json_decref(words);
-    free(turn);
+    json_decref(arguments);
     free(script);
-    return status == 0;
+    if (status == 0)
+        return output;
+    it->timed_out = status < 0;
+    if (it->timed_out)
+        error_set(error, "%s did not finish within %.0f s: it is stopped or hangs", name, seconds);
+    else
+        error_set(error, "%s ended with status %d: %s", name, status, output);
+    it->status = status == EXIT_USAGE || status == EXIT_NOT_FOUND ? EXIT_USAGE : EXIT_FAILED;
+    free(output);
+    return NULL;
 }
 
-/* Who goes first changes with each round, so that neither gains by its place. */
-static bool alternate(const struct turns *it, const struct cases *cases, struct error *error)
+static bool base_is_headroom(struct turns *it, const struct cases *cases, struct error *error)
+{
+    char *const output =
+        run_side(it, BASE, json_pack("[s]", "--version"), cases->items[0].params, error);
+    bool found = false;
+    for (char *rest = output; rest != NULL && !found;) {
+        int length = 0;
+        sscanf(strsep(&rest, "\n"), "headroom %*[0-9].%n", &length);
+        found = length > 0;
+    }
+    if (output != NULL)
+        error_set(error, "its --version does not name headroom");
+    if (!found && !it->timed_out) {
+        it->status = EXIT_USAGE;
+        error_set(error,
+                  "--against needs a command that starts headroom, and '%.200s' does not: %s",
+                  it->request->base_command, error->text);
+    }
+    free(output);
+    return found;
+}
+
+static bool take_turn(struct turns *it, int side, const struct cases *cases, int64_t index,
+                      struct error *error)
+{
+    json_t *const arguments =
+        json_pack("[s, s, o, s, o]", "run", "--out", json_string_nocheck(it->folders[side]),
+                  "--turn", json_sprintf("%s:%lld", it->pairing, (long long)index));
+    json_array_extend(arguments, (json_t *)it->request->arguments);
+    char *const output = run_side(it, side, arguments, cases->items[index].params, error);
+    const bool good = output != NULL;
+    free(output);
+    return good;
+}
+
+/* The side that goes first changes with each round, so that the order favours neither. */
+static bool alternate(struct turns *it, const struct cases *cases, struct error *error)
 {
     int64_t rounds = 0;
     int64_t steps = 0;
@@ -70,12 +118,12 @@ static bool alternate(const struct turns *it, const struct cases *cases, struct 
     return good;
 }
 
-static bool prepare(struct turns *it, struct error *error)
+static bool prepare_folders(struct turns *it, struct error *error)
 {
-    const struct duel *const duel = it->duel;
-    char *const named = store_name_folder(duel->out, duel->resumes, error);
-    char *const folder =
-        named != NULL ? realpath(named, NULL) : NULL; /* the command may change its own */
+    const struct paired_run *const request = it->request;
+    char *const named = store_name_folder(request->out, request->resumes, error);
+    /* An absolute path, since the base's command may change its working folder. */
+    char *const folder = named != NULL ? realpath(named, NULL) : NULL;
     free(named);
     if (folder == NULL)
         return false;
@@ -86,7 +134,7 @@ static bool prepare(struct turns *it, struct error *error)
     const bool is_begun = summary_load(&earlier, it->folders[BASE], error);
     snprintf(it->pairing, TOKEN_BYTES, "%s", entry_text(earlier.run, "pairing"));
     summary_release(&earlier);
-    if (!duel->resumes &&
+    if (!request->resumes &&
         (access(it->folders[BASE], F_OK) == 0 || access(it->folders[NEW], F_OK) == 0))
         return FAIL(error,
                     "%s or its sibling already holds a run: name another folder, or --resume",
@@ -94,32 +142,34 @@ static bool prepare(struct turns *it, struct error *error)
     return is_begun || token_draw(it->pairing, error);
 }
 
-static void derive(const struct catalog *catalog, const char *folder)
+static void write_derived_files(const struct catalog *catalog, const char *folder)
 {
     struct summary summary;
-    struct error unheard; /* the comparison names any damage, and needs no figures */
-    if (summary_load(&summary, folder, &unheard) &&
-        derived_write_tables(&summary, folder, &unheard))
-        derived_write_figures(catalog, &summary, folder, NULL, &unheard);
+    struct error ignored; /* the comparison names any damage, and needs no figures */
+    if (summary_load(&summary, folder, &ignored) &&
+        derived_write_tables(&summary, folder, &ignored))
+        derived_write_figures(catalog, &summary, folder, NULL, &ignored);
     summary_release(&summary);
 }
 
-int run_against(const struct catalog *catalog, const struct cases *cases, const struct duel *duel)
+int run_against(const struct catalog *catalog, const struct cases *cases,
+                const struct paired_run *request)
 {
-    struct turns it = {.duel = duel};
+    struct turns it = {.request = request, .status = EXIT_USAGE};
     struct error error;
     const int signals = signals_open();
     int status = EXIT_USAGE;
-    if (prepare(&it, &error) && alternate(&it, cases, &error)) {
+    if (base_is_headroom(&it, cases, &error) && prepare_folders(&it, &error) &&
+        alternate(&it, cases, &error)) {
         for (int side = BASE; side < SIDES; side++)
-            derive(catalog, it.folders[side]);
+            write_derived_files(catalog, it.folders[side]);
         fprintf(stderr, "The other build's run is in %s, and this one's in %s\n", it.folders[BASE],
                 it.folders[NEW]);
-        status = compare_folders(it.folders[BASE], it.folders[NEW], &duel->wishes);
+        status = compare_folders(it.folders[BASE], it.folders[NEW], &request->wishes);
     } else if (signals_pending() != 0) {
         status = complain(EXIT_SIGNAL + signals_pending(), "stopped by a signal; --resume goes on");
     } else {
-        complain(status, "%s", error.text);
+        status = complain(it.status, "%s", error.text);
     }
     close(signals);
     free(it.folders[BASE]);

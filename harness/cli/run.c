@@ -164,11 +164,11 @@ static int measure_in_turns(const struct catalog *catalog, const struct cases *c
             json_array_append_new(arguments, json_string_nocheck(option));
         free(option);
     }
-    struct duel duel = {program, options[AGAINST], arguments, options[OUT],
-                        .resumes = options[RESUME] != NULL};
+    struct paired_run request = {program, options[AGAINST], arguments, options[OUT],
+                                 .resumes = options[RESUME] != NULL};
     struct error error;
-    const int status = gate_wishes_parse(options + GATE, &duel.wishes, &error)
-                           ? run_against(catalog, cases, &duel)
+    const int status = gate_wishes_parse(options + GATE, &request.wishes, &error)
+                           ? run_against(catalog, cases, &request)
                            : complain(EXIT_USAGE, "%s", error.text);
     json_decref(arguments);
     return status;

@@ -110,6 +110,17 @@ verdicts() {
     says "the other headroom ended with status 127"
 }
 
+@test "--against refuses what is no headroom before any launch, and a stopped side ends with status 1" {
+    run -2 "$HEADROOM" run peak --out out --against true
+    says "needs a command that starts headroom"
+    [ ! -e out ]
+    # shellcheck disable=SC2016 # for the inner shell
+    printf '#!/bin/sh\n[ "$1" != --version ] || exec echo headroom 0.1.0\nkill -STOP $$\n' >stopped
+    chmod +x stopped
+    run -1 "$HEADROOM" run peak deadline=10ms --out out --against ./stopped
+    says "the other headroom did not finish within 5 s"
+}
+
 @test "a link at half speed keeps its percent of peak, and compare and min_rate both catch it" {
     need_namespaces
     link=(run intercube on=testbed transport=tcp pattern=stream bytes=128K link_rate=100Mbit launches=4 budget=10ms)
