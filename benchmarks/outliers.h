@@ -9,12 +9,12 @@
     {                                                                                              \
         "outliers", KIND_CHOICE, ROLE_CONTROL,                                                     \
             .choices = (const char *const[]){usual, other, NULL},                                  \
-            .help = "what a named node does to the run"                                            \
+            .help = "whether a faulty node fails the run, or only gives a warning"                 \
     }
 #define TOLERANCE_KEY(usual)                                                                       \
     {                                                                                              \
         "tolerance", KIND_COUNT, ROLE_CONTROL, usual,                                              \
-            .min = 1, .max = 99, .help = "percent below the median from which a node is named"     \
+            .min = 1, .max = 99, .help = "how many percent below the median make a node faulty"    \
     }
 
 /* Leaves the values as they are. */

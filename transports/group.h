@@ -1,4 +1,4 @@
-/* The ranks of one MPI job, and the waits that keep them moving when cores are short. */
+/* The ranks of one MPI job, with collectives and waits that still work when ranks share a core. */
 #ifndef TRANSPORTS_GROUP_H
 #define TRANSPORTS_GROUP_H
 
@@ -10,8 +10,8 @@ struct group {
     MPI_Comm comm;
     int rank;
     int size;
-    /* More busy threads than processors on some host. MPI waits by spinning, which then starves
-     * the very rank that it waits for. */
+    /* Some host has more busy threads than processors. MPI waits by spinning, which would then
+     * starve the rank that it waits for. */
     bool oversubscribed;
 };
 

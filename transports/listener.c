@@ -12,7 +12,8 @@ bool listener_add(struct listener *listener, struct address *address, struct err
     const int listening = socket_listen(address, error);
     if (listening < 0)
         return false;
-    /* A caller then shows up with its greeting, so a crowd of them cannot push each other out. */
+    /* A connection is then reported only with its greeting, so that a burst of honest callers does
+     * not overflow the list. */
     setsockopt(listening, IPPROTO_TCP, TCP_DEFER_ACCEPT, &(int){1}, sizeof(int));
     listener->sockets[listener->socket_count++] = listening;
     return true;

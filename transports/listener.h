@@ -1,5 +1,6 @@
-/* Listening sockets, and the callers that have not finished their greeting. Callers are heard side
- * by side, so a silent one delays nobody; when there are too many, the oldest makes room. */
+/* Listening sockets, and the accepted connections whose greeting is not complete yet. All greetings
+ * are read without blocking, so a silent caller delays nobody. When there are too many callers, the
+ * oldest is dropped. */
 #ifndef TRANSPORTS_LISTENER_H
 #define TRANSPORTS_LISTENER_H
 
@@ -22,7 +23,7 @@ struct caller {
 /* Set the first group of members, and leave the rest zero. */
 struct listener {
     size_t greeting_bytes;
-    /* Returns whether it has taken over the socket. Otherwise the caller is hung up on. */
+    /* Returns true if it takes over the socket. Otherwise the listener closes it. */
     bool (*admit)(void *owner, int socket, const char *greeting);
     void *owner;
 
@@ -31,11 +32,11 @@ struct listener {
     int socket_count, caller_count;
 };
 
-/* As socket_listen. */
+/* Adds a listening socket. The address is treated as by socket_listen. */
 bool listener_add(struct listener *listener, struct address *address, struct error *error);
-/* Takes new callers, without waiting. Returns whether any was let in. */
+/* Accepts connections and reads greetings, without waiting. Returns whether any was admitted. */
 bool listener_serve(struct listener *listener);
-/* Lists the sockets on which callers show up, at most LISTENER_SOCKETS, and returns how many. */
+/* Lists the sockets to poll, at most LISTENER_SOCKETS, and returns how many there are. */
 int listener_sockets(const struct listener *listener, struct pollfd *sockets);
 void listener_close(struct listener *listener);
 

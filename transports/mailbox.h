@@ -1,4 +1,5 @@
-/* Tagged messages between two ranks, where the matching is that of the library underneath. */
+/* One interface to the tagged messages of MPI, libfabric and libintercube, between two ranks. The
+ * library underneath does the matching. */
 #ifndef TRANSPORTS_MAILBOX_H
 #define TRANSPORTS_MAILBOX_H
 
@@ -7,7 +8,7 @@
 
 /* Buffers lie in `memory`. A slot holds one receive, from its post until its wait has returned. */
 struct mailbox_settings {
-    const struct group *group; /* of two */
+    const struct group *group; /* of two ranks */
     int slots;
     void *memory;
     int64_t memory_bytes;
@@ -24,8 +25,8 @@ struct mailbox {
     const char *provider;
 };
 
-/* Each `..._holds` says whether a queue of that many entries, with tags up to that, is safe.
- * Opening is collective, and gives NULL on failure. */
+/* A `..._holds` function says whether its library can safely queue that many entries. Opening is
+ * collective, and returns NULL on failure. */
 bool mpi_mailbox_holds(int entries, int64_t largest_tag, struct error *error);
 struct mailbox *mpi_mailbox_open(const struct mailbox_settings *settings);
 bool fabric_mailbox_holds(const char *provider, int entries, struct error *error);

@@ -121,10 +121,11 @@ struct mailbox *fabric_mailbox_open(const struct mailbox_settings *settings, con
                                     struct error *error)
 {
     struct fabric_mailbox *const it = allocate(1, sizeof *it);
-    *it = (struct fabric_mailbox){{post, wait_for, send_one, close_box, NULL},
-                                  *settings,
-                                  .contexts = allocate(settings->slots + 1, sizeof *it->contexts),
-                                  .done = allocate(settings->slots + 1, sizeof(bool))};
+    *it = (struct fabric_mailbox){
+        {.post = post, .wait = wait_for, .send = send_one, .close = close_box, .provider = NULL},
+        *settings,
+        .contexts = allocate(settings->slots + 1, sizeof *it->contexts),
+        .done = allocate(settings->slots + 1, sizeof(bool))};
     struct endpoint *const endpoint = &it->endpoint;
     const int rank = settings->group->rank;
     bool good = endpoint_open(endpoint, provider, -1, error) &&

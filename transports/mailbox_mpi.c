@@ -62,9 +62,10 @@ bool mpi_mailbox_holds(int entries, int64_t largest_tag, struct error *error)
 struct mailbox *mpi_mailbox_open(const struct mailbox_settings *settings)
 {
     struct mpi_mailbox *const it = allocate(1, sizeof *it);
-    *it = (struct mpi_mailbox){{post, wait_for, send_one, close_box, "mpi"},
-                               *settings->group,
-                               allocate(settings->slots, sizeof(MPI_Request))};
+    *it = (struct mpi_mailbox){
+        {.post = post, .wait = wait_for, .send = send_one, .close = close_box, .provider = "mpi"},
+        *settings->group,
+        allocate(settings->slots, sizeof(MPI_Request))};
     MPI_Comm_dup(settings->group->comm, &it->group.comm);
     return &it->box;
 }

@@ -54,7 +54,7 @@ static struct link *mpi_open(const struct link_options *options, struct error *e
     return &it->packets.link;
 }
 
-/* An operation that MPI will not give up keeps the link's memory. */
+/* If MPI will not complete or cancel an operation, the link's memory is not freed. */
 static void mpi_close(struct link *link)
 {
     struct mpi_link *const it = (struct mpi_link *)link;

@@ -6,7 +6,7 @@
 
 #include <mpi.h>
 
-/* What an opening's `route` points to. The link takes this tag and the next. */
+/* What link_options.route points to. The link uses this tag and the next. */
 struct mpi_route {
     MPI_Comm comm;
     int peer;

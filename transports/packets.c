@@ -19,7 +19,7 @@
 #define RING_SECONDS 0.02 /* a sender rings this often, and its partner stays awake for longer */
 #define AWAKE_SECONDS 0.1
 
-/* A carrier may hold any number of packets that nobody asked for, so only credit bounds them. */
+/* A carrier may buffer any number of unexpected packets, so we bound them with credit. */
 enum { PACKETS_AHEAD = 256, PACKETS_PER_CREDIT = 128 };
 
 static const char CREDIT = 'c';
@@ -64,7 +64,8 @@ static bool owes_credit(const struct packet_link *it)
     return it->read >= it->credit_given + PACKETS_PER_CREDIT;
 }
 
-/* Also when it must be tried again: the carrier may need both ends to make its connection. */
+/* Wakes the partner even if the post must be retried, because the carrier may need both ends to set
+ * up its connection. */
 static int post(struct packet_link *it, int slot, void *data, int64_t bytes, struct error *error)
 {
     const int posted = it->carrier->post(it, slot, data, bytes, error);
@@ -161,7 +162,8 @@ static int64_t receive_long(struct packet_link *it, void *data, int64_t capacity
     return bytes;
 }
 
-/* A slot is posted again only when the reader has to wait, which keeps that off a reply's path. */
+/* A receive is posted again only when the reader has to wait, so that posting never delays a reply.
+ */
 static int await_packet(struct packet_link *it, int slot, struct error *error)
 {
     int outcome = it->read < it->posted ? is_free(it, slot, error) : 0;

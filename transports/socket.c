@@ -16,7 +16,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define MAX_UNANSWERED 5 /* tries in a row: six seconds or so */
+#define MAX_UNANSWERED 5 /* retries in a row, which take about six seconds */
 #define SOCKET_KIND (SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC)
 
 struct endpoint {
@@ -44,7 +44,7 @@ static struct endpoint local_endpoint(const struct address *address)
     return endpoint;
 }
 
-/* IPv4 where a name has both kinds. */
+/* Prefers IPv4 where a name has both kinds of address. */
 static bool resolve(const struct address *address, struct endpoint *endpoint, struct error *error)
 {
     if (is_local(address)) {

@@ -8,7 +8,7 @@
 #include <net/if.h>
 #include <sys/socket.h>
 
-/* The host of a local socket. */
+/* The host name that stands for a local socket. */
 #define SOCKET_LOCAL "@"
 
 struct address {
@@ -18,7 +18,8 @@ struct address {
 
 bool socket_is_numeric(const char *host);
 bool socket_resolves(const struct address *address, struct error *error);
-/* The address of an interface such as ib0, IPv4 if it has one. An address stands for itself. */
+/* Finds the address of an interface such as ib0, preferring IPv4. A numeric address is taken as it
+ * is. */
 bool socket_host_of_interface(const char *interface, struct address *address, struct error *error);
 /* Listens where address->host can be reached, and fills in the port. A numeric host listens on that
  * address alone. These two return -1 on failure. */
@@ -32,8 +33,9 @@ bool socket_has_connected(int socket);
 void socket_tune(int socket);
 bool socket_has_address(int socket, const struct sockaddr *address);
 
-/* A host that vanishes closes nothing. After the first call, an idle socket to it breaks within
- * seconds; the second, made now and then, breaks one that has data on the way. */
+/* A host that loses power closes no socket. socket_keep_alive makes an idle socket to such a host
+ * break within seconds. socket_break_if_unanswered, called now and then, does the same for a socket
+ * with data in flight. */
 void socket_keep_alive(int socket);
 void socket_break_if_unanswered(int socket);
 

@@ -1,5 +1,5 @@
-/* A TCP socket. Small reads go through a stage, so that a header and the payload behind it cost
- * one system call; large ones land in the caller's buffer directly. */
+/* A TCP socket. Small reads go through a buffer, so that a header and the payload behind it cost
+ * one system call. Large reads land in the caller's memory directly. */
 #include "transports/transport.h"
 
 #include "common/numbers.h"

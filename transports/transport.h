@@ -12,22 +12,22 @@ struct transport;
 /* The first member of each transport's own state. */
 struct link {
     const struct transport *transport;
-    int socket; /* what a sleeper polls, and how a partner's death is seen */
-    /* For the record. Without a device, it is the socket's. */
+    int socket; /* polled while sleeping; its closing shows the partner's death */
+    /* These go into the run's record. A NULL device means that of the socket. */
     const char *provider, *device;
     double port_rate;    /* bytes a second, or 0 */
-    bool must_be_polled; /* since it was armed: nothing would wake a sleeper, so it only naps */
+    bool must_be_polled; /* set by `arm`: no event would wake a sleeper, so it may only nap */
 };
 
-/* What makes a link of a connected socket. */
+/* How to turn a connected socket into a link. */
 struct link_options {
     int socket;
-    bool creates; /* at one end; opening never waits there */
+    bool creates; /* true at exactly one end, where opening never waits */
     double deadline;
-    const char *provider; /* of fabric; may be NULL */
-    const void *route;    /* of mpi */
-    /* The same at both ends: a power of two that bounds what moves at once, and with that the
-     * link's memory. Zero leaves it to the transport. */
+    const char *provider; /* for fabric; may be NULL */
+    const void *route;    /* for mpi: a struct mpi_route */
+    /* The most bytes that move at once, which also bounds the link's memory. It is a power of two,
+     * and the same at both ends. Zero leaves the choice to the transport. */
     int64_t piece_bytes;
 };
 
@@ -52,11 +52,12 @@ struct transport {
     bool (*works)(const char *provider, struct error *error);
     /* Owns the socket from then on, also on failure. */
     struct link *(*open)(const struct link_options *options, struct error *error);
-    /* Sends the start of head followed by body. Either may be empty. */
+    /* Sends as much as it can of `head` followed by `body`. Either may be empty. */
     int64_t (*send)(struct link *link, const void *head, int64_t head_bytes, const void *body,
                     int64_t body_bytes, struct error *error);
     int64_t (*receive)(struct link *link, void *data, int64_t capacity, struct error *error);
-    /* Asks to be woken. Returns the events to poll the socket for, or 0 if there is work now. */
+    /* Prepares for sleep. Returns the events to poll the socket for, or 0 if there is work now.
+     * `disarm` follows the sleep, and also notices a partner that has gone. */
     short (*arm)(struct link *link, int wants);
     void (*disarm)(struct link *link);
     void (*close)(struct link *link);

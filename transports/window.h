@@ -7,7 +7,8 @@
 
 #include <stdint.h>
 
-/* Both ends call this, and one of them creates. Zeroed; release with munmap. NULL on failure. */
+/* Both ends call this, and exactly one passes `create`. Returns zeroed memory for the caller to
+ * munmap, or NULL. */
 void *window_share(int socket, bool create, int64_t bytes, double deadline, struct error *error);
 
 #endif

@@ -20,19 +20,19 @@
 
 static const struct parameter PARAMETERS[] = {
     {"near", KIND_CHOICE, ROLE_WORK, .choices = NEAR_TRANSPORTS, .qualified = "fabric",
-     .help = "from the source to the gateway"},
+     .help = "the transport from the source to the gateway"},
     {"far", KIND_CHOICE, ROLE_WORK, .choices = FAR_TRANSPORTS, .qualified = "fabric",
-     .help = "from the gateway to the sink"},
+     .help = "the transport from the gateway to the sink"},
     {"pattern", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"stream", "pingpong", NULL},
      .help = "many messages in one direction, or one at a time"},
     {"bytes", KIND_BYTES, ROLE_SIZE, "1M", .min = 1, .max = LARGEST_PAYLOAD,
-     .help = "payload of one message"},
+     .help = "the size of one message"},
     {"gateways", KIND_COUNT, ROLE_WORK, "1", .min = 1, .max = MAX_GATEWAYS, .quiet_default = true,
-     .help = "that share the pairs of ranks"},
+     .help = "how many gateways share the pairs of ranks"},
     PIECE_PARAMETER,
     {"far_rate", KIND_LINK_RATE, ROLE_WORK, .derived = "link_rate",
-     .help = "of the testbed's links between the gateways and the sink"},
+     .help = "the rate of the testbed's links between the gateways and the sink"},
     {.name = NULL},
 };
 
@@ -54,7 +54,7 @@ struct bridge {
     struct traffic trips_on_leg[LEGS];
     int leg_probes[LEGS], byte_probes[LEGS], trip_probes[LEGS], trip_probe;
     struct gateway *gateway;
-    int done_socket; /* source i rings gateway i when a run is over */
+    int done_socket; /* source i tells gateway i through it that a run is over */
     char *run_name;  /* set once it has connected */
 };
 
@@ -185,10 +185,10 @@ static bool open_gateway(struct bridge *it, struct error *error)
 {
     const json_t *const params = it->context->params;
     const struct gateway_settings settings = {
-        {{bridge_benchmark.jobs[SOURCE], param_text(params, "near"), NULL},
-         {bridge_benchmark.jobs[SINK], param_text(params, "far"), NULL}},
-        it->context->team->folder,
-        it->run_name,
+        .sides = {{bridge_benchmark.jobs[SOURCE], param_text(params, "near"), NULL},
+                  {bridge_benchmark.jobs[SINK], param_text(params, "far"), NULL}},
+        .folder = it->context->team->folder,
+        .run = it->run_name,
         .piece_bytes = param_integer(params, "piece")};
     signal(SIGPIPE, SIG_IGN);
     it->gateway = gateway_open(&settings, error);
@@ -257,13 +257,12 @@ static struct work work(const void *state, const struct timings *timings)
     const int slower = seconds_on_leg(it, timings, FAR) > seconds_on_leg(it, timings, NEAR);
     const bool by_latency =
         timings->probes[it->byte_probes[slower]] >= timings->probes[it->leg_probes[slower]] / 2;
-    return (struct work){(double)it->through.traffic.bytes *
-                             param_number(it->context->params, "ranks"),
-                         "B/s",
-                         seconds_on_leg(it, timings, slower),
-                         by_latency ? "latency" : "network",
-                         "self",
-                         NULL};
+    return (struct work){.amount = (double)it->through.traffic.bytes *
+                                   param_number(it->context->params, "ranks"),
+                         .unit = "B/s",
+                         .min_seconds = seconds_on_leg(it, timings, slower),
+                         .limit = by_latency ? "latency" : "network",
+                         .source = "self"};
 }
 
 static void describe(void *state, const struct timings *timings, struct findings *findings)

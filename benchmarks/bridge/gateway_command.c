@@ -70,12 +70,12 @@ int command_gateway(const struct catalog *catalog, int count, char **arguments)
     if (keys == NULL)
         return complain(EXIT_USAGE, "%s", error.text);
     const struct gateway_settings settings = {
-        {{names[0], param_text(keys, "near"), param_text(keys, "near_interface")},
-         {names[1], param_text(keys, "far"), param_text(keys, "far_interface")}},
-        options[FOLDER],
-        options[RUN],
-        param_integer(keys, "piece"),
-        report};
+        .sides = {{names[0], param_text(keys, "near"), param_text(keys, "near_interface")},
+                  {names[1], param_text(keys, "far"), param_text(keys, "far_interface")}},
+        .folder = options[FOLDER],
+        .run = options[RUN],
+        .piece_bytes = param_integer(keys, "piece"),
+        .complain = report};
     const int status = serve(&settings, param_number(keys, "deadline"));
     json_decref(keys);
     return status;

@@ -19,9 +19,9 @@
 
 static const struct parameter PARAMETERS[] = {
     {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "16M; less on a testbed", .min = KIBI, .max = GIBI,
-     .help = "of the message that measures a bandwidth"},
+     .help = "the size of the message that measures a bandwidth"},
     {"rounds", KIND_COUNT, ROLE_WORK, .derived = "all, up to 1,024 nodes", .min = 3,
-     .max = MAX_PATHS, .help = "to sample: the partners of each node"},
+     .max = MAX_PATHS, .help = "how many partners each node is measured against"},
     OUTLIERS_KEY("fail", "warn"),
     TOLERANCE_KEY("30"),
     {.name = NULL},
@@ -125,12 +125,12 @@ static bool verify(void *state, struct findings *findings, struct error *error)
 
 static struct work work(const void *state, const struct timings *timings)
 {
-    return (struct work){(double)((const struct links_survey *)state)->bytes,
-                         "B/s",
-                         timings->probes[0],
-                         "network",
-                         "self",
-                         NULL};
+    const struct links_survey *const it = state;
+    return (struct work){.amount = (double)it->bytes,
+                         .unit = "B/s",
+                         .min_seconds = timings->probes[0],
+                         .limit = "network",
+                         .source = "self"};
 }
 
 static const char *host_of(const struct links_survey *it, int node)
@@ -229,11 +229,12 @@ static void describe(void *state, const struct timings *timings, struct findings
         judge(it, findings);
     else
         texts_add_once(findings->warnings,
-                       "its nodes are not judged: a median of paths needs four");
+                       "its nodes are not judged: a median of paths needs at least four nodes");
     if (it->unresolved > 0)
-        texts_add_once(findings->warnings,
-                       "%lld more paths were slow in a crowd, and were not measured alone",
-                       (long long)it->unresolved);
+        texts_add_once(
+            findings->warnings,
+            "%lld more paths were slow beside other traffic, and were not measured alone",
+            (long long)it->unresolved);
 }
 
 static void release(void *state)

@@ -1,8 +1,8 @@
 #include "benchmarks/links/survey.h"
 
 #include "benchmarks/outliers.h"
-#include "common/clock.h"
 #include "common/numbers.h"
+#include "harness/measure/timing.h"
 #include "kernels/links/rounds.h"
 
 #include <math.h>
@@ -61,24 +61,44 @@ void survey_check_stream(struct links_survey *survey, const int ends[2])
     survey->wrong_messages += !right;
 }
 
-/* Both ends call it, and the figures are the sender's: the best of its tries, since noise only
- * slows. */
+struct path_probe {
+    const struct links_survey *survey;
+    int ends[2];
+};
+
+static bool run_ping(void *state, int64_t iterations, struct error *error)
+{
+    const struct path_probe *const probe = state;
+    (void)error;
+    for (int64_t i = 0; i < iterations; i++) {
+        transfer(group_of_survey(probe->survey), probe->ends[0], probe->ends[1], &(char){0}, 1);
+        transfer(group_of_survey(probe->survey), probe->ends[1], probe->ends[0], &(char){0}, 1);
+    }
+    return true;
+}
+
+static bool run_stream(void *state, int64_t iterations, struct error *error)
+{
+    const struct path_probe *const probe = state;
+    (void)error;
+    survey_stream(probe->survey, probe->ends, iterations);
+    return true;
+}
+
+/* Both ends call this, and only the sender's result is used. It keeps the best of the tries, since
+ * noise can only slow a path. */
 static struct path measure(struct links_survey *it, int from, int to, int pings, int tries)
 {
-    const int ends[2] = {from, to};
-    double round_trip = INFINITY;
-    double seconds = INFINITY;
-    survey_prepare_stream(it, ends);
-    for (int i = 0; i < pings + tries; i++) {
-        const double start = clock_seconds();
-        if (i < pings)
-            transfer(group_of_survey(it), from, to, &(char){0}, 1);
-        survey_stream(it, ends, i >= pings);
-        double *const best = i < pings ? &round_trip : &seconds;
-        *best = fmin(*best, clock_seconds() - start);
-    }
-    survey_check_stream(it, ends);
-    return (struct path){from, to, (double)it->bytes / fmax(seconds - round_trip, seconds / 2),
+    struct path_probe probe = {it, {from, to}};
+    survey_prepare_stream(it, probe.ends);
+    const double round_trip = timing_best_of(&(struct operation){.state = &probe, .run = run_ping},
+                                             pings, it->context->team);
+    const double seconds = timing_best_of(&(struct operation){.state = &probe, .run = run_stream},
+                                          tries, it->context->team);
+    survey_check_stream(it, probe.ends);
+    return (struct path){.from = from,
+                         .to = to,
+                         .rate = (double)it->bytes / fmax(seconds - round_trip, seconds / 2),
                          .latency = round_trip / 2};
 }
 
@@ -105,7 +125,8 @@ static void measure_rounds(struct links_survey *it)
     free(own);
 }
 
-/* Collective. The first rank names a path, or with NULL the end; the others pass NULL. */
+/* Collective: measures one path while the network is otherwise idle. The first rank passes the
+ * path, and the others NULL. Returns false when the first rank passes NULL too. */
 static bool measure_alone(struct links_survey *it, struct path *path)
 {
     const struct group *const group = group_of_survey(it);
@@ -166,7 +187,8 @@ static void find_median(struct links_survey *it)
     free(chosen);
 }
 
-/* A node that is slow to its nearest partner, and the paths with the longest latencies. */
+/* Measures again the nodes that are slow to their nearest partner, and the paths with the longest
+ * latencies. */
 static void retest_latencies(struct links_survey *it, struct path **paths, int64_t count)
 {
     const struct survey_map *const map = &it->map;
@@ -182,37 +204,62 @@ static void retest_latencies(struct links_survey *it, struct path **paths, int64
     free(nearest);
 }
 
-/* Worst first, and no more than grows with the nodes. What stays slow gets a second chance at the
- * end, in case the machine stalled. */
-static void retest(struct links_survey *it)
+/* Measures the slow paths alone, slowest first. Their number is capped, so that the time grows only
+ * with the nodes. A path that stays slow gets a second try at the end, in case the machine stalled
+ * during its first. */
+static void retest_rates(struct links_survey *it, struct path **by_rising_rate, int64_t count,
+                         double min_rate)
 {
-    const struct survey_map *const map = &it->map;
-    struct path **const paths = allocate((int64_t)map->nodes * map->rounds, sizeof(struct path *));
-    int64_t count = 0;
-    for (int64_t i = 0; i < (int64_t)map->nodes * map->rounds; i++) {
-        paths[count] = &map->paths[i];
-        count += map->paths[i].to >= 0;
+    const int64_t retests = smaller(count, larger(MIN_RETESTS, INT64_C(6) * it->map.nodes));
+    for (int64_t i = 0; i < retests; i++) {
+        if (by_rising_rate[i]->rate < min_rate && by_rising_rate[i]->alone_rate == 0)
+            measure_alone(it, by_rising_rate[i]);
     }
-    find_median(it);
-    retest_latencies(it, paths, count);
-    qsort(paths, (size_t)count, sizeof(struct path *), by_rate);
-    const double min = outlier_share(it->context->params) * it->median_rate;
-    const int64_t max = smaller(count, larger(MIN_RETESTS, INT64_C(6) * map->nodes));
-    for (int64_t i = 0; i < 2 * max; i++) {
-        struct path *const path = paths[i % max];
-        if (i < max ? path->rate < min && path->alone_rate == 0 : path_is_slow(path, min))
-            measure_alone(it, path);
+    for (int64_t i = 0; i < retests; i++) {
+        if (path_is_slow(by_rising_rate[i], min_rate))
+            measure_alone(it, by_rising_rate[i]);
     }
+}
+
+static double best_rate(const struct path *path)
+{
+    return fmax(path->rate, path->alone_rate);
+}
+
+/* Counts the congested and the unresolved paths, and finds the slowest of all but the unresolved.
+ */
+static void classify_paths(struct links_survey *it, struct path *const *paths, int64_t count,
+                           double min_rate)
+{
     const struct path *slowest = paths[0];
     for (int64_t i = 0; i < count; i++) {
-        it->congested += paths[i]->rate < min && paths[i]->alone_rate >= min;
-        it->unresolved += paths[i]->rate < min && paths[i]->alone_rate == 0;
-        if ((paths[i]->alone_rate > 0 || paths[i]->rate >= min) &&
-            fmax(paths[i]->rate, paths[i]->alone_rate) < fmax(slowest->rate, slowest->alone_rate))
+        const bool slow_with_others = paths[i]->rate < min_rate;
+        const bool unresolved = slow_with_others && paths[i]->alone_rate == 0;
+        it->congested += slow_with_others && paths[i]->alone_rate >= min_rate;
+        it->unresolved += unresolved;
+        if (!unresolved && best_rate(paths[i]) < best_rate(slowest))
             slowest = paths[i];
     }
     it->slowest[0] = slowest->from;
     it->slowest[1] = slowest->to;
+}
+
+/* Runs on the first rank, while the others serve its calls of measure_alone. */
+static void retest(struct links_survey *it)
+{
+    const int64_t slots = (int64_t)it->map.nodes * it->map.rounds;
+    struct path **const paths = allocate(slots, sizeof(struct path *));
+    int64_t count = 0;
+    for (int64_t i = 0; i < slots; i++) {
+        if (it->map.paths[i].to >= 0)
+            paths[count++] = &it->map.paths[i];
+    }
+    find_median(it);
+    retest_latencies(it, paths, count);
+    const double min_rate = outlier_share(it->context->params) * it->median_rate;
+    qsort(paths, (size_t)count, sizeof(struct path *), by_rate);
+    retest_rates(it, paths, count, min_rate);
+    classify_paths(it, paths, count, min_rate);
     free(paths);
 }
 

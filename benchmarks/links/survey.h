@@ -11,18 +11,18 @@ struct links_survey {
     int64_t bytes;
     struct pages buffers;
     int64_t wrong_messages;
-    /* These are on the first rank alone. */
+    /* Only the first rank has these. */
     struct survey_map map;
-    double median_rate; /* the median of some paths alone */
+    double median_rate; /* of one path from each node, each measured alone */
     int64_t congested, unresolved;
-    /* And these on all: the ends of the slowest path, and of one at that median. */
+    /* All ranks have these: the two ends of the slowest path, and of the median one. */
     int slowest[2], median[2];
 };
 
-/* Collective: all rounds, then the doubtful paths alone. */
+/* Collective: measures all paths in parallel rounds, and then the suspect ones one at a time. */
 void survey_links(struct links_survey *survey);
 
-/* Each end calls these three. The answer comes once all messages have arrived. */
+/* Both ends of a path call these three. A stream ends with a one-byte answer from the receiver. */
 void survey_prepare_stream(const struct links_survey *survey, const int ends[2]);
 void survey_stream(const struct links_survey *survey, const int ends[2], int64_t messages);
 void survey_check_stream(struct links_survey *survey, const int ends[2]);

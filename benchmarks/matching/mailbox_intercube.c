@@ -64,7 +64,11 @@ struct mailbox *intercube_mailbox_open(const struct mailbox_settings *settings,
     static const char *const NAMES[] = {"first", "second"};
     const int rank = settings->group->rank;
     struct intercube_mailbox *const it = allocate(1, sizeof *it);
-    *it = (struct intercube_mailbox){{post, wait_for, send_one, close_box, "intercube"},
+    *it = (struct intercube_mailbox){{.post = post,
+                                      .wait = wait_for,
+                                      .send = send_one,
+                                      .close = close_box,
+                                      .provider = "intercube"},
                                      .requests =
                                          allocate(settings->slots, sizeof(intercube_request *))};
     if (went_well(it, intercube_join(NAMES[rank], MPI_COMM_SELF, options, &it->program), error) &&

@@ -26,25 +26,31 @@ static const struct parameter PARAMETERS[] = {
     {"engine", KIND_CHOICE, ROLE_WORK,
      .choices =
          (const char *const[]){"mpi", "fabric", "intercube", "list", "vector", "hashed", NULL},
-     .qualified = "fabric", .help = "a library between two ranks, or an engine alone"},
+     .qualified = "fabric",
+     .help = "what matches: a library between two ranks, or one of our engines on one rank"},
     {"queue", KIND_CHOICE, ROLE_WORK,
-     .choices = (const char *const[]){"posted", "unexpected", NULL}, .help = "the long one"},
-    {"depth", KIND_COUNT, ROLE_SIZE, "1024", .max = MEBI, .help = "entries beside the match"},
-    {"position", KIND_CHOICE, ROLE_WORK, .choices = POSITIONS, .help = "of the match in the queue"},
+     .choices = (const char *const[]){"posted", "unexpected", NULL},
+     .help = "which queue is long: posted receives or unexpected messages"},
+    {"depth", KIND_COUNT, ROLE_SIZE, "1024", .max = MEBI,
+     .help = "how many other entries the queue holds"},
+    {"position", KIND_CHOICE, ROLE_WORK, .choices = POSITIONS,
+     .help = "where in the queue the matching entry lies"},
     {"wildcards", KIND_COUNT, ROLE_WORK, "0", .max = 100,
      .help = "percent of the receives that are for any source"},
-    {"tags", KIND_CHOICE, ROLE_WORK, .choices = TAGS, .help = "in steps of 1, of 1021 or of 1024"},
+    {"tags", KIND_CHOICE, ROLE_WORK, .choices = TAGS,
+     .help = "the step between tags: 1 for spread, 1021 for collide, 1024 for aligned"},
     {"cache", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"warm", "cold", NULL},
-     .help = "cold empties it before each match"},
+     .help = "cold empties the cache before each match"},
     {"pattern", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"pingpong", "stream", NULL},
-     .help = "one message at a time, or 64"},
+     .help = "pingpong sends one message at a time, and stream keeps 64 in flight"},
     {"offload", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"no", "yes", NULL},
-     .help = "yes runs the engine on a second core, as a card would"},
+     .help = "yes runs the engine on a second core, which stands in for a network card"},
     {.name = NULL},
 };
 
-/* The full queue, shorter ones for the peak and the fit, and for a card the same without it. */
+/* The timed trials: the full queue, shorter ones for the peak and the fit, and with offload=yes the
+ * full queue without offload. */
 enum { FULL, EMPTY, QUARTER, HALF, INLINE, TRIALS };
 
 struct matching {
@@ -82,12 +88,12 @@ static const char *provider_of(const json_t *params)
 
 static struct workload workload_of(const json_t *params)
 {
-    return (struct workload){(int)param_integer(params, "depth"),
-                             (enum position)param_choice(params, "position", POSITIONS),
-                             (int)param_integer(params, "wildcards"),
-                             TAG_STRIDES[param_choice(params, "tags", TAGS)],
-                             param_is(params, "queue", "unexpected"),
-                             param_is(params, "pattern", "stream")};
+    return (struct workload){.depth = (int)param_integer(params, "depth"),
+                             .position = (enum position)param_choice(params, "position", POSITIONS),
+                             .wildcard_percent = (int)param_integer(params, "wildcards"),
+                             .tag_stride = TAG_STRIDES[param_choice(params, "tags", TAGS)],
+                             .unexpected = param_is(params, "queue", "unexpected"),
+                             .streams = param_is(params, "pattern", "stream")};
 }
 
 static void set_defaults(json_t *params)
@@ -212,8 +218,11 @@ static bool open_library(struct matching *it, struct error *error)
 {
     struct team *const team = it->context->team;
     const json_t *const params = it->context->params;
-    const struct mailbox_settings settings = {&team->group, pingpong_slots((int)size(params)),
-                                              it->memory.data, it->memory.bytes, team->deadline};
+    const struct mailbox_settings settings = {.group = &team->group,
+                                              .slots = pingpong_slots((int)size(params)),
+                                              .memory = it->memory.data,
+                                              .memory_bytes = it->memory.bytes,
+                                              .deadline = team->deadline};
     char *const name = text_format("case-%d", team->meetings++);
     const intercube_options options = {team->folder, name,
                                        .timeout_seconds = param_number(params, "deadline")};
@@ -265,8 +274,11 @@ static bool verify(void *state, struct findings *findings, struct error *error)
 static struct work work(const void *state, const struct timings *timings)
 {
     const struct matching *const it = state;
-    return (struct work){1,         "matches/s", timings->probes[it->trials[EMPTY].probe],
-                         "latency", "self",      NULL};
+    return (struct work){.amount = 1,
+                         .unit = "matches/s",
+                         .min_seconds = timings->probes[it->trials[EMPTY].probe],
+                         .limit = "latency",
+                         .source = "self"};
 }
 
 /* The slope of the time against the entries ahead of the match, over the four depths. */

@@ -16,6 +16,26 @@ static double operations_in(const struct series *series)
     return (double)(series->iterations * larger(series->operation->operations_per_iteration, 1));
 }
 
+static double time_run(const struct operation *operation, int64_t iterations,
+                       const struct team *team)
+{
+    struct error error;
+    const double start = clock_seconds();
+    const bool good = operation->run(operation->state, iterations, &error);
+    const double seconds = clock_seconds() - start;
+    if (!good)
+        team_abort(team, error.text);
+    return seconds;
+}
+
+double timing_best_of(const struct operation *operation, int runs, const struct team *team)
+{
+    double best = INFINITY;
+    for (int run = 0; run < runs; run++)
+        best = fmin(best, time_run(operation, 1, team));
+    return best;
+}
+
 static double time_once(struct series *series, struct team *team, struct counters *counters)
 {
     const struct operation *const operation = series->operation;
@@ -23,12 +43,7 @@ static double time_once(struct series *series, struct team *team, struct counter
     team_barrier(team);
     if (counters != NULL)
         counters_start(counters, (int64_t)json_array_size(series->samples));
-    struct error error;
-    const double start = clock_seconds();
-    const bool good = operation->run(operation->state, series->iterations, &error);
-    const double seconds = clock_seconds() - start;
-    if (!good)
-        team_abort(team, error.text);
+    const double seconds = time_run(operation, series->iterations, team);
     if (counters != NULL)
         counters_stop(counters, operations_in(series));
     series->counted =

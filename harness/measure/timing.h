@@ -25,4 +25,8 @@ void series_sample(struct series *series, struct team *team, struct counters *co
 json_t *series_json(struct series *series);
 void series_release(struct series *series);
 
+/* Not collective: this member's shortest time among `runs` single iterations, with no barrier or
+ * reset between them. It is for work in which only some members take part. */
+double timing_best_of(const struct operation *operation, int runs, const struct team *team);
+
 #endif

@@ -14,11 +14,11 @@
 
 #define CONNECT_SECONDS 10
 
-/* The first pairs get pieces that suit one core's cache. Later ones get smaller pieces, and with
- * those smaller windows, so that memory grows slowly with the pairs. A fabric hands over
- * only whole pieces, so there a smaller one fills the pipeline sooner. */
+/* The first pairs get pieces that suit one core's cache. Later ones get smaller pieces and windows,
+ * so that memory grows slowly with the number of pairs. A fabric delivers only whole pieces, so
+ * there a smaller piece fills the pipeline sooner. */
 #define USUAL_PIECE (256 * KIBI)
-#define OVERSUBSCRIBED_PIECE (32 * KIBI)
+#define MIN_CHOSEN_PIECE (32 * KIBI)
 #define PAIRS_WITH_USUAL_PIECE 4
 
 static int choose_piece_power(const struct gateway *gateway)
@@ -30,7 +30,7 @@ static int choose_piece_power(const struct gateway *gateway)
     const int64_t usual = whole_pieces ? USUAL_PIECE / 2 : USUAL_PIECE;
     const int64_t bytes = gateway->settings.piece_bytes > 0
                               ? gateway->settings.piece_bytes
-                              : larger(OVERSUBSCRIBED_PIECE, smaller(usual, share));
+                              : larger(MIN_CHOSEN_PIECE, smaller(usual, share));
     return 63 - __builtin_clzll((unsigned long long)bytes);
 }
 

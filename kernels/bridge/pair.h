@@ -1,4 +1,4 @@
-/* Two ranks that the gateway joins: a link to each, and a lane each way. */
+/* Two ranks that the gateway joins: a link to each, and a relay in each direction. */
 #ifndef KERNELS_BRIDGE_PAIR_H
 #define KERNELS_BRIDGE_PAIR_H
 
@@ -32,7 +32,7 @@ static inline bool pair_is_over(const struct pair *pair)
     return pair->relays[CALLER].closed && pair->relays[CALLED].closed;
 }
 
-/* Opens it if the call has been answered. False if it never will be. */
+/* Opens the pair if the called rank has accepted the connection. Returns false if it never will. */
 bool pair_try_open(struct pair *pair, struct error *error);
 /* One piece each way at most. Returns the bytes taken in and given out. */
 int64_t pair_step(struct pair *pair);

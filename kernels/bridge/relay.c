@@ -9,8 +9,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* Both take a count as transports give it, note why it stopped, and return the bytes. Why a link
- * ended is of no use here: its other end is told only that it did. */
+/* These two take the result of a receive or a send, note why it stopped, and return the bytes
+ * moved. The reason for a broken link is dropped, since the other end is only told that it closed.
+ */
 static int64_t took(struct relay *relay, int64_t count)
 {
     relay->wants_input = count == 0;
@@ -126,8 +127,8 @@ bool relay_open(struct relay *relay, struct link *from, struct link *to, int64_t
     return true;
 }
 
-/* The source is heard to its end even so: closing a socket with unread data would reset it, and
- * lose what the other lane has sent. */
+/* After the sink has ended, the source is still read to its end. Closing a socket with unread data
+ * would reset it, and lose what the other relay has sent. */
 static int64_t step_discarding(struct relay *relay)
 {
     if (relay->slots == NULL)

@@ -1,9 +1,10 @@
-/* One direction of a pair's traffic through the gateway, forwarded cut-through: whatever has
- * arrived goes on at once, up to one piece a step. Payload is never copied within the gateway. It
- * lands in the shared window that the receiver reads, or leaves from the one that the sender wrote,
- * or is spliced between two sockets, or lands in a slot that the other link sends from.
+/* One direction of a pair's traffic through the gateway. It is forwarded cut-through: whatever has
+ * arrived goes on at once, up to one piece a step. The gateway never copies payload. It receives
+ * straight into the shared window that the receiver reads, or sends from the window that the sender
+ * wrote, or splices between two sockets, or receives into a slot that the other link sends from.
  *
- * A lane takes in only what it has room for. The link's own credits then hold the sender back. */
+ * A relay takes in only what it has room for, and the link's own flow control then holds the sender
+ * back. */
 #ifndef KERNELS_BRIDGE_RELAY_H
 #define KERNELS_BRIDGE_RELAY_H
 

@@ -1,4 +1,4 @@
-/* The gateway's inside: admission.c makes pairs, and gateway.c moves their traffic. */
+/* The gateway's internal state. admission.c creates pairs, and gateway.c moves their traffic. */
 #ifndef KERNELS_BRIDGE_STATE_H
 #define KERNELS_BRIDGE_STATE_H
 
@@ -15,7 +15,7 @@ struct side {
     struct endpoint_address endpoint;
     char file_name[3 * NAME_BYTES];
     int file;
-    struct directory registered; /* the program's ranks; without cards until it has posted them */
+    struct directory registered; /* the program's ranks, once its file has been read */
 };
 
 struct gateway {

@@ -14,12 +14,12 @@ bool box_is_inside(const intercube_box *box, const intercube_box *whole);
 int64_t box_cells(const intercube_box *box);
 /* False if they share no cell. */
 bool box_overlap(const intercube_box *a, const intercube_box *b, intercube_box *shared);
-/* Such as [0:4, 2:3], in the caller's dimensions. */
+/* Formats a box such as [0:4, 2:3], in the caller's dimensions. */
 struct error box_format(const intercube_box *box, int dimensions);
 
-/* Of a part's first cell, in the storage of the box that holds it. */
+/* The offset of a part's first cell, in cells, within the storage of the box that holds it. */
 int64_t box_offset(const intercube_box *part, const intercube_box *holder);
-/* Whether the part is one run of that storage. */
+/* Whether the part is contiguous in that storage. */
 bool box_is_run(const intercube_box *part, const intercube_box *holder);
 /* Copies between the holder's storage and the part's own. */
 void box_copy(const intercube_box *part, const intercube_box *holder, size_t element_bytes,

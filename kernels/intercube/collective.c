@@ -9,7 +9,7 @@
 
 #define EXCHANGE_TAG 0
 
-/* An operation that timed out is still MPI's, so the communicator is of no more use. */
+/* MPI still owns an operation that timed out, so the communicator cannot be used again. */
 int collective_await(intercube_program *program, int started, MPI_Request *request)
 {
     const int code = progress_await_mpi(program, started, request);

@@ -1,5 +1,5 @@
-/* Steps that all ranks take together. Each passes its own code so far, and all get the same one
- * back, with its message. */
+/* Collective steps. In those that take a code, each rank passes its own result so far. If any has
+ * failed, all get that rank's code and message. */
 #ifndef KERNELS_INTERCUBE_COLLECTIVE_H
 #define KERNELS_INTERCUBE_COLLECTIVE_H
 
@@ -10,15 +10,15 @@ int collective_await(intercube_program *program, int started, MPI_Request *reque
 /* Frees a buffer of such a call, unless the call timed out and MPI may still write to it. */
 void collective_free(const intercube_program *program, void *buffer);
 
-/* Over one program. */
+/* These are collective over one program. */
 int collective_agree(intercube_program *program, int code);
 int collective_broadcast(intercube_program *program, void *data, int64_t bytes, int root);
 /* Gives the other ranks a copy of the first rank's bytes, with a zero after them. */
 int collective_broadcast_copy(intercube_program *program, char **data, int64_t *bytes);
 
-/* Over both programs. */
+/* This is collective over both programs. */
 int collective_agree_across(intercube_partner *partner, int code);
-/* Only the two first ranks: trades bytes. The caller frees *theirs. */
+/* Called by the two programs' first ranks only: swaps two buffers. The caller frees *theirs. */
 int collective_exchange(intercube_partner *partner, const void *ours, int64_t bytes, int64_t max,
                         char **theirs, int64_t *their_bytes);
 

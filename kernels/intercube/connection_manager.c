@@ -11,12 +11,13 @@
 
 #define HANDOVER_SECONDS 5 /* a caller's shared window follows right behind its greeting */
 
-/* A gateway makes the windows on both its sides, so that it never waits for one. */
+/* A gateway creates the shared windows on both of its sides, so that it never waits for one. */
 static struct link *open_link(const struct peer *peer, const struct greeting *greeting, int socket,
                               bool dialled, struct error *error)
 {
     const intercube_partner *const partner = peer->partner;
-    /* Of two channels between the same ranks, the one from the program with the earlier name. */
+    /* Two channels between the same ranks need different MPI tags. The first is the one dialled by
+     * the program whose name sorts first. */
     const bool is_first = (strcmp(partner->program->name, partner->name) < 0) == dialled;
     const struct mpi_route route = {partner->intercomm, peer->rank, is_first ? 0 : 2};
     const struct link_options options = {
@@ -53,8 +54,8 @@ void connections_dial(struct peer *peer)
     peer->ending = peer->channels[0].link == NULL;
 }
 
-/* The caller's file must be there and carry its token, and so must those of its gateways; else the
- * caller tries again. */
+/* The caller's rendezvous file must exist and hold its token, and its gateways must answer.
+ * Otherwise the caller is refused, and tries again. */
 static bool admit_control(intercube_partner *partner, const struct greeting *greeting, int socket)
 {
     struct rendezvous_file published;

@@ -1,12 +1,12 @@
-/* Makes channels: by dialling a rank, and by hearing those that dial this one. */
+/* Opens channels, by dialling a rank of a partner or by accepting its call. */
 #ifndef KERNELS_INTERCUBE_CONNECTION_MANAGER_H
 #define KERNELS_INTERCUBE_CONNECTION_MANAGER_H
 
 #include "kernels/intercube/state.h"
 
-/* Opens the program's doorway, and fills in its card. `interface` may be NULL. */
+/* Starts to listen, and fills in the program's endpoint address. `interface` may be NULL. */
 bool connections_listen(intercube_program *program, const char *interface);
-/* Gives the peer a channel, or ends it. */
+/* Opens a channel to the peer. If that fails, the peer will end with the reason. */
 void connections_dial(struct peer *peer);
 
 #endif

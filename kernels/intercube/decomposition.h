@@ -1,4 +1,5 @@
-/* Both programs' boxes of one array, gathered on every rank and checked. */
+/* How each of two programs divides one array into boxes. Every rank gathers and checks both
+ * decompositions. */
 #ifndef KERNELS_INTERCUBE_DECOMPOSITION_H
 #define KERNELS_INTERCUBE_DECOMPOSITION_H
 

@@ -14,11 +14,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#define ANSWER_SECONDS 5 /* where there is another gateway to turn to */
+#define ANSWER_SECONDS 5 /* before another gateway is tried */
 
-/* The sum of the ranks would put every pair (i, i) on the even gateways. The larger rank spreads
- * those and any shift; the distance spreads one rank's partners; and the order spreads all to all.
- */
+/* Spreads the common patterns evenly; the plain sum of the ranks would put every pair (i, i) on an
+ * even gateway. The larger rank spreads the pairs (i, i + k), the distance spreads the partners of
+ * one rank, and the order spreads an all-to-all. */
 int gateway_of_pair(int first_rank, int second_rank, int gateways)
 {
     return (int)((larger(first_rank, second_rank) + abs(first_rank - second_rank) / gateways +

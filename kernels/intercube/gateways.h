@@ -1,4 +1,4 @@
-/* A program's side of the gateways to a partner: finding them, and sharing the pairs among them. */
+/* Finds the gateways that lead to a partner, and divides the pairs of ranks among them. */
 #ifndef KERNELS_INTERCUBE_GATEWAYS_H
 #define KERNELS_INTERCUBE_GATEWAYS_H
 
@@ -9,12 +9,12 @@
 /* Lists the gateways that answer now, given the partner's token. False if INTERCUBE_GATEWAYS asks
  * for more. */
 bool gateways_find(intercube_partner *partner, const char *token, struct error *error);
-/* A socket to rank greeting->to through the pair's gateway, or -1. A gateway that does not answer
- * is struck off, and the pair gets another. Fills in the greeting's transport, unless that is
- * MEETING, and its piece. */
+/* Returns a socket to rank greeting->to through the pair's gateway, or -1. A gateway that does not
+ * answer is dropped from the list, and another is tried. It sets the greeting's piece_power, and
+ * its transport unless that is GREETING_CONTROL. */
 int gateways_dial(intercube_partner *partner, struct greeting *greeting, double deadline,
                   struct error *error);
-/* The gateway for these ranks of the program with the earlier name and of the other. */
+/* Chooses the gateway for a pair. `first_rank` belongs to the program whose name sorts first. */
 int gateway_of_pair(int first_rank, int second_rank, int gateways);
 
 #endif

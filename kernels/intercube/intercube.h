@@ -34,8 +34,9 @@ typedef struct intercube_partner intercube_partner;
 typedef struct intercube_request intercube_request;
 typedef struct intercube_interface intercube_interface;
 
-/* Zero means: take the environment's INTERCUBE_FOLDER, _RUN, _TRANSPORT, _INTERFACE or _TIMEOUT,
- * and without that the default. */
+/* A member left at zero takes its value from INTERCUBE_FOLDER, INTERCUBE_RUN, INTERCUBE_TRANSPORT,
+ * INTERCUBE_INTERFACE or INTERCUBE_TIMEOUT. Without that, it has the default that ends its comment.
+ */
 typedef struct intercube_options {
     const char *folder;     /* where programs find each other; "." */
     const char *run;        /* a name that keeps runs in one folder apart; none */
@@ -63,10 +64,10 @@ int intercube_connect(intercube_program *program, const char *name, intercube_pa
  * whatever it returns. Accepts NULL. */
 int intercube_leave(intercube_program *program);
 
-/* Of this rank's last failure. Accepts NULL. */
+/* The message of this rank's last failure. Accepts NULL. */
 const char *intercube_error(const intercube_program *program);
 int intercube_partner_size(const intercube_partner *partner);
-/* Tries a transport on this rank alone. Where it is not on offer, `reason` says why. */
+/* Tries a transport on this rank alone. If it is not available, `reason` says why. */
 int intercube_transport_works(const char *transport, char *reason, size_t capacity);
 
 /* ---- Messages, with MPI's matching and order. Tags are from 0 up. A status may be NULL. ---- */
@@ -93,7 +94,7 @@ int intercube_barrier(intercube_partner *partner);
 /* To all ranks of both. The root's program passes its rank, the other INTERCUBE_FROM_PARTNER. */
 int intercube_broadcast(intercube_partner *partner, void *data, size_t bytes, int root);
 
-/* ---- Interfaces: a global array that each program has dealt to its ranks in its own way. ---- */
+/* ---- Interfaces: a global array that each program divides among its ranks in its own way. ---- */
 
 typedef struct intercube_box {
     int64_t start[INTERCUBE_MOST_DIMENSIONS];

@@ -21,7 +21,7 @@ struct neighbour {
     char *staging[2]; /* made when first needed */
     intercube_request requests[2];
     bool active[2];
-    bool staged; /* the receive goes to its stage */
+    bool staged; /* the receive goes to the staging buffer */
 };
 
 struct intercube_interface {
@@ -33,7 +33,7 @@ struct intercube_interface {
     size_t neighbour_count;
 };
 
-/* A run of a survey's holdings. */
+/* One rank's boxes within a decomposition. */
 struct owned_boxes {
     const struct owned_box *first;
     int64_t count;
@@ -48,8 +48,8 @@ static struct owned_boxes owned_boxes_from(const struct decomposition *decomposi
     return run;
 }
 
-/* Both ends list the parts in one order: by the boxes of the program with the earlier name. With
- * no room for the parts, this only counts them. */
+/* Both ends must list the parts in the same order, which is that of the boxes of the program whose
+ * name sorts first. While neighbour->parts is NULL, this only counts them. */
 static void find_parts(const intercube_interface *it, struct owned_boxes own, const size_t *offsets,
                        struct owned_boxes other, struct neighbour *neighbour)
 {
@@ -158,7 +158,8 @@ static void copy_parts(const intercube_interface *it, const struct neighbour *ne
     }
 }
 
-/* A message that is one run of the field needs no stage. Without a field, it always has one. */
+/* A message that is contiguous in the field needs no staging buffer. A receive that is posted
+ * without a field always uses one. */
 static int start(intercube_interface *it, struct neighbour *neighbour, char *field, int direction)
 {
     const struct part *const part = neighbour->parts;
@@ -209,8 +210,8 @@ static void abandon_all(intercube_interface *it)
     }
 }
 
-/* Receives are posted even for a call that only sends, and stay so: the partner may be sending too.
- */
+/* Receives are posted even by a call that only sends, and stay posted. Otherwise two programs that
+ * both send first would deadlock. */
 int intercube_exchange(intercube_interface *interface, const void *out, void *in)
 {
     const size_t count = interface->neighbour_count;

@@ -4,14 +4,15 @@
 
 #include "kernels/intercube/state.h"
 
-/* A request that these two refuse has not started. */
+/* If one of these two fails, the request has not started. */
 int request_send(intercube_request *request, intercube_partner *partner, const void *data,
                  size_t bytes, struct envelope envelope);
 int request_receive(intercube_request *request, intercube_partner *partner, void *data,
                     size_t capacity, struct envelope envelope);
-/* Waits, and on a timeout gives the request up. */
+/* Waits for the request, and abandons it on a timeout. */
 int request_finish(intercube_request *request, intercube_status *status);
-/* Afterwards its memory may go. A message that is under way takes its peer with it. */
+/* Makes it safe to free the request. If its message is partly sent or received, the peer is ended.
+ */
 void request_abandon(intercube_request *request);
 
 #endif

@@ -13,7 +13,8 @@
 
 #define ACROSS_TAG 27182
 
-/* What the first ranks tell each other before MPI joins the programs, which no timeout can end. */
+/* MPI's calls that join two programs have no timeout, so the first ranks first tell each other
+ * whether they are ready. */
 struct readiness {
     char refusal[512]; /* empty when ready */
     char port[1024];
@@ -51,7 +52,8 @@ static bool mpi_went_well(int code, const char *call, struct error *error)
                 last_line != NULL ? last_line + 1 : text);
 }
 
-/* MPI reports errors that belong to no communicator on one of these two, by its version. */
+/* An error that belongs to no communicator goes to MPI_COMM_WORLD or MPI_COMM_SELF, depending on
+ * the version of MPI. */
 static bool open_port(char *port, struct error *error)
 {
 #ifdef OPEN_MPI

@@ -40,7 +40,8 @@ bool map_is_detour_faster(const struct survey_map *map, const struct path *path)
     return faster;
 }
 
-/* A path that was slow in a crowd, and not measured again, tells nothing. Returns -1 for none. */
+/* Returns the node with the largest share of slow paths, or -1 if none has enough. A path that was
+ * slow beside other traffic, and was not measured alone, is left out. */
 static int worst_node(const struct survey_map *map, double min_rate, const bool *blamed)
 {
     struct tally {

@@ -1,4 +1,4 @@
-/* From the figures of paths to the nodes and paths that are at fault. It knows no topology. */
+/* Finds the faulty nodes and paths from the measurements alone, without knowing the topology. */
 #ifndef KERNELS_LINKS_PATHS_H
 #define KERNELS_LINKS_PATHS_H
 
@@ -20,12 +20,13 @@ struct survey_map {
     struct path *paths;
 };
 
-/* By node: the latency to its nearest partner, which is alike for all nodes of a healthy network of
- * any shape. The caller frees the list. */
+/* Returns each node's latency to its nearest partner. In a healthy network of any shape, that is
+ * about the same for all nodes. The caller frees the list. */
 double *map_nearest(const struct survey_map *map);
 /* Whether a path's latency is far above that of a detour through some third node. */
 bool map_is_detour_faster(const struct survey_map *map, const struct path *path);
-/* Marks the nodes most of whose paths, in or out, stayed below `min_rate` alone. */
+/* Marks a node if most of its incoming, or most of its outgoing, paths stayed below `min_rate` when
+ * measured alone. */
 void map_blame_nodes(const struct survey_map *map, double min_rate, bool *blamed);
 
 static inline bool path_is_slow(const struct path *path, double min_rate)

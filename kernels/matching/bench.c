@@ -36,7 +36,7 @@ static void enqueue(struct bench *it, struct stamped *waiting)
     it->wrong_matches += !held || partner != NULL;
 }
 
-/* What comes second is never queued, so it needs no entry of its own. */
+/* Whichever of receive and message comes second is never queued, so it needs no entry. */
 static struct stamped *seek(struct bench *it, int entry)
 {
     const struct workload *const workload = &it->workload;

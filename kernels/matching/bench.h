@@ -1,4 +1,5 @@
-/* Plays a workload on an engine of our own: on the caller's thread, or through a card. */
+/* Runs a workload on one of our own match engines, either on the caller's thread or through nic.h.
+ */
 #ifndef KERNELS_MATCHING_BENCH_H
 #define KERNELS_MATCHING_BENCH_H
 
@@ -17,7 +18,8 @@ struct bench {
     enum simd simd;
     bool offloaded; /* the second OpenMP thread is then the card */
     bool oversubscribed;
-    /* Offloaded: the host's own work is PHASE_COMPUTE, the wire's and the waiting PHASE_WAIT. */
+    /* When offloaded, the host's own work counts as PHASE_COMPUTE. Waiting, and playing the wire,
+     * count as PHASE_WAIT. */
     const struct phase_hook *hook;
 
     struct workload workload;

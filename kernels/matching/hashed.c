@@ -194,4 +194,5 @@ static void remove_entry(struct match_queue *queue, struct match_entry *entry)
         remove_from_tables(queue, entry);
 }
 
-const struct match_engine hashed_engine = {"hashed", NULL, add, find, remove_entry, drop_tables};
+const struct match_engine hashed_engine = {
+    .name = "hashed", .add = add, .find = find, .remove = remove_entry, .release = drop_tables};

@@ -11,4 +11,5 @@ static void release(struct match_queue *queue)
     (void)queue;
 }
 
-const struct match_engine list_engine = {"list", NULL, list_add, find, list_remove, release};
+const struct match_engine list_engine = {
+    .name = "list", .add = list_add, .find = find, .remove = list_remove, .release = release};

@@ -1,4 +1,5 @@
-/* A queue's entries in the order that they came: all of `list`, and the spine of `hashed`. */
+/* A doubly linked list of a queue's entries in order of arrival. The `list` engine is only this,
+ * and `hashed` keeps it beside its tables. */
 #ifndef KERNELS_MATCHING_LIST_H
 #define KERNELS_MATCHING_LIST_H
 

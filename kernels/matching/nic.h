@@ -1,6 +1,6 @@
-/* An engine as a network card would run it, on a thread that stands in for the card's processor.
- * Headers come in from the wire and commands from the host, each through a queue with one writer,
- * and answers go out through a completion queue. No call but nic_serve waits. */
+/* Runs a match engine as a network card (NIC) would, on a thread that stands in for the card's
+ * processor. Message headers come from the wire and commands from the host, each through a queue
+ * with one writer. Answers go out through a completion queue. Only nic_serve waits. */
 #ifndef KERNELS_MATCHING_NIC_H
 #define KERNELS_MATCHING_NIC_H
 
@@ -9,7 +9,7 @@
 #define NIC_QUEUE_SLOTS 256
 
 enum nic_opcode {
-    NIC_ARRIVE, /* the only one of the wire's */
+    NIC_ARRIVE, /* comes from the wire; the next three come from the host */
     NIC_POST,
     NIC_CANCEL,
     NIC_PROBE,

@@ -1,6 +1,6 @@
-/* Plays a workload between two ranks, through a mailbox. The second rank holds the queue. In a
- * ping-pong of posted receives the first holds one too, so that each direction is one such match.
- */
+/* Runs a workload between two ranks, through a mailbox. The second rank holds the long queue. In a
+ * ping-pong of posted receives the first rank holds one too, so that both directions search a
+ * queue. */
 #ifndef KERNELS_MATCHING_PINGPONG_H
 #define KERNELS_MATCHING_PINGPONG_H
 

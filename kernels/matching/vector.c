@@ -125,4 +125,9 @@ static void remove_entry(struct match_queue *queue, struct match_entry *entry)
         queue->packed.start++;
 }
 
-const struct match_engine vector_engine = {"vector", start, add, find, remove_entry, release};
+const struct match_engine vector_engine = {.name = "vector",
+                                           .start = start,
+                                           .add = add,
+                                           .find = find,
+                                           .remove = remove_entry,
+                                           .release = release};

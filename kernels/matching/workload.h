@@ -1,6 +1,6 @@
-/* What the matching benchmark plays: a queue of depth + 1 entries, each with a tag of its own. One
- * step matches one of them, and puts it back at the end. Both ends of a link work out the same
- * steps, and each message carries a stamp by which its receive knows it. */
+/* The workload of the matching benchmark: a queue of depth + 1 entries, each with its own tag. One
+ * step matches one of them, and puts it back at the end. Both ends of a link compute the same
+ * steps, and each message carries a stamp that its receive checks. */
 #ifndef KERNELS_MATCHING_WORKLOAD_H
 #define KERNELS_MATCHING_WORKLOAD_H
 
