@@ -3,14 +3,9 @@
 #define BENCHMARKS_OUTLIERS_H
 
 #include "harness/api/benchmark.h"
+#include "harness/api/outliers.h"
 
-/* Rows for a benchmark's table of keys. */
-#define OUTLIERS_KEY(usual, other)                                                                 \
-    {                                                                                              \
-        "outliers", KIND_CHOICE, ROLE_CONTROL,                                                     \
-            .choices = (const char *const[]){usual, other, NULL},                                  \
-            .help = "whether a faulty node fails the run, or only gives a warning"                 \
-    }
+/* A row for a benchmark's table of keys. */
 #define TOLERANCE_KEY(usual)                                                                       \
     {                                                                                              \
         "tolerance", KIND_COUNT, ROLE_CONTROL, usual,                                              \

@@ -4,6 +4,7 @@
 
 #include "benchmarks/bounds/roofline.h"
 #include "benchmarks/outliers.h"
+#include "benchmarks/wordings.h"
 #include "common/numbers.h"
 
 #include <math.h>
@@ -179,6 +180,8 @@ const struct benchmark peak_benchmark = {
     .size_label = "working set",
     .size_in_bytes = true,
     .size = size,
+    .wordings = PEAK_WORDINGS,
+    .measures_ceilings = true,
     .resolve = resolve,
     .memory_bytes = memory_bytes,
     .prepare = prepare,

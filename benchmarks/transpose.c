@@ -2,6 +2,7 @@
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/bounds/roofline.h"
+#include "benchmarks/wordings.h"
 #include "common/numbers.h"
 #include "harness/network/mapped_network.h"
 #include "kernels/transpose/pattern.h"
@@ -322,6 +323,8 @@ const struct benchmark transpose_benchmark = {
     .size_label = "matrix size",
     .size_in_bytes = true,
     .size = size,
+    .wordings = TRANSPOSE_WORDINGS,
+    .size_per_rank_key = "n_per_rank",
     .resolve = resolve,
     .schedule = &SCHEDULE,
     .memory_bytes = memory_bytes,

@@ -4,8 +4,11 @@
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/bridge/gateway_command.h"
+#include "benchmarks/bridge/legs_figure.h"
 #include "benchmarks/bridge/testbed.h"
 #include "benchmarks/coupling.h"
+#include "benchmarks/osu_columns.h"
+#include "benchmarks/wordings.h"
 #include "common/clock.h"
 #include "kernels/bridge/gateway.h"
 #include "kernels/intercube/gateways.h"
@@ -316,7 +319,10 @@ const struct benchmark bridge_benchmark = {
     .size_label = "message size",
     .size_in_bytes = true,
     .size = coupling_size,
+    .wordings = MESSAGE_WORDINGS,
     .shows_latency = coupling_is_pingpong,
+    .draw_figures = legs_figure_draw,
+    .osu_columns = osu_columns_of_link,
     .set_defaults = set_defaults,
     .resolve = resolve,
     .shares_memory_with_previous = bridge_shares_memory,

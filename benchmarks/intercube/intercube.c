@@ -3,6 +3,8 @@
 
 #include "benchmarks/bounds/medium.h"
 #include "benchmarks/coupling.h"
+#include "benchmarks/osu_columns.h"
+#include "benchmarks/wordings.h"
 #include "common/clock.h"
 #include "common/numbers.h"
 #include "harness/analysis/statistics.h"
@@ -231,7 +233,10 @@ const struct benchmark intercube_benchmark = {
     .size_label = "message size",
     .size_in_bytes = true,
     .size = coupling_size,
+    .wordings = MESSAGE_WORDINGS,
     .shows_latency = coupling_is_pingpong,
+    .osu_columns = osu_columns_of_link,
+    .times_one_message = coupling_is_pingpong,
     .resolve = resolve,
     .shares_memory_with_previous = shares_memory_with_previous,
     .shares_one_launch = shares_one_launch,

@@ -2,6 +2,7 @@
  * path at the median. */
 #include "benchmarks/benchmarks.h"
 
+#include "benchmarks/links/heat_figure.h"
 #include "benchmarks/links/survey.h"
 #include "benchmarks/outliers.h"
 #include "common/numbers.h"
@@ -251,6 +252,7 @@ const struct benchmark links_benchmark = {
     .size_label = "message size",
     .size_in_bytes = true,
     .size = size,
+    .draw_figures = heat_figure_draw,
     .set_defaults = set_defaults,
     .resolve = resolve,
     .memory_bytes = memory_bytes,

@@ -4,6 +4,7 @@
 
 #include "benchmarks/matching/mailbox_intercube.h"
 #include "benchmarks/matching/overlap.h"
+#include "benchmarks/wordings.h"
 #include "common/memory.h"
 #include "common/quantity.h"
 #include "harness/analysis/statistics.h"
@@ -350,6 +351,7 @@ const struct benchmark matching_benchmark = {
     .parameters = PARAMETERS,
     .size_label = "depth of the queue",
     .size = size,
+    .wordings = MATCHING_WORDINGS,
     .shows_latency = shows_latency,
     .set_defaults = set_defaults,
     .resolve = resolve,

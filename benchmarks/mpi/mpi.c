@@ -2,6 +2,8 @@
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/bounds/mpi_bound.h"
+#include "benchmarks/osu_columns.h"
+#include "benchmarks/wordings.h"
 #include "common/clock.h"
 #include "common/numbers.h"
 
@@ -197,7 +199,10 @@ const struct benchmark mpi_benchmark = {
     .size_label = "message size",
     .size_in_bytes = true,
     .size = size,
+    .wordings = MPI_WORDINGS,
     .shows_latency = shows_latency,
+    .osu_columns = osu_columns_as_recorded,
+    .osu_title_key = "op",
     .set_defaults = set_defaults,
     .resolve = resolve,
     .memory_bytes = memory_bytes,

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/status.h"
+#include "harness/analysis/differences.h"
 #include "harness/analysis/rank_test.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "harness/analysis/comparison.h"
+#include "harness/analysis/differences.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"

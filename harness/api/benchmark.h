@@ -84,7 +84,15 @@ struct site {
 };
 
 struct network;
+struct plot_context;
 struct schedule;
+
+/* The words for a setting in a legend or a table: {"cycle=fmg", "full multigrid"}. A setting that
+ * is only a key covers the key's other values, and a # in its words stands for the value. */
+struct wording {
+    const char *setting;
+    const char *words;
+};
 
 struct benchmark {
     const char *name;
@@ -101,6 +109,19 @@ struct benchmark {
     double (*size)(const json_t *params);
     bool (*shows_latency)(
         const json_t *params); /* optional: such cases get a figure of times too */
+
+    /* In the commands that read a stored run, all optional. */
+    const struct wording *wordings; /* ends with a NULL setting */
+    bool measures_ceilings;         /* its rates are the machine's peaks, which the verdict lists */
+    const char *size_per_rank_key;  /* the key that sets the size for weak scaling */
+    /* Draws its own figures, beside those that every benchmark gets; see output/figures/. */
+    bool (*draw_figures)(const struct plot_context *plot, const struct benchmark *benchmark,
+                         struct error *error);
+    /* A summary entry's line in `export --format osu`: a new object from heading to number. */
+    json_t *(*osu_columns)(const json_t *entry);
+    const char *osu_title_key; /* the key whose value heads the block where no key varies */
+    /* Whether the case times one message of `size` bytes over one link, which `--fit` can use. */
+    bool (*times_one_message)(const json_t *params);
 
     /* In the supervisor, all optional. `resolve` sets derived keys once ranks and nodes are known,
      * and refuses a combination that makes no sense, which is then skipped. */

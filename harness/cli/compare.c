@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "common/quantity.h"
+#include "harness/output/comparison_formats.h"
 
 #include <stdlib.h>
 #include <string.h>

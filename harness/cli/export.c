@@ -1,6 +1,7 @@
 /* `headroom export DIR --format FORMAT` */
 #include "harness/output/export/export.h"
 
+#include "harness/cli/artifact.h"
 #include "harness/cli/commands.h"
 #include "harness/output/csv.h"
 #include "harness/output/export/anonymous.h"
@@ -45,13 +46,16 @@ int command_export(const struct catalog *catalog, int count, char **arguments)
         return complain(EXIT_USAGE, "%s", error.text);
     if (!json_is_true(entry_get(summary.run, "completed")))
         complain(0, "the run in %s is incomplete", arguments[first]);
-    json_t *const stand_ins =
+    json_t *const aliases =
         options[ANONYMOUS] != NULL ? anonymous_summary(catalog, &summary) : NULL;
-    const struct export export = {catalog, &summary, arguments[first],
-                                  options[OUT] != NULL ? options[OUT] : "artifact", stand_ins};
+    const struct export export = {.catalog = catalog,
+                                  .summary = &summary,
+                                  .folder = arguments[first],
+                                  .out = options[OUT] != NULL ? options[OUT] : "artifact",
+                                  .aliases = aliases};
     const int status =
         WRITERS[format](&export, &error) ? EXIT_FINE : complain(EXIT_FAILED, "%s", error.text);
-    json_decref(stand_ins);
+    json_decref(aliases);
     summary_release(&summary);
     return status;
 }

@@ -10,8 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_OVERLAID 6 /* more runs are a history */
-#define USUAL_FOLDER "results/plot"
+#define MAX_OVERLAID 6 /* more runs than this are drawn as a history */
+#define DEFAULT_FOLDER "results/plot"
 
 enum { OUT, STYLE, LABEL, OPTION_COUNT };
 
@@ -27,7 +27,7 @@ struct plotting {
     json_t *runs, *entries;
 };
 
-/* The folder's own name, unless two are alike. */
+/* Without --label, a run is labelled with its folder's name, or its path if two names are equal. */
 static json_t *labels_of(const struct plotting *it)
 {
     json_t *const labels = json_array();
@@ -70,7 +70,7 @@ static bool load_runs(struct plotting *it, struct error *error)
     return true;
 }
 
-/* Runs that each had another number of nodes are parts of one whole. */
+/* Runs that all had different numbers of nodes are drawn as one scaling study. */
 static bool is_scaling_study(const struct plotting *it)
 {
     const size_t count = json_array_size(it->runs);
@@ -125,21 +125,22 @@ static int draw(const struct plotting *it, const struct style *style, struct vie
                           it->options[OUT] == NULL && it->options[LABEL] == NULL;
     const char *const folder = in_place ? json_string_value(json_array_get(it->folders, 0))
                                : it->options[OUT] != NULL ? it->options[OUT]
-                                                          : USUAL_FOLDER;
+                                                          : DEFAULT_FOLDER;
     if (view.x == NULL && (is_scaling_study(it) || count > MAX_OVERLAID))
         view.x = is_scaling_study(it) ? "nodes" : "run";
+    const struct plot_context plot = {
+        .catalog = it->catalog, .entries = entries, .view = view, .style = style, .folder = folder};
     struct error error;
     if ((in_place &&
          !derived_write_tables(&(struct summary){json_array_get(it->runs, 0), it->entries}, folder,
                                &error)) ||
-        !derived_write_exhibit(&(struct exhibit){.catalog = it->catalog, entries, view}, it->runs,
-                               style, folder, &error))
+        !derived_write_plot(&plot, it->runs, &error))
         return complain(EXIT_FAILED, "%s", error.text);
     printf("%s/report.html\n", folder);
     return EXIT_FINE;
 }
 
-static int plot(struct plotting *it)
+static int load_and_draw(struct plotting *it)
 {
     const char *names[MAX_STYLES + 1] = {NULL};
     for (int i = 0; STYLES[i].name != NULL; i++)
@@ -175,14 +176,18 @@ static bool is_selection(const struct catalog *catalog, const char *word)
 
 int command_plot(const struct catalog *catalog, int count, char **arguments)
 {
-    struct plotting it = {catalog, {NULL}, json_array(), json_array(), json_array(), json_array()};
+    struct plotting it = {.catalog = catalog,
+                          .folders = json_array(),
+                          .words = json_array(),
+                          .runs = json_array(),
+                          .entries = json_array()};
     struct error error;
     int first = 0;
     const bool parsed = options_parse(count, arguments, OPTIONS, it.options, &first, &error);
     for (int i = first; i < count; i++)
         json_array_append_new(is_selection(catalog, arguments[i]) ? it.words : it.folders,
                               json_string_nocheck(arguments[i]));
-    const int status = parsed ? plot(&it) : complain(EXIT_USAGE, "%s", error.text);
+    const int status = parsed ? load_and_draw(&it) : complain(EXIT_USAGE, "%s", error.text);
     free((char *)it.options[LABEL]);
     json_decref(it.folders);
     json_decref(it.words);

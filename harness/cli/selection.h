@@ -2,7 +2,7 @@
 #ifndef HARNESS_CLI_SELECTION_H
 #define HARNESS_CLI_SELECTION_H
 
-#include "harness/output/figures/figures.h"
+#include "harness/output/figures/figure.h"
 
 /* `words` are benchmarks' names and key=value. Returns the entries that they select, or NULL. The
  * view's texts are kept in `texts`. */

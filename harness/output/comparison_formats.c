@@ -1,9 +1,9 @@
-/* A comparison for a terminal, a pull request and a CI system. */
-#include "harness/analysis/comparison.h"
+#include "harness/output/comparison_formats.h"
 
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "common/text.h"
+#include "harness/analysis/comparison.h"
 #include "harness/api/parameter.h"
 
 #include <ctype.h>

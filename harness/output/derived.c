@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "harness/output/csv.h"
+#include "harness/output/figures/figures.h"
 #include "harness/output/report/report.h"
 #include "harness/records/store.h"
 
@@ -20,17 +21,16 @@ bool derived_write_tables(const struct summary *summary, const char *folder, str
     return draft_commit(&csv, error);
 }
 
-static bool write_all(struct exhibit exhibit, const json_t *runs, const struct style *style,
-                      const char *folder, json_t *drawn, struct error *error)
+bool derived_write_plot(const struct plot_context *plot, const json_t *runs, struct error *error)
 {
-    char *const figures_folder = text_format("%s/figures", folder);
-    const struct gallery gallery = {figures_folder, style,
-                                    drawn != NULL ? json_incref(drawn) : json_array()};
-    exhibit.gallery = &gallery;
-    bool good = figures_draw(&exhibit, error);
-    struct error unheard;
-    good = report_write(&exhibit, runs, folder, good ? error : &unheard) && good;
-    json_decref(gallery.drawn);
+    char *const figures_folder = text_format("%s/figures", plot->folder);
+    struct plot_context figures = *plot;
+    figures.folder = figures_folder;
+    figures.drawn = plot->drawn != NULL ? json_incref(plot->drawn) : json_array();
+    bool good = figures_draw(&figures, error);
+    struct error later_error; /* only the first error is reported */
+    good = report_write(&figures, runs, plot->folder, good ? error : &later_error) && good;
+    json_decref(figures.drawn);
     free(figures_folder);
     return good;
 }
@@ -39,14 +39,12 @@ bool derived_write_figures(const struct catalog *catalog, const struct summary *
                            const char *folder, json_t *drawn, struct error *error)
 {
     json_t *const runs = json_pack("[O]", summary->run);
-    const bool good = write_all((struct exhibit){.catalog = catalog, summary->cases}, runs, STYLES,
-                                folder, drawn, error);
+    const struct plot_context plot = {.catalog = catalog,
+                                      .entries = summary->cases,
+                                      .style = STYLES,
+                                      .folder = folder,
+                                      .drawn = drawn};
+    const bool good = derived_write_plot(&plot, runs, error);
     json_decref(runs);
     return good;
-}
-
-bool derived_write_exhibit(const struct exhibit *exhibit, const json_t *runs,
-                           const struct style *style, const char *folder, struct error *error)
-{
-    return write_all(*exhibit, runs, style, folder, NULL, error);
 }

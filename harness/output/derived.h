@@ -2,7 +2,7 @@
 #ifndef HARNESS_OUTPUT_DERIVED_H
 #define HARNESS_OUTPUT_DERIVED_H
 
-#include "harness/output/figures/figures.h"
+#include "harness/output/figures/figure.h"
 #include "harness/records/summary.h"
 
 /* summary.json and summary.csv */
@@ -11,8 +11,7 @@ bool derived_write_tables(const struct summary *summary, const char *folder, str
  * otherwise gets each figure's name and caption. */
 bool derived_write_figures(const struct catalog *catalog, const struct summary *summary,
                            const char *folder, json_t *drawn, struct error *error);
-/* The same for any entries of these runs. The exhibit needs no gallery. */
-bool derived_write_exhibit(const struct exhibit *exhibit, const json_t *runs,
-                           const struct style *style, const char *folder, struct error *error);
+/* The same for any entries of the given runs, written into plot->folder. */
+bool derived_write_plot(const struct plot_context *plot, const json_t *runs, struct error *error);
 
 #endif

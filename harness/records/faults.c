@@ -2,11 +2,12 @@
 
 #include "common/entry.h"
 #include "common/text.h"
-#include "harness/api/benchmark.h"
+#include "harness/api/outliers.h"
 
-#define MAX_TOLD 8
+#define MAX_REPORTED 8
 
-static void tell(json_t *texts, const json_t *faults, json_t *untold)
+/* Adds the text of each fault that names a host of which nothing has been reported yet. */
+static void add_texts(json_t *texts, const json_t *faults, json_t *unreported)
 {
     size_t index = 0;
     const json_t *fault = NULL;
@@ -14,8 +15,8 @@ static void tell(json_t *texts, const json_t *faults, json_t *untold)
         const json_t *const hosts = entry_get(fault, "hosts");
         bool is_new = false;
         for (size_t i = 0; i < json_array_size(hosts); i++)
-            is_new |= json_object_del(untold, json_string_value(json_array_get(hosts, i))) == 0;
-        if (is_new && json_array_size(texts) < MAX_TOLD)
+            is_new |= json_object_del(unreported, json_string_value(json_array_get(hosts, i))) == 0;
+        if (is_new && json_array_size(texts) < MAX_REPORTED)
             texts_add_once(texts, "%s", entry_text(fault, "text"));
     }
 }
@@ -35,28 +36,28 @@ void faults_settle(json_t *entry, const json_t *records)
         }
     }
     json_t *const named = json_array();
-    json_t *const untold = json_object();
+    json_t *const unreported = json_object();
     const char *host = NULL;
     json_t *count = NULL;
     json_object_foreach (votes, host, count) {
         if (2 * (size_t)json_integer_value(count) < json_array_size(records))
             continue;
         json_array_append_new(named, json_string(host));
-        json_object_set(untold, host, count);
+        json_object_set(unreported, host, count);
     }
     json_t *const texts = json_array();
     json_array_foreach (records, index, record)
-        tell(texts, entry_get(record, "details.faults"), untold);
-    if (json_array_size(texts) == MAX_TOLD ||
+        add_texts(texts, entry_get(record, "details.faults"), unreported);
+    if (json_array_size(texts) == MAX_REPORTED ||
         (json_array_size(texts) == 0 && json_array_size(named) > 0))
         texts_add_once(texts, "%zu hosts are outliers in all", json_array_size(named));
-    json_array_extend(entry_get(entry, entry_is(entry_get(entry, "params"), "outliers", "fail")
+    json_array_extend(entry_get(entry, outliers_fail_run(entry_get(entry, "params"))
                                            ? "missed_floors"
                                            : "warnings"),
                       texts);
     json_object_set_new(entry_get(entry, "checks"), "outliers", named);
     json_decref(texts);
-    json_decref(untold);
+    json_decref(unreported);
     json_decref(votes);
 }
 

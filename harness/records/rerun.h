@@ -6,11 +6,12 @@
 
 #include <stdio.h>
 
-/* As it was typed, for a shell, less what ties it to its folder. The caller frees it. */
+/* The command as it was typed, quoted for a shell, without --out, --resume and --turn. The caller
+ * frees it. */
 char *rerun_command(const json_t *run);
 /* A suite file of exactly its cases, each with the settings that it was measured under. */
 void rerun_print_suite(FILE *out, const struct catalog *catalog, const json_t *entries);
-/* From its start to its end; 0 if it has no end, or paused on the way. */
+/* How long the run took, or 0 if it never finished or was resumed. */
 double rerun_seconds(const json_t *run);
 
 #endif

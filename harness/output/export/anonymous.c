@@ -10,38 +10,38 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *stand_in_for(const json_t *stand_ins, const char *text, size_t length)
+static const char *alias_of(const json_t *aliases, const char *text, size_t length)
 {
     char *const name = text_format("%.*s", (int)length, text);
     text_lower(name);
-    if (json_object_get(stand_ins, name) == NULL)
+    if (json_object_get(aliases, name) == NULL)
         name[strcspn(name, ".")] = '\0';
-    const char *const stand_in = json_string_value(json_object_get(stand_ins, name));
+    const char *const alias = json_string_value(json_object_get(aliases, name));
     free(name);
-    return stand_in;
+    return alias;
 }
 
 /* A host goes by its short name too. An address has none. */
-static void add_host(json_t *stand_ins, const json_t *host)
+static void add_host(json_t *aliases, const json_t *host)
 {
     char *const name = text_format("%s", json_is_string(host) ? json_string_value(host) : "");
     text_lower(name);
     if (!isdigit((unsigned char)*name))
         name[strcspn(name, ".")] = '\0';
-    if (*name != '\0' && json_object_get(stand_ins, name) == NULL)
-        json_object_set_new(stand_ins, name, json_sprintf("host%zu", json_object_size(stand_ins)));
+    if (*name != '\0' && json_object_get(aliases, name) == NULL)
+        json_object_set_new(aliases, name, json_sprintf("host%zu", json_object_size(aliases)));
     free(name);
 }
 
-static void add_hosts(json_t *stand_ins, const json_t *holder)
+static void add_hosts(json_t *aliases, const json_t *holder)
 {
-    add_host(stand_ins, entry_get(holder, "host"));
+    add_host(aliases, entry_get(holder, "host"));
     for (size_t i = 0; i < json_array_size(entry_get(holder, "hosts")); i++)
-        add_host(stand_ins, json_array_get(entry_get(holder, "hosts"), i));
+        add_host(aliases, json_array_get(entry_get(holder, "hosts"), i));
     static const char *const LISTS[] = {"resumed", "bindings", "ranks"};
     for (size_t list = 0; list < COUNT_OF(LISTS); list++) {
         for (size_t i = 0; i < json_array_size(entry_get(holder, LISTS[list])); i++)
-            add_hosts(stand_ins, json_array_get(entry_get(holder, LISTS[list]), i));
+            add_hosts(aliases, json_array_get(entry_get(holder, LISTS[list]), i));
     }
 }
 
@@ -64,24 +64,24 @@ static size_t path_length(const char *text)
     return length;
 }
 
-static void scrub_text(const json_t *stand_ins, json_t *string)
+static void scrub_text(const json_t *aliases, json_t *string)
 {
     char *clean = NULL;
     size_t bytes = 0;
     FILE *const out = open_memstream(&clean, &bytes);
     for (const char *text = json_string_value(string); *text != '\0';) {
         size_t length = path_length(text);
-        const char *stand_in = "PATH";
+        const char *alias = "PATH";
         if (length == 0) {
             while (isalnum((unsigned char)text[length]) || text[length] == '-' ||
                    text[length] == '_' ||
                    (text[length] == '.' && isalnum((unsigned char)text[length + 1])))
                 length++;
-            stand_in = stand_in_for(stand_ins, text, length);
+            alias = alias_of(aliases, text, length);
             length += length == 0;
         }
-        fprintf(out, "%.*s", stand_in != NULL ? (int)strlen(stand_in) : (int)length,
-                stand_in != NULL ? stand_in : text);
+        fprintf(out, "%.*s", alias != NULL ? (int)strlen(alias) : (int)length,
+                alias != NULL ? alias : text);
         text += length;
     }
     fclose(out);
@@ -89,40 +89,40 @@ static void scrub_text(const json_t *stand_ins, json_t *string)
     free(clean);
 }
 
-static void scrub(const json_t *stand_ins, json_t *value)
+static void scrub(const json_t *aliases, json_t *value)
 {
     const char *key = NULL;
     json_t *member = NULL;
     if (json_is_string(value))
-        scrub_text(stand_ins, value);
+        scrub_text(aliases, value);
     for (size_t i = 0; i < json_array_size(value); i++)
-        scrub(stand_ins, json_array_get(value, i));
+        scrub(aliases, json_array_get(value, i));
     json_object_foreach (value, key, member)
-        scrub(stand_ins, member);
+        scrub(aliases, member);
 }
 
-/* Entries share some values, and a stand-in may be another host's name, so each gets a copy. */
-static void scrub_members(const json_t *stand_ins, json_t *holder, const char *const *names)
+/* Entries share some values, and an alias may be another host's name, so each gets a copy. */
+static void scrub_members(const json_t *aliases, json_t *holder, const char *const *names)
 {
     for (; *names != NULL; names++) {
         json_t *const copy = json_deep_copy(json_object_get(holder, *names));
-        scrub(stand_ins, copy);
+        scrub(aliases, copy);
         json_object_set_new(holder, *names, copy);
     }
 }
 
-void anonymous_record(const json_t *stand_ins, json_t *record)
+void anonymous_record(const json_t *aliases, json_t *record)
 {
     json_t *const nodes = entry_get(record, "details.nodes"); /* whose keys are hosts */
     json_t *const renamed = json_object();
     const char *host = NULL;
     json_t *rate = NULL;
     json_object_foreach (nodes, host, rate)
-        json_object_set(renamed, stand_in_for(stand_ins, host, strlen(host)), rate);
+        json_object_set(renamed, alias_of(aliases, host, strlen(host)), rate);
     if (nodes != NULL)
         json_object_set(entry_get(record, "details"), "nodes", renamed);
     json_decref(renamed);
-    scrub_members(stand_ins, record,
+    scrub_members(aliases, record,
                   (const char *const[]){"reason", "warnings", "missed_floors", "slowest_host",
                                         "checks", "details", "counter_reasons", NULL});
 }
@@ -153,13 +153,13 @@ static json_t *plain_command(const struct catalog *catalog, const json_t *comman
 json_t *anonymous_summary(const struct catalog *catalog, const struct summary *summary)
 {
     json_t *const run = summary->run;
-    json_t *const stand_ins = json_object();
-    add_hosts(stand_ins, run);
+    json_t *const aliases = json_object();
+    add_hosts(aliases, run);
     const struct passwd *const user = getpwuid(geteuid());
     if (user != NULL)
-        json_object_set_new(stand_ins, user->pw_name, json_string("user"));
+        json_object_set_new(aliases, user->pw_name, json_string("user"));
     for (size_t i = 0; i < json_array_size(summary->cases); i++)
-        anonymous_record(stand_ins, json_array_get(summary->cases, i));
+        anonymous_record(aliases, json_array_get(summary->cases, i));
     for (size_t i = 0; i < json_array_size(entry_get(run, "bindings")); i++)
         shorten_library(json_array_get(entry_get(run, "bindings"), i));
     shorten_library(run);
@@ -170,8 +170,8 @@ json_t *anonymous_summary(const struct catalog *catalog, const struct summary *s
                                           basename(launcher != NULL ? launcher : ""), "command",
                                           plain_command(catalog, entry_get(run, "command"))));
     json_object_del(entry_get(run, "topology"), "xml");
-    scrub_members(stand_ins, run,
+    scrub_members(aliases, run,
                   (const char *const[]){"host", "hosts", "resumed", "bindings", "environment",
                                         "build", NULL});
-    return stand_ins;
+    return aliases;
 }

@@ -5,9 +5,9 @@
 #include "harness/api/benchmark.h"
 #include "harness/records/summary.h"
 
-/* Returns the stand-ins for its names, for anonymous_record. */
+/* Returns the aliases for its names, for anonymous_record. */
 json_t *anonymous_summary(const struct catalog *catalog, const struct summary *summary);
 /* A line of samples.jsonl. */
-void anonymous_record(const json_t *stand_ins, json_t *record);
+void anonymous_record(const json_t *aliases, json_t *record);
 
 #endif

@@ -1,4 +1,5 @@
-/* The formats of `headroom export`. Adding one is a function here and a line in export.c. */
+/* The formats of `headroom export`. Adding one is a function here and a line in
+ * harness/cli/export.c. */
 #ifndef HARNESS_OUTPUT_EXPORT_EXPORT_H
 #define HARNESS_OUTPUT_EXPORT_EXPORT_H
 
@@ -12,14 +13,13 @@ struct export
     const struct catalog *catalog;
     const struct summary *summary;
     const char *folder;
-    const char *out;         /* for a format that is a folder */
-    const json_t *stand_ins; /* of an anonymous one; else NULL */
+    const char *out;       /* for a format that is a folder */
+    const json_t *aliases; /* for host and user names, with --anonymous; else NULL */
 };
 
 bool export_osu(const struct export *export, struct error *error);
 bool export_bencher(const struct export *export, struct error *error);
 bool export_github(const struct export *export, struct error *error);
 bool export_latex(const struct export *export, struct error *error);
-bool export_artifact(const struct export *export, struct error *error);
 
 #endif

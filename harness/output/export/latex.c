@@ -3,7 +3,7 @@
 
 #include "common/numbers.h"
 #include "common/text.h"
-#include "harness/output/figures/curves.h"
+#include "harness/output/entries.h"
 #include "harness/output/table.h"
 
 #include <math.h>
@@ -153,7 +153,7 @@ bool export_latex(const struct export *export, struct error *error)
     size_t index = 0;
     const json_t *entries = NULL;
     json_array_foreach (export->summary->cases, index, entries)
-        file_under(groups, entry_text(entries, "benchmark"), entries);
+        group_add(groups, entry_text(entries, "benchmark"), entries);
     const char *benchmark = NULL;
     json_object_foreach (groups, benchmark, entries) {
         for (size_t first = 0; first < json_array_size(entries); first += ROWS_IN_TABLE)

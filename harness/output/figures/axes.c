@@ -47,7 +47,7 @@ static double write_log_axis(const struct figure *figure, char axis, double lowe
                 continue;
             snprintf(text, sizeof text, "%g", value);
             fprintf(out, "%s\"%s\" %s", widest > 0 ? ", " : "", text, text);
-            widest = fmax(widest, text_width(figure->gallery->style, text));
+            widest = fmax(widest, text_width(figure->plot->style, text));
         }
     }
     fputs(")\n", out);
@@ -81,7 +81,7 @@ static void write_tick(FILE *out, const char *text, double x)
 static int write_point_ticks(const struct figure *figure, const struct chart *chart,
                              const struct point **points, int64_t count, double frame_width)
 {
-    const struct style *const style = figure->gallery->style;
+    const struct style *const style = figure->plot->style;
     FILE *const out = figure->script.out;
     const bool linear = chart->x.scale == SCALE_STEPS;
     const double first = linear ? points[0]->x : log2(points[0]->x);
@@ -123,7 +123,7 @@ int axes_write_x(const struct figure *figure, const struct chart *chart, double 
     int lines = 1;
     if (chart->x.scale == SCALE_LOGARITHMIC)
         write_log_axis(figure, 'x', points[0]->x, points[count - 1]->x,
-                       frame_width / (4 * figure->gallery->style->font_size));
+                       frame_width / (4 * figure->plot->style->font_size));
     else
         lines = write_point_ticks(figure, chart, points, count, frame_width);
     figure_set(figure, "x_label", chart->x.label);
@@ -159,7 +159,7 @@ static double write_linear_axis(const struct figure *figure, double highest, dou
     double widest = 0;
     for (int i = 0; i * step <= highest; i++) {
         snprintf(text, sizeof text, "%g", i * step);
-        widest = fmax(widest, text_width(figure->gallery->style, text));
+        widest = fmax(widest, text_width(figure->plot->style, text));
     }
     return widest;
 }
@@ -167,7 +167,7 @@ static double write_linear_axis(const struct figure *figure, double highest, dou
 double axes_write_y(const struct figure *figure, const struct chart *chart, double frame_height,
                     double *margin)
 {
-    const struct style *const style = figure->gallery->style;
+    const struct style *const style = figure->plot->style;
     int64_t count = 0;
     const struct point **const points = all_points(chart, &count);
     double lowest = INFINITY;

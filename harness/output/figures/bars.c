@@ -8,11 +8,6 @@
 
 #define BAR_LINES 1.25 /* the height of a row, in lines of text */
 
-char *page_name(const char *name, int page)
-{
-    return page == 0 ? text_format("%s", name) : text_format("%s-%d", name, page + 1);
-}
-
 struct bar *bars_add(struct bars *bars, char *label, double value)
 {
     bars->items = grow(bars->items, bars->count, sizeof *bars->items);
@@ -46,7 +41,7 @@ static struct layout lay_out(const struct bars *bars, const struct style *style,
 static double write_row(const struct figure *figure, const struct bar *bar,
                         const struct layout *layout, double line)
 {
-    const struct style *const style = figure->gallery->style;
+    const struct style *const style = figure->plot->style;
     int lines = 0;
     char *const label = text_wrap(style, bar->label, style->width - 2 * style->font_size, &lines);
     const double label_lines = layout->above ? lines : 0;
@@ -69,7 +64,7 @@ static double write_row(const struct figure *figure, const struct bar *bar,
 static bool draw_page(const struct bars *bars, struct figure *figure, int64_t *next, int64_t count,
                       struct error *error)
 {
-    const struct style *const style = figure->gallery->style;
+    const struct style *const style = figure->plot->style;
     const struct layout layout = lay_out(bars, style, count);
     int label_lines = 0;
     char *const label = text_wrap(style, bars->axis_label, style->width - 4, &label_lines);
@@ -81,7 +76,7 @@ static bool draw_page(const struct bars *bars, struct figure *figure, int64_t *n
     do
         lines += write_row(figure, &bars->items[(*next)++], &layout, lines);
     while (*next < count &&
-           figure->top + (lines + 3) * line_height(style) + bottom < style->tallest);
+           figure->top + (lines + 3) * line_height(style) + bottom < style->max_height);
     fprintf(figure->script.out,
             "lines = %g\nlabels_above = %d\nleft = %.1f\nbottom = %.1f\nright_edge = %.6g\n"
             "threshold = %g\n",
@@ -89,7 +84,7 @@ static bool draw_page(const struct bars *bars, struct figure *figure, int64_t *n
     return figure_draw(figure, PLOT_BARS, figure->top + lines * line_height(style) + bottom, error);
 }
 
-bool bars_draw(struct bars *bars, const struct gallery *gallery, const char *name,
+bool bars_draw(struct bars *bars, const struct plot_context *plot, const char *name,
                const char *caption, struct error *error)
 {
     const int64_t count = smaller(bars->count, MAX_BARS);
@@ -98,7 +93,7 @@ bool bars_draw(struct bars *bars, const struct gallery *gallery, const char *nam
     for (int page = 0; good && next < count; page++) {
         char *const numbered = page_name(name, page);
         struct figure figure;
-        good = figure_begin(&figure, gallery, numbered, caption, error) &&
+        good = figure_begin(&figure, plot, numbered, caption, error) &&
                draw_page(bars, &figure, &next, count, error);
         free(numbered);
     }

@@ -28,10 +28,7 @@ struct bars {
 /* The pointer is good until the next bar is added. */
 struct bar *bars_add(struct bars *bars, char *label, double value);
 /* Releases the bars. Draws the first MAX_BARS, and nothing if there are none. */
-bool bars_draw(struct bars *bars, const struct gallery *gallery, const char *name,
+bool bars_draw(struct bars *bars, const struct plot_context *plot, const char *name,
                const char *caption, struct error *error);
-
-/* NAME, NAME-2, NAME-3 and so on, for the caller to free. */
-char *page_name(const char *name, int page);
 
 #endif

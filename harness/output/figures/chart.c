@@ -1,19 +1,12 @@
 #include "harness/output/figures/chart.h"
 
 #include "common/memory.h"
-#include "common/numbers.h"
-#include "harness/output/figures/axes.h"
-
-#include <math.h>
-#include <stdlib.h>
-
-#define SAMPLE_EMS 3.2 /* the stretch of line before a title */
 
 struct curve *chart_add(struct chart *chart, const char *title, enum stroke stroke, int series)
 {
     chart->curves = grow(chart->curves, chart->count, sizeof *chart->curves);
     chart->curves[chart->count] =
-        (struct curve){text_format("%s", title), stroke, .series = series};
+        (struct curve){.title = text_format("%s", title), .stroke = stroke, .series = series};
     return &chart->curves[chart->count++];
 }
 
@@ -21,112 +14,4 @@ void curve_add(struct curve *curve, struct point point)
 {
     curve->points = grow(curve->points, curve->count, sizeof point);
     curve->points[curve->count++] = point;
-}
-
-static int by_x(const void *left, const void *right)
-{
-    const double a = ((const struct point *)left)->x;
-    const double b = ((const struct point *)right)->x;
-    return (a > b) - (a < b);
-}
-
-static void write_curve(const struct figure *figure, const struct curve *curve, int number,
-                        double scale)
-{
-    fprintf(figure->script.out, "stroke[%d] = %d; series[%d] = %d; basis[%d] = %d\n", number,
-            curve->stroke == STROKE_PEAK && curve->count == 1 ? -1 : (int)curve->stroke, number,
-            curve->series, number, (int)curve->basis);
-    FILE *const out = figure->data.out;
-    fputs("# ", out);
-    figure_quote(out, curve->stroke == STROKE_PEAK ? "peak" : curve->title);
-    fputc('\n', out);
-    for (const struct point *point = curve->points; point < curve->points + curve->count; point++) {
-        fprintf(out, "%.12g %.6g %.6g %.6g ", point->x, point->y / scale, point->low / scale,
-                point->high / scale);
-        figure_quote(out, point->id != NULL ? point->id : "");
-        fputc('\n', out);
-    }
-    fputs("\n\n", out);
-}
-
-/* As many columns as fit, filled one row after another. Returns its height. */
-static double write_legend(const struct figure *figure, const struct chart *chart)
-{
-    const struct style *const style = figure->gallery->style;
-    const double sample = SAMPLE_EMS * style->font_size;
-    double widest = 0;
-    for (int i = 0; i < chart->count; i++)
-        widest = fmax(widest, text_width(style, chart->curves[i].title));
-    const int columns = (int)fmax(1, style->width / (sample + widest + style->font_size));
-    int lines_above = 0;
-    int lines_of_row = 0;
-    int lines = 0;
-    for (int i = 0, column = 0; i < chart->count; i++) {
-        char *const title =
-            text_wrap(style, chart->curves[i].title, style->width - sample - 2, &lines);
-        if (lines > 0 && column == columns) {
-            lines_above += lines_of_row;
-            lines_of_row = column = 0;
-        }
-        fprintf(figure->script.out, "key_x[%d] = %.1f; key_line[%d] = %d; titles[%d] = ", i + 1,
-                column * style->width / columns, i + 1, lines_above, i + 1);
-        figure_quote(figure->script.out, title);
-        fputc('\n', figure->script.out);
-        column += lines > 0;
-        lines_of_row = (int)larger(lines_of_row, lines);
-        free(title);
-    }
-    char *const note = text_wrap(style, chart->note ? chart->note : "", style->width - 4, &lines);
-    figure_set(figure, "note", note);
-    free(note);
-    fprintf(figure->script.out, "note_line = %d\n", lines_above + lines_of_row);
-    return (lines_above + lines_of_row + lines + 0.3) * line_height(style);
-}
-
-static bool draw(const struct chart *chart, struct figure *figure, struct error *error)
-{
-    const struct style *const style = figure->gallery->style;
-    FILE *const script = figure->script.out;
-    fprintf(script,
-            "curves = %d\narray stroke[curves]; array series[curves]; array basis[curves]\n"
-            "array titles[curves]; array key_x[curves]; array key_line[curves]\n",
-            chart->count);
-    const double legend = write_legend(figure, chart);
-    const double frame = fmax(style->width * style->aspect / 2,
-                              fmin(style->width * style->aspect,
-                                   style->tallest - figure->top - legend - 4 * line_height(style)));
-    double left = 0;
-    const double scale = axes_write_y(figure, chart, frame, &left);
-    const double below =
-        (2.3 + axes_write_x(figure, chart, style->width - left)) * line_height(style);
-    fprintf(figure->data.out, "# x y low high id; y in units of %g; a block for each curve\n",
-            scale);
-    for (int i = 0; i < chart->count; i++)
-        write_curve(figure, &chart->curves[i], i + 1, scale);
-    fprintf(script, "left = %.1f\nlegend = %.1f\nbottom = %.1f\n", left, legend, legend + below);
-    return figure_draw(figure, PLOT_LINES, figure->top + frame + below + legend, error);
-}
-
-bool chart_draw(struct chart *chart, const struct gallery *gallery, const char *name,
-                const char *caption, struct error *error)
-{
-    int kept = 0;
-    for (struct curve *curve = chart->curves; curve < chart->curves + chart->count; curve++) {
-        if (curve->count > 0) {
-            qsort(curve->points, (size_t)curve->count, sizeof *curve->points, by_x);
-            chart->curves[kept++] = *curve;
-        } else {
-            free(curve->title);
-        }
-    }
-    chart->count = kept;
-    struct figure figure;
-    const bool good = kept == 0 || (figure_begin(&figure, gallery, name, caption, error) &&
-                                    draw(chart, &figure, error));
-    for (int i = 0; i < kept; i++) {
-        free(chart->curves[i].title);
-        free(chart->curves[i].points);
-    }
-    free(chart->curves);
-    return good;
 }

@@ -1,4 +1,4 @@
-/* A figure of curves, with its legend below the frame. */
+/* The content of a figure of curves. lines.h draws it. */
 #ifndef HARNESS_OUTPUT_FIGURES_CHART_H
 #define HARNESS_OUTPUT_FIGURES_CHART_H
 
@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-#define MAX_SERIES 12 /* that can be told apart, in grey too */
+#define MAX_SERIES 12 /* the most curves that a reader can tell apart, also in grey */
 
 struct point {
     double x, y;
@@ -60,11 +60,7 @@ void curve_add(struct curve *curve, struct point point);
 
 static inline struct point point_at(double x, double y)
 {
-    return (struct point){x, y, y, .high = y};
+    return (struct point){.x = x, .y = y, .low = y, .high = y};
 }
-
-/* Releases the chart. One without points draws nothing. */
-bool chart_draw(struct chart *chart, const struct gallery *gallery, const char *name,
-                const char *caption, struct error *error);
 
 #endif

@@ -21,14 +21,51 @@ EMBED_TEXT(formats_script, "plots/formats.gp");
 
 /* The widths are those of acmart's sigconf and of IEEEtran, and of a 16:9 slide. */
 const struct style STYLES[MAX_STYLES + 1] = {
-    {"screen", 640, 1100, 0.5, 9, 110, true},
-    {"acm-column", 240, 600, 0.62, 8, 300, false},
-    {"acm-page", 504, 600, 0.38, 8, 300, false},
-    {"ieee-column", 252, 620, 0.62, 8, 300, false},
-    {"ieee-page", 515, 620, 0.38, 8, 300, false},
-    {"slide", 960, 540, 0.33, 16, 144, true},
+    {.name = "screen",
+     .width = 640,
+     .max_height = 1100,
+     .aspect = 0.5,
+     .font_size = 9,
+     .dots_per_inch = 110,
+     .headings = true},
+    {.name = "acm-column",
+     .width = 240,
+     .max_height = 600,
+     .aspect = 0.62,
+     .font_size = 8,
+     .dots_per_inch = 300},
+    {.name = "acm-page",
+     .width = 504,
+     .max_height = 600,
+     .aspect = 0.38,
+     .font_size = 8,
+     .dots_per_inch = 300},
+    {.name = "ieee-column",
+     .width = 252,
+     .max_height = 620,
+     .aspect = 0.62,
+     .font_size = 8,
+     .dots_per_inch = 300},
+    {.name = "ieee-page",
+     .width = 515,
+     .max_height = 620,
+     .aspect = 0.38,
+     .font_size = 8,
+     .dots_per_inch = 300},
+    {.name = "slide",
+     .width = 960,
+     .max_height = 540,
+     .aspect = 0.33,
+     .font_size = 16,
+     .dots_per_inch = 144,
+     .headings = true},
     {.name = NULL},
 };
+
+char *page_name(const char *name, int page)
+{
+    return page == 0 ? text_format("%s", name) : text_format("%s-%d", name, page + 1);
+}
 
 enum basis basis_named(const char *name)
 {
@@ -105,16 +142,16 @@ static bool open_part(struct draft *draft, const struct figure *figure, const ch
                       struct error *error)
 {
     char *const name = text_format("%s.%s", figure->name, ending);
-    const bool opened = draft_open(draft, figure->gallery->folder, name, error);
+    const bool opened = draft_open(draft, figure->plot->folder, name, error);
     free(name);
     return opened;
 }
 
-bool figure_begin(struct figure *figure, const struct gallery *gallery, const char *name,
+bool figure_begin(struct figure *figure, const struct plot_context *plot, const char *name,
                   const char *caption, struct error *error)
 {
-    const struct style *const style = gallery->style;
-    *figure = (struct figure){.gallery = gallery, .name = name, .caption = caption};
+    const struct style *const style = plot->style;
+    *figure = (struct figure){.plot = plot, .name = name, .caption = caption};
     if (!open_part(&figure->data, figure, "dat", error))
         return false;
     if (!open_part(&figure->script, figure, "gp", error)) {
@@ -134,26 +171,26 @@ bool figure_begin(struct figure *figure, const struct gallery *gallery, const ch
     return true;
 }
 
-bool figure_draw(struct figure *figure, enum plot plot, double height, struct error *error)
+bool figure_draw(struct figure *figure, enum plot_kind kind, double height, struct error *error)
 {
     const char *const scripts[] = {[PLOT_LINES] = lines_script,
                                    [PLOT_BARS] = bars_script,
                                    [PLOT_GRID] = grid_script,
                                    [PLOT_WIRING] = wiring_script};
     fprintf(figure->script.out, "height = %.1f\ntop = %.1f\n\n%s\n%s\n%s", ceil(height),
-            figure->top, style_script, scripts[plot], formats_script);
+            figure->top, style_script, scripts[kind], formats_script);
     const bool data_written = draft_commit(&figure->data, error);
     if (!draft_commit(&figure->script, error) || !data_written)
         return false;
     char *const script = text_format("%s.gp", figure->name);
     const struct command_line command = {(char *[]){"gnuplot", "--default-settings", script, NULL},
-                                         NULL, figure->gallery->folder};
+                                         NULL, figure->plot->folder};
     int status = 0;
     const bool drawn = process_run(&command, GNUPLOT_SECONDS, &status, error);
     free(script);
     if (drawn)
-        json_array_append_new(figure->gallery->drawn, json_pack("{s:s, s:s?}", "name", figure->name,
-                                                                "caption", figure->caption));
+        json_array_append_new(figure->plot->drawn, json_pack("{s:s, s:s?}", "name", figure->name,
+                                                             "caption", figure->caption));
     else if (status == EXIT_NOT_FOUND)
         error_set(error, "gnuplot is not installed (on Debian and Ubuntu: gnuplot-nox)");
     else

@@ -5,14 +5,15 @@
 #define HARNESS_OUTPUT_FIGURES_FIGURE_H
 
 #include "common/files.h"
+#include "harness/api/benchmark.h"
 
 struct style {
     const char *name;
-    double width, tallest;
+    double width, max_height;
     double aspect; /* of a chart's frame: height over width */
     double font_size;
     double dots_per_inch; /* of the PNG */
-    bool headings;        /* a paper has captions instead */
+    bool headings;        /* whether a figure shows its caption; a paper sets its own */
 };
 
 #define MAX_STYLES 6
@@ -20,33 +21,49 @@ struct style {
 /* The first is the default, and the list ends with a NULL name. */
 extern const struct style STYLES[MAX_STYLES + 1];
 
-struct gallery {
-    const char *folder;
-    const struct style *style;
-    json_t *drawn; /* of each figure, in order: its name and caption */
+/* What the user chose for the figures of curves. NULL leaves a choice to the figure. */
+struct view {
+    const char *x;      /* a key, or `run` */
+    const char *y;      /* rate, seconds or percent_of_peak */
+    const char *series; /* the keys that tell curves apart; all others tell figures apart */
 };
 
-enum plot { PLOT_LINES, PLOT_BARS, PLOT_GRID, PLOT_WIRING };
+/* What to draw, how, and where. */
+struct plot_context {
+    const struct catalog *catalog;
+    const json_t *entries; /* of a summary; where several runs are overlaid, each has its `run` */
+    struct view view;
+    const struct style *style;
+    const char *folder;
+    json_t *drawn; /* receives the name and caption of each figure, in order; may be NULL */
+};
 
-/* How a figure's values came about. Each has marks of its own. */
+#define MAX_PAGES 6 /* of one kind of figure */
+
+/* NAME, NAME-2, NAME-3 and so on, for the caller to free. */
+char *page_name(const char *name, int page);
+
+enum plot_kind { PLOT_LINES, PLOT_BARS, PLOT_GRID, PLOT_WIRING };
+
+/* How a value was obtained. Each basis is drawn with its own kind of mark. */
 enum basis { BASIS_MEASURED, BASIS_EMULATED, BASIS_SIMULATED, BASIS_MODELLED };
 
 enum basis basis_named(const char *name);
 
 struct figure {
-    const struct gallery *gallery;
+    const struct plot_context *plot;
     const char *name, *caption;
     struct draft data;
     struct draft script;
     double top; /* the height that the heading takes */
 };
 
-bool figure_begin(struct figure *figure, const struct gallery *gallery, const char *name,
+bool figure_begin(struct figure *figure, const struct plot_context *plot, const char *name,
                   const char *caption, struct error *error);
 /* Writes NAME.dat and NAME.gp, and has gnuplot make NAME.svg, NAME.pdf and NAME.png. */
-bool figure_draw(struct figure *figure, enum plot plot, double height, struct error *error);
+bool figure_draw(struct figure *figure, enum plot_kind kind, double height, struct error *error);
 
-/* In double quotes, for a script or a data file, so that it appears as it is and runs nothing. */
+/* Writes a text in double quotes, escaped so that gnuplot shows it unchanged and runs nothing. */
 void figure_quote(FILE *out, const char *text);
 /* Sets a text variable in the script. */
 void figure_set(const struct figure *figure, const char *variable, const char *text);
@@ -56,7 +73,7 @@ static inline double line_height(const struct style *style)
     return 1.25 * style->font_size;
 }
 
-/* A generous guess at the width of its longest line. */
+/* Estimates the width of the text's longest line, erring on the wide side. */
 double text_width(const struct style *style, const char *text);
 /* A copy for the caller to free, broken into lines that fit. */
 char *text_wrap(const struct style *style, const char *text, double width, int *lines);

@@ -1,40 +1,26 @@
 #include "harness/output/figures/figures.h"
 
-#include "common/memory.h"
-#include "common/numbers.h"
-#include "harness/records/summary.h"
+#include "harness/output/figures/kinds.h"
 
 #include <string.h>
 
-static bool (*const OF_A_BENCHMARK[])(const struct exhibit *, const struct benchmark *,
-                                      struct error *) = {
-    figure_throughput, figure_history, figure_scaling, figure_levels,
-    figure_legs,       figure_heat,    figure_networks};
-
-bool figures_draw(const struct exhibit *exhibit, struct error *error)
+static bool draw_benchmark(const struct plot_context *plot, const struct benchmark *benchmark,
+                           struct error *error)
 {
-    const bool is_history = exhibit->view.x != NULL && strcmp(exhibit->view.x, "run") == 0;
-    bool good =
-        folder_make(exhibit->gallery->folder, error) &&
-        (is_history || (figure_overview(exhibit, error) && figure_roofline(exhibit, error)));
-    for (const struct benchmark *const *entry = exhibit->catalog->benchmarks; *entry; entry++) {
-        for (size_t i = 0; good && i < (is_history ? 1 : COUNT_OF(OF_A_BENCHMARK)); i++)
-            good = OF_A_BENCHMARK[i](exhibit, *entry, error);
-    }
-    return good && (is_history || figure_counters(exhibit, error));
+    return figure_history(plot, benchmark, error) && figure_scaling(plot, benchmark, error) &&
+           figure_levels(plot, benchmark, error) &&
+           (benchmark->draw_figures == NULL || benchmark->draw_figures(plot, benchmark, error)) &&
+           figure_networks(plot, benchmark, error);
 }
 
-char *entry_title(const json_t *entry)
+/* A history, which has the runs along its x axis, gets only each benchmark's main figure. */
+bool figures_draw(const struct plot_context *plot, struct error *error)
 {
-    const char *const run = entry_text(entry, "run");
-    return text_format("%s%s%s", run, *run != '\0' ? ": " : "", entry_text(entry, "label"));
-}
-
-int entry_series(const struct catalog *catalog, const json_t *entry)
-{
-    int index = 0;
-    while (catalog->benchmarks[index] != NULL &&
-           !entry_is(entry, "benchmark", catalog->benchmarks[index]->name))
-        index++;
-    return index;
+    const bool is_history = plot->view.x != NULL && strcmp(plot->view.x, "run") == 0;
+    bool good = folder_make(plot->folder, error) &&
+                (is_history || (figure_overview(plot, error) && figure_roofline(plot, error)));
+    for (const struct benchmark *const *each = plot->catalog->benchmarks; good && *each; each++)
+        good = figure_throughput(plot, *each, error) &&
+               (is_history || draw_benchmark(plot, *each, error));
+    return good && (is_history || figure_counters(plot, error));
 }

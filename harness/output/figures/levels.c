@@ -1,11 +1,10 @@
 /* Where the time goes, level by level, in a benchmark's largest case on its most ranks: one that
  * was measured, and one that was not. */
-#include "harness/output/figures/figures.h"
+#include "harness/output/figures/kinds.h"
 
 #include "common/memory.h"
-#include "harness/output/figures/bars.h"
 #include "harness/output/figures/curves.h"
-#include "harness/records/summary.h"
+#include "harness/output/figures/lines.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,7 +35,7 @@ static void add_phase(struct chart *chart, const json_t *entry, const char *titl
     }
 }
 
-static bool draw(const struct exhibit *exhibit, const struct benchmark *benchmark,
+static bool draw(const struct plot_context *plot, const struct benchmark *benchmark,
                  const json_t *largest, int page, struct error *error)
 {
     char *const title = entry_title(largest);
@@ -51,7 +50,7 @@ static bool draw(const struct exhibit *exhibit, const struct benchmark *benchmar
     add_phase(&chart, largest, "waiting", "wait_seconds");
     char *const stem = text_format("%s-levels", benchmark->name);
     char *const name = page_name(stem, page);
-    const bool good = chart_draw(&chart, exhibit->gallery, name, "Time by level", error);
+    const bool good = chart_draw(&chart, plot, name, "Time by level", error);
     free(name);
     free(stem);
     free(note);
@@ -59,10 +58,10 @@ static bool draw(const struct exhibit *exhibit, const struct benchmark *benchmar
     return good;
 }
 
-bool figure_levels(const struct exhibit *exhibit, const struct benchmark *benchmark,
+bool figure_levels(const struct plot_context *plot, const struct benchmark *benchmark,
                    struct error *error)
 {
-    json_t *const entries = entries_with(exhibit->entries, benchmark, "breakdown", NULL);
+    json_t *const entries = entries_with(plot->entries, benchmark, "breakdown", NULL);
     const json_t *largest[2] = {NULL};
     size_t index = 0;
     const json_t *entry = NULL;
@@ -72,7 +71,9 @@ bool figure_levels(const struct exhibit *exhibit, const struct benchmark *benchm
             (*kept == NULL || is_larger(benchmark, entry, *kept)))
             *kept = entry;
     }
+    const bool good =
+        (largest[0] == NULL || draw(plot, benchmark, largest[0], 0, error)) &&
+        (largest[1] == NULL || draw(plot, benchmark, largest[1], largest[0] != NULL, error));
     json_decref(entries);
-    return (largest[0] == NULL || draw(exhibit, benchmark, largest[0], 0, error)) &&
-           (largest[1] == NULL || draw(exhibit, benchmark, largest[1], largest[0] != NULL, error));
+    return good;
 }

@@ -1,24 +1,23 @@
 /* Cases on networks: their rates beside the parts that each takes, their throughput per cost, how
  * far the model agrees with the other ways to run, and how far messages travel on each level. */
-#include "harness/output/figures/figures.h"
+#include "harness/output/figures/kinds.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "harness/output/figures/bars.h"
 #include "harness/output/figures/curves.h"
-#include "harness/records/summary.h"
+#include "harness/output/figures/lines.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Its work and its network, without the way in which it was run; spelled from the keys that vary.
- */
-static json_t *group_by_work(const struct plotted *plotted)
+/* Groups the cases that do the same work on the same network, whichever backend ran them. */
+static json_t *group_by_work(const struct curve_source *source)
 {
     return curves_group(
-        plotted, "link_latency,packet_payload,packet_header,message_overhead,compute_rate,nodes",
+        source, "link_latency,packet_payload,packet_header,message_overhead,compute_rate,nodes",
         true);
 }
 
@@ -59,7 +58,7 @@ static void add_rate(struct bars *bars, const char *title, const json_t *entry, 
 }
 
 /* One problem on several networks. */
-static bool draw_rates(const struct exhibit *exhibit, const struct benchmark *benchmark,
+static bool draw_rates(const struct plot_context *plot, const struct benchmark *benchmark,
                        const json_t *entries, int page, bool per_cost, struct error *error)
 {
     const json_t *const first = json_array_get(entries, 0);
@@ -67,14 +66,15 @@ static bool draw_rates(const struct exhibit *exhibit, const struct benchmark *be
                          (per_cost ? fmax(1, entry_number(first, "details.network.cost")) : 1);
     const double scale = pow(1000, fmax(0, floor(log10(usual) / 3)));
     const struct short_text size = format_bytes(benchmark->size(entry_get(first, "params")));
+    char *const size_keys = curves_size_text(benchmark, first);
     char *const label =
-        text_format("%s%s, for %s%s%.0f on %.0f nodes%s",
+        text_format("%s%s, for %s%s%s on %.0f nodes%s",
                     strchr(format_rate(scale, entry_text(first, "rate.unit")).text, ' ') + 1,
                     per_cost ? " per unit of cost" : "", benchmark->size_in_bytes ? size.text : "",
-                    benchmark->size_in_bytes ? " and n=" : "n=", entry_number(first, "params.n"),
+                    benchmark->size_in_bytes ? " and " : "", size_keys,
                     entry_number(first, "params.nodes"), per_cost ? "" : " (switches; ports)");
     struct bars bars = {.axis_label = label};
-    json_t *const groups = group_by_work(&(struct plotted){benchmark, entries, NULL});
+    json_t *const groups = group_by_work(&(struct curve_source){benchmark, entries, NULL});
     const char *title = NULL;
     const json_t *group = NULL;
     json_object_foreach (groups, title, group) {
@@ -84,15 +84,16 @@ static bool draw_rates(const struct exhibit *exhibit, const struct benchmark *be
     char *const name =
         text_format("%s-%s-%c", benchmark->name, per_cost ? "cost" : "networks", 'a' + page);
     const bool good =
-        bars_draw(&bars, exhibit->gallery, name,
+        bars_draw(&bars, plot, name,
                   per_cost ? "Throughput per cost" : "One problem on several networks", error);
     free(name);
     free(label);
+    free(size_keys);
     json_decref(groups);
     return good;
 }
 
-static bool draw_problems(const struct exhibit *exhibit, const struct benchmark *benchmark,
+static bool draw_problems(const struct plot_context *plot, const struct benchmark *benchmark,
                           const json_t *entries, struct error *error)
 {
     json_t *const problems = json_object();
@@ -102,17 +103,17 @@ static bool draw_problems(const struct exhibit *exhibit, const struct benchmark 
         char key[64];
         snprintf(key, sizeof key, "%.17g %.0f", benchmark->size(entry_get(entry, "params")),
                  entry_number(entry, "params.nodes"));
-        file_under(problems, key, entry);
+        group_add(problems, key, entry);
     }
     bool good = true;
     int page = 0;
     const char *key = NULL;
     json_object_foreach (problems, key, entry) {
-        json_t *const networks = curves_group(&(struct plotted){benchmark, entry, "on"},
+        json_t *const networks = curves_group(&(struct curve_source){benchmark, entry, "on"},
                                               "network,failed,link_rate", false);
         if (good && page < MAX_PAGES && json_object_size(networks) > 1) {
-            good = draw_rates(exhibit, benchmark, entry, page, false, error) &&
-                   draw_rates(exhibit, benchmark, entry, page, true, error);
+            good = draw_rates(plot, benchmark, entry, page, false, error) &&
+                   draw_rates(plot, benchmark, entry, page, true, error);
             page++;
         }
         json_decref(networks);
@@ -121,12 +122,12 @@ static bool draw_problems(const struct exhibit *exhibit, const struct benchmark 
     return good;
 }
 
-static bool draw_agreement(const struct exhibit *exhibit, const struct benchmark *benchmark,
+static bool draw_agreement(const struct plot_context *plot, const struct benchmark *benchmark,
                            const json_t *entries, struct error *error)
 {
     struct bars bars = {"the model's time, in percent of the simulation's or the testbed's",
                         .threshold = 100};
-    json_t *const groups = group_by_work(&(struct plotted){benchmark, entries, "on"});
+    json_t *const groups = group_by_work(&(struct curve_source){benchmark, entries, "on"});
     const char *title = NULL;
     const json_t *group = NULL;
     json_object_foreach (groups, title, group) {
@@ -151,12 +152,13 @@ static bool draw_agreement(const struct exhibit *exhibit, const struct benchmark
     }
     json_decref(groups);
     char *const name = text_format("%s-agreement", benchmark->name);
-    const bool good = bars_draw(&bars, exhibit->gallery, name, "How far the model agrees", error);
+    const bool good =
+        bars_draw(&bars, plot, name, "The model against the simulation and the testbed", error);
     free(name);
     return good;
 }
 
-static bool draw_hops(const struct exhibit *exhibit, const struct benchmark *benchmark,
+static bool draw_hops(const struct plot_context *plot, const struct benchmark *benchmark,
                       const json_t *entries, struct error *error)
 {
     const json_t *largest = NULL;
@@ -181,19 +183,19 @@ static bool draw_hops(const struct exhibit *exhibit, const struct benchmark *ben
         }
     }
     char *const name = text_format("%s-hops", benchmark->name);
-    const bool good = chart_draw(&chart, exhibit->gallery, name, "How far messages travel", error);
+    const bool good = chart_draw(&chart, plot, name, "How far messages travel", error);
     free(name);
     return good;
 }
 
-bool figure_networks(const struct exhibit *exhibit, const struct benchmark *benchmark,
+bool figure_networks(const struct plot_context *plot, const struct benchmark *benchmark,
                      struct error *error)
 {
-    json_t *const entries = entries_with(exhibit->entries, benchmark, "details.network", NULL);
+    json_t *const entries = entries_with(plot->entries, benchmark, "details.network", NULL);
     const bool good =
-        json_array_size(entries) == 0 || (draw_problems(exhibit, benchmark, entries, error) &&
-                                          draw_agreement(exhibit, benchmark, entries, error) &&
-                                          draw_hops(exhibit, benchmark, entries, error));
+        json_array_size(entries) == 0 || (draw_problems(plot, benchmark, entries, error) &&
+                                          draw_agreement(plot, benchmark, entries, error) &&
+                                          draw_hops(plot, benchmark, entries, error));
     json_decref(entries);
     return good;
 }

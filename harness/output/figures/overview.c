@@ -1,8 +1,8 @@
 /* Every case as a bar of its share of the peak. */
-#include "harness/output/figures/figures.h"
+#include "harness/output/figures/kinds.h"
 
+#include "harness/output/entries.h"
 #include "harness/output/figures/bars.h"
-#include "harness/records/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -35,12 +35,12 @@ static int worst_first(const void *left, const void *right)
     return (standing(left) > standing(right)) - (standing(left) < standing(right));
 }
 
-bool figure_overview(const struct exhibit *exhibit, struct error *error)
+bool figure_overview(const struct plot_context *plot, struct error *error)
 {
     struct bars bars = {"percent of peak (whiskers: spread of the launches; (w): has a warning)",
                         .threshold = 100};
-    for (size_t i = 0; i < json_array_size(exhibit->entries); i++)
-        add_case(&bars, exhibit->catalog, json_array_get(exhibit->entries, i));
+    for (size_t i = 0; i < json_array_size(plot->entries); i++)
+        add_case(&bars, plot->catalog, json_array_get(plot->entries, i));
     char label[128];
     if (bars.count > MAX_BARS) {
         qsort(bars.items, (size_t)bars.count, sizeof *bars.items, worst_first);
@@ -48,6 +48,5 @@ bool figure_overview(const struct exhibit *exhibit, struct error *error)
                  (long long)bars.count);
         bars.axis_label = label;
     }
-    return bars_draw(&bars, exhibit->gallery, "overview",
-                     "Percent of peak, and the limit that sets it", error);
+    return bars_draw(&bars, plot, "overview", "Percent of peak, and the limit that sets it", error);
 }

@@ -1,12 +1,11 @@
 /* Cases that count flops, under the ceilings that their own launches measured. Each set of cores,
  * and each device, has a figure of its own. */
-#include "harness/output/figures/figures.h"
+#include "harness/output/figures/kinds.h"
 
 #include "common/memory.h"
 #include "common/quantity.h"
-#include "harness/output/figures/bars.h"
 #include "harness/output/figures/curves.h"
-#include "harness/records/summary.h"
+#include "harness/output/figures/lines.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,7 +47,8 @@ static int add_points(struct chart *chart, const struct benchmark *benchmark, co
                       int *series)
 {
     json_t *const entries = entries_with(all, benchmark, "details.roofline", NULL);
-    json_t *const curves = curves_group(&(struct plotted){benchmark, entries, NULL}, NULL, false);
+    json_t *const curves =
+        curves_group(&(struct curve_source){benchmark, entries, NULL}, NULL, false);
     int left_out = 0;
     const char *title = NULL;
     const json_t *curve = NULL;
@@ -72,7 +72,7 @@ static int add_points(struct chart *chart, const struct benchmark *benchmark, co
     return left_out;
 }
 
-static bool draw(const struct exhibit *exhibit, const char *hardware, const json_t *entries,
+static bool draw(const struct plot_context *plot, const char *hardware, const json_t *entries,
                  int page, struct error *error)
 {
     struct chart chart = {{"least flops per byte", NULL, SCALE_LOGARITHMIC},
@@ -80,39 +80,39 @@ static bool draw(const struct exhibit *exhibit, const char *hardware, const json
     add_ceilings(&chart, entries);
     int series = 0;
     int left_out = 0;
-    for (const struct benchmark *const *each = exhibit->catalog->benchmarks; *each != NULL; each++)
+    for (const struct benchmark *const *each = plot->catalog->benchmarks; *each != NULL; each++)
         left_out += add_points(&chart, *each, entries, &series);
     char *const note =
         text_format("%s. Ceilings: the best that were measured.%s", hardware,
                     left_out > 0 ? " Not drawn: more cases; select them with key=value." : "");
     char *const name = page_name("roofline", page);
     chart.note = note;
-    const bool good = chart_draw(&chart, exhibit->gallery, name, "Roofline", error);
+    const bool good = chart_draw(&chart, plot, name, "Roofline", error);
     free(name);
     free(note);
     return good;
 }
 
-bool figure_roofline(const struct exhibit *exhibit, struct error *error)
+bool figure_roofline(const struct plot_context *plot, struct error *error)
 {
     json_t *const groups = json_object();
     size_t index = 0;
     const json_t *entry = NULL;
-    json_array_foreach (exhibit->entries, index, entry) {
+    json_array_foreach (plot->entries, index, entry) {
         const char *const device = entry_text(entry, "details.device.name");
         char *const hardware =
             text_format("%s%sranks=%.0f threads=%.0f nodes=%.0f", device, *device ? ", " : "",
                         entry_number(entry, "params.ranks"), entry_number(entry, "params.threads"),
                         entry_number(entry, "params.nodes"));
         if (entry_is_ok(entry) && entry_number(entry, "details.roofline.flop_rate") > 0)
-            file_under(groups, hardware, entry);
+            group_add(groups, hardware, entry);
         free(hardware);
     }
     bool good = true;
     int page = 0;
     const char *hardware = NULL;
     json_object_foreach (groups, hardware, entry)
-        good = good && (page == MAX_PAGES || draw(exhibit, hardware, entry, page++, error));
+        good = good && (page == MAX_PAGES || draw(plot, hardware, entry, page++, error));
     json_decref(groups);
     return good;
 }

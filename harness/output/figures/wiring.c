@@ -40,9 +40,9 @@ bool figure_wiring(const char *folder, const struct network *network, const char
 {
     if (network->nodes > MAX_DRAWN_NODES)
         return FAIL(error, "a drawing has room for %d nodes", MAX_DRAWN_NODES);
-    const struct gallery gallery = {folder, STYLES, NULL};
+    const struct plot_context plot = {.style = STYLES, .folder = folder};
     struct figure figure;
-    if (!folder_make(folder, error) || !figure_begin(&figure, &gallery, "network", name, error))
+    if (!folder_make(folder, error) || !figure_begin(&figure, &plot, "network", name, error))
         return false;
     FILE *const out = figure.data.out;
     fputs("# cables: x y x y failed wraps\n", out);

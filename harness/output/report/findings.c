@@ -1,12 +1,13 @@
 /* What a reader should know first: what went wrong, what is furthest from its peak, and what
  * weakens a number. */
-#include "harness/output/report/report.h"
+#include "harness/output/report/sections.h"
 
 #include "common/memory.h"
 #include "common/quantity.h"
 #include "common/text.h"
 #include "harness/analysis/statistics.h"
-#include "harness/output/figures/curves.h"
+#include "harness/output/entries.h"
+#include "harness/output/report/html.h"
 #include "harness/records/faults.h"
 #include "harness/records/summary.h"
 
@@ -17,7 +18,7 @@
 static void print_case(FILE *out, const json_t *entry)
 {
     char *const title = entry_title(entry);
-    report_print_element(out, "code", title);
+    html_print_element(out, "code", title);
     free(title);
 }
 
@@ -53,9 +54,9 @@ static json_t *by_texts(const json_t *entries, const char *list, const char *sta
     json_array_foreach (entries, index, entry) {
         const json_t *const texts = entry_get(entry, list);
         if (entry_is(entry, "status", status) && !entry_is_ok(entry))
-            file_under(groups, entry_text(entry, "reason"), entry);
+            group_add(groups, entry_text(entry, "reason"), entry);
         for (size_t i = 0; i < json_array_size(texts); i++)
-            file_under(groups, json_string_value(json_array_get(texts, i)), entry);
+            group_add(groups, json_string_value(json_array_get(texts, i)), entry);
     }
     return groups;
 }
@@ -96,7 +97,7 @@ static void print_extreme(FILE *out, const char *name, const json_t *entry)
     fprintf(out, " %s ", name);
     print_case(out, entry);
     fprintf(out, ", at %.1f%% of a peak set by ", entry_number(entry, "percent_of_peak"));
-    report_print_element(out, "b", entry_text(entry, "peak.limit"));
+    html_print_element(out, "b", entry_text(entry, "peak.limit"));
     fputc('.', out);
 }
 
@@ -110,7 +111,7 @@ static void print_standings(FILE *out, const json_t *entries)
         snprintf(name, sizeof name, "%s %s", entry_text(entry, "benchmark"),
                  entry_text(entry, "basis"));
         if (entry_is_ok(entry))
-            file_under(groups, name, entry);
+            group_add(groups, name, entry);
     }
     struct standing *const standings =
         allocate((int64_t)json_object_size(groups) + 1, sizeof *standings);
@@ -122,7 +123,7 @@ static void print_standings(FILE *out, const json_t *entries)
     fputs(count > 0 ? "<h3>Furthest from the peak first</h3>\n<ol>\n" : "", out);
     for (const struct standing *it = standings; it < standings + count; it++) {
         fputs("<li>", out);
-        report_print_element(out, "b", entry_text(it->lowest, "benchmark"));
+        html_print_element(out, "b", entry_text(it->lowest, "benchmark"));
         fputs(", ", out);
         text_print_for_markup(out, entry_text(it->lowest, "basis"));
         if (it->count > 1)
@@ -144,16 +145,16 @@ static json_t *weaknesses(const json_t *entries)
     const json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
         if (entry_number(entry, "seconds.high") > 1.25 * entry_number(entry, "seconds.low"))
-            file_under(groups, "the launches differ by more than 25%", entry);
+            group_add(groups, "the launches differ by more than 25%", entry);
         if (entry_is_ok(entry) && entry_is(entry, "basis", "measured") &&
             entry_number(entry, "launches") < 6)
-            file_under(groups,
-                       "with fewer than six launches, the whiskers are a range and no 95% interval",
-                       entry);
+            group_add(groups,
+                      "with fewer than six launches, the whiskers are a range and no 95% interval",
+                      entry);
         if (entry_is(entry_get(entry, "peak"), "source", "self"))
-            file_under(groups,
-                       "headroom's own code sets the peak, so a uniform slowdown would not show",
-                       entry);
+            group_add(groups,
+                      "headroom's own code sets the peak, so a uniform slowdown would not show",
+                      entry);
     }
     return groups;
 }

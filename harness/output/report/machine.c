@@ -1,10 +1,11 @@
 /* Where a run was made, and how to make it again. */
-#include "harness/output/report/report.h"
+#include "harness/output/report/sections.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "common/text.h"
+#include "harness/output/report/html.h"
 #include "harness/records/rerun.h"
 #include "harness/records/summary.h"
 
@@ -17,7 +18,7 @@ static void print_fact(FILE *out, const char *name, char *text)
 {
     if (*text != '\0') {
         fprintf(out, "<tr><th>%s</th>", name);
-        report_print_element(out, "td", text);
+        html_print_element(out, "td", text);
         fputs("</tr>\n", out);
     }
     free(text);
@@ -48,7 +49,7 @@ void report_print_machine(FILE *out, const json_t *run)
         {"flags", "build.flags"},   {"headroom", "build.version"},
         {"commit", "build.commit"}, {"processor", "topology.cpu"}};
     if (entry_is_set(run, "run"))
-        report_print_element(out, "h3", entry_text(run, "run"));
+        html_print_element(out, "h3", entry_text(run, "run"));
     fputs("<table class=\"facts\">\n", out);
     for (size_t i = 0; i < COUNT_OF(FACTS); i++)
         print_fact(out, FACTS[i][0], text_format("%s", entry_text(run, FACTS[i][1])));
@@ -70,7 +71,7 @@ void report_print_machine(FILE *out, const json_t *run)
         print_fact(out, index == 0 ? "ranks' CPUs" : "", binding_text(entry_get(binding, "ranks")));
     char *const command = rerun_command(run);
     fputs("</table>\n<p>To repeat the run:</p>\n", out);
-    report_print_element(out, "pre", command);
+    html_print_element(out, "pre", command);
     fputc('\n', out);
     free(command);
 }

@@ -3,6 +3,7 @@
 #include "common/embed.h"
 #include "common/memory.h"
 #include "common/text.h"
+#include "harness/output/report/sections.h"
 #include "harness/records/summary.h"
 
 #include <stdlib.h>
@@ -10,14 +11,7 @@
 
 EMBED_TEXT(report_head, "harness/output/report/head.html");
 
-void report_print_element(FILE *out, const char *tag, const char *text)
-{
-    fprintf(out, "<%s>", tag);
-    text_print_for_markup(out, text);
-    fprintf(out, "</%s>", tag);
-}
-
-/* As an image, a figure keeps its ids to itself and can run nothing. */
+/* An SVG that is embedded as an image cannot clash with the page's ids or run a script. */
 static bool print_figure(FILE *out, const char *folder, const json_t *figure, struct error *error)
 {
     char *const path = text_format("%s/%s.svg", folder, entry_text(figure, "name"));
@@ -39,21 +33,20 @@ static bool print_figure(FILE *out, const char *folder, const json_t *figure, st
     return true;
 }
 
-bool report_write(const struct exhibit *exhibit, const json_t *runs, const char *folder,
+bool report_write(const struct plot_context *plot, const json_t *runs, const char *folder,
                   struct error *error)
 {
-    const struct gallery *const gallery = exhibit->gallery;
     struct draft report;
     if (!draft_open(&report, folder, "report.html", error))
         return false;
     fputs(report_head, report.out);
-    report_print_findings(report.out, exhibit->entries, runs);
+    report_print_findings(report.out, plot->entries, runs);
     fputs("<h2 id=\"figures\">Figures</h2>\n", report.out);
     bool good = true;
-    for (size_t i = 0; good && i < json_array_size(gallery->drawn); i++)
-        good = print_figure(report.out, gallery->folder, json_array_get(gallery->drawn, i), error);
-    report_print_results(report.out, exhibit->entries);
-    report_print_counters(report.out, exhibit->entries);
+    for (size_t i = 0; good && i < json_array_size(plot->drawn); i++)
+        good = print_figure(report.out, plot->folder, json_array_get(plot->drawn, i), error);
+    report_print_results(report.out, plot->entries);
+    report_print_counters(report.out, plot->entries);
     fputs("<h2 id=\"machine\">Machine</h2>\n", report.out);
     for (size_t i = 0; i < json_array_size(runs); i++)
         report_print_machine(report.out, json_array_get(runs, i));

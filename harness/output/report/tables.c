@@ -1,7 +1,9 @@
 /* The report's sortable tables. */
-#include "harness/output/report/report.h"
+#include "harness/output/report/sections.h"
 
 #include "common/text.h"
+#include "harness/output/entries.h"
+#include "harness/output/report/html.h"
 #include "harness/output/table.h"
 #include "harness/records/summary.h"
 
@@ -10,7 +12,7 @@
 static void print_heading(FILE *out, const char *text)
 {
     fputs("<th>", out);
-    report_print_element(out, "button", text);
+    html_print_element(out, "button", text);
 }
 
 /* Its cell stays open. */
@@ -29,7 +31,7 @@ static void print_result(FILE *out, const json_t *entry)
     begin_row(out, entry);
     json_t *const notes = table_notes(entry);
     for (size_t i = 0; i < json_array_size(notes); i++)
-        report_print_element(out, "small", json_string_value(json_array_get(notes, i)));
+        html_print_element(out, "small", json_string_value(json_array_get(notes, i)));
     json_decref(notes);
     const struct table_row row = table_row(entry);
     const double seconds = entry_number(entry, "seconds.median");
@@ -58,7 +60,7 @@ void report_print_results(FILE *out, const json_t *entries)
     for (size_t i = 0; i < json_array_size(entries); i++)
         print_result(out, json_array_get(entries, i));
     fputs("\n</table></div>\n", out);
-    report_print_element(out, "p", table_legend());
+    html_print_element(out, "p", table_legend());
 }
 
 static const json_t *counter_of(const json_t *entry, const char *name)

@@ -1,5 +1,4 @@
-/* A folder with what an artifact appendix asks for. */
-#include "harness/output/export/export.h"
+#include "harness/cli/artifact.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"
@@ -25,7 +24,7 @@ static const char RERUN[] =
     "\"${HEADROOM:-headroom}\" plot run rerun --out overlay || true\n"
     "exec \"${HEADROOM:-headroom}\" compare run rerun --metric percent_of_peak\n";
 
-/* The summary has found every line sound, but for half a last one. */
+/* Loading the summary has checked every line. A last line that was cut short is left out. */
 static bool copy_samples(const struct export *export, const char *folder, struct error *error)
 {
     char *const path = text_format("%s/samples.jsonl", export->folder);
@@ -36,8 +35,8 @@ static bool copy_samples(const struct export *export, const char *folder, struct
     char *line = NULL;
     for (size_t room = 0; opened && getline(&line, &room, in) > 0;) {
         json_t *const record = json_loads(line, 0, NULL);
-        if (record != NULL && export->stand_ins != NULL)
-            anonymous_record(export->stand_ins, record);
+        if (record != NULL && export->aliases != NULL)
+            anonymous_record(export->aliases, record);
         if (record != NULL &&
             json_dumpf(record, draft.out, JSON_COMPACT | JSON_REAL_PRECISION(12)) == 0)
             fputc('\n', draft.out);
@@ -85,11 +84,11 @@ static void print_job(FILE *out, const struct export *export)
     fputs("\nexec ./rerun.sh\n", out);
 }
 
-/* It names the account and the paths. */
+/* The job script names the account and paths, so an anonymous artifact leaves it out. */
 static bool copy_job(const struct export *export, const char *folder, struct error *error)
 {
     char *const path = text_format("%s/job.sh", export->folder);
-    char *const text = export->stand_ins == NULL ? text_read_file(path, error) : NULL;
+    char *const text = export->aliases == NULL ? text_read_file(path, error) : NULL;
     struct draft draft;
     const bool good = text == NULL || (draft_open(&draft, folder, "job.sh", error) &&
                                        (fputs(text, draft.out), draft_commit(&draft, error)));

@@ -1,15 +1,13 @@
-/* A path through a gateway, beside each of its legs alone and 99% of the slower one. */
-#include "harness/output/figures/figures.h"
+#include "benchmarks/bridge/legs_figure.h"
 
 #include "common/memory.h"
-#include "harness/output/figures/bars.h"
 #include "harness/output/figures/curves.h"
-#include "harness/records/summary.h"
+#include "harness/output/figures/lines.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static void fill(struct chart *chart, const struct plotted *plotted, const json_t *entries)
+static void fill(struct chart *chart, const struct curve_source *source, const json_t *entries)
 {
     chart_add(chart, "bridged", STROKE_DATA, 0);
     chart_add(chart, "near leg alone", STROKE_DATA, 1);
@@ -23,7 +21,7 @@ static void fill(struct chart *chart, const struct plotted *plotted, const json_
         const double values[] = {entry_number(entry, "rate.value"), near, far,
                                  0.99 * fmin(near, far)};
         for (int i = 0; i < chart->count; i++) {
-            struct point point = curves_point(plotted, entry, values[i]);
+            struct point point = curves_point(source, entry, values[i]);
             point.low = i == 0 ? entry_number(entry, "rate.low") : point.y;
             point.high = i == 0 ? entry_number(entry, "rate.high") : point.y;
             chart->curves[i].basis = basis_named(entry_text(entry, "basis"));
@@ -32,12 +30,12 @@ static void fill(struct chart *chart, const struct plotted *plotted, const json_
     }
 }
 
-bool figure_legs(const struct exhibit *exhibit, const struct benchmark *benchmark,
-                 struct error *error)
+bool legs_figure_draw(const struct plot_context *plot, const struct benchmark *benchmark,
+                      struct error *error)
 {
-    json_t *const entries = entries_with(exhibit->entries, benchmark, "details.legs", NULL);
-    const struct plotted plotted = {benchmark, entries, NULL};
-    json_t *const paths = curves_group(&plotted, NULL, false);
+    json_t *const entries = entries_with(plot->entries, benchmark, "details.legs", NULL);
+    const struct curve_source source = {benchmark, entries, NULL};
+    json_t *const paths = curves_group(&source, NULL, false);
     char *const name = text_format("%s-legs", benchmark->name);
     bool good = true;
     int page = 0;
@@ -46,11 +44,10 @@ bool figure_legs(const struct exhibit *exhibit, const struct benchmark *benchmar
     json_object_foreach (paths, title, path) {
         if (!good || page == MAX_PAGES || json_array_size(path) < 2)
             continue;
-        struct chart chart = {curves_x_axis(&plotted), {"", "B/s", SCALE_AUTOMATIC}, .note = title};
-        fill(&chart, &plotted, path);
+        struct chart chart = {curves_x_axis(&source), {"", "B/s", SCALE_AUTOMATIC}, .note = title};
+        fill(&chart, &source, path);
         char *const numbered = page_name(name, page++);
-        good =
-            chart_draw(&chart, exhibit->gallery, numbered, "The bridged path and its legs", error);
+        good = chart_draw(&chart, plot, numbered, "The bridged path and its legs", error);
         free(numbered);
     }
     free(name);

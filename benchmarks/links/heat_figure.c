@@ -1,14 +1,10 @@
-/* The bandwidth of every path, as a heat map. Past 64 nodes a cell stands for several, and shows
- * their slowest, so that one bad path stays visible. */
-#include "harness/output/figures/figures.h"
+#include "benchmarks/links/heat_figure.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
-#include "harness/output/figures/bars.h"
 #include "harness/output/figures/curves.h"
 #include "harness/records/faults.h"
-#include "harness/records/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -55,9 +51,9 @@ static void fill(struct heat *heat, const json_t *links)
 /* Each tick names its cell's first host. Returns the widest. */
 static double write_ticks(const struct figure *figure, const struct heat *heat)
 {
-    const struct style *const style = figure->gallery->style;
+    const struct style *const style = figure->plot->style;
     const int stride = (int)divide_up(
-        heat->cells, (int64_t)(0.5 * fmin(style->width, style->tallest) / line_height(style)));
+        heat->cells, (int64_t)(0.5 * fmin(style->width, style->max_height) / line_height(style)));
     double widest = 0;
     for (int cell = 0; cell < heat->cells; cell += stride) {
         const char *const host = json_string_value(json_array_get(
@@ -78,7 +74,7 @@ static double write_ticks(const struct figure *figure, const struct heat *heat)
 static bool draw(const struct heat *heat, const json_t *entry, struct figure *figure,
                  struct error *error)
 {
-    const struct style *const style = figure->gallery->style;
+    const struct style *const style = figure->plot->style;
     const double median = entry_number(entry, "details.links.median_rate");
     fputs("# receiver's cell, sender's cell, percent of the median path\n", figure->data.out);
     for (int i = 0; i < heat->cells * heat->cells; i++) {
@@ -100,7 +96,7 @@ static bool draw(const struct heat *heat, const json_t *entry, struct figure *fi
     const double left = fmin(style->width / 3, write_ticks(figure, heat) + style->font_size);
     const double legend = (lines + 0.3) * line_height(style);
     const double side = fmin(style->width - left - 5.5 * style->font_size,
-                             style->tallest - figure->top - left - legend);
+                             style->max_height - figure->top - left - legend);
     fprintf(figure->script.out, "cells = %d\nleft = %.1f\nlegend = %.1f\nside = %.1f\n",
             heat->cells, left, legend, side);
     free(note);
@@ -110,10 +106,10 @@ static bool draw(const struct heat *heat, const json_t *entry, struct figure *fi
     return figure_draw(figure, PLOT_GRID, figure->top + side + left + legend, error);
 }
 
-bool figure_heat(const struct exhibit *exhibit, const struct benchmark *benchmark,
-                 struct error *error)
+bool heat_figure_draw(const struct plot_context *plot, const struct benchmark *benchmark,
+                      struct error *error)
 {
-    json_t *const entries = entries_with(exhibit->entries, benchmark, "details.links", NULL);
+    json_t *const entries = entries_with(plot->entries, benchmark, "details.links", NULL);
     char *const stem = text_format("%s-map", benchmark->name);
     bool good = true;
     for (size_t i = 0; good && i < json_array_size(entries) && i < MAX_PAGES; i++) {
@@ -125,7 +121,7 @@ bool figure_heat(const struct exhibit *exhibit, const struct benchmark *benchmar
         char *const name = page_name(stem, (int)i);
         char *const caption = entry_title(entry);
         struct figure figure;
-        good = heat.nodes == 0 || (figure_begin(&figure, exhibit->gallery, name, caption, error) &&
+        good = heat.nodes == 0 || (figure_begin(&figure, plot, name, caption, error) &&
                                    draw(&heat, entry, &figure, error));
         free(caption);
         free(name);
