@@ -83,9 +83,11 @@ $(BUILD)/include/intercube.h: kernels/intercube/intercube.h
 	cp $< $@
 
 # SimGrid has an MPI of its own, so whatever a worker may run is compiled once more against it. The
-# vector loops know no MPI, and are shared with the program.
+# vector loops know no MPI, and are shared with the program. So are libfabric's callers, whose
+# headers clash with SimGrid's.
 SIMGRID ?= $(if $(shell command -v smpicc),yes,no)
-SIMULATED_SOURCES := benchmarks/simulated.c $(filter-out $(SIMD_SOURCES) $(LEFT_OUT), \
+SIMULATED_SOURCES := benchmarks/simulated.c $(filter-out $(SIMD_SOURCES) $(LEFT_OUT) \
+  $(wildcard transports/*fabric*.c), \
   $(filter benchmarks/% kernels/% transports/% harness/api/% harness/measure/% harness/network/% \
     common/clock.c common/build.c,$(ALL_SOURCES)))
 SIMULATED_OBJECTS := $(SIMULATED_SOURCES:%.c=$(BUILD)/simgrid/%.o)

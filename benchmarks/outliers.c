@@ -3,7 +3,6 @@
 #include "common/memory.h"
 #include "common/quantity.h"
 #include "harness/analysis/statistics.h"
-#include "harness/measure/placement.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,16 +48,14 @@ void outliers_of_nodes(const struct context *context, double amount, const char 
                        double seconds, struct findings *findings)
 {
     const int nodes = context->nodes;
-    double *const rates = allocate(INT64_C(2) * nodes, sizeof *rates);
-    double *const members = rates + nodes;
+    double *const rates = allocate(nodes, sizeof *rates);
     rates[context->node] = seconds / (amount * context->members_on_node);
-    members[context->node] = team_member(context->team);
-    team_reduce(context->team, rates, 2 * nodes, MPI_MAX);
+
+    team_reduce(context->team, rates, nodes, MPI_MAX);
     json_t *const figures = json_object();
     for (int node = 0; node < nodes; node++) {
         rates[node] = 1 / rates[node];
-        json_object_set_new(figures, context->members[(int)members[node]].host,
-                            json_real(rates[node]));
+        json_object_set_new(figures, context->node_names[node].text, json_real(rates[node]));
     }
     json_object_set_new(findings->details, "nodes", figures);
     outliers_begin(findings);
@@ -69,7 +66,7 @@ void outliers_of_nodes(const struct context *context, double amount, const char 
                                           : "a testbed's share one machine");
     const double median = median_of(rates, nodes);
     for (int node = 0; judged && node < nodes; node++) {
-        const char *const host = context->members[(int)members[node]].host;
+        const char *const host = context->node_names[node].text;
         if (rates[node] < outlier_share(context->params) * median)
             outliers_add(
                 findings, host, NULL, true,

@@ -26,6 +26,7 @@ static _Noreturn void become(const struct command_line *command)
         else
             unsetenv(name);
     }
+    prctl(PR_SET_PDEATHSIG, SIGTERM); /* in case the subreaper is killed */
     signal(SIGPIPE, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);

@@ -173,3 +173,42 @@ void texts_add_once(json_t *texts, const char *format, ...)
     }
     json_array_append_new(texts, text);
 }
+
+uint64_t text_hash(const char *text, uint64_t seed)
+{
+    for (; *text != '\0'; text++)
+        seed = random_next(&(uint64_t){seed + (unsigned char)*text});
+    return seed;
+}
+
+uint64_t json_hash(const json_t *value)
+{
+    char *const text = json_dumps(value, JSON_COMPACT);
+    const uint64_t hash = text_hash(text, 0);
+    free(text);
+    return hash;
+}
+
+bool text_split_like_shell(const char *text, json_t *words, struct error *error)
+{
+    char *const word = allocate((int64_t)strlen(text) + 1, 1);
+    char quote = '\0';
+    for (const char *next = text; *next != '\0';) {
+        if (isspace((unsigned char)*next)) {
+            next++;
+            continue;
+        }
+        size_t length = 0;
+        for (; *next != '\0' && (quote != '\0' || !isspace((unsigned char)*next)); next++) {
+            if (quote == '\0' && (*next == '\'' || *next == '"'))
+                quote = *next;
+            else if (*next == quote)
+                quote = '\0';
+            else
+                word[length++] = *next;
+        }
+        json_array_append_new(words, json_stringn_nocheck(word, length));
+    }
+    free(word);
+    return quote == '\0' || FAIL(error, "a quote is not closed in: %s", text);
+}

@@ -5,6 +5,7 @@
 #include "common/error.h"
 
 #include <jansson.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* At most 16 MiB. The caller frees the text. NULL on failure. */
@@ -37,5 +38,11 @@ void text_print_for_markup(FILE *out, const char *text);
 json_t *text_json(const char *text);
 /* Appends a formatted text to a JSON array, unless the array holds it already. */
 void texts_add_once(json_t *texts, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Hashes that are the same on every machine. Pass an earlier hash as `seed` to combine texts. */
+uint64_t text_hash(const char *text, uint64_t seed);
+uint64_t json_hash(const json_t *value);
+/* Appends the words of a text as a shell would split them, with quotes but with no expansion. */
+bool text_split_like_shell(const char *text, json_t *words, struct error *error);
 
 #endif

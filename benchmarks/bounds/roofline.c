@@ -39,8 +39,7 @@ struct operation stream_operation(const char *name, struct stream *stream)
 
 bool fits_in_cache(const struct context *context, double working_bytes)
 {
-    const int sharing = context->team->testbed != NULL ? context->nodes : 1; /* one machine */
-    return working_bytes * sharing <=
+    return working_bytes <=
            team_sum(context->team, context->cache_on_node / context->members_on_node);
 }
 

@@ -7,7 +7,6 @@
 #include "benchmarks/outliers.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
-#include "harness/measure/placement.h"
 #include "kernels/links/rounds.h"
 
 #include <math.h>
@@ -116,12 +115,12 @@ static bool verify(void *state, struct findings *findings, struct error *error)
     survey_check_stream(it, it->slowest);
     const double wrong = team_sum(it->context->team, (double)it->wrong_messages);
     entry_set_integer(findings->checks, "wrong_messages", (int64_t)wrong);
-    return wrong == 0 || FAIL(error, "%.0f messages are wrong, some of them at %s", wrong,
-                              it->context
-                                  ->members[(int)team_max(
-                                      it->context->team,
-                                      it->wrong_messages > 0 ? team_member(it->context->team) : 0)]
-                                  .host);
+    return wrong == 0 ||
+           FAIL(error, "%.0f messages are wrong, some of them at %s", wrong,
+                it->context
+                    ->node_names[(int)team_max(it->context->team,
+                                               it->wrong_messages > 0 ? it->context->node : 0)]
+                    .text);
 }
 
 static struct work work(const void *state, const struct timings *timings)
@@ -136,7 +135,7 @@ static struct work work(const void *state, const struct timings *timings)
 
 static const char *host_of(const struct links_survey *it, int node)
 {
-    return it->context->members[node].host;
+    return it->context->node_names[node].text;
 }
 
 /* Whole numbers keep a record of a million paths short. */

@@ -107,6 +107,12 @@ static void set_defaults(json_t *params)
         param_set_integer(params, "threads", 2);
 }
 
+static bool is_one_link(const json_t *params)
+{
+    (void)params;
+    return true;
+}
+
 static bool resolve(json_t *params, const struct site *site, struct error *error)
 {
     (void)site;
@@ -354,6 +360,7 @@ const struct benchmark matching_benchmark = {
     .wordings = MATCHING_WORDINGS,
     .shows_latency = shows_latency,
     .set_defaults = set_defaults,
+    .is_one_link = is_one_link,
     .resolve = resolve,
     .memory_bytes = memory_bytes,
     .prepare = prepare,

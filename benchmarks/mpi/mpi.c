@@ -48,6 +48,11 @@ static void set_defaults(json_t *params)
         param_set_integer(params, "ranks", 2);
 }
 
+static bool is_one_link(const json_t *params)
+{
+    return operation_of(params)->messages > 0 && param_integer(params, "ranks") == 2;
+}
+
 static bool resolve(json_t *params, const struct site *site, struct error *error)
 {
     const struct mpi_operation *const operation = operation_of(params);
@@ -135,7 +140,8 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
                                              .reset = reset,
                                              .run = apart ? run_apart : run_back_to_back,
                                              .operations_per_iteration = operation->messages,
-                                             .counted_seconds = apart ? counted_seconds : NULL};
+                                             .counted_seconds = apart ? counted_seconds : NULL,
+                                             .run_counted_part = run_back_to_back};
     return true;
 }
 
@@ -204,6 +210,7 @@ const struct benchmark mpi_benchmark = {
     .osu_columns = osu_columns_as_recorded,
     .osu_title_key = "op",
     .set_defaults = set_defaults,
+    .is_one_link = is_one_link,
     .resolve = resolve,
     .memory_bytes = memory_bytes,
     .prepare = prepare,

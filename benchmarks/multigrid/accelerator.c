@@ -1,32 +1,23 @@
 #include "benchmarks/multigrid/accelerator.h"
 
 #include "common/device_choice.h"
+#include "common/memory.h"
 #include "common/quantity.h"
 #include "common/text.h"
-#include "harness/measure/placement.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Every rank of a host works out the same assignment of devices, and takes its own. */
 static void take_nearest(struct accelerator *it, const struct device_facts *list, int devices)
 {
     const struct context *const context = it->context;
-    const struct member *const me = &context->members[team_member(context->team)];
-    const int members = team_size(context->team);
-    bool *const near = allocate((int64_t)members * devices, sizeof *near);
-    int *const assigned = allocate(members, sizeof *assigned);
-    int ranks = 0;
-    int own = 0;
-    for (const struct member *other = context->members; other < context->members + members;
-         other++) {
-        if (!me->emulated && strcmp(other->host, me->host) != 0)
-            continue;
-        for (int i = 0; i < devices; i++)
-            near[ranks * devices + i] = machine_is_near("", list[i].bus, other->cpus);
-        own = other == me ? ranks : own;
-        ranks++;
-    }
+    const int ranks = context->members_on_host;
+    const int own = context->place_on_host;
+    bool *const near = allocate((int64_t)ranks * devices, sizeof *near);
+    int *const assigned = allocate(ranks, sizeof *assigned);
+    for (int i = 0; i < ranks * devices; i++)
+        near[i] = machine_is_near(context->machine, list[i % devices].bus,
+                                  context->processors_on_host[i / devices]);
     devices_deal(ranks, devices, near, assigned);
     it->facts = list[assigned[own]];
     for (int rank = 0; rank < ranks; rank++)

@@ -349,6 +349,7 @@ const struct benchmark multigrid_benchmark = {
     .size_label = "n, the cells along a side",
     .size = size,
     .resolve = resolve,
+    .uses_gpu = is_offloaded,
     .schedule = &SCHEDULE,
     .memory_bytes = memory_bytes,
     .prepare = prepare,

@@ -10,6 +10,11 @@
 #include "harness/machine/machine.h"
 
 #define MAX_PROBES 8
+#define NODE_NAME_BYTES 80
+
+struct node_name {
+    char text[NODE_NAME_BYTES];
+};
 
 /* One worker's view of one case. */
 struct context {
@@ -18,11 +23,16 @@ struct context {
     int threads;
     enum simd simd;
     struct caches caches;
+    /* A node is a set of ranks that share memory, as MPI sees it. That is usually a whole host. */
     int nodes;
-    int node;                     /* numbered from 0 in the order of the team */
-    int members_on_node;          /* ranks of all jobs */
-    const struct member *members; /* of the team; see placement.h */
-    double cache_on_node;         /* bytes of last-level cache above the cores in use */
+    int node;                           /* numbered from 0 in the order of the team */
+    int members_on_node;                /* ranks of all jobs */
+    const struct node_name *node_names; /* by node; no two are equal */
+    double cache_on_node; /* its part of the last-level cache above the cores in use */
+    /* For sharing out a host's devices. `machine` is NULL in a simulation. */
+    const struct machine *machine;
+    int members_on_host, place_on_host;
+    const int *processors_on_host; /* the first processor of each of those members */
 };
 
 /* Something that the one timing loop can time. Every member of the team makes each call. */
@@ -41,9 +51,11 @@ struct operation {
     int operations_per_iteration;
     double min_sample_seconds; /* where the usual samples would be too short to be fair */
     bool runs_once; /* a sample is one iteration, since a second would not find what reset left */
-    /* Optional: the part of the last run that counts, where some of it only keeps the rest apart.
-     */
+    /* Optional, for a `run` in which some of the time only keeps the operations apart. The first
+     * gives the seconds of the last run that count. The second does the operations with nothing
+     * between them, and is what the counters cover. */
     double (*counted_seconds)(const void *state);
+    bool (*run_counted_part)(void *state, int64_t iterations, struct error *error);
 };
 
 /* The thing measured, and the probes of the machine that take turns with it. */
@@ -129,7 +141,11 @@ struct benchmark {
     bool (*resolve)(json_t *params, const struct site *site, struct error *error);
     bool (*shares_memory_with_previous)(const json_t *params, int job);
     bool (*shares_one_launch)(const json_t *params); /* its jobs are parts of one MPI world */
-    const struct schedule *schedule;                 /* see harness/network/mapped_network.h */
+    /* Its ranks are the two ends of one link, so they are bound side by side unless `bind` is
+     * given. That also holds for every benchmark of several jobs. */
+    bool (*is_one_link)(const json_t *params);
+    bool (*uses_gpu)(const json_t *params); /* its ranks are then bound near the GPUs */
+    const struct schedule *schedule;        /* see harness/network/mapped_network.h */
     /* A testbed of its own, with routes, and the node of each member of the team. */
     void (*wire)(const json_t *params, struct network *network, int *node_of_rank);
 

@@ -27,6 +27,8 @@ enum parameter_role {
     ROLE_CONTROL,   /* changes how a case is measured or judged: not in the id, not swept */
 };
 
+struct benchmark;
+
 struct parameter {
     const char *name; /* NULL ends a table */
     enum parameter_kind kind;
@@ -38,6 +40,8 @@ struct parameter {
     const char *const *choices; /* ends with NULL */
     const char *qualified;      /* a choice that may be followed by a colon and a name */
     int64_t min, max;           /* of an integer */
+    /* Optional: the default of a choice, where that depends on the case's other keys. */
+    const char *(*default_for)(const struct benchmark *benchmark, const json_t *params);
     bool (*accept)(int64_t value, struct error *error);
     bool (*accept_word)(const char *word, struct error *error);
     const char *implied_by; /* left out of the id where that key has a value */

@@ -13,7 +13,8 @@
 
 void team_abort(const struct team *team, const char *reason)
 {
-    channel_send(team->channel, "abort", json_pack("{s:o}", "reason", text_json(reason)));
+    fprintf(stderr, "error: %s\n", reason); /* for when the folder is out of reach */
+    channel_send(&team->channel, "abort", json_pack("{s:o}", "reason", text_json(reason)));
     _Exit(1);
 }
 
@@ -135,4 +136,35 @@ bool team_agree(struct team *team, bool good, struct error *error)
     share_among_jobs(team, (char *)of_job, sizeof *error);
     *error = of_job[job];
     return false;
+}
+
+double team_span(struct team *team, double start, double end)
+{
+    if (!team->hosts_share_clocks || team->host_count == team_size(team))
+        return team_max(team, end - start);
+    double(*const limits)[2] = allocate(team->host_count, sizeof *limits);
+    for (int host = 0; host < team->host_count; host++) {
+        limits[host][0] = host == team->host_index ? -start : -INFINITY;
+        limits[host][1] = host == team->host_index ? end : -INFINITY;
+    }
+    team_reduce(team, limits[0], 2 * team->host_count, MPI_MAX);
+    double span = 0;
+    for (int host = 0; host < team->host_count; host++)
+        span = fmax(span, limits[host][0] + limits[host][1]);
+    free(limits);
+    return span;
+}
+
+void *team_collect(struct team *team, const void *own, int bytes)
+{
+    void *const all =
+        team->jobs > 1 || team->group.rank == 0 ? allocate(team_size(team), bytes) : NULL;
+    if (team->jobs > 1) { /* coupled jobs are small, since each sits on one node */
+        team_gather(team, own, bytes, all);
+        return all;
+    }
+    MPI_Request request;
+    MPI_Igather(own, bytes, MPI_BYTE, all, bytes, MPI_BYTE, 0, team->group.comm, &request);
+    group_wait(&team->group, 1, &request);
+    return all;
 }

@@ -4,6 +4,7 @@
 #ifndef HARNESS_API_TEAM_H
 #define HARNESS_API_TEAM_H
 
+#include "harness/api/channel.h"
 #include "transports/group.h"
 #include "transports/rendezvous.h"
 #include "transports/waiter.h"
@@ -18,7 +19,10 @@ struct team {
     /* With either, all hosts are one machine. A simulation's ranks are one process, too. */
     const struct json_t *testbed; /* its plan, or NULL */
     bool simulated;
-    int channel;
+    /* Members that run under one kernel share a host: its cores, its memory and its clock. */
+    int host_index, host_count;
+    bool hosts_share_clocks; /* false until placement has seen that they do */
+    struct report_channel channel;
     const char *folder;             /* for rendezvous files; every job sees it */
     const char *host;               /* this job's host, as the other jobs reach it */
     double deadline;                /* of the current case */
@@ -67,5 +71,11 @@ double team_max(struct team *team, double value);
 double team_sum(struct team *team, double value);
 /* True if all members pass true. Otherwise all get the error of the first that did not. */
 bool team_agree(struct team *team, bool good, struct error *error);
+/* The time from the first start to the last end on the host where that is longest. Both arguments
+ * are readings of clock_seconds(). */
+double team_span(struct team *team, double start, double end);
+/* Like team_gather, but only the first member is sure to get the result; others may get NULL. The
+ * caller frees it. */
+void *team_collect(struct team *team, const void *own, int bytes);
 
 #endif

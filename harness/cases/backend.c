@@ -55,6 +55,11 @@ static enum backend backend_of(const json_t *params)
     return backend;
 }
 
+const char *backend_name(enum backend backend)
+{
+    return BACKENDS[backend];
+}
+
 const char *backend_basis(const json_t *params)
 {
     return BASES[backend_of(params)];
@@ -130,18 +135,6 @@ json_t *backend_testbed_plan(const struct benchmark *benchmark, const json_t *pa
     return plan;
 }
 
-static uint64_t hash_of(const json_t *value)
-{
-    char *const text = json_dumps(value, JSON_COMPACT);
-    uint64_t hash = 0;
-    for (const char *letter = text; *letter != '\0'; letter++) {
-        uint64_t state = hash + (unsigned char)*letter;
-        hash = random_next(&state);
-    }
-    free(text);
-    return hash;
-}
-
 /* Sets the network and its rate where they are not, and gives its live nodes. */
 static bool count_nodes(const struct benchmark *benchmark, json_t *params, int *nodes,
                         struct error *error)
@@ -201,34 +194,60 @@ static void settle_controls(enum backend backend, const json_t *given, json_t *p
         json_object_set_new(params, "counters", json_string("none"));
 }
 
+/* The testbed, the simulation and the model offer the nodes of the case's network, one core each.
+ */
+static bool find_offered_site(const struct benchmark *benchmark, const struct site *site,
+                              json_t *params, struct site *offered, struct error *error)
+{
+    *offered = *site;
+    if (backend_of(params) == BACKEND_NATIVE)
+        return true;
+    offered->cores_per_node = 1;
+    return count_nodes(benchmark, params, &offered->nodes, error);
+}
+
+/* Cases share a launch only if they share a testbed. Each simulation has a launch of its own, and
+ * the model needs one rank, whatever the case's size. */
+static bool fit_shape_to_backend(const struct benchmark *benchmark, const json_t *params,
+                                 struct shape *shape, struct error *error)
+{
+    const enum backend backend = backend_of(params);
+    shape->backend = backend;
+    if (backend == BACKEND_NATIVE)
+        return true;
+    if (!is_within_reach(benchmark, backend, shape, error))
+        return false;
+    if (backend == BACKEND_MODEL)
+        *shape = (struct shape){
+            .backend = backend, .jobs = 1, .ranks = {1}, .threads = shape->threads, .nodes = 1};
+    if (backend == BACKEND_SIMGRID)
+        shape->setting = json_hash(params);
+    if (backend != BACKEND_TESTBED)
+        return true;
+    json_t *const plan = backend_testbed_plan(benchmark, params, shape, error);
+    if (plan == NULL)
+        return false;
+    shape->setting = json_hash(plan);
+    json_decref(plan);
+    return true;
+}
+
 bool backend_resolve(const struct benchmark *benchmark, const struct site *site,
                      const json_t *given, json_t *params, struct shape *shape, struct error *error)
 {
     const enum backend backend = backend_of(params);
-    struct site offered =
-        backend == BACKEND_NATIVE ? *site : (struct site){0, 1, site->cache_per_node};
     if (benchmark->set_defaults != NULL)
         benchmark->set_defaults(params);
     settle_controls(backend, given, params);
     if (backend >= BACKEND_SIMGRID && benchmark->schedule == NULL)
         return FAIL(error, "%s has no plan of its messages to run on=%s", benchmark->name,
                     BACKENDS[backend]);
+    struct site offered;
     if (!settle_keys(backend, params, error) ||
-        (backend != BACKEND_NATIVE && !count_nodes(benchmark, params, &offered.nodes, error)) ||
-        !shape_resolve(benchmark, &offered, params, shape, error) ||
-        (benchmark->resolve != NULL && !benchmark->resolve(params, &offered, error)) ||
-        (backend != BACKEND_NATIVE && !is_within_reach(benchmark, backend, shape, error)))
+        !find_offered_site(benchmark, site, params, &offered, error) ||
+        !shape_resolve(benchmark, &offered, params, shape, error))
         return false;
-    shape->backend = backend;
-    if (backend == BACKEND_MODEL)
-        *shape = (struct shape){
-            .backend = backend, .jobs = 1, .ranks = {1}, .threads = shape->threads, .nodes = 1};
-    if (backend == BACKEND_SIMGRID) /* so each has a launch of its own */
-        shape->setting = hash_of(params);
-    json_t *const plan =
-        backend == BACKEND_TESTBED ? backend_testbed_plan(benchmark, params, shape, error) : NULL;
-    if (plan != NULL)
-        shape->setting = hash_of(plan);
-    json_decref(plan);
-    return backend != BACKEND_TESTBED || plan != NULL;
+    if (benchmark->resolve != NULL && !benchmark->resolve(params, &offered, error))
+        return false;
+    return fit_shape_to_backend(benchmark, params, shape, error);
 }

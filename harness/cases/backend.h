@@ -11,6 +11,8 @@
 /* These keys, for every benchmark. The table ends with a NULL name. */
 extern const struct parameter BACKEND_PARAMETERS[];
 
+/* As the key `on` spells it. */
+const char *backend_name(enum backend backend);
 /* What its figures are: measured, emulated, simulated or modelled. */
 const char *backend_basis(const json_t *params);
 /* Whether that value of `on` gives its times by calculation. */

@@ -17,7 +17,8 @@ static char *spell(const struct benchmark_case *item, const json_t *given)
     fputs(item->benchmark->name, out);
     for (int i = 0; benchmark_parameter(item->benchmark, i) != NULL; i++) {
         const struct parameter *const key = benchmark_parameter(item->benchmark, i);
-        json_t *const usual = key->quiet_default ? parameter_default(key) : NULL;
+        json_t *const usual =
+            key->quiet_default ? benchmark_default(item->benchmark, key, item->params) : NULL;
         const bool implied = (key->implied_by && param_is_set(item->params, key->implied_by)) ||
                              json_equal(usual, json_object_get(item->params, key->name));
         json_decref(usual);
@@ -31,6 +32,22 @@ static char *spell(const struct benchmark_case *item, const json_t *given)
     }
     fclose(out);
     return text;
+}
+
+static void resolve_binding(struct benchmark_case *item)
+{
+    const struct benchmark *const benchmark = item->benchmark;
+    if (!param_is_set(item->params, "bind"))
+        json_object_set_new(item->params, "bind",
+                            benchmark_default(benchmark,
+                                              benchmark_parameter_named(benchmark, "bind"),
+                                              item->params));
+    const bool is_native = item->shape.backend == BACKEND_NATIVE;
+    item->shape.bind = param_choice(item->params, "bind", BIND_POLICIES);
+    if (benchmark->uses_gpu != NULL && benchmark->uses_gpu(item->params))
+        item->shape.near = NEAR_GPU;
+    else if (is_native && item->shape.nodes > 1)
+        item->shape.near = NEAR_NETWORK_CARD;
 }
 
 /* The last key given changes fastest. */
@@ -50,6 +67,8 @@ static struct benchmark_case make_case(const struct sweep *sweep, const struct s
     struct error error;
     if (!backend_resolve(item.benchmark, site, sweep->values, item.params, &item.shape, &error))
         item.refusal = text_format("%s", error.text);
+    else
+        resolve_binding(&item);
     /* A refused case has no resolved work to name, so its id is what was asked for. */
     item.id = item.refusal != NULL ? text_format("%s", item.label) : spell(&item, NULL);
     return item;

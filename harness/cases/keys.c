@@ -2,10 +2,20 @@
 
 #include "common/numbers.h"
 #include "harness/cases/backend.h"
+#include "harness/machine/binding.h"
 
 #include <strings.h>
 
 #define MAX_RANKS (16 * MEBI)
+
+const char *const BIND_POLICIES[] = {"spread", "compact", "launcher", NULL};
+
+static const char *default_binding(const struct benchmark *benchmark, const json_t *params)
+{
+    const bool is_link = benchmark_job_count(benchmark) > 1 ||
+                         (benchmark->is_one_link != NULL && benchmark->is_one_link(params));
+    return BIND_POLICIES[is_link ? BIND_COMPACT : BIND_SPREAD];
+}
 
 static const struct parameter COMMON[] = {
     {"ranks", KIND_COUNT, ROLE_WORK, .derived = "one a core; one for coupled jobs", .min = 1,
@@ -19,6 +29,11 @@ static const struct parameter COMMON[] = {
     {"placement", KIND_CHOICE, ROLE_SHORTHAND, .derived = "apart, except across an shm leg",
      .choices = (const char *const[]){"apart", "together", NULL},
      .help = "the hosts of a case's separate jobs"},
+    {"bind", KIND_CHOICE, ROLE_WORK, .derived = "spread; compact for a link's ends",
+     .choices = BIND_POLICIES, .default_for = default_binding, .quiet_default = true,
+     .help = "how threads are bound to cores"},
+    {"pages", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"huge", "normal", NULL},
+     .quiet_default = true, .help = "the pages that large buffers ask for"},
     {"launches", KIND_COUNT, ROLE_CONTROL, "3", .min = 1, .max = 1000,
      .help = "fresh starts of the processes"},
     {"budget", KIND_SECONDS, ROLE_CONTROL, "0.2s", .help = "time for samples in each launch"},
@@ -70,4 +85,11 @@ json_t *benchmark_params(const struct benchmark *benchmark, const json_t *stored
                             value != NULL ? json_incref(value) : parameter_default(key));
     }
     return params;
+}
+
+json_t *benchmark_default(const struct benchmark *benchmark, const struct parameter *key,
+                          const json_t *params)
+{
+    return key->default_for != NULL ? json_string(key->default_for(benchmark, params))
+                                    : parameter_default(key);
 }

@@ -3,6 +3,7 @@
 #define HARNESS_CASES_SHAPE_H
 
 #include "harness/api/benchmark.h"
+#include "harness/machine/binding.h"
 
 enum backend { BACKEND_NATIVE, BACKEND_TESTBED, BACKEND_SIMGRID, BACKEND_MODEL };
 
@@ -17,6 +18,8 @@ struct shape {
     int nodes;     /* of all jobs together */
     /* Each job of several runs on one host. A lone job spreads evenly over all `nodes`. */
     int host_of_job[MAX_JOBS];
+    int bind; /* an enum bind_policy */
+    int near; /* an enum near_device */
 };
 
 /* Settles ranks, nodes, ranks_per_node and placement in `params`. Refuses what the site cannot

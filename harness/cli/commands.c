@@ -7,9 +7,11 @@
 #include "harness/measure/worker.h"
 #include "harness/network/testbed/testbed.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command COMMANDS[] = {
     {"run", command_run, "run SUITE|FILE|BENCHMARK [key=value ...] [options]",
@@ -132,6 +134,11 @@ static int dispatch(const struct catalog *catalog, int count, char **arguments)
 
 int harness_main(const struct catalog *catalog, int count, char **arguments)
 {
+    /* If one of the three were closed, a run's file would get its number and everything printed. */
+    for (int standard = 0; standard <= STDERR_FILENO; standard++) {
+        if (fcntl(standard, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            return EXIT_FAILED;
+    }
     /* hwloc's gl plug-in, here and inside MPI, dials ten X displays whenever it loads. */
     setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_gl", 0);
     const int status = dispatch(catalog, count, arguments);

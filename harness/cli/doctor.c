@@ -5,12 +5,12 @@
 #include "common/clock.h"
 #include "common/device.h"
 #include "common/memory.h"
+#include "common/process.h"
 #include "common/quantity.h"
 #include "common/signals.h"
-#include "harness/launch/allocation.h"
+#include "harness/launch/survey.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/measure/counters.h"
-#include "harness/records/provenance.h"
 #include "harness/records/summary.h"
 
 #include <stdarg.h>
@@ -38,9 +38,12 @@ __attribute__((format(printf, 3, 4))) static void say(const char *verdict, const
     va_end(arguments);
 }
 
-static void check_machine(const struct launcher *launcher, enum simd simd)
+static void check_node_kind(const json_t *kind, enum simd simd)
 {
-    const json_t *const machine = launcher->machine;
+    const json_t *const machine = entry_get(kind, "topology");
+    const json_t *const hosts = entry_get(kind, "hosts");
+    say("ok", "nodes", "%zu like %s", json_array_size(hosts),
+        json_string_value(json_array_get(hosts, 0)));
     say("ok", "processor", "%s: %.0f cores allowed (CPUs %s), %.0f NUMA nodes, vectors: %s",
         entry_text(machine, "cpu"), entry_number(machine, "cores"), entry_text(machine, "allowed"),
         entry_number(machine, "numa_nodes"), simd_name(simd));
@@ -48,39 +51,35 @@ static void check_machine(const struct launcher *launcher, enum simd simd)
         format_bytes(entry_number(machine, "l1_bytes")).text,
         format_bytes(entry_number(machine, "l2_bytes")).text,
         format_bytes(entry_number(machine, "last_cache_bytes")).text);
-    const struct resource_limits limits = resource_limits_read("");
-    say("ok", "memory", "%s has %s available", limits.memory_source,
-        format_bytes(limits.memory_bytes).text);
-    if (limits.cores < entry_number(machine, "cores"))
-        say("note", "cgroup", "its CPU quota of %g cores sets the default number of ranks",
-            limits.cores);
-    json_t *const settings = provenance_kernel_settings();
-    const char *const governor = entry_text(settings, "governor");
+    if (entry_number(kind, "usable_cores") < entry_number(machine, "cores"))
+        say("note", "cgroup", "its CPU quota sets the default number of ranks to %g",
+            entry_number(kind, "usable_cores"));
+    const char *const governor = entry_text(kind, "governor");
     if (*governor != '\0' && strcmp(governor, "performance") != 0)
         say("note", "governor",
             "%s; results are steadier after `cpupower frequency-set -g performance`", governor);
-    if (strstr(entry_text(settings, "huge_pages"), "[never]") != NULL)
+    if (strstr(entry_text(kind, "huge_pages"), "[never]") != NULL)
         say("note", "huge pages",
             "are off, which slows large cases; set /sys/kernel/mm/transparent_hugepage/enabled to "
             "madvise");
-    json_decref(settings);
 }
 
 static void check_counters(void)
 {
-    struct counters *const counters = counters_open("default", 1);
-    for (int group = 0; group < counters_groups(counters); group++) {
-        counters_start(counters, group);
-        counters_stop(counters, 1);
+    struct counters *const counters = counters_open("default", 1, true);
+    for (int turn = 0; turn < counters_turns(counters); turn++) {
+        counters_start(counters, turn);
+        counters_stop(counters);
+        counters_credit(counters, 1, 1);
     }
     for (int i = 0; i < counters_count(counters); i++) {
         struct error error;
-        double value = 0;
-        if (counters_value(counters, i, &value, &error))
-            say("ok", "counter", "%s", counters_name(counters, i));
+        struct counter_result result;
+        if (counters_result(counters, i, &result, &error))
+            say("ok", "counter", "%s (%s)", result.name, result.domain);
         else
-            say("missing", "counter", "%s will be null: %s", counters_name(counters, i),
-                error.text);
+            say("missing", "counter", "%s will be %s: %s", result.name,
+                result.is_optional ? "left out" : "null", error.text);
     }
     counters_close(counters);
 }
@@ -123,10 +122,9 @@ static void check_gnuplot(void)
 static bool check_launcher(struct launcher *launcher)
 {
     const char *const folder =
-        json_array_size(launcher->hosts) > 0 || access(".", W_OK) == 0 ? "." : P_tmpdir;
+        launcher_reaches_other_hosts(launcher) || access(".", W_OK) == 0 ? "." : P_tmpdir;
     struct error error;
-    const bool works =
-        launcher_choose(launcher, folder, &error) && launcher_try(launcher, folder, &error);
+    const bool works = survey_nodes(launcher, folder, &error);
     if (works)
         say("ok", "launcher", "%s starts one world of %d ranks",
             json_string_value(json_array_get(launcher->words, 0)),
@@ -151,11 +149,16 @@ int command_doctor(const struct catalog *catalog, int count, char **arguments)
         launcher_close(&launcher);
         return complain(EXIT_USAGE, "%s", error.text);
     }
-    check_machine(&launcher, simd);
+
     json_t *const library = build_mpi_library();
     say("ok", "MPI", "%s", json_string_value(library));
     json_decref(library);
     const bool launches = check_launcher(&launcher);
+    for (size_t i = 0; i < json_array_size(launcher.node_kinds); i++)
+        check_node_kind(json_array_get(launcher.node_kinds, i), simd);
+    const struct resource_limits limits = resource_limits_read("");
+    say("ok", "memory", "%s has %s available here", limits.memory_source,
+        format_bytes(limits.memory_bytes).text);
     check_gnuplot();
     check_counters();
     check_fabric();

@@ -6,9 +6,10 @@
 #include "common/text.h"
 #include "harness/analysis/link_fit.h"
 #include "harness/cli/against.h"
-#include "harness/launch/allocation.h"
+#include "harness/launch/launcher_command.h"
 #include "harness/launch/resume.h"
 #include "harness/launch/supervisor.h"
+#include "harness/launch/survey.h"
 #include "harness/output/derived.h"
 #include "harness/output/table.h"
 #include "harness/records/provenance.h"
@@ -42,10 +43,20 @@ static const struct option OPTIONS[OPTION_COUNT + 1] = {
     {"fit", required_argument, NULL, 0},
     GATE_OPTIONS};
 
+#define DRY_START_SECONDS 120
+
 static void print_commands(const struct launcher *launcher, const struct shape *shape)
 {
     for (int job = 0; job < shape_commands(shape); job++) {
-        struct command_line command = launcher_command(launcher, shape, job, "FOLDER");
+        const struct job_start start = {.launcher = launcher,
+                                        .shape = shape,
+                                        .job = job,
+                                        .folder = "FOLDER",
+                                        .start_seconds = DRY_START_SECONDS};
+        struct command_line command;
+        struct error error;
+        if (!launcher_command(&start, &command, &error))
+            fprintf(stderr, "  # skipped: %s\n", error.text);
         fputc(' ', stderr);
         for (char **word = command.words; *word != NULL; word++) {
             fputc(' ', stderr);
@@ -72,6 +83,10 @@ static int print_dry_run(const struct cases *cases, const struct launcher *launc
             print_commands(launcher, &(*item)->shape);
     }
     free(sorted);
+    if (launcher_reaches_other_hosts(launcher))
+        fputs("A dry run does not ask the compute nodes, so default ranks and sizes are this "
+              "host's.\n",
+              stderr);
     return EXIT_FINE;
 }
 
@@ -123,7 +138,7 @@ static int finish(const struct catalog *catalog, const char *folder, bool is_tur
 }
 
 static int measure_all(const struct catalog *catalog, const struct cases *cases,
-                       struct launcher *launcher, const char *const *options, json_t *typed)
+                       const struct launcher *launcher, const char *const *options, json_t *typed)
 {
     const char *const turn = options[TURN];
     const size_t length = turn != NULL ? strcspn(turn, ":") : 0;
@@ -131,11 +146,13 @@ static int measure_all(const struct catalog *catalog, const struct cases *cases,
     struct error error;
     struct store store;
     json_t *run = NULL;
-    bool ready =
-        store_open(&store, options[OUT], options[RESUME] != NULL || turn != NULL, &error) &&
-        launcher_choose(launcher, store.folder, &error);
+    bool ready = store_open(&store, options[OUT], options[RESUME] != NULL || turn != NULL, &error);
     if (ready) {
-        run = provenance_json(launcher, cases, typed);
+        run = provenance_json(&(struct run_request){.cases = cases,
+                                                    .command = typed,
+                                                    .launcher = launcher->words,
+                                                    .hosts = launcher->allocation.hosts,
+                                                    .node_kinds = launcher->node_kinds});
         json_object_set_new(run, "pairing",
                             turn != NULL ? json_stringn(turn, length) : json_null());
         ready = resume_run(&store, run, launched, &error);
@@ -184,6 +201,31 @@ static bool options_agree(const char *const *options, struct error *error)
     return true;
 }
 
+/* The cases were first expanded as if every node were like this host, which finds mistakes before
+ * anything starts. This expands them again for the compute nodes, and returns an exit status. */
+static int fit_cases_to_nodes(const struct sweeps *sweeps, struct launcher *launcher,
+                              const char *out, struct cases *cases)
+{
+    bool has_native = false;
+    for (int64_t i = 0; i < cases->count; i++)
+        has_native |= param_is(cases->items[i].params, "on", "native");
+    if (!has_native || !launcher_reaches_other_hosts(launcher))
+        return EXIT_FINE;
+    struct error error;
+    if (out != NULL && !folder_make(out, &error))
+        return complain(EXIT_USAGE, "%s", error.text);
+    if (!survey_nodes(launcher, out != NULL ? out : ".", &error)) {
+        if (signals_pending() != 0)
+            return complain(EXIT_SIGNAL + signals_pending(),
+                            "stopped by a signal before any case ran");
+        return complain(launcher->may_choose ? EXIT_USAGE : EXIT_FAILED, "%s", error.text);
+    }
+    cases_release(cases);
+    return cases_expand(sweeps, &launcher->site, cases, &error)
+               ? EXIT_FINE
+               : complain(EXIT_USAGE, "%s", error.text);
+}
+
 int command_run(const struct catalog *catalog, int count, char **arguments)
 {
     json_t *const typed = json_pack("[s]", "headroom"); /* before the options are moved */
@@ -209,10 +251,13 @@ int command_run(const struct catalog *catalog, int count, char **arguments)
         complain(status, "%s", error.text);
     } else if (options[DRY_RUN] != NULL) {
         status = print_dry_run(&cases, &launcher);
-    } else if (options[AGAINST] != NULL) {
-        status = measure_in_turns(catalog, &cases, launcher.program, options, arguments + first);
     } else {
-        status = measure_all(catalog, &cases, &launcher, options, typed);
+        status = fit_cases_to_nodes(&sweeps, &launcher, options[OUT], &cases);
+        if (status == EXIT_FINE)
+            status = options[AGAINST] != NULL
+                         ? measure_in_turns(catalog, &cases, launcher.program, options,
+                                            arguments + first)
+                         : measure_all(catalog, &cases, &launcher, options, typed);
     }
     json_decref(typed);
     cases_release(&cases);

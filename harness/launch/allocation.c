@@ -1,91 +1,68 @@
 #include "harness/launch/allocation.h"
 
-#include "common/clock.h"
+#include "common/memory.h"
 #include "common/numbers.h"
-#include "common/signals.h"
 #include "common/text.h"
-#include "harness/launch/launch.h"
+#include "harness/launch/hosts.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#define START_SECONDS 60
-
-bool allocation_is_slurm(void)
-{
-    return getenv("SLURM_JOB_NODELIST") != NULL;
-}
-
-/* Of a list such as 72(x2),36. Zero if there is none. */
-static long min_processors(const char *list)
+/* The smallest count in a list such as 72(x2),36; or 0 if there is none. */
+static int min_processors(const char *list)
 {
     long min = 0;
     for (; list != NULL; list = strchr(list, ',')) {
         const long count = strtol(list += *list == ',', NULL, 10);
         min = min == 0 || count < min ? count : min;
     }
-    return min;
+    return (int)min;
 }
 
-char *allocation_slurm_hosts(int threads_per_core, struct error *error)
+bool allocation_read(struct allocation *allocation, const char *hostfile, struct error *error)
 {
-    json_t *const words = json_pack("[s, s, s, o]", "scontrol", "show", "hostnames",
-                                    json_string_nocheck(getenv("SLURM_JOB_NODELIST")));
-    int status = 0;
-    char *const names = process_capture(words, NULL, START_SECONDS, &status);
-    json_decref(words);
-    const long processors = min_processors(getenv("SLURM_JOB_CPUS_PER_NODE"));
-    char *text = NULL;
-    size_t bytes = 0;
-    if (status == 0) {
-        FILE *const out = open_memstream(&text, &bytes);
-        struct lines lines = {.rest = names};
-        for (const char *name = lines_next(&lines); name != NULL; name = lines_next(&lines))
-            fprintf(out, processors > 0 ? "%s:%ld\n" : "%s\n", name,
-                    (long)larger(1, processors / threads_per_core));
-        fclose(out);
-    } else {
-        error_set(error, "cannot list this Slurm job's nodes: %s", names);
-    }
-    free(names);
-    return text;
+    const char *const slurm_nodes = getenv("SLURM_JOB_NODELIST");
+    const char *const pbs_file = getenv("PBS_NODEFILE");
+    *allocation = (struct allocation){.hosts = json_array(),
+                                      .options = json_object(),
+                                      .is_slurm = slurm_nodes != NULL,
+                                      .is_batch_job = slurm_nodes != NULL || pbs_file != NULL};
+    const bool from_slurm = hostfile == NULL && slurm_nodes != NULL;
+    const char *const source = from_slurm         ? "SLURM_JOB_NODELIST"
+                               : hostfile != NULL ? hostfile
+                                                  : pbs_file;
+    if (source == NULL)
+        return true;
+    if (from_slurm)
+        allocation->max_cores = min_processors(getenv("SLURM_JOB_CPUS_PER_NODE"));
+    /* Each line of PBS's file is one slot, even where a host is named only once. */
+    const int slots_per_line = pbs_file != NULL && strcmp(source, pbs_file) == 0;
+    char *const text = from_slurm ? text_format("%s", slurm_nodes) : text_read_file(source, error);
+    allocation->slots =
+        text != NULL ? hosts_parse(text, source, slots_per_line, allocation->options, error) : NULL;
+    free(text);
+    const char *name = NULL;
+    const json_t *slots = NULL;
+    json_object_foreach (allocation->slots, name, slots)
+        json_array_append_new(allocation->hosts, json_string(name));
+    return allocation->slots != NULL;
 }
 
-bool launcher_try(const struct launcher *launcher, const char *folder, struct error *error)
+void allocation_release(struct allocation *allocation)
 {
-    const int nodes = launcher->site.nodes;
-    struct launch launch = {
-        .launcher = launcher,
-        .shape = {.jobs = 1, .ranks = {nodes > 1 ? nodes : 2}, .threads = 1, .nodes = nodes},
-        .signals = signals_open(),
-        .log = -1};
-    json_t *const no_cases = json_array();
-    json_t *placed = NULL;
-    enum news news = NEWS_BROKEN;
-    if (launch_start(&launch, folder, no_cases, START_SECONDS, error))
-        news = launch_next(&launch, clock_seconds() + START_SECONDS, &placed, error);
-    if (news == NEWS_NONE)
-        launch_explain_delay(&launch, START_SECONDS, error);
-    if (news == NEWS_MESSAGE)
-        json_decref(placed);
-    launch_finish(&launch, news == NEWS_MESSAGE ? 2 : 0);
-    close(launch.signals);
-    json_decref(no_cases);
-    return news == NEWS_MESSAGE;
+    json_decref(allocation->hosts);
+    json_decref(allocation->slots);
+    json_decref(allocation->options);
 }
 
-bool launcher_choose(struct launcher *launcher, const char *folder, struct error *error)
+int allocation_ranks_per_node(const struct allocation *allocation, int cores)
 {
-    struct error first = {""};
-    for (int way = 0; launcher_take_way(launcher, way) && signals_pending() == 0; way++) {
-        if (launcher_try(launcher, folder, error))
-            return true;
-        first = way == 0 ? *error : first;
-    }
-    return first.text[0] == '\0' || signals_pending() != 0 ||
-           FAIL(error,
-                "neither srun nor mpiexec starts one MPI job here; name a launcher in MPIEXEC. "
-                "With srun, %s",
-                first.text);
+    const int64_t granted =
+        allocation->max_cores > 0 ? smaller(cores, allocation->max_cores) : cores;
+    int64_t min = allocation->slots != NULL ? INT32_MAX : granted;
+    const char *name = NULL;
+    const json_t *slots = NULL;
+    json_object_foreach (allocation->slots, name, slots)
+        min = smaller(min, json_integer_value(slots) > 0 ? json_integer_value(slots) : granted);
+    return (int)min;
 }

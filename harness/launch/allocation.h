@@ -1,17 +1,25 @@
-/* The nodes of the batch job that this process runs in, and how to start ranks on them. */
+/* The hosts that a run may use: those of a host file, or of the batch job that it runs in. */
 #ifndef HARNESS_LAUNCH_ALLOCATION_H
 #define HARNESS_LAUNCH_ALLOCATION_H
 
-#include "harness/launch/launcher.h"
+#include "common/error.h"
 
-bool allocation_is_slurm(void);
-/* A host file's text for a Slurm job's nodes, for the caller to free; or NULL. */
-char *allocation_slurm_hosts(int threads_per_core, struct error *error);
+#include <jansson.h>
 
-/* Starts one world on all nodes, or of two ranks on one, with no case to run. */
-bool launcher_try(const struct launcher *launcher, const char *folder, struct error *error);
-/* In a Slurm job, keeps the first way that starts such a world: srun with each PMI, then mpiexec.
- */
-bool launcher_choose(struct launcher *launcher, const char *folder, struct error *error);
+struct allocation {
+    json_t *hosts;   /* their names; empty for this host alone */
+    json_t *slots;   /* by name: the ranks that it takes, or 0 for one on each core */
+    json_t *options; /* by name; see hosts.h */
+    /* The processors that Slurm grants on its smallest node, or 0. They may be cores or hardware
+     * threads, so this only caps the cores that the workers find. */
+    int max_cores;
+    bool is_slurm, is_batch_job;
+};
+
+/* `hostfile` may be NULL. Release the allocation whether or not this succeeds. */
+bool allocation_read(struct allocation *allocation, const char *hostfile, struct error *error);
+void allocation_release(struct allocation *allocation);
+/* The ranks that fit every host, given the cores of the smallest one. */
+int allocation_ranks_per_node(const struct allocation *allocation, int cores);
 
 #endif

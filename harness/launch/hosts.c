@@ -1,63 +1,210 @@
 #include "harness/launch/hosts.h"
 
+#include "common/entry.h"
+#include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "common/text.h"
 
+#include <arpa/inet.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-/* Names go onto the launcher's command line and to its remote shell. */
-static bool check_name(char *name, struct error *error)
+enum {
+    MAX_SLOTS = 65536,
+    MAX_NAME_BYTES = 253,
+    MAX_RANGE_DIGITS = 9,
+    MAX_MENTIONS = 16 * MAX_HOSTS
+};
+
+struct host_list {
+    json_t *slots, *options;
+    json_t *spelling; /* from a name in lower case to the name as it was first typed */
+    int64_t mentions;
+    /* Of the line being read. A count is -1 where it gives none. */
+    int64_t line_slots, line_max_slots;
+    json_t *line_options;
+};
+
+static bool is_ipv6(const char *name)
 {
-    bool valid = isalnum((unsigned char)*name) && strlen(name) < 254;
-    for (const char *letter = name; *letter != '\0'; letter++)
-        valid &= isalnum((unsigned char)*letter) || strchr(".-_", *letter) != NULL;
-    if (!valid)
-        return FAIL(error, "'%s' is not a host name: write one host a line", name);
-    text_lower(name);
+    return inet_pton(AF_INET6, name, &(struct in6_addr){0}) == 1;
+}
+
+/* These words reach the launcher and its remote shell. */
+static bool is_plain(const char *word, const char *others)
+{
+    bool plain = isalnum((unsigned char)*word) && strlen(word) <= MAX_NAME_BYTES;
+    for (; plain && *word != '\0'; word++)
+        plain = isalnum((unsigned char)*word) || strchr(others, *word) != NULL;
+    return plain;
+}
+
+static bool add_host(struct host_list *list, const char *name, struct error *error)
+{
+    if (!is_plain(name, ".-_") && !is_ipv6(name))
+        return FAIL(error, "'%.80s' is not a host name: write one host a line", name);
+    if (++list->mentions > MAX_MENTIONS || json_object_size(list->slots) > MAX_HOSTS)
+        return FAIL(error, "it names more than %d hosts", MAX_HOSTS);
+    if (list->line_slots == 0)
+        return true;
+    char *const lowered = text_format("%s", name);
+    text_lower(lowered);
+    if (json_object_get(list->spelling, lowered) == NULL)
+        json_object_set_new(list->spelling, lowered, json_string(name));
+    name = json_string_value(json_object_get(list->spelling, lowered));
+    free(lowered);
+    const json_t *const before = json_object_get(list->slots, name);
+    const int64_t slots = before != NULL
+                              ? larger(list->line_slots, 1) + larger(json_integer_value(before), 1)
+                              : larger(list->line_slots, 0);
+    entry_set_integer(list->slots, name, slots);
+    if (json_object_size(list->line_options) > 0)
+        json_object_set(list->options, name, list->line_options);
     return true;
 }
 
-static bool add_host(json_t *hosts, char *const *words, struct error *error)
+static bool add_pattern(struct host_list *list, const char *start, const char *pattern,
+                        struct error *error);
+
+/* `range` is 7 or 01-04, whose first number sets the width. It ends at a comma or a bracket. */
+static bool add_range(struct host_list *list, const char *start, const char *range,
+                      const char *rest, struct error *error)
 {
-    char *count = words[0];
-    char *const name = strsep(&count, ":");
-    for (char *const *word = words + 1; *word != NULL; word++) {
-        if (count == NULL && strncasecmp(*word, "slots=", 6) == 0)
-            count = *word + 6;
-        else if ((count == NULL && **word == ':') || (count != NULL && *count == '\0'))
-            count = *word + (**word == ':');
-        else if (strncasecmp(*word, "max_slots=", 10) != 0)
-            return FAIL(error, "unexpected '%s': write host, host:cores or host slots=cores",
-                        *word);
+    const int width = (int)strspn(range, "0123456789");
+    const char *const second = range[width] == '-' ? range + width + 1 : range;
+    const size_t digits = strspn(second, "0123456789");
+    const long first = strtol(range, NULL, 10);
+    const long last = strtol(second, NULL, 10);
+    if (width == 0 || digits == 0 || width > MAX_RANGE_DIGITS || digits > MAX_RANGE_DIGITS ||
+        last < first || (second[digits] != ',' && second[digits] != ']'))
+        return FAIL(error, "write a range of hosts like node[01-04,07]");
+    bool good = true;
+    for (long number = first; good && number <= last; number++) {
+        char *const longer = text_format("%s%0*ld", start, width, number);
+        good = add_pattern(list, longer, rest, error);
+        free(longer);
     }
-    int64_t cores = 0;
-    if (!check_name(name, error) || (count != NULL && !parse_size(count, &cores, error)))
-        return false;
-    if (count != NULL && (cores < 1 || cores > 65536))
-        return FAIL(error, "a host has from 1 to 65536 cores, not %s", count);
-    const json_t *const before = json_object_get(hosts, name);
-    if (before != NULL)
-        cores = larger(cores, 1) + larger(json_integer_value(before), 1);
-    return json_object_set_new(hosts, name, json_integer(cores)) == 0;
+    return good;
 }
 
-json_t *hosts_parse(char *text, const char *file_name, struct error *error)
+/* Adds every name that begins with `start` and goes on as the pattern says. */
+static bool add_pattern(struct host_list *list, const char *start, const char *pattern,
+                        struct error *error)
 {
-    json_t *const hosts = json_object();
+    const char *const opening = pattern + strcspn(pattern, "[");
+    const char *const closing = strchr(opening, ']');
+    char *const name = text_format("%s%.*s", start, (int)(opening - pattern), pattern);
+    bool good = true;
+    if (*opening == '\0' || strlen(name) > MAX_NAME_BYTES)
+        good = add_host(list, name, error);
+    else if (closing == NULL)
+        good = FAIL(error, "a bracket is not closed");
+    for (const char *range = opening; good && closing != NULL && range < closing;
+         range += 1 + strcspn(range + 1, ",]"))
+        good = add_range(list, name, range + 1, closing + 1, error);
+    free(name);
+    return good;
+}
+
+static bool add_patterns(struct host_list *list, char *patterns, struct error *error)
+{
+    bool in_brackets = false;
+    for (char *letter = patterns; *letter != '\0'; letter++) {
+        in_brackets = *letter == '[' || (in_brackets && *letter != ']');
+        if (*letter == ',' && !in_brackets)
+            *letter = ' ';
+    }
+    bool good = true;
+    while (good && patterns != NULL)
+        good = add_pattern(list, "", strsep(&patterns, " "), error);
+    return good;
+}
+
+static bool parse_slots(const char *text, int64_t *slots, struct error *error)
+{
+    if (*slots >= 0)
+        return FAIL(error, "the host's count is given twice");
+    return parse_size(text, slots, error) &&
+           (*slots <= MAX_SLOTS ||
+            FAIL(error, "a host has at most %d slots, not %s", MAX_SLOTS, text));
+}
+
+static bool take_option(struct host_list *list, const char *name, const char *value,
+                        struct error *error)
+{
+    static const char *const PASSED_ON[] = {"user", "ifhn", "binding", "port"};
+    if (strcasecmp(name, "slots") == 0)
+        return parse_slots(value, &list->line_slots, error);
+    if (strcasecmp(name, "max_slots") == 0 || strcasecmp(name, "max-slots") == 0)
+        return parse_slots(value, &list->line_max_slots, error);
+    for (size_t i = 0; i < COUNT_OF(PASSED_ON); i++) {
+        if (strcasecmp(name, PASSED_ON[i]) == 0)
+            return (is_plain(value, ".-_:,+") &&
+                    json_object_set_new(list->line_options, PASSED_ON[i], json_string(value)) ==
+                        0) ||
+                   FAIL(error, "'%.80s' is not a valid %s", value, PASSED_ON[i]);
+    }
+    return FAIL(error, "unexpected '%.80s': write host, host:cores or host slots=cores", name);
+}
+
+/* Cuts the count off `host:N` or `[IPv6]:N` and returns it, or NULL if there is none. */
+static char *split_count(char **host)
+{
+    char *const closing = **host == '[' ? strchr(*host, ']') : NULL;
+    if (closing != NULL && (closing[1] == ':' || closing[1] == '\0')) {
+        *closing = '\0';
+        ++*host;
+        return closing[1] == ':' ? closing + 2 : NULL;
+    }
+    char *count = is_ipv6(*host) ? NULL : *host;
+    strsep(&count, ":");
+    return count;
+}
+
+static bool add_line(struct host_list *list, char *const *words, int slots_per_line,
+                     struct error *error)
+{
+    char *host = words[0];
+    const char *const user = strchr(host, '@') != NULL ? strsep(&host, "@") : NULL;
+    const char *count = split_count(&host);
+    bool good = user == NULL || take_option(list, "user", user, error);
+    for (char *const *word = words + 1; good && *word != NULL; word++) {
+        char *value = *word;
+        if ((count == NULL && *value == ':') || (count != NULL && *count == '\0')) /* host : N */
+            count = value + (*value == ':');
+        else if (strsep(&value, "=") != NULL)
+            good = take_option(list, *word, value != NULL ? value : "", error);
+    }
+    if (!good || (count != NULL && !parse_slots(count, &list->line_slots, error)))
+        return false;
+    if (list->line_max_slots >= 0 &&
+        (list->line_slots < 0 || list->line_slots > list->line_max_slots))
+        list->line_slots = list->line_max_slots;
+    if (list->line_slots < 0 && slots_per_line > 0)
+        list->line_slots = slots_per_line;
+    return add_patterns(list, host, error);
+}
+
+json_t *hosts_parse(char *text, const char *file_name, int slots_per_line, json_t *options,
+                    struct error *error)
+{
+    struct host_list list = {.slots = json_object(), .options = options, .spelling = json_object()};
     struct lines lines = {.rest = text};
     bool good = true;
     for (char *line = lines_next(&lines); good && line != NULL; line = lines_next(&lines)) {
         char **const words = text_words(line);
-        if (!add_host(hosts, words, error))
-            good = FAIL(error, "%s:%d: %s", file_name, lines.number, error->text);
+        list.line_slots = list.line_max_slots = -1;
+        list.line_options = json_object();
+        good = add_line(&list, words, slots_per_line, error) ||
+               FAIL(error, "%s:%d: %s", file_name, lines.number, error->text);
+        json_decref(list.line_options);
         free(words);
     }
-    if (good && (json_object_size(hosts) > 0 || FAIL(error, "%s names no host", file_name)))
-        return hosts;
-    json_decref(hosts);
+    json_decref(list.spelling);
+    if (good && (json_object_size(list.slots) > 0 || FAIL(error, "%s names no host", file_name)))
+        return list.slots;
+    json_decref(list.slots);
     return NULL;
 }

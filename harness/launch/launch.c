@@ -3,35 +3,44 @@
 #include "common/build.h"
 #include "common/clock.h"
 #include "common/files.h"
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "common/signals.h"
-#include "harness/api/channel.h"
 #include "harness/cases/backend.h"
+#include "harness/launch/launcher_command.h"
 #include "harness/network/platform.h"
 #include "harness/network/testbed/testbed.h"
 
+#include <math.h>
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* When one job dies its partners complain too. This long lets the first cause arrive. */
+/* When one job dies its partners complain too. Waiting this long lets the first cause arrive. */
 #define SETTLE_SECONDS 0.5
+/* The records are in hand before MPI_Finalize, which some libraries never leave. */
+#define FINALIZE_SECONDS 2
 #define MAX_LOG_BYTES MEBI
 
-static bool write_orders(const struct launch *launch, json_t *cases, double start_seconds,
-                         struct error *error)
+/* How much a line of output says about a failure. */
+enum { CLUE_ANY = 1, CLUE_ERROR, CLUE_SIGNAL, CLUE_UNREACHABLE };
+
+double launch_size_seconds(const struct shape *shape)
+{
+    return shape->backend == BACKEND_NATIVE ? floor(sqrt(shape_members(shape)) / 2) : 0;
+}
+
+static bool write_orders(const struct launch *launch, json_t *cases, struct error *error)
 {
     const struct shape *const shape = &launch->shape;
     json_t *const jobs = json_array();
     for (int job = 0; job < shape->jobs; job++)
         json_array_append_new(jobs, json_pack("{s:i, s:s}", "ranks", shape->ranks[job], "host",
                                               launcher_host_of_job(launch->launcher, shape, job)));
-    json_t *const orders = json_pack("{s:b, s:o, s:b, s:i, s:f, s:O?, s:O}", "simulated",
-                                     shape->backend == BACKEND_SIMGRID, "jobs", jobs, "one_world",
-                                     shape->one_world, "threads", shape->threads, "start_seconds",
-                                     start_seconds, "testbed", launch->testbed, "cases", cases);
+    json_t *const orders = json_pack("{s:o, s:b, s:i, s:i, s:i, s:i, s:f, s:O}", "jobs", jobs,
+                                     "one_world", shape->one_world, "threads", shape->threads,
+                                     "nodes", shape->backend == BACKEND_NATIVE ? shape->nodes : 1,
+                                     "bind", shape->bind, "near", shape->near, "finalize_seconds",
+                                     FINALIZE_SECONDS + launch_size_seconds(shape), "cases", cases);
     const bool written = file_write_json(launch->folder, "orders.json", orders, error);
     json_decref(orders);
     return written;
@@ -45,39 +54,69 @@ static bool open_backend(struct launch *launch, struct error *error)
         return platform_write(first->benchmark, first->params, program, launch->folder, error);
     if (launch->shape.backend != BACKEND_TESTBED)
         return true;
+    const bool one_world = shape_commands(&launch->shape) == 1;
 #ifdef OPEN_MPI
-    if (shape_commands(&launch->shape) == 1)
+    if (one_world)
         return FAIL(error, "one MPI job across the testbed needs MPICH");
 #endif
     launch->testbed = backend_testbed_plan(first->benchmark, first->params, &launch->shape, error);
+    json_object_set_new(launch->testbed, "one_world", json_boolean(one_world));
     return testbed_start(&launch->holder, program, launch->folder, launch->testbed, error);
+}
+
+static bool start_job(struct launch *launch, int job, double start_seconds, struct error *error)
+{
+    const struct job_start start = {.launcher = launch->launcher,
+                                    .shape = &launch->shape,
+                                    .job = job,
+                                    .folder = launch->folder,
+                                    .start_seconds = start_seconds};
+    struct launch_job *const it = &launch->jobs[job];
+    struct command_line command;
+    it->channel = (struct report_channel){.folder = launch->folder, .command = job};
+    launch->is_unsupported = !launcher_command(&start, &command, &launch->why_unsupported);
+    const bool good = launch->is_unsupported ||
+                      (launcher_write_hosts(&start, error) && channel_create(&it->channel, error) &&
+                       process_start(&it->process, &command, error));
+    launcher_command_release(&command);
+    return good;
 }
 
 bool launch_start(struct launch *launch, const char *parent_folder, json_t *cases,
                   double start_seconds, struct error *error)
 {
     launch->folder = folder_make_scratch(parent_folder, error);
-    launch->lacks_backend = launch->folder != NULL && !open_backend(launch, &launch->lack);
-    if (launch->lacks_backend)
-        return true;
-    bool good = launch->folder != NULL && write_orders(launch, cases, start_seconds, error);
-    for (int job = 0; good && job < shape_commands(&launch->shape); job++) {
-        struct command_line command =
-            launcher_command(launch->launcher, &launch->shape, job, launch->folder);
-        good = process_start(&launch->jobs[job].process, &command, error);
-        launcher_command_release(&command);
-    }
+    bool good = launch->folder != NULL && write_orders(launch, cases, error);
+    launch->is_unsupported = good && !open_backend(launch, &launch->why_unsupported);
+    for (int job = 0; good && !launch->is_unsupported && job < shape_commands(&launch->shape);
+         job++)
+        good = start_job(launch, job, start_seconds, error);
     return good;
+}
+
+/* After one of these from ssh or the resolver, some launchers wait for ever. */
+static bool says_unreachable(const char *line)
+{
+    static const char *const PHRASES[] = {
+        "Could not resolve hostname", "unable to get host address", "Host key verification failed",
+        "Permission denied (", "ssh: connect to host"};
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(PHRASES); i++)
+        found |= strstr(line, PHRASES[i]) != NULL;
+    return found;
 }
 
 static void note_output(struct launch *launch, struct launch_job *job, const char *line)
 {
     const char *const text = line + strspn(line, " \t=-*");
-    if (*text == '\0')
+    if (text[strspn(text, "0123456789: ")] == '\0') /* empty, but for a launcher's label */
         return;
     if (launch->logged_bytes < MAX_LOG_BYTES)
         launch->logged_bytes += larger(0, dprintf(launch->log, "%s\n", line));
-    const int weight = strstr(text, "signal ") ? 3 : strcasestr(text, "error") ? 2 : 1;
+    const int weight = !job->has_started && says_unreachable(text) ? CLUE_UNREACHABLE
+                       : strstr(text, "signal ")                   ? CLUE_SIGNAL
+                       : strcasestr(text, "error")                 ? CLUE_ERROR
+                                                                   : CLUE_ANY;
     if (weight > job->clue_weight) {
         job->clue_weight = weight;
         error_set(&job->clue, ": %.300s", text);
@@ -103,32 +142,23 @@ static void explain_world(const struct launch *launch, int expected, int64_t see
     json_decref(library);
 }
 
-static enum news take_lines(struct launch *launch, struct launch_job *job, json_t **message,
-                            struct error *error)
+static enum launch_event take_reports(struct launch *launch, struct launch_job *job,
+                                      json_t **message, struct error *error)
 {
     const int expected = shape_ranks_of_command(&launch->shape, (int)(job - launch->jobs));
-    for (const char *line = process_line(&job->process); line; line = process_line(&job->process)) {
-        *message = channel_parse(line);
-        const char *const reason = entry_text(*message, "reason");
-        enum news news = NEWS_NONE;
-        if (*message == NULL) {
-            note_output(launch, job, line);
-        } else if (entry_is(*message, "event", "abort")) {
-            if (job->abort_reason.text[0] == '\0')
-                error_set(&job->abort_reason, "%s", reason != NULL ? reason : "no reason");
-        } else if (!entry_is(*message, "event", "hello")) {
-            return NEWS_MESSAGE;
-        } else if (entry_integer(*message, "ranks") == expected) {
-            job->greeted = true;
-        } else {
-            explain_world(launch, expected, entry_integer(*message, "ranks"), error);
-            news = NEWS_UNUSABLE;
-        }
+    while (channel_receive(&job->channel, message, error)) {
+        if (!entry_is(*message, "event", "hello"))
+            return *message != NULL ? LAUNCH_MESSAGE : LAUNCH_WAITING;
+        const int64_t ranks = entry_integer(*message, "ranks");
         json_decref(*message);
-        if (news != NEWS_NONE)
-            return news;
+        *message = NULL;
+        if (ranks != expected) {
+            explain_world(launch, expected, ranks, error);
+            return LAUNCH_UNUSABLE;
+        }
+        job->has_started = true;
     }
-    return NEWS_NONE;
+    return LAUNCH_BROKEN;
 }
 
 static const char *job_name(const struct launch *launch, int job)
@@ -136,36 +166,51 @@ static const char *job_name(const struct launch *launch, int job)
     return shape_commands(&launch->shape) > 1 ? launch->first->benchmark->jobs[job] : "MPI";
 }
 
-/* A job that died without a word is the cause; those that gave a reason may only have noticed. */
-static enum news explain_trouble(const struct launch *launch, struct error *error)
+static bool is_unreachable(const struct launch_job *job)
+{
+    return !job->has_started && job->clue_weight == CLUE_UNREACHABLE;
+}
+
+/* A job that died without a word is the cause. Those that gave a reason may only have noticed. */
+static enum launch_event explain_trouble(const struct launch *launch, struct error *error)
 {
     for (int i = 0; i < shape_commands(&launch->shape); i++) {
         const struct launch_job *const job = &launch->jobs[i];
-        if (job->process.subreaper > 0 || job->abort_reason.text[0] != '\0')
+        if (is_unreachable(job)) {
+            error_set(error, "the %s job did not start: its launcher cannot reach a host%s",
+                      job_name(launch, i), job->clue.text);
+            return LAUNCH_UNUSABLE;
+        }
+        if (job->process.subreaper > 0 || job->has_given_up)
             continue;
-        const bool missing = !job->greeted && job->process.status == EXIT_NOT_FOUND;
+        const bool missing = !job->has_started && job->process.status == EXIT_NOT_FOUND;
         error_set(error, "the %s job %s with status %d%s%s", job_name(launch, i),
-                  job->greeted ? "ended early" : "did not start: its launcher ended",
+                  job->has_started ? "ended early" : "did not start: its launcher ended",
                   job->process.status, job->clue.text,
                   missing ? " (install MPI's launcher, or name it in MPIEXEC)" : "");
-        return missing ? NEWS_UNUSABLE : NEWS_BROKEN;
+        return missing ? LAUNCH_UNUSABLE : LAUNCH_BROKEN;
     }
     for (int i = shape_commands(&launch->shape) - 1; i >= 0; i--) {
-        if (launch->jobs[i].abort_reason.text[0] != '\0')
+        if (launch->jobs[i].has_given_up)
             error_set(error, "the %s job gave up: %s", job_name(launch, i),
-                      launch->jobs[i].abort_reason.text);
+                      launch->jobs[i].reason_given.text);
     }
-    return NEWS_BROKEN;
+    return LAUNCH_BROKEN;
 }
 
 static void await_output(struct launch *launch, double until)
 {
+    const int commands = shape_commands(&launch->shape);
     struct pollfd watched[MAX_JOBS + 1] = {{launch->signals, POLLIN, 0}};
-    for (int job = 0; job < shape_commands(&launch->shape); job++)
+    for (int job = 0; job < commands; job++)
         watched[job + 1] = (struct pollfd){launch->jobs[job].process.output, POLLIN, 0};
-    poll(watched, (nfds_t)shape_commands(&launch->shape) + 1, milliseconds_until(until, 1000));
-    for (int job = 0; job < shape_commands(&launch->shape); job++)
-        process_read(&launch->jobs[job].process);
+    poll(watched, (nfds_t)commands + 1, milliseconds_until(until, 1000));
+    for (struct launch_job *job = launch->jobs; job < launch->jobs + commands; job++) {
+        process_read(&job->process);
+        for (const char *line = process_line(&job->process); line != NULL;
+             line = process_line(&job->process))
+            note_output(launch, job, line);
+    }
 }
 
 static int running_jobs(const struct launch *launch)
@@ -176,21 +221,28 @@ static int running_jobs(const struct launch *launch)
     return count;
 }
 
-enum news launch_next(struct launch *launch, double until, json_t **message, struct error *error)
+static bool is_in_trouble(const struct launch *launch, struct launch_job *job)
 {
-    *error = launch->lack;
-    if (launch->lacks_backend)
-        return NEWS_LACKING;
+    job->has_given_up = job->has_given_up || channel_aborted(&job->channel, &job->reason_given);
+    /* A partner that is done may leave before the first job's last record arrives. */
+    const bool is_done = job != launch->jobs && job->has_started && job->process.status == 0;
+    return (job->process.subreaper == 0 && !is_done) || job->has_given_up || is_unreachable(job);
+}
+
+enum launch_event launch_next(struct launch *launch, double until, json_t **message,
+                              struct error *error)
+{
+    *error = launch->why_unsupported;
+    if (launch->is_unsupported)
+        return LAUNCH_UNSUPPORTED;
     for (;;) {
         bool trouble = false;
         for (struct launch_job *job = launch->jobs;
              job < launch->jobs + shape_commands(&launch->shape); job++) {
-            const enum news news = take_lines(launch, job, message, error);
-            if (news != NEWS_NONE)
-                return news;
-            /* A partner that is done may leave before the first job's last record arrives. */
-            const bool done = job != launch->jobs && job->greeted && job->process.status == 0;
-            trouble |= (job->process.subreaper == 0 && !done) || job->abort_reason.text[0] != '\0';
+            const enum launch_event event = take_reports(launch, job, message, error);
+            if (event != LAUNCH_WAITING)
+                return event;
+            trouble |= is_in_trouble(launch, job);
         }
         const double now = clock_seconds();
         if (trouble && launch->trouble_since == 0)
@@ -199,7 +251,7 @@ enum news launch_next(struct launch *launch, double until, json_t **message, str
         if (trouble && (running_jobs(launch) == 0 || now >= settled))
             return explain_trouble(launch, error);
         if (signals_pending() != 0 || (!trouble && now >= until))
-            return NEWS_NONE;
+            return LAUNCH_WAITING;
         await_output(launch, trouble ? settled : until);
     }
 }
@@ -208,16 +260,16 @@ void launch_explain_delay(const struct launch *launch, double seconds, struct er
 {
     error_set(error, "its jobs had not met by the deadline of %g s", seconds);
     for (int job = shape_commands(&launch->shape) - 1; job >= 0; job--) {
-        if (!launch->jobs[job].greeted)
+        if (!launch->jobs[job].has_started)
             error_set(error, "the %s job had not started by the deadline of %g s%s",
                       job_name(launch, job), seconds, launch->jobs[job].clue.text);
     }
 }
 
-void launch_finish(struct launch *launch, double grace_seconds)
+void launch_finish(struct launch *launch, bool is_done)
 {
-    const double until = clock_seconds() + grace_seconds;
-    while (running_jobs(launch) > 0 && clock_seconds() < until && signals_pending() == 0)
+    const double until = clock_seconds() + FINALIZE_SECONDS + launch_size_seconds(&launch->shape);
+    while (is_done && running_jobs(launch) > 0 && clock_seconds() < until && signals_pending() == 0)
         await_output(launch, until);
     for (int job = 0; job < shape_commands(&launch->shape); job++)
         process_interrupt(&launch->jobs[job].process);

@@ -1,15 +1,19 @@
-/* One fresh start of the jobs of a shape, seen from the supervisor. */
+/* One fresh start of the jobs of a shape, as the supervisor sees it. */
 #ifndef HARNESS_LAUNCH_LAUNCH_H
 #define HARNESS_LAUNCH_LAUNCH_H
 
+#include "common/process.h"
 #include "harness/cases/cases.h"
 #include "harness/launch/launcher.h"
 
+/* One launcher command and the ranks that it starts. */
 struct launch_job {
     struct process process;
-    bool greeted;
-    struct error abort_reason; /* these are empty until there is something to say */
-    struct error clue;         /* the most telling line of other output */
+    struct report_channel channel;
+    bool has_started;
+    bool has_given_up;
+    struct error reason_given;
+    struct error clue; /* the most telling line of its output, or empty */
     int clue_weight;
 };
 
@@ -19,35 +23,38 @@ struct launch {
     struct shape shape;
     const struct benchmark_case *first; /* of its cases; NULL if it has none */
     int signals;                        /* from signals_open */
-    int log;                            /* gets all other output of the jobs */
+    int log;                            /* gets the output of the jobs */
 
     char *folder;
     json_t *testbed; /* its plan, or NULL */
     struct process holder;
-    bool lacks_backend;
-    struct error lack;
+    bool is_unsupported;
+    struct error why_unsupported;
     struct launch_job jobs[MAX_JOBS];
     int64_t logged_bytes;
     double trouble_since;
 };
 
-enum news {
-    NEWS_NONE,
-    NEWS_MESSAGE,  /* `placed` or `record` */
-    NEWS_BROKEN,   /* a job ended, or a worker gave up */
-    NEWS_UNUSABLE, /* the launcher cannot start this shape, and never will */
-    NEWS_LACKING,  /* this machine cannot run this shape */
+enum launch_event {
+    LAUNCH_WAITING,     /* nothing has happened yet */
+    LAUNCH_MESSAGE,     /* `placed` or `record`; see harness/api/channel.h */
+    LAUNCH_BROKEN,      /* a job ended, a worker gave up, or a report was damaged */
+    LAUNCH_UNUSABLE,    /* the launcher cannot start this shape, and never will */
+    LAUNCH_UNSUPPORTED, /* this machine cannot run this shape, so its cases are skipped */
 };
+
+/* The extra time that a job of this size gets to start, and again to finalise. */
+double launch_size_seconds(const struct shape *shape);
 
 /* Gives the workers `cases` (see case_json), in a scratch folder made inside `parent_folder`. */
 bool launch_start(struct launch *launch, const char *parent_folder, json_t *cases,
                   double start_seconds, struct error *error);
 /* Returns by `until`, or as soon as a signal is pending. The caller releases a message. */
-enum news launch_next(struct launch *launch, double until, json_t **message, struct error *error);
-/* Says who is missing, for a launch that is late before its jobs have met. */
+enum launch_event launch_next(struct launch *launch, double until, json_t **message,
+                              struct error *error);
+/* Says which job is missing, for a launch whose jobs have not met in time. */
 void launch_explain_delay(const struct launch *launch, double seconds, struct error *error);
-/* Gives the jobs `grace_seconds` to end by themselves, ends them, and removes the scratch folder.
- */
-void launch_finish(struct launch *launch, double grace_seconds);
+/* Ends the jobs and removes the scratch folder. Jobs that are done first get time to finalise. */
+void launch_finish(struct launch *launch, bool is_done);
 
 #endif

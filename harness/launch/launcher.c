@@ -1,116 +1,108 @@
 #include "harness/launch/launcher.h"
 
 #include "common/build.h"
-#include "common/memory.h"
 #include "common/numbers.h"
-#include "common/text.h"
-#include "harness/launch/allocation.h"
-#include "harness/launch/hosts.h"
-#include "harness/machine/resource_limits.h"
+#include "harness/machine/node.h"
 
-#include <ctype.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-bool launcher_split(const char *text, json_t *words, struct error *error)
+static bool describe_this_host(struct launcher *launcher, struct error *error)
 {
-    char *const word = allocate((int64_t)strlen(text) + 1, 1);
-    char quote = '\0';
-    for (const char *next = text; *next != '\0';) {
-        if (isspace((unsigned char)*next)) {
-            next++;
-            continue;
-        }
-        size_t length = 0;
-        for (; *next != '\0' && (quote != '\0' || !isspace((unsigned char)*next)); next++) {
-            if (quote == '\0' && (*next == '\'' || *next == '"'))
-                quote = *next;
-            else if (*next == quote)
-                quote = '\0';
-            else
-                word[length++] = *next;
-        }
-        json_array_append_new(words, json_stringn_nocheck(word, length));
-    }
-    free(word);
-    return quote == '\0' || FAIL(error, "a quote is not closed in: %s", text);
+    struct machine *const machine = machine_open(0, error);
+    if (machine == NULL)
+        return false;
+    char name[NODE_NAME_BYTES] = "";
+    gethostname(name, sizeof name - 1);
+    json_t *const kind = node_describe(machine);
+    node_start_kind(kind, machine);
+    json_array_append_new(json_object_get(kind, "hosts"), text_json(name));
+    launcher_set_node_kinds(launcher, json_pack("[o]", kind));
+    machine_close(machine);
+    return true;
 }
 
-/* Frees the text, which is NULL if it could not be had. */
-static bool take_hosts(struct launcher *launcher, char *text, const char *hostfile,
-                       struct error *error)
+static bool find_mpiexec(struct launcher *launcher, struct error *error)
 {
-    json_t *const hosts = text != NULL ? hosts_parse(text, hostfile, error) : NULL;
-    free(text);
-    if (hosts == NULL)
-        return false;
-    int64_t min = INT32_MAX;
-    const char *name = NULL;
-    const json_t *cores = NULL;
-    json_object_foreach (hosts, name, cores) {
-        json_array_append_new(launcher->hosts, json_string(name));
-        const int64_t stated = json_integer_value(cores);
-        min = smaller(min, stated > 0 ? stated : launcher->site.cores_per_node);
-    }
-    launcher->site.nodes = (int)json_object_size(hosts);
-    launcher->site.cores_per_node = (int)min;
-    json_decref(hosts);
-    return true;
+    const char *const named = getenv("MPIEXEC");
+    const bool is_named = named != NULL && named[strspn(named, " \t\n")] != '\0';
+    const char *const mpiexec = is_named ? named : build_mpiexec();
+    launcher->may_choose = launcher->allocation.is_slurm && !is_named;
+    if (access(mpiexec, X_OK) == 0) /* a path, perhaps with spaces */
+        return json_array_append_new(launcher->mpiexec, json_string_nocheck(mpiexec)) == 0;
+    /* On a Cray, the launcher is not beside the compiler wrapper, where the build expects it. */
+    const bool is_missing = !is_named && *mpiexec == '/' && strchr(mpiexec, ' ') == NULL;
+    return text_split_like_shell(is_missing ? "mpiexec" : mpiexec, launcher->mpiexec, error);
+}
+
+static bool check_template(const struct launcher *launcher, struct error *error)
+{
+    json_t *const words = json_copy(launcher->words);
+    const bool good = launcher_fill_template(words, &(struct host_layout){.host_file = ""}, error);
+    json_decref(words);
+    return good;
 }
 
 bool launcher_open(struct launcher *launcher, const char *hostfile, const char *arguments,
                    struct error *error)
 {
-    *launcher = (struct launcher){json_array(), json_array(), json_array(), .hosts = json_array(),
+    *launcher = (struct launcher){.mpiexec = json_array(),
+                                  .arguments = json_array(),
                                   .program = realpath("/proc/self/exe", NULL)};
     if (launcher->program == NULL)
         return FAIL_ERRNO(error, "cannot find this program's own path");
-    struct machine *const machine = machine_open(error);
-    if (machine == NULL)
+    if (!allocation_read(&launcher->allocation, hostfile, error) ||
+        !describe_this_host(launcher, error) || !find_mpiexec(launcher, error) ||
+        (arguments != NULL && !text_split_like_shell(arguments, launcher->arguments, error)))
         return false;
-    const int cores = (int)fmin(machine_cores(machine), fmax(1, resource_limits_read("").cores));
-    launcher->site = (struct site){1, cores, machine_last_cache(machine, cores)};
-    launcher->machine = machine_json(machine, true);
-    const int threads_per_core = machine_processors(machine) / machine_cores(machine);
-    machine_close(machine);
-
-    const char *mpiexec = getenv("MPIEXEC");
-    const bool is_named = mpiexec != NULL && mpiexec[strspn(mpiexec, " \t\n")] != '\0';
-    mpiexec = is_named ? mpiexec : build_mpiexec();
-    if (access(mpiexec, X_OK) == 0) /* a path, perhaps with spaces */
-        json_array_append_new(launcher->mpiexec, json_string_nocheck(mpiexec));
-    else if (!launcher_split(mpiexec, launcher->mpiexec, error))
-        return false;
-    if (arguments != NULL && !launcher_split(arguments, launcher->arguments, error))
-        return false;
-    launcher->in_allocation = allocation_is_slurm() || getenv("PBS_NODEFILE") != NULL;
-    launcher->may_choose = allocation_is_slurm() && !is_named;
-    launcher_take_way(launcher, 0);
-    if (hostfile == NULL && allocation_is_slurm())
-        return take_hosts(launcher, allocation_slurm_hosts(threads_per_core, error),
-                          "SLURM_JOB_NODELIST", error);
-    hostfile = hostfile != NULL ? hostfile : getenv("PBS_NODEFILE");
-    return hostfile == NULL ||
-           take_hosts(launcher, text_read_file(hostfile, error), hostfile, error);
+    launcher_take_candidate(launcher, 0);
+    return launcher->kind != &TEMPLATE_LAUNCHER || check_template(launcher, error);
 }
 
-bool launcher_take_way(struct launcher *launcher, int way)
+bool launcher_take_candidate(struct launcher *launcher, int candidate)
 {
+    /* NULL stands for the site's default. After srun comes mpiexec. */
 #ifdef OPEN_MPI
-    static const char *const INTERFACES[] = {"--mpi=pmix", "--mpi=pmi2",
-                                             NULL}; /* or the site's own */
+    static const char *const INTERFACES[] = {"--mpi=pmix", "--mpi=pmi2", NULL};
 #else
     static const char *const INTERFACES[] = {"--mpi=pmi2", "--mpi=pmix", NULL};
 #endif
+    const int sruns = launcher->may_choose ? (int)COUNT_OF(INTERFACES) : 0;
+    if (candidate > sruns)
+        return false;
     json_decref(launcher->words);
-    launcher->words = launcher->may_choose && way < (int)COUNT_OF(INTERFACES)
-                          ? json_pack("[s, s*]", "srun", INTERFACES[way])
-                          : json_copy(launcher->mpiexec);
+    launcher->words = candidate < sruns ? json_pack("[s, s*]", "srun", INTERFACES[candidate])
+                                        : json_copy(launcher->mpiexec);
+    /* Launchers differ only in how they take hosts, so without hosts there is no need to ask. */
+    launcher->kind =
+        launcher_kind_of(launcher->words, json_array_size(launcher->allocation.hosts) > 0);
     json_array_extend(launcher->words, launcher->arguments);
-    return launcher->may_choose && way <= (int)COUNT_OF(INTERFACES);
+    return true;
+}
+
+/* Every node gets the same number of ranks, and a size meant for memory must outgrow every cache.
+ */
+void launcher_set_node_kinds(struct launcher *launcher, json_t *kinds)
+{
+    json_decref(launcher->node_kinds);
+    launcher->node_kinds = kinds;
+    int64_t cores = INT32_MAX;
+    double cache = 0;
+    for (size_t i = 0; i < json_array_size(kinds); i++) {
+        cores = smaller(cores, entry_integer(json_array_get(kinds, i), "usable_cores"));
+        cache = fmax(cache, entry_number(json_array_get(kinds, i), "topology.last_cache_bytes"));
+    }
+    launcher->site = (struct site){
+        .nodes = (int)larger(1, (int64_t)json_array_size(launcher->allocation.hosts)),
+        .cores_per_node = allocation_ranks_per_node(&launcher->allocation, (int)cores),
+        .cache_per_node = cache};
+}
+
+bool launcher_reaches_other_hosts(const struct launcher *launcher)
+{
+    return json_array_size(launcher->allocation.hosts) > 0 || launcher->kind == &TEMPLATE_LAUNCHER;
 }
 
 void launcher_close(struct launcher *launcher)
@@ -118,7 +110,7 @@ void launcher_close(struct launcher *launcher)
     json_decref(launcher->words);
     json_decref(launcher->mpiexec);
     json_decref(launcher->arguments);
-    json_decref(launcher->hosts);
-    json_decref(launcher->machine);
+    json_decref(launcher->node_kinds);
+    allocation_release(&launcher->allocation);
     free(launcher->program);
 }

@@ -8,6 +8,7 @@
 #include "common/status.h"
 #include "common/text.h"
 #include "harness/cases/backend.h"
+#include "harness/cases/keys.h"
 #include "harness/launch/launch.h"
 #include "harness/launch/progress.h"
 #include "harness/records/provenance.h"
@@ -18,8 +19,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Records are in hand before MPI_Finalize, which some libraries never leave. */
-#define FINALIZE_SECONDS 2
 #define WARNING_LAG_SECONDS 3
 
 struct supervisor {
@@ -83,6 +82,7 @@ static void keep_binding(struct supervisor *it, const struct shape *shape, json_
 {
     json_object_del(placed, "event");
     entry_set_integer(placed, "threads", shape->threads);
+    json_object_set_new(placed, "bind", json_string(BIND_POLICIES[shape->bind]));
     json_t *const bindings = json_object_get(it->run, "bindings");
     for (size_t i = 0; i < json_array_size(bindings); i++) {
         if (json_equal(json_array_get(bindings, i), placed))
@@ -97,45 +97,64 @@ static double deadline_of(const struct benchmark_case *item)
     return param_number(item->params, "deadline");
 }
 
-/* Follows a launch until the queue is empty or the run stops (NEWS_NONE), or something breaks. */
-static enum news follow(struct supervisor *it, struct launch *launch, struct queue *queue,
-                        struct error *reason)
+/* Files a record under the next case, which must be the one that it names. */
+static bool take_record(struct supervisor *it, const struct launch *launch, struct queue *queue,
+                        json_t *record, struct error *reason)
 {
-    double deadline = clock_seconds() + deadline_of(*queue->next);
+    if (!entry_is(record, "id", (*queue->next)->id))
+        return FAIL(reason, "its record is missing: the workers' next one was of '%s'",
+                    entry_text(record, "id"));
+    if (launch->testbed != NULL)
+        json_object_set(json_object_get(record, "details"), "testbed",
+                        json_object_get(launch->testbed, "facts"));
+    keep_record(it, *queue->next++, record);
+    return true;
+}
+
+/* The time that a launch's jobs have to meet. */
+static double start_seconds_of(const struct benchmark_case *item)
+{
+    return deadline_of(item) + launch_size_seconds(&item->shape);
+}
+
+/* Follows a launch until something breaks. If the queue empties or the run stops before that, it
+ * returns LAUNCH_WAITING. */
+static enum launch_event follow(struct supervisor *it, struct launch *launch, struct queue *queue,
+                                struct error *reason)
+{
+    double deadline = clock_seconds() + start_seconds_of(*queue->next);
     bool new_step = true;
     queue->false_starts++;
     while (queue->next < queue->end && !stopping(it)) {
         progress_show(&it->progress, (*queue->next)->label, new_step);
         json_t *message = NULL;
         /* On two cores even a redrawn line disturbs the samples, so redraw seldom. */
-        const enum news news =
+        const enum launch_event event =
             launch_next(launch, fmin(deadline, clock_seconds() + 2), &message, reason);
-        new_step = news == NEWS_MESSAGE && entry_is(message, "event", "record");
-        if (news == NEWS_MESSAGE) {
+        new_step = entry_is(message, "event", "record");
+        if (event == LAUNCH_MESSAGE) {
             queue->false_starts = 0;
-            if (new_step && launch->testbed != NULL)
-                json_object_set(json_object_get(message, "details"), "testbed",
-                                json_object_get(launch->testbed, "facts"));
-            if (new_step)
-                keep_record(it, *queue->next++, message);
-            else
+            if (!new_step)
                 keep_binding(it, &launch->shape, message);
+            const bool good = !new_step || take_record(it, launch, queue, message, reason);
             json_decref(message);
+            if (!good)
+                return LAUNCH_BROKEN;
             if (queue->next < queue->end)
                 deadline = clock_seconds() + deadline_of(*queue->next);
-        } else if (news != NEWS_NONE) {
-            return news;
+        } else if (event != LAUNCH_WAITING) {
+            return event;
         } else if (clock_seconds() >= deadline) {
             error_set(reason,
-                      "it had not finished by its deadline of %g s: a rank hangs, or it "
-                      "needs a longer deadline=",
+                      "it had not finished by its deadline of %g s: a rank hangs, or it needs a "
+                      "longer deadline=",
                       deadline_of(*queue->next));
             if (queue->false_starts > 0)
-                launch_explain_delay(launch, deadline_of(*queue->next), reason);
-            return NEWS_BROKEN;
+                launch_explain_delay(launch, start_seconds_of(*queue->next), reason);
+            return LAUNCH_BROKEN;
         }
     }
-    return NEWS_NONE;
+    return LAUNCH_WAITING;
 }
 
 /* When a launch breaks, the case that it was at fails, and the rest stay queued for the next. */
@@ -146,24 +165,29 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     for (const struct benchmark_case **item = queue->next; item < queue->end; item++)
         json_array_append_new(orders, case_json(*item));
     struct error reason;
-    struct launch launch = {it->launcher, first->shape, first, it->signals, .log = it->store->log};
+    struct launch launch = {.launcher = it->launcher,
+                            .shape = first->shape,
+                            .first = first,
+                            .signals = it->signals,
+                            .log = it->store->log};
     /* Workers wait a little longer than we do, since only we can tell who is missing. */
     it->broken =
-        !launch_start(&launch, it->store->folder, orders, deadline_of(first) + 2, it->error);
+        !launch_start(&launch, it->store->folder, orders, start_seconds_of(first) + 2, it->error);
     json_decref(orders);
-    const enum news news = follow(it, &launch, queue, &reason);
+    const enum launch_event event = follow(it, &launch, queue, &reason);
     /* A scheduler that ends the job signals the ranks and us at about the same time. */
-    if (news == NEWS_BROKEN && it->launcher->in_allocation)
+    if (event == LAUNCH_BROKEN && it->launcher->allocation.is_batch_job)
         poll_until(it->signals, POLLIN, clock_seconds() + WARNING_LAG_SECONDS);
     /* Workers write into the folder too. If that is why they gave up, no case is to blame. */
-    if (news != NEWS_NONE && !stopping(it))
+    if (event != LAUNCH_WAITING && !stopping(it))
         it->broken = !file_write_json(launch.folder, "run.json", it->run, it->error);
-    launch_finish(&launch, news == NEWS_NONE && !stopping(it) ? FINALIZE_SECONDS : 0);
-    if (news == NEWS_NONE || stopping(it))
+    launch_finish(&launch, event == LAUNCH_WAITING && !stopping(it));
+    if (event == LAUNCH_WAITING || stopping(it))
         return;
-    const bool hopeless = news != NEWS_BROKEN || queue->false_starts >= 2;
+    const bool hopeless = event != LAUNCH_BROKEN || queue->false_starts >= 2;
     do
-        keep_ending(it, *queue->next++, news == NEWS_LACKING ? "skipped" : "failed", reason.text);
+        keep_ending(it, *queue->next++, event == LAUNCH_UNSUPPORTED ? "skipped" : "failed",
+                    reason.text);
     while (hopeless && queue->next < queue->end);
 }
 
@@ -238,8 +262,14 @@ bool supervise(const struct cases *cases, const struct launcher *launcher,
                const struct store *store, json_t *run, int *launched, int64_t only,
                struct error *error)
 {
-    struct supervisor it = {cases, launcher, store, run,           signals_open(),
-                            0,     launched, only,  .error = error};
+    struct supervisor it = {.cases = cases,
+                            .launcher = launcher,
+                            .store = store,
+                            .run = run,
+                            .signals = signals_open(),
+                            .launched = launched,
+                            .only = only,
+                            .error = error};
     int64_t steps = 0;
     int64_t rounds = 1;
     for (int64_t i = 0; i < cases->count; i++) {

@@ -1,4 +1,4 @@
-/* This host's processors and caches, and binding to them. The one module that knows hwloc. */
+/* This host's processors, caches and devices, as hwloc sees them. */
 #ifndef HARNESS_MACHINE_MACHINE_H
 #define HARNESS_MACHINE_MACHINE_H
 
@@ -7,46 +7,46 @@
 #include <jansson.h>
 #include <stdint.h>
 
+/* Room for a list of processors, such as "0-3,8". */
 #define CPU_LIST_BYTES 192
 
 struct machine;
 
-/* Bytes, of the caches above the first allowed core. */
+/* The sizes in bytes of the caches above the first allowed core. */
 struct caches {
     int64_t level_one;
     int64_t level_two;
 };
 
-/* The machine as far as this process is allowed to use it. NULL on failure. */
-struct machine *machine_open(struct error *error);
-/* An hwloc synthetic topology, of which a list such as "2-5,8" is allowed; or all, with NULL. */
+enum machine_option {
+    MACHINE_WITH_DEVICES = 1, /* also find the PCI devices, which takes longer */
+    MACHINE_UNPINNED = 2,     /* allow all that the cgroup allows, however the launcher pinned us */
+    MACHINE_AS_BOUND = 4,     /* leave the OpenMP runtime's own binding in place */
+};
+
+/* Opens the part of the machine that this process may use. `options` is a sum of the above.
+ * Returns NULL on failure. HWLOC_SYNTHETIC or HWLOC_XMLFILE replays another machine. */
+struct machine *machine_open(int options, struct error *error);
+/* Opens an hwloc synthetic topology. `allowed` is a list such as "2-5,8", or NULL for all. */
 struct machine *machine_synthetic(const char *description, const char *allowed,
                                   struct error *error);
 void machine_close(struct machine *machine);
 
+/* Whether the topology is a replayed one, and not that of this host. */
+bool machine_is_replayed(const struct machine *machine);
 int machine_cores(const struct machine *machine);
-int machine_processors(const struct machine *machine); /* hardware threads */
 struct caches machine_caches(const struct machine *machine);
-/* Bytes of last-level cache above the first `slots` slots. */
-double machine_last_cache(const struct machine *machine, int slots);
-/* Equal for processes of one host that have the same processors to share out. */
+/* The bytes of last-level cache above the first `cores` allowed cores. */
+double machine_last_cache(const struct machine *machine, int cores);
+/* The hash is equal for processes of one host that are allowed the same processors. */
 uint64_t machine_allowed_hash(const struct machine *machine);
+/* Whether so many busy threads would put two on one hardware thread. */
+bool machine_is_oversubscribed(const struct machine *machine, int threads);
+/* Whether the PCI device at an address such as "0000:c1:00.0" is local to a processor. The machine
+ * must have been opened with its devices. */
+bool machine_is_near(const struct machine *machine, const char *bus, int processor);
 
-/* Slots are the order in which busy threads get processors: each core once, in the topology's
- * order, then the cores' second hardware threads, then round again. Returns the system's number. */
-int machine_processor_of_slot(const struct machine *machine, int slot);
-/* Whether so many busy threads would put two on one processor. */
-bool machine_is_oversubscribed(const struct machine *machine, int slots);
-
-/* Binds the OpenMP threads to the slots from `first_slot` on, and lists the processors that they
- * read back. Fails if that is not what was asked for. */
-bool machine_bind(const struct machine *machine, int first_slot, int threads,
-                  char cpus[CPU_LIST_BYTES], struct error *error);
-
-/* Whether a PCI device is local to any of a list of processors. `root` goes before /sys. */
-bool machine_is_near(const char *root, const char *bus, const char *cpus);
-
-/* A summary, and with `whole` the topology's XML too. */
-json_t *machine_json(const struct machine *machine, bool whole);
+/* A summary of the topology; `with_xml` adds hwloc's whole description. */
+json_t *machine_json(const struct machine *machine, bool with_xml);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 
+#include <math.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,35 +24,50 @@ static const struct {
     {"PAPI_BR_MSP", "perf::BRANCH-MISSES"},
 };
 
+enum { EMPTY_SAMPLES = 5 };
+
 struct counter {
     const char *name;
     const char *event; /* what is counted under that name */
-    int group;         /* negative if it cannot be counted */
-    int place;         /* in its group */
+    enum event_scope scope;
+    bool is_optional, user_only;
+    bool is_counted_elsewhere;
+    int group; /* negative if it is not counted here */
+    int place; /* in its group */
     struct error reason;
-    double total;
-    double operations;
+    double overhead; /* what a sample with no work in it counts */
+    double total, operations, seconds;
+};
+
+struct group_facts {
+    enum event_scope scope;
+    int size;
 };
 
 struct counters {
     char *names;
     int threads;
-    int groups;
-    int running;
-    bool started;
+    int groups, turns;
+    struct group_facts facts[MAX_EVENTS];
     struct event_set (*sets)[MAX_EVENTS]; /* by thread and group */
+    int running;
+    bool is_good; /* every thread has started, and then read, the running group */
+    long long sums[MAX_EVENTS];
     int count;
     struct counter items[MAX_EVENTS];
 };
 
-static void list_counter(struct counters *counters, const char *name)
+static void list_counter(struct counters *counters, const char *name, bool is_optional)
 {
-    for (int i = 0; i < counters->count; i++) {
-        if (strcasecmp(counters->items[i].name, name) == 0)
+    for (struct counter *item = counters->items; item < counters->items + counters->count; item++) {
+        if (strcasecmp(item->name, name) == 0) {
+            item->is_optional &= is_optional;
             return;
+        }
     }
     if (counters->count < MAX_EVENTS)
-        counters->items[counters->count++] = (struct counter){.name = name, .group = -1};
+        counters->items[counters->count++] =
+            (struct counter){.name = name, .is_optional = is_optional, .group = -1};
 }
 
 static void list_counters(struct counters *counters)
@@ -60,14 +76,16 @@ static void list_counters(struct counters *counters)
         const char *const name = strsep(&rest, ",");
         if (strcasecmp(name, "default") == 0) {
             for (size_t i = 0; i < COUNT_OF(DEFAULTS); i++)
-                list_counter(counters, DEFAULTS[i].name);
+                list_counter(counters, DEFAULTS[i].name, false);
+            list_counter(counters, ENERGY_EVENT, true);
         } else if (strcasecmp(name, "none") != 0) {
-            list_counter(counters, name);
+            list_counter(counters, strcasecmp(name, ENERGY_EVENT) == 0 ? ENERGY_EVENT : name,
+                         false);
         }
     }
 }
 
-static const char *stand_in_for(const char *name)
+const char *counters_stand_in(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(DEFAULTS); i++) {
         if (strcasecmp(DEFAULTS[i].name, name) == 0)
@@ -76,25 +94,69 @@ static const char *stand_in_for(const char *name)
     return NULL;
 }
 
+static bool is_energy(const struct counter *counter)
+{
+    return strcmp(counter->name, ENERGY_EVENT) == 0;
+}
+
+static const struct event_source *find_source(struct counter *counter)
+{
+    counter->scope = SCOPE_HOST;
+    return is_energy(counter) ? &ENERGY_EVENTS
+                              : events_find(counter->name, &counter->scope, &counter->reason);
+}
+
 /* Puts the event into the first group that takes it, or else a new one. */
 static bool place_event(struct counters *counters, struct counter *counter, const char *event,
-                        int *group_sizes)
+                        const struct event_source *source)
 {
     const char *const slots = getenv("HEADROOM_COUNTER_SLOTS");
-    const long max = slots != NULL ? larger(1, strtol(slots, NULL, 10)) : MAX_EVENTS;
+    const long max_size = slots != NULL ? larger(1, strtol(slots, NULL, 10)) : MAX_EVENTS;
     for (int group = 0; event != NULL && group <= counters->groups; group++) {
         struct event_set *const set = &counters->sets[0][group];
-        if (group_sizes[group] < max && events_add(set, event, &counter->reason)) {
+        struct group_facts *const facts = &counters->facts[group];
+        const bool is_new = group == counters->groups;
+        if (is_new) {
+            set->source = source;
+            facts->scope = counter->scope;
+        }
+        if (set->source == source && facts->scope == counter->scope && facts->size < max_size &&
+            source->add(set, event, &counter->user_only, &counter->reason)) {
             counter->event = event;
             counter->group = group;
-            counter->place = group_sizes[group]++;
-            counters->groups += group == counters->groups;
+            counter->place = facts->size++;
+            counters->groups += is_new;
             return true;
         }
-        if (group == counters->groups)
-            events_destroy(set);
+        if (is_new)
+            source->destroy(set);
     }
     return false;
+}
+
+/* The host's events come last, so that the other groups have the same numbers on every rank. */
+static void place_events(struct counters *counters, bool counts_host)
+{
+    for (int of_host = 0; of_host < 2; of_host++) {
+        for (struct counter *item = counters->items; item < counters->items + counters->count;
+             item++) {
+            const struct event_source *const source = find_source(item);
+            if (source == NULL || (item->scope == SCOPE_HOST) != of_host)
+                continue;
+            item->is_counted_elsewhere = of_host && !counts_host;
+            if (!item->is_counted_elsewhere && !place_event(counters, item, item->name, source))
+                place_event(counters, item, counters_stand_in(item->name), source);
+        }
+    }
+}
+
+/* The calling thread's set for a group; or NULL if the first thread counts it for all. */
+static struct event_set *own_set(struct counters *counters, int group)
+{
+    const int thread = omp_get_thread_num();
+    return thread == 0 || counters->facts[group].scope == SCOPE_THREAD
+               ? &counters->sets[thread][group]
+               : NULL;
 }
 
 static void repeat_on_other_threads(struct counters *counters)
@@ -104,11 +166,13 @@ static void repeat_on_other_threads(struct counters *counters)
 #pragma omp parallel num_threads(counters->threads)
 #pragma omp critical
     for (int i = 0; omp_get_thread_num() > 0 && i < counters->count; i++) {
-        const struct counter *const counter = &counters->items[i];
-        if (counter->group >= 0 && !failed[counter->group])
-            failed[counter->group] =
-                !events_add(&counters->sets[omp_get_thread_num()][counter->group], counter->event,
-                            &reasons[counter->group]);
+        const int group = counters->items[i].group;
+        struct event_set *const set = group >= 0 ? own_set(counters, group) : NULL;
+        if (set == NULL || failed[group])
+            continue;
+        set->source = counters->sets[0][group].source;
+        failed[group] =
+            !set->source->add(set, counters->items[i].event, &(bool){false}, &reasons[group]);
     }
     for (struct counter *item = counters->items; item < counters->items + counters->count; item++) {
         if (item->group >= 0 && failed[item->group]) {
@@ -118,20 +182,33 @@ static void repeat_on_other_threads(struct counters *counters)
     }
 }
 
-struct counters *counters_open(const char *names, int threads)
+/* Starting and stopping are counted too, which matters in a sample of some microseconds. */
+static void measure_overhead(struct counters *counters)
+{
+    for (int sample = 0; sample < EMPTY_SAMPLES * counters->groups; sample++) {
+        counters_start(counters, sample);
+        counters_stop(counters);
+        for (struct counter *item = counters->items; item < counters->items + counters->count;
+             item++) {
+            if (item->group != counters->running || item->scope != SCOPE_THREAD)
+                continue;
+            const double counted = (double)counters->sums[item->place];
+            item->overhead = sample < counters->groups ? counted : fmin(item->overhead, counted);
+        }
+    }
+}
+
+struct counters *counters_open(const char *names, int threads, bool counts_host)
 {
     struct counters *const counters = allocate(1, sizeof *counters);
     counters->names = text_format("%s", names);
     counters->threads = threads;
     counters->sets = allocate(threads, sizeof *counters->sets);
     list_counters(counters);
-    int group_sizes[MAX_EVENTS] = {0};
-    for (struct counter *item = counters->items; item < counters->items + counters->count; item++) {
-        if (events_start_library(&item->reason) &&
-            !place_event(counters, item, item->name, group_sizes))
-            place_event(counters, item, stand_in_for(item->name), group_sizes);
-    }
+    place_events(counters, counts_host);
     repeat_on_other_threads(counters);
+    counters->turns = counters->groups;
+    measure_overhead(counters);
     return counters;
 }
 
@@ -139,45 +216,66 @@ void counters_close(struct counters *counters)
 {
 #pragma omp parallel num_threads(counters->threads)
 #pragma omp critical
-    for (int group = 0; group < counters->groups; group++)
-        events_destroy(&counters->sets[omp_get_thread_num()][group]);
+    for (int group = 0; group < counters->groups; group++) {
+        struct event_set *const set = own_set(counters, group);
+        if (set != NULL && set->source != NULL)
+            set->source->destroy(set);
+    }
     free(counters->sets);
     free(counters->names);
     free(counters);
 }
 
-int counters_groups(const struct counters *counters)
+int counters_turns(const struct counters *counters)
 {
-    return counters->groups;
+    return counters->turns;
+}
+
+void counters_set_turns(struct counters *counters, int turns)
+{
+    counters->turns = turns;
 }
 
 void counters_start(struct counters *counters, int64_t sample)
 {
-    if (counters->groups == 0)
+    counters->running = (int)(sample % larger(counters->turns, 1));
+    if (counters->running >= counters->groups)
         return;
-    counters->running = (int)(sample % counters->groups);
     bool started = true;
 #pragma omp parallel num_threads(counters->threads) reduction(&& : started)
-    started = events_start(&counters->sets[omp_get_thread_num()][counters->running]);
-    counters->started = started;
+    {
+        struct event_set *const set = own_set(counters, counters->running);
+        started = set == NULL || set->source->start(set);
+    }
+    counters->is_good = started;
 }
 
-void counters_stop(struct counters *counters, double operations)
+void counters_stop(struct counters *counters)
 {
-    if (counters->groups == 0)
+    if (counters->running >= counters->groups)
         return;
     long long sums[MAX_EVENTS] = {0};
-    bool read = counters->started;
+    bool read = counters->is_good;
 #pragma omp parallel num_threads(counters->threads) reduction(&& : read) reduction(+ : sums)
-    read = events_stop(&counters->sets[omp_get_thread_num()][counters->running], sums);
+    {
+        struct event_set *const set = own_set(counters, counters->running);
+        read = set == NULL || set->source->stop(set, sums);
+    }
+    counters->is_good = read;
+    memcpy(counters->sums, sums, sizeof sums);
+}
+
+void counters_credit(struct counters *counters, double operations, double seconds)
+{
     for (struct counter *item = counters->items; item < counters->items + counters->count; item++) {
         if (item->group != counters->running)
             continue;
-        item->total += (double)sums[item->place];
+        item->total += fmax(0, (double)counters->sums[item->place] - item->overhead);
         item->operations += operations;
-        if (!read) {
+        item->seconds += seconds;
+        if (!counters->is_good) {
             item->group = -1;
-            error_set(&item->reason, "PAPI failed to start or read it during a sample");
+            error_set(&item->reason, "it could not be started or read during a sample");
         }
     }
 }
@@ -187,50 +285,29 @@ int counters_count(const struct counters *counters)
     return counters->count;
 }
 
-const char *counters_name(const struct counters *counters, int index)
+static const char *domain_of(const struct counter *counter)
 {
-    return counters->items[index].name;
+    if (counter->scope != SCOPE_THREAD)
+        return counter->scope == SCOPE_HOST ? "node" : "process";
+    /* The kernel's clocks run on in system calls, whatever domain was asked for. */
+    return counter->user_only && strcasestr(counter->name, "-CLOCK") == NULL ? "user"
+                                                                             : "user+kernel";
 }
 
-bool counters_value(const struct counters *counters, int index, double *value, struct error *error)
+bool counters_result(const struct counters *counters, int index, struct counter_result *result,
+                     struct error *error)
 {
     const struct counter *const counter = &counters->items[index];
+    *result = (struct counter_result){
+        .name = counter->name, .domain = domain_of(counter), .is_optional = counter->is_optional};
+    if (counter->is_counted_elsewhere)
+        return true;
     if (counter->group < 0)
         return FAIL(error, "%s", counter->reason.text);
     if (counter->operations == 0)
         return FAIL(error, "its group had no sample");
-    *value = counter->total / counter->operations;
+    const double total = counter->total * (is_energy(counter) ? 1e-6 : 1);
+    result->per_operation = total / counter->operations;
+    result->per_second = total / counter->seconds;
     return true;
-}
-
-static const json_t *value_of(const json_t *values, const char *name)
-{
-    const json_t *const value = json_object_get(values, name);
-    return json_is_number(value) || stand_in_for(name) == NULL
-               ? value
-               : json_object_get(values, stand_in_for(name));
-}
-
-json_t *counters_derive(const json_t *values, double seconds)
-{
-    static const struct {
-        const char *name, *above, *below;
-        double scale;
-    } ratios[] = {
-        {"instructions_per_cycle", "PAPI_TOT_INS", "PAPI_TOT_CYC", 1},
-        {"gigahertz", "PAPI_TOT_CYC", "perf::TASK-CLOCK", 1},
-        {"cache_misses_per_1000_instructions", "perf::CACHE-MISSES", "PAPI_TOT_INS", 1000},
-        {"branch_misses_per_1000_instructions", "PAPI_BR_MSP", "PAPI_TOT_INS", 1000},
-        {"busy_cores", "perf::TASK-CLOCK", NULL, 1e-9},
-    };
-    json_t *const derived = json_object();
-    for (size_t i = 0; i < COUNT_OF(ratios); i++) {
-        const json_t *const above = value_of(values, ratios[i].above);
-        const double below =
-            ratios[i].below ? json_number_value(value_of(values, ratios[i].below)) : seconds;
-        if (json_is_number(above) && below > 0)
-            json_object_set_new(derived, ratios[i].name,
-                                json_real(ratios[i].scale * json_number_value(above) / below));
-    }
-    return derived;
 }

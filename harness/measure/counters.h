@@ -1,30 +1,41 @@
-/* Counters around the timed part, on every thread of a rank. Events that the hardware cannot hold
- * at once form groups that take turns, a whole sample each, so nothing is extrapolated. */
+/* Counters around the timed part of a rank's work. Events that cannot be counted at once form
+ * groups that take turns, a whole sample each, so nothing is extrapolated. */
 #ifndef HARNESS_MEASURE_COUNTERS_H
 #define HARNESS_MEASURE_COUNTERS_H
 
 #include "harness/measure/events.h"
 
-#include <jansson.h>
-#include <stdint.h>
-
 struct counters;
 
-/* `names` is the value of the key `counters`. An event that cannot be counted keeps a reason. */
-struct counters *counters_open(const char *names, int threads);
+/* `names` is the value of the key `counters`. Events of the whole host are counted only where
+ * `counts_host` is true, and read as 0 elsewhere. An event that cannot be counted keeps a reason.
+ */
+struct counters *counters_open(const char *names, int threads, bool counts_host);
 void counters_close(struct counters *counters);
 
-/* The least number of samples in which every event gets a turn. */
-int counters_groups(const struct counters *counters);
+/* The number of samples in which every group gets one turn. Ranks set it to the largest among them,
+ * so that they count the same events in the same samples. */
+int counters_turns(const struct counters *counters);
+void counters_set_turns(struct counters *counters, int turns);
+
 void counters_start(struct counters *counters, int64_t sample);
-void counters_stop(struct counters *counters, double operations);
+void counters_stop(struct counters *counters);
+/* Says how much work the last sample did, and how long the whole team took for it. */
+void counters_credit(struct counters *counters, double operations, double seconds);
+
+struct counter_result {
+    const char *name;
+    const char *domain; /* what was counted: user, user+kernel, process or node */
+    bool is_optional;   /* nobody asked for it by name, so leave it out if it cannot be counted */
+    double per_operation, per_second; /* summed over this rank's threads */
+};
 
 int counters_count(const struct counters *counters);
-const char *counters_name(const struct counters *counters, int index);
-/* For one operation, summed over this rank's threads. Fails with the reason. */
-bool counters_value(const struct counters *counters, int index, double *value, struct error *error);
+/* Fails with the reason why there is no value, but still sets the name. */
+bool counters_result(const struct counters *counters, int index, struct counter_result *result,
+                     struct error *error);
 
-/* Ratios such as instructions per cycle, from an object of counters, where their events exist. */
-json_t *counters_derive(const json_t *values, double seconds);
+/* The event that stands in for a default one where PAPI has no preset; or NULL. */
+const char *counters_stand_in(const char *name);
 
 #endif

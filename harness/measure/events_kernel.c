@@ -1,4 +1,4 @@
-#include "harness/measure/events_kernel.h"
+#include "harness/measure/events.h"
 
 #include "common/numbers.h"
 
@@ -46,7 +46,40 @@ static int open_event(const struct event_set *set, const struct generic_event *e
                         PERF_FLAG_FD_CLOEXEC);
 }
 
-bool kernel_events_add(struct event_set *set, const char *name, struct error *error)
+struct reading {
+    uint64_t count, enabled, running;
+    long long values[MAX_EVENTS];
+};
+
+static bool read_group(const struct event_set *set, struct reading *reading)
+{
+    return read(set->handles[0], reading, sizeof *reading) > 0;
+}
+
+/* A reset clears the counts, but not the times for which the group was enabled and running. */
+static bool start(struct event_set *set)
+{
+    struct reading reading;
+    if (!read_group(set, &reading))
+        return false;
+    set->at_start[0] = reading.enabled - reading.running;
+    return ioctl(set->handles[0], PERF_EVENT_IOC_RESET, PERF_IOC_FLAG_GROUP) == 0 &&
+           ioctl(set->handles[0], PERF_EVENT_IOC_ENABLE, 0) == 0;
+}
+
+/* A group that the kernel took off the counters for part of the time gives no reading. */
+static bool stop(struct event_set *set, long long *values)
+{
+    struct reading reading;
+    if (ioctl(set->handles[0], PERF_EVENT_IOC_DISABLE, 0) != 0 || !read_group(set, &reading) ||
+        reading.enabled - reading.running > set->at_start[0])
+        return false;
+    for (int i = 0; i < set->count; i++)
+        values[i] = reading.values[i];
+    return true;
+}
+
+static bool add(struct event_set *set, const char *name, bool *user_only, struct error *error)
 {
     const struct generic_event *event = EVENTS;
     while (event < EVENTS + COUNT_OF(EVENTS) && strcasecmp(event->name, name) != 0)
@@ -55,42 +88,25 @@ bool kernel_events_add(struct event_set *set, const char *name, struct error *er
         return FAIL(error, "PAPI has no counters on this machine (papi_component_avail says why), "
                            "and this is not one of the kernel's generic events");
     int file = open_event(set, event, false);
-    if (file < 0 && errno == EACCES && !event->in_kernel)
+    *user_only = file < 0 && errno == EACCES && !event->in_kernel;
+    if (*user_only)
         file = open_event(set, event, true);
     if (file < 0 && errno == ENOENT)
         return FAIL(error, "this machine has no such event");
     if (file < 0)
         return FAIL_ERRNO(error, "the kernel refuses it (see kernel.perf_event_paranoid)");
     set->handles[set->count++] = file;
-    if (kernel_events_start(set) && kernel_events_stop(set, (long long[MAX_EVENTS]){0}))
+    if (start(set) && stop(set, (long long[MAX_EVENTS]){0}))
         return true;
     close(set->handles[--set->count]);
     return FAIL(error, "the kernel has no free counter for it");
 }
 
-bool kernel_events_start(const struct event_set *set)
-{
-    return ioctl(set->handles[0], PERF_EVENT_IOC_RESET, PERF_IOC_FLAG_GROUP) == 0 &&
-           ioctl(set->handles[0], PERF_EVENT_IOC_ENABLE, 0) == 0;
-}
-
-/* A group that the kernel took off the counters for part of the time is no reading. */
-bool kernel_events_stop(const struct event_set *set, long long *values)
-{
-    struct {
-        uint64_t count, enabled, running;
-        long long values[MAX_EVENTS];
-    } reading;
-    if (ioctl(set->handles[0], PERF_EVENT_IOC_DISABLE, 0) != 0 ||
-        read(set->handles[0], &reading, sizeof reading) <= 0 || reading.running < reading.enabled)
-        return false;
-    for (int i = 0; i < set->count; i++)
-        values[i] = reading.values[i];
-    return true;
-}
-
-void kernel_events_destroy(struct event_set *set)
+static void destroy(struct event_set *set)
 {
     while (set->count > 0)
         close(set->handles[--set->count]);
 }
+
+const struct event_source KERNEL_EVENTS = {
+    .add = add, .start = start, .stop = stop, .destroy = destroy};

@@ -1,32 +1,13 @@
-/* For `make PAPI=no`: no event can be added, so every counter is null with this reason. */
+/* For `make PAPI=no`: every counter is null with this reason. */
 #include "harness/measure/events.h"
 
-bool events_start_library(struct error *error)
-{
-    return FAIL(error, "this build has no PAPI (make PAPI=no)");
-}
+#include <stddef.h>
 
-bool events_add(struct event_set *set, const char *name, struct error *error)
+const struct event_source *events_find(const char *name, enum event_scope *scope,
+                                       struct error *error)
 {
     (void)name;
-    (void)set;
-    return events_start_library(error);
-}
-
-bool events_start(const struct event_set *set)
-{
-    (void)set;
-    return false;
-}
-
-bool events_stop(const struct event_set *set, long long *values)
-{
-    (void)set;
-    *values = 0;
-    return false;
-}
-
-void events_destroy(struct event_set *set)
-{
-    (void)set;
+    *scope = SCOPE_THREAD;
+    error_set(error, "this build has no PAPI (make PAPI=no)");
+    return NULL;
 }

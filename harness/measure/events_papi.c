@@ -1,6 +1,6 @@
 #include "harness/measure/events.h"
 
-#include "harness/measure/events_kernel.h"
+#include "common/numbers.h"
 
 #include <papi.h>
 #include <pthread.h>
@@ -11,7 +11,7 @@ static unsigned long thread_number(void)
     return (unsigned long)pthread_self();
 }
 
-bool events_start_library(struct error *error)
+static bool start_library(struct error *error)
 {
     if (PAPI_is_initialized() != PAPI_NOT_INITED)
         return true;
@@ -51,11 +51,20 @@ static const char *explain(int status)
                : PAPI_strerror(status);
 }
 
-bool events_add(struct event_set *set, const char *name, struct error *error)
+static bool start(struct event_set *set)
 {
-    if (papi_is_blind())
-        return kernel_events_add(set, name, error);
-    if (happens_in_kernel(name) && !counts_kernel())
+    return PAPI_start(set->handles[0]) == PAPI_OK;
+}
+
+static bool stop(struct event_set *set, long long *values)
+{
+    return PAPI_stop(set->handles[0], values) == PAPI_OK;
+}
+
+static bool add(struct event_set *set, const char *name, bool *user_only, struct error *error)
+{
+    *user_only = !counts_kernel();
+    if (happens_in_kernel(name) && *user_only)
         return FAIL(error, "it happens in the kernel, which kernel.perf_event_paranoid hides");
     int status = PAPI_OK;
     if (set->count == 0) {
@@ -69,32 +78,49 @@ bool events_add(struct event_set *set, const char *name, struct error *error)
         return FAIL(error, "%s", explain(status));
     /* An event can be added and still not count. */
     long long values[MAX_EVENTS];
-    if (events_start(set) && events_stop(set, values))
+    if (start(set) && stop(set, values))
         return true;
     PAPI_remove_named_event(set->handles[0], name);
     return FAIL(error, "PAPI adds it, but cannot start it");
 }
 
-bool events_start(const struct event_set *set)
-{
-    return papi_is_blind() ? kernel_events_start(set) : PAPI_start(set->handles[0]) == PAPI_OK;
-}
-
-bool events_stop(const struct event_set *set, long long *values)
-{
-    return papi_is_blind() ? kernel_events_stop(set, values)
-                           : PAPI_stop(set->handles[0], values) == PAPI_OK;
-}
-
-void events_destroy(struct event_set *set)
+static void destroy(struct event_set *set)
 {
     if (set->count == 0)
         return;
-    if (papi_is_blind()) {
-        kernel_events_destroy(set);
-        return;
-    }
     PAPI_cleanup_eventset(set->handles[0]);
     PAPI_destroy_eventset(set->handles);
     set->count = 0;
+}
+
+static const struct event_source PAPI_EVENTS = {
+    .add = add, .start = start, .stop = stop, .destroy = destroy};
+
+/* Component 0 is the processor's. Its events belong to a thread, unless one names a CPU. The
+ * others, such as RAPL, the uncore and the network, name the package or card that they count, so
+ * one reader on each host gets all of it. */
+static enum event_scope scope_of(const char *name, int component)
+{
+    static const char *const OF_A_PROCESS[] = {"appio", "io", "sde", "cuda", "rocm", "intel_gpu"};
+    if (component == 0)
+        return strcasestr(name, ":cpu=") != NULL ? SCOPE_HOST : SCOPE_THREAD;
+    for (size_t i = 0; i < COUNT_OF(OF_A_PROCESS); i++) {
+        if (strcmp(PAPI_get_component_info(component)->name, OF_A_PROCESS[i]) == 0)
+            return SCOPE_PROCESS;
+    }
+    return SCOPE_HOST;
+}
+
+const struct event_source *events_find(const char *name, enum event_scope *scope,
+                                       struct error *error)
+{
+    *scope = SCOPE_THREAD;
+    if (!start_library(error))
+        return NULL;
+    int code = 0;
+    const int component = PAPI_event_name_to_code(name, &code) == PAPI_OK
+                              ? (int)larger(0, PAPI_get_event_component(code))
+                              : 0;
+    *scope = scope_of(name, component);
+    return component == 0 && papi_is_blind() ? &KERNEL_EVENTS : &PAPI_EVENTS;
 }

@@ -11,6 +11,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 
 #define LONGEST_SAMPLE_SECONDS 0.05 /* aimed at; one operation may take longer */
 #define SHORTEST_SAMPLE_SECONDS 1e-3
@@ -31,20 +32,18 @@ struct measurement {
 
 static bool fits_in_memory(const struct measurement *it, struct error *error)
 {
-    const struct context *const context = it->context;
-    struct team *const team = context->team;
-    double *const of_node = allocate(context->nodes, sizeof *of_node);
-    const int node = team->testbed != NULL || team->simulated ? 0 : context->node;
-    of_node[node] = it->benchmark->memory_bytes(context);
-    team_reduce(team, of_node, context->nodes, MPI_SUM);
-    const double needed = of_node[node];
-    free(of_node);
+    struct team *const team = it->context->team;
+    double *const of_host = allocate(team->host_count, sizeof *of_host);
+    of_host[team->host_index] = it->benchmark->memory_bytes(it->context);
+    team_reduce(team, of_host, team->host_count, MPI_SUM);
+    const double needed = of_host[team->host_index];
+    free(of_host);
     const struct resource_limits limits = resource_limits_read("");
     const bool fits =
         needed <= limits.memory_bytes ||
         FAIL(error, "it needs %.0f bytes (%s) of memory on %s, and %s has %s available", needed,
-             format_bytes(needed).text, it->placement->members[team_member(team)].host,
-             limits.memory_source, format_bytes(limits.memory_bytes).text);
+             format_bytes(needed).text, it->placement->host_name, limits.memory_source,
+             format_bytes(limits.memory_bytes).text);
     return team_agree(team, fits, error);
 }
 
@@ -61,7 +60,7 @@ static bool take_samples(struct measurement *it, struct error *error)
         return false;
     for (int i = 0; i < it->operations.probe_count; i++)
         it->probes[i] = series_calibrate(team, &it->operations.probes[i], target / 2);
-    const double min = fmax(MIN_SAMPLES, team_max(team, counters_groups(it->counters)));
+    const double min = fmax(MIN_SAMPLES, counters_turns(it->counters));
     const int rounds = team->simulated
                            ? 1
                            : (int)fmax(min, fmin(budget / it->subject.sample_seconds, MAX_SAMPLES));
@@ -79,18 +78,26 @@ static void record_counters(const struct measurement *it, json_t *record)
 {
     struct team *const team = it->context->team;
     json_t *const values = json_object();
+    json_t *const per_second = json_object();
+    json_t *const domains = json_object();
     json_t *const reasons = json_object();
     for (int i = 0; i < counters_count(it->counters); i++) {
-        const char *const name = counters_name(it->counters, i);
-        double value = 0;
+        struct counter_result result;
         struct error error;
-        const bool read = team_agree(team, counters_value(it->counters, i, &value, &error), &error);
-        json_object_set_new(values, name, read ? json_real(team_sum(team, value)) : json_null());
-        if (!read)
-            json_object_set_new(reasons, name, text_json(error.text));
+        if (team_agree(team, counters_result(it->counters, i, &result, &error), &error)) {
+            double sums[2] = {result.per_operation, result.per_second};
+            team_reduce(team, sums, 2, MPI_SUM);
+            json_object_set_new(values, result.name, json_real(sums[0]));
+            json_object_set_new(per_second, result.name, json_real(sums[1]));
+            json_object_set_new(domains, result.name, json_string(result.domain));
+        } else if (!result.is_optional) {
+            json_object_set_new(values, result.name, json_null());
+            json_object_set_new(reasons, result.name, text_json(error.text));
+        }
     }
-    json_object_set_new(record, "counters", values);
-    json_object_set_new(record, "counter_reasons", reasons);
+    json_object_update_new(record, json_pack("{s:o, s:o, s:o, s:o}", "counters", values,
+                                             "counters_per_second", per_second, "counter_domains",
+                                             domains, "counter_reasons", reasons));
 }
 
 static const char *slowest_host(const struct measurement *it)
@@ -98,7 +105,7 @@ static const char *slowest_host(const struct measurement *it)
     struct team *const team = it->context->team;
     const double own = spread_of_array(it->subject.own_samples).median;
     const bool slowest = own >= team_max(team, own);
-    return it->placement->members[(int)team_max(team, slowest ? team_member(team) : 0)].host;
+    return it->context->node_names[(int)team_max(team, slowest ? it->context->node : 0)].text;
 }
 
 static bool record_figures(struct measurement *it, json_t *record, struct error *error)
@@ -149,7 +156,9 @@ static const char *measure(struct measurement *it, json_t *record, struct error 
         return "skipped";
     if (!it->benchmark->connect(it->state, &it->operations, error))
         team_abort(context->team, error->text);
-    it->counters = counters_open(param_text(context->params, "counters"), context->threads);
+    it->counters = counters_open(param_text(context->params, "counters"), context->threads,
+                                 context->place_on_host == 0);
+    counters_set_turns(it->counters, (int)team_max(context->team, counters_turns(it->counters)));
     const bool correct = take_samples(it, error) && record_figures(it, record, error);
     if (!correct)
         error_set(error, "the check failed: %s", error->text);
@@ -171,6 +180,11 @@ json_t *measure_case(const struct benchmark *benchmark, const struct context *co
         json_pack("{s:n, s:n, s:o, s:o, s:o}", "status", "reason", "checks", it.findings.checks,
                   "details", it.findings.details, "warnings", it.findings.warnings);
     struct error error;
+    /* Set for the whole process, so that it also holds for the probes' buffers and MPI's own. */
+    const int had_no_huge_pages = prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 1;
+    if (!context->team->simulated) /* whose ranks are one process */
+        prctl(PR_SET_THP_DISABLE, had_no_huge_pages || param_is(context->params, "pages", "normal"),
+              0, 0, 0);
     json_object_set_new(record, "status", json_string(measure(&it, record, &error)));
     if (!entry_is(record, "status", "ok"))
         json_object_set_new(record, "reason", text_json(error.text));
@@ -179,6 +193,7 @@ json_t *measure_case(const struct benchmark *benchmark, const struct context *co
         series_release(&it.probes[i]);
     benchmark->release(it.state);
     free(it.state);
+    prctl(PR_SET_THP_DISABLE, had_no_huge_pages, 0, 0, 0);
     team_barrier(context->team); /* the next case's memory check must see this one's memory back */
     return record;
 }

@@ -1,33 +1,116 @@
 #include "harness/measure/placement.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "common/text.h"
 #include "harness/machine/resource_limits.h"
+#include "harness/machine/sysfs.h"
 
 #include <omp.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-struct seat seat_of(const struct member *members, int count, int member, int threads)
+struct keyed {
+    uint64_t key;
+    int member;
+};
+
+static int by_key_then_member(const void *left, const void *right)
+{
+    const struct keyed *const a = left;
+    const struct keyed *const b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : a->member - b->member;
+}
+
+/* Returns the number of distinct hosts or nodes, and sets *own to the number of the member's. */
+static int count_distinct(const struct member *members, int count, int member, bool of_nodes,
+                          int *own)
+{
+    struct keyed *const sorted = allocate(count, sizeof *sorted);
+    int first = member;
+    for (int i = count - 1; i >= 0; i--) {
+        sorted[i] = (struct keyed){of_nodes ? members[i].node : members[i].host, i};
+        first =
+            sorted[i].key == (of_nodes ? members[member].node : members[member].host) ? i : first;
+    }
+    qsort(sorted, (size_t)count, sizeof *sorted, by_key_then_member);
+    int distinct = 0;
+    *own = 0;
+    for (int i = 0; i < count; i++) {
+        const bool is_new = i == 0 || sorted[i].key != sorted[i - 1].key;
+        distinct += is_new;
+        *own += is_new && sorted[i].member < first;
+    }
+    free(sorted);
+    return distinct;
+}
+
+struct rank_mapping rank_mapping_of(const struct member *members, int count, int member)
 {
     const struct member *const own = &members[member];
-    struct seat seat = {0};
-    json_t *const nodes = json_object();
+    struct rank_mapping mapping = {0};
+    mapping.hosts = count_distinct(members, count, member, false, &mapping.host);
+    mapping.nodes = count_distinct(members, count, member, true, &mapping.node);
     for (int i = 0; i < count; i++) {
-        if (json_object_get(nodes, members[i].host) == NULL)
-            json_object_set_new_nocheck(nodes, members[i].host, json_integer(seat.nodes++));
-        const bool same_host = strcmp(members[i].host, own->host) == 0;
-        seat.members_on_node += same_host;
-        if (!(same_host || own->emulated) || members[i].allowed_hash != own->allowed_hash)
-            continue;
-        seat.first_slot += i < member ? threads : 0;
-        seat.slots_in_use += threads;
+        const bool same_host = members[i].host == own->host;
+        const bool shares = same_host && members[i].allowed == own->allowed;
+        mapping.members_on_node += members[i].node == own->node;
+        mapping.members_on_host += same_host;
+        mapping.place_on_host += same_host && i < member;
+        mapping.sharers += shares;
+        mapping.place_among_sharers += shares && i < member;
     }
-    seat.node = (int)json_integer_value(json_object_get(nodes, own->host));
-    json_decref(nodes);
-    return seat;
+    return mapping;
+}
+
+/* A host's name proves nothing: containers give several hosts one name, and one host several. The
+ * hosts of a replayed cluster all run under one kernel, and are told apart by name. */
+static uint64_t host_key(const struct placement *placement)
+{
+    char *const boot = sysfs_line("/proc/sys/kernel/random", "boot_id");
+    const bool by_name = *boot == '\0' || machine_is_replayed(placement->machine);
+    const uint64_t key = text_hash(by_name ? placement->host_name : boot, 0);
+    free(boot);
+    return key;
+}
+
+/* MPI knows who shares memory within one world. Separate jobs share a node if they have the same
+ * kernel, host name and network. */
+static uint64_t node_key(const struct placement *placement, const struct team *team, uint64_t host)
+{
+    const struct group world = group_of(MPI_COMM_WORLD, true);
+    if (world.size != team_size(team)) {
+        struct stat network = {0};
+        stat("/proc/thread-self/ns/net", &network);
+        return text_hash(placement->host_name, host + network.st_ino);
+    }
+    MPI_Comm comm;
+    MPI_Comm_split_type(world.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &comm);
+    const struct group node = group_of(comm, true);
+    int leader = world.rank;
+    group_broadcast(&node, &leader, sizeof leader, 0);
+    MPI_Comm_free(&comm);
+    return (uint64_t)leader;
+}
+
+/* Every member reads its clock after all have entered the barrier. A reading from this host that
+ * lies outside our own two shows a clock of its own, as in a time namespace. */
+static struct member *gather_members(struct team *team, struct member own)
+{
+    struct member *const members = allocate(team_size(team), sizeof own);
+    const double before = clock_seconds();
+    team_barrier(team);
+    own.clock = clock_seconds();
+    team_gather(team, &own, sizeof own, members);
+    const double after = clock_seconds();
+    bool differs = team->simulated;
+    for (const struct member *it = members; it < members + team_size(team); it++)
+        differs |= it->host == own.host && (it->clock < before || it->clock > after);
+    team->hosts_share_clocks = team_max(team, differs) == 0;
+    return members;
 }
 
 static void warn_unless(struct placement *placement, struct team *team, bool good,
@@ -37,93 +120,198 @@ static void warn_unless(struct placement *placement, struct team *team, bool goo
         texts_add_once(placement->warnings, "%s", error->text);
 }
 
-static bool has_cores_enough(const struct machine *machine, const struct seat *seat, int threads,
+static bool has_cores_enough(const struct machine *machine, int ranks, int threads,
                              struct error *error)
 {
+    const int busy = ranks * threads;
     const int cores = machine_cores(machine);
-    if (seat->slots_in_use > cores)
-        return FAIL(error, "more busy processes than cores: %d %s share %d core%s",
-                    seat->slots_in_use, threads > 1 ? "threads" : "processes", cores,
-                    cores > 1 ? "s" : "");
+    if (busy > cores)
+        return FAIL(error, "more busy processes than cores: %d %s share %d core%s", busy,
+                    threads > 1 ? "threads" : "processes", cores, cores > 1 ? "s" : "");
     const double quota = resource_limits_read("").cores;
-    return seat->slots_in_use <= quota ||
-           FAIL(error, "more busy processes than cores: %d share a cgroup quota of %g cores",
-                seat->slots_in_use, quota);
+    return busy <= quota ||
+           FAIL(error, "more busy processes than cores: %d share a cgroup quota of %g cores", busy,
+                quota);
 }
 
-/* Nothing is bound, and the caches are those of an ordinary core. */
-static void settle_in_simulation(struct placement *placement, struct context *context)
+/* The threads of a replayed cluster all run on this host's real processors. */
+static bool is_oversubscribed(const struct placement *placement, const struct context *context)
 {
-    struct team *const team = context->team;
-    struct member own = {0};
-    char name[MPI_MAX_PROCESSOR_NAME];
-    MPI_Get_processor_name(name, &(int){0});
-    utf8_copy(own.host, sizeof own.host, name);
-    *placement = (struct placement){allocate(team_size(team), sizeof own), json_array()};
-    team_gather(team, &own, sizeof own, placement->members);
-    const struct seat seat = seat_of(placement->members, team_size(team), team_member(team), 1);
-    context->members = placement->members;
-    context->node = seat.node;
-    context->nodes = seat.nodes;
-    context->members_on_node = seat.members_on_node;
-    context->caches = (struct caches){32 * KIBI, MEBI};
-    context->cache_on_node = 8 * MEBI;
+    cpu_set_t real;
+    if (machine_is_replayed(placement->machine) && sched_getaffinity(0, sizeof real, &real) == 0)
+        return team_size(context->team) * context->threads > CPU_COUNT(&real);
+    return machine_is_oversubscribed(placement->machine,
+                                     placement->mapping.sharers * context->threads);
 }
 
-void placement_settle(struct placement *placement, struct context *context)
+/* Learns where this host's members are bound, and returns the bytes of cache above them all. Each
+ * may see only its own cores, if its launcher pinned it. */
+static double survey_host(struct placement *placement, struct team *team,
+                          const struct member *members, const struct binding *binding)
 {
-    struct team *const team = context->team;
-    if (team->simulated) {
-        settle_in_simulation(placement, context);
-        return;
+    const int own[3] = {binding->first_processor, binding->first_cache, binding->last_cache};
+    int(*const all)[3] = allocate(team_size(team), sizeof own);
+    team_gather(team, own, sizeof own, all);
+    const int caches = (int)team_max(team, binding->last_cache) + 1;
+    bool *const used = allocate(caches, sizeof *used);
+    placement->processors_on_host = allocate(placement->mapping.members_on_host, sizeof(int));
+    for (int i = 0, place = 0; i < team_size(team); i++) {
+        if (members[i].host != members[team_member(team)].host)
+            continue;
+        placement->processors_on_host[place++] = all[i][0];
+        for (int cache = all[i][1]; cache <= all[i][2]; cache++)
+            used[cache] = true;
     }
-    struct error error;
-    struct machine *const machine = machine_open(&error);
-    if (machine == NULL)
-        team_abort(team, error.text);
-    if (omp_get_thread_limit() < context->threads)
-        team_abort(team, "OMP_THREAD_LIMIT allows fewer threads than the case asks for");
-    struct member own = {.emulated = team->testbed != NULL,
-                         .allowed_hash = machine_allowed_hash(machine)};
-    gethostname(own.host, sizeof own.host - 1);
-    *placement = (struct placement){allocate(team_size(team), sizeof own), json_array()};
-    team_gather(team, &own, sizeof own, placement->members);
+    const double bytes = binding_cache_bytes(placement->machine, used, caches);
+    free(used);
+    free(all);
+    return bytes;
+}
 
-    const struct seat seat =
-        seat_of(placement->members, team_size(team), team_member(team), context->threads);
-    team->group.oversubscribed =
-        team_max(team, machine_is_oversubscribed(machine, seat.slots_in_use)) > 0;
-    warn_unless(placement, team, has_cores_enough(machine, &seat, context->threads, &error),
+static void bind_worker(struct placement *placement, struct context *context,
+                        const struct member *members, struct binding_request request,
+                        struct binding *binding)
+{
+    struct team *const team = context->team;
+    const struct machine *const machine = placement->machine;
+    const struct rank_mapping *const mapping = &placement->mapping;
+    struct error error = {
+        "the topology is replayed, so no thread is bound and the figures are not that machine's"};
+    warn_unless(placement, team, !machine_is_replayed(machine), &error);
+    team->group.oversubscribed = team_max(team, is_oversubscribed(placement, context)) > 0;
+    request.ranks = mapping->sharers;
+    request.rank = mapping->place_among_sharers;
+    warn_unless(placement, team, has_cores_enough(machine, request.ranks, request.threads, &error),
                 &error);
-    warn_unless(placement, team,
-                machine_bind(machine, seat.first_slot, context->threads, own.cpus, &error), &error);
-    team_gather(team, &own, sizeof own, placement->members);
+    warn_unless(placement, team, binding_apply(machine, &request, binding, &error), &error);
 
-    context->members = placement->members;
-    context->node = seat.node;
-    context->nodes = seat.nodes;
-    context->members_on_node = seat.members_on_node;
-    /* Sizes of pieces and probes follow from these, so unlike hosts must settle on one figure. */
+    /* The sizes of pieces and probes follow from these, so unlike hosts must settle on one figure.
+     */
     const struct caches caches = machine_caches(machine);
+    const double cache = survey_host(placement, team, members, binding);
     context->caches.level_one = (int64_t)-team_max(team, (double)-caches.level_one);
     context->caches.level_two = (int64_t)-team_max(team, (double)-caches.level_two);
-    context->cache_on_node = team_max(team, machine_last_cache(machine, seat.slots_in_use));
-    machine_close(machine);
+    context->cache_on_node =
+        team_max(team, cache * mapping->members_on_node / mapping->members_on_host);
 }
 
-json_t *placement_json(const struct placement *placement, const struct team *team)
+/* What only the first member learns of every other. */
+struct rank_report {
+    char host[NODE_NAME_BYTES];
+    int node;
+    struct binding binding;
+};
+
+static json_t *number_or_null(int number)
 {
-    json_t *const list = json_array();
-    for (int i = 0; i < team_size(team); i++)
-        json_array_append_new(list, json_pack("{s:i, s:i, s:o, s:s}", "job", team_job_of(team, i),
-                                              "rank", i - team->firsts[team_job_of(team, i)],
-                                              "host", text_json(placement->members[i].host), "cpus",
-                                              placement->members[i].cpus));
-    return list;
+    return number >= 0 ? json_integer(number) : json_null();
+}
+
+/* A second node with the name of an earlier one is called name#2. */
+static void name_nodes(struct node_name *names, const struct rank_report *reports, int count)
+{
+    json_t *const uses = json_object();
+    for (int i = 0, node = 0; i < count; i++) {
+        if (reports[i].node != node)
+            continue;
+        const int use = (int)json_integer_value(json_object_get(uses, reports[i].host)) + 1;
+        json_object_set_new_nocheck(uses, reports[i].host, json_integer(use));
+        snprintf(names[node++].text, NODE_NAME_BYTES, use > 1 ? "%.64s#%d" : "%.64s",
+                 reports[i].host, use);
+    }
+    json_decref(uses);
+}
+
+static void report_ranks(struct placement *placement, struct team *team,
+                         const struct binding *binding)
+{
+    struct rank_report own = {.node = placement->mapping.node, .binding = *binding};
+    memcpy(own.host, placement->host_name, sizeof own.host);
+    struct rank_report *const reports = team_collect(team, &own, sizeof own);
+    placement->node_names = allocate(placement->mapping.nodes, sizeof *placement->node_names);
+    if (reports != NULL)
+        name_nodes(placement->node_names, reports, team_size(team));
+    group_broadcast(&team->group, placement->node_names,
+                    placement->mapping.nodes * (int)sizeof *placement->node_names, 0);
+    for (int i = 0; reports != NULL && team_member(team) == 0 && i < team_size(team); i++) {
+        const int job = team_job_of(team, i);
+        const struct binding *const it = &reports[i].binding;
+        json_array_append_new(placement->ranks,
+                              json_pack("{s:i, s:i, s:o, s:i, s:s, s:o, s:o}", "job", job, "rank",
+                                        i - team->firsts[job], "host", text_json(reports[i].host),
+                                        "node", reports[i].node, "cpus", it->cpus, "package",
+                                        number_or_null(it->package), "numa",
+                                        number_or_null(it->numa)));
+    }
+    free(reports);
+}
+
+static struct member open_machine(struct placement *placement, const struct context *context,
+                                  int options)
+{
+    struct error error;
+    placement->machine = machine_open(options, &error);
+    if (placement->machine == NULL)
+        team_abort(context->team, error.text);
+    if (omp_get_thread_limit() < context->threads)
+        team_abort(context->team, "OMP_THREAD_LIMIT allows fewer threads than the case asks for");
+    gethostname(placement->host_name, sizeof placement->host_name - 1);
+    const uint64_t host = host_key(placement);
+    return (struct member){.host = host,
+                           .node = node_key(placement, context->team, host),
+                           .allowed = machine_allowed_hash(placement->machine)};
+}
+
+/* A simulation runs on one host, binds nothing, and assumes the caches of an ordinary core. */
+static struct member open_simulated_node(struct placement *placement, struct context *context)
+{
+    char name[MPI_MAX_PROCESSOR_NAME];
+    MPI_Get_processor_name(name, &(int){0});
+    utf8_copy(placement->host_name, sizeof placement->host_name, name);
+    context->caches = (struct caches){32 * KIBI, MEBI};
+    context->cache_on_node = 8 * MEBI;
+    return (struct member){.node = text_hash(name, 0)};
+}
+
+void placement_settle(struct placement *placement, struct context *context, enum bind_policy policy,
+                      enum near_device near)
+{
+    struct team *const team = context->team;
+    *placement = (struct placement){.ranks = json_array(), .warnings = json_array()};
+    const int options = (near != NEAR_NOTHING ? MACHINE_WITH_DEVICES : 0) |
+                        (policy == BIND_LAUNCHER ? MACHINE_AS_BOUND : 0);
+    struct member *const members =
+        gather_members(team, team->simulated ? open_simulated_node(placement, context)
+                                             : open_machine(placement, context, options));
+    const struct rank_mapping mapping =
+        rank_mapping_of(members, team_size(team), team_member(team));
+    placement->mapping = mapping;
+    team->host_index = mapping.host;
+    team->host_count = mapping.hosts;
+    struct binding binding = {.package = -1, .numa = -1};
+    if (!team->simulated)
+        bind_worker(
+            placement, context, members,
+            (struct binding_request){.policy = policy, .near = near, .threads = context->threads},
+            &binding);
+    free(members);
+    report_ranks(placement, team, &binding);
+
+    context->nodes = mapping.nodes;
+    context->node = mapping.node;
+    context->members_on_node = mapping.members_on_node;
+    context->node_names = placement->node_names;
+    context->machine = placement->machine;
+    context->members_on_host = mapping.members_on_host;
+    context->place_on_host = mapping.place_on_host;
+    context->processors_on_host = placement->processors_on_host;
 }
 
 void placement_release(struct placement *placement)
 {
-    free(placement->members);
+    machine_close(placement->machine);
+    free(placement->node_names);
+    free(placement->processors_on_host);
+    json_decref(placement->ranks);
     json_decref(placement->warnings);
 }

@@ -1,36 +1,44 @@
-/* Where each worker of a launch sits, worked out by the workers themselves once they have met. */
+/* Finds out which workers of a launch share a host and which share memory, and binds them. The
+ * workers do this themselves once they have met. */
 #ifndef HARNESS_MEASURE_PLACEMENT_H
 #define HARNESS_MEASURE_PLACEMENT_H
 
 #include "harness/api/benchmark.h"
+#include "harness/machine/binding.h"
 
+/* What every member learns of every other. It is small, and is dropped once the ranks are bound. */
 struct member {
-    char host[72];
-    uint64_t allowed_hash;
-    char cpus[CPU_LIST_BYTES];
-    bool emulated; /* it shares the machine with the members of other hosts */
+    uint64_t host;    /* equal under one kernel */
+    uint64_t node;    /* equal where MPI says that two ranks share memory */
+    uint64_t allowed; /* equal where two ranks may use the same processors */
+    double clock;
 };
 
-/* One member's seat. Members of one host with the same allowed processors share them out in
- * order, whichever job they belong to; a member that its launcher confined keeps to its own. */
-struct seat {
-    int first_slot;
-    int slots_in_use; /* by all that share with it */
-    int node;
-    int nodes;
-    int members_on_node;
+/* One member's place. Hosts and nodes are numbered from 0 in the order of their first members. */
+struct rank_mapping {
+    int host, hosts, members_on_host, place_on_host;
+    int node, nodes, members_on_node;
+
+    /* Members of a host with the same allowed processors share them out in order, whichever job
+     * they belong to. A member that its launcher confined keeps to its own. */
+    int sharers, place_among_sharers;
 };
 
-struct seat seat_of(const struct member *members, int count, int member, int threads);
+struct rank_mapping rank_mapping_of(const struct member *members, int count, int member);
 
 struct placement {
-    struct member *members;
-    json_t *warnings; /* that hold for every case of the launch */
+    struct machine *machine; /* NULL in a simulation */
+    struct rank_mapping mapping;
+    char host_name[NODE_NAME_BYTES];
+    struct node_name *node_names;
+    int *processors_on_host;
+    json_t *ranks;    /* on the first member: each rank's entry in run.json's `bindings` */
+    json_t *warnings; /* those that hold for every case of the launch */
 };
 
-/* Collective: binds this worker, and fills in the context's view of the machine. */
-void placement_settle(struct placement *placement, struct context *context);
-json_t *placement_json(const struct placement *placement, const struct team *team);
+/* Collective. Binds this worker, and fills in the context's view of the machine. */
+void placement_settle(struct placement *placement, struct context *context, enum bind_policy policy,
+                      enum near_device near);
 void placement_release(struct placement *placement);
 
 #endif

@@ -4,35 +4,43 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
 #define MAX_ITERATIONS (INT64_C(1) << 40)
 
-enum { TRIAL_ROUNDS = 3 };
+enum { TRIAL_ROUNDS = 3, COUNTED_RUNS = 3 };
 
 static double operations_in(const struct series *series)
 {
     return (double)(series->iterations * larger(series->operation->operations_per_iteration, 1));
 }
 
-static double time_run(const struct operation *operation, int64_t iterations,
-                       const struct team *team)
+/* Two readings of the clock. */
+struct interval {
+    double start, end;
+};
+
+static struct interval time_run(const struct operation *operation, int64_t iterations,
+                                const struct team *team)
 {
     struct error error;
     const double start = clock_seconds();
     const bool good = operation->run(operation->state, iterations, &error);
-    const double seconds = clock_seconds() - start;
+    const double end = clock_seconds();
     if (!good)
         team_abort(team, error.text);
-    return seconds;
+    return (struct interval){start, end};
 }
 
 double timing_best_of(const struct operation *operation, int runs, const struct team *team)
 {
     double best = INFINITY;
-    for (int run = 0; run < runs; run++)
-        best = fmin(best, time_run(operation, 1, team));
+    for (int run = 0; run < runs; run++) {
+        const struct interval interval = time_run(operation, 1, team);
+        best = fmin(best, interval.end - interval.start);
+    }
     return best;
 }
 
@@ -43,12 +51,16 @@ static double time_once(struct series *series, struct team *team, struct counter
     team_barrier(team);
     if (counters != NULL)
         counters_start(counters, (int64_t)json_array_size(series->samples));
-    const double seconds = time_run(operation, series->iterations, team);
+    const struct interval interval = time_run(operation, series->iterations, team);
     if (counters != NULL)
-        counters_stop(counters, operations_in(series));
-    series->counted =
-        operation->counted_seconds != NULL ? operation->counted_seconds(operation->state) : seconds;
-    return team_max(team, seconds);
+        counters_stop(counters);
+    series->counted = operation->counted_seconds != NULL
+                          ? operation->counted_seconds(operation->state)
+                          : interval.end - interval.start;
+    const double seconds = team_span(team, interval.start, interval.end);
+    if (counters != NULL)
+        counters_credit(counters, operations_in(series), seconds);
+    return seconds;
 }
 
 /* A long time is believed only when it comes twice: one stall must not cut every sample short. */
@@ -110,10 +122,27 @@ struct series series_calibrate(struct team *team, const struct operation *operat
     return series;
 }
 
+/* Counters cannot be paused for a microsecond, so they get a run that has no untimed part. */
+static void count_timed_part(const struct series *series, struct team *team,
+                             struct counters *counters)
+{
+    struct operation timed_part = *series->operation;
+    assert(timed_part.run_counted_part != NULL);
+    timed_part.run = timed_part.run_counted_part;
+    timed_part.counted_seconds = NULL;
+    struct series alone = *series;
+    alone.operation = &timed_part;
+    time_once(&alone, team, counters);
+}
+
 void series_sample(struct series *series, struct team *team, struct counters *counters)
 {
-    double seconds = time_once(series, team, counters);
-    if (series->operation->counted_seconds != NULL)
+    const bool has_untimed_part = series->operation->counted_seconds != NULL;
+    if (has_untimed_part && counters != NULL &&
+        (int)json_array_size(series->samples) < COUNTED_RUNS * counters_turns(counters))
+        count_timed_part(series, team, counters);
+    double seconds = time_once(series, team, has_untimed_part ? NULL : counters);
+    if (has_untimed_part)
         seconds = team_max(team, series->counted);
     json_array_append_new(series->own_samples, json_real(series->counted / operations_in(series)));
     json_array_append_new(series->samples, json_real(seconds / operations_in(series)));

@@ -19,7 +19,8 @@ struct series {
 /* Warms up, finds the iterations that fill `target_seconds`, and tries the candidates. */
 struct series series_calibrate(struct team *team, const struct operation *operation,
                                double target_seconds);
-/* Adds a sample: the slowest member's time. `counters` may be NULL. */
+/* Adds a sample: the time from the first member's start to the last one's end. `counters` may be
+ * NULL. */
 void series_sample(struct series *series, struct team *team, struct counters *counters);
 /* iterations, choice and samples. Takes over the samples. */
 json_t *series_json(struct series *series);

@@ -1,31 +1,34 @@
-/* `headroom worker FOLDER JOB`: one rank of a launch. It reads its orders from the folder. */
-
+/* `headroom worker FOLDER BACKEND SECONDS JOB` is one rank of a launch. The arguments hold what it
+ * needs before MPI has started, and SECONDS is the time that it has to meet the others. The rest of
+ * its orders are in the folder. */
 #include "harness/measure/worker.h"
+
 #include "common/build.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/status.h"
-#include "harness/api/channel.h"
 #include "harness/measure/measure.h"
 #include "harness/measure/model.h"
+#include "harness/measure/node_survey.h"
 #include "harness/network/testbed/testbed.h"
 
 #include <math.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+enum { FOLDER = 1, BACKEND, SECONDS, JOB, ARGUMENT_COUNT };
+
 /* The supervisor enforces deadlines. The alarm ends a worker that has lost its supervisor. */
-static void set_deadline(struct team *team, const json_t *entry)
+static void set_deadline(struct team *team, double seconds)
 {
-    const double seconds = entry_number(json_object_get(entry, "params"), "deadline");
     team->deadline = clock_seconds() + seconds;
     alarm((unsigned)fmin(seconds + 15, 1e9));
 }
 
 /* While MPI starts it has named files in /dev/shm, which a signal would leave there. */
-static void start_mpi(bool oversubscribed)
+static void start_mpi(struct team *team)
 {
     sigset_t stopping;
     sigemptyset(&stopping);
@@ -34,9 +37,42 @@ static void start_mpi(bool oversubscribed)
     pthread_sigmask(SIG_BLOCK, &stopping, NULL);
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-    const struct group world = group_of(MPI_COMM_WORLD, oversubscribed);
-    group_barrier(&world);
+    /* Until the placement is known, the ranks wait as if they had to share cores. */
+    team->group = group_of(MPI_COMM_WORLD, !team->simulated);
+    group_barrier(&team->group);
     pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
+}
+
+static json_t *read_json(const struct team *team, const char *name)
+{
+    char *const path = text_format("%s/%s", team->folder, name);
+    json_error_t problem;
+    json_t *const value = json_load_file(path, 0, &problem);
+    free(path);
+    if (value == NULL) {
+        struct error error;
+        error_set(&error, "%s (every host must see the run's folder)", problem.text);
+        team_abort(team, error.text);
+    }
+    return value;
+}
+
+/* A launcher that ignores its host list would file one node's results under several. */
+static void check_nodes(const struct context *context, const json_t *orders)
+{
+    struct error error;
+    error_set(&error, "the launcher put the ranks on %d node%s, and they were meant for %d",
+              context->nodes, context->nodes > 1 ? "s" : "", (int)entry_integer(orders, "nodes"));
+    if (context->nodes < entry_integer(orders, "nodes"))
+        team_abort(context->team, error.text);
+}
+
+static void report(const struct team *team, const char *event, json_t *message)
+{
+    if (team_member(team) == 0)
+        channel_send(&team->channel, event, message);
+    else
+        json_decref(message);
 }
 
 static void run_cases(const struct catalog *catalog, const json_t *orders, struct team *team)
@@ -46,39 +82,41 @@ static void run_cases(const struct catalog *catalog, const json_t *orders, struc
     if (!simd_select(&context.simd, &error))
         team_abort(team, error.text);
     struct placement placement;
-    placement_settle(&placement, &context);
-    if (team_member(team) == 0)
-        channel_send(team->channel, "placed",
-                     json_pack("{s:o, s:o}", "ranks", placement_json(&placement, team),
-                               "mpi_library", build_mpi_library()));
+    placement_settle(&placement, &context, (enum bind_policy)entry_integer(orders, "bind"),
+                     (enum near_device)entry_integer(orders, "near"));
+    check_nodes(&context, orders);
+    const json_t *const cases = entry_get(orders, "cases");
+    report(team, "placed",
+           json_pack("{s:O, s:o, s:o*}", "ranks", placement.ranks, "mpi_library",
+                     build_mpi_library(), "node_kinds",
+                     json_array_size(cases) == 0 ? node_survey(&context) : NULL));
     size_t index = 0;
     const json_t *entry = NULL;
-    json_array_foreach (json_object_get(orders, "cases"), index, entry) {
-        set_deadline(team, entry);
-        context.params = json_object_get(entry, "params");
-        json_t *const record =
-            (param_is(context.params, "on", "model") ? model_case : measure_case)(
-                catalog_benchmark(catalog, entry_text(entry, "benchmark")), &context, &placement);
-        if (team_member(team) == 0)
-            channel_send(team->channel, "record", json_incref(record));
-        json_decref(record);
+    json_array_foreach (cases, index, entry) {
+        const struct benchmark *const benchmark =
+            catalog_benchmark(catalog, entry_text(entry, "benchmark"));
+        context.params = entry_get(entry, "params");
+        set_deadline(team, param_number(context.params, "deadline"));
+        json_t *const record = param_is(context.params, "on", "model")
+                                   ? model_case(benchmark, &context, &placement)
+                                   : measure_case(benchmark, &context, &placement);
+        json_object_set(record, "id", entry_get(entry, "id"));
+        report(team, "record", record);
     }
     placement_release(&placement);
 }
 
 /* False if the launcher has started a world of another size, which the supervisor then explains. */
-static bool take_place(struct team *team, const json_t *orders)
+static bool find_job(struct team *team, const json_t *orders)
 {
-    const json_t *const jobs = json_object_get(orders, "jobs");
-    const bool one_world = json_is_true(json_object_get(orders, "one_world"));
+    const json_t *const jobs = entry_get(orders, "jobs");
+    const bool one_world = json_is_true(entry_get(orders, "one_world"));
     team->jobs = (int)json_array_size(jobs);
     for (int job = 0; job < team->jobs; job++)
         team->firsts[job + 1] =
             team->firsts[job] + (int)entry_integer(json_array_get(jobs, (size_t)job), "ranks");
-    team->group =
-        group_of(MPI_COMM_WORLD, !team->simulated); /* polite until the placement is known */
     if (team->group.rank == 0)
-        channel_send(team->channel, "hello", json_pack("{s:i}", "ranks", team->group.size));
+        channel_send(&team->channel, "hello", json_pack("{s:i}", "ranks", team->group.size));
     if (team->group.size !=
         (one_world ? team_size(team) : team->firsts[team->job + 1] - team->firsts[team->job]))
         return false;
@@ -88,72 +126,77 @@ static bool take_place(struct team *team, const json_t *orders)
         MPI_Comm_split(MPI_COMM_WORLD, team->job, 0, &own);
         team->group = group_of(own, true);
     }
-    team->host = entry_text(json_array_get(jobs, (size_t)team->job), "host");
     return true;
 }
 
-/* Its address there, or NULL without a testbed. */
+/* Returns the address of the member's node. */
 static const char *enter_testbed(const struct team *team, int member)
 {
     struct error error;
-    const char *const address = team->testbed ? testbed_enter(team->testbed, member, &error) : NULL;
-    if (team->testbed != NULL && address == NULL)
+    const char *const address = testbed_enter(team->testbed, member, &error);
+    if (address == NULL)
         team_abort(team, error.text);
     return address;
 }
 
-static int launched_rank(const struct team *team)
+/* One MPI world talks through the testbed, so it must start inside. Separate jobs keep their MPI
+ * and the team's control links outside, as on a management network, and enter later. */
+static void prepare_testbed(struct team *team)
 {
+    struct error error;
+    if (!testbed_gain_entry(team->testbed, &error))
+        team_abort(team, error.text);
+    if (!json_is_true(entry_get(team->testbed, "one_world")))
+        return;
     const char *const rank = getenv("PMI_RANK");
-    if (rank == NULL && team->testbed != NULL)
+    if (rank == NULL)
         team_abort(team, "the testbed needs MPICH's own mpiexec, which sets PMI_RANK");
-    return rank != NULL ? (int)strtol(rank, NULL, 10) : 0;
+    team->host = enter_testbed(team, (int)strtol(rank, NULL, 10));
+    if (!testbed_show_ports(&error))
+        team_abort(team, error.text);
+}
+
+static void work(const struct catalog *catalog, const json_t *orders, struct team *team)
+{
+    char own_name[NODE_NAME_BYTES] = "";
+    gethostname(own_name, sizeof own_name - 1);
+    const char *const named =
+        entry_text(json_array_get(entry_get(orders, "jobs"), (size_t)team->job), "host");
+    const bool is_inside = team->host != NULL;
+    if (!is_inside)
+        team->host = *named != '\0' ? named : own_name;
+    team_join(team);
+    if (team->testbed != NULL && !is_inside)
+        team->host = enter_testbed(team, team_member(team));
+    run_cases(catalog, orders, team);
+    team_leave(team);
+    team->host = NULL;
 }
 
 int command_worker(const struct catalog *catalog, int count, char **arguments)
 {
-    if (count != 3) {
-        fputs("headroom: worker is started by `headroom run`, not by hand\n", stderr);
-        return EXIT_USAGE;
-    }
-    struct team team = {.channel = channel_open(),
-                        .folder = arguments[1],
-                        .job = (int)strtol(arguments[2], NULL, 10)};
-    char *const path = text_format("%s/orders.json", team.folder);
-    json_error_t problem;
-    struct error error;
-    json_t *const orders = json_load_file(path, 0, &problem);
-    free(path);
-    if (orders == NULL) {
-        error_set(&error, "%s (every host must see the run's folder)", problem.text);
-        team_abort(&team, error.text);
-    }
-    team.deadline = clock_seconds() + entry_number(orders, "start_seconds");
-    alarm((unsigned)fmin(entry_number(orders, "start_seconds") + 15, 1e9));
-
-    const json_t *const testbed = json_object_get(orders, "testbed");
-    team.testbed = json_is_object(testbed) ? testbed : NULL;
-    team.simulated = json_is_true(json_object_get(orders, "simulated"));
-    if (team.testbed != NULL && !testbed_gain_entry(testbed, &error))
-        team_abort(&team, error.text);
-    /* One MPI world talks through the testbed, so it must start inside. Separate jobs keep their
-     * MPI and the team's control links outside, as on a management network. */
-    const bool one_command = json_array_size(json_object_get(orders, "jobs")) == 1 ||
-                             json_is_true(json_object_get(orders, "one_world"));
-    const char *const address = one_command ? enter_testbed(&team, launched_rank(&team)) : NULL;
-    if (address != NULL && !testbed_show_ports(&error))
-        team_abort(&team, error.text);
-    start_mpi(!team.simulated);
-    if (take_place(&team, orders)) {
-        team.host = address != NULL ? address : team.host;
-        team_join(&team);
-        if (!one_command && team.testbed != NULL)
-            team.host = enter_testbed(&team, team_member(&team));
-        run_cases(catalog, orders, &team);
-        team_leave(&team);
-    }
+    if (count != ARGUMENT_COUNT)
+        return complain(EXIT_USAGE, "worker is started by `headroom run`, not by hand");
+    const int job = (int)strtol(arguments[JOB], NULL, 10);
+    struct team team = {.job = job,
+                        .simulated = strcmp(arguments[BACKEND], "simgrid") == 0,
+                        .channel = {.folder = arguments[FOLDER], .command = job},
+                        .folder = arguments[FOLDER]};
+    set_deadline(&team, strtod(arguments[SECONDS], NULL));
+    json_t *const testbed =
+        strcmp(arguments[BACKEND], "testbed") == 0 ? read_json(&team, "testbed.json") : NULL;
+    team.testbed = testbed;
+    if (testbed != NULL)
+        prepare_testbed(&team);
+    start_mpi(&team);
+    /* One rank reads the orders, to spare the file system. */
+    json_t *const orders = json_broadcast(
+        &team.group, team.group.rank == 0 ? read_json(&team, "orders.json") : NULL, 0);
+    if (find_job(&team, orders))
+        work(catalog, orders, &team);
+    set_deadline(&team, entry_number(orders, "finalize_seconds"));
     json_decref(orders);
-    alarm(15);
+    json_decref(testbed);
     MPI_Finalize();
-    return 0;
+    return EXIT_FINE;
 }

@@ -107,6 +107,6 @@ json_t *platform_command(int ranks)
     json_array_append_new(words, json_string("--log=root.threshold:warning"));
     json_array_append_new(words, json_string("./worker"));
     json_array_append_new(words, json_string("."));
-    json_array_append_new(words, json_string("0"));
+
     return words;
 }

@@ -12,7 +12,7 @@
  * cannot. */
 bool platform_write(const struct benchmark *benchmark, const json_t *params, const char *program,
                     const char *folder, struct error *error);
-/* The words of the command that starts it in that folder. */
+/* The words that start it in that folder, up to the worker's first argument. */
 json_t *platform_command(int ranks);
 
 #endif

@@ -6,7 +6,7 @@
 #include "harness/analysis/statistics.h"
 #include "harness/api/benchmark.h"
 #include "harness/cases/backend.h"
-#include "harness/measure/counters.h"
+#include "harness/records/counter_ratios.h"
 #include "harness/records/faults.h"
 
 #include <math.h>
@@ -52,17 +52,17 @@ static void keep_worst_checks(json_t *worst, json_t *checks)
     }
 }
 
-static json_t *median_counters(const json_t *records)
+static json_t *median_counters(const json_t *records, const char *member)
 {
     json_t *const counters = json_object();
     const char *name = NULL;
     const json_t *unused = NULL;
-    json_object_foreach (entry_get(json_array_get(records, 0), "counters"), name, unused) {
+    json_object_foreach (entry_get(json_array_get(records, 0), member), name, unused) {
         json_t *const values = json_array();
         bool whole = true;
         for (size_t i = 0; i < json_array_size(records); i++) {
             json_t *const value =
-                json_object_get(entry_get(json_array_get(records, i), "counters"), name);
+                json_object_get(entry_get(json_array_get(records, i), member), name);
             whole &= json_is_number(value);
             json_array_append(values, value);
         }
@@ -118,15 +118,18 @@ static void add_figures(json_t *entry, const json_t *records)
                   entry_text(typical, "peak.limit"), "source",
                   stated > 0 ? "stated" : entry_text(typical, "peak.source"), "percent_of_peak",
                   percent.median, "percent_spread", "low", percent.low, "high", percent.high,
-                  "counters", median_counters(records));
+                  "counters", median_counters(records, "counters"));
     json_object_update(entry, figures);
     json_decref(figures);
     json_object_set_new(entry, "launch_seconds", values_over(records, "seconds"));
     json_object_set_new(entry, "launch_percents", values_over(records, "percent"));
+    json_t *const per_second = median_counters(records, "counters_per_second");
     json_object_set_new(entry, "derived",
-                        counters_derive(entry_get(entry, "counters"), seconds.median));
-    static const char *const copied[] = {"basis",        "choice",    "simd",
-                                         "slowest_host", "breakdown", "details"};
+                        counter_ratios(entry_get(entry, "counters"), per_second,
+                                       entry_get(typical, "counter_domains"), seconds.median));
+    json_decref(per_second);
+    static const char *const copied[] = {"basis",           "choice",    "simd",   "slowest_host",
+                                         "counter_domains", "breakdown", "details"};
     for (size_t i = 0; i < COUNT_OF(copied); i++)
         json_object_set(entry, copied[i], entry_get(typical, copied[i]));
 

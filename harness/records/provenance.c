@@ -51,25 +51,6 @@ json_t *provenance_time(void)
     return json_string(text);
 }
 
-static json_t *first_line_of(const char *path)
-{
-    struct error unused;
-    char *const text = text_read_file(path, &unused);
-    if (text == NULL)
-        return json_null();
-    text[strcspn(text, "\n")] = '\0';
-    json_t *const line = text_json(text);
-    free(text);
-    return line;
-}
-
-json_t *provenance_kernel_settings(void)
-{
-    return json_pack("{s:o, s:o}", "governor",
-                     first_line_of("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"),
-                     "huge_pages", first_line_of("/sys/kernel/mm/transparent_hugepage/enabled"));
-}
-
 static json_t *variable(const char *name)
 {
     const char *const value = getenv(name);
@@ -92,13 +73,22 @@ static json_t *own_digest(void)
     return json_sprintf("%016llx", (unsigned long long)digest);
 }
 
-json_t *provenance_json(const struct launcher *launcher, const struct cases *cases, json_t *command)
+/* The first kind's XML stands under the run's `topology`, so it is not stored again. */
+static json_t *kinds_for_record(const json_t *node_kinds)
 {
+    json_t *const kinds = json_deep_copy(node_kinds);
+    json_object_del(entry_get(json_array_get(kinds, 0), "topology"), "xml");
+    return kinds;
+}
+
+json_t *provenance_json(const struct run_request *request)
+{
+    const struct cases *const cases = request->cases;
     const uint32_t seed = (uint32_t)(int64_t)(clock_seconds() * 1e6);
     json_t *const mpiexec = json_array();
-    for (size_t i = 0; i < json_array_size(launcher->words); i++)
+    for (size_t i = 0; i < json_array_size(request->launcher); i++)
         json_array_append_new(mpiexec,
-                              text_json(json_string_value(json_array_get(launcher->words, i))));
+                              text_json(json_string_value(json_array_get(request->launcher, i))));
     json_t *const list = json_array();
     for (int64_t i = 0; i < cases->count; i++)
         json_array_append_new(list, case_json(&cases->items[i]));
@@ -107,23 +97,24 @@ json_t *provenance_json(const struct launcher *launcher, const struct cases *cas
 
     json_t *const run = json_pack("{s:i, s:b, s:o, s:n, s:O, s:I}", "format", RUN_FORMAT,
                                   "completed", false, "started", provenance_time(), "finished",
-                                  "command", command, "seed", (json_int_t)seed);
+                                  "command", request->command, "seed", (json_int_t)seed);
     json_object_set_new(run, "resumed", json_array());
     json_object_set_new(run, "build", build_json());
     json_object_set_new(json_object_get(run, "build"), "digest", own_digest());
     json_object_set_new(run, "mpi_library", build_mpi_library());
     json_object_set_new(run, "launcher", mpiexec);
     json_object_set_new(run, "host", text_json(system.nodename));
-    json_object_set(run, "hosts", launcher->hosts);
-    json_object_set_new(run, "kernel", text_json(system.release));
+    json_object_set(run, "hosts", request->hosts);
+
     json_object_set_new(run, "job_id",
                         variable(getenv("PBS_JOBID") ? "PBS_JOBID" : "SLURM_JOB_ID"));
     json_object_set_new(run, "modules", variable("LOADEDMODULES"));
-    json_t *const settings = provenance_kernel_settings();
-    json_object_update(run, settings);
-    json_decref(settings);
+    static const char *const OF_FIRST_KIND[] = {"kernel", "governor", "huge_pages", "topology"};
+    for (size_t i = 0; i < COUNT_OF(OF_FIRST_KIND); i++)
+        json_object_set(run, OF_FIRST_KIND[i],
+                        entry_get(json_array_get(request->node_kinds, 0), OF_FIRST_KIND[i]));
     json_object_set_new(run, "environment", provenance_environment(environ));
-    json_object_set(run, "topology", launcher->machine);
+    json_object_set_new(run, "node_kinds", kinds_for_record(request->node_kinds));
     json_object_set_new(run, "bindings", json_array());
     json_object_set_new(run, "cases", list);
     return run;

@@ -3,16 +3,21 @@
 #define HARNESS_RECORDS_PROVENANCE_H
 
 #include "harness/cases/cases.h"
-#include "harness/launch/launcher.h"
 
-/* Marked as not completed, and with a fresh seed for shuffling. */
-json_t *provenance_json(const struct launcher *launcher, const struct cases *cases,
-                        json_t *command);
+/* What a run was asked to do, and where. */
+struct run_request {
+    const struct cases *cases;
+    json_t *command;    /* as it was typed */
+    json_t *launcher;   /* its words */
+    json_t *hosts;      /* their names */
+    json_t *node_kinds; /* see harness/machine/node.h */
+};
+
+/* The result is marked as not completed, and has a fresh seed for shuffling. */
+json_t *provenance_json(const struct run_request *request);
 /* The settings of MPI, fabrics and threads among `environment`, and nothing else. */
 json_t *provenance_environment(char *const *environment);
 /* The time now, in UTC, as ISO 8601. */
 json_t *provenance_time(void);
-/* governor and huge_pages, each null where the kernel has none. */
-json_t *provenance_kernel_settings(void);
 
 #endif

@@ -1,8 +1,6 @@
 #include "tests/unit/unit.h"
 
 #include "common/device_choice.h"
-#include "common/files.h"
-#include "harness/machine/machine.h"
 #include "kernels/offload/offload.h"
 
 TEST(an_accelerator_with_doubles_comes_before_a_cpu)
@@ -43,23 +41,6 @@ TEST(ranks_share_devices_evenly_and_take_a_near_one_while_it_has_room)
     }
 }
 
-TEST(a_device_is_near_the_processors_that_the_kernel_lists)
-{
-    struct error error;
-    struct draft draft = {0};
-    char *const root = folder_make_scratch(P_tmpdir, &error);
-    char *const folder = text_format("%s/sys/bus/pci/devices/0000:c1:00.0", root);
-    assert_true(folder_make(folder, &error) && draft_open(&draft, folder, "local_cpulist", &error));
-    fputs("32-63,96-127\n", draft.out);
-    assert_true(draft_commit(&draft, &error));
-    assert_true(machine_is_near(root, "0000:c1:00.0", "100"));
-    assert_false(machine_is_near(root, "0000:c1:00.0", "0,64"));
-    assert_false(machine_is_near(root, "", "100"));
-    folder_remove_scratch(root);
-    free(folder);
-    free(root);
-}
-
 TEST(a_device_with_tiny_work_groups_is_refused)
 {
     struct error error;
@@ -72,6 +53,5 @@ int main(void)
 {
     return RUN_TESTS(CASE(an_accelerator_with_doubles_comes_before_a_cpu),
                      CASE(ranks_share_devices_evenly_and_take_a_near_one_while_it_has_room),
-                     CASE(a_device_is_near_the_processors_that_the_kernel_lists),
                      CASE(a_device_with_tiny_work_groups_is_refused));
 }

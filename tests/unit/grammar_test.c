@@ -2,7 +2,6 @@
 
 #include "benchmarks/benchmarks.h"
 #include "harness/cases/cases.h"
-#include "harness/launch/hosts.h"
 
 #include <ctype.h>
 
@@ -161,20 +160,6 @@ TEST(a_damaged_line_gives_cases_or_a_complaint)
     assert_in_range(complaints, 250, 499);
 }
 
-TEST(host_files_of_each_launcher_are_read)
-{
-    char text[] = "Node1:4\r\nnode2 slots=2 # spare\n\nnode3\nnode3\n";
-    struct error error;
-    json_t *const hosts = hosts_parse(text, "hosts", &error);
-    char *const dumped = json_dumps(hosts, JSON_COMPACT);
-    assert_string_equal(dumped, "{\"node1\":4,\"node2\":2,\"node3\":2}");
-    free(dumped);
-    json_decref(hosts);
-    char option[] = "a\n-oProxyCommand\n";
-    assert_null(hosts_parse(option, "hosts", &error));
-    assert_contains(error.text, "hosts:2:");
-}
-
 int main(void)
 {
     return RUN_TESTS(
@@ -182,6 +167,5 @@ int main(void)
         CASE(weak_scaling_picks_the_nearest_size_that_works),
         CASE(a_mistake_is_named_with_its_line_and_the_nearest_word),
         CASE(any_id_pastes_back_to_its_own_case), CASE(spaces_case_and_line_endings_change_nothing),
-        CASE(a_damaged_line_gives_cases_or_a_complaint),
-        CASE(host_files_of_each_launcher_are_read));
+        CASE(a_damaged_line_gives_cases_or_a_complaint));
 }

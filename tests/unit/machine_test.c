@@ -9,13 +9,25 @@
 #define TWO_SOCKETS                                                                                \
     "package:2 numa:1 l3:1(size=33554432) l2:4(size=1048576) l1:1(size=49152) core:1 pu:2"
 
+#define CHIPLETS "package:2 numa:4 l3:2(size=33554432) core:8 pu:2"
+
+static void assert_processors(struct machine *machine, struct binding_request request,
+                              const int *processors)
+{
+    assert_non_null(machine);
+    for (request.rank = 0; request.rank < request.ranks; request.rank++) {
+        for (int thread = 0; thread < request.threads; thread++)
+            assert_int_equal(binding_processor(machine, &request, thread), *processors++);
+    }
+}
+
 static void assert_slots(const char *allowed, int cores, const int *processors, int count)
 {
     struct machine *const machine = machine_synthetic(TWO_SOCKETS, allowed, &(struct error){0});
-    assert_non_null(machine);
+    assert_processors(
+        machine, (struct binding_request){.policy = BIND_COMPACT, .ranks = count, .threads = 1},
+        processors);
     assert_int_equal(machine_cores(machine), cores);
-    for (int slot = 0; slot < count; slot++)
-        assert_int_equal(machine_processor_of_slot(machine, slot), processors[slot]);
     machine_close(machine);
 }
 
@@ -42,16 +54,138 @@ TEST(caches_are_those_above_the_cores_in_use)
     machine_close(machine);
 }
 
+TEST(spread_ranks_balance_packages_memory_domains_and_caches)
+{
+    struct machine *const machine = machine_synthetic(CHIPLETS, NULL, &(struct error){0});
+    assert_processors(machine, (struct binding_request){.ranks = 8, .threads = 1},
+                      (const int[]){0, 32, 64, 96, 128, 160, 192, 224});
+    uint64_t seed = 16;
+    for (int round = 0; round < 40; round++) {
+        struct binding_request request = {.threads = 1 + (int)random_below(&seed, 4)};
+        request.ranks = 1 + (int)random_below(&seed, 256 / request.threads);
+        const int all = request.ranks * request.threads;
+        int loads[256] = {0};
+        for (int i = 0; i < all; i++) {
+            request.rank = i / request.threads;
+            assert_int_equal(++loads[binding_processor(machine, &request, i % request.threads)], 1);
+        }
+        for (int width = 2; width <= 128;
+             width *= 2) { /* a core, ..., a cache, a domain, a package */
+            for (int first = 0, load = 0; first < 256; first += width, load = 0) {
+                for (int i = first; i < first + width; i++)
+                    load += loads[i];
+                assert_in_range(load, all * width / 256, divide_up((int64_t)all * width, 256));
+            }
+        }
+    }
+    machine_close(machine);
+}
+
+TEST(ranks_that_a_launcher_pinned_add_up_their_caches)
+{
+    bool used[16] = {false};
+    double bytes = 0;
+    for (int rank = 0; rank < 4; rank++) {
+        char allowed[16];
+        snprintf(allowed, sizeof allowed, "%d", 64 * rank);
+        struct machine *const machine = machine_synthetic(CHIPLETS, allowed, &(struct error){0});
+        struct binding binding;
+        assert_true(binding_apply(
+            machine, &(struct binding_request){.policy = BIND_LAUNCHER, .ranks = 1, .threads = 1},
+            &binding, &(struct error){0}));
+        assert_string_equal(binding.cpus, allowed);
+        assert_int_equal(binding.package, rank / 2);
+        assert_int_equal(binding.numa, 2 * rank);
+        used[binding.first_cache] = true;
+        bytes = binding_cache_bytes(machine, used, 16);
+        machine_close(machine);
+    }
+    assert_near(bytes, 4 * 32 * MEBI, 0);
+}
+
+#define PCI_DEVICE(bus, class, speed)                                                              \
+    "<object type=\"PCIDev\" pci_busid=\"0000:" bus                                                \
+    ":00.0\" pci_type=\"" class " [15b3:101b] [0000:0000] 00\" pci_link_speed=\"" speed "\"/>"
+
+/* Four memory domains of four cores. The first has a management port and the management chip's VGA,
+ * the second a GPU, and the last two a fast card each. */
+static struct machine *machine_with_devices(void)
+{
+    static const char *const DEVICES[] = {
+        PCI_DEVICE("01", "0200", "0.5") PCI_DEVICE("02", "0300", "0.25"),
+        PCI_DEVICE("41", "0302", "32"), PCI_DEVICE("81", "0207", "32"),
+        PCI_DEVICE("c1", "0207", "32")};
+    struct machine *const bare =
+        machine_synthetic("package:4 numa:1 core:4 pu:1", NULL, &(struct error){0});
+    json_t *const summary = machine_json(bare, true);
+    char path[] = "/tmp/headroom-test-XXXXXX";
+    FILE *const file = fdopen(mkstemp(path), "w");
+    const char *rest = entry_text(summary, "xml");
+    for (size_t i = 0; i < COUNT_OF(DEVICES); i++) {
+        const char *const next = strchr(strstr(rest, "type=\"Package\""), '>') + 1;
+        fprintf(file, "%.*s%s", (int)(next - rest), rest, DEVICES[i]);
+        rest = next;
+    }
+    fputs(rest, file);
+    fclose(file);
+    setenv("HWLOC_XMLFILE", path, 1);
+    struct machine *const machine = machine_open(MACHINE_WITH_DEVICES, &(struct error){0});
+    unsetenv("HWLOC_XMLFILE");
+    remove(path);
+    json_decref(summary);
+    machine_close(bare);
+    return machine;
+}
+
+TEST(a_rank_sits_near_its_network_card_or_gpu)
+{
+    struct machine *const machine = machine_with_devices();
+    struct binding_request request = {.near = NEAR_NETWORK_CARD, .ranks = 2, .threads = 1};
+    assert_processors(machine, request, (const int[]){8, 12});
+    request.ranks = 4; /* more ranks than cards keep the whole node's memory */
+    assert_processors(machine, request, (const int[]){0, 4, 8, 12});
+    request.policy = BIND_COMPACT;
+    assert_processors(machine, request, (const int[]){8, 9, 10, 11});
+    request = (struct binding_request){.near = NEAR_GPU, .ranks = 2, .threads = 2};
+    assert_processors(machine, request, (const int[]){4, 5, 6, 7});
+    request.threads = 4; /* they no longer fit there */
+    assert_processors(machine, request, (const int[]){0, 2, 4, 6, 8, 10, 12, 14});
+    assert_true(machine_is_near(machine, "0000:c1:00.0", 13));
+    assert_false(machine_is_near(machine, "0000:c1:00.0", 0));
+    assert_false(machine_is_near(machine, "", 13));
+    machine_close(machine);
+}
+
 TEST(members_of_one_host_never_share_a_slot)
 {
-    const struct member members[] = {
-        {"a", 1, "", false}, {"b", 1, "", false}, {"a", 1, "", false}, {"a", 2, "", false}};
-    assert_int_equal(seat_of(members, 4, 0, 3).first_slot, 0);
-    assert_int_equal(seat_of(members, 4, 2, 3).first_slot, 3);
-    assert_int_equal(seat_of(members, 4, 2, 3).members_on_node, 3);
-    assert_int_equal(seat_of(members, 4, 1, 3).node, 1);
-    assert_int_equal(seat_of(members, 4, 3, 3).first_slot,
-                     0); /* its launcher gave it cores of its own */
+    const struct member members[] = {{.host = 7, .node = 9, .allowed = 1},
+                                     {.host = 3, .node = 2, .allowed = 1},
+                                     {.host = 7, .node = 9, .allowed = 1},
+                                     {.host = 7, .node = 9, .allowed = 2}};
+    assert_int_equal(rank_mapping_of(members, 4, 0).place_among_sharers, 0);
+    assert_int_equal(rank_mapping_of(members, 4, 2).place_among_sharers, 1);
+    assert_int_equal(rank_mapping_of(members, 4, 2).members_on_node, 3);
+    assert_int_equal(rank_mapping_of(members, 4, 1).node, 1);
+    /* Its launcher gave the last one cores of its own. */
+    assert_int_equal(rank_mapping_of(members, 4, 3).place_among_sharers, 0);
+}
+
+TEST(a_rank_of_131072_finds_its_node_from_32_bytes_a_rank)
+{
+    enum { RANKS = 131072 };
+    struct member *const members = allocate(RANKS, sizeof *members);
+    for (int i = 0; i < RANKS; i++) /* MPI sees two nodes on each host */
+        members[i] = (struct member){.host = random_next(&(uint64_t){(uint64_t)i / 128}),
+                                     .node = (uint64_t)(i - i % 64)};
+    const struct rank_mapping mapping = rank_mapping_of(members, RANKS, 1000 * 128 + 70);
+    assert_int_equal(sizeof *members, 32);
+    assert_int_equal(mapping.hosts, 1024);
+    assert_int_equal(mapping.host, 1000);
+    assert_int_equal(mapping.place_on_host, 70);
+    assert_int_equal(mapping.nodes, 2048);
+    assert_int_equal(mapping.node, 2001);
+    assert_int_equal(mapping.members_on_node, 64);
+    free(members);
 }
 
 static void put(const char *root, const char *folder, const char *name, const char *text)
@@ -70,7 +204,7 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-TEST(the_tightest_cgroup_above_the_process_sets_the_allowance)
+TEST(the_tightest_cgroup_above_the_process_sets_the_limits)
 {
     char root[] = "/tmp/headroom-test-XXXXXX";
     assert_non_null(mkdtemp(root));
@@ -93,6 +227,10 @@ int main(void)
     return RUN_TESTS(CASE(every_core_is_used_before_any_second_hardware_thread),
                      CASE(binding_stays_inside_a_partial_cpuset),
                      CASE(caches_are_those_above_the_cores_in_use),
+                     CASE(spread_ranks_balance_packages_memory_domains_and_caches),
+                     CASE(ranks_that_a_launcher_pinned_add_up_their_caches),
+                     CASE(a_rank_sits_near_its_network_card_or_gpu),
+                     CASE(a_rank_of_131072_finds_its_node_from_32_bytes_a_rank),
                      CASE(members_of_one_host_never_share_a_slot),
-                     CASE(the_tightest_cgroup_above_the_process_sets_the_allowance));
+                     CASE(the_tightest_cgroup_above_the_process_sets_the_limits));
 }

@@ -1,9 +1,9 @@
 #include "tests/unit/unit.h"
 
 #include "harness/analysis/statistics.h"
-#include "harness/measure/counters.h"
 #include "harness/output/csv.h"
 #include "harness/records/aggregate.h"
+#include "harness/records/counter_ratios.h"
 #include "harness/records/provenance.h"
 #include "harness/records/summary.h"
 
@@ -93,11 +93,23 @@ TEST(ratios_are_derived_only_from_counters_that_were_read)
 {
     json_t *const values = json_loads(
         "{\"perf::INSTRUCTIONS\": 6, \"PAPI_TOT_CYC\": 4, \"PAPI_BR_MSP\": null}", 0, NULL);
-    json_t *const derived = counters_derive(values, 1);
+    json_t *const derived = counter_ratios(values, NULL, NULL, 1);
     assert_int_equal(json_object_size(derived), 1);
     assert_near(entry_number(derived, "instructions_per_cycle"), 1.5, 0);
     json_decref(values);
     json_decref(derived);
+}
+
+TEST(no_ratio_mixes_user_time_with_the_kernels)
+{
+    json_t *const values = json_pack("{s:i, s:i}", "PAPI_TOT_CYC", 4, "perf::TASK-CLOCK", 2);
+    json_t *const per_second = json_pack("{s:f}", "perf::TASK-CLOCK", 1.5e9);
+    json_t *const domains =
+        json_pack("{s:s, s:s}", "PAPI_TOT_CYC", "user", "perf::TASK-CLOCK", "user+kernel");
+    json_t *const derived = counter_ratios(values, per_second, domains, 1);
+    assert_null(entry_get(derived, "gigahertz"));
+    assert_near(entry_number(derived, "busy_cores"), 1.5, 1e-12);
+    json_decref(json_pack("[o, o, o, o]", values, per_second, domains, derived));
 }
 
 TEST(only_listed_settings_of_the_environment_are_recorded)
@@ -117,5 +129,6 @@ int main(void)
                      CASE(a_result_over_a_stated_peak_stands_with_a_warning),
                      CASE(one_failed_launch_leaves_no_rate_and_its_reason_stays_text),
                      CASE(ratios_are_derived_only_from_counters_that_were_read),
+                     CASE(no_ratio_mixes_user_time_with_the_kernels),
                      CASE(only_listed_settings_of_the_environment_are_recorded));
 }

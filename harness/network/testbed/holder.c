@@ -13,9 +13,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -122,12 +124,13 @@ int command_testbed(const struct catalog *catalog, int count, char **arguments)
     struct error error;
     const bool built = build(plan, &error);
     json_decref(plan);
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case the subreaper is killed */
     if (built)
         dprintf(STDOUT_FILENO, READY "%d\n", getpid());
     else
         dprintf(STDOUT_FILENO, "%s\n", error.text);
     if (built)
-        pause(); /* its keeper ends it, also when the supervisor is killed */
+        pause(); /* the subreaper ends it, also when the supervisor is killed */
     return EXIT_FAILED;
 }
 
@@ -147,7 +150,7 @@ bool testbed_start(struct process *holder, const char *program, const char *fold
         for (const char *line = process_line(holder); line; line = process_line(holder)) {
             if (strncmp(line, READY, strlen(READY)) == 0) {
                 entry_set_integer(plan, "holder", strtol(line + strlen(READY), NULL, 10));
-                return true;
+                return file_write_json(folder, "testbed.json", plan, error); /* for the workers */
             }
             if (*line != '\0')
                 error_set(error, "%s: %s", error->text, line);

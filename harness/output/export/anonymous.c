@@ -38,7 +38,7 @@ static void add_hosts(json_t *aliases, const json_t *holder)
     add_host(aliases, entry_get(holder, "host"));
     for (size_t i = 0; i < json_array_size(entry_get(holder, "hosts")); i++)
         add_host(aliases, json_array_get(entry_get(holder, "hosts"), i));
-    static const char *const LISTS[] = {"resumed", "bindings", "ranks"};
+    static const char *const LISTS[] = {"resumed", "bindings", "ranks", "node_kinds"};
     for (size_t list = 0; list < COUNT_OF(LISTS); list++) {
         for (size_t i = 0; i < json_array_size(entry_get(holder, LISTS[list])); i++)
             add_hosts(aliases, json_array_get(entry_get(holder, LISTS[list]), i));
@@ -170,8 +170,11 @@ json_t *anonymous_summary(const struct catalog *catalog, const struct summary *s
                                           basename(launcher != NULL ? launcher : ""), "command",
                                           plain_command(catalog, entry_get(run, "command"))));
     json_object_del(entry_get(run, "topology"), "xml");
+    for (size_t i = 0; i < json_array_size(entry_get(run, "node_kinds")); i++)
+        json_object_del(entry_get(json_array_get(entry_get(run, "node_kinds"), i), "topology"),
+                        "xml");
     scrub_members(aliases, run,
-                  (const char *const[]){"host", "hosts", "resumed", "bindings", "environment",
-                                        "build", NULL});
+                  (const char *const[]){"host", "hosts", "resumed", "bindings", "node_kinds",
+                                        "environment", "build", NULL});
     return aliases;
 }

@@ -14,12 +14,18 @@ static const json_t *value_of(const json_t *entry, const struct parameter *key)
     return json_object_get(entry_get(entry, "params"), key->name);
 }
 
-static bool varies(const json_t *entries, const struct parameter *key)
+/* A default that follows from the other keys tells no two curves apart. */
+static bool varies(const struct benchmark *benchmark, const json_t *entries,
+                   const struct parameter *key)
 {
     const json_t *first = NULL;
     bool differs = false;
     for (size_t i = 0; i < json_array_size(entries) && !differs; i++) {
-        const json_t *const value = value_of(json_array_get(entries, i), key);
+        const json_t *const params = entry_get(json_array_get(entries, i), "params");
+        const json_t *value = json_object_get(params, key->name);
+        if (key->default_for != NULL &&
+            entry_is(params, key->name, key->default_for(benchmark, params)))
+            value = json_null();
         if (!(key->can_be_void && json_is_null(value))) {
             first = first != NULL ? first : value;
             differs = !json_equal(first, value);
@@ -115,7 +121,7 @@ json_t *curves_group(const struct curve_source *source, const char *keys, bool o
         const bool names_work = key->role == ROLE_WORK || key->role == ROLE_SIZE ||
                                 (source->x != NULL && is_size_per_rank(source->benchmark, key));
         if (names_work && (keys == NULL || is_listed(keys, key->name) != others) &&
-            varies(source->entries, key))
+            varies(source->benchmark, source->entries, key))
             json_array_append_new(naming, json_integer(i));
     }
     json_t *const curves = json_object();
