@@ -1,8 +1,9 @@
 #include "benchmarks/coupling.h"
 
+#include "benchmarks/data_key.h"
 #include "common/numbers.h"
 #include "common/text.h"
-#include "kernels/traffic/bare.h"
+#include "kernels/traffic/bare_socket.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,28 +19,33 @@ bool coupling_is_pingpong(const json_t *params)
     return param_is(params, "pattern", "pingpong");
 }
 
-static int64_t buffer_bytes(const struct context *context)
+int64_t coupling_buffer_bytes(const struct context *context)
 {
-    return round_up(larger(param_integer(context->params, "bytes"), BARE_READ_BYTES), 4 * KIBI);
+    const int64_t message_bytes = larger(param_integer(context->params, "bytes"), BARE_READ_BYTES);
+    return round_up(cold_buffer_bytes(cold_pool_bytes(context), message_bytes), 4 * KIBI);
 }
 
 double coupling_memory_bytes(const struct context *context)
 {
-    return 2 * (double)buffer_bytes(context);
+    return 2 * (double)coupling_buffer_bytes(context);
 }
 
-bool coupling_prepare(const struct context *context, struct pages *buffers, struct traffic *traffic,
-                      struct error *error)
+bool coupling_prepare(const struct context *context, struct coupling_buffers *buffers,
+                      struct traffic *traffic, struct error *error)
 {
-    if (!pages_map(buffers, 2 * buffer_bytes(context), error))
+    const int64_t bytes = coupling_buffer_bytes(context);
+    if (!pages_map(&buffers->pages, 2 * bytes, error))
         return false;
-    memset(buffers->data, 1, (size_t)(2 * buffer_bytes(context)));
+    memset(buffers->pages.data, 1, (size_t)(2 * bytes));
+    buffers->pool.bytes = cold_pool_bytes(context);
     *traffic = (struct traffic){.pattern = param_is(context->params, "pattern", "stream")
                                                ? PATTERN_STREAM
                                                : PATTERN_PINGPONG,
                                 .bytes = param_integer(context->params, "bytes"),
-                                .out = buffers->data,
-                                .in = (unsigned char *)buffers->data + buffer_bytes(context),
+                                .data = data_state_of(context->params),
+                                .pool = &buffers->pool,
+                                .out = buffers->pages.data,
+                                .in = (unsigned char *)buffers->pages.data + bytes,
                                 .waiter = team_waiter(context->team)};
     return true;
 }
@@ -47,14 +53,15 @@ bool coupling_prepare(const struct context *context, struct pages *buffers, stru
 static void reset_traffic(void *state)
 {
     struct traffic *const traffic = state;
-    if (traffic->link != NULL)
+    if (traffic->link != NULL || traffic->partner != NULL)
         traffic_reset(traffic);
 }
 
 static bool run_traffic(void *state, int64_t iterations, struct error *error)
 {
     struct traffic *const traffic = state;
-    return traffic->link == NULL || traffic_run(traffic, iterations, error);
+    return (traffic->link == NULL && traffic->partner == NULL) ||
+           traffic_run(traffic, iterations, error);
 }
 
 struct operation traffic_operation(const char *name, struct traffic *traffic)

@@ -9,14 +9,20 @@
 
 #define LARGEST_PAYLOAD (INT64_C(1) << 40)
 
+struct coupling_buffers {
+    struct pages pages;
+    struct cold_pool pool;
+};
+
 double coupling_size(const json_t *params);
 bool coupling_is_pingpong(const json_t *params);
-/* Of the two message buffers. */
+/* The size of one of the two message buffers, and of both. */
+int64_t coupling_buffer_bytes(const struct context *context);
 double coupling_memory_bytes(const struct context *context);
 /* Maps and touches the buffers, and sets all of the traffic but its link and role. */
-bool coupling_prepare(const struct context *context, struct pages *buffers, struct traffic *traffic,
-                      struct error *error);
-/* Times traffic, and does nothing in a job whose traffic has no link. */
+bool coupling_prepare(const struct context *context, struct coupling_buffers *buffers,
+                      struct traffic *traffic, struct error *error);
+/* Times traffic, and does nothing in a job whose traffic has neither link nor partner. */
 struct operation traffic_operation(const char *name, struct traffic *traffic);
 
 /* Collective: these two join the first `pairs` ranks of jobs `first` and `first + 1`, rank to rank.

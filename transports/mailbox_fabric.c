@@ -2,13 +2,12 @@
  * source is a part of the tag, and a receive from any source ignores those bits. */
 #include "transports/mailbox.h"
 
-#include "common/clock.h"
 #include "common/memory.h"
 #include "transports/fabric_endpoint.h"
+#include "transports/waiter.h"
 
 #include <rdma/fi_errno.h>
 #include <rdma/fi_tagged.h>
-#include <sched.h>
 #include <stdlib.h>
 
 #define SOURCE_BIT (UINT64_C(1) << 32)
@@ -33,10 +32,9 @@ static bool collect(struct fabric_mailbox *it, struct error *error)
     const int count = endpoint_collect(&it->endpoint, &context, error);
     if (count > 0)
         it->done[(struct fi_context2 *)context - it->contexts] = true;
-    else if (it->settings.group->oversubscribed)
-        sched_yield();
-    return count >= 0 && (++it->polls % 1024 != 0 || clock_seconds() < it->settings.deadline ||
-                          FAIL(error, "the partner did not answer by the deadline"));
+    const struct waiter waiter = {.deadline = it->settings.deadline,
+                                  .backoff.oversubscribed = it->settings.group->oversubscribed};
+    return count > 0 || (count == 0 && waiter_spin(&waiter, ++it->polls, error));
 }
 
 static bool wait_for(struct mailbox *box, int slot, struct error *error)

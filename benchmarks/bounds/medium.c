@@ -1,122 +1,148 @@
 #include "benchmarks/bounds/medium.h"
 
 #include "benchmarks/coupling.h"
-#include "transports/window.h"
+#include "transports/endpoint_address.h"
 
-#include <stdlib.h>
-#include <sys/mman.h>
+#include <math.h>
 #include <unistd.h>
 
-static const char *choose_lines(void *state, int candidate)
+#define HAND_OFF_BYTES 8 /* the counter that a hand-off carries */
+
+bool medium_can_share_memory(const struct context *context)
 {
-    ((struct medium *)state)->bare.two_lines = candidate == 1;
-    return candidate == 1 ? "two lines" : "one line";
+    struct endpoint_address own = {0};
+    endpoint_address_locate(&own);
+    const double place = (double)(text_hash(own.place, 0) >> 12);
+    double extremes[2] = {place, -place};
+    team_reduce(context->team, extremes, 2, MPI_MAX);
+    return context->nodes == 1 || extremes[0] == -extremes[1];
+}
+
+static const char *choose_method(void *state, int candidate)
+{
+    return bare_memory_choose(&((struct medium *)state)->memory, candidate);
+}
+
+static bool run_exchange(void *state, int64_t iterations, struct error *error)
+{
+    struct medium *const it = state;
+    return !it->takes_part || bare_memory_run(&it->memory, &it->like, iterations, error);
 }
 
 static bool run_hand_off(void *state, int64_t iterations, struct error *error)
 {
     struct medium *const it = state;
-    return !it->takes_part || bare_hand_off(&it->bare, iterations, error);
-}
-
-static bool run_copy(void *state, int64_t iterations, struct error *error)
-{
-    const struct medium *const it = state;
-    (void)error;
-    bare_copy(&it->bare, it->takes_part ? iterations : 0);
-    return true;
+    return !it->takes_part || bare_memory_hand_off(&it->memory, iterations, error);
 }
 
 static const char *choose_mode(void *state, int candidate)
 {
     static const char *const NAMES[] = {"spin", "sleep", "spin, Nagle", "sleep, Nagle"};
-    ((struct medium *)state)->bare.mode = (enum socket_mode)candidate;
+    ((struct medium *)state)->socket.mode = (enum socket_mode)candidate;
     return NAMES[candidate];
 }
 
 static bool run_socket(void *state, int64_t iterations, struct error *error)
 {
     const struct medium *const it = state;
-    return !it->takes_part ||
-           bare_socket_run(&it->bare, it->like.pattern, it->like.bytes, iterations, error);
+    return !it->takes_part || bare_socket_run(&it->socket, it->like.bytes, iterations, error);
 }
 
 static bool run_socket_byte(void *state, int64_t iterations, struct error *error)
 {
     const struct medium *const it = state;
-    return !it->takes_part || bare_socket_run(&it->bare, it->like.pattern, 1, iterations, error);
+    return !it->takes_part || bare_socket_run(&it->socket, 1, iterations, error);
 }
 
 static void add_probes(struct medium *it, struct operations *operations)
 {
     const bool streams = it->like.pattern == PATTERN_STREAM;
     const int messages = streams ? 1 : 2;
-    struct operation whole = {"copy", it, .run = run_copy};
-    struct operation latency = {
-        "hand_off", it, 2, choose_lines, NULL, run_hand_off, .operations_per_iteration = 2};
-    if (!it->shared_memory) {
-        whole = (struct operation){"socket",
-                                   it,
-                                   streams ? 4 : 2,
-                                   choose_mode,
-                                   NULL,
-                                   run_socket,
-                                   .operations_per_iteration = messages};
-        latency = (struct operation){"socket_one_byte",
-                                     it,
-                                     0,
-                                     NULL,
-                                     NULL,
-                                     run_socket_byte,
+    const struct operation exchange = {.name = "exchange",
+                                       .state = it,
+                                       .candidates = bare_memory_methods(it->like.bytes),
+                                       .choose = choose_method,
+                                       .run = run_exchange,
+                                       .operations_per_iteration = messages};
+    const struct operation hand_off = {
+        .name = "hand_off", .state = it, .run = run_hand_off, .operations_per_iteration = 2};
+    const struct operation socket = {.name = "socket",
+                                     .state = it,
+                                     .candidates = streams ? 4 : 2,
+                                     .choose = choose_mode,
+                                     .run = run_socket,
                                      .operations_per_iteration = messages};
-    }
-    it->whole_probe = operations_add_probe(operations, whole);
-    it->latency_probe = operations_add_probe(operations, latency);
+    const struct operation one_byte = {.name = "socket_one_byte",
+                                       .state = it,
+                                       .run = run_socket_byte,
+                                       .operations_per_iteration = messages};
+    it->whole_probe = operations_add_probe(operations, it->shared_memory ? exchange : socket);
+    it->latency_probe = operations_add_probe(operations, it->shared_memory ? hand_off : one_byte);
 }
 
 bool medium_connect(struct medium *medium, struct operations *operations, struct error *error)
 {
     struct team *const team = medium->context->team;
-    medium->bare = (struct bare){.like = &medium->like};
+    medium->socket = (struct bare_socket){.like = &medium->like};
     coupling_socket(team, 0, medium->takes_part ? team->group.size : 0,
-                    medium->shared_memory ? "shm" : "tcp", &medium->bare.socket, error);
+                    medium->shared_memory ? "shm" : "tcp", &medium->socket.socket, error);
     add_probes(medium, operations);
-    medium->is_open = medium->bare.socket >= 0;
+    medium->is_open = medium->socket.socket >= 0;
     if (!medium->is_open)
         return !medium->takes_part;
-    if (!medium->shared_memory) {
-        socket_tune(medium->bare.socket);
-        return true;
-    }
-    medium->bare.window =
-        window_share(medium->bare.socket, team->job == 0, BARE_WINDOW_BYTES, team->deadline, error);
-    return medium->bare.window != NULL;
+    if (medium->shared_memory)
+        return bare_memory_open(&medium->memory, medium->socket.socket, medium->like.leads,
+                                coupling_buffer_bytes(medium->context), medium->like.waiter, error);
+    socket_tune(medium->socket.socket);
+    return true;
+}
+
+static struct work memory_work(const struct medium *medium, double seconds, double hand_off)
+{
+    const struct traffic *const like = &medium->like;
+    const bool streams = like->pattern == PATTERN_STREAM;
+    if (!streams && like->bytes <= HAND_OFF_BYTES && like->data != DATA_COLD)
+        seconds = fmin(seconds, hand_off);
+    const bool in_cache =
+        like->data != DATA_COLD &&
+        (double)like->bytes * medium->context->members_on_node <= medium->context->cache_on_node;
+    const bool by_latency = !streams && hand_off >= seconds / 2;
+    return (struct work){.unit = "B/s",
+                         .min_seconds = seconds,
+                         .limit = by_latency ? "latency"
+                                  : in_cache ? "cache"
+                                             : "memory",
+                         .source = "measured"};
 }
 
 struct work medium_work(const struct medium *medium, const struct timings *timings)
 {
-    double min = timings->probes[medium->whole_probe];
-    double latency = timings->probes[medium->latency_probe];
-    const char *limit = "network";
-    if (medium->shared_memory) {
-        /* A stream's hand-offs overlap, so only the copy bounds it. */
-        latency = medium->like.pattern == PATTERN_STREAM ? 0 : latency;
-        min += latency;
-        limit = (double)medium->like.bytes * medium->context->members_on_node <=
-                        medium->context->cache_on_node
-                    ? "cache"
-                    : "memory";
-    }
+    const double seconds = timings->probes[medium->whole_probe];
+    const double latency = timings->probes[medium->latency_probe];
+    if (medium->shared_memory)
+        return memory_work(medium, seconds, latency);
     return (struct work){.unit = "B/s",
-                         .min_seconds = min,
-                         .limit = latency >= min / 2 ? "latency" : limit,
+                         .min_seconds = seconds,
+                         .limit = latency >= seconds / 2 ? "latency" : "network",
                          .source = "measured"};
+}
+
+struct work medium_port_work(enum pattern pattern, double bytes, double port_rate,
+                             double small_seconds)
+{
+    const double on_wire = bytes / port_rate;
+    const bool by_latency = small_seconds >= on_wire;
+    return (struct work){.amount = bytes,
+                         .unit = "B/s",
+                         .min_seconds = pattern == PATTERN_STREAM ? fmax(small_seconds, on_wire)
+                                                                  : small_seconds + on_wire,
+                         .limit = by_latency ? "latency" : "network",
+                         .source = by_latency ? "self" : "stated"};
 }
 
 void medium_release(struct medium *medium)
 {
-    if (medium->bare.window != NULL)
-        munmap(medium->bare.window, BARE_WINDOW_BYTES);
+    bare_memory_close(&medium->memory);
     if (medium->is_open)
-        close(medium->bare.socket);
+        close(medium->socket.socket);
 }

@@ -7,6 +7,7 @@
 #include "benchmarks/bridge/legs_figure.h"
 #include "benchmarks/bridge/testbed.h"
 #include "benchmarks/coupling.h"
+#include "benchmarks/data_key.h"
 #include "benchmarks/osu_columns.h"
 #include "benchmarks/wordings.h"
 #include "common/clock.h"
@@ -36,6 +37,7 @@ static const struct parameter PARAMETERS[] = {
     PIECE_PARAMETER,
     {"far_rate", KIND_LINK_RATE, ROLE_WORK, .derived = "link_rate",
      .help = "the rate of the testbed's links between the gateways and the sink"},
+    DATA_PARAMETER,
     {.name = NULL},
 };
 
@@ -50,7 +52,7 @@ struct crossing {
 
 struct bridge {
     const struct context *context;
-    struct pages buffers;
+    struct coupling_buffers buffers;
     struct crossing through, short_trip;
     struct traffic legs[LEGS];
     struct traffic bytes_on_leg[LEGS]; /* one byte a message: tells latency from bandwidth */
@@ -306,7 +308,7 @@ static void release(void *state)
         close(it->done_socket);
     for (int leg = NEAR; leg < LEGS; leg++)
         link_close(it->legs[leg].link);
-    pages_unmap(&it->buffers);
+    pages_unmap(&it->buffers.pages);
     free(it->run_name);
 }
 

@@ -3,6 +3,7 @@
 
 #include "benchmarks/bounds/medium.h"
 #include "benchmarks/coupling.h"
+#include "benchmarks/data_key.h"
 #include "benchmarks/osu_columns.h"
 #include "benchmarks/wordings.h"
 #include "common/clock.h"
@@ -18,24 +19,28 @@
 static const struct parameter PARAMETERS[] = {
     {"transport", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"shm", "tcp", "fabric", "mpi", "ports", NULL},
-     .qualified = "fabric", .help = "what joins the jobs; fabric:PROVIDER names a provider"},
+     .qualified = "fabric",
+     .help = "the transport between the jobs; fabric:PROVIDER names a libfabric provider"},
     {"pattern", KIND_CHOICE, ROLE_WORK,
      .choices = (const char *const[]){"pingpong", "stream", "interface", NULL},
      .help = "one message at a time, many one way, or a field between all ranks"},
     {"bytes", KIND_BYTES, ROLE_SIZE, "8", .min = 1, .max = LARGEST_PAYLOAD,
-     .help = "of one message, or of the whole field"},
+     .help = "the size of one message, or of the whole field"},
     {"partner_ranks", KIND_COUNT, ROLE_WORK, .derived = "ranks", .min = 1, .max = 65536,
-     .help = "MPI ranks in the second job"},
+     .help = "the number of ranks in the second job"},
+    DATA_PARAMETER,
     {.name = NULL},
 };
 
 struct intercube {
     const struct context *context;
-    struct pages buffers;
+    struct coupling_buffers buffers;
     struct traffic traffic;
     struct field field;     /* in place of the traffic, for pattern=interface */
     struct group intercomm; /* both jobs, where MPI joins them */
     struct medium medium;
+    struct traffic one_byte; /* the same traffic with the smallest message, between nodes */
+    int one_byte_probe;
     struct port port;
     int64_t iterations; /* of the last run */
     double *trips;      /* half of each round trip that was timed alone */
@@ -74,10 +79,19 @@ static bool shares_one_launch(const json_t *params)
     return param_is(params, "transport", "mpi");
 }
 
+static bool may_bypass_kernel(const struct intercube *it)
+{
+    return !it->medium.shared_memory && it->context->team->testbed == NULL &&
+           !param_is(it->context->params, "transport", "tcp");
+}
+
 static double memory_bytes(const struct context *context)
 {
-    return coupling_memory_bytes(context) *
-           (moves_field(context->params) ? 2 : 1); /* with the stages */
+    const double staging = moves_field(context->params) ? 2 * coupling_size(context->params) : 0;
+    const bool may_share = context->members_on_host == team_size(context->team) &&
+                           !param_is(context->params, "transport", "tcp");
+    const int64_t probe = may_share ? bare_memory_bytes(coupling_buffer_bytes(context)) : 0;
+    return coupling_memory_bytes(context) + staging + (double)probe;
 }
 
 static bool prepare(const struct context *context, void *state, struct error *error)
@@ -127,13 +141,20 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
     const struct traffic *const traffic = &it->traffic;
     if (!couple(it, error))
         return false;
-    it->medium = (struct medium){it->context, *traffic,
-                                 it->context->nodes == 1 && !param_is(params, "transport", "tcp"),
+    it->medium = (struct medium){.context = it->context,
+                                 .like = *traffic,
+                                 .shared_memory = !param_is(params, "transport", "tcp") &&
+                                                  medium_can_share_memory(it->context),
                                  .takes_part = group->rank < pairs_of(params)};
     if (moves_field(params)) {
         it->medium.like.bytes = larger(1, traffic->bytes / pairs_of(params));
-        it->field = (struct field){traffic->program, traffic->partner, traffic->leads,
-                                   (uint64_t *)traffic->out, .in = (uint64_t *)traffic->in};
+        it->field = (struct field){.program = traffic->program,
+                                   .partner = traffic->partner,
+                                   .leads = traffic->leads,
+                                   .data = traffic->data,
+                                   .pool = traffic->pool,
+                                   .out = (uint64_t *)traffic->out,
+                                   .in = (uint64_t *)traffic->in};
         if (!field_connect(&it->field, traffic->bytes / 8, group->rank, group->size, error))
             return false;
     }
@@ -145,6 +166,13 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
     operations->subject =
         (struct operation){"intercube", it, .reset = reset, .run = run,
                            .operations_per_iteration = traffic->pattern == PATTERN_STREAM ? 1 : 2};
+    if (may_bypass_kernel(it)) {
+        it->one_byte = *traffic;
+        it->one_byte.bytes = 1;
+        it->one_byte.partner = it->medium.takes_part ? traffic->partner : NULL;
+        it->one_byte_probe =
+            operations_add_probe(operations, traffic_operation("one_byte", &it->one_byte));
+    }
     return medium_connect(&it->medium, operations, error);
 }
 
@@ -200,15 +228,15 @@ static struct work work(const void *state, const struct timings *timings)
     const json_t *const params = it->context->params;
     struct work work = medium_work(&it->medium, timings);
     work.amount = (double)(it->traffic.bytes * (moves_field(params) ? 1 : pairs_of(params)));
-    if (it->context->nodes == 1 || it->context->team->testbed != NULL)
+    if (it->medium.shared_memory || it->context->team->testbed != NULL)
         return work;
-    /* A card that bypasses the kernel can beat any socket, so its port's rate counts too. */
     const double port_rate = it->port.bytes_per_second > 0 ? it->port.bytes_per_second
                                                            : it->port.fastest_bytes_per_second;
-    if (!param_is(params, "transport", "tcp") && port_rate > 0 &&
-        work.amount / port_rate < work.min_seconds)
-        work = (struct work){work.amount, work.unit, work.amount / port_rate,
-                             "network",   "stated",  NULL};
+    if (may_bypass_kernel(it) && port_rate > 0) {
+        const struct work by_port = medium_port_work(it->traffic.pattern, work.amount, port_rate,
+                                                     timings->probes[it->one_byte_probe]);
+        work = by_port.min_seconds < work.min_seconds ? by_port : work;
+    }
     if (it->traffic.pattern == PATTERN_STREAM && it->traffic.bytes >= MEBI &&
         work.amount / timings->subject < it->port.bytes_per_second / 2)
         work.warning = "it reaches less than half of its port's rate";
@@ -220,7 +248,7 @@ static void release(void *state)
     struct intercube *const it = state;
     intercube_leave(it->traffic.program);
     medium_release(&it->medium);
-    pages_unmap(&it->buffers);
+    pages_unmap(&it->buffers.pages);
     free(it->trips);
 }
 

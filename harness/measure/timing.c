@@ -97,7 +97,9 @@ static void try_candidates(struct series *series, struct team *team, double targ
             if (round == TRIAL_ROUNDS - 1 && seconds[i] > 1.25 * seconds[best])
                 continue;
             operation->choose(operation->state, i);
-            const double now = time_once(series, team, NULL);
+            double now = time_once(series, team, NULL);
+            if (operation->counted_seconds != NULL)
+                now = team_max(team, series->counted);
             seconds[i] = round == 0 ? now : fmin(seconds[i], now);
             best = seconds[i] < seconds[best] ? i : best;
         }

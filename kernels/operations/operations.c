@@ -12,25 +12,35 @@ static bool leads(const struct mpi_call *it)
     return it->group.rank < it->group.size / 2;
 }
 
+static unsigned char *out_of(const struct mpi_call *it)
+{
+    return it->out + it->offset;
+}
+
+static unsigned char *in_of(const struct mpi_call *it)
+{
+    return it->in + it->offset;
+}
+
 static void allreduce(const struct mpi_call *it)
 {
-    MPI_Allreduce(it->out, it->in, it->bytes / (int)sizeof(float), MPI_FLOAT, MPI_SUM,
+    MPI_Allreduce(out_of(it), in_of(it), it->bytes / (int)sizeof(float), MPI_FLOAT, MPI_SUM,
                   it->group.comm);
 }
 
 static void bcast(const struct mpi_call *it)
 {
-    MPI_Bcast(it->group.rank == 0 ? it->out : it->in, it->bytes, MPI_CHAR, 0, it->group.comm);
+    MPI_Bcast(it->group.rank == 0 ? out_of(it) : in_of(it), it->bytes, MPI_CHAR, 0, it->group.comm);
 }
 
 static void allgather(const struct mpi_call *it)
 {
-    MPI_Allgather(it->out, it->bytes, MPI_CHAR, it->in, it->bytes, MPI_CHAR, it->group.comm);
+    MPI_Allgather(out_of(it), it->bytes, MPI_CHAR, in_of(it), it->bytes, MPI_CHAR, it->group.comm);
 }
 
 static void alltoall(const struct mpi_call *it)
 {
-    MPI_Alltoall(it->out, it->bytes, MPI_CHAR, it->in, it->bytes, MPI_CHAR, it->group.comm);
+    MPI_Alltoall(out_of(it), it->bytes, MPI_CHAR, in_of(it), it->bytes, MPI_CHAR, it->group.comm);
 }
 
 static void barrier(const struct mpi_call *it)
@@ -38,18 +48,17 @@ static void barrier(const struct mpi_call *it)
     MPI_Barrier(it->group.comm);
 }
 
-/* As in OSU's, all messages of a window use one buffer, and so hold the same bytes. */
 static void move_window(const struct mpi_call *it, bool sends, bool receives)
 {
     MPI_Request requests[2 * WINDOW_MESSAGES];
     MPI_Status statuses[2 * WINDOW_MESSAGES];
     int count = 0;
     for (int i = 0; receives && i < WINDOW_MESSAGES; i++)
-        MPI_Irecv(it->in, it->bytes, MPI_CHAR, partner_of(it), DATA_TAG, it->group.comm,
-                  &requests[count++]);
+        MPI_Irecv(in_of(it) + i * call_stride(it), it->bytes, MPI_CHAR, partner_of(it), DATA_TAG,
+                  it->group.comm, &requests[count++]);
     for (int i = 0; sends && i < WINDOW_MESSAGES; i++)
-        MPI_Isend(it->out, it->bytes, MPI_CHAR, partner_of(it), DATA_TAG, it->group.comm,
-                  &requests[count++]);
+        MPI_Isend(out_of(it) + i * call_stride(it), it->bytes, MPI_CHAR, partner_of(it), DATA_TAG,
+                  it->group.comm, &requests[count++]);
     MPI_Waitall(count, requests, statuses);
 }
 
@@ -72,7 +81,8 @@ static void bidirectional(const struct mpi_call *it)
 static void put(const struct mpi_call *it)
 {
     if (leads(it)) {
-        MPI_Put(it->out, it->bytes, MPI_CHAR, partner_of(it), 0, it->bytes, MPI_CHAR, it->window);
+        MPI_Put(out_of(it), it->bytes, MPI_CHAR, partner_of(it), it->offset, it->bytes, MPI_CHAR,
+                it->window);
         MPI_Win_flush(partner_of(it), it->window);
     }
 }
@@ -80,7 +90,8 @@ static void put(const struct mpi_call *it)
 static void get(const struct mpi_call *it)
 {
     if (leads(it)) {
-        MPI_Get(it->in, it->bytes, MPI_CHAR, partner_of(it), 0, it->bytes, MPI_CHAR, it->window);
+        MPI_Get(in_of(it), it->bytes, MPI_CHAR, partner_of(it), it->offset, it->bytes, MPI_CHAR,
+                it->window);
         MPI_Win_flush(partner_of(it), it->window);
     }
 }
@@ -90,13 +101,13 @@ const char *const OPERATION_NAMES[OPERATION_COUNT + 1] = {"allreduce",     "bcas
                                                           "bidirectional", "put",     "get"};
 
 const struct mpi_operation OPERATIONS[OPERATION_COUNT] = {
-    {FLOW_SUM, 0, false, allreduce},
-    {FLOW_FROM_ROOT, 0, false, bcast},
-    {FLOW_GATHER, 0, false, allgather},
-    {FLOW_SCATTER, 0, false, alltoall},
-    {FLOW_NONE, 0, false, barrier},
-    {FLOW_UP, WINDOW_MESSAGES, false, rate},
-    {FLOW_BOTH, WINDOW_MESSAGES, false, bidirectional},
-    {FLOW_UP, 1, true, put},
-    {FLOW_DOWN, 1, true, get},
+    {.flow = FLOW_SUM, .run = allreduce},
+    {.flow = FLOW_FROM_ROOT, .run = bcast},
+    {.flow = FLOW_GATHER, .run = allgather},
+    {.flow = FLOW_SCATTER, .run = alltoall},
+    {.flow = FLOW_NONE, .run = barrier},
+    {.flow = FLOW_UP, .messages = WINDOW_MESSAGES, .run = rate},
+    {.flow = FLOW_BOTH, .messages = WINDOW_MESSAGES, .run = bidirectional},
+    {.flow = FLOW_UP, .messages = 1, .one_sided = true, .run = put},
+    {.flow = FLOW_DOWN, .messages = 1, .one_sided = true, .run = get},
 };

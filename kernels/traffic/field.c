@@ -28,22 +28,35 @@ static uint64_t word_at(const struct field *field, bool of_leader, int64_t k)
     return random_next(&state);
 }
 
+/* Fresh data goes back as it came, so both programs then receive the leader's. */
+static bool receives_leaders(const struct field *field)
+{
+    return !field->leads || field->data == DATA_FRESH;
+}
+
 void field_reset(struct field *field)
 {
     field->round++;
+    field->has_received = false;
     for (int64_t k = 0; k < field->box.count[0] * field->box.count[1]; k++) {
         field->out[k] = word_at(field, field->leads, k);
-        field->in[k] = ~word_at(field, !field->leads, k);
+        field->in[k] = ~word_at(field, receives_leaders(field), k);
     }
 }
 
+/* As in traffic_run, the last round trip uses the part of the buffers that is checked. */
 bool field_run(struct field *field, int64_t iterations, struct error *error)
 {
+    const int64_t bytes = field->box.count[0] * field->box.count[1] * (int64_t)sizeof(uint64_t);
     for (int64_t move = 0; move < 2 * iterations; move++) {
+        const int64_t at = move / 2 == iterations - 1 ? 0 : cold_offset(field->pool, bytes) / 8;
         const bool sends = field->leads == (move % 2 == 0);
-        if (intercube_exchange(field->interface, sends ? field->out : NULL,
-                               sends ? NULL : field->in) != INTERCUBE_OK)
+        const uint64_t *const out =
+            field->data == DATA_FRESH && field->has_received ? field->in : field->out + at;
+        if (intercube_exchange(field->interface, sends ? out : NULL,
+                               sends ? NULL : field->in + at) != INTERCUBE_OK)
             return FAIL(error, "%s", intercube_error(field->program));
+        field->has_received |= !sends;
     }
     return true;
 }
@@ -52,6 +65,6 @@ int64_t field_wrong_words(const struct field *field)
 {
     int64_t wrong = 0;
     for (int64_t k = 0; k < field->box.count[0] * field->box.count[1]; k++)
-        wrong += field->in[k] != word_at(field, !field->leads, k);
+        wrong += field->in[k] != word_at(field, receives_leaders(field), k);
     return wrong;
 }

@@ -5,18 +5,22 @@
 
 #include "common/error.h"
 #include "kernels/intercube/intercube.h"
+#include "kernels/traffic/data_state.h"
 
 /* The caller sets the members up to `in`. */
 struct field {
     intercube_program *program;
     intercube_partner *partner;
     bool leads;
-    uint64_t *out, *in; /* each with room for this rank's part */
+    enum data_state data;
+    struct cold_pool *pool;
+    uint64_t *out, *in; /* each with cold_buffer_bytes for this rank's part */
 
     intercube_interface *interface;
     int64_t shape[2];
     intercube_box box;
     uint64_t round;
+    bool has_received; /* since the reset */
 };
 
 /* Collective over both programs. The field is as near a square as `words` allows. */

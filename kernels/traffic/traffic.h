@@ -1,10 +1,11 @@
 /* Checked ping-pong and stream traffic over one link, or to one rank through libintercube. Every
- * message carries its number in its tag and at both ends of its payload, and the last of a run is
- * compared byte for byte. */
+ * message carries its number in its tag and in the first and last byte of its payload. The last
+ * message of a sample is compared byte for byte. */
 #ifndef KERNELS_TRAFFIC_TRAFFIC_H
 #define KERNELS_TRAFFIC_TRAFFIC_H
 
 #include "kernels/intercube/intercube.h"
+#include "kernels/traffic/data_state.h"
 #include "transports/group.h"
 #include "transports/message.h"
 
@@ -16,7 +17,9 @@ struct traffic {
     enum pattern pattern;
     bool leads; /* sends first */
     int64_t bytes;
-    unsigned char *out, *in; /* `bytes` each */
+    enum data_state data;
+    struct cold_pool *pool;  /* may be NULL unless the data is cold */
+    unsigned char *out, *in; /* cold_buffer_bytes each */
     struct waiter waiter;
     intercube_program *program; /* these three in place of a link */
     intercube_partner *partner;
@@ -26,6 +29,26 @@ struct traffic {
     uint64_t round;
     int64_t sent, received, wrong_messages;
 };
+
+/* A fresh ping-pong sends back what it received, which needs no writing. */
+static inline bool traffic_echoes(const struct traffic *traffic)
+{
+    return traffic->data == DATA_FRESH && traffic->pattern == PATTERN_PINGPONG;
+}
+
+/* Writes a message's number into its payload before it is sent. In a fresh stream the number goes
+ * into every cache line. The probes call this too, so that they pay for the same writes. */
+static inline void traffic_stamp(const struct traffic *traffic, unsigned char *payload,
+                                 int64_t bytes, int64_t number)
+{
+    if (bytes == 0)
+        return;
+    payload[0] = payload[bytes - 1] = (unsigned char)number;
+    if (traffic->data == DATA_FRESH && traffic->pattern == PATTERN_STREAM) {
+        for (int64_t at = LINE_BYTES; at < bytes; at += LINE_BYTES)
+            payload[at] = (unsigned char)number;
+    }
+}
 
 /* Both ends call these two in step. Resetting makes a new payload, and poisons the input. */
 void traffic_reset(struct traffic *traffic);

@@ -33,3 +33,25 @@ load common
     run -1 --separate-stderr "$SANITIZED" compare base new --format json --threshold 400 --tolerance 400
     holds '[.cases[] | select(.verdict == "slower").id | split(" ")[1]] | unique == ["op=allreduce"]' <(echo "$output")
 }
+
+@test "data changes the id unless it is the default, and every state passes its check" {
+    printf '%s\n' 'mpi op=alltoall,bcast,rate,put,get bytes=1000 ranks=2 data=reused,fresh,cold' \
+        'intercube pattern=pingpong,stream,interface bytes=8000 data=fresh,cold' 'bridge bytes=8000 data=fresh,cold' >suite
+    "$HEADROOM" run suite launches=1 budget=1ms counters=none --out out
+    all_cases '.status == "ok" and (.checks | add) == 0 and (.id | test("data=")) == (.params.data != "reused")'
+    holds '.cases | length == 23'
+}
+
+@test "ranks that MPI keeps from sharing memory are set against the host's shared memory" {
+    need_hydra
+    MPIR_CVAR_NOLOCAL=1 measure mpi op=allreduce ranks=2
+    all_cases '.status == "ok" and .peak.source == "measured"'
+}
+
+@test "a window that does not fit /dev/shm is skipped with the reason" {
+    need_namespaces
+    # shellcheck disable=SC2016 # for the inner shell
+    unshare -Urm sh -c 'mount -t tmpfs -o size=64m none /dev/shm && exec "$@"' - \
+        "$HEADROOM" run mpi op=put bytes=1M,64M launches=1 budget=1ms --out out
+    holds '[.cases[].status] == ["ok", "skipped"] and (.cases[1].reason | test("need .* in /dev/shm"))'
+}

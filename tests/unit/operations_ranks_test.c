@@ -3,9 +3,9 @@
 #include "kernels/operations/operations.h"
 
 static void try_operation(const struct mpi_operation *operation, struct group group, int bytes,
-                          uint64_t *seed)
+                          enum data_state data, uint64_t *seed)
 {
-    struct mpi_call it = {operation, group, .bytes = bytes};
+    struct mpi_call it = {operation, group, .bytes = bytes, .data = data};
     unsigned char *const out = it.out = allocate(call_bytes(&it, false), 1);
     unsigned char *const in = it.in = allocate(call_bytes(&it, true), 1);
     const int64_t spoilt = random_below(seed, call_bytes(&it, true));
@@ -29,8 +29,10 @@ TEST(each_check_passes_the_operation_and_sees_a_call_left_out_or_one_wrong_bit)
     uint64_t seed = 8;
     for (const struct mpi_operation *each = OPERATIONS; each < OPERATIONS + OPERATION_COUNT;
          each++) {
-        if (each->flow != FLOW_NONE && (each->messages == 0 || world.size % 2 == 0))
-            try_operation(each, world, 4 + 4 * (int)random_below(&seed, 100), &seed);
+        if (each->flow == FLOW_NONE || (each->messages > 0 && world.size % 2 != 0))
+            continue;
+        for (enum data_state data = DATA_REUSED; data <= DATA_FRESH; data++)
+            try_operation(each, world, 4 + 4 * (int)random_below(&seed, 100), data, &seed);
     }
 }
 

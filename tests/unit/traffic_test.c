@@ -159,10 +159,32 @@ TEST(the_check_sees_a_changed_byte_a_lost_message_and_no_delivery)
     close_path(&path);
 }
 
+TEST(fresh_and_cold_data_pass_the_check_and_a_changed_byte_does_not)
+{
+    struct path path;
+    struct cold_pool pools[2] = {{.bytes = MEBI}, {.bytes = MEBI}};
+    open_path(&path, &shm_transport, &shm_transport, 64 * KIBI);
+    for (int i = 0; i < 40; i++) {
+        const bool cold = i / 2 % 2;
+        const bool spoils = i / 4 % 2;
+        for (int end = 0; end < 2; end++) {
+            path.ends[end].data = cold ? DATA_COLD : DATA_FRESH;
+            path.ends[end].pool = cold ? &pools[end] : NULL;
+        }
+        reset_path(&path, (enum pattern)(i % 2), 67 + i * i * i);
+        path.ends[0].out[65] ^= spoils;
+        run_path(&path, 5);
+        assert_int_equal(wrong_messages(&path) > 0, spoils);
+    }
+    assert_int_equal(pools[0].uses, 20 * 4);
+    close_path(&path);
+}
+
 int main(void)
 {
     signal(SIGPIPE, SIG_IGN);
     return RUN_TESTS(
+        CASE(fresh_and_cold_data_pass_the_check_and_a_changed_byte_does_not),
         CASE(a_pair_delivers_any_traffic_between_any_two_transports_in_pieces_of_any_size),
         CASE(a_sender_is_held_back_when_nobody_reads_beyond_the_gateway),
         CASE(the_usual_patterns_are_shared_evenly_among_any_number_of_gateways),

@@ -1,0 +1,246 @@
+#include "kernels/traffic/bare_memory.h"
+
+#include "transports/window.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define LINE_COUNT 1024
+#define INLINE_BYTES 56
+#define MAX_RING_BYTES (2 * MEBI)
+#define APART 128 /* prefetchers fetch lines in pairs */
+
+static const struct method {
+    const char *name;
+    int64_t chunk_bytes, ring_bytes;
+    int64_t min_bytes; /* of a message for which it differs from those above it */
+} METHODS[] = {
+    {"ring of 1K chunks", KIBI, MEBI, 0},
+    {"single copy", INT64_MAX, 0, INLINE_BYTES + 1},
+    {"ring of 4K chunks", 4 * KIBI, MAX_RING_BYTES, KIBI + 1},
+    {"short ring of 4K chunks", 4 * KIBI, 64 * KIBI, KIBI + 1},
+    {"ring of 16K chunks", 16 * KIBI, MAX_RING_BYTES, 4 * KIBI + 1},
+    {"short ring of 16K chunks", 16 * KIBI, 256 * KIBI, 4 * KIBI + 1},
+    {"ring of 64K chunks", 64 * KIBI, MAX_RING_BYTES, 16 * KIBI + 1},
+};
+
+struct line {
+    _Atomic uint64_t number; /* of the chunk, from 1; written last */
+    union {
+        unsigned char data[INLINE_BYTES];
+        int64_t offset; /* in the sender's shared buffer */
+    };
+};
+
+struct bare_direction {
+    alignas(APART) _Atomic uint64_t hand_off;
+    alignas(APART) _Atomic uint64_t received;
+    alignas(APART) struct line lines[LINE_COUNT];
+    alignas(4096) unsigned char ring[MAX_RING_BYTES];
+};
+
+int64_t bare_memory_bytes(int64_t buffer_bytes)
+{
+    return (int64_t)sizeof(struct bare_direction) + round_up(buffer_bytes, 4 * KIBI);
+}
+
+bool bare_memory_open(struct bare_memory *bare, int socket, bool leads, int64_t buffer_bytes,
+                      struct waiter waiter, struct error *error)
+{
+    const int64_t half = bare_memory_bytes(buffer_bytes);
+    char *const window = window_share(socket, leads, 2 * half, waiter.deadline, error);
+    if (window == NULL)
+        return false;
+    *bare = (struct bare_memory){.window = window,
+                                 .window_bytes = 2 * half,
+                                 .out = (struct bare_direction *)(window + (leads ? 0 : half)),
+                                 .in = (struct bare_direction *)(window + (leads ? half : 0)),
+                                 .waiter = waiter,
+                                 .leads = leads};
+    bare->own_buffer = (unsigned char *)(bare->out + 1);
+    bare->partner_buffer = (unsigned char *)(bare->in + 1);
+    memset(bare->out->ring, 1, MAX_RING_BYTES);
+    memset(bare->own_buffer, 1, (size_t)buffer_bytes);
+    /* Both halves are mapped now, so that no sample pays for page faults. */
+    madvise(window, (size_t)bare->window_bytes, MADV_POPULATE_WRITE);
+    bare_memory_choose(bare, 0);
+    return true;
+}
+
+void bare_memory_close(struct bare_memory *bare)
+{
+    if (bare->window != NULL)
+        munmap(bare->window, (size_t)bare->window_bytes);
+}
+
+int bare_memory_methods(int64_t bytes)
+{
+    int count = 0;
+    while (count < (int)COUNT_OF(METHODS) && METHODS[count].min_bytes <= bytes)
+        count++;
+    return count;
+}
+
+const char *bare_memory_choose(struct bare_memory *bare, int method)
+{
+    bare->chunk_bytes = METHODS[method].chunk_bytes;
+    bare->ring_bytes = METHODS[method].ring_bytes;
+    return METHODS[method].name;
+}
+
+static bool copies_once(const struct bare_memory *bare, int64_t bytes)
+{
+    return bare->ring_bytes == 0 && bytes > INLINE_BYTES;
+}
+
+unsigned char *bare_memory_source(const struct bare_memory *bare, unsigned char *private,
+                                  int64_t bytes)
+{
+    return copies_once(bare, bytes) ? bare->own_buffer : private;
+}
+
+static unsigned char *place_in_ring(const struct bare_memory *bare,
+                                    struct bare_direction *direction, uint64_t chunk)
+{
+    return direction->ring +
+           (chunk * (uint64_t)bare->chunk_bytes & (uint64_t)(bare->ring_bytes - 1));
+}
+
+/* The partner's line is read only when the old count does not do. */
+static bool has_too_many_in_flight(struct bare_memory *bare, uint64_t limit)
+{
+    if (bare->sent - bare->known_received > limit)
+        bare->known_received = atomic_load_explicit(&bare->out->received, memory_order_acquire);
+    return bare->sent - bare->known_received > limit;
+}
+
+/* These two move one chunk if they can, and return its bytes or 0. */
+static inline int64_t try_send(struct bare_memory *bare, const unsigned char *data, int64_t bytes)
+{
+    bytes = smaller(bytes, bare->chunk_bytes);
+    const bool in_ring = bytes > INLINE_BYTES && bare->ring_bytes > 0;
+    if (has_too_many_in_flight(bare, LINE_COUNT - 1) ||
+        (in_ring &&
+         has_too_many_in_flight(
+             bare,
+             (uint64_t)(bare->ring_bytes >> __builtin_ctzll((uint64_t)bare->chunk_bytes)) - 1)))
+        return 0;
+    struct line *const line = &bare->out->lines[bare->sent % LINE_COUNT];
+    if (copies_once(bare, bytes))
+        line->offset = data - bare->own_buffer;
+    else
+        memcpy(in_ring ? place_in_ring(bare, bare->out, bare->sent) : line->data, data,
+               (size_t)bytes);
+    atomic_store_explicit(&line->number, ++bare->sent, memory_order_release);
+    return bytes;
+}
+
+static inline int64_t try_receive(struct bare_memory *bare, unsigned char *data, int64_t bytes)
+{
+    const struct line *const line = &bare->in->lines[bare->received % LINE_COUNT];
+    if (atomic_load_explicit(&line->number, memory_order_acquire) != bare->received + 1)
+        return 0;
+    bytes = smaller(bytes, bare->chunk_bytes);
+    const unsigned char *const from = bytes <= INLINE_BYTES ? line->data
+                                      : bare->ring_bytes == 0
+                                          ? bare->partner_buffer + line->offset
+                                          : place_in_ring(bare, bare->in, bare->received);
+    memcpy(data, from, (size_t)bytes);
+    atomic_store_explicit(&bare->in->received, ++bare->received, memory_order_release);
+    return bytes;
+}
+
+static inline bool move(struct bare_memory *bare, bool sends, unsigned char *data, int64_t bytes,
+                        struct error *error)
+{
+    for (int64_t done = 0, polls = 1; done < bytes; polls++) {
+        const int64_t moved = sends ? try_send(bare, data + done, bytes - done)
+                                    : try_receive(bare, data + done, bytes - done);
+        if (moved == 0 && !waiter_spin(&bare->waiter, polls, error))
+            return false;
+        done += moved;
+    }
+    return true;
+}
+
+static bool await_free_buffer(struct bare_memory *bare, int64_t bytes, struct error *error)
+{
+    for (int64_t polls = 1; copies_once(bare, bytes) && has_too_many_in_flight(bare, 0); polls++) {
+        if (!waiter_spin(&bare->waiter, polls, error))
+            return false;
+    }
+    return true;
+}
+
+/* Returns whether anything moved. *done counts the bytes of the first message that is left. */
+static inline bool advance(struct bare_memory *bare, bool sends, struct bare_messages *left,
+                           int64_t *done)
+{
+    if (left->count == 0)
+        return false;
+    const int64_t moved = sends ? try_send(bare, left->data + *done, left->bytes - *done)
+                                : try_receive(bare, left->data + *done, left->bytes - *done);
+    *done += moved;
+    if (*done == left->bytes) {
+        *done = 0;
+        left->data += left->stride;
+        left->count--;
+    }
+    return moved > 0;
+}
+
+bool bare_memory_exchange(struct bare_memory *bare, struct bare_messages out,
+                          struct bare_messages in, struct error *error)
+{
+    for (int64_t sent = 0, received = 0, polls = 1; out.count > 0 || in.count > 0; polls++) {
+        const bool has_sent = advance(bare, true, &out, &sent);
+        if (!advance(bare, false, &in, &received) && !has_sent &&
+            !waiter_spin(&bare->waiter, polls, error))
+            return false;
+    }
+    return await_free_buffer(bare, out.bytes, error);
+}
+
+/* In a ping-pong, the reply shows that the sender's buffer is free again. */
+bool bare_memory_run(struct bare_memory *bare, const struct traffic *like, int64_t iterations,
+                     struct error *error)
+{
+    const int64_t bytes = like->bytes;
+    const bool streams = like->pattern == PATTERN_STREAM;
+    unsigned char *const out = bare_memory_source(bare, like->out, bytes);
+    unsigned char *const in = traffic_echoes(like) ? out : like->in;
+    for (int64_t i = 0; i < iterations; i++) {
+        const int64_t offset = cold_offset(like->pool, bytes);
+        if (!bare->leads && !move(bare, false, in + offset, bytes, error))
+            return false;
+        if (!bare->leads && streams)
+            continue;
+        traffic_stamp(like, out + offset, bytes, i);
+        if (!move(bare, true, out + offset, bytes, error) ||
+            (streams ? !await_free_buffer(bare, bytes, error)
+                     : bare->leads && !move(bare, false, in + offset, bytes, error)))
+            return false;
+    }
+    return !streams || move(bare, !bare->leads, &(unsigned char){0}, 1, error);
+}
+
+bool bare_memory_hand_off(struct bare_memory *bare, int64_t iterations, struct error *error)
+{
+    _Atomic uint64_t *const out = &bare->out->hand_off;
+    const _Atomic uint64_t *const in = &bare->in->hand_off;
+    const uint64_t end = bare->hand_offs + 2 * (uint64_t)iterations;
+    for (uint64_t turn = bare->hand_offs + 1; turn <= end; turn++) {
+        if (turn % 2 == bare->leads) {
+            atomic_store_explicit(out, turn, memory_order_release);
+            continue;
+        }
+        for (int64_t polls = 1; atomic_load_explicit(in, memory_order_acquire) < turn; polls++) {
+            if (!waiter_spin(&bare->waiter, polls, error))
+                return false;
+        }
+    }
+    bare->hand_offs = end;
+    return true;
+}
