@@ -91,23 +91,65 @@ bool parse_seconds(const char *text, double *value, struct error *error)
             FAIL(error, "'%s' has the unknown unit '%s': use ns, us, ms, s, m or h", text, suffix));
 }
 
+/* Where a rate's unit starts, after its number and any prefix. Sets the prefix's factor. */
+static const char *split_rate(const char *suffix, double *factor)
+{
+    const int power =
+        strncasecmp(suffix, "matches", strlen("matches")) == 0 ? 0 : prefix_power(*suffix);
+    const bool binary = power > 0 && tolower((unsigned char)suffix[1]) == 'i';
+    *factor = pow(binary ? 1024 : 1000, power);
+    return suffix + (power > 0) + binary;
+}
+
+static const struct rate_unit {
+    const char *typed;
+    const char *unit; /* as records spell it */
+    double factor;
+} RATE_UNITS[] = {{"", NULL, 1},
+                  {"B", "B/s", 1},
+                  {"B/s", "B/s", 1},
+                  {"bit", "B/s", 0.125},
+                  {"bit/s", "B/s", 0.125},
+                  {"flop", "flop/s", 1},
+                  {"flops", "flop/s", 1},
+                  {"flop/s", "flop/s", 1},
+                  {"unknowns/s", "unknowns/s", 1},
+                  {"matches/s", "matches/s", 1},
+                  {"calls/s", "calls/s", 1}};
+
+static const struct rate_unit *find_rate_unit(const char *typed)
+{
+    for (size_t i = 0; i < COUNT_OF(RATE_UNITS); i++) {
+        if (strcasecmp(typed, RATE_UNITS[i].typed) == 0)
+            return &RATE_UNITS[i];
+    }
+    return NULL;
+}
+
 bool parse_rate(const char *text, double *value, struct error *error)
 {
-    static const struct unit units[] = {
-        {"", 1},     {"B", 1},     {"B/s", 1},    {"bit", 0.125},    {"bit/s", 0.125},
-        {"flop", 1}, {"flops", 1}, {"flop/s", 1}, {"unknowns/s", 1}, {"matches/s", 1}};
     const char *suffix = NULL;
     if (!leading_number(text, value, &suffix, error))
         return false;
-    const int power = prefix_power(*suffix);
-    const bool binary = power > 0 && tolower((unsigned char)suffix[1]) == 'i';
-    const char *const unit = suffix + (power > 0) + binary;
-    *value *= pow(binary ? 1024 : 1000, power);
-    if (strcmp(unit, "b") == 0 || strcmp(unit, "b/s") == 0 || strcasecmp(unit, "bps") == 0)
+    double factor = 1;
+    const char *const typed = split_rate(suffix, &factor);
+    if (strcmp(typed, "b") == 0 || strcmp(typed, "b/s") == 0 || strcasecmp(typed, "bps") == 0)
         return FAIL(error, "'%s' could mean bits or bytes: write B/s or bit", text);
-    return apply_unit(unit, units, COUNT_OF(units), value) ||
-           FAIL(error, "'%s' has the unknown unit '%s': write it like 12.5G, 12.5GB/s or 100Gbit",
-                text, suffix);
+    const struct rate_unit *const unit = find_rate_unit(typed);
+    if (unit == NULL)
+        return FAIL(error,
+                    "'%s' has the unknown unit '%s': write it like 12.5G, 12.5GB/s or 100Gbit",
+                    text, suffix);
+    *value *= factor * unit->factor;
+    return true;
+}
+
+const char *rate_unit_of(const char *text)
+{
+    char *suffix = NULL;
+    strtod(text, &suffix);
+    const struct rate_unit *const unit = find_rate_unit(split_rate(suffix, &(double){0}));
+    return unit != NULL ? unit->unit : NULL;
 }
 
 struct short_text format_size(int64_t bytes)

@@ -15,6 +15,8 @@ bool parse_number(const char *text, double *value, struct error *error);
 bool parse_seconds(const char *text, double *value, struct error *error);
 /* Decimal, as rates are printed: 12.5G, 12.5GB/s and 100Gbit are the same. */
 bool parse_rate(const char *text, double *value, struct error *error);
+/* The unit of such a rate as records spell it, such as "B/s"; or NULL if it has none. */
+const char *rate_unit_of(const char *text);
 
 struct short_text {
     char text[48];

@@ -42,21 +42,78 @@ static void blank_out(char *line, const char *sequence)
         memset(found, ' ', strlen(sequence));
 }
 
+/* Where a line's comment starts, or its end. */
+static char *comment_of(char *line, bool needs_space)
+{
+    char quote = '\0';
+    char *letter = line;
+    for (; *letter != '\0'; letter++) {
+        if (*letter == '#' &&
+            (!needs_space ||
+             (quote == '\0' && (letter == line || isspace((unsigned char)letter[-1])))))
+            break;
+        if (*letter == quote)
+            quote = '\0';
+        else if (needs_space && quote == '\0' && strchr("\"'", *letter) != NULL &&
+                 strchr(letter + 1, *letter) != NULL)
+            quote = *letter;
+    }
+    return letter;
+}
+
+/* Cuts the next line out of the text, and returns the end of what comes before any comment. */
+static char *cut_line(struct lines *lines)
+{
+    char *const line = lines->rest;
+    char *end = line + strcspn(line, "\r\n");
+    lines->rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+    lines->number++;
+    *end = '\0';
+    blank_out(line, "\xEF\xBB\xBF"); /* byte-order mark */
+    blank_out(line, "\xC2\xA0");     /* no-break space, from a web page */
+    for (end = comment_of(line, lines->comments_need_space);
+         end > line && isspace((unsigned char)end[-1]);)
+        end--;
+    *end = '\0';
+    return end;
+}
+
 char *lines_next(struct lines *lines)
 {
     while (*lines->rest != '\0') {
         char *const line = lines->rest;
-        char *const end = line + strcspn(line, "\r\n");
-        lines->rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
-        lines->number++;
-        *end = '\0';
-        line[strcspn(line, "#")] = '\0';
-        blank_out(line, "\xEF\xBB\xBF"); /* byte-order mark */
-        blank_out(line, "\xC2\xA0");     /* no-break space, from a web page */
+        char *end = cut_line(lines);
+        while (end > line && end[-1] == '\\') {
+            const bool is_last = *lines->rest == '\0';
+            memset(end - 1, ' ', (size_t)(lines->rest - end + 1));
+            end = is_last ? line : cut_line(lines);
+        }
         if (line[strspn(line, " \t\f\v")] != '\0')
             return line;
     }
     return NULL;
+}
+
+static char *trim(char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text + strspn(text, " \t");
+}
+
+bool text_split_setting(char *line, char **key, char **value, struct error *error)
+{
+    *value = line;
+    *key = trim(strsep(value, "="));
+    if (*value == NULL || *(*value = trim(*value)) == '\0')
+        return FAIL(error, "expected key = value");
+    char *const closing = strchr("\"'", **value) != NULL ? strchr(*value + 1, **value) : NULL;
+    if (closing != NULL && closing[1] == '\0') {
+        *closing = '\0';
+        ++*value;
+    }
+    return true;
 }
 
 static bool joins(const char *line, const char *written_end, const char *next)

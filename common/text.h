@@ -15,10 +15,16 @@ char *text_read_file(const char *path, struct error *error);
 struct lines {
     char *rest;
     int number;
+    /* For files whose values are free text: as in a shell, a # inside a word or quotes is a letter.
+     */
+    bool comments_need_space;
 };
 
-/* The next line that holds more than spaces and a # comment, or NULL. */
+/* The next line that holds more than spaces and a # comment, or NULL. A line that ends with a
+ * backslash goes on in the next one. */
 char *lines_next(struct lines *lines);
+/* Splits `key = value` in place, and drops the spaces and any quotes around the whole value. */
+bool text_split_setting(char *line, char **key, char **value, struct error *error);
 
 /* Splits at spaces, in place, after dropping those around '=', ',' and '..'. The caller frees the
  * list, which ends with NULL. */

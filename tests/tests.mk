@@ -3,7 +3,8 @@ UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
 C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*/*.[ch] \
   harness/*/*/*.[ch] benchmarks/*.[ch] benchmarks/*/*.[ch] examples/*.[ch] tests/*/*.[ch])
-SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats)
+SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats \
+  tests/cli/stand_ins/*)
 
 .PHONY: unit-tests shims lint peers fuzz
 # The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.

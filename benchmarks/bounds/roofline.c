@@ -133,7 +133,11 @@ struct work roofline_work(const struct roofline *roofline, const struct timings 
 {
     const struct demand *const demand = &roofline->demand;
     const double ranks = team_size(roofline->context->team);
-    struct work work = {.amount = demand->amount, .unit = demand->unit, .source = "measured"};
+    struct work work = {.amount = demand->amount,
+                        .unit = demand->unit,
+                        .source = "measured",
+                        .min_bytes = demand->bytes,
+                        .min_flops = demand->flops};
     bound_by(&work, roofline->ceilings.in_cache ? "cache" : "memory",
              demand->bytes / (ranks * roofline->ceilings.copy_bytes) *
                  timings->probes[roofline->copy_probe]);

@@ -98,8 +98,8 @@ bool fit_link(const char *folder, struct sweeps *sweeps, struct error *error)
             continue;
         /* The slope is that of the payload, and the model frames it again. Two links are assumed.
          */
-        const double framing = 1 + first_value(sweep, "packet_header", USUAL_PACKET_HEADER) /
-                                       first_value(sweep, "packet_payload", USUAL_PACKET_PAYLOAD);
+        const double framing = 1 + first_value(sweep, "packet_header", DEFAULT_PACKET_HEADER) /
+                                       first_value(sweep, "packet_payload", DEFAULT_PACKET_PAYLOAD);
         json_object_set_new(sweep->values, "link_rate",
                             json_pack("[f]", rounded(8 * framing / seconds_per_byte) / 8));
         json_object_set_new(sweep->values, "link_latency",

@@ -79,6 +79,9 @@ struct work {
     const char *limit;   /* memory, cache, flops, network or latency */
     const char *source;  /* measured, or self where our own code sets the peak */
     const char *warning; /* may be NULL */
+    /* Optional: the least bytes and flops of one operation. They let the user give `min_rate` and
+     * `stated_peak` as a bandwidth or a flop rate. */
+    double min_bytes, min_flops;
 };
 
 /* Parts of the record that a benchmark adds to. Those of the team's first member are kept. */

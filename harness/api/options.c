@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 bool options_parse(int count, char **arguments, const struct option *options, const char **values,
                    int *first, struct error *error)
@@ -49,7 +48,9 @@ bool option_choice(const char *name, const char *value, const char *const *choic
     json_t *const values = json_array();
     const struct parameter key = {name, KIND_CHOICE, ROLE_CONTROL, .choices = choices};
     const bool good = value == NULL || parameter_parse(&key, value, values, error);
-    for (*choice = 0; good && value != NULL && strcasecmp(choices[*choice], value) != 0;)
+    const char *const chosen = json_string_value(json_array_get(values, 0));
+
+    for (*choice = 0; good && chosen != NULL && strcmp(choices[*choice], chosen) != 0;)
         ++*choice;
     json_decref(values);
     return good;

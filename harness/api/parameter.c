@@ -1,6 +1,7 @@
 #include "harness/api/parameter.h"
 
 #include "common/memory.h"
+#include "common/numbers.h"
 #include "common/quantity.h"
 #include "common/status.h"
 #include "common/suggest.h"
@@ -11,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#define DIGITS "0123456789"
 
 static bool check_integer(const struct parameter *parameter, int64_t value, struct error *error)
 {
@@ -46,6 +49,20 @@ static bool parse_integers(const struct parameter *parameter, char *text, json_t
         if (value == 0 || value > last / 2)
             return true;
     }
+}
+
+/* Gives yes or no for the other words that mean them, where the key takes those two. */
+static const char *plain_choice(const struct parameter *parameter, const char *text)
+{
+    static const char *const SYNONYMS[][2] = {{"true", "yes"}, {"on", "yes"}, {"1", "yes"},
+                                              {"false", "no"}, {"off", "no"}, {"0", "no"}};
+    const bool is_switch =
+        strcmp(parameter->choices[0], "no") == 0 || strcmp(parameter->choices[0], "yes") == 0;
+    for (size_t i = 0; is_switch && i < COUNT_OF(SYNONYMS); i++) {
+        if (strcasecmp(text, SYNONYMS[i][0]) == 0)
+            return SYNONYMS[i][1];
+    }
+    return text;
 }
 
 static bool parse_choice(const struct parameter *parameter, const char *text, json_t *values,
@@ -99,7 +116,7 @@ static bool parse_entry(const struct parameter *parameter, char *text, json_t *v
                json_array_append_new(values, json_string(text)) == 0;
     }
     if (parameter->kind == KIND_CHOICE)
-        return parse_choice(parameter, text, values, error);
+        return parse_choice(parameter, plain_choice(parameter, text), values, error);
     if (parameter->kind == KIND_COUNT || parameter->kind == KIND_BYTES)
         return parse_integers(parameter, text, values, error);
     if (parameter->kind == KIND_LINK_RATE && strcasestr(text, "bit") == NULL &&
@@ -110,6 +127,44 @@ static bool parse_entry(const struct parameter *parameter, char *text, json_t *v
                         : parameter->kind == KIND_NUMBER ? parse_number(text, &value, error)
                                                          : parse_rate(text, &value, error);
     return parsed && json_array_append_new(values, json_real(value)) == 0;
+}
+
+/* Whether the digits from `start` on look like one number with commas between its thousands. Most
+ * such lists are real ones, as in n=64,128, so there must be a further sign: a group that starts
+ * with 0, or a whole that is a power of two. */
+static bool has_thousands_commas(const char *start)
+{
+    const size_t lead = strspn(start, DIGITS);
+    uint64_t whole = strtoull(start, NULL, 10);
+    for (const char *comma = start + lead;
+         lead >= 1 && lead <= 3 && *comma == ',' && strspn(comma + 1, DIGITS) == 3 &&
+         whole < GIBI * GIBI / 1000;
+         comma += 4) {
+        whole = 1000 * whole + strtoull(comma + 1, NULL, 10);
+        if (comma[1] == '0' || (whole >= 1024 && (whole & (whole - 1)) == 0))
+            return true;
+    }
+    return false;
+}
+
+static bool check_commas(const struct parameter *parameter, const char *text, struct error *error)
+{
+    const bool is_integer = parameter->kind == KIND_COUNT || parameter->kind == KIND_BYTES;
+    const bool has_units = parameter->kind == KIND_SECONDS || parameter->kind == KIND_RATE;
+    for (const char *start = text; *start != '\0'; start++) {
+        if (start > text && start[-1] != ',' && start[-1] != '.')
+            continue;
+        const char *const comma = start + strspn(start, DIGITS);
+        if (is_integer && has_thousands_commas(start))
+            return FAIL(error, "it is ambiguous, since a comma separates the values of a sweep: "
+                               "write one number without commas, or the list in another order");
+        if (has_units && (start == text || start[-1] == ',') && comma > start && comma[0] == ',' &&
+            isdigit((unsigned char)comma[1]) &&
+            isalpha((unsigned char)comma[1 + strspn(comma + 1, DIGITS)]))
+            return FAIL(error, "it is ambiguous, since a comma separates the values of a sweep: "
+                               "write a decimal point as '.', or give each value its unit");
+    }
+    return true;
 }
 
 bool parameter_parse(const struct parameter *parameter, const char *text, json_t *values,
@@ -123,7 +178,7 @@ bool parameter_parse(const struct parameter *parameter, const char *text, json_t
         return FAIL(error, "%s takes one value, not a list or range (a decimal point is '.')",
                     parameter->name);
     char *const copy = text_format("%s", text);
-    bool parsed = true;
+    bool parsed = check_commas(parameter, text, error);
     for (char *rest = copy; parsed && rest != NULL;)
         parsed = parse_entry(parameter, strsep(&rest, ","), values, error);
     free(copy);
@@ -211,4 +266,11 @@ void param_set_integer(json_t *params, const char *name, int64_t value)
 {
     declared(params, name);
     entry_set_integer(params, name, value);
+}
+
+const char *param_unit(const json_t *params, const char *name)
+{
+    char key[64];
+    snprintf(key, sizeof key, "%s" UNIT_SUFFIX, name);
+    return entry_text(params, key);
 }

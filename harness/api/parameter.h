@@ -72,4 +72,8 @@ bool param_is(const json_t *params, const char *name, const char *text);
 int param_choice(const json_t *params, const char *name, const char *const *choices);
 void param_set_integer(json_t *params, const char *name, int64_t value);
 
+#define UNIT_SUFFIX "_unit"
+/* The unit with which a rate was typed, such as "B/s"; or "" if it had none. */
+const char *param_unit(const json_t *params, const char *name);
+
 #endif

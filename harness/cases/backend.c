@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define USUAL_LINK_RATE (1e9 / 8)
-#define OVERSUBSCRIBED_LINK_RATE                                                                   \
+#define DEFAULT_LINK_RATE (1e9 / 8)
+#define LARGE_TESTBED_LINK_RATE                                                                    \
     (10e6 / 8) /* a testbed of many nodes must not outrun its processors */
 #define MAX_TESTBED_RANKS 512
 
@@ -24,25 +24,27 @@ const struct parameter BACKEND_PARAMETERS[] = {
     {"network", KIND_WORD, ROLE_WORK, .derived = "a crossbar", .accept_word = network_name_is_valid,
      .help = "crossbar:N, torus:XxYxZ, hypercube:D or threequads:N"},
     {"failed", KIND_WORD, ROLE_WORK, .derived = "none", .accept_word = network_failures_are_valid,
-     .help = "parts of it, such as switch2+node5+node0-node1"},
+     .help = "the network's failed parts, such as switch2+node5+node0-node1"},
     {"link_rate", KIND_LINK_RATE, ROLE_WORK, .derived = "1Gbit; 10Mbit on a large testbed",
-     .help = "of each link, each way"},
+     .help = "the rate of each link in each direction"},
     {"link_latency", KIND_SECONDS, ROLE_WORK, .derived = "1us", .can_be_void = true,
-     .help = "of each link of a model or a simulation"},
+     .help = "the latency of each link, in a model or a simulation"},
     {"packet_payload", KIND_COUNT, ROLE_WORK, .derived = "1448", .can_be_void = true, .min = 1,
-     .max = GIBI, .help = "bytes in each of their packets"},
+     .max = GIBI, .help = "the bytes of data in a packet, in a model or a simulation"},
     {"packet_header", KIND_COUNT, ROLE_WORK, .derived = "66", .can_be_void = true, .max = MEBI,
-     .help = "bytes around each"},
+     .help = "the bytes that each packet adds to its data"},
     {"message_overhead", KIND_SECONDS, ROLE_WORK, .derived = "0.3us", .can_be_void = true,
-     .help = "of the model's ranks, for each send and receive"},
+     .help = "the time that a modelled rank spends on each send and receive"},
     {"compute_rate", KIND_RATE, ROLE_WORK, .derived = "measured here",
-     .help = "of one of the model's ranks alone, in the benchmark's unit"},
+     .help = "the rate of one modelled rank alone, in the benchmark's unit"},
     {"slow", KIND_COUNT, ROLE_CONTROL, .derived = "none", .max = MAX_NETWORK_NODES,
-     .help = "a fault: the node whose links run at half their rate"},
+     .help = "simulate a fault: this node's links run at half their rate"},
     {"node_port_price", KIND_NUMBER, ROLE_CONTROL, .derived = "none",
-     .help = "with its cable; any price gives throughput per cost"},
-    {"switch_port_price", KIND_NUMBER, ROLE_CONTROL, .derived = "none", .help = "of each"},
-    {"switch_price", KIND_NUMBER, ROLE_CONTROL, .derived = "none", .help = "beside its ports"},
+     .help = "the price of a node's port and cable, for throughput per cost"},
+    {"switch_port_price", KIND_NUMBER, ROLE_CONTROL, .derived = "none",
+     .help = "the price of each port of a switch"},
+    {"switch_price", KIND_NUMBER, ROLE_CONTROL, .derived = "none",
+     .help = "the price of a switch without its ports"},
     {.name = NULL},
 };
 
@@ -70,7 +72,8 @@ bool backend_calculates(const char *on)
     return strcmp(on, BACKENDS[BACKEND_SIMGRID]) == 0 || strcmp(on, BACKENDS[BACKEND_MODEL]) == 0;
 }
 
-/* Sets those that the venue has and the user left out, and refuses those that it has not. */
+/* Gives defaults to the network's keys that this backend uses, and refuses those that it does not.
+ */
 static bool settle_keys(enum backend backend, json_t *params, struct error *error)
 {
     static const struct {
@@ -82,8 +85,8 @@ static bool settle_keys(enum backend backend, json_t *params, struct error *erro
                 {"link_rate", BACKEND_TESTBED, 0},
                 {"slow", BACKEND_TESTBED, 0},
                 {"link_latency", BACKEND_SIMGRID, 1e-6},
-                {"packet_payload", BACKEND_SIMGRID, USUAL_PACKET_PAYLOAD},
-                {"packet_header", BACKEND_SIMGRID, USUAL_PACKET_HEADER},
+                {"packet_payload", BACKEND_SIMGRID, DEFAULT_PACKET_PAYLOAD},
+                {"packet_header", BACKEND_SIMGRID, DEFAULT_PACKET_HEADER},
                 {"message_overhead", BACKEND_MODEL, 0.3e-6},
                 {"compute_rate", BACKEND_MODEL, 0}};
     static const char *const NEEDS[] = {"", "testbed, simgrid or model", "simgrid or model",
@@ -119,7 +122,7 @@ json_t *backend_testbed_plan(const struct benchmark *benchmark, const json_t *pa
         mapped_network_open(&mapped, params, error);
         mapped_network_map_ranks(&mapped, benchmark, params);
         memcpy(node_of_rank, mapped.node_of_rank, (size_t)members * sizeof *node_of_rank);
-    } else { /* the jobs' nodes are seated as the ranks of one job would be */
+    } else { /* the jobs' nodes are mapped as the ranks of one job would be */
         json_t *const hosts = json_pack("{s:i, s:i}", "ranks", shape->nodes, "nodes", shape->nodes);
         mapped_network_open(&mapped, params, error);
         mapped_network_map_ranks(&mapped, benchmark, hosts);
@@ -135,7 +138,7 @@ json_t *backend_testbed_plan(const struct benchmark *benchmark, const json_t *pa
     return plan;
 }
 
-/* Sets the network and its rate where they are not, and gives its live nodes. */
+/* Gives defaults to the network and its rate, and counts its nodes that have not failed. */
 static bool count_nodes(const struct benchmark *benchmark, json_t *params, int *nodes,
                         struct error *error)
 {
@@ -159,8 +162,8 @@ static bool count_nodes(const struct benchmark *benchmark, json_t *params, int *
     if (!param_is_set(params, "link_rate"))
         json_object_set_new(params, "link_rate",
                             json_real(backend_of(params) == BACKEND_TESTBED && *nodes > 4
-                                          ? OVERSUBSCRIBED_LINK_RATE
-                                          : USUAL_LINK_RATE));
+                                          ? LARGE_TESTBED_LINK_RATE
+                                          : DEFAULT_LINK_RATE));
     return good && (wanted <= *nodes ||
                     FAIL(error,
                          "it needs %lld nodes, and the network has %d; ranks_per_node puts more "
@@ -242,6 +245,10 @@ bool backend_resolve(const struct benchmark *benchmark, const struct site *site,
     if (backend >= BACKEND_SIMGRID && benchmark->schedule == NULL)
         return FAIL(error, "%s has no plan of its messages to run on=%s", benchmark->name,
                     BACKENDS[backend]);
+    const char *const unit = param_unit(params, "compute_rate");
+    if (backend == BACKEND_MODEL && *unit != '\0' && strcmp(unit, benchmark->schedule->unit) != 0)
+        return FAIL(error, "compute_rate is in %s for %s, not %s", benchmark->schedule->unit,
+                    benchmark->name, unit);
     struct site offered;
     if (!settle_keys(backend, params, error) ||
         !find_offered_site(benchmark, site, params, &offered, error) ||

@@ -5,8 +5,8 @@
 #include "harness/cases/shape.h"
 
 /* TCP with timestamps on Ethernet, as a shaper counts it. */
-#define USUAL_PACKET_PAYLOAD 1448
-#define USUAL_PACKET_HEADER 66
+#define DEFAULT_PACKET_PAYLOAD 1448
+#define DEFAULT_PACKET_HEADER 66
 
 /* These keys, for every benchmark. The table ends with a NULL name. */
 extern const struct parameter BACKEND_PARAMETERS[];

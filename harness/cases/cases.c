@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The keys in `given`, or without that the id. */
 static char *spell(const struct benchmark_case *item, const json_t *given)
@@ -87,8 +88,10 @@ static bool measured_alike(const struct benchmark_case *a, const struct benchmar
 {
     for (int i = 0; benchmark_parameter(a->benchmark, i) != NULL; i++) {
         const struct parameter *const key = benchmark_parameter(a->benchmark, i);
-        if (key->role == ROLE_CONTROL && !json_equal(json_object_get(a->params, key->name),
-                                                     json_object_get(b->params, key->name)))
+        if (key->role == ROLE_CONTROL &&
+            (!json_equal(json_object_get(a->params, key->name),
+                         json_object_get(b->params, key->name)) ||
+             strcmp(param_unit(a->params, key->name), param_unit(b->params, key->name)) != 0))
             return FAIL(error, "an earlier line has the case '%s' too, with another value of %s",
                         b->label, key->name);
     }

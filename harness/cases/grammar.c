@@ -1,6 +1,7 @@
 #include "harness/cases/grammar.h"
 
 #include "common/memory.h"
+#include "common/quantity.h"
 #include "common/suggest.h"
 #include "common/text.h"
 #include "harness/cases/keys.h"
@@ -48,14 +49,38 @@ static bool split_setting(const struct catalog *catalog, char *word, struct sett
     return setting->only != NULL;
 }
 
+/* A rate's unit becomes a key of its own, such as min_rate_unit, so that the rate stays a number.
+ */
+static bool keep_unit(const struct parameter *parameter, const char *text, json_t *values,
+                      struct error *error)
+{
+    char *const key = text_format("%s" UNIT_SUFFIX, parameter->name);
+    char *const list = text_format("%s", text);
+    char *rest = list;
+    const char *const unit = rate_unit_of(strsep(&rest, ","));
+    bool same = true;
+    while (rest != NULL) {
+        const char *const other = rate_unit_of(strsep(&rest, ","));
+        same &= other == NULL || unit == NULL ? other == unit : strcmp(other, unit) == 0;
+    }
+    json_object_del(values, key);
+    if (unit != NULL)
+        json_object_set_new(values, key, json_pack("[s]", unit));
+    free(list);
+    free(key);
+    return same || FAIL(error, "its values must all have the same unit");
+}
+
 static bool apply_setting(const struct setting *setting, struct sweep *sweep,
                           const struct parameter *parameter, struct error *error)
 {
     json_t *const values = json_array();
     json_object_set_new(sweep->values, parameter->name, values);
-    return parameter_parse(parameter, setting->text, values, error) ||
-           FAIL(error, "%s %s=%.80s: %s", sweep->benchmark->name, parameter->name, setting->text,
-                error->text);
+    const bool good =
+        parameter_parse(parameter, setting->text, values, error) &&
+        (parameter->kind != KIND_RATE || keep_unit(parameter, setting->text, sweep->values, error));
+    return good || FAIL(error, "%s %s=%.80s: %s", sweep->benchmark->name, parameter->name,
+                        setting->text, error->text);
 }
 
 /* Sets a key on every sweep that takes it. At least one must. */

@@ -18,27 +18,28 @@ static const char *default_binding(const struct benchmark *benchmark, const json
 }
 
 static const struct parameter COMMON[] = {
-    {"ranks", KIND_COUNT, ROLE_WORK, .derived = "one a core; one for coupled jobs", .min = 1,
+    {"ranks", KIND_COUNT, ROLE_WORK, .derived = "one a core; 1 for coupled jobs", .min = 1,
      .max = MAX_RANKS, .reaches_all = true, .help = "MPI ranks in each job"},
     {"threads", KIND_COUNT, ROLE_WORK, "1", .min = 1, .max = 1024,
      .help = "OpenMP threads in each rank"},
-    {"nodes", KIND_COUNT, ROLE_WORK, .derived = "all of --hostfile", .min = 1, .max = MAX_RANKS,
-     .reaches_all = true, .help = "hosts to use"},
+    {"nodes", KIND_COUNT, ROLE_WORK, .derived = "all that the run has", .min = 1, .max = MAX_RANKS,
+     .reaches_all = true, .help = "the number of hosts to use"},
     {"ranks_per_node", KIND_COUNT, ROLE_SHORTHAND, .derived = "spread evenly", .min = 1,
      .max = 65536, .help = "ranks on each host"},
     {"placement", KIND_CHOICE, ROLE_SHORTHAND, .derived = "apart, except across an shm leg",
      .choices = (const char *const[]){"apart", "together", NULL},
-     .help = "the hosts of a case's separate jobs"},
+     .help = "whether a case's separate jobs share a host"},
     {"bind", KIND_CHOICE, ROLE_WORK, .derived = "spread; compact for a link's ends",
      .choices = BIND_POLICIES, .default_for = default_binding, .quiet_default = true,
      .help = "how threads are bound to cores"},
     {"pages", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"huge", "normal", NULL},
      .quiet_default = true, .help = "the pages that large buffers ask for"},
     {"launches", KIND_COUNT, ROLE_CONTROL, "3", .min = 1, .max = 1000,
-     .help = "fresh starts of the processes"},
-    {"budget", KIND_SECONDS, ROLE_CONTROL, "0.2s", .help = "time for samples in each launch"},
+     .help = "how often the processes are started afresh"},
+    {"budget", KIND_SECONDS, ROLE_CONTROL, "0.2s",
+     .help = "the time spent on samples in each launch"},
     {"deadline", KIND_SECONDS, ROLE_CONTROL, "120s",
-     .help = "time in one launch after which the case fails"},
+     .help = "the case fails if one launch of it takes longer"},
     {"counters", KIND_NAMES, ROLE_CONTROL, "default",
      .help = "PAPI events, separated by commas; or default, or none"},
     {"stated_peak", KIND_RATE, ROLE_CONTROL, .derived = "none",
@@ -77,12 +78,11 @@ const struct parameter *benchmark_parameter_named(const struct benchmark *benchm
 
 json_t *benchmark_params(const struct benchmark *benchmark, const json_t *stored)
 {
-    json_t *const params = json_object();
+    json_t *const params = stored != NULL ? json_copy((json_t *)stored) : json_object();
     for (int i = 0; benchmark_parameter(benchmark, i) != NULL; i++) {
         const struct parameter *const key = benchmark_parameter(benchmark, i);
-        json_t *const value = json_object_get(stored, key->name);
-        json_object_set_new(params, key->name,
-                            value != NULL ? json_incref(value) : parameter_default(key));
+        if (json_object_get(params, key->name) == NULL)
+            json_object_set_new(params, key->name, parameter_default(key));
     }
     return params;
 }

@@ -16,52 +16,59 @@
 static const struct command COMMANDS[] = {
     {"run", command_run, "run SUITE|FILE|BENCHMARK [key=value ...] [options]",
      "Measure cases, print a table, and store the run with its figures.\n"
-     "    A comma list sweeps, and A..B doubles from A to B: bytes=8..4M transport=shm,tcp\n"
-     "    After a suite, key=value sets that key wherever it fits, transpose.n=... for one.\n"
+     "    A comma list gives a case for each value, and A..B doubles from A to B, as in\n"
+     "    bytes=8..4M transport=shm,tcp. After a suite, key=value applies to every benchmark\n"
+     "    that has the key, and transpose.n=8192 to that benchmark alone.\n"
      "    --out DIR              the run's folder (default: a new one under results/)\n"
-     "    --resume               run the launches that the folder lacks (default: the latest)\n"
-     "    --against COMMAND      take turns with another headroom, and compare; as `compare`\n"
+     "    --resume               finish an interrupted run (default: the latest one)\n"
+     "    --against COMMAND      take turns with another headroom, then compare the two runs\n"
      "    --dry-run              print the cases and launcher commands, and run nothing\n"
-     "    --hostfile FILE        hosts to use, a line each: host, host:cores or host slots=cores\n"
-     "    --launcher-args WORDS  more arguments for the launcher\n"
-     "    --fit DIR              the links of on=model and on=simgrid, from a stored ping-pong "
-     "run\n"},
+     "    --hostfile FILE        the hosts to use, one a line: host, host:N or host slots=N\n"
+     "    --launcher-args WORDS  more arguments for mpiexec or srun\n"
+     "    --fit DIR              fit the links of on=model and on=simgrid to a stored run\n"},
     {"list", command_list, "list [BENCHMARK|SUITE]",
      "Show the benchmarks and suites, one benchmark's keys, or one suite's lines.\n"},
     {"doctor", command_doctor, "doctor [--hostfile FILE] [--launcher-args WORDS]",
      "Show what this machine offers, what is missing, and how to get it.\n"},
     {"plot", command_plot, "plot DIR ... [BENCHMARK ...] [key=value ...] [options]",
      "Make a stored run's summary, figures and report again, or overlay several runs.\n"
-     "    key=value selects cases; x=KEY|run, series=KEYS, y=rate|seconds|percent_of_peak\n"
+     "    key=value selects cases. x=KEY or x=run sets the x axis, series=KEYS the curves,\n"
+     "    and y=rate, y=seconds or y=percent_of_peak the y axis.\n"
      "    --style STYLE          screen, acm-column, acm-page, ieee-column, ieee-page or slide\n"
-     "    --label TEXT           once for each run (default: its folder's name)\n"
-     "    --out DIR              default: the run's folder; results/plot for an overlay or a "
-     "selection\n"},
+     "    --label TEXT           a run's name, once for each run (default: its folder's name)\n"
+     "    --out DIR              where to write (default: the run's folder; results/plot for\n"
+     "                           an overlay or a selection)\n"},
     {"export", command_export, "export DIR --format FORMAT [--anonymous] [--out DIR]",
-     "Print a stored run as csv, json, osu, bencher, github or latex, or bundle it as an "
-     "artifact.\n"
-     "    --anonymous            without hosts, users and paths\n"
+     "Print a stored run as csv, json, osu, bencher, github or latex. The format\n"
+     "    artifact writes a folder from which others can repeat the run.\n"
+     "    --anonymous            leave out host names, user names and paths\n"
      "    --out DIR              the artifact's folder (default: artifact)\n"},
     {"compare", command_compare, "compare BASE NEW [options]",
      "Say of each case whether it is faster, the same, slower or undecided.\n"
      "    --format FORMAT        table, json, markdown or junit\n"
-     "    --metric METRIC        seconds, or percent_of_peak between unlike machines\n"
-     "    --threshold PERCENT    the least slowdown that fails (default: 5)\n"
-     "    --tolerance PERCENT    undecided while this slowdown is still possible (default: 20)\n"},
+     "    --metric METRIC        seconds, or percent_of_peak to compare unlike machines\n"
+     "    --threshold PERCENT    the smallest slowdown that fails (default: 5)\n"
+     "    --tolerance PERCENT    a case is undecided if it may be this much slower (default: "
+     "20)\n"},
     {"submit", command_submit,
      "submit SUITE|FILE|BENCHMARK [key=value ...] --scheduler slurm|pbs [options]",
      "Write a job script, and hand it to the scheduler.\n"
-     "    --nodes LIST           a job for each count (default: 1)\n"
-     "    --cores N, --exclusive the cores of each node, or all of it\n"
-     "    --time TIME            such as 30m or 1:30:00 (default: estimated)\n"
-     "    --partition NAME, --account NAME, --launcher-args WORDS\n"
-     "    --module NAME, --directive TEXT   each as often as needed\n"
-     "    --site FILE            any of the above, as lines of key = value\n"
-     "    --out DIR, --dry-run   the run's folder; print the script, and submit nothing\n"
-     "    --wait                 follow the job, and exit with the run's verdict\n"},
+     "    --nodes LIST           submit one job for each count of nodes (default: 1)\n"
+     "    --cores N              ask for this many cores on each node\n"
+     "    --exclusive            ask for whole nodes\n"
+     "    --time TIME            such as 30m, 1:30:00 or 1-12:00:00 (default: an estimate)\n"
+     "    --partition NAME, --account NAME\n"
+     "    --module NAME          load a module; may be given several times\n"
+     "    --directive TEXT       add a line for the scheduler; may be given several times\n"
+     "    --mpiexec WORDS        the launcher, or a template such as 'flux run -n {ranks}'\n"
+     "    --launcher-args WORDS  more arguments for the launcher\n"
+     "    --site FILE            read any of the above from lines of key = value\n"
+     "    --out DIR              the run's folder\n"
+     "    --dry-run              print the script, and submit nothing\n"
+     "    --wait                 wait for the job, and exit with the run's status\n"},
     {"network", command_network, "network NAME [failed=PARTS] [--json] [--draw DIR]",
-     "Describe crossbar:N, torus:XxYxZ, hypercube:D or threequads:N.\n"
-     "    failed=switch2+node5+node0-node1   with these parts out of order\n"},
+     "Describe a network: crossbar:N, torus:XxYxZ, hypercube:D or threequads:N.\n"
+     "    failed=switch2+node5+node0-node1 removes that switch, that node and that link.\n"},
     {"worker", command_worker, NULL, NULL},
     {"testbed", command_testbed, NULL, NULL},
 };
@@ -89,9 +96,9 @@ static void print_help(const struct catalog *catalog, FILE *out, const struct co
     if (only == NULL)
         fputs("  headroom --help | --version\n\n"
               "Start with: headroom run quick\n"
-              "Exit status: 0 fine; 1 a case failed, regressed or missed its floor, or all were "
-              "skipped;\n"
-              "2 bad usage or input; 3 a comparison could not decide; 128 + n after signal n.\n",
+              "The exit status is 0 if all is well; 1 if a case failed, regressed or missed its\n"
+              "floor, or if every case was skipped; 2 for bad usage or input; 3 if a comparison\n"
+              "could not decide; and 128 + n after signal n.\n",
               out);
 }
 

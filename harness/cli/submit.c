@@ -36,7 +36,10 @@ struct submission {
 static bool settle_time(const struct submission *it, struct job *job, struct error *error)
 {
     struct cases cases = {0};
-    const bool good = cases_expand(it->sweeps, &(struct site){job->nodes, 64, 32e6}, &cases, error);
+    const bool good = cases_expand(
+        it->sweeps,
+        &(struct site){.nodes = job->nodes, .cores_per_node = 64, .cache_per_node = 32e6}, &cases,
+        error);
     double seconds = MARGIN_SECONDS + WARNING_SECONDS;
     for (int64_t i = 0; i < cases.count; i++)
         seconds += estimate_seconds(cases.items[i].params);
@@ -45,7 +48,8 @@ static bool settle_time(const struct submission *it, struct job *job, struct err
     return good;
 }
 
-/* The last line that is an id, after any banner: 123, 123;cluster or 123.server. */
+/* The `id` and `cluster` in the last line that is an id: 123, 123;cluster or 123.server. A banner
+ * may come first. */
 static json_t *id_in(char *answer)
 {
     json_t *id = NULL;
@@ -54,9 +58,22 @@ static json_t *id_in(char *answer)
         if (!isdigit((unsigned char)*line) || strpbrk(line, " \t") != NULL)
             continue;
         json_decref(id);
-        id = json_stringn(line, strcspn(line, ";"));
+        const size_t length = strcspn(line, ";");
+        id = json_pack("{s:s#, s:s}", "id", line, (int)length, "cluster",
+                       line + length + (line[length] != '\0'));
     }
     return id;
+}
+
+/* A job would measure nothing there, and the old records would give its verdict. */
+static bool holds_finished_run(const char *folder)
+{
+    char *const path = text_format("%s/run.json", folder);
+    json_t *const run = json_load_file(path, 0, NULL);
+    const bool is_finished = json_is_true(entry_get(run, "completed"));
+    json_decref(run);
+    free(path);
+    return is_finished;
 }
 
 static bool hand_in(const struct submission *it, const struct job *job, const char *folder,
@@ -76,11 +93,11 @@ static bool hand_in(const struct submission *it, const struct job *job, const ch
     error_set(error, "%s did not take %s/" SCRIPT ": %s", scheduler->submit[0], folder, answer);
     json_t *const id = status == 0 ? id_in(answer) : NULL;
     if (id != NULL) {
-        printf("job %s on %d node%s: %s\n", json_string_value(id), job->nodes,
+        printf("job %s on %d node%s: %s\n", entry_text(id, "id"), job->nodes,
                job->nodes > 1 ? "s" : "", folder);
         fflush(stdout);
-        json_array_append_new(
-            it->jobs, json_pack("{s:o, s:o}", "id", id, "folder", json_string_nocheck(folder)));
+        json_object_set_new(id, "folder", json_string_nocheck(folder));
+        json_array_append_new(it->jobs, id);
     }
     free(answer);
     json_decref(words);
@@ -101,6 +118,11 @@ static int submit_all(const struct submission *it, const char *parent)
             status = complain(EXIT_USAGE, "%s", error.text);
         else if (it->order->is_dry)
             script_print(stdout, it->order, &job, it->program, it->words, folder);
+        else if (holds_finished_run(folder))
+            status = complain(
+                EXIT_USAGE,
+                "%s already holds a run, and a run is never overwritten: name another folder",
+                folder);
         else if (!hand_in(it, &job, folder, &error))
             status = complain(EXIT_FAILED, "%s", error.text);
         free(folder);
@@ -113,12 +135,13 @@ static int submit_all(const struct submission *it, const char *parent)
     return status;
 }
 
-static bool await_end(const struct scheduler *scheduler, const char *id, int signals,
+static bool await_end(const struct scheduler *scheduler, const json_t *job, int signals,
                       struct error *error)
 {
+    const char *const id = entry_text(job, "id");
     const double start = clock_seconds();
     double answered = start;
-    json_t *const words = scheduler->ask(id);
+    json_t *const words = scheduler->ask(id, entry_text(job, "cluster"));
     enum job_state state = JOB_ALIVE;
     while (state != JOB_OVER && signals_pending() == 0 &&
            clock_seconds() < answered + MAX_SILENT_SECONDS &&
@@ -139,7 +162,17 @@ static bool await_end(const struct scheduler *scheduler, const char *id, int sig
     return state == JOB_OVER;
 }
 
-/* A scheduler's own exit status can hide a failed job. */
+/* PBS may spell the server after an id's number in two ways. */
+static bool was_written_by(const json_t *run, const char *id)
+{
+    const json_t *const resumed = entry_get(run, "resumed");
+    const json_t *const last =
+        json_array_size(resumed) > 0 ? json_array_get(resumed, json_array_size(resumed) - 1) : run;
+    const char *const writer = entry_text(last, "job_id");
+    return strcspn(writer, ".") == strcspn(id, ".") && strncmp(writer, id, strcspn(id, ".")) == 0;
+}
+
+/* The verdict comes from the records, since a scheduler's own exit status can hide a failed job. */
 static int verdict_of(const char *id, const char *folder)
 {
     struct summary summary;
@@ -147,6 +180,13 @@ static int verdict_of(const char *id, const char *folder)
     if (!summary_load(&summary, folder, &error))
         return complain(EXIT_FAILED, "job %s has ended, and %s; see %s/" JOB_LOG, id, error.text,
                         folder);
+    if (!was_written_by(summary.run, id)) {
+        summary_release(&summary);
+        return complain(
+            EXIT_FAILED,
+            "job %s has ended without a result: the run in %s is another job's; see %s/" JOB_LOG,
+            id, folder, folder);
+    }
     table_print(stdout, summary.cases);
     const int status = !json_is_true(entry_get(summary.run, "completed"))
                            ? complain(EXIT_FAILED,
@@ -167,7 +207,7 @@ static int follow_all(const struct submission *it)
     const json_t *job = NULL;
     json_array_foreach (it->jobs, index, job) {
         struct error error = {"no longer waiting; the jobs stay with the scheduler"};
-        if (!await_end(it->order->scheduler, entry_text(job, "id"), signals, &error))
+        if (!await_end(it->order->scheduler, job, signals, &error))
             return complain(signals_pending() ? EXIT_SIGNAL + signals_pending() : EXIT_FAILED, "%s",
                             error.text);
         status |= verdict_of(entry_text(job, "id"), entry_text(job, "folder"));
@@ -179,8 +219,11 @@ int command_submit(const struct catalog *catalog, int count, char **arguments)
 {
     struct order order;
     struct sweeps sweeps = {0};
-    struct submission it = {&order, &sweeps, realpath("/proc/self/exe", NULL), json_array(),
-                            json_array()};
+    struct submission it = {.order = &order,
+                            .sweeps = &sweeps,
+                            .program = realpath("/proc/self/exe", NULL),
+                            .words = json_array(),
+                            .jobs = json_array()};
     struct error error;
     int first = 0;
     char *parent = NULL;

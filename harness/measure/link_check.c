@@ -64,7 +64,11 @@ bool link_check(const struct benchmark *benchmark, const struct context *context
     if (team->testbed != NULL)
         count_bytes(context, subject, &mapped.network, counted);
     int short_links = 0;
-    *work = (struct work){1, "", 1, "", "", NULL}; /* only the first member's record is kept */
+    *work = (struct work){.amount = 1,
+                          .unit = "",
+                          .min_seconds = 1,
+                          .limit = "",
+                          .source = ""}; /* only the first member's record is kept */
     if (judges) {
         struct plan_cost cost = {.link_bytes = counted + links};
         plan_cost(&cost, &mapped.network, mapped.node_of_rank, mapped.members,

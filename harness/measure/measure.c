@@ -8,6 +8,7 @@
 #include "harness/machine/resource_limits.h"
 #include "harness/measure/breakdown.h"
 #include "harness/measure/link_check.h"
+#include "harness/measure/stated_rates.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,6 +29,7 @@ struct measurement {
     struct series probes[MAX_PROBES];
     struct findings findings;
     struct counters *counters;
+    struct work work;
 };
 
 static bool fits_in_memory(const struct measurement *it, struct error *error)
@@ -114,28 +116,28 @@ static bool record_figures(struct measurement *it, json_t *record, struct error 
         json_object_set_new(
             record, "breakdown",
             breakdown_measure(it->benchmark, it->state, &it->subject, it->context->team));
-    struct timings timings = {spread_of_array(it->subject.samples).median,
+    struct timings timings = {.subject = spread_of_array(it->subject.samples).median,
                               .own = spread_of_array(it->subject.own_samples).median};
     json_t *const probes = json_object();
     for (int i = 0; i < it->operations.probe_count; i++) {
         timings.probes[i] = spread_of_array(it->probes[i].samples).median;
         json_object_set_new(probes, it->operations.probes[i].name, series_json(&it->probes[i]));
     }
-    struct work work;
     if (it->benchmark->schedule == NULL || !param_is_set(it->context->params, "network")) {
-        work = it->benchmark->work(it->state, &timings);
-    } else if (!link_check(it->benchmark, it->context, &it->subject, &work, &it->findings, error)) {
+        it->work = it->benchmark->work(it->state, &timings);
+    } else if (!link_check(it->benchmark, it->context, &it->subject, &it->work, &it->findings,
+                           error)) {
         json_decref(probes);
         return false;
     }
     if (it->benchmark->describe != NULL)
         it->benchmark->describe(it->state, &timings, &it->findings);
-    if (work.warning != NULL)
-        texts_add_once(it->findings.warnings, "%s", work.warning);
+    if (it->work.warning != NULL)
+        texts_add_once(it->findings.warnings, "%s", it->work.warning);
     json_t *const figures =
-        json_pack("{s:f, s:s, s:o, s:o, s:s, s:o}", "amount", work.amount, "unit", work.unit,
-                  "peak", peak_json(&work), "probes", probes, "simd", simd_name(it->context->simd),
-                  "slowest_host", text_json(slowest_host(it)));
+        json_pack("{s:f, s:s, s:o, s:o, s:s, s:o}", "amount", it->work.amount, "unit",
+                  it->work.unit, "peak", peak_json(&it->work), "probes", probes, "simd",
+                  simd_name(it->context->simd), "slowest_host", text_json(slowest_host(it)));
     if (figures == NULL)
         team_abort(it->context->team, "the peak is not a finite number");
     json_t *const samples = series_json(&it->subject);
@@ -163,7 +165,9 @@ static const char *measure(struct measurement *it, json_t *record, struct error 
     if (!correct)
         error_set(error, "the check failed: %s", error->text);
     counters_close(it->counters);
-    return correct ? "ok" : "failed";
+    if (!correct)
+        return "failed";
+    return stated_rates_convert(context->params, &it->work, record, error) ? "ok" : "skipped";
 }
 
 json_t *measure_case(const struct benchmark *benchmark, const struct context *context,

@@ -3,6 +3,7 @@
 #include "common/entry.h"
 #include "harness/analysis/statistics.h"
 #include "harness/measure/measure.h"
+#include "harness/measure/stated_rates.h"
 #include "harness/network/mapped_network.h"
 
 static json_t *stand_in(const struct schedule *schedule, const json_t *params)
@@ -78,6 +79,10 @@ static json_t *predict(const struct benchmark *benchmark, const json_t *params, 
                   breakdown_of(&cost), "iterations", 1, "choice", choice, "samples", cost.seconds,
                   "amount", work.amount, "unit", work.unit, "peak", peak_json(&work));
     mapped_network_release(&mapped);
+    struct error error;
+    if (!stated_rates_convert(params, &work, record, &error))
+        json_object_update_new(record,
+                               json_pack("{s:s, s:s}", "status", "skipped", "reason", error.text));
     return record;
 }
 

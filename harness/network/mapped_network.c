@@ -52,12 +52,11 @@ struct work mapped_network_bound(const struct mapped_network *mapped,
     free(cost.link_bytes);
     const double on_link = bytes / param_number(params, "link_rate");
     const double latency = cost.level_costs[0].max_hops * param_number(params, "link_latency");
-    return (struct work){schedule->amount(params),
-                         schedule->unit,
-                         on_link >= latency ? on_link : latency,
-                         on_link >= latency ? "network" : "latency",
-                         "modelled",
-                         NULL};
+    return (struct work){.amount = schedule->amount(params),
+                         .unit = schedule->unit,
+                         .min_seconds = on_link >= latency ? on_link : latency,
+                         .limit = on_link >= latency ? "network" : "latency",
+                         .source = "modelled"};
 }
 
 json_t *mapped_network_details(const struct mapped_network *mapped, const json_t *params,

@@ -2,12 +2,13 @@
 
 #include "common/entry.h"
 #include "common/numbers.h"
-#include "common/quantity.h"
+#include "common/text.h"
 #include "harness/analysis/statistics.h"
 #include "harness/api/benchmark.h"
 #include "harness/cases/backend.h"
 #include "harness/records/counter_ratios.h"
 #include "harness/records/faults.h"
+#include "harness/records/floors.h"
 
 #include <math.h>
 
@@ -73,111 +74,142 @@ static json_t *median_counters(const json_t *records, const char *member)
     return counters;
 }
 
-static void check_floors(json_t *entry)
+/* Gives each record its own `rate` and `percent`, since each launch has its own peak. */
+static void add_rates(const json_t *entry, const json_t *records)
 {
-    const json_t *const params = entry_get(entry, "params");
-    json_t *const missed = entry_get(entry, "missed_floors");
-    const char *const unit = entry_text(entry, "rate.unit");
-    const double percent = entry_number(entry, "percent_of_peak");
-    const double rate = entry_number(entry, "rate.value");
-    const double seconds = entry_number(entry, "seconds.median");
-    if (percent < entry_number(params, "min_percent"))
-        texts_add_once(missed, "%.4g%% of peak is below min_percent=%g", percent,
-                       entry_number(params, "min_percent"));
-    if (rate < entry_number(params, "min_rate"))
-        texts_add_once(missed, "%s is below min_rate=%s", format_rate(rate, unit).text,
-                       format_rate(entry_number(params, "min_rate"), unit).text);
-    if (entry_is_set(params, "max_seconds") && seconds > entry_number(params, "max_seconds"))
-        texts_add_once(missed, "%s is above max_seconds=%s", format_seconds(seconds).text,
-                       format_seconds(entry_number(params, "max_seconds")).text);
-}
-
-static void add_figures(json_t *entry, const json_t *records)
-{
-    const double stated = entry_number(entry, "params.stated_peak");
     size_t index = 0;
     json_t *record = NULL;
     json_array_foreach (records, index, record) {
         const double rate = entry_number(record, "amount") / entry_number(record, "seconds");
-        const double peak = stated > 0 ? stated : entry_number(record, "peak.value");
+        const double stated = stated_rate(entry, record, "stated_peak");
         json_object_set_new(record, "rate", json_real(rate));
-        json_object_set_new(record, "percent", json_real(100 * rate / peak));
+        json_object_set_new(
+            record, "percent",
+            json_real(100 * rate / (stated > 0 ? stated : entry_number(record, "peak.value"))));
     }
+}
+
+static json_t *seconds_json(struct spread seconds)
+{
+    return json_pack("{s:f, s:f, s:f, s:s}", "median", seconds.median, "low", seconds.low, "high",
+                     seconds.high, "interval", seconds.is_interval ? "95%" : "range");
+}
+
+static json_t *rate_json(const json_t *records, const json_t *typical, double seconds)
+{
+    const struct spread rates = spread_over(records, "rate");
+    return json_pack("{s:f, s:s, s:f, s:f}", "value", entry_number(typical, "amount") / seconds,
+                     "unit", entry_text(typical, "unit"), "low", rates.low, "high", rates.high);
+}
+
+/* A peak that was stated as a bandwidth or a flop rate and then converted has that limit. */
+static json_t *summary_peak_json(const json_t *entry, const json_t *records, const json_t *typical)
+{
+    const double stated = stated_rate(entry, typical, "stated_peak");
+    const char *limit = entry_text(typical, "peak.limit");
+    if (entry_is_set(typical, "stated_peak"))
+        limit = entry_is(entry, "params.stated_peak" UNIT_SUFFIX, "flop/s") ? "flops" : "memory";
+    return json_pack("{s:f, s:s, s:s}", "value",
+                     stated > 0 ? stated : spread_over(records, "peak.value").median, "limit",
+                     limit, "source", stated > 0 ? "stated" : entry_text(typical, "peak.source"));
+}
+
+static void add_counters(json_t *entry, const json_t *records, const json_t *typical)
+{
+    json_t *const counters = median_counters(records, "counters");
+    json_t *const per_second = median_counters(records, "counters_per_second");
+    json_object_set_new(entry, "counters", counters);
+    json_object_set_new(entry, "derived",
+                        counter_ratios(counters, per_second, entry_get(typical, "counter_domains"),
+                                       entry_number(entry, "seconds.median")));
+    json_decref(per_second);
+}
+
+static void add_figures(json_t *entry, const json_t *records)
+{
+    static const char *const OF_TYPICAL_LAUNCH[] = {
+        "basis", "choice", "simd", "slowest_host", "counter_domains", "breakdown", "details"};
+    add_rates(entry, records);
     const struct spread seconds = spread_over(records, "seconds");
     const struct spread percent = spread_over(records, "percent");
-    const struct spread rates = spread_over(records, "rate");
     const json_t *const typical = typical_launch(records, seconds.median);
-    json_t *const figures =
-        json_pack("{s:{s:f, s:f, s:f, s:s}, s:{s:f, s:s, s:f, s:f}, s:{s:f, s:s, s:s}, s:f, "
-                  "s:{s:f, s:f}, s:o}",
-                  "seconds", "median", seconds.median, "low", seconds.low, "high", seconds.high,
-                  "interval", seconds.is_interval ? "95%" : "range", "rate", "value",
-                  entry_number(typical, "amount") / seconds.median, "unit",
-                  entry_text(typical, "unit"), "low", rates.low, "high", rates.high, "peak",
-                  "value", stated > 0 ? stated : spread_over(records, "peak.value").median, "limit",
-                  entry_text(typical, "peak.limit"), "source",
-                  stated > 0 ? "stated" : entry_text(typical, "peak.source"), "percent_of_peak",
-                  percent.median, "percent_spread", "low", percent.low, "high", percent.high,
-                  "counters", median_counters(records, "counters"));
-    json_object_update(entry, figures);
-    json_decref(figures);
+    json_object_set_new(entry, "seconds", seconds_json(seconds));
+    json_object_set_new(entry, "rate", rate_json(records, typical, seconds.median));
+    json_object_set_new(entry, "peak", summary_peak_json(entry, records, typical));
+    json_object_set_new(entry, "percent_of_peak", json_real(percent.median));
+    json_object_set_new(entry, "percent_spread",
+                        json_pack("{s:f, s:f}", "low", percent.low, "high", percent.high));
     json_object_set_new(entry, "launch_seconds", values_over(records, "seconds"));
     json_object_set_new(entry, "launch_percents", values_over(records, "percent"));
-    json_t *const per_second = median_counters(records, "counters_per_second");
-    json_object_set_new(entry, "derived",
-                        counter_ratios(entry_get(entry, "counters"), per_second,
-                                       entry_get(typical, "counter_domains"), seconds.median));
-    json_decref(per_second);
-    static const char *const copied[] = {"basis",           "choice",    "simd",   "slowest_host",
-                                         "counter_domains", "breakdown", "details"};
-    for (size_t i = 0; i < COUNT_OF(copied); i++)
-        json_object_set(entry, copied[i], entry_get(typical, copied[i]));
+    add_counters(entry, records, typical);
+    for (size_t i = 0; i < COUNT_OF(OF_TYPICAL_LAUNCH); i++)
+        json_object_set(entry, OF_TYPICAL_LAUNCH[i], entry_get(typical, OF_TYPICAL_LAUNCH[i]));
+}
 
+static void add_warnings(json_t *entry)
+{
     json_t *const warnings = entry_get(entry, "warnings");
-    const int64_t asked = entry_integer(entry_get(entry, "params"), "launches");
-    if (percent.median >= 100.05) /* what prints as more than 100.0 */
+    const long long launches = entry_integer(entry, "launches");
+    const long long asked = entry_integer(entry, "params.launches");
+    if (entry_number(entry, "percent_of_peak") >= 100.05) /* what prints as more than 100.0 */
         texts_add_once(
             warnings,
             "over 100%% of the peak: the peak is too low for this case, or the machine is noisy");
-    if ((int64_t)json_array_size(records) < asked)
-        texts_add_once(warnings, "the run is incomplete: %zu of %lld launches",
-                       json_array_size(records), (long long)asked);
-    check_floors(entry);
-    faults_settle(entry, records);
+    if (launches < asked)
+        texts_add_once(warnings, "the run is incomplete: %lld of %lld launches", launches, asked);
+}
+
+static json_t *blank_entry(const json_t *item, size_t launches)
+{
+    static const char *const NULLS[] = {"seconds", "rate", "peak", "percent_of_peak",
+                                        "percent_spread"};
+    static const char *const OBJECTS[] = {"checks", "counters", "counter_reasons", "derived"};
+    json_t *const entry = json_copy((json_t *)item);
+    json_object_update_new(entry, json_pack("{s:s, s:s, s:s, s:I, s:[], s:[]}", "status", "skipped",
+                                            "reason", "not run: the run is incomplete", "basis",
+                                            backend_basis(entry_get(item, "params")), "launches",
+                                            (json_int_t)launches, "warnings", "missed_floors"));
+    for (size_t i = 0; i < COUNT_OF(NULLS); i++)
+        json_object_set_new(entry, NULLS[i], json_null());
+    for (size_t i = 0; i < COUNT_OF(OBJECTS); i++)
+        json_object_set_new(entry, OBJECTS[i], json_object());
+    return entry;
+}
+
+/* These count from every launch, whether or not it succeeded. */
+static void add_findings(json_t *entry, const json_t *record)
+{
+    const json_t *const warnings = entry_get(record, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        if (json_is_string(json_array_get(warnings, i)))
+            texts_add_once(entry_get(entry, "warnings"), "%s",
+                           json_string_value(json_array_get(warnings, i)));
+    }
+    keep_worst_checks(entry_get(entry, "checks"), entry_get(record, "checks"));
+    json_object_update(entry_get(entry, "counter_reasons"), entry_get(record, "counter_reasons"));
 }
 
 json_t *aggregate_case(const json_t *item, const json_t *records)
 {
-    json_t *const entry = json_copy((json_t *)item);
-    json_t *const blank = json_pack(
-        "{s:s, s:s, s:s, s:I, s:[], s:[], s:n, s:n, s:n, s:n, s:n, s:{}, s:{}, s:{}, s:{}}",
-        "status", "skipped", "reason", "not run: the run is incomplete", "basis",
-        backend_basis(entry_get(item, "params")), "launches", (json_int_t)json_array_size(records),
-        "warnings", "missed_floors", "seconds", "rate", "peak", "percent_of_peak", "percent_spread",
-        "checks", "counters", "counter_reasons", "derived");
-    json_object_update(entry, blank);
-    json_decref(blank);
-    const json_t *verdict = NULL;
+    json_t *const entry = blank_entry(item, json_array_size(records));
+    const json_t *verdict = NULL; /* the first launch that did not succeed, or else the last */
     size_t index = 0;
     const json_t *record = NULL;
     json_array_foreach (records, index, record) {
         if (verdict == NULL || entry_is_ok(verdict))
             verdict = record;
-        const json_t *const warnings = entry_get(record, "warnings");
-        for (size_t i = 0; i < json_array_size(warnings); i++) {
-            if (json_is_string(json_array_get(warnings, i)))
-                texts_add_once(entry_get(entry, "warnings"), "%s",
-                               json_string_value(json_array_get(warnings, i)));
-        }
-        keep_worst_checks(entry_get(entry, "checks"), entry_get(record, "checks"));
-        json_object_update(entry_get(entry, "counter_reasons"),
-                           entry_get(record, "counter_reasons"));
+        add_findings(entry, record);
     }
     if (verdict == NULL)
         return entry;
     json_object_set(entry, "status", entry_get(verdict, "status"));
     json_object_set(entry, "reason", entry_get(verdict, "reason"));
-    if (entry_is_ok(verdict))
+    if (entry_is_ok(entry)) {
         add_figures(entry, records);
+        add_warnings(entry);
+    }
+    floors_check(entry, verdict);
+    if (entry_is_ok(entry))
+        faults_settle(entry, records);
     return entry;
 }

@@ -45,7 +45,8 @@ void rerun_print_suite(FILE *out, const struct catalog *catalog, const json_t *e
             if (key->role == ROLE_CONTROL && value != NULL && !json_is_null(value) &&
                 !json_equal(value, usual)) {
                 char *const text = parameter_format(key, value);
-                fprintf(out, " %s=%s", key->name, text);
+                fprintf(out, " %s=%s%s", key->name, text,
+                        param_unit(entry_get(entry, "params"), key->name));
                 free(text);
             }
             json_decref(usual);

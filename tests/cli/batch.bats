@@ -26,6 +26,45 @@ launched_once_each() { jq -se --argjson count "$1" 'map(.launch) == [range($coun
     says "site:1: unknown key 'partiton'; the nearest is 'partition'"
 }
 
+@test "a site file's values mean what they say" {
+    printf '%s\n' 'scheduler = "slurm"' 'account=proj#12 # ours' 'module="gcc/13"' 'module=fftw, \' ' mpich' 'exclusive=True' \
+        'time = 1-00:00:00' "directive = --comment='run #1'" 'mpiexec = flux run -n {ranks}' >site
+    run -0 "$SANITIZED" submit quick --site site --dry-run
+    for line in '#SBATCH --account="proj#12"' 'module load gcc/13' 'module load fftw' 'module load mpich' '#SBATCH --exclusive' \
+        '#SBATCH --time=24:00:00' "#SBATCH --comment='run #1'" "export MPIEXEC='flux run -n {ranks}'"; do
+        grep -qxF "$line" <<<"$output"
+    done
+    UCX_TLS='rc, sm' run -0 "$SANITIZED" submit quick --scheduler pbs --dry-run
+    says "export UCX_TLS='rc, sm'"
+    run ! grep -e -V <<<"$(grep '^#PBS' <<<"$output")"
+}
+
+@test "the time asked for grows with the nodes" {
+    minutes() { "$HEADROOM" submit acceptance --scheduler slurm --nodes "$1" --dry-run | sed -n 's/.*--time=//p' | awk -F: '{ print 60 * $1 + $2 }'; }
+    (($(minutes 512) > 30 && $(minutes 512) > 3 * $(minutes 4)))
+}
+
+@test "--wait follows a job on another cluster, and never gives the verdict of another run" {
+    mkdir bin
+    printf '#!/bin/sh\necho "123;other"\n' >bin/sbatch
+    cat >bin/squeue <<'SCRIPT'
+#!/bin/sh
+case " $* " in *" --clusters=other "* | *" -M other "*) ;; *) echo "Invalid job id specified" && exit 1 ;; esac
+echo "CLUSTER: other"
+if mkdir asked 2>/dev/null; then echo state=PENDING; else touch asked-again; fi
+SCRIPT
+    chmod +x bin/*
+    measure peak kind=flops
+    PATH=$PWD/bin:$PATH run -2 "$HEADROOM" submit quick --scheduler slurm --wait --out out
+    says "already holds a run"
+    [ ! -e out/job.sh ]
+    sed -i 's/"completed": true/"completed": false/' out/run.json
+    PATH=$PWD/bin:$PATH run -1 "$HEADROOM" submit quick --scheduler slurm --wait --out out
+    says "is another job's"
+    run ! says "% of peak"
+    [ -e asked-again ]
+}
+
 @test "PBS, by a stand-in: the job starts at home, names stay text, and the verdict is the run's" {
     mkdir bin home
     printf '#!/bin/sh\nhere=$PWD; grep -q "^#PBS -l select=1" job.sh && cd "%s/home" && PBS_JOBID=7.pbs bash "$here/job.sh" >"$here/job.log" 2>&1\necho Welcome; echo 7.pbs\n' "$PWD" >bin/qsub
@@ -61,12 +100,12 @@ launched_once_each() { jq -se --argjson count "$1" 'map(.launch) == [range($coun
 }
 
 @test "Slurm runs all five benchmarks on two nodes with no flags, and its refusal is shown" {
-    printf 'multigrid n=32\ntranspose n=256 algorithm=pairwise\nintercube transport=tcp\nbridge bytes=64K\nmatching depth=4\n' >suite
-    run -1 on_slurm bash -c '"$HEADROOM" submit suite launches=1 budget=10ms --scheduler slurm --nodes 2 --wait --out out &&
+    printf 'multigrid n=32\ntranspose n=256 algorithm=pairwise\nintercube transport=tcp\nbridge bytes=64K\nmatching depth=4\npeak kind=flops ranks=3\n' >suite
+    run -1 on_slurm bash -c '"$HEADROOM" submit suite launches=1 budget=10ms --scheduler slurm --nodes 2 --launcher-args --label --wait --out out &&
         "$HEADROOM" submit quick --scheduler slurm --partition nowhere'
     says "invalid partition specified: nowhere"
     all_cases '.status == "ok" and .params.nodes == 2'
-    holds '.launcher == ["srun", "--mpi=pmi2"] and .job_id == "1" and .hosts == ["node1", "node2"]' out/run.json
+    holds '.launcher == ["srun", "--mpi=pmi2", "--label"] and .job_id == "1" and .hosts == ["node1", "node2"]' out/run.json
     holds '.cases[2].details.link.device == "eth0"'
 }
 

@@ -104,3 +104,22 @@ stop_midway() {
         "$HEADROOM" run transpose n=3000 ranks=2 algorithm=shared,auto launches=1 budget=10ms --out out'
     holds '[.cases[].status] == ["skipped", "ok"] and .cases[1].choice != "shared"'
 }
+
+@test "beside chattering ranks every record is filed under its own case" {
+    with_fault chatter
+    measure peak bytes=32K..1M ranks=2
+    all_cases '.status == "ok"'
+    jq -se '(sort_by(.amount) | map(.id | split(" ")[2]) == ["bytes=32K", "bytes=64K", "bytes=128K", "bytes=256K", "bytes=512K", "bytes=1M"])' out/samples.jsonl
+    grep -q "a library's warning" out/launch.log
+}
+
+@test "a lost or damaged record fails its own case, and moves no other" {
+    for fault in lost damaged; do
+        rm -rf out struck
+        with_fault "${fault}_record"
+        run -1 measure peak bytes=32K,64K,128K ranks=1
+        holds '[.cases[].status] | sort == ["failed", "ok", "ok"]'
+        holds 'any(.cases[]; .reason // "" | test("record is missing|report was damaged"))'
+        jq -se 'all(select(.status == "ok") | . as $record | .id | test("bytes=\($record.amount / 1024 | round)K"))' out/samples.jsonl
+    done
+}

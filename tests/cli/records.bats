@@ -84,3 +84,46 @@ load common
     says "one world of 2 ranks"
     says "draws SVG"
 }
+
+@test "with the standard descriptors closed, nothing printed lands in the records" {
+    measure peak bytes=1M,2M <&- >&- 2>&-
+    jq -se 'length == 2' out/samples.jsonl
+    all_cases '.status == "ok"'
+}
+
+@test "a skipped case with a floor fails the run" {
+    run -1 measure peak kind=copy,load stores=nontemporal bytes=1M min_percent=1
+    holds '[.cases[].missed_floors | length] == [0, 1]'
+    says "skipped, so nothing shows that it meets min_percent"
+}
+
+@test "a bandwidth or flop rate is converted through the work's least bytes or flops, or refused" {
+    printf '%s\n' 'multigrid n=16 stated_peak=100GB/s' 'multigrid n=32 stated_peak=100Gflop/s min_rate=1PB/s' \
+        'transpose n=64 stated_peak=100Gflop/s' 'transpose n=128 stated_peak=800Gbit' 'multigrid on=model stated_peak=1GB/s compute_rate=1G ranks=2' \
+        'multigrid on=model compute_rate=1GB/s ranks=2' >suite
+    run -1 measure suite
+    says "is below min_rate=1.00 PB/s"
+    holds '[.cases[].status] == ["ok", "ok", "skipped", "ok", "skipped", "skipped"] and .cases[3].peak.value == 1e11'
+    holds '.cases[2].reason | test("give it in B/s")'
+    holds 'def near(a; b): (a / b - 1 | fabs) < 1e-9;
+        (.cases[0] | near(.peak.value; 1e11 * pow(16; 3) / .details.roofline.bytes) and .peak.limit == "memory") and
+        (.cases[1] | near(.peak.value; 1e11 * pow(32; 3) / .details.roofline.flops) and .peak.limit == "flops")'
+}
+
+@test "counters cover only the timed part, and say which domain they counted" {
+    "$HEADROOM" doctor | grep -q '^ok .*TASK-CLOCK' || skip "this machine allows no counters"
+    "$HEADROOM" run mpi op=allreduce bytes=8 ranks=2 launches=3 budget=50ms --out out
+    all_cases '.derived.busy_cores < 2.2 and .counter_domains["perf::TASK-CLOCK"] == "user+kernel"'
+}
+
+@test "the packages' energy is counted once on a host, however many threads run there" {
+    with_fault rapl
+    "$HEADROOM" run peak kind=flops ranks=2 threads=2 launches=3 budget=100ms --out out
+    all_cases '.counter_domains.joules == "node" and .counters.joules > 0 and .derived.watts > 50 and .derived.watts < 190'
+}
+
+@test "a sample spans all ranks, also where they take turns on a core" {
+    taskset -c "$(taskset -cp $$ | grep -oE '[0-9]+$')" "$HEADROOM" run peak kind=flops ranks=8 launches=1 budget=10ms \
+        counters=perf::TASK-CLOCK --out out
+    all_cases '(.derived.busy_cores // 0) < 1.3'
+}

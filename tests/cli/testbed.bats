@@ -50,3 +50,15 @@ nothing_left() { ! pgrep -f "(worker|testbed) $BATS_TEST_TMPDIR" >/dev/null; }
     run -2 "$HEADROOM" run bridge on=testbed link_rate=10G
     says "bits or bytes"
 }
+
+@test "the holder of the namespaces does not outlive its subreaper" {
+    need_namespaces
+    "$HEADROOM" run bridge on=testbed launches=1 budget=30s --out out >log 2>&1 3>&- &
+    eventually pgrep -f "worker $BATS_TEST_TMPDIR"
+    holder=$(pgrep -f "headroom testbed $BATS_TEST_TMPDIR")
+    kill -KILL "$(ps -o ppid= -p "$holder")"
+    is_gone() { [[ $(ps -o stat= -p "$holder") != [RS]* ]]; }
+    eventually is_gone
+    kill -TERM $!
+    wait $! || true
+}

@@ -1,11 +1,15 @@
 /* Preloaded into the workers by tests/cli. FAULT names what goes wrong. */
 #include <dlfcn.h>
 #include <mpi.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool fault_is(const char *name)
@@ -100,4 +104,52 @@ ssize_t recv(int fd, void *buf, size_t n, int flags)
     if (bytes > 2000 && fault_is("tcp_payload"))
         ((char *)buf)[bytes / 2] += 1;
     return bytes;
+}
+
+static void *chatter(void *unused)
+{
+    for (int turn = 0;; turn = !turn, usleep(200))
+        dprintf(STDOUT_FILENO + turn,
+                "a library's warning, and half a record: {\"event\":\"record\",");
+    return unused;
+}
+
+int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
+{
+    pthread_t thread;
+    if (fault_is("chatter"))
+        pthread_create(&thread, NULL, chatter, NULL);
+    return PMPI_Init_thread(argc, argv, required, provided);
+}
+
+/* The powercap files of two packages that draw 50 W each, and of a platform that includes them. */
+static FILE *open_powercap(const char *zone)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    FILE *const file = zone[0] <= '2' && zone[1] == '/' ? fmemopen(NULL, 64, "w+") : NULL;
+    if (file != NULL && strcmp(zone + 1, "/name") == 0)
+        fputs(zone[0] == '2' ? "psys\n" : "package-0\n", file);
+    else if (file != NULL)
+        fprintf(file, "%.0f\n", 50e6 * ((double)now.tv_sec + 1e-9 * (double)now.tv_nsec));
+    if (file != NULL)
+        rewind(file);
+    return file;
+}
+
+/* A launch's third report is its first record. It is lost or damaged once in a run. */
+FILE *fopen(const char *filename, const char *modes)
+{
+    static const char POWERCAP[] = "/sys/class/powercap/intel-rapl:";
+    static int reports;
+    FILE *(*const real)(const char *, const char *) = (__typeof__(&fopen))dlsym(RTLD_NEXT, "fopen");
+    if (fault_is("rapl") && strncmp(filename, POWERCAP, strlen(POWERCAP)) == 0)
+        return open_powercap(filename + strlen(POWERCAP));
+    const bool strikes = (fault_is("lost_record") || fault_is("damaged_record")) &&
+                         strstr(filename, "/reports-") != NULL && ++reports == 3 &&
+                         mkdir("struck", 0700) == 0;
+    FILE *const file = real(strikes && fault_is("lost_record") ? "/dev/null" : filename, modes);
+    if (strikes)
+        fputs("warning", file);
+    return file;
 }

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Those before SITE may stand in a site file. */
+/* The options before SITE may also be lines of a site file. */
 enum {
     SCHEDULER,
     NODES,
@@ -22,6 +22,7 @@ enum {
     MODULE,
     DIRECTIVE,
     LAUNCHER_ARGUMENTS,
+    MPIEXEC,
     SITE,
     OUT,
     WAIT,
@@ -40,25 +41,19 @@ static const struct option OPTIONS[OPTION_COUNT + 1] = {
     {"module", required_argument, NULL, OPTION_REPEATS},
     {"directive", required_argument, NULL, OPTION_REPEATS},
     {"launcher-args", required_argument, NULL, 0},
+    {"mpiexec", required_argument, NULL, 0},
     {"site", required_argument, NULL, 0},
     {"out", required_argument, NULL, 0},
     {"wait", no_argument, NULL, 0},
     {"dry-run", no_argument, NULL, 0}};
 
-static char *trim(char *text)
-{
-    size_t length = strlen(text);
-    while (length > 0 && isspace((unsigned char)text[length - 1]))
-        text[--length] = '\0';
-    return text + strspn(text, " \t");
-}
-
 static bool take_line(json_t *texts, char *line, struct error *error)
 {
-    char *value = line;
-    struct suggestion suggestion = {.typed = trim(strsep(&value, "="))};
-    if (value == NULL || *(value = trim(value)) == '\0')
-        return FAIL(error, "expected key = value");
+    char *key = NULL;
+    char *value = NULL;
+    if (!text_split_setting(line, &key, &value, error))
+        return false;
+    struct suggestion suggestion = {.typed = key};
     for (int i = 0; i < SITE; i++) {
         suggestion_offer(&suggestion, OPTIONS[i].name);
         if (strcasecmp(suggestion.typed, OPTIONS[i].name) != 0)
@@ -78,7 +73,7 @@ static bool take_line(json_t *texts, char *line, struct error *error)
 static bool read_site(json_t *texts, const char *path, struct error *error)
 {
     char *const text = text_read_file(path, error);
-    struct lines lines = {.rest = text};
+    struct lines lines = {.rest = text, .comments_need_space = true};
     bool good = text != NULL;
     for (char *line = good ? lines_next(&lines) : NULL; good && line != NULL;
          line = lines_next(&lines))
@@ -88,28 +83,39 @@ static bool read_site(json_t *texts, const char *path, struct error *error)
     return good;
 }
 
-/* Hours, minutes and seconds as schedulers write them, or a time with its unit. A bare number means
- * minutes to Slurm and seconds to PBS. */
+/* Reads H:M:S; or after days and a dash, H, H:M or H:M:S, as Slurm does. Returns 0 for anything
+ * else. */
+static double clock_time_seconds(const char *text)
+{
+    static const double UNITS[] = {3600, 60, 1};
+    char *end = (char *)text;
+    const bool has_days = isdigit((unsigned char)*text) && text[strspn(text, "0123456789")] == '-';
+    double seconds = has_days ? 24 * 3600 * (double)strtol(text, &end, 10) : 0;
+    size_t parts = 0;
+    for (end += has_days; isdigit((unsigned char)*end) && parts < COUNT_OF(UNITS); parts++) {
+        seconds += UNITS[parts] * (double)strtol(end, &end, 10);
+        end += parts + 1 < COUNT_OF(UNITS) && end[0] == ':' && end[1] != '\0';
+    }
+    return *end == '\0' && parts >= (has_days ? 1 : COUNT_OF(UNITS)) ? seconds : 0;
+}
+
+/* A bare number is refused, since it means minutes to Slurm and seconds to PBS. */
 static bool parse_time(const char *text, long *seconds, struct error *error)
 {
-    char *end = (char *)text;
-    double value = 0;
-    int parts = 0;
-    for (; isdigit((unsigned char)*end) && parts < 3; parts++, end += parts < 3 && *end == ':')
-        value = 60 * value + (double)strtol(end, &end, 10);
-    const bool parsed =
-        (parts == 3 && *end == '\0') ||
-        (isalpha((unsigned char)text[strlen(text) - 1]) && parse_seconds(text, &value, error));
+    double value = clock_time_seconds(text);
+    if (*text != '\0' && isalpha((unsigned char)text[strlen(text) - 1]) &&
+        !parse_seconds(text, &value, error))
+        value = 0;
     *seconds = (long)ceil(fmin(value, 1e9));
-    return (parsed && value > 0) ||
-           FAIL(error, "write the time '%.80s' like 30m, 2h or 1:30:00", text);
+    return value > 0 ||
+           FAIL(error, "write the time '%.80s' like 30m, 2h, 1:30:00 or 1-12:00:00", text);
 }
 
 static bool check_word(const char *name, const char *word, struct error *error)
 {
     for (const char *letter = word; letter != NULL && *letter != '\0'; letter++) {
-        if (!isalnum((unsigned char)*letter) && strchr("_-.,@+:/", *letter) == NULL)
-            return FAIL(error, "the %s '%.80s' may hold only letters, digits and _ - . , @ + : /",
+        if (!isalnum((unsigned char)*letter) && strchr("_-.,@+:/#", *letter) == NULL)
+            return FAIL(error, "the %s '%.80s' may hold only letters, digits and _ - . , @ + : / #",
                         name, word);
     }
     return true;
@@ -142,12 +148,11 @@ static bool interpret(struct order *order, const char *const *options, struct er
         check_word("partition", options[PARTITION], error) &&
         check_word("account", options[ACCOUNT], error);
     order->scheduler = SCHEDULERS[scheduler];
-    order->job = (struct job){0,
-                              (long)json_integer_value(json_array_get(cores, 0)),
-                              order->job.seconds,
-                              options[PARTITION],
-                              options[ACCOUNT],
-                              exclusive};
+    order->job = (struct job){.cores = (long)json_integer_value(json_array_get(cores, 0)),
+                              .seconds = order->job.seconds,
+                              .partition = options[PARTITION],
+                              .account = options[ACCOUNT],
+                              .exclusive = exclusive};
     json_decref(cores);
     return good;
 }
@@ -169,6 +174,7 @@ bool order_parse(struct order *order, int count, char **arguments, int *first, s
     order->directives = options[DIRECTIVE];
     order->out = options[OUT];
     order->launcher_arguments = options[LAUNCHER_ARGUMENTS];
+    order->mpiexec = options[MPIEXEC];
     order->waits = options[WAIT] != NULL;
     order->is_dry = options[DRY_RUN] != NULL;
     return good && interpret(order, options, error);

@@ -12,7 +12,7 @@ struct order {
     struct job job; /* without its nodes, and without its time unless that was given */
     json_t *node_counts;
     const char *modules, *directives; /* a line each; may be NULL */
-    const char *out, *launcher_arguments;
+    const char *out, *mpiexec, *launcher_arguments;
     bool waits, is_dry;
     json_t *texts; /* that the members point into */
 };

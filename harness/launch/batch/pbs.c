@@ -11,15 +11,14 @@ static void print_directives(FILE *out, const struct job *job)
     fprintf(out, "\n#PBS -l place=scatter%s\n#PBS -l walltime=%ld:%02ld:%02ld\n",
             job->exclusive ? ":excl" : "", job->seconds / 3600, job->seconds / 60 % 60,
             job->seconds % 60);
-    if (job->partition != NULL)
-        fprintf(out, "#PBS -q %s\n", job->partition);
-    if (job->account != NULL)
-        fprintf(out, "#PBS -A %s\n", job->account);
-    fputs("#PBS -j oe\n#PBS -o " JOB_LOG "\n#PBS -r y\n#PBS -V\n", out);
+    print_directive(out, "#PBS -q ", job->partition);
+    print_directive(out, "#PBS -A ", job->account);
+    fputs("#PBS -j oe\n#PBS -o " JOB_LOG "\n#PBS -r y\n", out);
 }
 
-static json_t *ask(const char *id)
+static json_t *ask(const char *id, const char *cluster)
 {
+    (void)cluster;
     return json_pack("[s, s, s]", "qstat", "-f", id);
 }
 
@@ -31,5 +30,12 @@ static enum job_state read_answer(const char *answer, int status)
     return status == 0 ? JOB_ALIVE : JOB_UNKNOWN;
 }
 
-const struct scheduler pbs_scheduler = {"pbs",          "#PBS", print_directives,
-                                        {"qsub", NULL}, ask,    read_answer};
+/* `qsub -V` would pass the whole environment, but can keep a job from starting on some sites. */
+const struct scheduler pbs_scheduler = {
+    .name = "pbs",
+    .prefix = "#PBS",
+    .print_directives = print_directives,
+    .submit = {"qsub", NULL},
+    .ask = ask,
+    .read_answer = read_answer,
+};

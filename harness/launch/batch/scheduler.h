@@ -1,15 +1,16 @@
-/* A batch system. Adding one is a file and a line in submit.c. */
+/* A batch system. To add one, write a file like slurm.c and list it in order.c. */
 #ifndef HARNESS_LAUNCH_BATCH_SCHEDULER_H
 #define HARNESS_LAUNCH_BATCH_SCHEDULER_H
 
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 #define JOB_LOG "job.log"
 #define WARNING_SECONDS 90
 
-/* Its texts are single words that need no quotes, or NULL. */
+/* Its texts are single words, or NULL. */
 struct job {
     int nodes;
     long cores; /* on each; 0 for the scheduler's choice */
@@ -24,12 +25,22 @@ struct scheduler {
     const char *name;
     const char *prefix; /* of a directive */
     void (*print_directives)(FILE *out, const struct job *job);
-    const char *submit[3]; /* the words before the script's name, and a NULL */
-    json_t *(*ask)(const char *id);
+    const char *submit[3];   /* the words before the script's name, and a NULL */
+    bool passes_environment; /* otherwise the script sets what the run needs of it */
+    /* The command that asks for a job's state. `cluster` is empty unless the scheduler named one.
+     */
+    json_t *(*ask)(const char *id, const char *cluster);
     enum job_state (*read_answer)(const char *answer, int status);
 };
 
 extern const struct scheduler slurm_scheduler;
 extern const struct scheduler pbs_scheduler;
+
+/* In a directive, a # would start a comment unless the word is quoted. */
+static inline void print_directive(FILE *out, const char *start, const char *word)
+{
+    if (word != NULL)
+        fprintf(out, strchr(word, '#') != NULL ? "%s\"%s\"\n" : "%s%s\n", start, word);
+}
 
 #endif

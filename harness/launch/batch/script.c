@@ -1,7 +1,9 @@
 #include "harness/launch/batch/script.h"
 
 #include "common/memory.h"
+#include "common/numbers.h"
 #include "common/text.h"
+#include "harness/records/provenance.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +14,11 @@ double estimate_seconds(const json_t *params)
     const double start = param_is(params, "on", "simgrid")   ? 120
                          : param_is(params, "on", "testbed") ? 30
                                                              : 5;
-    return param_number(params, "launches") * (start + 15 * param_number(params, "budget"));
+    const double budget = param_number(params, "budget");
+    /* Starting takes longer on more nodes, and a test of all pairs takes a round for each node. */
+    const double for_size =
+        param_is(params, "on", "native") ? param_number(params, "nodes") * (0.25 + budget) : 0;
+    return param_number(params, "launches") * (start + 15 * budget + for_size);
 }
 
 /* Whatever a directive holds, it stays a comment to the shell. */
@@ -20,7 +26,7 @@ static void print_lines(FILE *out, const char *prefix, const char *lines, bool a
 {
     char *const copy = text_format("%s", lines != NULL ? lines : "");
     for (char *rest = copy; rest != NULL;) {
-        const char *const line = strsep(&rest, are_words ? "\r\n \t" : "\r\n");
+        const char *const line = strsep(&rest, are_words ? "\r\n \t,\"'" : "\r\n");
         if (*line == '\0')
             continue;
         fprintf(out, "%s ", prefix);
@@ -37,6 +43,30 @@ static void print_word(FILE *out, const char *before, const char *word)
     text_print_for_shell(out, word);
 }
 
+static void print_export(FILE *out, const char *name, const char *value)
+{
+    if (value == NULL ||
+        name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_")] !=
+            '\0')
+        return;
+    fprintf(out, "export %s", name);
+    print_word(out, "=", value);
+    fputc('\n', out);
+}
+
+static void print_environment(FILE *out)
+{
+    static const char *const NAMES[] = {"PATH", "LD_LIBRARY_PATH", "MPIEXEC"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+        print_export(out, NAMES[i], getenv(NAMES[i]));
+    json_t *const settings = provenance_environment(environ);
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (settings, name, value)
+        print_export(out, name, json_string_value(value));
+    json_decref(settings);
+}
+
 void script_print(FILE *out, const struct order *order, const struct job *job, const char *program,
                   const json_t *words, const char *folder)
 {
@@ -44,7 +74,10 @@ void script_print(FILE *out, const struct order *order, const struct job *job, c
     order->scheduler->print_directives(out, job);
     print_lines(out, order->scheduler->prefix, order->directives, false);
     fputs("\nset -e\n", out);
+    if (!order->scheduler->passes_environment)
+        print_environment(out);
     print_lines(out, "module load", order->modules, true);
+    print_export(out, "MPIEXEC", order->mpiexec);
     char *const here = getcwd(NULL, 0);
     print_word(out, "cd ", here != NULL ? here : ".");
     free(here);

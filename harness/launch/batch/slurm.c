@@ -9,10 +9,8 @@ static void print_directives(FILE *out, const struct job *job)
             job->nodes, job->seconds / 3600, job->seconds / 60 % 60, job->seconds % 60);
     if (job->cores > 0)
         fprintf(out, "#SBATCH --ntasks-per-node=%ld\n", job->cores);
-    if (job->partition != NULL)
-        fprintf(out, "#SBATCH --partition=%s\n", job->partition);
-    if (job->account != NULL)
-        fprintf(out, "#SBATCH --account=%s\n", job->account);
+    print_directive(out, "#SBATCH --partition=", job->partition);
+    print_directive(out, "#SBATCH --account=", job->account);
     fputs(job->exclusive ? "#SBATCH --exclusive\n" : "", out);
     fputs("#SBATCH --output=" JOB_LOG "\n#SBATCH --open-mode=append\n#SBATCH --requeue\n", out);
     /* The warning can come a minute early, which would stop a short job as it starts. */
@@ -20,9 +18,11 @@ static void print_directives(FILE *out, const struct job *job)
         fprintf(out, "#SBATCH --signal=B:USR1@%d\n", WARNING_SECONDS);
 }
 
-static json_t *ask(const char *id)
+static json_t *ask(const char *id, const char *cluster)
 {
-    return json_pack("[s, s, s, s+]", "squeue", "--noheader", "--format=state=%T", "--jobs=", id);
+    return json_pack("[s, s, s, s+, o*]", "squeue", "--noheader", "--format=state=%T",
+                     "--jobs=", id,
+                     *cluster != '\0' ? json_sprintf("--clusters=%s", cluster) : NULL);
 }
 
 /* Without --states, squeue lists a job only until it has ended. */
@@ -34,4 +34,11 @@ static enum job_state read_answer(const char *answer, int status)
 }
 
 const struct scheduler slurm_scheduler = {
-    "slurm", "#SBATCH", print_directives, {"sbatch", "--parsable", NULL}, ask, read_answer};
+    .name = "slurm",
+    .prefix = "#SBATCH",
+    .print_directives = print_directives,
+    .submit = {"sbatch", "--parsable", NULL},
+    .passes_environment = true,
+    .ask = ask,
+    .read_answer = read_answer,
+};
