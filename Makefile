@@ -29,7 +29,8 @@ SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fopenmp -fPIC -fno-semant
   -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
   $(shell $(PKG_CONFIG) --cflags $(PACKAGES) $(if $(filter no,$(FABRIC)),,libfabric) 2>/dev/null) \
   $(if $(filter no,$(OPENCL)),,$(shell $(PKG_CONFIG) --cflags OpenCL 2>/dev/null))
-COMPILE = $(MPICC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+# A visible name would replace a function of that name in every library that is loaded.
+COMPILE = $(MPICC) $(SOURCE_FLAGS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || \
                echo $(addprefix -l,$(PACKAGES))) -lm -ldl -lrt
 
@@ -95,7 +96,7 @@ all: $(if $(filter no,$(SIMGRID)),,$(BUILD)/headroom-simgrid)
 
 $(BUILD)/simgrid/%.o: %.c $(BUILD)/settings | $(BUILD)/build_facts.h
 	@mkdir -p $(@D)
-	smpicc $(SOURCE_FLAGS) -DSMPI_NO_OVERRIDE_MALLOC $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	smpicc $(SOURCE_FLAGS) -fvisibility=hidden -DSMPI_NO_OVERRIDE_MALLOC $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/simgrid/rest.a: $(filter-out $(SIMULATED_SOURCES:%.c=$(BUILD)/%.o),$(OBJECTS))
 	@mkdir -p $(@D)

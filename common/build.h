@@ -9,7 +9,7 @@ const char *build_version(void);
 const char *build_mpiexec(void);
 /* The first line of the loaded library's own description. Works without MPI_Init. */
 json_t *build_mpi_library(void);
-/* version, commit, modified, compiler, mpicc and flags. */
+/* Returns an object with the version, commit, modified, compiler, mpicc and flags. */
 json_t *build_json(void);
 
 #endif

@@ -48,17 +48,17 @@ void device_close(struct device *device);
 bool device_is_sound(const struct device *device, struct error *error);
 /* All that the compiler said of a build that failed; else NULL. */
 const char *device_build_log(const struct device *device);
-/* Read and written by the host so far. */
+/* The bytes that the host has read from the device or written to it so far. */
 int64_t device_crossed_bytes(const struct device *device);
 
 struct device_buffer *device_allocate(struct device *device, int64_t bytes);
-/* From texts that end with NULL. */
+/* Builds a program from a list of source texts that ends with NULL. */
 struct device_program *device_build(struct device *device, const char **sources,
                                     const char *options);
 struct device_kernel *device_kernel(struct device *device, struct device_program *program,
                                     const char *name);
 
-/* These three return at once. The arguments end with one of no bytes. */
+/* These three queue their work and return at once. An argument of no bytes ends the list. */
 void device_launch(struct device *device, struct device_kernel *kernel, struct device_range range,
                    const struct device_argument *arguments);
 void device_zero(struct device *device, struct device_buffer *buffer, int64_t offset,

@@ -21,12 +21,12 @@ bool draft_commit(struct draft *draft, struct error *error);
 bool file_write_json(const char *folder, const char *name, const json_t *value,
                      struct error *error);
 
-/* With its parents; it may exist already. */
+/* Makes a folder and its parents. It may exist already. */
 bool folder_make(const char *path, struct error *error);
 /* A new private folder inside `parent`, as an absolute path for the caller to free; or NULL. */
 char *folder_make_scratch(const char *parent, struct error *error);
 void folder_remove_scratch(const char *path);
-/* All that lie in `parent`. */
+/* Removes every scratch folder in `parent`. */
 void folder_remove_scratches(const char *parent);
 
 /* Prints the value to standard output, and releases it. */

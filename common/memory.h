@@ -1,4 +1,5 @@
-/* Small bookkeeping, which cannot fail, and the large buffers of a workload, which can. */
+/* Allocates small bookkeeping, where a failure ends the process, and the large buffers of a
+ * workload, where it is an error to report. */
 #ifndef COMMON_MEMORY_H
 #define COMMON_MEMORY_H
 

@@ -1,5 +1,5 @@
-/* How a kernel shows its inside without timing itself: the plan of its messages, known before it
- * runs, and a hook that it calls as it goes. */
+/* A kernel never times itself. It describes its messages in a plan, which is known before it runs,
+ * and it calls a hook whenever it enters another phase. */
 #ifndef COMMON_PHASE_H
 #define COMMON_PHASE_H
 

@@ -4,7 +4,6 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/signals.h"
-#include "common/subreaper.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,21 +1,15 @@
-/* A child program that leaves nothing behind. A keeper process stands between it and us, adopts
- * whatever it orphans, and ends them all when it exits, when we ask, or when we die. */
+/* Runs a child program so that it leaves nothing behind. A subreaper process stands between it and
+ * us, and adopts its orphans. The subreaper ends them all when the child exits, when we ask, or
+ * when we die. */
 #ifndef COMMON_PROCESS_H
 #define COMMON_PROCESS_H
 
 #include "common/error.h"
+#include "common/subreaper.h"
 
 #include <jansson.h>
 #include <stdint.h>
 #include <sys/types.h>
-
-#define EXIT_NOT_FOUND 127
-
-struct command_line {
-    char **words;    /* these lists end with NULL */
-    char **settings; /* NAME=value where NAME is not set yet, or NAME alone to unset; may be NULL */
-    const char *folder; /* to run in, or NULL */
-};
 
 struct process {
     pid_t subreaper; /* 0 once it has ended */

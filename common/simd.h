@@ -1,4 +1,4 @@
-/* Which build of the vector code runs. Chosen at run time: login and compute nodes differ. */
+/* Chooses the build of the vector code at run time, since login and compute nodes may differ. */
 #ifndef COMMON_SIMD_H
 #define COMMON_SIMD_H
 

@@ -51,7 +51,8 @@ static pid_t parent_of(const char *process)
     return name_end != NULL ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
 }
 
-/* Only our own children, whose ids cannot be reused before we reap them. Theirs come to us next. */
+/* Signals only our own children, whose ids cannot be reused before we reap them. We adopt their
+ * children when they end, and signal those on the next call. */
 static void signal_children(int signal)
 {
     DIR *const processes = opendir("/proc");

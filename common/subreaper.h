@@ -2,7 +2,15 @@
 #ifndef COMMON_SUBREAPER_H
 #define COMMON_SUBREAPER_H
 
-#include "common/process.h"
+#include <sys/types.h>
+
+#define EXIT_NOT_FOUND 127
+
+struct command_line {
+    char **words;    /* these lists end with NULL */
+    char **settings; /* NAME=value where NAME is not set yet, or NAME alone to unset; may be NULL */
+    const char *folder; /* to run in, or NULL */
+};
 
 /* From SIGTERM to its exit. */
 #define SUBREAPER_MAX_SECONDS 15

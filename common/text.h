@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* At most 16 MiB. The caller frees the text. NULL on failure. */
+/* Reads a file of at most 16 MiB, and returns its text for the caller to free, or NULL. */
 char *text_read_file(const char *path, struct error *error);
 
 /* Set `rest` to a text that may be written to. */
@@ -32,12 +32,12 @@ char **text_words(char *line);
 
 /* The texts of an array, for the caller to free. */
 char *text_join(const json_t *texts, const char *between);
-/* Copies as many whole letters as fit. */
+/* Copies as many whole UTF-8 characters as fit. */
 void utf8_copy(char *to, size_t room, const char *text);
 void text_lower(char *text);
-/* As one word of a shell command, quoted where it has to be. */
+/* Prints one word of a shell command, quoted if it has to be. */
 void text_print_for_shell(FILE *out, const char *word);
-/* As text or an attribute's value, in HTML or XML. Accepts NULL. */
+/* Prints a text or an attribute's value, escaped for HTML or XML. Accepts NULL. */
 void text_print_for_markup(FILE *out, const char *text);
 
 /* A JSON string of any bytes: where they are not UTF-8, '?' replaces each that is not ASCII. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `./run.sh test [WORD]`: the unit tests under ASan and UBSan, then the command-line tests. With a
+# `./run.sh test [WORD]`: the unit tests under ASan and UBSan, and the command-line tests. With a
 # word, only the test files whose names hold it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -7,7 +7,7 @@ only=${1:-}
 build=${BUILD:-build}
 sanitized=$build/sanitized
 log=$(mktemp)
-trap 'rm -f "$log" "$log.device"' EXIT
+trap 'rm -f "$log"' EXIT
 
 # The sanitized build has all three vector widths in plain instructions, so any processor tests them.
 make -s -j "$(nproc)" all examples shims >&2
@@ -18,13 +18,12 @@ read -ra mpiexec <<<"${MPIEXEC:-$(sed -n 's/^#define BUILD_MPIEXEC "\(.*\)"$/\1/
 
 # tap NAME COMMAND...: a program that dies without reporting a failed test counts as one.
 tap() {
-    local output status=0
+    local output status=0 start=$SECONDS
     output=$(timeout -k 10 400 "${@:2}" 2>&1 </dev/null) || status=$?
-    echo "# $1"
-    grep -vE '^(1\.\.|# ok)' <<<"$output" || true
     if ((status != 0)) && ! grep -q '^not ok' <<<"$output"; then
-        echo "not ok - $1 ended with status $status"
+        output+=$'\n'"not ok - $1 ended with status $status"
     fi
+    flock "$log" grep -vE '^(1\.\.|# ok)' <<<"# $1 ($((SECONDS - start)) s)"$'\n'"$output"
 }
 
 # Everything stays on loopback.
@@ -34,46 +33,51 @@ export HWLOC_PLUGINS_BLACKLIST=hwloc_gl HYDRA_IFACE=lo UCX_NET_DEVICES=lo FI_TCP
 POCL_CACHE_DIR=$(realpath "$build")/pocl
 export POCL_CACHE_DIR
 
-# unit_test SOURCE [RANKS ...]
-unit_test() {
-    local ranks
-    [[ $1 == *"$only"* ]] || return 0
-    (($# > 1)) || tap "$1" "$sanitized/${1%.c}"
-    for ranks in "${@:2}"; do # MPI libraries leak by design
-        ASAN_OPTIONS=detect_leaks=0 tap "$1 on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${1%.c}"
-    done
-}
+HEADROOM_BUILD=$(realpath "$build")
+export HEADROOM_BUILD
 
-unit_tests() (
+run_file() (
+    local ranks counts=(1 3 8)
+    if [[ $1 == *.bats ]]; then
+        tap "$1" bats --tap --print-output-on-failure "$1"
+        return
+    fi
     export CMOCKA_MESSAGE_OUTPUT=tap OMP_WAIT_POLICY=passive
-    # Building the device's kernels takes one core for a minute, so the others go on beside it.
-    unit_test tests/unit/offload_ranks_test.c 1 2 3 >"$log.device" &
-    for source in tests/unit/*_test.c; do
-        case $source in
-        */offload_ranks_test.c) ;;
-        *_ranks_test.c) unit_test "$source" 1 3 8 ;;
-        *) unit_test "$source" ;;
-        esac
-    done
-    wait $!
-    cat "$log.device"
+    if [[ $1 != *_ranks_test.c ]]; then
+        tap "$1" "$sanitized/${1%.c}"
+    else
+        [[ $1 != */offload_* ]] || counts=(1 2 3)
+        for ranks in "${counts[@]}"; do # MPI libraries leak by design
+            ASAN_OPTIONS=detect_leaks=0 tap "$1 on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${1%.c}"
+        done
+    fi
     # ThreadSanitizer cannot cope with the widest randomization of addresses.
-    [[ matching_race != *"$only"* ]] ||
+    [[ $1 != */matching_test.c ]] ||
         tap "the match unit under ThreadSanitizer" setarch -R "$build/raced/tests/unit/matching_race_test"
 )
 
-command_tests() {
-    HEADROOM_BUILD=$(realpath "$build")
-    export HEADROOM_BUILD
-    for file in tests/cli/*.bats; do
-        [[ $file != *"$only"* ]] || tap "$file" bats --tap --print-output-on-failure "$file"
+# Files run side by side, one on each core. A file that judges times says so in a line that starts
+# with "# Runs alone", and runs after the others. The device's test is the longest, so it goes first.
+run_files() {
+    local file alone=() running=0 lanes
+    lanes=$(($(nproc) < 4 ? $(nproc) : 4))
+    for file in $(printf '%s\n' tests/unit/offload_ranks_test.c tests/cli/*.bats tests/unit/*_test.c | awk '!seen[$0]++'); do
+        if [[ $file != *"$only"* ]]; then
+            continue
+        elif grep -q '^# Runs alone' "$file"; then
+            alone+=("$file")
+            continue
+        fi
+        ((running++ < lanes)) || wait -n
+        run_file "$file" &
+    done
+    wait
+    for file in "${alone[@]}"; do
+        run_file "$file"
     done
 }
 
-{
-    unit_tests
-    command_tests
-} | tee "$log"
+run_files | tee "$log"
 skipped=$(grep -ci '^ok.* # skip' "$log" || true)
 passed=$(($(grep -c '^ok' "$log" || true) - skipped))
 failed=$(grep -c '^not ok' "$log" || true)

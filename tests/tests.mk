@@ -59,6 +59,7 @@ $(BUILD)/%.tidied: %.c $(filter %.h,$(C_FILES)) .clang-tidy | $(BUILD)/build_fac
 lint: $(TIDIED)
 	clang-format --dry-run -Werror $(C_FILES) $(wildcard kernels/*/*.cl)
 	shellcheck -x $(SCRIPTS)
+	tests/includes.sh
 
 # Debian builds hypre and FFTW on Open MPI, and has ScaLAPACK for MPICH.
 PEER_pfmg := mpicc.openmpi -I/usr/include/hypre tests/peers/pfmg.c -lHYPRE

@@ -44,10 +44,11 @@ struct parameter {
     const char *(*default_for)(const struct benchmark *benchmark, const json_t *params);
     bool (*accept)(int64_t value, struct error *error);
     bool (*accept_word)(const char *word, struct error *error);
-    const char *implied_by; /* left out of the id where that key has a value */
-    bool reaches_all;       /* A..all is kept as minus A, until the size of the machine is known */
-    bool quiet_default;     /* left out of the id where it has its default */
-    bool can_be_void; /* null only where another key leaves it no meaning, which names no curve */
+    const char *implied_by; /* this key stays out of the id if the named key has a value */
+    bool reaches_all;   /* takes A..all, which is stored as -A until the machine's size is known */
+    bool quiet_default; /* left out of the id where it has its default */
+    bool can_be_void; /* it is null where another key makes it meaningless, and null names no curve
+                       */
     const char *help;
 };
 

@@ -1,6 +1,7 @@
-/* All workers of a launch: the ranks of one job, or of several that share no MPI world. Jobs meet
- * over control links of their own, apart from anything that is measured. Every call is collective,
- * and a broken control link ends the process through team_abort. */
+/* A team is all the workers of a launch: the ranks of one MPI job, or of several jobs that share no
+ * MPI world. A member is one worker, numbered job by job. The jobs talk over control links, which
+ * are separate from anything that is measured. Every call is collective, and a broken control link
+ * ends the process through team_abort. */
 #ifndef HARNESS_API_TEAM_H
 #define HARNESS_API_TEAM_H
 
@@ -15,8 +16,8 @@ struct team {
     struct group group; /* this job */
     int job;
     int jobs;
-    int firsts[MAX_JOBS + 1]; /* the member with which each job starts, and the number of all */
-    /* With either, all hosts are one machine. A simulation's ranks are one process, too. */
+    int firsts[MAX_JOBS + 1]; /* each job's first member, and then the team's size */
+    /* On a testbed all nodes are one machine. In a simulation all ranks are even one process. */
     const struct json_t *testbed; /* its plan, or NULL */
     bool simulated;
     /* Members that run under one kernel share a host: its cores, its memory and its clock. */

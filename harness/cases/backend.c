@@ -14,7 +14,7 @@
     (10e6 / 8) /* a testbed of many nodes must not outrun its processors */
 #define MAX_TESTBED_RANKS 512
 
-/* In the order of enum venue. */
+/* These are in the order of enum backend. */
 static const char *const BACKENDS[] = {"native", "testbed", "simgrid", "model", NULL};
 static const char *const BASES[] = {"measured", "emulated", "simulated", "modelled"};
 
@@ -78,7 +78,7 @@ static bool settle_keys(enum backend backend, json_t *params, struct error *erro
 {
     static const struct {
         const char *name;
-        enum backend from; /* each venue has the keys of those before it */
+        enum backend from; /* each backend also has the keys of the earlier ones */
         double usual;
     } KEYS[] = {{"network", BACKEND_TESTBED, 0},
                 {"failed", BACKEND_TESTBED, 0},
@@ -186,7 +186,8 @@ static bool is_within_reach(const struct benchmark *benchmark, enum backend back
            FAIL(error, "a simulated rank is one thread");
 }
 
-/* A calculation gives the same in each launch, and a simulation takes long. */
+/* The model and the simulation give the same result in each launch, so one is enough. A simulation
+ * needs a longer deadline. */
 static void settle_controls(enum backend backend, const json_t *given, json_t *params)
 {
     if (backend >= BACKEND_SIMGRID && json_object_get(given, "launches") == NULL)

@@ -1,4 +1,5 @@
-/* Where a case runs: the key `on`, and the keys of the network under it. */
+/* A backend is where a case runs: natively, on the testbed, in SimGrid or in the model. This has
+ * the key `on` that chooses one, and the keys of the network. */
 #ifndef HARNESS_CASES_BACKEND_H
 #define HARNESS_CASES_BACKEND_H
 
@@ -18,11 +19,11 @@ const char *backend_basis(const json_t *params);
 /* Whether that value of `on` gives its times by calculation. */
 bool backend_calculates(const char *on);
 
-/* Settles all of a case's keys and its shape, on the nodes that the venue offers. `given` has the
- * keys that the user set. */
+/* Resolves all of a case's keys and its shape, on the nodes that the backend offers. `given` has
+ * the keys that the user set. */
 bool backend_resolve(const struct benchmark *benchmark, const struct site *site,
                      const json_t *given, json_t *params, struct shape *shape, struct error *error);
-/* For a resolved case on the testbed. NULL past its limits. */
+/* Returns what the testbed must build for a resolved case, or NULL if that is past its limits. */
 json_t *backend_testbed_plan(const struct benchmark *benchmark, const json_t *params,
                              const struct shape *shape, struct error *error);
 

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The keys in `given`, or without that the id. */
+/* Spells the case's label from the keys in `given`, or its id if `given` is NULL. */
 static char *spell(const struct benchmark_case *item, const json_t *given)
 {
     char *text = NULL;
@@ -119,7 +119,7 @@ static bool expand_sweep(const struct sweep *sweep, const struct site *site, str
     return good || FAIL(error, "%s%s", sweep->origin, error->text);
 }
 
-/* Doubles up to all that there are, and ends with that very number. */
+/* Expands A..all: it doubles from A, and ends with exactly the number that there are. */
 static void reach_all(json_t *values, const char *key, int64_t all)
 {
     const json_t *const given = json_object_get(values, key);

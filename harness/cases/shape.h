@@ -10,13 +10,14 @@ enum backend { BACKEND_NATIVE, BACKEND_TESTBED, BACKEND_SIMGRID, BACKEND_MODEL }
 /* Compared with memcmp, so it has no padding. */
 struct shape {
     uint64_t setting; /* a hash of the testbed or the simulation */
-    int64_t backend;  /* but for BACKEND_NATIVE, all ranks start on this host */
+    int64_t backend;  /* all ranks start on this host, unless it is BACKEND_NATIVE */
     int jobs;
     int ranks[MAX_JOBS];
     int one_world; /* one launcher command starts all jobs, and the workers split up */
     int threads;   /* in each rank */
     int nodes;     /* of all jobs together */
-    /* Each job of several runs on one host. A lone job spreads evenly over all `nodes`. */
+    /* In a case of several jobs, each runs on one host. A single job spreads evenly over `nodes`.
+     */
     int host_of_job[MAX_JOBS];
     int bind; /* an enum bind_policy */
     int near; /* an enum near_device */

@@ -18,7 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Those from HOSTFILE up to GATE pass on to both sides of --against. */
+/* The options from HOSTFILE up to GATE are passed on to both sides of --against. */
 enum {
     OUT,
     DRY_RUN,
@@ -121,7 +121,8 @@ static int conclude(const struct catalog *catalog, const char *folder, bool writ
     return status;
 }
 
-/* A turn says nothing and draws nothing: whoever asked for it reads the records. */
+/* A turn is one launch of one side of --against. It prints no table and draws nothing, since its
+ * caller reads the records. */
 static int finish(const struct catalog *catalog, const char *folder, bool is_turn, bool written,
                   const struct error *error)
 {

@@ -32,8 +32,9 @@ struct submission {
     json_t *jobs; /* id and folder of each that was accepted */
 };
 
-/* The nodes are not at hand, so the cases are counted as on nodes of any size. */
-static bool settle_time(const struct submission *it, struct job *job, struct error *error)
+/* Estimates the time unless it was given. The nodes are not known yet, so a typical size stands in.
+ */
+static bool estimate_time(const struct submission *it, struct job *job, struct error *error)
 {
     struct cases cases = {0};
     const bool good = cases_expand(
@@ -76,8 +77,8 @@ static bool holds_finished_run(const char *folder)
     return is_finished;
 }
 
-static bool hand_in(const struct submission *it, const struct job *job, const char *folder,
-                    struct error *error)
+static bool submit_script(const struct submission *it, const struct job *job, const char *folder,
+                          struct error *error)
 {
     const struct scheduler *const scheduler = it->order->scheduler;
     struct draft draft;
@@ -114,7 +115,7 @@ static int submit_all(const struct submission *it, const char *parent)
         job.nodes = (int)json_integer_value(json_array_get(counts, i));
         char *const folder =
             text_format(json_array_size(counts) > 1 ? "%s/nodes-%d" : "%s", parent, job.nodes);
-        if (!settle_time(it, &job, &error))
+        if (!estimate_time(it, &job, &error))
             status = complain(EXIT_USAGE, "%s", error.text);
         else if (it->order->is_dry)
             script_print(stdout, it->order, &job, it->program, it->words, folder);
@@ -123,7 +124,7 @@ static int submit_all(const struct submission *it, const char *parent)
                 EXIT_USAGE,
                 "%s already holds a run, and a run is never overwritten: name another folder",
                 folder);
-        else if (!hand_in(it, &job, folder, &error))
+        else if (!submit_script(it, &job, folder, &error))
             status = complain(EXIT_FAILED, "%s", error.text);
         free(folder);
     }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* As they would be stored. */
+/* Compares two values as run.json would store them, with its number of digits. */
 static bool are_alike(const json_t *stored, const json_t *fresh)
 {
     const size_t flags = JSON_ENCODE_ANY | JSON_SORT_KEYS | JSON_REAL_PRECISION(12);

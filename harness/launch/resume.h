@@ -1,12 +1,12 @@
-/* Going on with a run that a folder already holds. */
+/* Resumes a run that a folder already holds. */
 #ifndef HARNESS_LAUNCH_RESUME_H
 #define HARNESS_LAUNCH_RESUME_H
 
 #include "harness/records/store.h"
 
-/* `run` describes this start, and becomes the stored description, which must have the same cases
- * and build. Sets each case's launches so far, or -1 if it has failed or was skipped. Does nothing
- * to a run that has not begun. */
+/* `run` describes this start. It must have the same cases and build as the stored run.json, and is
+ * then replaced by that. `launched` gets each case's number of launches so far, or -1 if the case
+ * has failed or was skipped. Nothing happens if the folder holds no run yet. */
 bool resume_run(const struct store *store, json_t *run, int *launched, struct error *error);
 
 #endif

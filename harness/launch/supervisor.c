@@ -157,7 +157,7 @@ static enum launch_event follow(struct supervisor *it, struct launch *launch, st
     return LAUNCH_WAITING;
 }
 
-/* When a launch breaks, the case that it was at fails, and the rest stay queued for the next. */
+/* If a launch breaks, its current case fails, and the others stay queued for the next launch. */
 static void launch_once(struct supervisor *it, struct queue *queue)
 {
     const struct benchmark_case *const first = *queue->next;

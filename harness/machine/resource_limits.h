@@ -1,4 +1,5 @@
-/* What the kernel and this process's cgroups let it use. `root` is "" but in tests. */
+/* The memory and cores that the kernel and this process's cgroups let it use. `root` goes before
+ * /proc and /sys, and is "" outside tests. */
 #ifndef HARNESS_MACHINE_RESOURCE_LIMITS_H
 #define HARNESS_MACHINE_RESOURCE_LIMITS_H
 

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Each link's bytes in one more run, by its interface's counter. Only the first member's are set.
- */
+/* Runs the subject once more, and reads from the interfaces' counters what each link carried. Only
+ * the first member gets the counts. */
 static void count_bytes(const struct context *context, const struct series *subject,
                         const struct network *network, double *counted)
 {

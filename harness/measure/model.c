@@ -6,7 +6,7 @@
 #include "harness/measure/stated_rates.h"
 #include "harness/network/mapped_network.h"
 
-static json_t *stand_in(const struct schedule *schedule, const json_t *params)
+static json_t *one_rank_params(const struct schedule *schedule, const json_t *params)
 {
     json_t *const alone = json_deep_copy(params);
     schedule->shrink(alone);
@@ -89,7 +89,7 @@ static json_t *predict(const struct benchmark *benchmark, const json_t *params, 
 json_t *model_case(const struct benchmark *benchmark, const struct context *context,
                    const struct placement *placement)
 {
-    json_t *const alone = stand_in(benchmark->schedule, context->params);
+    json_t *const alone = one_rank_params(benchmark->schedule, context->params);
     double rate = param_number(context->params, "compute_rate");
     json_t *record = NULL;
     if (rate == 0) {

@@ -4,7 +4,7 @@
 
 #include "harness/measure/placement.h"
 
-/* As measure_case. */
+/* Returns the case's record, as measure_case does. */
 json_t *model_case(const struct benchmark *benchmark, const struct context *context,
                    const struct placement *placement);
 

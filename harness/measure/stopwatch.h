@@ -1,4 +1,4 @@
-/* The other end of a kernel's phase hook: time and messages by level. */
+/* Receives the calls of a kernel's phase hook, and sums time and messages for each level. */
 #ifndef HARNESS_MEASURE_STOPWATCH_H
 #define HARNESS_MEASURE_STOPWATCH_H
 

@@ -63,7 +63,8 @@ static double time_once(struct series *series, struct team *team, struct counter
     return seconds;
 }
 
-/* A long time is believed only when it comes twice: one stall must not cut every sample short. */
+/* Finds the iterations that fill a sample. A long time is measured twice, so that one stall does
+ * not make every sample too short. */
 static void fit_iterations(struct series *series, struct team *team, double target_seconds)
 {
     if (series->operation->runs_once) { /* the budget then counts the resets too */

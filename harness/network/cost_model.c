@@ -13,7 +13,7 @@
 enum { KNOWN_KINDS = 1024, MAX_OPEN = MAX_LEVELS + 1 };
 
 struct transfer {
-    uint64_t kind; /* plus one, so that 0 is none */
+    uint64_t kind; /* stored plus one, so that 0 means none */
     struct level_cost level_cost;
     double link_seconds;
 };

@@ -12,7 +12,7 @@ struct cost_model {
     double work_seconds;                   /* of one unit of the plan's work */
 };
 
-/* Of one level, or of one transfer. */
+/* The cost of one level, or of one transfer. */
 struct level_cost {
     double compute_seconds, exchange_seconds, wait_seconds;
     double messages, bytes;

@@ -7,7 +7,7 @@
 
 struct flow {
     const struct network *network;
-    const char *camps;
+    const char *sides;
     int *carried; /* by link; the opposite link has the negative */
     int *levels, *next_port, *stack;
 };
@@ -23,14 +23,14 @@ static void find_levels(const struct flow *it)
     int reached = 0;
     for (int vertex = 0; vertex < network_vertices(network); vertex++) {
         it->next_port[vertex] = network->first_port[vertex];
-        it->levels[vertex] = it->camps[vertex] == CAMP_FROM ? 0 : -1;
-        if (it->camps[vertex] == CAMP_FROM)
+        it->levels[vertex] = it->sides[vertex] == SIDE_FROM ? 0 : -1;
+        if (it->sides[vertex] == SIDE_FROM)
             it->stack[reached++] = vertex;
     }
     for (int next = 0; next < reached; next++) {
         const int vertex = it->stack[next];
         for (int port = network->first_port[vertex];
-             it->camps[vertex] != CAMP_TO && port < network->first_port[vertex + 1]; port++) {
+             it->sides[vertex] != SIDE_TO && port < network->first_port[vertex + 1]; port++) {
             const int other = link_end(network, network->ports[port]);
             if (it->levels[other] >= 0 || !has_room(it, network->ports[port]))
                 continue;
@@ -45,7 +45,7 @@ static bool push_from(const struct flow *it, int vertex)
 {
     const struct network *const network = it->network;
     int length = 0;
-    while (it->camps[vertex] != CAMP_TO) {
+    while (it->sides[vertex] != SIDE_TO) {
         if (it->next_port[vertex] == network->first_port[vertex + 1]) {
             if (length == 0)
                 return false;
@@ -68,11 +68,11 @@ static bool push_from(const struct flow *it, int vertex)
     return true;
 }
 
-int network_min_cut(const struct network *network, const char *camps)
+int network_min_cut(const struct network *network, const char *sides)
 {
     const int vertices = network_vertices(network);
     const struct flow it = {network,
-                            camps,
+                            sides,
                             allocate(INT64_C(2) * network->cable_count, sizeof(int)),
                             allocate(vertices, sizeof(int)),
                             allocate(vertices, sizeof(int)),
@@ -82,7 +82,7 @@ int network_min_cut(const struct network *network, const char *camps)
         before = total;
         find_levels(&it);
         for (int vertex = 0; vertex < vertices; vertex++) {
-            while (camps[vertex] == CAMP_FROM && push_from(&it, vertex))
+            while (sides[vertex] == SIDE_FROM && push_from(&it, vertex))
                 total++;
         }
     }

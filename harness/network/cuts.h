@@ -5,9 +5,9 @@
 
 #include "harness/network/network.h"
 
-enum camp { CAMP_NONE, CAMP_FROM, CAMP_TO };
+enum cut_side { SIDE_NONE, SIDE_FROM, SIDE_TO };
 
-/* `camps` has an enum camp for each vertex. */
-int network_min_cut(const struct network *network, const char *camps);
+/* `sides` says for each vertex on which side of the cut it must lie. */
+int network_min_cut(const struct network *network, const char *sides);
 
 #endif

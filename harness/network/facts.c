@@ -33,7 +33,8 @@ int64_t network_count_alltoall_load(const struct network *network)
     return max;
 }
 
-/* While nothing has failed, one node stands for all. Sets *furthest from the first live one. */
+/* Without failures all nodes are alike, so one is enough. Sets *furthest to the node that is
+ * furthest from the first live one. */
 static int diameter(const struct network *network, int *first, int *furthest)
 {
     int max = 0;
@@ -54,24 +55,24 @@ static int diameter(const struct network *network, int *first, int *furthest)
 
 static int disjoint_routes(const struct network *network, int first, int furthest)
 {
-    char *const camps = allocate(network_vertices(network), 1);
+    char *const cut_sides = allocate(network_vertices(network), 1);
     int min = network->cable_count;
-    camps[first] = CAMP_FROM;
+    cut_sides[first] = SIDE_FROM;
     for (int to = 0; to < network->nodes; to++) {
         if (to == first || network->failed[to] || (!network->has_failures && to != furthest))
             continue;
-        camps[to] = CAMP_TO;
-        min = (int)smaller(min, network_min_cut(network, camps));
-        camps[to] = CAMP_NONE;
+        cut_sides[to] = SIDE_TO;
+        min = (int)smaller(min, network_min_cut(network, cut_sides));
+        cut_sides[to] = SIDE_NONE;
     }
-    free(camps);
+    free(cut_sides);
     return min;
 }
 
 /* The halves are the live nodes in the order of one coordinate, and then of their numbers. */
 static int bisection(const struct network *network)
 {
-    char *const camps = allocate(network_vertices(network), 1);
+    char *const cut_sides = allocate(network_vertices(network), 1);
     int min = network->cable_count;
     for (int dimension = 0; dimension < network->dimensions; dimension++) {
         const int size = network->sizes[dimension];
@@ -82,14 +83,15 @@ static int bisection(const struct network *network)
             places[i + 1] += places[i];
         for (int node = 0; node < network->nodes; node++) {
             if (!network->failed[node])
-                camps[node] = places[coordinates_of(network, node)[dimension]]++ < places[size] / 2
-                                  ? CAMP_FROM
-                                  : CAMP_TO;
+                cut_sides[node] =
+                    places[coordinates_of(network, node)[dimension]]++ < places[size] / 2
+                        ? SIDE_FROM
+                        : SIDE_TO;
         }
         free(places);
-        min = (int)smaller(min, network_min_cut(network, camps));
+        min = (int)smaller(min, network_min_cut(network, cut_sides));
     }
-    free(camps);
+    free(cut_sides);
     return min;
 }
 

@@ -11,12 +11,13 @@ struct schedule {
     double (*amount)(const json_t *params);
     const char *unit;
     void (*grid)(const json_t *params, int sides[3]); /* of the ranks, the first running fastest */
-    plan_writer *plan;                                /* its subject is the keys */
+    plan_writer *plan;                                /* it gets the case's keys as its subject */
     plan_writer *min; /* what any algorithm must send, as one transfer */
-    /* Makes them those of one rank with about one rank's share. */
+    /* Changes the keys into those of a case for one rank, with about one rank's share of the work.
+     */
     void (*shrink)(json_t *params);
-    /* Optional: the key whose value `auto` stands for the best of these; and the value of it whose
-     * messages are MPI's own choice, so that the plan is only a guess. */
+    /* Optional. With the value `auto` for `choice_key`, the model takes the best of `choices`. With
+     * the value `guessed`, MPI picks the messages, so the plan is only a guess. */
     const char *choice_key;
     const char *const *choices;
     const char *guessed;
@@ -29,14 +30,14 @@ struct mapped_network {
     int members;
 };
 
-/* The network alone, with no routes around failures yet. Release the stage either way. */
+/* Builds the network, with no routes around failures yet. Release it even if this fails. */
 bool mapped_network_open(struct mapped_network *mapped, const json_t *params, struct error *error);
-/* Finds the routes, and seats the ranks of one job. */
+/* Finds the routes, and maps the ranks of one job to nodes. */
 void mapped_network_map_ranks(struct mapped_network *mapped, const struct benchmark *benchmark,
                               const json_t *params);
 void mapped_network_release(struct mapped_network *mapped);
 
-/* The time of the least traffic on its busiest link. */
+/* The bound: the time that the minimum traffic takes on its busiest link. */
 struct work mapped_network_bound(const struct mapped_network *mapped,
                                  const struct schedule *schedule, const json_t *params);
 /* For a record's details: its parts, any cost, and each level's hops. */

@@ -86,7 +86,7 @@ static bool take_vertex(const char **text, const struct network *network, int *v
                                   is_node ? "node" : "switch", (long long)number, count);
 }
 
-/* All of a vertex's cables where `other` is negative. */
+/* Fails the cable between two vertices, or all of the first one's cables if `other` is negative. */
 static bool break_cables(struct network *network, int vertex, int other, struct error *error)
 {
     bool found = other < 0;

@@ -1,7 +1,6 @@
 #include "harness/network/network.h"
 
 #include "common/memory.h"
-#include "harness/network/topology.h"
 
 #include <stdlib.h>
 #include <string.h>

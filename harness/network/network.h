@@ -16,6 +16,25 @@ struct cable {
     bool failed;
 };
 
+struct network;
+
+/* A kind of network: its wiring, and its routes while nothing has failed. All its nodes are alike.
+ * A node's number is made of its coordinates, the first running fastest. */
+struct topology {
+    const char *name;
+    const char *form; /* how it is written */
+    int max_numbers;  /* after the colon */
+    /* Sets the dimensions and their sizes from those numbers. */
+    void (*measure)(struct network *network, const int64_t *numbers, int count);
+    void (*wire)(struct network *network, double rate);
+    int (*next)(const struct network *network, int vertex, int destination);
+    /* What counting all routes would give, which takes too long on a large network. */
+    int64_t (*alltoall_load)(const struct network *network);
+    /* Optional: the node of a point of a process grid, or -1 if this grid has no place of its own.
+     */
+    int (*place)(const struct network *network, const int sides[3], const int point[3]);
+};
+
 /* Vertices are the nodes, then the switches. */
 struct network {
     const struct topology *topology; /* NULL for one that is wired cable by cable */

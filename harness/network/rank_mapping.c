@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-/* Of the ways that fit, the one in which most axes close into rings. */
+/* Of the layouts that fit, this picks the one in which most axes close into rings. */
 int place_in_box(const struct network *network, const int sides[3], const int point[3])
 {
     static const int ORDERS[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},

@@ -53,8 +53,9 @@ static void wire_quads(struct network *network, double rate)
     }
 }
 
-/* The choice hangs on the differences alone, so all nodes load their ports alike: of two shared
- * planes the one after the axis that differs, and with none shared each port in turn. */
+/* The port depends only on the differences of the coordinates, so all nodes load their ports alike.
+ * Where two nodes share two planes, it is the port after the axis on which they differ. Where they
+ * share none, the ports take turns. */
 static int port_towards(const int differences[3])
 {
     for (int axis = 0; axis < 3; axis++) {

@@ -57,7 +57,7 @@ static json_t *variable(const char *name)
     return value != NULL ? text_json(value) : json_null();
 }
 
-/* Of the executable: it tells two builds of one modified commit apart. */
+/* A hash of the executable, which tells two builds of one modified commit apart. */
 static json_t *own_digest(void)
 {
     FILE *const file = fopen("/proc/self/exe", "re");

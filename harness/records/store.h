@@ -15,12 +15,13 @@ struct store {
     bool is_begun; /* it has a run.json already */
 };
 
-/* Makes `folder`; with NULL, a new dated one under results/, or to resume the latest. The caller
- * frees its name. NULL on failure. */
+/* Makes the run's folder, and returns its name for the caller to free, or NULL on failure. If
+ * `folder` is NULL, that is a new dated one under results/, or the latest one if the run resumes.
+ */
 char *store_name_folder(const char *folder, bool resumes, struct error *error);
 /* Claims such a folder, which may hold a run only if this one resumes it. */
 bool store_open(struct store *store, const char *folder, bool resumes, struct error *error);
-/* Drops what a kill leaves: the end of a line that it cut short, and scratch folders. */
+/* Removes what a killed run leaves behind: half a last line, and scratch folders. */
 bool store_mend(const struct store *store, struct error *error);
 /* Appends one line to samples.jsonl, whole or not at all. */
 bool store_append(const struct store *store, const json_t *record, struct error *error);

@@ -13,6 +13,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 #define INTERCUBE_ANY_RANK (-1)
 #define INTERCUBE_ANY_TAG (-1)
@@ -112,6 +113,7 @@ int intercube_exchange(intercube_interface *interface, const void *out, void *in
 /* Not collective. Leaving frees those that are left. Accepts NULL. */
 void intercube_interface_free(intercube_interface *interface);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # quoted scripts are for the program that they are handed to
+# Runs alone, since it judges times.
 load common
 
 @test "acceptance names the node with a slow link, prints the list to exclude, and fails" {

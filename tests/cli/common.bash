@@ -12,8 +12,11 @@ teardown() {
     if pgrep -af "(worker|testbed) $BATS_TEST_TMPDIR"; then
         return 1
     fi
-    diff "$BATS_TEST_TMPDIR.shm" <(ls /dev/shm)
+    eventually no_new_shared_memory || { ls /dev/shm && return 1; }
 }
+
+# Another test file may be running, whose MPI has files here for a moment while it starts.
+no_new_shared_memory() { [[ -z $(comm -13 "$BATS_TEST_TMPDIR.shm" <(ls /dev/shm)) ]]; }
 
 # A short run into ./out.
 measure() { "$HEADROOM" run "$@" launches=1 budget=10ms --out out; }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # jq's variables, and text that must stay text
+# Runs alone, since it judges times.
 load common
 
 setup_file() {

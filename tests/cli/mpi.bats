@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# Runs alone, since it judges times.
 load common
 
 @test "every operation is checked and has a bound, and prints OSU's columns" {

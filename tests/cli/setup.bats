@@ -57,3 +57,9 @@ fake() {
     says "Open MPI will be used"
     says "mpiexec.openmpi starts one world of 2 ranks"
 }
+
+@test "no name of the program can replace a library's function of that name" {
+    readelf -Ws "$HEADROOM" | awk '$4 == "FUNC" && $5 == "GLOBAL" && $6 == "DEFAULT" && $7 != "UND" { print $8 }' >visible
+    grep -qx intercube_join visible
+    run ! grep -v -e '^intercube_' -e '^_' visible
+}

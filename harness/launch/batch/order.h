@@ -1,4 +1,4 @@
-/* What `submit` is asked for: its flags, over the lines of a site file. */
+/* The options of `submit`. A flag on the command line replaces the site file's line. */
 #ifndef HARNESS_LAUNCH_BATCH_ORDER_H
 #define HARNESS_LAUNCH_BATCH_ORDER_H
 
@@ -14,7 +14,7 @@ struct order {
     const char *modules, *directives; /* a line each; may be NULL */
     const char *out, *mpiexec, *launcher_arguments;
     bool waits, is_dry;
-    json_t *texts; /* that the members point into */
+    json_t *texts; /* owns the texts that the other members point to */
 };
 
 /* Moves the arguments that are not options to the end, from *first on. Release it either way. */

@@ -24,11 +24,11 @@ double testbed_burst_bytes(double rate);
 bool testbed_start(struct process *holder, const char *program, const char *folder, json_t *plan,
                    struct error *error);
 
-/* In a worker, which gains the right to enter while it is still one thread. Entering moves the
+/* These two are for a worker. It must gain entry while it is still one thread. Entering moves the
  * calling thread to the member's node, and returns that node's address. */
 bool testbed_gain_entry(const json_t *plan, struct error *error);
 const char *testbed_enter(const json_t *plan, int member, struct error *error);
-/* After entering, for an MPI that starts there. */
+/* Makes /sys show the node's own ports. Call it after entering, before MPI starts there. */
 bool testbed_show_ports(struct error *error);
 /* Adds `factor` times each link's count of bytes sent to `bytes`. For the first member alone. */
 bool testbed_add_sent_bytes(const json_t *plan, const struct network *network, double factor,
