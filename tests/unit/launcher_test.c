@@ -69,7 +69,8 @@ TEST(any_text_gives_plain_host_names_or_a_complaint)
 
 /* Returns the command for a job of `ranks` on the nodes, then a line break and its file of hosts.
  */
-__attribute__((returns_nonnull)) static char *start_with(const char *version, const char *nodes, int ranks)
+__attribute__((returns_nonnull)) static char *start_with(const char *version, const char *nodes,
+                                                         int ranks)
 {
     struct error error;
     char *const folder = folder_make_scratch(P_tmpdir, &error);
