@@ -1,11 +1,6 @@
 #include "benchmarks/wordings.h"
 
 const struct wording PEAK_WORDINGS[] = {
-    {"kind=copy", "copy"},
-    {"kind=triad", "triad"},
-    {"kind=update", "update"},
-    {"kind=load", "load"},
-    {"kind=flops", "multiply-add"},
     {"stores=best", "faster stores"},
     {"stores=ordinary", "ordinary stores"},
     {"stores=nontemporal", "non-temporal stores"},

@@ -3,11 +3,9 @@ unset border
 unset tics
 set lmargin at screen 0.07
 set rmargin at screen 0.93
-set bmargin at screen 0.08
-set tmargin at screen 0.91
+set bmargin at screen above(0.05 * width)
+set tmargin at screen 1 - up(top + 0.04 * width)
 set offsets graph 0.03, graph 0.03, graph 0.03, graph 0.03
-set label "circles: nodes; squares: switches; stubs: cables that close a ring; orange: failed" \
-    at screen 0.5, up(line) center
 ink(failed) = failed > 0 ? colour(1) : 0x999999
 stub(a, b, c, d) = 0.22 * (a - b) / sqrt((a - b)**2 + (c - d)**2)
 drawing = 'plot \

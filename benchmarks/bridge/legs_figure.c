@@ -9,7 +9,7 @@
 
 static void fill(struct chart *chart, const struct curve_source *source, const json_t *entries)
 {
-    chart_add(chart, "bridged", STROKE_DATA, 0);
+    chart_add(chart, "through the gateway", STROKE_DATA, 0);
     chart_add(chart, "near leg alone", STROKE_DATA, 1);
     chart_add(chart, "far leg alone", STROKE_DATA, 2);
     chart_add(chart, "99% of the slower leg", STROKE_GUIDE, 0);
@@ -24,6 +24,7 @@ static void fill(struct chart *chart, const struct curve_source *source, const j
             struct point point = curves_point(source, entry, values[i]);
             point.low = i == 0 ? entry_number(entry, "rate.low") : point.y;
             point.high = i == 0 ? entry_number(entry, "rate.high") : point.y;
+            point.is_unstable &= i == 0;
             chart->curves[i].basis = basis_named(entry_text(entry, "basis"));
             curve_add(&chart->curves[i], point);
         }
@@ -34,7 +35,7 @@ bool legs_figure_draw(const struct plot_context *plot, const struct benchmark *b
                       struct error *error)
 {
     json_t *const entries = entries_with(plot->entries, benchmark, "details.legs", NULL);
-    const struct curve_source source = {benchmark, entries, NULL};
+    const struct curve_source source = {.benchmark = benchmark, .entries = entries};
     json_t *const paths = curves_group(&source, NULL, false);
     char *const name = text_format("%s-legs", benchmark->name);
     bool good = true;
@@ -44,10 +45,15 @@ bool legs_figure_draw(const struct plot_context *plot, const struct benchmark *b
     json_object_foreach (paths, title, path) {
         if (!good || page == MAX_PAGES || json_array_size(path) < 2)
             continue;
-        struct chart chart = {curves_x_axis(&source), {"", "B/s", SCALE_AUTOMATIC}, .note = title};
+        struct chart chart = {.x = curves_x_axis(&source), .y = {.label = "rate", .unit = "B/s"}};
         fill(&chart, &source, path);
         char *const numbered = page_name(name, page++);
-        good = chart_draw(&chart, plot, numbered, "The bridged path and its legs", error);
+        char *const heading =
+            text_format("The path through a gateway, and each of its legs alone%s%s",
+                        *title != '\0' ? ": " : "", title);
+        good = chart_draw(&chart, plot, (struct figure_texts){.name = numbered, .heading = heading},
+                          error);
+        free(heading);
         free(numbered);
     }
     free(name);

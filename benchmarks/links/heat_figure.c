@@ -4,6 +4,7 @@
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "harness/output/figures/curves.h"
+#include "harness/output/wording.h"
 #include "harness/records/faults.h"
 
 #include <math.h>
@@ -83,27 +84,26 @@ static bool draw(const struct heat *heat, const json_t *entry, struct figure *fi
             fprintf(figure->data.out, "%d %d %.1f\n", i % heat->cells, i / heat->cells,
                     100 * rate / median);
     }
+    const double left = fmin(style->width / 3, write_ticks(figure, heat) + style->font_size);
+    const double side =
+        fmin(style->width - left - 5.5 * style->font_size, figure_room(figure) - left);
+    fprintf(figure->script.out, "cells = %d\nleft = %.1f\nside = %.1f\n", heat->cells, left, side);
+    return figure_draw(figure, PLOT_GRID, side + left, error);
+}
+
+static char *note_of(const struct heat *heat, const json_t *entry)
+{
     json_t *const alone = json_pack("[O]", entry);
     char *const hosts = faults_host_list(alone);
-    char *const text = text_format(
-        "Rows send, columns receive (%s). Percent of the median path's %s%s. Outliers: %.200s",
-        entry_text(entry, "basis"), format_rate(median, "B/s").text,
-        heat->nodes > heat->cells ? "; each cell shows its slowest path" : "",
-        *hosts ? hosts : "none");
-    int lines = 0;
-    char *const note = text_wrap(style, text, style->width - 4, &lines);
-    figure_set(figure, "note", note);
-    const double left = fmin(style->width / 3, write_ticks(figure, heat) + style->font_size);
-    const double legend = (lines + 0.3) * line_height(style);
-    const double side = fmin(style->width - left - 5.5 * style->font_size,
-                             style->max_height - figure->top - left - legend);
-    fprintf(figure->script.out, "cells = %d\nleft = %.1f\nlegend = %.1f\nside = %.1f\n",
-            heat->cells, left, legend, side);
-    free(note);
-    free(text);
+    char *const note =
+        text_format("Outliers: %.200s. Rows send and columns receive. Colours give percent of the "
+                    "median path's %s.%s",
+                    *hosts != '\0' ? hosts : "none",
+                    format_rate(entry_number(entry, "details.links.median_rate"), "B/s").text,
+                    heat->nodes > heat->cells ? " Each cell shows the slowest of its paths." : "");
     free(hosts);
     json_decref(alone);
-    return figure_draw(figure, PLOT_GRID, figure->top + side + left + legend, error);
+    return note;
 }
 
 bool heat_figure_draw(const struct plot_context *plot, const struct benchmark *benchmark,
@@ -119,11 +119,18 @@ bool heat_figure_draw(const struct plot_context *plot, const struct benchmark *b
         heat.cells = (int)smaller(heat.nodes, MAX_CELLS);
         fill(&heat, entry_get(entry, "details.links"));
         char *const name = page_name(stem, (int)i);
-        char *const caption = entry_title(entry);
+        char *const title = wording_of_entry(plot->catalog, entry);
+        char *const heading = text_format("The bandwidth of every path: %s", title);
+        char *const note = note_of(&heat, entry);
         struct figure figure;
-        good = heat.nodes == 0 || (figure_begin(&figure, plot, name, caption, error) &&
-                                   draw(&heat, entry, &figure, error));
-        free(caption);
+        good = heat.nodes == 0 ||
+               (figure_begin(&figure, plot,
+                             (struct figure_texts){.name = name, .heading = heading, .note = note},
+                             error) &&
+                draw(&heat, entry, &figure, error));
+        free(note);
+        free(heading);
+        free(title);
         free(name);
     }
     free(stem);

@@ -2,6 +2,7 @@
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/multigrid/accelerator.h"
+#include "benchmarks/wordings.h"
 #include "common/numbers.h"
 #include "harness/network/mapped_network.h"
 #include "kernels/multigrid/check.h"
@@ -348,6 +349,8 @@ const struct benchmark multigrid_benchmark = {
     .parameters = PARAMETERS,
     .size_label = "n, the cells along a side",
     .size = size,
+    .wordings = MULTIGRID_WORDINGS,
+    .size_per_rank_key = "n_per_rank",
     .resolve = resolve,
     .uses_gpu = is_offloaded,
     .schedule = &SCHEDULE,

@@ -5,6 +5,7 @@
 #include "common/status.h"
 #include "harness/analysis/differences.h"
 #include "harness/analysis/rank_test.h"
+#include "harness/records/stability.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -65,8 +66,9 @@ static json_t *change_json(double shift)
 static struct shift measure_shift(json_t *row, const json_t *base, const json_t *candidate,
                                   const struct gate *gate, bool paired)
 {
-    /* A peak that our own code sets would slow down with the rest. */
-    const bool by_percent = gate->by_percent &&
+    /* A peak that our own code sets would slow down with the case, and so hide the slowdown. */
+    const bool by_percent = gate->by_percent && entry_is_set(base, "percent_of_peak") &&
+                            entry_is_set(candidate, "percent_of_peak") &&
                             strcmp(entry_text(base, "peak.source"), "self") != 0 &&
                             strcmp(entry_text(candidate, "peak.source"), "self") != 0;
     const char *const path = by_percent ? "percent_of_peak" : "seconds.median";
@@ -84,6 +86,8 @@ static struct shift measure_shift(json_t *row, const json_t *base, const json_t 
                        "new", entry_number(candidate, path), "change", "percent",
                        change_json(shift.estimate), "low", change_json(shift.low), "high",
                        change_json(shift.high), "p", shift.p, "launches", counts[0], counts[1]));
+    json_object_set_new(row, "unstable",
+                        json_boolean(entry_is_unstable(base) || entry_is_unstable(candidate)));
     return shift;
 }
 

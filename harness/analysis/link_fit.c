@@ -3,58 +3,78 @@
 #include "common/memory.h"
 #include "harness/analysis/statistics.h"
 #include "harness/cases/backend.h"
+#include "harness/cases/keys.h"
 #include "harness/records/summary.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_pingpong(const json_t *entry)
+#define MAX_LATENCY_BYTES 64 /* the time of a message up to this size counts as latency */
+
+/* The bytes of the one message that a measured entry times, or 0 for any other entry. */
+static double message_bytes(const struct catalog *catalog, const json_t *entry)
 {
-    const json_t *const params = entry_get(entry, "params");
-    return entry_is_ok(entry) && entry_is(params, "pattern", "pingpong") &&
-           entry_is_set(params, "bytes") && entry_is_set(params, "transport");
+    const struct benchmark *const benchmark =
+        catalog_benchmark(catalog, entry_text(entry, "benchmark"));
+    if (!entry_is_ok(entry) || benchmark == NULL || benchmark->times_one_message == NULL)
+        return 0;
+    json_t *const params = benchmark_params(benchmark, entry_get(entry, "params"));
+    const double bytes = benchmark->times_one_message(params) ? benchmark->size(params) : 0;
+    json_decref(params);
+    return bytes;
 }
 
-static bool is_same_path(const json_t *entry, const json_t *other)
+static bool differ_only_in_size(const struct catalog *catalog, const json_t *entry,
+                                const json_t *other)
 {
+    const struct benchmark *const benchmark =
+        catalog_benchmark(catalog, entry_text(entry, "benchmark"));
     json_t *const params = json_copy(entry_get(entry, "params"));
-    json_object_set(params, "bytes", entry_get(other, "params.bytes"));
+    for (const struct parameter *key = benchmark->parameters; key->name != NULL; key++) {
+        if (key->role == ROLE_SIZE)
+            json_object_set(params, key->name,
+                            json_object_get(entry_get(other, "params"), key->name));
+    }
     const bool same = json_equal(params, entry_get(other, "params"));
     json_decref(params);
     return same;
 }
 
-/* The slope is that of the sizes within a factor of 16 of the largest, where the link sets it. */
-static bool fit(const json_t *entries, double *seconds_per_byte, double *min_seconds,
-                struct error *error)
+/* The slope is fitted to the sizes within a factor of 16 of the largest, where the link's rate
+ * decides the time. */
+static bool fit(const struct catalog *catalog, const json_t *entries, double *seconds_per_byte,
+                double *min_seconds, struct error *error)
 {
-    const json_t *largest = NULL;
+    const json_t *previous = NULL;
+    double max_bytes = 0;
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
-        if (is_pingpong(entry) && largest != NULL && !is_same_path(entry, largest))
+        if (message_bytes(catalog, entry) == 0)
+            continue;
+        if (previous != NULL && !differ_only_in_size(catalog, entry, previous))
             return FAIL(error, "its ping-pongs differ in more than their size");
-        if (is_pingpong(entry) &&
-            entry_number(entry, "params.bytes") > entry_number(largest, "params.bytes"))
-            largest = entry;
+        max_bytes = fmax(max_bytes, message_bytes(catalog, entry));
+        previous = entry;
     }
     double *const sizes = allocate(2 * (int64_t)json_array_size(entries) + 1, sizeof *sizes);
     double *const times = sizes + json_array_size(entries);
     int64_t count = 0;
     *min_seconds = INFINITY;
     json_array_foreach (entries, index, entry) {
-        if (!is_pingpong(entry))
+        sizes[count] = message_bytes(catalog, entry);
+        if (sizes[count] == 0)
             continue;
-        sizes[count] = entry_number(entry, "params.bytes");
         times[count] = entry_number(entry, "seconds.median");
-        *min_seconds = sizes[count] <= 64 ? fmin(*min_seconds, times[count]) : *min_seconds;
-        count += 16 * sizes[count] >= entry_number(largest, "params.bytes");
+        if (sizes[count] <= MAX_LATENCY_BYTES)
+            *min_seconds = fmin(*min_seconds, times[count]);
+        count += 16 * sizes[count] >= max_bytes;
     }
     *seconds_per_byte = fit_line(sizes, times, count).slope;
     free(sizes);
     return (*seconds_per_byte > 0 && isfinite(*min_seconds)) ||
-           FAIL(error, "it needs ping-pongs of up to 64 bytes and of two large sizes, as from "
-                       "`headroom run intercube transport=mpi bytes=8,64K..1M`");
+           FAIL(error, "it needs ping-pongs of up to 64 bytes and of two large sizes, such as "
+                       "bytes=8,64K..1M");
 }
 
 static double first_value(const struct sweep *sweep, const char *key, double otherwise)
@@ -72,7 +92,7 @@ static bool is_calculated(const struct sweep *sweep)
     return calculated;
 }
 
-/* Ids stay readable with four digits, which is more than a fit has. */
+/* Four digits keep the ids readable, and a fit is less accurate than that. */
 static double rounded(double value)
 {
     char text[32];
@@ -80,14 +100,15 @@ static double rounded(double value)
     return strtod(text, NULL);
 }
 
-bool fit_link(const char *folder, struct sweeps *sweeps, struct error *error)
+bool fit_link(const struct catalog *catalog, const char *folder, struct sweeps *sweeps,
+              struct error *error)
 {
     struct summary summary;
     double seconds_per_byte = 0;
     double min_seconds = 0;
     if (!summary_load(&summary, folder, error))
         return false;
-    const bool fitted = fit(summary.cases, &seconds_per_byte, &min_seconds, error);
+    const bool fitted = fit(catalog, summary.cases, &seconds_per_byte, &min_seconds, error);
     summary_release(&summary);
     if (!fitted)
         return FAIL(error, "cannot fit a link to %s: %s", folder, error->text);
@@ -96,8 +117,8 @@ bool fit_link(const char *folder, struct sweeps *sweeps, struct error *error)
          sweep++) {
         if (!is_calculated(sweep))
             continue;
-        /* The slope is that of the payload, and the model frames it again. Two links are assumed.
-         */
+        /* The fitted slope counts payload only, and the model adds packet headers to it. The
+         * measured path is taken to cross two links. */
         const double framing = 1 + first_value(sweep, "packet_header", DEFAULT_PACKET_HEADER) /
                                        first_value(sweep, "packet_payload", DEFAULT_PACKET_PAYLOAD);
         json_object_set_new(sweep->values, "link_rate",

@@ -1,4 +1,4 @@
-/* The model's link, from a stored ping-pong run. */
+/* Fits the rate and latency of a modelled link to the ping-pongs of a stored run. */
 #ifndef HARNESS_ANALYSIS_LINK_FIT_H
 #define HARNESS_ANALYSIS_LINK_FIT_H
 
@@ -6,6 +6,7 @@
 
 /* Gives link_rate and link_latency to each sweep that is wholly on a model or a simulation, in
  * place of its own. */
-bool fit_link(const char *folder, struct sweeps *sweeps, struct error *error);
+bool fit_link(const struct catalog *catalog, const char *folder, struct sweeps *sweeps,
+              struct error *error);
 
 #endif

@@ -148,7 +148,8 @@ static void write_derived_files(const struct catalog *catalog, const char *folde
     struct error ignored; /* the comparison names any damage, and needs no figures */
     if (summary_load(&summary, folder, &ignored) &&
         derived_write_tables(&summary, folder, &ignored))
-        derived_write_figures(catalog, &summary, folder, NULL, &ignored);
+        derived_write_figures((struct plot_context){.catalog = catalog, .folder = folder}, &summary,
+                              &ignored);
     summary_release(&summary);
 }
 
@@ -165,7 +166,7 @@ int run_against(const struct catalog *catalog, const struct cases *cases,
             write_derived_files(catalog, it.folders[side]);
         fprintf(stderr, "The other build's run is in %s, and this one's in %s\n", it.folders[BASE],
                 it.folders[NEW]);
-        status = compare_folders(it.folders[BASE], it.folders[NEW], &request->wishes);
+        status = compare_folders(it.folders[BASE], it.folders[NEW], &request->gating);
     } else if (signals_pending() != 0) {
         status = complain(EXIT_SIGNAL + signals_pending(), "stopped by a signal; --resume goes on");
     } else {

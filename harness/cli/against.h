@@ -12,7 +12,7 @@ struct paired_run {
     const json_t *arguments;  /* of `run`, for both sides */
     const char *out;          /* may be NULL */
     bool resumes;
-    struct gate_wishes wishes;
+    struct gate_options gating;
 };
 
 /* Returns the exit status. */

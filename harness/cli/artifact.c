@@ -146,7 +146,7 @@ static bool write_readme(const struct export *export, const json_t *figures, str
     const json_t *figure = NULL;
     json_array_foreach (figures, index, figure)
         fprintf(draft.out, "    gnuplot %s.gp    # %s\n", entry_text(figure, "name"),
-                entry_text(figure, "caption"));
+                entry_text(figure, "heading"));
     return draft_commit(&draft, error);
 }
 
@@ -165,7 +165,9 @@ bool export_artifact(const struct export *export, struct error *error)
         write_part(export, "rerun.sh", print_rerun, error) &&
         write_part(export, "job.sh", print_job, error) &&
         derived_write_tables(export->summary, folder, error) &&
-        derived_write_figures(export->catalog, export->summary, folder, figures, error) &&
+        derived_write_figures(
+            (struct plot_context){.catalog = export->catalog, .folder = folder, .drawn = figures},
+            export->summary, error) &&
         write_readme(export, figures, error);
     if (good)
         puts(export->out);

@@ -30,12 +30,18 @@ static const struct command COMMANDS[] = {
      "Show the benchmarks and suites, one benchmark's keys, or one suite's lines.\n"},
     {"doctor", command_doctor, "doctor [--hostfile FILE] [--launcher-args WORDS]",
      "Show what this machine offers, what is missing, and how to get it.\n"},
+    {"explain", command_explain, "explain DIR",
+     "Show a stored run's verdict, where each case's time went, and why figures are low.\n"},
     {"plot", command_plot, "plot DIR ... [BENCHMARK ...] [key=value ...] [options]",
      "Make a stored run's summary, figures and report again, or overlay several runs.\n"
      "    key=value selects cases. x=KEY or x=run sets the x axis, series=KEYS the curves,\n"
      "    and y=rate, y=seconds or y=percent_of_peak the y axis.\n"
      "    --style STYLE          screen, acm-column, acm-page, ieee-column, ieee-page or slide\n"
      "    --label TEXT           a run's name, once for each run (default: its folder's name)\n"
+     "    --rename OLD=NEW       another name for a curve or a bar, as often as needed\n"
+     "    --title TEXT           the heading of each benchmark's main figure\n"
+     "    --xrange MIN:MAX, --yrange MIN:MAX   its axes, such as 4K:1M, 0:40GB/s or 1us:1ms\n"
+     "    --xscale SCALE, --yscale SCALE       linear or log\n"
      "    --out DIR              where to write (default: the run's folder; results/plot for\n"
      "                           an overlay or a selection)\n"},
     {"export", command_export, "export DIR --format FORMAT [--anonymous] [--out DIR]",

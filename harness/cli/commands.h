@@ -13,6 +13,7 @@ int command_run(const struct catalog *catalog, int count, char **arguments);
 int command_list(const struct catalog *catalog, int count, char **arguments);
 int command_doctor(const struct catalog *catalog, int count, char **arguments);
 int command_plot(const struct catalog *catalog, int count, char **arguments);
+int command_explain(const struct catalog *catalog, int count, char **arguments);
 int command_export(const struct catalog *catalog, int count, char **arguments);
 int command_compare(const struct catalog *catalog, int count, char **arguments);
 int command_submit(const struct catalog *catalog, int count, char **arguments);

@@ -26,8 +26,8 @@ static bool parse_share(const char *name, const char *text, double *share, struc
     return good;
 }
 
-bool gate_wishes_parse(const char *const options[GATE_OPTION_COUNT], struct gate_wishes *wishes,
-                       struct error *error)
+bool gate_options_parse(const char *const options[GATE_OPTION_COUNT], struct gate_options *gating,
+                        struct error *error)
 {
     static const char *const FORMATS[] = {"table", "json", "markdown", "junit", NULL};
     static const char *const METRICS[] = {"seconds", "percent_of_peak", NULL};
@@ -35,27 +35,27 @@ bool gate_wishes_parse(const char *const options[GATE_OPTION_COUNT], struct gate
         comparison_print_table, print_json, comparison_print_markdown, comparison_print_junit};
     int format = 0;
     int metric = 0;
-    *wishes = (struct gate_wishes){0};
+    *gating = (struct gate_options){0};
     if (!option_choice("format", options[GATE_FORMAT], FORMATS, &format, error) ||
         !option_choice("metric", options[GATE_METRIC], METRICS, &metric, error))
         return false;
-    wishes->print = PRINTERS[format];
-    wishes->gate.by_percent = metric == 1;
+    gating->print = PRINTERS[format];
+    gating->gate.by_percent = metric == 1;
     return parse_share("threshold", options[GATE_THRESHOLD] ? options[GATE_THRESHOLD] : "5",
-                       &wishes->gate.threshold, error) &&
+                       &gating->gate.threshold, error) &&
            parse_share("tolerance", options[GATE_TOLERANCE] ? options[GATE_TOLERANCE] : "20",
-                       &wishes->gate.tolerance, error);
+                       &gating->gate.tolerance, error);
 }
 
-int compare_folders(const char *base, const char *candidate, const struct gate_wishes *wishes)
+int compare_folders(const char *base, const char *candidate, const struct gate_options *gating)
 {
     struct summary summaries[2] = {0};
     struct error error;
     int status = EXIT_USAGE;
     if (summary_load(&summaries[0], base, &error) &&
         summary_load(&summaries[1], candidate, &error)) {
-        json_t *const comparison = comparison_of(&summaries[0], &summaries[1], &wishes->gate);
-        wishes->print(stdout, comparison);
+        json_t *const comparison = comparison_of(&summaries[0], &summaries[1], &gating->gate);
+        gating->print(stdout, comparison);
         status = (int)entry_integer(comparison, "exit_status");
         json_decref(comparison);
     } else {
@@ -71,14 +71,14 @@ int command_compare(const struct catalog *catalog, int count, char **arguments)
     static const struct option OPTIONS[GATE_OPTION_COUNT + 1] = {GATE_OPTIONS};
     (void)catalog;
     const char *options[GATE_OPTION_COUNT] = {NULL};
-    struct gate_wishes wishes;
+    struct gate_options gating;
     struct error error;
     int first = 0;
     if (!options_parse(count, arguments, OPTIONS, options, &first, &error) ||
-        !gate_wishes_parse(options, &wishes, &error))
+        !gate_options_parse(options, &gating, &error))
         return complain(EXIT_USAGE, "%s", error.text);
     if (count - first != 2)
         return complain(EXIT_USAGE,
                         "compare needs the folders of two runs: the base, then the new one");
-    return compare_folders(arguments[first], arguments[first + 1], &wishes);
+    return compare_folders(arguments[first], arguments[first + 1], &gating);
 }

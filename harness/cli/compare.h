@@ -14,14 +14,14 @@ enum { GATE_FORMAT, GATE_METRIC, GATE_THRESHOLD, GATE_TOLERANCE, GATE_OPTION_COU
         "tolerance", required_argument, NULL, 0                                                    \
     }
 
-struct gate_wishes {
+struct gate_options {
     struct gate gate;
     void (*print)(FILE *out, const json_t *comparison);
 };
 
-bool gate_wishes_parse(const char *const options[GATE_OPTION_COUNT], struct gate_wishes *wishes,
-                       struct error *error);
+bool gate_options_parse(const char *const options[GATE_OPTION_COUNT], struct gate_options *gating,
+                        struct error *error);
 /* Prints the comparison, and returns the exit status. */
-int compare_folders(const char *base, const char *candidate, const struct gate_wishes *wishes);
+int compare_folders(const char *base, const char *candidate, const struct gate_options *gating);
 
 #endif

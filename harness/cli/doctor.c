@@ -11,6 +11,8 @@
 #include "harness/launch/survey.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/measure/counters.h"
+#include "harness/measure/mpi_paths.h"
+#include "harness/output/overall.h"
 #include "harness/records/summary.h"
 
 #include <stdarg.h>
@@ -38,6 +40,19 @@ __attribute__((format(printf, 3, 4))) static void say(const char *verdict, const
     va_end(arguments);
 }
 
+static void list_cards(const json_t *cards)
+{
+    size_t index = 0;
+    const json_t *card = NULL;
+    json_array_foreach (cards, index, card) {
+        if (!entry_is(card, "kind", "loopback"))
+            say("ok", "card", "%s (%s): %s", entry_text(card, "name"), entry_text(card, "kind"),
+                entry_is_set(card, "rate")
+                    ? format_rate(8 * entry_number(card, "rate"), "bit/s").text
+                    : "states no rate");
+    }
+}
+
 static void check_node_kind(const json_t *kind, enum simd simd)
 {
     const json_t *const machine = entry_get(kind, "topology");
@@ -51,6 +66,7 @@ static void check_node_kind(const json_t *kind, enum simd simd)
         format_bytes(entry_number(machine, "l1_bytes")).text,
         format_bytes(entry_number(machine, "l2_bytes")).text,
         format_bytes(entry_number(machine, "last_cache_bytes")).text);
+    list_cards(entry_get(kind, "cards"));
     if (entry_number(kind, "usable_cores") < entry_number(machine, "cores"))
         say("note", "cgroup", "its CPU quota sets the default number of ranks to %g",
             entry_number(kind, "usable_cores"));
@@ -119,18 +135,30 @@ static void check_gnuplot(void)
             "%s; install gnuplot-nox, or use `headroom plot` on another machine", error.text);
 }
 
+static void check_mpi_paths(const json_t *paths)
+{
+    const json_t *const within = entry_get(paths, "within_node");
+    char *const text = overall_mpi_paths(paths);
+    if (*text != '\0')
+        say(within != NULL && mpi_path_is_tcp(within) ? "note" : "ok", "MPI path", "%s", text);
+    free(text);
+}
+
 static bool check_launcher(struct launcher *launcher)
 {
     const char *const folder =
         launcher_reaches_other_hosts(launcher) || access(".", W_OK) == 0 ? "." : P_tmpdir;
     struct error error;
-    const bool works = survey_nodes(launcher, folder, &error);
+    json_t *paths = NULL;
+    const bool works = survey_nodes(launcher, folder, &paths, &error);
     if (works)
         say("ok", "launcher", "%s starts one world of %d ranks",
             json_string_value(json_array_get(launcher->words, 0)),
             launcher->site.nodes > 1 ? launcher->site.nodes : 2);
     else if (signals_pending() == 0)
         say("PROBLEM", "launcher", "%s", error.text);
+    check_mpi_paths(paths);
+    json_decref(paths);
     return works;
 }
 

@@ -4,6 +4,7 @@
 #include "harness/cli/artifact.h"
 #include "harness/cli/commands.h"
 #include "harness/output/csv.h"
+#include "harness/output/derived.h"
 #include "harness/output/export/anonymous.h"
 
 static bool export_csv(const struct export *export, struct error *error)
@@ -16,7 +17,7 @@ static bool export_csv(const struct export *export, struct error *error)
 static bool export_json(const struct export *export, struct error *error)
 {
     (void)error;
-    json_print_new(summary_json(export->summary));
+    json_print_new(derived_summary_json(export->summary));
     return true;
 }
 

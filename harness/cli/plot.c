@@ -4,6 +4,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "harness/cli/selection.h"
+#include "harness/cli/view_options.h"
 #include "harness/output/derived.h"
 
 #include <stdlib.h>
@@ -13,12 +14,19 @@
 #define MAX_OVERLAID 6 /* more runs than this are drawn as a history */
 #define DEFAULT_FOLDER "results/plot"
 
-enum { OUT, STYLE, LABEL, OPTION_COUNT };
+enum { OUT, STYLE, LABEL, VIEW, OPTION_COUNT = VIEW + VIEW_OPTION_COUNT };
 
 static const struct option OPTIONS[OPTION_COUNT + 1] = {
     {"out", required_argument, NULL, 0},
     {"style", required_argument, NULL, 0},
-    {"label", required_argument, NULL, OPTION_REPEATS}};
+    {"label", required_argument, NULL, OPTION_REPEATS},
+    [VIEW + VIEW_RENAME] = {"rename", required_argument, NULL, OPTION_REPEATS},
+    [VIEW + VIEW_TITLE] = {"title", required_argument, NULL, 0},
+    [VIEW + VIEW_XRANGE] = {"xrange", required_argument, NULL, 0},
+    [VIEW + VIEW_YRANGE] = {"yrange", required_argument, NULL, 0},
+    [VIEW + VIEW_XSCALE] = {"xscale", required_argument, NULL, 0},
+    [VIEW + VIEW_YSCALE] = {"yscale", required_argument, NULL, 0},
+};
 
 struct plotting {
     const struct catalog *catalog;
@@ -128,14 +136,20 @@ static int draw(const struct plotting *it, const struct style *style, struct vie
                                                           : DEFAULT_FOLDER;
     if (view.x == NULL && (is_scaling_study(it) || count > MAX_OVERLAID))
         view.x = is_scaling_study(it) ? "nodes" : "run";
-    const struct plot_context plot = {
-        .catalog = it->catalog, .entries = entries, .view = view, .style = style, .folder = folder};
+    const struct plot_context plot = {.catalog = it->catalog,
+                                      .entries = entries,
+                                      .view = view,
+                                      .style = style,
+                                      .runs = it->runs,
+                                      .folder = folder};
     struct error error;
     if ((in_place &&
          !derived_write_tables(&(struct summary){json_array_get(it->runs, 0), it->entries}, folder,
                                &error)) ||
-        !derived_write_plot(&plot, it->runs, &error))
+        !derived_write_plot(&plot, &error))
         return complain(EXIT_FAILED, "%s", error.text);
+    if (!view_options_all_used(&view, &error))
+        return complain(EXIT_USAGE, "%s", error.text);
     printf("%s/report.html\n", folder);
     return EXIT_FINE;
 }
@@ -159,8 +173,11 @@ static int load_and_draw(struct plotting *it)
         selected = json_array_size(it->words) == 0
                        ? json_incref(it->entries)
                        : selection_apply(it->catalog, it->entries, it->words, &view, texts, &error);
-    const int status = selected != NULL ? draw(it, &STYLES[style], view, selected)
-                                        : complain(EXIT_USAGE, "%s", error.text);
+    const int status =
+        selected != NULL && view_options_parse(it->options + VIEW, selected, &view, &error)
+            ? draw(it, &STYLES[style], view, selected)
+            : complain(EXIT_USAGE, "%s", error.text);
+    json_decref(view.renames);
     json_decref(selected);
     json_decref(texts);
     return status;
@@ -189,6 +206,7 @@ int command_plot(const struct catalog *catalog, int count, char **arguments)
                               json_string_nocheck(arguments[i]));
     const int status = parsed ? load_and_draw(&it) : complain(EXIT_USAGE, "%s", error.text);
     free((char *)it.options[LABEL]);
+    free((char *)it.options[VIEW + VIEW_RENAME]);
     json_decref(it.folders);
     json_decref(it.words);
     json_decref(it.runs);

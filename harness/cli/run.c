@@ -12,6 +12,7 @@
 #include "harness/launch/survey.h"
 #include "harness/output/derived.h"
 #include "harness/output/table.h"
+#include "harness/output/verdict.h"
 #include "harness/records/provenance.h"
 #include "harness/records/summary.h"
 
@@ -90,17 +91,23 @@ static int print_dry_run(const struct cases *cases, const struct launcher *launc
     return EXIT_FINE;
 }
 
-static void draw(const struct catalog *catalog, const struct summary *summary, const char *folder)
+/* A run does not fail for want of figures, but it does if gnuplot hangs. Returns false then. */
+static bool draw(const struct catalog *catalog, const struct summary *summary, const char *folder)
 {
     struct error error = {"the run was stopped"};
-    if (signals_pending() == 0 && derived_write_figures(catalog, summary, folder, NULL, &error)) {
+    bool hung = false;
+    if (signals_pending() == 0 &&
+        derived_write_figures(
+            (struct plot_context){.catalog = catalog, .folder = folder, .hung = &hung}, summary,
+            &error)) {
         fprintf(stderr, "Records, figures and report.html are in %s\n", folder);
-        return;
+        return true;
     }
     complain(0, "no figures: %s", error.text);
     fputs("To draw them, here or on any machine with gnuplot: headroom plot ", stderr);
     text_print_for_shell(stderr, folder);
     fputc('\n', stderr);
+    return !hung;
 }
 
 /* The verdict comes from the stored records, as any later reader's would. */
@@ -111,10 +118,12 @@ static int conclude(const struct catalog *catalog, const char *folder, bool writ
     if (!summary_load(&summary, folder, &error))
         return writable ? complain(EXIT_FAILED, "%s", error.text) : EXIT_FAILED;
     table_print(stdout, summary.cases);
+    putchar('\n');
+    verdict_print(stdout, catalog, &summary);
     fflush(stdout);
     int status = writable && summary_passes(&summary) ? EXIT_FINE : EXIT_FAILED;
     if (writable && derived_write_tables(&summary, folder, &error))
-        draw(catalog, &summary, folder);
+        status = draw(catalog, &summary, folder) ? status : EXIT_FAILED;
     else if (writable)
         status = complain(EXIT_FAILED, "%s", error.text);
     summary_release(&summary);
@@ -185,7 +194,7 @@ static int measure_in_turns(const struct catalog *catalog, const struct cases *c
     struct paired_run request = {program, options[AGAINST], arguments, options[OUT],
                                  .resumes = options[RESUME] != NULL};
     struct error error;
-    const int status = gate_wishes_parse(options + GATE, &request.wishes, &error)
+    const int status = gate_options_parse(options + GATE, &request.gating, &error)
                            ? run_against(catalog, cases, &request)
                            : complain(EXIT_USAGE, "%s", error.text);
     json_decref(arguments);
@@ -215,7 +224,7 @@ static int fit_cases_to_nodes(const struct sweeps *sweeps, struct launcher *laun
     struct error error;
     if (out != NULL && !folder_make(out, &error))
         return complain(EXIT_USAGE, "%s", error.text);
-    if (!survey_nodes(launcher, out != NULL ? out : ".", &error)) {
+    if (!survey_nodes(launcher, out != NULL ? out : ".", NULL, &error)) {
         if (signals_pending() != 0)
             return complain(EXIT_SIGNAL + signals_pending(),
                             "stopped by a signal before any case ran");
@@ -245,7 +254,7 @@ int command_run(const struct catalog *catalog, int count, char **arguments)
         !(first < count ||
           FAIL(&error, "run needs a suite, a file or a benchmark: try `headroom run quick`")) ||
         !sweeps_from_arguments(catalog, arguments + first, count - first, &sweeps, &error) ||
-        !(options[FIT] == NULL || fit_link(options[FIT], &sweeps, &error)) ||
+        !(options[FIT] == NULL || fit_link(catalog, options[FIT], &sweeps, &error)) ||
         !(options[HOSTFILE] != NULL || simd_select(&simd, &error)) ||
         !launcher_open(&launcher, options[HOSTFILE], options[LAUNCHER_ARGUMENTS], &error) ||
         !cases_expand(&sweeps, &launcher.site, &cases, &error)) {

@@ -89,9 +89,9 @@ json_t *selection_apply(const struct catalog *catalog, const json_t *entries, co
     char **const split = text_words(line);
     json_t *const named = json_object();
     sort_words(catalog, split, named, texts);
-    *view = (struct view){json_string_value(json_object_get(texts, "x")),
-                          json_string_value(json_object_get(texts, "y")),
-                          json_string_value(json_object_get(texts, "series"))};
+    *view = (struct view){.x = json_string_value(json_object_get(texts, "x")),
+                          .y = json_string_value(json_object_get(texts, "y")),
+                          .series = json_string_value(json_object_get(texts, "series"))};
     const bool all = json_object_size(named) == 0;
     for (size_t i = 0; all && i < json_array_size(entries); i++)
         json_object_set_new(named, entry_text(json_array_get(entries, i), "benchmark"),

@@ -8,7 +8,8 @@
 
 #define START_SECONDS 60
 
-static bool survey_once(struct launcher *launcher, const char *folder, struct error *error)
+static bool survey_once(struct launcher *launcher, const char *folder, json_t **mpi_paths,
+                        struct error *error)
 {
     const int nodes = launcher->site.nodes;
     struct launch launch = {
@@ -26,6 +27,8 @@ static bool survey_once(struct launcher *launcher, const char *folder, struct er
         launch_explain_delay(&launch, seconds, error);
     if (event == LAUNCH_MESSAGE && launcher_reaches_other_hosts(launcher))
         launcher_set_node_kinds(launcher, json_incref(json_object_get(placed, "node_kinds")));
+    if (event == LAUNCH_MESSAGE && mpi_paths != NULL)
+        *mpi_paths = json_incref(json_object_get(placed, "mpi_paths"));
     launch_finish(&launch, event == LAUNCH_MESSAGE);
     close(launch.signals);
     json_decref(placed);
@@ -33,14 +36,15 @@ static bool survey_once(struct launcher *launcher, const char *folder, struct er
     return event == LAUNCH_MESSAGE;
 }
 
-bool survey_nodes(struct launcher *launcher, const char *folder, struct error *error)
+bool survey_nodes(struct launcher *launcher, const char *folder, json_t **mpi_paths,
+                  struct error *error)
 {
-    if (survey_once(launcher, folder, error))
+    if (survey_once(launcher, folder, mpi_paths, error))
         return true;
     struct error later;
     for (int candidate = 1; signals_pending() == 0 && launcher_take_candidate(launcher, candidate);
          candidate++) {
-        if (survey_once(launcher, folder, &later))
+        if (survey_once(launcher, folder, mpi_paths, &later))
             return true;
     }
     if (launcher->may_choose)

@@ -7,7 +7,8 @@
 /* Starts one MPI world with a rank on each node, or two ranks on a single node. In a Slurm job it
  * keeps the first launcher that can: srun with each PMI in turn, then mpiexec. The workers describe
  * their nodes, and that sets the launcher's `node_kinds` and `site`. Every node must see `folder`.
- */
-bool survey_nodes(struct launcher *launcher, const char *folder, struct error *error);
+ * Unless `mpi_paths` is NULL, it gets what MPI appears to use (see measure/mpi_paths.h). */
+bool survey_nodes(struct launcher *launcher, const char *folder, json_t **mpi_paths,
+                  struct error *error);
 
 #endif

@@ -49,6 +49,9 @@ static void apply_cgroup(struct resource_limits *limits, const char *folder)
              read_number(folder, "cpu.cfs_quota_us", "", 0) /
                  read_number(folder, "cpu.cfs_period_us", "", 0));
     limits->cores = fmin(limits->cores, quota);
+    const double throttled = fmax(1e-6 * read_number(folder, "cpu.stat", "throttled_usec ", 0),
+                                  1e-9 * read_number(folder, "cpu.stat", "throttled_time ", 0));
+    limits->throttled_seconds += fmax(throttled, 0);
 }
 
 /* A line of /proc/self/cgroup is number:controllers:path. Every ancestor's limit holds too. */
@@ -69,8 +72,10 @@ static void apply_hierarchy(struct resource_limits *limits, const char *root, ch
 struct resource_limits resource_limits_read(const char *root)
 {
     struct resource_limits limits = {
-        fmin(INFINITY, 1024 * read_number(root, "proc/meminfo", "MemAvailable:", 0)), "the machine",
-        INFINITY};
+        .memory_bytes =
+            fmin(INFINITY, 1024 * read_number(root, "proc/meminfo", "MemAvailable:", 0)),
+        .memory_source = "the machine",
+        .cores = INFINITY};
     char *const path = text_format("%s/proc/self/cgroup", root);
     FILE *const file = fopen(path, "re");
     free(path);

@@ -7,6 +7,8 @@ struct resource_limits {
     double memory_bytes; /* still to be had without swapping */
     const char *memory_source;
     double cores; /* a cgroup's CPU quota, or infinity */
+    double
+        throttled_seconds; /* for which a quota has stopped processors so far, summed over them */
 };
 
 struct resource_limits resource_limits_read(const char *root);

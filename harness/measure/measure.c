@@ -7,6 +7,7 @@
 #include "harness/analysis/statistics.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/measure/breakdown.h"
+#include "harness/measure/conditions.h"
 #include "harness/measure/link_check.h"
 #include "harness/measure/stated_rates.h"
 
@@ -161,7 +162,10 @@ static const char *measure(struct measurement *it, json_t *record, struct error 
     it->counters = counters_open(param_text(context->params, "counters"), context->threads,
                                  context->place_on_host == 0);
     counters_set_turns(it->counters, (int)team_max(context->team, counters_turns(it->counters)));
-    const bool correct = take_samples(it, error) && record_figures(it, record, error);
+    struct conditions start = conditions_now(context);
+    const bool sampled = take_samples(it, error);
+    json_object_set_new(record, "conditions", conditions_since(&start, context));
+    const bool correct = sampled && record_figures(it, record, error);
     if (!correct)
         error_set(error, "the check failed: %s", error->text);
     counters_close(it->counters);

@@ -7,8 +7,10 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/status.h"
+#include "harness/measure/conditions.h"
 #include "harness/measure/measure.h"
 #include "harness/measure/model.h"
+#include "harness/measure/mpi_paths.h"
 #include "harness/measure/node_survey.h"
 #include "harness/network/testbed/testbed.h"
 
@@ -86,8 +88,10 @@ static void run_cases(const struct catalog *catalog, const json_t *orders, struc
                      (enum near_device)entry_integer(orders, "near"));
     check_nodes(&context, orders);
     const json_t *const cases = entry_get(orders, "cases");
+    json_t *const mpi_paths = mpi_paths_measure(&context);
     report(team, "placed",
-           json_pack("{s:O, s:o, s:o*}", "ranks", placement.ranks, "mpi_library",
+           json_pack("{s:O, s:O*, s:o, s:o*}", "ranks", placement.ranks, "mpi_paths",
+                     json_array_size(cases) == 0 ? mpi_paths : NULL, "mpi_library",
                      build_mpi_library(), "node_kinds",
                      json_array_size(cases) == 0 ? node_survey(&context) : NULL));
     size_t index = 0;
@@ -101,8 +105,13 @@ static void run_cases(const struct catalog *catalog, const json_t *orders, struc
                                    ? model_case(benchmark, &context, &placement)
                                    : measure_case(benchmark, &context, &placement);
         json_object_set(record, "id", entry_get(entry, "id"));
+        json_t *const conditions = entry_get(record, "conditions");
+        json_object_set(conditions, "mpi", mpi_paths);
+        json_object_set_new(conditions, "binding",
+                            conditions_binding(benchmark, &context, placement.ranks));
         report(team, "record", record);
     }
+    json_decref(mpi_paths);
     placement_release(&placement);
 }
 

@@ -27,7 +27,9 @@ static struct cells cells_of(const json_t *row)
         if (!entry_is(row, "metric", "seconds"))
             snprintf(cells.of[side].text, room, "%.1f%%", value);
     }
-    snprintf(cells.of[CHANGE].text, room, "%+.1f%%", entry_number(row, "change.percent"));
+    snprintf(cells.of[CHANGE].text, room, "%s%+.1f%%",
+             json_is_true(entry_get(row, "unstable")) ? "! " : "",
+             entry_number(row, "change.percent"));
     if (entry_is_set(entry_get(row, "change"), "high"))
         snprintf(cells.of[INTERVAL].text, room, "%+.1f%% to %+.1f%%",
                  entry_number(row, "change.low"), entry_number(row, "change.high"));
@@ -37,8 +39,10 @@ static struct cells cells_of(const json_t *row)
 static const char *method_of(const json_t *comparison)
 {
     return json_is_true(entry_get(comparison, "paired"))
-               ? "A change above zero is slower. Launches were alternated, and are tested in pairs."
-               : "A change above zero is slower.";
+               ? "A change above zero is slower, and ! marks a case that is unstable in either "
+                 "run. Launches were alternated, and are tested in pairs."
+               : "A change above zero is slower, and ! marks a case that is unstable in either "
+                 "run.";
 }
 
 void comparison_print_table(FILE *out, const json_t *comparison)
@@ -48,11 +52,11 @@ void comparison_print_table(FILE *out, const json_t *comparison)
     const json_t *row = NULL;
     json_array_foreach (entry_get(comparison, "cases"), index, row)
         width = (int)larger(width, (int64_t)strlen(entry_text(row, "label")));
-    fprintf(out, "%-*s  %9s  %9s  %8s  %20s  verdict\n", width, "case", "base", "new", "change",
+    fprintf(out, "%-*s  %9s  %9s  %9s  %20s  verdict\n", width, "case", "base", "new", "change",
             "95% interval");
     json_array_foreach (entry_get(comparison, "cases"), index, row) {
         const struct cells cells = cells_of(row);
-        fprintf(out, "%-*s  %9s  %9s  %8s  %20s  %s%s%s\n", width, entry_text(row, "label"),
+        fprintf(out, "%-*s  %9s  %9s  %9s  %20s  %s%s%s\n", width, entry_text(row, "label"),
                 cells.of[BASE].text, cells.of[NEW].text, cells.of[CHANGE].text,
                 cells.of[INTERVAL].text, entry_text(row, "verdict"),
                 entry_is_set(row, "reason") ? ": " : "", entry_text(row, "reason"));

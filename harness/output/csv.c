@@ -26,6 +26,7 @@ static const struct {
     {"percent_of_peak", "percent_of_peak"},
     {"missed_floors", "missed_floors"},
     {"warnings", "warnings"},
+    {"unstable", "unstable"},
 };
 
 /* A spreadsheet would run a field that opens like a formula, so an apostrophe goes before it. */
@@ -42,6 +43,8 @@ static void print_text(FILE *out, const char *text, bool opens_field)
 
 static void print_field(FILE *out, const json_t *value)
 {
+    if (json_is_boolean(value))
+        fputs(json_is_true(value) ? "true" : "false", out);
     if (json_is_number(value))
         fprintf(out, "%.12g", json_number_value(value));
     if (!json_is_string(value) && json_array_size(value) == 0)

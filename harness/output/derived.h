@@ -5,13 +5,14 @@
 #include "harness/output/figures/figure.h"
 #include "harness/records/summary.h"
 
-/* summary.json and summary.csv */
+/* The content of summary.json. */
+json_t *derived_summary_json(const struct summary *summary);
+/* Writes summary.json and summary.csv. */
 bool derived_write_tables(const struct summary *summary, const char *folder, struct error *error);
-/* figures/ and report.html. The report is written without gnuplot too. `drawn` may be NULL, and
- * otherwise gets each figure's name and caption. */
-bool derived_write_figures(const struct catalog *catalog, const struct summary *summary,
-                           const char *folder, json_t *drawn, struct error *error);
-/* The same for any entries of the given runs, written into plot->folder. */
-bool derived_write_plot(const struct plot_context *plot, const json_t *runs, struct error *error);
+/* Writes figures/ and report.html into plot->folder. The report is written without gnuplot too. */
+bool derived_write_plot(const struct plot_context *plot, struct error *error);
+/* The same for one whole run in the default style. `plot` needs only `catalog` and `folder`. */
+bool derived_write_figures(struct plot_context plot, const struct summary *summary,
+                           struct error *error);
 
 #endif

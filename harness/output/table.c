@@ -3,7 +3,9 @@
 #include "common/numbers.h"
 #include "harness/api/benchmark.h"
 #include "harness/records/faults.h"
+#include "harness/records/stability.h"
 #include "harness/records/summary.h"
+#include "harness/records/time_split.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +17,13 @@ struct table_row table_heading(void)
 
 const char *table_legend(void)
 {
-    return "time: of one operation. spread: the range of the launches' times over their median; "
-           "from six launches up, the width of a 95% interval.";
+    return "time:   of one operation.\n"
+           "spread: the range of the launches' times over their median; from six launches up, the "
+           "width\n"
+           "        of a 95% interval. A ! marks an unstable case.\n"
+           "limit:  what sets the peak. (self) means that headroom's own code was timed to find "
+           "the peak,\n"
+           "        so a slowdown of the whole machine or MPI would not lower the percentage.";
 }
 
 struct table_row table_row(const json_t *entry)
@@ -34,12 +41,18 @@ struct table_row table_row(const json_t *entry)
     row.cells[0] = format_seconds(seconds);
     row.cells[1] = format_rate(entry_number(entry, "rate.value"), unit);
     if (entry_number(entry, "launches") > 1)
-        snprintf(row.cells[2].text, room, "%.1f%%", 100 * width / seconds);
+        snprintf(row.cells[2].text, room, "%s%.1f%%", entry_is_unstable(entry) ? "! " : "",
+                 100 * width / seconds);
     else
         snprintf(row.cells[2].text, room, "-");
+    const char *const basis = entry_text(entry, "basis");
+    if (!entry_is_set(entry, "percent_of_peak")) {
+        row.cells[3] = row.cells[4] = (struct short_text){"-"};
+        snprintf(row.cells[5].text, room, "%s", strcmp(basis, "measured") != 0 ? basis : "-");
+        return row;
+    }
     row.cells[3] = format_rate(entry_number(entry, "peak.value"), unit);
     snprintf(row.cells[4].text, room, "%.1f%%", entry_number(entry, "percent_of_peak"));
-    const char *const basis = entry_text(entry, "basis");
     const bool own_source = strcmp(source, "measured") != 0 && strcmp(source, basis) != 0;
     const bool own_basis = strcmp(basis, "measured") != 0;
     snprintf(row.cells[5].text, room, "%s%s%s%s%s%s", entry_text(entry, "peak.limit"),
@@ -59,6 +72,8 @@ json_t *table_notes(const json_t *entry)
         texts_add_once(notes, "missed its floor: %s", json_string_value(text));
     json_array_foreach (entry_get(entry, "warnings"), index, text)
         texts_add_once(notes, "warning: %s", json_string_value(text));
+    if (entry_is_unstable(entry))
+        texts_add_once(notes, "unstable: the launches differ by more than a quarter");
     if (*entry_text(entry, "details.remark") != '\0')
         texts_add_once(notes, "%s", entry_text(entry, "details.remark"));
     return notes;
@@ -121,4 +136,37 @@ void table_print(FILE *out, const json_t *entries)
     if (*hosts != '\0')
         fprintf(out, "\nTo keep jobs off the outliers: --exclude=%s\n", hosts);
     free(hosts);
+}
+
+void table_print_time_split(FILE *out, const json_t *entries)
+{
+    int width = 0;
+    size_t index = 0;
+    const json_t *entry = NULL;
+    json_array_foreach (entries, index, entry) {
+        if (entry_is_set(entry, "time_split"))
+            width = (int)larger(width, (int64_t)strlen(entry_text(entry, "label")));
+    }
+    if (width == 0)
+        return;
+    fprintf(out, "%-*s  %9s", width, "case", "time");
+    for (int i = 0; i < TIME_SPLIT_PARTS; i++)
+        fprintf(out, "  %10s", TIME_SPLIT_NAMES[i]);
+    json_array_foreach (entries, index, entry) {
+        const json_t *const split = entry_get(entry, "time_split");
+        const double seconds = entry_number(entry, "seconds.median");
+        if (split == NULL)
+            continue;
+        fprintf(out, "\n%-*s  %9s", width, entry_text(entry, "label"),
+                format_seconds(seconds).text);
+        for (int i = 0; i < TIME_SPLIT_PARTS; i++)
+            fprintf(out, "  %9.0f%%", 100 * entry_number(split, TIME_SPLIT_NAMES[i]) / seconds);
+        if (!entry_is(entry, "basis", "measured"))
+            fprintf(out, "  %s", entry_text(entry, "basis"));
+        fputs(entry_is_unstable(entry) ? "  unstable" : "", out);
+    }
+    fputs("\n\nbound: the time at the peak. computing, exchanging: the time in each beyond the "
+          "bound.\n"
+          "waiting: for slower ranks.\n\n",
+          out);
 }

@@ -17,11 +17,13 @@ struct table_row {
 struct table_row table_heading(void);
 /* A case without figures has its status in the first cell. */
 struct table_row table_row(const json_t *entry);
-/* Its reason, missed floors and warnings, as an array of texts. */
+/* Its reason, missed floors, warnings and instability, as an array of texts. */
 json_t *table_notes(const json_t *entry);
 /* What the columns mean. */
 const char *table_legend(void);
 
 void table_print(FILE *out, const json_t *entries);
+/* Where the time went, in the cases that have a breakdown. Prints nothing if there are none. */
+void table_print_time_split(FILE *out, const json_t *entries);
 
 #endif

@@ -9,6 +9,8 @@
 #include "harness/records/counter_ratios.h"
 #include "harness/records/faults.h"
 #include "harness/records/floors.h"
+#include "harness/records/stability.h"
+#include "harness/records/time_split.h"
 
 #include <math.h>
 
@@ -109,9 +111,12 @@ static json_t *summary_peak_json(const json_t *entry, const json_t *records, con
     const char *limit = entry_text(typical, "peak.limit");
     if (entry_is_set(typical, "stated_peak"))
         limit = entry_is(entry, "params.stated_peak" UNIT_SUFFIX, "flop/s") ? "flops" : "memory";
-    return json_pack("{s:f, s:s, s:s}", "value",
-                     stated > 0 ? stated : spread_over(records, "peak.value").median, "limit",
-                     limit, "source", stated > 0 ? "stated" : entry_text(typical, "peak.source"));
+    const struct spread peak =
+        stated > 0 ? (struct spread){.median = stated, .low = stated, .high = stated}
+                   : spread_over(records, "peak.value");
+    return json_pack("{s:f, s:f, s:f, s:s, s:s}", "value", peak.median, "low", peak.low, "high",
+                     peak.high, "limit", limit, "source",
+                     stated > 0 ? "stated" : entry_text(typical, "peak.source"));
 }
 
 static void add_counters(json_t *entry, const json_t *records, const json_t *typical)
@@ -127,8 +132,9 @@ static void add_counters(json_t *entry, const json_t *records, const json_t *typ
 
 static void add_figures(json_t *entry, const json_t *records)
 {
-    static const char *const OF_TYPICAL_LAUNCH[] = {
-        "basis", "choice", "simd", "slowest_host", "counter_domains", "breakdown", "details"};
+    static const char *const OF_TYPICAL_LAUNCH[] = {"basis",        "choice",          "simd",
+                                                    "slowest_host", "counter_domains", "breakdown",
+                                                    "details",      "conditions"};
     add_rates(entry, records);
     const struct spread seconds = spread_over(records, "seconds");
     const struct spread percent = spread_over(records, "percent");
@@ -144,6 +150,8 @@ static void add_figures(json_t *entry, const json_t *records)
     add_counters(entry, records, typical);
     for (size_t i = 0; i < COUNT_OF(OF_TYPICAL_LAUNCH); i++)
         json_object_set(entry, OF_TYPICAL_LAUNCH[i], entry_get(typical, OF_TYPICAL_LAUNCH[i]));
+    json_object_set_new(entry, "unstable", json_boolean(entry_is_unstable(entry)));
+    json_object_set_new(entry, "time_split", time_split_of(entry));
 }
 
 static void add_warnings(json_t *entry)

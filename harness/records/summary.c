@@ -132,12 +132,6 @@ void summary_release(struct summary *summary)
     *summary = (struct summary){0};
 }
 
-json_t *summary_json(const struct summary *summary)
-{
-    return json_pack("{s:i, s:b, s:O}", "format", RUN_FORMAT, "completed",
-                     json_is_true(entry_get(summary->run, "completed")), "cases", summary->cases);
-}
-
 bool summary_passes(const struct summary *summary)
 {
     bool measured = false;

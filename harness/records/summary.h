@@ -17,8 +17,6 @@ struct summary {
 bool summary_load(struct summary *summary, const char *folder, struct error *error);
 void summary_release(struct summary *summary);
 
-/* The content of summary.json. */
-json_t *summary_json(const struct summary *summary);
 /* No case failed or missed a floor, and at least one was measured. */
 bool summary_passes(const struct summary *summary);
 

@@ -124,7 +124,8 @@ void anonymous_record(const json_t *aliases, json_t *record)
     json_decref(renamed);
     scrub_members(aliases, record,
                   (const char *const[]){"reason", "warnings", "missed_floors", "slowest_host",
-                                        "checks", "details", "counter_reasons", NULL});
+                                        "checks", "details", "counter_reasons", "conditions",
+                                        NULL});
 }
 
 /* Open MPI's description goes on with who built it, and where. */

@@ -3,6 +3,7 @@
 #include "harness/output/export/export.h"
 
 #include "harness/output/figures/curves.h"
+#include "harness/records/stability.h"
 
 /* Releases the columns. The size stands at the left, and the figures are aligned to the right. */
 static void print_line(json_t *columns, bool is_heading)
@@ -34,6 +35,10 @@ static void print_block(const struct benchmark *benchmark, const char *title, co
     print_line(benchmark->osu_columns(first), true);
     for (size_t i = 0; i < json_array_size(entries); i++)
         print_line(benchmark->osu_columns(json_array_get(entries, i)), false);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        if (entry_is_unstable(json_array_get(entries, i)))
+            printf("# unstable: %s\n", entry_text(json_array_get(entries, i), "label"));
+    }
     putchar('\n');
 }
 
@@ -44,8 +49,9 @@ bool export_osu(const struct export *export, struct error *error)
         if ((*each)->osu_columns == NULL)
             continue;
         json_t *const entries = entries_with(export->summary->cases, *each, "rate", NULL);
-        json_t *const curves =
-            curves_group(&(struct curve_source){*each, entries, NULL}, NULL, false);
+        json_t *const curves = curves_group(
+            &(struct curve_source){.benchmark = *each, .entries = entries, .as_typed = true}, NULL,
+            false);
         const char *title = NULL;
         const json_t *curve = NULL;
         json_object_foreach (curves, title, curve) {

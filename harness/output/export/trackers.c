@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "common/status.h"
 #include "harness/output/export/export.h"
+#include "harness/records/stability.h"
 
 #include <math.h>
 
@@ -15,6 +16,9 @@ static bool has_figures(const json_t *entry)
 {
     if (!entry_is_ok(entry))
         complain(0, "left out, as %s: %s", entry_text(entry, "status"), entry_text(entry, "label"));
+    if (entry_is_unstable(entry))
+        complain(0, "unstable, as its launches differ by more than a quarter: %s",
+                 entry_text(entry, "label"));
     return entry_is_ok(entry);
 }
 
@@ -31,16 +35,27 @@ bool export_bencher(const struct export *export, struct error *error)
         const double low = entry_number(entry, "seconds.low");
         const double high = entry_number(entry, "seconds.high");
         json_object_set_new(benchmarks, entry_text(entry, "id"),
-                            json_pack("{s:o, s:o, s:o}", "latency",
+                            json_pack("{s:o, s:o, s:o*}", "latency",
                                       metric(1e9 * median, 1e9 * low, 1e9 * high), "throughput",
                                       metric(1 / median, 1 / high, 1 / low), "percent-of-peak",
-                                      metric(entry_number(entry, "percent_of_peak"),
-                                             entry_number(entry, "percent_spread.low"),
-                                             entry_number(entry, "percent_spread.high"))));
+                                      !entry_is_set(entry, "percent_of_peak")
+                                          ? NULL
+                                          : metric(entry_number(entry, "percent_of_peak"),
+                                                   entry_number(entry, "percent_spread.low"),
+                                                   entry_number(entry, "percent_spread.high"))));
     }
     const bool any = json_object_size(benchmarks) > 0;
     json_print_new(benchmarks);
     return any || FAIL(error, "the run has no measured case");
+}
+
+static json_t *remarks_of(const json_t *entry)
+{
+    const char *const mark = entry_is_unstable(entry) ? ", unstable" : "";
+    if (!entry_is_set(entry, "percent_of_peak"))
+        return json_sprintf("%s%s", entry_text(entry, "basis"), mark);
+    return json_sprintf("%.1f%% of peak (%s), %s%s", entry_number(entry, "percent_of_peak"),
+                        entry_text(entry, "peak.limit"), entry_text(entry, "basis"), mark);
 }
 
 /* For github-action-benchmark's tool customSmallerIsBetter. */
@@ -56,12 +71,9 @@ bool export_github(const struct export *export, struct error *error)
         const double width = fmax(entry_number(entry, "seconds.high") - median,
                                   median - entry_number(entry, "seconds.low"));
         json_array_append_new(
-            list,
-            json_pack("{s:s, s:s, s:f, s:o, s:o}", "name", entry_text(entry, "id"), "unit", "ns",
-                      "value", 1e9 * median, "range", json_sprintf("± %.4g", 1e9 * width), "extra",
-                      json_sprintf("%.1f%% of peak (%s), %s",
-                                   entry_number(entry, "percent_of_peak"),
-                                   entry_text(entry, "peak.limit"), entry_text(entry, "basis"))));
+            list, json_pack("{s:s, s:s, s:f, s:o, s:o}", "name", entry_text(entry, "id"), "unit",
+                            "ns", "value", 1e9 * median, "range",
+                            json_sprintf("± %.4g", 1e9 * width), "extra", remarks_of(entry)));
     }
     const bool any = json_array_size(list) > 0;
     json_print_new(list);

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
+#include "harness/output/wording.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ static const struct point **all_points(const struct chart *chart, int64_t *count
     return points;
 }
 
-/* Over few decades, a tick at each alone leaves the axis bare. Returns the widest tick. */
+/* An axis over few decades also gets ticks at 2 and 5. Returns the width of the widest tick. */
 static double write_log_axis(const struct figure *figure, char axis, double lowest, double highest,
                              double max_ticks)
 {
@@ -50,6 +51,10 @@ static double write_log_axis(const struct figure *figure, char axis, double lowe
             widest = fmax(widest, text_width(figure->plot->style, text));
         }
     }
+    if (widest == 0) { /* a narrow range holds no round number */
+        fprintf(out, "%.6g, %.6g", lowest, highest);
+        widest = text_width(figure->plot->style, "0.0000");
+    }
     fputs(")\n", out);
     return widest;
 }
@@ -64,7 +69,7 @@ static void tick_text(const struct chart *chart, const struct point *point, char
         snprintf(text, room, "%.6g", point->x);
 }
 
-/* gnuplot reads a tick's text as a format. */
+/* gnuplot reads a tick's text as a format, so a percent sign is doubled. */
 static void write_tick(FILE *out, const char *text, double x)
 {
     char doubled[2 * sizeof((struct point *)NULL)->tick] = "";
@@ -83,9 +88,13 @@ static int write_point_ticks(const struct figure *figure, const struct chart *ch
 {
     const struct style *const style = figure->plot->style;
     FILE *const out = figure->script.out;
-    const bool linear = chart->x.scale == SCALE_STEPS;
-    const double first = linear ? points[0]->x : log2(points[0]->x);
-    const double last = linear ? points[count - 1]->x : log2(points[count - 1]->x);
+    const struct axis_choice *const choice = &chart->x.choice;
+    const double ends[2] = {choice->max > 0 && choice->min > 0 ? choice->min : points[0]->x,
+                            choice->max > 0 ? choice->max : points[count - 1]->x};
+    const bool linear = ends[0] <= 0 || choice->spacing == SPACING_LINEAR ||
+                        (choice->spacing == SPACING_AUTOMATIC && chart->x.scale == SCALE_STEPS);
+    const double first = !linear ? log2(ends[0]) : choice->max > 0 ? choice->min : ends[0];
+    const double last = linear ? ends[1] : log2(ends[1]);
     char text[sizeof points[0]->tick];
     double widest = 0;
     for (int64_t i = 0; i < count; i++) {
@@ -126,39 +135,36 @@ int axes_write_x(const struct figure *figure, const struct chart *chart, double 
                        frame_width / (4 * figure->plot->style->font_size));
     else
         lines = write_point_ticks(figure, chart, points, count, frame_width);
-    figure_set(figure, "x_label", chart->x.label);
+    char *const label = text_format("%s", chart->x.label);
+    for (char *gap = strchr(label, '_'); gap != NULL; gap = strchr(gap, '_'))
+        *gap = ' '; /* the label may be a key's name */
+    figure_set(figure, "x_label", label);
+    free(label);
     free(points);
     return lines;
 }
 
 static double write_y_label(const struct figure *figure, const struct axis *axis, double highest)
 {
-    const bool is_time = axis->unit != NULL && strcmp(axis->unit, "s") == 0;
-    const double power = floor(log10(highest / 2) / 3);
-    const double scale =
-        axis->unit == NULL ? 1 : pow(1000, is_time ? fmax(-3, fmin(power, 0)) : fmax(power, 0));
-    const struct short_text one =
-        is_time ? format_seconds(1.5 * scale) : format_rate(scale, axis->unit ? axis->unit : "");
-    const char *const unit =
-        strcmp(strchr(one.text, ' '), " us") == 0 ? " µs" : strchr(one.text, ' ');
-    char *const label = axis->unit == NULL     ? text_format("%s", axis->label)
-                        : *axis->label == '\0' ? text_format("%s", unit + 1)
-                                               : text_format("%s (%s)", axis->label, unit + 1);
+    struct short_text unit = {""};
+    const double scale = axis->unit != NULL ? typeset_scale(highest, axis->unit, &unit) : 1;
+    char *const label = text_format(axis->unit != NULL ? "%s (%s)" : "%s", axis->label, unit.text);
     figure_set(figure, "y_label", label);
     free(label);
     return scale;
 }
 
-static double write_linear_axis(const struct figure *figure, double highest, double max_ticks)
+static double write_linear_axis(const struct figure *figure, double lowest, double highest,
+                                double max_ticks)
 {
-    const double rough = highest / fmin(max_ticks, 7);
+    const double rough = (highest - lowest) / fmin(max_ticks, 7);
     const double decade = pow(10, floor(log10(rough)));
     const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
-    fprintf(figure->script.out, "set yrange [0:%.6g]\nset ytics %g\n", highest, step);
+    fprintf(figure->script.out, "set yrange [%.6g:%.6g]\nset ytics %g\n", lowest, highest, step);
     char text[32];
     double widest = 0;
-    for (int i = 0; i * step <= highest; i++) {
-        snprintf(text, sizeof text, "%g", i * step);
+    for (int i = 0; lowest + i * step <= highest; i++) {
+        snprintf(text, sizeof text, "%g", (ceil(lowest / step) + i) * step);
         widest = fmax(widest, text_width(figure->plot->style, text));
     }
     return widest;
@@ -179,12 +185,21 @@ double axes_write_y(const struct figure *figure, const struct chart *chart, doub
     free(points);
     if (highest == 0)
         lowest = highest = 1;
-    const double scale = write_y_label(figure, &chart->y, fmin(highest, 2e4 * lowest));
+    const struct axis_choice *const choice = &chart->y.choice;
+    const bool has_range = choice->max > 0;
+    const bool logarithmic =
+        choice->spacing != SPACING_AUTOMATIC ? choice->spacing == SPACING_LOGARITHMIC
+        : has_range                          ? choice->min > 0 && choice->max > 30 * choice->min
+                    : chart->y.scale == SCALE_LOGARITHMIC || highest > 30 * lowest;
+    const double scale = write_y_label(figure, &chart->y,
+                                       has_range     ? choice->max
+                                       : logarithmic ? fmin(highest, 2e4 * lowest)
+                                                     : highest);
+    const double bottom = has_range ? choice->min : logarithmic ? lowest / 1.7 : 0;
+    const double top = has_range ? choice->max : highest * (logarithmic ? 1.7 : 1.08);
     const double max_ticks = frame_height / (1.6 * line_height(style));
-    *margin =
-        2.6 * style->font_size +
-        (chart->y.scale == SCALE_LOGARITHMIC || highest > 30 * lowest
-             ? write_log_axis(figure, 'y', lowest / scale / 1.7, highest / scale * 1.7, max_ticks)
-             : write_linear_axis(figure, highest / scale * 1.08, max_ticks));
+    *margin = 2.6 * style->font_size +
+              (logarithmic ? write_log_axis(figure, 'y', bottom / scale, top / scale, max_ticks)
+                           : write_linear_axis(figure, bottom / scale, top / scale, max_ticks));
     return scale;
 }

@@ -2,38 +2,58 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "harness/output/entries.h"
+#include "harness/output/wording.h"
+#include "harness/records/stability.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define BAR_LINES 1.25 /* the height of a row, in lines of text */
 
 struct bar *bars_add(struct bars *bars, char *label, double value)
 {
     bars->items = grow(bars->items, bars->count, sizeof *bars->items);
-    bars->items[bars->count] = (struct bar){label, value, value, .high = value};
+    bars->items[bars->count] = (struct bar){.value = value, .low = value, .high = value};
+    bars->items[bars->count].label = label;
     return &bars->items[bars->count++];
 }
 
-/* Labels stand to the left of the bars or, where they would take half the width, above them. */
+struct bar *bars_add_entry(struct bars *bars, const struct catalog *catalog, const json_t *entry,
+                           double value)
+{
+    struct bar *const bar = bars_add(bars, wording_of_entry(catalog, entry), value);
+    bar->series = entry_series(catalog, entry);
+    bar->basis = basis_named(entry_text(entry, "basis"));
+    bar->is_unstable = entry_is_unstable(entry);
+    return bar;
+}
+
 struct layout {
-    bool above;
-    double left, right_edge;
+    bool labels_above;  /* where they would take half of the width at the left */
+    double left, frame; /* the widths before the axis, and of the axis */
+    double axis_end;
 };
 
-static struct layout lay_out(const struct bars *bars, const struct style *style, int64_t count)
+/* The axis ends at the longest bar, and is as wide as leaves room for every bar's note. */
+static struct layout lay_out(const struct bars *bars, const struct style *style)
 {
+    const struct bar *const end = bars->items + smaller(bars->count, MAX_BARS);
     double widest = 0;
-    for (int64_t i = 0; i < count; i++)
-        widest = fmax(widest, text_width(style, bars->items[i].label));
-    struct layout layout = {widest > 0.55 * style->width, 0, 1.03 * bars->threshold};
-    layout.left = style->font_size + (layout.above ? 0 : widest);
-    const double frame = style->width - layout.left - style->font_size;
-    for (const struct bar *bar = bars->items; bar < bars->items + count; bar++) {
-        const double note = (text_width(style, bar->note) + style->font_size) / frame;
-        layout.right_edge = fmax(layout.right_edge, bar->high / fmax(0.2, 1 - note));
+    double longest = bars->threshold;
+    for (const struct bar *bar = bars->items; bar < end; bar++) {
+        widest = fmax(widest, text_width(style, bar->label));
+        longest = fmax(longest, fmax(bar->value, bar->high));
     }
-    layout.right_edge = layout.right_edge > 0 ? layout.right_edge : 1;
+    struct layout layout = {.labels_above = widest > 0.5 * style->width,
+                            .axis_end = longest > 0 ? longest : 1};
+    layout.left = style->font_size + (layout.labels_above ? 0 : widest);
+    const double room = style->width - layout.left - style->font_size;
+    layout.frame = room - style->font_size / 2;
+    for (const struct bar *bar = bars->items; bar < end; bar++)
+        layout.frame = fmin(layout.frame, fmax(0.2 * room, room - text_width(style, bar->note)) *
+                                              layout.axis_end / fmax(bar->value, bar->high));
     return layout;
 }
 
@@ -44,7 +64,7 @@ static double write_row(const struct figure *figure, const struct bar *bar,
     const struct style *const style = figure->plot->style;
     int lines = 0;
     char *const label = text_wrap(style, bar->label, style->width - 2 * style->font_size, &lines);
-    const double label_lines = layout->above ? lines : 0;
+    const double label_lines = layout->labels_above ? lines : 0;
     const double middle = line + label_lines + BAR_LINES / 2;
     FILE *const out = figure->data.out;
     fprintf(out, "%g ", middle);
@@ -54,48 +74,113 @@ static double write_row(const struct figure *figure, const struct bar *bar,
     else
         fprintf(out, " %.6g %.6g %.6g", bar->value, bar->low, bar->high);
     fprintf(out, " %d %d %g %.6g ", bar->series, (int)bar->basis,
-            layout->above ? line + 0.6 : middle, isnan(bar->value) ? 0 : bar->high);
+            layout->labels_above ? line + 0.6 : middle,
+            isnan(bar->value) ? 0 : fmax(bar->value, bar->high));
     figure_quote(out, bar->note);
+    double reached = 0;
+    for (int i = 0; i <= MAX_PARTS; i++) {
+        fprintf(out, " %.6g", reached);
+        reached += i < MAX_PARTS ? bar->parts[i] : 0;
+    }
     fputc('\n', out);
     free(label);
     return label_lines + BAR_LINES;
 }
 
-static bool draw_page(const struct bars *bars, struct figure *figure, int64_t *next, int64_t count,
+/* The names of the parts run on like words in a paragraph. Returns the lines that they take. */
+static int write_legend(const struct figure *figure, const struct bars *bars)
+{
+    const struct style *const style = figure->plot->style;
+    FILE *const out = figure->script.out;
+    fprintf(out, "array titles[%d]; array key_x[%d]; array key_line[%d]\n", MAX_PARTS, MAX_PARTS,
+            MAX_PARTS);
+    int parts = 0;
+    int line = 0;
+    for (double x = 0; parts < MAX_PARTS && bars->part_names[parts] != NULL; parts++) {
+        const double width = text_width(style, bars->part_names[parts]) + 2.2 * style->font_size;
+        if (x + width > style->width) {
+            line++;
+            x = 0;
+        }
+        fprintf(out, "key_x[%d] = %.1f; key_line[%d] = %d; titles[%d] = ", parts + 1, x, parts + 1,
+                line, parts + 1);
+        figure_quote(out, bars->part_names[parts]);
+        fputc('\n', out);
+        x += width;
+    }
+    fprintf(out, "parts = %d\n", parts);
+    return parts > 0 ? line + 1 : 0;
+}
+
+static double tick_step(const struct layout *layout, const struct style *style)
+{
+    const double rough =
+        layout->axis_end / fmin(8, fmax(2, layout->frame / (3.5 * style->font_size)));
+    const double decade = pow(10, floor(log10(rough)));
+    return decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
+}
+
+static bool draw_page(const struct bars *bars, struct figure *figure, int64_t *next,
                       struct error *error)
 {
     const struct style *const style = figure->plot->style;
-    const struct layout layout = lay_out(bars, style, count);
+    const struct layout layout = lay_out(bars, style);
     int label_lines = 0;
     char *const label = text_wrap(style, bars->axis_label, style->width - 4, &label_lines);
-    const double bottom = (2 + label_lines) * line_height(style);
+    const double legend = write_legend(figure, bars) * line_height(style);
+    const double bottom = (2 + label_lines) * line_height(style) + legend;
+    const double half_label = text_width(style, label) / 2;
     figure_set(figure, "x_label", label);
     free(label);
-    fputs("# line label value low high series basis label_line note_at note\n", figure->data.out);
+    fputs("# line label value low high series basis label_line note_at note, and where the parts "
+          "meet\n",
+          figure->data.out);
     double lines = 0;
     do
         lines += write_row(figure, &bars->items[(*next)++], &layout, lines);
-    while (*next < count &&
-           figure->top + (lines + 3) * line_height(style) + bottom < style->max_height);
+    while (*next < smaller(bars->count, MAX_BARS) &&
+           (lines + 3) * line_height(style) + bottom < figure_room(figure));
     fprintf(figure->script.out,
-            "lines = %g\nlabels_above = %d\nleft = %.1f\nbottom = %.1f\nright_edge = %.6g\n"
-            "threshold = %g\n",
-            lines, layout.above, layout.left, bottom, layout.right_edge, bars->threshold);
-    return figure_draw(figure, PLOT_BARS, figure->top + lines * line_height(style) + bottom, error);
+            "lines = %g\nlabels_above = %d\nleft = %.1f\nframe = %.1f\nbottom = %.1f\nlegend = "
+            "%.1f\naxis_end = %.6g\ntick_step = %g\nlabel_x = %.1f\nthreshold = %g\n",
+            lines, layout.labels_above, layout.left, layout.frame, bottom, legend,
+            1.0001 * layout.axis_end, tick_step(&layout, style),
+            fmax(half_label, fmin(layout.left + layout.frame / 2, style->width - half_label)),
+            bars->threshold);
+    return figure_draw(figure, PLOT_BARS, lines * line_height(style) + bottom, error);
 }
 
-bool bars_draw(struct bars *bars, const struct plot_context *plot, const char *name,
-               const char *caption, struct error *error)
+/* Applies the user's name, the cut-off and the mark of instability. */
+static void settle_bar(struct bar *bar, const struct bars *bars, const struct view *view)
 {
-    const int64_t count = smaller(bars->count, MAX_BARS);
+    char *const label = bar->label;
+    bar->label = text_format("%s", view_name(view, label));
+    free(label);
+    if (bars->max_value > 0 && !isnan(bar->value)) {
+        bar->value = fmin(bar->value, bars->max_value);
+        bar->low = fmin(bar->low, bars->max_value);
+        bar->high = fmin(bar->high, bars->max_value);
+    }
+    const size_t length = strlen(bar->note);
+    if (bar->is_unstable)
+        snprintf(bar->note + length, sizeof bar->note - length, "%sunstable",
+                 length > 0 ? ", " : "");
+}
+
+bool bars_draw(struct bars *bars, const struct plot_context *plot, struct figure_texts texts,
+               struct error *error)
+{
+    for (int64_t i = 0; i < bars->count; i++)
+        settle_bar(&bars->items[i], bars, &plot->view);
+    const char *const stem = texts.name;
     bool good = true;
     int64_t next = 0;
-    for (int page = 0; good && next < count; page++) {
-        char *const numbered = page_name(name, page);
+    for (int page = 0; good && next < smaller(bars->count, MAX_BARS); page++) {
+        char *const name = page_name(stem, page);
+        texts.name = name;
         struct figure figure;
-        good = figure_begin(&figure, plot, numbered, caption, error) &&
-               draw_page(bars, &figure, &next, count, error);
-        free(numbered);
+        good = figure_begin(&figure, plot, texts, error) && draw_page(bars, &figure, &next, error);
+        free(name);
     }
     for (int64_t i = 0; i < bars->count; i++)
         free(bars->items[i].label);

@@ -13,11 +13,13 @@ struct point {
     double low, high; /* equal to y where there is no interval */
     const char *id;   /* may be NULL */
     char tick[64];    /* in place of the number at x */
+    bool is_unstable;
+    double mark_scale; /* of STROKE_MARKS; 0 is the usual size */
 };
 
 enum stroke {
     STROKE_DATA,
-    STROKE_PEAK,  /* dotted, in the colour of its series */
+    STROKE_PEAK,  /* dotted, with its interval as a band; grey if its series is negative */
     STROKE_GUIDE, /* black and unmarked: an ideal, a ceiling or a threshold */
     STROKE_MARKS, /* no line */
 };
@@ -43,12 +45,12 @@ struct axis {
     const char *label;
     const char *unit; /* y: gets a prefix, and follows the label; "s" for times; may be NULL */
     enum scale scale;
+    struct axis_choice choice; /* of the user */
 };
 
 /* Set the first group of members, and leave the rest zero. */
 struct chart {
     struct axis x, y;
-    const char *note; /* a last line in the legend; may be NULL */
 
     struct curve *curves;
     int count;

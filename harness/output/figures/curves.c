@@ -3,6 +3,8 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "harness/cases/keys.h"
+#include "harness/output/wording.h"
+#include "harness/records/stability.h"
 #include "harness/records/summary.h"
 
 #include <math.h>
@@ -74,42 +76,31 @@ static bool is_listed(const char *keys, const char *name)
     return listed;
 }
 
-/* A choice appears in a title without its key, unless another key has the same choices. */
-static bool needs_name(const struct benchmark *benchmark, const struct parameter *key,
-                       const json_t *value)
-{
-    if (!json_is_string(value) || key->choices == NULL ||
-        strcmp(json_string_value(value), "no") == 0 || strcmp(json_string_value(value), "yes") == 0)
-        return true;
-    for (const struct parameter *other = benchmark->parameters; other->name != NULL; other++) {
-        for (int i = 0; other != key && other->choices != NULL && other->choices[i] != NULL; i++) {
-            if (strcmp(other->choices[i], key->choices[0]) == 0)
-                return true;
-        }
-    }
-    return false;
-}
-
+/* `naming` has the indexes of the keys that tell curves apart. */
 static void print_keys(FILE *out, const struct curve_source *source, const json_t *entry,
                        const json_t *naming)
 {
+    const struct benchmark *const benchmark = source->benchmark;
     const json_t *const params = entry_get(entry, "params");
+    const char *separator = ftell(out) > 0 ? " " : "";
     for (size_t i = 0; i < json_array_size(naming); i++) {
-        const struct parameter *const key = benchmark_parameter(
-            source->benchmark, (int)json_integer_value(json_array_get(naming, i)));
+        const struct parameter *const key =
+            benchmark_parameter(benchmark, (int)json_integer_value(json_array_get(naming, i)));
         const json_t *const value = value_of(entry, key);
-        if (!is_on_axis(source, key, params) && !json_is_null(value) &&
-            strcmp(key->name, "on") != 0 &&
-            (key->implied_by == NULL || !entry_is_set(params, key->implied_by))) {
-            char *const text = parameter_format(key, value);
-            if (strcmp(key->name, "network") == 0 &&
-                is_on_axis(source, benchmark_parameter_named(source->benchmark, "nodes"), params))
-                text[strcspn(text, ":")] = '\0'; /* the network's size grows with the nodes */
-            const bool named = needs_name(source->benchmark, key, value);
-            fprintf(out, "%s%s%s%s", ftell(out) > 0 ? " " : "", named ? key->name : "",
-                    named ? "=" : "", text);
-            free(text);
-        }
+        if (is_on_axis(source, key, params) || json_is_null(value) ||
+            strcmp(key->name, "on") == 0 ||
+            (key->implied_by != NULL && entry_is_set(params, key->implied_by)))
+            continue;
+        char *const text = parameter_format(key, value);
+        if (strcmp(key->name, "network") == 0 &&
+            is_on_axis(source, benchmark_parameter_named(benchmark, "nodes"), params))
+            text[strcspn(text, ":")] = '\0'; /* the network's size grows with the nodes */
+        char *const words =
+            (source->as_typed ? wording_as_typed : wording_of_setting)(benchmark, key->name, text);
+        fprintf(out, "%s%s", separator, words);
+        separator = source->as_typed ? " " : ", ";
+        free(words);
+        free(text);
     }
 }
 
@@ -135,7 +126,8 @@ json_t *curves_group(const struct curve_source *source, const char *keys, bool o
             fputs(entry_text(entry, "run"), out);
         print_keys(out, source, entry, naming);
         if (!others && !entry_is(entry, "basis", "measured") && !is_x(source, "on"))
-            fprintf(out, ftell(out) > 0 ? " (%s)" : "%s", entry_text(entry, "basis"));
+            fprintf(out, ftell(out) > 0 ? " (%s)" : "%s",
+                    entry_text(entry, entry_is_set(entry, "tool") ? "tool" : "basis"));
         fclose(out);
         group_add(curves, title, entry);
         free(title);
@@ -159,12 +151,12 @@ struct axis curves_x_axis(const struct curve_source *source)
 {
     const struct parameter *const key = x_key(source);
     if (source->x == NULL)
-        return (struct axis){source->benchmark->size_label, NULL,
-                             source->benchmark->size_in_bytes ? SCALE_BYTES : SCALE_SIZES};
-    return (struct axis){source->x, NULL,
-                         !has_sizes(key)           ? SCALE_STEPS
-                         : key->kind == KIND_BYTES ? SCALE_BYTES
-                                                   : SCALE_SIZES};
+        return (struct axis){.label = source->benchmark->size_label,
+                             .scale = source->benchmark->size_in_bytes ? SCALE_BYTES : SCALE_SIZES};
+    return (struct axis){.label = source->x,
+                         .scale = !has_sizes(key)           ? SCALE_STEPS
+                                  : key->kind == KIND_BYTES ? SCALE_BYTES
+                                                            : SCALE_SIZES};
 }
 
 /* Values that are not numbers stand along the axis in the order of their first appearance. */
@@ -207,10 +199,14 @@ struct point curves_point(const struct curve_source *source, const json_t *entry
         point.x = has_sizes(key)            ? fmax(json_number_value(value), 0.25)
                   : key->kind == KIND_COUNT ? json_number_value(value)
                                             : place_of(source, key, value);
+        char *const words = wording_of_setting(source->benchmark, key->name, text);
         if (key->kind != KIND_BYTES || json_is_null(value))
-            utf8_copy(point.tick, sizeof point.tick, text);
+            utf8_copy(point.tick, sizeof point.tick,
+                      key->choices != NULL && strchr(words, '=') == NULL ? words : text);
+        free(words);
         free(text);
     }
+    point.is_unstable = entry_is_unstable(entry);
     return point;
 }
 
@@ -249,7 +245,7 @@ char *curves_size_text(const struct benchmark *benchmark, const json_t *entry)
     return text;
 }
 
-const json_t *curves_largest(const struct benchmark *benchmark, const json_t *entries)
+static const json_t *largest_of(const struct benchmark *benchmark, const json_t *entries)
 {
     const json_t *largest = json_array_get(entries, 0);
     for (size_t i = 1; i < json_array_size(entries); i++) {
@@ -257,6 +253,23 @@ const json_t *curves_largest(const struct benchmark *benchmark, const json_t *en
         if (benchmark->size(entry_get(entry, "params")) >
             benchmark->size(entry_get(largest, "params")))
             largest = entry;
+    }
+    return largest;
+}
+
+json_t *curves_largest_of_each(const struct plot_context *plot, const char *path)
+{
+    json_t *const largest = json_array();
+    for (const struct benchmark *const *each = plot->catalog->benchmarks; *each != NULL; each++) {
+        json_t *const entries = entries_with(plot->entries, *each, path, NULL);
+        json_t *const curves = curves_group(
+            &(struct curve_source){.benchmark = *each, .entries = entries}, NULL, false);
+        const char *title = NULL;
+        const json_t *curve = NULL;
+        json_object_foreach (curves, title, curve)
+            json_array_append(largest, (json_t *)largest_of(*each, curve));
+        json_decref(curves);
+        json_decref(entries);
     }
     return largest;
 }

@@ -9,6 +9,7 @@ struct curve_source {
     const struct benchmark *benchmark;
     const json_t *entries; /* measured; where several runs are overlaid, each has its `run` */
     const char *x;         /* a key, or `run`; NULL for the benchmark's size */
+    bool as_typed;         /* titles have the keys as a user types them, and not in words */
 };
 
 /* Returns an object that maps each curve's title to its entries. A title names the keys that vary,
@@ -24,6 +25,8 @@ struct point curves_rate_point(const struct curve_source *source, const json_t *
 bool curves_has_extent(const struct curve_source *source, const json_t *entries);
 /* The keys that give an entry its size, such as "n=256". The caller frees the text. */
 char *curves_size_text(const struct benchmark *benchmark, const json_t *entry);
-const json_t *curves_largest(const struct benchmark *benchmark, const json_t *entries);
+/* A new array with the largest case of each curve, of all benchmarks, among the entries that have
+ * the member `path`. */
+json_t *curves_largest_of_each(const struct plot_context *plot, const char *path);
 
 #endif

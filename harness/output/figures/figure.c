@@ -4,13 +4,15 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/process.h"
+#include "common/quantity.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define GNUPLOT_SECONDS 60
+#define DEFAULT_GNUPLOT_SECONDS 60
+#define WORD_JOINER "\xe2\x81\xa0" /* U+2060, which has no width */
 
 EMBED_TEXT(style_script, "plots/style.gp");
 EMBED_TEXT(lines_script, "plots/lines.gp");
@@ -72,6 +74,7 @@ enum basis basis_named(const char *name)
     return strcmp(name, "emulated") == 0    ? BASIS_EMULATED
            : strcmp(name, "simulated") == 0 ? BASIS_SIMULATED
            : strcmp(name, "modelled") == 0  ? BASIS_MODELLED
+           : strcmp(name, "imported") == 0  ? BASIS_IMPORTED
                                             : BASIS_MEASURED;
 }
 
@@ -88,6 +91,9 @@ void figure_quote(FILE *out, const char *text)
             fprintf(out, "\\%03o", *letter);
         else
             fputc(*letter, out);
+        /* gnuplot copies > into an SVG as it is, and XML forbids ]]> in a text. */
+        if (strncmp((const char *)letter, "]>", 2) == 0)
+            fputs(WORD_JOINER, out);
     }
     fputc('"', out);
 }
@@ -141,17 +147,29 @@ char *text_wrap(const struct style *style, const char *text, double width, int *
 static bool open_part(struct draft *draft, const struct figure *figure, const char *ending,
                       struct error *error)
 {
-    char *const name = text_format("%s.%s", figure->name, ending);
+    char *const name = text_format("%s.%s", figure->texts.name, ending);
     const bool opened = draft_open(draft, figure->plot->folder, name, error);
     free(name);
     return opened;
 }
 
-bool figure_begin(struct figure *figure, const struct plot_context *plot, const char *name,
-                  const char *caption, struct error *error)
+/* Sets a variable of the script to the text, broken to the figure's width. Returns its lines. */
+static int set_wrapped(const struct figure *figure, const char *variable, const char *text)
+{
+    int lines = 0;
+    char *const wrapped =
+        text_wrap(figure->plot->style, text, figure->plot->style->width - 4, &lines);
+    figure_set(figure, variable, wrapped);
+    free(wrapped);
+    return lines;
+}
+
+bool figure_begin(struct figure *figure, const struct plot_context *plot, struct figure_texts texts,
+                  struct error *error)
 {
     const struct style *const style = plot->style;
-    *figure = (struct figure){.plot = plot, .name = name, .caption = caption};
+    texts.note = texts.note != NULL ? texts.note : "";
+    *figure = (struct figure){.plot = plot, .texts = texts};
     if (!open_part(&figure->data, figure, "dat", error))
         return false;
     if (!open_part(&figure->script, figure, "gp", error)) {
@@ -161,14 +179,44 @@ bool figure_begin(struct figure *figure, const struct plot_context *plot, const 
     fprintf(figure->script.out,
             "# To redraw, in this folder: gnuplot %s.gp\nset encoding utf8\n"
             "width = %.1f\nfont_size = %.1f\ndots_per_inch = %.1f\n",
-            name, style->width, style->font_size, style->dots_per_inch);
-    figure_set(figure, "name", name);
-    int lines = 0;
-    char *const heading = text_wrap(style, style->headings ? caption : "", style->width, &lines);
-    figure_set(figure, "heading", heading);
-    free(heading);
+            texts.name, style->width, style->font_size, style->dots_per_inch);
+    figure_set(figure, "name", texts.name);
+    const int lines =
+        set_wrapped(figure, "heading", style->headings || texts.shows_heading ? texts.heading : "");
     figure->top = (lines + (lines > 0 ? 1 : 0.6)) * line_height(style);
+    const int note_lines = set_wrapped(figure, "note", style->headings ? texts.note : "");
+    figure->foot = note_lines > 0 ? (note_lines + 0.4) * line_height(style) : 0;
     return true;
+}
+
+static bool write_caption(const struct figure *figure, struct error *error)
+{
+    struct draft caption;
+    if (!open_part(&caption, figure, "txt", error))
+        return false;
+    fprintf(caption.out, "%s.%s%s\n", figure->texts.heading, *figure->texts.note != '\0' ? " " : "",
+            figure->texts.note);
+    return draft_commit(&caption, error);
+}
+
+static bool run_gnuplot(const struct figure *figure, struct error *error)
+{
+    const char *const setting = getenv("HEADROOM_GNUPLOT_SECONDS");
+    double seconds = DEFAULT_GNUPLOT_SECONDS;
+    if (setting != NULL && !parse_seconds(setting, &seconds, error))
+        return FAIL(error, "HEADROOM_GNUPLOT_SECONDS: %s", error->text);
+    char *const script = text_format("%s.gp", figure->texts.name);
+    const struct command_line command = {
+        .words = (char *[]){"gnuplot", "--default-settings", script, NULL},
+        .folder = figure->plot->folder};
+    int status = 0;
+    const bool drawn = process_run(&command, seconds, &status, error);
+    free(script);
+    if (status < 0 && figure->plot->hung != NULL)
+        *figure->plot->hung = true;
+    if (status == EXIT_NOT_FOUND)
+        return FAIL(error, "gnuplot is not installed (on Debian and Ubuntu: gnuplot-nox)");
+    return drawn || FAIL(error, "gnuplot failed on %s: %s", figure->texts.name, error->text);
 }
 
 bool figure_draw(struct figure *figure, enum plot_kind kind, double height, struct error *error)
@@ -177,23 +225,15 @@ bool figure_draw(struct figure *figure, enum plot_kind kind, double height, stru
                                    [PLOT_BARS] = bars_script,
                                    [PLOT_GRID] = grid_script,
                                    [PLOT_WIRING] = wiring_script};
-    fprintf(figure->script.out, "height = %.1f\ntop = %.1f\n\n%s\n%s\n%s", ceil(height),
-            figure->top, style_script, scripts[kind], formats_script);
+    fprintf(figure->script.out, "height = %.1f\ntop = %.1f\nfoot = %.1f\n\n%s\n%s\n%s",
+            ceil(figure->top + height + figure->foot), figure->top, figure->foot, style_script,
+            scripts[kind], formats_script);
     const bool data_written = draft_commit(&figure->data, error);
-    if (!draft_commit(&figure->script, error) || !data_written)
+    if (!draft_commit(&figure->script, error) || !data_written || !write_caption(figure, error) ||
+        !run_gnuplot(figure, error))
         return false;
-    char *const script = text_format("%s.gp", figure->name);
-    const struct command_line command = {(char *[]){"gnuplot", "--default-settings", script, NULL},
-                                         NULL, figure->plot->folder};
-    int status = 0;
-    const bool drawn = process_run(&command, GNUPLOT_SECONDS, &status, error);
-    free(script);
-    if (drawn)
-        json_array_append_new(figure->plot->drawn, json_pack("{s:s, s:s?}", "name", figure->name,
-                                                             "caption", figure->caption));
-    else if (status == EXIT_NOT_FOUND)
-        error_set(error, "gnuplot is not installed (on Debian and Ubuntu: gnuplot-nox)");
-    else
-        error_set(error, "gnuplot failed on %s: %s", figure->name, error->text);
-    return drawn;
+    json_array_append_new(figure->plot->drawn,
+                          json_pack("{s:s, s:o}", "name", figure->texts.name, "heading",
+                                    text_json(figure->texts.heading)));
+    return true;
 }

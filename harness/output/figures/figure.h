@@ -6,6 +6,7 @@
 
 #include "common/files.h"
 #include "harness/api/benchmark.h"
+#include "harness/output/figures/view.h"
 
 struct style {
     const char *name;
@@ -21,13 +22,6 @@ struct style {
 /* The first is the default, and the list ends with a NULL name. */
 extern const struct style STYLES[MAX_STYLES + 1];
 
-/* What the user chose for the figures of curves. NULL leaves a choice to the figure. */
-struct view {
-    const char *x;      /* a key, or `run` */
-    const char *y;      /* rate, seconds or percent_of_peak */
-    const char *series; /* the keys that tell curves apart; all others tell figures apart */
-};
-
 /* What to draw, how, and where. */
 struct plot_context {
     const struct catalog *catalog;
@@ -35,7 +29,9 @@ struct plot_context {
     struct view view;
     const struct style *style;
     const char *folder;
-    json_t *drawn; /* receives the name and caption of each figure, in order; may be NULL */
+    const json_t *runs; /* the run.json of each run */
+    json_t *drawn;      /* receives the name and heading of each figure, in order; may be NULL */
+    bool *hung;         /* is set if gnuplot had to be ended; may be NULL */
 };
 
 #define MAX_PAGES 6 /* of one kind of figure */
@@ -46,22 +42,38 @@ char *page_name(const char *name, int page);
 enum plot_kind { PLOT_LINES, PLOT_BARS, PLOT_GRID, PLOT_WIRING };
 
 /* How a value was obtained. Each basis is drawn with its own kind of mark. */
-enum basis { BASIS_MEASURED, BASIS_EMULATED, BASIS_SIMULATED, BASIS_MODELLED };
+enum basis { BASIS_MEASURED, BASIS_EMULATED, BASIS_SIMULATED, BASIS_MODELLED, BASIS_IMPORTED };
 
 enum basis basis_named(const char *name);
 
-struct figure {
-    const struct plot_context *plot;
-    const char *name, *caption;
-    struct draft data;
-    struct draft script;
-    double top; /* the height that the heading takes */
+/* The texts around a figure. A style with headings draws the heading above the figure and the note
+ * below it. Every style writes both to NAME.txt, as the caption for a paper. */
+struct figure_texts {
+    const char *name; /* of its files */
+    const char *heading;
+    const char *note;   /* whole sentences; may be NULL */
+    bool shows_heading; /* in every style, because the user has set it */
 };
 
-bool figure_begin(struct figure *figure, const struct plot_context *plot, const char *name,
-                  const char *caption, struct error *error);
-/* Writes NAME.dat and NAME.gp, and has gnuplot make NAME.svg, NAME.pdf and NAME.png. */
+struct figure {
+    const struct plot_context *plot;
+    struct figure_texts texts;
+    struct draft data;
+    struct draft script;
+    double top, foot; /* the heights of the heading and of the note */
+};
+
+bool figure_begin(struct figure *figure, const struct plot_context *plot, struct figure_texts texts,
+                  struct error *error);
+/* Writes NAME.dat, NAME.gp and NAME.txt, and has gnuplot make NAME.svg, NAME.pdf and NAME.png.
+ * `height` is that between the heading and the note. */
 bool figure_draw(struct figure *figure, enum plot_kind kind, double height, struct error *error);
+
+/* The most that the style leaves between the heading and the note. */
+static inline double figure_room(const struct figure *figure)
+{
+    return figure->plot->style->max_height - figure->top - figure->foot;
+}
 
 /* Writes a text in double quotes, escaped so that gnuplot shows it unchanged and runs nothing. */
 void figure_quote(FILE *out, const char *text);

@@ -18,7 +18,8 @@ bool figures_draw(const struct plot_context *plot, struct error *error)
 {
     const bool is_history = plot->view.x != NULL && strcmp(plot->view.x, "run") == 0;
     bool good = folder_make(plot->folder, error) &&
-                (is_history || (figure_overview(plot, error) && figure_roofline(plot, error)));
+                (is_history || (figure_overview(plot, error) && figure_time_split(plot, error) &&
+                                figure_roofline(plot, error)));
     for (const struct benchmark *const *each = plot->catalog->benchmarks; good && *each; each++)
         good = figure_throughput(plot, *each, error) &&
                (is_history || draw_benchmark(plot, *each, error));

@@ -8,6 +8,7 @@
 /* One figure for all benchmarks. */
 bool figure_overview(const struct plot_context *plot, struct error *error);
 bool figure_roofline(const struct plot_context *plot, struct error *error);
+bool figure_time_split(const struct plot_context *plot, struct error *error);
 bool figure_counters(const struct plot_context *plot, struct error *error);
 
 /* Figures of one benchmark. */

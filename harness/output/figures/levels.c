@@ -5,8 +5,9 @@
 #include "common/memory.h"
 #include "harness/output/figures/curves.h"
 #include "harness/output/figures/lines.h"
+#include "harness/output/wording.h"
+#include "harness/records/stability.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 static bool is_larger(const struct benchmark *benchmark, const json_t *entry, const json_t *other)
@@ -25,35 +26,47 @@ static void add_phase(struct chart *chart, const json_t *entry, const char *titl
     size_t index = 0;
     const json_t *level = NULL;
     json_array_foreach (entry_get(entry, "breakdown"), index, level) {
-        struct point point = point_at((double)index, entry_number(level, key));
-        const double messages = entry_number(level, "messages");
-        const int power = (messages >= 995) + (messages >= 995e3);
-        snprintf(point.tick, sizeof point.tick, "%zu\n%.3g%.*s", index, messages / pow(1000, power),
-                 power > 0, &" kM"[power]);
-        if (point.y > 0)
-            curve_add(curve, point);
+        if (entry_number(level, key) > 0)
+            curve_add(curve, point_at((double)index, entry_number(level, key)));
     }
 }
 
-static bool draw(const struct plot_context *plot, const struct benchmark *benchmark,
-                 const json_t *largest, int page, struct error *error)
+static char *note_of(const json_t *entry)
 {
-    char *const title = entry_title(largest);
-    char *const note =
-        text_format("%s, on %.0f ranks (%s)", title, entry_number(largest, "params.ranks"),
-                    entry_text(largest, "basis"));
-    struct chart chart = {{"level (0 is the finest), and its messages", NULL, SCALE_STEPS},
-                          {"mean of the ranks", "s", SCALE_LOGARITHMIC},
-                          .note = note};
-    add_phase(&chart, largest, "computing", "compute_seconds");
-    add_phase(&chart, largest, "exchanging", "exchange_seconds");
-    add_phase(&chart, largest, "waiting", "wait_seconds");
+    json_t *const counts = json_array();
+    size_t index = 0;
+    const json_t *level = NULL;
+    json_array_foreach (entry_get(entry, "breakdown"), index, level)
+        json_array_append_new(counts, json_sprintf("%.0f", entry_number(level, "messages")));
+    char *const list = text_join(counts, ", ");
+    char *const note = text_format("Times are means over the ranks, of which there are %.0f. From "
+                                   "level 0 on, the levels send %s messages.%s",
+                                   entry_number(entry, "params.ranks"), list,
+                                   entry_is_unstable(entry) ? " The case is unstable." : "");
+    free(list);
+    json_decref(counts);
+    return note;
+}
+
+static bool draw(const struct plot_context *plot, const struct benchmark *benchmark,
+                 const json_t *entry, int page, struct error *error)
+{
+    struct chart chart = {.x = {.label = "level (0 is the finest)", .scale = SCALE_STEPS},
+                          .y = {.label = "time", .unit = "s", .scale = SCALE_LOGARITHMIC}};
+    add_phase(&chart, entry, "computing", "compute_seconds");
+    add_phase(&chart, entry, "exchanging", "exchange_seconds");
+    add_phase(&chart, entry, "waiting", "wait_seconds");
+    char *const title = wording_of_entry(plot->catalog, entry);
+    char *const heading = text_format("Time by level: %s", title);
+    char *const note = note_of(entry);
     char *const stem = text_format("%s-levels", benchmark->name);
     char *const name = page_name(stem, page);
-    const bool good = chart_draw(&chart, plot, name, "Time by level", error);
+    const bool good = chart_draw(
+        &chart, plot, (struct figure_texts){.name = name, .heading = heading, .note = note}, error);
     free(name);
     free(stem);
     free(note);
+    free(heading);
     free(title);
     return good;
 }

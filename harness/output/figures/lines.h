@@ -4,8 +4,8 @@
 
 #include "harness/output/figures/chart.h"
 
-/* Releases the chart. A chart without points draws nothing. */
-bool chart_draw(struct chart *chart, const struct plot_context *plot, const char *name,
-                const char *caption, struct error *error);
+/* Releases the chart. It draws nothing unless a curve has two points. */
+bool chart_draw(struct chart *chart, const struct plot_context *plot, struct figure_texts texts,
+                struct error *error);
 
 #endif

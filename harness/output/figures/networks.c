@@ -4,10 +4,11 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "common/quantity.h"
 #include "harness/output/figures/bars.h"
 #include "harness/output/figures/curves.h"
 #include "harness/output/figures/lines.h"
+#include "harness/output/wording.h"
+#include "harness/records/stability.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -38,23 +39,30 @@ static void add_rate(struct bars *bars, const char *title, const json_t *entry, 
     const double divisor = scale * (per_cost ? entry_number(parts, "cost") : 1);
     if (divisor == 0)
         return;
-    const char *const run = entry_text(entry, "run");
-    struct bar *const bar = bars_add(
-        bars, text_format("%s%s%s (%s)", run, *run ? ": " : "", title, entry_text(entry, "basis")),
-        entry_number(entry, "rate.value") / divisor);
+    struct bar *const bar =
+        bars_add(bars, text_format("%s", title), entry_number(entry, "rate.value") / divisor);
     bar->low = entry_number(entry, "rate.low") / divisor;
     bar->high = entry_number(entry, "rate.high") / divisor;
     bar->series = series_of_network(entry);
     bar->basis = basis_named(entry_text(entry, "basis"));
+    bar->is_unstable = entry_is_unstable(entry);
+    snprintf(bar->note, sizeof bar->note, "%.3g", bar->value);
+}
+
+static void describe_parts(json_t *sentences, const json_t *entry, bool per_cost)
+{
+    const json_t *const parts = entry_get(entry, "details.network");
+    const char *const name = entry_text(entry, "params.network");
+    const double switches = entry_number(parts, "switches");
+    const double ports = entry_number(parts, "ports_per_node");
     if (per_cost)
-        snprintf(bar->note, sizeof bar->note, "costs %.6g", entry_number(parts, "cost"));
-    else if (entry_number(parts, "switches") > 0)
-        snprintf(bar->note, sizeof bar->note, "%.0f×%.0f-port; %.0f a node",
-                 entry_number(parts, "switches"), entry_number(parts, "ports_per_switch"),
-                 entry_number(parts, "ports_per_node"));
+        texts_add_once(sentences, "%s costs %.6g.", name, entry_number(parts, "cost"));
+    else if (switches > 0)
+        texts_add_once(sentences, "%s has %.0f switch%s of %.0f ports, and %.0f port%s a node.",
+                       name, switches, switches > 1 ? "es" : "",
+                       entry_number(parts, "ports_per_switch"), ports, ports > 1 ? "s" : "");
     else
-        snprintf(bar->note, sizeof bar->note, "no switch; %.0f a node",
-                 entry_number(parts, "ports_per_node"));
+        texts_add_once(sentences, "%s has no switch, and %.0f ports a node.", name, ports);
 }
 
 /* One problem on several networks. */
@@ -62,33 +70,45 @@ static bool draw_rates(const struct plot_context *plot, const struct benchmark *
                        const json_t *entries, int page, bool per_cost, struct error *error)
 {
     const json_t *const first = json_array_get(entries, 0);
-    const double usual = entry_number(first, "rate.value") /
-                         (per_cost ? fmax(1, entry_number(first, "details.network.cost")) : 1);
-    const double scale = pow(1000, fmax(0, floor(log10(usual) / 3)));
-    const struct short_text size = format_bytes(benchmark->size(entry_get(first, "params")));
-    char *const size_keys = curves_size_text(benchmark, first);
-    char *const label =
-        text_format("%s%s, for %s%s%s on %.0f nodes%s",
-                    strchr(format_rate(scale, entry_text(first, "rate.unit")).text, ' ') + 1,
-                    per_cost ? " per unit of cost" : "", benchmark->size_in_bytes ? size.text : "",
-                    benchmark->size_in_bytes ? " and " : "", size_keys,
-                    entry_number(first, "params.nodes"), per_cost ? "" : " (switches; ports)");
+    struct short_text unit;
+    const double scale =
+        typeset_scale(2 * entry_number(first, "rate.value") /
+                          (per_cost ? fmax(1, entry_number(first, "details.network.cost")) : 1),
+                      entry_text(first, "rate.unit"), &unit);
+    char *const label = text_format("rate%s (%s)", per_cost ? " per unit of cost" : "", unit.text);
     struct bars bars = {.axis_label = label};
-    json_t *const groups = group_by_work(&(struct curve_source){benchmark, entries, NULL});
-    const char *title = NULL;
+    json_t *const sentences = json_array();
+    json_t *const groups =
+        group_by_work(&(struct curve_source){.benchmark = benchmark, .entries = entries});
+    const char *work = NULL;
     const json_t *group = NULL;
-    json_object_foreach (groups, title, group) {
-        for (size_t i = 0; i < json_array_size(group); i++)
-            add_rate(&bars, title, json_array_get(group, i), scale, per_cost);
+    json_object_foreach (groups, work, group) {
+        size_t index = 0;
+        const json_t *entry = NULL;
+        json_array_foreach (group, index, entry) {
+            const char *const run = entry_text(entry, "run");
+            char *const title = text_format("%s%s%s (%s)", run, *run != '\0' ? ": " : "", work,
+                                            entry_text(entry, "basis"));
+            add_rate(&bars, title, entry, scale, per_cost);
+            describe_parts(sentences, entry, per_cost);
+            free(title);
+        }
     }
+    char *const size = curves_size_text(benchmark, first);
     char *const name =
         text_format("%s-%s-%c", benchmark->name, per_cost ? "cost" : "networks", 'a' + page);
-    const bool good =
-        bars_draw(&bars, plot, name,
-                  per_cost ? "Throughput per cost" : "One problem on several networks", error);
+    char *const heading = text_format("Rate%s of %s with %s on %.0f nodes, by network",
+                                      per_cost ? " for the cost" : "", benchmark->name, size,
+                                      entry_number(first, "params.nodes"));
+    char *const note = text_join(sentences, " ");
+    const bool good = bars_draw(
+        &bars, plot, (struct figure_texts){.name = name, .heading = heading, .note = note}, error);
+    free(note);
+    free(heading);
     free(name);
+    free(size);
     free(label);
-    free(size_keys);
+    json_decref(sentences);
     json_decref(groups);
     return good;
 }
@@ -109,8 +129,9 @@ static bool draw_problems(const struct plot_context *plot, const struct benchmar
     int page = 0;
     const char *key = NULL;
     json_object_foreach (problems, key, entry) {
-        json_t *const networks = curves_group(&(struct curve_source){benchmark, entry, "on"},
-                                              "network,failed,link_rate", false);
+        json_t *const networks = curves_group(
+            &(struct curve_source){.benchmark = benchmark, .entries = entry, .x = "on"},
+            "network,failed,link_rate", false);
         if (good && page < MAX_PAGES && json_object_size(networks) > 1) {
             good = draw_rates(plot, benchmark, entry, page, false, error) &&
                    draw_rates(plot, benchmark, entry, page, true, error);
@@ -125,9 +146,9 @@ static bool draw_problems(const struct plot_context *plot, const struct benchmar
 static bool draw_agreement(const struct plot_context *plot, const struct benchmark *benchmark,
                            const json_t *entries, struct error *error)
 {
-    struct bars bars = {"the model's time, in percent of the simulation's or the testbed's",
-                        .threshold = 100};
-    json_t *const groups = group_by_work(&(struct curve_source){benchmark, entries, "on"});
+    struct bars bars = {.axis_label = "modelled time (percent of the other)", .threshold = 100};
+    json_t *const groups = group_by_work(
+        &(struct curve_source){.benchmark = benchmark, .entries = entries, .x = "on"});
     const char *title = NULL;
     const json_t *group = NULL;
     json_object_foreach (groups, title, group) {
@@ -141,19 +162,24 @@ static bool draw_agreement(const struct plot_context *plot, const struct benchma
             if (entry_is(other, "basis", "modelled"))
                 continue;
             struct bar *const bar =
-                bars_add(&bars, text_format("%s", *title ? title : benchmark->name),
+                bars_add(&bars,
+                         text_format("%s (%s)", *title ? title : benchmark->name,
+                                     entry_text(other, "basis")),
                          100 * entry_number(model, "seconds.median") /
                              entry_number(other, "seconds.median"));
             bar->series = series_of_network(other);
             bar->basis = basis_named(entry_text(other, "basis"));
-            snprintf(bar->note, sizeof bar->note, "%.0f%% of %s", bar->value,
-                     entry_text(other, "basis"));
+            snprintf(bar->note, sizeof bar->note, "%.0f%%", bar->value);
+            bar->is_unstable = entry_is_unstable(other);
         }
     }
     json_decref(groups);
     char *const name = text_format("%s-agreement", benchmark->name);
+    char *const heading = text_format(
+        "The model's time for %s, in percent of the simulated or emulated time", benchmark->name);
     const bool good =
-        bars_draw(&bars, plot, name, "The model against the simulation and the testbed", error);
+        bars_draw(&bars, plot, (struct figure_texts){.name = name, .heading = heading}, error);
+    free(heading);
     free(name);
     return good;
 }
@@ -168,9 +194,8 @@ static bool draw_hops(const struct plot_context *plot, const struct benchmark *b
             entry_number(entry, "params.nodes") > entry_number(largest, "params.nodes"))
             largest = entry;
     }
-    struct chart chart = {{"level (0 is the finest)", NULL, SCALE_STEPS},
-                          {"links on a route", NULL, SCALE_AUTOMATIC},
-                          .note = entry_text(largest, "label")};
+    struct chart chart = {.x = {.label = "level (0 is the finest)", .scale = SCALE_STEPS},
+                          .y = {.label = "links on a route"}};
     for (int max = 0; max < 2; max++) {
         struct curve *const curve = chart_add(&chart, max ? "longest" : "mean", STROKE_DATA, max);
         size_t level = 0;
@@ -183,7 +208,12 @@ static bool draw_hops(const struct plot_context *plot, const struct benchmark *b
         }
     }
     char *const name = text_format("%s-hops", benchmark->name);
-    const bool good = chart_draw(&chart, plot, name, "How far messages travel", error);
+    char *const title = wording_of_entry(plot->catalog, largest);
+    char *const heading = text_format("How far messages travel: %s", title);
+    const bool good =
+        chart_draw(&chart, plot, (struct figure_texts){.name = name, .heading = heading}, error);
+    free(heading);
+    free(title);
     free(name);
     return good;
 }

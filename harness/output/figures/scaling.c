@@ -33,10 +33,11 @@ static bool draw_unit(const struct plot_context *plot, const struct curve_source
 {
     json_t *const curves = curves_group(source, NULL, false);
     char *const stem = text_format("%s-scaling", source->benchmark->name);
-    char *const caption = text_format("%s: scaling", source->benchmark->name);
+    char *const heading = text_format("Scaling of %s", source->benchmark->name);
     bool good = true;
     for (void *place = json_object_iter(curves); good && place != NULL && *page < MAX_PAGES;) {
-        struct chart chart = {curves_x_axis(source), .y = {"", unit, SCALE_LOGARITHMIC}};
+        struct chart chart = {.x = curves_x_axis(source),
+                              .y = {.label = "rate", .unit = unit, .scale = SCALE_LOGARITHMIC}};
         for (; place != NULL && chart.count < 2 * MAX_SERIES;
              place = json_object_iter_next(curves, place)) {
             const char *const title = json_object_iter_key(place);
@@ -46,10 +47,16 @@ static bool draw_unit(const struct plot_context *plot, const struct curve_source
         }
         char *const name = page_name(stem, *page);
         *page += chart.count > 0;
-        good = chart_draw(&chart, plot, name, caption, error);
+        good =
+            chart_draw(&chart, plot,
+                       (struct figure_texts){
+                           .name = name,
+                           .heading = heading,
+                           .note = "An ideal line is proportional from its curve's first point."},
+                       error);
         free(name);
     }
-    free(caption);
+    free(heading);
     free(stem);
     json_decref(curves);
     return good;
@@ -60,7 +67,7 @@ bool figure_scaling(const struct plot_context *plot, const struct benchmark *ben
 {
     const bool by_nodes = plot->view.x != NULL && strcmp(plot->view.x, "nodes") == 0;
     json_t *const entries = entries_with(plot->entries, benchmark, "rate", NULL);
-    json_t *const groups = json_object(); /* a model's thousands of nodes would crush the rest */
+    json_t *const groups = json_object(); /* a model's thousands of nodes need their own axis */
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
@@ -73,10 +80,11 @@ bool figure_scaling(const struct plot_context *plot, const struct benchmark *ben
     int page = 0;
     const char *name = NULL;
     json_object_foreach (groups, name, entry)
-        good =
-            good &&
-            draw_unit(plot, &(struct curve_source){benchmark, entry, by_nodes ? "nodes" : "ranks"},
-                      entry_text(json_array_get(entry, 0), "rate.unit"), &page, error);
+        good = good && draw_unit(plot,
+                                 &(struct curve_source){.benchmark = benchmark,
+                                                        .entries = entry,
+                                                        .x = by_nodes ? "nodes" : "ranks"},
+                                 entry_text(json_array_get(entry, 0), "rate.unit"), &page, error);
     json_decref(groups);
     json_decref(entries);
     return good;

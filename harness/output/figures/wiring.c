@@ -42,7 +42,14 @@ bool figure_wiring(const char *folder, const struct network *network, const char
         return FAIL(error, "a drawing has room for %d nodes", MAX_DRAWN_NODES);
     const struct plot_context plot = {.style = STYLES, .folder = folder};
     struct figure figure;
-    if (!folder_make(folder, error) || !figure_begin(&figure, &plot, "network", name, error))
+    if (!folder_make(folder, error) ||
+        !figure_begin(&figure, &plot,
+                      (struct figure_texts){
+                          .name = "network",
+                          .heading = name,
+                          .note = "Circles are nodes, and squares are switches. A cable that "
+                                  "closes a ring is drawn as two stubs. Failed parts are orange."},
+                      error))
         return false;
     FILE *const out = figure.data.out;
     fputs("# cables: x y x y failed wraps\n", out);

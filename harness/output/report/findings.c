@@ -5,10 +5,12 @@
 #include "common/memory.h"
 #include "common/quantity.h"
 #include "common/text.h"
-#include "harness/analysis/statistics.h"
+#include "harness/analysis/diagnosis.h"
 #include "harness/output/entries.h"
 #include "harness/output/report/html.h"
+#include "harness/output/standings.h"
 #include "harness/records/faults.h"
+#include "harness/records/stability.h"
 #include "harness/records/summary.h"
 
 #include <stdlib.h>
@@ -19,6 +21,7 @@ static void print_case(FILE *out, const json_t *entry)
 {
     char *const title = entry_title(entry);
     html_print_element(out, "code", title);
+    fputs(entry_is_unstable(entry) ? " (unstable)" : "", out);
     free(title);
 }
 
@@ -61,34 +64,10 @@ static json_t *by_texts(const json_t *entries, const char *list, const char *sta
     return groups;
 }
 
-struct standing {
-    const json_t *lowest, *highest;
-    double median;
-    size_t count;
-};
-
-static struct standing standing_of(const json_t *entries)
-{
-    struct standing it = {json_array_get(entries, 0), json_array_get(entries, 0), 0,
-                          json_array_size(entries)};
-    json_t *const percents = json_array();
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        const double percent = entry_number(entry, "percent_of_peak");
-        it.lowest = percent < entry_number(it.lowest, "percent_of_peak") ? entry : it.lowest;
-        it.highest = percent > entry_number(it.highest, "percent_of_peak") ? entry : it.highest;
-        json_array_append_new(percents, json_real(percent));
-    }
-    it.median = spread_of_array(percents).median;
-    json_decref(percents);
-    return it;
-}
-
 static int lowest_first(const void *left, const void *right)
 {
-    const double a = ((const struct standing *)left)->median;
-    const double b = ((const struct standing *)right)->median;
+    const double a = ((const struct standing *)left)->median_percent;
+    const double b = ((const struct standing *)right)->median_percent;
     return (a > b) - (a < b);
 }
 
@@ -103,22 +82,10 @@ static void print_extreme(FILE *out, const char *name, const json_t *entry)
 
 static void print_standings(FILE *out, const json_t *entries)
 {
-    json_t *const groups = json_object();
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        char name[96];
-        snprintf(name, sizeof name, "%s %s", entry_text(entry, "benchmark"),
-                 entry_text(entry, "basis"));
-        if (entry_is_ok(entry))
-            group_add(groups, name, entry);
-    }
-    struct standing *const standings =
-        allocate((int64_t)json_object_size(groups) + 1, sizeof *standings);
+    struct standing *const standings = standings_of(entries);
     size_t count = 0;
-    const char *name = NULL;
-    json_object_foreach (groups, name, entry)
-        standings[count++] = standing_of(entry);
+    while (standings[count].count > 0)
+        count++;
     qsort(standings, count, sizeof *standings, lowest_first);
     fputs(count > 0 ? "<h3>Furthest from the peak first</h3>\n<ol>\n" : "", out);
     for (const struct standing *it = standings; it < standings + count; it++) {
@@ -127,7 +94,8 @@ static void print_standings(FILE *out, const json_t *entries)
         fputs(", ", out);
         text_print_for_markup(out, entry_text(it->lowest, "basis"));
         if (it->count > 1)
-            fprintf(out, ": %.0f%% of peak in the median of %zu cases.", it->median, it->count);
+            fprintf(out, ": %.0f%% of peak in the median of %zu cases.", it->median_percent,
+                    it->count);
         print_extreme(out, it->count > 1 ? "Lowest:" : "in one case:", it->lowest);
         if (it->count > 1)
             print_extreme(out, "Highest:", it->highest);
@@ -135,7 +103,6 @@ static void print_standings(FILE *out, const json_t *entries)
     }
     fputs(count > 0 ? "</ol>\n" : "", out);
     free(standings);
-    json_decref(groups);
 }
 
 static json_t *weaknesses(const json_t *entries)
@@ -144,19 +111,52 @@ static json_t *weaknesses(const json_t *entries)
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
-        if (entry_number(entry, "seconds.high") > 1.25 * entry_number(entry, "seconds.low"))
-            group_add(groups, "the launches differ by more than 25%", entry);
         if (entry_is_ok(entry) && entry_is(entry, "basis", "measured") &&
             entry_number(entry, "launches") < 6)
-            group_add(groups,
-                      "with fewer than six launches, the whiskers are a range and no 95% interval",
-                      entry);
+            group_add(
+                groups,
+                "with fewer than six launches, the whiskers show a range and not a 95% interval",
+                entry);
         if (entry_is(entry_get(entry, "peak"), "source", "self"))
             group_add(groups,
                       "headroom's own code sets the peak, so a uniform slowdown would not show",
                       entry);
     }
     return groups;
+}
+
+static void print_finding(FILE *out, const json_t *finding, const json_t *entries)
+{
+    const size_t count = json_array_size(entry_get(finding, "cases"));
+    fprintf(out, "<li class=\"%s\"><b>%s: %s.</b> ", entry_text(finding, "severity"),
+            entry_text(finding, "severity"), entry_text(finding, "cause"));
+    text_print_for_markup(out, entry_text(finding, "evidence"));
+    fputs(" Seen in ", out);
+    print_case(out, diagnosis_case(finding, 0, entries));
+    fprintf(out, count > 1 ? " and %zu more.<br>" : ".<br>", count - 1);
+    html_print_element(out, "em", entry_text(finding, "advice"));
+    fputs("</li>\n", out);
+}
+
+/* Overlaid runs have the same ids, so each is diagnosed by itself. */
+static void print_diagnosis(FILE *out, const json_t *entries)
+{
+    json_t *const runs = json_object();
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        group_add(runs, entry_text(json_array_get(entries, i), "run"), json_array_get(entries, i));
+    size_t count = 0;
+    const char *name = NULL;
+    const json_t *of_run = NULL;
+    json_object_foreach (runs, name, of_run) {
+        json_t *const diagnosis = diagnosis_of(of_run);
+        for (size_t i = 0; i < json_array_size(diagnosis); i++) {
+            fputs(count++ == 0 ? "<h3>Diagnosis</h3>\n<ul class=\"diagnosis\">\n" : "", out);
+            print_finding(out, json_array_get(diagnosis, i), of_run);
+        }
+        json_decref(diagnosis);
+    }
+    fputs(count > 0 ? "</ul>\n" : "", out);
+    json_decref(runs);
 }
 
 void report_print_findings(FILE *out, const json_t *entries, const json_t *runs)
@@ -174,6 +174,7 @@ void report_print_findings(FILE *out, const json_t *entries, const json_t *runs)
             "skipped.</p>\n",
             complete ? "" : "<strong>The run is incomplete.</strong> ", counts[0], counts[1],
             json_array_size(entries) - counts[0] - counts[1]);
+    print_diagnosis(out, entries);
     print_grouped(out, "What fails the run", by_texts(entries, "missed_floors", "failed"));
     char *const hosts = faults_host_list(entries);
     if (*hosts != '\0') {

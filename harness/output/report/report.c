@@ -20,7 +20,7 @@ static bool print_figure(FILE *out, const char *folder, const json_t *figure, st
     if (svg == NULL)
         return false;
     fprintf(out, "<img id=\"%s\" alt=\"", entry_text(figure, "name"));
-    text_print_for_markup(out, entry_text(figure, "caption"));
+    text_print_for_markup(out, entry_text(figure, "heading"));
     fputs("\" src=\"data:image/svg+xml,", out);
     for (const unsigned char *letter = (const unsigned char *)svg; *letter != '\0'; letter++) {
         if (*letter < ' ' || *letter > '~' || strchr("\"%#&?", *letter) != NULL)
@@ -33,9 +33,9 @@ static bool print_figure(FILE *out, const char *folder, const json_t *figure, st
     return true;
 }
 
-bool report_write(const struct plot_context *plot, const json_t *runs, const char *folder,
-                  struct error *error)
+bool report_write(const struct plot_context *plot, const char *folder, struct error *error)
 {
+    const json_t *const runs = plot->runs;
     struct draft report;
     if (!draft_open(&report, folder, "report.html", error))
         return false;

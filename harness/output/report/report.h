@@ -4,8 +4,7 @@
 
 #include "harness/output/figures/figure.h"
 
-/* `runs` has the run.json of each run shown. The report embeds the figures in plot->drawn. */
-bool report_write(const struct plot_context *plot, const json_t *runs, const char *folder,
-                  struct error *error);
+/* The report embeds the figures in plot->drawn. */
+bool report_write(const struct plot_context *plot, const char *folder, struct error *error);
 
 #endif

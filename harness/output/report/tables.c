@@ -8,6 +8,7 @@
 #include "harness/records/summary.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void print_heading(FILE *out, const char *text)
 {
@@ -42,7 +43,7 @@ static void print_result(FILE *out, const json_t *entry)
             : 0,
         entry_number(entry, "peak.value"), entry_number(entry, "percent_of_peak")};
     for (int i = 0; i < TABLE_COLUMNS; i++) {
-        if (entry_is_ok(entry) && i < TABLE_COLUMNS - 1)
+        if (entry_is_ok(entry) && i < TABLE_COLUMNS - 1 && strcmp(row.cells[i].text, "-") != 0)
             fprintf(out, "<td data-value=\"%.6g\">", values[i]);
         else
             fputs("<td>", out);
@@ -60,7 +61,9 @@ void report_print_results(FILE *out, const json_t *entries)
     for (size_t i = 0; i < json_array_size(entries); i++)
         print_result(out, json_array_get(entries, i));
     fputs("\n</table></div>\n", out);
-    html_print_element(out, "p", table_legend());
+    fputs("<p class=\"legend\">", out);
+    text_print_for_markup(out, table_legend());
+    fputs("</p>\n", out);
 }
 
 static const json_t *counter_of(const json_t *entry, const char *name)

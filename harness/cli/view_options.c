@@ -1,0 +1,113 @@
+#include "harness/cli/view_options.h"
+
+#include "common/entry.h"
+#include "common/memory.h"
+#include "common/quantity.h"
+#include "common/text.h"
+#include "harness/api/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef bool parser(const char *text, double *value, struct error *error);
+
+/* A size, a count or a link's rate. */
+static bool parse_x(const char *text, double *value, struct error *error)
+{
+    int64_t size = 0;
+    if (!parse_size(text, &size, error))
+        return parse_rate(text, value, error);
+    *value = (double)size;
+    return true;
+}
+
+static bool parse_end(parser *parse, const char *text, double *value, struct error *error)
+{
+    *value = 0;
+    return strcmp(text, "0") == 0 || parse(text, value, error);
+}
+
+static bool parse_range(const char *text, parser *parse, struct axis_choice *axis,
+                        struct error *error)
+{
+    char *const min = text_format("%s", text);
+    char *max = min;
+    strsep(&max, ":");
+    const bool good = (max != NULL || FAIL(error, "give it as MIN:MAX")) &&
+                      parse_end(parse, min, &axis->min, error) &&
+                      parse_end(parse, max, &axis->max, error) &&
+                      (axis->min < axis->max || FAIL(error, "MIN must be below MAX")) &&
+                      (axis->min > 0 || axis->spacing != SPACING_LOGARITHMIC ||
+                       FAIL(error, "a logarithmic axis cannot start at 0"));
+    free(min);
+    return good;
+}
+
+static bool parse_axis(char name, const char *scale, const char *range, parser *parse,
+                       struct axis_choice *axis, struct error *error)
+{
+    static const char *const SCALES[] = {"linear", "log", NULL};
+    int choice = 0;
+    if (!option_choice(name == 'x' ? "xscale" : "yscale", scale, SCALES, &choice, error))
+        return false;
+    axis->spacing = scale == NULL ? SPACING_AUTOMATIC
+                    : choice == 0 ? SPACING_LINEAR
+                                  : SPACING_LOGARITHMIC;
+    return range == NULL || parse_range(range, parse, axis, error) ||
+           FAIL(error, "--%crange: %s", name, error->text);
+}
+
+/* A range of rates may name its unit, which must then be that of every case. */
+static bool check_unit(const char *range, const json_t *entries, struct error *error)
+{
+    const char *const unit = rate_unit_of(strchr(range, ':') + 1);
+    size_t index = 0;
+    const json_t *entry = NULL;
+    json_array_foreach (entries, index, entry) {
+        if (unit != NULL && entry_is_ok(entry) && !entry_is(entry, "rate.unit", unit))
+            return FAIL(
+                error,
+                "--yrange is in %s, and the rate of %s in %s: select the cases that it is for",
+                unit, entry_text(entry, "label"), entry_text(entry, "rate.unit"));
+    }
+    return true;
+}
+
+bool view_options_parse(const char *const options[VIEW_OPTION_COUNT], const json_t *entries,
+                        struct view *view, struct error *error)
+{
+    view->title = options[VIEW_TITLE];
+    view->renames = json_object();
+    char *const renames =
+        text_format("%s", options[VIEW_RENAME] != NULL ? options[VIEW_RENAME] : "");
+    for (char *rest = renames; options[VIEW_RENAME] != NULL && rest != NULL;) {
+        json_t *const rename = text_json(strsep(&rest, "\n"));
+        json_object_set_new(view->renames, json_string_value(rename), json_false());
+        json_decref(rename);
+    }
+    free(renames);
+    const bool is_rate = view->y == NULL || strcmp(view->y, "rate") == 0;
+    parser *const parse_y = is_rate                           ? parse_rate
+                            : strcmp(view->y, "seconds") == 0 ? parse_seconds
+                                                              : parse_number;
+    return parse_axis('x', options[VIEW_XSCALE], options[VIEW_XRANGE], parse_x, &view->x_axis,
+                      error) &&
+           parse_axis('y', options[VIEW_YSCALE], options[VIEW_YRANGE], parse_y, &view->y_axis,
+                      error) &&
+           (!is_rate || options[VIEW_YRANGE] == NULL ||
+            check_unit(options[VIEW_YRANGE], entries, error));
+}
+
+bool view_options_all_used(const struct view *view, struct error *error)
+{
+    const char *rename = NULL;
+    const json_t *used = NULL;
+    json_object_foreach (view->renames, rename, used) {
+        if (json_is_false(used))
+            return FAIL(error,
+                        "--rename '%.200s' names no curve or bar: give OLD=NEW, with OLD as the "
+                        "legend has it",
+                        rename);
+    }
+    return true;
+}

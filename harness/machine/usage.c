@@ -1,0 +1,80 @@
+#include "harness/machine/usage.h"
+
+#include "common/memory.h"
+#include "common/text.h"
+#include "harness/machine/sysfs.h"
+
+#include <dirent.h>
+#include <linux/tcp.h>
+#include <netinet/in.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* schedstat has the nanoseconds spent running, then those spent on the run queue. */
+double usage_runqueue_seconds(void)
+{
+    char *const line = sysfs_line("/proc/thread-self", "schedstat");
+    const double nanoseconds = strtod(line + strcspn(line, " "), NULL);
+    free(line);
+    return 1e-9 * nanoseconds;
+}
+
+static void read_kibibytes(const char *line, const char *label, double *bytes)
+{
+    if (strncmp(line, label, strlen(label)) == 0)
+        *bytes = 1024 * strtod(line + strlen(label), NULL);
+}
+
+/* Each mapping in smaps ends with its flags, among which `hg` stands for MADV_HUGEPAGE. */
+struct huge_page_usage usage_huge_pages(const char *root)
+{
+    struct huge_page_usage total = {0};
+    char *const path = text_format("%s/proc/self/smaps", root);
+    FILE *const file = fopen(path, "re");
+    free(path);
+    if (file == NULL)
+        return total;
+    struct huge_page_usage mapping = {0};
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, file) > 0;) {
+        read_kibibytes(line, "Anonymous:", &mapping.asked_bytes);
+        read_kibibytes(line, "AnonHugePages:", &mapping.obtained_bytes);
+        if (strncmp(line, "VmFlags:", strlen("VmFlags:")) == 0 && strstr(line, " hg") != NULL) {
+            total.asked_bytes += mapping.asked_bytes;
+            total.obtained_bytes += mapping.obtained_bytes;
+        }
+    }
+    free(line);
+    fclose(file);
+    return total;
+}
+
+double usage_tcp_bytes(void)
+{
+    DIR *const files = opendir("/proc/self/fd");
+    if (files == NULL)
+        return 0;
+    double bytes = 0;
+    for (const struct dirent *file = readdir(files); file != NULL; file = readdir(files)) {
+        struct tcp_info info = {0};
+        if (file->d_name[0] != '.' && getsockopt((int)strtol(file->d_name, NULL, 10), IPPROTO_TCP,
+                                                 TCP_INFO, &info, &(socklen_t){sizeof info}) == 0)
+            bytes += (double)info.tcpi_bytes_received;
+    }
+    closedir(files);
+    return bytes;
+}
+
+json_t *usage_clock(const char *root, int processor)
+{
+    char *const folder = text_format("%s/sys/devices/system/cpu/cpu%d/cpufreq", root, processor);
+    char *const governor = sysfs_line(folder, "scaling_governor");
+    /* These files are in kilohertz. A missing one reads as NaN, for which json_pack gives NULL. */
+    json_t *const clock = json_pack("{s:o, s:f, s:f, s:f}", "governor", text_json(governor),
+                                    "hertz", 1e3 * sysfs_number(folder, "scaling_cur_freq"),
+                                    "min_hertz", 1e3 * sysfs_number(folder, "cpuinfo_min_freq"),
+                                    "max_hertz", 1e3 * sysfs_number(folder, "cpuinfo_max_freq"));
+    free(governor);
+    free(folder);
+    return clock;
+}

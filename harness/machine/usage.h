@@ -1,0 +1,26 @@
+/* What the kernel has counted for this process. `root` goes before /proc and /sys, and is ""
+ * outside tests. A count that the kernel does not keep reads as 0. */
+#ifndef HARNESS_MACHINE_USAGE_H
+#define HARNESS_MACHINE_USAGE_H
+
+#include <jansson.h>
+
+/* The seconds for which the calling thread was ready to run, but its processor ran another. */
+double usage_runqueue_seconds(void);
+
+/* Of the resident memory for which this process has asked for huge pages. */
+struct huge_page_usage {
+    double asked_bytes;
+    double obtained_bytes;
+};
+
+struct huge_page_usage usage_huge_pages(const char *root);
+
+/* The bytes that this process's open TCP sockets have received. */
+double usage_tcp_bytes(void);
+
+/* A processor's `governor`, with its present clock rate and the limits of that: `hertz`,
+ * `min_hertz` and `max_hertz`. Returns NULL where the kernel does not control the clock. */
+json_t *usage_clock(const char *root, int processor);
+
+#endif

@@ -1,0 +1,132 @@
+#include "harness/measure/mpi_paths.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+#include "harness/machine/ports.h"
+#include "harness/machine/sysfs.h"
+#include "harness/machine/usage.h"
+#include "harness/measure/timing.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SMALL_BYTES 8
+#define LARGE_BYTES MEBI
+#define SAMPLE_SECONDS 3e-4
+
+enum { SAMPLES = 3, TAG = 0 };
+
+/* A ping-pong between rank 0 of the world and `peer`. Every other rank skips it. */
+struct pingpong {
+    struct group world;
+    int peer;
+    bool takes_part;
+    struct pages buffer; /* a large malloc would change how MPI's own allocations are served */
+    int64_t bytes;
+    double received_bytes;
+};
+
+static bool run_pingpong(void *state, int64_t iterations, struct error *error)
+{
+    (void)error;
+    struct pingpong *const it = state;
+    const bool leads = it->world.rank == 0;
+    for (int64_t step = 0; it->takes_part && step < 2 * iterations; step++) {
+        MPI_Request request;
+        if ((step % 2 == 0) == leads)
+            group_send(&it->world, it->buffer.data, it->bytes, leads ? it->peer : 0, TAG, &request);
+        else
+            group_receive(&it->world, it->buffer.data, it->bytes, leads ? it->peer : 0, TAG,
+                          &request);
+        group_wait(&it->world, 1, &request);
+    }
+    it->received_bytes += (double)(iterations * it->bytes);
+    return true;
+}
+
+/* The best of a few samples, since the question is what the path can do. */
+static double one_way_seconds(struct team *team, struct pingpong *it, int64_t bytes)
+{
+    it->bytes = bytes;
+    const struct operation operation = {
+        .state = it, .run = run_pingpong, .operations_per_iteration = 2};
+    struct series series = series_calibrate(team, &operation, SAMPLE_SECONDS);
+    double best = INFINITY;
+    for (size_t i = 0; i < SAMPLES; i++) {
+        series_sample(&series, team, NULL);
+        best = fmin(best, json_number_value(json_array_get(series.samples, i)));
+    }
+    series_release(&series);
+    return best;
+}
+
+/* A card that bypasses the kernel may have no counter, so the busiest port need not be the one. */
+static json_t *port_that_carried(json_t *ports, double bytes)
+{
+    ports_count_since(ports, "");
+    const json_t *const busiest = ports_max(ports, "sent_bytes");
+    return entry_number(busiest, "sent_bytes") >= bytes / 2 ? json_copy((json_t *)busiest) : NULL;
+}
+
+/* `peer` is 0 in the members that only keep in step. */
+static json_t *measure_path(struct team *team, struct group world, int peer)
+{
+    struct pingpong it = {.world = world, .peer = peer, .takes_part = peer > 0};
+    struct error error;
+    if (it.takes_part && !pages_map(&it.buffer, LARGE_BYTES, &error))
+        team_abort(team, error.text);
+    const bool reports = team_member(team) == 0;
+    json_t *const ports = reports ? ports_list("") : json_array();
+    const double tcp_bytes_before = reports ? usage_tcp_bytes() : 0;
+    const double latency = one_way_seconds(team, &it, SMALL_BYTES);
+    const double rate = LARGE_BYTES / one_way_seconds(team, &it, LARGE_BYTES);
+    json_t *const path = !reports ? NULL
+                                  : json_pack("{s:f, s:f, s:f, s:f, s:o?}", "latency", latency,
+                                              "rate", rate, "bytes", it.received_bytes, "tcp_bytes",
+                                              usage_tcp_bytes() - tcp_bytes_before, "port",
+                                              port_that_carried(ports, it.received_bytes));
+    json_decref(ports);
+    pages_unmap(&it.buffer);
+    return path;
+}
+
+/* Whether this rank runs under the same kernel and host name as rank 0. MPI is not asked, because
+ * its answer is what is being checked. */
+static bool shares_host_with_first(const struct group *world)
+{
+    char own[160] = "";
+    char *const boot = sysfs_line("/proc/sys/kernel/random", "boot_id");
+    char *const host = sysfs_line("/proc/sys/kernel", "hostname");
+    snprintf(own, sizeof own, "%s %s", boot, host);
+    free(boot);
+    free(host);
+    char first[sizeof own];
+    memcpy(first, own, sizeof own);
+    group_broadcast(world, first, sizeof first, 0);
+    return strcmp(first, own) == 0;
+}
+
+json_t *mpi_paths_measure(const struct context *context)
+{
+    static const char *const NAMES[] = {"within_node", "between_nodes"};
+    struct team *const team = context->team;
+    if (team->simulated || team->testbed != NULL)
+        return NULL;
+    const struct group world = group_of(MPI_COMM_WORLD, team->group.oversubscribed);
+    const bool is_near = shares_host_with_first(&world);
+    const bool in_first_world = team_member(team) == world.rank;
+    json_t *const paths = json_object();
+    for (int far = 0; far < 2; far++) {
+        const bool is_candidate = in_first_world && world.rank > 0 && is_near != far;
+        const double peer = -team_max(team, is_candidate ? -(double)world.rank : -HUGE_VAL);
+        if (!isfinite(peer))
+            continue;
+        const bool takes_part = in_first_world && (world.rank == 0 || world.rank == peer);
+        json_t *const path = measure_path(team, world, takes_part ? (int)peer : 0);
+        json_object_set_new(path, "shares_memory",
+                            json_boolean(team_max(team, takes_part ? context->node : 0) == 0));
+        json_object_set_new(paths, NAMES[far], path);
+    }
+    return paths;
+}

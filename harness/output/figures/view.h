@@ -1,0 +1,35 @@
+/* What the user chose for the figures of curves. A member that is zero leaves it to the figure. */
+#ifndef HARNESS_OUTPUT_FIGURES_VIEW_H
+#define HARNESS_OUTPUT_FIGURES_VIEW_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+enum spacing { SPACING_AUTOMATIC, SPACING_LINEAR, SPACING_LOGARITHMIC };
+
+struct axis_choice {
+    enum spacing spacing;
+    double min, max; /* in the quantity's base unit; both count only if `max` is above zero */
+};
+
+struct view {
+    const char *x;      /* a key, or `run` */
+    const char *y;      /* rate, seconds or percent_of_peak */
+    const char *series; /* the keys that tell curves apart; all others tell figures apart */
+    /* These three apply to each benchmark's main figure. */
+    const char *title;
+    struct axis_choice x_axis, y_axis;
+    /* From each text OLD=NEW to false, which becomes true once a curve or bar has been renamed. */
+    json_t *renames;
+};
+
+static inline bool view_sets_axes(const struct view *view)
+{
+    return view->x_axis.max > 0 || view->y_axis.max > 0 ||
+           view->x_axis.spacing != SPACING_AUTOMATIC || view->y_axis.spacing != SPACING_AUTOMATIC;
+}
+
+/* The user's name for the curve or bar with this title, or else the title itself. */
+const char *view_name(const struct view *view, const char *title);
+
+#endif

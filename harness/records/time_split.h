@@ -1,0 +1,16 @@
+/* Where the time of one operation went. */
+#ifndef HARNESS_RECORDS_TIME_SPLIT_H
+#define HARNESS_RECORDS_TIME_SPLIT_H
+
+#include <jansson.h>
+
+enum { TIME_SPLIT_PARTS = 4 };
+
+/* The members of a split: bound, computing, exchanging and waiting. */
+extern const char *const TIME_SPLIT_NAMES[TIME_SPLIT_PARTS];
+
+/* Splits a measured entry's median time into seconds that add up to it: the bound, computing and
+ * exchanging beyond the bound, and waiting for slower ranks. NULL if it has no breakdown. */
+json_t *time_split_of(const json_t *entry);
+
+#endif
