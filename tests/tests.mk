@@ -8,16 +8,17 @@ SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/
 
 .PHONY: unit-tests shims lint peers fuzz
 # The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.
+SCENES := $(addprefix $(BUILD)/tests/programs/,bridged.o lifetimes.o)
 COUPLED := $(BUILD)/tests/programs/coupled
 unit-tests: $(BUILD)/headroom $(UNIT_TESTS) $(COUPLED) $(COUPLED)-next
 
 $(UNIT_TESTS): %: %.o $(OBJECTS)
 	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
-$(COUPLED): %: %.o $(BUILD)/tests/programs/bridged.o $(LIBRARY_OBJECTS) $(BUILD)/common/memory.o
+$(COUPLED): %: %.o $(SCENES) $(LIBRARY_OBJECTS) $(BUILD)/common/memory.o
 	$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
-$(COUPLED)-next: $(COUPLED).o $(BUILD)/tests/programs/bridged.o \
+$(COUPLED)-next: $(COUPLED).o $(SCENES) \
   transports/rendezvous_format.c transports/rendezvous_file.c \
   $(filter-out %/rendezvous_format.o %/rendezvous_file.o,$(LIBRARY_OBJECTS)) $(BUILD)/common/memory.o
 	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) $(LDFLAGS) -DWIRE_PROTOCOL=2 -o $@ $^ $(LIBRARIES)
@@ -76,4 +77,4 @@ $(BUILD)/peers/%: tests/peers/%.c tests/peers/peer.h
 peers: $(BUILD)/headroom $(addprefix $(BUILD)/peers/,pfmg fftw pdtran stream)
 	tests/peers/compare.sh $(BUILD) $(PEERS)
 
--include $(UNIT_TESTS:=.d) $(COUPLED).d $(BUILD)/tests/programs/bridged.d
+-include $(UNIT_TESTS:=.d) $(COUPLED).d $(SCENES:.o=.d)

@@ -60,12 +60,27 @@ int collective_agree(intercube_program *program, int code)
     return code != INTERCUBE_OK ? code : REFUSE(program, outcome->code, "%s", outcome->error.text);
 }
 
+int collective_range(intercube_program *program, int64_t value, int64_t *min, int64_t *max)
+{
+    if (program->comm_is_lost)
+        return lost(program);
+    program->scratch[0] = -value;
+    program->scratch[1] = value;
+    MPI_Request request;
+    const int code = collective_await(program,
+                                      MPI_Iallreduce(MPI_IN_PLACE, program->scratch, 2, MPI_INT64_T,
+                                                     MPI_MAX, program->comm, &request),
+                                      &request);
+    *min = -program->scratch[0];
+    *max = program->scratch[1];
+    return code;
+}
+
 int collective_broadcast_copy(intercube_program *program, char **data, int64_t *bytes)
 {
-    program->broadcast_bytes = *bytes;
-    int code = collective_broadcast(program, &program->broadcast_bytes,
-                                    sizeof program->broadcast_bytes, 0);
-    *bytes = program->broadcast_bytes;
+    program->scratch[0] = *bytes;
+    int code = collective_broadcast(program, program->scratch, sizeof *program->scratch, 0);
+    *bytes = program->scratch[0];
     if (code == INTERCUBE_OK && program->rank != 0 &&
         (*data = calloc((size_t)*bytes + 1, 1)) == NULL)
         code = REFUSE(program, INTERCUBE_SYSTEM, "out of memory");
@@ -131,9 +146,26 @@ int collective_agree_across(intercube_partner *partner, int code)
     return collective_agree(program, code);
 }
 
+int collective_compare(intercube_partner *partner, int64_t ours, int64_t *theirs)
+{
+    intercube_program *const program = partner->program;
+    if (partner->directory.token[0] != TOKEN_COMPARES)
+        return INTERCUBE_OK;
+    int code =
+        collective_agree(program, program->rank == 0 ? exchange_exactly(partner, &ours, sizeof ours,
+                                                                        theirs, sizeof *theirs)
+                                                     : INTERCUBE_OK);
+    if (code != INTERCUBE_OK)
+        return code;
+    program->scratch[0] = *theirs;
+    code = collective_broadcast(program, program->scratch, sizeof *program->scratch, 0);
+    *theirs = program->scratch[0];
+    return code;
+}
+
 int intercube_barrier(intercube_partner *partner)
 {
-    return collective_agree_across(partner, INTERCUBE_OK);
+    return partner == NULL ? INTERCUBE_INVALID : collective_agree_across(partner, INTERCUBE_OK);
 }
 
 static int cross(intercube_partner *partner, void *data, size_t bytes, bool sends)
@@ -152,13 +184,60 @@ static int cross(intercube_partner *partner, void *data, size_t bytes, bool send
     return code;
 }
 
-int intercube_broadcast(intercube_partner *partner, void *data, size_t bytes, int root)
+static int check_own_root(intercube_program *program, const void *data, size_t bytes, int root)
 {
-    intercube_program *const program = partner->program;
-    const bool sends = root != INTERCUBE_FROM_PARTNER;
-    if (sends && (root < 0 || root >= program->size))
+    int64_t min = 0;
+    int64_t max = 0;
+    const int code = collective_range(program, root, &min, &max);
+    if (code != INTERCUBE_OK)
+        return code;
+    if (min != max)
+        return REFUSE(program, INTERCUBE_INVALID,
+                      "the ranks of %s pass different roots to a broadcast, from %lld to %lld",
+                      program->name, (long long)min, (long long)max);
+    if (root != INTERCUBE_FROM_PARTNER && (root < 0 || root >= program->size))
         return REFUSE(program, INTERCUBE_INVALID, "%s has no rank %d to broadcast from",
                       program->name, root);
+    return collective_agree(
+        program, data != NULL || bytes == 0
+                     ? INTERCUBE_OK
+                     : REFUSE(program, INTERCUBE_INVALID, "the buffer of a broadcast is NULL"));
+}
+
+/* Exactly one of the two programs must have the root. */
+static int check_roots(intercube_partner *partner, const void *data, size_t bytes, int root)
+{
+    enum { RECEIVES, SENDS, REFUSES };
+    intercube_program *const program = partner->program;
+    const int own = check_own_root(program, data, bytes, root);
+    const struct error reason = program->error;
+    const int64_t ours = own != INTERCUBE_OK              ? REFUSES
+                         : root == INTERCUBE_FROM_PARTNER ? RECEIVES
+                                                          : SENDS;
+    int64_t theirs = ours == SENDS ? RECEIVES : SENDS;
+    const int code = collective_compare(partner, ours, &theirs);
+    if (own != INTERCUBE_OK)
+        return REFUSE(program, own, "%s", reason.text);
+    if (code != INTERCUBE_OK || ours + theirs == RECEIVES + SENDS)
+        return code;
+    if (theirs != ours)
+        return REFUSE(program, INTERCUBE_INVALID, "%s passes a wrong argument to the broadcast",
+                      partner->name);
+    return REFUSE(program, INTERCUBE_INVALID,
+                  "%s and %s both pass %s to a broadcast: one must pass the root's rank, and the "
+                  "other INTERCUBE_FROM_PARTNER",
+                  program->name, partner->name,
+                  ours == SENDS ? "a root" : "INTERCUBE_FROM_PARTNER");
+}
+
+int intercube_broadcast(intercube_partner *partner, void *data, size_t bytes, int root)
+{
+    const int checked =
+        partner != NULL ? check_roots(partner, data, bytes, root) : INTERCUBE_INVALID;
+    if (checked != INTERCUBE_OK)
+        return checked;
+    intercube_program *const program = partner->program;
+    const bool sends = root != INTERCUBE_FROM_PARTNER;
     partner->collectives = (partner->collectives + 1) % (1 << 30);
     const int source = sends ? root : 0;
     const int code = collective_agree(

@@ -4,6 +4,7 @@
  * killed runs do no harm. */
 #include "common/clock.h"
 #include "kernels/intercube/collective.h"
+#include "kernels/intercube/departure.h"
 #include "kernels/intercube/gateways.h"
 #include "kernels/intercube/peer.h"
 #include "kernels/intercube/progress.h"
@@ -162,19 +163,61 @@ static int share_gateways(intercube_partner *partner)
     return code;
 }
 
+static bool has_ended(const intercube_partner *partner)
+{
+    bool ended = partner->has_left || partner->killed != NULL;
+    for (int rank = 0; rank < partner->directory.size; rank++)
+        ended |= partner->peers[rank] != NULL && partner->peers[rank]->heard_goodbye;
+    return ended;
+}
+
+/* Collective: if any rank knows that the connected partner of this name has ended, its name becomes
+ * free for a new one. */
+static int free_name_if_ended(intercube_program *program, intercube_partner *partner)
+{
+    int64_t min = 0;
+    int64_t ended = 0;
+    progress_all(program);
+    progress_notice_departures(program);
+    const int code = collective_range(program, has_ended(partner), &min, &ended);
+    if (code != INTERCUBE_OK || !ended)
+        return code;
+    return departure_free_name(partner);
+}
+
+/* The first rank does this last, since a partner that it admits may at once call the others. */
+static int forget_former(intercube_program *program, const char *name)
+{
+    const int code = program->rank == 0 ? collective_agree(program, INTERCUBE_OK) : INTERCUBE_OK;
+    for (int i = 0; i < REMEMBERED_PARTNERS; i++) {
+        if (strcmp(program->former[i].name, name) == 0)
+            program->former[i] = (struct former_partner){0};
+    }
+    return program->rank == 0 ? code : collective_agree(program, INTERCUBE_OK);
+}
+
 int intercube_connect(intercube_program *program, const char *name, intercube_partner **connected)
 {
+    if (connected == NULL)
+        return INTERCUBE_INVALID;
     *connected = NULL;
     if (program == NULL || !program->joined)
         return INTERCUBE_INVALID; /* the message of the failed join stands */
     if (name == NULL || !rendezvous_name_is_valid(name) || strcmp(name, program->name) == 0)
         return REFUSE(program, INTERCUBE_INVALID,
                       "a partner needs a name of its own, of 1 to 63 letters, digits, '_' and '-'");
-    intercube_partner *const partner = partner_named(program, name);
+    intercube_partner *partner = partner_named(program, name);
+    const int freed =
+        partner != NULL && partner->connected ? free_name_if_ended(program, partner) : INTERCUBE_OK;
+    if (freed != INTERCUBE_OK)
+        return freed;
+    partner = partner_named(program, name);
     if (partner == NULL)
         return collective_agree(program, REFUSE(program, INTERCUBE_SYSTEM, "out of memory"));
     if (!partner->connected) {
-        int code = collective_agree(program, program->rank == 0 ? open_control_socket(partner)
+        int code = forget_former(program, name);
+        if (code == INTERCUBE_OK)
+            code = collective_agree(program, program->rank == 0 ? open_control_socket(partner)
                                                                 : INTERCUBE_OK);
         if (code == INTERCUBE_OK)
             code = share_directory(partner);

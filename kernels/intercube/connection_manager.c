@@ -83,7 +83,8 @@ static bool admit(void *owner, int socket, const char *text)
 {
     intercube_program *const program = owner;
     struct greeting greeting;
-    if (!greeting_parse(text, &greeting) || !token_matches(greeting.token, program->token))
+    if (!greeting_parse(text, &greeting) || !token_matches(greeting.token, program->token) ||
+        partner_is_former(program, greeting.own_token))
         return false;
     intercube_partner *const partner = partner_named(program, greeting.name);
     if (partner != NULL && strcmp(greeting.transport, GREETING_CONTROL) == 0)

@@ -20,6 +20,9 @@ static int check_own(intercube_program *program, const struct declaration *it, i
     if (it->box_count < 0 || (it->boxes == NULL && it->box_count > 0))
         return REFUSE(program, INTERCUBE_INVALID, "rank %d of %s gives no list of %d boxes",
                       program->rank, program->name, it->box_count);
+    if (it->element_bytes == 0)
+        return REFUSE(program, INTERCUBE_INVALID,
+                      "an interface's element needs a size above zero, or a type that has one");
     double bytes = (double)it->element_bytes;
     for (int d = 0; d < it->dimensions; d++) {
         whole->count[d] = it->shape[d];

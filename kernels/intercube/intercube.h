@@ -2,7 +2,8 @@
  *
  * Every function that returns an int returns an enum intercube_code, and intercube_error then has
  * the message. The library never prints or exits, and every wait ends by the timeout. One thread at
- * a time may use a program and what belongs to it. Messages move only during calls. */
+ * a time may use a program and what belongs to it. Messages move only during calls. A NULL handle,
+ * or NULL where a result is to go, gives INTERCUBE_INVALID. */
 #ifndef INTERCUBE_H
 #define INTERCUBE_H
 
@@ -53,21 +54,38 @@ typedef struct intercube_status {
     size_t bytes; /* as sent */
 } intercube_status;
 
-/* ---- Programs. These three are collective over the program's ranks. ---- */
+/* ---- Programs. These are collective over the program's ranks. ---- */
 
 /* A name has up to 63 letters, digits, '_' and '-'. `options` may be NULL. Even on failure *program
  * is set, to NULL only if memory ran out: read the error, then leave. */
 int intercube_join(const char *name, MPI_Comm comm, const intercube_options *options,
                    intercube_program **program);
-/* Waits for the program of that name, which connects to this one in turn. */
+/* For other languages: `comm` is the communicator's Fortran handle, or NULL for MPI_COMM_WORLD. */
+int intercube_join_fortran(const char *name, const MPI_Fint *comm, const intercube_options *options,
+                           intercube_program **program);
+/* Waits for the program of that name, which connects to this one in turn. If a partner of that name
+ * is connected already, it returns that one. If that one has left or died, it waits for a new one,
+ * and the old handle stays valid. */
 int intercube_connect(intercube_program *program, const char *name, intercube_partner **partner);
+/* Waits until the partner has taken what was sent. Then it frees the partner with its interfaces
+ * and requests, whatever it returns. Accepts NULL. */
+int intercube_disconnect(intercube_partner *partner);
 /* Before MPI_Finalize. Waits until the partners have taken what was sent, and frees everything,
  * whatever it returns. Accepts NULL. */
 int intercube_leave(intercube_program *program);
 
+/* ---- Questions. ---- */
+
 /* The message of this rank's last failure. Accepts NULL. */
 const char *intercube_error(const intercube_program *program);
+/* This rank, and the numbers of ranks. They are 0 for NULL. */
+int intercube_rank(const intercube_program *program);
+int intercube_size(const intercube_program *program);
 int intercube_partner_size(const intercube_partner *partner);
+/* The transport on which this rank sends to a rank of the partner, such as "shm" or
+ * "fabric:verbs;ofi_rxm". It is "" until this rank has sent something there. The text lasts until
+ * the next such call. */
+const char *intercube_partner_transport(intercube_partner *partner, int rank);
 /* Tries a transport on this rank alone. If it is not available, `reason` says why. */
 int intercube_transport_works(const char *transport, char *reason, size_t capacity);
 
@@ -102,14 +120,33 @@ typedef struct intercube_box {
     int64_t count[INTERCUBE_MOST_DIMENSIONS];
 } intercube_box;
 
+enum intercube_type {
+    INTERCUBE_UNTYPED, /* fits every type */
+    INTERCUBE_INT32,
+    INTERCUBE_INT64,
+    INTERCUBE_REAL32,
+    INTERCUBE_REAL64,
+    INTERCUBE_COMPLEX64, /* two of INTERCUBE_REAL32 */
+    INTERCUBE_COMPLEX128
+};
+
 /* Collective over both programs. Each program's boxes must cover the array exactly once; a rank may
  * have none. A rank's field is its boxes one after another, each with the last index fastest. */
 int intercube_interface_create(intercube_partner *partner, int dimensions, const int64_t *shape,
                                size_t element_bytes, const intercube_box *boxes, int box_count,
                                intercube_interface **interface);
+/* The same, with an enum intercube_type for the element. Programs that state different types are
+ * refused. */
+int intercube_interface_create_typed(intercube_partner *partner, int dimensions,
+                                     const int64_t *shape, int type, const intercube_box *boxes,
+                                     int box_count, intercube_interface **interface);
 /* Sends the field `out` and receives the partner's into `in`. Either may be NULL, and the two must
  * not overlap. Both programs may send one field before they receive. */
 int intercube_exchange(intercube_interface *interface, const void *out, void *in);
+/* The same, but it first checks the type, and that each field that is given has this rank's number
+ * of elements. A count of -1 stands for no field. */
+int intercube_exchange_checked(intercube_interface *interface, int type, const void *out,
+                               int64_t out_count, void *in, int64_t in_count);
 /* Not collective. Leaving frees those that are left. Accepts NULL. */
 void intercube_interface_free(intercube_interface *interface);
 

@@ -1,6 +1,7 @@
 /* Moves a field from M ranks to N, with one message between each two ranks whose boxes overlap. */
 #include "kernels/intercube/collective.h"
 #include "kernels/intercube/decomposition.h"
+#include "kernels/intercube/element_type.h"
 #include "kernels/intercube/messages.h"
 
 #include <stdlib.h>
@@ -28,7 +29,9 @@ struct intercube_interface {
     LIST_ENTRY(intercube_interface) next;
     intercube_partner *partner;
     int context;
+    int type;
     size_t element_bytes;
+    int64_t cells; /* of this rank */
     struct neighbour *neighbours;
     size_t neighbour_count;
 };
@@ -98,6 +101,7 @@ static bool find_neighbours(intercube_interface *it, const struct decomposition 
     bool good = offsets != NULL;
     for (int64_t i = 0; good && i < own.count; i++)
         offsets[i + 1] = offsets[i] + (size_t)box_cells(&own.first[i].box) * it->element_bytes;
+    it->cells = good ? (int64_t)(offsets[own.count] / it->element_bytes) : 0;
     for (int64_t index = 0; good && index < theirs->count;) {
         const struct owned_boxes other =
             owned_boxes_from(theirs, index, theirs->owned_boxes[index].rank);
@@ -108,27 +112,30 @@ static bool find_neighbours(intercube_interface *it, const struct decomposition 
     return good;
 }
 
-int intercube_interface_create(intercube_partner *partner, int dimensions, const int64_t *shape,
-                               size_t element_bytes, const intercube_box *boxes, int box_count,
-                               intercube_interface **interface)
+static int create(intercube_partner *partner, int type, const struct declaration *declaration,
+                  intercube_interface **interface)
 {
+    if (interface != NULL)
+        *interface = NULL;
+    if (partner == NULL || interface == NULL)
+        return INTERCUBE_INVALID;
     intercube_program *const program = partner->program;
-    *interface = NULL;
     if (CONTEXT_FIRST_INTERFACE + partner->interface_count >= MAX_CONTEXTS)
         return REFUSE(program, INTERCUBE_INVALID, "two programs can make only %d interfaces",
                       partner->interface_count);
     struct decomposition *ours = NULL;
     struct decomposition *theirs = NULL;
-    int code = decomposition_gather(
-        partner, &(struct declaration){dimensions, shape, element_bytes, boxes, box_count}, &ours,
-        &theirs);
+    int code = element_type_agree(partner, type);
+    if (code == INTERCUBE_OK)
+        code = decomposition_gather(partner, declaration, &ours, &theirs);
     if (code == INTERCUBE_OK) {
         intercube_interface *const it = calloc(1, sizeof *it);
         if (it != NULL) {
             *it =
                 (intercube_interface){.partner = partner,
                                       .context = CONTEXT_FIRST_INTERFACE + partner->interface_count,
-                                      .element_bytes = element_bytes};
+                                      .type = type,
+                                      .element_bytes = declaration->element_bytes};
             LIST_INSERT_HEAD(&partner->interfaces, it, next);
         }
         partner->interface_count++;
@@ -144,6 +151,30 @@ int intercube_interface_create(intercube_partner *partner, int dimensions, const
     collective_free(program, ours);
     collective_free(program, theirs);
     return code;
+}
+
+int intercube_interface_create(intercube_partner *partner, int dimensions, const int64_t *shape,
+                               size_t element_bytes, const intercube_box *boxes, int box_count,
+                               intercube_interface **interface)
+{
+    const struct declaration declaration = {.dimensions = dimensions,
+                                            .shape = shape,
+                                            .element_bytes = element_bytes,
+                                            .boxes = boxes,
+                                            .box_count = box_count};
+    return create(partner, INTERCUBE_UNTYPED, &declaration, interface);
+}
+
+int intercube_interface_create_typed(intercube_partner *partner, int dimensions,
+                                     const int64_t *shape, int type, const intercube_box *boxes,
+                                     int box_count, intercube_interface **interface)
+{
+    const struct declaration declaration = {.dimensions = dimensions,
+                                            .shape = shape,
+                                            .element_bytes = element_type_bytes(type),
+                                            .boxes = boxes,
+                                            .box_count = box_count};
+    return create(partner, type, &declaration, interface);
 }
 
 static void copy_parts(const intercube_interface *it, const struct neighbour *neighbour,
@@ -214,6 +245,8 @@ static void abandon_all(intercube_interface *it)
  * both send first would deadlock. */
 int intercube_exchange(intercube_interface *interface, const void *out, void *in)
 {
+    if (interface == NULL)
+        return INTERCUBE_INVALID;
     const size_t count = interface->neighbour_count;
     const size_t first =
         (size_t)interface->partner->program->rank; /* so that ranks start on different peers */
@@ -231,6 +264,26 @@ int intercube_exchange(intercube_interface *interface, const void *out, void *in
     if (code != INTERCUBE_OK)
         abandon_all(interface);
     return code;
+}
+
+int intercube_exchange_checked(intercube_interface *interface, int type, const void *out,
+                               int64_t out_count, void *in, int64_t in_count)
+{
+    if (interface == NULL)
+        return INTERCUBE_INVALID;
+    intercube_program *const program = interface->partner->program;
+    if (interface->type != INTERCUBE_UNTYPED ? type != interface->type
+                                             : element_type_bytes(type) != interface->element_bytes)
+        return REFUSE(program, INTERCUBE_INVALID,
+                      "a field of %s is given to an interface of %s with %zu bytes an element",
+                      element_type_name(type), element_type_name(interface->type),
+                      interface->element_bytes);
+    const int64_t count = out_count >= 0 && out_count != interface->cells ? out_count : in_count;
+    if (count >= 0 && count != interface->cells)
+        return REFUSE(program, INTERCUBE_INVALID,
+                      "a field has %lld elements, but the boxes of rank %d have %lld",
+                      (long long)count, program->rank, (long long)interface->cells);
+    return intercube_exchange(interface, out_count >= 0 ? out : NULL, in_count >= 0 ? in : NULL);
 }
 
 void intercube_interface_free(intercube_interface *interface)

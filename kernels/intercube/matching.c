@@ -36,7 +36,8 @@ void matching_send(intercube_request *request)
         queue_frame(request, FRAME_WHOLE, request->tag);
     } else {
         request->offer = next_number(&peer->offers_sent);
-        peer->offers_out++;
+        request->entry.envelope = (struct envelope){.tag = request->offer};
+        hashed_engine.add(&peer->offers, &request->entry);
         TAILQ_INSERT_TAIL(&peer->offered, request, next);
         queue_frame(request, FRAME_OFFER, request->tag);
     }
@@ -159,16 +160,14 @@ static const char *take_message(struct peer *peer, struct channel *channel)
 
 static const char *take_clearance(struct peer *peer, int offer)
 {
-    intercube_request *request = NULL;
-    TAILQ_FOREACH (request, &peer->offered, next) {
-        if (request->offer != offer || request->outgoing.queued)
-            continue;
-        TAILQ_REMOVE(&peer->offered, request, next);
-        peer->offers_out--;
-        queue_frame(request, FRAME_PAYLOAD, offer);
-        return NULL;
-    }
-    return "it cleared a message that was not on offer";
+    intercube_request *const request =
+        (intercube_request *)hashed_engine.find(&peer->offers, 0, 0, offer);
+    if (request == NULL || request->outgoing.queued)
+        return "it cleared a message that was not on offer";
+    hashed_engine.remove(&peer->offers, &request->entry);
+    TAILQ_REMOVE(&peer->offered, request, next);
+    queue_frame(request, FRAME_PAYLOAD, offer);
+    return NULL;
 }
 
 static const char *take_payload(struct peer *peer, struct channel *channel)

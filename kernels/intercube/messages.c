@@ -11,6 +11,8 @@
 static int check(intercube_partner *partner, const void *data, size_t bytes,
                  struct envelope envelope, bool sends)
 {
+    if (partner == NULL)
+        return INTERCUBE_INVALID;
     const int min = sends ? 0 : INTERCUBE_ANY_RANK;
     if (envelope.source < min || envelope.source >= partner->directory.size)
         return REFUSE(partner->program, INTERCUBE_INVALID, "%s has no rank %d: it has %d ranks",
@@ -46,7 +48,7 @@ int request_send(intercube_request *request, intercube_partner *partner, const v
     request->peer = peer_of(partner, envelope.source);
     if (request->peer == NULL)
         return REFUSE(partner->program, INTERCUBE_SYSTEM, "out of memory");
-    if (request->peer->offers_out >= MAX_OFFERS)
+    if (request->peer->offers.count >= MAX_OFFERS)
         return REFUSE(partner->program, INTERCUBE_INVALID,
                       "%d sends to one rank are unmatched, which is the limit", MAX_OFFERS);
     if (!peer_has_channel(request->peer))
@@ -148,13 +150,17 @@ int intercube_receive(intercube_partner *partner, void *data, size_t capacity, i
 static int start(intercube_partner *partner, bool sends, void *data, size_t bytes,
                  struct envelope envelope, intercube_request **request)
 {
+    if (request != NULL)
+        *request = NULL;
+    if (partner == NULL || request == NULL)
+        return INTERCUBE_INVALID;
     *request = malloc(sizeof **request);
     if (*request == NULL)
         return REFUSE(partner->program, INTERCUBE_SYSTEM, "out of memory");
     const int code = sends ? request_send(*request, partner, data, bytes, envelope)
                            : request_receive(*request, partner, data, bytes, envelope);
     if (code == INTERCUBE_OK) {
-        LIST_INSERT_HEAD(&partner->program->requests, *request, owned);
+        LIST_INSERT_HEAD(&partner->requests, *request, owned);
     } else {
         free(*request);
         *request = NULL;
@@ -178,6 +184,8 @@ int intercube_ireceive(intercube_partner *partner, void *data, size_t capacity, 
 
 int intercube_wait(intercube_request **request, intercube_status *status)
 {
+    if (request == NULL)
+        return INTERCUBE_INVALID;
     if (*request == NULL)
         return INTERCUBE_OK;
     const int code = await(*request, status);
@@ -202,6 +210,8 @@ static void poll_for(intercube_partner *partner, int rank)
 
 int intercube_test(intercube_request **request, int *done, intercube_status *status)
 {
+    if (request == NULL || done == NULL)
+        return INTERCUBE_INVALID;
     if (*request != NULL && !(*request)->ended)
         poll_for((*request)->partner, (*request)->rank);
     *done = *request == NULL || (*request)->ended;
@@ -224,6 +234,8 @@ static int look(intercube_partner *partner, int rank, int tag, int *found, inter
 int intercube_iprobe(intercube_partner *partner, int rank, int tag, int *found,
                      intercube_status *status)
 {
+    if (found == NULL)
+        return INTERCUBE_INVALID;
     *found = 0;
     const int code = check(partner, NULL, 0, (struct envelope){CONTEXT_USER, rank, tag}, false);
     if (code != INTERCUBE_OK)
@@ -234,6 +246,8 @@ int intercube_iprobe(intercube_partner *partner, int rank, int tag, int *found,
 
 int intercube_probe(intercube_partner *partner, int rank, int tag, intercube_status *status)
 {
+    if (partner == NULL)
+        return INTERCUBE_INVALID;
     struct progress_wait wait = {partner->program, partner, .rank = rank};
     int found = 0;
     int code = check(partner, NULL, 0, (struct envelope){CONTEXT_USER, rank, tag}, false);

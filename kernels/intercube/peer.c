@@ -11,7 +11,7 @@ intercube_partner *partner_named(intercube_program *program, const char *name)
 {
     intercube_partner *partner = NULL;
     SLIST_FOREACH (partner, &program->partners, next) {
-        if (strcmp(partner->name, name) == 0)
+        if (!partner->replaced && strcmp(partner->name, name) == 0)
             return partner;
     }
     partner = calloc(1, sizeof *partner);
@@ -78,6 +78,14 @@ struct peer *peer_of(intercube_partner *partner, int rank)
     return peer;
 }
 
+bool partner_is_former(const intercube_program *program, const char *token)
+{
+    bool found = false;
+    for (int i = 0; i < REMEMBERED_PARTNERS; i++)
+        found |= strcmp(program->former[i].token, token) == 0;
+    return found;
+}
+
 const struct link *partner_link(const intercube_partner *partner)
 {
     for (int rank = 0; rank < partner->directory.size; rank++) {
@@ -130,17 +138,37 @@ void peer_end(struct peer *peer, const char *reason)
         if (outgoing->request != NULL)
             request_end(outgoing->request, INTERCUBE_GONE);
     }
+    hashed_engine.release(&peer->offers);
+    peer->offers = (struct match_queue){0};
     fail_all(&peer->offered);
     fail_all(&peer->cleared);
     matching_forget(peer);
 }
 
-/* The program's list of peers is left dangling, so free all partners together. */
+void peers_drop_ended(intercube_program *program)
+{
+    for (struct peer **link = &SLIST_FIRST(&program->peers); *link != NULL;) {
+        if ((*link)->gone) {
+            *link = SLIST_NEXT(*link, next);
+            program->peer_count--;
+        } else {
+            link = &SLIST_NEXT(*link, next);
+        }
+    }
+}
+
 void partner_free(intercube_partner *partner)
 {
     for (int rank = 0; rank < partner->directory.size; rank++) {
         if (partner->peers[rank] != NULL)
             peer_end(partner->peers[rank], "this program has left");
+    }
+    peers_drop_ended(partner->program);
+    SLIST_REMOVE(&partner->program->partners, partner, intercube_partner, next);
+    for (intercube_request *request = LIST_FIRST(&partner->requests), *after = NULL;
+         request != NULL; request = after) {
+        after = LIST_NEXT(request, owned);
+        free(request);
     }
     matcher_close(&partner->matcher);
     for (struct match_entry *unexpected = partner->matcher.unexpected.first, *later = NULL;

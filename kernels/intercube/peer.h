@@ -9,7 +9,12 @@ intercube_partner *partner_named(intercube_program *program, const char *name);
 struct peer *peer_of(intercube_partner *partner, int rank);
 /* Sets the partner's size and token, or checks them against those that it already has. */
 bool partner_identify(intercube_partner *partner, int size, const char *token);
+/* Whether the program with that token is one that we have disconnected from. */
+bool partner_is_former(const intercube_program *program, const char *token);
+/* Frees all that belongs to the partner, but for its interfaces and its communicator. */
 void partner_free(intercube_partner *partner);
+/* Takes the peers that have ended out of the list that is polled. */
+void peers_drop_ended(intercube_program *program);
 
 /* The greeting with which this rank calls the program that has `token`. */
 struct greeting greeting_from(const intercube_program *program, const char *token,

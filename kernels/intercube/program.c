@@ -1,10 +1,7 @@
-/* Joining and leaving. */
+/* intercube_join, and the questions that a program can ask. */
 #include "kernels/intercube/collective.h"
 #include "kernels/intercube/connection_manager.h"
 #include "kernels/intercube/gateways.h"
-#include "kernels/intercube/peer.h"
-#include "kernels/intercube/progress.h"
-#include "kernels/intercube/send_queue.h"
 #include "kernels/intercube/transport_choice.h"
 #include "transports/rendezvous_file.h"
 
@@ -83,6 +80,7 @@ static int publish(intercube_program *program, int code)
             code = REFUSE(program, INTERCUBE_SYSTEM, "out of memory");
         else if (!token_draw(program->token, &program->error))
             code = INTERCUBE_SYSTEM;
+        program->token[0] = TOKEN_COMPARES;
     }
     code = collective_agree(program, code);
     if (code == INTERCUBE_OK)
@@ -106,18 +104,49 @@ static int publish(intercube_program *program, int code)
     return code;
 }
 
-int intercube_join(const char *name, MPI_Comm comm, const intercube_options *options,
-                   intercube_program **joined)
+/* Open MPI's handles are pointers and MPICH's are integers, so the other kind would crash the first
+ * call that takes one. MPI_Get_library_version takes none. */
+static int check_mpi_library(intercube_program *program)
 {
-    intercube_program *const program = *joined = calloc(1, sizeof *program);
+    char version[8192 + 1] = ""; /* the longest that either kind writes */
+    MPI_Get_library_version(version, &(int){0});
+#ifdef OPEN_MPI
+    const char *const ours = "Open MPI";
+    const bool differs =
+        strstr(version, "MPICH") != NULL || strstr(version, "Intel(R) MPI") != NULL;
+#else
+    const char *const ours = "MPICH or a relative of it";
+    const bool differs = strstr(version, "Open MPI") != NULL;
+#endif
+    if (differs)
+        return REFUSE(program, INTERCUBE_UNSUPPORTED,
+                      "this libintercube was built for %s, but the program runs with %.*s: build "
+                      "the library with the program's own MPI, as in `make MPICC=mpicc`",
+                      ours, (int)strcspn(version, ",\n"), version);
+    int started = 0;
+    MPI_Initialized(&started);
+    return started
+               ? INTERCUBE_OK
+               : REFUSE(program, INTERCUBE_INVALID, "joining needs MPI_Init and a communicator");
+}
+
+static int create_program(intercube_program **created)
+{
+    if (created == NULL)
+        return INTERCUBE_INVALID;
+    intercube_program *const program = *created = calloc(1, sizeof *program);
     if (program == NULL)
         return INTERCUBE_SYSTEM;
     program->timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
     program->comm = MPI_COMM_NULL;
     program->file = -1;
-    int started = 0;
-    MPI_Initialized(&started);
-    if (!started || comm == MPI_COMM_NULL)
+    return check_mpi_library(program);
+}
+
+static int join(intercube_program *program, const char *name, MPI_Comm comm,
+                const intercube_options *options)
+{
+    if (comm == MPI_COMM_NULL)
         return REFUSE(program, INTERCUBE_INVALID, "joining needs MPI_Init and a communicator");
     MPI_Comm_rank(comm, &program->rank);
     MPI_Comm_size(comm, &program->size);
@@ -138,52 +167,20 @@ int intercube_join(const char *name, MPI_Comm comm, const intercube_options *opt
     return code;
 }
 
-static int say_goodbyes(intercube_program *program)
+int intercube_join(const char *name, MPI_Comm comm, const intercube_options *options,
+                   intercube_program **program)
 {
-    struct progress_wait wait = {.program = program};
-    listener_serve(&program->listener);
-    for (bool waiting = true; waiting;) {
-        waiting = false;
-        struct peer *peer = NULL;
-        SLIST_FOREACH (peer, &program->peers, next) {
-            if (peer_has_channel(peer))
-                send_queue_goodbye(peer);
-            waiting |= peer_has_channel(peer);
-        }
-        if (waiting && !progress_wait(&wait))
-            return INTERCUBE_TIMEOUT;
-    }
-    return INTERCUBE_OK;
+    const int code = create_program(program);
+    return code != INTERCUBE_OK ? code : join(*program, name, comm, options);
 }
 
-int intercube_leave(intercube_program *program)
+int intercube_join_fortran(const char *name, const MPI_Fint *comm, const intercube_options *options,
+                           intercube_program **program)
 {
-    if (program == NULL)
-        return INTERCUBE_OK;
-    rendezvous_file_remove(program->prefix, program->name, &program->file);
-    const int code = program->joined ? say_goodbyes(program) : INTERCUBE_OK;
-    listener_close(&program->listener);
-    for (intercube_partner *partner = SLIST_FIRST(&program->partners), *after = NULL;
-         partner != NULL; partner = after) {
-        after = SLIST_NEXT(partner, next);
-        while (!LIST_EMPTY(&partner->interfaces))
-            intercube_interface_free(LIST_FIRST(&partner->interfaces));
-        MPI_Comm intercomm = partner->intercomm;
-        partner_free(partner);
-        if (intercomm != MPI_COMM_NULL)
-            MPI_Comm_free(&intercomm);
-    }
-    for (intercube_request *request = LIST_FIRST(&program->requests), *after = NULL;
-         request != NULL; request = after) {
-        after = LIST_NEXT(request, owned);
-        free(request);
-    }
-    if (program->comm != MPI_COMM_NULL && !program->comm_is_lost)
-        MPI_Comm_free(&program->comm);
-    free(program->watches);
-    free(program->sockets);
-    collective_free(program, program);
-    return code;
+    const int code = create_program(program);
+    return code != INTERCUBE_OK
+               ? code
+               : join(*program, name, comm != NULL ? MPI_Comm_f2c(*comm) : MPI_COMM_WORLD, options);
 }
 
 const char *intercube_error(const intercube_program *program)
@@ -191,7 +188,29 @@ const char *intercube_error(const intercube_program *program)
     return program != NULL ? program->error.text : "out of memory";
 }
 
+int intercube_rank(const intercube_program *program)
+{
+    return program != NULL ? program->rank : 0;
+}
+
+int intercube_size(const intercube_program *program)
+{
+    return program != NULL ? program->size : 0;
+}
+
 int intercube_partner_size(const intercube_partner *partner)
 {
-    return partner->directory.size;
+    return partner != NULL ? partner->directory.size : 0;
+}
+
+const char *intercube_partner_transport(intercube_partner *partner, int rank)
+{
+    const struct peer *const peer =
+        rank >= 0 && rank < intercube_partner_size(partner) ? partner->peers[rank] : NULL;
+    const struct link *const link = peer != NULL && peer->out != NULL ? peer->out->link : NULL;
+    if (link == NULL || link->transport != &fabric_transport)
+        return link != NULL ? link->transport->name : "";
+    snprintf(partner->program->transport_text, sizeof partner->program->transport_text, "fabric:%s",
+             link->provider);
+    return partner->program->transport_text;
 }

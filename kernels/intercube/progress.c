@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <sched.h>
+#include <unistd.h>
 
 #define NAP_SECONDS 200e-6
 #define WATCH_SECONDS 0.2 /* after which a waiting rank dials the awaited one */
@@ -36,9 +37,25 @@ static void look_for_end(const struct peer *peer, struct link *link)
         link->transport->disarm(link);
 }
 
+void progress_notice_departures(intercube_program *program)
+{
+    intercube_partner *partner = NULL;
+    SLIST_FOREACH (partner, &program->partners, next) {
+        if (partner->connected && partner->control_socket >= 0 &&
+            poll_until(partner->control_socket, POLLRDHUP, 0)) {
+            close(partner->control_socket);
+            partner->control_socket = -1;
+            partner->has_left = true;
+        }
+    }
+    peers_drop_ended(program);
+}
+
 bool progress_all(intercube_program *program)
 {
     const bool serves = program->rounds++ % FULL_ROUNDS_PER_SERVICE == 0;
+    if (serves)
+        progress_notice_departures(program);
     bool moved = serves && listener_serve(&program->listener);
     struct peer *peer = NULL;
     SLIST_FOREACH (peer, &program->peers, next) {

@@ -18,6 +18,8 @@ struct progress_wait {
     double started;
 };
 
+/* Closes the control sockets of partners that have left, and stops polling their peers. */
+void progress_notice_departures(intercube_program *program);
 /* Polls every peer once. Returns whether anything moved. */
 bool progress_all(intercube_program *program);
 /* Connects to the rank, so that its death will be noticed. For INTERCUBE_ANY_RANK, connects to the

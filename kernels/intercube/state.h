@@ -75,7 +75,8 @@ struct peer {
     struct channel *out, *in;
     STAILQ_HEAD(, outgoing) queue;
     struct requests offered, cleared;
-    int offers_sent, offers_seen, offers_out, offers_held;
+    struct match_queue offers; /* finds an offered request by its number, which is the tag */
+    int offers_sent, offers_seen, offers_held;
     int64_t credit, held, owed;
     struct outgoing credit_frame, goodbye;
     bool said_goodbye, heard_goodbye;
@@ -97,7 +98,9 @@ struct intercube_partner {
     char *directory_text;       /* on the first rank, once the two programs have met */
     int control_socket;         /* between the two programs' first ranks */
     bool connected;
-    bool bridged; /* the two met through a gateway, so all their channels go through one */
+    bool has_left; /* its control socket has closed */
+    bool replaced; /* it has ended, and its name now stands for a newer partner */
+    bool bridged;  /* the two met through a gateway, so all their channels go through one */
     struct gateway_address *gateways; /* those that have answered so far */
     int gateway_count;
     char transport[NAME_BYTES];
@@ -109,6 +112,7 @@ struct intercube_partner {
     int collectives, interface_count;
     unsigned idle_polls;
     LIST_HEAD(, intercube_interface) interfaces;
+    LIST_HEAD(, intercube_request) requests; /* those that the caller holds */
 };
 
 /* How a collective step went. */
@@ -116,6 +120,14 @@ struct outcome {
     int rank; /* the first that failed */
     int code;
     struct error error;
+};
+
+#define REMEMBERED_PARTNERS 16
+
+/* A partner that this program has disconnected from, and whose calls it therefore refuses. */
+struct former_partner {
+    char name[NAME_BYTES];
+    char token[TOKEN_BYTES];
 };
 
 struct intercube_program {
@@ -126,10 +138,10 @@ struct intercube_program {
     int rank, size;
     bool joined;
     /* After a collective call has timed out, MPI may still write to `outcome` and
-     * `broadcast_bytes`, so the program is then never freed. */
+     * `scratch`, so the program is then never freed. */
     bool comm_is_lost;
     struct outcome outcome;
-    int64_t broadcast_bytes;
+    int64_t scratch[2];
     char token[TOKEN_BYTES];
     char transport[NAME_BYTES];
     struct endpoint_address endpoint;
@@ -137,12 +149,14 @@ struct intercube_program {
     int file;              /* the rendezvous file, which the first rank keeps locked */
     struct listener listener;
     SLIST_HEAD(, intercube_partner) partners;
-    SLIST_HEAD(, peer) peers;
+    struct former_partner former[REMEMBERED_PARTNERS];
+    unsigned disconnections;
+    SLIST_HEAD(, peer) peers; /* those that are still polled */
     int peer_count;
     struct watch *watches; /* room to sleep on every channel */
     struct pollfd *sockets;
     unsigned rounds;
-    LIST_HEAD(, intercube_request) requests;
+    char transport_text[2 * NAME_BYTES]; /* for intercube_partner_transport */
     struct error error;
 };
 

@@ -88,10 +88,11 @@ int intercube_transport_works(const char *transport, char *reason, size_t capaci
 {
     char name[NAME_BYTES];
     struct error error = {""};
-    const int code = !transport_choice_parse(transport, name, &error) ? INTERCUBE_INVALID
-                     : !works(name, &error)                           ? INTERCUBE_UNSUPPORTED
-                                                                      : INTERCUBE_OK;
-    snprintf(reason, capacity, "%s", error.text);
+    const int code = !transport_choice_parse(transport != NULL ? transport : "", name, &error)
+                         ? INTERCUBE_INVALID
+                     : !works(name, &error) ? INTERCUBE_UNSUPPORTED
+                                            : INTERCUBE_OK;
+    snprintf(reason, reason != NULL ? capacity : 0, "%s", error.text);
     return code;
 }
 

@@ -7,6 +7,10 @@
 
 #define MAX_MESSAGE_BYTES (INT64_C(1) << 48)
 
+/* A program's token begins with this letter if it takes part in collective_compare. Released
+ * programs, whose tokens are hexadecimal, do not, and ignore the letter. */
+#define TOKEN_COMPARES 'r'
+
 /* A frame is a message_header whose context holds the kind in its low byte. While the sender has
  * credit, it sends a message whole (MPI's eager protocol). Otherwise it sends an offer, and the
  * payload follows once a matching receive has cleared that offer. */

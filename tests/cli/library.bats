@@ -69,6 +69,11 @@ use_transport() { export INTERCUBE_TRANSPORT=$1; }
     done
 }
 
+@test "NULL handles, two roots and two element types are refused, and the programs go on" { pair disagree 2 1; }
+@test "200,000 sends complete although their receives come in reverse order" { pair reversed 1 1; }
+@test "partners that come and go under one name are each reached, and leave no descriptor" { pair visitors 2 2; }
+@test "two programs can disconnect and connect again" { pair reconnect 2 2; }
+
 @test "a partner that leaves without a word ends a receive" { pair mute 2 1; }
 @test "a receive that times out leaves the connection usable" { INTERCUBE_TIMEOUT=3 pair both_wait 1 1; }
 

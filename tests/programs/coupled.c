@@ -276,12 +276,21 @@ static void both_wait(const struct stage *it)
 static const struct {
     const char *name;
     void (*play)(const struct stage *it);
-} SCENES[] = {{"greet", greet},         {"everything", everything},
-              {"flood", flood},         {"huge", huge},
-              {"killed", killed},       {"mute", mute},
-              {"both_wait", both_wait}, {"twins", scene_twins},
-              {"stall", scene_stall},   {"outlive", scene_outlive},
-              {"rest", scene_rest}};
+} SCENES[] = {{"greet", greet},
+              {"everything", everything},
+              {"flood", flood},
+              {"huge", huge},
+              {"killed", killed},
+              {"mute", mute},
+              {"both_wait", both_wait},
+              {"twins", scene_twins},
+              {"stall", scene_stall},
+              {"outlive", scene_outlive},
+              {"rest", scene_rest},
+              {"disagree", scene_disagree},
+              {"reversed", scene_reversed},
+              {"visitors", scene_visitors},
+              {"reconnect", scene_reconnect}};
 
 int main(int count, char **arguments)
 {

@@ -35,4 +35,10 @@ void scene_stall(const struct stage *it);
 void scene_outlive(const struct stage *it);
 void scene_rest(const struct stage *it);
 
+/* In lifetimes.c. */
+void scene_disagree(const struct stage *it);
+void scene_reversed(const struct stage *it);
+void scene_visitors(const struct stage *it);
+void scene_reconnect(const struct stage *it);
+
 #endif
