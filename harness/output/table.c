@@ -141,6 +141,7 @@ void table_print(FILE *out, const json_t *entries)
 void table_print_time_split(FILE *out, const json_t *entries)
 {
     int width = 0;
+    bool with_transit = false;
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
@@ -164,9 +165,11 @@ void table_print_time_split(FILE *out, const json_t *entries)
         if (!entry_is(entry, "basis", "measured"))
             fprintf(out, "  %s", entry_text(entry, "basis"));
         fputs(entry_is_unstable(entry) ? "  unstable" : "", out);
+        with_transit |= time_split_counts_transit_as_waiting(entry);
     }
-    fputs("\n\nbound: the time at the peak. computing, exchanging: the time in each beyond the "
-          "bound.\n"
-          "waiting: for slower ranks.\n\n",
-          out);
+    fprintf(out,
+            "\n\nbound: the time at the peak. computing, exchanging: the time in each beyond the "
+            "bound.\n"
+            "waiting: for slower ranks%s.\n\n",
+            with_transit ? " and, in a run of this age, for messages in transit" : "");
 }

@@ -17,12 +17,20 @@ static double sum_over_levels(const json_t *breakdown, const char *name)
     return sum;
 }
 
-/* A rank that waits in MPI may wait for a slower rank or for the message. The part that is owed to
- * slower ranks is what the busiest rank computes beyond the mean. A breakdown that lacks the
- * busiest rank, as a model's does, gives its time in MPI's waits instead. */
-static double waiting_seconds(const json_t *breakdown)
+bool time_split_counts_transit_as_waiting(const json_t *entry)
 {
-    if (!entry_is_set(json_array_get(breakdown, 0), "busiest_compute_seconds"))
+    return !entry_is(entry, "basis", "modelled") &&
+           !entry_is_set(json_array_get(entry_get(entry, "breakdown"), 0),
+                         "busiest_compute_seconds");
+}
+
+/* A rank that waits in MPI may wait for a slower rank or for a message in transit. The part that is
+ * owed to slower ranks is what the busiest rank computes beyond the mean. A model follows only the
+ * busiest rank, so there it is nothing. */
+static double waiting_seconds(const json_t *entry)
+{
+    const json_t *const breakdown = entry_get(entry, "breakdown");
+    if (time_split_counts_transit_as_waiting(entry))
         return sum_over_levels(breakdown, "wait_seconds");
     return fmax(0, sum_over_levels(breakdown, "busiest_compute_seconds") -
                        sum_over_levels(breakdown, "compute_seconds"));
@@ -34,9 +42,9 @@ json_t *time_split_of(const json_t *entry)
     const double computing = sum_over_levels(breakdown, "compute_seconds");
     const double communicating =
         sum_over_levels(breakdown, "exchange_seconds") + sum_over_levels(breakdown, "wait_seconds");
-    if (!(computing + communicating > 0))
+    if (!(computing + communicating > 0) || !entry_is_set(entry, "percent_of_peak"))
         return NULL;
-    const double waiting = fmin(waiting_seconds(breakdown), communicating);
+    const double waiting = fmin(waiting_seconds(entry), communicating);
     /* The breakdown comes from a run of its own, so only its proportions are used. */
     const double seconds = entry_number(entry, "seconds.median");
     const double scale = seconds / (computing + communicating);

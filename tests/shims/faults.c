@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -16,6 +17,13 @@ static bool fault_is(const char *name)
 {
     const char *const fault = getenv("FAULT");
     return fault != NULL && strcmp(fault, name) == 0;
+}
+
+/* This holds for the process and its children, as `never` in transparent_hugepage does for all. */
+__attribute__((constructor)) static void refuse_huge_pages(void)
+{
+    if (fault_is("no_huge_pages"))
+        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 }
 
 static void hang(void)

@@ -86,7 +86,8 @@ static void add_standing(struct bars *bars, const struct catalog *catalog,
     bar->high = entry_number(it->highest, "percent_of_peak");
     bar->series = entry_series(catalog, entry);
     bar->basis = basis_named(entry_text(entry, "basis"));
-    snprintf(bar->note, sizeof bar->note, "%.*f%%", decimals_for(bar->value), bar->value);
+    snprintf(bar->note, sizeof bar->note, "%s%.*f%%", it->count > 1 ? "median " : "",
+             decimals_for(bar->value), bar->value);
 }
 
 static bool draw_benchmarks(const struct plot_context *plot, struct error *error)

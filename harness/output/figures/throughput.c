@@ -200,6 +200,13 @@ static bool draw_page(struct curve_figure *figure, const char *subject, json_t *
         json_object_set(of_page, json_object_iter_key(*place), json_object_iter_value(*place));
         has_curves |= json_array_size(json_object_iter_value(*place)) > 1;
     }
+    const json_t *const first =
+        json_array_get(json_object_iter_value(json_object_iter(of_page)), 0);
+    if (figure->pages > 0 && !has_curves && json_object_size(of_page) == 1 &&
+        !has_peak(figure, first)) {
+        json_decref(of_page); /* one number is no figure, and the table has it */
+        return true;
+    }
     char *const heading = heading_of(figure, subject);
     char *const note = note_of(figure, has_curves, *place != NULL || more_follow);
     char *const stem = text_format("%s%s", figure->source.benchmark->name, figure->suffix);

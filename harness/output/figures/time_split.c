@@ -1,10 +1,13 @@
 /* Where the time goes: a stacked bar for each case that has a breakdown. */
 #include "harness/output/figures/kinds.h"
 
+#include "common/memory.h"
 #include "harness/output/figures/bars.h"
 #include "harness/output/figures/curves.h"
 #include "harness/output/wording.h"
 #include "harness/records/time_split.h"
+
+#include <stdlib.h>
 
 #define LINES_OF_A_BAR 2.5 /* with its label above it */
 
@@ -27,7 +30,9 @@ bool figure_time_split(const struct plot_context *plot, struct error *error)
     struct bars bars = {
         .axis_label = "percent of the time of one operation",
         .part_names = {"bound", "computing beyond it", "exchanging", "waiting for slower ranks"}};
+    bool with_transit = false;
     json_array_foreach (entries, index, entry) {
+        with_transit |= time_split_counts_transit_as_waiting(entry);
         const double seconds = entry_number(entry, "seconds.median");
         struct bar *const bar = bars_add_entry(&bars, plot->catalog, entry, 100);
         for (int i = 0; i < TIME_SPLIT_PARTS; i++)
@@ -36,11 +41,14 @@ bool figure_time_split(const struct plot_context *plot, struct error *error)
         snprintf(bar->note, sizeof bar->note, "%s", typeset_seconds(seconds).text);
     }
     json_decref(entries);
-    const struct figure_texts texts = {
-        .name = "time-split",
-        .heading = "Where the time goes",
-        .note = all_fit ? "The bound is the time that the case would take at its peak."
-                        : "The bound is the time that the case would take at its peak. Of cases "
-                          "that differ only in size, the largest is shown."};
-    return bars_draw(&bars, plot, texts, error);
+    char *const note =
+        text_format("The bound is the time that the case would take at its peak.%s%s",
+                    with_transit ? " Waiting includes that for messages in transit." : "",
+                    all_fit ? "" : " Of cases that differ only in size, the largest is shown.");
+    const bool good = bars_draw(
+        &bars, plot,
+        (struct figure_texts){.name = "time-split", .heading = "Where the time goes", .note = note},
+        error);
+    free(note);
+    return good;
 }
