@@ -145,6 +145,7 @@ $(BUILD)/build_facts.h: FORCE
 clean:
 	rm -rf $(BUILD)
 
+include bindings/bindings.mk
 include packaging/packaging.mk
 -include tests/tests.mk
 -include $(OBJECTS:.o=.d) $(SIMULATED_OBJECTS:.o=.d) $(BUILD)/benchmarks/main.d

@@ -34,6 +34,9 @@ find_missing() {
     need libcmocka-dev have_library cmocka
     need libfabric-dev "${PKG_CONFIG:-pkg-config}" --exists libfabric
     need g++ have c++
+    need gfortran have gfortran
+    need cmake have cmake
+    need "python3-numpy python3-mpi4py" /usr/bin/python3 -c "import numpy, mpi4py"
     need bats have bats
     need jq have jq
     need iproute2 have ip

@@ -1,11 +1,11 @@
 PREFIX ?= /usr/local
 TARGET = $(call shell_quote,$(DESTDIR)$(PREFIX))
 DIST := headroom-$(VERSION)
-SHIPPED := .ci .clang-format .clang-tidy Makefile README.md run.sh benchmarks common docs examples harness kernels \
+SHIPPED := .ci .clang-format .clang-tidy Makefile README.md run.sh benchmarks bindings common docs examples harness kernels \
   packaging plots tests transports results/README.md results/reference/run.json results/reference/samples.jsonl
 
 .PHONY: install dist
-install: all
+install: all install-bindings
 	install -D -m 755 -t $(TARGET)/bin $(BUILD)/headroom
 	$(if $(filter no,$(SIMGRID)),,install -D -m 755 -t $(TARGET)/libexec/headroom $(BUILD)/headroom-simgrid)
 	install -D -m 644 -t $(TARGET)/include $(BUILD)/include/intercube.h
@@ -17,7 +17,7 @@ install: all
 	install -D -m 644 -t $(TARGET)/lib/pkgconfig $(BUILD)/intercube.pc
 	install -D -m 644 -t $(TARGET)/share/headroom/suites benchmarks/suites/*
 	install -D -m 644 -t $(TARGET)/share/headroom/plots plots/*
-	install -D -m 644 -t $(TARGET)/share/headroom/examples examples/*.[ch] examples/ci/*
+	install -D -m 644 -t $(TARGET)/share/headroom/examples examples/*.[ch] examples/*.f90 examples/*.py examples/ci/*
 	install -D -m 644 -t $(TARGET)/share/doc/headroom docs/*.*
 	install -D -m 644 -t $(TARGET)/share/doc/headroom/benchmarks docs/benchmarks/*
 	install -D -m 644 -t $(TARGET)/share/man/man1 packaging/headroom.1
