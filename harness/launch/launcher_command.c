@@ -83,9 +83,10 @@ static void add_texts(json_t *list, const char *const *texts)
  * ignores those that are meant for another. */
 static json_t *settings_for(const struct launcher *launcher, const struct shape *shape)
 {
+    /* Unless it maps by slot, an oversubscribing Open MPI 5 fills the first host's cores first. */
     static const char *const ALWAYS[] = {"OMP_DYNAMIC",
                                          "OMPI_MCA_rmaps_base_oversubscribe=1",
-                                         "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+                                         "PRTE_MCA_rmaps_default_mapping_policy=slot:oversubscribe",
                                          "OMPI_ALLOW_RUN_AS_ROOT=1",
                                          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                                          "I_MPI_JOB_RESPECT_PROCESS_PLACEMENT=0",

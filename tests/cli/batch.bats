@@ -27,7 +27,7 @@ launched_once_each() { jq -se --argjson count "$1" 'map(.launch) == [range($coun
 }
 
 @test "a site file's values mean what they say" {
-    printf '%s\n' 'scheduler = "slurm"' 'account=proj#12 # ours' 'module="gcc/13"' 'module=fftw, \' ' mpich' 'exclusive=True' \
+    printf '%s\n' 'scheduler = "slurm"' 'account=proj#12 # ours' 'module="gcc/13"' "module=fftw, \\" ' mpich' 'exclusive=True' \
         'time = 1-00:00:00' "directive = --comment='run #1'" 'mpiexec = flux run -n {ranks}' >site
     run -0 "$SANITIZED" submit quick --site site --dry-run
     for line in '#SBATCH --account="proj#12"' 'module load gcc/13' 'module load fftw' 'module load mpich' '#SBATCH --exclusive' \

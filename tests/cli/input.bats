@@ -91,7 +91,7 @@ refused() {
     refused ambiguous run transpose n=1,024
     refused ambiguous run intercube bytes=8..65,536
     refused ambiguous run transpose on=model link_latency=1,5us
-    printf 'transpose n=64,128 \\ \r\n  type=f32 \\\n  ranks=1 # one\npeak \\' >my.suite
+    printf 'transpose n=64,128 \\ \r\n  type=f32 \\\n  ranks=1 # one\npeak \\\n' >my.suite
     run -0 "$HEADROOM" run my.suite --dry-run
     says "3 cases"
     [[ ${lines[1]} == "transpose n=128 type=f32 "*" ranks=1 "* ]]

@@ -67,7 +67,8 @@ TEST(any_text_gives_plain_host_names_or_a_complaint)
     }
 }
 
-/* Returns the command for a job of `ranks` on the nodes, then a line break and its file of hosts.
+/* Returns the command and settings for a job of `ranks` on the nodes, then a line break and its
+ * file of hosts.
  */
 __attribute__((returns_nonnull)) static char *start_with(const char *version, const char *nodes,
                                                          int ranks)
@@ -95,6 +96,8 @@ __attribute__((returns_nonnull)) static char *start_with(const char *version, co
         assert_in_range(strlen(*word), 1, 4096);
         fprintf(out, "%s ", strcmp(*word, path) == 0 ? "FILE" : *word);
     }
+    for (char **setting = command.settings; *setting != NULL; setting++)
+        fprintf(out, "%s ", *setting);
     char *const file = good ? text_read_file(path, &error) : NULL;
     fprintf(out, "\n%s", file != NULL ? file : error.text);
     assert_int_equal(fclose(out), 0);
@@ -124,6 +127,7 @@ TEST(each_launcher_gets_its_own_grammar)
                  "\na slots=2\nme@b slots=2\n");
     assert_start("mpiexec (Open MPI) 5.0.8", "a,b", 4, " --hostfile FILE -n 4 ",
                  "\na slots=2\nb slots=2\n");
+    assert_start("mpiexec (Open MPI) 5.0.8", "a,b", 4, "mapping_policy=slot:oversubscribe ", "");
     assert_start("mpiexec version 1.8.0", "a,b", 4,
                  " --hostfile FILE --ppn 2 --cpu-bind none -n 4 ", "\na\nb\n");
     assert_start("mpiexec version 1.8.0", "a,b,c", 4, "", "PALS cannot spread 4 ranks");

@@ -100,7 +100,7 @@ TEST(ranks_that_a_launcher_pinned_add_up_their_caches)
         bytes = binding_cache_bytes(machine, used, 16);
         machine_close(machine);
     }
-    assert_near(bytes, 4 * 32 * MEBI, 0);
+    assert_near(bytes, 128 * MEBI, 0);
 }
 
 #define PCI_DEVICE(bus, class, speed)                                                              \
