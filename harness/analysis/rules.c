@@ -90,7 +90,10 @@ static struct symptom mpi_slow_network(const json_t *entry)
             entry_number(port, "rate") == entry_number(fastest, "rate"))
             idle = idle != NULL ? idle : port;
     }
-    if (idle != NULL)
+    /* A virtual interface states the same rate whatever lies behind it. */
+    const bool used_slower_port = entry_number(path, "port.rate") < entry_number(fastest, "rate") ||
+                                  entry_is(path, "port.kind", "virtual");
+    if (idle != NULL && used_slower_port)
         return symptom(
             SEVERITY_FAULT, -share,
             "Name the fast port in UCX_NET_DEVICES or FI_PROVIDER, or load an MPI that was built "

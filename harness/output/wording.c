@@ -105,6 +105,22 @@ char *wording_of_setting(const struct benchmark *benchmark, const char *key, con
     return wording_as_typed(benchmark, key, value);
 }
 
+/* A label leaves out a size that is the default, which the reader of a figure does not know. */
+static void add_default_size(json_t *parts, const struct benchmark *benchmark, const json_t *entry)
+{
+    const json_t *const params = entry_get(entry, "params");
+    for (const struct parameter *key = benchmark->parameters; key->name != NULL; key++) {
+        if (key->role != ROLE_SIZE || !entry_is_set(params, key->name) ||
+            (key->implied_by != NULL && entry_is_set(params, key->implied_by)))
+            continue;
+        char *const value = parameter_format(key, entry_get(params, key->name));
+        char *const words = wording_of_setting(benchmark, key->name, value);
+        texts_add_once(parts, "%s", words);
+        free(words);
+        free(value);
+    }
+}
+
 char *wording_of_case(const struct catalog *catalog, const json_t *entry)
 {
     const struct benchmark *const benchmark =
@@ -123,6 +139,8 @@ char *wording_of_case(const struct catalog *catalog, const json_t *entry)
         json_array_append_new(parts, text_json(words));
         free(words);
     }
+    if (benchmark != NULL)
+        add_default_size(parts, benchmark, entry);
     char *const text = text_join(parts, ", ");
     json_decref(parts);
     free(label);

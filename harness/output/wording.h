@@ -15,8 +15,7 @@ double typeset_scale(double highest, const char *unit, struct short_text *name);
 
 /* One key with its value, which is given as a user would type it. */
 char *wording_of_setting(const struct benchmark *benchmark, const char *key, const char *value);
-/* The settings in an entry's label, which are those that tell it from the other cases of its run.
- */
+/* An entry's size, and the settings that tell it from the other cases of its run. */
 char *wording_of_case(const struct catalog *catalog, const json_t *entry);
 /* The same after the entry's run and benchmark, and before any basis but `measured`. */
 char *wording_of_entry(const struct catalog *catalog, const json_t *entry);

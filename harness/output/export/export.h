@@ -8,11 +8,16 @@
 
 #include <stdio.h>
 
+#define MAX_EXPORTED_RUNS 4
+
 struct export
 {
     const struct catalog *catalog;
-    const struct summary *summary;
-    const char *folder;
+    const struct summary *summary; /* of each run; only LaTeX takes more than one */
+    int run_count;
+    const json_t *labels;
+    const char *folder;    /* of the first run */
+    const char *figures;   /* the folder that `plot` wrote, or NULL for that of the run */
     const char *out;       /* for a format that is a folder */
     const json_t *aliases; /* for host and user names, with --anonymous; else NULL */
 };

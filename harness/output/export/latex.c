@@ -1,53 +1,36 @@
-/* A paragraph on the method and the machine, and booktabs tables. */
+/* Paragraphs on the machine and the method, then booktabs tables and the figures. */
 #include "harness/output/export/export.h"
 
+#include "common/memory.h"
 #include "common/numbers.h"
-#include "common/text.h"
-#include "harness/output/entries.h"
-#include "harness/output/table.h"
+#include "common/quantity.h"
+#include "common/status.h"
+#include "harness/output/export/latex_tables.h"
+#include "harness/output/export/latex_text.h"
+#include "harness/output/figures/figure.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ROWS_IN_TABLE 30
+#define WIDEST_COLUMN 300 /* points: a wider figure spans both columns */
 
-static void print_text(const char *text)
-{
-    static const char SPECIAL[] = "\\~^<>|\"`";
-    static const char *const NAMES[] = {"textbackslash", "textasciitilde", "textasciicircum",
-                                        "textless",      "textgreater",    "textbar",
-                                        "textquotedbl",  "textasciigrave"};
-    for (; *text != '\0'; text++) {
-        const char *const special = strchr(SPECIAL, *text);
-        if (special != NULL)
-            printf("\\%s{}", NAMES[special - SPECIAL]);
-        else if (strchr("#$%&_{}", *text) != NULL)
-            printf("\\%c", *text);
-        else if (*text != ' ' || text[1] != ' ')
-            putchar((unsigned char)*text < ' ' ? ' ' : *text);
-    }
-}
-
-static void print_after(const char *before, const char *text)
-{
-    fputs(before, stdout);
-    print_text(text);
-}
-
-static void print_machine(const json_t *run)
+/* `label` is NULL where there is only one run. */
+static void print_machine(const json_t *run, const char *label)
 {
     const int64_t nodes = larger(1, (int64_t)json_array_size(entry_get(run, "hosts")));
-    print_after("\\paragraph{Machine.} We ran headroom ", entry_text(run, "build.version"));
+    latex_print_after(label != NULL ? "\\paragraph{Machine of " : "\\paragraph{Machine",
+                      label != NULL ? label : "");
+    latex_print_after("} We ran headroom ", entry_text(run, "build.version"));
     printf(" on %lld node%s with %.0f cores (", (long long)nodes, nodes > 1 ? "s, each" : "",
            entry_number(run, "topology.cores"));
-    print_text(entry_text(run, "topology.cpu"));
+    latex_print(entry_text(run, "topology.cpu"));
     printf(") and %s of last-level cache",
            format_bytes(entry_number(run, "topology.last_cache_bytes")).text);
-    print_after(", under Linux ", entry_text(run, "kernel"));
-    print_after(".\nIt was built by ", entry_text(run, "build.compiler"));
-    print_after(" with \\texttt{", entry_text(run, "build.flags"));
-    print_after("}, and the MPI library was ``", entry_text(run, "mpi_library"));
+    latex_print_after(", under Linux ", entry_text(run, "kernel"));
+    latex_print_after(".\nIt was built by ", entry_text(run, "build.compiler"));
+    latex_print_after(" with \\texttt{", entry_text(run, "build.flags"));
+    latex_print_after("}, and the MPI library was ``", entry_text(run, "mpi_library"));
     puts("''.\n");
 }
 
@@ -65,7 +48,7 @@ static void print_method(const json_t *entries)
         min = fmin(min, entry_number(entry, "launches"));
         max = fmax(max, entry_number(entry, "launches"));
     }
-    fputs("\\paragraph{Method.} ", stdout);
+    fputs("\\paragraph{Method} ", stdout);
     if (max > 0) {
         printf(min < max ? "Each measured case had %.0f to %.0f" : "Each measured case had %.0f",
                min, max);
@@ -87,78 +70,96 @@ static void print_method(const json_t *entries)
              "network.");
 }
 
-static void print_row(const char *label, const struct table_row *row, const json_t *marks)
+/* A path goes into the document as it is, so it may hold nothing that TeX would act on. */
+static bool is_plain_path(const char *path)
 {
-    print_text(label);
-    char *const list = text_join(marks, ",");
-    if (*list != '\0')
-        printf("$^{%s}$", list);
-    free(list);
-    for (int i = 0; i < TABLE_COLUMNS; i++) {
-        const char *const cell = row->cells[i].text;
-        const size_t length = strlen(cell);
-        if (length > 3 && strcmp(cell + length - 3, " us") == 0)
-            printf(" & %.*s $\\mu$s", (int)length - 3, cell);
-        else
-            print_after(" & ", cell);
-    }
-    puts(" \\\\");
+    static const char PLAIN[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/";
+    return path[strspn(path, PLAIN)] == '\0';
 }
 
-static void print_table(const char *benchmark, const json_t *entries, size_t first)
+static bool print_figure(const char *folder, const char *name, const struct style *style,
+                         struct error *error)
 {
-    print_after("\n\\begin{table*}\n\\centering\\footnotesize\n\\caption{", benchmark);
-    printf("%s: the time of one operation, and its rate against the peak.}\n"
-           "\\begin{tabular}{@{}p{0.3\\linewidth}rrrrrl@{}}\n\\toprule\n",
-           first > 0 ? ", continued" : "");
-    const struct table_row heading = table_heading();
-    print_row("case", &heading, NULL);
-    puts("\\midrule");
-    json_t *const numbers = json_object();
-    for (size_t i = first; i < json_array_size(entries) && i < first + ROWS_IN_TABLE; i++) {
-        const json_t *const entry = json_array_get(entries, i);
-        const struct table_row row = table_row(entry);
-        json_t *const notes = table_notes(entry);
-        for (size_t j = 0; j < json_array_size(notes); j++) {
-            const char *const note = json_string_value(json_array_get(notes, j));
-            if (json_object_get(numbers, note) == NULL)
-                json_object_set_new(numbers, note,
-                                    json_sprintf("%zu", json_object_size(numbers) + 1));
-            json_array_set(notes, j, json_object_get(numbers, note));
-        }
-        const char *const keys = strchr(entry_text(entry, "label"), ' ');
-        fputs("\\raggedright ", stdout);
-        print_row(keys != NULL ? keys + 1 : benchmark, &row, notes);
-        json_decref(notes);
+    char *const path = text_format("%s/figures/%s.txt", folder, name);
+    char *const caption =
+        is_plain_path(name) || FAIL(error, "%s/figures/index.json is damaged", folder)
+            ? text_read_file(path, error)
+            : NULL;
+    free(path);
+    if (caption == NULL)
+        return false;
+    const char *const star = style->width > WIDEST_COLUMN ? "*" : "";
+    printf("\n\\begin{figure%s}[tp]\n\\centering\n\\includegraphics[width=\\linewidth]{"
+           "\\headroomfigures/%s.pdf}\n",
+           star, name);
+    latex_print_after("\\caption{", caption);
+    printf("}\n\\label{fig:%s}\n\\end{figure%s}\n", name, star);
+    free(caption);
+    return true;
+}
+
+static const struct style *paper_style_named(const char *name)
+{
+    for (const struct style *style = STYLES; style->name != NULL; style++) {
+        if (strcmp(style->name, name) == 0 && !style->headings)
+            return style;
     }
-    puts("\\bottomrule\n\\end{tabular}\n\\par\\raggedright");
-    const char *note = NULL;
-    const json_t *number = NULL;
-    json_object_foreach (numbers, note, number) {
-        printf("$^{%s}$", json_string_value(number));
-        print_text(note);
-        puts(".");
-    }
-    puts("\\end{table*}");
-    json_decref(numbers);
+    return NULL;
+}
+
+static void print_figures_folder(const struct export *export, const char *folder)
+{
+    const bool is_named = export->aliases == NULL && is_plain_path(folder);
+    printf("\n\\providecommand{\\headroomfigures}{%s%sfigures}\n", is_named ? folder : "",
+           is_named ? "/" : "");
+    if (!is_named)
+        complain(0, "copy %s/figures beside the document, or define \\headroomfigures as its path",
+                 folder);
+}
+
+/* Only figures in a paper's style are included, since the text of others would come out tiny. */
+static bool print_figures(const struct export *export, struct error *error)
+{
+    const char *const folder = export->figures != NULL ? export->figures : export->folder;
+    char *const path = text_format("%s/figures/index.json", folder);
+    json_t *const index =
+        export->figures != NULL || export->run_count == 1 ? json_load_file(path, 0, NULL) : NULL;
+    const struct style *const style = paper_style_named(entry_text(index, "style"));
+    bool good =
+        style != NULL || export->figures == NULL ||
+        FAIL(error, "%s has no figures in a paper's style: use `headroom plot --style acm-column`",
+             folder);
+    if (style != NULL)
+        print_figures_folder(export, folder);
+    else
+        puts(
+            "\n% To include the figures, first draw them with `headroom plot --style acm-column`.");
+    for (size_t i = 0; good && style != NULL && i < json_array_size(entry_get(index, "figures"));
+         i++)
+        good =
+            print_figure(folder, entry_text(json_array_get(entry_get(index, "figures"), i), "name"),
+                         style, error);
+    json_decref(index);
+    free(path);
+    return good;
 }
 
 bool export_latex(const struct export *export, struct error *error)
 {
-    (void)error;
-    puts("% Needs \\usepackage{booktabs} and \\usepackage[T1]{fontenc}.");
-    print_machine(export->summary->run);
-    print_method(export->summary->cases);
-    json_t *const groups = json_object();
-    size_t index = 0;
-    const json_t *entries = NULL;
-    json_array_foreach (export->summary->cases, index, entries)
-        group_add(groups, entry_text(entries, "benchmark"), entries);
-    const char *benchmark = NULL;
-    json_object_foreach (groups, benchmark, entries) {
-        for (size_t first = 0; first < json_array_size(entries); first += ROWS_IN_TABLE)
-            print_table(benchmark, entries, first);
+    puts("% Needs \\usepackage{booktabs,graphicx} and "
+         "\\usepackage[T1]{fontenc}.\n\\extrafloats{200}\n\\begin{sloppypar}");
+    json_t *const entries = json_array();
+    for (int i = 0; i < export->run_count; i++) {
+        print_machine(export->summary[i].run,
+                      export->run_count > 1
+                          ? json_string_value(json_array_get(export->labels, (size_t)i))
+                          : NULL);
+        json_array_extend(entries, export->summary[i].cases);
     }
-    json_decref(groups);
-    return true;
+    print_method(entries);
+    json_decref(entries);
+    puts("\\end{sloppypar}");
+    latex_print_tables(export);
+    return print_figures(export, error);
 }

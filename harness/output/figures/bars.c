@@ -30,6 +30,12 @@ struct bar *bars_add_entry(struct bars *bars, const struct catalog *catalog, con
     return bar;
 }
 
+/* The value at which a bar's note starts. */
+static double note_place(const struct bars *bars, const struct bar *bar, double axis_end)
+{
+    return bars->aligns_notes ? axis_end : isnan(bar->value) ? 0 : fmax(bar->value, bar->high);
+}
+
 struct layout {
     bool labels_above;  /* where they would take half of the width at the left */
     double left, frame; /* the widths before the axis, and of the axis */
@@ -52,13 +58,14 @@ static struct layout lay_out(const struct bars *bars, const struct style *style)
     const double room = style->width - layout.left - style->font_size;
     layout.frame = room - style->font_size / 2;
     for (const struct bar *bar = bars->items; bar < end; bar++)
-        layout.frame = fmin(layout.frame, fmax(0.2 * room, room - text_width(style, bar->note)) *
-                                              layout.axis_end / fmax(bar->value, bar->high));
+        layout.frame =
+            fmin(layout.frame, fmax(0.2 * room, room - text_width(style, bar->note)) *
+                                   layout.axis_end / note_place(bars, bar, layout.axis_end));
     return layout;
 }
 
 /* Returns the lines that the row takes. */
-static double write_row(const struct figure *figure, const struct bar *bar,
+static double write_row(const struct figure *figure, const struct bars *bars, const struct bar *bar,
                         const struct layout *layout, double line)
 {
     const struct style *const style = figure->plot->style;
@@ -74,8 +81,7 @@ static double write_row(const struct figure *figure, const struct bar *bar,
     else
         fprintf(out, " %.6g %.6g %.6g", bar->value, bar->low, bar->high);
     fprintf(out, " %d %d %g %.6g ", bar->series, (int)bar->basis,
-            layout->labels_above ? line + 0.6 : middle,
-            isnan(bar->value) ? 0 : fmax(bar->value, bar->high));
+            layout->labels_above ? line + 0.6 : middle, note_place(bars, bar, layout->axis_end));
     figure_quote(out, bar->note);
     double reached = 0;
     for (int i = 0; i <= MAX_PARTS; i++) {
@@ -137,7 +143,7 @@ static bool draw_page(const struct bars *bars, struct figure *figure, int64_t *n
           figure->data.out);
     double lines = 0;
     do
-        lines += write_row(figure, &bars->items[(*next)++], &layout, lines);
+        lines += write_row(figure, bars, &bars->items[(*next)++], &layout, lines);
     while (*next < smaller(bars->count, MAX_BARS) &&
            (lines + 3) * line_height(style) + bottom < figure_room(figure));
     fprintf(figure->script.out,

@@ -24,6 +24,7 @@ struct bars {
     const char *axis_label;
     double threshold;                  /* gets a line, unless it is 0 */
     double max_value;                  /* at which longer bars are cut off, unless it is 0 */
+    bool aligns_notes;                 /* past the end of the axis, and not after each bar */
     const char *part_names[MAX_PARTS]; /* with these, the bars are stacked and get a legend */
 
     struct bar *items;

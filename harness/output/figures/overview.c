@@ -86,13 +86,13 @@ static void add_standing(struct bars *bars, const struct catalog *catalog,
     bar->high = entry_number(it->highest, "percent_of_peak");
     bar->series = entry_series(catalog, entry);
     bar->basis = basis_named(entry_text(entry, "basis"));
-    snprintf(bar->note, sizeof bar->note, "%s%.*f%%", it->count > 1 ? "median " : "",
-             decimals_for(bar->value), bar->value);
+    snprintf(bar->note, sizeof bar->note, "%.*f%%", bar->value < 10, bar->value);
 }
 
 static bool draw_benchmarks(const struct plot_context *plot, struct error *error)
 {
     struct bars bars = PERCENT_BARS;
+    bars.aligns_notes = true;
     struct standing *const standings = standings_of(plot->entries);
     for (const struct standing *it = standings; it->count > 0; it++)
         add_standing(&bars, plot->catalog, it);
@@ -105,7 +105,8 @@ static bool draw_benchmarks(const struct plot_context *plot, struct error *error
     }
     json_t *const sentences = json_array();
     texts_add_once(sentences,
-                   "A bar is the median of the benchmark's cases, whose number is in brackets. "
+                   "A bar and its percentage are the median of the benchmark's cases, whose number "
+                   "is in brackets. "
                    "Whiskers reach from the lowest case to the highest, or to %d%%.",
                    MAX_DRAWN_PERCENT);
     if (unstable > 0)

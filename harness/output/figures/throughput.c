@@ -185,8 +185,8 @@ static char *heading_of(const struct curve_figure *figure, const char *subject)
     const char *const label = QUANTITIES[figure->y].label;
     if (figure->plot->view.title != NULL && is_main(figure))
         return text_format("%s", figure->plot->view.title);
-    return text_format("%c%s of %s%s%s", toupper(*label), label + 1, figure->source.benchmark->name,
-                       *subject != '\0' ? ": " : "", subject);
+    return text_format("%c%s of the benchmark %s%s%s", toupper(*label), label + 1,
+                       figure->source.benchmark->name, *subject != '\0' ? ": " : "", subject);
 }
 
 /* Draws the next curves from *place on, and moves it. */

@@ -1,0 +1,250 @@
+#include "tests/unit/unit.h"
+
+#include "benchmarks/benchmarks.h"
+#include "common/files.h"
+#include "harness/analysis/diagnosis.h"
+#include "harness/machine/ports.h"
+#include "harness/machine/resource_limits.h"
+#include "harness/machine/usage.h"
+#include "harness/output/verdict.h"
+#include "harness/records/time_split.h"
+
+#include <ftw.h>
+
+/* Reads JSON that has ' for ". */
+static json_t *parse(const char *text)
+{
+    char *const copy = text_format("%s", text);
+    for (char *quote = strchr(copy, '\''); quote != NULL; quote = strchr(quote, '\''))
+        *quote = '"';
+    json_t *const value = json_loads(copy, 0, NULL);
+    assert_non_null(value);
+    free(copy);
+    return value;
+}
+
+static const char HEALTHY[] =
+    "{'id': 'x', 'label': 'x n=1', 'benchmark': 'x', 'status': 'ok', 'basis': 'measured', 'simd': "
+    "'avx2',"
+    " 'params': {'pages': 'huge'}, 'peak': {'limit': 'memory'}, 'percent_of_peak': 40,"
+    " 'seconds': {'median': 1, 'low': 1, 'high': 1.24}, 'conditions': {'seconds': 1, "
+    "'widest_simd': 'avx2',"
+    " 'runqueue': {'seconds': 0.1}, 'throttling': {'seconds': 0.1, 'quota_cores': 8},"
+    " 'huge_pages': {'asked_bytes': 1e9, 'obtained_bytes': 6e8},"
+    " 'clock': {'governor': 'powersave', 'hertz': 2.4e9, 'min_hertz': 8e8, 'max_hertz': 3.8e9},"
+    " 'binding': {'ranks': 7, 'packages': 2, 'max_ranks_on_package': 4},"
+    " 'ports': [{'name': 'mlx5_0:1', 'rate': 25e9}, {'name': 'mlx5_1:1', 'rate': 25e9}, {'name': "
+    "'eth0', 'rate': 125e6}],"
+    " 'mpi': {'within_node': {'bytes': 1e6, 'tcp_bytes': 900, 'shares_memory': true},"
+    " 'between_nodes': {'rate': 2e10, 'bytes': 1e6, 'port': {'name': 'mlx5_0:1', 'rate': 25e9}}}}}";
+
+/* A change to the healthy case, and all that the diagnosis must then say. */
+static const char *const CHANGES[][2] = {
+    {"{}", ""},
+    {"{'conditions': {'mpi': {'within_node': {'tcp_bytes': 1e6}}}}", "fault mpi-no-shared-memory"},
+    {"{'conditions': {'mpi': {'within_node': {'shares_memory': false}}}}",
+     "warning mpi-no-shared-memory"},
+    {"{'conditions': {'mpi': {'between_nodes': {'rate': 117e6, 'port': {'name': 'eth0', 'rate': "
+     "125e6}}}}}",
+     "fault mpi-slow-network"},
+    {"{'conditions': {'mpi': {'between_nodes': {'rate': 2e9}}}}", "warning mpi-slow-network"},
+    {"{'conditions': {'mpi': {'between_nodes': {'rate': 2e9}}, 'ports': [{'name': 'eth0', 'rate': "
+     "null}]}}",
+     ""},
+    {"{'conditions': {'runqueue': {'seconds': 0.5}}}", "fault cpu-contended"},
+    {"{'conditions': {'runqueue': {'seconds': 0.2}}}", "warning cpu-contended"},
+    {"{'conditions': {'seconds': 0.02, 'runqueue': {'seconds': 0.01}, 'throttling': null}}", ""},
+    {"{'conditions': {'runqueue': {'seconds': 0.5}, 'throttling': {'seconds': 0.5}}}",
+     "fault cpu-quota"},
+    {"{'conditions': {'huge_pages': {'obtained_bytes': 0}}}", "warning no-huge-pages"},
+    {"{'conditions': {'huge_pages': {'obtained_bytes': 0}}, 'params': {'pages': 'normal'}}", ""},
+    {"{'conditions': {'huge_pages': {'asked_bytes': 1e6, 'obtained_bytes': 0}}}", ""},
+    {"{'simd': 'portable'}", "warning narrow-vectors"},
+    {"{'conditions': {'binding': {'max_ranks_on_package': 7}}}", "warning unbalanced-binding"},
+    {"{'conditions': {'binding': {'max_ranks_on_package': 7}}, 'peak': {'limit': 'latency'}}", ""},
+    {"{'conditions': {'clock': {'hertz': 8e8}}}", "warning slow-governor"},
+    {"{'conditions': {'clock': {'hertz': 8e8, 'governor': 'performance'}}}", ""},
+    {"{'warnings': ['more busy processes than cores: 3 processes share 2 cores']}",
+     "warning oversubscribed"},
+    {"{'seconds': {'high': 1.26}}", "warning unstable"},
+    {"{'seconds': {'high': 2}, 'conditions': {'runqueue': {'seconds': 0.5}}}",
+     "fault cpu-contended, warning unstable"},
+    {"{'status': 'failed', 'simd': 'portable'}", ""},
+};
+
+static json_t *changed(const char *change)
+{
+    json_t *const entry = parse(HEALTHY);
+    json_t *const patch = parse(change);
+    json_object_update_recursive(entry, patch);
+    json_decref(patch);
+    return entry;
+}
+
+TEST(each_rule_names_its_cause_and_no_other)
+{
+    for (size_t i = 0; i < COUNT_OF(CHANGES); i++) {
+        json_t *const entries = json_pack("[o]", changed(CHANGES[i][0]));
+        json_t *const diagnosis = diagnosis_of(entries);
+        json_t *const names = json_array();
+        for (size_t j = 0; j < json_array_size(diagnosis); j++)
+            texts_add_once(names, "%s %s", entry_text(json_array_get(diagnosis, j), "severity"),
+                           entry_text(json_array_get(diagnosis, j), "cause"));
+        char *const text = text_join(names, ", ");
+        if (strcmp(text, CHANGES[i][1]) != 0)
+            fail_msg("%s gives '%s'", CHANGES[i][0], text);
+        free(text);
+        json_decref(names);
+        json_decref(diagnosis);
+        json_decref(entries);
+    }
+}
+
+TEST(the_verdict_keeps_to_one_screen_and_names_every_cause)
+{
+    uint64_t seed = 17;
+    for (int trial = 0; trial < 100; trial++) {
+        struct summary summary = {
+            parse("{'completed': true, 'topology': {'cores': 4, 'cpu': 'A'}}"), json_array()};
+        for (int64_t i = 1 + random_below(&seed, 60); i > 0; i--) {
+            json_t *const entry = changed(CHANGES[random_below(&seed, COUNT_OF(CHANGES) - 1)][0]);
+            json_object_set_new(entry, "benchmark",
+                                json_sprintf("b%d", (int)random_below(&seed, 1 + trial / 4)));
+            json_object_set_new(entry, "label",
+                                json_sprintf("b n=%0*d", (int)random_below(&seed, 200), 1));
+            json_array_append_new(summary.cases, entry);
+        }
+        char *text = NULL;
+        size_t bytes = 0;
+        FILE *const out = open_memstream(&text, &bytes);
+        verdict_print(out, &headroom_catalog, &summary);
+        fclose(out);
+        int lines = 0;
+        for (const char *line = text; *line != '\0'; line = strchr(line, '\n') + 1, lines++)
+            assert_in_range(strcspn(line, "\n"), 1, 100);
+        assert_in_range(lines, 4, 24);
+        json_t *const diagnosis = diagnosis_of(summary.cases);
+        for (size_t i = 0; i < json_array_size(diagnosis); i++)
+            assert_contains(text, entry_text(json_array_get(diagnosis, i), "cause"));
+        json_decref(diagnosis);
+        free(text);
+        summary_release(&summary);
+    }
+}
+
+static void assert_split(const char *change, const double expected[TIME_SPLIT_PARTS])
+{
+    json_t *const entry = changed(change);
+    json_object_set_new(
+        entry, "breakdown",
+        parse(
+            "[{'compute_seconds': 1, 'busiest_compute_seconds': 1.2, 'exchange_seconds': 0.1, "
+            "'wait_seconds': 0.4},"
+            " {'compute_seconds': 0.2, 'busiest_compute_seconds': 0.3, 'exchange_seconds': 0.3}]"));
+    json_t *const split = time_split_of(entry);
+    for (int i = 0; i < TIME_SPLIT_PARTS; i++)
+        assert_near(entry_number(split, TIME_SPLIT_NAMES[i]), expected[i], 1e-12);
+    json_decref(split);
+    json_decref(entry);
+}
+
+TEST(the_bound_is_taken_from_the_phase_that_it_limits)
+{
+    assert_split("{}", (double[]){0.4, 0.2, 0.25, 0.15});
+    assert_split("{'peak': {'limit': 'network'}, 'percent_of_peak': 20}",
+                 (double[]){0.2, 0.6, 0.05, 0.15});
+    assert_split("{'percent_of_peak': 70}", (double[]){0.7, 0, 0.15, 0.15});
+    assert_split("{'percent_of_peak': 130}", (double[]){1, 0, 0, 0});
+}
+
+/* `files` has PATH=CONTENT for each file, with semicolons between them. */
+static void put_files(const char *root, const char *files)
+{
+    char *const copy = text_format("%s", files);
+    for (char *rest = copy; rest != NULL;) {
+        char *content = strsep(&rest, ";");
+        char *const path = text_format("%s/%s", root, strsep(&content, "="));
+        char *const name = strrchr(path, '/');
+        *name = '\0';
+        struct error error;
+        struct draft draft;
+        assert_true(folder_make(path, &error) && draft_open(&draft, path, name + 1, &error) &&
+                    fprintf(draft.out, "%s\n", content) > 0 && draft_commit(&draft, &error));
+        free(path);
+    }
+    free(copy);
+}
+
+static int make_root(void **state)
+{
+    *state = mkdtemp(text_format("/tmp/headroom-test-XXXXXX"));
+    return *state == NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static int remove_root(void **state)
+{
+    nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(*state);
+    return 0;
+}
+
+#define RDMA "sys/class/infiniband/"
+#define NET "sys/class/net/"
+
+static void ports_that_are_up_are_listed_with_their_rates_and_bytes(void **state)
+{
+    put_files(*state, RDMA
+              "mlx5_0/ports/1/state=4: ACTIVE;" RDMA "mlx5_0/ports/1/rate=200 Gb/sec (4X HDR);" RDMA
+              "mlx5_0/ports/1/link_layer=InfiniBand;" RDMA
+              "mlx5_0/ports/1/counters/port_xmit_data=100;" RDMA
+              "mlx5_1/ports/1/state=1: DOWN;" RDMA "mlx5_1/ports/1/rate=400 Gb/sec (4X NDR);" NET
+              "eth0/carrier=1;" NET "eth0/speed=1000;" NET "eth0/type=1;" NET
+              "eth0/device/vendor=0x8086;" NET "eth1/carrier=0;" NET
+              "eth1/device/vendor=0x8086;" NET "veth0/carrier=1;" NET "veth0/speed=10000");
+    json_t *const ports = ports_list(*state);
+    put_files(*state, RDMA "mlx5_0/ports/1/counters/port_xmit_data=350");
+    ports_count_since(ports, *state);
+    json_t *const expected =
+        parse("[{'name': 'mlx5_0:1', 'kind': 'infiniband', 'rate': 25e9, 'sent_bytes': 1e3}, "
+              "{'name': 'eth0', 'kind': 'ethernet', 'rate': 125e6, 'sent_bytes': 0.0}]");
+    assert_true(json_equal(ports, expected));
+    json_decref(expected);
+    json_decref(ports);
+}
+
+#define CLOCK "sys/devices/system/cpu/cpu3/cpufreq/"
+
+static void the_kernels_counts_are_read_in_their_units(void **state)
+{
+    put_files(*state, "proc/self/cgroup=0::/job/step;sys/fs/cgroup/job/cpu.stat=nr_throttled "
+                      "9\nthrottled_usec 2500000;"
+                      "proc/self/smaps=Anonymous: 4096 kB\nAnonHugePages: 2048 kB\nVmFlags: rd wr "
+                      "hg\nAnonymous: 64 kB\nAnonHugePages: 0 kB\nVmFlags: rd wr;" CLOCK
+                      "scaling_governor=powersave;" CLOCK "scaling_cur_freq=800000;" CLOCK
+                      "cpuinfo_min_freq=800000;" CLOCK "cpuinfo_max_freq=3500000");
+    assert_near(resource_limits_read(*state).throttled_seconds, 2.5, 1e-12);
+    assert_near(usage_huge_pages(*state).asked_bytes, 4 * MEBI, 0);
+    assert_near(usage_huge_pages(*state).obtained_bytes, 2 * MEBI, 0);
+    json_t *const clock = usage_clock(*state, 3);
+    assert_string_equal(entry_text(clock, "governor"), "powersave");
+    assert_near(entry_number(clock, "max_hertz"), 3.5e9, 0);
+    json_decref(clock);
+    assert_null(usage_clock(*state, 4));
+}
+
+#define CASE_WITH_ROOT(name) cmocka_unit_test_setup_teardown(name, make_root, remove_root)
+
+int main(void)
+{
+    return RUN_TESTS(CASE(each_rule_names_its_cause_and_no_other),
+                     CASE(the_verdict_keeps_to_one_screen_and_names_every_cause),
+                     CASE(the_bound_is_taken_from_the_phase_that_it_limits),
+                     CASE_WITH_ROOT(ports_that_are_up_are_listed_with_their_rates_and_bytes),
+                     CASE_WITH_ROOT(the_kernels_counts_are_read_in_their_units));
+}
