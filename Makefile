@@ -58,7 +58,8 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES) $(LEFT_OUT),
 
 .PHONY: all examples clean FORCE
 .DELETE_ON_ERROR:
-all: $(BUILD)/headroom $(BUILD)/libintercube.a $(BUILD)/libintercube.so $(BUILD)/include/intercube.h
+all: $(BUILD)/headroom $(BUILD)/libintercube.a $(BUILD)/libintercube.so $(BUILD)/include/intercube.h \
+  $(BUILD)/include/headroom.h
 
 $(BUILD)/headroom: $(BUILD)/benchmarks/main.o $(OBJECTS)
 	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
@@ -80,6 +81,8 @@ $(BUILD)/libintercube.so: $(BUILD)/libintercube.o
 	ln -sf $(@F) $(@D)/$(SONAME)
 
 $(BUILD)/include/intercube.h: kernels/intercube/intercube.h
+$(BUILD)/include/headroom.h: harness/api/headroom.h
+$(BUILD)/include/intercube.h $(BUILD)/include/headroom.h:
 	@mkdir -p $(@D)
 	cp $< $@
 
@@ -122,7 +125,7 @@ $(BUILD)/%.$(1).o: %.simd.c $(BUILD)/settings
 endef
 $(foreach set,$(SIMD_SETS),$(eval $(call simd_rule,$(set))))
 
-$(BUILD)/benchmarks/catalog.o: $(wildcard benchmarks/suites/*)
+$(BUILD)/benchmarks/catalog.o: $(wildcard benchmarks/suites/* benchmarks/programs/*)
 $(BUILD)/harness/output/figures/figure.o: $(wildcard plots/*)
 $(BUILD)/harness/output/report/report.o: harness/output/report/head.html
 $(BUILD)/kernels/offload/launches.o $(BUILD)/kernels/offload/ceilings.o: $(wildcard kernels/offload/*.cl)

@@ -1,6 +1,8 @@
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/bridge/gateway_command.h"
+#include "benchmarks/import/imported_run.h"
+#include "benchmarks/user/declared.h"
 #include "common/embed.h"
 
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");
@@ -9,6 +11,10 @@ EMBED_TEXT(paper_suite, "benchmarks/suites/paper.suite");
 EMBED_TEXT(acceptance_suite, "benchmarks/suites/acceptance.suite");
 EMBED_TEXT(ci_mpi_suite, "benchmarks/suites/ci-mpi.suite");
 EMBED_TEXT(ci_suite, "benchmarks/suites/ci.suite");
+EMBED_TEXT(stream_program, "benchmarks/programs/stream.program");
+EMBED_TEXT(hpgmg_program, "benchmarks/programs/hpgmg.program");
+EMBED_TEXT(hpl_program, "benchmarks/programs/hpl.program");
+EMBED_TEXT(hpcg_program, "benchmarks/programs/hpcg.program");
 
 #define ADDRESS_OF(name) &name##_benchmark,
 static const struct benchmark *const BENCHMARKS[] = {EACH_BENCHMARK(ADDRESS_OF) NULL};
@@ -23,7 +29,19 @@ static const struct suite SUITES[] = {
     {NULL, NULL, NULL},
 };
 
+static const struct suite PROGRAMS[] = {
+    {"stream.program", "STREAM's triad", stream_program},
+    {"hpgmg.program", "HPGMG-FV, under the bounds of multigrid", hpgmg_program},
+    {"hpl.program", "HPL, the Linpack benchmark", hpl_program},
+    {"hpcg.program", "HPCG's conjugate gradients", hpcg_program},
+    {NULL, NULL, NULL},
+};
+
 static const struct command COMMANDS[] = {
+    {"import", command_import, "import FILE ... [key=value ...] [--out DIR]",
+     "Store the output of OSU, Intel MPI Benchmarks or nccl-tests, or a CSV file, as a run.\n"
+     "    Files with the same cases count as launches. key=value adds what they lack: ranks=64\n"
+     "    --out DIR              the run's folder (default: a new one under results/)\n"},
     {"gateway", command_gateway, "gateway NEAR_PROGRAM FAR_PROGRAM [key=value ...] [options]",
      "Forward between two libintercube programs that have no route to each other.\n"
      "    near=tcp far=shm       each side's transport: shm, tcp, fabric or fabric:PROVIDER\n"
@@ -34,4 +52,9 @@ static const struct command COMMANDS[] = {
     {NULL, NULL, NULL, NULL},
 };
 
-const struct catalog headroom_catalog = {BENCHMARKS, SUITES, COMMANDS};
+const struct catalog headroom_catalog = {.benchmarks = BENCHMARKS,
+                                         .suites = SUITES,
+                                         .commands = COMMANDS,
+                                         .programs = PROGRAMS,
+                                         .kernel_adapter = &kernel_adapter,
+                                         .program_probes = &program_probes};

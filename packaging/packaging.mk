@@ -8,14 +8,16 @@ SHIPPED := .ci .clang-format .clang-tidy Makefile README.md run.sh benchmarks bi
 install: all install-bindings
 	install -D -m 755 -t $(TARGET)/bin $(BUILD)/headroom
 	$(if $(filter no,$(SIMGRID)),,install -D -m 755 -t $(TARGET)/libexec/headroom $(BUILD)/headroom-simgrid)
-	install -D -m 644 -t $(TARGET)/include $(BUILD)/include/intercube.h
+	install -D -m 644 -t $(TARGET)/include $(BUILD)/include/intercube.h $(BUILD)/include/headroom.h
 	install -D -m 644 -t $(TARGET)/lib $(BUILD)/libintercube.a
 	install -m 755 $(BUILD)/libintercube.so $(TARGET)/lib/$(SONAME)
 	ln -sf $(SONAME) $(TARGET)/lib/libintercube.so
-	{ printf 'prefix=%s\nversion=$(VERSION)\n' $(call shell_quote,$(PREFIX)) | sed 's/ /\\ /g'; \
-	  cat packaging/intercube.pc.in; } >$(BUILD)/intercube.pc
-	install -D -m 644 -t $(TARGET)/lib/pkgconfig $(BUILD)/intercube.pc
+	for name in intercube headroom; do \
+	  printf 'prefix=%s\nversion=$(VERSION)\n' $(call shell_quote,$(PREFIX)) | sed 's/ /\\ /g' | \
+	    cat - packaging/$$name.pc.in >$(BUILD)/$$name.pc || exit; done
+	install -D -m 644 -t $(TARGET)/lib/pkgconfig $(BUILD)/intercube.pc $(BUILD)/headroom.pc
 	install -D -m 644 -t $(TARGET)/share/headroom/suites benchmarks/suites/*
+	install -D -m 644 -t $(TARGET)/share/headroom/programs benchmarks/programs/*
 	install -D -m 644 -t $(TARGET)/share/headroom/plots plots/*
 	install -D -m 644 -t $(TARGET)/share/headroom/examples examples/*.[ch] examples/*.f90 examples/*.py examples/ci/*
 	install -D -m 644 -t $(TARGET)/share/doc/headroom docs/*.*

@@ -49,7 +49,7 @@ $(BUILD)/tests/faults.so: tests/shims/faults.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
-TIDY_FLAGS = $(SOURCE_FLAGS) -I/usr/include/hypre -Ikernels/intercube $(SIMD_avx512) \
+TIDY_FLAGS = $(SOURCE_FLAGS) -I/usr/include/hypre -Ikernels/intercube -Iharness/api $(SIMD_avx512) \
   $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidied,$(filter %.c,$(C_FILES)))
 

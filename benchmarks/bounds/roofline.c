@@ -162,7 +162,7 @@ double bytes_past_cache(const json_t *params, const struct site *site)
 
 void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings)
 {
-    if (in_cache && param_is(params, "meant_for", "memory"))
+    if (in_cache && entry_is(params, "meant_for", "memory"))
         texts_add_once(findings->warnings, "it is meant for memory, but fits in the cache");
 }
 

@@ -14,13 +14,23 @@ const struct benchmark *catalog_benchmark(const struct catalog *catalog, const c
     return *entry;
 }
 
-const struct suite *catalog_suite(const struct catalog *catalog, const char *name)
+static const struct suite *find_text(const struct suite *list, const char *name)
 {
-    for (const struct suite *suite = catalog->suites; suite->name != NULL; suite++) {
+    for (const struct suite *suite = list; suite != NULL && suite->name != NULL; suite++) {
         if (strcasecmp(suite->name, name) == 0)
             return suite;
     }
     return NULL;
+}
+
+const struct suite *catalog_suite(const struct catalog *catalog, const char *name)
+{
+    return find_text(catalog->suites, name);
+}
+
+const struct suite *catalog_program(const struct catalog *catalog, const char *name)
+{
+    return find_text(catalog->programs, name);
 }
 
 const char *catalog_nearest(const struct catalog *catalog, const char *typed, bool suites_too)
@@ -50,6 +60,8 @@ int operations_add_probe(struct operations *operations, struct operation probe)
 
 json_t *peak_json(const struct work *work)
 {
+    if (work->limit == NULL)
+        return json_null();
     return json_pack("{s:f, s:s, s:s}", "value", work->amount / work->min_seconds, "limit",
                      work->limit, "source", work->source);
 }

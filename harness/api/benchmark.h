@@ -113,6 +113,7 @@ struct benchmark {
     const char *name;
     const char *summary;
     const struct parameter *parameters;
+    json_t *source; /* NULL if it is built in; see harness/cases/source.h */
     /* The separately launched jobs, where there are several, and the key that gives each its ranks.
      * One that is not set takes the value of `ranks`. */
     const char *jobs[MAX_JOBS];
@@ -167,6 +168,8 @@ struct benchmark {
     void (*describe)(void *state, const struct timings *timings, struct findings *findings);
     /* Optional: has the kernel call the hook, or stop when it is NULL. */
     void (*trace)(void *state, const struct phase_hook *hook);
+    /* Optional and collective: false where the kernel turned out never to call the hook. */
+    bool (*has_phases)(const void *state);
     /* Collective. Accepts a half-built state. */
     void (*release)(void *state);
 };
@@ -192,11 +195,17 @@ struct catalog {
     const struct benchmark *const *benchmarks;
     const struct suite *suites;
     const struct command *commands; /* beside the harness's own */
+    const struct suite *programs;   /* the program files that headroom ships */
+    /* What a user's kernel or program is run by, and the room at the end of `benchmarks` for them.
+     * See harness/api/user_benchmarks.h. */
+    const struct benchmark *kernel_adapter, *program_probes;
+    const struct benchmark **added;
 };
 
 /* In any letter case. NULL if there is none. */
 const struct benchmark *catalog_benchmark(const struct catalog *catalog, const char *name);
 const struct suite *catalog_suite(const struct catalog *catalog, const char *name);
+const struct suite *catalog_program(const struct catalog *catalog, const char *name);
 /* The name that a mistyped one comes nearest to. */
 const char *catalog_nearest(const struct catalog *catalog, const char *typed, bool suites_too);
 
@@ -206,6 +215,6 @@ int benchmark_job_count(const struct benchmark *benchmark);
 void operation_reset(const struct operation *operation);
 /* Returns the probe's place in timings.probes. */
 int operations_add_probe(struct operations *operations, struct operation probe);
-/* NULL if it is not finite. */
+/* JSON's null for work with no limit, and NULL if the peak is not finite. */
 json_t *peak_json(const struct work *work);
 #endif

@@ -42,6 +42,14 @@ bool options_parse(int count, char **arguments, const struct option *options, co
     }
 }
 
+int options_end(int count, char *const *arguments)
+{
+    int end = 0;
+    while (end < count && strcmp(arguments[end], "--") != 0)
+        end++;
+    return end;
+}
+
 bool option_choice(const char *name, const char *value, const char *const *choices, int *choice,
                    struct error *error)
 {

@@ -105,11 +105,22 @@ static bool parse_names(const char *text, json_t *values, struct error *error)
     return json_array_append_new(values, json_string(text)) == 0;
 }
 
+static bool parse_text(const char *text, json_t *values, struct error *error)
+{
+    for (const char *letter = text; *letter != '\0'; letter++) {
+        if (iscntrl((unsigned char)*letter))
+            return FAIL(error, "a value cannot hold a line break or another control character");
+    }
+    return json_array_append_new(values, json_string(text)) == 0 || FAIL(error, "it is not UTF-8");
+}
+
 static bool parse_entry(const struct parameter *parameter, char *text, json_t *values,
                         struct error *error)
 {
     if (*text == '\0')
         return FAIL(error, "the list has an empty entry");
+    if (parameter->kind == KIND_TEXT)
+        return parse_text(text, values, error);
     if (parameter->kind == KIND_WORD) {
         text_lower(text);
         return parameter->accept_word(text, error) &&
@@ -174,6 +185,8 @@ bool parameter_parse(const struct parameter *parameter, const char *text, json_t
         return FAIL(error, "the value is missing");
     if (parameter->kind == KIND_NAMES)
         return parse_names(text, values, error);
+    if (parameter->role == ROLE_CONTROL && parameter->kind == KIND_TEXT)
+        return parse_text(text, values, error);
     if (parameter->role == ROLE_CONTROL && (strchr(text, ',') || strstr(text, "..")))
         return FAIL(error, "%s takes one value, not a list or range (a decimal point is '.')",
                     parameter->name);

@@ -17,6 +17,7 @@ enum parameter_kind {
     KIND_RATE,      /* a positive real, with a decimal prefix and a unit */
     KIND_LINK_RATE, /* the same in bytes a second, written back in bits */
     KIND_WORD,      /* a text in lower case, which `accept_word` checks */
+    KIND_TEXT,      /* any text on one line, with its letter case */
     KIND_NAMES,     /* a comma list of names, kept as one text */
 };
 

@@ -4,6 +4,8 @@
 #include "common/numbers.h"
 #include "harness/cases/backend.h"
 #include "harness/cases/keys.h"
+#include "harness/cases/program_case.h"
+#include "harness/cases/source.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +17,11 @@ static char *spell(const struct benchmark_case *item, const json_t *given)
     char *text = NULL;
     size_t bytes = 0;
     FILE *const out = open_memstream(&text, &bytes);
-    fputs(item->benchmark->name, out);
+    const json_t *const source = item->benchmark->source;
+    const char *const ending = entry_text(source, given != NULL ? "label_end" : "id_end");
+    if (*ending == '\0')
+        fputs(source != NULL && given != NULL ? entry_text(source, "typed") : item->benchmark->name,
+              out);
     for (int i = 0; benchmark_parameter(item->benchmark, i) != NULL; i++) {
         const struct parameter *const key = benchmark_parameter(item->benchmark, i);
         json_t *const usual =
@@ -28,9 +34,14 @@ static char *spell(const struct benchmark_case *item, const json_t *given)
         if (!shown || key->role == ROLE_CONTROL || !param_is_set(item->params, key->name))
             continue;
         char *const value = parameter_format(key, json_object_get(item->params, key->name));
-        fprintf(out, " %s=%s", key->name, value);
+        fprintf(out, "%s%s=", ftell(out) > 0 ? " " : "", key->name);
+        if (key->kind == KIND_TEXT)
+            text_print_for_shell(out, value);
+        else
+            fputs(value, out);
         free(value);
     }
+    fprintf(out, "%s%s", ftell(out) > 0 && *ending != '\0' ? " " : "", ending);
     fclose(out);
     return text;
 }
@@ -51,9 +62,29 @@ static void resolve_binding(struct benchmark_case *item)
         item->shape.near = NEAR_NETWORK_CARD;
 }
 
-/* The last key given changes fastest. */
-static struct benchmark_case make_case(const struct sweep *sweep, const struct site *site,
-                                       json_t *defaults, int64_t index)
+bool case_is_program(const struct benchmark_case *item)
+{
+    return entry_is(item->benchmark->source, "kind", "program");
+}
+
+/* A mistake in a user's file stops the run, so that it cannot pass as a skipped case. */
+static bool check_source(struct benchmark_case *item, struct error *error)
+{
+    if (item->benchmark->source == NULL || item->refusal != NULL)
+        return true;
+    if (!source_work(item->params, &(struct declared_work){0}, error))
+        return false;
+    if (!case_is_program(item))
+        return true;
+    item->shape.setting = text_hash(item->id, 0); /* so that it has launches of its own */
+    json_t *const words = program_case_command(item->params, error);
+    json_decref(words);
+    return words != NULL;
+}
+
+/* The last key given changes fastest. Release the case either way. */
+static bool make_case(const struct sweep *sweep, const struct site *site, json_t *defaults,
+                      int64_t index, struct benchmark_case *made, struct error *mistake)
 {
     struct benchmark_case item = {.benchmark = sweep->benchmark, .params = json_copy(defaults)};
     int64_t stride = (int64_t)sweep_case_count(sweep);
@@ -65,6 +96,7 @@ static struct benchmark_case make_case(const struct sweep *sweep, const struct s
         json_object_set(item.params, key, json_array_get(values, choice));
     }
     item.label = spell(&item, sweep->values);
+    const bool is_found = !case_is_program(&item) || program_case_locate(item.params, mistake);
     struct error error;
     if (!backend_resolve(item.benchmark, site, sweep->values, item.params, &item.shape, &error))
         item.refusal = text_format("%s", error.text);
@@ -72,7 +104,8 @@ static struct benchmark_case make_case(const struct sweep *sweep, const struct s
         resolve_binding(&item);
     /* A refused case has no resolved work to name, so its id is what was asked for. */
     item.id = item.refusal != NULL ? text_format("%s", item.label) : spell(&item, NULL);
-    return item;
+    *made = item;
+    return is_found && check_source(made, mistake);
 }
 
 static void case_release(struct benchmark_case *item)
@@ -105,10 +138,11 @@ static bool expand_sweep(const struct sweep *sweep, const struct site *site, str
     const int64_t count = (int64_t)sweep_case_count(sweep);
     bool good = true;
     for (int64_t i = 0; good && i < count; i++) {
-        struct benchmark_case item = make_case(sweep, site, defaults, i);
+        struct benchmark_case item;
+        good = make_case(sweep, site, defaults, i, &item, error);
         const json_t *const earlier = json_object_get(index_of_id, item.id);
         if (earlier != NULL) {
-            good = measured_alike(&cases->items[json_integer_value(earlier)], &item, error);
+            good = good && measured_alike(&cases->items[json_integer_value(earlier)], &item, error);
             case_release(&item);
         } else {
             json_object_set_new(index_of_id, item.id, json_integer(cases->count));

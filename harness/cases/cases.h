@@ -24,6 +24,9 @@ bool cases_expand(const struct sweeps *sweeps, const struct site *site, struct c
                   struct error *error);
 void cases_release(struct cases *cases);
 
+/* Whether it runs a user's program, and not a benchmark inside the workers. */
+bool case_is_program(const struct benchmark_case *item);
+
 /* id, label, benchmark and params, as run.json and the workers' orders hold them. */
 json_t *case_json(const struct benchmark_case *item);
 

@@ -5,11 +5,13 @@
 #include "common/suggest.h"
 #include "common/text.h"
 #include "harness/cases/keys.h"
+#include "harness/cases/user_files.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static void offer_keys(struct suggestion *suggestion, const struct benchmark *benchmark)
 {
@@ -42,10 +44,12 @@ static bool split_setting(const struct catalog *catalog, char *word, struct sett
     if (text == NULL)
         return FAIL(error, "expected key=value, not '%.80s'", word);
     *setting = (struct setting){NULL, key, text};
-    if (strchr(key, '.') == NULL)
+    char *const dot = strrchr(key, '.'); /* a user's benchmark has a dot in its name */
+    if (dot == NULL)
         return true;
-    setting->only = find_benchmark(catalog, strsep(&key, "."), error);
-    setting->key = key;
+    *dot = '\0';
+    setting->only = find_benchmark(catalog, key, error);
+    setting->key = dot + 1;
     return setting->only != NULL;
 }
 
@@ -145,12 +149,44 @@ static struct sweep *add_sweep(struct sweeps *sweeps, const struct benchmark *be
     sweeps->items = grow(sweeps->items, sweeps->count, sizeof *sweeps->items);
     sweeps->items[sweeps->count] =
         (struct sweep){benchmark, json_object(), text_format("%s", origin)};
-    return &sweeps->items[sweeps->count++];
+    struct sweep *const sweep = &sweeps->items[sweeps->count++];
+    const char *name = NULL;
+    const json_t *text = NULL;
+    json_object_foreach (entry_get(benchmark->source, "presets"), name, text)
+        apply_setting(&(struct setting){.key = name, .text = json_string_value(text)}, sweep,
+                      benchmark_parameter_named(benchmark, name), &(struct error){0});
+    return sweep;
 }
 
-static bool parse_line(const struct catalog *catalog, char *line, const char *origin,
-                       struct sweeps *sweeps, struct error *error)
+/* A kernel or program, given as `FILE key=value ...` or as `key=value ... -- COMMAND`. Its values
+ * may hold spaces, so a word that is one whole setting is not split again. */
+static bool add_user_sweep(const struct catalog *catalog, const json_t *words,
+                           const char *suite_file, const char *origin, struct sweeps *sweeps,
+                           struct error *error)
 {
+    struct user_line line = user_line_split(words);
+    const struct benchmark *const benchmark =
+        line.file != NULL ? user_file_load(catalog, line.file, suite_file, error)
+                          : user_command_load(catalog, line.command, line.settings, error);
+    const bool good =
+        benchmark != NULL &&
+        apply_words(catalog, line.settings, add_sweep(sweeps, benchmark, origin), 1, error);
+    user_line_release(&line);
+    return good;
+}
+
+static bool parse_line(const struct catalog *catalog, char *line, const char *file_name,
+                       const char *origin, struct sweeps *sweeps, struct error *error)
+{
+    json_t *const quoted = json_array();
+    const bool is_split = text_split_like_shell(line, quoted, error);
+    if (is_user_line(quoted)) {
+        const bool added =
+            is_split && add_user_sweep(catalog, quoted, file_name, origin, sweeps, error);
+        json_decref(quoted);
+        return added || FAIL(error, "%s%s", origin, error->text);
+    }
+    json_decref(quoted);
     char **const words = text_words(line);
     const struct suite *const suite = catalog_suite(catalog, words[0]);
     const struct benchmark *const benchmark =
@@ -174,7 +210,7 @@ bool sweeps_from_text(const struct catalog *catalog, char *text, const char *fil
         if (sweeps->count == MAX_CASES)
             return FAIL(error, "%s has more than 100,000 cases", file_name);
         char *const origin = text_format("%s:%d: ", file_name, lines.number);
-        const bool good = parse_line(catalog, line, origin, sweeps, error);
+        const bool good = parse_line(catalog, line, file_name, origin, sweeps, error);
         free(origin);
         if (!good)
             return false;
@@ -195,6 +231,8 @@ static bool load_target(const struct catalog *catalog, const char *target, struc
                     catalog_nearest(catalog, target, true));
     char *const text = suite ? text_format("%s", suite->text) : text_read_file(target, error);
     const bool good = text != NULL && sweeps_from_text(catalog, text, target, sweeps, error);
+    if (!good && suite == NULL)
+        user_file_explain(target, error);
     free(text);
     return good;
 }
@@ -255,6 +293,18 @@ json_t *settings_parse(const struct parameter *keys, char *const *arguments, int
 bool sweeps_from_arguments(const struct catalog *catalog, char *const *arguments, int count,
                            struct sweeps *sweeps, struct error *error)
 {
+    json_t *const given = json_array();
+    for (int i = 0; i < count; i++)
+        json_array_append_new(given, json_string_nocheck(arguments[i]));
+    if (count == 1 && strchr(arguments[0], '=') != NULL && access(arguments[0], F_OK) != 0) {
+        json_array_clear(given); /* an id that was pasted in quotes */
+        text_split_like_shell(arguments[0], given, error);
+    }
+    const bool is_users = is_user_line(given);
+    const bool added = is_users && add_user_sweep(catalog, given, NULL, "", sweeps, error);
+    json_decref(given);
+    if (is_users)
+        return added;
     /* A file's name is taken whole. Anything else is split, so an id may be pasted in quotes. */
     struct stat status;
     const bool is_path = stat(arguments[0], &status) == 0 || strchr(arguments[0], '=') == NULL;

@@ -84,6 +84,8 @@ json_t *benchmark_params(const struct benchmark *benchmark, const json_t *stored
         if (json_object_get(params, key->name) == NULL)
             json_object_set_new(params, key->name, parameter_default(key));
     }
+    if (benchmark->source != NULL && json_object_get(params, "source") == NULL)
+        json_object_set(params, "source", benchmark->source);
     return params;
 }
 

@@ -4,7 +4,10 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/suggest.h"
+#include "harness/api/user_benchmarks.h"
+#include "harness/cases/kernel_file.h"
 #include "harness/measure/worker.h"
+#include "harness/measure/wrapper.h"
 #include "harness/network/testbed/testbed.h"
 
 #include <fcntl.h>
@@ -19,6 +22,7 @@ static const struct command COMMANDS[] = {
      "    A comma list gives a case for each value, and A..B doubles from A to B, as in\n"
      "    bytes=8..4M transport=shm,tcp. After a suite, key=value applies to every benchmark\n"
      "    that has the key, and transpose.n=8192 to that benchmark alone.\n"
+     "    To measure your own code, name a KERNEL.so or a FILE.program, or end with -- COMMAND.\n"
      "    --out DIR              the run's folder (default: a new one under results/)\n"
      "    --resume               finish an interrupted run (default: the latest one)\n"
      "    --against COMMAND      take turns with another headroom, then compare the two runs\n"
@@ -75,6 +79,8 @@ static const struct command COMMANDS[] = {
     {"network", command_network, "network NAME [failed=PARTS] [--json] [--draw DIR]",
      "Describe a network: crossbar:N, torus:XxYxZ, hypercube:D or threequads:N.\n"
      "    failed=switch2+node5+node0-node1 removes that switch, that node and that link.\n"},
+    {"inspect", command_inspect, NULL, NULL},
+    {"wrap", command_wrap, NULL, NULL},
     {"worker", command_worker, NULL, NULL},
     {"testbed", command_testbed, NULL, NULL},
 };
@@ -130,7 +136,7 @@ static int dispatch(const struct catalog *catalog, int count, char **arguments)
             suggestion_offer(&suggestion, command->name);
         if (strcmp(command->name, arguments[1]) != 0)
             continue;
-        for (int i = 2; i < count && command->usage != NULL; i++) {
+        for (int i = 2; i < options_end(count, arguments) && command->usage != NULL; i++) {
             if (asks_for_help(arguments[i])) {
                 print_help(catalog, stdout, command);
                 return EXIT_FINE;
@@ -154,7 +160,9 @@ int harness_main(const struct catalog *catalog, int count, char **arguments)
     }
     /* hwloc's gl plug-in, here and inside MPI, dials ten X displays whenever it loads. */
     setenv("HWLOC_PLUGINS_BLACKLIST", "hwloc_gl", 0);
-    const int status = dispatch(catalog, count, arguments);
+    struct catalog with_room = catalog_open(catalog);
+    const int status = dispatch(&with_room, count, arguments);
+    catalog_close(&with_room);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_FINE)
         return complain(EXIT_FAILED, "cannot write to standard output");
     return status;

@@ -1,6 +1,7 @@
 /* `headroom explain DIR` */
 #include "harness/cli/commands.h"
 
+#include "harness/api/user_benchmarks.h"
 #include "harness/output/table.h"
 #include "harness/output/verdict.h"
 
@@ -16,6 +17,7 @@ int command_explain(const struct catalog *catalog, int count, char **arguments)
                "explain needs the folder of one run: try `headroom explain results/latest`")) ||
         !summary_load(&summary, arguments[first], &error))
         return complain(EXIT_USAGE, "%s", error.text);
+    catalog_adopt(catalog, summary.cases);
     table_print_time_split(stdout, summary.cases);
     verdict_print_whole(stdout, catalog, &summary);
     summary_release(&summary);

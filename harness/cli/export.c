@@ -1,6 +1,7 @@
 /* `headroom export DIR ... --format FORMAT` */
 #include "harness/output/export/export.h"
 
+#include "harness/api/user_benchmarks.h"
 #include "harness/cli/artifact.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/run_labels.h"
@@ -83,6 +84,21 @@ static int export_runs(const struct catalog *catalog, const char *const *options
             aliases = anonymous_summary(catalog, &summaries[i]);
         }
     }
+    struct summary summary;
+    int first = 0;
+    int format = 0;
+    if (!options_parse(count, arguments, OPTIONS, options, &first, &error) ||
+        !option_choice("format", options[FORMAT], FORMATS, &format, &error) ||
+        !(options[OUT] == NULL || WRITERS[format] == export_artifact ||
+          FAIL(&error, "--out is for an artifact: the other formats go to standard output")) ||
+        !(count - first == 1 || FAIL(&error, "export needs the folder of one run")) ||
+        !summary_load(&summary, arguments[first], &error))
+        return complain(EXIT_USAGE, "%s", error.text);
+    catalog_adopt(catalog, summary.cases);
+    if (!json_is_true(entry_get(summary.run, "completed")))
+        complain(0, "the run in %s is incomplete", arguments[first]);
+    json_t *const aliases =
+        options[ANONYMOUS] != NULL ? anonymous_summary(catalog, &summary) : NULL;
     const struct export export = {.catalog = catalog,
                                   .summary = summaries,
                                   .run_count = count,

@@ -1,8 +1,10 @@
 /* `headroom list [BENCHMARK|SUITE]` */
 #include "harness/cases/keys.h"
+#include "harness/cases/user_files.h"
 #include "harness/cli/commands.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 static void list_keys(const struct benchmark *benchmark)
 {
@@ -26,6 +28,10 @@ static void list_all(const struct catalog *catalog)
     puts("\nSuites (`headroom list NAME` shows the lines of one):");
     for (const struct suite *suite = catalog->suites; suite->name != NULL; suite++)
         printf("  %-11s %s\n", suite->name, suite->summary);
+    puts("\nProgram files, for benchmarks that you build yourself (`headroom list NAME` shows "
+         "one):");
+    for (const struct suite *program = catalog->programs; program->name != NULL; program++)
+        printf("  %-15s %s\n", program->name, program->summary);
 }
 
 int command_list(const struct catalog *catalog, int count, char **arguments)
@@ -36,8 +42,15 @@ int command_list(const struct catalog *catalog, int count, char **arguments)
         list_all(catalog);
         return EXIT_FINE;
     }
-    const struct benchmark *const benchmark = catalog_benchmark(catalog, arguments[1]);
-    const struct suite *const suite = catalog_suite(catalog, arguments[1]);
+    const char *const name = arguments[1];
+    const struct suite *const suite = is_user_file(name) && access(name, F_OK) != 0
+                                          ? catalog_program(catalog, name)
+                                          : catalog_suite(catalog, name);
+    struct error error;
+    if (suite == NULL && is_user_file(name) && user_file_load(catalog, name, NULL, &error) == NULL)
+        return complain(EXIT_USAGE, "%s", error.text);
+    const struct benchmark *const benchmark =
+        *catalog->added != NULL ? *catalog->added : catalog_benchmark(catalog, name);
     if (benchmark != NULL)
         list_keys(benchmark);
     else if (suite != NULL)

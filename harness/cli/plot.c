@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "common/text.h"
+#include "harness/api/user_benchmarks.h"
 #include "harness/cli/selection.h"
 #include "harness/cli/view_options.h"
 #include "harness/output/derived.h"
@@ -154,6 +155,19 @@ static int draw(const struct plotting *it, const struct style *style, struct vie
     return EXIT_FINE;
 }
 
+/* A word that is neither a setting nor a benchmark was meant as a run's folder. The benchmarks of a
+ * user's own code are known only once the runs are loaded. */
+static bool check_words(const struct plotting *it, struct error *error)
+{
+    catalog_adopt(it->catalog, it->entries);
+    for (size_t i = 0; i < json_array_size(it->words); i++) {
+        const char *const word = json_string_value(json_array_get(it->words, i));
+        if (strchr(word, '=') == NULL && catalog_benchmark(it->catalog, word) == NULL)
+            return summary_load(&(struct summary){0}, word, error);
+    }
+    return true;
+}
+
 static int load_and_draw(struct plotting *it)
 {
     const char *names[MAX_STYLES + 1] = {NULL};
@@ -165,9 +179,9 @@ static int load_and_draw(struct plotting *it)
     json_t *const texts = json_object();
     json_t *selected = NULL;
     if (option_choice("style", it->options[STYLE], names, &style, &error) &&
+        load_runs(it, &error) && check_words(it, &error) &&
         (json_array_size(it->folders) > 0 ||
          FAIL(&error, "plot needs a run's folder: try `headroom plot results/latest`")) &&
-        load_runs(it, &error) &&
         ((json_array_size(it->runs) == 1 && it->options[LABEL] == NULL) || is_scaling_study(it) ||
          label_runs(it, &error)))
         selected = json_array_size(it->words) == 0
@@ -183,12 +197,12 @@ static int load_and_draw(struct plotting *it)
     return status;
 }
 
-static bool is_selection(const struct catalog *catalog, const char *word)
+static bool holds_run(const char *word)
 {
     char *const path = text_format("%s/run.json", word);
     const bool is_run = access(path, F_OK) == 0;
     free(path);
-    return !is_run && (strchr(word, '=') != NULL || catalog_benchmark(catalog, word) != NULL);
+    return is_run;
 }
 
 int command_plot(const struct catalog *catalog, int count, char **arguments)
@@ -202,7 +216,7 @@ int command_plot(const struct catalog *catalog, int count, char **arguments)
     int first = 0;
     const bool parsed = options_parse(count, arguments, OPTIONS, it.options, &first, &error);
     for (int i = first; i < count; i++)
-        json_array_append_new(is_selection(catalog, arguments[i]) ? it.words : it.folders,
+        json_array_append_new(holds_run(arguments[i]) ? it.folders : it.words,
                               json_string_nocheck(arguments[i]));
     const int status = parsed ? load_and_draw(&it) : complain(EXIT_USAGE, "%s", error.text);
     free((char *)it.options[LABEL]);

@@ -5,6 +5,7 @@
 #include "common/signals.h"
 #include "common/text.h"
 #include "harness/analysis/link_fit.h"
+#include "harness/cases/program_case.h"
 #include "harness/cli/against.h"
 #include "harness/launch/launcher_command.h"
 #include "harness/launch/resume.h"
@@ -68,6 +69,18 @@ static void print_commands(const struct launcher *launcher, const struct shape *
     }
 }
 
+static void print_program(const struct benchmark_case *item)
+{
+    json_t *const words = program_case_command(item->params, &(struct error){0});
+    fputs("    and then on each of those ranks:", stderr);
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        fputc(' ', stderr);
+        text_print_for_shell(stderr, json_string_value(json_array_get(words, i)));
+    }
+    fputc('\n', stderr);
+    json_decref(words);
+}
+
 /* Standard output is itself a suite, a case a line. */
 static int print_dry_run(const struct cases *cases, const struct launcher *launcher)
 {
@@ -82,6 +95,8 @@ static int print_dry_run(const struct cases *cases, const struct launcher *launc
     for (const struct benchmark_case **item = sorted; *item != NULL; item++) {
         if (item == sorted || !same_shape(item[-1], *item))
             print_commands(launcher, &(*item)->shape);
+        if (case_is_program(*item))
+            print_program(*item);
     }
     free(sorted);
     if (launcher_reaches_other_hosts(launcher))
@@ -183,14 +198,14 @@ static int measure_in_turns(const struct catalog *catalog, const struct cases *c
                             const char *program, const char *const *options, char *const *words)
 {
     json_t *const arguments = json_array();
-    for (; *words != NULL; words++)
-        json_array_append_new(arguments, json_string_nocheck(*words));
     for (int i = HOSTFILE; i < GATE; i++) {
         char *const option = text_format("--%s=%s", OPTIONS[i].name, options[i] ? options[i] : "");
         if (options[i] != NULL)
             json_array_append_new(arguments, json_string_nocheck(option));
         free(option);
     }
+    for (; *words != NULL; words++)
+        json_array_append_new(arguments, json_string_nocheck(*words));
     struct paired_run request = {program, options[AGAINST], arguments, options[OUT],
                                  .resumes = options[RESUME] != NULL};
     struct error error;
@@ -249,7 +264,8 @@ int command_run(const struct catalog *catalog, int count, char **arguments)
     struct cases cases = {0};
     enum simd simd;
     int status = EXIT_USAGE;
-    if (!options_parse(count, arguments, OPTIONS, options, &first, &error) ||
+    if (!options_parse(options_end(count, arguments), arguments, OPTIONS, options, &first,
+                       &error) ||
         !options_agree(options, &error) ||
         !(first < count ||
           FAIL(&error, "run needs a suite, a file or a benchmark: try `headroom run quick`")) ||

@@ -70,6 +70,7 @@ static bool start_job(struct launch *launch, int job, double start_seconds, stru
                                     .shape = &launch->shape,
                                     .job = job,
                                     .folder = launch->folder,
+                                    .wraps_program = launch->program != NULL,
                                     .start_seconds = start_seconds};
     struct launch_job *const it = &launch->jobs[job];
     struct command_line command;
@@ -86,7 +87,10 @@ bool launch_start(struct launch *launch, const char *parent_folder, json_t *case
                   double start_seconds, struct error *error)
 {
     launch->folder = folder_make_scratch(parent_folder, error);
-    bool good = launch->folder != NULL && write_orders(launch, cases, error);
+    bool good = launch->folder != NULL &&
+                (launch->program != NULL
+                     ? file_write_json(launch->folder, "program.json", launch->program, error)
+                     : write_orders(launch, cases, error));
     launch->is_unsupported = good && !open_backend(launch, &launch->why_unsupported);
     for (int job = 0; good && !launch->is_unsupported && job < shape_commands(&launch->shape);
          job++)

@@ -25,6 +25,7 @@ struct launch {
     int signals;                        /* from signals_open */
     int log;                            /* gets the output of the jobs */
 
+    json_t *program; /* the orders of wrappers, if they start in place of workers; or NULL */
     char *folder;
     json_t *testbed; /* its plan, or NULL */
     struct process holder;

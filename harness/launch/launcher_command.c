@@ -189,8 +189,9 @@ bool launcher_command(const struct job_start *start, struct command_line *comman
     json_t *const words = simulates ? platform_command(shape->ranks[0]) : json_array();
     const bool good = simulates || add_launcher(words, start, error);
     if (!simulates)
-        add_texts(words,
-                  (const char *const[]){start->launcher->program, "worker", start->folder, NULL});
+        add_texts(words, (const char *const[]){start->launcher->program,
+                                               start->wraps_program ? "wrap" : "worker",
+                                               start->folder, NULL});
     json_array_append_new(words, json_string(backend_name((enum backend)shape->backend)));
     json_array_append_new(words, json_sprintf("%g", start->start_seconds));
     json_array_append_new(words, json_sprintf("%d", start->job));

@@ -12,6 +12,7 @@ struct job_start {
     const struct shape *shape;
     int job;
     const char *folder;   /* the launch's scratch folder */
+    bool wraps_program;   /* it starts a user's program, and no workers */
     double start_seconds; /* that the workers have to meet each other */
 };
 

@@ -18,6 +18,19 @@ static bool are_alike(const json_t *stored, const json_t *fresh)
     return alike;
 }
 
+static bool has_same_files(const json_t *stored, const json_t *fresh, struct error *error)
+{
+    const char *path = NULL;
+    const json_t *checksum = NULL;
+    json_object_foreach (entry_get(stored, "params.source.checksums"), path, checksum) {
+        const json_t *const now =
+            json_object_get(entry_get(fresh, "params.source.checksums"), path);
+        if (now != NULL && !json_equal(checksum, now))
+            return FAIL(error, "%s has changed since the run began: its checksum differs", path);
+    }
+    return true;
+}
+
 static bool is_same_run(const json_t *stored, const json_t *fresh, struct error *error)
 {
     const json_t *const cases[2] = {entry_get(stored, "cases"), entry_get(fresh, "cases")};
@@ -30,6 +43,8 @@ static bool is_same_run(const json_t *stored, const json_t *fresh, struct error 
         return FAIL(error, "it is of another suite, with %zu cases and not %zu",
                     json_array_size(cases[0]), json_array_size(cases[1]));
     for (size_t i = 0; i < json_array_size(cases[0]); i++) {
+        if (!has_same_files(json_array_get(cases[0], i), json_array_get(cases[1], i), error))
+            return false;
         if (!are_alike(json_array_get(cases[0], i), json_array_get(cases[1], i)))
             return FAIL(error, "it is of another suite or other settings, from the case '%s' on",
                         entry_text(json_array_get(cases[0], i), "id"));

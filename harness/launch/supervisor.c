@@ -10,6 +10,7 @@
 #include "harness/cases/backend.h"
 #include "harness/cases/keys.h"
 #include "harness/launch/launch.h"
+#include "harness/launch/program_launch.h"
 #include "harness/launch/progress.h"
 #include "harness/records/provenance.h"
 
@@ -191,6 +192,27 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     while (hopeless && queue->next < queue->end);
 }
 
+static void launch_program(struct supervisor *it, const struct benchmark_case *item)
+{
+    const struct launch blank = {.launcher = it->launcher,
+                                 .shape = item->shape,
+                                 .first = item,
+                                 .signals = it->signals,
+                                 .log = it->store->log};
+    json_t *placed = NULL;
+    progress_show(&it->progress, item->label, true);
+    json_t *const record = program_launch(&blank, it->store->folder, &placed, it->error);
+    it->broken = record == NULL && signals_pending() == 0;
+    if (entry_is(record, "status", "failed") && it->launcher->allocation.is_batch_job)
+        poll_until(it->signals, POLLIN, clock_seconds() + WARNING_LAG_SECONDS);
+    if (placed != NULL && !it->broken)
+        keep_binding(it, &item->shape, placed);
+    if (record != NULL && (entry_is_ok(record) || !stopping(it)))
+        keep_record(it, item, record);
+    json_decref(record);
+    json_decref(placed);
+}
+
 static void shuffle(const struct benchmark_case **items, int64_t count, uint64_t *seed)
 {
     for (int64_t i = count - 1; i > 0; i--) {
@@ -227,8 +249,12 @@ static void run_round(struct supervisor *it, const struct benchmark_case **sorte
                 *queue.end++ = *sorted;
         }
         shuffle(due, queue.end - due, seed);
-        while (queue.next < queue.end && !stopping(it))
-            launch_once(it, &queue);
+        while (queue.next < queue.end && !stopping(it)) {
+            if (case_is_program(*queue.next))
+                launch_program(it, *queue.next++);
+            else
+                launch_once(it, &queue);
+        }
     }
     free(due);
 }

@@ -42,11 +42,13 @@ struct counter {
 struct group_facts {
     enum event_scope scope;
     int size;
+    bool is_started; /* where all groups count at once */
 };
 
 struct counters {
     char *names;
     int threads;
+    bool is_inherited;
     int groups, turns;
     struct group_facts facts[MAX_EVENTS];
     struct event_set (*sets)[MAX_EVENTS]; /* by thread and group */
@@ -118,6 +120,7 @@ static bool place_event(struct counters *counters, struct counter *counter, cons
         const bool is_new = group == counters->groups;
         if (is_new) {
             set->source = source;
+            set->is_inherited = counters->is_inherited && counter->scope != SCOPE_HOST;
             facts->scope = counter->scope;
         }
         if (set->source == source && facts->scope == counter->scope && facts->size < max_size &&
@@ -198,9 +201,11 @@ static void measure_overhead(struct counters *counters)
     }
 }
 
-struct counters *counters_open(const char *names, int threads, bool counts_host)
+static struct counters *open_all(const char *names, int threads, bool counts_host,
+                                 bool is_inherited)
 {
     struct counters *const counters = allocate(1, sizeof *counters);
+    counters->is_inherited = is_inherited;
     counters->names = text_format("%s", names);
     counters->threads = threads;
     counters->sets = allocate(threads, sizeof *counters->sets);
@@ -210,6 +215,31 @@ struct counters *counters_open(const char *names, int threads, bool counts_host)
     counters->turns = counters->groups;
     measure_overhead(counters);
     return counters;
+}
+
+struct counters *counters_open(const char *names, int threads, bool counts_host)
+{
+    return open_all(names, threads, counts_host, false);
+}
+
+struct counters *counters_open_inherited(const char *names, bool counts_host)
+{
+    struct counters *const counters = open_all(names, 1, counts_host, true);
+    for (int group = 0; group < counters->groups; group++) {
+        counters_start(counters, group);
+        counters->facts[group].is_started = counters->is_good;
+    }
+    return counters;
+}
+
+void counters_stop_inherited(struct counters *counters, double seconds)
+{
+    for (counters->running = 0; counters->running < counters->groups; counters->running++) {
+        counters->is_good = counters->facts[counters->running].is_started;
+        if (counters->is_good)
+            counters_stop(counters);
+        counters_credit(counters, 1, seconds);
+    }
 }
 
 void counters_close(struct counters *counters)

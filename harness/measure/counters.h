@@ -23,6 +23,12 @@ void counters_stop(struct counters *counters);
 /* Says how much work the last sample did, and how long the whole team took for it. */
 void counters_credit(struct counters *counters, double operations, double seconds);
 
+/* Starts counting every group at once, for the calling thread and all that it starts from now on.
+ */
+struct counters *counters_open_inherited(const char *names, bool counts_host);
+/* Credits what they counted to one operation of this length. */
+void counters_stop_inherited(struct counters *counters, double seconds);
+
 struct counter_result {
     const char *name;
     const char *domain; /* what was counted: user, user+kernel, process or node */

@@ -16,6 +16,7 @@ enum event_scope { SCOPE_THREAD, SCOPE_PROCESS, SCOPE_HOST };
 /* Events of one source that are counted together. It is empty when zeroed. */
 struct event_set {
     const struct event_source *source;
+    bool is_inherited;             /* by the threads and processes that the caller starts */
     int count;                     /* of handles */
     int handles[MAX_EVENTS];       /* the source's own: PAPI's one set, files, or packages */
     uint64_t at_start[MAX_EVENTS]; /* what the source read when counting started */

@@ -40,6 +40,7 @@ static int open_event(const struct event_set *set, const struct generic_event *e
                                                     PERF_FORMAT_TOTAL_TIME_ENABLED |
                                                     PERF_FORMAT_TOTAL_TIME_RUNNING,
                                      .disabled = set->count == 0,
+                                     .inherit = set->is_inherited,
                                      .exclude_kernel = user_only,
                                      .exclude_hv = true};
     return (int)syscall(SYS_perf_event_open, &wanted, 0, -1, set->count > 0 ? set->handles[0] : -1,

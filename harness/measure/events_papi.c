@@ -71,6 +71,11 @@ static bool add(struct event_set *set, const char *name, bool *user_only, struct
         set->handles[0] = PAPI_NULL;
         status = PAPI_create_eventset(set->handles);
         set->count = status == PAPI_OK;
+        PAPI_option_t option = {.inherit = {set->handles[0], PAPI_INHERIT_ALL}};
+        if (status == PAPI_OK && set->is_inherited)
+            status = PAPI_assign_eventset_component(set->handles[0], 0);
+        if (status == PAPI_OK && set->is_inherited)
+            status = PAPI_set_opt(PAPI_INHERIT, &option);
     }
     if (status == PAPI_OK)
         status = PAPI_add_named_event(set->handles[0], name);

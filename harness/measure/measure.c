@@ -113,7 +113,8 @@ static const char *slowest_host(const struct measurement *it)
 
 static bool record_figures(struct measurement *it, json_t *record, struct error *error)
 {
-    if (it->benchmark->trace != NULL)
+    if (it->benchmark->trace != NULL &&
+        (it->benchmark->has_phases == NULL || it->benchmark->has_phases(it->state)))
         json_object_set_new(
             record, "breakdown",
             breakdown_measure(it->benchmark, it->state, &it->subject, it->context->team));

@@ -7,6 +7,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/status.h"
+#include "harness/api/user_benchmarks.h"
 #include "harness/measure/conditions.h"
 #include "harness/measure/measure.h"
 #include "harness/measure/model.h"
@@ -89,6 +90,7 @@ static void run_cases(const struct catalog *catalog, const json_t *orders, struc
     check_nodes(&context, orders);
     const json_t *const cases = entry_get(orders, "cases");
     json_t *const mpi_paths = mpi_paths_measure(&context);
+    catalog_adopt(catalog, cases);
     report(team, "placed",
            json_pack("{s:O, s:O*, s:o, s:o*}", "ranks", placement.ranks, "mpi_paths",
                      json_array_size(cases) == 0 ? mpi_paths : NULL, "mpi_library",

@@ -85,9 +85,9 @@ static void add_rates(const json_t *entry, const json_t *records)
         const double rate = entry_number(record, "amount") / entry_number(record, "seconds");
         const double stated = stated_rate(entry, record, "stated_peak");
         json_object_set_new(record, "rate", json_real(rate));
-        json_object_set_new(
-            record, "percent",
-            json_real(100 * rate / (stated > 0 ? stated : entry_number(record, "peak.value"))));
+        const double peak = stated > 0 ? stated : entry_number(record, "peak.value");
+        if (peak > 0)
+            json_object_set_new(record, "percent", json_real(100 * rate / peak));
     }
 }
 
@@ -108,7 +108,8 @@ static json_t *rate_json(const json_t *records, const json_t *typical, double se
 static json_t *summary_peak_json(const json_t *entry, const json_t *records, const json_t *typical)
 {
     const double stated = stated_rate(entry, typical, "stated_peak");
-    const char *limit = entry_text(typical, "peak.limit");
+    const char *limit =
+        entry_is_set(typical, "peak") ? entry_text(typical, "peak.limit") : "stated";
     if (entry_is_set(typical, "stated_peak"))
         limit = entry_is(entry, "params.stated_peak" UNIT_SUFFIX, "flop/s") ? "flops" : "memory";
     const struct spread peak =
@@ -117,6 +118,16 @@ static json_t *summary_peak_json(const json_t *entry, const json_t *records, con
     return json_pack("{s:f, s:f, s:f, s:s, s:s}", "value", peak.median, "low", peak.low, "high",
                      peak.high, "limit", limit, "source",
                      stated > 0 ? "stated" : entry_text(typical, "peak.source"));
+}
+
+/* A user's code without declared work has none, and neither has an imported case. */
+static void add_peak(json_t *entry, const json_t *records, const json_t *typical)
+{
+    const struct spread percent = spread_over(records, "percent");
+    json_object_set_new(entry, "peak", summary_peak_json(entry, records, typical));
+    json_object_set_new(entry, "percent_of_peak", json_real(percent.median));
+    json_object_set_new(entry, "percent_spread",
+                        json_pack("{s:f, s:f}", "low", percent.low, "high", percent.high));
 }
 
 static void add_counters(json_t *entry, const json_t *records, const json_t *typical)
@@ -137,14 +148,11 @@ static void add_figures(json_t *entry, const json_t *records)
                                                     "details",      "conditions"};
     add_rates(entry, records);
     const struct spread seconds = spread_over(records, "seconds");
-    const struct spread percent = spread_over(records, "percent");
     const json_t *const typical = typical_launch(records, seconds.median);
     json_object_set_new(entry, "seconds", seconds_json(seconds));
     json_object_set_new(entry, "rate", rate_json(records, typical, seconds.median));
-    json_object_set_new(entry, "peak", summary_peak_json(entry, records, typical));
-    json_object_set_new(entry, "percent_of_peak", json_real(percent.median));
-    json_object_set_new(entry, "percent_spread",
-                        json_pack("{s:f, s:f}", "low", percent.low, "high", percent.high));
+    if (entry_is_set(typical, "percent"))
+        add_peak(entry, records, typical);
     json_object_set_new(entry, "launch_seconds", values_over(records, "seconds"));
     json_object_set_new(entry, "launch_percents", values_over(records, "percent"));
     add_counters(entry, records, typical);
@@ -212,6 +220,7 @@ json_t *aggregate_case(const json_t *item, const json_t *records)
         return entry;
     json_object_set(entry, "status", entry_get(verdict, "status"));
     json_object_set(entry, "reason", entry_get(verdict, "reason"));
+    json_object_set(entry, "basis", entry_get(verdict, "basis"));
     if (entry_is_ok(entry)) {
         add_figures(entry, records);
         add_warnings(entry);

@@ -35,7 +35,9 @@ void floors_check(json_t *entry, const json_t *record)
         return;
     const double percent = entry_number(entry, "percent_of_peak");
     const double seconds = entry_number(entry, "seconds.median");
-    if (percent < entry_number(params, "min_percent"))
+    if (entry_is_set(params, "min_percent") && !entry_is_set(entry, "percent_of_peak"))
+        texts_add_once(missed, "it has no peak to meet min_percent: declare its bytes or flops");
+    else if (percent < entry_number(params, "min_percent"))
         texts_add_once(missed, "%.4g%% of peak is below min_percent=%g", percent,
                        entry_number(params, "min_percent"));
     if (entry_is_set(params, "min_rate"))

@@ -14,12 +14,14 @@ char *rerun_command(const json_t *run)
     size_t bytes = 0;
     FILE *const out = open_memstream(&text, &bytes);
     const json_t *const words = entry_get(run, "command");
+    bool is_ours = true; /* after `--` the words are the user's command */
     for (size_t i = 0; i < json_array_size(words); i++) {
         const char *const word = json_string_value(json_array_get(words, i));
-        if (word == NULL || strcmp(word, "--resume") == 0 ||
-            strncmp(word, "--out=", strlen("--out=")) == 0)
+        is_ours &= word == NULL || strcmp(word, "--") != 0;
+        if (word == NULL || (is_ours && (strcmp(word, "--resume") == 0 ||
+                                         strncmp(word, "--out=", strlen("--out=")) == 0)))
             continue;
-        if (strcmp(word, "--out") == 0 || strcmp(word, "--turn") == 0) {
+        if (is_ours && (strcmp(word, "--out") == 0 || strcmp(word, "--turn") == 0)) {
             i++;
             continue;
         }
@@ -37,7 +39,10 @@ void rerun_print_suite(FILE *out, const struct catalog *catalog, const json_t *e
     json_array_foreach (entries, index, entry) {
         const struct benchmark *const benchmark =
             catalog_benchmark(catalog, entry_text(entry, "benchmark"));
-        fputs(entry_text(entry, "id"), out);
+        const char *const id = entry_text(entry, "id");
+        const size_t ending = strlen(entry_text(entry, "params.source.id_end"));
+        const int length = (int)(strlen(id) > ending ? strlen(id) - ending : 0);
+        fprintf(out, "%.*s", length, id);
         for (int i = 0; benchmark != NULL && benchmark_parameter(benchmark, i) != NULL; i++) {
             const struct parameter *const key = benchmark_parameter(benchmark, i);
             const json_t *const value = json_object_get(entry_get(entry, "params"), key->name);
@@ -45,13 +50,14 @@ void rerun_print_suite(FILE *out, const struct catalog *catalog, const json_t *e
             if (key->role == ROLE_CONTROL && value != NULL && !json_is_null(value) &&
                 !json_equal(value, usual)) {
                 char *const text = parameter_format(key, value);
-                fprintf(out, " %s=%s%s", key->name, text,
-                        param_unit(entry_get(entry, "params"), key->name));
+                fprintf(out, " %s=", key->name);
+                text_print_for_shell(out, text);
+                fputs(param_unit(entry_get(entry, "params"), key->name), out);
                 free(text);
             }
             json_decref(usual);
         }
-        fputc('\n', out);
+        fprintf(out, "%s%s\n", ending > 0 ? " " : "", id + length);
     }
 }
 

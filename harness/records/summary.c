@@ -47,8 +47,10 @@ static json_t *load_run(const char *folder, struct error *error)
 static bool has_figures(const json_t *record)
 {
     const json_t *const samples = json_object_get(record, "samples");
-    bool whole = json_array_size(samples) > 0 && entry_number(record, "amount") > 0 &&
-                 entry_number(record, "peak.value") > 0 && *entry_text(record, "unit") != '\0';
+    bool whole =
+        json_array_size(samples) > 0 && entry_number(record, "amount") > 0 &&
+        (entry_number(record, "peak.value") > 0 || json_is_null(entry_get(record, "peak"))) &&
+        *entry_text(record, "unit") != '\0';
     for (size_t i = 0; i < json_array_size(samples); i++)
         whole &= json_number_value(json_array_get(samples, i)) > 0;
     return whole;

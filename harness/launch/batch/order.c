@@ -161,8 +161,9 @@ bool order_parse(struct order *order, int count, char **arguments, int *first, s
 {
     const char *options[OPTION_COUNT] = {NULL};
     *order = (struct order){.node_counts = json_array(), .texts = json_object()};
-    bool good = options_parse(count, arguments, OPTIONS, options, first, error) &&
-                (options[SITE] == NULL || read_site(order->texts, options[SITE], error));
+    bool good =
+        options_parse(options_end(count, arguments), arguments, OPTIONS, options, first, error) &&
+        (options[SITE] == NULL || read_site(order->texts, options[SITE], error));
     for (int i = 0; i < SITE; i++) {
         if (options[i] != NULL)
             json_object_set_new(order->texts, OPTIONS[i].name, json_string_nocheck(options[i]));

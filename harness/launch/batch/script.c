@@ -86,10 +86,15 @@ void script_print(FILE *out, const struct order *order, const struct job *job, c
           out);
     print_word(out, "exec ", program);
     fputs(" run", out);
-    for (size_t i = 0; i < json_array_size(words); i++)
-        print_word(out, " ", json_string_value(json_array_get(words, i)));
+    size_t next = 0; /* the options go before any `--` */
+    for (; next < json_array_size(words) &&
+           strcmp(json_string_value(json_array_get(words, next)), "--") != 0;
+         next++)
+        print_word(out, " ", json_string_value(json_array_get(words, next)));
     if (order->launcher_arguments != NULL)
         print_word(out, " --launcher-args ", order->launcher_arguments);
     print_word(out, " --resume --out ", folder);
+    for (; next < json_array_size(words); next++)
+        print_word(out, " ", json_string_value(json_array_get(words, next)));
     fputc('\n', out);
 }

@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/text.h"
+#include "harness/cases/source.h"
 
 #include <ctype.h>
 #include <pwd.h>
@@ -159,8 +160,11 @@ json_t *anonymous_summary(const struct catalog *catalog, const struct summary *s
     const struct passwd *const user = getpwuid(geteuid());
     if (user != NULL)
         json_object_set_new(aliases, user->pw_name, json_string("user"));
-    for (size_t i = 0; i < json_array_size(summary->cases); i++)
+    for (size_t i = 0; i < json_array_size(summary->cases); i++) {
         anonymous_record(aliases, json_array_get(summary->cases, i));
+        source_drop_paths(json_array_get(summary->cases, i));
+        source_drop_paths(json_array_get(entry_get(run, "cases"), i));
+    }
     for (size_t i = 0; i < json_array_size(entry_get(run, "bindings")); i++)
         shorten_library(json_array_get(entry_get(run, "bindings"), i));
     shorten_library(run);

@@ -1,0 +1,28 @@
+/* What a user's kernel and a user's program share: the roofline of the work that they declare. */
+#ifndef BENCHMARKS_USER_DECLARED_H
+#define BENCHMARKS_USER_DECLARED_H
+
+#include "benchmarks/bounds/roofline.h"
+#include "harness/cases/source.h"
+
+/* It must be the first member of the benchmark's state. */
+struct declared {
+    const struct context *context;
+    struct declared_work work;
+    bool has_peak; /* bytes or flops were declared */
+    struct roofline roofline;
+};
+
+/* Each of these fits the member of struct benchmark with its name. */
+double declared_memory_bytes(const struct context *context);
+bool declared_prepare(const struct context *context, void *state, struct error *error);
+struct work declared_work(const void *state, const struct timings *timings);
+void declared_describe(void *state, const struct timings *timings, struct findings *findings);
+void declared_release(void *state);
+/* Collective: adds the probes. */
+void declared_connect(struct declared *it, struct operations *operations);
+
+/* The templates from which the catalog makes a benchmark for each kernel and program. */
+extern const struct benchmark kernel_adapter, program_probes;
+
+#endif

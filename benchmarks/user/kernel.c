@@ -1,0 +1,193 @@
+/* Runs a user's kernel (harness/api/headroom.h) as an ordinary benchmark. */
+#include "benchmarks/user/declared.h"
+
+#include "common/entry.h"
+#include "common/expression.h"
+#include "harness/api/headroom.h"
+#include "harness/cases/kernel_file.h"
+
+#include <omp.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+struct adapter {
+    struct declared declared;
+    struct headroom_case view;
+    const struct headroom_kernel *kernel; /* NULL until its setup is called */
+    struct pages *buffers;
+    int64_t buffer_count;
+    const struct phase_hook *hook;
+    bool marks_phases;
+};
+
+static struct adapter *adapter_of(const struct headroom_case *view)
+{
+    return (struct adapter *)((char *)view - offsetof(struct adapter, view));
+}
+
+static const json_t *params_of(const struct headroom_case *view)
+{
+    return adapter_of(view)->declared.context->params;
+}
+
+static _Noreturn void give_up(const struct headroom_case *view, const char *request,
+                              const char *key)
+{
+    struct error error;
+    error_set(&error, "the kernel asked for '%.60s' as %s, and its .keys declare no such key", key,
+              request);
+    team_abort(adapter_of(view)->declared.context->team, error.text);
+}
+
+static int64_t read_integer(const struct headroom_case *view, const char *key)
+{
+    const json_t *const value = json_object_get(params_of(view), key);
+    if (!json_is_integer(value))
+        give_up(view, "a whole number", key);
+    return json_integer_value(value);
+}
+
+static double read_real(const struct headroom_case *view, const char *key)
+{
+    double value = 0;
+    struct error error;
+    if (json_object_get(params_of(view), key) == NULL)
+        give_up(view, "a number", key);
+    if (!expression_evaluate(key, params_of(view), &value, &error))
+        team_abort(adapter_of(view)->declared.context->team, error.text);
+    return value;
+}
+
+static const char *read_text(const struct headroom_case *view, const char *key)
+{
+    const json_t *const value = json_object_get(params_of(view), key);
+    if (!json_is_string(value))
+        give_up(view, "a text", key);
+    return json_string_value(value);
+}
+
+static void *allocate_buffer(const struct headroom_case *view, size_t bytes)
+{
+    struct adapter *const it = adapter_of(view);
+    it->buffers = grow(it->buffers, it->buffer_count, sizeof *it->buffers);
+    struct pages *const pages = &it->buffers[it->buffer_count++];
+    struct error error;
+    if (!pages_map(pages, bytes > 0 ? (int64_t)bytes : 1, &error))
+        team_abort(it->declared.context->team, error.text);
+    return pages->data;
+}
+
+static void mark_phase(const struct headroom_case *view, enum headroom_phase phase)
+{
+    struct adapter *const it = adapter_of(view);
+    it->marks_phases = true;
+    phase_enter(it->hook, 0,
+                phase == HEADROOM_EXCHANGE ? PHASE_EXCHANGE
+                : phase == HEADROOM_WAIT   ? PHASE_WAIT
+                                           : PHASE_COMPUTE);
+}
+
+/* The user's setup may communicate, so all ranks call it or none does. */
+static bool prepare(const struct context *context, void *state, struct error *error)
+{
+    struct adapter *const it = state;
+    struct team *const team = context->team;
+    const json_t *const source = entry_get(context->params, "source");
+    const char *const path = entry_text(source, "path");
+    if (team_member(team) == 0 && !source_file_is_unchanged(source, path, error))
+        team_abort(team, error->text);
+    const struct headroom_kernel *const kernel = kernel_file_load(path, error);
+    if (kernel == NULL) {
+        error_set(error, "%s: %s", path, error->text);
+        team_abort(team, error->text);
+    }
+    if (!team_agree(team, declared_prepare(context, state, error), error))
+        return false;
+    it->kernel = kernel;
+    it->view = (struct headroom_case){.rank = team->group.rank,
+                                      .ranks = team->group.size,
+                                      .threads = context->threads,
+                                      .integer = read_integer,
+                                      .real = read_real,
+                                      .text = read_text,
+                                      .allocate = allocate_buffer,
+                                      .phase = mark_phase};
+    MPI_Comm_dup(team->group.comm, &it->view.comm);
+    omp_set_num_threads(context->threads);
+    const char *const refusal = kernel->setup != NULL ? kernel->setup(&it->view) : NULL;
+    return refusal == NULL || FAIL(error, "%s", refusal);
+}
+
+static void reset(void *state)
+{
+    struct adapter *const it = state;
+    if (it->kernel->reset != NULL)
+        it->kernel->reset(&it->view);
+}
+
+static bool run(void *state, int64_t iterations, struct error *error)
+{
+    struct adapter *const it = state;
+    (void)error;
+    for (int64_t i = 0; i < iterations; i++) {
+        phase_enter(it->hook, 0, PHASE_COMPUTE);
+        it->kernel->run(&it->view);
+    }
+    return true;
+}
+
+static bool connect_ranks(void *state, struct operations *operations, struct error *error)
+{
+    (void)error;
+    operations->subject =
+        (struct operation){.name = "kernel", .state = state, .reset = reset, .run = run};
+    declared_connect(state, operations);
+    return true;
+}
+
+static bool verify(void *state, struct findings *findings, struct error *error)
+{
+    struct adapter *const it = state;
+    struct team *const team = it->declared.context->team;
+    const char *const fault = it->kernel->check(&it->view);
+    entry_set_integer(findings->checks, "wrong_ranks", (int64_t)team_sum(team, fault != NULL));
+    return team_agree(team, fault == NULL || FAIL(error, "rank %d: %s", it->view.rank, fault),
+                      error);
+}
+
+static bool has_phases(const void *state)
+{
+    const struct adapter *const it = state;
+    return team_max(it->declared.context->team, it->marks_phases) > 0;
+}
+
+static void trace(void *state, const struct phase_hook *hook)
+{
+    ((struct adapter *)state)->hook = hook;
+}
+
+static void release(void *state)
+{
+    struct adapter *const it = state;
+    if (it->kernel != NULL && it->kernel->release != NULL)
+        it->kernel->release(&it->view);
+    if (it->kernel != NULL)
+        MPI_Comm_free(&it->view.comm);
+    for (int64_t i = 0; i < it->buffer_count; i++)
+        pages_unmap(&it->buffers[i]);
+    free(it->buffers);
+    declared_release(state);
+}
+
+const struct benchmark kernel_adapter = {
+    .memory_bytes = declared_memory_bytes,
+    .prepare = prepare,
+    .state_bytes = sizeof(struct adapter),
+    .connect = connect_ranks,
+    .verify = verify,
+    .work = declared_work,
+    .describe = declared_describe,
+    .has_phases = has_phases,
+    .trace = trace,
+    .release = release,
+};

@@ -1,0 +1,32 @@
+/* Recognises a user's kernel or program where a benchmark's name can stand, and loads it. */
+#ifndef HARNESS_CASES_USER_FILES_H
+#define HARNESS_CASES_USER_FILES_H
+
+#include "harness/api/benchmark.h"
+
+/* Whether the word ends in .so or .program. */
+bool is_user_file(const char *word);
+
+/* The words of a command line, or of a suite's line, that names a kernel or a program. */
+struct user_line {
+    const char *file; /* NULL if it is a command after `--` */
+    json_t *command;
+    char **settings; /* ends with NULL */
+    json_t *texts;   /* that the settings point into */
+};
+
+bool is_user_line(const json_t *words);
+struct user_line user_line_split(const json_t *words);
+void user_line_release(struct user_line *line);
+
+/* Looks for it beside the suite file, unless that is NULL; then in the working folder; then among
+ * the program files that headroom ships. */
+const struct benchmark *user_file_load(const struct catalog *catalog, const char *word,
+                                       const char *suite_file, struct error *error);
+/* The same for the words after `--`, and the settings before it. */
+const struct benchmark *user_command_load(const struct catalog *catalog, const json_t *words,
+                                          char *const *settings, struct error *error);
+/* Where a file that is no suite turns out to be executable, says how to run that instead. */
+void user_file_explain(const char *path, struct error *error);
+
+#endif

@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+load common
+
+# osu FACTOR: an all-reduce that takes that many times as long.
+osu() {
+    printf '\n# OSU MPI Allreduce Latency Test v5.6.2\n# Size       Avg Latency(us)\n'
+    awk -v factor="$1" 'BEGIN { printf "8 %.2f\n64 %.2f\n", 2 * factor, 3 * factor }'
+}
+
+@test "imported results plot beside ours under their tool's name, and files count as launches" {
+    for i in 1 2 3 4 5 6; do
+        osu "1.0$i" >"old$i.txt"
+        osu "1.5$i" >"new$i.txt"
+    done
+    "$HEADROOM" import old?.txt ranks=2 --out out
+    all_cases '.basis == "imported" and .launches == 6 and .peak == null and .percent_of_peak == null'
+    holds '.cases[0] | .id == "mpi op=allreduce bytes=8 ranks=2 # osu" and .seconds.median == 2.07e-6'
+    "$HEADROOM" import new?.txt ranks=2 --out new
+    run -1 "$HEADROOM" compare out new
+    says "2 of 2 cases fail"
+    "$HEADROOM" run mpi op=allreduce bytes=8,64 ranks=2 launches=1 budget=1ms --out ours
+    "$HEADROOM" plot ours out --out both
+    grep -q 'osu' both/figures/mpi-latency.dat
+    grep -q 'ours' both/figures/mpi-latency.dat
+    for format in csv osu bencher github latex; do
+        run -0 "$HEADROOM" export out --format "$format"
+        [[ ! ${output,,} =~ (^|[^a-z])(nan|inf)([^a-z]|$) ]]
+    done
+}
+
+@test "a CSV of an unknown benchmark gets its own figure, and an unknown table is refused" {
+    printf 'benchmark,n,mesh,seconds\n../my solver,8,<b>,1\n../my solver,16,<b>,3\n' >mine.csv
+    "$HEADROOM" import mine.csv --out first
+    "$HEADROOM" plot first x=n --out drawn
+    [ -s drawn/figures/_._my_solver.pdf ]
+    run ! grep -F 'mesh=<b>' first/report.html
+    echo 'some other output' >other.txt
+    run -2 "$HEADROOM" import mine.csv other.txt --out out
+    says "other.txt holds no table that headroom knows"
+    [ ! -e out ]
+    run -2 "$HEADROOM" import mine.csv --out first
+    says "already holds a run"
+}

@@ -1,0 +1,153 @@
+#include "tests/unit/unit.h"
+
+#include "common/entry.h"
+#include "common/expression.h"
+#include "common/process.h"
+#include "common/sha256.h"
+#include "harness/cases/program_file.h"
+#include "harness/cases/source.h"
+#include "harness/measure/program_output.h"
+
+#include <unistd.h>
+
+static double value_of(const char *text)
+{
+    json_t *const variables = json_pack("{s:i, s:s}", "n", 4, "omega", "0.5");
+    struct error error;
+    double value = 0;
+    if (!expression_evaluate(text, variables, &value, &error))
+        fail_msg("%s: %s", text, error.text);
+    json_decref(variables);
+    return value;
+}
+
+TEST(arithmetic_has_the_usual_precedence)
+{
+    assert_near(value_of("16 * N^3 * omega"), 512, 0);
+    assert_near(value_of("-2^2 + 2^3^2 - 2^-1"), 507.5, 0);
+    assert_near(value_of("8 / 4 / 2 - 3 - 1"), -3, 0);
+    assert_near(value_of("max(log2(n), sqrt(9)) * ceil(.2) + min(floor(1.5), 1e3)"), 4, 0);
+}
+
+/* Prints a random expression with all its parentheses, and returns its value. */
+static double print_random(FILE *out, int depth, uint64_t *seed)
+{
+    if (depth == 0) {
+        const int number = 1 + (int)random_below(seed, 9);
+        fprintf(out, number == 4 ? "n" : "%d", number);
+        return number;
+    }
+    const char sign = "+-*"[random_below(seed, 3)];
+    fputs("( ", out);
+    const double left = print_random(out, (int)random_below(seed, depth), seed);
+    fputc(sign, out);
+    const double right = print_random(out, depth - 1, seed);
+    fputc(')', out);
+    return sign == '+' ? left + right : sign == '-' ? left - right : left * right;
+}
+
+TEST(random_expressions_have_the_value_that_c_gives_them)
+{
+    uint64_t seed = 18;
+    for (int round = 0; round < 500; round++) {
+        char *text = NULL;
+        size_t bytes = 0;
+        FILE *const out = open_memstream(&text, &bytes);
+        const double expected = print_random(out, 4, &seed);
+        fclose(out);
+        assert_near(value_of(text), expected, 0);
+        free(text);
+    }
+}
+
+static void assert_refused(const char *lines, const char *part)
+{
+    char *const text = text_format("command = x\n%s", lines);
+    struct error error = {""};
+    assert_null(program_file_parse(text, "a.program", &error));
+    assert_contains(error.text, part);
+    free(text);
+}
+
+TEST(a_mistake_in_a_program_file_is_named_with_its_line)
+{
+    assert_refused("\nsecnds = (.*)",
+                   "a.program:3: unknown field 'secnds'; the nearest is 'seconds'");
+    assert_refused("bytes = 8 * size\nkeys = sizes=1",
+                   "a.program:2: bytes: unknown key 'size'; the nearest is 'sizes'");
+    assert_refused("bytes = (1 + 2", "expected ')' at the end");
+    assert_refused("bytes = 2 n", "expected one of + - * / ^ at 'n'");
+    assert_refused("keys = mode=fast\nflops = mode", "mode=fast is not a number");
+    assert_refused("seconds = time: [0-9]+", "needs parentheses");
+    assert_refused("seconds = (\\d+)", "write [0-9]");
+    assert_refused("check = ((a{200}){200}){200}", "past the limit");
+    assert_refused("command = y", "command is given twice");
+    assert_refused("keys = n", "needs a default");
+    assert_refused("keys = ranks=0", "too small");
+    assert_refused("rate = (.*)", "rate needs the field amount");
+    assert_refused("input_file = ../x", "without a folder");
+    assert_refused("input_file = x\ninput = {m}", "a.program:3: input: {m}: unknown key");
+}
+
+static void assert_filled(const char *text, enum fill_mode mode, const char *expected)
+{
+    json_t *const params = json_pack("{s:i, s:s}", "n", 8, "name", "a.b {n}");
+    char *const filled = source_fill_in(text, params, mode, &(struct error){0});
+    assert_string_equal(filled, expected);
+    free(filled);
+    json_decref(params);
+}
+
+TEST(keys_are_filled_in_once_and_match_only_themselves)
+{
+    assert_filled("-n{N} {n / 16} {{n}} {name}", FILL_TEXT, "-n8 0.5 {n} a.b {n}");
+    assert_filled("x{2,3} \\{n} {n} {name}", FILL_PATTERN, "x{2,3} \\{n} 8 a\\.b \\{n}");
+}
+
+TEST(output_is_matched_line_by_line)
+{
+    char text[] = "time 1.5D-3\r\n\0ok\ntime 2\nnot done";
+    json_t *const orders =
+        json_pack("{s:s, s:[s, s]}", "number", "^time (.*)$", "check", "^ok$", "^done");
+    json_t *const result = json_pack("{s:{}}", "checks");
+    assert_true(program_output_scan(text, sizeof text - 1, orders, result, &(struct error){0}));
+    assert_near(entry_number(result, "number"), 2, 0);
+    assert_true(entry_is_set(result, "numbers_differ"));
+    assert_int_equal(json_object_size(entry_get(result, "checks")), 1);
+    json_object_del(result, "number");
+    json_object_set_new(orders, "match", json_string("first"));
+    assert_true(program_output_scan(text, sizeof text - 1, orders, result, &(struct error){0}));
+    assert_near(entry_number(result, "number"), 1.5e-3, 0);
+    json_decref(orders);
+    json_decref(result);
+}
+
+TEST(checksums_agree_with_sha256sum_around_the_ends_of_blocks)
+{
+    char path[] = "/tmp/headroom-checksum-XXXXXX";
+    const int file = mkstemp(path);
+    json_t *const words = json_pack("[s, s]", "sha256sum", path);
+    assert_int_equal(write(file, "\xff text", 6), 6);
+    const int sizes[] = {1000, 120, 65, 64, 63, 56, 55, 3, 0};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        char ours[SHA256_TEXT_BYTES];
+        assert_int_equal(ftruncate(file, sizes[i]), 0);
+        assert_true(sha256_of_file(path, ours, &(struct error){0}));
+        char *const theirs = process_capture(words, NULL, 60, &(int){0});
+        assert_contains(theirs, ours);
+        free(theirs);
+    }
+    json_decref(words);
+    close(file);
+    unlink(path);
+}
+
+int main(void)
+{
+    return RUN_TESTS(CASE(arithmetic_has_the_usual_precedence),
+                     CASE(random_expressions_have_the_value_that_c_gives_them),
+                     CASE(a_mistake_in_a_program_file_is_named_with_its_line),
+                     CASE(keys_are_filled_in_once_and_match_only_themselves),
+                     CASE(output_is_matched_line_by_line),
+                     CASE(checksums_agree_with_sha256sum_around_the_ends_of_blocks));
+}
