@@ -181,7 +181,7 @@ static struct symptom narrow_vectors(const json_t *entry)
     if (*widest == '\0' || entry_is(entry, "simd", widest))
         return HEALTHY;
     return symptom(SEVERITY_WARNING, 0, "Unset HEADROOM_SIMD.",
-                   "The kernels and their peaks ran with %s vectors, and the processor has %s.",
+                   "The workloads ran with %s vectors, and the processor has %s.",
                    entry_text(entry, "simd"), widest);
 }
 

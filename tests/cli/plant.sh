@@ -51,7 +51,10 @@ beside_a_fast_port() {
 
 cp "${HEADROOM_BUILD:-build}/tests/faults.so" . # LD_PRELOAD cannot take a path with spaces
 case $cause in
-nothing) "$headroom" run "${in_memory[@]}" launches=3 budget=50ms --out "$out" ;;
+nothing)
+    printf '%s\n' 'peak bytes=32K,64M' 'multigrid n=32,128' "${in_memory[*]}" 'mpi op=allreduce bytes=8,64K' >suite
+    "$headroom" run suite budget=10ms --out "$out"
+    ;;
 mpi-no-shared-memory) MPIR_CVAR_NOLOCAL=1 UCX_TLS=tcp,self "$headroom" run mpi op=allreduce ranks=2 "${short[@]}" ;;
 mpi-slow-network) "$here/two_hosts.sh" "$0" inside-two-hosts "$out" ;;
 inside-two-hosts) beside_a_fast_port ;;
@@ -60,7 +63,7 @@ cpu-quota) with_quota ;;
 no-huge-pages) LD_PRELOAD=./faults.so FAULT=no_huge_pages "$headroom" run "${in_memory[@]}" "${short[@]}" ;;
 narrow-vectors)
     grep -qw avx2 /proc/cpuinfo || exit 77
-    HEADROOM_SIMD=portable "$headroom" run peak kind=flops "${short[@]}"
+    HEADROOM_SIMD=portable "$headroom" run multigrid n=32 "${short[@]}"
     ;;
 unbalanced-binding)
     HWLOC_SYNTHETIC="package:2 l3:1 core:4 pu:1" "$headroom" run peak bytes=8M ranks=2 bind=compact "${short[@]}"
