@@ -84,21 +84,11 @@ static int export_runs(const struct catalog *catalog, const char *const *options
             aliases = anonymous_summary(catalog, &summaries[i]);
         }
     }
-    struct summary summary;
-    int first = 0;
-    int format = 0;
-    if (!options_parse(count, arguments, OPTIONS, options, &first, &error) ||
-        !option_choice("format", options[FORMAT], FORMATS, &format, &error) ||
-        !(options[OUT] == NULL || WRITERS[format] == export_artifact ||
-          FAIL(&error, "--out is for an artifact: the other formats go to standard output")) ||
-        !(count - first == 1 || FAIL(&error, "export needs the folder of one run")) ||
-        !summary_load(&summary, arguments[first], &error))
-        return complain(EXIT_USAGE, "%s", error.text);
-    catalog_adopt(catalog, summary.cases);
-    if (!json_is_true(entry_get(summary.run, "completed")))
-        complain(0, "the run in %s is incomplete", arguments[first]);
-    json_t *const aliases =
-        options[ANONYMOUS] != NULL ? anonymous_summary(catalog, &summary) : NULL;
+    json_t *const all = json_array();
+    for (int i = 0; loaded && i < count; i++)
+        json_array_extend(all, summaries[i].cases);
+    catalog_adopt(catalog, all);
+    json_decref(all);
     const struct export export = {.catalog = catalog,
                                   .summary = summaries,
                                   .run_count = count,
