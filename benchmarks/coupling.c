@@ -19,10 +19,24 @@ bool coupling_is_pingpong(const json_t *params)
     return param_is(params, "pattern", "pingpong");
 }
 
+/* Only intercube has this key. */
+static int in_flight_of(const struct context *context)
+{
+    return (int)entry_integer(context->params, "in_flight");
+}
+
+/* Messages that are in flight together need separate buffers, which a pool gives them. */
+static int64_t pool_bytes(const struct context *context)
+{
+    const int64_t stride = cold_stride(param_integer(context->params, "bytes"));
+    return larger(cold_pool_bytes(context),
+                  in_flight_of(context) > 1 ? in_flight_of(context) * stride : 0);
+}
+
 int64_t coupling_buffer_bytes(const struct context *context)
 {
     const int64_t message_bytes = larger(param_integer(context->params, "bytes"), BARE_READ_BYTES);
-    return round_up(cold_buffer_bytes(cold_pool_bytes(context), message_bytes), 4 * KIBI);
+    return round_up(cold_buffer_bytes(pool_bytes(context), message_bytes), 4 * KIBI);
 }
 
 double coupling_memory_bytes(const struct context *context)
@@ -37,11 +51,12 @@ bool coupling_prepare(const struct context *context, struct coupling_buffers *bu
     if (!pages_map(&buffers->pages, 2 * bytes, error))
         return false;
     memset(buffers->pages.data, 1, (size_t)(2 * bytes));
-    buffers->pool.bytes = cold_pool_bytes(context);
+    buffers->pool.bytes = pool_bytes(context);
     *traffic = (struct traffic){.pattern = param_is(context->params, "pattern", "stream")
                                                ? PATTERN_STREAM
                                                : PATTERN_PINGPONG,
                                 .bytes = param_integer(context->params, "bytes"),
+                                .in_flight = in_flight_of(context),
                                 .data = data_state_of(context->params),
                                 .pool = &buffers->pool,
                                 .out = buffers->pages.data,

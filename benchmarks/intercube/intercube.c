@@ -29,6 +29,8 @@ static const struct parameter PARAMETERS[] = {
     {"partner_ranks", KIND_COUNT, ROLE_WORK, .derived = "ranks", .min = 1, .max = 65536,
      .help = "the number of ranks in the second job"},
     DATA_PARAMETER,
+    {"in_flight", KIND_COUNT, ROLE_WORK, "1", .min = 1, .max = MAX_IN_FLIGHT, .quiet_default = true,
+     .help = "how many non-blocking sends a stream starts before it waits for them"},
     {.name = NULL},
 };
 
@@ -60,6 +62,8 @@ static int64_t pairs_of(const json_t *params)
 static bool resolve(json_t *params, const struct site *site, struct error *error)
 {
     (void)site;
+    if (param_integer(params, "in_flight") > 1 && !param_is(params, "pattern", "stream"))
+        return FAIL(error, "only pattern=stream can have several messages in flight");
     if (moves_field(params))
         return param_integer(params, "bytes") % 8 == 0 ||
                FAIL(error, "a field is made of 8-byte words");

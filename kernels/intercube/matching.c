@@ -43,11 +43,10 @@ void matching_send(intercube_request *request)
     }
 }
 
-static void return_credit(struct peer *peer, int64_t bytes)
+void matching_return_credit(struct peer *peer, int64_t bytes)
 {
     peer->owed += credit_cost(bytes);
-    if (peer->gone || peer->credit_frame.queued ||
-        4 * peer->owed < credit_window(peer->partner->directory.size))
+    if (peer->gone || peer->credit_frame.queued || 4 * peer->owed < peer->window)
         return;
     peer->credit_frame.frame =
         frame_of(FRAME_CREDIT, 0, peer->partner->program->rank, peer->rank, 0, peer->owed);
@@ -83,7 +82,7 @@ static void hand_over(struct unexpected_message *unexpected, intercube_request *
         memcpy(request->data, unexpected->payload,
                (size_t)smaller(unexpected->bytes, request->capacity));
     end_receive(request);
-    return_credit(unexpected->peer, unexpected->bytes);
+    matching_return_credit(unexpected->peer, unexpected->bytes);
     free(unexpected);
 }
 
@@ -132,7 +131,7 @@ static const char *take_message(struct peer *peer, struct channel *channel)
     const struct message_header *const frame = &channel->frame;
     const bool whole = frame_kind(frame) == FRAME_WHOLE;
     const int offer = whole ? -1 : next_number(&peer->offers_seen);
-    if (whole ? (peer->held += credit_cost(frame->bytes)) > credit_window(partner->directory.size)
+    if (whole ? (peer->held += credit_cost(frame->bytes)) > peer->window
               : ++peer->offers_held > MAX_OFFERS)
         return "it sent more than its credit allows";
     struct matcher *const matcher = &partner->matcher;
@@ -210,7 +209,7 @@ void matching_end_frame(struct peer *peer, struct channel *channel)
     if (unexpected == NULL) {
         end_receive(request);
         if (frame_kind(&channel->frame) == FRAME_WHOLE)
-            return_credit(peer, channel->frame.bytes);
+            matching_return_credit(peer, channel->frame.bytes);
     } else if (unexpected->claimed != NULL) {
         hand_over(unexpected, unexpected->claimed);
     } else {

@@ -5,11 +5,13 @@
 #include "kernels/intercube/matching.h"
 #include "kernels/intercube/peer.h"
 #include "kernels/intercube/progress.h"
+#include "kernels/intercube/send_queue.h"
+#include "kernels/intercube/short_messages.h"
 
 #include <stdlib.h>
 
-static int check(intercube_partner *partner, const void *data, size_t bytes,
-                 struct envelope envelope, bool sends)
+static inline int check(intercube_partner *partner, const void *data, size_t bytes,
+                        struct envelope envelope, bool sends)
 {
     if (partner == NULL)
         return INTERCUBE_INVALID;
@@ -106,6 +108,7 @@ static int await(intercube_request *request, intercube_status *status)
 {
     struct progress_wait wait = {request->partner->program, request->partner,
                                  .rank = request->rank};
+    send_queue_push(wait.program);
     while (!request->ended) {
         if (!progress_wait(&wait) && !request->ended)
             return timed_out(request->partner, request->rank);
@@ -132,18 +135,25 @@ int request_finish(intercube_request *request, intercube_status *status)
 
 int intercube_send(intercube_partner *partner, const void *data, size_t bytes, int rank, int tag)
 {
+    const struct envelope envelope = {CONTEXT_USER, rank, tag};
+    int code = check(partner, data, bytes, envelope, true);
+    if (code != INTERCUBE_OK || short_message_send(partner, data, (int64_t)bytes, rank, tag))
+        return code;
     intercube_request request;
-    const int code =
-        request_send(&request, partner, data, bytes, (struct envelope){CONTEXT_USER, rank, tag});
+    code = request_send(&request, partner, data, bytes, envelope);
     return code != INTERCUBE_OK ? code : request_finish(&request, NULL);
 }
 
 int intercube_receive(intercube_partner *partner, void *data, size_t capacity, int rank, int tag,
                       intercube_status *status)
 {
+    const struct envelope envelope = {CONTEXT_USER, rank, tag};
+    int code = check(partner, data, capacity, envelope, false);
+    if (code != INTERCUBE_OK ||
+        short_message_receive(partner, data, (int64_t)capacity, rank, tag, status))
+        return code;
     intercube_request request;
-    const int code = request_receive(&request, partner, data, capacity,
-                                     (struct envelope){CONTEXT_USER, rank, tag});
+    code = request_receive(&request, partner, data, capacity, envelope);
     return code != INTERCUBE_OK ? code : request_finish(&request, status);
 }
 

@@ -69,6 +69,7 @@ struct peer *peer_of(intercube_partner *partner, int rank)
     peer->partner = partner;
     peer->rank = rank;
     peer->credit = credit_window(program->size);
+    peer->window = credit_window(partner->directory.size);
     STAILQ_INIT(&peer->queue);
     TAILQ_INIT(&peer->offered);
     TAILQ_INIT(&peer->cleared);

@@ -4,6 +4,7 @@
 #include "kernels/intercube/channel.h"
 #include "kernels/intercube/connection_manager.h"
 #include "kernels/intercube/peer.h"
+#include "kernels/intercube/send_queue.h"
 
 #include <math.h>
 #include <sched.h>
@@ -54,6 +55,7 @@ void progress_notice_departures(intercube_program *program)
 bool progress_all(intercube_program *program)
 {
     const bool serves = program->rounds++ % FULL_ROUNDS_PER_SERVICE == 0;
+    send_queue_push(program);
     if (serves)
         progress_notice_departures(program);
     bool moved = serves && listener_serve(&program->listener);
@@ -121,6 +123,7 @@ static bool sleep_or_time_out(struct progress_wait *wait, bool sleeps)
 
 bool progress_wait(struct progress_wait *wait)
 {
+    send_queue_push(wait->program);
     struct peer *const awaited =
         wait->partner != NULL && wait->rank >= 0 ? wait->partner->peers[wait->rank] : NULL;
     const bool narrow =

@@ -77,8 +77,12 @@ struct peer {
     struct requests offered, cleared;
     struct match_queue offers; /* finds an offered request by its number, which is the tag */
     int offers_sent, offers_seen, offers_held;
-    int64_t credit, held, owed;
+    int64_t credit;     /* what we may still send whole */
+    int64_t window;     /* what the peer may have us hold */
+    int64_t held, owed; /* of that: in use, and free again but not yet reported */
     struct outgoing credit_frame, goodbye;
+    int64_t burst;       /* frames queued since the program last waited */
+    uint64_t burst_wait; /* the program's `waits` when that was counted */
     bool said_goodbye, heard_goodbye;
     bool ending, gone; /* ending: a channel is lost, and the other may still hold data */
     struct error reason;
@@ -153,6 +157,8 @@ struct intercube_program {
     unsigned disconnections;
     SLIST_HEAD(, peer) peers; /* those that are still polled */
     int peer_count;
+    uint64_t waits;
+    bool holds_frames;     /* of a burst; see send_queue.h */
     struct watch *watches; /* room to sleep on every channel */
     struct pollfd *sockets;
     unsigned rounds;

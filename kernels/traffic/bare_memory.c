@@ -1,5 +1,6 @@
 #include "kernels/traffic/bare_memory.h"
 
+#include "transports/prefetch.h"
 #include "transports/window.h"
 
 #include <stdalign.h>
@@ -19,8 +20,10 @@ static const struct method {
 } METHODS[] = {
     {"ring of 1K chunks", KIBI, MEBI, 0},
     {"single copy", INT64_MAX, 0, INLINE_BYTES + 1},
+    {"ring of 2K chunks", 2 * KIBI, MAX_RING_BYTES, KIBI + 1},
     {"ring of 4K chunks", 4 * KIBI, MAX_RING_BYTES, KIBI + 1},
     {"short ring of 4K chunks", 4 * KIBI, 64 * KIBI, KIBI + 1},
+    {"ring of 8K chunks", 8 * KIBI, MAX_RING_BYTES, 4 * KIBI + 1},
     {"ring of 16K chunks", 16 * KIBI, MAX_RING_BYTES, 4 * KIBI + 1},
     {"short ring of 16K chunks", 16 * KIBI, 256 * KIBI, 4 * KIBI + 1},
     {"ring of 64K chunks", 64 * KIBI, MAX_RING_BYTES, 16 * KIBI + 1},
@@ -134,6 +137,7 @@ static inline int64_t try_send(struct bare_memory *bare, const unsigned char *da
         memcpy(in_ring ? place_in_ring(bare, bare->out, bare->sent) : line->data, data,
                (size_t)bytes);
     atomic_store_explicit(&line->number, ++bare->sent, memory_order_release);
+    prefetch_for_writing(&bare->out->lines[(bare->sent + PREFETCHED_LINES) % LINE_COUNT]);
     return bytes;
 }
 

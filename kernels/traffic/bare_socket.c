@@ -43,12 +43,14 @@ static bool pass(const struct bare_socket *bare, bool sends, int64_t bytes, int6
     return move(bare, sends, data, bytes, error);
 }
 
-/* A byte stream has no boundaries, so the receiver reads many small messages at once. */
+/* A byte stream has no boundaries, so the receiver reads many small messages at once, and the
+ * sender writes those that are in flight together. */
 static bool stream(const struct bare_socket *bare, int64_t bytes, int64_t messages,
                    struct error *error)
 {
     const bool leads = bare->like->leads;
-    const int64_t step = leads ? bytes : larger(bytes, BARE_READ_BYTES);
+    const int64_t step = larger(
+        bytes, leads ? smaller(bytes * bare->like->in_flight, BARE_READ_BYTES) : BARE_READ_BYTES);
     bool good = true;
     send_at_once(bare, bare->mode == SOCKET_SPIN || bare->mode == SOCKET_SLEEP);
     for (int64_t left = messages * bytes, number = 0; good && left > 0; left -= step)

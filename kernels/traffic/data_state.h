@@ -16,7 +16,7 @@ enum data_state {
 /* Cold messages take turns in a pool that is larger than the caches. A buffer holds one message,
  * and then the pool. All who send from the same buffers must share one of these. */
 struct cold_pool {
-    int64_t bytes; /* 0 unless the data is cold */
+    int64_t bytes; /* 0 for none */
     uint64_t uses;
 };
 

@@ -91,18 +91,77 @@ static bool receive(struct traffic *traffic, unsigned char *payload, int64_t byt
     return received;
 }
 
-static bool receive_next(struct traffic *traffic, int64_t offset, int64_t bytes,
-                         struct error *error)
+static void check_arrival(struct traffic *traffic, const unsigned char *payload, int64_t bytes,
+                          const intercube_status *status)
 {
     const int64_t number = traffic->received++;
     const unsigned char stamp = (unsigned char)number;
-    unsigned char *const payload = traffic->in + offset;
-    intercube_status status = {0, tag_of(number), (size_t)bytes};
-    if (!receive(traffic, payload, bytes, &status, error))
-        return false;
-    traffic->wrong_messages += status.tag != tag_of(number) || status.bytes != (size_t)bytes ||
+    traffic->wrong_messages += status->tag != tag_of(number) || status->bytes != (size_t)bytes ||
                                (bytes > 0 && (payload[0] != stamp || payload[bytes - 1] != stamp));
+}
+
+static bool receive_next(struct traffic *traffic, int64_t offset, int64_t bytes,
+                         struct error *error)
+{
+    intercube_status status = {0, tag_of(traffic->received), (size_t)bytes};
+    if (!receive(traffic, traffic->in + offset, bytes, &status, error))
+        return false;
+    check_arrival(traffic, traffic->in + offset, bytes, &status);
     return true;
+}
+
+struct pending {
+    unsigned char *payload;
+    intercube_request *request;
+    MPI_Request plain;
+};
+
+static int start_pending(struct traffic *it, int64_t offset, struct pending *pending)
+{
+    unsigned char *const payload = pending->payload = (it->leads ? it->out : it->in) + offset;
+    const int64_t number = it->leads ? it->sent++ : 0;
+    if (it->leads)
+        traffic_stamp(it, payload, it->bytes, number);
+    if (it->plain == NULL)
+        return it->leads ? intercube_isend(it->partner, payload, (size_t)it->bytes, it->rank,
+                                           tag_of(number), &pending->request)
+                         : intercube_ireceive(it->partner, payload, (size_t)it->bytes, it->rank,
+                                              INTERCUBE_ANY_TAG, &pending->request);
+    if (it->leads)
+        group_send(it->plain, payload, it->bytes, it->rank, 0, &pending->plain);
+    else
+        group_receive(it->plain, payload, it->bytes, it->rank, 0, &pending->plain);
+    return INTERCUBE_OK;
+}
+
+static int finish_pending(struct traffic *it, struct pending *pending)
+{
+    intercube_status status = {0, tag_of(it->received), (size_t)it->bytes};
+    int code = INTERCUBE_OK;
+    if (it->plain != NULL)
+        group_wait(it->plain, 1, &pending->plain);
+    else
+        code = intercube_wait(&pending->request, &status);
+    if (!it->leads)
+        check_arrival(it, pending->payload, it->bytes, &status);
+    return code;
+}
+
+/* Starts `in_flight` messages, waits for them all, and goes on with the next. */
+static bool stream_in_batches(struct traffic *it, int64_t messages, int64_t compared,
+                              struct error *error)
+{
+    struct pending batch[MAX_IN_FLIGHT];
+    int code = INTERCUBE_OK;
+    for (int64_t first = 0; code == INTERCUBE_OK && first < messages; first += it->in_flight) {
+        const int64_t count = smaller(it->in_flight, messages - first);
+        for (int64_t i = 0; code == INTERCUBE_OK && i < count; i++)
+            code = start_pending(it, first + i == compared ? 0 : cold_offset(it->pool, it->bytes),
+                                 &batch[i]);
+        for (int64_t i = 0; code == INTERCUBE_OK && i < count; i++)
+            code = finish_pending(it, &batch[i]);
+    }
+    return code == INTERCUBE_OK || FAIL(error, "%s", intercube_error(it->program));
 }
 
 static bool pass(struct traffic *traffic, bool from_leader, int64_t offset, int64_t bytes,
@@ -118,6 +177,9 @@ bool traffic_run(struct traffic *traffic, int64_t iterations, struct error *erro
 {
     const bool returns = traffic->pattern == PATTERN_PINGPONG;
     const int64_t compared = traffic->sent == 0 ? iterations - 1 : -1;
+    if (traffic->in_flight > 1)
+        return stream_in_batches(traffic, iterations, compared, error) &&
+               pass(traffic, false, 0, 0, error);
     for (int64_t i = 0; i < iterations; i++) {
         const int64_t offset = i == compared ? 0 : cold_offset(traffic->pool, traffic->bytes);
         if (!pass(traffic, true, offset, traffic->bytes, error) ||

@@ -9,6 +9,8 @@
 #include "transports/group.h"
 #include "transports/message.h"
 
+#define MAX_IN_FLIGHT 256
+
 enum pattern { PATTERN_PINGPONG, PATTERN_STREAM };
 
 /* The caller sets the members up to `plain`. */
@@ -17,6 +19,8 @@ struct traffic {
     enum pattern pattern;
     bool leads; /* sends first */
     int64_t bytes;
+    int in_flight; /* of a stream: above 1, so many non-blocking calls at a time; the pool must hold
+                      them */
     enum data_state data;
     struct cold_pool *pool;  /* may be NULL unless the data is cold */
     unsigned char *out, *in; /* cold_buffer_bytes each */

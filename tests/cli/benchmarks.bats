@@ -67,6 +67,11 @@ measured='.status == "ok" and .rate.value > 0 and (.percent_of_peak - 100 * .rat
     [ -s out/figures/intercube-latency.svg ]
 }
 
+@test "a stream with many messages in flight passes its check on every transport" {
+    measure intercube transport=shm,tcp,mpi pattern=stream in_flight=64 bytes=8,100K data=fresh counters=none
+    all_cases "$measured and .checks.wrong_messages == 0"
+}
+
 @test "intercube moves a field between jobs of unlike size" {
     measure intercube transport=shm,tcp,mpi pattern=interface ranks=2 partner_ranks=1,3 bytes=8,800K
     all_cases "$measured and .checks.wrong_messages == 0"

@@ -9,7 +9,7 @@ export PYTHONDONTWRITEBYTECODE=1
 sibling() { real_mpiexec | sed "s/mpiexec/$1/"; }
 need_fortran() { [ -e "$HEADROOM_BUILD/libintercube_fortran.a" ] || skip "there is no Fortran compiler"; }
 need_python() { "$PYTHON" -c "import $1" 2>/dev/null || skip "there is no $1"; }
-need_both_mpis() { [[ $(real_mpiexec) == *.mpich ]] && command -v mpicc.openmpi || skip "this needs both libraries"; }
+need_both_mpis() { [[ $(real_mpiexec) == *.mpich && -n $(command -v mpicc.openmpi) ]] || skip "this needs both libraries"; }
 open_mpi() { timeout 100 mpiexec.openmpi --mca oob_tcp_if_include lo -n "$@" </dev/null 3>&-; }
 
 # The programs print 12 digits, each in its language's format.
