@@ -31,15 +31,39 @@ $(BUILD)/tests/unit/matching_race_test: $(RACED) $(foreach set,$(SIMD_SETS),$(BU
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) -O1 -g -fsanitize=thread -o $@ $(filter-out %.h,$^) -lcmocka
 
-# Needs clang and its libFuzzer.
+# These need clang and its libFuzzer. `make fuzz` runs them all, and `make fuzz-import` one.
 FUZZ_SECONDS ?= 600
-fuzz:
+FUZZ_CC = MPICH_CC=clang OMPI_CC=clang $(MPICC) $(SOURCE_FLAGS) -O1 -g -fno-sanitize-recover=all
+FUZZED := $(addprefix fuzz-,suite hosts site program import)
+.PHONY: fuzz-wire $(FUZZED)
+fuzz: fuzz-wire $(FUZZED)
+
+# Only the parsers are instrumented. The rest comes from the ordinary build.
+PARSER_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/%.o,tests/fuzz/inputs.c harness/launch/hosts.c \
+  harness/launch/batch/order.c $(addprefix harness/api/,parameter.c user_benchmarks.c) \
+  $(wildcard harness/cases/*.c benchmarks/import/*.c) \
+  $(addprefix common/,text.c quantity.c suggest.c expression.c pattern.c))
+
+$(PARSER_OBJECTS): $(BUILD)/fuzz/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(FUZZ_CC) -fsanitize=fuzzer-no-link,address,undefined -MMD -MP -c -o $@ $<
+
+$(BUILD)/fuzz/inputs: $(PARSER_OBJECTS) $(filter-out $(PARSER_OBJECTS:$(BUILD)/fuzz/%=$(BUILD)/%),$(OBJECTS))
+	$(FUZZ_CC) -fsanitize=fuzzer,address,undefined -o $@ $^ $(LIBRARIES)
+
+SEEDS_suite := benchmarks/suites
+SEEDS_program := benchmarks/programs
+$(FUZZED): fuzz-%: $(BUILD)/fuzz/inputs
+	@mkdir -p $(BUILD)/fuzz/corpus-$*
+	PARSER=$* $< -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=20 -artifact_prefix=$(BUILD)/fuzz/$*- \
+	  $(BUILD)/fuzz/corpus-$* $(or $(SEEDS_$*),tests/fuzz/seeds/$*)
+
+fuzz-wire:
 	@mkdir -p $(BUILD)/fuzz/corpus
 	printf 'intercube 1\n%032d auto 1\nhere 1a node 40 0 1\n' 0 >$(BUILD)/fuzz/corpus/directory
 	printf 'intercube 1 %032d a %032d 2 1 tcp\n' 0 0 >$(BUILD)/fuzz/corpus/greeting
 	head -c 200 /dev/zero >$(BUILD)/fuzz/corpus/frames
-	MPICH_CC=clang OMPI_CC=clang $(MPICC) $(SOURCE_FLAGS) -O1 -g -fsanitize=fuzzer,address,undefined \
-	  -fno-sanitize-recover=all -o $(BUILD)/fuzz/wire tests/fuzz/wire.c \
+	$(FUZZ_CC) -fsanitize=fuzzer,address,undefined -o $(BUILD)/fuzz/wire tests/fuzz/wire.c \
 	  common/memory.c $(LIBRARY_OBJECTS:$(BUILD)/%.o=%.c) -lm -ldl
 	cd $(BUILD)/fuzz && ./wire -max_total_time=$(FUZZ_SECONDS) -max_len=1024 corpus
 
@@ -77,4 +101,4 @@ $(BUILD)/peers/%: tests/peers/%.c tests/peers/peer.h
 peers: $(BUILD)/headroom $(addprefix $(BUILD)/peers/,pfmg fftw pdtran stream)
 	tests/peers/compare.sh $(BUILD) $(PEERS)
 
--include $(UNIT_TESTS:=.d) $(COUPLED).d $(SCENES:.o=.d)
+-include $(PARSER_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(COUPLED).d $(SCENES:.o=.d)
