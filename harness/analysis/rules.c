@@ -178,7 +178,7 @@ static struct symptom no_huge_pages(const json_t *entry)
 static struct symptom narrow_vectors(const json_t *entry)
 {
     const char *const widest = entry_text(entry, "conditions.widest_simd");
-    if (*widest == '\0' || entry_is(entry, "simd", widest))
+    if (*widest == '\0' || !entry_is_set(entry, "simd") || entry_is(entry, "simd", widest))
         return HEALTHY;
     return symptom(SEVERITY_WARNING, 0, "Unset HEADROOM_SIMD.",
                    "The workloads ran with %s vectors, and the processor has %s.",

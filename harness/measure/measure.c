@@ -142,6 +142,8 @@ static bool record_figures(struct measurement *it, json_t *record, struct error 
                   simd_name(it->context->simd), "slowest_host", text_json(slowest_host(it)));
     if (figures == NULL)
         team_abort(it->context->team, "the peak is not a finite number");
+    if (it->benchmark->source != NULL) /* a user's code chooses its own vectors */
+        json_object_set_new(figures, "simd", json_null());
     json_t *const samples = series_json(&it->subject);
     json_object_update(record, samples);
     json_object_update(record, figures);

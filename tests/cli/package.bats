@@ -37,6 +37,12 @@ assert_it_works() {
     tar -xzf "$(make -s -C "$ROOT" dist BUILD="$PWD/dist")"
     install_from headroom-*
     assert_it_works
+    mpiexec=$(real_mpiexec)
+    eval "flags=($(pkg-config --cflags headroom))"
+    "${mpiexec/mpiexec/mpicc}" -shared -fPIC "${flags[@]}" "../my prefix/share/headroom/examples/stencil.c" -o stencil.so
+    printf '%s\n' './stencil.so n=16' '-- sleep 0' >mine.suite
+    as_user headroom run mine.suite launches=1 budget=1ms --out mine
+    holds '[.cases[].status] == ["ok", "ok"]' mine/summary.json
     run -1 grep -v ' intercube_' <(nm -D --defined-only "../my prefix/lib/libintercube.so")
     [ -s "../my prefix/share/man/man1/headroom.1" ]
     run -0 bash -c 'source "$0"; COMP_LINE="headroom run transpose algorithm=pa" COMP_POINT=99 COMP_CWORD=3

@@ -102,14 +102,17 @@ END
 printf '%s|' "$@" >>seen
 echo "$OMP_NUM_THREADS" >>seen
 grep Cpus_allowed_list /proc/self/status | cut -f2 >>cpus
-awk 'BEGIN { for (i = 0; i < 300000; i++) sum += i }'
+awk 'BEGIN { for (i = 0; i < 2000000; i++) sum += i }'
 END
     chmod +x show
     "$HEADROOM" run launches=1 --out out 'name=A b;touch $(x)' -- ./show --help '{name}' '{other}'
     [ "$(cat seen)" = '--help|A b;touch $(x)|{other}|1' ]
     holds ".bindings[0].ranks | map(.cpus) == [\"$(cat cpus)\"]" out/run.json
     all_cases '.status == "ok" and .percent_of_peak == null and .seconds.median == .details.wall_seconds'
-    all_cases '.counters["perf::TASK-CLOCK"] | . == null or . > 3e6'
+    holds 'all(.diagnosis[]; .cause != "narrow-vectors")'
+    "$HEADROOM" run peak kind=flops ranks=1 launches=1 budget=1ms --turn=test --out ours
+    [ "$(jq '.counters["perf::TASK-CLOCK"]' ours/samples.jsonl)" = null ] || # no user may count here
+        all_cases '.counters["perf::TASK-CLOCK"] > 1e7 and .derived.busy_cores < 1.1' # awk is a grandchild
     eval "OUT=again records $(jq -r '.cases[0].id' out/summary.json)"
     OUT=again cases ".[0].id == $(jq '.cases[0].id' out/summary.json)"
     run -0 "$HEADROOM" submit --scheduler slurm --dry-run --out job ranks=2 -- ./show -x
