@@ -138,6 +138,7 @@ static const struct field {
               {"seconds", read_pattern, false},
               {"rate", read_pattern, false},
               {"rate_scale", read_scale, false},
+              {"seconds_scale", read_scale, false},
               {"match", read_choice, false},
               {"check", read_pattern, true},
               {"amount", read_work, false},
@@ -174,8 +175,11 @@ static bool read_line(struct line *line, struct error *error)
 
 static bool fields_agree(json_t *source, const char *path, struct error *error)
 {
-    static const char *const NEEDS[][2] = {
-        {"rate", "amount"}, {"rate_scale", "rate"}, {"unit", "amount"}, {"input", "input_file"}};
+    static const char *const NEEDS[][2] = {{"rate", "amount"},
+                                           {"rate_scale", "rate"},
+                                           {"seconds_scale", "seconds"},
+                                           {"unit", "amount"},
+                                           {"input", "input_file"}};
     const json_t *const origins = json_object_get(source, "origins");
     if (!entry_is_set(origins, "command"))
         return FAIL(error, "%s has no line `command = ...`", path);

@@ -3,7 +3,8 @@
  *
  *   command, input        arrays of words and of lines, in which {key} is still to be filled in
  *   folder                what ./ stands for in the command
- *   seconds, rate, rate_scale, check, match, result_file, input_file, working_folder
+ *   seconds, seconds_scale, rate, rate_scale, check, match, result_file, input_file and
+ *   working_folder        as in the file
  *   label_end, id_end     after `--`: the words that end a case's label and id
  *   executables           from a command's first word to its `path` and `mpi_library` */
 #ifndef HARNESS_CASES_PROGRAM_FILE_H

@@ -40,6 +40,8 @@ static void add_rank(struct totals *totals, const json_t *result, int64_t rank,
     const json_t *const source = entry_get(params, "source");
     const bool is_timed_by_us = !entry_is_set(source, "seconds") && !entry_is_set(source, "rate");
     double seconds = entry_number(result, is_timed_by_us ? "wall_seconds" : "number");
+    if (entry_is_set(source, "seconds_scale"))
+        seconds *= entry_number(source, "seconds_scale");
     if (entry_is_set(source, "rate") && seconds > 0) {
         struct declared_work work;
         source_work(params, &work, &(struct error){0});
@@ -97,8 +99,8 @@ static json_t *record_of(const struct totals *totals, const json_t *params)
         texts_add_once(warnings, "the program printed several times, and the last was taken: say "
                                  "`match = first` or `match = last` in its file");
     if (entry_is_set(params, "source.seconds") && totals->seconds > totals->wall_seconds + 0.01)
-        texts_add_once(warnings,
-                       "the program printed a longer time than it ran: is that in seconds?");
+        texts_add_once(warnings, "the program printed a longer time than it ran: if that is not in "
+                                 "seconds, set seconds_scale");
     if (param_integer(params, "ranks") > 1 && !program_case_links_mpi(params))
         texts_add_once(warnings,
                        "the executable is not linked with MPI: unless it starts a program "

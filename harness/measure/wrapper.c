@@ -138,7 +138,7 @@ static bool ended_well(struct wrapper *it, int status, struct error *error)
         return FAIL(error, "the program printed more than 64 MiB, and was ended");
     if (status == 0)
         return true;
-    while (it->bytes > 0 && strchr(" \r\n", it->output[it->bytes - 1]) != NULL)
+    while (it->bytes > 0 && strchr(" \r\n=-*", it->output[it->bytes - 1]) != NULL)
         it->output[--it->bytes] = '\0';
     const char *const line_break = memrchr(it->output, '\n', (size_t)it->bytes);
     const char *const last = line_break != NULL ? line_break + 1 : it->output;

@@ -19,10 +19,10 @@ cases() { summary && holds "[.cases[]] | $1" summary.json; }
     [ "$(wc -l <"$ROOT/examples/stencil.c")" -le 80 ]
     mkdir mine
     kernel mine/stencil.so
-    printf '#!/bin/sh\necho "elapsed: 0.00$1"; echo result ok\n' >mine/solver
+    printf '#!/bin/sh\necho "elapsed: $1"; echo result ok\n' >mine/solver
     chmod +x mine/solver
     printf '%s\r\n' $'\xEF\xBB\xBF'"Command = ./solver {steps}" 'keys = n=32 steps=2 # a comment' '' \
-        'seconds = elapsed: ([0-9.]+)' 'check = result ok' 'amount = n^3 * steps' 'unit = unknowns' \
+        'seconds = elapsed: ([0-9.]+)' 'seconds_scale = 1e-3' 'check = result ok' 'amount = n^3 * steps' 'unit = unknowns' \
         'bytes = 16 * n^3 * steps' 'flops = 8 * n^3 * steps' 'memory = 16 * n^3' >mine/solver.program
     printf '%s\n' './stencil.so n=16' 'solver.program' 'multigrid n=16' >mine/all.suite
     "$HEADROOM" run mine/all.suite ranks=2 stencil.so.n=32 launches=1 budget=10ms --out out

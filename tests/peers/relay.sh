@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# relay.sh BUILD MEGABITS gateway|haproxy|iperf3, inside tests/cli/two_networks.sh and an empty folder.
+# relay.sh MEGABITS gateway|haproxy|iperf3, inside tests/cli/two_networks.sh and an empty folder.
 # Prints the bytes a second from west to east through that relay, or for iperf3 over one link. The
 # links are shaped as the testbed's are, and not at all with 0. The relay has the second core.
 set -euo pipefail
-build=$1 megabits=$2 relay=$3
+build=$(dirname "$(command -v headroom)") megabits=$1 relay=$2
 messages=$((megabits > 0 ? megabits / 25 : 1000))
+unset "${!PMI_@}" # each program here is an MPI job of its own
 export INTERCUBE_INTERFACE=wire INTERCUBE_TRANSPORT=tcp INTERCUBE_TIMEOUT=30 UCX_NET_DEVICES=lo
 
 for side in west east; do
