@@ -48,6 +48,7 @@ find_missing() {
     need "slurmctld slurmd slurm-client" test -x /usr/sbin/slurmctld -a -x /usr/sbin/slurmd -a -x /usr/bin/sbatch
     need libxml2-utils have xmllint
     need poppler-utils have pdffonts
+    need "texlive-publishers texlive-fonts-recommended" kpsewhich IEEEtran.cls
     need "clang libomp-dev" have clang
     need git have git
     ! grep -qx ID=debian /etc/os-release || need chromium have chromium # Ubuntu's is a snap

@@ -48,9 +48,12 @@ static const struct command COMMANDS[] = {
      "    --xscale SCALE, --yscale SCALE       linear or log\n"
      "    --out DIR              where to write (default: the run's folder; results/plot for\n"
      "                           an overlay or a selection)\n"},
-    {"export", command_export, "export DIR --format FORMAT [--anonymous] [--out DIR]",
+    {"export", command_export, "export DIR ... --format FORMAT [options]",
      "Print a stored run as csv, json, osu, bencher, github or latex. The format\n"
      "    artifact writes a folder from which others can repeat the run.\n"
+     "    latex takes up to four runs, and sets them side by side.\n"
+     "    --label TEXT           for latex: a run's name, once for each run\n"
+     "    --figures DIR          for latex: the folder that `plot` wrote (default: the run's)\n"
      "    --anonymous            leave out host names, user names and paths\n"
      "    --out DIR              the artifact's folder (default: artifact)\n"},
     {"compare", command_compare, "compare BASE NEW [options]",

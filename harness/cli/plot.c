@@ -4,6 +4,7 @@
 #include "common/memory.h"
 #include "common/text.h"
 #include "harness/api/user_benchmarks.h"
+#include "harness/cli/run_labels.h"
 #include "harness/cli/selection.h"
 #include "harness/cli/view_options.h"
 #include "harness/output/derived.h"
@@ -35,32 +36,6 @@ struct plotting {
     json_t *folders, *words;
     json_t *runs, *entries;
 };
-
-/* Without --label, a run is labelled with its folder's name, or its path if two names are equal. */
-static json_t *labels_of(const struct plotting *it)
-{
-    json_t *const labels = json_array();
-    char *const given = text_format("%s", it->options[LABEL] != NULL ? it->options[LABEL] : "");
-    for (char *rest = given; it->options[LABEL] != NULL && rest != NULL;)
-        json_array_append_new(labels, text_json(strsep(&rest, "\n")));
-    free(given);
-    json_t *const seen = json_object();
-    for (size_t i = 0; it->options[LABEL] == NULL && i < json_array_size(it->folders); i++) {
-        char *const path = text_format("%s", json_string_value(json_array_get(it->folders, i)));
-        for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
-            path[--length] = '\0';
-        json_array_append_new(labels, text_json(basename(path)));
-        json_object_set_new_nocheck(seen, basename(path), json_true());
-        free(path);
-    }
-    for (size_t i = 0;
-         it->options[LABEL] == NULL && json_object_size(seen) < json_array_size(labels) &&
-         i < json_array_size(labels);
-         i++)
-        json_array_set_new(labels, i, text_json(json_string_value(json_array_get(it->folders, i))));
-    json_decref(seen);
-    return labels;
-}
 
 static bool load_runs(struct plotting *it, struct error *error)
 {
@@ -106,11 +81,8 @@ static int place_in_time(const json_t *runs, size_t index)
 
 static bool label_runs(const struct plotting *it, struct error *error)
 {
-    json_t *const labels = labels_of(it);
-    bool good = json_array_size(labels) == json_array_size(it->runs) ||
-                FAIL(error, "there are %zu runs and %zu labels: give --label once for each",
-                     json_array_size(it->runs), json_array_size(labels));
-    for (size_t i = 0; good && i < json_array_size(it->runs); i++) {
+    json_t *const labels = run_labels(it->folders, it->options[LABEL], error);
+    for (size_t i = 0; i < json_array_size(labels); i++) {
         json_t *const run = json_array_get(it->runs, i);
         json_t *const marks = json_pack("{s:O, s:i}", "run", json_array_get(labels, i),
                                         "run_number", place_in_time(it->runs, i));
@@ -118,10 +90,8 @@ static bool label_runs(const struct plotting *it, struct error *error)
         for (size_t j = 0; j < json_array_size(entry_get(run, "cases")); j++)
             json_object_update(json_array_get(entry_get(run, "cases"), j), marks);
         json_decref(marks);
-        for (size_t j = 0; good && j < i; j++)
-            good = !json_equal(json_array_get(labels, i), json_array_get(labels, j)) ||
-                   FAIL(error, "two runs have the label '%s'", entry_text(run, "run"));
     }
+    const bool good = labels != NULL;
     json_decref(labels);
     return good;
 }

@@ -42,9 +42,11 @@ static void add_standing(json_t *lines, const struct standing *it, int width)
     char *const name = text_format(is_measured ? "%s" : "%s, %s", entry_text(best, "benchmark"),
                                    entry_text(best, "basis"));
     const char *const keys = strchr(entry_text(best, "label"), ' ');
-    char *const limit = text_format(" (%s%s%s)", entry_text(best, "peak.limit"),
-                                    entry_is(best, "peak.source", "self") ? ", self" : "",
-                                    entry_is_unstable(best) ? ", unstable" : "");
+    char *const limit =
+        text_format(" (%s%s%s%s)", entry_text(best, "peak.limit"),
+                    entry_is(best, "peak.source", "self") ? ", self" : "",
+                    entry_is_unstable(best) ? ", unstable" : "",
+                    entry_number(best, "percent_of_peak") >= 100.5 ? ", peak too low" : "");
     char *const figures = text_format("%-*s %5zu %7.0f%% %5.0f%% ", width, name, it->count,
                                       it->median_percent, entry_number(best, "percent_of_peak"));
     const int room = (int)larger(0, COLUMNS - (int64_t)(strlen(figures) + strlen(limit)));

@@ -115,3 +115,45 @@ words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
     holds ".completed and ([.cases[].launches] | add) == $(wc -l <out/samples.jsonl)"
     all_cases '.status == "ok" and .rate.value > 0'
 }
+
+@test "curves that share a peak draw it once, with its interval, and others name theirs" {
+    rewrite "$BATS_FILE_TMPDIR/stored" same '.peak.value = 1e11 + .launch * 1e10'
+    "$SANITIZED" plot same transpose --style acm-column --out one
+    [ "$(grep -c '^# "peak' one/figures/transpose.dat)" -eq 1 ]
+    [ "$(grep -A1 '^# "peak"' one/figures/transpose.dat | tail -1 | cut -d' ' -f2-4)" = "105 100 110" ]
+    [[ $(words_of one/figures/transpose.pdf) != *Whiskers* ]]
+    grep -q Whiskers one/figures/transpose.txt
+    rewrite same apart 'if .id | test("pairwise") then .peak.value *= 2 else . end'
+    "$SANITIZED" plot apart transpose --label 'a]]>b' --out two
+    grep -q '^# "peak: .*pairwise"' two/figures/transpose.dat
+    xmllint --noout --nonet two/figures/*.svg
+}
+
+@test "legends use words, and the user can rename a curve and set the title and the axes" {
+    stored out
+    grep -q '^# "2 ranks"' out/figures/multigrid.dat
+    "$SANITIZED" plot out transpose --style acm-column --out own --rename pairwise=n=1 --title Mine --yrange 1GB/s:500GB/s --yscale log
+    [[ $(words_of own/figures/transpose.pdf) == *Mine*"alltoall n=1"* ]]
+    grep -qx 'set yrange \[1:500\]' own/figures/transpose.gp
+    run -2 "$SANITIZED" plot out transpose n=64 --rename nothing=x
+    says "names no curve"
+    run -2 "$SANITIZED" plot out --yrange 0:1GB/s
+    says "unknowns/s"
+    run -2 "$SANITIZED" plot out --xrange 4:2
+    says "MIN must be below MAX"
+}
+
+@test "the LaTeX export compiles with its figures, and sets runs side by side with their ratio" {
+    command -v pdflatex || skip "there is no pdflatex"
+    rewrite "$BATS_FILE_TMPDIR/stored" a '.samples = [1e-3]'
+    rewrite a b '.samples = [2.5e-3]'
+    "$HEADROOM" plot a transpose --style ieee-column --out chosen
+    "$SANITIZED" export a --format latex --figures chosen >one.tex
+    "$SANITIZED" export a b --format latex --label '[old]' --label "$ODD" | sed 's/label{/&both-/' >two.tex
+    grep -q ' & 1.00 & 2.50 & 2.50 \\\\$' two.tex
+    grep -q 'label{fig:transpose}' one.tex
+    printf '%s\n' '\documentclass{IEEEtran}\usepackage{booktabs,graphicx}\usepackage[T1]{fontenc}' \
+        '\begin{document}\input{one}\input{two}\end{document}' >paper.tex
+    pdflatex -interaction=nonstopmode -no-shell-escape paper.tex
+    run -1 grep Overfull paper.log
+}

@@ -1,15 +1,12 @@
-#include "tests/unit/unit.h"
+#include "tests/unit/fake_root.h"
 
 #include "benchmarks/benchmarks.h"
-#include "common/files.h"
 #include "harness/analysis/diagnosis.h"
 #include "harness/machine/ports.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/machine/usage.h"
 #include "harness/output/verdict.h"
 #include "harness/records/time_split.h"
-
-#include <ftw.h>
 
 /* Reads JSON that has ' for ". */
 static json_t *parse(const char *text)
@@ -157,43 +154,6 @@ TEST(the_bound_is_taken_from_the_phase_that_it_limits)
     assert_split("{'percent_of_peak': 130}", (double[]){1, 0, 0, 0});
 }
 
-/* `files` has PATH=CONTENT for each file, with semicolons between them. */
-static void put_files(const char *root, const char *files)
-{
-    char *const copy = text_format("%s", files);
-    for (char *rest = copy; rest != NULL;) {
-        char *content = strsep(&rest, ";");
-        char *const path = text_format("%s/%s", root, strsep(&content, "="));
-        char *const name = strrchr(path, '/');
-        *name = '\0';
-        struct error error;
-        struct draft draft;
-        assert_true(folder_make(path, &error) && draft_open(&draft, path, name + 1, &error) &&
-                    fprintf(draft.out, "%s\n", content) > 0 && draft_commit(&draft, &error));
-        free(path);
-    }
-    free(copy);
-}
-
-static int make_root(void **state)
-{
-    *state = mkdtemp(text_format("/tmp/headroom-test-XXXXXX"));
-    return *state == NULL;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static int remove_root(void **state)
-{
-    nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    free(*state);
-    return 0;
-}
-
 #define RDMA "sys/class/infiniband/"
 #define NET "sys/class/net/"
 
@@ -237,8 +197,6 @@ static void the_kernels_counts_are_read_in_their_units(void **state)
     json_decref(clock);
     assert_null(usage_clock(*state, 4));
 }
-
-#define CASE_WITH_ROOT(name) cmocka_unit_test_setup_teardown(name, make_root, remove_root)
 
 int main(void)
 {

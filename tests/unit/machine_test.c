@@ -1,10 +1,8 @@
-#include "tests/unit/unit.h"
+#include "tests/unit/fake_root.h"
 
 #include "common/files.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/measure/placement.h"
-
-#include <ftw.h>
 
 #define TWO_SOCKETS                                                                                \
     "package:2 numa:1 l3:1(size=33554432) l2:4(size=1048576) l1:1(size=49152) core:1 pu:2"
@@ -188,35 +186,15 @@ TEST(a_rank_of_131072_finds_its_node_from_32_bytes_a_rank)
     free(members);
 }
 
-static void put(const char *root, const char *folder, const char *name, const char *text)
-{
-    char *const path = text_format("%s/%s", root, folder);
-    struct error error;
-    struct draft draft;
-    assert_true(folder_make(path, &error) && draft_open(&draft, path, name, &error) &&
-                fputs(text, draft.out) >= 0 && draft_commit(&draft, &error));
-    free(path);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 TEST(the_tightest_cgroup_above_the_process_sets_the_limits)
 {
-    char root[] = "/tmp/headroom-test-XXXXXX";
-    assert_non_null(mkdtemp(root));
-    put(root, "proc", "meminfo", "MemTotal: 9000000 kB\nMemAvailable: 8000000 kB\n");
-    assert_near(resource_limits_read(root).memory_bytes, 8192e6, 0);
-    put(root, "proc/self", "cgroup", "0::/job/step\n");
-    put(root, "sys/fs/cgroup/job/step", "memory.max", "max\n");
-    put(root, "sys/fs/cgroup/job", "memory.max", "1000000\n");
-    put(root, "sys/fs/cgroup/job", "memory.stat", "anon 250000\nfile 700000\n");
-    put(root, "sys/fs/cgroup/job", "cpu.max", "150000 100000\n");
-    const struct resource_limits limits = resource_limits_read(root);
-    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    put_files(*state, "proc/meminfo=MemTotal: 9000000 kB\nMemAvailable: 8000000 kB");
+    assert_near(resource_limits_read(*state).memory_bytes, 8192e6, 0);
+    put_files(*state,
+              "proc/self/cgroup=0::/job/step;sys/fs/cgroup/job/step/memory.max=max;"
+              "sys/fs/cgroup/job/memory.max=1000000;sys/fs/cgroup/job/cpu.max=150000 100000;"
+              "sys/fs/cgroup/job/memory.stat=anon 250000\nfile 700000");
+    const struct resource_limits limits = resource_limits_read(*state);
     assert_near(limits.memory_bytes, 750000, 0);
     assert_string_equal(limits.memory_source, "its cgroup");
     assert_near(limits.cores, 1.5, 0);
@@ -232,5 +210,5 @@ int main(void)
                      CASE(a_rank_sits_near_its_network_card_or_gpu),
                      CASE(a_rank_of_131072_finds_its_node_from_32_bytes_a_rank),
                      CASE(members_of_one_host_never_share_a_slot),
-                     CASE(the_tightest_cgroup_above_the_process_sets_the_limits));
+                     CASE_WITH_ROOT(the_tightest_cgroup_above_the_process_sets_the_limits));
 }
