@@ -140,6 +140,10 @@ static bool print_figures(const struct export *export, struct error *error)
         good =
             print_figure(folder, entry_text(json_array_get(entry_get(index, "figures"), i), "name"),
                          style, error);
+    /* acmart balances the columns of its last page, and garbles the floats that are still waiting.
+     */
+    if (style != NULL)
+        puts("\n\\clearpage");
     json_decref(index);
     free(path);
     return good;

@@ -22,6 +22,11 @@ bool figure_counters(const struct plot_context *plot, struct error *error)
         size_t index = 0;
         const json_t *entry = NULL;
         json_array_foreach (entries, index, entry) {
+            /* A column of a paper has room for one bar of each benchmark. */
+            if (!plot->style->headings && index > 0 &&
+                entry_is(json_array_get(entries, index - 1), "benchmark",
+                         entry_text(entry, "benchmark")))
+                continue;
             struct bar *const bar =
                 bars_add_entry(&bars, plot->catalog, entry, entry_number(entry, counter->path));
             snprintf(bar->note, sizeof bar->note, "%.2f %s", bar->value, counter->unit);
@@ -30,10 +35,9 @@ bool figure_counters(const struct plot_context *plot, struct error *error)
         if (bars.count > 0)
             return bars_draw(
                 &bars, plot,
-                (struct figure_texts){
-                    .name = "counters",
-                    .heading = counter->heading,
-                    .note = "Of cases that differ only in size, the largest is shown."},
+                (struct figure_texts){.name = "counters",
+                                      .heading = counter->heading,
+                                      .note = "Each bar is the largest case of its kind."},
                 error);
     }
     return true;

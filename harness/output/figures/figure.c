@@ -21,7 +21,8 @@ EMBED_TEXT(grid_script, "plots/grid.gp");
 EMBED_TEXT(wiring_script, "plots/wiring.gp");
 EMBED_TEXT(formats_script, "plots/formats.gp");
 
-/* The widths are those of acmart's sigconf and of IEEEtran, and of a 16:9 slide. */
+/* The widths are those of acmart's sigconf and of IEEEtran, and of a 16:9 slide. The
+ * heights leave a page room for the caption. */
 const struct style STYLES[MAX_STYLES + 1] = {
     {.name = "screen",
      .width = 640,
@@ -32,25 +33,25 @@ const struct style STYLES[MAX_STYLES + 1] = {
      .headings = true},
     {.name = "acm-column",
      .width = 240,
-     .max_height = 600,
+     .max_height = 530,
      .aspect = 0.62,
      .font_size = 8,
      .dots_per_inch = 300},
     {.name = "acm-page",
      .width = 504,
-     .max_height = 600,
+     .max_height = 530,
      .aspect = 0.38,
      .font_size = 8,
      .dots_per_inch = 300},
     {.name = "ieee-column",
      .width = 252,
-     .max_height = 620,
+     .max_height = 570,
      .aspect = 0.62,
      .font_size = 8,
      .dots_per_inch = 300},
     {.name = "ieee-page",
      .width = 515,
-     .max_height = 620,
+     .max_height = 570,
      .aspect = 0.38,
      .font_size = 8,
      .dots_per_inch = 300},

@@ -211,7 +211,8 @@ bool figure_roofline(const struct plot_context *plot, struct error *error)
     int page = 0;
     const char *hardware = NULL;
     json_object_foreach (groups, hardware, entry)
-        good = good && (page == MAX_PAGES || draw(plot, hardware, entry, page++, error));
+        good = good && (page == MAX_PAGES || json_array_size(entry) < 2 ||
+                        draw(plot, hardware, entry, page++, error));
     json_decref(groups);
     return good;
 }

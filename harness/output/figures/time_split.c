@@ -11,6 +11,18 @@
 
 #define LINES_OF_A_BAR 2.5 /* with its label above it */
 
+/* Cases on a described network have figures of their own. */
+static void keep_native_if_any(json_t *entries)
+{
+    bool any = false;
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        any |= entry_is(json_array_get(entries, i), "basis", "measured");
+    for (size_t i = json_array_size(entries); any && i-- > 0;) {
+        if (!entry_is(json_array_get(entries, i), "basis", "measured"))
+            json_array_remove(entries, i);
+    }
+}
+
 bool figure_time_split(const struct plot_context *plot, struct error *error)
 {
     json_t *entries = json_array();
@@ -26,6 +38,7 @@ bool figure_time_split(const struct plot_context *plot, struct error *error)
     if (!all_fit) {
         json_decref(entries);
         entries = curves_largest_of_each(plot, "time_split");
+        keep_native_if_any(entries);
     }
     struct bars bars = {
         .axis_label = "percent of the time of one operation",
