@@ -1,4 +1,5 @@
 /* Builds the kernels, and cuts their work into work-groups. */
+#include "kernels/offload/offload.h"
 #include "kernels/offload/state.h"
 
 #include "common/embed.h"

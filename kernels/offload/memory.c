@@ -1,4 +1,5 @@
 /* The device's copy of the hierarchy, and the tables that describe it. */
+#include "kernels/offload/offload.h"
 #include "kernels/offload/state.h"
 
 #include "common/numbers.h"

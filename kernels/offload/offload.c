@@ -1,4 +1,5 @@
 /* Carries out the cycle's steps on the device. */
+#include "kernels/offload/offload.h"
 #include "kernels/offload/state.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The smallest levels, down to the conjugate gradients of the coarsest, in one work-group. */
-#define TOLERANCE 1e-9 /* as in kernels/multigrid/coarsest.c */
+#define TOLERANCE 1e-9 /* as in kernels/multigrid/coarsest.h */
 #define MY_ITEM (get_local_id(1) * LANES + get_local_id(0))
 #define GROUP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 

@@ -2,7 +2,8 @@
 #ifndef KERNELS_OFFLOAD_STATE_H
 #define KERNELS_OFFLOAD_STATE_H
 
-#include "kernels/offload/offload.h"
+#include "common/device.h"
+#include "kernels/multigrid/solver.h"
 #include "kernels/offload/tables.h"
 
 #define MAX_SUMS (1 << 18) /* partial sums; a step has at most this many work-items */

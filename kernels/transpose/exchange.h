@@ -3,7 +3,7 @@
 #ifndef KERNELS_TRANSPOSE_EXCHANGE_H
 #define KERNELS_TRANSPOSE_EXCHANGE_H
 
-#include "kernels/transpose/transpose.h"
+#include "kernels/transpose/state.h"
 
 #define TRANSPOSE_TAG 100
 
