@@ -119,12 +119,18 @@ static struct demand demand_of(const struct context *context)
 {
     const double bytes = size(context->params);
     const double on_node = 1.0 / context->nodes;
+    /* Threads share only a large block, so one rank alone need not wait. */
+    const int ranks = team_size(context->team);
+    const bool all_have_data =
+        ranks > 1 && smaller(param_integer(context->params, "rows"),
+                             param_integer(context->params, "cols")) >= ranks;
     return (struct demand){.working_bytes = 2 * bytes,
                            .amount = 2 * bytes,
                            .unit = "B/s",
                            .bytes = 2 * bytes,
                            .bytes_off_node = bytes * on_node * (1 - on_node),
-                           .latencies = 1};
+                           .latencies = 1,
+                           .synchronisations = all_have_data};
 }
 
 /* The copy probe borrows the two halves of the result. A shared source would not do, since it lacks
@@ -252,7 +258,10 @@ static struct work work(const void *state, const struct timings *timings)
 
 static void describe(void *state, const struct timings *timings, struct findings *findings)
 {
-    roofline_describe(&((const struct transposing *)state)->roofline, timings, findings);
+    const struct transposing *const it = state;
+    roofline_describe(&it->roofline, timings, findings);
+    if (param_integer(it->context->params, "n") == TESTBED_SIDE)
+        warn_of_testbed_size(it->context->params, findings);
 }
 
 static void trace(void *state, const struct phase_hook *hook)

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#define BARRIER_TAG 9100
 #define CACHES_IN_MEMORY 8 /* past this many times the last-level cache, size no longer matters */
 
 struct execution_context execution_of(const struct context *context)
@@ -109,6 +110,50 @@ void roofline_connect(struct roofline *roofline, struct borrowed_buffers borrowe
     roofline_connect_to(roofline, &ceilings, operations);
 }
 
+static bool synchronises(const struct roofline *roofline)
+{
+    return roofline->demand.synchronisations > 0 &&
+           team_size(roofline->context->team) * roofline->context->threads > 1;
+}
+
+static const char *choose_barrier(void *state, int candidate)
+{
+    ((struct roofline *)state)->barrier_by_messages = candidate == 1;
+    return candidate == 1 ? "dissemination" : "MPI_Barrier";
+}
+
+/* Empty messages to ranks 1, 2, 4 and so on further on. This can beat the library's own barrier. */
+static void disseminate(const struct group *group)
+{
+    for (int distance = 1; distance < group->size; distance *= 2) {
+        MPI_Request requests[2];
+        group_send(group, NULL, 0, (group->rank + distance) % group->size, BARRIER_TAG,
+                   &requests[0]);
+        group_receive(group, NULL, 0, (group->rank + group->size - distance) % group->size,
+                      BARRIER_TAG, &requests[1]);
+        group_wait(group, 2, requests);
+    }
+}
+
+/* The threads of each rank meet, and then the ranks. */
+static bool run_barrier(void *state, int64_t iterations, struct error *error)
+{
+    const struct roofline *const roofline = state;
+    const struct context *const context = roofline->context;
+    (void)error;
+    for (int64_t i = 0; i < iterations; i++) {
+        if (context->threads > 1) {
+#pragma omp parallel num_threads(context->threads)
+            __asm__ volatile("");
+        }
+        if (roofline->barrier_by_messages)
+            disseminate(&context->team->group);
+        else
+            group_barrier(&context->team->group);
+    }
+    return true;
+}
+
 void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceilings,
                          struct operations *operations)
 {
@@ -118,6 +163,13 @@ void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceili
     roofline->copy_probe = operations_add_probe(operations, ceilings->copy);
     if (roofline->demand.flops > 0)
         roofline->flops_probe = operations_add_probe(operations, ceilings->flops);
+    if (synchronises(roofline))
+        roofline->barrier_probe =
+            operations_add_probe(operations, (struct operation){.name = "barrier",
+                                                                .state = roofline,
+                                                                .candidates = 2,
+                                                                .choose = choose_barrier,
+                                                                .run = run_barrier});
     injection_connect(&roofline->injection, operations);
 }
 
@@ -145,6 +197,11 @@ struct work roofline_work(const struct roofline *roofline, const struct timings 
         bound_by(&work, "flops",
                  demand->flops / (ranks * roofline->ceilings.flop_count) *
                      timings->probes[roofline->flops_probe]);
+    if (synchronises(roofline)) {
+        const double waiting = demand->synchronisations * timings->probes[roofline->barrier_probe];
+        work.limit = waiting > work.min_seconds ? "latency" : work.limit;
+        work.min_seconds += waiting;
+    }
     if (roofline->context->nodes > 1) {
         bound_by(&work, "network",
                  demand->bytes_off_node / injection_rate(&roofline->injection, timings));
@@ -164,6 +221,15 @@ void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findin
 {
     if (in_cache && entry_is(params, "meant_for", "memory"))
         texts_add_once(findings->warnings, "it is meant for memory, but fits in the cache");
+}
+
+void warn_of_testbed_size(const json_t *params, struct findings *findings)
+{
+    if (param_is(params, "on", "testbed") && param_is(params, "meant_for", "memory"))
+        texts_add_once(findings->warnings,
+                       "meant_for=memory keeps to n=%.0f on a testbed, whose links are slow: give "
+                       "a larger n to reach memory",
+                       param_number(params, "n"));
 }
 
 void roofline_describe(const struct roofline *roofline, const struct timings *timings,

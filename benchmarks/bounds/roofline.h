@@ -1,5 +1,5 @@
-/* The ceilings over a workload of one job: the best copy of its working set, the flop peak, and
- * across nodes the network. Each is a probe that takes turns with the workload. */
+/* The ceilings over a workload of one job: the best copy of its working set, the flop peak, a
+ * barrier, and across nodes the network. Each is a probe that takes turns with the workload. */
 #ifndef BENCHMARKS_BOUNDS_ROOFLINE_H
 #define BENCHMARKS_BOUNDS_ROOFLINE_H
 
@@ -26,6 +26,7 @@ struct demand {
     double flops;
     double bytes_off_node; /* sent by the busiest node */
     int latencies;         /* messages between nodes that must follow each other */
+    int synchronisations;  /* the times that every rank and thread must wait for all others */
 };
 
 /* The probes of what does the work, and how much one operation of each does on a rank. */
@@ -42,7 +43,8 @@ struct roofline {
     struct stream copy, flops;
     struct injection injection;
     struct ceilings ceilings;
-    int copy_probe, flops_probe;
+    int copy_probe, flops_probe, barrier_probe;
+    bool barrier_by_messages;
 };
 
 /* A row for a benchmark's table of keys. */
@@ -56,6 +58,9 @@ struct roofline {
 /* A working set, over all nodes, that is much larger than their caches. */
 double bytes_past_cache(const json_t *params, const struct site *site);
 void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings);
+
+/* For a benchmark that keeps to a small size on a testbed, and has done so. */
+void warn_of_testbed_size(const json_t *params, struct findings *findings);
 
 struct execution_context execution_of(const struct context *context);
 /* Times a stream, with each of its loops as a candidate. */

@@ -1,32 +1,47 @@
 /* One worker's cells of one level, with a halo deep enough for a whole pass.
  *
  * A row holds its even cells, then its odd ones, so the cells of one colour fill whole vectors.
- * Cells past a Dirichlet wall stay zero, and the wall's face counts twice on the diagonal: that is
- * the same operator as a ghost cell of minus its neighbour, and needs no ghost update. */
+ * In the second order, cells past a Dirichlet wall stay zero, and the wall's face counts twice on
+ * the diagonal: that is the same operator as a ghost cell of minus its neighbour, and needs no
+ * ghost update. The fourth order has real ghost cells. */
 #ifndef KERNELS_MULTIGRID_BOX_H
 #define KERNELS_MULTIGRID_BOX_H
 
 #include "kernels/multigrid/layout.h"
 
-#define HALO 5 /* four half sweeps and a residual */
+#define HALO 5              /* four half sweeps and a residual */
+#define FOURTH_ORDER_HALO 4 /* two half sweeps, each of which reaches two cells */
 #define MAX_TILE_ROWS 128
 
-/* F is h^2 f. A face's coefficient is kept with the cell above it, doubled on a wall. */
-enum field { FIELD_U, FIELD_F, FIELD_FACE_X, FIELD_FACE_Y, FIELD_FACE_Z, FIELD_COUNT };
+/* F is h^2 f. A face's coefficient is kept with the cell above it; the second order doubles it on a
+ * wall. The fields lie at equal distances in memory, in this order, but u and the spare may swap.
+ */
+enum field {
+    FIELD_U,
+    FIELD_F,
+    FIELD_FACE_X,
+    FIELD_FACE_Y,
+    FIELD_FACE_Z,
+    FIELD_INVERSE, /* of the diagonal; only the fourth order has these last two */
+    FIELD_SPARE,
+    FIELD_COUNT
+};
 
 /* Rows laid out like a field's, which give the vector loops each cell's weight along x, and zero
  * for padding. INVERSE + k is one over the diagonal in a row that touches k walls in y and z. */
 enum weight {
     INVERSE,
-    DIAGONAL = INVERSE + 3,
-    INSIDE,
-    NEAR, /* in interpolation, of the parent cell and of its neighbour */
-    FAR,
+    INSIDE = INVERSE + 3, /* 1 in the box and its halo */
+    OWN,                  /* 1 in the box */
     ZEROS,
-    BLEND, /* these two are scratch: an interpolated row, and half a row for each pair in a tile */
-    SUMS,
-    WEIGHT_ROWS = SUMS + MAX_TILE_ROWS / 4 + 1
+    SUMS, /* the rest are scratch: for restriction, interpolation, and a column that is cut in two
+           */
+    BLEND,
+    HANDED = BLEND + 4,
+    WEIGHT_ROWS = HANDED + 2
 };
+
+#define WEIGHT_PADDING 32 /* doubles between two of those rows */
 
 struct box {
     struct layout layout;
@@ -37,8 +52,9 @@ struct box {
     int64_t used;         /* of those, the ones that hold a cell in either half */
     int64_t row, plane;
     int64_t doubles;             /* in one field */
-    double *fields[FIELD_COUNT]; /* the faces are NULL for constant coefficients */
+    double *fields[FIELD_COUNT]; /* NULL where the problem has no use for one */
     double *weights;
+    double *ring; /* see ring.h */
 };
 
 /* A box with no memory yet. */
@@ -46,6 +62,18 @@ struct box box_shape(const struct layout *layout, int worker);
 int64_t box_weight_doubles(const struct box *box);
 /* Takes zeroed memory of that size, and fills it in. */
 void box_attach_weights(struct box *box, double *memory);
+
+static inline double *box_weights(const struct box *box, int64_t which)
+{
+    return box->weights + which * (box->row + WEIGHT_PADDING);
+}
+
+/* The box with its halo. */
+static inline struct region box_held(const struct box *box)
+{
+    return layout_grown(&box->layout, box->own,
+                        box->layout.fourth_order ? FOURTH_ORDER_HALO : HALO);
+}
 
 static inline int64_t box_row(const struct box *box, int64_t y, int64_t z)
 {

@@ -2,12 +2,9 @@
 
 #include "kernels/multigrid/stencil.h"
 
-/* Far below what a cycle achieves, so that the answer does not depend on the number of steps. */
-#define TOLERANCE 1e-9
-
 int64_t coarsest_scratch_doubles(const struct box *box)
 {
-    return 3 * region_cells(&box->own);
+    return (box->layout.fourth_order ? 6 : 3) * region_cells(&box->own);
 }
 
 /* Each face's far side gets the cell from the opposite face. */
@@ -78,7 +75,7 @@ void coarsest_solve(const struct box *box, double *scratch)
         residual[i++] = box->fields[FIELD_F][box_index(box, x, y, z)];
     }
     double norm = remove_mean_if_periodic(box, residual, count);
-    const double goal = TOLERANCE * TOLERANCE * norm;
+    const double goal = COARSEST_TOLERANCE * COARSEST_TOLERANCE * norm;
     double kept = 0;
     for (int64_t step = 0; step < count && norm > goal; step++) {
         update_u(box, residual, kept);

@@ -1,42 +1,53 @@
 #include "kernels/multigrid/cycle.h"
 
-#include "common/numbers.h"
-
-static void exchange_now(const struct cycle *cycle, int level, enum exchange_kind what)
+static void exchange_now(const struct cycle *cycle, int level, enum exchange_kind kind)
 {
-    cycle->start_exchange(cycle->owner, level, what);
-    cycle->finish_exchange(cycle->owner, level, what);
+    cycle->start_exchange(cycle->owner, level, kind);
+    cycle->finish_exchange(cycle->owner, level, kind);
 }
 
-/* The halo is deep enough for MAX_PASS_SWEEPS, so more sweeps take several passes. */
-static void smooth(const struct cycle *cycle, int level, enum start start, int sweeps,
-                   enum output output)
+/* The halo is only deep enough for so many sweeps, so more of them take several passes. */
+static void smooth(const struct cycle *cycle, int level, struct pass whole)
 {
-    do {
-        const int now = (int)smaller(sweeps, MAX_PASS_SWEEPS);
-        sweeps -= now;
-        if (start == START_KEEP)
+    const int max_sweeps = cycle->fourth_order ? 1 : MAX_PASS_SWEEPS;
+    struct pass part = {.start = whole.start};
+    while (whole.sweeps > max_sweeps) {
+        if (part.start == START_KEEP)
             exchange_now(cycle, level, EXCHANGE_U_HALO);
-        cycle->pass(cycle->owner, level,
-                    (struct pass){start, now, sweeps > 0 ? OUTPUT_NONE : output});
-        start = START_KEEP;
-    } while (sweeps > 0);
+        part.sweeps = max_sweeps;
+        cycle->pass(cycle->owner, level, part);
+        part.start = whole.start = START_KEEP;
+        whole.sweeps -= max_sweeps;
+    }
+    if (whole.start == START_KEEP)
+        exchange_now(cycle, level, EXCHANGE_U_HALO);
+    cycle->pass(cycle->owner, level, whole);
 }
 
-/* The halo for the way up travels while the coarser levels work. */
+/* The way up needs the halo of the smoothed u. The second order sends it while the coarser levels
+ * work. The fourth order needs it for the residual already. */
 static void v_cycle(const struct cycle *cycle, int level, enum start start)
 {
     if (level == cycle->levels - 1) {
         cycle->solve_coarsest(cycle->owner);
         return;
     }
-    smooth(cycle, level, start, cycle->smoothing.pre, OUTPUT_RESIDUAL);
+    const struct smoothing sweeps = cycle->smoothing;
+    if (cycle->fourth_order) {
+        smooth(cycle, level, (struct pass){start, .sweeps = sweeps.pre});
+        smooth(cycle, level, (struct pass){START_KEEP, .output = OUTPUT_RESIDUAL});
+    } else {
+        smooth(cycle, level,
+               (struct pass){start, sweeps.pre, OUTPUT_RESIDUAL, .red_is_dead = sweeps.post > 0});
+    }
     exchange_now(cycle, level, EXCHANGE_DOWN);
-    cycle->start_exchange(cycle->owner, level, EXCHANGE_U_HALO);
+    if (!cycle->fourth_order)
+        cycle->start_exchange(cycle->owner, level, EXCHANGE_U_HALO);
     v_cycle(cycle, level + 1, START_ZERO);
     exchange_now(cycle, level, EXCHANGE_UP);
-    cycle->finish_exchange(cycle->owner, level, EXCHANGE_U_HALO);
-    smooth(cycle, level, START_CORRECT, cycle->smoothing.post, OUTPUT_NONE);
+    if (!cycle->fourth_order)
+        cycle->finish_exchange(cycle->owner, level, EXCHANGE_U_HALO);
+    smooth(cycle, level, (struct pass){START_CORRECT, .sweeps = sweeps.post});
 }
 
 void cycle_v(const struct cycle *cycle)
@@ -44,16 +55,29 @@ void cycle_v(const struct cycle *cycle)
     v_cycle(cycle, 0, START_KEEP);
 }
 
-void cycle_full(const struct cycle *cycle)
+void cycle_restrict(const struct cycle *cycle, int level, struct pass pass)
 {
-    exchange_now(cycle, 0, EXCHANGE_F_HALO);
-    for (int level = 0; level < cycle->levels - 1; level++) {
-        cycle->pass(cycle->owner, level, (struct pass){START_KEEP, 0, OUTPUT_F});
-        exchange_now(cycle, level, EXCHANGE_DOWN);
-    }
+    cycle->pass(cycle->owner, level, pass);
+    exchange_now(cycle, level, EXCHANGE_DOWN);
+}
+
+void cycle_full_from(const struct cycle *cycle, int top)
+{
+    for (int level = top; level < cycle->levels - 1; level++)
+        cycle_restrict(cycle, level,
+                       (struct pass){START_KEEP, .output = OUTPUT_F,
+                                     .takes_norm = cycle->fourth_order && level == 0});
     cycle->solve_coarsest(cycle->owner);
-    for (int level = cycle->levels - 2; level >= 0; level--) {
+    for (int level = cycle->levels - 2; level >= top; level--) {
         exchange_now(cycle, level, EXCHANGE_UP);
         v_cycle(cycle, level, START_INTERPOLATE);
     }
+}
+
+void cycle_full(const struct cycle *cycle)
+{
+    exchange_now(cycle, 0, EXCHANGE_F_HALO);
+    cycle_full_from(cycle, 0);
+    if (cycle->fourth_order)
+        smooth(cycle, 0, (struct pass){START_KEEP, .takes_norm = true});
 }

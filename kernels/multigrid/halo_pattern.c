@@ -99,16 +99,30 @@ static int in_message_order(const void *left, const void *right)
     return 0;
 }
 
-static struct ends ends_of(const struct layout *levels, int level, enum exchange_kind exchange)
+/* The layers of halo that each kind of exchange fills. */
+static int64_t depth_of(const struct layout *layout, enum exchange_kind kind)
 {
-    if (exchange == EXCHANGE_U_HALO || exchange == EXCHANGE_F_HALO)
-        return (struct ends){levels[level], levels[level],
-                             exchange == EXCHANGE_U_HALO ? HALO : HALO - 1, true};
+    static const int64_t SECOND[EXCHANGE_COUNT] = {[EXCHANGE_U_HALO] = HALO,
+                                                   [EXCHANGE_F_HALO] = HALO - 1,
+                                                   [EXCHANGE_DOWN] = HALO - 1,
+                                                   [EXCHANGE_UP] = (HALO + 1) / 2};
+    static const int64_t FOURTH[EXCHANGE_COUNT] = {[EXCHANGE_U_HALO] = FOURTH_ORDER_HALO,
+                                                   [EXCHANGE_F_HALO] = FOURTH_ORDER_HALO / 2,
+                                                   [EXCHANGE_DOWN] = FOURTH_ORDER_HALO / 2,
+                                                   [EXCHANGE_UP] = FOURTH_ORDER_HALO};
+    return (layout->fourth_order ? FOURTH : SECOND)[kind];
+}
+
+static struct ends ends_of(const struct layout *levels, int level, enum exchange_kind kind)
+{
+    const int64_t depth = depth_of(levels, kind);
+    if (kind == EXCHANGE_U_HALO || kind == EXCHANGE_F_HALO)
+        return (struct ends){levels[level], levels[level], depth, true};
     const struct layout coarsened = layout_coarsened(&levels[level]);
     const struct layout *const next = &levels[level + 1];
     const bool same = layout_same_cuts(&coarsened, next);
-    return exchange == EXCHANGE_DOWN ? (struct ends){coarsened, *next, HALO - 1, same}
-                                     : (struct ends){*next, coarsened, (HALO + 1) / 2, same};
+    return kind == EXCHANGE_DOWN ? (struct ends){coarsened, *next, depth, same}
+                                 : (struct ends){*next, coarsened, depth, same};
 }
 
 static struct pieces list_pieces(const struct ends *ends, int rank, int threads, bool sends)

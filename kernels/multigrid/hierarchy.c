@@ -2,6 +2,7 @@
 
 #include "common/numbers.h"
 #include "kernels/multigrid/coarsest.h"
+#include "kernels/multigrid/ring.h"
 
 #include <stdlib.h>
 
@@ -26,17 +27,24 @@ static void place_fields(struct arena *arena, struct box *boxes, int threads, in
     }
 }
 
+static int field_count(const struct box *box, bool variable)
+{
+    return box->layout.fourth_order ? FIELD_COUNT : variable ? FIELD_INVERSE : FIELD_FACE_X;
+}
+
 static int64_t place_all(struct hierarchy *it, double *block, bool variable, int rank)
 {
     struct arena arena = {block, 0};
     for (struct level *level = it->levels; level < it->levels + it->count; level++) {
-        place_fields(&arena, level->boxes, it->threads, variable ? FIELD_COUNT : 2);
+        place_fields(&arena, level->boxes, it->threads, field_count(level->boxes, variable));
         if (level->owns_coarsened)
             place_fields(&arena, level->coarsened, it->threads, 2);
         for (struct box *box = level->boxes; box < level->boxes + it->threads; box++) {
             double *const weights = arena_take(&arena, box_weight_doubles(box));
             if (block != NULL && box->exists)
                 box_attach_weights(box, weights);
+            if (box->exists && !box->layout.fourth_order)
+                box->ring = arena_take(&arena, ring_doubles(box));
         }
         /* Only the halo of u is in flight together with another exchange. */
         double *const apart = arena_take(

@@ -6,7 +6,8 @@
 
 enum {
     LARGEST_ODD_FACTOR = 15,
-    SMALLEST_HALVED = 8, /* three cells a side cannot represent the smoothest error */
+    SMALLEST_HALVED = 8,              /* three cells a side cannot represent the smoothest error */
+    FOURTH_ORDER_SMALLEST_HALVED = 4, /* as in HPGMG */
     MIN_FINEST_SIDE = 4,
     MIN_COARSE_SIDE = 16, /* below this a box is mostly halo, so boxes merge */
 };
@@ -46,10 +47,14 @@ static void choose_process_grid(int workers, int grid[AXES])
 
 int layout_levels(const struct decomposition *decomposition, struct layout *levels)
 {
-    struct layout level = {.n = decomposition->n, .periodic = decomposition->periodic};
+    struct layout level = {.n = decomposition->n,
+                           .periodic = decomposition->periodic,
+                           .fourth_order = decomposition->fourth_order};
     choose_process_grid(decomposition->ranks * decomposition->threads, level.workers);
     for (int count = 1;; count++, level.n /= 2) {
-        const bool coarsest = level.n % 2 != 0 || level.n < SMALLEST_HALVED;
+        const bool coarsest =
+            level.n % 2 != 0 ||
+            level.n < (level.fourth_order ? FOURTH_ORDER_SMALLEST_HALVED : SMALLEST_HALVED);
         const int64_t max = level.n / (count == 1 ? MIN_FINEST_SIDE : MIN_COARSE_SIDE);
         level.unit = coarsest ? 1 : 2;
         for (int axis = X; axis < AXES; axis++)

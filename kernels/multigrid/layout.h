@@ -20,13 +20,14 @@ struct decomposition {
     int64_t n;
     bool periodic;
     int ranks, threads;
+    bool fourth_order;
 };
 
 /* Cuts fall on multiples of `unit`. It is 2 on a level that has a coarser one, so that the eight
  * children of a coarse cell share a box. */
 struct layout {
     int64_t n;
-    bool periodic;
+    bool periodic, fourth_order;
     int64_t unit;
     int boxes[AXES];
     int workers[AXES]; /* the process grid */

@@ -1,6 +1,7 @@
 /* Puts a problem into the solver. Each thread first touches its own boxes. */
 #include "kernels/multigrid/solver.h"
 
+#include "kernels/multigrid/fourth_operator.h"
 #include "kernels/multigrid/stencil.h"
 
 #include <string.h>
@@ -12,19 +13,21 @@ static double centre(const struct box *box, int64_t cell)
 }
 
 /* Padding gets 1, so that the vector loops never divide by zero. */
-static void load_faces(const struct box *box, int axis, scalar_field *beta, const void *owner)
+static void load_faces(const struct box *box, int level, int axis, scalar_field *beta,
+                       const void *owner)
 {
     double *const faces = box->fields[FIELD_FACE_X + axis];
     for (int64_t i = 0; i < box->doubles; i++)
         faces[i] = 1;
-    struct region region = layout_grown(&box->layout, box->own, HALO);
+    struct region region = box_held(box);
     region.high[axis]++;
     FOR_EACH_CELL (region, x, y, z) {
         const int64_t cell[AXES] = {x, y, z};
         double point[AXES] = {centre(box, x), centre(box, y), centre(box, z)};
         point[axis] -= 0.5 / (double)box->layout.n;
-        const bool wall = !box->layout.periodic && cell[axis] % box->layout.n == 0;
-        faces[box_index(box, x, y, z)] = (wall ? 2 : 1) * beta(owner, point);
+        const bool doubled = !box->layout.periodic && !box->layout.fourth_order &&
+                             (cell[axis] == 0 || cell[axis] == box->layout.n);
+        faces[box_index(box, x, y, z)] = (doubled ? 2 : 1) * beta(owner, point, level);
     }
 }
 
@@ -34,7 +37,7 @@ static void load_f(const struct box *box, scalar_field *f, const void *owner)
     FOR_EACH_CELL (box->own, x, y, z) {
         const double point[AXES] = {((double)x + 0.5) * h, ((double)y + 0.5) * h,
                                     ((double)z + 0.5) * h};
-        box->fields[FIELD_F][box_index(box, x, y, z)] = h * h * f(owner, point);
+        box->fields[FIELD_F][box_index(box, x, y, z)] = h * h * f(owner, point, 0);
     }
 }
 
@@ -46,7 +49,9 @@ void solver_load(struct solver *solver, scalar_field *beta, scalar_field *f, con
         for (int level = 0; level < hierarchy->count; level++) {
             const struct box *const box = &hierarchy->levels[level].boxes[thread];
             for (int axis = X; box->exists && solver->variable && axis < AXES; axis++)
-                load_faces(box, axis, beta, owner);
+                load_faces(box, level, axis, beta, owner);
+            if (box->exists && solver->fourth_order)
+                fourth_operator_finish(box);
             if (box->exists && level == 0)
                 load_f(box, f, owner);
         }

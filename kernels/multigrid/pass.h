@@ -1,36 +1,54 @@
-/* One pass over a box: start, smooth, restrict. It works on the halo too, one layer less at each
- * stage, so it needs no message on the way. */
+/* One pass over a box: start, smooth, restrict. It works on the halo too, less of it at each stage,
+ * so it needs no message on the way. */
 #ifndef KERNELS_MULTIGRID_PASS_H
 #define KERNELS_MULTIGRID_PASS_H
 
 #include "common/simd.h"
 #include "kernels/multigrid/box.h"
 
+/* Of the second order. A fourth-order pass has one sweep, or else an output. */
 #define MAX_PASS_SWEEPS 2
 
 enum start { START_KEEP, START_ZERO, START_INTERPOLATE, START_CORRECT };
-enum output { OUTPUT_NONE, OUTPUT_RESIDUAL, OUTPUT_F };
+/* OUTPUT_F and OUTPUT_U have a pass to themselves. */
+enum output { OUTPUT_NONE, OUTPUT_RESIDUAL, OUTPUT_F, OUTPUT_U };
 
 struct pass {
     enum start start;   /* what happens to u first */
     int sweeps;         /* of red-black Gauss-Seidel; red is x + y + z even */
-    enum output output; /* what is averaged into the coarse box's f; OUTPUT_F comes alone */
+    enum output output; /* the coarse box's f gets four times the mean of this */
+    bool red_is_dead;   /* a second-order sweep comes next, which reads only the black cells */
+    bool takes_norm;    /* fourth order: returns the maximum of |f| with OUTPUT_F, or of the
+                           residual with OUTPUT_NONE */
+};
+
+/* How a tuned pass cuts its box so that its work stays in cache. It never changes the result. */
+struct tile {
+    int64_t rows;   /* along y; even, from 4 to MAX_TILE_ROWS */
+    int64_t planes; /* along z; only the fourth order cuts there */
+    bool bypass;    /* the level does not fit the cache, so u is written past it */
 };
 
 struct smoother {
-    void (*pass)(const struct box *fine, const struct box *coarse, struct pass pass,
-                 int64_t cache_bytes);
+    /* It may swap the fine box's u and spare fields. */
+    double (*pass)(struct box *fine, const struct box *coarse, struct pass pass, struct tile tile);
 };
 
-extern const struct smoother reference_smoother;
+extern const struct smoother reference_smoother, fourth_reference_smoother;
 SIMD_DECLARE(struct smoother, wavefront);
+SIMD_DECLARE(struct smoother, fourth_blocked);
 
 static inline bool pass_reads_u(struct pass pass)
 {
     return pass.start == START_KEEP || pass.start == START_CORRECT;
 }
 
-/* Layers of halo that must be right after the start. */
+static inline bool pass_interpolates(struct pass pass)
+{
+    return pass.start == START_INTERPOLATE || pass.start == START_CORRECT;
+}
+
+/* Layers of halo that must be right after the start of a second-order pass. */
 static inline int pass_depth(struct pass pass)
 {
     return 2 * pass.sweeps + (pass.output == OUTPUT_RESIDUAL);

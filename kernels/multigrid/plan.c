@@ -39,12 +39,15 @@ static void finish_exchange(void *owner, int level, enum exchange_kind exchange)
 }
 
 /* Work counts the cells of the largest box, with the half of its halo that a pass works on too. A
- * pass without sweeps does about a third as much. */
+ * second-order pass without sweeps does about a third as much. A fourth-order sweep or residual
+ * applies the operator to each cell once, which is some ten times the work of restricting f. */
 static void count_pass(void *owner, int level, struct pass pass)
 {
     const struct planner *const it = owner;
     const struct layout *const layout = &it->levels[level];
-    double cells = it->decomposition->threads * (pass.sweeps + 1) / 3.0;
+    const double fourth_order_share = pass.output == OUTPUT_F ? 0.1 : 1;
+    double cells = it->decomposition->threads *
+                   (layout->fourth_order ? fourth_order_share : (pass.sweeps + 1) / 3.0);
     for (int axis = X; axis < AXES; axis++) {
         const int64_t sides = layout->periodic ? 2 : smaller(layout->boxes[axis] - 1, 2);
         cells *= (double)(divide_up(layout->n, layout->boxes[axis]) + sides * pass.sweeps);
@@ -65,6 +68,7 @@ void multigrid_plan(const struct decomposition *decomposition, struct smoothing 
     struct planner planner = {.decomposition = decomposition, .reader = reader};
     planner.last = layout_levels(decomposition, planner.levels) - 1;
     const struct cycle cycle = {.levels = planner.last + 1,
+                                .fourth_order = decomposition->fourth_order,
                                 .smoothing = smoothing,
                                 .owner = &planner,
                                 .pass = count_pass,
@@ -79,6 +83,7 @@ void multigrid_min_plan(const struct decomposition *decomposition, const struct 
     struct layout levels[MAX_LEVELS];
     layout_levels(decomposition, levels);
     const int *const boxes = levels->boxes;
+    const int64_t layers = decomposition->fourth_order ? 2 : 1;
     reader->start(reader->owner, 0, 0);
     for (int64_t face = 0; face < (int64_t)2 * AXES * boxes[X] * boxes[Y] * boxes[Z]; face++) {
         const int axis = (int)(face / 2 % AXES);
@@ -94,7 +99,7 @@ void multigrid_min_plan(const struct decomposition *decomposition, const struct 
         const int to = layout_worker(levels, box) / decomposition->threads;
         if (from != to && (beside == box[axis] || decomposition->periodic))
             reader->message(reader->owner, from, to,
-                            INT64_C(2) * 8 * region_cells(&own) / (own.high[axis] - own.low[axis]));
+                            2 * layers * 8 * region_cells(&own) / (own.high[axis] - own.low[axis]));
     }
     reader->finish(reader->owner);
 }

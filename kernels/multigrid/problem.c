@@ -31,16 +31,17 @@ static double step_at(double r)
     return 1 - 2 / (exp(20 * (r - 0.25)) + 1);
 }
 
-static double beta(const void *owner, const double point[AXES])
+static double beta(const void *owner, const double point[AXES], int level)
 {
-    (void)owner;
+    (void)owner, (void)level;
     return 5.5 + 4.5 * step_at(radius(point));
 }
 
-static double f(const void *owner, const double point[AXES])
+static double f(const void *owner, const double point[AXES], int level)
 {
     const struct solver *const solver = owner;
     double profile[AXES];
+    (void)level;
     for (int axis = X; axis < AXES; axis++)
         profile[axis] = problem_profile(solver, point[axis]);
     double laplacian = 0;

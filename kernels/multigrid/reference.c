@@ -48,29 +48,23 @@ static void half_sweep(const struct box *box, int colour, int depth)
     }
 }
 
-/* The mean of eight, times four because h doubles. */
-static void restrict_to(const struct box *fine, const struct box *coarse, enum output output)
+static double output_at(const struct box *box, enum output output, int64_t x, int64_t y, int64_t z)
 {
-    FOR_EACH_CELL (coarse->own, x, y, z) {
-        const struct region children = {{2 * x, 2 * y, 2 * z}, {2 * x + 2, 2 * y + 2, 2 * z + 2}};
-        double sum = 0;
-        FOR_EACH_CELL (children, i, j, k)
-            sum += output == OUTPUT_F ? fine->fields[FIELD_F][box_index(fine, i, j, k)]
-                                      : residual_at(fine, i, j, k);
-        coarse->fields[FIELD_F][box_index(coarse, x, y, z)] = sum / 2;
-    }
+    return output == OUTPUT_F ? box->fields[FIELD_F][box_index(box, x, y, z)]
+                              : residual_at(box, x, y, z);
 }
 
-static void reference_pass(const struct box *fine, const struct box *coarse, struct pass pass,
-                           int64_t cache_bytes)
+static double reference_pass(struct box *fine, const struct box *coarse, struct pass pass,
+                             struct tile tile)
 {
-    (void)cache_bytes;
+    (void)tile;
     if (pass.start != START_KEEP)
         start(fine, coarse, pass.start, pass_depth(pass));
     for (int stage = 1; stage <= 2 * pass.sweeps; stage++)
         half_sweep(fine, (stage - 1) % 2, pass_depth(pass) - stage);
     if (pass.output != OUTPUT_NONE)
-        restrict_to(fine, coarse, pass.output);
+        restrict_plainly(fine, coarse, pass.output, output_at);
+    return 0;
 }
 
 const struct smoother reference_smoother = {reference_pass};

@@ -2,16 +2,30 @@
 
 #include "kernels/multigrid/coarsest.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static const struct smoother *const WAVEFRONTS[SIMD_COUNT] = {SIMD_BUILDS(wavefront)};
+static const struct smoother *const FOURTH_BLOCKED[SIMD_COUNT] = {SIMD_BUILDS(fourth_blocked)};
 
 void solver_plan(struct solver *solver)
 {
     const struct execution_context *const execution = &solver->execution;
-    const struct decomposition decomposition = {solver->n, solver->periodic, execution->group.size,
-                                                execution->threads};
+    const struct decomposition decomposition = {.n = solver->n,
+                                                .periodic = solver->periodic,
+                                                .ranks = execution->group.size,
+                                                .threads = execution->threads,
+                                                .fourth_order = solver->fourth_order};
     hierarchy_plan(&solver->hierarchy, &decomposition, solver->variable, execution->group.rank);
+    struct tile candidates[MAX_TILE_CANDIDATES];
+    solver_tile_candidates(solver, candidates);
+    solver->tile = candidates[0];
+}
+
+int solver_tile_candidates(const struct solver *solver, struct tile candidates[MAX_TILE_CANDIDATES])
+{
+    const struct box first = box_shape(&solver->hierarchy.levels[0].boxes->layout, 0);
+    return tile_candidates(&first, solver->variable, solver->execution.cache_bytes, candidates);
 }
 
 bool solver_allocate(struct solver *solver, struct error *error)
@@ -27,20 +41,42 @@ void solver_release(struct solver *solver)
     solver->offload = (struct offload_hooks){0};
 }
 
-static void run_pass(void *owner, int index, struct pass pass)
+/* Returns the norm over all ranks, if the pass takes one. */
+static double pass_with(const struct solver *solver, const struct smoother *smoother, int index,
+                        struct pass pass)
 {
-    const struct solver *const solver = owner;
     const struct execution_context *const execution = &solver->execution;
     const struct level *const level = &solver->hierarchy.levels[index];
-    const struct smoother *const smoother =
-        solver->reference ? &reference_smoother : WAVEFRONTS[execution->simd];
+    struct tile tile = tile_of_level(solver->tile, index);
+    tile.bypass = index < solver->uncached_levels;
+    double max = 0;
     phase_enter(execution->hook, index, PHASE_COMPUTE);
-#pragma omp parallel for schedule(static) num_threads(execution->threads)
+#pragma omp parallel for schedule(static) num_threads(execution->threads) reduction(max : max)
     for (int thread = 0; thread < execution->threads; thread++) {
         if (level->boxes[thread].exists)
-            smoother->pass(&level->boxes[thread], &level->coarsened[thread], pass,
-                           execution->cache_bytes);
+            max = fmax(
+                max, smoother->pass(&level->boxes[thread], &level->coarsened[thread], pass, tile));
     }
+    if (!pass.takes_norm)
+        return 0;
+    phase_enter(execution->hook, index, PHASE_WAIT);
+    group_reduce(&execution->group, &max, 1, MPI_MAX);
+    return max * (double)(solver->n * solver->n); /* the fields hold h^2 f */
+}
+
+static const struct smoother *smoother_of(const struct solver *solver)
+{
+    if (solver->reference)
+        return solver->fourth_order ? &fourth_reference_smoother : &reference_smoother;
+    return (solver->fourth_order ? FOURTH_BLOCKED : WAVEFRONTS)[solver->execution.simd];
+}
+
+static void run_pass(void *owner, int index, struct pass pass)
+{
+    struct solver *const solver = owner;
+    const double norm = pass_with(solver, smoother_of(solver), index, pass);
+    if (pass.takes_norm)
+        *(pass.output == OUTPUT_F ? &solver->f_max : &solver->residual_max) = norm;
 }
 
 static void start_exchange(void *owner, int level, enum exchange_kind exchange)
@@ -68,7 +104,8 @@ static void solve_coarsest(void *owner)
     const struct box *const box = solver->hierarchy.levels[last].boxes;
     phase_enter(solver->execution.hook, last, PHASE_COMPUTE);
     if (box->exists)
-        coarsest_solve(box, solver->hierarchy.scratch);
+        (solver->fourth_order ? fourth_coarsest_solve : coarsest_solve)(box,
+                                                                        solver->hierarchy.scratch);
 }
 
 /* Adds `shift` to a box's own cells; or, if that is zero, returns their sum. */
@@ -112,21 +149,47 @@ void solver_remove_mean(struct solver *solver, enum field field)
         shift_or_sum(&boxes[thread], field, -sum / (double)(solver->n * solver->n * solver->n));
 }
 
+static struct cycle cycle_of(struct solver *solver)
+{
+    return (struct cycle){.levels = solver->hierarchy.count,
+                          .fourth_order = solver->fourth_order,
+                          .smoothing = solver->smoothing,
+                          .owner = solver,
+                          .pass = run_pass,
+                          .start_exchange = start_exchange,
+                          .finish_exchange = finish_exchange,
+                          .solve_coarsest = solve_coarsest};
+}
+
 static void run_cycle(struct solver *solver, void (*order)(const struct cycle *))
 {
     if (solver->offload.owner != NULL) {
         solver->offload.run_cycle(solver->offload.owner, order);
         return;
     }
-    order(&(struct cycle){.levels = solver->hierarchy.count,
-                          .smoothing = solver->smoothing,
-                          .owner = solver,
-                          .pass = run_pass,
-                          .start_exchange = start_exchange,
-                          .finish_exchange = finish_exchange,
-                          .solve_coarsest = solve_coarsest});
+    const struct cycle cycle = cycle_of(solver);
+    order(&cycle);
     if (solver->periodic)
         solver_remove_mean(solver, FIELD_U);
+}
+
+void solver_restrict(struct solver *solver, int level, enum output output)
+{
+    const struct cycle cycle = cycle_of(solver);
+    cycle_restrict(&cycle, level, (struct pass){START_KEEP, .output = output});
+}
+
+void solver_full_cycle_from(struct solver *solver, int top)
+{
+    const struct cycle cycle = cycle_of(solver);
+    cycle_full_from(&cycle, top);
+}
+
+double solver_plain_residual_max(struct solver *solver)
+{
+    solver_exchange(solver, EXCHANGE_U_HALO);
+    return pass_with(solver, &fourth_reference_smoother, 0,
+                     (struct pass){START_KEEP, .takes_norm = true});
 }
 
 void solver_v_cycle(struct solver *solver)

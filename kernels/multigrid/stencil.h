@@ -3,7 +3,7 @@
 #ifndef KERNELS_MULTIGRID_STENCIL_H
 #define KERNELS_MULTIGRID_STENCIL_H
 
-#include "kernels/multigrid/box.h"
+#include "kernels/multigrid/pass.h"
 
 #include <stddef.h>
 
@@ -42,5 +42,21 @@ static inline double residual_at(const struct box *box, int64_t x, int64_t y, in
     for (int64_t(z) = (region).low[Z]; (z) < (region).high[Z]; (z)++)                              \
         for (int64_t(y) = (region).low[Y]; (y) < (region).high[Y]; (y)++)                          \
             for (int64_t(x) = (region).low[X]; (x) < (region).high[X]; (x)++)
+
+typedef double cell_output(const struct box *box, enum output output, int64_t x, int64_t y,
+                           int64_t z);
+
+/* The mean of eight, times four because h doubles. */
+static inline void restrict_plainly(const struct box *fine, const struct box *coarse,
+                                    enum output output, cell_output *value_at)
+{
+    FOR_EACH_CELL (coarse->own, x, y, z) {
+        const struct region children = {{2 * x, 2 * y, 2 * z}, {2 * x + 2, 2 * y + 2, 2 * z + 2}};
+        double sum = 0;
+        FOR_EACH_CELL (children, i, j, k)
+            sum += value_at(fine, output, i, j, k);
+        coarse->fields[FIELD_F][box_index(coarse, x, y, z)] = sum / 2;
+    }
+}
 
 #endif

@@ -14,7 +14,7 @@ static struct decomposition random_decomposition(uint64_t *seed)
 {
     return (struct decomposition){multigrid_next_size(8 + random_below(seed, 300), 1),
                                   random_below(seed, 2), 1 + (int)random_below(seed, 30),
-                                  1 + (int)random_below(seed, 3)};
+                                  1 + (int)random_below(seed, 3), random_below(seed, 2)};
 }
 
 TEST(the_boxes_of_every_level_fill_the_domain_and_thin_out)
@@ -88,13 +88,13 @@ TEST(both_ends_of_every_message_agree_on_its_pieces)
 TEST(indices_hold_past_two_to_the_31_cells)
 {
     struct layout levels[MAX_LEVELS];
-    layout_levels(&(struct decomposition){4096, false, 2, 1}, levels);
+    layout_levels(&(struct decomposition){.n = 4096, .ranks = 2, .threads = 1}, levels);
     const struct box box = box_shape(levels, 1);
     assert_int_equal(region_cells(&box.own), INT64_C(1) << 35);
     assert_int_equal(box_index(&box, 4095, 4095, 4095),
                      INT64_C(2053) * (4098 * 4112 + 136) + INT64_C(4096) * 4112 + 2056 + 2047);
     assert_true(box_index(&box, 4096, 4096, 4096) < box.doubles);
-    layout_levels(&(struct decomposition){MAX_N, false, 2, 1}, levels);
+    layout_levels(&(struct decomposition){.n = MAX_N, .ranks = 2, .threads = 1}, levels);
     struct halo_pattern pattern = halo_pattern_of(levels, 0, EXCHANGE_U_HALO, 0, 1);
     assert_int_equal(pieces_next_message(&pattern.out, &(int64_t){0}), HALO * MAX_N * MAX_N);
     halo_pattern_release(&pattern);
@@ -123,7 +123,8 @@ TEST(coarse_levels_talk_past_the_nearest_neighbour)
     struct reach reach = {0};
     const int *const furthest = reach.furthest;
     multigrid_plan(
-        &(struct decomposition){256, false, 512, 1}, (struct smoothing){2, 2}, false,
+        &(struct decomposition){.n = 256, .ranks = 512, .threads = 1}, (struct smoothing){2, 2},
+        false,
         &(struct plan_reader){note_level, note_furthest, ignore_finish, ignore_work, &reach});
     assert_int_equal(furthest[0], 1);
     assert_int_equal(furthest[3], 4);

@@ -14,15 +14,15 @@ static inline void build(struct solver *solver)
 }
 
 /* With no symmetry, so that no mirrored or swapped index can hide. */
-static inline double lopsided_beta(const void *owner, const double point[AXES])
+static inline double lopsided_beta(const void *owner, const double point[AXES], int level)
 {
-    (void)owner;
+    (void)owner, (void)level;
     return 3 + sin(2 * M_PI * point[X] + 1) + 0.7 * cos(2 * M_PI * (point[Y] - 2 * point[Z]) + 2);
 }
 
-static inline double lopsided_f(const void *owner, const double point[AXES])
+static inline double lopsided_f(const void *owner, const double point[AXES], int level)
 {
-    (void)owner;
+    (void)owner, (void)level;
     return sin(40 * point[X] + 17 * point[Y] * point[Z]) + 3 * point[Y] - point[Z] * point[Z];
 }
 
@@ -53,6 +53,14 @@ static inline int64_t cells_apart(const struct solver *solver, const struct solv
                             whole->fields[FIELD_U][box_index(whole, x, y, z)]) < 1e-12);
     }
     return ranks_sum(apart);
+}
+
+static inline void nudge(const struct solver *solver, enum field field, double by)
+{
+    const struct box *const box = solver->hierarchy.levels[0].boxes;
+    if (solver->execution.group.rank == solver->execution.group.size - 1)
+        box->fields[field][box_index(box, box->own.low[X] + 1, box->own.low[Y] + 1,
+                                     box->own.low[Z] + 1)] += by;
 }
 
 #endif

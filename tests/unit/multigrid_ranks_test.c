@@ -24,6 +24,8 @@ TEST(any_ranks_threads_and_width_give_the_lone_references_answer)
             solver.execution.simd = (enum simd)larger(simd, 0);
             solver.reference = simd < 0;
             load_lopsided(&solver);
+            solver.tile.rows = 4 + 2 * random_below(&seed, 20);
+            solver.uncached_levels = (int)random_below(&seed, 3);
             solve_both_ways(&solver);
             assert_int_equal(cells_apart(&solver, &lone), 0);
             solver_release(&solver);
@@ -48,7 +50,7 @@ TEST(the_solver_sends_exactly_its_plan)
         solver.execution.hook = &(struct phase_hook){ignore_phase, log_sent, &sent};
         (i % 2 ? solver_full_cycle : solver_v_cycle)(&solver);
         multigrid_plan(&(struct decomposition){72, solver.periodic, solver.execution.group.size,
-                                               solver.execution.threads},
+                                               .threads = solver.execution.threads},
                        solver.smoothing, i % 2, &reader);
         assert_int_equal(ranks_sum(sent != planned.log), 0);
         assert_int_equal(sent != 0, solver.execution.group.size > 1);
@@ -64,14 +66,6 @@ static struct solver model(bool variable, struct study *study)
     problem_load(&solver);
     check_study(&solver, study);
     return solver;
-}
-
-static void nudge(const struct solver *solver, enum field field, double by)
-{
-    const struct box *const box = solver->hierarchy.levels[0].boxes;
-    if (solver->execution.group.rank == solver->execution.group.size - 1)
-        box->fields[field][box_index(box, box->own.low[X] + 1, box->own.low[Y] + 1,
-                                     box->own.low[Z] + 1)] += by;
 }
 
 TEST(the_model_problem_converges_to_the_known_error)

@@ -1,0 +1,45 @@
+#include "kernels/multigrid/tiles.h"
+
+#include "common/numbers.h"
+
+#include <stddef.h>
+
+#define MIN_TILE_ROWS 4
+
+/* The rows of all planes and fields that a pass is using, for each row of its tile. */
+static int64_t rows_in_use(const struct box *box, bool variable)
+{
+    return box->layout.fourth_order ? 20 : variable ? 28 : 10;
+}
+
+static int64_t allowed_rows(int64_t rows)
+{
+    return smaller(larger(rows / 2 * 2, MIN_TILE_ROWS), MAX_TILE_ROWS);
+}
+
+int tile_candidates(const struct box *box, bool variable, int64_t cache_bytes,
+                    struct tile candidates[MAX_TILE_CANDIDATES])
+{
+    /* In quarters of the cache. Past four, a tile relies on a fast last-level cache. */
+    static const int64_t SIZES[] = {3, 2, 6, 12};
+    const int64_t height = box->own.high[Y] - box->own.low[Y];
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        const int64_t rows =
+            SIZES[i] * cache_bytes / 4 / (8 * box->row * rows_in_use(box, variable));
+        const struct tile tile = {.rows = rows < height ? allowed_rows(rows) : MAX_TILE_ROWS,
+                                  .planes = 8};
+        bool is_new = true;
+        for (int k = 0; k < count; k++)
+            is_new &= candidates[k].rows != tile.rows;
+        if (is_new)
+            candidates[count++] = tile;
+    }
+    return count;
+}
+
+struct tile tile_of_level(struct tile finest, int level)
+{
+    finest.rows = allowed_rows(finest.rows << level);
+    return finest;
+}
