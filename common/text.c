@@ -42,6 +42,12 @@ static void blank_out(char *line, const char *sequence)
         memset(found, ' ', strlen(sequence));
 }
 
+void text_blank_invisibles(char *text)
+{
+    blank_out(text, "\xEF\xBB\xBF"); /* byte-order mark */
+    blank_out(text, "\xC2\xA0");     /* no-break space, from a web page */
+}
+
 /* Where a line's comment starts, or its end. */
 static char *comment_of(char *line, bool needs_space)
 {
@@ -69,8 +75,7 @@ static char *cut_line(struct lines *lines)
     lines->rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
     lines->number++;
     *end = '\0';
-    blank_out(line, "\xEF\xBB\xBF"); /* byte-order mark */
-    blank_out(line, "\xC2\xA0");     /* no-break space, from a web page */
+    text_blank_invisibles(line);
     for (end = comment_of(line, lines->comments_need_space);
          end > line && isspace((unsigned char)end[-1]);)
         end--;

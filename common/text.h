@@ -34,6 +34,8 @@ char **text_words(char *line);
 char *text_join(const json_t *texts, const char *between);
 /* Copies as many whole UTF-8 characters as fit. */
 void utf8_copy(char *to, size_t room, const char *text);
+/* Turns byte-order marks and no-break spaces into spaces. */
+void text_blank_invisibles(char *text);
 void text_lower(char *text);
 /* Prints one word of a shell command, quoted if it has to be. */
 void text_print_for_shell(FILE *out, const char *word);

@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_TITLE_LINES 100
+
 /* Every other column is a key. The last four only number the repeats. */
 static const char *const MEANINGS[] = {"benchmark", "tool",   "seconds", "rate", "amount", "unit",
                                        "status",    "reason", "launch",  "run",  "repeat", "trial"};
@@ -67,11 +69,15 @@ static json_t *read_fields(struct reader *it)
     return fields;
 }
 
-/* An empty field gives 0. A spreadsheet that parts fields by semicolons writes decimal commas. */
+/* An empty field, NaN and N/A give 0. A spreadsheet that parts fields by semicolons writes decimal
+ * commas. */
 static bool read_number(const struct reader *it, const json_t *columns, const char *name,
                         double *value, struct error *error)
 {
-    char *const text = text_format("%s", entry_text(columns, name));
+    const char *const field = entry_text(columns, name);
+    const bool is_missing =
+        !strcasecmp(field, "nan") || !strcasecmp(field, "n/a") || !strcasecmp(field, "na");
+    char *const text = text_format("%s", is_missing ? "" : field);
     if (it->separator == ';' && strchr(text, ',') != NULL)
         *strchr(text, ',') = '.';
     char *end = NULL;
@@ -111,6 +117,10 @@ static bool add_figures(const struct reader *it, const json_t *columns, json_t *
         !read_number(it, columns, "rate", &rate, error) ||
         !read_number(it, columns, "amount", &amount, error))
         return false;
+    if (strchr(entry_text(columns, "amount"), '.') &&
+        (strchr(entry_text(columns, "seconds"), ',') || strchr(entry_text(columns, "rate"), ',')))
+        return FAIL(error,
+                    "it has both a decimal comma and a point: write no separator of thousands");
     if (seconds == 0 && rate == 0)
         return json_object_update_new(row, json_pack("{s:s, s:s}", "status", "failed", "reason",
                                                      "the row has no measurement")) == 0;
@@ -134,6 +144,14 @@ static bool add_figures(const struct reader *it, const json_t *columns, json_t *
                                             seconds > 0 ? seconds : amount / (scale * rate))) == 0;
 }
 
+/* Data-frame libraries write whole numbers as 256.0. */
+static json_t *key_value(const char *text)
+{
+    const size_t digits = strspn(text, "0123456789");
+    return digits > 0 && strcmp(text + digits, ".0") == 0 ? json_stringn(text, digits)
+                                                          : json_string(text);
+}
+
 static bool add_row(const struct reader *it, const json_t *headings, const json_t *fields,
                     json_t *row, struct error *error)
 {
@@ -150,7 +168,7 @@ static bool add_row(const struct reader *it, const json_t *headings, const json_
         if (*name != '\0')
             json_object_set(columns, name, field);
         if (*name != '\0' && json_string_length(field) > 0)
-            json_object_set(keys, name, field);
+            json_object_set_new(keys, name, key_value(json_string_value(field)));
     }
     for (const char *const *name = (const char *const[]){"benchmark", "tool", "reason", NULL};
          *name; name++)
@@ -167,18 +185,33 @@ static bool add_row(const struct reader *it, const json_t *headings, const json_
            0;
 }
 
+/* The first line with a column of measurements, in lower case; or NULL. A title may come before it.
+ */
+static json_t *read_headings(struct reader *it)
+{
+    for (json_t *headings = NULL;
+         it->line <= MAX_TITLE_LINES && (headings = read_fields(it)) != NULL;
+         json_decref(headings)) {
+        bool found = false;
+        for (size_t i = 0; i < json_array_size(headings); i++) {
+            char *const name = text_format("%s", json_string_value(json_array_get(headings, i)));
+            text_lower(name);
+            json_array_set_new(headings, i, text_json(name));
+            found |= strcmp(name, "seconds") == 0 || strcmp(name, "rate") == 0;
+            free(name);
+        }
+        if (found)
+            return headings;
+        it->separator = '\0';
+    }
+    return NULL;
+}
+
 bool csv_read(char *text, const char *file_name, json_t *rows, struct error *error)
 {
-    struct reader it = {.next = text + (strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0), .line = 1};
-    json_t *const headings = read_fields(&it);
-    bool good = false;
-    for (size_t i = 0; i < json_array_size(headings); i++) {
-        char *const name = text_format("%s", json_string_value(json_array_get(headings, i)));
-        text_lower(name);
-        json_array_set_new(headings, i, text_json(name));
-        good |= strcmp(name, "seconds") == 0 || strcmp(name, "rate") == 0;
-        free(name);
-    }
+    struct reader it = {.next = text, .line = 1};
+    json_t *const headings = read_headings(&it);
+    bool good = headings != NULL;
     if (!good)
         error_set(error,
                   "%s holds no table that headroom knows: it reads OSU, Intel MPI Benchmarks, "

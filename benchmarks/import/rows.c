@@ -138,10 +138,9 @@ void table_add(struct table *table, struct reading reading)
     free(tool_text);
 }
 
-/* Drops a byte-order mark, spaces, and the rank that `srun --label` puts before each line. */
+/* Drops spaces, and the rank that `srun --label` puts before each line. */
 static char *content_of(char *line)
 {
-    line += strncmp(line, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     line += strspn(line, " \t");
     const size_t digits = strspn(line, "0123456789");
     if (digits > 0 && line[digits] == ':' && line[digits + 1] == ' ')
@@ -168,6 +167,7 @@ bool rows_read(char *text, const char *file_name, json_t *rows, struct error *er
     struct table table = {
         .settings = json_object(), .headings = json_array(), .file_name = file_name, .rows = rows};
     const size_t before = json_array_size(rows);
+    text_blank_invisibles(text);
     char *const copy = text_format("%s", text);
     for (char *line = copy; *line != '\0';) {
         char *const end = line + strcspn(line, "\r\n");

@@ -159,6 +159,10 @@ TEST(csv_columns_are_keys_or_measurements)
                    "csv bytes=4K mode='Two words' # csv: 2e-06 s, 2.048e+09 B/s\n");
     assert_imports("n,seconds\n1,2\n\n2,fast\n", "a.csv",
                    "a.csv:4: seconds is 'fast', which is no number above 0");
+    assert_imports("sep=;\nMy results\nn;seconds\n8.0;NaN\n", "a.csv", "csv n=8 # csv: failed\n");
+    assert_imports(
+        "seconds;amount;unit\n0,5;16.777;cells\n", "a.csv",
+        "a.csv:2: it has both a decimal comma and a point: write no separator of thousands");
     assert_imports("n,seconds\n1,2,3\n", "a.csv",
                    "a.csv:2: it has 3 fields, and the first line has 2");
     assert_imports("benchmark,m,seconds\nmultigrid,1,2\n", "a.csv",
