@@ -67,13 +67,19 @@ fuzz-wire:
 	  common/memory.c $(LIBRARY_OBJECTS:$(BUILD)/%.o=%.c) -lm -ldl
 	cd $(BUILD)/fuzz && ./wire -max_total_time=$(FUZZ_SECONDS) -max_len=1024 corpus
 
+REAL_LIBFABRIC = -DREAL_LIBFABRIC='"$(shell $(PKG_CONFIG) --variable=libdir libfabric)/libfabric.so.1"'
+$(BUILD)/tests/cards/libfabric.so.1: tests/shims/libfabric.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) $(REAL_LIBFABRIC) $(CFLAGS) -shared -o $@ $< -ldl
+
+shims: $(if $(filter no,$(FABRIC)),,$(BUILD)/tests/cards/libfabric.so.1)
 shims: $(BUILD)/tests/faults.so
 
 $(BUILD)/tests/faults.so: tests/shims/faults.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
-TIDY_FLAGS = $(SOURCE_FLAGS) -I/usr/include/hypre -Ikernels/intercube -Iharness/api $(SIMD_avx512) \
+TIDY_FLAGS = $(SOURCE_FLAGS) $(REAL_LIBFABRIC) -I/usr/include/hypre -Ikernels/intercube -Iharness/api $(SIMD_avx512) \
   $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidied,$(filter %.c,$(C_FILES)))
 

@@ -1,6 +1,6 @@
 #include "transports/fabric_endpoint.h"
 
-#include "transports/socket.h"
+#include "transports/fabric_device.h"
 
 #include <dlfcn.h>
 #include <rdma/fi_cm.h>
@@ -23,17 +23,19 @@ bool endpoint_check(const struct endpoint *endpoint, ssize_t code, const char *c
  * access, which is not used. */
 static void describe_needs(struct fi_info *hints)
 {
-    hints->caps = FI_TAGGED;
+    hints->caps = FI_TAGGED | FI_DIRECTED_RECV;
     hints->mode = FI_CONTEXT | FI_CONTEXT2;
     hints->ep_attr->type = FI_EP_RDM;
     hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
     hints->domain_attr->threading = FI_THREAD_DOMAIN;
     hints->domain_attr->resource_mgmt = FI_RM_ENABLED;
     hints->domain_attr->mr_mode =
-        FI_MR_LOCAL | FI_MR_ENDPOINT | FI_MR_ALLOCATED | FI_MR_VIRT_ADDR | FI_MR_PROV_KEY;
+        FI_MR_ENDPOINT | FI_MR_ALLOCATED | FI_MR_VIRT_ADDR | FI_MR_PROV_KEY;
 }
 
-static bool endpoint_find(struct endpoint *endpoint, const char *provider, struct error *error)
+/* FI_MR_LOCAL is offered only if no provider does without. Offered it, efa and rxm leave
+ * registration to us, and turn off the cache that would spare each message its own. */
+static bool list_offers(struct endpoint *endpoint, const char *provider, struct error *error)
 {
     setenv("IPATH_NO_BACKTRACE", "1", 0); /* or the psm provider's library takes over signals */
     void *const library = dlopen("libfabric.so.1", RTLD_NOW);
@@ -50,7 +52,10 @@ static bool endpoint_find(struct endpoint *endpoint, const char *provider, struc
         return FAIL(error, "out of memory");
     describe_needs(hints);
     hints->fabric_attr->prov_name = provider != NULL ? strdup(provider) : NULL;
-    const int code = get_info(API, NULL, NULL, 0, hints, &endpoint->offers);
+    int code = get_info(API, NULL, NULL, 0, hints, &endpoint->offers);
+    hints->domain_attr->mr_mode |= FI_MR_LOCAL;
+    if (code != 0)
+        code = get_info(API, NULL, NULL, 0, hints, &endpoint->offers);
     endpoint->free_info(hints);
     return code == 0 || FAIL(error,
                              "libfabric has no provider%s%s with reliable tagged endpoints here "
@@ -58,25 +63,24 @@ static bool endpoint_find(struct endpoint *endpoint, const char *provider, struc
                              provider != NULL ? " " : "", provider != NULL ? provider : "");
 }
 
-static struct fi_info *offer_beside(struct fi_info *offers, int socket)
+bool endpoint_find(struct endpoint *it, const char *provider, int socket, struct error *error)
 {
-    for (struct fi_info *offer = offers; offer != NULL; offer = offer->next) {
-        const bool is_internet =
-            offer->addr_format == FI_SOCKADDR_IN || offer->addr_format == FI_SOCKADDR_IN6;
-        if (strcmp(offer->fabric_attr->prov_name, offers->fabric_attr->prov_name) == 0 &&
-            is_internet && socket_has_address(socket, offer->src_addr))
-            return offer;
-    }
-    return offers;
+    if (!list_offers(it, provider, error))
+        return false;
+    it->info = fabric_device_choose(it->offers, socket);
+    return fabric_device_set_key(it->info, error);
 }
 
 bool endpoint_open(struct endpoint *it, const char *provider, int socket, struct error *error)
 {
-    struct fi_av_attr addresses = {.count = 1};
-    struct fi_cq_attr completions = {.format = FI_CQ_FORMAT_CONTEXT, .size = 256};
-    if (!endpoint_find(it, provider, error))
-        return false;
-    it->info = offer_beside(it->offers, socket);
+    return endpoint_find(it, provider, socket, error) && endpoint_enable(it, error);
+}
+
+bool endpoint_enable(struct endpoint *it, struct error *error)
+{
+    struct fi_av_attr addresses = {0};
+    struct fi_cq_attr completions = {.format = FI_CQ_FORMAT_CONTEXT,
+                                     .size = it->info->tx_attr->size + it->info->rx_attr->size};
     return endpoint_check(it, it->open_fabric(it->info->fabric_attr, &it->fabric, NULL),
                           "fi_fabric", error) &&
            endpoint_check(it, fi_domain(it->fabric, it->info, &it->domain, NULL), "fi_domain",
@@ -140,6 +144,7 @@ int endpoint_collect(const struct endpoint *it, void **context, struct error *er
     struct fi_cq_err_entry failure = {.err = (int)-count};
     if (count == -FI_EAVAIL)
         fi_cq_readerr(it->completions, &failure, 0);
+    *context = failure.op_context;
     error_set(error, "the fabric link broke or was closed: %s", it->explain(abs(failure.err)));
     return -1;
 }

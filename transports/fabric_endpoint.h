@@ -24,8 +24,13 @@ struct endpoint {
     uint64_t next_key;
 };
 
-/* Starts from a zeroed struct. A NULL provider means libfabric's first choice. Of that
- * provider's devices, it takes the one with the socket's own address if there is one. */
+/* Starts from a zeroed struct, and chooses `info` as fabric_device_choose does. A NULL provider
+ * means libfabric's first choice. */
+bool endpoint_find(struct endpoint *endpoint, const char *provider, int socket,
+                   struct error *error);
+/* Opens what endpoint_find has chosen. */
+bool endpoint_enable(struct endpoint *endpoint, struct error *error);
+/* Does both. */
 bool endpoint_open(struct endpoint *endpoint, const char *provider, int socket,
                    struct error *error);
 /* Sets *region to NULL where the provider needs no registration. */
@@ -38,7 +43,9 @@ bool endpoint_add_peer(const struct endpoint *endpoint, const char address[ADDRE
 /* The shm provider names its memory in /dev/shm, where a kill would leave it. Once a message has
  * arrived, both ends have it mapped, and the name can go. The address ends with a zero. */
 void endpoint_unlink_name(const char *address);
-/* 1 with the context of a finished operation, 0 if there is none yet, or -1. */
+/* Returns 1 for an operation that has finished, -1 for one that has failed, and 0 if there is
+ * neither. Sets *context to that of the operation, which is NULL for a failure that belongs to
+ * none. */
 int endpoint_collect(const struct endpoint *endpoint, void **context, struct error *error);
 /* False, with an error, for a negative code. */
 bool endpoint_check(const struct endpoint *endpoint, ssize_t code, const char *call,

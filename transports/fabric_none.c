@@ -1,4 +1,4 @@
-/* Stands in for fabric.c and mailbox_fabric.c where libfabric's headers are missing. */
+/* Stands in for the other fabric files where libfabric's headers are missing. */
 #include "transports/mailbox.h"
 #include "transports/transport.h"
 
@@ -16,6 +16,12 @@ static struct link *fabric_open(const struct link_options *options, struct error
     close(options->socket);
     fabric_works(options->provider, error);
     return NULL;
+}
+
+void fabric_describe_rdma(char *text, size_t capacity)
+{
+    (void)capacity;
+    text[0] = '\0';
 }
 
 bool fabric_mailbox_holds(const char *provider, int entries, struct error *error)

@@ -13,6 +13,8 @@ struct mailbox_settings {
     void *memory;
     int64_t memory_bytes;
     double deadline;
+    const int *socket; /* for fabric: if set, it joins the two ranks in place of the group's
+                          communicator */
 };
 
 /* The first member of each kind's own state. A send returns when its buffer is free again. */
@@ -21,6 +23,9 @@ struct mailbox {
                  struct error *error);
     bool (*wait)(struct mailbox *box, int slot, struct error *error);
     bool (*send)(struct mailbox *box, const void *data, int bytes, int tag, struct error *error);
+    /* Only for fabric: a send that holds a slot until its wait has returned, as a receive does. */
+    bool (*start_send)(struct mailbox *box, int slot, const void *data, int bytes, int tag,
+                       struct error *error);
     void (*close)(struct mailbox *box);
     const char *provider;
 };

@@ -9,6 +9,7 @@
 #include <rdma/fi_errno.h>
 #include <rdma/fi_tagged.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 
 #define SOURCE_BIT (UINT64_C(1) << 32)
 #define SPARE_ENTRIES 256 /* for the messages in flight beside the queue */
@@ -22,7 +23,8 @@ struct fabric_mailbox {
     fi_addr_t partner;
     struct fi_context2 *contexts; /* the slots', then the send's */
     bool *done;
-    bool heard;
+    bool heard;      /* a receive has finished */
+    int last_posted; /* the slot of the latest receive, or -1 */
     int64_t polls;
 };
 
@@ -44,9 +46,9 @@ static bool wait_for(struct mailbox *box, int slot, struct error *error)
         if (!collect(it, error))
             return false;
     }
-    for (int end = 0; end < 2 && !it->heard && slot < it->settings.slots; end++)
+    for (int end = 0; end < 2 && !it->heard && slot == it->last_posted; end++)
         endpoint_unlink_name(it->addresses[end]);
-    it->heard |= slot < it->settings.slots;
+    it->heard |= slot == it->last_posted;
     return true;
 }
 
@@ -61,6 +63,7 @@ static bool post(struct mailbox *box, int slot, void *data, int bytes, int tag, 
     struct fabric_mailbox *const it = (struct fabric_mailbox *)box;
     const uint64_t bits = (uint64_t)tag | (it->settings.group->rank == 0 ? SOURCE_BIT : 0);
     it->done[slot] = false;
+    it->last_posted = slot;
     for (;;) {
         const ssize_t code =
             fi_trecv(it->endpoint.ep, data, (size_t)bytes, descriptor(it), FI_ADDR_UNSPEC, bits,
@@ -72,11 +75,12 @@ static bool post(struct mailbox *box, int slot, void *data, int bytes, int tag, 
     }
 }
 
-static bool send_one(struct mailbox *box, const void *data, int bytes, int tag, struct error *error)
+static bool start_send(struct mailbox *box, int slot, const void *data, int bytes, int tag,
+                       struct error *error)
 {
     struct fabric_mailbox *const it = (struct fabric_mailbox *)box;
     const uint64_t bits = (uint64_t)tag | (it->settings.group->rank == 1 ? SOURCE_BIT : 0);
-    const int slot = it->settings.slots;
+
     const bool injects = (size_t)bytes <= it->endpoint.info->tx_attr->inject_size;
     it->done[slot] = injects;
     for (;;) {
@@ -85,10 +89,34 @@ static bool send_one(struct mailbox *box, const void *data, int bytes, int tag, 
                     : fi_tsend(it->endpoint.ep, data, (size_t)bytes, descriptor(it), it->partner,
                                bits, &it->contexts[slot]);
         if (code != -FI_EAGAIN)
-            return endpoint_check(&it->endpoint, code, "send", error) && wait_for(box, slot, error);
+            return endpoint_check(&it->endpoint, code, "send", error);
         if (!collect(it, error))
             return false;
     }
+}
+
+static bool send_one(struct mailbox *box, const void *data, int bytes, int tag, struct error *error)
+{
+    const int slot = ((const struct fabric_mailbox *)box)->settings.slots;
+    return start_send(box, slot, data, bytes, tag, error) && wait_for(box, slot, error);
+}
+
+static bool swap_addresses(struct fabric_mailbox *it, struct error *error)
+{
+    const struct mailbox_settings *const settings = &it->settings;
+    const int rank = settings->group->rank;
+    if (settings->socket == NULL) {
+        for (int end = 0; end < 2; end++)
+            group_broadcast(settings->group, it->addresses[end], ADDRESS_BYTES, end);
+        return true;
+    }
+    bool good =
+        send(*settings->socket, it->addresses[rank], ADDRESS_BYTES, MSG_NOSIGNAL) == ADDRESS_BYTES;
+    for (ssize_t done = 0, bytes = 0; good && done < ADDRESS_BYTES; done += bytes)
+        good = poll_until(*settings->socket, POLLIN, settings->deadline) &&
+               (bytes = recv(*settings->socket, it->addresses[1 - rank] + done,
+                             (size_t)(ADDRESS_BYTES - done), 0)) > 0;
+    return good || FAIL(error, "the partner did not send its fabric address");
 }
 
 static void close_box(struct mailbox *box)
@@ -119,20 +147,25 @@ struct mailbox *fabric_mailbox_open(const struct mailbox_settings *settings, con
                                     struct error *error)
 {
     struct fabric_mailbox *const it = allocate(1, sizeof *it);
-    *it = (struct fabric_mailbox){
-        {.post = post, .wait = wait_for, .send = send_one, .close = close_box, .provider = NULL},
-        *settings,
-        .contexts = allocate(settings->slots + 1, sizeof *it->contexts),
-        .done = allocate(settings->slots + 1, sizeof(bool))};
+    *it = (struct fabric_mailbox){{.post = post,
+                                   .wait = wait_for,
+                                   .send = send_one,
+                                   .start_send = start_send,
+                                   .close = close_box,
+                                   .provider = NULL},
+                                  *settings,
+                                  .contexts = allocate(settings->slots + 1, sizeof *it->contexts),
+                                  .last_posted = -1,
+                                  .done = allocate(settings->slots + 1, sizeof(bool))};
     struct endpoint *const endpoint = &it->endpoint;
     const int rank = settings->group->rank;
-    bool good = endpoint_open(endpoint, provider, -1, error) &&
-                endpoint_register(endpoint, settings->memory, (size_t)settings->memory_bytes,
-                                  &it->region, error) &&
-                endpoint_name(endpoint, it->addresses[rank], error);
-    for (int end = 0; good && end < 2; end++)
-        group_broadcast(settings->group, it->addresses[end], ADDRESS_BYTES, end);
-    good = good && endpoint_add_peer(endpoint, it->addresses[1 - rank], &it->partner, error);
+    const bool good = endpoint_open(endpoint, provider,
+                                    settings->socket != NULL ? *settings->socket : -1, error) &&
+                      endpoint_register(endpoint, settings->memory, (size_t)settings->memory_bytes,
+                                        &it->region, error) &&
+                      endpoint_name(endpoint, it->addresses[rank], error) &&
+                      swap_addresses(it, error) &&
+                      endpoint_add_peer(endpoint, it->addresses[1 - rank], &it->partner, error);
     if (!good) {
         close_box(&it->box);
         return NULL;

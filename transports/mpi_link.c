@@ -83,6 +83,7 @@ const struct transport mpi_transport = {
     .open = mpi_open,
     .send = packets_send,
     .receive = packets_receive,
+    .finish_transfers = packets_finish_transfers,
     .arm = packets_arm,
     .disarm = packets_disarm,
     .close = mpi_close,

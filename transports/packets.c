@@ -31,6 +31,7 @@ void packets_start(struct packet_link *link, const struct transport *transport,
     socket_tune(options->socket);
     link->link = (struct link){transport, .socket = options->socket};
     link->carrier = carrier;
+    link->overlaps = options->overlaps;
     link->longest = options->piece_bytes > 0 ? options->piece_bytes : GIBI;
 }
 
@@ -92,16 +93,62 @@ static int64_t stalled(const struct packet_link *it, int outcome, struct error *
     return -1;
 }
 
+static struct transfers *transfers_of(struct packet_link *it, int first_slot)
+{
+    return first_slot == SLOT_LONG_SEND ? &it->link.sends : &it->link.receives;
+}
+
+/* Returns 1 once at most `allowed` transfers of this direction are under way, else 0, or -1. */
+static int finish_down_to(struct packet_link *it, int first_slot, int64_t allowed,
+                          struct error *error)
+{
+    struct transfers *const transfers = transfers_of(it, first_slot);
+    while (transfers->started - transfers->finished > allowed) {
+        const int done =
+            is_free(it, first_slot + (int)(transfers->finished % MAX_TRANSFERS), error);
+        if (done <= 0)
+            return done;
+        transfers->finished++;
+    }
+    return 1;
+}
+
+/* Starts a transfer unless *started says that it has been. Returns 1 when the caller may go on: at
+ * once, or with `waits` when the transfer has finished. */
+static int transfer(struct packet_link *it, int first_slot, void *data, int64_t bytes, bool waits,
+                    bool *started, struct error *error)
+{
+    struct transfers *const transfers = transfers_of(it, first_slot);
+    if (!*started) {
+        if (transfers->started - transfers->finished == MAX_TRANSFERS)
+            return 0;
+        const int posted =
+            post(it, first_slot + (int)(transfers->started % MAX_TRANSFERS), data, bytes, error);
+        if (posted <= 0)
+            return posted;
+        transfers->started++;
+        *started = true;
+    }
+    return waits ? finish_down_to(it, first_slot, 0, error) : 1;
+}
+
+bool packets_finish_transfers(struct link *link, struct error *error)
+{
+    struct packet_link *const it = (struct packet_link *)link;
+    const int sends = finish_down_to(it, SLOT_LONG_SEND, 0, error);
+    const int receives = sends < 0 ? sends : finish_down_to(it, SLOT_LONG_RECEIVE, 0, error);
+    return (sends > 0 && receives > 0) || stalled(it, receives < 0 ? -1 : 0, error) == 0;
+}
+
 static int64_t send_long(struct packet_link *it, const void *body, struct error *error)
 {
-    int outcome =
-        it->busy[SLOT_LONG_SEND] ? 1 : post(it, SLOT_LONG_SEND, (void *)body, it->long_out, error);
-    if (outcome > 0)
-        outcome = is_free(it, SLOT_LONG_SEND, error);
+    const int outcome = transfer(it, SLOT_LONG_SEND, (void *)body, it->long_out, !it->overlaps,
+                                 &it->long_out_started, error);
     if (outcome <= 0)
         return stalled(it, outcome, error);
     const int64_t bytes = it->long_out;
     it->long_out = 0;
+    it->long_out_started = false;
     return bytes;
 }
 
@@ -136,18 +183,14 @@ int64_t packets_send(struct link *link, const void *head, int64_t head_bytes, co
 static int64_t receive_long(struct packet_link *it, void *data, int64_t capacity,
                             struct error *error)
 {
-    int outcome = 1;
-    if (!it->busy[SLOT_LONG_RECEIVE] && it->read_of_spill == 0) {
-        if (capacity < it->long_in && it->spill == NULL &&
-            (it->spill = malloc((size_t)it->long_in)) == NULL) {
-            error_set(error, "out of memory");
-            return -1;
-        }
-        outcome =
-            post(it, SLOT_LONG_RECEIVE, it->spill != NULL ? it->spill : data, it->long_in, error);
+    if (!it->long_in_started && capacity < it->long_in && it->spill == NULL &&
+        (it->spill = malloc((size_t)it->long_in)) == NULL) {
+        error_set(error, "out of memory");
+        return -1;
     }
-    if (outcome > 0)
-        outcome = is_free(it, SLOT_LONG_RECEIVE, error);
+    const int outcome =
+        transfer(it, SLOT_LONG_RECEIVE, it->spill != NULL ? it->spill : data, it->long_in,
+                 !it->overlaps || it->spill != NULL, &it->long_in_started, error);
     if (outcome <= 0)
         return stalled(it, outcome, error);
     const int64_t bytes = smaller(capacity, it->long_in - it->read_of_spill);
@@ -158,6 +201,7 @@ static int64_t receive_long(struct packet_link *it, void *data, int64_t capacity
         free(it->spill);
         it->spill = NULL;
         it->long_in = it->read_of_spill = 0;
+        it->long_in_started = false;
     }
     return bytes;
 }
@@ -210,11 +254,13 @@ short packets_arm(struct link *link, int wants)
 {
     struct packet_link *const it = (struct packet_link *)link;
     struct error ignored;
-    bool busy = it->long_out > 0 || owes_credit(it) || ((wants & WANT_SEND) && has_credit(it));
+    const bool receiving = it->long_in > 0 || link->receives.started > link->receives.finished;
+    bool busy = it->long_out > 0 || link->sends.started > link->sends.finished || owes_credit(it) ||
+                ((wants & WANT_SEND) && has_credit(it));
     for (int slot = SLOT_SEND; slot < SLOT_RECEIVE && !busy; slot++)
         busy = is_free(it, slot, &ignored) == 0;
     link->must_be_polled = busy || clock_seconds() < it->awake_until;
-    return it->long_in > 0 && (wants & WANT_RECEIVE) ? 0 : POLLIN;
+    return receiving && (wants & WANT_RECEIVE) ? 0 : POLLIN;
 }
 
 void packets_disarm(struct link *link)

@@ -15,8 +15,8 @@ enum slot {
     SLOT_SEND,
     SLOT_RECEIVE = SLOT_SEND + PACKET_DEPTH,
     SLOT_LONG_SEND = SLOT_RECEIVE + PACKET_DEPTH,
-    SLOT_LONG_RECEIVE,
-    SLOT_COUNT
+    SLOT_LONG_RECEIVE = SLOT_LONG_SEND + MAX_TRANSFERS,
+    SLOT_COUNT = SLOT_LONG_RECEIVE + MAX_TRANSFERS
 };
 
 struct packet_link;
@@ -45,7 +45,10 @@ struct packet_link {
     int64_t credit_heard, credit_given; /* packets */
     double rang_at, awake_until;
     int64_t read_of_packet;
-    int64_t long_out, long_in;
+    bool overlaps;
+    int64_t long_out,
+        long_in; /* the bytes of a long write that is announced, until a call has returned them */
+    bool long_out_started, long_in_started;
     char *spill; /* holds a long write that was read with too small a buffer */
     int64_t read_of_spill;
     double gone_since;
@@ -54,7 +57,7 @@ struct packet_link {
 
 static inline bool slot_sends(int slot)
 {
-    return slot < SLOT_RECEIVE || slot == SLOT_LONG_SEND;
+    return slot < SLOT_RECEIVE || (slot >= SLOT_LONG_SEND && slot < SLOT_LONG_RECEIVE);
 }
 
 void packets_start(struct packet_link *link, const struct transport *transport,
@@ -63,6 +66,7 @@ void packets_start(struct packet_link *link, const struct transport *transport,
 int64_t packets_send(struct link *link, const void *head, int64_t head_bytes, const void *body,
                      int64_t body_bytes, struct error *error);
 int64_t packets_receive(struct link *link, void *data, int64_t capacity, struct error *error);
+bool packets_finish_transfers(struct link *link, struct error *error);
 short packets_arm(struct link *link, int wants);
 void packets_disarm(struct link *link);
 /* Gives the sends in flight a moment to finish, and closes the socket. */

@@ -68,6 +68,8 @@ char *directory_format(const struct directory *directory)
         fprintf(out, "%s %s %s %s %d %d\n", endpoint->place, endpoint->local,
                 endpoint->network.host, endpoint->network.port, endpoint->world_rank,
                 endpoint->world_size);
+    if (directory->rdma[0] != '\0')
+        fprintf(out, "%s\n", directory->rdma);
     if (fclose(out) == 0)
         return text;
     free(text);
@@ -108,8 +110,10 @@ bool directory_parse(const char *text, struct directory *directory, int *protoco
         return FAIL(error, "out of memory");
     for (int rank = 0; whole && rank < directory->size; rank++)
         whole = take_address(&text, &directory->addresses[rank]);
-    if (whole)
+    if (whole) {
+        take_word(&text, directory->rdma, NAME_BYTES);
         return true;
+    }
     free(directory->addresses);
     directory->addresses = NULL;
     return FAIL(error, "it is cut short or damaged");

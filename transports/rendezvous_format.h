@@ -31,6 +31,8 @@ struct directory {
     char transport[NAME_BYTES];
     int size;
     struct endpoint_address *addresses; /* one for each rank; the owner frees them */
+    char rdma[NAME_BYTES]; /* what all ranks can open, as fabric_describe_rdma gives it; an optional
+                              last line */
 };
 
 /* The caller frees the text. Returns NULL if memory ran out. */

@@ -5,9 +5,18 @@
 
 #include "common/error.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 struct transport;
+struct shared_endpoint;
+
+#define MAX_TRANSFERS 16
+
+/* Long reads or writes that go straight between the two ends' buffers. They finish in order. */
+struct transfers {
+    int64_t started, finished;
+};
 
 /* The first member of each transport's own state. */
 struct link {
@@ -15,7 +24,11 @@ struct link {
     int socket; /* polled while sleeping; its closing shows the partner's death */
     /* These go into the run's record. A NULL device means that of the socket. */
     const char *provider, *device;
-    double port_rate;    /* bytes a second, or 0 */
+    double port_rate; /* bytes a second, or 0 */
+    /* With link_options.overlaps, a call may count a long read or write as done as soon as it has
+     * started a transfer. Its buffer is in use until `finish_transfers` has counted that transfer.
+     */
+    struct transfers sends, receives;
     bool must_be_polled; /* set by `arm`: no event would wake a sleeper, so it may only nap */
 };
 
@@ -25,7 +38,12 @@ struct link_options {
     bool creates; /* true at exactly one end, where opening never waits */
     double deadline;
     const char *provider; /* for fabric; may be NULL */
-    const void *route;    /* for mpi: a struct mpi_route */
+    bool
+        overlaps; /* see struct link; up to MAX_TRANSFERS may then be under way in each direction */
+    /* For fabric; may be NULL. The head of a list, at first empty, through which links share an
+     * endpoint. */
+    struct shared_endpoint **endpoints;
+    const void *route; /* for mpi: a struct mpi_route */
     /* The most bytes that move at once, which also bounds the link's memory. It is a power of two,
      * and the same at both ends. Zero leaves the choice to the transport. */
     int64_t piece_bytes;
@@ -62,6 +80,10 @@ struct transport {
     void (*disarm)(struct link *link);
     void (*close)(struct link *link);
 
+    /* Only where there are transfers: counts those that have finished. False if the link is broken.
+     */
+    bool (*finish_transfers)(struct link *link, struct error *error);
+
     /* Optional: lend slots of the transport's own window, to save a copy. The caller fills an
      * empty slot and commits the bytes used, or reads a full one and releases the bytes read.
      * A slot is one piece long at most. */
@@ -74,6 +96,10 @@ struct transport {
 extern const struct transport shm_transport;
 extern const struct transport tcp_transport;
 extern const struct transport fabric_transport;
+
+/* Describes the RDMA provider that this process can open, or gives "" if there is none. Two
+ * processes with the same text can use "fabric:" and the part of it before any slash. */
+void fabric_describe_rdma(char *text, size_t capacity);
 
 /* The transports that need only a socket, in a list that ends with NULL. */
 const struct transport *const *transport_list(void);

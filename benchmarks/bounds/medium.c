@@ -4,6 +4,7 @@
 #include "transports/endpoint_address.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
 
 #define HAND_OFF_BYTES 8 /* the counter that a hand-off carries */
@@ -54,6 +55,36 @@ static bool run_socket_byte(void *state, int64_t iterations, struct error *error
     return !it->takes_part || bare_socket_run(&it->socket, 1, iterations, error);
 }
 
+static bool run_fabric(void *state, int64_t iterations, struct error *error)
+{
+    const struct medium *const it = state;
+    return !it->takes_part ||
+           bare_fabric_run(it->mailbox, &it->like, (int)it->like.bytes, iterations, error);
+}
+
+static bool run_fabric_byte(void *state, int64_t iterations, struct error *error)
+{
+    const struct medium *const it = state;
+    return !it->takes_part || bare_fabric_run(it->mailbox, &it->like, 1, iterations, error);
+}
+
+static bool open_mailbox(struct medium *it, struct error *error)
+{
+    const char *const colon = strchr(it->fabric, ':');
+    it->pair = (struct group){.rank = !it->like.leads,
+                              .size = 2,
+                              .oversubscribed = it->like.waiter.backoff.oversubscribed};
+    const struct mailbox_settings settings = {.group = &it->pair,
+                                              .slots = BARE_FABRIC_SLOTS,
+                                              .memory = it->like.out,
+                                              .memory_bytes =
+                                                  2 * coupling_buffer_bytes(it->context),
+                                              .deadline = it->like.waiter.deadline,
+                                              .socket = &it->socket.socket};
+    it->mailbox = fabric_mailbox_open(&settings, colon != NULL ? colon + 1 : NULL, error);
+    return it->mailbox != NULL;
+}
+
 static void add_probes(struct medium *it, struct operations *operations)
 {
     const bool streams = it->like.pattern == PATTERN_STREAM;
@@ -76,8 +107,18 @@ static void add_probes(struct medium *it, struct operations *operations)
                                        .state = it,
                                        .run = run_socket_byte,
                                        .operations_per_iteration = messages};
-    it->whole_probe = operations_add_probe(operations, it->shared_memory ? exchange : socket);
-    it->latency_probe = operations_add_probe(operations, it->shared_memory ? hand_off : one_byte);
+    const struct operation fabric = {
+        .name = "fabric", .state = it, .run = run_fabric, .operations_per_iteration = messages};
+    const struct operation fabric_byte = {.name = "fabric_one_byte",
+                                          .state = it,
+                                          .run = run_fabric_byte,
+                                          .operations_per_iteration = messages};
+    it->whole_probe = operations_add_probe(operations, it->fabric != NULL  ? fabric
+                                                       : it->shared_memory ? exchange
+                                                                           : socket);
+    it->latency_probe = operations_add_probe(operations, it->fabric != NULL  ? fabric_byte
+                                                         : it->shared_memory ? hand_off
+                                                                             : one_byte);
 }
 
 bool medium_connect(struct medium *medium, struct operations *operations, struct error *error)
@@ -85,11 +126,16 @@ bool medium_connect(struct medium *medium, struct operations *operations, struct
     struct team *const team = medium->context->team;
     medium->socket = (struct bare_socket){.like = &medium->like};
     coupling_socket(team, 0, medium->takes_part ? team->group.size : 0,
-                    medium->shared_memory ? "shm" : "tcp", &medium->socket.socket, error);
+                    medium->fabric != NULL  ? medium->fabric
+                    : medium->shared_memory ? "shm"
+                                            : "tcp",
+                    &medium->socket.socket, error);
     add_probes(medium, operations);
     medium->is_open = medium->socket.socket >= 0;
     if (!medium->is_open)
         return !medium->takes_part;
+    if (medium->fabric != NULL)
+        return open_mailbox(medium, error);
     if (medium->shared_memory)
         return bare_memory_open(&medium->memory, medium->socket.socket, medium->like.leads,
                                 coupling_buffer_bytes(medium->context), medium->like.waiter, error);
@@ -119,7 +165,7 @@ struct work medium_work(const struct medium *medium, const struct timings *timin
 {
     const double seconds = timings->probes[medium->whole_probe];
     const double latency = timings->probes[medium->latency_probe];
-    if (medium->shared_memory)
+    if (medium->shared_memory && medium->fabric == NULL)
         return memory_work(medium, seconds, latency);
     return (struct work){.unit = "B/s",
                          .min_seconds = seconds,
@@ -143,6 +189,8 @@ struct work medium_port_work(enum pattern pattern, double bytes, double port_rat
 void medium_release(struct medium *medium)
 {
     bare_memory_close(&medium->memory);
+    if (medium->mailbox != NULL)
+        medium->mailbox->close(medium->mailbox);
     if (medium->is_open)
         close(medium->socket.socket);
 }

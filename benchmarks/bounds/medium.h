@@ -4,6 +4,7 @@
 #define BENCHMARKS_BOUNDS_MEDIUM_H
 
 #include "harness/api/benchmark.h"
+#include "kernels/traffic/bare_fabric.h"
 #include "kernels/traffic/bare_memory.h"
 #include "kernels/traffic/bare_socket.h"
 
@@ -12,10 +13,13 @@ struct medium {
     const struct context *context;
     struct traffic like; /* one pair's share of the work */
     bool shared_memory;  /* or else a socket */
+    const char *fabric;  /* if set, the transport whose bare messages replace either */
     bool takes_part;
 
     struct bare_memory memory;
     struct bare_socket socket;
+    struct group pair; /* gives the mailbox its role */
+    struct mailbox *mailbox;
     bool is_open;
     int whole_probe;   /* with the subject's size of message */
     int latency_probe; /* with the smallest message */

@@ -13,6 +13,7 @@
 #include "kernels/traffic/field.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_TAIL_TRIPS 2000 /* after each sample */
 
@@ -83,10 +84,20 @@ static bool shares_one_launch(const json_t *params)
     return param_is(params, "transport", "mpi");
 }
 
+/* Providers need not take a message of more than 1 GiB in one piece. */
+static const char *bare_fabric_of(const json_t *params)
+{
+    const char *const transport = param_text(params, "transport");
+    return strncmp(transport, "fabric", strlen("fabric")) == 0 &&
+                   param_integer(params, "bytes") <= GIBI
+               ? transport
+               : NULL;
+}
+
 static bool may_bypass_kernel(const struct intercube *it)
 {
-    return !it->medium.shared_memory && it->context->team->testbed == NULL &&
-           !param_is(it->context->params, "transport", "tcp");
+    return !it->medium.shared_memory && it->medium.fabric == NULL &&
+           it->context->team->testbed == NULL && !param_is(it->context->params, "transport", "tcp");
 }
 
 static double memory_bytes(const struct context *context)
@@ -149,6 +160,7 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
                                  .like = *traffic,
                                  .shared_memory = !param_is(params, "transport", "tcp") &&
                                                   medium_can_share_memory(it->context),
+                                 .fabric = bare_fabric_of(params),
                                  .takes_part = group->rank < pairs_of(params)};
     if (moves_field(params)) {
         it->medium.like.bytes = larger(1, traffic->bytes / pairs_of(params));

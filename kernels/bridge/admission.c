@@ -70,6 +70,7 @@ static bool add_pair(struct side *side, int socket, const struct greeting *greet
                         .transports = {is_control ? "tcp" : side->settings.transport,
                                        is_control ? "tcp" : other->settings.transport},
                         .greeting = *greeting,
+                        .endpoints = &gateway->endpoints,
                         .deadline = clock_seconds() + CONNECT_SECONDS};
     if (!is_control)
         snprintf(pair.greeting.transport, NAME_BYTES, "%s", other->settings.transport);

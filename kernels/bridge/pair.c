@@ -7,7 +7,10 @@
 
 static bool open_link(struct pair *pair, int end, int64_t piece_bytes, struct error *error)
 {
-    const struct link_options options = {pair->sockets[end], true, .piece_bytes = piece_bytes};
+    const struct link_options options = {.socket = pair->sockets[end],
+                                         .creates = true,
+                                         .endpoints = pair->endpoints,
+                                         .piece_bytes = piece_bytes};
     socket_keep_alive(pair->sockets[end]);
     pair->sockets[end] = -1;
     pair->links[end] = link_open(pair->transports[end], options, error);

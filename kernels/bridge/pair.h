@@ -14,8 +14,9 @@ enum { CALLER, CALLED };
 struct pair {
     int sockets[2]; /* until the links own them; the second is still connecting */
     const char *transports[2];
-    struct greeting greeting; /* to pass on */
-    double deadline;          /* of connecting */
+    struct greeting greeting;           /* to pass on */
+    struct shared_endpoint **endpoints; /* see struct link_options */
+    double deadline;                    /* of connecting */
 
     struct link *links[2];
     struct relay relays[2]; /* from each link */

@@ -22,6 +22,7 @@ struct gateway {
     struct gateway_settings settings;
     char prefix[PATH_MAX];
     struct side sides[2];
+    struct shared_endpoint *endpoints;
     struct pair *pairs;
     int pair_count, max_pairs;
     struct gateway_totals totals;

@@ -33,6 +33,7 @@ static bool begin_frame(struct peer *peer, struct channel *channel)
 {
     const bool in_order = (peer->in == NULL || peer->in == channel) && !peer->heard_goodbye;
     peer->in = channel;
+    channel->transfers_before = channel->link->receives.started;
     const char *const violation =
         in_order && frame_is_valid(&channel->frame, peer->rank, peer->partner->program->rank)
             ? matching_begin_frame(peer, channel)
@@ -40,6 +41,51 @@ static bool begin_frame(struct peer *peer, struct channel *channel)
     if (violation != NULL)
         peer_end(peer, violation);
     return violation == NULL;
+}
+
+static bool end_finished_receives(struct peer *peer, const struct link *link)
+{
+    bool any = false;
+    for (struct frame_in_transfer frame;
+         transfers_take(&peer->receiving, link->receives.finished, &frame); any = true)
+        matching_end_frame(peer, &frame);
+    return any;
+}
+
+static void end_frame(struct peer *peer, struct channel *channel)
+{
+    const struct frame_in_transfer frame = {.transfer = channel->link->receives.started,
+                                            .request = channel->request,
+                                            .unexpected = channel->unexpected,
+                                            .whole = frame_kind(&channel->frame) == FRAME_WHOLE};
+    channel->request = NULL;
+    channel->unexpected = NULL;
+    end_finished_receives(peer, channel->link);
+    if (frame.transfer > larger(channel->transfers_before, channel->link->receives.finished))
+        transfers_add(&peer->receiving, frame);
+    else
+        matching_end_frame(peer, &frame);
+}
+
+static bool finish_transfers(struct peer *peer, struct channel *channel)
+{
+    const struct link *const link = channel->link;
+    struct error error;
+    const bool works = link->transport->finish_transfers(channel->link, &error);
+    bool moved = channel == peer->in && end_finished_receives(peer, link);
+    for (struct frame_in_transfer frame;
+         channel == peer->out && transfers_take(&peer->sending, link->sends.finished, &frame);
+         moved = true)
+        request_end(frame.request, INTERCUBE_OK);
+    if (!works)
+        lose(peer, channel, &error);
+    return moved || !works;
+}
+
+static bool is_transferring(const struct link *link)
+{
+    return link != NULL && link->sends.started + link->receives.started >
+                               link->sends.finished + link->receives.finished;
 }
 
 static bool receive_some(struct peer *peer, struct channel *channel)
@@ -66,7 +112,7 @@ static bool receive_some(struct peer *peer, struct channel *channel)
             continue;
         channel->moved = 0;
         if (has_payload)
-            matching_end_frame(peer, channel);
+            end_frame(peer, channel);
         return true;
     }
 }
@@ -77,8 +123,11 @@ bool peer_progress(struct peer *peer)
     for (struct channel *channel = peer->channels; channel < peer->channels + 2; channel++) {
         if (channel->link != NULL)
             moved |= receive_some(peer, channel);
+        if (is_transferring(channel->link))
+            moved |= finish_transfers(peer, channel);
     }
-    if (peer->heard_goodbye && !peer->gone && STAILQ_EMPTY(&peer->queue))
+    if (peer->heard_goodbye && !peer->gone && STAILQ_EMPTY(&peer->queue) &&
+        peer->sending.count + peer->receiving.count == 0)
         peer_end(peer, "it has left");
     return moved;
 }

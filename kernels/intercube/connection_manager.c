@@ -7,6 +7,7 @@
 #include "transports/mpi_link.h"
 #include "transports/rendezvous_file.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define HANDOVER_SECONDS 5 /* a caller's shared window follows right behind its greeting */
@@ -25,10 +26,27 @@ static struct link *open_link(const struct peer *peer, const struct greeting *gr
         .creates = dialled && !greeting->bridged,
         .deadline =
             clock_seconds() + (dialled ? partner->program->timeout_seconds : HANDOVER_SECONDS),
+        .overlaps = true,
+        .endpoints = &partner->program->endpoints,
         .route = &route,
         .piece_bytes = greeting->piece_power > 0 ? INT64_C(1) << greeting->piece_power : 0};
     return partner->intercomm != MPI_COMM_NULL ? mpi_transport.open(&options, error)
                                                : link_open(greeting->transport, options, error);
+}
+
+static void choose_transport(const intercube_partner *partner,
+                             const struct endpoint_address *endpoint, char transport[NAME_BYTES])
+{
+    const char *const rdma = partner->program->rdma;
+    if (strcmp(partner->transport, "auto") != 0)
+        snprintf(transport, NAME_BYTES, "%s", partner->transport);
+    else if (endpoint_addresses_are_local(&partner->program->endpoint, endpoint))
+        snprintf(transport, NAME_BYTES, "shm");
+    else if (rdma[0] != '\0' && strcmp(rdma, partner->directory.rdma) == 0)
+        snprintf(transport, NAME_BYTES, "fabric:%.*s",
+                 (int)smaller(NAME_BYTES - 8, (int64_t)strcspn(rdma, "/")), rdma);
+    else
+        snprintf(transport, NAME_BYTES, "tcp");
 }
 
 void connections_dial(struct peer *peer)
@@ -39,10 +57,8 @@ void connections_dial(struct peer *peer)
     if (peer_has_channel(peer) || peer->gone || peer->ending)
         return;
     const struct endpoint_address *const endpoint = &partner->directory.addresses[peer->rank];
-    const char *const transport = strcmp(partner->transport, "auto") != 0 ? partner->transport
-                                  : endpoint_addresses_are_local(&program->endpoint, endpoint)
-                                      ? "shm"
-                                      : "tcp";
+    char transport[NAME_BYTES];
+    choose_transport(partner, endpoint, transport);
     struct greeting greeting = greeting_from(program, partner->directory.token, transport);
     greeting.to = peer->rank;
     const double deadline = clock_seconds() + program->timeout_seconds;

@@ -200,16 +200,13 @@ const char *matching_begin_frame(struct peer *peer, struct channel *channel)
     }
 }
 
-void matching_end_frame(struct peer *peer, struct channel *channel)
+void matching_end_frame(struct peer *peer, const struct frame_in_transfer *frame)
 {
-    struct unexpected_message *const unexpected = channel->unexpected;
-    intercube_request *const request = channel->request;
-    channel->unexpected = NULL;
-    channel->request = NULL;
+    struct unexpected_message *const unexpected = frame->unexpected;
     if (unexpected == NULL) {
-        end_receive(request);
-        if (frame_kind(&channel->frame) == FRAME_WHOLE)
-            matching_return_credit(peer, channel->frame.bytes);
+        end_receive(frame->request);
+        if (frame->whole)
+            matching_return_credit(peer, frame->request->bytes);
     } else if (unexpected->claimed != NULL) {
         hand_over(unexpected, unexpected->claimed);
     } else {

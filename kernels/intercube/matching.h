@@ -14,7 +14,8 @@ struct peer *matching_lost_peer(const intercube_partner *partner, int rank);
 /* Acts on a valid frame header. If payload follows, it gives the channel a request or an unexpected
  * message to read into. Returns how the frame breaks the protocol, or NULL. */
 const char *matching_begin_frame(struct peer *peer, struct channel *channel);
-void matching_end_frame(struct peer *peer, struct channel *channel);
+/* Call when all of the payload has arrived. */
+void matching_end_frame(struct peer *peer, const struct frame_in_transfer *frame);
 /* Call when a whole message has reached its receive. Credit goes back in batches. */
 void matching_return_credit(struct peer *peer, int64_t bytes);
 /* Fails the receives that can no longer complete after the peer has ended, and drops its offers. */

@@ -105,15 +105,16 @@ static void fail_all(struct requests *requests)
     }
 }
 
-static void drop_frame_in_hand(struct peer *peer, struct channel *channel)
+static void drop_frame(struct peer *peer, intercube_request *request,
+                       struct unexpected_message *unexpected)
 {
-    if (channel->request != NULL)
-        request_end(channel->request, INTERCUBE_GONE);
-    if (channel->unexpected != NULL && channel->unexpected->claimed != NULL)
-        request_end(channel->unexpected->claimed, INTERCUBE_GONE);
-    else if (channel->unexpected != NULL)
-        matcher_withdraw(&peer->partner->matcher, &channel->unexpected->entry);
-    free(channel->unexpected);
+    if (request != NULL)
+        request_end(request, INTERCUBE_GONE);
+    if (unexpected != NULL && unexpected->claimed != NULL)
+        request_end(unexpected->claimed, INTERCUBE_GONE);
+    else if (unexpected != NULL)
+        matcher_withdraw(&peer->partner->matcher, &unexpected->entry);
+    free(unexpected);
 }
 
 void peer_end(struct peer *peer, const char *reason)
@@ -129,9 +130,12 @@ void peer_end(struct peer *peer, const char *reason)
         partner->killed = peer;
     for (struct channel *channel = peer->channels; channel < peer->channels + 2; channel++) {
         link_close(channel->link);
-        drop_frame_in_hand(peer, channel);
+        drop_frame(peer, channel->request, channel->unexpected);
         *channel = (struct channel){0};
     }
+    for (struct frame_in_transfer frame; transfers_take(&peer->sending, INT64_MAX, &frame) ||
+                                         transfers_take(&peer->receiving, INT64_MAX, &frame);)
+        drop_frame(peer, frame.request, frame.unexpected);
     while (!STAILQ_EMPTY(&peer->queue)) {
         struct outgoing *const outgoing = STAILQ_FIRST(&peer->queue);
         STAILQ_REMOVE_HEAD(&peer->queue, next);

@@ -71,6 +71,22 @@ static int read_options(intercube_program *program, const char *name,
                : INTERCUBE_SYSTEM;
 }
 
+/* Collective: keeps the RDMA provider only if every rank has the same. */
+static int find_rdma(intercube_program *program)
+{
+    if (strcmp(program->transport, "auto") == 0)
+        fabric_describe_rdma(program->rdma, sizeof program->rdma);
+    uint64_t hash = 0;
+    for (const char *letter = program->rdma; *letter != '\0'; letter++)
+        hash = 131 * hash + (unsigned char)*letter;
+    int64_t min = 0;
+    int64_t max = 0;
+    const int code = collective_range(program, (int64_t)(hash >> 1), &min, &max);
+    if (min != max)
+        program->rdma[0] = '\0';
+    return code;
+}
+
 static int publish(intercube_program *program, int code)
 {
     struct directory directory = {.size = program->size};
@@ -85,6 +101,9 @@ static int publish(intercube_program *program, int code)
     code = collective_agree(program, code);
     if (code == INTERCUBE_OK)
         code = collective_broadcast(program, program->token, TOKEN_BYTES, 0);
+    if (code == INTERCUBE_OK)
+        code = find_rdma(program);
+    memcpy(directory.rdma, program->rdma, NAME_BYTES);
     MPI_Request request;
     if (code == INTERCUBE_OK)
         code = collective_await(program,

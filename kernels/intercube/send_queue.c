@@ -54,7 +54,10 @@ static void count_as_sent(struct peer *peer, int64_t bytes)
             return;
         STAILQ_REMOVE_HEAD(&peer->queue, next);
         it->queued = false;
-        if (it->request != NULL)
+        if (it->request != NULL && it->transfer > 0)
+            transfers_add(&peer->sending, (struct frame_in_transfer){.transfer = it->transfer,
+                                                                     .request = it->request});
+        else if (it->request != NULL)
             request_end(it->request, INTERCUBE_OK);
     }
 }
@@ -65,8 +68,9 @@ bool send_queue_flush(struct peer *peer)
         peer->out = peer->in != NULL ? peer->in : &peer->channels[peer->channels[1].link != NULL];
     bool moved = false;
     while (!STAILQ_EMPTY(&peer->queue) && peer->out != NULL && peer->out->link != NULL) {
-        const struct outgoing *const it = STAILQ_FIRST(&peer->queue);
+        struct outgoing *const it = STAILQ_FIRST(&peer->queue);
         struct link *const link = peer->out->link;
+        const int64_t transfers = link->sends.started;
         struct error error;
         const int64_t bytes =
             may_share_call(link, it) && may_share_call(link, STAILQ_NEXT(it, next))
@@ -79,6 +83,8 @@ bool send_queue_flush(struct peer *peer)
         if (bytes <= 0)
             break;
         moved = true;
+        if (link->sends.started > transfers)
+            it->transfer = link->sends.started;
         count_as_sent(peer, bytes);
     }
     return moved;
@@ -91,7 +97,7 @@ void send_queue_add(struct peer *peer, struct outgoing *outgoing)
             TAILQ_INSERT_TAIL(&peer->offered, outgoing->request, next);
         return;
     }
-    outgoing->moved = 0;
+    outgoing->moved = outgoing->transfer = 0;
     outgoing->queued = true;
     STAILQ_INSERT_TAIL(&peer->queue, outgoing, next);
     intercube_program *const program = peer->partner->program;

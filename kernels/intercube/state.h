@@ -23,6 +23,7 @@ struct outgoing {
     struct message_header frame;
     const char *payload;
     int64_t payload_bytes, moved;
+    int64_t transfer;           /* the link's last transfer for this payload, or 0 */
     intercube_request *request; /* may be NULL */
     bool queued;
 };
@@ -57,10 +58,24 @@ struct unexpected_message {
     char payload[];
 };
 
+/* A frame whose payload the link still moves in a transfer. One of the two pointers is set. */
+struct frame_in_transfer {
+    int64_t transfer; /* it is done when the link has finished so many */
+    intercube_request *request;
+    struct unexpected_message *unexpected;
+    bool whole; /* it came on credit */
+};
+
+struct frames_in_transfer {
+    int first, count;
+    struct frame_in_transfer frames[MAX_TRANSFERS];
+};
+
 struct channel {
     struct link *link; /* NULL if there is none */
     struct message_header frame;
-    int64_t moved; /* of the frame, with its payload */
+    int64_t moved;            /* of the frame, with its payload */
+    int64_t transfers_before; /* that the link had started when the frame began */
     intercube_request *request;
     struct unexpected_message *unexpected;
 };
@@ -74,6 +89,7 @@ struct peer {
     struct channel channels[2]; /* the one that we dialled, and the one that it did */
     struct channel *out, *in;
     STAILQ_HEAD(, outgoing) queue;
+    struct frames_in_transfer sending, receiving;
     struct requests offered, cleared;
     struct match_queue offers; /* finds an offered request by its number, which is the tag */
     int offers_sent, offers_seen, offers_held;
@@ -152,6 +168,8 @@ struct intercube_program {
     int required_gateways; /* INTERCUBE_GATEWAYS, or negative if that is unset */
     int file;              /* the rendezvous file, which the first rank keeps locked */
     struct listener listener;
+    struct shared_endpoint *endpoints; /* of fabric links */
+    char rdma[NAME_BYTES];             /* see fabric_describe_rdma; only for the transport auto */
     SLIST_HEAD(, intercube_partner) partners;
     struct former_partner former[REMEMBERED_PARTNERS];
     unsigned disconnections;
@@ -170,6 +188,23 @@ static inline void request_end(intercube_request *request, enum intercube_code c
 {
     request->ended = true;
     request->code = code;
+}
+
+static inline void transfers_add(struct frames_in_transfer *list, struct frame_in_transfer frame)
+{
+    list->frames[(list->first + list->count++) % MAX_TRANSFERS] = frame;
+}
+
+/* Takes the oldest frame off the list if it is among the first `finished` transfers. */
+static inline bool transfers_take(struct frames_in_transfer *list, int64_t finished,
+                                  struct frame_in_transfer *frame)
+{
+    if (list->count == 0 || list->frames[list->first].transfer > finished)
+        return false;
+    *frame = list->frames[list->first];
+    list->first = (list->first + 1) % MAX_TRANSFERS;
+    list->count--;
+    return true;
 }
 
 static inline bool peer_has_channel(const struct peer *peer)

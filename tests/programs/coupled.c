@@ -290,7 +290,8 @@ static const struct {
               {"disagree", scene_disagree},
               {"reversed", scene_reversed},
               {"visitors", scene_visitors},
-              {"reconnect", scene_reconnect}};
+              {"reconnect", scene_reconnect},
+              {"all_to_all", scene_all_to_all}};
 
 int main(int count, char **arguments)
 {

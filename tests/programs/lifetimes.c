@@ -191,3 +191,27 @@ void scene_reconnect(const struct stage *it)
     }
     MUST(intercube_barrier(partner));
 }
+
+/* Every rank sends long messages to every rank of the other program, and names its transport. */
+void scene_all_to_all(const struct stage *it)
+{
+    enum { MESSAGES = 20, BYTES = 20000 };
+    const int count = 2 * MESSAGES * it->others;
+    char(*const buffers)[BYTES] = allocate(count, BYTES);
+    intercube_request **const requests = allocate(count, sizeof(intercube_request *));
+    for (int i = 0; i < count; i += 2) {
+        const int other = i / 2 / MESSAGES;
+        memset(buffers[i], 1 + it->rank + i / 2 % MESSAGES, BYTES);
+        MUST(intercube_isend(it->partner, buffers[i], BYTES, other, 0, &requests[i]));
+        MUST(intercube_ireceive(it->partner, buffers[i + 1], BYTES, other, 0, &requests[i + 1]));
+    }
+    for (int i = 0; i < count; i++) {
+        MUST(intercube_wait(&requests[i], NULL));
+        EXPECT(i % 2 == 0 || (buffers[i][0] == 1 + i / 2 / MESSAGES + i / 2 % MESSAGES &&
+                              memcmp(buffers[i], buffers[i] + 1, BYTES - 1) == 0));
+        if (i == 0)
+            printf("over %s\n", intercube_partner_transport(it->partner, 0));
+    }
+    free(buffers);
+    free(requests);
+}

@@ -40,5 +40,6 @@ void scene_disagree(const struct stage *it);
 void scene_reversed(const struct stage *it);
 void scene_visitors(const struct stage *it);
 void scene_reconnect(const struct stage *it);
+void scene_all_to_all(const struct stage *it);
 
 #endif

@@ -9,7 +9,8 @@ TEST(a_directory_reads_back_and_no_start_of_one_passes)
 {
     struct endpoint_address addresses[2] = {{"here/1", "0001a", {"node1", "4000"}, 2, 9},
                                             {"there/1", "0001b", {"fd00::2", "4001"}, 3, 9}};
-    char *const text = directory_format(&(struct directory){TOKEN, "fabric:tcp", 2, addresses});
+    char *const text = directory_format(&(struct directory){
+        .token = TOKEN, .transport = "fabric:tcp", .size = 2, .addresses = addresses});
     struct directory read;
     struct error error;
     assert_true(directory_parse(text, &read, &(int){0}, &error));

@@ -1,0 +1,22 @@
+/* Chooses the network card among libfabric's offers, and gives it the key that two separately
+ * launched jobs need. */
+#ifndef TRANSPORTS_FABRIC_DEVICE_H
+#define TRANSPORTS_FABRIC_DEVICE_H
+
+#include "common/error.h"
+
+#include <rdma/fabric.h>
+
+/* Whether the provider drives a card itself, and not through the kernel's sockets or shared memory.
+ */
+bool fabric_provider_is_rdma(const struct fi_info *offer);
+/* Chooses among the offers of the first provider. One that uses sockets takes the interface with
+ * the socket's own address. Any other takes the fastest card, and among equals one near this
+ * process's core. */
+struct fi_info *fabric_device_choose(struct fi_info *offers, int socket);
+/* The Slingshot network (VNI) that the steps of this job share, or -1 if the environment names
+ * none. */
+int fabric_job_vni(void);
+bool fabric_device_set_key(struct fi_info *offer, struct error *error);
+
+#endif
