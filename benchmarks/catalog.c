@@ -10,6 +10,7 @@ EMBED_TEXT(networks_suite, "benchmarks/suites/networks.suite");
 EMBED_TEXT(paper_suite, "benchmarks/suites/paper.suite");
 EMBED_TEXT(acceptance_suite, "benchmarks/suites/acceptance.suite");
 EMBED_TEXT(ci_mpi_suite, "benchmarks/suites/ci-mpi.suite");
+EMBED_TEXT(mpi_guidelines_suite, "benchmarks/suites/mpi-guidelines.suite");
 EMBED_TEXT(ci_suite, "benchmarks/suites/ci.suite");
 EMBED_TEXT(stream_program, "benchmarks/programs/stream.program");
 EMBED_TEXT(hpgmg_program, "benchmarks/programs/hpgmg.program");
@@ -23,6 +24,8 @@ static const struct suite SUITES[] = {
     {"quick", "the workloads at a few sizes, in under three minutes on two cores", quick_suite},
     {"ci", "a few steady cases with launches enough for `compare` or --against", ci_suite},
     {"ci-mpi", "the same for an MPI library: its own operations only", ci_mpi_suite},
+    {"mpi-guidelines", "finds MPI operations that are slower than doing the same with others",
+     mpi_guidelines_suite},
     {"acceptance", "a new cluster: names the nodes and paths that fall behind", acceptance_suite},
     {"networks", "four networks by model, simulation and testbed", networks_suite},
     {"paper", "the whole evaluation, in under half an hour on two cores", paper_suite},

@@ -2,11 +2,11 @@
 #ifndef BENCHMARKS_OSU_COLUMNS_H
 #define BENCHMARKS_OSU_COLUMNS_H
 
-#include <jansson.h>
+#include "harness/api/benchmark.h"
 
 /* As osu_latency for a ping-pong, and otherwise as osu_bw. */
 json_t *osu_columns_of_link(const json_t *entry);
-/* For a benchmark that follows one of OSU's, and records that one's figures in details.osu. */
-json_t *osu_columns_as_recorded(const json_t *entry);
+/* An object with only the column of the message size, if the case has one. */
+json_t *osu_size_column(const json_t *entry);
 
 #endif

@@ -274,3 +274,14 @@ bool text_split_like_shell(const char *text, json_t *words, struct error *error)
     free(word);
     return quote == '\0' || FAIL(error, "a quote is not closed in: %s", text);
 }
+
+void text_print_markdown_cell(FILE *out, const char *text)
+{
+    fputs("| ", out);
+    for (; *text != '\0'; text++) {
+        if (strchr("\\`*_[]<>|&~$@#!", *text) != NULL)
+            fputc('\\', out);
+        fputc(iscntrl((unsigned char)*text) ? ' ' : *text, out);
+    }
+    fputc(' ', out);
+}

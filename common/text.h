@@ -52,5 +52,7 @@ uint64_t text_hash(const char *text, uint64_t seed);
 uint64_t json_hash(const json_t *value);
 /* Appends the words of a text as a shell would split them, with quotes but with no expansion. */
 bool text_split_like_shell(const char *text, json_t *words, struct error *error);
+/* Prints one cell of a Markdown table, with the bar before it, so that the text stays text. */
+void text_print_markdown_cell(FILE *out, const char *text);
 
 #endif

@@ -47,6 +47,7 @@ run_file() (
         tap "$1" "$sanitized/${1%.c}"
     else
         [[ $1 != */offload_* ]] || counts=(1 2 3)
+        [[ $1 != */operations_* ]] || counts=(1 2 3 4 5)
         for ranks in "${counts[@]}"; do # MPI libraries leak by design
             ASAN_OPTIONS=detect_leaks=0 tap "$1 on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${1%.c}"
         done

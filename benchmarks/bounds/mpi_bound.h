@@ -5,7 +5,7 @@
 #define BENCHMARKS_BOUNDS_MPI_BOUND_H
 
 #include "benchmarks/bounds/injection.h"
-#include "kernels/operations/operations.h"
+#include "kernels/operations/run.h"
 #include "kernels/traffic/bare_memory.h"
 
 struct mpi_bound {

@@ -2,6 +2,7 @@
 
 #include "common/entry.h"
 #include "common/text.h"
+#include "harness/analysis/guidelines.h"
 #include "harness/analysis/rules.h"
 
 static const char *const SEVERITIES[] = {
@@ -41,6 +42,7 @@ json_t *diagnosis_of(const json_t *entries)
     json_t *const findings = json_array();
     for (const struct rule *rule = RULES; rule->cause != NULL; rule++)
         json_array_append_new(findings, finding_of(rule, entries));
+    json_array_append_new(findings, guidelines_finding(entries));
     json_t *const sorted = json_array();
     for (int severity = SEVERITY_FAULT; severity > SEVERITY_NONE; severity--) {
         for (size_t i = 0; i < json_array_size(findings); i++) {

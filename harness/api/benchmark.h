@@ -10,6 +10,7 @@
 #include "harness/machine/machine.h"
 
 #define MAX_PROBES 8
+#define OSU_TITLE "title"
 #define NODE_NAME_BYTES 80
 
 struct node_name {
@@ -133,7 +134,8 @@ struct benchmark {
     /* Draws its own figures, beside those that every benchmark gets; see output/figures/. */
     bool (*draw_figures)(const struct plot_context *plot, const struct benchmark *benchmark,
                          struct error *error);
-    /* A summary entry's line in `export --format osu`: a new object from heading to number. */
+    /* A summary entry's line in `export --format osu`: a new object from heading to number.
+     * Its member OSU_TITLE, if there is one, is the title line of the block. */
     json_t *(*osu_columns)(const json_t *entry);
     const char *osu_title_key; /* the key whose value heads the block where no key varies */
     /* Whether the case times one message of `size` bytes over one link, which `--fit` can use. */
@@ -148,6 +150,7 @@ struct benchmark {
     /* Its ranks are the two ends of one link, so they are bound side by side unless `bind` is
      * given. That also holds for every benchmark of several jobs. */
     bool (*is_one_link)(const json_t *params);
+    bool threads_call_mpi; /* with several threads, MPI starts with MPI_THREAD_MULTIPLE */
     bool (*uses_gpu)(const json_t *params); /* its ranks are then bound near the GPUs */
     const struct schedule *schedule;        /* see harness/network/mapped_network.h */
     /* A testbed of its own, with routes, and the node of each member of the team. */

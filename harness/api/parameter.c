@@ -40,7 +40,7 @@ static bool parse_integers(const struct parameter *parameter, char *text, json_t
         return false;
     if (dots != NULL && last < first)
         return FAIL(error, "the range runs backward: write %s..%s", dots + 2, text);
-    if (first == 0 && last > 0)
+    if (first == 0 && last > 0 && parameter->min == 0)
         return FAIL(error, "a range doubles, so it cannot start at 0: write 0,1..%s", dots + 2);
     for (int64_t value = first;; value *= 2) {
         if (!check_integer(parameter, value, error))
@@ -183,6 +183,8 @@ bool parameter_parse(const struct parameter *parameter, const char *text, json_t
 {
     if (*text == '\0')
         return FAIL(error, "the value is missing");
+    if (parameter->kind == KIND_VARIABLES)
+        return FAIL(error, "write a variable as env.NAME=value");
     if (parameter->kind == KIND_NAMES)
         return parse_names(text, values, error);
     if (parameter->role == ROLE_CONTROL && parameter->kind == KIND_TEXT)
@@ -215,8 +217,28 @@ json_t *parameter_default(const struct parameter *parameter)
     return value != NULL ? value : json_null();
 }
 
+/* Gives what follows the first "env.", as in `A=1 env.B=[x,y]`. */
+static char *format_variables(const json_t *variables)
+{
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *const out = open_memstream(&text, &bytes);
+    const char *name = NULL;
+    const json_t *unused = NULL;
+    json_object_foreach ((json_t *)variables, name, unused) {
+        const char *const value = entry_text(variables, name);
+        const bool is_plain = *value != '\0' && *value != '[' && strchr(value, ',') == NULL;
+        fprintf(out, is_plain ? "%s%s=%s" : "%s%s=[%s]",
+                ftell(out) > 0 ? " " ENVIRONMENT_KEY "." : "", name, value);
+    }
+    fclose(out);
+    return text;
+}
+
 char *parameter_format(const struct parameter *parameter, const json_t *value)
 {
+    if (parameter->kind == KIND_VARIABLES)
+        return format_variables(value);
     if (json_is_string(value))
         return text_format("%s", json_string_value(value));
     if (parameter->kind == KIND_LINK_RATE)

@@ -18,8 +18,12 @@ enum parameter_kind {
     KIND_LINK_RATE, /* the same in bytes a second, written back in bits */
     KIND_WORD,      /* a text in lower case, which `accept_word` checks */
     KIND_TEXT,      /* any text on one line, with its letter case */
+    KIND_VARIABLES, /* only for ENVIRONMENT_KEY */
     KIND_NAMES,     /* a comma list of names, kept as one text */
 };
+
+/* The key whose value is an object of all the variables given as env.NAME. */
+#define ENVIRONMENT_KEY "env"
 
 enum parameter_role {
     ROLE_WORK,      /* changes the work, and stands in the id */

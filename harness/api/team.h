@@ -20,6 +20,7 @@ struct team {
     /* On a testbed all nodes are one machine. In a simulation all ranks are even one process. */
     const struct json_t *testbed; /* its plan, or NULL */
     bool simulated;
+    double mpi_start_seconds; /* that this member spent in MPI_Init_thread */
     /* Members that run under one kernel share a host: its cores, its memory and its clock. */
     int host_index, host_count;
     bool hosts_share_clocks; /* false until placement has seen that they do */

@@ -246,6 +246,8 @@ bool backend_resolve(const struct benchmark *benchmark, const struct site *site,
     if (backend >= BACKEND_SIMGRID && benchmark->schedule == NULL)
         return FAIL(error, "%s has no plan of its messages to run on=%s", benchmark->name,
                     BACKENDS[backend]);
+    if (backend == BACKEND_SIMGRID && param_is_set(params, ENVIRONMENT_KEY))
+        return FAIL(error, "simulated ranks are no processes, so they have no variables to set");
     const char *const unit = param_unit(params, "compute_rate");
     if (backend == BACKEND_MODEL && *unit != '\0' && strcmp(unit, benchmark->schedule->unit) != 0)
         return FAIL(error, "compute_rate is in %s for %s, not %s", benchmark->schedule->unit,

@@ -6,6 +6,7 @@
 #include "harness/cases/keys.h"
 #include "harness/cases/program_case.h"
 #include "harness/cases/source.h"
+#include "harness/cases/variables.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,12 +30,14 @@ static char *spell(const struct benchmark_case *item, const json_t *given)
         const bool implied = (key->implied_by && param_is_set(item->params, key->implied_by)) ||
                              json_equal(usual, json_object_get(item->params, key->name));
         json_decref(usual);
-        const bool shown = given != NULL ? json_object_get(given, key->name) != NULL
-                                         : key->role != ROLE_SHORTHAND && !implied;
+        const bool shown =
+            given != NULL ? json_object_get(given, key->name) != NULL || key->kind == KIND_VARIABLES
+                          : key->role != ROLE_SHORTHAND && !implied;
         if (!shown || key->role == ROLE_CONTROL || !param_is_set(item->params, key->name))
             continue;
         char *const value = parameter_format(key, json_object_get(item->params, key->name));
-        fprintf(out, "%s%s=", ftell(out) > 0 ? " " : "", key->name);
+        fprintf(out, "%s%s%c", ftell(out) > 0 ? " " : "", key->name,
+                key->kind == KIND_VARIABLES ? '.' : '=');
         if (key->kind == KIND_TEXT)
             text_print_for_shell(out, value);
         else
@@ -46,7 +49,8 @@ static char *spell(const struct benchmark_case *item, const json_t *given)
     return text;
 }
 
-static void resolve_binding(struct benchmark_case *item)
+/* Adds what else the ranks of one launch must have in common. */
+static void finish_shape(struct benchmark_case *item)
 {
     const struct benchmark *const benchmark = item->benchmark;
     if (!param_is_set(item->params, "bind"))
@@ -54,6 +58,9 @@ static void resolve_binding(struct benchmark_case *item)
                             benchmark_default(benchmark,
                                               benchmark_parameter_named(benchmark, "bind"),
                                               item->params));
+    if (param_is_set(item->params, ENVIRONMENT_KEY))
+        item->shape.setting += json_hash(entry_get(item->params, ENVIRONMENT_KEY));
+    item->shape.threads_call_mpi = benchmark->threads_call_mpi && item->shape.threads > 1;
     const bool is_native = item->shape.backend == BACKEND_NATIVE;
     item->shape.bind = param_choice(item->params, "bind", BIND_POLICIES);
     if (benchmark->uses_gpu != NULL && benchmark->uses_gpu(item->params))
@@ -93,7 +100,10 @@ static bool make_case(const struct sweep *sweep, const struct site *site, json_t
     json_object_foreach (sweep->values, key, values) {
         stride /= (int64_t)json_array_size(values);
         const size_t choice = (size_t)(index / stride) % json_array_size(values);
-        json_object_set(item.params, key, json_array_get(values, choice));
+        if (variable_name(key) != NULL)
+            variable_set(item.params, variable_name(key), json_array_get(values, choice));
+        else
+            json_object_set(item.params, key, json_array_get(values, choice));
     }
     item.label = spell(&item, sweep->values);
     const bool is_found = !case_is_program(&item) || program_case_locate(item.params, mistake);
@@ -101,7 +111,7 @@ static bool make_case(const struct sweep *sweep, const struct site *site, json_t
     if (!backend_resolve(item.benchmark, site, sweep->values, item.params, &item.shape, &error))
         item.refusal = text_format("%s", error.text);
     else
-        resolve_binding(&item);
+        finish_shape(&item);
     /* A refused case has no resolved work to name, so its id is what was asked for. */
     item.id = item.refusal != NULL ? text_format("%s", item.label) : spell(&item, NULL);
     *made = item;

@@ -6,6 +6,7 @@
 #include "common/text.h"
 #include "harness/cases/keys.h"
 #include "harness/cases/user_files.h"
+#include "harness/cases/variables.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,8 +45,10 @@ static bool split_setting(const struct catalog *catalog, char *word, struct sett
     if (text == NULL)
         return FAIL(error, "expected key=value, not '%.80s'", word);
     *setting = (struct setting){NULL, key, text};
-    char *const dot = strrchr(key, '.'); /* a user's benchmark has a dot in its name */
-    if (dot == NULL)
+    /* A user's benchmark has a dot in its name, and so has the key env.NAME. */
+    char *const before_variable = strcasestr(key, "." ENVIRONMENT_KEY ".");
+    char *const dot = before_variable != NULL ? before_variable : strrchr(key, '.');
+    if (dot == NULL || variable_name(key) != NULL)
         return true;
     *dot = '\0';
     setting->only = find_benchmark(catalog, key, error);
@@ -96,6 +99,12 @@ static bool apply_to_all(const struct setting *setting, struct sweep *sweeps, in
     for (struct sweep *sweep = sweeps; sweep < sweeps + count; sweep++) {
         if (setting->only != NULL && setting->only != sweep->benchmark)
             continue;
+        if (variable_name(setting->key) != NULL) {
+            if (!variable_sweep(sweep->values, variable_name(setting->key), setting->text, error))
+                return false;
+            taken = true;
+            continue;
+        }
         const struct parameter *const parameter =
             benchmark_parameter_named(sweep->benchmark, setting->key);
         if (parameter != NULL && !apply_setting(setting, sweep, parameter, error))
@@ -132,7 +141,8 @@ static bool apply_words(const struct catalog *catalog, char *const *words, struc
         good = apply_to_all(setting, sweeps, count, error);
         char *const name =
             text_format("%s.%s", setting->only ? setting->only->name : "", setting->key);
-        text_lower(name);
+        if (variable_name(setting->key) == NULL)
+            text_lower(name);
         if (good && json_object_get(seen, name) != NULL)
             good = FAIL(error, "%s is given twice: a comma list sweeps it", setting->key);
         json_object_set_new(seen, name, json_true());

@@ -34,6 +34,8 @@ static const struct parameter COMMON[] = {
      .help = "how threads are bound to cores"},
     {"pages", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"huge", "normal", NULL},
      .quiet_default = true, .help = "the pages that large buffers ask for"},
+    {ENVIRONMENT_KEY, KIND_VARIABLES, ROLE_WORK, .derived = "none",
+     .help = "env.NAME=a,b sweeps a variable of the ranks; [a,b] is one value"},
     {"launches", KIND_COUNT, ROLE_CONTROL, "3", .min = 1, .max = 1000,
      .help = "how often the processes are started afresh"},
     {"budget", KIND_SECONDS, ROLE_CONTROL, "0.2s",

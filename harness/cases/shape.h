@@ -9,7 +9,7 @@ enum backend { BACKEND_NATIVE, BACKEND_TESTBED, BACKEND_SIMGRID, BACKEND_MODEL }
 
 /* Compared with memcmp, so it has no padding. */
 struct shape {
-    uint64_t setting; /* a hash of the testbed or the simulation */
+    uint64_t setting; /* a hash of the testbed or the simulation, and of the variables */
     int64_t backend;  /* all ranks start on this host, unless it is BACKEND_NATIVE */
     int jobs;
     int ranks[MAX_JOBS];
@@ -21,6 +21,7 @@ struct shape {
     int host_of_job[MAX_JOBS];
     int bind; /* an enum bind_policy */
     int near; /* an enum near_device */
+    int64_t threads_call_mpi;
 };
 
 /* Settles ranks, nodes, ranks_per_node and placement in `params`. Refuses what the site cannot

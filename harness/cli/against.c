@@ -86,6 +86,8 @@ static bool take_turn(struct turns *it, int side, const struct cases *cases, int
     json_t *const arguments =
         json_pack("[s, s, o, s, o]", "run", "--out", json_string_nocheck(it->folders[side]),
                   "--turn", json_sprintf("%s:%lld", it->pairing, (long long)index));
+    if (side == NEW && it->request->tags != NULL)
+        json_array_append_new(arguments, json_sprintf("--tag=%s", it->request->tags));
     json_array_extend(arguments, (json_t *)it->request->arguments);
     char *const output = run_side(it, side, arguments, cases->items[index].params, error);
     const bool good = output != NULL;

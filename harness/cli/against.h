@@ -10,6 +10,7 @@ struct paired_run {
     const char *program;      /* this build, the new side */
     const char *base_command; /* for the shell; it starts the other build */
     const json_t *arguments;  /* of `run`, for both sides */
+    const char *tags;         /* of the new side, a line each; may be NULL */
     const char *out;          /* may be NULL */
     bool resumes;
     struct gate_options gating;

@@ -25,6 +25,8 @@ static const struct command COMMANDS[] = {
      "    To measure your own code, name a KERNEL.so or a FILE.program, or end with -- COMMAND.\n"
      "    --out DIR              the run's folder (default: a new one under results/)\n"
      "    --resume               finish an interrupted run (default: the latest one)\n"
+     "    --retry-failed         with --resume, also try the cases that failed again\n"
+     "    --tag NAME=VALUE       record a fact of your own, such as a commit; may be repeated\n"
      "    --against COMMAND      take turns with another headroom, then compare the two runs\n"
      "    --dry-run              print the cases and launcher commands, and run nothing\n"
      "    --hostfile FILE        the hosts to use, one a line: host, host:N or host slots=N\n"
@@ -63,6 +65,11 @@ static const struct command COMMANDS[] = {
      "    --threshold PERCENT    the smallest slowdown that fails (default: 5)\n"
      "    --tolerance PERCENT    a case is undecided if it may be this much slower (default: "
      "20)\n"},
+    {"history", command_history, "history DIR ... [--format FORMAT] [--out DIR]",
+     "Find where each case's time stepped in a series of runs. Exit with 1 if one is still "
+     "slower.\n"
+     "    --format FORMAT        table, json or markdown\n"
+     "    --out DIR              also draw the steps into this folder\n"},
     {"submit", command_submit,
      "submit SUITE|FILE|BENCHMARK [key=value ...] --scheduler slurm|pbs [options]",
      "Write a job script, and hand it to the scheduler.\n"
@@ -78,7 +85,8 @@ static const struct command COMMANDS[] = {
      "    --site FILE            read any of the above from lines of key = value\n"
      "    --out DIR              the run's folder\n"
      "    --dry-run              print the script, and submit nothing\n"
-     "    --wait                 wait for the job, and exit with the run's status\n"},
+     "    --tag NAME=VALUE       as for run\n"
+     "    --wait                  wait for the job, and exit with the run's status\n"},
     {"network", command_network, "network NAME [failed=PARTS] [--json] [--draw DIR]",
      "Describe a network: crossbar:N, torus:XxYxZ, hypercube:D or threequads:N.\n"
      "    failed=switch2+node5+node0-node1 removes that switch, that node and that link.\n"},

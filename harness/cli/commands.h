@@ -18,5 +18,6 @@ int command_export(const struct catalog *catalog, int count, char **arguments);
 int command_compare(const struct catalog *catalog, int count, char **arguments);
 int command_submit(const struct catalog *catalog, int count, char **arguments);
 int command_network(const struct catalog *catalog, int count, char **arguments);
+int command_history(const struct catalog *catalog, int count, char **arguments);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "harness/api/user_benchmarks.h"
 #include "harness/output/table.h"
+#include "harness/output/tuning.h"
 #include "harness/output/verdict.h"
 
 int command_explain(const struct catalog *catalog, int count, char **arguments)
@@ -19,6 +20,7 @@ int command_explain(const struct catalog *catalog, int count, char **arguments)
         return complain(EXIT_USAGE, "%s", error.text);
     catalog_adopt(catalog, summary.cases);
     table_print_time_split(stdout, summary.cases);
+    tuning_print(stdout, summary.cases);
     verdict_print_whole(stdout, catalog, &summary);
     summary_release(&summary);
     return EXIT_FINE;

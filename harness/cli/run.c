@@ -13,6 +13,7 @@
 #include "harness/launch/survey.h"
 #include "harness/output/derived.h"
 #include "harness/output/table.h"
+#include "harness/output/tuning.h"
 #include "harness/output/verdict.h"
 #include "harness/records/provenance.h"
 #include "harness/records/summary.h"
@@ -25,6 +26,8 @@ enum {
     OUT,
     DRY_RUN,
     RESUME,
+    RETRY_FAILED,
+    TAG,
     AGAINST,
     TURN,
     HOSTFILE,
@@ -38,6 +41,8 @@ static const struct option OPTIONS[OPTION_COUNT + 1] = {
     {"out", required_argument, NULL, 0},
     {"dry-run", no_argument, NULL, 0},
     {"resume", no_argument, NULL, 0},
+    {"retry-failed", no_argument, NULL, 0},
+    {"tag", required_argument, NULL, OPTION_REPEATS},
     {"against", required_argument, NULL, 0},
     {"turn", required_argument, NULL, 0},
     {"hostfile", required_argument, NULL, 0},
@@ -47,11 +52,13 @@ static const struct option OPTIONS[OPTION_COUNT + 1] = {
 
 #define DRY_START_SECONDS 120
 
-static void print_commands(const struct launcher *launcher, const struct shape *shape)
+static void print_commands(const struct launcher *launcher, const struct benchmark_case *item)
 {
+    const struct shape *const shape = &item->shape;
     for (int job = 0; job < shape_commands(shape); job++) {
         const struct job_start start = {.launcher = launcher,
                                         .shape = shape,
+                                        .variables = entry_get(item->params, ENVIRONMENT_KEY),
                                         .job = job,
                                         .folder = "FOLDER",
                                         .start_seconds = DRY_START_SECONDS};
@@ -94,7 +101,7 @@ static int print_dry_run(const struct cases *cases, const struct launcher *launc
             cases->count == 1 ? "" : "s", *sorted ? " Launches would start:" : "");
     for (const struct benchmark_case **item = sorted; *item != NULL; item++) {
         if (item == sorted || !same_shape(item[-1], *item))
-            print_commands(launcher, &(*item)->shape);
+            print_commands(launcher, *item);
         if (case_is_program(*item))
             print_program(*item);
     }
@@ -134,6 +141,7 @@ static int conclude(const struct catalog *catalog, const char *folder, bool writ
         return writable ? complain(EXIT_FAILED, "%s", error.text) : EXIT_FAILED;
     table_print(stdout, summary.cases);
     putchar('\n');
+    tuning_print(stdout, summary.cases);
     verdict_print(stdout, catalog, &summary);
     fflush(stdout);
     int status = writable && summary_passes(&summary) ? EXIT_FINE : EXIT_FAILED;
@@ -180,7 +188,8 @@ static int measure_all(const struct catalog *catalog, const struct cases *cases,
                                                     .node_kinds = launcher->node_kinds});
         json_object_set_new(run, "pairing",
                             turn != NULL ? json_stringn(turn, length) : json_null());
-        ready = resume_run(&store, run, launched, &error);
+        json_object_set_new(run, "tags", provenance_tags(options[TAG], &error));
+        ready = resume_run(&store, run, options[RETRY_FAILED] != NULL, launched, &error);
     }
     const int64_t only =
         turn != NULL && turn[length] == ':' ? strtoll(turn + length + 1, NULL, 10) : -1;
@@ -206,7 +215,11 @@ static int measure_in_turns(const struct catalog *catalog, const struct cases *c
     }
     for (; *words != NULL; words++)
         json_array_append_new(arguments, json_string_nocheck(*words));
-    struct paired_run request = {program, options[AGAINST], arguments, options[OUT],
+    struct paired_run request = {.program = program,
+                                 .base_command = options[AGAINST],
+                                 .arguments = arguments,
+                                 .tags = options[TAG],
+                                 .out = options[OUT],
                                  .resumes = options[RESUME] != NULL};
     struct error error;
     const int status = gate_options_parse(options + GATE, &request.gating, &error)
@@ -223,7 +236,11 @@ static bool options_agree(const char *const *options, struct error *error)
             return FAIL(error, "--%s belongs to a comparison, and so needs --against",
                         OPTIONS[i].name);
     }
-    return true;
+    if (options[RETRY_FAILED] != NULL && (options[RESUME] == NULL || options[AGAINST] != NULL))
+        return FAIL(error, "--retry-failed needs --resume, and does not go with --against");
+    json_t *const tags = provenance_tags(options[TAG], error);
+    json_decref(tags);
+    return tags != NULL;
 }
 
 /* The cases were first expanded as if every node were like this host, which finds mistakes before
@@ -285,6 +302,7 @@ int command_run(const struct catalog *catalog, int count, char **arguments)
                                             arguments + first)
                          : measure_all(catalog, &cases, &launcher, options, typed);
     }
+    free((char *)options[TAG]);
     json_decref(typed);
     cases_release(&cases);
     launcher_close(&launcher);

@@ -76,7 +76,7 @@ static bool is_selected(const struct sweeps *sweeps, const json_t *entry)
     const char *key = NULL;
     const json_t *values = NULL;
     json_object_foreach (sweep->values, key, values) {
-        if (!is_among(json_object_get(entry_get(entry, "params"), key), values))
+        if (!is_among(entry_get(entry_get(entry, "params"), key), values))
             return false;
     }
     return true;

@@ -66,12 +66,15 @@ static bool open_backend(struct launch *launch, struct error *error)
 
 static bool start_job(struct launch *launch, int job, double start_seconds, struct error *error)
 {
-    const struct job_start start = {.launcher = launch->launcher,
-                                    .shape = &launch->shape,
-                                    .job = job,
-                                    .folder = launch->folder,
-                                    .wraps_program = launch->program != NULL,
-                                    .start_seconds = start_seconds};
+    const struct job_start start = {
+        .launcher = launch->launcher,
+        .shape = &launch->shape,
+        .variables =
+            launch->first != NULL ? entry_get(launch->first->params, ENVIRONMENT_KEY) : NULL,
+        .job = job,
+        .folder = launch->folder,
+        .wraps_program = launch->program != NULL,
+        .start_seconds = start_seconds};
     struct launch_job *const it = &launch->jobs[job];
     struct command_line command;
     it->channel = (struct report_channel){.folder = launch->folder, .command = job};

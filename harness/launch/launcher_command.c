@@ -170,6 +170,17 @@ static bool add_launcher(json_t *words, const struct job_start *start, struct er
     return good;
 }
 
+/* Launchers differ in which variables they pass on, so `env` sets these on each rank itself. */
+static void add_variables(json_t *words, const json_t *variables)
+{
+    if (json_object_size(variables) > 0)
+        json_array_append_new(words, json_string("/usr/bin/env"));
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach ((json_t *)variables, name, value)
+        json_array_append_new(words, json_sprintf("%s=%s", name, json_string_value(value)));
+}
+
 /* Releases the array. */
 static char **list_of(json_t *texts)
 {
@@ -188,11 +199,15 @@ bool launcher_command(const struct job_start *start, struct command_line *comman
     const bool simulates = shape->backend == BACKEND_SIMGRID;
     json_t *const words = simulates ? platform_command(shape->ranks[0]) : json_array();
     const bool good = simulates || add_launcher(words, start, error);
+    add_variables(words, start->variables);
     if (!simulates)
         add_texts(words, (const char *const[]){start->launcher->program,
                                                start->wraps_program ? "wrap" : "worker",
                                                start->folder, NULL});
     json_array_append_new(words, json_string(backend_name((enum backend)shape->backend)));
+    if (!start->wraps_program)
+        json_array_append_new(words,
+                              json_string(shape->threads_call_mpi ? "multiple" : "funneled"));
     json_array_append_new(words, json_sprintf("%g", start->start_seconds));
     json_array_append_new(words, json_sprintf("%d", start->job));
     *command = (struct command_line){.words = list_of(words),

@@ -10,6 +10,7 @@
 struct job_start {
     const struct launcher *launcher;
     const struct shape *shape;
+    const json_t *variables; /* the case's env.NAME keys, by name; may be NULL */
     int job;
     const char *folder;   /* the launch's scratch folder */
     bool wraps_program;   /* it starts a user's program, and no workers */

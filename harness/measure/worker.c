@@ -1,6 +1,6 @@
-/* `headroom worker FOLDER BACKEND SECONDS JOB` is one rank of a launch. The arguments hold what it
- * needs before MPI has started, and SECONDS is the time that it has to meet the others. The rest of
- * its orders are in the folder. */
+/* `headroom worker FOLDER BACKEND THREADING SECONDS JOB` is one rank of a launch. The arguments
+ * hold what it needs before MPI has started, and SECONDS is the time that it has to meet the
+ * others. The rest of its orders are in the folder. */
 #include "harness/measure/worker.h"
 
 #include "common/build.h"
@@ -21,7 +21,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FOLDER = 1, BACKEND, SECONDS, JOB, ARGUMENT_COUNT };
+enum { FOLDER = 1, BACKEND, THREADING, SECONDS, JOB, ARGUMENT_COUNT };
 
 /* The supervisor enforces deadlines. The alarm ends a worker that has lost its supervisor. */
 static void set_deadline(struct team *team, double seconds)
@@ -31,7 +31,7 @@ static void set_deadline(struct team *team, double seconds)
 }
 
 /* While MPI starts it has named files in /dev/shm, which a signal would leave there. */
-static void start_mpi(struct team *team)
+static void start_mpi(struct team *team, int thread_level)
 {
     sigset_t stopping;
     sigemptyset(&stopping);
@@ -39,7 +39,9 @@ static void start_mpi(struct team *team)
     sigaddset(&stopping, SIGINT);
     pthread_sigmask(SIG_BLOCK, &stopping, NULL);
     int provided = 0;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    const double start = clock_seconds();
+    MPI_Init_thread(NULL, NULL, thread_level, &provided);
+    team->mpi_start_seconds = clock_seconds() - start;
     /* Until the placement is known, the ranks wait as if they had to share cores. */
     team->group = group_of(MPI_COMM_WORLD, !team->simulated);
     group_barrier(&team->group);
@@ -199,7 +201,8 @@ int command_worker(const struct catalog *catalog, int count, char **arguments)
     team.testbed = testbed;
     if (testbed != NULL)
         prepare_testbed(&team);
-    start_mpi(&team);
+    start_mpi(&team, strcmp(arguments[THREADING], "multiple") == 0 ? MPI_THREAD_MULTIPLE
+                                                                   : MPI_THREAD_FUNNELED);
     /* One rank reads the orders, to spare the file system. */
     json_t *const orders = json_broadcast(
         &team.group, team.group.rank == 0 ? read_json(&team, "orders.json") : NULL, 0);

@@ -69,17 +69,6 @@ void comparison_print_table(FILE *out, const json_t *comparison)
             entry_text(comparison, "conclusion"));
 }
 
-static void print_markdown_cell(FILE *out, const char *text)
-{
-    fputs("| ", out);
-    for (; *text != '\0'; text++) {
-        if (strchr("\\`*_[]<>|&~$@#!", *text) != NULL)
-            fputc('\\', out);
-        fputc(iscntrl((unsigned char)*text) ? ' ' : *text, out);
-    }
-    fputc(' ', out);
-}
-
 void comparison_print_markdown(FILE *out, const json_t *comparison)
 {
     fprintf(out,
@@ -92,19 +81,19 @@ void comparison_print_markdown(FILE *out, const json_t *comparison)
     const json_t *row = NULL;
     json_array_foreach (entry_get(comparison, "cases"), index, row) {
         const struct cells cells = cells_of(row);
-        print_markdown_cell(out, entry_text(row, "label"));
+        text_print_markdown_cell(out, entry_text(row, "label"));
         for (int i = 0; i < CELLS; i++)
-            print_markdown_cell(out, cells.of[i].text);
+            text_print_markdown_cell(out, cells.of[i].text);
         fprintf(out, verdict_fails(entry_text(row, "verdict")) ? "| **%s** " : "| %s ",
                 entry_text(row, "verdict"));
-        print_markdown_cell(out, entry_text(row, "reason"));
+        text_print_markdown_cell(out, entry_text(row, "reason"));
         fputs("|\n", out);
     }
     json_array_foreach (entry_get(comparison, "differences"), index, row) {
         fputs(index == 0 ? "\n| what differs | base | new |\n| --- | --- | --- |\n" : "", out);
-        print_markdown_cell(out, entry_text(row, "name"));
-        print_markdown_cell(out, entry_text(row, "base"));
-        print_markdown_cell(out, entry_text(row, "new"));
+        text_print_markdown_cell(out, entry_text(row, "name"));
+        text_print_markdown_cell(out, entry_text(row, "base"));
+        text_print_markdown_cell(out, entry_text(row, "new"));
         fputs("|\n", out);
     }
 }

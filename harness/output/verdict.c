@@ -105,7 +105,11 @@ static void add_finding(json_t *lines, const json_t *finding, const json_t *entr
                   text_format("%s, in %zu case%s. %s %s", entry_text(finding, "cause"), count,
                               count > 1 ? "s" : "", entry_text(finding, "evidence"),
                               entry_text(finding, "advice")));
-    for (size_t i = 0; whole && i < count; i++)
+    const json_t *const violations = entry_get(finding, "violations");
+    for (size_t i = 0; whole && i < json_array_size(violations); i++)
+        add_line(lines, text_format("%*s- %s", INDENT, "",
+                                    json_string_value(json_array_get(violations, i))));
+    for (size_t i = 0; whole && violations == NULL && i < count; i++)
         add_line(lines, text_format("%*s- %s%s", INDENT, "",
                                     entry_text(diagnosis_case(finding, i, entries), "label"),
                                     i == 0 && count > 1 ? " (the worst)" : ""));

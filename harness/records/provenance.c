@@ -119,3 +119,22 @@ json_t *provenance_json(const struct run_request *request)
     json_object_set_new(run, "cases", list);
     return run;
 }
+
+json_t *provenance_tags(const char *lines, struct error *error)
+{
+    json_t *tags = json_object();
+    char *const copy = lines != NULL ? text_format("%s", lines) : NULL;
+    for (char *rest = copy; rest != NULL && tags != NULL;) {
+        char *value = strsep(&rest, "\n");
+        const char *const name = strsep(&value, "=");
+        if (value != NULL && *name != '\0' && json_object_get(tags, name) == NULL &&
+            json_object_set_new(tags, name, text_json(value)) == 0)
+            continue;
+        error_set(error, "write a tag as --tag NAME=VALUE, with each name once; '%.80s' is not",
+                  name);
+        json_decref(tags);
+        tags = NULL;
+    }
+    free(copy);
+    return tags;
+}

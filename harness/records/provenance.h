@@ -19,5 +19,8 @@ json_t *provenance_json(const struct run_request *request);
 json_t *provenance_environment(char *const *environment);
 /* The time now, in UTC, as ISO 8601. */
 json_t *provenance_time(void);
+/* Parses the values of --tag, a NAME=VALUE on each line, into an object. `lines` may be NULL.
+ * Returns NULL on failure. */
+json_t *provenance_tags(const char *lines, struct error *error);
 
 #endif

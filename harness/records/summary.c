@@ -1,6 +1,7 @@
 #include "harness/records/summary.h"
 
 #include "common/memory.h"
+#include "common/text.h"
 #include "harness/analysis/statistics.h"
 #include "harness/api/parameter.h"
 #include "harness/records/aggregate.h"
@@ -56,6 +57,22 @@ static bool has_figures(const json_t *record)
     return whole;
 }
 
+/* After --retry-failed, a launch's new record follows the failed one. The failure stays a warning.
+ */
+static void replace_retried(json_t *records, json_t *record)
+{
+    const size_t last = json_array_size(records) - 1;
+    const json_t *const failed = json_array_get(records, last);
+    if (!entry_is(failed, "status", "failed") ||
+        entry_integer(failed, "launch") != entry_integer(record, "launch"))
+        return;
+    if (!json_is_array(entry_get(record, "warnings")))
+        json_object_set_new(record, "warnings", json_array());
+    texts_add_once(entry_get(record, "warnings"), "a launch failed and was tried again: %s",
+                   entry_text(failed, "reason"));
+    json_array_remove(records, last);
+}
+
 /* Files the record under its case, with its median in place of the raw samples. */
 static bool take_record(json_t *record, const json_t *records_of_id, struct error *error)
 {
@@ -66,6 +83,7 @@ static bool take_record(json_t *record, const json_t *records_of_id, struct erro
             ? !has_figures(record)
             : !entry_is(record, "status", "failed") && !entry_is(record, "status", "skipped"))
         return FAIL(error, "the record is damaged");
+    replace_retried(records, record);
     if (entry_integer(record, "launch") != (int64_t)json_array_size(records))
         return FAIL(error, "expected launch %zu of its case here: a line is missing or repeated",
                     json_array_size(records));

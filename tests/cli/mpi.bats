@@ -56,3 +56,24 @@ load common
         "$HEADROOM" run mpi op=put bytes=1M,64M launches=1 budget=1ms --out out
     holds '[.cases[].status] == ["ok", "skipped"] and (.cases[1].reason | test("need .* in /dev/shm"))'
 }
+
+@test "a collective that the library slowed breaks a guideline, and the faster way is named" {
+    with_fault slow_allreduce
+    "$HEADROOM" run mpi op=allreduce,reduce,bcast ranks=2 launches=6 budget=1ms counters=none --out out
+    holds '.diagnosis[] | select(.cause == "guideline-violated") | (.cases | length == 1) and
+        (.evidence | test("op=allreduce.* times .*op=reduce.* and then .*op=bcast"))'
+}
+
+@test "a swept variable reaches every rank, takes turns, and its winner is named" {
+    cp "$HEADROOM_BUILD/tests/faults.so" .
+    run -0 "$HEADROOM" run mpi op=allreduce bytes=8,16 ranks=2 env.LD_PRELOAD=./faults.so 'ENV.FAULT=slow_allreduce,[No,Fault]' \
+        launches=5 budget=1ms counters=none --out out
+    [[ $output =~ bytes=16\ ranks=2\ +env.FAULT=\[No,Fault\]\ env.LD_PRELOAD=./faults.so\ .*\ \+[0-9.]+%\ +yes ]]
+    jq -se '[.[].id | test("No,Fault")] | .[0:4] == .[4:8] and .[0] != .[2]' out/samples.jsonl
+    grep -q 'FAULT=\[No,Fault\]' out/figures/mpi.svg
+    id=$(jq -r '.cases[1].id' out/summary.json)
+    [ "$("$HEADROOM" run "$id" --dry-run 2>/dev/null)" = "$id" ]
+    "$HEADROOM" plot out env.FAULT=slow_allreduce --out part
+    run -2 "$HEADROOM" run mpi env.1A=x
+    says "variable's name"
+}

@@ -3,6 +3,7 @@
 
 #include "benchmarks/bounds/medium.h"
 #include "benchmarks/bounds/mpi_bound.h"
+#include "kernels/operations/operations.h"
 
 #define HAND_OFF 100e-9
 #define EXCHANGE 700e-9
@@ -16,7 +17,8 @@ static struct work mpi_work(const char *name, int bytes, int ranks, int nodes, i
                                     .members_on_node = ranks / nodes,
 
                                     .cache_on_node = 32e6};
-    struct mpi_call call = {.operation = OPERATIONS, .group.size = ranks, .bytes = bytes};
+    struct mpi_call call = {
+        .operation = OPERATIONS, .group.size = ranks, .bytes = bytes, .window_messages = 64};
     while (strcmp(OPERATION_NAMES[call.operation - OPERATIONS], name) != 0)
         call.operation++;
     const struct mpi_bound bound = {
@@ -46,6 +48,9 @@ TEST(a_collective_on_one_node_counts_its_steps)
     assert_bound(mpi_work("allreduce", 8, 129, 1, 1), EXCHANGE + 7 * HAND_OFF, "latency");
     assert_bound(mpi_work("bcast", 1 << 20, 128, 1, 1), EXCHANGE, "memory");
     assert_bound(mpi_work("rate", 8, 128, 1, 1), EXCHANGE, "cache");
+    assert_bound(mpi_work("gather", 4096, 16, 1, 1), EXCHANGE, "cache");
+    assert_bound(mpi_work("reduce_scatter", 4096, 4, 1, 1), EXCHANGE + HAND_OFF, "cache");
+    assert_bound(mpi_work("pingpong", 8, 2, 1, 1), EXCHANGE, "latency");
 }
 
 TEST(ranks_that_mpi_keeps_apart_on_one_host_are_still_bounded_by_its_memory)
@@ -61,6 +66,14 @@ TEST(an_operation_between_nodes_pays_its_latencies_and_its_bytes)
                  "network");
     assert_bound(mpi_work("alltoall", 1000000, 16, 4, 4), 2 * LATENCY + 48e6 / NODE_RATE,
                  "network");
+    assert_bound(mpi_work("gather", 1000000, 16, 4, 4), 2 * LATENCY + 12e6 / NODE_RATE, "network");
+    assert_bound(mpi_work("scatter", 1000000, 16, 4, 4), 2 * LATENCY + 12e6 / NODE_RATE, "network");
+    assert_bound(mpi_work("reduce", 1000000, 16, 4, 4), 2 * LATENCY + 1e6 / NODE_RATE, "network");
+    assert_bound(mpi_work("reduce_scatter_block", 1000000, 16, 4, 4),
+                 2 * LATENCY + 12e6 / NODE_RATE, "network");
+    assert_bound(mpi_work("neighbor_alltoall", 8, 16, 4, 4), LATENCY + 16 / NODE_RATE, "latency");
+    assert_bound(mpi_work("pingpong", 8, 2, 2, 2), LATENCY + 8 / NODE_RATE, "latency");
+    assert_bound(mpi_work("get_bandwidth", 8, 2, 2, 2), LATENCY / 32 + 8 / NODE_RATE, "latency");
     assert_bound(mpi_work("put", 8, 2, 2, 2), 2 * LATENCY + 8 / NODE_RATE, "latency");
     assert_bound(mpi_work("rate", 8, 8, 2, 2), LATENCY / 32 + 32 / NODE_RATE, "latency");
     assert_bound(mpi_work("bidirectional", 8, 2, 2, 2), LATENCY / 64 + 8 / NODE_RATE, "latency");

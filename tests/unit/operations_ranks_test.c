@@ -1,39 +1,104 @@
 #include "tests/unit/ranks.h"
 
+#include "benchmarks/mpi/keys.h"
+#include "harness/cases/keys.h"
+#include "kernels/operations/data.h"
 #include "kernels/operations/operations.h"
+#include "kernels/operations/run.h"
 
-static void try_operation(const struct mpi_operation *operation, struct group group, int bytes,
-                          enum data_state data, uint64_t *seed)
+static int64_t payload_bytes(const struct mpi_call *call)
 {
-    struct mpi_call it = {operation, group, .bytes = bytes, .data = data};
-    unsigned char *const out = it.out = allocate(call_bytes(&it, false), 1);
-    unsigned char *const in = it.in = allocate(call_bytes(&it, true), 1);
-    const int64_t spoilt = random_below(seed, call_bytes(&it, true));
+    int64_t elements = 0;
+    for (int i = 0; i < call->in_blocks.count; i++)
+        elements += call->in_blocks.sizes[i];
+    return elements * element_bytes(call->type);
+}
+
+static void try_call(struct mpi_call it, uint64_t *seed)
+{
+    unsigned char *const out = it.out = allocate(call_buffer_bytes(&it, false), 1);
+    unsigned char *const in = it.in = allocate(call_buffer_bytes(&it, true), 1);
+    const uint64_t chance = random_next(seed);
     call_open(&it);
     call_reset(&it);
-    assert_int_equal(call_wrong_bytes(&it), call_receives(&it) ? call_bytes(&it, true) : 0);
-    group_barrier(&group);
-    operation->run(&it);
-    group_barrier(&group);
+    /* Without the call, every byte is wrong. The target of an update starts with good numbers. */
+    if (call_receives(&it) && !it.operation->updates)
+        assert_int_equal(call_wrong_bytes(&it), payload_bytes(&it));
+    group_barrier(&it.group);
+    call_repeat(&it, &(struct call_runner){.run = call_run, .state = &it, .out = it.out}, 2);
+    group_barrier(&it.group);
     assert_int_equal(call_wrong_bytes(&it), 0);
-    it.in[spoilt] ^= 1;
-    assert_int_equal(call_wrong_bytes(&it) > 0, call_receives(&it));
+    const int64_t used = payload_bytes(&it) / element_bytes(it.type) * element_extent(it.type);
+    if (used > 0) {
+        it.in[chance % (uint64_t)used] ^= 1;
+        assert_int_equal(call_wrong_bytes(&it), call_receives(&it) || it.operation->fetches);
+    }
     call_close(&it);
     free(out);
     free(in);
 }
 
-TEST(each_check_passes_the_operation_and_sees_a_call_left_out_or_one_wrong_bit)
+/* These give wrong data or abort in the library itself; docs/benchmarks/mpi.md has the details. */
+static bool is_known_defect(const char *name, const struct mpi_call *call)
+{
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
+    return call->mode == MODE_PERSISTENT && call->operation->family == FAMILY_COLLECTIVE &&
+           (call->type == TYPE_STRIDED || strcmp(name, "gather") == 0 || strcmp(name, "scatter") == 0);
+#else
+    return strcmp(name, "partitioned") == 0 && call->type == TYPE_STRIDED;
+#endif
+}
+
+/* Keys at random, drawn again until the benchmark accepts them. False if it accepts none. */
+static bool draw_call(const char *name, const char *mode, struct mpi_call *call, uint64_t *seed)
 {
     const struct group world = group_of(MPI_COMM_WORLD, true);
-    uint64_t seed = 8;
-    for (const struct mpi_operation *each = OPERATIONS; each < OPERATIONS + OPERATION_COUNT;
-         each++) {
-        if (each->flow == FLOW_NONE || (each->messages > 0 && world.size % 2 != 0))
-            continue;
-        for (enum data_state data = DATA_REUSED; data <= DATA_FRESH; data++)
-            try_operation(each, world, 4 + 4 * (int)random_below(&seed, 100), data, &seed);
+    bool accepted = false;
+    for (int attempt = 0; attempt < 50 && !accepted; attempt++) {
+        json_t *const params =
+            benchmark_params(&(struct benchmark){.parameters = MPI_PARAMETERS}, NULL);
+        for (const struct parameter *key = MPI_PARAMETERS; key->name != NULL; key++) {
+            int choices = 0;
+            while (key->choices != NULL && key->choices[choices] != NULL)
+                choices++;
+            if (choices > 0)
+                json_object_set_new(params, key->name,
+                                    json_string(key->choices[random_below(seed, choices)]));
+        }
+        /* The benchmark wants two ranks, but most operations also work on one. */
+        json_object_update_new(params, json_pack("{s:s, s:s, s:i, s:i, s:i}", "op", name, "mode",
+                                                 mode, "bytes", 8 * (int)random_below(seed, 40),
+                                                 "window", 1 + (int)random_below(seed, 5), "ranks",
+                                                 world.size > 1 ? world.size : 3));
+        accepted = mpi_resolve(params, NULL, &(struct error){0});
+        *call = mpi_call_of(params);
+ accepted &= !is_known_defect(name, call);
+        json_decref(params);
     }
+    call->group = world;
+    call->pool.bytes = call->data == DATA_COLD ? 4 * KIBI : 0;
+    return accepted;
+}
+
+TEST(each_check_passes_the_operation_and_sees_a_call_left_out_or_one_wrong_bit)
+{
+    static const char *const MODES[] = {"blocking", "nonblocking", "persistent"};
+    const int ranks = group_of(MPI_COMM_WORLD, true).size;
+    uint64_t seed = 8;
+    int tried = 0;
+    /* With more ranks than cores MPI's blocking calls are slow, so each operation gets one mode. */
+ const int rounds = ranks <= 2 ? 12 : 1;
+    for (int row = 0; OPERATION_NAMES[row] != NULL; row++) {
+        for (int round = 0; round < rounds && OPERATIONS[row].sources != FROM_NOBODY; round++) {
+            struct mpi_call call;
+            if (!draw_call(OPERATION_NAMES[row], MODES[(row + round + ranks) % 3], &call, &seed) &&
+                !draw_call(OPERATION_NAMES[row], MODES[0], &call, &seed))
+                continue;
+            try_call(call, &seed);
+            tried++;
+        }
+    }
+    assert_true(tried >= 20 * rounds);
 }
 
 int main(void)

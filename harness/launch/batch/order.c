@@ -4,6 +4,7 @@
 #include "common/quantity.h"
 #include "common/suggest.h"
 #include "common/text.h"
+#include "harness/records/provenance.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -24,6 +25,7 @@ enum {
     LAUNCHER_ARGUMENTS,
     MPIEXEC,
     SITE,
+    TAG,
     OUT,
     WAIT,
     DRY_RUN,
@@ -43,6 +45,7 @@ static const struct option OPTIONS[OPTION_COUNT + 1] = {
     {"launcher-args", required_argument, NULL, 0},
     {"mpiexec", required_argument, NULL, 0},
     {"site", required_argument, NULL, 0},
+    {"tag", required_argument, NULL, OPTION_REPEATS},
     {"out", required_argument, NULL, 0},
     {"wait", no_argument, NULL, 0},
     {"dry-run", no_argument, NULL, 0}};
@@ -173,16 +176,19 @@ bool order_parse(struct order *order, int count, char **arguments, int *first, s
     }
     order->modules = options[MODULE];
     order->directives = options[DIRECTIVE];
+    order->tags = good ? provenance_tags(options[TAG], error) : NULL;
+    free((char *)options[TAG]);
     order->out = options[OUT];
     order->launcher_arguments = options[LAUNCHER_ARGUMENTS];
     order->mpiexec = options[MPIEXEC];
     order->waits = options[WAIT] != NULL;
     order->is_dry = options[DRY_RUN] != NULL;
-    return good && interpret(order, options, error);
+    return order->tags != NULL && interpret(order, options, error);
 }
 
 void order_release(struct order *order)
 {
     json_decref(order->node_counts);
     json_decref(order->texts);
+    json_decref(order->tags);
 }

@@ -11,6 +11,7 @@ struct order {
     const struct scheduler *scheduler;
     struct job job; /* without its nodes, and without its time unless that was given */
     json_t *node_counts;
+    json_t *tags;
     const char *modules, *directives; /* a line each; may be NULL */
     const char *out, *mpiexec, *launcher_arguments;
     bool waits, is_dry;

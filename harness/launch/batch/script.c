@@ -93,6 +93,12 @@ void script_print(FILE *out, const struct order *order, const struct job *job, c
         print_word(out, " ", json_string_value(json_array_get(words, next)));
     if (order->launcher_arguments != NULL)
         print_word(out, " --launcher-args ", order->launcher_arguments);
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (order->tags, name, value) {
+        print_word(out, " --tag ", name);
+        print_word(out, "=", json_string_value(value));
+    }
     print_word(out, " --resume --out ", folder);
     for (; next < json_array_size(words); next++)
         print_word(out, " ", json_string_value(json_array_get(words, next)));

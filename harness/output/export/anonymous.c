@@ -174,6 +174,7 @@ json_t *anonymous_summary(const struct catalog *catalog, const struct summary *s
     json_object_update_new(run, json_pack("{s:n, s:n, s:[s], s:o}", "job_id", "modules", "launcher",
                                           basename(launcher != NULL ? launcher : ""), "command",
                                           plain_command(catalog, entry_get(run, "command"))));
+    json_object_del(run, "tags");
     json_object_del(entry_get(run, "topology"), "xml");
     for (size_t i = 0; i < json_array_size(entry_get(run, "node_kinds")); i++)
         json_object_del(entry_get(json_array_get(entry_get(run, "node_kinds"), i), "topology"),

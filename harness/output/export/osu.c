@@ -1,5 +1,5 @@
-/* The layout of the OSU micro-benchmarks, with a block for each curve over message sizes. The
- * heading names headroom, so that nobody takes these for OSU's own figures. */
+/* The layout of the OSU micro-benchmarks, with a block for each curve over message sizes. Under
+ * OSU's title, a line names headroom, so that nobody takes these for OSU's own figures. */
 #include "harness/output/export/export.h"
 
 #include "harness/output/figures/curves.h"
@@ -14,6 +14,7 @@ static void print_line(json_t *columns, bool is_heading)
     else if (has_size)
         printf("%-10.0f", entry_number(columns, "Size"));
     json_object_del(columns, "Size");
+    json_object_del(columns, OSU_TITLE);
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach (columns, name, value) {
@@ -31,8 +32,11 @@ static void print_block(const struct benchmark *benchmark, const char *title, co
     const json_t *const first = json_array_get(entries, 0);
     if (*title == '\0' && benchmark->osu_title_key != NULL)
         title = entry_text(entry_get(first, "params"), benchmark->osu_title_key);
+    json_t *const columns = benchmark->osu_columns(first);
+    if (entry_is_set(columns, OSU_TITLE))
+        printf("# %s\n", entry_text(columns, OSU_TITLE));
     printf("# headroom %s%s%s\n", benchmark->name, *title != '\0' ? " " : "", title);
-    print_line(benchmark->osu_columns(first), true);
+    print_line(columns, true);
     for (size_t i = 0; i < json_array_size(entries); i++)
         print_line(benchmark->osu_columns(json_array_get(entries, i)), false);
     for (size_t i = 0; i < json_array_size(entries); i++) {

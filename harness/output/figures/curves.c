@@ -96,7 +96,10 @@ static void print_keys(FILE *out, const struct curve_source *source, const json_
             is_on_axis(source, benchmark_parameter_named(benchmark, "nodes"), params))
             text[strcspn(text, ":")] = '\0'; /* the network's size grows with the nodes */
         char *const words =
-            (source->as_typed ? wording_as_typed : wording_of_setting)(benchmark, key->name, text);
+            key->kind == KIND_VARIABLES
+                ? text_format("%s%s", source->as_typed ? ENVIRONMENT_KEY "." : "", text)
+                : (source->as_typed ? wording_as_typed : wording_of_setting)(benchmark, key->name,
+                                                                             text);
         fprintf(out, "%s%s", separator, words);
         separator = source->as_typed ? " " : ", ";
         free(words);
