@@ -155,7 +155,8 @@ static void read_line(struct table *table, const char *line)
     for (size_t i = 0; is_comment && i < COUNT_OF(TOOLS); i++)
         TOOLS[i]->read_comment(table, *line == '#' ? line + 1 + strspn(line + 1, " \t") : line);
     const size_t length = strspn(line, "0123456789.");
-    if (length == 0 || strchr(" \t", line[length]) == NULL || json_array_size(table->headings) == 0)
+    if (length == 0 || strchr(" \t", line[length]) == NULL || table->tool == NULL ||
+        json_array_size(table->headings) == 0)
         return;
     json_t *const words = words_of_line(line);
     table->tool->read_row(table, words);

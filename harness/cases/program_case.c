@@ -196,3 +196,16 @@ json_t *program_case_command(const json_t *params, struct error *error)
     json_decref(words);
     return NULL;
 }
+
+bool program_case_is_unchanged(const json_t *params, const json_t *words, struct error *error)
+{
+    const json_t *const source = entry_get(params, "source");
+    bool good = true;
+    for (size_t i = 0; good && i < json_array_size(words); i++) {
+        char *const path = absolute_path("", json_string_value(json_array_get(words, i)));
+        good = json_object_get(entry_get(source, "checksums"), path) == NULL ||
+               source_file_is_unchanged(source, path, error);
+        free(path);
+    }
+    return good;
+}

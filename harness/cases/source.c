@@ -138,7 +138,7 @@ void source_drop_paths(json_t *item)
                             : json_sprintf("%s%s", entry_text(source, "name"), label + length));
     json_t *const plain = json_pack("{s:{}}", "checksums");
     for (const char *const *name =
-             (const char *const[]){"kind", "name", "keys", "work", "id_end", NULL};
+             (const char *const[]){"kind", "name", "keys", "work", "check", "id_end", NULL};
          *name != NULL; name++)
         json_object_set(plain, *name, json_object_get(source, *name));
     const char *path = NULL;

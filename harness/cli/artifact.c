@@ -97,6 +97,26 @@ static bool copy_job(const struct export *export, const char *folder, struct err
     return good;
 }
 
+/* A user's kernels and programs are not bundled, so the reader has to be told of them. */
+static void print_own_code(FILE *out, const json_t *entries)
+{
+    json_t *const checksums = json_object();
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        json_object_update(checksums,
+                           entry_get(json_array_get(entries, i), "params.source.checksums"));
+    if (json_object_size(checksums) > 0)
+        fputs("## The authors' own code\n\nThe run measured these files, given with their SHA-256. "
+              "They are not in this bundle.\nPut them beside `cases.suite` before you run it.\n\n",
+              out);
+    const char *path = NULL;
+    const json_t *checksum = NULL;
+    json_object_foreach (checksums, path, checksum)
+        fprintf(out, "    %s  %s\n", json_is_string(checksum) ? json_string_value(checksum) : "",
+                basename(path));
+    fputs(json_object_size(checksums) > 0 ? "\n" : "", out);
+    json_decref(checksums);
+}
+
 static void print_readme(FILE *out, const struct export *export)
 {
     const json_t *const run = export->summary->run;
@@ -112,6 +132,7 @@ static void print_readme(FILE *out, const struct export *export)
             entry_text(run, "mpi_library"), entry_text(run, "build.compiler"),
             entry_text(run, "build.flags"), command);
     free(command);
+    print_own_code(out, export->summary->cases);
     fprintf(out,
             "## Running it again\n\nExpected run time: about %.0f min (%s).\n\n"
             "    ./rerun.sh       # with headroom in PATH, or its path in HEADROOM\n"
@@ -156,6 +177,8 @@ bool export_artifact(const struct export *export, struct error *error)
     char *const folder = text_format("%s/run", export->out);
     json_t *const figures = json_array();
     const bool good =
+        (!entry_is_set(export->summary->run, "imported") ||
+         FAIL(error, "an imported run cannot be repeated, so it makes no artifact")) &&
         (stat(folder, &status) != 0 ||
          FAIL(error, "%s already holds an artifact: name another with --out", export->out)) &&
         folder_make(folder, error) &&

@@ -149,9 +149,8 @@ static json_t *orders_for(const struct steps *it, const char *temporary_folder)
         "result_file", entry_get(it->source, "result_file"));
     free(here);
     add_ranks(it, orders);
-    const json_t *const executable = json_array_get(entry_get(orders, "command"), 0);
-    if (executable != NULL && add_patterns(it, orders) &&
-        source_file_is_unchanged(it->source, json_string_value(executable), it->error) &&
+    if (entry_is_set(orders, "command") && add_patterns(it, orders) &&
+        program_case_is_unchanged(it->params, entry_get(orders, "command"), it->error) &&
         (!entry_is_set(it->source, "input_file") || write_input(it, temporary_folder)))
         return orders;
     json_decref(orders);

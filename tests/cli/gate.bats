@@ -133,3 +133,23 @@ verdicts() {
     mv unfloored out/run.json
     verdicts '["slower"]' base out
 }
+
+@test "a user's kernel, in C++, that got a fifth slower fails the gate" {
+    mpiexec=$(real_mpiexec)
+    mkdir base
+    cat >kernel.cpp <<'END'
+#include <headroom.h>
+#include <unistd.h>
+static void run(headroom_case *self)
+{
+    usleep(1e6 * self->real(self, "wait") * FACTOR); // a sleep keeps its length on a busy machine
+}
+HEADROOM_KERNEL = {"wait=0.015", nullptr, nullptr, run, [](headroom_case *) -> const char * { return nullptr; }};
+END
+    for side in base/wait.so:1.0 wait.so:1.2; do
+        "${mpiexec/mpiexec/mpicxx}" -shared -fPIC -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -DFACTOR="${side#*:}" \
+            -I"$HEADROOM_BUILD/include" kernel.cpp -o "${side%:*}"
+    done
+    run -1 "$HEADROOM" run ./wait.so ranks=1 launches=10 budget=1ms counters=none --against "cd base && '$HEADROOM'" --out out
+    says slower
+}

@@ -26,6 +26,8 @@ osu() {
         run -0 "$HEADROOM" export out --format "$format"
         [[ ! ${output,,} =~ (^|[^a-z])(nan|inf)([^a-z]|$) ]]
     done
+    says "were measured by the tool"
+    [[ $output != *"We ran headroom"* ]]
 }
 
 @test "a CSV of an unknown benchmark gets its own figure, and an unknown table is refused" {

@@ -34,9 +34,11 @@ cases() { summary && holds "[.cases[]] | $1" summary.json; }
         and (2 * .peak.value / (.details.peak_before + .details.peak_after) - 1 | fabs < 1e-6)'
     holds ".cases[0].params.source.checksums[] == \"$(sha256sum <mine/stencil.so | cut -c1-64)\""
     rm -r mine
+    "$HEADROOM" export out --format latex | grep -q "just before and after"
     "$HEADROOM" plot out --style acm-column
     for name in stencil.so solver.program multigrid; do grep -q "$name" out/figures/roofline.dat; done
     "$HEADROOM" export out --format artifact --anonymous --out bundle
+    grep -q "  stencil.so$" bundle/README.md
     run ! grep -rF -e "$BATS_TEST_TMPDIR" -e mine/ bundle --include='*.json*' --include='*.suite' --include='*.html'
 }
 
@@ -75,25 +77,6 @@ cases() { summary && holds "[.cases[]] | $1" summary.json; }
     refused ./a.so "unknown key 'm'"
     refused ./absent.so "No such file"
     refused "$(type -P true)" "measure it with \`headroom run -- "
-}
-
-@test "the header serves C++, and a kernel that got slower fails the gate" {
-    mpiexec=$(real_mpiexec)
-    mkdir base
-    cat >kernel.cpp <<'END'
-#include <headroom.h>
-static void run(headroom_case *self)
-{
-    for (const double end = MPI_Wtime() + self->real(self, "wait") * FACTOR; MPI_Wtime() < end;) {}
-}
-HEADROOM_KERNEL = {"wait=1e-4", nullptr, nullptr, run, [](headroom_case *) -> const char * { return nullptr; }};
-END
-    for side in base/spin.so:1.0 spin.so:1.2; do
-        "${mpiexec/mpiexec/mpicxx}" -shared -fPIC -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX -DFACTOR="${side#*:}" \
-            -I"$HEADROOM_BUILD/include" kernel.cpp -o "${side%:*}"
-    done
-    run -1 "$HEADROOM" run ./spin.so ranks=1 launches=9 budget=1ms counters=none --against "cd base && '$HEADROOM'" --out out
-    says slower
 }
 
 @test "a command needs no file, is bound like a worker, and its keys stay one word each" {
@@ -178,5 +161,8 @@ END
     echo 'sleep 0' >script.sh
     run -2 "$HEADROOM" run a.program launches=1 --out out --resume
     says "script.sh has changed"
+    echo 'echo true >>script.sh' >script.sh
+    "$HEADROOM" run a.program launches=2 --turn=test --out changing
+    OUT=changing cases '.[0].reason | test("script.sh has changed")'
     for name in stream hpgmg hpl hpcg; do "$HEADROOM" run "$name.program" executable=true --dry-run; done
 }

@@ -18,6 +18,8 @@
 /* `label` is NULL where there is only one run. */
 static void print_machine(const json_t *run, const char *label)
 {
+    if (entry_is_set(run, "imported")) /* its files do not describe their machine */
+        return;
     const int64_t nodes = larger(1, (int64_t)json_array_size(entry_get(run, "hosts")));
     latex_print_after(label != NULL ? "\\paragraph{Machine of " : "\\paragraph{Machine",
                       label != NULL ? label : "");
@@ -39,12 +41,20 @@ static void print_method(const json_t *entries)
     double min = INFINITY;
     double max = 0;
     bool calculated = false;
+    bool imported = false;
+    bool has_program = false;
+    bool all_checked = true;
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
-        calculated |= entry_is_ok(entry) && !entry_is(entry, "basis", "measured");
+        const bool is_imported = entry_is(entry, "basis", "imported");
+        imported |= is_imported;
+        calculated |= entry_is_ok(entry) && !entry_is(entry, "basis", "measured") && !is_imported;
         if (!entry_is_ok(entry) || !entry_is(entry, "basis", "measured"))
             continue;
+        const bool is_program = entry_is(entry, "params.source.kind", "program");
+        has_program |= is_program;
+        all_checked &= !is_program || json_array_size(entry_get(entry, "params.source.check")) > 0;
         min = fmin(min, entry_number(entry, "launches"));
         max = fmax(max, entry_number(entry, "launches"));
     }
@@ -52,9 +62,9 @@ static void print_method(const json_t *entries)
     if (max > 0) {
         printf(min < max ? "Each measured case had %.0f to %.0f" : "Each measured case had %.0f",
                min, max);
-        printf(" fresh launch%s, and its results were checked.\nA sample is the slowest rank's "
+        printf(" fresh launch%s%s.\nA sample is the slowest rank's "
                "time. We report the median of the launches' medians, and as spread %s.\n",
-               max > 1 ? "es" : "",
+               max > 1 ? "es" : "", all_checked ? ", and its results were checked" : "",
                min >= 6  ? "the width of a distribution-free 95\\% interval"
                : max < 6 ? "their range"
                          : "their range or, from six launches up, the width of a "
@@ -65,6 +75,12 @@ static void print_method(const json_t *entries)
              "marks one that\n"
              "the suite's own code sets.");
     }
+    if (has_program)
+        puts("An external program gave one sample in each launch, and its peak was measured on the "
+             "same cores\njust before and after it.");
+    if (imported)
+        puts("Rows marked as imported were measured by the tool that they name, with its own "
+             "method.");
     if (calculated)
         puts("Rows marked as emulated, simulated or modelled are not measurements of a real "
              "network.");

@@ -50,6 +50,11 @@ void report_print_machine(FILE *out, const json_t *run)
         {"commit", "build.commit"}, {"processor", "topology.cpu"}};
     if (entry_is_set(run, "run"))
         html_print_element(out, "h3", entry_text(run, "run"));
+    if (entry_is_set(run, "imported")) {
+        html_print_element(out, "p",
+                           "These results were imported, and their machine is not known.");
+        return;
+    }
     fputs("<table class=\"facts\">\n", out);
     for (size_t i = 0; i < COUNT_OF(FACTS); i++)
         print_fact(out, FACTS[i][0], text_format("%s", entry_text(run, FACTS[i][1])));
