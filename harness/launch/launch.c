@@ -118,7 +118,7 @@ static void note_output(struct launch *launch, struct launch_job *job, const cha
     const char *const text = line + strspn(line, " \t=-*");
     if (text[strspn(text, "0123456789: ")] == '\0') /* empty, but for a launcher's label */
         return;
-    if (launch->logged_bytes < MAX_LOG_BYTES)
+    if (launch->log >= 0 && launch->logged_bytes < MAX_LOG_BYTES)
         launch->logged_bytes += larger(0, dprintf(launch->log, "%s\n", line));
     const int weight = !job->has_started && says_unreachable(text) ? CLUE_UNREACHABLE
                        : strstr(text, "signal ")                   ? CLUE_SIGNAL
