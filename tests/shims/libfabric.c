@@ -17,8 +17,9 @@
 #include <string.h>
 #include <time.h>
 
-#define REAL(name) ((__typeof__(&name))dlsym(dlopen(REAL_LIBFABRIC, RTLD_NOW), #name)) /* NOLINT   \
-                                                                                        */
+#define REAL(name)                                                                                 \
+    ((__typeof__(&name))dlsym(dlopen(REAL_LIBFABRIC, RTLD_NOW), #name)) /* NOLINT                  \
+                                                                         */
 
 enum { CARDS = 4, DELAYED = 4096 };
 
@@ -33,9 +34,15 @@ static struct fi_ops real_ep, our_ep;
 static int endpoints;
 static bool needs_regions;
 
+static const char *setting(const char *name, const char *otherwise)
+{
+    const char *const value = getenv(name);
+    return value != NULL ? value : otherwise;
+}
+
 static void note(const char *text)
 {
-    FILE *const log = getenv("CARDS_LOG") != NULL ? fopen(getenv("CARDS_LOG"), "ae") : NULL;
+    FILE *const log = fopen(setting("CARDS_LOG", "/dev/null"), "ae");
     if (log != NULL) {
         fprintf(log, "%s\n", text);
         fclose(log);
@@ -73,8 +80,7 @@ int fi_getinfo(uint32_t version, const char *node, const char *service, uint64_t
         struct fi_info *const wanted = REAL(fi_dupinfo)(hints);
         free(wanted->fabric_attr->prov_name);
         wanted->fabric_attr->prov_name = strdup("tcp");
-        wanted->domain_attr->name =
-            strdup(getenv("CARDS_INTERFACE") != NULL ? getenv("CARDS_INTERFACE") : "lo");
+        wanted->domain_attr->name = strdup(setting("CARDS_INTERFACE", "lo"));
         wanted->addr_format = FI_SOCKADDR_IN;
         const int code = REAL(fi_getinfo)(version, node, service, flags, wanted, &carrier);
         REAL(fi_freeinfo)(wanted);
@@ -128,7 +134,7 @@ static ssize_t read_late(struct fid_cq *cq, void *entry, size_t count)
     const ssize_t code = real_cq.read(cq, &held[end % DELAYED].entry, 1);
     if (code == 1) {
         held[end % DELAYED].cq = cq;
-        held[end++ % DELAYED].due = now + strtod(getenv("CARDS_DELAY"), NULL);
+        held[end++ % DELAYED].due = now + strtod(setting("CARDS_DELAY", "0"), NULL);
     }
     return code == 1 ? -FI_EAGAIN : code;
 }
