@@ -164,7 +164,11 @@ static const char *choose_tile(void *state, int candidate)
 {
     struct multigrid *const it = state;
     it->solver.tile = it->tiles[candidate];
-    snprintf(it->tile_name, sizeof it->tile_name, "%" PRId64 " rows", it->solver.tile.rows);
+    const int length =
+        snprintf(it->tile_name, sizeof it->tile_name, "%" PRId64 " rows", it->solver.tile.rows);
+    if (it->solver.fourth_order)
+        snprintf(it->tile_name + length, sizeof it->tile_name - (size_t)length,
+                 ", %" PRId64 " deep", it->solver.tile.planes);
     return it->tile_name;
 }
 

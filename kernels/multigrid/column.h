@@ -13,6 +13,7 @@
 
 #include "kernels/multigrid/pass.h"
 #include "kernels/multigrid/restriction.h"
+#include "kernels/multigrid/ring.h"
 
 /* The half row of a slot that keeps the black cells' values after the first sweep. */
 #define FIRST_BLACK HALO
@@ -39,34 +40,37 @@ struct column {
     const double *near, *far; /* the two nearest coarse rows, in the order of x */
     const double *earlier_sums;
     double *sums;
-    const double *next_sums; /* to prefetch */
 };
 
-/* The faces of the cells at `u`, and the sum of their neighbours weighted by those. */
-struct weighted {
-    doubles sum, diagonal;
+/* What one vector of a column hands from stage to stage. */
+struct carried {
+    doubles value;
+    doubles below; /* the next stage's cells, as they were two stages before it */
+    doubles first_black;
+    doubles face_above;
+    doubles weight; /* zero in the padding, which must stay zero */
 };
 
-INLINE struct weighted weigh(const struct box *box, const double *u, int64_t odd,
-                             const doubles around[6], doubles *face_above)
+/* The places of one stage's cells in the fields. */
+struct places {
+    double *u;
+    const double *f, *x, *east, *y, *z;
+};
+
+INLINE struct places places_of(const struct box *box, bool variable, const struct column *at,
+                               double *u)
 {
     const int64_t apart = box->fields[FIELD_F] - box->fields[FIELD_U];
-    const double *x = u + FIELD_FACE_X * apart;
-    const double *y = x + apart;
-    OPAQUE(x);
-    OPAQUE(y);
-    const doubles faces[6] = {
-        load_doubles(x),         load_doubles(x + (odd ? 1 - box->half : box->half)),
-        load_doubles(y),         load_doubles(y + box->row),
-        load_doubles(y + apart), *face_above};
-    *face_above = faces[4];
-    return (struct weighted){(faces[0] * around[0] + faces[1] * around[1] + faces[2] * around[2]) +
-                                 (faces[3] * around[3] + faces[4] * around[4]) +
-                                 faces[5] * around[5],
-                             (faces[0] + faces[1]) + (faces[2] + faces[3]) + (faces[4] + faces[5])};
+    struct places it = {.u = u, .f = u + apart};
+    if (variable) {
+        it.x = moved(u, FIELD_FACE_X * apart);
+        it.east = moved(it.x, at->odd ? 1 - box->half : box->half);
+        it.y = moved(it.x, apart);
+        it.z = moved(it.y, apart);
+    }
+    return it;
 }
 
-/* `inside` is zero in the padding, which must stay zero. */
 INLINE doubles started(const struct box *box, struct pass pass, const struct column *at, int64_t i,
                        doubles inside)
 {
@@ -74,130 +78,156 @@ INLINE doubles started(const struct box *box, struct pass pass, const struct col
         return pass.start == START_KEEP ? load_doubles(at->u + i) : (doubles){0};
     const double along_y = box_walls(box, at->y) ? 0.5 : 0.75;
     const int64_t side = 2 * at->odd - 1;
-    doubles value = 0.75 * along_y * load_doubles(at->near + i) +
-                    0.25 * along_y * load_doubles(at->near + side + i) +
-                    0.1875 * load_doubles(at->far + i) + 0.0625 * load_doubles(at->far + side + i);
+    doubles value = 0.75 * along_y * load_doubles(at->near + i);
     if (pass.start == START_CORRECT)
         value += load_doubles(at->u + i);
+    value = value + 0.25 * along_y * load_doubles(at->near + side + i) +
+            0.1875 * load_doubles(at->far + i) + 0.0625 * load_doubles(at->far + side + i);
     return (doubles)((words)value & (words)(inside != 0));
 }
 
-/* What the next step's column reads first: a row lower, a plane higher. Rows are fetched in the
- * order of memory, which the processor's own prefetcher then follows. The stages share the work. */
+/* Fetches what the next step's column is the first to read, a row lower and a plane higher. Stage s
+ * fetches field s, in the order of memory, which the processor's own prefetcher then follows. */
 INLINE void prefetch_for(const struct box *box, struct column_kind kind, const struct column *at,
                          int stage, int64_t i)
 {
-    static const int FIELD_OF_STAGE[] = {FIELD_U, FIELD_F, FIELD_FACE_X, FIELD_FACE_Y,
-                                         FIELD_FACE_Z};
     const double *const next = at->u - box->row + box->plane;
-    if (stage == 0 && pass_reads_u(kind.pass))
+    if (stage == FIELD_U && pass_reads_u(kind.pass))
         __builtin_prefetch(next + i);
-    if (stage == 0 || stage > (kind.variable ? 4 : 1))
+    if (stage == FIELD_U || stage > (kind.variable ? FIELD_FACE_Z : FIELD_F))
         return;
-    const double *const row = next - at->odd * box->half - (stage < 4 ? box->plane : 0) +
-                              FIELD_OF_STAGE[stage] * (box->fields[FIELD_F] - box->fields[FIELD_U]);
-    __builtin_prefetch(row + 2 * i);
-    if (VECTOR_BYTES > 32)
-        __builtin_prefetch(row + 2 * i + LANES);
+    const double *const row = next - at->odd * box->half - (stage < FIELD_FACE_Z ? box->plane : 0) +
+                              stage * (box->fields[FIELD_F] - box->fields[FIELD_U]);
+    UNROLL
+    for (int64_t line = 0; line < 2 * STRIP * LANES; line += 8)
+        __builtin_prefetch(row + 2 * i + line);
 }
 
-INLINE void store_result(double *to, doubles value, bool bypass)
+/* The weighted sum of the neighbours. With variable coefficients it also gives the diagonal. `j` is
+ * the place in the slots, and `v` the place after `places`. */
+INLINE doubles neighbours(const struct box *box, bool variable, const struct column *at,
+                          const struct places *places, int64_t j, int64_t v, doubles above,
+                          struct carried *it, doubles *diagonal)
 {
-    if (bypass)
-        stream_words(to, (words)value);
-    else
-        store_doubles(to, value);
+    const double *const west = at->centre - 1 + at->odd;
+    const doubles around[4] = {load_doubles(west + j), load_doubles(west + j + 1),
+                               load_doubles(at->south + j), load_doubles(at->north + j)};
+    if (!variable)
+        return (it->below + around[0] + around[1]) + (around[2] + around[3]) + above;
+    const doubles faces[6] = {load_doubles(places->x + v), load_doubles(places->east + v),
+                              load_doubles(places->y + v), load_doubles(places->y + box->row + v),
+                              load_doubles(places->z + v), it->face_above};
+    it->face_above = faces[4];
+    *diagonal = (faces[0] + faces[1]) + (faces[2] + faces[3]) + (faces[4] + faces[5]);
+    return faces[0] * around[0] + faces[1] * around[1] + faces[2] * around[2] +
+           faces[3] * around[3] + faces[4] * it->below + faces[5] * above;
+}
+
+/* One stage of one vector. Returns the cells' new values. */
+INLINE doubles run_stage(const struct box *box, struct column_kind kind, const struct column *at,
+                         const struct places *places, int stage, int64_t i, int64_t v,
+                         struct carried *it)
+{
+    const int64_t stride = kind.interior ? STAGE_DOUBLES : ring_stage_doubles(box);
+    const int64_t j = (stage - 1) * stride + i + v;
+    const doubles before = it->below, above = it->value;
+    it->below = load_doubles(at->below + j);
+    store_doubles(at->slot + j, above);
+    if (stage == 3) {
+        const doubles newer = it->first_black;
+        it->first_black = load_doubles(at->below + FIRST_BLACK * stride + i + v);
+        store_doubles(at->slot + FIRST_BLACK * stride + i + v, newer);
+    }
+    it->value = (doubles){0};
+    if (!kind.interior && !(at->active >> stage & 1))
+        return it->value;
+    if (kind.variable && (!kind.interior || stage == kind.first + (kind.first == 0)))
+        it->face_above = load_doubles(places->z + box->plane + v);
+    doubles diagonal = {0};
+    doubles sum = neighbours(box, kind.variable, at, places, j, v, above, it, &diagonal);
+    if (stage > 2 * kind.pass.sweeps) {
+        store_doubles(at->sums + i + v, load_doubles(at->earlier_sums + i + v) + sum);
+        return sum;
+    }
+    if (stage <= 2)
+        sum += load_doubles(places->f + v);
+    const int walls = box_walls(box, at->y) + box_walls(box, at->z - stage);
+    const doubles value =
+        sum * (kind.variable ? it->weight / diagonal
+               : kind.interior
+                   ? it->weight
+                   : load_doubles(box_weights(box, INVERSE + walls) + at->odd * box->half + i + v));
+    it->value = stage == 2 ? value - before : value;
+    if (stage == 2)
+        it->first_black = value;
+    return stage <= 2 ? value : value + (stage == 3 ? before : it->first_black);
+}
+
+INLINE void store_results(double *to, const doubles results[STRIP], bool bypass)
+{
+    if (bypass) {
+        FOR_STRIP(k)
+        stream_words(to + k * LANES, (words)results[k]);
+    } else {
+        FOR_STRIP(k)
+        store_doubles(to + k * LANES, results[k]);
+    }
+}
+
+INLINE void run_strip(const struct box *box, struct column_kind kind, const struct column *at,
+                      const double *weights, int64_t i)
+{
+    const int sweeps = kind.pass.sweeps;
+    const bool starts = kind.first == 0 && (kind.interior || (at->active & 1));
+    struct carried carried[STRIP] = {0};
+    if (starts)
+        prefetch_for(box, kind, at, 0, i);
+    FOR_STRIP(k)
+    {
+        const double *const handed = at->handed + 3 * i + k * LANES;
+        carried[k].weight = load_doubles(weights + i + k * LANES);
+        if (starts)
+            carried[k].value = started(box, kind.pass, at, i + k * LANES, carried[k].weight);
+        if (kind.first > 0) {
+            carried[k].value = load_doubles(handed);
+            carried[k].first_black = load_doubles(handed + STRIP * LANES);
+            carried[k].below = load_doubles(handed + 2 * STRIP * LANES);
+        }
+    }
+    UNROLL
+    for (int stage = 1; stage <= HALO; stage++) {
+        if (stage < kind.first || stage > kind.last)
+            continue;
+        const struct places places =
+            places_of(box, kind.variable, at, at->u - stage * box->plane + i);
+        doubles results[STRIP];
+        prefetch_for(box, kind, at, stage, i);
+        FOR_STRIP(k)
+        results[k] = run_stage(box, kind, at, &places, stage, i, k * LANES, &carried[k]);
+        if ((stage == 2 * sweeps || (stage == 2 * sweeps - 1 && !kind.pass.red_is_dead)) &&
+            (kind.interior || (at->active >> stage & 1)))
+            store_results(places.u, results, at->bypass);
+    }
+    if (kind.last == pass_depth(kind.pass))
+        return;
+    FOR_STRIP(k)
+    {
+        double *const handed = at->handed + 3 * i + k * LANES;
+        store_doubles(handed, carried[k].value);
+        store_doubles(handed + STRIP * LANES, carried[k].first_black);
+        if (!kind.pass.red_is_dead)
+            store_doubles(handed + 2 * STRIP * LANES, carried[k].below);
+    }
 }
 
 INLINE void run_column(const struct box *box, struct column_kind kind, const struct column *at)
 {
-    const int sweeps = kind.pass.sweeps;
-    const int64_t half = box->half, to_f = box->fields[FIELD_F] - box->fields[FIELD_U];
-    const double *const inverse =
-        box_weights(box, kind.variable ? INSIDE : INVERSE + box_walls(box, at->y)) + at->odd * half;
-    const double *const west = at->centre - 1 + at->odd;
-
-    for (int64_t i = 0; i < box->used; i += LANES) {
+    const double *const weights =
+        box_weights(box, kind.variable ? INSIDE : INVERSE + box_walls(box, at->y)) +
+        at->odd * box->half;
+    for (int64_t i = 0; i < box->used; i += STRIP * LANES) {
         OPAQUE(i);
-        const doubles weight = load_doubles(inverse + i);
-        doubles value = {0}, below = {0}, first_black = {0}, face_above = {0};
-        double *u = at->u + i - (kind.first > 0 ? kind.first - 1 : 0) * box->plane;
-        int64_t j = i + (kind.first > 0 ? kind.first - 1 : 0) * half;
-        if (kind.first > 0) {
-            value = load_doubles(at->handed + i);
-            first_black = load_doubles(at->handed + half + i);
-            if (!kind.pass.red_is_dead)
-                below = load_doubles(at->handed + 2 * half + i);
-        } else if (kind.interior || (at->active & 1)) {
-            prefetch_for(box, kind, at, 0, i);
-            value = started(box, kind.pass, at, i, weight);
-        }
-        if (kind.variable && kind.interior)
-            face_above = load_doubles(u + FIELD_FACE_Z * to_f);
-        UNROLL
-        for (int stage = 1; stage <= HALO; stage++) {
-            if (stage < kind.first || stage > kind.last)
-                continue;
-            u -= box->plane;
-            OPAQUE(u);
-            OPAQUE(j);
-            const doubles before = below; /* these cells as they were two stages ago */
-            const doubles above = value;
-            below = load_doubles(at->below + j);
-            store_doubles(at->slot + j, above);
-            value = (doubles){0};
-            if (stage == 3) {
-                const doubles newer = first_black;
-                first_black = load_doubles(at->below + FIRST_BLACK * half + i);
-                store_doubles(at->slot + FIRST_BLACK * half + i, newer);
-            }
-            if (!kind.interior && !(at->active >> stage & 1)) {
-                j += half;
-                continue;
-            }
-            prefetch_for(box, kind, at, stage, i);
-            const doubles around[6] = {load_doubles(west + j),
-                                       load_doubles(west + j + 1),
-                                       load_doubles(at->south + j),
-                                       load_doubles(at->north + j),
-                                       below,
-                                       above};
-            j += half;
-            if (kind.variable && !kind.interior)
-                face_above = load_doubles(u + box->plane + FIELD_FACE_Z * to_f);
-            struct weighted it = {(around[0] + around[1] + around[2]) + (around[3] + below) + above,
-                                  {0}};
-            if (kind.variable)
-                it = weigh(box, u, at->odd, around, &face_above);
-            if (stage > 2 * sweeps) {
-                if (i % 8 == 0 && at->sums == at->earlier_sums)
-                    __builtin_prefetch(at->next_sums + i);
-                store_doubles(at->sums + i, load_doubles(at->earlier_sums + i) + it.sum);
-                continue;
-            }
-            if (stage <= 2)
-                it.sum += load_doubles(u + to_f);
-            value = it.sum * (kind.variable   ? weight / it.diagonal
-                              : kind.interior ? weight
-                                              : load_doubles(inverse + i +
-                                                             box_walls(box, at->z - stage) *
-                                                                 (box->row + WEIGHT_PADDING)));
-            const doubles result = stage <= 2   ? value
-                                   : stage == 3 ? before + value
-                                                : first_black + value;
-            if (stage == 2 * sweeps || (stage == 2 * sweeps - 1 && !kind.pass.red_is_dead))
-                store_result(u, result, at->bypass);
-            if (stage == 2) {
-                first_black = value;
-                value -= before;
-            }
-        }
-        if (kind.last < pass_depth(kind.pass)) {
-            store_doubles(at->handed + i, value);
-            store_doubles(at->handed + half + i, first_black);
-            if (!kind.pass.red_is_dead)
-                store_doubles(at->handed + 2 * half + i, below);
-        }
+        run_strip(box, kind, at, weights, i);
     }
 }
 

@@ -34,7 +34,7 @@ static void start_block(const struct box *fine, const struct box *coarse, enum s
 }
 
 /* The new ghosts of the other colour overwrite old ones. Only the cell next to each one read it. */
-static void smooth_block(const struct box *fine, int colour, struct region block)
+INLINE void smooth_block(const struct box *fine, int colour, struct region block, int64_t ahead)
 {
     const struct box box = *fine;
     double *const old = box.fields[FIELD_U], *const new = box.fields[FIELD_SPARE];
@@ -43,7 +43,7 @@ static void smooth_block(const struct box *fine, int colour, struct region block
     struct region plane = block;
     for (int64_t z = block.low[Z]; z < block.high[Z]; z++) {
         for (int64_t y = block.low[Y]; y < block.high[Y]; y++)
-            smooth_row(&box, from, new, colour, y, z);
+            smooth_row(&box, from, new, colour, y, z, ahead);
         plane.low[Z] = z;
         plane.high[Z] = z + 1;
         ghosts_fill_x(fine, ghost_rule_of(fine), to, plane);
@@ -105,12 +105,15 @@ static void sweep(struct box *fine, const struct box *coarse, enum start how, st
     const struct cuts cuts[AXES] = {
         [Y] = cuts_of(fine, Y, tile.rows), [Z] = cuts_of(fine, Z, tile.planes)};
     int64_t index[AXES] = {0};
+    /* From a red row to the one that the next block will be the first to read. */
+    const int64_t ahead = (tile.planes + 1) * fine->plane + fine->row;
     for (index[Y] = 0; index[Y] <= cuts[Y].count; index[Y]++) {
         for (index[Z] = 0; index[Z] <= cuts[Z].count; index[Z]++) {
             if (how != START_KEEP)
                 start_block(fine, coarse, how, block_of(fine, cuts, index, 0));
-            smooth_block(fine, RED, block_of(fine, cuts, index, 1));
-            smooth_block(fine, BLACK, block_of(fine, cuts, index, 2));
+            smooth_block(fine, RED, block_of(fine, cuts, index, 1), ahead);
+            smooth_block(fine, BLACK, block_of(fine, cuts, index, 2),
+                         ahead + RADIUS * (fine->row + fine->plane));
         }
     }
     double *const new = fine->fields[FIELD_SPARE];
@@ -135,7 +138,7 @@ INLINE double take_residual(const struct box *fine, const struct box *coarse, bo
                                        restricts ? earlier : NULL, max);
                 }
                 if (restricts)
-                    store_coarse_row(&box, coarse, sums, y, z);
+                    store_coarse_row(&box, coarse, sums, y, z, coarse->plane);
             }
         }
     }

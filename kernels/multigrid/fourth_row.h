@@ -5,26 +5,44 @@
 #include "kernels/multigrid/fourth_interpolation.h"
 #include "kernels/multigrid/restriction.h"
 
-/* The cells of one colour in a row, which fill one half of it. */
+/* The cells of one colour in a row, which fill one half of it. Distances are in bytes, so that one
+ * register and one pointer make an address. */
 struct run {
     const double *same, *other; /* the place of these cells in the field of each colour */
-    const double *f;            /* the other fields that do not change follow at equal distances */
-    int64_t apart;
-    int64_t west; /* from a cell to its neighbour below in x; the one above follows that */
-    int64_t row, plane;
+    const double *f;
+    int64_t apart;                /* from f to the faces of x, and so on to the next field */
+    int64_t down[AXES], up[AXES]; /* to a neighbour */
 };
 
 INLINE struct run run_of(const struct box *box, struct coloured u, int colour, int64_t y, int64_t z)
 {
     const int64_t odd = (colour + y + z) & 1;
     const int64_t place = box_row(box, y, z) + odd * box->half;
-    return (struct run){.same = u.of[colour] + place,
-                        .other = u.of[1 - colour] + place,
-                        .f = box->fields[FIELD_F] + place,
-                        .apart = box->fields[FIELD_FACE_X] - box->fields[FIELD_F],
-                        .west = odd ? -box->half : box->half - 1,
-                        .row = box->row,
-                        .plane = box->plane};
+    struct run run = {
+        .same = u.of[colour] + place,
+        .other = u.of[1 - colour] + place,
+        .f = box->fields[FIELD_F] + place,
+        .apart = 8 * (box->fields[FIELD_FACE_X] - box->fields[FIELD_F]),
+        .down = {8 * (odd ? -box->half : box->half - 1), -8 * box->row, -8 * box->plane},
+        .up = {0, 8 * box->row, 8 * box->plane}};
+    UNROLL
+    for (int axis = X; axis < AXES; axis++) {
+        OPAQUE(run.down[axis]);
+        OPAQUE(run.up[axis]);
+    }
+    run.up[X] = run.down[X] + 8;
+    return run;
+}
+
+INLINE const double *beside(const double *cell, int64_t bytes)
+{
+    return (const double *)((const char *)cell + bytes);
+}
+
+/* The same, as a pointer that stays in a register. */
+INLINE const double *pinned(const double *cell, int64_t bytes)
+{
+    return moved(beside(cell, bytes), 0);
 }
 
 /* The values one cell below and above along an axis. */
@@ -34,11 +52,8 @@ struct pair {
 
 INLINE struct pair pair_at(const struct run *run, const double *cell, int axis)
 {
-    OPAQUE(cell);
-    if (axis == X)
-        return (struct pair){load_doubles(cell + run->west), load_doubles(cell + run->west + 1)};
-    const int64_t stride = axis == Y ? run->row : run->plane;
-    return (struct pair){load_doubles(cell - stride), load_doubles(cell + stride)};
+    return (struct pair){load_doubles(beside(cell, run->down[axis])),
+                         load_doubles(beside(cell, run->up[axis]))};
 }
 
 INLINE doubles change_along(const struct run *run, const double *cell, int axis)
@@ -47,86 +62,66 @@ INLINE doubles change_along(const struct run *run, const double *cell, int axis)
     return pair.high - pair.low;
 }
 
-INLINE int64_t step_along(const struct run *run, int axis, bool up)
+/* The terms of the four faces of axes a and b that differentiate along the other of the two.
+ * They share the four diagonal neighbours in that plane. */
+INLINE doubles cross_terms(const struct run *run, const double *same, const double *faces[AXES][2],
+                           int a, int b, const doubles slope[AXES])
 {
-    if (axis == X)
-        return run->west + up;
-    return (up ? 1 : -1) * (axis == Y ? run->row : run->plane);
-}
-
-/* The terms of the four faces of axes a and b that differentiate along the other of the two. They
- * share the four diagonal neighbours in that plane. */
-INLINE doubles cross_terms(const struct run *run, int64_t i, int a, int b,
-                           const doubles slope[AXES])
-{
-    const double *const faces_a = run->f + i + (1 + a) * run->apart;
-    const double *const faces_b = run->f + i + (1 + b) * run->apart;
-    const struct pair low = pair_at(run, run->same + i + step_along(run, a, false), b);
-    const struct pair high = pair_at(run, run->same + i + step_along(run, a, true), b);
-    return (change_along(run, faces_a, b) * (low.high - low.low - slope[b]) +
-            change_along(run, faces_a + step_along(run, a, true), b) *
-                (high.high - high.low - slope[b])) +
-           (change_along(run, faces_b, a) * (high.low - low.low - slope[a]) +
-            change_along(run, faces_b + step_along(run, b, true), a) *
-                (high.high - low.high - slope[a]));
+    const double *const below = pinned(same, run->down[a]);
+    const struct pair low = pair_at(run, below, b);
+    const struct pair high = pair_at(run, a == X ? below + 1 : pinned(same, run->up[a]), b);
+    return change_along(run, faces[a][0], b) * (low.high - low.low - slope[b]) +
+           change_along(run, faces[a][1], b) * (high.high - high.low - slope[b]) +
+           change_along(run, faces[b][0], a) * (high.low - low.low - slope[a]) +
+           change_along(run, faces[b][1], a) * (high.high - low.high - slope[a]);
 }
 
 /* f - h^2 A u, at the vector from entry i. */
 INLINE doubles residual_of(const struct run *run, int64_t i)
 {
-    const double *same = run->same + i;
-    OPAQUE(same);
+    const double *const same = moved(run->same, i), *const other = moved(run->other, i);
+    const double *const f = moved(run->f, i);
     const doubles centre = 15 * load_doubles(same);
+    const double *faces[AXES][2];
     doubles slope[AXES];
-    doubles straight = {0};
+    doubles straight = 12 * load_doubles(f);
     UNROLL
     for (int axis = X; axis < AXES; axis++) {
-        const double *faces = run->f + i + (1 + axis) * run->apart;
-        OPAQUE(faces);
-        const int64_t two = axis == X ? 1 : 2 * step_along(run, axis, true);
-        const struct pair near = pair_at(run, run->other + i, axis);
-        const doubles low = load_doubles(faces) *
-                            ((15 * near.low - centre) + (near.high - load_doubles(same - two)));
-        straight = (axis == X ? low : straight + low) +
-                   load_doubles(faces + step_along(run, axis, true)) *
-                       ((15 * near.high - centre) + (near.low - load_doubles(same + two)));
+        faces[axis][0] = pinned(axis == X ? f : faces[axis - 1][0], run->apart);
+        faces[axis][1] = pinned(faces[axis][0], run->up[axis]);
+        const struct pair near = pair_at(run, other, axis);
+        const double *const far_low = axis == X ? same - 1 : beside(same, 2 * run->down[axis]);
+        const double *const far_high = axis == X ? same + 1 : beside(same, 2 * run->up[axis]);
+        const doubles both = near.low + near.high - centre;
+        straight += load_doubles(faces[axis][0]) * (14 * near.low + (both - load_doubles(far_low)));
+        straight +=
+            load_doubles(faces[axis][1]) * (14 * near.high + (both - load_doubles(far_high)));
         slope[axis] = near.high - near.low;
     }
-    doubles residual = load_doubles(run->f + i) + (1.0 / 12) * straight;
-    residual += (1.0 / 48) * cross_terms(run, i, X, Y, slope);
-    residual += (1.0 / 48) * cross_terms(run, i, X, Z, slope);
-    return residual + (1.0 / 48) * cross_terms(run, i, Y, Z, slope);
+    const doubles cross = cross_terms(run, same, faces, Y, Z, slope) + 4 * straight;
+    return (1.0 / 48) * (cross + cross_terms(run, same, faces, X, Y, slope) +
+                         cross_terms(run, same, faces, X, Z, slope));
 }
 
-/* Fetches what this row of the next plane will be the first to read. Each half of a row of u and of
- * the faces is read by several rows, so those are fetched whole. */
-INLINE void prefetch_next_plane(const struct run *run, int64_t odd, int64_t half, int64_t i)
-{
-    const double *faces = run->f - odd * half + 2 * run->plane + 2 * i;
-    OPAQUE(faces);
-    UNROLL
-    for (int64_t line = 0; line < 2 * LANES; line += 8) {
-        UNROLL
-        for (int axis = X; axis < AXES; axis++)
-            __builtin_prefetch(faces + (1 + axis) * run->apart + line);
-    }
-    const int64_t next = run->plane + (1 - 2 * odd) * half + i;
-    __builtin_prefetch(run->same + 2 * run->plane + next);
-    __builtin_prefetch(run->other + 2 * run->plane + i);
-    __builtin_prefetch(run->f + next);
-    __builtin_prefetch(run->f + next + (FIELD_INVERSE - FIELD_F) * run->apart);
-}
-
+/* Meanwhile it fetches the whole row that is `ahead` doubles on. The two colours share the fields
+ * between them, so that memory is equally busy during both. */
 INLINE void smooth_row(const struct box *box, struct coloured from, double *to, int colour,
-                       int64_t y, int64_t z)
+                       int64_t y, int64_t z, int64_t ahead)
 {
+    static const int FETCHED[2][4] = {{FIELD_U, FIELD_F, FIELD_FACE_X},
+                                      {FIELD_FACE_Y, FIELD_FACE_Z, FIELD_INVERSE, FIELD_SPARE}};
     const struct run run = run_of(box, from, colour, y, z);
-    const int64_t odd = (colour + y + z) & 1;
-    const double *const inverse = run.f + (FIELD_INVERSE - FIELD_F) * run.apart;
+    const double *const inverse = beside(run.f, (FIELD_INVERSE - FIELD_F) * run.apart);
+    const int64_t next = box_row(box, y, z) + ahead;
     to += run.same - from.of[colour];
     for (int64_t i = 0; i < box->used; i += LANES) {
         OPAQUE(i);
-        prefetch_next_plane(&run, odd, box->half, i);
+        UNROLL
+        for (int k = 0; k < 3 + colour; k++) {
+            UNROLL
+            for (int64_t line = 0; line < 2 * LANES; line += 8)
+                __builtin_prefetch(box->fields[FETCHED[colour][k]] + next + 2 * i + line);
+        }
         store_doubles(to + i, load_doubles(run.same + i) +
                                   load_doubles(inverse + i) * residual_of(&run, i));
     }
@@ -140,20 +135,23 @@ INLINE doubles residual_row(const struct box *box, int colour, int64_t y, int64_
     const int64_t odd = (colour + y + z) & 1;
     const double *const own = box_weights(box, OWN) + odd * box->half;
     double *const sums = box_weights(box, SUMS);
-    for (int64_t i = 0; i < box->used; i += LANES) {
+    for (int64_t i = 0; i < box->used; i += STRIP * LANES) {
         OPAQUE(i);
-        const double *ahead = run.f + 3 * run.plane + i;
-        OPAQUE(ahead);
-        __builtin_prefetch(ahead - run.plane);
-        __builtin_prefetch(run.same + 4 * run.plane + i);
+        const double *const faces = moved(beside(run.f, run.apart) + 3 * box->plane, i);
+        __builtin_prefetch(run.f + 2 * box->plane + i);
+        __builtin_prefetch(run.same + 4 * box->plane + i);
         UNROLL
         for (int axis = X; axis < AXES; axis++)
-            __builtin_prefetch(ahead + (1 + axis) * run.apart);
-        const doubles residual = residual_of(&run, i);
-        if (earlier != NULL)
-            store_doubles(sums + i, load_doubles(earlier + i) + residual);
-        else
-            max = larger_magnitude(max, residual * load_doubles(own + i));
+            __builtin_prefetch(beside(faces, axis * run.apart));
+        FOR_STRIP(k)
+        {
+            const int64_t j = i + k * LANES;
+            const doubles residual = residual_of(&run, j);
+            if (earlier != NULL)
+                store_doubles(sums + j, load_doubles(earlier + j) + residual);
+            else
+                max = larger_magnitude(max, residual * load_doubles(own + j));
+        }
     }
     return max;
 }

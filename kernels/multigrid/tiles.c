@@ -20,7 +20,8 @@ static int64_t allowed_rows(int64_t rows)
 int tile_candidates(const struct box *box, bool variable, int64_t cache_bytes,
                     struct tile candidates[MAX_TILE_CANDIDATES])
 {
-    /* In quarters of the cache. Past four, a tile relies on a fast last-level cache. */
+    /* In quarters of the cache. Past four, a tile relies on a fast last-level cache, and its blocks
+     * are as thin as can be. */
     static const int64_t SIZES[] = {3, 2, 6, 12};
     const int64_t height = box->own.high[Y] - box->own.low[Y];
     int count = 0;
@@ -28,7 +29,7 @@ int tile_candidates(const struct box *box, bool variable, int64_t cache_bytes,
         const int64_t rows =
             SIZES[i] * cache_bytes / 4 / (8 * box->row * rows_in_use(box, variable));
         const struct tile tile = {.rows = rows < height ? allowed_rows(rows) : MAX_TILE_ROWS,
-                                  .planes = 8};
+                                  .planes = SIZES[i] < 4 ? 8 : 1};
         bool is_new = true;
         for (int k = 0; k < count; k++)
             is_new &= candidates[k].rows != tile.rows;

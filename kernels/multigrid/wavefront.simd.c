@@ -4,6 +4,7 @@
  *
  * A step needs the step before it at the next row too. So a tile is a range of rows that moves back
  * by one row at each step, and every column of it has all the stages. */
+
 #include "common/numbers.h"
 #include "kernels/multigrid/column.h"
 #include "kernels/multigrid/ring.h"
@@ -91,7 +92,6 @@ INLINE void run_rows(const struct box *fine, const struct box *coarse, struct co
             double *const waiting = coarse->fields[FIELD_F] + box_row(coarse, y >> 1, bottom >> 1);
             at.earlier_sums = (y | bottom) & 1 ? waiting : box_weights(fine, ZEROS);
             at.sums = completes ? box_weights(fine, SUMS) : waiting;
-            at.next_sums = waiting + coarse->plane - coarse->row;
         }
         if (kind.variable && kind.interior) {
             /* A whole column would read more rows at once than a processor can follow. */
@@ -101,7 +101,7 @@ INLINE void run_rows(const struct box *fine, const struct box *coarse, struct co
             run_column(fine, kind, &at);
         }
         if (completes)
-            store_coarse_row(fine, coarse, at.sums, y, bottom);
+            store_coarse_row(fine, coarse, at.sums, y, bottom, coarse->plane - coarse->row);
     }
 }
 
@@ -162,7 +162,8 @@ static void run_step(const struct box *fine, const struct box *coarse, struct pa
                      const struct step *step)
 {
     interior_loop *const loop = interior_loop_of(fine->fields[FIELD_FACE_X] != NULL, pass);
-    const bool interior = loop != NULL && step->active + 1 == 2U << pass_depth(pass) &&
+    const bool interior = loop != NULL && fine->half <= STAGE_DOUBLES &&
+                          step->active + 1 == 2U << pass_depth(pass) &&
                           !box_walls(fine, step->z - 2 * MAX_PASS_SWEEPS);
     const int64_t low =
         interior ? smaller(larger(step->low, fine->own.low[Y]), step->high) : step->high;
@@ -178,7 +179,8 @@ static void run_step(const struct box *fine, const struct box *coarse, struct pa
 static void sweep_tiles(const struct box *fine, const struct box *coarse, struct pass pass,
                         struct tile shape)
 {
-    const struct ring ring = ring_of(fine, pass_depth(pass), shape.rows);
+    struct ring ring;
+    ring_open(&ring, fine, pass_depth(pass), shape.rows);
     const struct region *const held = &ring.held;
     const int64_t end = held->low[Z] + ring.steps;
     struct slots slots[4];
