@@ -14,7 +14,8 @@
 #define SLOW_SHARE_OF_PORT 0.25
 #define NOTABLE_LOST_SHARE 0.15 /* of a case's time, to another process or to a quota */
 #define GRAVE_LOST_SHARE 0.3
-#define MIN_LOST_SECONDS 0.02 /* a few time slices, which any system daemon may take */
+#define GRAVE_LOST_SECONDS 0.1 /* a shorter loss may be one passing command */
+#define MIN_LOST_SECONDS 0.02  /* a few time slices, which any system daemon may take */
 #define TLB_REACH_BYTES                                                                            \
     (8 * MEBI) /* 2,048 entries of 4 KiB: below this, page size matters little */
 
@@ -140,7 +141,9 @@ static struct symptom cpu_contended(const json_t *entry)
         cpu_quota(entry).severity != SEVERITY_NONE)
         return HEALTHY;
     return symptom(
-        share >= GRAVE_LOST_SHARE ? SEVERITY_FAULT : SEVERITY_WARNING,
+        share >= GRAVE_LOST_SHARE && entry_number(runqueue, "seconds") >= GRAVE_LOST_SECONDS
+            ? SEVERITY_FAULT
+            : SEVERITY_WARNING,
         entry_number(runqueue, "seconds"),
         "Find the process with `top`, or ask for whole nodes with `headroom submit --exclusive`.",
         "Another process held CPU %.0f of %s for %.0f%% of the %s that a rank wanted to run there.",

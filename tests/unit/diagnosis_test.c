@@ -50,6 +50,8 @@ static const char *const CHANGES[][2] = {
      ""},
     {"{'conditions': {'runqueue': {'seconds': 0.5}}}", "fault cpu-contended"},
     {"{'conditions': {'runqueue': {'seconds': 0.2}}}", "warning cpu-contended"},
+    {"{'conditions': {'seconds': 0.1, 'runqueue': {'seconds': 0.05}, 'throttling': null}}",
+     "warning cpu-contended"},
     {"{'conditions': {'seconds': 0.02, 'runqueue': {'seconds': 0.01}, 'throttling': null}}", ""},
     {"{'conditions': {'runqueue': {'seconds': 0.5}, 'throttling': {'seconds': 0.5}}}",
      "fault cpu-quota"},
