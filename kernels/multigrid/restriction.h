@@ -10,7 +10,7 @@
 #define OPAQUE(pointer) __asm__("" : "+r"(pointer))
 
 /* A loop takes so many vectors at once: with AVX2 or AVX-512, a cache line. */
-#define STRIP (LANES < 8 ? 2 : 1)
+#define STRIP ((int64_t)(LANES < 8 ? 2 : 1))
 #define FOR_STRIP(k)                                                                               \
     UNROLL                                                                                         \
     for (int64_t k = 0; (k) < STRIP; (k)++)

@@ -164,7 +164,7 @@ static void run_step(const struct box *fine, const struct box *coarse, struct pa
     interior_loop *const loop = interior_loop_of(fine->fields[FIELD_FACE_X] != NULL, pass);
     const bool interior = loop != NULL && fine->half <= STAGE_DOUBLES &&
                           step->active + 1 == 2U << pass_depth(pass) &&
-                          !box_walls(fine, step->z - 2 * MAX_PASS_SWEEPS);
+                          !box_walls(fine, step->z - INT64_C(2) * MAX_PASS_SWEEPS);
     const int64_t low =
         interior ? smaller(larger(step->low, fine->own.low[Y]), step->high) : step->high;
     const int64_t high = larger(low, smaller(step->high, fine->own.high[Y]));
