@@ -5,7 +5,8 @@
 #include "harness/api/benchmark.h"
 #include "kernels/matching/pingpong.h"
 
-/* Collective, on a rally with no queue: adds `progress` to the details, and returns the overlap. */
+/* Collective, on a ping-pong with no queue: adds `progress` to the details, and returns the
+ * overlap. */
 double overlap_measure(struct pingpong *pingpong, struct team *team, struct findings *findings);
 
 #endif

@@ -29,7 +29,7 @@ struct relay {
     int64_t sent_of_slot;
 };
 
-/* The links stay the caller's, and must be closed before the lane. */
+/* The links stay the caller's, and must be closed before the relay. */
 bool relay_open(struct relay *relay, struct link *from, struct link *to, int64_t piece_bytes,
                 struct error *error);
 /* Never waits. Returns the bytes taken in and given out. */

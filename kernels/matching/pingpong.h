@@ -33,7 +33,7 @@ static inline int pingpong_matches_per_step(const struct workload *workload)
 /* Builds a queue. Any earlier one must have been drained. */
 bool pingpong_fill(struct pingpong *pingpong, const struct workload *workload, struct error *error);
 bool pingpong_run(struct pingpong *pingpong, int64_t steps, struct error *error);
-/* Matches and checks all that is left. Accepts a rally that was never filled. */
+/* Matches and checks all that is left. Accepts one that was never filled. */
 bool pingpong_drain(struct pingpong *pingpong, struct error *error);
 
 /* With no queue: the second rank posts a long receive and asks for its message, which the first
