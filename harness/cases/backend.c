@@ -22,7 +22,7 @@ const struct parameter BACKEND_PARAMETERS[] = {
     {"on", KIND_CHOICE, ROLE_WORK, .choices = BACKENDS, .quiet_default = true,
      .help = "where the case runs"},
     {"network", KIND_WORD, ROLE_WORK, .derived = "a crossbar", .accept_word = network_name_is_valid,
-     .help = "crossbar:N, torus:XxYxZ, hypercube:D or threequads:N"},
+     .help = NETWORK_FORMS},
     {"failed", KIND_WORD, ROLE_WORK, .derived = "none", .accept_word = network_failures_are_valid,
      .help = "the network's failed parts, such as switch2+node5+node0-node1"},
     {"link_rate", KIND_LINK_RATE, ROLE_WORK, .derived = "1Gbit; 10Mbit on a large testbed",

@@ -88,7 +88,8 @@ static const struct command COMMANDS[] = {
      "    --tag NAME=VALUE       as for run\n"
      "    --wait                  wait for the job, and exit with the run's status\n"},
     {"network", command_network, "network NAME [failed=PARTS] [--json] [--draw DIR]",
-     "Describe a network: crossbar:N, torus:XxYxZ, hypercube:D or threequads:N.\n"
+     "Describe a network: crossbar:N, torus:XxYxZ, hypercube:D, threequads:N,\n"
+     "    fattree:LEAVESxNODESxSPINES or dragonfly:GROUPSxROUTERSxNODES[xCABLES].\n"
      "    failed=switch2+node5+node0-node1 removes that switch, that node and that link.\n"},
     {"inspect", command_inspect, NULL, NULL},
     {"wrap", command_wrap, NULL, NULL},

@@ -1,4 +1,4 @@
-/* Dinic's maximum flow, where each cable carries one unit in either direction. */
+/* Maximum flows, where each cable carries one unit in either direction. */
 #include "harness/network/cuts.h"
 
 #include "common/memory.h"
@@ -68,6 +68,7 @@ static bool push_from(const struct flow *it, int vertex)
     return true;
 }
 
+/* Dinic's algorithm. */
 int network_min_cut(const struct network *network, const char *sides)
 {
     const int vertices = network_vertices(network);
@@ -91,4 +92,71 @@ int network_min_cut(const struct network *network, const char *sides)
     free(it.next_port);
     free(it.stack);
     return total;
+}
+
+struct path_search {
+    const struct network *network;
+    int *carried;        /* by link */
+    bool *is_sink;       /* by vertex, as are the next two */
+    int *seen, *came_by; /* the last search that reached it, and over which link */
+    int *queue;
+    int searches;
+};
+
+/* Sends one more unit from a vertex to the nearest sink. */
+static bool push_to_sink(struct path_search *it, int source)
+{
+    const struct network *const network = it->network;
+    int reached = 0;
+    it->seen[it->queue[reached++] = source] = ++it->searches;
+    for (int next = 0; next < reached; next++) {
+        const int vertex = it->queue[next];
+        for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1];
+             port++) {
+            const int link = network->ports[port];
+            const int other = link_end(network, link);
+            if (network->cables[link / 2].failed || it->carried[link] > 0 ||
+                it->seen[other] == it->searches)
+                continue;
+            it->seen[it->queue[reached++] = other] = it->searches;
+            it->came_by[other] = link;
+            if (!it->is_sink[other])
+                continue;
+            for (int at = other; at != source; at = link_start(network, it->came_by[at])) {
+                it->carried[it->came_by[at]]++;
+                it->carried[it->came_by[at] ^ 1]--;
+            }
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The smallest cut parts some node from all the nodes before it, so each node in turn sends to
+ * those, which are mostly near. Earlier flows may stay, since they run from sink to sink. */
+int network_connectivity(const struct network *network)
+{
+    const int vertices = network_vertices(network);
+    struct path_search it = {network,
+                             allocate(INT64_C(2) * network->cable_count, sizeof(int)),
+                             allocate(vertices, sizeof(bool)),
+                             allocate(vertices, sizeof(int)),
+                             allocate(vertices, sizeof(int)),
+                             .queue = allocate(vertices, sizeof(int))};
+    int min = network->cable_count;
+    for (int node = 0, sinks = 0; node < network->nodes; node++) {
+        if (network->failed[node])
+            continue;
+        int routes = sinks++ > 0 ? 0 : min;
+        while (routes < min && push_to_sink(&it, node))
+            routes++;
+        min = routes;
+        it.is_sink[node] = true;
+    }
+    free(it.carried);
+    free(it.is_sink);
+    free(it.seen);
+    free(it.came_by);
+    free(it.queue);
+    return min;
 }

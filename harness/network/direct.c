@@ -5,21 +5,24 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 
-static void measure_torus(struct network *network, const int64_t *numbers, int count)
+static int64_t measure_torus(struct network *network, const int64_t *numbers, int count)
 {
     network->dimensions = count;
     for (int i = 0; i < count; i++)
         network->sizes[i] = (int)numbers[i];
+    return 0;
 }
 
-static void measure_hypercube(struct network *network, const int64_t *numbers, int count)
+static int64_t measure_hypercube(struct network *network, const int64_t *numbers, int count)
 {
     (void)count;
     network->dimensions = (int)smaller(numbers[0], MAX_DIMENSIONS); /* which is too many nodes */
     for (int i = 0; i < network->dimensions; i++)
         network->sizes[i] = 2;
+    return 0;
 }
 
+/* `steps` has the link up and the link down, by node and dimension. */
 static int *step_of(const struct network *network, int node, int dimension, bool down)
 {
     return &network->steps[2 * ((int64_t)node * network->dimensions + dimension) + down];
@@ -84,8 +87,21 @@ static int place_in_hypercube(const struct network *network, const int sides[3],
     return bits <= network->dimensions ? node : -1;
 }
 
-const struct topology torus_topology = {"torus", "torus:XxYxZ", 6,           measure_torus, wire,
-                                        next,    alltoall_load, place_in_box};
-const struct topology hypercube_topology = {
-    "hypercube",   "hypercube:D",     1, measure_hypercube, wire, next,
-    alltoall_load, place_in_hypercube};
+const struct topology torus_topology = {.name = "torus",
+                                        .form = "torus:XxYxZ",
+                                        .min_numbers = 1,
+                                        .max_numbers = 6,
+                                        .measure = measure_torus,
+                                        .wire = wire,
+                                        .next = next,
+                                        .alltoall_load = alltoall_load,
+                                        .place = place_in_box};
+const struct topology hypercube_topology = {.name = "hypercube",
+                                            .form = "hypercube:D",
+                                            .min_numbers = 1,
+                                            .max_numbers = 1,
+                                            .measure = measure_hypercube,
+                                            .wire = wire,
+                                            .next = next,
+                                            .alltoall_load = alltoall_load,
+                                            .place = place_in_hypercube};

@@ -4,69 +4,69 @@
 #include "common/numbers.h"
 #include "harness/api/parameter.h"
 #include "harness/network/cuts.h"
+#include "harness/network/route_tree.h"
 #include "harness/network/topology.h"
 
 #include <stdlib.h>
 
 json_t *network_parts(const struct network *network)
 {
-    return json_pack(
-        "{s:i, s:i, s:i, s:i, s:i}", "nodes", network->nodes, "switches", network->switches,
-        "ports_per_switch", network->switches > 0 ? network_port_count(network, network->nodes) : 0,
-        "ports_per_node", network_port_count(network, 0), "cables", network->cable_count);
+    int max_ports = 0;
+    for (int vertex = network->nodes; vertex < network_vertices(network); vertex++)
+        max_ports = (int)larger(max_ports, network_port_count(network, vertex));
+    return json_pack("{s:i, s:i, s:i, s:i, s:i, s:i}", "nodes", network->nodes, "switches",
+                     network->switches, "ports_per_switch", max_ports, "switch_ports",
+                     2 * network->cable_count - network->first_port[network->nodes],
+                     "ports_per_node", network_port_count(network, 0), "cables",
+                     network->cable_count);
 }
 
-int64_t network_count_alltoall_load(const struct network *network)
+struct survey {
+    int diameter;
+    int furthest; /* from node 0 */
+    int64_t load; /* on the busiest link */
+};
+
+/* Follows the routes from all live nodes to the nodes before `end`. */
+static struct survey survey_routes(const struct network *network, int end)
 {
-    int64_t *const loads = allocate(INT64_C(2) * network->cable_count, sizeof *loads);
-    int64_t max = 0;
-    for (int to = 0; to < network->nodes; to++) {
+    struct survey survey = {0};
+    double *const loads = allocate(INT64_C(2) * network->cable_count, sizeof *loads);
+    int *const lengths = allocate(network_vertices(network), sizeof *lengths);
+    struct route_tree tree = route_tree_of(network);
+    for (int to = 0; to < end; to++) {
+        route_tree_aim(&tree, to);
         for (int from = 0; from < network->nodes && !network->failed[to]; from++) {
-            for (int at = from; at != to && !network->failed[from];) {
-                const int link = network_next(network, at, to);
-                max = larger(max, ++loads[link]);
-                at = link_end(network, link);
-            }
+            if (!network->failed[from])
+                route_tree_add(&tree, from, 1);
         }
+        lengths[to] = 0;
+        for (const int *vertex = tree.order; vertex < tree.order + tree.count; vertex++) {
+            lengths[*vertex] = lengths[tree.branches[*vertex].next] +
+                               (network->switches == 0 || *vertex >= network->nodes);
+            if (*vertex >= network->nodes || lengths[*vertex] <= survey.diameter)
+                continue;
+            survey.diameter = lengths[*vertex];
+            survey.furthest = to == 0 ? *vertex : survey.furthest;
+        }
+        route_tree_drain(&tree, loads);
     }
+    for (int link = 0; link < 2 * network->cable_count; link++)
+        survey.load = larger(survey.load, (int64_t)loads[link]);
+    route_tree_release(&tree);
+    free(lengths);
     free(loads);
-    return max;
+    return survey;
 }
 
-/* Without failures all nodes are alike, so one is enough. Sets *furthest to the node that is
- * furthest from the first live one. */
-static int diameter(const struct network *network, int *first, int *furthest)
-{
-    int max = 0;
-    *first = *furthest = -1;
-    for (int from = 0; from < (network->has_failures ? network->nodes : 1); from++) {
-        if (network->failed[from])
-            continue;
-        *first = *first < 0 ? from : *first;
-        int *const distances = network_distances(network, from);
-        for (int to = 0; to < network->nodes; to++) {
-            *furthest = from == *first && distances[to] > max ? to : *furthest;
-            max = (int)larger(max, distances[to]);
-        }
-        free(distances);
-    }
-    return network->switches > 0 ? max / 2 : max;
-}
-
-static int disjoint_routes(const struct network *network, int first, int furthest)
+static int disjoint_routes(const struct network *network, int furthest)
 {
     char *const cut_sides = allocate(network_vertices(network), 1);
-    int min = network->cable_count;
-    cut_sides[first] = SIDE_FROM;
-    for (int to = 0; to < network->nodes; to++) {
-        if (to == first || network->failed[to] || (!network->has_failures && to != furthest))
-            continue;
-        cut_sides[to] = SIDE_TO;
-        min = (int)smaller(min, network_min_cut(network, cut_sides));
-        cut_sides[to] = SIDE_NONE;
-    }
+    cut_sides[0] = SIDE_FROM;
+    cut_sides[furthest] = SIDE_TO;
+    const int routes = network_min_cut(network, cut_sides);
     free(cut_sides);
-    return min;
+    return routes;
 }
 
 /* The halves are the live nodes in the order of one coordinate, and then of their numbers. */
@@ -98,13 +98,17 @@ static int bisection(const struct network *network)
 json_t *network_facts(const struct network *network)
 {
     json_t *const facts = network_parts(network);
-    int first = 0;
-    int furthest = 0;
-    entry_set_integer(facts, "diameter", diameter(network, &first, &furthest));
+    const bool whole = !network->has_failures;
+    const struct survey survey = survey_routes(network, whole ? 1 : network->nodes);
+    entry_set_integer(facts, "diameter",
+                      whole && network->topology->diameter != NULL
+                          ? network->topology->diameter(network)
+                          : survey.diameter);
     entry_set_integer(facts, "alltoall_load",
-                      network->has_failures ? network_count_alltoall_load(network)
-                                            : network->topology->alltoall_load(network));
+                      whole ? network->topology->alltoall_load(network) : survey.load);
     entry_set_integer(facts, "bisection", bisection(network));
-    entry_set_integer(facts, "disjoint_routes", disjoint_routes(network, first, furthest));
+    entry_set_integer(facts, "disjoint_routes",
+                      whole ? disjoint_routes(network, survey.furthest)
+                            : network_connectivity(network));
     return facts;
 }

@@ -7,11 +7,10 @@
 
 #include <jansson.h>
 
-/* nodes, switches, cables, ports_per_switch and ports_per_node, as built. */
+/* nodes, switches, cables, ports_per_switch (of the largest), switch_ports and ports_per_node, as
+ * built. */
 json_t *network_parts(const struct network *network);
 /* Adds the diameter, alltoall_load, bisection and disjoint_routes, with any failures counted. */
 json_t *network_facts(const struct network *network);
-/* Counts the load of an all-to-all by following every route. */
-int64_t network_count_alltoall_load(const struct network *network);
 
 #endif

@@ -63,12 +63,11 @@ json_t *mapped_network_details(const struct mapped_network *mapped, const json_t
                                const struct plan_cost *cost)
 {
     json_t *const details = network_parts(&mapped->network);
-    const double switches = entry_number(details, "switches");
-    const double price = param_number(params, "node_port_price") * entry_number(details, "nodes") *
-                             entry_number(details, "ports_per_node") +
-                         switches * (param_number(params, "switch_price") +
-                                     param_number(params, "switch_port_price") *
-                                         entry_number(details, "ports_per_switch"));
+    const double price =
+        param_number(params, "node_port_price") * entry_number(details, "nodes") *
+            entry_number(details, "ports_per_node") +
+        param_number(params, "switch_price") * entry_number(details, "switches") +
+        param_number(params, "switch_port_price") * entry_number(details, "switch_ports");
     json_object_set_new(details, "cost", price > 0 ? json_real(price) : json_null());
     json_t *const hops = json_array();
     for (const struct level_cost *level_cost = cost->level_costs;

@@ -9,8 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct topology *const TOPOLOGIES[] = {&crossbar_topology, &torus_topology,
-                                                    &hypercube_topology, &threequads_topology};
+static const struct topology *const TOPOLOGIES[] = {&crossbar_topology,  &torus_topology,
+                                                    &hypercube_topology, &threequads_topology,
+                                                    &fat_tree_topology,  &dragonfly_topology};
 
 static bool take_word(const char **text, const char *word)
 {
@@ -34,31 +35,37 @@ static bool measure(struct network *network, const char *name, struct error *err
     for (size_t i = 0; i < COUNT_OF(TOPOLOGIES) && network->topology == NULL; i++)
         network->topology = take_word(&text, TOPOLOGIES[i]->name) ? TOPOLOGIES[i] : NULL;
     if (network->topology == NULL)
-        return FAIL(error,
-                    "unknown network '%.80s': use crossbar:N, torus:XxYxZ, hypercube:D or "
-                    "threequads:N",
-                    name);
+        return FAIL(error, "unknown network '%.80s': use " NETWORK_FORMS, name);
     int64_t numbers[MAX_DIMENSIONS];
     int count = 0;
     bool whole = take_word(&text, ":");
     do
         whole = whole && take_number(&text, &numbers[count++]);
     while (whole && count < network->topology->max_numbers && take_word(&text, "x"));
-    if (!whole || *text != '\0')
+    if (!whole || *text != '\0' || count < network->topology->min_numbers)
         return FAIL(error, "'%.80s' is not of the form %s", name, network->topology->form);
-    network->topology->measure(network, numbers, count);
+    const int64_t switch_cables = network->topology->measure(network, numbers, count);
     int64_t nodes = 1;
     for (int i = 0; i < network->dimensions; i++)
         nodes = smaller(nodes * network->sizes[i], MAX_NETWORK_NODES + 1);
     network->nodes = (int)nodes;
-    return (nodes >= 2 && nodes <= MAX_NETWORK_NODES) ||
-           FAIL(error, "a network has from 2 to %d nodes, and %.80s has %s", MAX_NETWORK_NODES,
-                name, nodes < 2 ? "fewer" : "more");
+    if (nodes < 2 || nodes > MAX_NETWORK_NODES)
+        return FAIL(error, "a network has from 2 to %d nodes, and %.80s has %s", MAX_NETWORK_NODES,
+                    name, nodes < 2 ? "fewer" : "more");
+    if (network->width == 0)
+        return FAIL(error,
+                    "%.80s has no cable between its switches: the last number must be 1 or more",
+                    name);
+    if (network->width > MAX_NETWORK_NODES)
+        return FAIL(error, "the last number of %.80s may be at most %d", name, MAX_NETWORK_NODES);
+    return switch_cables <= MAX_SWITCH_CABLES ||
+           FAIL(error, "a network has at most %d cables between switches, and %.80s has more",
+                MAX_SWITCH_CABLES, name);
 }
 
 bool network_name_is_valid(const char *name, struct error *error)
 {
-    return measure(&(struct network){0}, name, error);
+    return measure(&(struct network){.width = 1}, name, error);
 }
 
 struct vertex_name network_vertex_name(const struct network *network, int vertex)
@@ -92,7 +99,10 @@ static bool break_cables(struct network *network, int vertex, int other, struct 
     bool found = other < 0;
     network->failed[vertex] |= other < 0;
     for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1]; port++) {
-        const bool named = other < 0 || link_end(network, network->ports[port]) == other;
+        const int end = link_end(network, network->ports[port]);
+        const bool named = other < 0 || end == other;
+        network->failed[end] |= other < 0 && vertex >= network->nodes && end < network->nodes &&
+                                network_port_count(network, end) == 1;
         network->cables[network->ports[port] / 2].failed |= named;
         found |= named;
     }
@@ -126,6 +136,10 @@ static bool is_whole(const struct network *network, struct error *error)
     if (network->nodes > MAX_NODES_WITH_FAILURES)
         return FAIL(error, "routes around failures are found for up to %d nodes",
                     MAX_NODES_WITH_FAILURES);
+    if (network->switches > 0 && network->cable_count - network->first_port[network->nodes] >
+                                     MAX_SWITCH_CABLES_WITH_FAILURES)
+        return FAIL(error, "routes around failures are found for up to %d cables between switches",
+                    MAX_SWITCH_CABLES_WITH_FAILURES);
     if (network_live_nodes(network) < 2)
         return FAIL(error, "these failures leave fewer than two nodes");
     int first = 0;
@@ -144,7 +158,7 @@ static bool is_whole(const struct network *network, struct error *error)
 bool network_open(struct network *network, const char *name, const char *failures, double rate,
                   struct error *error)
 {
-    *network = (struct network){.nodes_relay = true};
+    *network = (struct network){.width = 1, .nodes_relay = true};
     if (!measure(network, name, error))
         return false;
     network->coordinates = allocate((int64_t)network->nodes * network->dimensions, sizeof(int));

@@ -6,9 +6,14 @@
 
 #define MAX_NETWORK_NODES (1 << 17)
 #define MAX_NODES_WITH_FAILURES 4096
+#define MAX_SWITCH_CABLES (1 << 20)
+#define MAX_SWITCH_CABLES_WITH_FAILURES (1 << 16)
+#define NETWORK_FORMS                                                                              \
+    "crossbar:N, torus:XxYxZ, hypercube:D, threequads:N, fattree:LEAVESxNODESxSPINES or "          \
+    "dragonfly:GROUPSxROUTERSxNODES"
 
 /* Both take lower case. Failures are `none`, or parts joined by '+': node5, switch2, or a cable by
- * its ends, as in node0-node1. */
+ * its ends, as in node0-node1. A node with one port fails with its switch. */
 bool network_name_is_valid(const char *name, struct error *error);
 bool network_failures_are_valid(const char *failures, struct error *error);
 

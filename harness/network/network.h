@@ -18,18 +18,21 @@ struct cable {
 
 struct network;
 
-/* A kind of network: its wiring, and its routes while nothing has failed. All its nodes are alike.
+/* A kind of network: its wiring, and its routes while nothing has failed.
  * A node's number is made of its coordinates, the first running fastest. */
 struct topology {
     const char *name;
-    const char *form; /* how it is written */
-    int max_numbers;  /* after the colon */
-    /* Sets the dimensions and their sizes from those numbers. */
-    void (*measure)(struct network *network, const int64_t *numbers, int count);
+    const char *form;             /* how it is written */
+    int min_numbers, max_numbers; /* after the colon */
+    /* Sets the dimensions and their sizes from those numbers. Returns the number of cables between
+     * switches. */
+    int64_t (*measure)(struct network *network, const int64_t *numbers, int count);
     void (*wire)(struct network *network, double rate);
     int (*next)(const struct network *network, int vertex, int destination);
     /* What counting all routes would give, which takes too long on a large network. */
     int64_t (*alltoall_load)(const struct network *network);
+    /* Optional, where the longest route to node 0 may not be the longest of all. */
+    int (*diameter)(const struct network *network);
     /* Optional: the node of a point of a process grid, or -1 if this grid has no place of its own.
      */
     int (*place)(const struct network *network, const int sides[3], const int point[3]);
@@ -40,8 +43,9 @@ struct network {
     const struct topology *topology; /* NULL for one that is wired cable by cable */
     int dimensions, sizes[MAX_DIMENSIONS];
     int nodes, switches;
+    int width;        /* a fat tree's spines, or the cables between two groups of a dragonfly */
     int *coordinates; /* by node and dimension */
-    int *steps; /* of a direct network: the link up and the link down, by node and dimension */
+    int *steps;       /* links that the topology has noted for its routing function */
     bool nodes_relay;
     struct cable *cables;
     int cable_count;
@@ -81,7 +85,7 @@ int network_live_nodes(const struct network *network);
 bool network_slow_down(struct network *network, int node, struct error *error);
 /* In links, by vertex; -1 where there is no route. The caller frees the list. */
 int *network_distances(const struct network *network, int node);
-/* Shortest routes around whatever has failed, each given to the least loaded link. */
+/* Replaces the routes that a failure has broken by shortest ones, over the least loaded links. */
 void network_find_routes(struct network *network);
 /* The link on which a vertex sends towards another node; -1 if it has no route. */
 int network_next(const struct network *network, int vertex, int destination);

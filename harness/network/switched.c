@@ -1,14 +1,13 @@
-/* Networks whose nodes are cabled to switches. Node i's port p is cable i * ports + p. */
+/* Networks whose switches are cabled only to nodes. Node i's port p is cable i * ports + p. */
 #include "harness/network/topology.h"
 
 #include "common/numbers.h"
 
-#include <stddef.h>
-
-static void measure_crossbar(struct network *network, const int64_t *numbers, int count)
+static int64_t measure_crossbar(struct network *network, const int64_t *numbers, int count)
 {
     network->dimensions = count;
     network->sizes[0] = (int)numbers[0];
+    return 0;
 }
 
 static void wire_crossbar(struct network *network, double rate)
@@ -28,17 +27,23 @@ static int64_t load_of_crossbar(const struct network *network)
     return network->nodes - 1;
 }
 
-const struct topology crossbar_topology = {"crossbar",       "crossbar:N",  1,
-                                           measure_crossbar, wire_crossbar, next_in_crossbar,
-                                           load_of_crossbar, NULL};
+const struct topology crossbar_topology = {.name = "crossbar",
+                                           .form = "crossbar:N",
+                                           .min_numbers = 1,
+                                           .max_numbers = 1,
+                                           .measure = measure_crossbar,
+                                           .wire = wire_crossbar,
+                                           .next = next_in_crossbar,
+                                           .alltoall_load = load_of_crossbar};
 
 /* Three Quads: a cube of nodes, with a switch for each plane across each axis. Switch a * N + c
  * joins the nodes whose coordinate along axis a is c. */
-static void measure_quads(struct network *network, const int64_t *numbers, int count)
+static int64_t measure_quads(struct network *network, const int64_t *numbers, int count)
 {
     (void)count;
     network->dimensions = 3;
     network->sizes[0] = network->sizes[1] = network->sizes[2] = (int)numbers[0];
+    return 0;
 }
 
 static void wire_quads(struct network *network, double rate)
@@ -96,6 +101,12 @@ static int64_t load_of_quads(const struct network *network)
     return larger(loads[0], larger(loads[1], loads[2]));
 }
 
-const struct topology threequads_topology = {"threequads",  "threequads:N", 1,
-                                             measure_quads, wire_quads,     next_in_quads,
-                                             load_of_quads, place_in_box};
+const struct topology threequads_topology = {.name = "threequads",
+                                             .form = "threequads:N",
+                                             .min_numbers = 1,
+                                             .max_numbers = 1,
+                                             .measure = measure_quads,
+                                             .wire = wire_quads,
+                                             .next = next_in_quads,
+                                             .alltoall_load = load_of_quads,
+                                             .place = place_in_box};

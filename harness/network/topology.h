@@ -8,6 +8,8 @@ extern const struct topology crossbar_topology;
 extern const struct topology torus_topology;
 extern const struct topology hypercube_topology;
 extern const struct topology threequads_topology;
+extern const struct topology fat_tree_topology;
+extern const struct topology dragonfly_topology;
 
 static inline const int *coordinates_of(const struct network *network, int node)
 {

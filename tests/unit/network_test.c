@@ -1,5 +1,6 @@
 #include "harness/api/parameter.h"
 #include "harness/network/cost_model.h"
+#include "harness/network/cuts.h"
 #include "harness/network/facts.h"
 #include "harness/network/naming.h"
 #include "harness/network/rank_mapping.h"
@@ -41,7 +42,7 @@ static void assert_routes_are_shortest(const struct network *network)
     }
 }
 
-TEST(four_networks_of_64_nodes_have_their_known_facts)
+TEST(networks_of_64_nodes_have_their_known_facts)
 {
     static const char *const KEYS[] = {"nodes",          "switches",       "ports_per_switch",
                                        "ports_per_node", "diameter",       "alltoall_load",
@@ -52,7 +53,11 @@ TEST(four_networks_of_64_nodes_have_their_known_facts)
     } KNOWN[] = {{"crossbar:64", {64, 1, 64, 1, 1, 63, 32, 1}},
                  {"torus:4x4x4", {64, 0, 0, 6, 6, 32, 32, 6}},
                  {"hypercube:6", {64, 0, 0, 6, 6, 32, 32, 6}},
-                 {"threequads:4", {64, 12, 16, 3, 2, 30, 64, 3}}};
+                 {"threequads:4", {64, 12, 16, 3, 2, 30, 64, 3}},
+                 {"fattree:8x8x8", {64, 16, 16, 1, 3, 63, 32, 1}},
+                 {"fattree:8x8x2", {64, 10, 10, 1, 3, 224, 8, 1}},
+                 {"dragonfly:4x4x4", {64, 16, 8, 1, 4, 256, 4, 1}},
+                 {"dragonfly:4x4x4x4", {64, 16, 10, 1, 3, 64, 16, 1}}};
     for (size_t i = 0; i < COUNT_OF(KNOWN); i++) {
         struct network network = opened(KNOWN[i].name, NULL);
         json_t *const facts = network_facts(&network);
@@ -66,7 +71,15 @@ TEST(four_networks_of_64_nodes_have_their_known_facts)
 static char *random_name(uint64_t *seed)
 {
     const int a = 2 + (int)random_below(seed, 4);
-    switch (random_below(seed, 4)) {
+    const int b = 1 + (int)random_below(seed, 4);
+    const int c = 1 + (int)random_below(seed, 6);
+    switch (random_below(seed, 7)) {
+    case 3:
+        return text_format("fattree:%dx%dx%d", b, a, c);
+    case 4:
+        return text_format("dragonfly:%dx%dx%d", c, a, b);
+    case 5:
+        return text_format("dragonfly:%dx%dx2x%d", a, b, c);
     case 0:
         return text_format("crossbar:%d", 3 * a);
     case 1:
@@ -79,21 +92,107 @@ static char *random_name(uint64_t *seed)
     }
 }
 
+/* Follows every route by itself. */
+static void assert_facts_follow_from_routes(const struct network *network, const json_t *facts)
+{
+    int64_t *const loads = allocate(INT64_C(2) * network->cable_count, sizeof *loads);
+    int64_t load = 0;
+    int64_t diameter = 0;
+    for (int pair = 0; pair < network->nodes * network->nodes; pair++) {
+        const int to = pair % network->nodes;
+        int at = pair / network->nodes;
+        int64_t length = 0;
+        for (int left = network->failed[at] || network->failed[to] ? 0
+                                                                   : links_between(network, at, to);
+             left > 0; left--) {
+            const int link = network_next(network, at, to);
+            load = larger(load, ++loads[link]);
+            at = link_end(network, link);
+            length += network->switches == 0 || at >= network->nodes;
+        }
+        diameter = larger(diameter, length);
+    }
+    assert_int_equal(entry_integer(facts, "alltoall_load"), load);
+    assert_int_equal(entry_integer(facts, "diameter"), diameter);
+    free(loads);
+}
+
 TEST(routes_are_shortest_and_load_their_links_as_the_formula_says)
 {
     uint64_t seed = 1;
-    for (int trial = 0; trial < 40; trial++) {
+    for (int trial = 0; trial < 150; trial++) {
         char *const name = random_name(&seed);
         struct network network = opened(name, NULL);
-        assert_routes_are_shortest(&network);
+        if (strncmp(name, "dragonfly", 9) != 0) /* whose routes cross only one global cable */
+            assert_routes_are_shortest(&network);
         json_t *const facts = network_facts(&network);
-        assert_int_equal(entry_integer(facts, "alltoall_load"),
-                         network_count_alltoall_load(&network));
+        assert_facts_follow_from_routes(&network, facts);
         assert_true(strncmp(name, "threequads", 10) != 0 || entry_integer(facts, "diameter") == 2);
         json_decref(facts);
         network_release(&network);
         free(name);
     }
+}
+
+static int fewest_routes_from_first_node(const struct network *network)
+{
+    char *const sides = allocate(network_vertices(network), 1);
+    int min = network->cable_count;
+    for (int node = 0, live = 0; node < network->nodes; node++) {
+        if (network->failed[node])
+            continue;
+        sides[node] = live++ == 0 ? SIDE_FROM : SIDE_TO;
+        if (live == 1)
+            continue;
+        min = (int)smaller(min, network_min_cut(network, sides));
+        sides[node] = SIDE_NONE;
+    }
+    free(sides);
+    return min;
+}
+
+TEST(after_random_failures_the_routes_arrive_and_the_facts_describe_them)
+{
+    uint64_t seed = 3;
+    int survived = 0;
+    for (int trial = 0; trial < 100; trial++) {
+        char *const name = random_name(&seed);
+        struct network network = opened(name, NULL);
+        const int *const ends = network.cables[random_below(&seed, network.cable_count)].ends;
+        char *const failures = text_format(
+            "%s+%s-%s",
+            network_vertex_name(&network, (int)random_below(&seed, network_vertices(&network)))
+                .text,
+            network_vertex_name(&network, ends[0]).text,
+            network_vertex_name(&network, ends[1]).text);
+        network_release(&network);
+        if (network_open(&network, name, failures, 1, &(struct error){0})) {
+            network_find_routes(&network);
+            json_t *const facts = network_facts(&network);
+            assert_facts_follow_from_routes(&network, facts);
+            assert_int_equal(entry_integer(facts, "disjoint_routes"),
+                             fewest_routes_from_first_node(&network));
+            json_decref(facts);
+            survived++;
+        }
+        network_release(&network);
+        free(failures);
+        free(name);
+    }
+    assert_true(survived > 30);
+}
+
+TEST(a_leaf_takes_its_nodes_with_it_and_a_spine_leaves_its_load_to_the_others)
+{
+    struct network network = opened("fattree:8x8x8", "switch0");
+    assert_int_equal(network_live_nodes(&network), 56);
+    network_release(&network);
+    network = opened("fattree:8x8x8", "switch8");
+    json_t *const facts = network_facts(&network);
+    assert_int_equal(network_live_nodes(&network), 64);
+    assert_int_equal(entry_integer(facts, "alltoall_load"), 8 * 56 / 7);
+    json_decref(facts);
+    network_release(&network);
 }
 
 static void assert_rings_close(const char *name, int side, int links)
@@ -214,8 +313,10 @@ TEST(a_plan_costs_its_busiest_link_with_framing_and_latency)
 
 int main(void)
 {
-    return RUN_TESTS(CASE(four_networks_of_64_nodes_have_their_known_facts),
+    return RUN_TESTS(CASE(networks_of_64_nodes_have_their_known_facts),
                      CASE(routes_are_shortest_and_load_their_links_as_the_formula_says),
+                     CASE(after_random_failures_the_routes_arrive_and_the_facts_describe_them),
+                     CASE(a_leaf_takes_its_nodes_with_it_and_a_spine_leaves_its_load_to_the_others),
                      CASE(a_periodic_grid_keeps_its_neighbours_on_every_network),
                      CASE(the_hypercube_embeds_in_three_quads_with_every_neighbour_one_switch_away),
                      CASE(three_quads_survives_any_one_switch_or_cable),

@@ -24,7 +24,7 @@ static json_t *group_by_work(const struct curve_source *source)
 
 static int series_of_network(const json_t *entry)
 {
-    static const char *const KINDS[] = {"threequads", "crossbar", "torus"};
+    static const char *const KINDS[] = {"threequads", "crossbar", "torus", "hypercube", "fattree"};
     int series = 0;
     while (series < (int)COUNT_OF(KINDS) &&
            strncmp(entry_text(entry, "params.network"), KINDS[series], strlen(KINDS[series])) != 0)
@@ -55,11 +55,14 @@ static void describe_parts(json_t *sentences, const json_t *entry, bool per_cost
     const char *const name = entry_text(entry, "params.network");
     const double switches = entry_number(parts, "switches");
     const double ports = entry_number(parts, "ports_per_node");
+    const bool are_alike =
+        !entry_is_set(parts, "switch_ports") ||
+        entry_number(parts, "switch_ports") == switches * entry_number(parts, "ports_per_switch");
     if (per_cost)
         texts_add_once(sentences, "%s costs %.6g.", name, entry_number(parts, "cost"));
     else if (switches > 0)
-        texts_add_once(sentences, "%s has %.0f switch%s of %.0f ports, and %.0f port%s a node.",
-                       name, switches, switches > 1 ? "es" : "",
+        texts_add_once(sentences, "%s has %.0f switch%s of %s%.0f ports, and %.0f port%s a node.",
+                       name, switches, switches > 1 ? "es" : "", are_alike ? "" : "up to ",
                        entry_number(parts, "ports_per_switch"), ports, ports > 1 ? "s" : "");
     else
         texts_add_once(sentences, "%s has no switch, and %.0f ports a node.", name, ports);
