@@ -86,7 +86,7 @@ static const struct command COMMANDS[] = {
      "    --out DIR              the run's folder\n"
      "    --dry-run              print the script, and submit nothing\n"
      "    --tag NAME=VALUE       as for run\n"
-     "    --wait                  wait for the job, and exit with the run's status\n"},
+     "    --wait                 wait for the job, and exit with the run's status\n"},
     {"network", command_network, "network NAME [failed=PARTS] [--json] [--draw DIR]",
      "Describe a network: crossbar:N, torus:XxYxZ, hypercube:D, threequads:N,\n"
      "    fattree:LEAVESxNODESxSPINES or dragonfly:GROUPSxROUTERSxNODES[xCABLES].\n"
