@@ -4,6 +4,7 @@
 #include "common/numbers.h"
 #include "harness/network/naming.h"
 #include "harness/network/platform.h"
+#include "harness/network/slowdown.h"
 #include "harness/network/testbed/testbed.h"
 
 #include <stdlib.h>
@@ -37,8 +38,10 @@ const struct parameter BACKEND_PARAMETERS[] = {
      .help = "the time that a modelled rank spends on each send and receive"},
     {"compute_rate", KIND_RATE, ROLE_WORK, .derived = "measured here",
      .help = "the rate of one modelled rank alone, in the benchmark's unit"},
-    {"slow", KIND_COUNT, ROLE_CONTROL, .derived = "none", .max = MAX_NETWORK_NODES,
-     .help = "simulate a fault: this node's links run at half their rate"},
+    {"cards", KIND_COUNT, ROLE_WORK, .derived = "1", .min = 1, .max = MAX_TESTBED_CARDS,
+     .help = "the network cards of each node of a testbed"},
+    {"slow", KIND_WORD, ROLE_CONTROL, .derived = "none", .accept_word = slowdown_is_valid,
+     .help = "plant faults: 2+5@20 leaves node 2 half its rate, and node 5 a fifth"},
     {"node_port_price", KIND_NUMBER, ROLE_CONTROL, .derived = "none",
      .help = "the price of a node's port and cable, for throughput per cost"},
     {"switch_port_price", KIND_NUMBER, ROLE_CONTROL, .derived = "none",
@@ -93,6 +96,14 @@ static bool settle_keys(enum backend backend, json_t *params, struct error *erro
                                         "model"};
     if (param_is(params, "failed", "none"))
         json_object_set_new(params, "failed", json_null());
+    /* A lone node is stored as a number, and one card as the default. */
+    const char *const slow = entry_text(params, "slow");
+    if (*slow != '\0' && slow[strspn(slow, "0123456789")] == '\0')
+        param_set_integer(params, "slow", strtoll(slow, NULL, 10));
+    if (param_integer(params, "cards") == 1)
+        json_object_set_new(params, "cards", json_null());
+    if (backend != BACKEND_TESTBED && param_is_set(params, "cards"))
+        return FAIL(error, "cards needs on=testbed: a real node's cards are found by themselves");
     if (backend == BACKEND_TESTBED && param_is_set(params, "link_latency"))
         return FAIL(error,
                     "the testbed cannot set a latency: link_latency needs on=simgrid or model");
@@ -116,8 +127,7 @@ json_t *backend_testbed_plan(const struct benchmark *benchmark, const json_t *pa
     bool good = true;
     if (benchmark->wire != NULL) {
         benchmark->wire(params, &mapped.network, node_of_rank);
-        good = !param_is_set(params, "slow") ||
-               network_slow_down(&mapped.network, (int)param_integer(params, "slow"), error);
+        good = slowdown_apply(&mapped.network, params, error);
     } else if (shape->jobs == 1) {
         mapped_network_open(&mapped, params, error);
         mapped_network_map_ranks(&mapped, benchmark, params);

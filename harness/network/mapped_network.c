@@ -4,6 +4,7 @@
 #include "harness/network/facts.h"
 #include "harness/network/naming.h"
 #include "harness/network/rank_mapping.h"
+#include "harness/network/slowdown.h"
 
 #include <stdlib.h>
 
@@ -14,8 +15,7 @@ bool mapped_network_open(struct mapped_network *mapped, const json_t *params, st
     if (!network_open(network, param_text(params, "network"), param_text(params, "failed"),
                       param_number(params, "link_rate"), error))
         return false;
-    return !param_is_set(params, "slow") ||
-           network_slow_down(network, (int)param_integer(params, "slow"), error);
+    return slowdown_apply(network, params, error);
 }
 
 void mapped_network_map_ranks(struct mapped_network *mapped, const struct benchmark *benchmark,

@@ -13,15 +13,14 @@ static const struct topology *const TOPOLOGIES[] = {&crossbar_topology,  &torus_
                                                     &hypercube_topology, &threequads_topology,
                                                     &fat_tree_topology,  &dragonfly_topology};
 
-static bool take_word(const char **text, const char *word)
+bool take_word(const char **text, const char *word)
 {
     const bool there = strncmp(*text, word, strlen(word)) == 0;
     *text += there ? strlen(word) : 0;
     return there;
 }
 
-/* A larger number than any network has reads as one past the largest. */
-static bool take_number(const char **text, int64_t *number)
+bool take_number(const char **text, int64_t *number)
 {
     const bool there = isdigit((unsigned char)**text);
     if (there)

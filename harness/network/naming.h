@@ -22,6 +22,11 @@ bool network_failures_are_valid(const char *failures, struct error *error);
 bool network_open(struct network *network, const char *name, const char *failures, double rate,
                   struct error *error);
 
+/* These move past a word or a number, if the text starts with one. A larger number than any network
+ * has reads as one past the largest. */
+bool take_word(const char **text, const char *word);
+bool take_number(const char **text, int64_t *number);
+
 struct vertex_name {
     char text[24];
 };

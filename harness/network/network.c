@@ -19,6 +19,7 @@ void network_index(struct network *network)
     network->first_port = allocate(vertices + 2, sizeof(int));
     network->ports = allocate(links + 1, sizeof(int));
     network->failed = allocate(vertices, sizeof(bool));
+    network->cards = 1;
     for (int link = 0; link < links; link++)
         network->first_port[link_start(network, link) + 2]++;
     for (int vertex = 0; vertex < vertices; vertex++)
@@ -33,16 +34,6 @@ int network_live_nodes(const struct network *network)
     for (int node = 0; node < network->nodes; node++)
         live += !network->failed[node];
     return live;
-}
-
-bool network_slow_down(struct network *network, int node, struct error *error)
-{
-    if (node >= network->nodes)
-        return FAIL(error, "slow=%d names no node: the network has %d, numbered from 0", node,
-                    network->nodes);
-    for (int port = network->first_port[node]; port < network->first_port[node + 1]; port++)
-        network->cables[network->ports[port] / 2].rate /= 2;
-    return true;
 }
 
 /* The routes to one destination. */
@@ -205,6 +196,7 @@ void network_release(struct network *network)
     free(network->coordinates);
     free(network->steps);
     free(network->cables);
+    free(network->card_rates);
     free(network->first_port);
     free(network->ports);
     free(network->failed);

@@ -50,6 +50,11 @@ struct network {
     struct cable *cables;
     int cable_count;
 
+    /* From slowdown_apply. A testbed lays each cable once for each of a node's cards. The cable's
+     * own rate is that of the first card, which carries all but the cards' own test. */
+    int cards;
+    double *card_rates; /* by cable and card; NULL unless something is slow */
+
     /* From network_index. Vertex v's links, in the order of their cables, are its ports. */
     int *first_port, *ports;
     bool *failed; /* by vertex */
@@ -81,8 +86,7 @@ void network_add_cable(struct network *network, int from, int to, double rate);
 /* Call once, after the last cable. */
 void network_index(struct network *network);
 int network_live_nodes(const struct network *network);
-/* Halves the rate of a node's cables. */
-bool network_slow_down(struct network *network, int node, struct error *error);
+
 /* In links, by vertex; -1 where there is no route. The caller frees the list. */
 int *network_distances(const struct network *network, int node);
 /* Replaces the routes that a failure has broken by shortest ones, over the least loaded links. */

@@ -67,7 +67,8 @@ bool testbed_add_sent_bytes(const json_t *plan, const struct network *network, d
         for (int port = network->first_port[vertex], number = 0;
              port < network->first_port[vertex + 1]; port++) {
             if (!network->cables[network->ports[port] / 2].failed)
-                bytes[network->ports[port]] += factor * sent_bytes(devices, number++);
+                bytes[network->ports[port]] +=
+                    factor * sent_bytes(devices, network->cards * number++);
         }
         free(devices);
     }

@@ -1,4 +1,4 @@
-/* The commands for ip and tc that build a network. Every node has one address, and every port the
+/* The commands for ip and tc that build a network. Every card has one address, and every port the
  * same hardware address and no ARP, so nothing but routes is needed and no table can overflow. */
 #include "harness/network/testbed/testbed.h"
 
@@ -29,20 +29,30 @@ struct name {
     char text[24];
 };
 
-static struct name address_of(int node)
+static struct name address_of(int node, int card)
 {
     struct name name;
-    snprintf(name.text, sizeof name.text, "10.77.%d.%d", node / 250, node % 250 + 1);
+    snprintf(name.text, sizeof name.text, "10.%d.%d.%d", 77 + card % MAX_TESTBED_CARDS, node / 250,
+             node % 250 + 1);
     return name;
 }
 
-/* Failed cables are left out, and the others' ports numbered from 0. */
+static double rate_of(const struct network *network, int cable, int card)
+{
+    return network->card_rates != NULL ? network->card_rates[cable * network->cards + card]
+                                       : network->cables[cable].rate;
+}
+
+/* Failed cables are left out, and the others' ports numbered from 0. The copies of a port
+ * for further cards have the numbers that follow it. */
 static int *number_ports(const struct network *network)
 {
     int *const numbers = allocate(2 * (int64_t)network->cable_count + 1, sizeof *numbers);
     int *const counts = allocate(network_vertices(network), sizeof *counts);
     for (int link = 0; link < 2 * network->cable_count; link++)
-        numbers[link] = network->cables[link / 2].failed ? -1 : counts[link_start(network, link)]++;
+        numbers[link] = network->cables[link / 2].failed
+                            ? -1
+                            : network->cards * counts[link_start(network, link)]++;
     free(counts);
     return numbers;
 }
@@ -52,33 +62,42 @@ static void add_line(json_t *lines, json_t *line)
     json_array_append_new(lines, line);
 }
 
-static json_t *host_plan(const struct network *network, const int *numbers, int vertex)
+/* The cards' networks share their switches, and their addresses keep them apart. */
+static void add_card(const struct network *network, const int *numbers, int vertex, int card,
+                     json_t *ip, json_t *tc)
 {
     const bool is_node = vertex < network->nodes;
-    json_t *const ip = json_pack("[s]", "link set lo up");
-    json_t *const tc = json_array();
     for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1]; port++) {
         const int link = network->ports[port];
-        const double rate = network->cables[link / 2].rate;
+        const double rate = rate_of(network, link / 2, card);
         if (numbers[link] < 0)
             continue;
-        add_line(ip, json_sprintf("link set hr%d arp off up", numbers[link]));
+        add_line(ip, json_sprintf("link set hr%d arp off up", numbers[link] + card));
         add_line(tc, json_sprintf("qdisc add dev hr%d root tbf rate %.0fbit burst %.0f limit %d",
-                                  numbers[link], 8 * rate, testbed_burst_bytes(rate), QUEUE_BYTES));
+                                  numbers[link] + card, 8 * rate, testbed_burst_bytes(rate),
+                                  QUEUE_BYTES));
     }
-    const struct name own = address_of(vertex);
+    const struct name own = address_of(vertex, card);
     if (is_node && json_array_size(tc) > 0)
-        add_line(ip, json_sprintf("address add %s/32 dev " FIRST_PORT_NAME, own.text));
+        add_line(ip, json_sprintf("address add %s/32 dev hr%d", own.text, card));
     for (int node = 0; node < network->nodes && !network->failed[vertex]; node++) {
         const int link = node == vertex ? -1 : network_next(network, vertex, node);
         if (link >= 0)
             add_line(ip, json_sprintf("route add %s/32 via " ANY_NEIGHBOUR
                                       " dev hr%d onlink%s%s " LOSSLESS,
-                                      address_of(node).text, numbers[link], is_node ? " src " : "",
-                                      is_node ? own.text : ""));
+                                      address_of(node, card).text, numbers[link] + card,
+                                      is_node ? " src " : "", is_node ? own.text : ""));
     }
-    return json_pack("{s:s, s:b, s:o, s:o}", "address", own.text, "forwards",
-                     !is_node || network->nodes_relay, "ip", ip, "tc", tc);
+}
+
+static json_t *host_plan(const struct network *network, const int *numbers, int vertex)
+{
+    json_t *const ip = json_pack("[s]", "link set lo up");
+    json_t *const tc = json_array();
+    for (int card = 0; card < network->cards; card++)
+        add_card(network, numbers, vertex, card, ip, tc);
+    return json_pack("{s:s, s:b, s:o, s:o}", "address", address_of(vertex, 0).text, "forwards",
+                     vertex >= network->nodes || network->nodes_relay, "ip", ip, "tc", tc);
 }
 
 static bool is_within_limits(const struct network *network, struct error *error)
@@ -87,8 +106,9 @@ static bool is_within_limits(const struct network *network, struct error *error)
         return FAIL(error,
                     "the testbed holds at most %d nodes and switches, and this network has %d",
                     MAX_VERTICES, network_vertices(network));
-    for (int i = 0; i < network->cable_count; i++) {
-        if (network->cables[i].rate < SLOWEST_RATE || network->cables[i].rate > FASTEST_RATE)
+    for (int i = 0; i < network->cable_count * network->cards; i++) {
+        const double rate = rate_of(network, i / network->cards, i % network->cards);
+        if (rate < SLOWEST_RATE || rate > FASTEST_RATE)
             return FAIL(error, "the testbed's links run at 100kbit to 1Tbit");
     }
     for (int pair = 0; pair < network->nodes * network->nodes; pair++) {
@@ -116,12 +136,14 @@ json_t *testbed_plan(const struct network *network, const int *node_of_rank, int
         if (numbers[link] < 0)
             continue;
         slowest = fmin(slowest, network->cables[link / 2].rate);
-        add_line(cables,
-                 json_sprintf(
-                     "link add hr%d netns /proc/self/fd/%d address " HARDWARE_ADDRESS
-                     " type veth peer name hr%d netns /proc/self/fd/%d address " HARDWARE_ADDRESS,
-                     numbers[link], FIRST_NAMESPACE_FILE + link_start(network, link),
-                     numbers[link + 1], FIRST_NAMESPACE_FILE + link_end(network, link)));
+        for (int card = 0; card < network->cards; card++)
+            add_line(
+                cables,
+                json_sprintf(
+                    "link add hr%d netns /proc/self/fd/%d address " HARDWARE_ADDRESS
+                    " type veth peer name hr%d netns /proc/self/fd/%d address " HARDWARE_ADDRESS,
+                    numbers[link] + card, FIRST_NAMESPACE_FILE + link_start(network, link),
+                    numbers[link + 1] + card, FIRST_NAMESPACE_FILE + link_end(network, link)));
     }
     json_t *const hosts = json_array();
     for (int vertex = 0; vertex < network_vertices(network); vertex++)

@@ -12,6 +12,7 @@
 /* The holder has vertex v's namespace open as this descriptor plus v. */
 #define FIRST_NAMESPACE_FILE 64
 #define FIRST_PORT_NAME "hr0"
+#define MAX_TESTBED_CARDS 8
 
 /* What to build, and the node of each of the team's members. NULL past the testbed's limits. */
 json_t *testbed_plan(const struct network *network, const int *node_of_rank, int members,
