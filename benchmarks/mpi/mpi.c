@@ -268,7 +268,7 @@ static bool verify(void *state, struct findings *findings, struct error *error)
 {
     const struct mpi_state *const it = state;
     if (is_start(it)) /* the supervisor has checked the size of the world that started */
- return true;
+        return true;
     const bool has_data = it->call->operation->sources != FROM_NOBODY;
     double wrong = 0;
     for (int thread = 0; thread < it->context->threads; thread++)

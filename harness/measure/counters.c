@@ -150,7 +150,8 @@ static void place_events(struct counters *counters, bool counts_host)
             if (!item->is_counted_elsewhere && !place_event(counters, item, item->name, source))
                 place_event(counters, item, counters_stand_in(item->name), source);
             /* PAPI refuses to inherit any event where the processor has no counters. */
-            if (counters->is_inherited && !of_host && item->group < 0 && strncasecmp(item->name, "perf::", 6) == 0)
+            if (counters->is_inherited && !of_host && item->group < 0 &&
+                strncasecmp(item->name, "perf::", 6) == 0)
                 place_event(counters, item, item->name, &KERNEL_EVENTS);
         }
     }

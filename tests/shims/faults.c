@@ -163,46 +163,62 @@ FILE *fopen(const char *filename, const char *modes)
 }
 
 /* Each of these gives another kind of wrong result. */
-int MPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
+int MPI_Scan(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+             MPI_Comm comm)
 {
-    return (fault_is("wrong_results") ? PMPI_Allreduce : PMPI_Scan)(sendbuf, recvbuf, count, datatype, op, comm);
+    return (fault_is("wrong_results") ? PMPI_Allreduce : PMPI_Scan)(sendbuf, recvbuf, count,
+                                                                    datatype, op, comm);
 }
 
-int MPI_Gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm)
+int MPI_Gatherv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+                const int recvcounts[], const int displs[], MPI_Datatype recvtype, int root,
+                MPI_Comm comm)
 {
     int rank = 0;
- PMPI_Comm_rank(comm, &rank);
- const int swapped[] = {recvcounts[rank == root], 0};
-    return PMPI_Gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts, fault_is("wrong_results") ? swapped : displs, recvtype, root, comm);
+    PMPI_Comm_rank(comm, &rank);
+    const int swapped[] = {recvcounts[rank == root], 0};
+    return PMPI_Gatherv(sendbuf, sendcount, sendtype, recvbuf, recvcounts,
+                        fault_is("wrong_results") ? swapped : displs, recvtype, root, comm);
 }
 
 /* It fills the gaps of a strided type too. */
 int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
 {
     const bool strikes_gaps = fault_is("wrong_results") && count == 6;
-    return PMPI_Bcast(buffer, strikes_gaps ? 2 * count : count, strikes_gaps ? MPI_DOUBLE : datatype, root, comm);
+    return PMPI_Bcast(buffer, strikes_gaps ? 2 * count : count,
+                      strikes_gaps ? MPI_DOUBLE : datatype, root, comm);
 }
 
-int MPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win)
+int MPI_Accumulate(const void *origin_addr, int origin_count, MPI_Datatype origin_datatype,
+                   int target_rank, MPI_Aint target_disp, int target_count,
+                   MPI_Datatype target_datatype, MPI_Op op, MPI_Win win)
 {
-    return PMPI_Accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp, target_count, target_datatype, fault_is("wrong_results") ? MPI_REPLACE : op, win);
+    return PMPI_Accumulate(origin_addr, origin_count, origin_datatype, target_rank, target_disp,
+                           target_count, target_datatype,
+                           fault_is("wrong_results") ? MPI_REPLACE : op, win);
 }
 
 /* It updates the target, but fetches nothing. */
-int MPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win)
+int MPI_Fetch_and_op(const void *origin_addr, void *result_addr, MPI_Datatype datatype,
+                     int target_rank, MPI_Aint target_disp, MPI_Op op, MPI_Win win)
 {
     if (fault_is("wrong_results"))
-        return PMPI_Accumulate(origin_addr, 1, datatype, target_rank, target_disp, 1, datatype, op, win);
+        return PMPI_Accumulate(origin_addr, 1, datatype, target_rank, target_disp, 1, datatype, op,
+                               win);
     return PMPI_Fetch_and_op(origin_addr, result_addr, datatype, target_rank, target_disp, op, win);
 }
 
 /* It fetches, but never swaps. */
-int MPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win)
+int MPI_Compare_and_swap(const void *origin_addr, const void *compare_addr, void *result_addr,
+                         MPI_Datatype datatype, int target_rank, MPI_Aint target_disp, MPI_Win win)
 {
-    return PMPI_Compare_and_swap(fault_is("wrong_results") ? compare_addr : origin_addr, compare_addr, result_addr, datatype, target_rank, target_disp, win);
+    return PMPI_Compare_and_swap(fault_is("wrong_results") ? compare_addr : origin_addr,
+                                 compare_addr, result_addr, datatype, target_rank, target_disp,
+                                 win);
 }
 
 int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
 {
-    return PMPI_Send(buf, count - (fault_is("wrong_results") && count == 48), datatype, dest, tag, comm);
+    return PMPI_Send(buf, count - (fault_is("wrong_results") && count == 48), datatype, dest, tag,
+                     comm);
 }

@@ -43,7 +43,8 @@ static bool is_known_defect(const char *name, const struct mpi_call *call)
 {
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
     return call->mode == MODE_PERSISTENT && call->operation->family == FAMILY_COLLECTIVE &&
-           (call->type == TYPE_STRIDED || strcmp(name, "gather") == 0 || strcmp(name, "scatter") == 0);
+           (call->type == TYPE_STRIDED || strcmp(name, "gather") == 0 ||
+            strcmp(name, "scatter") == 0);
 #elif defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
     return strcmp(name, "compare_and_swap") == 0 && call->type == TYPE_LONG;
 #else
@@ -74,7 +75,7 @@ static bool draw_call(const char *name, const char *mode, struct mpi_call *call,
                                                  world.size > 1 ? world.size : 3));
         accepted = mpi_resolve(params, NULL, &(struct error){0});
         *call = mpi_call_of(params);
- accepted &= !is_known_defect(name, call);
+        accepted &= !is_known_defect(name, call);
         json_decref(params);
     }
     call->group = world;
@@ -89,7 +90,7 @@ TEST(each_check_passes_the_operation_and_sees_a_call_left_out_or_one_wrong_bit)
     uint64_t seed = 8;
     int tried = 0;
     /* With more ranks than cores MPI's blocking calls are slow, so each operation gets one mode. */
- const int rounds = ranks <= 2 ? 12 : 1;
+    const int rounds = ranks <= 2 ? 12 : 1;
     for (int row = 0; OPERATION_NAMES[row] != NULL; row++) {
         for (int round = 0; round < rounds && OPERATIONS[row].sources != FROM_NOBODY; round++) {
             struct mpi_call call;

@@ -21,7 +21,8 @@ static struct levels simulate(uint64_t *seed, int first_slow, int first_fast_aga
 {
     double values[RUNS];
     for (int run = 0; run < RUNS; run++)
-        values[run] = -13 + noise(seed) + (run >= first_slow && run < first_fast_again ? log(1.15) : 0);
+        values[run] =
+            -13 + noise(seed) + (run >= first_slow && run < first_fast_again ? log(1.15) : 0);
     return steps_find(values, RUNS, 0, CASES);
 }
 
@@ -32,7 +33,8 @@ TEST(a_step_of_15_percent_is_placed_within_one_run)
     for (int history = 0; history < HISTORIES; history++) {
         const int first = 5 + (int)random_below(&seed, RUNS - 10);
         const struct levels levels = simulate(&seed, first, RUNS);
-        placed += levels.count == 2 && abs(levels.items[1].first - first) <= 1 && levels.ends_slower;
+        placed +=
+            levels.count == 2 && abs(levels.items[1].first - first) <= 1 && levels.ends_slower;
         free(levels.items);
     }
     assert_in_range(placed, 90, HISTORIES);
@@ -71,9 +73,13 @@ static size_t violations(double a_seconds, int launches)
         json_t *const seconds = json_array();
         for (int launch = 0; launch < launches; launch++)
             json_array_append_new(seconds, json_real((i == 0 ? a_seconds : 1) + 1e-4 * launch));
-        json_t *const part = json_pack("{s:{s:s}, s:{s:i}}", "equal", "op", "b", "at_least", "n", 3);
-        json_array_append_new(entries, json_pack("{s:s+, s:s, s:s, s:{s:s, s:i}, s:{s:f}, s:o, s:{s:[[o, O]]}}", "id", "x n=4 op=", op, "label", op, "status", "ok",
-            "params", "op", op, "n", 4, "seconds", "median", i == 0 ? a_seconds : 1, "launch_seconds", seconds, "details", "guidelines", part, part));
+        json_t *const part =
+            json_pack("{s:{s:s}, s:{s:i}}", "equal", "op", "b", "at_least", "n", 3);
+        json_array_append_new(
+            entries, json_pack("{s:s+, s:s, s:s, s:{s:s, s:i}, s:{s:f}, s:o, s:{s:[[o, O]]}}", "id",
+                               "x n=4 op=", op, "label", op, "status", "ok", "params", "op", op,
+                               "n", 4, "seconds", "median", i == 0 ? a_seconds : 1,
+                               "launch_seconds", seconds, "details", "guidelines", part, part));
     }
     json_t *const finding = guidelines_finding(entries);
     const size_t count = json_array_size(json_object_get(finding, "violations"));
@@ -91,6 +97,8 @@ TEST(a_guideline_is_violated_only_by_ten_percent_with_significance)
 
 int main(void)
 {
-    return RUN_TESTS(CASE(a_step_of_15_percent_is_placed_within_one_run), CASE(few_steady_histories_raise_any_alarm),
-                     CASE(a_slowdown_that_was_mended_no_longer_holds), CASE(a_guideline_is_violated_only_by_ten_percent_with_significance));
+    return RUN_TESTS(CASE(a_step_of_15_percent_is_placed_within_one_run),
+                     CASE(few_steady_histories_raise_any_alarm),
+                     CASE(a_slowdown_that_was_mended_no_longer_holds),
+                     CASE(a_guideline_is_violated_only_by_ten_percent_with_significance));
 }
