@@ -12,7 +12,9 @@
     ROW(bridge)                                                                                    \
     ROW(matching)                                                                                  \
     ROW(mpi)                                                                                       \
-    ROW(links)
+    ROW(links)                                                                                     \
+    ROW(noise)                                                                                     \
+    ROW(congestion)
 
 #define DECLARE_BENCHMARK(name) extern const struct benchmark name##_benchmark;
 EACH_BENCHMARK(DECLARE_BENCHMARK)

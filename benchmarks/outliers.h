@@ -24,8 +24,9 @@ void outliers_begin(struct findings *findings);
 void outliers_add(struct findings *findings, const char *host, const char *other, bool named,
                   json_t *text);
 
-/* Collective: keeps each node's rate, from each rank's amount and seconds, and judges them. */
-void outliers_of_nodes(const struct context *context, double amount, const char *unit,
-                       double seconds, struct findings *findings);
+/* Names a host for one of its parts, such as "card eth1". `kind` is part or noise. Takes over the
+ * text. */
+void outliers_add_part(struct findings *findings, const char *kind, const char *host,
+                       const char *part, json_t *text);
 
 #endif

@@ -1,6 +1,11 @@
 #include "benchmarks/wordings.h"
 
 const struct wording PEAK_WORDINGS[] = {
+    {"memory=remote", "remote memory"},
+    {"memory=local", "local memory"},
+    {"scope=node", "by node"},
+    {"scope=numa", "by memory domain"},
+    {"scope=core", "by core"},
     {"stores=best", "faster stores"},
     {"stores=ordinary", "ordinary stores"},
     {"stores=nontemporal", "non-temporal stores"},
@@ -60,6 +65,19 @@ const struct wording MATCHING_WORDINGS[] = {
     {"pattern=pingpong", "ping-pong"},
     {"offload=yes", "on a second core"},
     {"offload=no", "on the same core"},
+    {NULL, NULL},
+};
+
+const struct wording NOISE_WORDINGS[] = {
+    {"work", "# of work a step"},
+    {"threshold", "gaps over #"},
+    {NULL, NULL},
+};
+
+const struct wording CONGESTION_WORDINGS[] = {
+    {"test=all", "all three tests"},
+    {"test", "# under load"},
+    {"seed", "seed #"},
     {NULL, NULL},
 };
 

@@ -10,5 +10,7 @@ extern const struct wording TRANSPOSE_WORDINGS[];
 extern const struct wording MESSAGE_WORDINGS[];
 extern const struct wording MATCHING_WORDINGS[];
 extern const struct wording MPI_WORDINGS[];
+extern const struct wording NOISE_WORDINGS[];
+extern const struct wording CONGESTION_WORDINGS[];
 
 #endif

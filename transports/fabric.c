@@ -210,8 +210,7 @@ static struct link *fabric_open(const struct link_options *options, struct error
     static const struct carrier CARRIER = {post, test};
     struct fabric_link *const it = calloc(1, sizeof *it);
     error_set(error, "out of memory");
-    if (it == NULL || (it->shared = shared_endpoint_take(options->endpoints, options->provider,
-                                                         options->socket, error)) == NULL) {
+    if (it == NULL || (it->shared = shared_endpoint_take(options, error)) == NULL) {
         close(options->socket);
         free(it);
         return NULL;
@@ -243,19 +242,35 @@ static bool fabric_works(const char *provider, struct error *error)
 }
 
 /* libfabric is slow to load, so it is asked only on a host that has such a card. */
-void fabric_describe_rdma(char *text, size_t capacity)
+static bool has_rdma_card(void)
 {
     glob_t cards = {0};
-    const bool has_card =
+    const bool found =
         glob("/sys/class/{infiniband,cxi}/*", GLOB_BRACE | GLOB_NOSORT, NULL, &cards) == 0;
     globfree(&cards);
+    return found;
+}
+
+void fabric_describe_rdma(char *text, size_t capacity)
+{
     struct endpoint endpoint = {0};
     struct error ignored;
     text[0] = '\0';
-    if (has_card && endpoint_open(&endpoint, NULL, -1, &ignored) &&
+    if (has_rdma_card() && endpoint_open(&endpoint, NULL, -1, &ignored) &&
         fabric_provider_is_rdma(endpoint.info))
         snprintf(text, capacity, "%s/%d", endpoint.info->fabric_attr->prov_name, fabric_job_vni());
     endpoint_close(&endpoint, NULL, 0);
+}
+
+int fabric_list_cards(struct card cards[MAX_CARDS])
+{
+    struct endpoint endpoint = {0};
+    struct error ignored;
+    const bool found = has_rdma_card() && endpoint_find(&endpoint, NULL, -1, &ignored) &&
+                       fabric_provider_is_rdma(endpoint.info);
+    const int count = found ? fabric_device_list(endpoint.offers, cards) : 0;
+    endpoint_close(&endpoint, NULL, 0);
+    return count;
 }
 
 const struct transport fabric_transport = {

@@ -9,8 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_CARDS 64
-
 /* A layered provider has a name such as "verbs;ofi_rxm". */
 static bool provider_is(const struct fi_info *offer, const char *name)
 {
@@ -50,16 +48,23 @@ static size_t speed_of(const struct fi_info *offer)
     return link == NULL ? 1 : link->state == FI_LINK_DOWN ? 0 : 1 + link->speed;
 }
 
+/* Gives "" for a card that is not on PCI. */
+static void write_pci_address(const struct fi_info *offer, char *text, size_t capacity)
+{
+    const struct fi_bus_attr *const bus = offer->nic != NULL ? offer->nic->bus_attr : NULL;
+    text[0] = '\0';
+    if (bus != NULL && bus->bus_type == FI_BUS_PCI)
+        snprintf(text, capacity, "%04x:%02x:%02x.%x", bus->attr.pci.domain_id, bus->attr.pci.bus_id,
+                 bus->attr.pci.device_id, bus->attr.pci.function_id);
+}
+
 /* The kernel lists a PCI device's nearest processors in a text such as "0-15,64-79". */
 static bool is_near(const struct fi_info *offer, int processor)
 {
-    const struct fi_bus_attr *const bus = offer->nic != NULL ? offer->nic->bus_attr : NULL;
-    if (bus == NULL || bus->bus_type != FI_BUS_PCI)
-        return false;
+    char address[32];
+    write_pci_address(offer, address, sizeof address);
     char text[4096];
-    snprintf(text, sizeof text, "/sys/bus/pci/devices/%04x:%02x:%02x.%x/local_cpulist",
-             bus->attr.pci.domain_id, bus->attr.pci.bus_id, bus->attr.pci.device_id,
-             bus->attr.pci.function_id);
+    snprintf(text, sizeof text, "/sys/bus/pci/devices/%s/local_cpulist", address);
     FILE *const file = fopen(text, "re");
     if (file == NULL)
         return false;
@@ -100,6 +105,31 @@ static struct fi_info *best_card(struct fi_info *offers)
 struct fi_info *fabric_device_choose(struct fi_info *offers, int socket)
 {
     return fabric_provider_is_rdma(offers) ? best_card(offers) : offer_beside(offers, socket);
+}
+
+struct fi_info *fabric_device_named(struct fi_info *offers, const char *card)
+{
+    struct fi_info *offer = offers;
+    while (offer != NULL &&
+           !(has_same_provider(offer, offers) && strcmp(offer->domain_attr->name, card) == 0))
+        offer = offer->next;
+    return offer;
+}
+
+int fabric_device_list(struct fi_info *offers, struct card cards[MAX_CARDS])
+{
+    int count = 0;
+    for (const struct fi_info *offer = offers; offer != NULL && count < MAX_CARDS;
+         offer = offer->next) {
+        if (speed_of(offer) == 0 || offer != fabric_device_named(offers, offer->domain_attr->name))
+            continue;
+        struct card *const card = &cards[count++];
+        snprintf(card->name, sizeof card->name, "%s", offer->domain_attr->name);
+        snprintf(card->transport, sizeof card->transport, "fabric:%s",
+                 offer->fabric_attr->prov_name);
+        write_pci_address(offer, card->device, sizeof card->device);
+    }
+    return count;
 }
 
 /* Item `index` of a variable that holds a comma list, or NULL. */

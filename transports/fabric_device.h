@@ -3,7 +3,7 @@
 #ifndef TRANSPORTS_FABRIC_DEVICE_H
 #define TRANSPORTS_FABRIC_DEVICE_H
 
-#include "common/error.h"
+#include "transports/transport.h"
 
 #include <rdma/fabric.h>
 
@@ -14,6 +14,10 @@ bool fabric_provider_is_rdma(const struct fi_info *offer);
  * the socket's own address. Any other takes the fastest card, and among equals one near this
  * process's core. */
 struct fi_info *fabric_device_choose(struct fi_info *offers, int socket);
+/* The first provider's offer of a card, or NULL. */
+struct fi_info *fabric_device_named(struct fi_info *offers, const char *card);
+/* Lists the first provider's cards that are up, each once, and returns how many there are. */
+int fabric_device_list(struct fi_info *offers, struct card cards[MAX_CARDS]);
 /* The Slingshot network (VNI) that the steps of this job share, or -1 if the environment names
  * none. */
 int fabric_job_vni(void);

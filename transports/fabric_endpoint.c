@@ -67,8 +67,10 @@ bool endpoint_find(struct endpoint *it, const char *provider, int socket, struct
 {
     if (!list_offers(it, provider, error))
         return false;
-    it->info = fabric_device_choose(it->offers, socket);
-    return fabric_device_set_key(it->info, error);
+    it->info = it->card != NULL ? fabric_device_named(it->offers, it->card)
+                                : fabric_device_choose(it->offers, socket);
+    return it->info != NULL ? fabric_device_set_key(it->info, error)
+                            : FAIL(error, "libfabric offers no card %s", it->card);
 }
 
 bool endpoint_open(struct endpoint *it, const char *provider, int socket, struct error *error)

@@ -22,6 +22,7 @@ struct endpoint {
     struct fid_cq *completions;
     struct fid_ep *ep;
     uint64_t next_key;
+    const char *card; /* set before endpoint_find, to name the domain that it must take */
 };
 
 /* Starts from a zeroed struct, and chooses `info` as fabric_device_choose does. A NULL provider

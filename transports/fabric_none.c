@@ -24,6 +24,12 @@ void fabric_describe_rdma(char *text, size_t capacity)
     text[0] = '\0';
 }
 
+int fabric_list_cards(struct card cards[MAX_CARDS])
+{
+    (void)cards;
+    return 0;
+}
+
 bool fabric_mailbox_holds(const char *provider, int entries, struct error *error)
 {
     (void)entries;

@@ -18,16 +18,18 @@ static bool can_serve(const struct shared_endpoint *shared, const struct fi_info
 
 /* The shm provider's endpoints stay private. They cost no card anything, and only a private one can
  * give up its name in /dev/shm. */
-struct shared_endpoint *shared_endpoint_take(struct shared_endpoint **list, const char *provider,
-                                             int socket, struct error *error)
+struct shared_endpoint *shared_endpoint_take(const struct link_options *options,
+                                             struct error *error)
 {
+    struct shared_endpoint **list = options->endpoints;
     struct shared_endpoint *const fresh = calloc(1, sizeof *fresh);
     if (fresh == NULL) {
         error_set(error, "out of memory");
         return NULL;
     }
     fresh->links = 1;
-    const bool found = endpoint_find(&fresh->endpoint, provider, socket, error);
+    fresh->endpoint.card = options->card;
+    const bool found = endpoint_find(&fresh->endpoint, options->provider, options->socket, error);
     if (found && strcmp(fresh->endpoint.info->fabric_attr->prov_name, "shm") == 0)
         list = NULL;
     for (struct shared_endpoint *old = found && list != NULL ? *list : NULL; old != NULL;

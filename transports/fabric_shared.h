@@ -4,6 +4,7 @@
 #define TRANSPORTS_FABRIC_SHARED_H
 
 #include "transports/fabric_endpoint.h"
+#include "transports/transport.h"
 
 /* An operation's context. Its memory must stay until it is done, or until the endpoint closes. */
 struct fabric_operation {
@@ -26,8 +27,8 @@ struct shared_endpoint {
 
 /* Returns the list's endpoint on the device that suits the socket, after opening it if need be.
  * With a NULL list, the endpoint is private. Returns NULL on failure. */
-struct shared_endpoint *shared_endpoint_take(struct shared_endpoint **list, const char *provider,
-                                             int socket, struct error *error);
+struct shared_endpoint *shared_endpoint_take(const struct link_options *options,
+                                             struct error *error);
 /* Closes it when its last link has gone. */
 void shared_endpoint_release(struct shared_endpoint *shared);
 /* Notes one finished operation, of any link. Returns whether there was one. */

@@ -58,6 +58,14 @@ void group_reduce(const struct group *group, double *values, int count, MPI_Op o
     group_wait(group, 1, &request);
 }
 
+bool group_sum_is_right(const struct group *group, uint64_t number)
+{
+    const double base = (double)(number % 65536 + 1);
+    double sum = base + group->rank;
+    group_reduce(group, &sum, 1, MPI_SUM);
+    return sum == group->size * (base + (group->size - 1) / 2.0);
+}
+
 void group_gather(const struct group *group, const void *own, int bytes, void *all)
 {
     if (!group->oversubscribed) {

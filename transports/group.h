@@ -21,6 +21,8 @@ void group_wait(const struct group *group, int count, MPI_Request *requests);
 void group_barrier(const struct group *group);
 /* In place, with the result on every rank. */
 void group_reduce(const struct group *group, double *values, int count, MPI_Op operation);
+/* An allreduce of 8 bytes whose terms follow from `number`. Returns whether the sum was right. */
+bool group_sum_is_right(const struct group *group, uint64_t number);
 void group_gather(const struct group *group, const void *own, int bytes, void *all);
 void group_broadcast(const struct group *group, void *data, int bytes, int root);
 

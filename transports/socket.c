@@ -157,16 +157,28 @@ int socket_listen(struct address *address, struct error *error)
     return listener;
 }
 
-int socket_start_dial(const struct address *address, struct error *error)
+void socket_keep_to(int socket, const char *interface)
+{
+    setsockopt(socket, SOL_SOCKET, SO_BINDTODEVICE, interface, (socklen_t)strlen(interface));
+}
+
+static int start_dial(const struct address *address, const char *interface, struct error *error)
 {
     struct endpoint endpoint = {0};
     if (!resolve(address, &endpoint, error))
         return -1;
     const int dialled = socket(endpoint.any.sa_family, SOCKET_KIND, 0);
+    if (interface != NULL)
+        socket_keep_to(dialled, interface);
     if (dialled < 0 ||
         (connect(dialled, &endpoint.any, endpoint.bytes) != 0 && errno != EINPROGRESS))
         return give_up(dialled, "connect to", address, error);
     return dialled;
+}
+
+int socket_start_dial(const struct address *address, struct error *error)
+{
+    return start_dial(address, NULL, error);
 }
 
 bool socket_has_connected(int socket)
@@ -179,7 +191,13 @@ bool socket_has_connected(int socket)
 
 int socket_dial(const struct address *address, double deadline, struct error *error)
 {
-    const int dialled = socket_start_dial(address, error);
+    return socket_dial_through(address, NULL, deadline, error);
+}
+
+int socket_dial_through(const struct address *address, const char *interface, double deadline,
+                        struct error *error)
+{
+    const int dialled = start_dial(address, interface, error);
     if (dialled < 0)
         return -1;
     const bool answered = poll_until(dialled, POLLOUT, deadline);

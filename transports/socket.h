@@ -25,6 +25,12 @@ bool socket_host_of_interface(const char *interface, struct address *address, st
  * address alone. These two return -1 on failure. */
 int socket_listen(struct address *address, struct error *error);
 int socket_dial(const struct address *address, double deadline, struct error *error);
+/* These send through one interface, where routes would take the first of several on a subnet.
+ * Before Linux 5.7 that needs root, and the routes decide. `interface` may be NULL for the second.
+ */
+void socket_keep_to(int socket, const char *interface);
+int socket_dial_through(const struct address *address, const char *interface, double deadline,
+                        struct error *error);
 /* Dialling in two steps: once the socket is ready for POLLOUT, ask whether it has connected. */
 int socket_start_dial(const struct address *address, struct error *error);
 bool socket_has_connected(int socket);

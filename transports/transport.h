@@ -38,6 +38,7 @@ struct link_options {
     bool creates; /* true at exactly one end, where opening never waits */
     double deadline;
     const char *provider; /* for fabric; may be NULL */
+    const char *card;     /* for fabric: a domain's name, or NULL for the nearest of the fastest */
     bool
         overlaps; /* see struct link; up to MAX_TRANSFERS may then be under way in each direction */
     /* For fabric; may be NULL. The head of a list, at first empty, through which links share an
@@ -100,6 +101,18 @@ extern const struct transport fabric_transport;
 /* Describes the RDMA provider that this process can open, or gives "" if there is none. Two
  * processes with the same text can use "fabric:" and the part of it before any slash. */
 void fabric_describe_rdma(char *text, size_t capacity);
+
+#define MAX_CARDS 64
+
+/* A network card, and how to open a link through it. */
+struct card {
+    char name[64];      /* an interface, or libfabric's domain */
+    char device[64];    /* its PCI address, or "" */
+    char transport[64]; /* for link_open */
+};
+
+/* Lists the RDMA provider's cards that are up, and returns how many there are. */
+int fabric_list_cards(struct card cards[MAX_CARDS]);
 
 /* The transports that need only a socket, in a list that ends with NULL. */
 const struct transport *const *transport_list(void);

@@ -1,6 +1,7 @@
 #include "benchmarks/bridge/testbed.h"
 
 #include "harness/network/network.h"
+#include "harness/network/routing.h"
 
 const char *const LEG_NAMES[LEGS] = {"near", "far"};
 

@@ -123,11 +123,13 @@ bool heat_figure_draw(const struct plot_context *plot, const struct benchmark *b
         char *const heading = text_format("The bandwidth of every path: %s", title);
         char *const note = note_of(&heat, entry);
         struct figure figure;
-        good = heat.nodes == 0 ||
-               (figure_begin(&figure, plot,
-                             (struct figure_texts){.name = name, .heading = heading, .note = note},
-                             error) &&
-                draw(&heat, entry, &figure, error));
+        good =
+            heat.nodes == 0 ||
+            (figure_begin(&figure, plot,
+                          (struct figure_texts){
+                              .name = name, .heading = heading, .note = note, .shows_nodes = true},
+                          error) &&
+             draw(&heat, entry, &figure, error));
         free(note);
         free(heading);
         free(title);

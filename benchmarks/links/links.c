@@ -2,29 +2,38 @@
  * path at the median. */
 #include "benchmarks/benchmarks.h"
 
+#include "benchmarks/links/cards.h"
 #include "benchmarks/links/heat_figure.h"
-#include "benchmarks/links/survey.h"
+#include "benchmarks/links/judge.h"
 #include "benchmarks/outliers.h"
 #include "common/numbers.h"
-#include "common/quantity.h"
 #include "kernels/links/rounds.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #define MAX_PATHS MEBI /* that a record holds: all pairs of 1,024 nodes */
 #define USUAL_BYTES (16 * MEBI)
 #define TESTBED_SECONDS 0.025
-#define MIN_JUDGED 4
 
 static const struct parameter PARAMETERS[] = {
     {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "16M; less on a testbed", .min = KIBI, .max = GIBI,
      .help = "the size of the message that measures a bandwidth"},
     {"rounds", KIND_COUNT, ROLE_WORK, .derived = "all, up to 1,024 nodes", .min = 3,
      .max = MAX_PATHS, .help = "how many partners each node is measured against"},
+    {"each_card", KIND_CHOICE, ROLE_CONTROL, .choices = (const char *const[]){"yes", "no", NULL},
+     .help = "whether each card is tested too, where nodes have several"},
     OUTLIERS_KEY("fail", "warn"),
     TOLERANCE_KEY("30"),
     {.name = NULL},
+};
+
+enum { SLOWEST, MEDIAN };
+
+struct links {
+    const struct context *context;
+    struct path_probe probe;
+    struct findings found; /* by the surveys, on the first rank */
+    int ends[2][2];        /* of the two paths that the case times */
 };
 
 static double size(const json_t *params)
@@ -64,44 +73,69 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
 
 static double memory_bytes(const struct context *context)
 {
-    return size(context->params);
+    return 2 * size(context->params);
 }
 
 static bool prepare(const struct context *context, void *state, struct error *error)
 {
-    struct links_survey *const it = state;
-    *it = (struct links_survey){context, .bytes = param_integer(context->params, "bytes")};
+    struct links *const it = state;
+    it->context = context;
+    it->probe = (struct path_probe){.team = context->team,
+                                    .bytes = param_integer(context->params, "bytes")};
     return (context->nodes == team_size(context->team) ||
             FAIL(error, "the launcher put two of its ranks on one host")) &&
-           pages_map(&it->buffers, it->bytes, error);
+           pages_map(&it->probe.buffer, it->probe.bytes, error);
 }
 
 static void reset(void *state)
 {
-    const struct links_survey *const it = state;
-    survey_prepare_stream(it, it->slowest);
+    const struct links *const it = state;
+    probe_prepare_stream(&it->probe, it->ends[SLOWEST]);
 }
 
 static bool run_slowest(void *state, int64_t iterations, struct error *error)
 {
-    const struct links_survey *const it = state;
+    const struct links *const it = state;
     (void)error;
-    survey_stream(it, it->slowest, iterations);
+    probe_stream(&it->probe, it->ends[SLOWEST], iterations);
     return true;
 }
 
 static bool run_median(void *state, int64_t iterations, struct error *error)
 {
-    const struct links_survey *const it = state;
+    const struct links *const it = state;
     (void)error;
-    survey_stream(it, it->median, iterations);
+    probe_stream(&it->probe, it->ends[MEDIAN], iterations);
     return true;
+}
+
+static void survey_all(struct links *it)
+{
+    const struct context *const context = it->context;
+    it->found = (struct findings){
+        .checks = json_object(), .details = json_object(), .warnings = json_array()};
+    outliers_begin(&it->found);
+    const struct links_survey survey = survey_links(
+        &it->probe, (int)param_integer(context->params, "rounds"), outlier_share(context->params));
+    if (survey.map.paths != NULL) {
+        const struct path *const paths[] = {
+            [SLOWEST] = links_judge(&survey, context->node_names, &it->found),
+            [MEDIAN] = survey.retest.median};
+        for (size_t i = 0; i < COUNT_OF(paths); i++) {
+            it->ends[i][0] = paths[i]->from;
+            it->ends[i][1] = paths[i]->to;
+        }
+    }
+    free(survey.map.paths);
+    group_broadcast(&context->team->group, it->ends, sizeof it->ends, 0);
+    if (param_is(context->params, "each_card", "yes"))
+        cards_survey(context, &it->probe, &it->found);
 }
 
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
 {
     (void)error;
-    survey_links(state);
+    survey_all(state);
     operations->subject = (struct operation){"links", state, .reset = reset, .run = run_slowest,
                                              .min_sample_seconds = 0.1};
     operations_add_probe(operations, (struct operation){"median_path", state, .run = run_median,
@@ -111,137 +145,42 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
 
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
-    struct links_survey *const it = state;
-    survey_check_stream(it, it->slowest);
-    const double wrong = team_sum(it->context->team, (double)it->wrong_messages);
+    struct links *const it = state;
+    struct team *const team = it->context->team;
+    probe_check_stream(&it->probe, it->ends[SLOWEST]);
+    const double wrong = team_sum(team, (double)it->probe.wrong_messages);
     entry_set_integer(findings->checks, "wrong_messages", (int64_t)wrong);
-    return wrong == 0 ||
-           FAIL(error, "%.0f messages are wrong, some of them at %s", wrong,
-                it->context
-                    ->node_names[(int)team_max(it->context->team,
-                                               it->wrong_messages > 0 ? it->context->node : 0)]
-                    .text);
+    error_set(error, "%.0f messages are wrong, some of them at %s", wrong,
+              it->context->node_names[it->context->node].text);
+    return wrong == 0 || team_agree(team, it->probe.wrong_messages == 0, error);
 }
 
 static struct work work(const void *state, const struct timings *timings)
 {
-    const struct links_survey *const it = state;
-    return (struct work){.amount = (double)it->bytes,
+    const struct links *const it = state;
+    return (struct work){.amount = (double)it->probe.bytes,
                          .unit = "B/s",
                          .min_seconds = timings->probes[0],
                          .limit = "network",
                          .source = "self"};
 }
 
-static const char *host_of(const struct links_survey *it, int node)
-{
-    return it->context->node_names[node].text;
-}
-
-/* Whole numbers keep a record of a million paths short. */
-static json_t *map_json(const struct links_survey *it)
-{
-    static const char *const NAMES[] = {"partners", "rates", "nanoseconds"};
-    json_t *const links = json_pack(
-        "{s:[], s:[], s:[], s:[], s:[], s:f, s:I, s:[s, s]}", "hosts", NAMES[0], NAMES[1], NAMES[2],
-        "alone", "median_rate", it->median_rate, "congested", (json_int_t)it->congested, "slowest",
-        host_of(it, it->slowest[0]), host_of(it, it->slowest[1]));
-    for (int node = 0; node < it->map.nodes; node++) {
-        json_t *const rows[] = {json_array(), json_array(), json_array()};
-        for (int round = 0; round < it->map.rounds; round++) {
-            const struct path *const path = &it->map.paths[(int64_t)node * it->map.rounds + round];
-            const double values[] = {path->to, path->rate, 1e9 * path->latency};
-            for (size_t i = 0; path->to >= 0 && i < COUNT_OF(rows); i++)
-                json_array_append_new(rows[i], json_integer(llround(values[i])));
-            if (path->alone_rate > 0)
-                json_array_append_new(json_object_get(links, "alone"),
-                                      json_pack("[i, i, I, I]", node, path->to,
-                                                (json_int_t)llround(path->alone_rate),
-                                                (json_int_t)llround(1e9 * path->alone_latency)));
-        }
-        json_array_append_new(json_object_get(links, "hosts"), json_string(host_of(it, node)));
-        for (size_t i = 0; i < COUNT_OF(rows); i++)
-            json_array_append_new(json_object_get(links, NAMES[i]), rows[i]);
-    }
-    return links;
-}
-
-/* Returns whether any is at fault. */
-static bool name_nodes(const struct links_survey *it, double min, bool *blamed,
-                       struct findings *findings)
-{
-    double *const nearest = map_nearest(&it->map);
-    const double median = median_of(nearest, it->map.nodes);
-    bool any = false;
-    map_blame_nodes(&it->map, min, blamed);
-    for (int node = 0; node < it->map.nodes; node++) {
-        const char *const host = host_of(it, node);
-        if (blamed[node])
-            outliers_add(findings, host, NULL, true,
-                         json_sprintf("the node %s is at fault: its paths stay below %s alone, and "
-                                      "the median path reaches %s",
-                                      host, format_rate(min, "B/s").text,
-                                      format_rate(it->median_rate, "B/s").text));
-        else if ((blamed[node] = nearest[node] > SLOW_LATENCY_FACTOR * median))
-            outliers_add(findings, host, NULL, true,
-                         json_sprintf("the node %s is at fault: its nearest partner is %s away, "
-                                      "and the median node's %s",
-                                      host, format_seconds(nearest[node]).text,
-                                      format_seconds(median).text));
-        any |= blamed[node];
-    }
-    free(nearest);
-    return any;
-}
-
-/* While a node is at fault, a slow path may only be passing through it, and so names nobody. */
-static void judge(const struct links_survey *it, struct findings *findings)
-{
-    const double min = outlier_share(it->context->params) * it->median_rate;
-    bool *const blamed = allocate(it->map.nodes, sizeof *blamed);
-    const bool has_bad_node = name_nodes(it, min, blamed, findings);
-    for (int64_t i = 0; i < (int64_t)it->map.nodes * it->map.rounds; i++) {
-        const struct path *const path = &it->map.paths[i];
-        if (path->alone_rate == 0 || blamed[path->from] || blamed[path->to] ||
-            !(path_is_slow(path, min) || map_is_detour_faster(&it->map, path)))
-            continue;
-        outliers_add(findings, host_of(it, path->from), host_of(it, path->to), !has_bad_node,
-                     json_sprintf("the path from %s to %s is %s: alone it takes %s and reaches %s, "
-                                  "and the median path %s",
-                                  host_of(it, path->from), host_of(it, path->to),
-                                  has_bad_node ? "slow, and may cross a faulty node" : "at fault",
-                                  format_seconds(path_latency(path)).text,
-                                  format_rate(path->alone_rate, "B/s").text,
-                                  format_rate(it->median_rate, "B/s").text));
-    }
-    free(blamed);
-}
-
 static void describe(void *state, const struct timings *timings, struct findings *findings)
 {
-    const struct links_survey *const it = state;
+    const struct links *const it = state;
     (void)timings;
-    if (it->map.paths == NULL)
-        return;
-    outliers_begin(findings);
-    json_object_set_new(findings->details, "links", map_json(it));
-    if (it->map.nodes >= MIN_JUDGED)
-        judge(it, findings);
-    else
-        texts_add_once(findings->warnings,
-                       "its nodes are not judged: a median of paths needs at least four nodes");
-    if (it->unresolved > 0)
-        texts_add_once(
-            findings->warnings,
-            "%lld more paths were slow beside other traffic, and were not measured alone",
-            (long long)it->unresolved);
+    json_object_update(findings->checks, it->found.checks);
+    json_object_update(findings->details, it->found.details);
+    json_array_extend(findings->warnings, it->found.warnings);
 }
 
 static void release(void *state)
 {
-    struct links_survey *const it = state;
-    pages_unmap(&it->buffers);
-    free(it->map.paths);
+    struct links *const it = state;
+    pages_unmap(&it->probe.buffer);
+    json_decref(it->found.checks);
+    json_decref(it->found.details);
+    json_decref(it->found.warnings);
 }
 
 const struct benchmark links_benchmark = {
@@ -256,7 +195,7 @@ const struct benchmark links_benchmark = {
     .resolve = resolve,
     .memory_bytes = memory_bytes,
     .prepare = prepare,
-    .state_bytes = sizeof(struct links_survey),
+    .state_bytes = sizeof(struct links),
     .connect = connect_ranks,
     .verify = verify,
     .work = work,

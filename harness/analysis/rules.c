@@ -3,10 +3,12 @@
 #include "common/entry.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
+#include "harness/api/outliers.h"
 #include "harness/machine/ports.h"
 #include "harness/measure/mpi_paths.h"
 #include "harness/records/stability.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -238,7 +240,58 @@ static struct symptom unstable(const json_t *entry)
                    format_seconds(low).text, format_seconds(high).text);
 }
 
+/* The evidence is the first of the case's faults of this kind. */
+static struct symptom fault_of_kind(const json_t *entry, const char *kind, const char *advice)
+{
+    const json_t *first = NULL;
+    size_t count = 0;
+    for (size_t i = json_array_size(entry_get(entry, "faults")); i-- > 0;) {
+        const json_t *const fault = json_array_get(entry_get(entry, "faults"), i);
+        count += entry_is(fault, "kind", kind);
+        first = entry_is(fault, "kind", kind) ? fault : first;
+    }
+    if (first == NULL)
+        return HEALTHY;
+    struct symptom found =
+        symptom(outliers_fail_run(entry_get(entry, "params")) ? SEVERITY_FAULT : SEVERITY_WARNING,
+                (double)count, advice, count > 1 ? "%s. There are %zu such faults." : "%s.",
+                entry_text(first, "text"), count);
+    found.evidence[0] = (char)toupper((unsigned char)found.evidence[0]);
+    return found;
+}
+
+static struct symptom slow_node(const json_t *entry)
+{
+    return fault_of_kind(entry, "node",
+                         "Keep jobs off it with the exclude list, and check its cable, cooling and "
+                         "firmware settings.");
+}
+
+static struct symptom slow_part(const json_t *entry)
+{
+    return fault_of_kind(entry, "part",
+                         "Check that part: a domain's memory modules, a core's cooling, or a "
+                         "card's cable and PCIe width.");
+}
+
+static struct symptom slow_link(const json_t *entry)
+{
+    return fault_of_kind(entry, "path",
+                         "Read the error counters of the switch ports along that route.");
+}
+
+static struct symptom noisy_core(const json_t *entry)
+{
+    return fault_of_kind(
+        entry, "noise",
+        "Find the source with `rtla osnoise`, and move it off the cores that jobs use.");
+}
+
 const struct rule RULES[] = {
+    {"slow-node", slow_node},
+    {"slow-part", slow_part},
+    {"slow-link", slow_link},
+    {"noisy-core", noisy_core},
     {"mpi-no-shared-memory", mpi_no_shared_memory},
     {"mpi-slow-network", mpi_slow_network},
     {"cpu-quota", cpu_quota},

@@ -7,7 +7,7 @@
 #include "common/text.h"
 #include "harness/api/parameter.h"
 #include "harness/api/team.h"
-#include "harness/machine/machine.h"
+#include "harness/machine/binding.h"
 
 #define MAX_PROBES 8
 #define OSU_TITLE "title"
@@ -32,8 +32,19 @@ struct context {
     double cache_on_node; /* its part of the last-level cache above the cores in use */
     /* For sharing out a host's devices. `machine` is NULL in a simulation. */
     const struct machine *machine;
+    const struct binding *binding; /* where this member runs */
     int members_on_host, place_on_host;
     const int *processors_on_host; /* the first processor of each of those members */
+};
+
+/* Work that some members of a team of one job do while the others are timed. The timing loop starts
+ * the clock once each of them has done a burst, and keeps them going until it has stopped. */
+struct background_load {
+    const struct group *timed; /* all the members that are timed; NULL on the others */
+    /* On the others: a short stretch of load. Returns whether to go on, which it must unless a
+     * member that it works with has been given `may_stop`. */
+    bool (*burst)(void *state, bool may_stop);
+    void *state;
 };
 
 /* Something that the one timing loop can time. Every member of the team makes each call. */
@@ -57,6 +68,10 @@ struct operation {
      * between them, and is what the counters cover. */
     double (*counted_seconds)(const void *state);
     bool (*run_counted_part)(void *state, int64_t iterations, struct error *error);
+    /* Optional: in the samples, each iteration is timed apart, and its time for one operation is
+     * added here. */
+    struct histogram *times;
+    const struct background_load *load; /* optional; `run` is not called on those who make it */
 };
 
 /* The thing measured, and the probes of the machine that take turns with it. */

@@ -122,6 +122,13 @@ double team_sum(struct team *team, double value)
     return value;
 }
 
+void team_merge(struct team *team, struct histogram *histogram)
+{
+    team_reduce(team, histogram->counts, HISTOGRAM_BUCKETS, MPI_SUM);
+    histogram->total = team_sum(team, histogram->total);
+    histogram->longest = team_max(team, histogram->longest);
+}
+
 bool team_agree(struct team *team, bool good, struct error *error)
 {
     const int first = -(int)team_max(team, -(good ? team_size(team) : team_member(team)));

@@ -5,6 +5,7 @@
 #ifndef HARNESS_API_TEAM_H
 #define HARNESS_API_TEAM_H
 
+#include "common/histogram.h"
 #include "harness/api/channel.h"
 #include "transports/group.h"
 #include "transports/rendezvous.h"
@@ -71,6 +72,8 @@ void team_gather(struct team *team, const void *own, int bytes, void *all);
 void team_reduce(struct team *team, double *values, int count, MPI_Op operation);
 double team_max(struct team *team, double value);
 double team_sum(struct team *team, double value);
+/* In place: every member gets the histogram of all. */
+void team_merge(struct team *team, struct histogram *histogram);
 /* True if all members pass true. Otherwise all get the error of the first that did not. */
 bool team_agree(struct team *team, bool good, struct error *error);
 /* The time from the first start to the last end on the host where that is longest. Both arguments

@@ -38,6 +38,8 @@ static const struct parameter COMMON[] = {
      .help = "env.NAME=a,b sweeps a variable of the ranks; [a,b] is one value"},
     {"launches", KIND_COUNT, ROLE_CONTROL, "3", .min = 1, .max = 1000,
      .help = "how often the processes are started afresh"},
+    {"priority", KIND_COUNT, ROLE_CONTROL, "0", .max = 1000,
+     .help = "cases of a higher priority finish all their launches first"},
     {"budget", KIND_SECONDS, ROLE_CONTROL, "0.2s",
      .help = "the time spent on samples in each launch"},
     {"deadline", KIND_SECONDS, ROLE_CONTROL, "120s",

@@ -6,6 +6,7 @@
 #include "harness/cases/grammar.h"
 #include "harness/network/facts.h"
 #include "harness/network/naming.h"
+#include "harness/network/routing.h"
 #include "harness/output/figures/wiring.h"
 
 #include <stdlib.h>

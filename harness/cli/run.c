@@ -175,7 +175,7 @@ static int measure_all(const struct catalog *catalog, const struct cases *cases,
 {
     const char *const turn = options[TURN];
     const size_t length = turn != NULL ? strcspn(turn, ":") : 0;
-    int *const launched = allocate(cases->count, sizeof *launched);
+    struct launch_count *const launched = allocate(cases->count, sizeof *launched);
     struct error error;
     struct store store;
     json_t *run = NULL;

@@ -52,8 +52,8 @@ static bool is_same_run(const json_t *stored, const json_t *fresh, struct error 
     return true;
 }
 
-bool resume_run(const struct store *store, json_t *run, bool retries_failed, int *launched,
-                struct error *error)
+bool resume_run(const struct store *store, json_t *run, bool retries_failed,
+                struct launch_count *launched, struct error *error)
 {
     struct summary summary;
     if (!store->is_begun)
@@ -65,10 +65,11 @@ bool resume_run(const struct store *store, json_t *run, bool retries_failed, int
     for (size_t i = 0; same && i < json_array_size(summary.cases); i++) {
         const json_t *const entry = json_array_get(summary.cases, i);
         const int count = (int)entry_integer(entry, "launches");
+        launched[i].accused = json_is_true(entry_get(entry, "must_repeat"));
         if (retries_failed && entry_is(entry, "status", "failed"))
-            launched[i] = count - 1;
+            launched[i].done = count - 1;
         else
-            launched[i] = count > 0 && !entry_is_ok(entry) ? -1 : count;
+            launched[i].done = count > 0 && !entry_is_ok(entry) ? -1 : count;
     }
     if (same && !entry_is_set(run, "pairing"))
         json_array_append_new(

@@ -29,7 +29,8 @@ struct supervisor {
     json_t *run;
     int signals;
     int round;
-    int *launched;
+    int64_t priority;
+    struct launch_count *launched;
     int64_t only;
     struct progress_line progress;
     struct error last_complaint;
@@ -48,21 +49,38 @@ static bool stopping(const struct supervisor *it)
     return it->broken || signals_pending() != 0;
 }
 
+static int launches_left(const struct supervisor *it, int64_t index)
+{
+    const struct launch_count launched = it->launched[index];
+    const int64_t asked = param_integer(it->cases->items[index].params, "launches");
+    return launched.done < 0
+               ? 0
+               : (int)larger(asked, launched.accused && it->only < 0 ? 2 : 1) - launched.done;
+}
+
 static void keep_record(struct supervisor *it, const struct benchmark_case *item, json_t *outcome)
 {
-    int *const launched = &it->launched[item - it->cases->items];
+    const int64_t index = item - it->cases->items;
+    struct launch_count *const launched = &it->launched[index];
     json_t *const record =
         json_pack("{s:i, s:s, s:i, s:o, s:s}", "format", RUN_FORMAT, "id", item->id, "launch",
-                  *launched, "time", provenance_time(), "basis", backend_basis(item->params));
+                  launched->done, "time", provenance_time(), "basis", backend_basis(item->params));
     json_object_del(outcome, "event");
     json_object_update(record, outcome);
+    if (launched->done == 0 && entry_is_ok(record) &&
+        json_array_size(entry_get(record, "checks.outliers")) > 0) {
+        it->progress.steps -= launches_left(it, index);
+        launched->accused = true;
+        it->progress.steps += launches_left(it, index);
+        json_object_set_new(record, "must_repeat", json_true());
+    }
     it->broken = it->broken || !store_append(it->store, record, it->error);
     json_decref(record);
 
     const bool good = entry_is(outcome, "status", "ok");
     it->progress.measured += good;
-    it->progress.done += good ? 1 : param_integer(item->params, "launches") - *launched;
-    *launched = good ? *launched + 1 : -1;
+    it->progress.done += good ? 1 : launches_left(it, index);
+    launched->done = good ? launched->done + 1 : -1;
     const char *const reason = entry_text(outcome, "reason");
     if (entry_is(outcome, "status", "failed") && strcmp(reason, it->last_complaint.text) != 0) {
         progress_clear(&it->progress);
@@ -223,17 +241,32 @@ static void shuffle(const struct benchmark_case **items, int64_t count, uint64_t
     }
 }
 
-static int launches_left(const struct supervisor *it, int64_t index)
+static int64_t priority_of(const struct supervisor *it, int64_t index)
 {
-    const int launched = it->launched[index];
-    return launched < 0 ? 0
-                        : (int)param_integer(it->cases->items[index].params, "launches") - launched;
+    return param_integer(it->cases->items[index].params, "priority");
 }
 
 static bool is_due(const struct supervisor *it, int64_t index)
 {
     return launches_left(it, index) > 0 &&
-           (it->only < 0 ? it->launched[index] == it->round : index == it->only);
+           (it->only < 0
+                ? it->launched[index].done == it->round && priority_of(it, index) == it->priority
+                : index == it->only);
+}
+
+/* Finds the highest priority that has launches left, and the earliest round of those. */
+static bool find_next_round(struct supervisor *it)
+{
+    it->priority = -1;
+    for (int64_t i = 0; i < it->cases->count; i++) {
+        const int64_t priority = launches_left(it, i) > 0 ? priority_of(it, i) : -1;
+        if (priority > it->priority ||
+            (priority == it->priority && it->launched[i].done < it->round)) {
+            it->priority = priority;
+            it->round = it->launched[i].done;
+        }
+    }
+    return it->priority >= 0;
 }
 
 /* Gives each case that is due one more launch. */
@@ -285,7 +318,7 @@ const struct benchmark_case **cases_by_shape(const struct cases *cases)
 }
 
 bool supervise(const struct cases *cases, const struct launcher *launcher,
-               const struct store *store, json_t *run, int *launched, int64_t only,
+               const struct store *store, json_t *run, struct launch_count *launched, int64_t only,
                struct error *error)
 {
     struct supervisor it = {.cases = cases,
@@ -297,27 +330,26 @@ bool supervise(const struct cases *cases, const struct launcher *launcher,
                             .only = only,
                             .error = error};
     int64_t steps = 0;
-    int64_t rounds = 1;
-    for (int64_t i = 0; i < cases->count; i++) {
+    for (int64_t i = 0; i < cases->count; i++)
         steps += launches_left(&it, i);
-        rounds = only < 0 ? larger(rounds, param_integer(cases->items[i].params, "launches")) : 1;
-    }
     it.progress = progress_start(steps);
     it.broken = !file_write_json(store->folder, "run.json", run, error);
     for (int64_t i = 0; i < cases->count && !stopping(&it); i++) {
-        if (cases->items[i].refusal != NULL && launched[i] >= 0)
+        if (cases->items[i].refusal != NULL && launched[i].done >= 0)
             keep_ending(&it, &cases->items[i], "skipped", cases->items[i].refusal);
     }
     const struct benchmark_case **const sorted = cases_by_shape(cases);
     uint64_t seed = (uint64_t)entry_integer(run, "seed");
-    for (; it.round < rounds; it.round++)
+    if (only >= 0)
+        run_round(&it, sorted, &seed);
+    while (only < 0 && !stopping(&it) && find_next_round(&it))
         run_round(&it, sorted, &seed);
     progress_clear(&it.progress);
     free(sorted);
     close(it.signals);
     if (it.broken)
         return false;
-    json_object_set_new(run, "completed", json_boolean(it.progress.done == steps));
+    json_object_set_new(run, "completed", json_boolean(it.progress.done == it.progress.steps));
     json_object_set_new(run, "finished", provenance_time());
     return file_write_json(store->folder, "run.json", run, error);
 }

@@ -4,13 +4,14 @@
 
 #include "harness/cases/cases.h"
 #include "harness/launch/launcher.h"
+#include "harness/launch/resume.h"
 #include "harness/records/store.h"
 
 /* `run` is the content of run.json, which is written first and kept up to date. Stops early, with
  * the run marked incomplete, on a signal or when the folder cannot be written. `launched` is as in
  * resume.h. With `only` not negative, that case gets one launch and the others none. */
 bool supervise(const struct cases *cases, const struct launcher *launcher,
-               const struct store *store, json_t *run, int *launched, int64_t only,
+               const struct store *store, json_t *run, struct launch_count *launched, int64_t only,
                struct error *error);
 
 /* The cases that were not refused, with equal shapes side by side. The caller frees the list, which

@@ -4,6 +4,7 @@
 #include "common/numbers.h"
 #include "harness/machine/topology.h"
 
+#include <limits.h>
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -153,6 +154,9 @@ static void describe(const struct machine *machine, hwloc_const_cpuset_t set,
                                 .package = holder_of(machine, HWLOC_OBJ_PACKAGE, set),
                                 .numa = holder_of(machine, HWLOC_OBJ_NUMANODE, set),
                                 .last_cache = -1};
+#if HWLOC_API_VERSION >= 0x20400
+    binding->core_kind = hwloc_cpukinds_get_by_cpuset(machine->topology, set, 0);
+#endif
     hwloc_bitmap_list_snprintf(binding->cpus, sizeof binding->cpus, set);
     for (hwloc_obj_t unit = hwloc_get_obj_by_type(machine->topology, HWLOC_OBJ_PU, 0); unit != NULL;
          unit = unit->next_cousin) {
@@ -193,6 +197,51 @@ bool binding_apply(const struct machine *machine, const struct binding_request *
     return bound == request->threads ||
            FAIL(error, "only %d of a rank's %d threads could be bound to a core", bound,
                 request->threads);
+}
+
+int binding_move_near(const struct machine *machine, const char *device)
+{
+    hwloc_obj_t found = hwloc_get_pcidev_by_busidstring(machine->topology, device);
+    if (found == NULL)
+        return -1;
+    const struct slots near = slots_within(machine, processors_near(machine, found));
+    hwloc_obj_t processor = near.processors[0];
+    free(near.processors);
+    return processor != NULL && hwloc_set_cpubind(machine->topology, processor->cpuset,
+                                                  HWLOC_CPUBIND_THREAD) == 0
+               ? (int)processor->os_index
+               : -1;
+}
+
+/* The higher the object that two have in common, the farther apart they are. */
+int binding_remote_domain(const struct machine *machine, int processor)
+{
+    hwloc_obj_t own = hwloc_get_pu_obj_by_os_index(machine->topology, (unsigned)processor);
+    int farthest = -1;
+    int highest = INT_MAX;
+    for (hwloc_obj_t domain = hwloc_get_obj_by_type(machine->topology, HWLOC_OBJ_NUMANODE, 0);
+         own != NULL && domain != NULL; domain = domain->next_cousin) {
+        if (hwloc_bitmap_iszero(domain->cpuset) ||
+            hwloc_bitmap_isset(domain->cpuset, own->os_index))
+            continue;
+        hwloc_obj_t common = own;
+        while (!hwloc_bitmap_isincluded(domain->cpuset, common->cpuset))
+            common = common->parent;
+        farthest = common->depth < highest ? (int)domain->os_index : farthest;
+        highest = (int)smaller(highest, common->depth);
+    }
+    return farthest;
+}
+
+bool binding_place_pages(const struct machine *machine, int domain, const struct pages *pages,
+                         struct error *error)
+{
+    return machine_is_replayed(machine) ||
+           hwloc_set_area_membind(
+               machine->topology, pages->data, (size_t)pages->bytes,
+               hwloc_get_numanode_obj_by_os_index(machine->topology, (unsigned)domain)->nodeset,
+               HWLOC_MEMBIND_BIND, HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_STRICT) == 0 ||
+           FAIL_ERRNO(error, "cannot take memory from domain %d", domain);
 }
 
 double binding_cache_bytes(const struct machine *machine, const bool *used, int count)

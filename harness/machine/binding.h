@@ -2,6 +2,7 @@
 #ifndef HARNESS_MACHINE_BINDING_H
 #define HARNESS_MACHINE_BINDING_H
 
+#include "common/memory.h"
 #include "harness/machine/machine.h"
 
 /* In the order of the choices of the key `bind`. */
@@ -22,6 +23,7 @@ struct binding_request {
 struct binding {
     char cpus[CPU_LIST_BYTES];
     int first_processor;
+    int core_kind;     /* equal for cores of one design, on a processor that has several */
     int package, numa; /* -1 if the rank's processors span several */
     /* The first and the last of the last-level caches above its processors, in hwloc's order. */
     int first_cache, last_cache;
@@ -34,6 +36,16 @@ int binding_processor(const struct machine *machine, const struct binding_reques
  * what was asked for. On a replayed machine nothing is bound, and `binding` gets the plan. */
 bool binding_apply(const struct machine *machine, const struct binding_request *request,
                    struct binding *binding, struct error *error);
+/* Binds the calling thread to the first allowed processor near the device at a PCI address. Returns
+ * that processor, or -1 if there is none and the thread stays. The machine must have been opened
+ * with its devices. */
+int binding_move_near(const struct machine *machine, const char *device);
+/* The memory domain that is farthest from a processor, among those that have processors of their
+ * own; or -1 if there is only its own. */
+int binding_remote_domain(const struct machine *machine, int processor);
+/* Makes untouched pages come from that domain alone. On a replayed machine it does nothing. */
+bool binding_place_pages(const struct machine *machine, int domain, const struct pages *pages,
+                         struct error *error);
 /* The bytes of the last-level caches for which `used` is true, by their number. */
 double binding_cache_bytes(const struct machine *machine, const bool *used, int count);
 

@@ -109,6 +109,15 @@ void ports_count_since(json_t *ports, const char *root)
     json_decref(now);
 }
 
+void ports_pci_address(const char *root, const char *interface, char *address, size_t capacity)
+{
+    char *const link = text_format("%s/sys/class/net/%s/device", root, interface);
+    char *const device = realpath(link, NULL);
+    snprintf(address, capacity, "%s", device != NULL ? strrchr(device, '/') + 1 : "");
+    free(device);
+    free(link);
+}
+
 const json_t *ports_max(const json_t *ports, const char *member)
 {
     const json_t *max = NULL;

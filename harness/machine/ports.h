@@ -16,6 +16,9 @@ json_t *ports_list(const char *root);
 /* Changes `sent_bytes` of each port into the bytes that it has sent since the list was made. */
 void ports_count_since(json_t *ports, const char *root);
 
+/* Writes the PCI address of an interface, or "" if it has no device. */
+void ports_pci_address(const char *root, const char *interface, char *address, size_t capacity);
+
 /* The port with the largest `member`, or NULL if none has one above zero. */
 const json_t *ports_max(const json_t *ports, const char *member);
 

@@ -288,20 +288,21 @@ void placement_settle(struct placement *placement, struct context *context, enum
     placement->mapping = mapping;
     team->host_index = mapping.host;
     team->host_count = mapping.hosts;
-    struct binding binding = {.package = -1, .numa = -1};
+    placement->binding = (struct binding){.package = -1, .numa = -1};
     if (!team->simulated)
         bind_worker(
             placement, context, members,
             (struct binding_request){.policy = policy, .near = near, .threads = context->threads},
-            &binding);
+            &placement->binding);
     free(members);
-    report_ranks(placement, team, &binding);
+    report_ranks(placement, team, &placement->binding);
 
     context->nodes = mapping.nodes;
     context->node = mapping.node;
     context->members_on_node = mapping.members_on_node;
     context->node_names = placement->node_names;
     context->machine = placement->machine;
+    context->binding = &placement->binding;
     context->members_on_host = mapping.members_on_host;
     context->place_on_host = mapping.place_on_host;
     context->processors_on_host = placement->processors_on_host;

@@ -29,6 +29,7 @@ struct rank_mapping rank_mapping_of(const struct member *members, int count, int
 struct placement {
     struct machine *machine; /* NULL in a simulation */
     struct rank_mapping mapping;
+    struct binding binding;
     char host_name[NODE_NAME_BYTES];
     struct node_name *node_names;
     int *processors_on_host;

@@ -44,19 +44,69 @@ double timing_best_of(const struct operation *operation, int runs, const struct 
     return best;
 }
 
+static struct interval time_each_iteration(const struct series *series, const struct team *team)
+{
+    const struct operation *const operation = series->operation;
+    const double operations = (double)larger(operation->operations_per_iteration, 1);
+    struct interval whole = {.start = clock_seconds()};
+    for (int64_t i = 0; i < series->iterations; i++) {
+        const struct interval one = time_run(operation, 1, team);
+        if (series->is_calibrated)
+            histogram_add(operation->times, (one.end - one.start) / operations);
+        whole.end = one.end;
+    }
+    return whole;
+}
+
+/* Two barriers of the whole team frame the timed run. The members that make the load enter both at
+ * once and without waiting, so the first ends when all load is on, and the second when all timed
+ * members are done. */
+static void make_load(const struct background_load *load, const struct group *all)
+{
+    MPI_Request barriers[2];
+    load->burst(load->state, false);
+    MPI_Ibarrier(all->comm, &barriers[0]);
+    MPI_Ibarrier(all->comm, &barriers[1]);
+    for (int done = 0; load->burst(load->state, done);) {
+        MPI_Status statuses[2];
+        MPI_Testall(2, barriers, &done, statuses);
+    }
+    group_wait(all, 2, barriers);
+}
+
+static void meet_load(const struct group *all)
+{
+    MPI_Request barrier;
+    MPI_Ibarrier(all->comm, &barrier);
+    group_wait(all, 1, &barrier);
+}
+
 static double time_once(struct series *series, struct team *team, struct counters *counters)
 {
     const struct operation *const operation = series->operation;
     operation_reset(operation);
     team_barrier(team);
+    const struct background_load *const load = operation->load;
+    const bool is_timed = load == NULL || load->timed != NULL;
+    if (!is_timed) {
+        make_load(load, &team->group);
+    } else if (load != NULL) {
+        meet_load(&team->group);
+        group_barrier(load->timed); /* they hear at different times from members that are busy */
+    }
     if (counters != NULL)
         counters_start(counters, (int64_t)json_array_size(series->samples));
-    const struct interval interval = time_run(operation, series->iterations, team);
+    struct interval interval = {INFINITY, -INFINITY}; /* which widens no span */
+    if (is_timed)
+        interval = operation->times != NULL ? time_each_iteration(series, team)
+                                            : time_run(operation, series->iterations, team);
     if (counters != NULL)
         counters_stop(counters);
+    if (is_timed && load != NULL)
+        meet_load(&team->group);
     series->counted = operation->counted_seconds != NULL
                           ? operation->counted_seconds(operation->state)
-                          : interval.end - interval.start;
+                          : fmax(0, interval.end - interval.start);
     const double seconds = team_span(team, interval.start, interval.end);
     if (counters != NULL)
         counters_credit(counters, operations_in(series), seconds);
@@ -122,6 +172,7 @@ struct series series_calibrate(struct team *team, const struct operation *operat
     else if (operation->candidates == 1)
         series.choice = operation->choose(operation->state, 0);
     fit_iterations(&series, team, target_seconds);
+    series.is_calibrated = true;
     return series;
 }
 

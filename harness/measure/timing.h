@@ -11,6 +11,7 @@ struct series {
     const char *choice; /* the candidate that won the trial, or NULL */
     int64_t iterations; /* in one sample */
     double sample_seconds;
+    bool is_calibrated;
     double counted; /* of this member, in the last run */
     json_t *own_samples;
     json_t *samples; /* seconds for one operation */

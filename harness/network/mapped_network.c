@@ -4,6 +4,7 @@
 #include "harness/network/facts.h"
 #include "harness/network/naming.h"
 #include "harness/network/rank_mapping.h"
+#include "harness/network/routing.h"
 #include "harness/network/slowdown.h"
 
 #include <stdlib.h>

@@ -87,10 +87,6 @@ void network_add_cable(struct network *network, int from, int to, double rate);
 void network_index(struct network *network);
 int network_live_nodes(const struct network *network);
 
-/* In links, by vertex; -1 where there is no route. The caller frees the list. */
-int *network_distances(const struct network *network, int node);
-/* Replaces the routes that a failure has broken by shortest ones, over the least loaded links. */
-void network_find_routes(struct network *network);
 /* The link on which a vertex sends towards another node; -1 if it has no route. */
 int network_next(const struct network *network, int vertex, int destination);
 /* Accepts a zeroed struct. */

@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "harness/analysis/diagnosis.h"
+#include "harness/analysis/node_differences.h"
 #include "harness/output/csv.h"
 #include "harness/output/figures/figures.h"
 #include "harness/output/report/report.h"
@@ -11,9 +12,10 @@
 
 json_t *derived_summary_json(const struct summary *summary)
 {
-    return json_pack("{s:i, s:b, s:o, s:O}", "format", RUN_FORMAT, "completed",
+    return json_pack("{s:i, s:b, s:o, s:o, s:O}", "format", RUN_FORMAT, "completed",
                      json_is_true(entry_get(summary->run, "completed")), "diagnosis",
-                     diagnosis_of(summary->cases), "cases", summary->cases);
+                     diagnosis_of(summary->cases), "node_differences",
+                     node_differences_of(summary->run), "cases", summary->cases);
 }
 
 bool derived_write_tables(const struct summary *summary, const char *folder, struct error *error)
@@ -56,7 +58,8 @@ bool derived_write_plot(const struct plot_context *plot, struct error *error)
 bool derived_write_figures(struct plot_context plot, const struct summary *summary,
                            struct error *error)
 {
-    json_t *const runs = json_pack("[O]", summary->run);
+    json_t *const runs = json_pack("[o]", json_copy(summary->run));
+    json_object_set(json_array_get(runs, 0), "cases", summary->cases);
     plot.runs = runs;
     plot.entries = summary->cases;
     plot.style = STYLES;

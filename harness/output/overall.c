@@ -4,6 +4,7 @@
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "harness/analysis/diagnosis.h"
+#include "harness/analysis/node_differences.h"
 #include "harness/measure/mpi_paths.h"
 
 #include <stdlib.h>
@@ -79,6 +80,18 @@ char *overall_machine(const json_t *run)
                        format_bytes(entry_number(topology, "last_cache_bytes")).text);
 }
 
+char *overall_node_differences(const json_t *run, size_t max)
+{
+    json_t *const differences = node_differences_of(run);
+    json_t *const texts = json_array();
+    for (size_t i = 0; i < json_array_size(differences) && i < max; i++)
+        json_array_append(texts, entry_get(json_array_get(differences, i), "text"));
+    if (json_array_size(differences) > max)
+        texts_add_once(texts, "and %zu more", json_array_size(differences) - max);
+    json_decref(differences);
+    return joined(texts, "; ");
+}
+
 static void keep_highest(json_t *peaks, const char *limit, double value, const char *unit)
 {
     if (value > entry_number(json_object_get(peaks, limit), "value"))
@@ -97,7 +110,8 @@ char *overall_peaks(const struct catalog *catalog, const json_t *entries)
         if (!entry_is_ok(entry) || !entry_is(entry, "basis", "measured") ||
             entry_is_set(entry, "details.device"))
             continue;
-        if (benchmark != NULL && benchmark->measures_ceilings)
+        if (benchmark != NULL && benchmark->measures_ceilings &&
+            !entry_is(entry, "peak.limit", "latency"))
             keep_highest(peaks, entry_text(entry, "peak.limit"), entry_number(entry, "rate.value"),
                          entry_text(entry, "rate.unit"));
         keep_highest(peaks, json_is_true(entry_get(roofline, "in_cache")) ? "cache" : "memory",

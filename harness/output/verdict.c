@@ -146,6 +146,7 @@ static void print(FILE *out, const struct catalog *catalog, const struct summary
     json_t *const lines = json_array();
     add_paragraph(lines, "Verdict", overall_outcome(summary));
     add_paragraph(lines, "Machine", overall_machine(summary->run));
+    add_paragraph(lines, "Unequal", overall_node_differences(summary->run, whole ? SIZE_MAX : 2));
     add_paragraph(lines, "Peaks", overall_peaks(catalog, summary->cases));
     add_paragraph(lines, "MPI", overall_mpi(summary->cases));
     add_standings(lines, summary->cases, whole);

@@ -201,6 +201,7 @@ static void add_findings(json_t *entry, const json_t *record)
             texts_add_once(entry_get(entry, "warnings"), "%s",
                            json_string_value(json_array_get(warnings, i)));
     }
+    json_object_set(entry, "must_repeat", entry_get(record, "must_repeat"));
     keep_worst_checks(entry_get(entry, "checks"), entry_get(record, "checks"));
     json_object_update(entry_get(entry, "counter_reasons"), entry_get(record, "counter_reasons"));
 }

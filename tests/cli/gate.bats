@@ -90,7 +90,7 @@ verdicts() {
 @test "exports have the columns and units that their readers expect" {
     made run 2 0
     "$SANITIZED" export run --format osu | tr -s ' ' >as-osu
-    printf '# headroom intercube\n# Size Latency (us)\n8 2.00\n64 1.00\n\n' | diff - as-osu
+    printf '# OSU MPI Latency Test\n# headroom intercube\n# Size Latency (us)\n8 2.00\n64 1.00\n\n' | diff - as-osu
     "$SANITIZED" export run --format bencher >as-bencher
     holds '[.[].latency.value] == [2000, 1000] and all(.[]; .throughput | .lower_value <= .upper_value)' as-bencher
     "$SANITIZED" export run --format github >as-github

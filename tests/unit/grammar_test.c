@@ -38,7 +38,8 @@ static void assert_gives(const char *suite, const char *part)
 static void assert_alike(const char *suite, const char *other)
 {
     char *const ids[2] = {ids_of(suite), ids_of(other)};
-    assert_null(strstr(ids[0], "my.suite"));
+    if (strstr(ids[0], "my.suite") != NULL)
+        fail_msg("%s", ids[0]);
     assert_string_equal(ids[0], ids[1]);
     free(ids[0]);
     free(ids[1]);
@@ -92,6 +93,8 @@ static void write_random_line(FILE *out, uint64_t *seed)
                     key->choices[random_below(seed, choices)]);
         else if (key->kind == KIND_LINK_RATE)
             fprintf(out, " %s=%d.5Gbit on=testbed", key->name, (int)random_below(seed, 3));
+        else if (key->max > 0 && key->max < 32)
+            fprintf(out, " %s=%d", key->name, (int)key->max);
         else if (key->role == ROLE_CONTROL)
             fprintf(out, " %s=%d", key->name, 8 << random_below(seed, 3));
         else

@@ -4,6 +4,7 @@
 #include "harness/network/facts.h"
 #include "harness/network/naming.h"
 #include "harness/network/rank_mapping.h"
+#include "harness/network/routing.h"
 #include "tests/unit/unit.h"
 
 static struct network opened(const char *name, const char *failures)

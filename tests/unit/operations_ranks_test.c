@@ -44,7 +44,7 @@ static bool is_known_defect(const char *name, const struct mpi_call *call)
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 50000000
     return call->mode == MODE_PERSISTENT && call->operation->family == FAMILY_COLLECTIVE &&
            (call->type == TYPE_STRIDED || strcmp(name, "gather") == 0 ||
-            strcmp(name, "scatter") == 0);
+            strcmp(name, "allgather") == 0 || strcmp(name, "scatter") == 0);
 #elif defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION < 5
     return strcmp(name, "compare_and_swap") == 0 && call->type == TYPE_LONG;
 #else

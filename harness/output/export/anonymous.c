@@ -90,6 +90,20 @@ static void scrub_text(const json_t *aliases, json_t *string)
     free(clean);
 }
 
+/* Where `holder` has an object of that name, its keys are hosts. */
+static void rename_hosts(const json_t *aliases, json_t *holder, const char *name)
+{
+    json_t *const by_host = json_object_get(holder, name);
+    if (!json_is_object(by_host))
+        return;
+    json_t *const renamed = json_object();
+    const char *host = NULL;
+    json_t *value = NULL;
+    json_object_foreach (by_host, host, value)
+        json_object_set(renamed, alias_of(aliases, host, strlen(host)), value);
+    json_object_set_new(holder, name, renamed);
+}
+
 static void scrub(const json_t *aliases, json_t *value)
 {
     const char *key = NULL;
@@ -98,6 +112,9 @@ static void scrub(const json_t *aliases, json_t *value)
         scrub_text(aliases, value);
     for (size_t i = 0; i < json_array_size(value); i++)
         scrub(aliases, json_array_get(value, i));
+    rename_hosts(aliases, value, "nodes");
+    rename_hosts(aliases, value, "parts");
+    rename_hosts(aliases, value, "cpus");
     json_object_foreach (value, key, member)
         scrub(aliases, member);
 }
@@ -114,19 +131,11 @@ static void scrub_members(const json_t *aliases, json_t *holder, const char *con
 
 void anonymous_record(const json_t *aliases, json_t *record)
 {
-    json_t *const nodes = entry_get(record, "details.nodes"); /* whose keys are hosts */
-    json_t *const renamed = json_object();
-    const char *host = NULL;
-    json_t *rate = NULL;
-    json_object_foreach (nodes, host, rate)
-        json_object_set(renamed, alias_of(aliases, host, strlen(host)), rate);
-    if (nodes != NULL)
-        json_object_set(entry_get(record, "details"), "nodes", renamed);
-    json_decref(renamed);
+
     scrub_members(aliases, record,
-                  (const char *const[]){"reason", "warnings", "missed_floors", "slowest_host",
-                                        "checks", "details", "counter_reasons", "conditions",
-                                        NULL});
+                  (const char *const[]){"reason", "warnings", "missed_floors", "faults",
+                                        "slowest_host", "checks", "details", "counter_reasons",
+                                        "conditions", NULL});
 }
 
 /* Open MPI's description goes on with who built it, and where. */
@@ -176,9 +185,11 @@ json_t *anonymous_summary(const struct catalog *catalog, const struct summary *s
                                           plain_command(catalog, entry_get(run, "command"))));
     json_object_del(run, "tags");
     json_object_del(entry_get(run, "topology"), "xml");
-    for (size_t i = 0; i < json_array_size(entry_get(run, "node_kinds")); i++)
-        json_object_del(entry_get(json_array_get(entry_get(run, "node_kinds"), i), "topology"),
-                        "xml");
+    for (size_t i = 0; i < json_array_size(entry_get(run, "node_kinds")); i++) {
+        json_t *const kind = json_array_get(entry_get(run, "node_kinds"), i);
+        json_object_del(entry_get(kind, "topology"), "xml");
+        shorten_library(kind);
+    }
     scrub_members(aliases, run,
                   (const char *const[]){"host", "hosts", "resumed", "bindings", "node_kinds",
                                         "environment", "build", NULL});

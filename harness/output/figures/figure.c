@@ -234,7 +234,8 @@ bool figure_draw(struct figure *figure, enum plot_kind kind, double height, stru
         !run_gnuplot(figure, error))
         return false;
     json_array_append_new(figure->plot->drawn,
-                          json_pack("{s:s, s:o}", "name", figure->texts.name, "heading",
+                          json_pack("{s:s, s:b, s:o}", "name", figure->texts.name, "shows_nodes",
+                                    figure->texts.shows_nodes, "heading",
                                     text_json(figure->texts.heading)));
     return true;
 }

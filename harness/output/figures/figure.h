@@ -29,7 +29,7 @@ struct plot_context {
     struct view view;
     const struct style *style;
     const char *folder;
-    const json_t *runs; /* the run.json of each run */
+    const json_t *runs; /* the run.json of each run, with its summary's entries as `cases` */
     json_t *drawn;      /* receives the name and heading of each figure, in order; may be NULL */
     bool *hung;         /* is set if gnuplot had to be ended; may be NULL */
 };
@@ -53,6 +53,7 @@ struct figure_texts {
     const char *heading;
     const char *note;   /* whole sentences; may be NULL */
     bool shows_heading; /* in every style, because the user has set it */
+    bool shows_nodes;   /* the report then puts it beside its table of nodes */
 };
 
 struct figure {

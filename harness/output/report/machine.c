@@ -13,17 +13,6 @@
 
 #define MAX_SHOWN_RANKS 16
 
-/* Frees the text. */
-static void print_fact(FILE *out, const char *name, char *text)
-{
-    if (*text != '\0') {
-        fprintf(out, "<tr><th>%s</th>", name);
-        html_print_element(out, "td", text);
-        fputs("</tr>\n", out);
-    }
-    free(text);
-}
-
 static char *binding_text(const json_t *ranks)
 {
     json_t *const parts = json_array();
@@ -36,6 +25,22 @@ static char *binding_text(const json_t *ranks)
             parts, json_sprintf("and %zu more", json_array_size(ranks) - MAX_SHOWN_RANKS));
     char *const text = text_join(parts, ", ");
     json_decref(parts);
+    return text;
+}
+
+static char *settings_text(json_t *environment)
+{
+    json_t *const lines = json_array();
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach (environment, name, value)
+        json_array_append_new(
+            lines,
+            json_sprintf("%s=%s", name, json_is_string(value) ? json_string_value(value) : ""));
+    char *const text = json_array_size(lines) > 0
+                           ? text_join(lines, "\n")
+                           : text_format("no variable of MPI, UCX, libfabric or OpenMP was set");
+    json_decref(lines);
     return text;
 }
 
@@ -57,23 +62,27 @@ void report_print_machine(FILE *out, const json_t *run)
     }
     fputs("<table class=\"facts\">\n", out);
     for (size_t i = 0; i < COUNT_OF(FACTS); i++)
-        print_fact(out, FACTS[i][0], text_format("%s", entry_text(run, FACTS[i][1])));
+        html_print_fact(out, FACTS[i][0], text_format("%s", entry_text(run, FACTS[i][1])));
     const json_t *const topology = entry_get(run, "topology");
-    print_fact(out, "topology",
-               text_format("nodes: %lld; in each, packages: %.0f, NUMA nodes: %.0f, cores: %.0f, "
-                           "hardware threads: %.0f",
-                           (long long)larger(1, (int64_t)json_array_size(entry_get(run, "hosts"))),
-                           entry_number(topology, "packages"), entry_number(topology, "numa_nodes"),
-                           entry_number(topology, "cores"), entry_number(topology, "processors")));
-    print_fact(out, "caches",
-               text_format("L1 %s, L2 %s, last level %s in all",
-                           format_bytes(entry_number(topology, "l1_bytes")).text,
-                           format_bytes(entry_number(topology, "l2_bytes")).text,
-                           format_bytes(entry_number(topology, "last_cache_bytes")).text));
+    html_print_fact(
+        out, "topology",
+        text_format("nodes: %lld; in each, packages: %.0f, NUMA nodes: %.0f, cores: %.0f, "
+                    "hardware threads: %.0f",
+                    (long long)larger(1, (int64_t)json_array_size(entry_get(run, "hosts"))),
+                    entry_number(topology, "packages"), entry_number(topology, "numa_nodes"),
+                    entry_number(topology, "cores"), entry_number(topology, "processors")));
+    html_print_fact(out, "caches",
+                    text_format("L1 %s, L2 %s, last level %s in all",
+                                format_bytes(entry_number(topology, "l1_bytes")).text,
+                                format_bytes(entry_number(topology, "l2_bytes")).text,
+                                format_bytes(entry_number(topology, "last_cache_bytes")).text));
     size_t index = 0;
     const json_t *binding = NULL;
     json_array_foreach (entry_get(run, "bindings"), index, binding)
-        print_fact(out, index == 0 ? "ranks' CPUs" : "", binding_text(entry_get(binding, "ranks")));
+        html_print_fact(out, index == 0 ? "ranks' CPUs" : "",
+                        binding_text(entry_get(binding, "ranks")));
+    html_print_fact(out, "launcher", text_join(entry_get(run, "launcher"), " "));
+    html_print_fact(out, "settings", settings_text(entry_get(run, "environment")));
     char *const command = rerun_command(run);
     fputs("</table>\n<p>To repeat the run:</p>\n", out);
     html_print_element(out, "pre", command);

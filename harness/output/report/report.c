@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_FRONT_PAGES 6 /* of more runs, only the last gets one */
+
 EMBED_TEXT(report_head, "harness/output/report/head.html");
 
 /* An SVG that is embedded as an image cannot clash with the page's ids or run a script. */
@@ -33,6 +35,18 @@ static bool print_figure(FILE *out, const char *folder, const json_t *figure, st
     return true;
 }
 
+static bool print_figures(FILE *out, const struct plot_context *plot, bool of_nodes,
+                          struct error *error)
+{
+    bool good = true;
+    for (size_t i = 0; good && i < json_array_size(plot->drawn); i++) {
+        const json_t *const figure = json_array_get(plot->drawn, i);
+        if (json_is_true(entry_get(figure, "shows_nodes")) == of_nodes)
+            good = print_figure(out, plot->folder, figure, error);
+    }
+    return good;
+}
+
 bool report_write(const struct plot_context *plot, const char *folder, struct error *error)
 {
     const json_t *const runs = plot->runs;
@@ -40,11 +54,16 @@ bool report_write(const struct plot_context *plot, const char *folder, struct er
     if (!draft_open(&report, folder, "report.html", error))
         return false;
     fputs(report_head, report.out);
-    report_print_findings(report.out, plot->entries, runs);
+    const size_t count = json_array_size(runs);
+    for (size_t i = count > MAX_FRONT_PAGES ? count - 1 : 0; i < count; i++) {
+        report_print_front_page(report.out, plot->catalog, json_array_get(runs, i));
+        report_print_nodes(report.out, json_array_get(runs, i));
+    }
+    report_print_floors(report.out, plot->entries);
+    bool good = print_figures(report.out, plot, true, error);
+    report_print_findings(report.out, plot->entries);
     fputs("<h2 id=\"figures\">Figures</h2>\n", report.out);
-    bool good = true;
-    for (size_t i = 0; good && i < json_array_size(plot->drawn); i++)
-        good = print_figure(report.out, plot->folder, json_array_get(plot->drawn, i), error);
+    good = good && print_figures(report.out, plot, false, error);
     report_print_results(report.out, plot->entries);
     report_print_counters(report.out, plot->entries);
     fputs("<h2 id=\"machine\">Machine</h2>\n", report.out);

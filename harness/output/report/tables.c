@@ -1,6 +1,7 @@
 /* The report's sortable tables. */
 #include "harness/output/report/sections.h"
 
+#include "common/numbers.h"
 #include "common/text.h"
 #include "harness/output/entries.h"
 #include "harness/output/report/html.h"
@@ -10,10 +11,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void print_heading(FILE *out, const char *text)
+#define MAX_ROWS 3000 /* a browser sorts so many at once, and the file stays small */
+
+static bool fails_run(const json_t *entry)
 {
-    fputs("<th>", out);
-    html_print_element(out, "button", text);
+    return entry_is(entry, "status", "failed") ||
+           json_array_size(entry_get(entry, "missed_floors")) > 0;
+}
+
+/* A new array of the entries that have the member `path`. Of too many, it keeps those that fail the
+ * run and then the first, and says so. */
+static json_t *rows_of(FILE *out, const json_t *entries, const char *path)
+{
+    json_t *const rows = json_array();
+    size_t index = 0;
+    json_t *entry = NULL;
+    json_array_foreach (entries, index, entry) {
+        if (entry_is_set(entry, path))
+            json_array_append(rows, entry);
+    }
+    if (json_array_size(rows) <= MAX_ROWS)
+        return rows;
+    fprintf(out,
+            "<p>The table shows %d of %zu cases, starting with any that fail the run. summary.csv "
+            "has them all.</p>\n",
+            MAX_ROWS, json_array_size(rows));
+    json_t *const kept = json_array();
+    for (int pass = 0; pass < 2; pass++) {
+        json_array_foreach (rows, index, entry) {
+            if (fails_run(entry) == (pass == 0) && json_array_size(kept) < MAX_ROWS)
+                json_array_append(kept, entry);
+        }
+    }
+    json_decref(rows);
+    return kept;
 }
 
 /* Its cell stays open. */
@@ -53,17 +84,54 @@ static void print_result(FILE *out, const json_t *entry)
 
 void report_print_results(FILE *out, const json_t *entries)
 {
-    fputs("<h2 id=\"results\">Results</h2>\n<div><table class=\"sortable\">\n<thead><tr>", out);
-    print_heading(out, "case");
+    fputs("<h2 id=\"results\">Results</h2>\n", out);
+    json_t *const rows = rows_of(out, entries, "id");
+    fputs("<div><table class=\"sortable results\">\n<thead><tr>", out);
+    html_print_sort_heading(out, "case");
     for (int i = 0; i < TABLE_COLUMNS; i++)
-        print_heading(out, table_heading().cells[i].text);
+        html_print_sort_heading(out, table_heading().cells[i].text);
     fputs("<tbody>", out);
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        print_result(out, json_array_get(entries, i));
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        print_result(out, json_array_get(rows, i));
+    json_decref(rows);
     fputs("\n</table></div>\n", out);
     fputs("<p class=\"legend\">", out);
     text_print_for_markup(out, table_legend());
     fputs("</p>\n", out);
+}
+
+static void print_floor(FILE *out, const json_t *entry, const json_t *floor)
+{
+    begin_row(out, entry);
+    html_print_element(out, "td", entry_text(floor, "key"));
+    html_print_element(out, "td", entry_text(floor, "expected"));
+    html_print_element(out, "td",
+                       entry_is_set(floor, "measured") ? entry_text(floor, "measured") : "nothing");
+    fputs(json_is_true(entry_get(floor, "met")) ? "<td>met" : "<td class=\"fault\">missed", out);
+}
+
+void report_print_floors(FILE *out, const json_t *entries)
+{
+    static const char *const HEADINGS[] = {"case", "floor", "expected", "measured", "result"};
+    size_t first = 0;
+    while (first < json_array_size(entries) &&
+           !entry_is_set(json_array_get(entries, first), "floors"))
+        first++;
+    if (first == json_array_size(entries))
+        return;
+    fputs("<h2>Floors</h2>\n", out);
+    json_t *const rows = rows_of(out, entries, "floors");
+    fputs("<div><table class=\"sortable\">\n<thead><tr>", out);
+    for (size_t i = 0; i < COUNT_OF(HEADINGS); i++)
+        html_print_sort_heading(out, HEADINGS[i]);
+    fputs("<tbody>", out);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *const floors = entry_get(json_array_get(rows, i), "floors");
+        for (size_t j = 0; j < json_array_size(floors); j++)
+            print_floor(out, json_array_get(rows, i), json_array_get(floors, j));
+    }
+    fputs("\n</table></div>\n", out);
+    json_decref(rows);
 }
 
 static const json_t *counter_of(const json_t *entry, const char *name)
@@ -76,16 +144,17 @@ static void print_counter_rows(FILE *out, const json_t *entries, json_t *names)
 {
     const char *name = NULL;
     const json_t *unused = NULL;
+    json_t *const rows = rows_of(out, entries, "counters");
     fputs(
         "<p>For one operation, over all threads.</p>\n<div><table class=\"sortable\">\n<thead><tr>",
         out);
-    print_heading(out, "case");
+    html_print_sort_heading(out, "case");
     json_object_foreach (names, name, unused)
-        print_heading(out, name);
+        html_print_sort_heading(out, name);
     fputs("<tbody>", out);
     size_t index = 0;
     const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
+    json_array_foreach (rows, index, entry) {
         if (json_object_size(entry_get(entry, "counters")) == 0)
             continue;
         begin_row(out, entry);
@@ -97,6 +166,7 @@ static void print_counter_rows(FILE *out, const json_t *entries, json_t *names)
                     value, value);
         }
     }
+    json_decref(rows);
     fputs("\n</table></div>\n", out);
 }
 

@@ -1,0 +1,194 @@
+#include "benchmarks/links/cards.h"
+
+#include "benchmarks/links/judge.h"
+#include "benchmarks/outliers.h"
+#include "common/numbers.h"
+#include "common/quantity.h"
+#include "harness/machine/ports.h"
+#include "kernels/links/rounds.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CARD_ROUNDS 5
+
+struct card_list {
+    int count;
+    struct card cards[MAX_CARDS];
+};
+
+/* The RDMA cards, or on a node without any, the interfaces that have an address. */
+static void list_own_cards(struct card_list *list)
+{
+    list->count = fabric_list_cards(list->cards);
+    json_t *const ports = list->count == 0 ? ports_list("") : NULL;
+    for (size_t i = 0; i < json_array_size(ports) && list->count < MAX_CARDS; i++) {
+        const json_t *const port = json_array_get(ports, i);
+        struct error ignored;
+        if (entry_is(port, "kind", "loopback") ||
+            !socket_host_of_interface(entry_text(port, "name"), &(struct address){0}, &ignored))
+            continue;
+        struct card *const card = &list->cards[list->count++];
+        snprintf(card->name, sizeof card->name, "%s", entry_text(port, "name"));
+        snprintf(card->transport, sizeof card->transport, "tcp");
+        ports_pci_address("", card->name, card->device, sizeof card->device);
+    }
+    json_decref(ports);
+}
+
+/* Collective: the list of a node that has as many cards as the median node. */
+static void find_usual_cards(const struct group *group, const struct card_list *own,
+                             struct card_list *usual)
+{
+    double *const counts = allocate(group->size, sizeof *counts);
+    group_gather(group, &(double){own->count}, sizeof *counts, counts);
+    const double median = median_of(counts, group->size);
+    int root = -1;
+    for (int rank = 0; rank < group->size; rank++) {
+        if (counts[rank] >= median && (root < 0 || counts[rank] < counts[root]))
+            root = rank;
+    }
+    free(counts);
+    *usual = *own;
+    group_broadcast(group, usual, sizeof *usual, root);
+}
+
+static const struct card *card_named(const struct card_list *list, const char *name)
+{
+    for (int i = 0; i < list->count; i++) {
+        if (strcmp(list->cards[i].name, name) == 0)
+            return &list->cards[i];
+    }
+    return NULL;
+}
+
+/* The card with the same name. Where nodes name their cards differently, those that are left over
+ * are paired in order. NULL if there is none. */
+static const struct card *counterpart(const struct card_list *own, const struct card_list *usual,
+                                      int index)
+{
+    const struct card *const named = card_named(own, usual->cards[index].name);
+    int earlier = 0;
+    for (int i = 0; i < index; i++)
+        earlier += card_named(own, usual->cards[i].name) == NULL;
+    for (const struct card *card = own->cards; named == NULL && card < own->cards + own->count;
+         card++) {
+        if (card_named(usual, card->name) == NULL &&
+            strcmp(card->transport, usual->cards[index].transport) == 0 && earlier-- == 0)
+            return card;
+    }
+    return named;
+}
+
+static json_t *accusation(const char *host, const char *card, bool is_present, double rate,
+                          double median)
+{
+    if (!is_present)
+        return json_sprintf(
+            "the node %s is at fault: it has no card %s that is up, and most nodes have one", host,
+            card);
+    if (rate == DEAD_RATE)
+        return json_sprintf("the node %s is at fault: its card %s carries nothing, and the median "
+                            "node's reaches %s",
+                            host, card, format_rate(median, "B/s").text);
+    return json_sprintf(
+        "the node %s is at fault: its card %s reaches %s, %.0f%% of the median node's %s", host,
+        card, format_rate(rate, "B/s").text, 100 * rate / median, format_rate(median, "B/s").text);
+}
+
+/* Whether a node has the card, and the processor from which it tested it. */
+struct card_use {
+    bool has_card;
+    int processor;
+};
+
+static void judge_card(const struct context *context, const struct card *card,
+                       const struct links_survey *survey, const struct card_use *uses,
+                       struct findings *findings)
+{
+    const double median = survey->retest.median_rate;
+    if (median == DEAD_RATE) {
+        texts_add_once(findings->warnings,
+                       "the card %s is not judged: most nodes do not reach each other through it",
+                       card->name);
+        return;
+    }
+    bool *const blamed = allocate(context->nodes, sizeof *blamed);
+    double *const rates = map_node_rates(&survey->map);
+    char *const part = text_format("card %s", card->name);
+    json_t *const of_nodes = json_object();
+    json_t *const processors = json_object();
+    if (context->nodes >= MIN_JUDGED_NODES)
+        map_blame_nodes(&survey->map, blamed);
+    for (int node = 0; node < context->nodes; node++) {
+        const char *const host = context->node_names[node].text;
+        json_object_set_new(of_nodes, host,
+                            json_integer(rates[node] > DEAD_RATE ? (json_int_t)rates[node] : 0));
+        json_object_set_new(processors, host, json_integer(uses[node].processor));
+        if (blamed[node])
+            outliers_add_part(
+                findings, "part", host, part,
+                accusation(host, card->name, uses[node].has_card, rates[node], median));
+    }
+    json_array_append_new(json_object_get(findings->details, "cards"),
+                          json_pack("{s:o, s:s, s:f, s:o, s:o}", "name", text_json(card->name),
+                                    "transport", card->transport, "median_rate", median, "nodes",
+                                    of_nodes, "cpus", processors));
+    free(part);
+    free(rates);
+    free(blamed);
+}
+
+/* The buffer is a new one, so that its pages lie near the card too. */
+static void test_card(const struct context *context, const struct machine *machine,
+                      struct path_probe *probe, const struct card *own, const struct card *usual,
+                      struct findings *findings)
+{
+    struct team *const team = context->team;
+    const int near = own != NULL ? binding_move_near(machine, own->device) : -1;
+    struct card_port port;
+    struct path_probe through_card = {.team = team, .bytes = probe->bytes, .port = &port};
+    struct error error;
+    if (!pages_map(&through_card.buffer, probe->bytes, &error))
+        team_abort(team, error.text);
+    card_port_open(&port, team, own);
+    const struct links_survey survey =
+        survey_links(&through_card, (int)smaller(CARD_ROUNDS, rounds_of(context->nodes)),
+                     outlier_share(context->params));
+    const struct card_use use = {own != NULL, near >= 0 ? near : sched_getcpu()};
+    struct card_use *const uses = team_collect(team, &use, sizeof use);
+    if (survey.map.paths != NULL)
+        judge_card(context, usual, &survey, uses, findings);
+    probe->wrong_messages += through_card.wrong_messages;
+    free(uses);
+    free(survey.map.paths);
+    card_port_close(&port);
+    pages_unmap(&through_card.buffer);
+}
+
+void cards_survey(const struct context *context, struct path_probe *probe,
+                  struct findings *findings)
+{
+    struct team *const team = context->team;
+    if (team->simulated || (team->host_count == 1 && team->testbed == NULL))
+        return;
+    struct card_list own = {0};
+    struct card_list usual;
+    list_own_cards(&own);
+    find_usual_cards(&team->group, &own, &usual);
+    if (usual.count < 2)
+        return;
+    struct error error;
+    struct machine *const machine =
+        machine_open(MACHINE_UNPINNED | MACHINE_WITH_DEVICES | MACHINE_AS_BOUND, &error);
+    cpu_set_t home[16]; /* room for 16,384 processors */
+    if (machine == NULL)
+        team_abort(team, error.text);
+    sched_getaffinity(0, sizeof home, home);
+    json_object_set_new(findings->details, "cards", json_array());
+    for (int i = 0; i < usual.count; i++) {
+        test_card(context, machine, probe, counterpart(&own, &usual, i), &usual.cards[i], findings);
+        sched_setaffinity(0, sizeof home, home);
+    }
+    machine_close(machine);
+}

@@ -1,0 +1,172 @@
+#include "benchmarks/peak/parts.h"
+
+#include "benchmarks/outliers.h"
+#include "common/memory.h"
+#include "common/quantity.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MIN_PEER_NODES 3
+#define MIN_PEER_PARTS 2
+
+const char *const SCOPES[] = {"node", "numa", "core", NULL};
+static const char *const PART_NAMES[] = {"node", "memory domain", "core"};
+
+/* Two parts are peers if they run equally many ranks on the same kind of core. */
+struct part {
+    int node, number, core_kind, ranks;
+    double seconds;    /* of its slowest rank, for one unit of work */
+    double peers_rate; /* the median, or 0 if it has too few peers */
+};
+
+static enum scope scope_of(const struct context *context)
+{
+    return (enum scope)param_choice(context->params, "scope", SCOPES);
+}
+
+bool parts_hold_rank(const struct context *context, struct error *error)
+{
+    return scope_of(context) == SCOPE_NODE || context->binding->numa >= 0 ||
+           FAIL(error,
+                "scope=%s needs each rank within one memory domain: use fewer threads, or another "
+                "bind",
+                SCOPES[scope_of(context)]);
+}
+
+static double rate_of(const struct part *part)
+{
+    return part->ranks / part->seconds;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct part *const a = left;
+    const struct part *const b = right;
+    return a->node != b->node ? a->node - b->node : a->number - b->number;
+}
+
+static int by_kind(const struct part *a, const struct part *b)
+{
+    return a->ranks != b->ranks ? a->ranks - b->ranks : a->core_kind - b->core_kind;
+}
+
+static int by_kind_then_rate(const void *left, const void *right)
+{
+    const int order = by_kind(left, right);
+    return order != 0 ? order : (rate_of(left) > rate_of(right)) - (rate_of(left) < rate_of(right));
+}
+
+/* Turns a list of ranks into one of parts, and returns its length. */
+static int merge_ranks(struct part *parts, int ranks)
+{
+    qsort(parts, (size_t)ranks, sizeof *parts, by_place);
+    int count = 1;
+    for (int i = 1; i < ranks; i++) {
+        struct part *const last = &parts[count - 1];
+        if (by_place(last, &parts[i]) != 0) {
+            parts[count++] = parts[i];
+        } else {
+            last->ranks++;
+            last->seconds = fmax(last->seconds, parts[i].seconds);
+        }
+    }
+    return count;
+}
+
+/* Of two in the middle it takes the faster, so that the slower of two parts can stand out. */
+static void find_medians(struct part *parts, int count, int min_peers)
+{
+    qsort(parts, (size_t)count, sizeof *parts, by_kind_then_rate);
+    for (int first = 0, end = 0; first < count; first = end) {
+        while (end < count && by_kind(&parts[first], &parts[end]) == 0)
+            end++;
+        for (int i = first; end - first >= min_peers && i < end; i++)
+            parts[i].peers_rate = rate_of(&parts[(first + end) / 2]);
+    }
+    qsort(parts, (size_t)count, sizeof *parts, by_place);
+}
+
+static void record_rates(const struct context *context, const struct part *parts, int count,
+                         struct findings *findings)
+{
+    json_t *const of_nodes = json_object();
+    json_t *const of_parts = json_object();
+    for (const struct part *part = parts; part < parts + count; part++) {
+        const char *const host = context->node_names[part->node].text;
+        if (json_object_get(of_parts, host) == NULL)
+            json_object_set_new(of_parts, host, json_array());
+        json_array_append_new(json_object_get(of_parts, host), json_real(rate_of(part)));
+        json_object_set_new(
+            of_nodes, host,
+            json_real(json_number_value(json_object_get(of_nodes, host)) + rate_of(part)));
+    }
+    json_object_set_new(findings->details, "nodes", of_nodes);
+    if (scope_of(context) != SCOPE_NODE) {
+        json_object_set(findings->details, "parts", of_parts);
+        json_object_set_new(findings->details, "part_name",
+                            json_string(PART_NAMES[scope_of(context)]));
+    }
+    json_decref(of_parts);
+}
+
+static void accuse(const struct context *context, const struct part *part, const char *unit,
+                   struct findings *findings)
+{
+    const char *const host = context->node_names[part->node].text;
+    const char *const kind = PART_NAMES[scope_of(context)];
+    char *const name = text_format("%s %d", kind, part->number);
+    json_t *const text = json_sprintf(
+        "the node %s is at fault: %s%s reaches %s, %.0f%% of the median %s's %s", host,
+        scope_of(context) == SCOPE_NODE ? "it" : "its ",
+        scope_of(context) == SCOPE_NODE ? "" : name, format_rate(rate_of(part), unit).text,
+        100 * rate_of(part) / part->peers_rate, kind, format_rate(part->peers_rate, unit).text);
+    if (scope_of(context) == SCOPE_NODE)
+        outliers_add(findings, host, NULL, true, text);
+    else
+        outliers_add_part(findings, "part", host, name, text);
+    free(name);
+}
+
+static void judge(const struct context *context, struct part *parts, int count, const char *unit,
+                  struct findings *findings)
+{
+    const enum scope scope = scope_of(context);
+    const bool is_testbed = context->team->testbed != NULL;
+    if (!is_testbed)
+        find_medians(parts, count, scope == SCOPE_NODE ? MIN_PEER_NODES : MIN_PEER_PARTS);
+    int unjudged = 0;
+    for (const struct part *part = parts; part < parts + count; part++) {
+        unjudged += part->peers_rate == 0;
+        if (rate_of(part) < outlier_share(context->params) * part->peers_rate)
+            accuse(context, part, unit, findings);
+    }
+    if (unjudged > 0 && (scope != SCOPE_NODE || outliers_fail_run(context->params)))
+        texts_add_once(findings->warnings, "%s %ss are not judged: %s",
+                       unjudged < count ? "some of its" : "its", PART_NAMES[scope],
+                       is_testbed ? "a testbed's share one machine"
+                       : scope == SCOPE_NODE
+                           ? "a median needs three with equally many ranks"
+                           : "each needs another of its kind, with equally many ranks");
+}
+
+void parts_judge(const struct context *context, double amount, const char *unit, double seconds,
+                 struct findings *findings)
+{
+    const enum scope scope = scope_of(context);
+    const int numbers[] = {
+        [SCOPE_NUMA] = context->binding->numa, [SCOPE_CORE] = context->binding->first_processor};
+    const struct part own = {.node = context->node,
+                             .number = numbers[scope],
+                             .core_kind = scope == SCOPE_CORE ? context->binding->core_kind : 0,
+                             .ranks = 1,
+                             .seconds = seconds / amount};
+    struct part *const parts = team_collect(context->team, &own, sizeof own);
+    outliers_begin(findings);
+    if (parts == NULL)
+        return;
+    const int count = merge_ranks(parts, team_size(context->team));
+    record_rates(context, parts, count, findings);
+    judge(context, parts, count, unit, findings);
+    free(parts);
+}
