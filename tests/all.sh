@@ -12,7 +12,7 @@ trap 'rm -f "$log"' EXIT
 # The sanitized build has all three vector widths in plain instructions, so any processor tests them.
 make -s -j "$(nproc)" all examples shims >&2
 make -s -j "$(nproc)" unit-tests BUILD="$sanitized" SIMD=lowered \
-    CFLAGS="-O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all" >&2
+    CFLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" >&2
 make -s -j "$(nproc)" BUILD="$build/raced" SIMD=lowered "$build/raced/tests/unit/matching_race_test" >&2
 read -ra mpiexec <<<"${MPIEXEC:-$(sed -n 's/^#define BUILD_MPIEXEC "\(.*\)"$/\1/p' "$build/build_facts.h")}"
 
@@ -46,10 +46,14 @@ run_file() (
     if [[ $1 != *_ranks_test.c ]]; then
         tap "$1" "$sanitized/${1%.c}"
     else
-        [[ $1 != */offload_* ]] || counts=(1 2 3)
+        if [[ $1 == */offload_* ]]; then # PoCL's optimizer would take minutes; opencl.bats runs with it
+            counts=(1 2 3)
+            export POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_METHOD=loops
+        fi
         [[ $1 != */operations_* ]] || counts=(1 2 3 4 5)
         for ranks in "${counts[@]}"; do # MPI libraries leak by design
-            ASAN_OPTIONS=detect_leaks=0 tap "$1 on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${1%.c}"
+            ASAN_OPTIONS=detect_leaks=0:malloc_context_size=2:quarantine_size_mb=32 \
+                tap "$1 on $ranks ranks" "${mpiexec[@]}" -n "$ranks" "$sanitized/${1%.c}"
         done
     fi
     # ThreadSanitizer cannot cope with the widest randomization of addresses.

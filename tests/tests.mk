@@ -12,7 +12,11 @@ SCENES := $(addprefix $(BUILD)/tests/programs/,bridged.o lifetimes.o)
 COUPLED := $(BUILD)/tests/programs/coupled
 unit-tests: $(BUILD)/headroom $(UNIT_TESTS) $(COUPLED) $(COUPLED)-next
 
-$(UNIT_TESTS): %: %.o $(OBJECTS)
+$(BUILD)/tests/objects.a: $(OBJECTS)
+	@mkdir -p $(@D)
+	$(RM) $@ && $(AR) qcs $@ $^
+
+$(UNIT_TESTS): %: %.o $(BUILD)/tests/objects.a
 	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
 $(COUPLED): %: %.o $(SCENES) $(LIBRARY_OBJECTS) $(BUILD)/common/memory.o
@@ -79,7 +83,9 @@ $(BUILD)/tests/faults.so: tests/shims/faults.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
-TIDY_FLAGS = $(SOURCE_FLAGS) $(REAL_LIBFABRIC) -I/usr/include/hypre -Ikernels/intercube -Iharness/api $(SIMD_avx512) \
+# With its default budget of paths, the analyzer alone would take half of CI's time.
+TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=20000 \
+  $(SOURCE_FLAGS) $(REAL_LIBFABRIC) -I/usr/include/hypre -Ikernels/intercube -Iharness/api $(SIMD_avx512) \
   $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidied,$(filter %.c,$(C_FILES)))
 

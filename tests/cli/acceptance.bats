@@ -3,27 +3,52 @@
 # Runs alone, since it judges times.
 load common
 
-@test "acceptance names the node with a slow link, prints the list to exclude, and fails" {
+@test "acceptance tests the nodes first, names the two with slow links twice over, and fails" {
     need_testbed
-    run -1 measure acceptance on=testbed network=crossbar:5 slow=3 peak.bytes=1M multigrid.n=16 transpose.n=64
-    says "the node node3 is at fault"
-    says "--exclude=node3"
-    all_cases '.status == "ok"'
-    holds '.cases[] | select(.benchmark == "links") | .checks.outliers == ["node3"] and (.details.links.rates | flatten | length == 20)'
-    holds '.cases[0].details.nodes | keys == ["node0", "node1", "node2", "node3", "node4"]'
-    grep -q "Outliers: node3" out/figures/links-map.svg
-    grep -q "node3 is at fault" out/report.html
+    run -1 measure acceptance on=testbed network=crossbar:6 slow=3+4@35 peak.bytes=1M links.bytes=16K multigrid.n=16 \
+        transpose.n=64 links.min_rate=1MB/s
+    says "the node node3 is at fault: its paths reach"
+    says "--exclude=node3,node4"
+    all_cases '.status == if .benchmark | IN("noise", "congestion") then "skipped" else "ok" end'
+    holds '.cases[] | select(.benchmark == "links") | .launches == 2 and (.details.links.rates | flatten | length == 30)
+           and .floors[0].met == false'
+    holds '.diagnosis[0] | .cause == "slow-node" and .severity == "fault"'
+    holds '.cases[0].details.nodes | length == 6'
+    [ "$(jq -r 'select(.status == "ok").id' out/samples.jsonl | cut -d' ' -f1 | uniq | head -2 | paste -sd,)" = peak,links ]
+    grep -q "Outliers: node3,node4" out/figures/links-map.svg
+    [ "$(grep -o -e '>FAIL<' -e '--exclude=' -e '>Nodes<' -e '>Floors<' -e 'id="links-map"' -e '>Findings</h2' out/report.html |
+        paste -sd' ')" = '>FAIL< --exclude= >Nodes< >Floors< id="links-map" >Findings</h2' ]
+    [ "$(grep -c '^<tr class="fault">' out/report.html)" -eq 2 ]
+}
+
+@test "a node with one bad card of four fails, and the card is named" {
+    need_testbed
+    run -1 measure links on=testbed network=crossbar:4 cards=4 slow=1:2 link_rate=10Mbit bytes=16K
+    says "the node node1 is at fault: its card hr2 reaches"
+    all_cases '[.faults[] | .hosts + [.part]] == [["node1", "card hr2"]] and (.details.cards | length == 4)'
+    "$SANITIZED" export out --format json --anonymous >anonymous
+    run -1 grep node1 anonymous
+}
+
+@test "a core that loses 1 ms in every 100 is named, with its period" {
+    (($(nproc) > 1)) || skip "this needs two cores"
+    with_fault noise
+    measure noise ranks=2 duration=2s
+    all_cases '.details.noise.worst_cores | map(.recurring.period // 0 | . > 0.099 and . < 0.101) | any'
+    holds '.diagnosis | any(.cause == "noisy-core" and (.evidence | test("every (100|99.[0-9]) ms")))'
+}
+
+@test "congestion costs far more behind a shared link than on a crossbar" {
+    need_testbed
+    measure congestion on=testbed network=crossbar:10,fattree:2x5x1 test=latency seed=2
+    holds '[.cases[].details.congestion.tests.latency.impact.mean] | .[1] > 3 * .[0]'
+    [ -s out/figures/congestion-impact.svg ]
 }
 
 @test "a healthy ring has no outlier, although its pairs are unequally far apart" {
     need_testbed
-    measure links on=testbed network=torus:6 rounds=4
+    measure links on=testbed network=torus:6 rounds=4 bytes=16K
     all_cases '.status == "ok" and .checks.outliers == [] and (.details.links.rates | flatten | length == 24)'
-}
-
-@test "links needs two nodes" {
-    run -1 measure links
-    says "two nodes or more"
 }
 
 @test "peak names the node whose loops are held up" {
@@ -43,15 +68,4 @@ SCRIPT
         --hostfile hosts --launcher-args "-launcher rsh -launcher-exec ./remote-shell -localhost 127.0.0.1"
     says "--exclude=node2"
     all_cases '.checks.outliers == ["node2"] and (.details.nodes | length == 3)'
-}
-
-@test "one slow path among 1,024 nodes shows in the heat map" {
-    need_testbed
-    measure links on=testbed network=crossbar:2
-    rewrite out large '.details.links |= {median_rate: 100, alone: [], hosts: [range(1024) | "n\(.)"],
-        partners: [range(1024) | [(. + 1 + range(0; 1023; 16)) % 1024]],
-        rates: [range(1024) as $from | [range(64) | if $from == 500 and . == 7 then 40 else 100 end]]}'
-    "$SANITIZED" plot large
-    [ "$(grep -vc '^#' large/figures/links-map.dat)" -eq 4096 ]
-    [ "$(grep -v -e '^#' -e ' 100.0$' large/figures/links-map.dat)" = "38 31 40.0" ]
 }

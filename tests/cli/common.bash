@@ -21,7 +21,7 @@ no_new_shared_memory() { [[ -z $(comm -13 "$BATS_TEST_TMPDIR.shm" <(ls /dev/shm)
 # A short run into ./out.
 measure() { "$HEADROOM" run "$@" launches=1 budget=10ms --out out; }
 
-holds() { jq -e "$1" "${2:-out/summary.json}" >/dev/null || { cat "${2:-out/summary.json}"; return 1; }; }
+holds() { jq -e "$1" "${2:-out/summary.json}" >/dev/null || { jq -c . "${2:-out/summary.json}"; return 1; }; }
 all_cases() { holds ".cases | length > 0 and all($1)"; }
 says() { [[ ${output:-} == *"$1"* ]]; }
 real_mpiexec() { sed -n 's/^#define BUILD_MPIEXEC "\(.*\)"$/\1/p' "$HEADROOM_BUILD/build_facts.h"; }

@@ -52,6 +52,9 @@ fake() {
     command -v mpicc.mpich && command -v mpicc.openmpi || skip "this needs both libraries"
     mkdir bin
     fake mpicc 'exec mpicc.mpich "$@"'
+    # The first build is the one that the tests already have.
+    fake make "[ -z \"\$MPICC\" ] || { rm build/headroom; exec '$(command -v make)' \"\$@\" '$PWD/build/headroom'; }
+        mkdir build; printf '#!/bin/sh\nMPIEXEC=mpiexec exec \"%s\" \"\$@\"' '$HEADROOM' >build/headroom; chmod +x build/headroom"
     fake mpiexec 'shift 2; "$@" & "$@"; wait'
     run -0 env -u MPICC -u MPIEXEC PATH="$PWD/bin:$PATH" BUILD="$PWD/build" SIMGRID=no CFLAGS=-O0 "$ROOT/run.sh" doctor
     says "Open MPI will be used"

@@ -1,5 +1,6 @@
 /* Preloaded into the workers by tests/cli. FAULT names what goes wrong. */
 #include <dlfcn.h>
+#include <glob.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -24,6 +25,14 @@ __attribute__((constructor)) static void refuse_huge_pages(void)
 {
     if (fault_is("no_huge_pages"))
         prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+}
+
+/* As on a host with an RDMA card. */
+int glob(const char *pattern, int flags, int (*errfunc)(const char *, int), glob_t *pglob)
+{
+    const bool asks_for_cards = fault_is("rdma_cards") && strstr(pattern, ",cxi}") != NULL;
+    return ((__typeof__(&glob))dlsym(RTLD_NEXT, "glob"))(asks_for_cards ? "/" : pattern, flags,
+                                                         errfunc, pglob);
 }
 
 static void hang(void)
@@ -100,7 +109,8 @@ int MPI_Finalize(void)
 void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags);
 void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags)
 {
-    if (fault_is("slow_loops"))
+    const char *const rank = getenv("PMI_RANK");
+    if (fault_is("slow_loops") || (fault_is("slow_rank") && rank != NULL && strcmp(rank, "1") == 0))
         usleep(20000);
     ((__typeof__(&GOMP_parallel))dlsym(RTLD_NEXT, "GOMP_parallel"))(body, data, threads, flags);
 }
@@ -122,12 +132,41 @@ static void *chatter(void *unused)
     return unused;
 }
 
+static void spin_a_millisecond(int signal)
+{
+    (void)signal;
+    struct timespec start;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    do
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec < 1000000);
+}
+
+/* The second rank loses 1 ms in every 100. */
+static void plant_noise(void)
+{
+    int rank = 0;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    sigaction(SIGRTMIN,
+              &(struct sigaction){.sa_handler = spin_a_millisecond, .sa_flags = SA_RESTART}, NULL);
+    timer_t timer;
+    if (rank == 1 &&
+        timer_create(CLOCK_MONOTONIC,
+                     &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMIN},
+                     &timer) == 0)
+        timer_settime(timer, 0, &(struct itimerspec){{0, 100000000}, {0, 100000000}}, NULL);
+}
+
 int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     pthread_t thread;
     if (fault_is("chatter"))
         pthread_create(&thread, NULL, chatter, NULL);
-    return PMPI_Init_thread(argc, argv, required, provided);
+    const int code = PMPI_Init_thread(argc, argv, required, provided);
+    if (fault_is("noise"))
+        plant_noise();
+    return code;
 }
 
 /* The powercap files of two packages that draw 50 W each, and of a platform that includes them. */
