@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # quoted scripts are for the program that they are handed to
 # The parts of acceptance that do not depend on a quiet machine.
 load common
 
