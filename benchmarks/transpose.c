@@ -23,7 +23,8 @@
 static const char *const TYPES[] = {"f64", "f32", "c128", NULL};
 static const int64_t TYPE_BYTES[] = {8, 4, 16};
 /* The names after `auto` are in the order of enum algorithm. */
-static const char *const ALGORITHMS[] = {"auto", "alltoall", "pairwise", "staged", "shared", NULL};
+static const char *const ALGORITHMS[] = {"auto",   "alltoall", "pairwise", "staged",
+                                         "shared", "direct",   NULL};
 
 static const struct parameter PARAMETERS[] = {
     {"n", KIND_COUNT, ROLE_SIZE, .derived = "4096", .min = 1, .max = MAX_SIDE,
@@ -111,8 +112,8 @@ static struct transpose kernel_of(const struct context *context)
     return (struct transpose){
         .execution = execution_of(context),
         .matrix = matrix_of(params, context->caches.level_two / 4 * context->threads),
-        .collectives =
-            tried || wants(context, ALGORITHM_ALLTOALL) || wants(context, ALGORITHM_STAGED)};
+        .collectives = tried || wants(context, ALGORITHM_ALLTOALL) ||
+                       wants(context, ALGORITHM_DIRECT) || wants(context, ALGORITHM_STAGED)};
 }
 
 static struct demand demand_of(const struct context *context)
@@ -210,10 +211,11 @@ static int list_candidates(struct transposing *it, bool shares)
         [ALGORITHM_ALLTOALL] = collectives,
         [ALGORITHM_PAIRWISE] = true,
         [ALGORITHM_STAGED] = collectives && matrix_stages(it->kernel.matrix.ranks, sides) > 1,
-        [ALGORITHM_SHARED] = shares};
+        [ALGORITHM_SHARED] = shares,
+        [ALGORITHM_DIRECT] = false};
     const bool automatic = param_is(it->context->params, "algorithm", "auto");
     int count = 0;
-    for (int algorithm = ALGORITHM_SHARED; algorithm >= 0; algorithm--) {
+    for (int algorithm = ALGORITHM_DIRECT; algorithm >= 0; algorithm--) {
         if (automatic ? worth_trying[algorithm] : wants(it->context, (enum algorithm)algorithm))
             it->candidates[count++] = (enum algorithm)algorithm;
     }

@@ -18,9 +18,8 @@ struct phase_hook {
     void *owner;
 };
 
-/* Receives the plan of all ranks for one operation, with each rank's messages in the order that it
- * sends them. A transfer is a set of messages that are in flight together, from its start to its
- * finish. Transfers nest, and computing may come between. */
+/* Receives the plan of all ranks for one operation. A transfer is a set of messages that are in
+ * flight together, from its start to its finish. Transfers nest, and computing may come between. */
 struct plan_reader {
     /* Transfers of one kind have the same messages. Where this returns false, they may be left out.
      */

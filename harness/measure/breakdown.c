@@ -1,21 +1,40 @@
 #include "harness/measure/breakdown.h"
 
-#include "harness/measure/stopwatch.h"
-
-json_t *breakdown_measure(const struct benchmark *benchmark, void *state,
-                          const struct series *subject, struct team *team)
+static void reset(void *state)
 {
-    struct stopwatch watch = {0};
-    const struct phase_hook hook = stopwatch_hook(&watch);
-    struct error error;
-    operation_reset(subject->operation);
-    benchmark->trace(state, &hook);
-    team_barrier(team);
+    operation_reset(((const struct breakdown *)state)->subject);
+}
+
+static bool run_traced(void *state, int64_t iterations, struct error *error)
+{
+    struct breakdown *const it = state;
+    it->watch = (struct stopwatch){0};
+    it->iterations = iterations;
+    const struct phase_hook hook = stopwatch_hook(&it->watch);
+    it->benchmark->trace(it->state, &hook);
     phase_enter(&hook, 0, PHASE_COMPUTE);
-    if (!subject->operation->run(subject->operation->state, subject->iterations, &error))
-        team_abort(team, error.text);
+    const bool good = it->subject->run(it->subject->state, iterations, error);
     phase_enter(&hook, 0, PHASE_COMPUTE);
-    benchmark->trace(state, NULL);
+    it->benchmark->trace(it->state, NULL);
+    return good;
+}
+
+struct operation breakdown_operation(struct breakdown *breakdown)
+{
+    return (struct operation){breakdown->subject->name, breakdown, .reset = reset,
+                              .run = run_traced};
+}
+
+json_t *breakdown_measure(struct breakdown *breakdown, int64_t iterations, struct team *team)
+{
+    if (breakdown->iterations == 0) {
+        struct error error;
+        reset(breakdown);
+        team_barrier(team);
+        if (!run_traced(breakdown, iterations, &error))
+            team_abort(team, error.text);
+    }
+    struct stopwatch watch = breakdown->watch;
 
     double computed = 0;
     for (int level = 0; level < MAX_LEVELS; level++)
@@ -27,7 +46,7 @@ json_t *breakdown_measure(const struct benchmark *benchmark, void *state,
     team_reduce(team, of_busiest, MAX_LEVELS, MPI_MAX);
     team_reduce(team, (double *)watch.totals, MAX_LEVELS * TOTAL_COUNT, MPI_SUM);
     const int levels = (int)team_max(team, watch.levels);
-    const double runs = (double)subject->iterations;
+    const double runs = (double)breakdown->iterations;
     const double timed = runs * team_size(team);
     json_t *const list = json_array();
     for (int level = 0; level < levels; level++) {

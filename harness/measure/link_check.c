@@ -79,9 +79,9 @@ bool link_check(const struct benchmark *benchmark, const struct context *context
         if (team->testbed != NULL)
             short_links = compare_links(&mapped.network, cost.link_bytes, counted, findings);
     }
-    const bool binds =
-        team->testbed != NULL &&
-        (schedule->guessed == NULL || !param_is(params, schedule->choice_key, schedule->guessed));
+    if (team->simulated)
+        schedule_warn_of_guess(schedule, subject->choice, findings->warnings);
+    const bool binds = team->testbed != NULL && !schedule_is_guessed(schedule, subject->choice);
     if (binds)
         entry_set_integer(findings->checks, "links_short_of_plan", short_links);
     free(counted);

@@ -10,6 +10,7 @@
 #include "harness/measure/conditions.h"
 #include "harness/measure/link_check.h"
 #include "harness/measure/stated_rates.h"
+#include "harness/measure/timing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,6 +29,7 @@ struct measurement {
     struct operations operations;
     struct series subject;
     struct series probes[MAX_PROBES];
+    struct breakdown breakdown;
     struct findings findings;
     struct counters *counters;
     struct work work;
@@ -50,6 +52,19 @@ static bool fits_in_memory(const struct measurement *it, struct error *error)
     return team_agree(team, fits, error);
 }
 
+/* A simulation is slow and has little noise, so one run gives both its sample and its breakdown. */
+static bool take_simulated_sample(struct measurement *it, struct error *error)
+{
+    struct team *const team = it->context->team;
+    it->operations.subject.runs_once = true;
+    it->subject = series_calibrate(team, &it->operations.subject, 0);
+    const struct operation traced = breakdown_operation(&it->breakdown);
+    it->subject.operation = it->benchmark->trace != NULL ? &traced : &it->operations.subject;
+    series_sample(&it->subject, team, NULL);
+    it->subject.operation = &it->operations.subject;
+    return it->benchmark->verify(it->state, &it->findings, error);
+}
+
 /* Probes take turns with the subject, so that both meet the same machine. */
 static bool take_samples(struct measurement *it, struct error *error)
 {
@@ -57,16 +72,13 @@ static bool take_samples(struct measurement *it, struct error *error)
     const double budget = param_number(it->context->params, "budget");
     const double target =
         fmax(SHORTEST_SAMPLE_SECONDS, fmin(budget / USUAL_SAMPLES, LONGEST_SAMPLE_SECONDS));
-    it->operations.subject.runs_once |= team->simulated;
     it->subject = series_calibrate(team, &it->operations.subject, target);
     if (!it->benchmark->verify(it->state, &it->findings, error))
         return false;
     for (int i = 0; i < it->operations.probe_count; i++)
         it->probes[i] = series_calibrate(team, &it->operations.probes[i], target / 2);
     const double min = fmax(MIN_SAMPLES, counters_turns(it->counters));
-    const int rounds = team->simulated
-                           ? 1
-                           : (int)fmax(min, fmin(budget / it->subject.sample_seconds, MAX_SAMPLES));
+    const int rounds = (int)fmax(min, fmin(budget / it->subject.sample_seconds, MAX_SAMPLES));
     for (int round = 0; round < rounds; round++) {
         for (int i = 0; i < it->operations.probe_count; i++)
             series_sample(&it->probes[i], team, NULL);
@@ -117,7 +129,7 @@ static bool record_figures(struct measurement *it, json_t *record, struct error 
         (it->benchmark->has_phases == NULL || it->benchmark->has_phases(it->state)))
         json_object_set_new(
             record, "breakdown",
-            breakdown_measure(it->benchmark, it->state, &it->subject, it->context->team));
+            breakdown_measure(&it->breakdown, it->subject.iterations, it->context->team));
     struct timings timings = {.subject = spread_of_array(it->subject.samples).median,
                               .own = spread_of_array(it->subject.own_samples).median};
     json_t *const probes = json_object();
@@ -166,7 +178,10 @@ static const char *measure(struct measurement *it, json_t *record, struct error 
                                  context->place_on_host == 0);
     counters_set_turns(it->counters, (int)team_max(context->team, counters_turns(it->counters)));
     struct conditions start = conditions_now(context);
-    const bool sampled = take_samples(it, error);
+    it->breakdown = (struct breakdown){
+        .benchmark = it->benchmark, .state = it->state, .subject = &it->operations.subject};
+    const bool sampled =
+        context->team->simulated ? take_simulated_sample(it, error) : take_samples(it, error);
     json_object_set_new(record, "conditions", conditions_since(&start, context));
     const bool correct = sampled && record_figures(it, record, error);
     if (!correct)

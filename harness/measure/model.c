@@ -30,30 +30,6 @@ static json_t *breakdown_of(const struct plan_cost *cost)
     return levels;
 }
 
-/* Returns the choice that won, or NULL where there was none to make. */
-static const char *price_best(struct plan_cost *best, const struct mapped_network *mapped,
-                              const struct schedule *schedule, const json_t *params,
-                              const struct cost_model *model)
-{
-    const bool chooses =
-        schedule->choice_key != NULL && param_is(params, schedule->choice_key, "auto");
-    json_t *const tried = json_copy((json_t *)params);
-    const char *winner = NULL;
-    for (int i = 0; chooses ? schedule->choices[i] != NULL : i == 0; i++) {
-        struct plan_cost cost = {0};
-        if (chooses)
-            json_object_set_new(tried, schedule->choice_key, json_string(schedule->choices[i]));
-        plan_cost(&cost, &mapped->network, mapped->node_of_rank, mapped->members, model,
-                  schedule->plan, tried);
-        if (i > 0 && cost.seconds >= best->seconds)
-            continue;
-        *best = cost;
-        winner = chooses ? schedule->choices[i] : NULL;
-    }
-    json_decref(tried);
-    return winner;
-}
-
 /* `rate` is that of the one rank of `alone`. */
 static json_t *predict(const struct benchmark *benchmark, const json_t *params, const json_t *alone,
                        double rate)
@@ -70,7 +46,7 @@ static json_t *predict(const struct benchmark *benchmark, const json_t *params, 
         param_number(params, "link_latency"), param_number(params, "message_overhead"),
         param_integer(params, "packet_payload"), param_integer(params, "packet_header"),
         schedule->amount(alone) / rate / cost.work};
-    const char *const choice = price_best(&cost, &mapped, schedule, params, &model);
+    const char *const choice = mapped_network_price(&cost, &mapped, schedule, params, &model);
     const struct work work = mapped_network_bound(&mapped, schedule, params);
     json_t *const record =
         json_pack("{s:s, s:n, s:{}, s:[], s:{s:o, s:f}, s:o, s:i, s:s?, s:[f], s:f, s:s, s:o}",
@@ -79,6 +55,10 @@ static json_t *predict(const struct benchmark *benchmark, const json_t *params, 
                   breakdown_of(&cost), "iterations", 1, "choice", choice, "samples", cost.seconds,
                   "amount", work.amount, "unit", work.unit, "peak", peak_json(&work));
     mapped_network_release(&mapped);
+    if (schedule->choice_key != NULL)
+        schedule_warn_of_guess(schedule,
+                               choice != NULL ? choice : param_text(params, schedule->choice_key),
+                               entry_get(record, "warnings"));
     struct error error;
     if (!stated_rates_convert(params, &work, record, &error))
         json_object_update_new(record,

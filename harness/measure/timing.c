@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "harness/network/platform.h"
 
 #include <assert.h>
 #include <math.h>
@@ -117,6 +118,8 @@ static double time_once(struct series *series, struct team *team, struct counter
  * not make every sample too short. */
 static void fit_iterations(struct series *series, struct team *team, double target_seconds)
 {
+    if (team->simulated && team_size(team) > MAX_EXACT_SIMULATED_RANKS)
+        return;
     if (series->operation->runs_once) { /* the budget then counts the resets too */
         const double start = clock_seconds();
         time_once(series, team, NULL);

@@ -5,6 +5,7 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "harness/network/route_tree.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,6 +27,7 @@ struct pricer {
     const struct cost_model *model;
     double *loads; /* of the transfer being listed: bytes by link, and messages by rank */
     int *handled;
+    struct route_tree tree; /* the latest messages, which have one destination */
     struct transfer *listed, known[KNOWN_KINDS];
     bool unsettled, is_new;
     int level;
@@ -43,12 +45,11 @@ static void message(void *owner, int from, int to, int64_t bytes)
     const int64_t packets = model->packet_payload > 0 ? divide_up(bytes, model->packet_payload) : 0;
     const double framed = (double)(bytes + packets * model->packet_header);
     const int destination = it->node_of_rank[to];
-    int hops = 0;
-    for (int at = it->node_of_rank[from]; at != destination; hops++) {
-        const int link = network_next(it->network, at, destination);
-        it->loads[link] += framed;
-        at = link_end(it->network, link);
+    if (destination != it->tree.destination) {
+        route_tree_drain(&it->tree, it->loads);
+        route_tree_aim(&it->tree, destination);
     }
+    const int hops = route_tree_add(&it->tree, it->node_of_rank[from], framed);
     it->handled[from]++;
     it->handled[to]++;
     struct level_cost *const level_cost = &it->listed->level_cost;
@@ -62,6 +63,7 @@ static void price_listed(struct pricer *it)
 {
     struct transfer *const transfer = it->listed;
     int max_handled = 0;
+    route_tree_drain(&it->tree, it->loads);
     for (int link = 0; link < 2 * it->network->cable_count; link++) {
         transfer->link_seconds =
             fmax(transfer->link_seconds, it->loads[link] / it->network->cables[link / 2].rate);
@@ -106,6 +108,7 @@ static bool start(void *owner, int level, uint64_t kind)
     struct pricer *const it = owner;
     settle(it);
     it->cost->levels = (int)larger(it->cost->levels, level + 1);
+    it->cost->transfers++;
     it->level = level;
     it->unsettled = true;
     it->listed = &it->known[kind % KNOWN_KINDS];
@@ -146,8 +149,10 @@ void plan_cost(struct plan_cost *cost, const struct network *network, const int 
     it->ranks = ranks;
     it->model = model;
     it->loads = allocate(INT64_C(2) * network->cable_count, sizeof *it->loads);
+    it->tree = route_tree_of(network);
     it->handled = allocate(ranks, sizeof *it->handled);
     write(subject, node_of_rank, &(struct plan_reader){start, message, finish, compute, it});
+    route_tree_release(&it->tree);
     free(it->loads);
     free(it->handled);
     free(it);

@@ -24,6 +24,7 @@ struct plan_cost {
     double seconds;
     double work;
     int levels;
+    int64_t transfers;
     struct level_cost level_costs[MAX_LEVELS];
     double *link_bytes; /* the payload of each link; only if the caller has set it, zeroed */
 };

@@ -1,6 +1,7 @@
 #include "harness/network/mapped_network.h"
 
 #include "common/memory.h"
+#include "common/text.h"
 #include "harness/network/facts.h"
 #include "harness/network/naming.h"
 #include "harness/network/rank_mapping.h"
@@ -8,6 +9,7 @@
 #include "harness/network/slowdown.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool mapped_network_open(struct mapped_network *mapped, const json_t *params, struct error *error)
 {
@@ -79,4 +81,41 @@ json_t *mapped_network_details(const struct mapped_network *mapped, const json_t
                             "most", level_cost->max_hops));
     json_object_set_new(details, "hops", hops);
     return details;
+}
+
+const char *mapped_network_price(struct plan_cost *best, const struct mapped_network *mapped,
+                                 const struct schedule *schedule, const json_t *params,
+                                 const struct cost_model *model)
+{
+    const bool chooses =
+        schedule->choice_key != NULL && param_is(params, schedule->choice_key, "auto");
+    json_t *const tried = json_copy((json_t *)params);
+    const char *winner = NULL;
+    for (int i = 0; chooses ? schedule->choices[i] != NULL : i == 0; i++) {
+        struct plan_cost cost = {0};
+        if (chooses)
+            json_object_set_new(tried, schedule->choice_key, json_string(schedule->choices[i]));
+        plan_cost(&cost, &mapped->network, mapped->node_of_rank, mapped->members, model,
+                  schedule->plan, tried);
+        if (i > 0 && cost.seconds >= best->seconds)
+            continue;
+        *best = cost;
+        winner = chooses ? schedule->choices[i] : NULL;
+    }
+    json_decref(tried);
+    return winner;
+}
+
+bool schedule_is_guessed(const struct schedule *schedule, const char *choice)
+{
+    return schedule->guessed != NULL && choice != NULL && strcmp(choice, schedule->guessed) == 0;
+}
+
+void schedule_warn_of_guess(const struct schedule *schedule, const char *choice, json_t *warnings)
+{
+    if (schedule_is_guessed(schedule, choice))
+        texts_add_once(warnings,
+                       "for %s=%s this figure assumes that MPI sends all messages at once; a real "
+                       "library may take several times as long",
+                       schedule->choice_key, choice);
 }

@@ -24,6 +24,10 @@ struct schedule {
     int max_ranks;
 };
 
+bool schedule_is_guessed(const struct schedule *schedule, const char *choice);
+/* For a modelled or simulated figure. `choice` may be NULL. */
+void schedule_warn_of_guess(const struct schedule *schedule, const char *choice, json_t *warnings);
+
 struct mapped_network {
     struct network network;
     int *node_of_rank; /* by member of the team */
@@ -37,6 +41,11 @@ void mapped_network_map_ranks(struct mapped_network *mapped, const struct benchm
                               const json_t *params);
 void mapped_network_release(struct mapped_network *mapped);
 
+/* Prices the plan, or for `auto` the best of the choices. Returns the choice that won, or NULL
+ * where there was none to make. */
+const char *mapped_network_price(struct plan_cost *best, const struct mapped_network *mapped,
+                                 const struct schedule *schedule, const json_t *params,
+                                 const struct cost_model *model);
 /* The bound: the time that the minimum traffic takes on its busiest link. */
 struct work mapped_network_bound(const struct mapped_network *mapped,
                                  const struct schedule *schedule, const json_t *params);

@@ -4,9 +4,13 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define FINEST_SECONDS 1e-10
+#define SHARE_OF_TRANSFER 0.005
 
 static void write_route(FILE *out, const struct network *network, int from, int to)
 {
@@ -19,9 +23,26 @@ static void write_route(FILE *out, const struct network *network, int from, int 
     fputs("</route>\n", out);
 }
 
+/* SimGrid divides the links among the flows again at every event, and takes events that lie closer
+ * than this as one. A large simulation sets it by the time of a transfer, as the model prices it.
+ */
+static double precision_seconds(const struct mapped_network *mapped,
+                                const struct schedule *schedule, const json_t *params)
+{
+    if (mapped->members <= MAX_EXACT_SIMULATED_RANKS)
+        return FINEST_SECONDS;
+    struct plan_cost cost = {0};
+    mapped_network_price(
+        &cost, mapped, schedule, params,
+        &(struct cost_model){.link_seconds = param_number(params, "link_latency")});
+    return fmax(FINEST_SECONDS,
+                SHARE_OF_TRANSFER * cost.seconds / (double)larger(cost.transfers, 1));
+}
+
 /* SimGrid moves flows, not packets, so framing comes off the links' rates. A host computes as fast
  * as this one, with a core for each of its ranks. */
-static void write_zone(FILE *out, const struct mapped_network *mapped, const json_t *params)
+static void write_zone(FILE *out, const struct mapped_network *mapped, const json_t *params,
+                       double precision)
 {
     const struct network *const network = &mapped->network;
     const double payload = param_number(params, "packet_payload");
@@ -29,9 +50,13 @@ static void write_zone(FILE *out, const struct mapped_network *mapped, const jso
     int *const ranks = allocate(network->nodes, sizeof *ranks);
     for (int rank = 0; rank < mapped->members; rank++)
         ranks[mapped->node_of_rank[rank]]++;
-    fputs("<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n"
-          "<platform version=\"4.1\">\n<zone id=\"all\" routing=\"Full\">\n",
-          out);
+    fprintf(
+        out,
+        "<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n"
+        "<platform version=\"4.1\">\n<config><prop id=\"surf/precision\" "
+        "value=\"%.3g\"/></config>\n"
+        "<zone id=\"all\" routing=\"Full\">\n",
+        precision);
     for (int node = 0; node < network->nodes; node++) {
         if (ranks[node] > 0)
             fprintf(out, "<host id=\"node%d\" speed=\"1Gf\" core=\"%d\"/>\n", node, ranks[node]);
@@ -49,13 +74,13 @@ static void write_zone(FILE *out, const struct mapped_network *mapped, const jso
     free(ranks);
 }
 
-static bool write_files(const struct mapped_network *mapped, const json_t *params,
-                        const char *folder, struct error *error)
+static bool write_files(const struct mapped_network *mapped, const struct schedule *schedule,
+                        const json_t *params, const char *folder, struct error *error)
 {
     struct draft draft;
     if (!draft_open(&draft, folder, "platform.xml", error))
         return false;
-    write_zone(draft.out, mapped, params);
+    write_zone(draft.out, mapped, params, precision_seconds(mapped, schedule, params));
     if (!draft_commit(&draft, error) || !draft_open(&draft, folder, "hosts", error))
         return false;
     for (int rank = 0; rank < mapped->members; rank++)
@@ -86,19 +111,21 @@ bool platform_write(const struct benchmark *benchmark, const json_t *params, con
     bool good = link_worker(program, folder, error) && mapped_network_open(&mapped, params, error);
     if (good)
         mapped_network_map_ranks(&mapped, benchmark, params);
-    good = good && write_files(&mapped, params, folder, error);
+    good = good && write_files(&mapped, benchmark->schedule, params, folder, error);
     mapped_network_release(&mapped);
     return good;
 }
 
 /* Plain sharing of each link among its flows, without SimGrid's corrections for TCP on one cluster.
- * The worker has no writable globals, so the ranks can share one copy of it. */
+ * The worker has no writable globals, so the ranks can share one copy of it. Only the harness
+ * gathers, and the default algorithm for that would start a flow for every pair of ranks. */
 json_t *platform_command(int ranks)
 {
-    static const char *const SETTINGS[] = {
-        "network/model:CM02",   "network/crosstraffic:0",   "network/TCP-gamma:0",
-        "network/weight-S:0",   "network/loopback-bw:1e12", "smpi/host-speed:1Gf",
-        "smpi/privatization:0", "smpi/display-timing:0",    "surf/precision:1e-10"};
+    static const char *const SETTINGS[] = {"network/model:CM02",       "network/crosstraffic:0",
+                                           "network/TCP-gamma:0",      "network/weight-S:0",
+                                           "network/loopback-bw:1e12", "smpi/host-speed:1Gf",
+                                           "smpi/privatization:0",     "smpi/display-timing:0",
+                                           "smpi/allgather:bruck",     "smpi/wtime:0"};
     json_t *const words =
         json_pack("[s, s, o, s, s, s, s]", "smpirun", "-np", json_sprintf("%d", ranks), "-platform",
                   "platform.xml", "-hostfile", "hosts");
@@ -107,6 +134,5 @@ json_t *platform_command(int ranks)
     json_array_append_new(words, json_string("--log=root.threshold:warning"));
     json_array_append_new(words, json_string("./worker"));
     json_array_append_new(words, json_string("."));
-
     return words;
 }

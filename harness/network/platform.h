@@ -6,6 +6,8 @@
 #include "harness/network/mapped_network.h"
 
 #define MAX_SIMULATED_RANKS 1024
+/* A larger simulation has no warm-up, and merges events that lie close together. */
+#define MAX_EXACT_SIMULATED_RANKS 128
 
 /* Writes the platform and its hosts into the folder, and links in the simulated worker that belongs
  * to `program`: smpirun cannot take a path with spaces. Fails with the reason why this build

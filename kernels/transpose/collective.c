@@ -1,4 +1,4 @@
-/* The two algorithms that pack everything, exchange it, and then unpack it. */
+/* The algorithms that pack everything, exchange it, and then unpack it. */
 #include "kernels/transpose/exchange.h"
 
 #include "common/numbers.h"
@@ -47,11 +47,11 @@ void exchange_by_alltoall(const struct transpose *it)
 }
 
 /* Sends part c of the first buffer to the rank with coordinate c, and gets its part for us. */
-static void exchange_along(const struct transpose *it, const int sides[MAX_STAGES], int stage,
-                           MPI_Request *requests)
+static void exchange_along(const struct transpose *it, const int sides[MAX_STAGES], int stage)
 {
     const struct group *const group = &it->execution.group;
     const int64_t bytes = it->matrix.ranks / sides[stage] * matrix_padded_bytes(&it->matrix);
+    MPI_Request *const requests = allocate(INT64_C(2) * sides[stage], sizeof(MPI_Request));
     int count = 0;
     const int own = stage_coordinate(sides, stage, group->rank);
     phase_enter(it->execution.hook, 0, PHASE_EXCHANGE);
@@ -67,6 +67,14 @@ static void exchange_along(const struct transpose *it, const int sides[MAX_STAGE
     memcpy(it->buffers[1] + own * bytes, it->buffers[0] + own * bytes, (size_t)bytes);
     phase_enter(it->execution.hook, 0, PHASE_WAIT);
     group_wait(group, count, requests);
+    free(requests);
+}
+
+void exchange_directly(const struct transpose *it)
+{
+    pack_all(it, it->buffers[0]);
+    exchange_along(it, (const int[MAX_STAGES]){it->matrix.ranks, 1, 1}, 0);
+    unpack_all(it, it->buffers[1], it->matrix.ranks);
 }
 
 static void rotate(const struct transpose *it, int side)
@@ -84,13 +92,11 @@ void exchange_in_stages(const struct transpose *it)
     const struct matrix *const matrix = &it->matrix;
     int sides[MAX_STAGES];
     const int last = (int)larger(matrix_stages(matrix->ranks, sides), 1) - 1;
-    MPI_Request *const requests = allocate(INT64_C(2) * sides[0], sizeof(MPI_Request));
     pack_all(it, it->buffers[0]);
     for (int stage = 0; stage <= last; stage++) {
-        exchange_along(it, sides, stage, requests);
+        exchange_along(it, sides, stage);
         if (stage < last)
             rotate(it, sides[stage]);
     }
-    free(requests);
     unpack_all(it, it->buffers[1], sides[last]);
 }

@@ -8,6 +8,7 @@
 #define TRANSPOSE_TAG 100
 
 void exchange_by_alltoall(const struct transpose *it);
+void exchange_directly(const struct transpose *it);
 void exchange_in_stages(const struct transpose *it);
 /* `in_place`: read the blocks of this node's ranks from their window. */
 void exchange_in_pipeline(const struct transpose *it, bool in_place);

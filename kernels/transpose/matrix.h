@@ -10,7 +10,13 @@
 #define MAX_STAGES 3
 #define MAX_DEPTH 16
 
-enum algorithm { ALGORITHM_ALLTOALL, ALGORITHM_PAIRWISE, ALGORITHM_STAGED, ALGORITHM_SHARED };
+enum algorithm {
+    ALGORITHM_ALLTOALL,
+    ALGORITHM_PAIRWISE,
+    ALGORITHM_STAGED,
+    ALGORITHM_SHARED,
+    ALGORITHM_DIRECT
+};
 
 struct matrix {
     int64_t rows, cols; /* of the source */
@@ -55,7 +61,7 @@ int stage_coordinate(const int sides[MAX_STAGES], int stage, int rank);
 int stage_peer(const int sides[MAX_STAGES], int stage, int rank, int coordinate);
 
 /* `node_of` gives each rank's node; only ALGORITHM_SHARED reads it. The collective of
- * ALGORITHM_ALLTOALL is given as one direct message to each rank. */
+ * ALGORITHM_ALLTOALL is given as the messages of ALGORITHM_DIRECT. */
 void transpose_plan(const struct matrix *matrix, enum algorithm algorithm, const int *node_of,
                     const struct plan_reader *reader);
 /* Each block, straight to the rank that needs it. */

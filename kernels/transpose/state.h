@@ -10,7 +10,7 @@
 struct transpose {
     struct execution_context execution;
     struct matrix matrix;
-    bool collectives; /* keep the buffers that `alltoall` and `staged` need */
+    bool collectives; /* keep the buffers that `alltoall`, `direct` and `staged` need */
     bool bypass;      /* the matrices do not fit the cache, so write past it */
 
     char *source, *result;

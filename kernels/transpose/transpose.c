@@ -80,6 +80,8 @@ void transpose_run(const struct transpose *transpose, enum algorithm algorithm)
 {
     if (algorithm == ALGORITHM_ALLTOALL)
         exchange_by_alltoall(transpose);
+    else if (algorithm == ALGORITHM_DIRECT)
+        exchange_directly(transpose);
     else if (algorithm == ALGORITHM_STAGED)
         exchange_in_stages(transpose);
     else

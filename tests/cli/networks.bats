@@ -42,12 +42,20 @@ need_simgrid() { [ -e "$HEADROOM_BUILD/headroom-simgrid" ] || skip "there is no 
 
 @test "the simulation checks its results, and agrees with the model" {
     need_simgrid
-    printf 'transpose n=512 algorithm=alltoall,staged\nmultigrid n=64\n' >suite
+    printf 'transpose n=512 algorithm=alltoall,direct,staged\nmultigrid n=64\n' >suite
     measure suite on=model,simgrid network=threequads:2 link_rate=1Mbit
     all_cases '.status == "ok" and (.basis == "modelled" or (.checks | length > 0))'
-    holds '.cases | group_by([.benchmark, .params.algorithm]) | length == 3 and
+    holds '.cases | group_by([.benchmark, .params.algorithm]) | length == 4 and
            all(.[0].seconds.median / .[1].seconds.median | . > 0.85 and . < 1.15)'
+    all_cases '(.params.algorithm == "alltoall") == any(.warnings[]; test("all messages at once"))'
     ls out/figures/transpose-agreement.pdf
+}
+
+@test "a simulation that merges close events still agrees with the model" {
+    need_simgrid
+    measure transpose n=1200 on=model,simgrid network=fattree:10x15x5 algorithm=staged link_rate=1Mbit
+    all_cases '.status == "ok" and .params.ranks == 150'
+    holds '.cases[0].seconds.median / .cases[1].seconds.median | . > 0.85 and . < 1.15'
 }
 
 @test "on the testbed every link carries its part of the plan, also around a failed switch" {

@@ -26,11 +26,11 @@ static inline int64_t ranks_sum(int64_t value)
     return (int64_t)sum;
 }
 
-/* A list of messages, as a hash that depends on their order. */
+/* A list of messages, as a hash that does not depend on their order. */
 static inline void log_sent(void *owner, int level, int peer, int64_t bytes)
 {
-    uint64_t mixed = *(uint64_t *)owner + (uint64_t)((bytes * 64 + peer) * 64 + level);
-    *(uint64_t *)owner = random_next(&mixed);
+    uint64_t mixed = (uint64_t)((bytes * 64 + peer) * 64 + level);
+    *(uint64_t *)owner += random_next(&mixed);
 }
 
 /* This rank's part of a plan, logged in the same way. */

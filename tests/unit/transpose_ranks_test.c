@@ -44,7 +44,7 @@ TEST(every_algorithm_transposes_any_shape_and_sends_its_plan)
                 node_of[rank] = rank / grouping;
             transpose_share(&it, node_of[it.execution.group.rank]);
             pattern_fill_source(&it);
-            for (int algorithm = 0; algorithm <= ALGORITHM_SHARED; algorithm++)
+            for (int algorithm = 0; algorithm <= ALGORITHM_DIRECT; algorithm++)
                 run_as_planned(&it, (enum algorithm)algorithm, node_of);
             transpose_release(&it);
         }

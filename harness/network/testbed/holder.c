@@ -49,7 +49,7 @@ static bool become_owner(struct error *error)
     return owns || FAIL(error, "user namespaces are not allowed here (%s)", error->text);
 }
 
-static bool make_namespace(int vertex, bool forwards, struct error *error)
+static bool make_namespace(int vertex, const json_t *host, struct error *error)
 {
     if (unshare(CLONE_NEWNET) != 0)
         return FAIL_ERRNO(error, "cannot make network namespace number %d%s", vertex + 1,
@@ -60,7 +60,10 @@ static bool make_namespace(int vertex, bool forwards, struct error *error)
     close(file);
     /* IPv6, where there is any, would chatter. Reno fills a link without pacing or probing it. */
     write_setting("/proc/sys/net/ipv6/conf/default/disable_ipv6", "1", error);
+    const bool forwards = json_is_true(json_object_get(host, "forwards"));
     return write_setting("/proc/sys/net/ipv4/ip_forward", forwards ? "1" : "0", error) &&
+           write_setting("/proc/sys/net/ipv4/tcp_limit_output_bytes",
+                         entry_text(host, "queued_bytes"), error) &&
            write_setting("/proc/sys/net/ipv4/conf/all/rp_filter", "0", error) &&
            write_setting("/proc/sys/net/ipv4/conf/default/rp_filter", "0", error) &&
            write_setting("/proc/sys/net/ipv4/tcp_slow_start_after_idle", "0", error) &&
@@ -94,10 +97,7 @@ static bool build(const json_t *plan, struct error *error)
     const int count = (int)json_array_size(hosts);
     bool good = become_owner(error);
     for (int vertex = 0; good && vertex < count; vertex++)
-        good = make_namespace(
-            vertex,
-            json_is_true(json_object_get(json_array_get(hosts, (size_t)vertex), "forwards")),
-            error);
+        good = make_namespace(vertex, json_array_get(hosts, (size_t)vertex), error);
     good = good && run_batch("ip", json_object_get(plan, "cables"), error);
     for (int vertex = 0; good && vertex < count; vertex++) {
         const json_t *const host = json_array_get(hosts, (size_t)vertex);

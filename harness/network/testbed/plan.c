@@ -13,6 +13,7 @@
 /* Acknowledgements queue behind data. With these, a sender neither waits for them nor sends again.
  */
 #define LOSSLESS "initcwnd 200 initrwnd 200 rto_min 5s"
+#define FRAME_BYTES 1514
 #define MAX_VERTICES 512
 #define MAX_HOPS 63 /* a packet's time to live */
 #define SLOWEST_RATE (1e5 / 8)
@@ -23,6 +24,15 @@
 double testbed_burst_bytes(double rate)
 {
     return round(fmax(rate * 1e-3, 4096));
+}
+
+/* A link's queue is first in, first out, and TCP would put a whole message in it at once. Relayed
+ * flows then arrive one after another, and the links beyond them stand idle. So a socket queues one
+ * burst at a time (`queued_bytes`), in packets no larger, and flows take turns as in a network
+ * card. */
+static double segments_at_once(double rate)
+{
+    return fmin(floor(testbed_burst_bytes(rate) / FRAME_BYTES), UINT16_MAX);
 }
 
 struct name {
@@ -72,7 +82,8 @@ static void add_card(const struct network *network, const int *numbers, int vert
         const double rate = rate_of(network, link / 2, card);
         if (numbers[link] < 0)
             continue;
-        add_line(ip, json_sprintf("link set hr%d arp off up", numbers[link] + card));
+        add_line(ip, json_sprintf("link set hr%d gso_max_segs %.0f arp off up",
+                                  numbers[link] + card, segments_at_once(rate)));
         add_line(tc, json_sprintf("qdisc add dev hr%d root tbf rate %.0fbit burst %.0f limit %d",
                                   numbers[link] + card, 8 * rate, testbed_burst_bytes(rate),
                                   QUEUE_BYTES));
@@ -96,8 +107,12 @@ static json_t *host_plan(const struct network *network, const int *numbers, int 
     json_t *const tc = json_array();
     for (int card = 0; card < network->cards; card++)
         add_card(network, numbers, vertex, card, ip, tc);
-    return json_pack("{s:s, s:b, s:o, s:o}", "address", address_of(vertex, 0).text, "forwards",
-                     vertex >= network->nodes || network->nodes_relay, "ip", ip, "tc", tc);
+    double fastest = 0;
+    for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1]; port++)
+        fastest = fmax(fastest, network->cables[network->ports[port] / 2].rate);
+    return json_pack("{s:s, s:b, s:o, s:o, s:o}", "address", address_of(vertex, 0).text, "forwards",
+                     vertex >= network->nodes || network->nodes_relay, "queued_bytes",
+                     json_sprintf("%.0f", testbed_burst_bytes(fastest)), "ip", ip, "tc", tc);
 }
 
 static bool is_within_limits(const struct network *network, struct error *error)
