@@ -52,15 +52,23 @@ assert_it_works() {
     ! command -v smpicc || headroom run transpose n=64 on=simgrid network=crossbar:2 --out simulated
 }
 
-@test "installed from a clone, by clang and with no optional library, it says what it lacks" {
+@test "installed from a clone as Spack would, by clang and with no optional library, it says what it lacks" {
     need_namespaces
     [ -e "$ROOT/.git" ] || skip "this is no git checkout"
     git clone -q "file://$ROOT" clone
-    MPICH_CC=clang OMPI_CC=clang install_from clone PAPI=no FABRIC=no OPENCL=no SIMGRID=no
+    mpiexec=$(real_mpiexec)
+    run -0 python3 -B "$ROOT/tests/cli/spack_settings.py" "${mpiexec/mpiexec/mpicc}" "$PWD/my prefix" '~papi' '~fabric'
+    MPICH_CC=clang OMPI_CC=clang install_from clone "${lines[@]}"
     assert_it_works
     holds '.build.compiler | test("clang"; "i")' out/run.json
     holds '.cases[0] | all(.counters[]; . == null) and (.counter_reasons["PAPI_TOT_CYC"] | test("PAPI"))'
     run -0 headroom doctor
     says ocl-icd-opencl-dev
     says libfabric-dev
+}
+
+@test "the recipe and the citation name the program's version" {
+    version=$(headroom --version | grep -oE '[0-9]+\.[0-9]+\.[0-9]+' | head -n 1)
+    grep -qxF "version: $version" "$ROOT/CITATION.cff"
+    grep -qF "version(\"$version\")" "$ROOT/packaging/spack_repo/headroom/packages/headroom/package.py"
 }

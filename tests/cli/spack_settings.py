@@ -1,0 +1,36 @@
+"""spack_settings.py MPICC PREFIX [+VARIANT|~VARIANT ...]
+
+Prints the arguments of the recipe's `make install`, one on each line. It stands in for the few
+names of Spack's package API that the recipe uses.
+"""
+import pathlib
+import runpy
+import sys
+import types
+
+RECIPE = pathlib.Path(__file__).parents[2] / "packaging/spack_repo/headroom/packages/headroom/package.py"
+mpicc, prefix, *choices = sys.argv[1:]
+variants = {}
+
+
+class Spec(dict):
+    def satisfies(self, condition):
+        return variants[condition[1:]] == (condition[0] == "+")
+
+
+def variant(name, default, description):
+    variants[name] = default
+
+
+def depends_on(spec, when=None, type=None):
+    if when is not None and when[1:] not in variants:
+        sys.exit(f"{spec} depends on the unknown variant {when}")
+
+
+sys.modules["spack.package"] = types.SimpleNamespace(variant=variant, depends_on=depends_on, version=str)
+sys.modules["spack_repo.builtin.build_systems.makefile"] = types.SimpleNamespace(MakefilePackage=object)
+package = runpy.run_path(str(RECIPE))["Headroom"]()
+variants.update((choice[1:], choice[0] == "+") for choice in choices)
+package.spec = Spec(mpi=types.SimpleNamespace(mpicc=mpicc, mpifc=mpicc.replace("mpicc", "mpifort")))
+package.prefix = prefix
+print(*package.install_targets, sep="\n")
