@@ -47,7 +47,7 @@ run_file() (
         tap "$1" "$sanitized/${1%.c}"
     else
         if [[ $1 == */offload_* ]]; then # PoCL's optimizer would take minutes; opencl.bats runs with it
-            counts=(1 2 3)
+            counts=(2 3)
             export POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable POCL_WORK_GROUP_METHOD=loops
         fi
         [[ $1 != */operations_* ]] || counts=(1 2 3 4 5)

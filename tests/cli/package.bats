@@ -2,11 +2,11 @@
 # shellcheck disable=SC2016 # quoted scripts are for the shell that they are handed to
 load common
 
-# install_from SOURCE [SETTING ...]: stages it, moves it to its prefix, and deletes the source.
+# install_from SOURCE [SETTING ...]: stages it, and moves it to its prefix.
 install_from() {
-    make -s -C "$1" -j "$(nproc)" install BUILD=build DESTDIR="$PWD/stage" PREFIX="$PWD/my prefix" CFLAGS="-O0 -Werror" "${@:2}"
+    make -s -C "$1" -j "$(nproc)" install DESTDIR="$PWD/stage" PREFIX="$PWD/my prefix" "${@:2}"
     mv "stage$PWD/my prefix" .
-    rm -rf "$1" stage
+    rm -rf stage
     PATH="$PWD/my prefix/bin:$PATH"
     export PKG_CONFIG_PATH="$PWD/my prefix/lib/pkgconfig"
     mkdir elsewhere
@@ -32,10 +32,9 @@ assert_it_works() {
     timeout 60 "$mpiexec" -n 1 ./slabs alone </dev/null | sort | cmp - <(sort lower upper)
 }
 
-@test "installed from the tarball, it runs from any folder and its library links" {
+@test "installed, it runs from any folder and its library links" {
     need_namespaces
-    tar -xzf "$(make -s -C "$ROOT" dist BUILD="$PWD/dist")"
-    install_from headroom-*
+    install_from "$ROOT"
     assert_it_works
     mpiexec=$(real_mpiexec)
     eval "flags=($(pkg-config --cflags headroom))"
@@ -52,13 +51,13 @@ assert_it_works() {
     ! command -v smpicc || headroom run transpose n=64 on=simgrid network=crossbar:2 --out simulated
 }
 
-@test "installed from a clone as Spack would, by clang and with no optional library, it says what it lacks" {
+@test "installed from the tarball as Spack would, by clang and with no optional library, it says what it lacks" {
     need_namespaces
-    [ -e "$ROOT/.git" ] || skip "this is no git checkout"
-    git clone -q "file://$ROOT" clone
+    tar -xzf "$(make -s -C "$ROOT" dist BUILD="$PWD/dist")"
     mpiexec=$(real_mpiexec)
     run -0 python3 -B "$ROOT/tests/cli/spack_settings.py" "${mpiexec/mpiexec/mpicc}" "$PWD/my prefix" '~papi' '~fabric'
-    MPICH_CC=clang OMPI_CC=clang install_from clone "${lines[@]}"
+    MPICH_CC=clang OMPI_CC=clang install_from headroom-* BUILD=build CFLAGS="-O0 -Werror" "${lines[@]}"
+    rm -r ../headroom-*
     assert_it_works
     holds '.build.compiler | test("clang"; "i")' out/run.json
     holds '.cases[0] | all(.counters[]; . == null) and (.counter_reasons["PAPI_TOT_CYC"] | test("PAPI"))'
@@ -68,7 +67,7 @@ assert_it_works() {
 }
 
 @test "the recipe and the citation name the program's version" {
-    version=$(headroom --version | grep -oE '[0-9]+\.[0-9]+\.[0-9]+' | head -n 1)
+    version=$("$HEADROOM" --version | grep -oE '[0-9]+\.[0-9]+\.[0-9]+' | head -n 1)
     grep -qxF "version: $version" "$ROOT/CITATION.cff"
     grep -qF "version(\"$version\")" "$ROOT/packaging/spack_repo/headroom/packages/headroom/package.py"
 }
