@@ -20,19 +20,21 @@ static int64_t allowed_rows(int64_t rows)
 int tile_candidates(const struct box *box, bool variable, int64_t cache_bytes,
                     struct tile candidates[MAX_TILE_CANDIDATES])
 {
-    /* In quarters of the cache. Past four, a tile relies on a fast last-level cache, and its blocks
-     * are as thin as can be. */
-    static const int64_t SIZES[] = {3, 2, 6, 12};
+    /* Past four quarters of the cache, a tile relies on a fast last-level cache. Blocks of one
+     * plane keep the least in the cache, and thicker ones change stage less often. */
+    static const struct {
+        int64_t quarters, planes;
+    } SIZES[] = {{3, 8}, {2, 1}, {6, 1}, {12, 1}};
     const int64_t height = box->own.high[Y] - box->own.low[Y];
     int count = 0;
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
         const int64_t rows =
-            SIZES[i] * cache_bytes / 4 / (8 * box->row * rows_in_use(box, variable));
+            SIZES[i].quarters * cache_bytes / 4 / (8 * box->row * rows_in_use(box, variable));
         const struct tile tile = {.rows = rows < height ? allowed_rows(rows) : MAX_TILE_ROWS,
-                                  .planes = SIZES[i] < 4 ? 8 : 1};
+                                  .planes = box->layout.fourth_order ? SIZES[i].planes : 1};
         bool is_new = true;
         for (int k = 0; k < count; k++)
-            is_new &= candidates[k].rows != tile.rows;
+            is_new &= candidates[k].rows != tile.rows || candidates[k].planes != tile.planes;
         if (is_new)
             candidates[count++] = tile;
     }
