@@ -13,12 +13,21 @@ const struct wording PEAK_WORDINGS[] = {
 };
 
 const struct wording MULTIGRID_WORDINGS[] = {
-    {"cycle=fmg", "full multigrid"},   {"cycle=v", "V-cycle"},
-    {"problem", "# coefficient"},      {"boundary=dirichlet", "Dirichlet"},
-    {"variant=opencl", "OpenCL"},      {"order=2", "second order"},
-    {"order=4", "fourth order"},       {"n", "#³"},
-    {"n_per_rank", "#³ a rank"},       {"pre_smooth", "# sweeps before"},
-    {"post_smooth", "# sweeps after"}, {NULL, NULL},
+    {"cycle=fmg", "full multigrid"},
+    {"cycle=v", "V-cycle"},
+    {"problem", "# coefficient"},
+    {"boundary=dirichlet", "Dirichlet"},
+    {"variant=opencl", "OpenCL"},
+    {"order=2", "second order"},
+    {"order=4", "fourth order"},
+    {"n", "#³"},
+    {"n_per_rank", "#³ a rank"},
+    {"pre_smooth", "# sweeps before"},
+    {"post_smooth", "# sweeps after"},
+    {"halvings=0", "full size"},
+    {"halvings=1", "half size"},
+    {"halvings=2", "quarter size"},
+    {NULL, NULL},
 };
 
 const struct wording TRANSPOSE_WORDINGS[] = {

@@ -39,6 +39,6 @@ drawing = 'plot \
         linecolor rgb ink(i) linewidth thickness(i) dashtype dashes(i) notitle, \
     for [i = 1:curves] data index i - 1 using 1:($4 > $3 && stroke[i] != 1 ? $3 : NaN):(0):($4 - $3) with vectors \
         heads size screen across(0.25 * font_size), 90 fixed linecolor rgb ink(i) linewidth 0.7 notitle, \
-    for [i = 1:curves] data index i - 1 using 1:(symbol(i) > 0 || has_dots(i) ? $2 : NaN):((symbol(i) > 0 ? $7 : 0.35) * mark_size) \
+    for [i = 1:curves] data index i - 1 using 1:(symbol(i) > 0 || has_dots(i) ? $2 : NaN):(symbol(i) > 0 ? $7 : 0.35) \
         with points pointtype (symbol(i) > 0 ? symbol(i) : 7) pointsize variable linecolor rgb ink(i) notitle, \
     for [i = 1:curves] data index i - 1 using 1:($6 > 0 ? $2 : NaN):("!") with labels offset 0.9, 0.45 notitle'

@@ -23,6 +23,12 @@ static bool accept_size(int64_t n, struct error *error)
         below, above);
 }
 
+static json_t *default_sweeps(const struct benchmark *benchmark, const json_t *params)
+{
+    (void)benchmark;
+    return json_integer(multigrid_is_fourth_order(params) ? FOURTH_ORDER_SWEEPS : 2);
+}
+
 const struct parameter MULTIGRID_PARAMETERS[] = {
     {"n", KIND_COUNT, ROLE_SIZE, .derived = "128", .min = MIN_N, .max = MAX_N,
      .accept = accept_size,
@@ -47,8 +53,10 @@ const struct parameter MULTIGRID_PARAMETERS[] = {
      .help = "tuned fuses the steps in vector loops, reference has a plain loop for each, and "
              "opencl runs on a device"},
     {"pre_smooth", KIND_COUNT, ROLE_WORK, .derived = "2, or 3 with order=4", .min = 0, .max = 32,
+     .default_for = default_sweeps,
      .help = "the red-black sweeps before the coarser level is visited"},
     {"post_smooth", KIND_COUNT, ROLE_WORK, .derived = "2, or 3 with order=4", .min = 0, .max = 32,
+     .default_for = default_sweeps,
      .help = "the red-black sweeps after the coarser level is visited"},
     MEANT_FOR_KEY,
     {.name = NULL},
@@ -153,9 +161,9 @@ bool multigrid_resolve(json_t *params, const struct site *site, struct error *er
     if (!param_is_set(params, "problem"))
         json_object_set_new(params, "problem", json_string(fourth_order ? "variable" : "constant"));
     if (!param_is_set(params, "pre_smooth"))
-        param_set_integer(params, "pre_smooth", fourth_order ? FOURTH_ORDER_SWEEPS : 2);
+        json_object_set_new(params, "pre_smooth", default_sweeps(NULL, params));
     if (!param_is_set(params, "post_smooth"))
-        param_set_integer(params, "post_smooth", fourth_order ? FOURTH_ORDER_SWEEPS : 2);
+        json_object_set_new(params, "post_smooth", default_sweeps(NULL, params));
     if (!resolve_size(params, site, error) || (fourth_order && !suits_fourth_order(params, error)))
         return false;
     if (multigrid_is_offloaded(params) && param_integer(params, "threads") > 1)

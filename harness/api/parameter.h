@@ -45,8 +45,8 @@ struct parameter {
     const char *const *choices; /* ends with NULL */
     const char *qualified;      /* a choice that may be followed by a colon and a name */
     int64_t min, max;           /* of an integer */
-    /* Optional: the default of a choice, where that depends on the case's other keys. */
-    const char *(*default_for)(const struct benchmark *benchmark, const json_t *params);
+    /* Optional: makes the default, where that depends on the case's other keys. */
+    json_t *(*default_for)(const struct benchmark *benchmark, const json_t *params);
     bool (*accept)(int64_t value, struct error *error);
     bool (*accept_word)(const char *word, struct error *error);
     const char *implied_by; /* this key stays out of the id if the named key has a value */

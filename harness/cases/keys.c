@@ -10,11 +10,11 @@
 
 const char *const BIND_POLICIES[] = {"spread", "compact", "launcher", NULL};
 
-static const char *default_binding(const struct benchmark *benchmark, const json_t *params)
+static json_t *default_binding(const struct benchmark *benchmark, const json_t *params)
 {
     const bool is_link = benchmark_job_count(benchmark) > 1 ||
                          (benchmark->is_one_link != NULL && benchmark->is_one_link(params));
-    return BIND_POLICIES[is_link ? BIND_COMPACT : BIND_SPREAD];
+    return json_string(BIND_POLICIES[is_link ? BIND_COMPACT : BIND_SPREAD]);
 }
 
 static const struct parameter COMMON[] = {
@@ -96,6 +96,5 @@ json_t *benchmark_params(const struct benchmark *benchmark, const json_t *stored
 json_t *benchmark_default(const struct benchmark *benchmark, const struct parameter *key,
                           const json_t *params)
 {
-    return key->default_for != NULL ? json_string(key->default_for(benchmark, params))
-                                    : parameter_default(key);
+    return key->default_for != NULL ? key->default_for(benchmark, params) : parameter_default(key);
 }

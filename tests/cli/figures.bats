@@ -29,6 +29,12 @@ words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
     [ "$(sort -n sizes | head -1)" -ge 24 ] # pdftohtml zooms by 3 at most
 }
 
+@test "a legend leaves out the sweeps that follow from the order" {
+    measure multigrid n=16,32 order=2,4 ranks=1
+    grep -q 'fourth order' out/figures/multigrid.svg
+    run -1 grep sweeps out/figures/multigrid.svg
+}
+
 @test "gnuplot alone redraws a figure from its script and data" {
     cp "$BATS_FILE_TMPDIR"/stored/figures/transpose.{gp,dat} .
     gnuplot --default-settings transpose.gp
@@ -127,6 +133,10 @@ words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
     "$SANITIZED" plot apart transpose --label 'a]]>b' --out two
     grep -q '^# "peak: .*pairwise"' two/figures/transpose.dat
     xmllint --noout --nonet two/figures/*.svg
+    # These two peaks have only n=128 in common.
+    rewrite same crossing 'if .params.algorithm == "pairwise" and .params.n == 64 then .params.n = 256 | .id |= sub("n=64"; "n=256") else . end'
+    "$SANITIZED" plot crossing transpose --out three
+    [ "$(grep -c '^# "peak' three/figures/transpose.dat)" -eq 2 ]
 }
 
 @test "legends use words, and the user can rename a curve and set the title and the axes" {

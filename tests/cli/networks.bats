@@ -35,6 +35,14 @@ need_simgrid() { [ -e "$HEADROOM_BUILD/headroom-simgrid" ] || skip "there is no 
     ls out/figures/transpose-{networks,cost}-a.pdf
 }
 
+@test "a network without prices is not said to cost nothing" {
+    printf 'transpose n=512 on=model compute_rate=1G algorithm=direct %s\n' 'network=crossbar:8,threequads:2 switch_price=100' \
+        network=torus:2x2x2 >suite
+    measure ./suite
+    grep -q 'crossbar:8 costs 100' out/figures/transpose-cost-a.txt
+    run -1 grep torus out/figures/transpose-cost-a.txt
+}
+
 @test "messages travel further on the coarse levels of a large torus" {
     measure multigrid n=512 on=model network=torus:16x16x16 compute_rate=100M
     holds '.cases[0].details.network.hops | .[0].most <= 3 and any(.most > 6)'

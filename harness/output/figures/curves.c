@@ -25,9 +25,9 @@ static bool varies(const struct benchmark *benchmark, const json_t *entries,
     for (size_t i = 0; i < json_array_size(entries) && !differs; i++) {
         const json_t *const params = entry_get(json_array_get(entries, i), "params");
         const json_t *value = json_object_get(params, key->name);
-        if (key->default_for != NULL &&
-            entry_is(params, key->name, key->default_for(benchmark, params)))
-            value = json_null();
+        json_t *const usual = key->default_for != NULL ? key->default_for(benchmark, params) : NULL;
+        value = json_equal(value, usual) ? json_null() : value;
+        json_decref(usual);
         if (!(key->can_be_void && json_is_null(value))) {
             first = first != NULL ? first : value;
             differs = !json_equal(first, value);

@@ -37,8 +37,6 @@ static void add_rate(struct bars *bars, const char *title, const json_t *entry, 
 {
     const json_t *const parts = entry_get(entry, "details.network");
     const double divisor = scale * (per_cost ? entry_number(parts, "cost") : 1);
-    if (divisor == 0)
-        return;
     struct bar *const bar =
         bars_add(bars, text_format("%s", title), entry_number(entry, "rate.value") / divisor);
     bar->low = entry_number(entry, "rate.low") / divisor;
@@ -89,6 +87,8 @@ static bool draw_rates(const struct plot_context *plot, const struct benchmark *
         size_t index = 0;
         const json_t *entry = NULL;
         json_array_foreach (group, index, entry) {
+            if (per_cost && entry_number(entry, "details.network.cost") == 0)
+                continue; /* no price was given */
             const char *const run = entry_text(entry, "run");
             char *const title = text_format("%s%s%s (%s)", run, *run != '\0' ? ": " : "", work,
                                             entry_text(entry, "basis"));

@@ -1,6 +1,7 @@
 #include "harness/output/figures/peaks.h"
 
 #include "common/memory.h"
+#include "common/numbers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,18 +19,18 @@ static struct point *point_with_x(const struct curve *curve, double x)
 }
 
 /* Two peaks agree at a point if their intervals come within a tenth of each other. One point in
- * five may be disturbed: the merged interval then shows it. */
+ * five may be disturbed: the merged interval then shows it. Peaks that merely cross do not agree.
+ */
 static bool peaks_agree(const struct curve *first, const struct curve *second)
 {
-    int common = 0;
-    int agreeing = 0;
+    const int64_t fewer = smaller(first->count, second->count);
+    int64_t agreeing = 0;
     for (const struct point *a = first->points; a < first->points + first->count; a++) {
         const struct point *const b = point_with_x(second, a->x);
-        common += b != NULL;
         agreeing +=
             b != NULL && a->low <= AGREEING_RATIO * b->high && b->low <= AGREEING_RATIO * a->high;
     }
-    return common > 0 && 5 * agreeing >= 4 * common && first->basis == second->basis;
+    return agreeing > 0 && 5 * agreeing >= 4 * fewer && first->basis == second->basis;
 }
 
 /* The mean of the members at each x, with an interval that covers all of theirs. */

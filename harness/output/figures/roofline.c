@@ -210,8 +210,11 @@ bool figure_roofline(const struct plot_context *plot, struct error *error)
     bool good = true;
     int page = 0;
     const char *hardware = NULL;
+    size_t fewest = 2; /* a mere pair, often one dot, is drawn only if there is nothing fuller */
     json_object_foreach (groups, hardware, entry)
-        good = good && (page == MAX_PAGES || json_array_size(entry) < 2 ||
+        fewest = json_array_size(entry) > 2 ? 3 : fewest;
+    json_object_foreach (groups, hardware, entry)
+        good = good && (page == MAX_PAGES || json_array_size(entry) < fewest ||
                         draw(plot, hardware, entry, page++, error));
     json_decref(groups);
     return good;
