@@ -78,8 +78,8 @@ const struct wording MATCHING_WORDINGS[] = {
 };
 
 const struct wording NOISE_WORDINGS[] = {
-    {"work", "# of work a step"},
-    {"threshold", "gaps over #"},
+    {"work", "# s of work a step"},
+    {"threshold", "gaps over # s"},
     {NULL, NULL},
 };
 
