@@ -54,21 +54,46 @@ static const json_t *first_part(const json_t *entry)
     return entry_is_ok(entry) && size_key(part) != NULL ? part : NULL;
 }
 
-/* From each family to the entries that differ only in size. */
+struct member {
+    double size;
+    size_t index; /* among the entries */
+};
+
+static int smallest_first(const void *left, const void *right)
+{
+    const struct member *const a = left;
+    const struct member *const b = right;
+    return a->size != b->size ? (a->size > b->size) - (a->size < b->size)
+                              : (a->index > b->index) - (a->index < b->index);
+}
+
+static double size_of(const json_t *entry, const char *key)
+{
+    return entry_number(entry_get(entry, "params"), key);
+}
+
+/* From each family to the entries that differ only in size, with the smallest first. */
 static json_t *families_of(const json_t *entries)
 {
-    json_t *const families = json_object();
+    struct member *const members = allocate((int64_t)json_array_size(entries), sizeof *members);
+    size_t count = 0;
     size_t index = 0;
     json_t *entry = NULL;
     json_array_foreach (entries, index, entry) {
-        if (first_part(entry) == NULL)
-            continue;
+        if (first_part(entry) != NULL)
+            members[count++] = (struct member){size_of(entry, size_key(first_part(entry))), index};
+    }
+    qsort(members, count, sizeof *members, smallest_first);
+    json_t *const families = json_object();
+    for (size_t i = 0; i < count; i++) {
+        entry = json_array_get(entries, members[i].index);
         char *const family = family_of(entry, first_part(entry), entry_get(entry, "params"));
         if (json_object_get(families, family) == NULL)
             json_object_set_new(families, family, json_array());
         json_array_append(json_object_get(families, family), entry);
         free(family);
     }
+    free(members);
     return families;
 }
 
@@ -76,16 +101,18 @@ static json_t *find_part(const json_t *families, const json_t *entry, const json
 {
     const char *const key = size_key(part);
     char *const family = family_of(entry, part, entry_get(part, "equal"));
-    json_t *smallest = NULL;
-    size_t index = 0;
-    json_t *other = NULL;
-    json_array_foreach (key != NULL ? json_object_get(families, family) : NULL, index, other) {
-        const double size = entry_number(entry_get(other, "params"), key);
-        if (size >= entry_number(entry_get(part, "at_least"), key) &&
-            (smallest == NULL || size < entry_number(entry_get(smallest, "params"), key)))
-            smallest = other;
-    }
+    const json_t *const members = key != NULL ? json_object_get(families, family) : NULL;
     free(family);
+    size_t low = 0;
+    for (size_t high = json_array_size(members); low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (size_of(json_array_get(members, middle), key) <
+            entry_number(entry_get(part, "at_least"), key))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    json_t *const smallest = json_array_get(members, low);
     return smallest != entry ? smallest : NULL;
 }
 

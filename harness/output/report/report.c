@@ -13,6 +13,9 @@
 
 EMBED_TEXT(report_head, "harness/output/report/head.html");
 
+/* With the tables that follow the figures, the page stays small enough to mail. */
+#define MAX_BYTES_BEFORE_TABLES 6000000
+
 /* An SVG that is embedded as an image cannot clash with the page's ids or run a script. */
 static bool print_figure(FILE *out, const char *folder, const json_t *figure, struct error *error)
 {
@@ -21,6 +24,12 @@ static bool print_figure(FILE *out, const char *folder, const json_t *figure, st
     free(path);
     if (svg == NULL)
         return false;
+    if (ftell(out) + (long)strlen(svg) > MAX_BYTES_BEFORE_TABLES) {
+        fprintf(out, "<p>The figure <code>%s.svg</code> is too large for this page.</p>\n",
+                entry_text(figure, "name"));
+        free(svg);
+        return true;
+    }
     fprintf(out, "<img id=\"%s\" alt=\"", entry_text(figure, "name"));
     text_print_for_markup(out, entry_text(figure, "heading"));
     fputs("\" src=\"data:image/svg+xml,", out);
