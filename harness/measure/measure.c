@@ -11,10 +11,14 @@
 #include "harness/measure/link_check.h"
 #include "harness/measure/stated_rates.h"
 #include "harness/measure/timing.h"
+#include "harness/network/platform.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#ifdef SMPI_H
+#include <xbt/config.h>
+#endif
 
 #define LONGEST_SAMPLE_SECONDS 0.05 /* aimed at; one operation may take longer */
 #define SHORTEST_SAMPLE_SECONDS 1e-3
@@ -52,6 +56,42 @@ static bool fits_in_memory(const struct measurement *it, struct error *error)
     return team_agree(team, fits, error);
 }
 
+struct simulator_settings {
+    double precision; /* events that are closer than this are merged */
+    int eager_bytes;  /* SimGrid searches a list of all eager sends whenever one ends */
+};
+
+/* Returns the settings before. */
+static struct simulator_settings set_simulator(struct simulator_settings settings)
+{
+#ifdef SMPI_H
+    const struct simulator_settings before = {sg_cfg_get_double("surf/precision"),
+                                              sg_cfg_get_int("smpi/send-is-detached-thresh")};
+    sg_cfg_set_double("surf/precision", settings.precision);
+    sg_cfg_set_int("smpi/send-is-detached-thresh", settings.eager_bytes);
+    return before;
+#else
+    return settings;
+#endif
+}
+
+/* A check may send many times the messages of the operation, and their times do not matter. All
+ * ranks share the settings, so only the first rank changes them. */
+static bool verify_simulated(struct measurement *it, struct error *error)
+{
+    struct team *const team = it->context->team;
+    if (team_size(team) <= MAX_EXACT_SIMULATED_RANKS)
+        return it->benchmark->verify(it->state, &it->findings, error);
+    const bool is_first = team->group.rank == 0;
+    const struct simulator_settings quick = {
+        .precision = team_max(team, spread_of_array(it->subject.samples).median)};
+    const struct simulator_settings usual = is_first ? set_simulator(quick) : quick;
+    const bool good = it->benchmark->verify(it->state, &it->findings, error);
+    if (is_first)
+        set_simulator(usual);
+    return good;
+}
+
 /* A simulation is slow and has little noise, so one run gives both its sample and its breakdown. */
 static bool take_simulated_sample(struct measurement *it, struct error *error)
 {
@@ -62,7 +102,7 @@ static bool take_simulated_sample(struct measurement *it, struct error *error)
     it->subject.operation = it->benchmark->trace != NULL ? &traced : &it->operations.subject;
     series_sample(&it->subject, team, NULL);
     it->subject.operation = &it->operations.subject;
-    return it->benchmark->verify(it->state, &it->findings, error);
+    return verify_simulated(it, error);
 }
 
 /* Probes take turns with the subject, so that both meet the same machine. */
