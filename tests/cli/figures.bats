@@ -134,7 +134,9 @@ words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
     grep -q '^# "peak: .*pairwise"' two/figures/transpose.dat
     xmllint --noout --nonet two/figures/*.svg
     # These two peaks have only n=128 in common.
-    rewrite same crossing 'if .params.algorithm == "pairwise" and .params.n == 64 then .params.n = 256 | .id |= sub("n=64"; "n=256") else . end'
+    printf 'transpose %s\n' 'n=64,128 algorithm=alltoall' 'n=128,256 algorithm=pairwise' >suite
+    measure ./suite
+    rewrite out crossing '.peak.value = 1e11'
     "$SANITIZED" plot crossing transpose --out three
     [ "$(grep -c '^# "peak' three/figures/transpose.dat)" -eq 2 ]
 }
