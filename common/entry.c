@@ -51,3 +51,10 @@ void entry_set_integer(json_t *entry, const char *name, int64_t value)
 {
     json_object_set_new(entry, name, json_integer(value));
 }
+
+void group_add(json_t *groups, const char *name, const json_t *entry)
+{
+    if (json_object_get(groups, name) == NULL)
+        json_object_set_new(groups, name, json_array());
+    json_array_append(json_object_get(groups, name), (json_t *)entry);
+}

@@ -18,5 +18,7 @@ bool entry_is_set(const json_t *entry, const char *path);
 /* Whether a record or a summary's entry has the status "ok". */
 bool entry_is_ok(const json_t *entry);
 void entry_set_integer(json_t *entry, const char *name, int64_t value);
+/* Appends the entry to the array `name` in the object `groups`, and makes that array if need be. */
+void group_add(json_t *groups, const char *name, const json_t *entry);
 
 #endif

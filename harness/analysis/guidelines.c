@@ -88,9 +88,7 @@ static json_t *families_of(const json_t *entries)
     for (size_t i = 0; i < count; i++) {
         entry = json_array_get(entries, members[i].index);
         char *const family = family_of(entry, first_part(entry), entry_get(entry, "params"));
-        if (json_object_get(families, family) == NULL)
-            json_object_set_new(families, family, json_array());
-        json_array_append(json_object_get(families, family), entry);
+        group_add(families, family, entry);
         free(family);
     }
     free(members);

@@ -3,13 +3,6 @@
 #include "common/memory.h"
 #include "harness/cases/keys.h"
 
-void group_add(json_t *groups, const char *name, const json_t *entry)
-{
-    if (json_object_get(groups, name) == NULL)
-        json_object_set_new(groups, name, json_array());
-    json_array_append(json_object_get(groups, name), (json_t *)entry);
-}
-
 /* A run from an earlier release lacks the keys that were added since. */
 static json_t *with_all_keys(const struct benchmark *benchmark, json_t *entry)
 {

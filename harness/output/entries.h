@@ -4,8 +4,6 @@
 
 #include "harness/api/benchmark.h"
 
-/* Appends the entry to the array `name` in the object `groups`, and makes that array if need be. */
-void group_add(json_t *groups, const char *name, const json_t *entry);
 /* A new array of the benchmark's measured entries that have the member `path`. They are copies
  * whose `params` have every key, as the benchmark's functions expect. Adds the number of its failed
  * and skipped entries to *left_out, unless that is NULL. */

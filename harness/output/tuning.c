@@ -36,9 +36,7 @@ static json_t *groups_of(const json_t *entries)
         if (!entry_is_set(entry, "params." ENVIRONMENT_KEY))
             continue;
         char *const rest = words_of(entry_text(entry, "id"), false);
-        if (json_object_get(groups, rest) == NULL)
-            json_object_set_new(groups, rest, json_array());
-        json_array_append(json_object_get(groups, rest), entry);
+        group_add(groups, rest, entry);
         free(rest);
     }
     return groups;
