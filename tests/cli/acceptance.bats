@@ -5,7 +5,7 @@ load common
 
 @test "acceptance tests the nodes first, names the two with slow links twice over, and fails" {
     need_testbed
-    run -1 measure acceptance on=testbed network=crossbar:6 slow=3@35+4@25 peak.bytes=1M links.bytes=16K multigrid.n=16 \
+    run -1 measure acceptance on=testbed network=crossbar:6 slow=3+4@35 peak.bytes=1M links.bytes=16K multigrid.n=16 \
         transpose.n=64 links.min_rate=1MB/s
     says "the node node3 is at fault: its paths reach"
     says "--exclude=node3,node4"
