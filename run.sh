@@ -20,6 +20,8 @@ need() {
 
 have_library() { "${PKG_CONFIG:-pkg-config}" --exists "$1" || "${CC:-cc}" -E -include "$1.h" -x c /dev/null; }
 have_mpi() { [[ -n ${MPICC:-} ]] || have mpicc || have mpicc.mpich; }
+# Debian has the wrapper in one package, which others bring in, and the headers in another.
+have_open_mpi() { mpicc.openmpi -E -include mpi.h -x c /dev/null >/dev/null 2>&1; }
 
 find_missing() {
     need make have make
@@ -33,6 +35,7 @@ find_missing() {
     [[ ${1:-} == test ]] || return 0
     need libcmocka-dev have_library cmocka
     need libfabric-dev "${PKG_CONFIG:-pkg-config}" --exists libfabric
+    need "openmpi-bin libopenmpi-dev" have_open_mpi
     need g++ have c++
     need gfortran have gfortran
     need cmake have cmake
@@ -93,7 +96,7 @@ try_two_ranks() {
     report=$("$build/headroom" doctor 2>&1) || true
     if [[ $report == *"started worlds of 1"* ]]; then
         say "this MPI's launcher cannot start one job of two ranks, so Open MPI will be used"
-        have mpicc.openmpi || install openmpi-bin libopenmpi-dev || return 0
+        have_open_mpi || install openmpi-bin libopenmpi-dev || return 0
         export MPICC=mpicc.openmpi
         touch "$build/use-open-mpi"
         build_headroom

@@ -61,6 +61,23 @@ fake() {
     says "mpiexec.openmpi starts one world of 2 ranks"
 }
 
+@test "an Open MPI wrapper without its headers counts as missing" {
+    bare_path
+    fake apt-get "echo \"\$*\" >>'$PWD/asked'; exit 1"
+    fake sudo 'shift; exec "$@"'
+    fake mpicc.openmpi 'exit 1'
+    fake grep 'exit 1'
+    run -1 env -i PATH="$PWD/bin" BUILD="$PWD/build" CI=true "$ROOT/run.sh" test
+    grep 'install .* libopenmpi-dev' asked
+    rm asked
+    mkdir build
+    printf '#!/bin/sh\necho started worlds of 1\n' >build/headroom
+    chmod +x build/headroom
+    for tool in make nproc cc pkg-config mpicc gnuplot; do fake "$tool" 'exit 0'; done
+    run -0 env -i PATH="$PWD/bin" BUILD="$PWD/build" CI=true "$ROOT/run.sh" list
+    grep 'install .* libopenmpi-dev' asked
+}
+
 @test "no name of the program can replace a library's function of that name" {
     readelf -Ws "$HEADROOM" | awk '$4 == "FUNC" && $5 == "GLOBAL" && $6 == "DEFAULT" && $7 != "UND" { print $8 }' >visible
     grep -qx intercube_join visible
