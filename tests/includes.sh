@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 # From the bottom up. The longest prefix that matches a path gives its layer.
 layers=(common transports harness/analysis/statistics harness/machine harness/api harness/network harness/measure
-    harness/cases harness/records harness/analysis harness/output harness/launch harness/cli kernels benchmarks)
+    harness/cases harness/records harness/analysis harness/output harness/launch harness/import harness/cli kernels benchmarks)
 
 includes=$(grep -rHoE '^#include "[^"]+/[^"]+"' --include='*.[ch]' common transports kernels harness benchmarks |
     sed -E 's/\.[ch]:#include "/ /; s/\.[a-z]+"$//')

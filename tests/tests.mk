@@ -45,7 +45,7 @@ fuzz: fuzz-wire $(FUZZED)
 # Only the parsers are instrumented. The rest comes from the ordinary build.
 PARSER_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/%.o,tests/fuzz/inputs.c harness/launch/hosts.c \
   harness/launch/batch/order.c $(addprefix harness/api/,parameter.c user_benchmarks.c) \
-  $(wildcard harness/cases/*.c benchmarks/import/*.c) \
+  $(wildcard harness/cases/*.c harness/import/*.c) \
   $(addprefix common/,text.c quantity.c suggest.c expression.c pattern.c))
 
 $(PARSER_OBJECTS): $(BUILD)/fuzz/%.o: %.c $(BUILD)/settings

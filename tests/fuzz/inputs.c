@@ -1,8 +1,6 @@
 /* libFuzzer's entry for the files that users write. The variable PARSER names one of those below.
  */
 #include "benchmarks/benchmarks.h"
-#include "benchmarks/import/imported_run.h"
-#include "benchmarks/import/rows.h"
 #include "common/entry.h"
 #include "common/memory.h"
 #include "common/numbers.h"
@@ -10,6 +8,8 @@
 #include "harness/cases/cases.h"
 #include "harness/cases/program_file.h"
 #include "harness/cases/source.h"
+#include "harness/import/imported_run.h"
+#include "harness/import/rows.h"
 #include "harness/launch/batch/order.h"
 #include "harness/launch/hosts.h"
 

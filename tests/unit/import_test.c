@@ -1,10 +1,10 @@
 #include "tests/unit/unit.h"
 
 #include "benchmarks/benchmarks.h"
-#include "benchmarks/import/imported_run.h"
-#include "benchmarks/import/rows.h"
 #include "common/entry.h"
 #include "harness/api/user_benchmarks.h"
+#include "harness/import/imported_run.h"
+#include "harness/import/rows.h"
 
 static const char OSU[] =
     "job 17 started\n"

@@ -1,6 +1,6 @@
 /* Turns rows (see rows.h) into the cases and records of a run. */
-#ifndef BENCHMARKS_IMPORT_IMPORTED_RUN_H
-#define BENCHMARKS_IMPORT_IMPORTED_RUN_H
+#ifndef HARNESS_IMPORT_IMPORTED_RUN_H
+#define HARNESS_IMPORT_IMPORTED_RUN_H
 
 #include "harness/api/benchmark.h"
 

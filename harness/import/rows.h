@@ -7,8 +7,8 @@
  *   seconds, amount, unit
  *   columns           the row as the tool printed it
  *   origin            the file and line */
-#ifndef BENCHMARKS_IMPORT_ROWS_H
-#define BENCHMARKS_IMPORT_ROWS_H
+#ifndef HARNESS_IMPORT_ROWS_H
+#define HARNESS_IMPORT_ROWS_H
 
 #include "common/error.h"
 

@@ -1,5 +1,5 @@
 /* A plain CSV file: a line of headings, and then one launch of one case on each line. */
-#include "benchmarks/import/table.h"
+#include "harness/import/table.h"
 
 #include "common/entry.h"
 #include "common/memory.h"

@@ -1,7 +1,7 @@
 /* What the readers of OSU's, Intel's and NVIDIA's tables share. All three print comment lines that
  * start with #, and then a line of numbers for each message size. */
-#ifndef BENCHMARKS_IMPORT_TABLE_H
-#define BENCHMARKS_IMPORT_TABLE_H
+#ifndef HARNESS_IMPORT_TABLE_H
+#define HARNESS_IMPORT_TABLE_H
 
 #include "common/error.h"
 

@@ -1,9 +1,9 @@
-#include "benchmarks/import/rows.h"
+#include "harness/import/rows.h"
 
-#include "benchmarks/import/table.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/text.h"
+#include "harness/import/table.h"
 
 #include <math.h>
 #include <stdlib.h>

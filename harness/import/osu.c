@@ -1,5 +1,5 @@
 /* The tables of the OSU micro-benchmarks, versions 5 to 7. */
-#include "benchmarks/import/table.h"
+#include "harness/import/table.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"

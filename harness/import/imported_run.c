@@ -1,4 +1,4 @@
-#include "benchmarks/import/imported_run.h"
+#include "harness/import/imported_run.h"
 
 #include "common/entry.h"
 #include "common/memory.h"

@@ -1,5 +1,5 @@
 /* The tables of nccl-tests. Each row has two measurements: out of place, and in place. */
-#include "benchmarks/import/table.h"
+#include "harness/import/table.h"
 
 #include "common/numbers.h"
 #include "common/text.h"

@@ -1,5 +1,5 @@
 /* The tables of the Intel MPI Benchmarks. */
-#include "benchmarks/import/table.h"
+#include "harness/import/table.h"
 
 #include "common/numbers.h"
 #include "common/text.h"
