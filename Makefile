@@ -47,7 +47,7 @@ else
 SOURCE_FLAGS += -Wno-psabi
 endif
 
-ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c harness/*/*.c harness/*/*/*.c \
+ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c libintercube/*.c libintercube/*/*.c harness/*/*.c harness/*/*/*.c \
   benchmarks/*.c benchmarks/*/*.c)
 SIMD_SOURCES := $(filter %.simd.c,$(ALL_SOURCES))
 LEFT_OUT := benchmarks/main.c benchmarks/simulated.c harness/measure/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
@@ -65,8 +65,8 @@ $(BUILD)/headroom: $(BUILD)/benchmarks/main.o $(OBJECTS)
 	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
 # The library shows its users no name but intercube_*, so that none can clash with theirs.
-LIBRARY_OBJECTS := $(filter-out %/group.o %/message.o %/rendezvous.o $(BUILD)/transports/mailbox_%, \
-  $(filter $(BUILD)/kernels/intercube/% $(BUILD)/transports/% %/matching/hashed.o %/common/error.o \
+LIBRARY_OBJECTS := $(filter-out $(BUILD)/libintercube/gateway/% %/group.o %/message.o %/rendezvous.o $(BUILD)/transports/mailbox_%, \
+  $(filter $(BUILD)/libintercube/% $(BUILD)/transports/% %/matching/hashed.o %/common/error.o \
     %/common/clock.o,$(OBJECTS)))
 
 $(BUILD)/libintercube.o: $(LIBRARY_OBJECTS)
@@ -80,7 +80,7 @@ $(BUILD)/libintercube.so: $(BUILD)/libintercube.o
 	$(MPICC) -shared -Wl,-soname,$(SONAME) $(CFLAGS) $(LDFLAGS) -o $@ $< -lm -ldl -lrt
 	ln -sf $(@F) $(@D)/$(SONAME)
 
-$(BUILD)/include/intercube.h: kernels/intercube/intercube.h
+$(BUILD)/include/intercube.h: libintercube/intercube.h
 $(BUILD)/include/headroom.h: harness/api/headroom.h
 $(BUILD)/include/intercube.h $(BUILD)/include/headroom.h:
 	@mkdir -p $(@D)
@@ -92,7 +92,7 @@ $(BUILD)/include/intercube.h $(BUILD)/include/headroom.h:
 SIMGRID ?= $(if $(shell command -v smpicc),yes,no)
 SIMULATED_SOURCES := benchmarks/simulated.c $(filter-out $(SIMD_SOURCES) $(LEFT_OUT) \
   $(wildcard transports/*fabric*.c), \
-  $(filter benchmarks/% kernels/% transports/% harness/api/% harness/measure/% harness/network/% \
+  $(filter benchmarks/% kernels/% libintercube/% transports/% harness/api/% harness/measure/% harness/network/% \
     common/clock.c common/build.c,$(ALL_SOURCES)))
 SIMULATED_OBJECTS := $(SIMULATED_SOURCES:%.c=$(BUILD)/simgrid/%.o)
 all: $(if $(filter no,$(SIMGRID)),,$(BUILD)/headroom-simgrid)
@@ -148,7 +148,7 @@ $(BUILD)/build_facts.h: FORCE
 clean:
 	rm -rf $(BUILD)
 
-include bindings/bindings.mk
+include libintercube/bindings/bindings.mk
 include packaging/packaging.mk
 -include tests/tests.mk
 -include $(OBJECTS:.o=.d) $(SIMULATED_OBJECTS:.o=.d) $(BUILD)/benchmarks/main.d

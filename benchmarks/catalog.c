@@ -1,9 +1,9 @@
 #include "benchmarks/benchmarks.h"
 
-#include "benchmarks/bridge/gateway_command.h"
 #include "benchmarks/user/declared.h"
 #include "common/embed.h"
 #include "harness/import/imported_run.h"
+#include "libintercube/gateway/command.h"
 
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");
 EMBED_TEXT(networks_suite, "benchmarks/suites/networks.suite");

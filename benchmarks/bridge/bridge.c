@@ -3,7 +3,6 @@
  */
 #include "benchmarks/benchmarks.h"
 
-#include "benchmarks/bridge/gateway_command.h"
 #include "benchmarks/bridge/legs_figure.h"
 #include "benchmarks/bridge/testbed.h"
 #include "benchmarks/coupling.h"
@@ -11,8 +10,9 @@
 #include "benchmarks/osu_columns.h"
 #include "benchmarks/wordings.h"
 #include "common/clock.h"
-#include "kernels/bridge/gateway.h"
-#include "kernels/intercube/gateways.h"
+#include "libintercube/gateway/command.h"
+#include "libintercube/gateway/gateway.h"
+#include "libintercube/gateways.h"
 
 #include <math.h>
 #include <poll.h>

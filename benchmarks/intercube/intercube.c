@@ -9,8 +9,8 @@
 #include "common/clock.h"
 #include "common/numbers.h"
 #include "harness/analysis/statistics.h"
-#include "kernels/intercube/peer.h"
 #include "kernels/traffic/field.h"
+#include "libintercube/peer.h"
 
 #include <stdlib.h>
 #include <string.h>

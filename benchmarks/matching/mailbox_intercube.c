@@ -1,8 +1,8 @@
 #include "benchmarks/matching/mailbox_intercube.h"
 
 #include "common/memory.h"
-#include "kernels/intercube/wire.h"
 #include "kernels/matching/workload.h"
+#include "libintercube/wire.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef BENCHMARKS_MATCHING_MAILBOX_INTERCUBE_H
 #define BENCHMARKS_MATCHING_MAILBOX_INTERCUBE_H
 
-#include "kernels/intercube/intercube.h"
+#include "libintercube/intercube.h"
 #include "transports/mailbox.h"
 
 bool intercube_mailbox_holds(int unexpected_entries, struct error *error);

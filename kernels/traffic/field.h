@@ -4,8 +4,8 @@
 #define KERNELS_TRAFFIC_FIELD_H
 
 #include "common/error.h"
-#include "kernels/intercube/intercube.h"
 #include "kernels/traffic/data_state.h"
+#include "libintercube/intercube.h"
 
 /* The caller sets the members up to `in`. */
 struct field {

@@ -4,8 +4,8 @@
 #ifndef KERNELS_TRAFFIC_TRAFFIC_H
 #define KERNELS_TRAFFIC_TRAFFIC_H
 
-#include "kernels/intercube/intercube.h"
 #include "kernels/traffic/data_state.h"
+#include "libintercube/intercube.h"
 #include "transports/group.h"
 #include "transports/message.h"
 

@@ -1,7 +1,7 @@
 /* `make fuzz`: libFuzzer's bytes as a rendezvous file, as a greeting, and as frames from a peer. */
-#include "kernels/intercube/channel.h"
-#include "kernels/intercube/messages.h"
-#include "kernels/intercube/peer.h"
+#include "libintercube/channel.h"
+#include "libintercube/messages.h"
+#include "libintercube/peer.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* `stream NAME PARTNER MESSAGES`: the source or the sink of 1 MiB messages through libintercube, so
  * that the gateway and its peer forward for the same two programs. The source is `a`. */
-#include "kernels/intercube/intercube.h"
+#include "libintercube/intercube.h"
 #include "tests/peers/peer.h"
 
 #include <string.h>

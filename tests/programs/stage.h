@@ -2,7 +2,7 @@
 #ifndef TESTS_PROGRAMS_STAGE_H
 #define TESTS_PROGRAMS_STAGE_H
 
-#include "kernels/intercube/intercube.h"
+#include "libintercube/intercube.h"
 
 #include <stdbool.h>
 #include <stdio.h>

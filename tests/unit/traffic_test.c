@@ -1,8 +1,8 @@
 #include "tests/unit/links.h"
 
-#include "kernels/bridge/pair.h"
-#include "kernels/intercube/gateways.h"
 #include "kernels/traffic/traffic.h"
+#include "libintercube/gateway/pair.h"
+#include "libintercube/gateways.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "kernels/intercube/wire.h"
+#include "libintercube/wire.h"
 #include "transports/rendezvous_format.h"
 
 #define TOKEN "0123456789abcdef0123456789abcdef"
