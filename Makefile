@@ -81,7 +81,7 @@ $(BUILD)/libintercube.so: $(BUILD)/libintercube.o
 	ln -sf $(@F) $(@D)/$(SONAME)
 
 $(BUILD)/include/intercube.h: libintercube/intercube.h
-$(BUILD)/include/headroom.h: harness/api/headroom.h
+$(BUILD)/include/headroom.h: harness/user/headroom.h
 $(BUILD)/include/intercube.h $(BUILD)/include/headroom.h:
 	@mkdir -p $(@D)
 	cp $< $@
@@ -92,7 +92,8 @@ $(BUILD)/include/intercube.h $(BUILD)/include/headroom.h:
 SIMGRID ?= $(if $(shell command -v smpicc),yes,no)
 SIMULATED_SOURCES := benchmarks/simulated.c $(filter-out $(SIMD_SOURCES) $(LEFT_OUT) \
   $(wildcard transports/*fabric*.c), \
-  $(filter benchmarks/% kernels/% libintercube/% transports/% harness/api/% harness/measure/% harness/network/% \
+  $(filter benchmarks/% kernels/% libintercube/% transports/% harness/api/% harness/bounds/% harness/measure/% \
+    harness/network/% $(addprefix harness/user/,declared.c kernel_adapter.c program_probes.c user_benchmarks.c) \
     common/clock.c common/build.c,$(ALL_SOURCES)))
 SIMULATED_OBJECTS := $(SIMULATED_SOURCES:%.c=$(BUILD)/simgrid/%.o)
 all: $(if $(filter no,$(SIMGRID)),,$(BUILD)/headroom-simgrid)

@@ -1,8 +1,8 @@
 #include "benchmarks/benchmarks.h"
 
-#include "benchmarks/user/declared.h"
 #include "common/embed.h"
 #include "harness/import/imported_run.h"
+#include "harness/user/declared.h"
 #include "libintercube/gateway/command.h"
 
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");

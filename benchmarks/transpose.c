@@ -1,9 +1,9 @@
 /* A distributed matrix transpose, against the best copy of the same working set. */
 #include "benchmarks/benchmarks.h"
 
-#include "benchmarks/bounds/roofline.h"
 #include "benchmarks/wordings.h"
 #include "common/numbers.h"
+#include "harness/bounds/roofline.h"
 #include "harness/network/mapped_network.h"
 #include "kernels/transpose/pattern.h"
 

@@ -44,7 +44,8 @@ fuzz: fuzz-wire $(FUZZED)
 
 # Only the parsers are instrumented. The rest comes from the ordinary build.
 PARSER_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/%.o,tests/fuzz/inputs.c harness/launch/hosts.c \
-  harness/launch/batch/order.c $(addprefix harness/api/,parameter.c user_benchmarks.c) \
+  harness/launch/batch/order.c harness/api/parameter.c \
+  $(addprefix harness/user/,kernel_file.c program_case.c program_command.c program_file.c source.c user_benchmarks.c user_files.c) \
   $(wildcard harness/cases/*.c harness/import/*.c) \
   $(addprefix common/,text.c quantity.c suggest.c expression.c pattern.c))
 
@@ -85,7 +86,7 @@ $(BUILD)/tests/faults.so: tests/shims/faults.c $(BUILD)/settings
 
 # With its default budget of paths, the analyzer alone would take half of CI's time.
 TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=20000 \
-  $(SOURCE_FLAGS) $(REAL_LIBFABRIC) -I/usr/include/hypre -Ilibintercube -Iharness/api $(SIMD_avx512) \
+  $(SOURCE_FLAGS) $(REAL_LIBFABRIC) -I/usr/include/hypre -Ilibintercube -Iharness/user $(SIMD_avx512) \
   $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidied,$(filter %.c,$(C_FILES)))
 

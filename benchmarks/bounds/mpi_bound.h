@@ -4,7 +4,7 @@
 #ifndef BENCHMARKS_BOUNDS_MPI_BOUND_H
 #define BENCHMARKS_BOUNDS_MPI_BOUND_H
 
-#include "benchmarks/bounds/injection.h"
+#include "harness/bounds/injection.h"
 #include "kernels/operations/run.h"
 #include "kernels/traffic/bare_memory.h"
 

@@ -2,7 +2,7 @@
 #ifndef BENCHMARKS_MULTIGRID_ACCELERATOR_H
 #define BENCHMARKS_MULTIGRID_ACCELERATOR_H
 
-#include "benchmarks/bounds/roofline.h"
+#include "harness/bounds/roofline.h"
 #include "kernels/offload/ceilings.h"
 
 struct accelerator {

@@ -1,6 +1,6 @@
 #include "benchmarks/multigrid/keys.h"
 
-#include "benchmarks/bounds/roofline.h"
+#include "harness/bounds/roofline.h"
 #include "kernels/multigrid/fourth_problem.h"
 
 #include <inttypes.h>

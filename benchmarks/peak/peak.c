@@ -2,12 +2,12 @@
  * or against itself where it beats that. */
 #include "benchmarks/benchmarks.h"
 
-#include "benchmarks/bounds/roofline.h"
 #include "benchmarks/outliers.h"
 #include "benchmarks/peak/latency.h"
 #include "benchmarks/peak/parts.h"
 #include "benchmarks/wordings.h"
 #include "common/numbers.h"
+#include "harness/bounds/roofline.h"
 
 #include <math.h>
 

@@ -129,7 +129,7 @@ struct benchmark {
     const char *name;
     const char *summary;
     const struct parameter *parameters;
-    json_t *source; /* NULL if it is built in; see harness/cases/source.h */
+    json_t *source; /* NULL if it is built in; see harness/user/source.h */
     /* The separately launched jobs, where there are several, and the key that gives each its ranks.
      * One that is not set takes the value of `ranks`. */
     const char *jobs[MAX_JOBS];
@@ -215,7 +215,7 @@ struct catalog {
     const struct command *commands; /* beside the harness's own */
     const struct suite *programs;   /* the program files that headroom ships */
     /* What a user's kernel or program is run by, and the room at the end of `benchmarks` for them.
-     * See harness/api/user_benchmarks.h. */
+     * See harness/user/user_benchmarks.h. */
     const struct benchmark *kernel_adapter, *program_probes;
     const struct benchmark **added;
 };

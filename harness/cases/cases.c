@@ -4,9 +4,9 @@
 #include "common/numbers.h"
 #include "harness/cases/backend.h"
 #include "harness/cases/keys.h"
-#include "harness/cases/program_case.h"
-#include "harness/cases/source.h"
 #include "harness/cases/variables.h"
+#include "harness/user/program_case.h"
+#include "harness/user/source.h"
 
 #include <stdio.h>
 #include <stdlib.h>

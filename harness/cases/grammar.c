@@ -5,8 +5,8 @@
 #include "common/suggest.h"
 #include "common/text.h"
 #include "harness/cases/keys.h"
-#include "harness/cases/user_files.h"
 #include "harness/cases/variables.h"
+#include "harness/user/user_files.h"
 
 #include <stdio.h>
 #include <stdlib.h>

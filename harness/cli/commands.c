@@ -4,11 +4,11 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/suggest.h"
-#include "harness/api/user_benchmarks.h"
-#include "harness/cases/kernel_file.h"
 #include "harness/measure/worker.h"
-#include "harness/measure/wrapper.h"
 #include "harness/network/testbed/testbed.h"
+#include "harness/user/kernel_file.h"
+#include "harness/user/user_benchmarks.h"
+#include "harness/user/wrapper.h"
 
 #include <fcntl.h>
 #include <stdio.h>

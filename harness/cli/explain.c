@@ -1,10 +1,10 @@
 /* `headroom explain DIR` */
 #include "harness/cli/commands.h"
 
-#include "harness/api/user_benchmarks.h"
 #include "harness/output/table.h"
 #include "harness/output/tuning.h"
 #include "harness/output/verdict.h"
+#include "harness/user/user_benchmarks.h"
 
 int command_explain(const struct catalog *catalog, int count, char **arguments)
 {

@@ -1,13 +1,13 @@
 /* `headroom export DIR ... --format FORMAT` */
 #include "harness/output/export/export.h"
 
-#include "harness/api/user_benchmarks.h"
 #include "harness/cli/artifact.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/run_labels.h"
 #include "harness/output/csv.h"
 #include "harness/output/derived.h"
 #include "harness/output/export/anonymous.h"
+#include "harness/user/user_benchmarks.h"
 
 #include <stdlib.h>
 

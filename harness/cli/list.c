@@ -1,7 +1,7 @@
 /* `headroom list [BENCHMARK|SUITE]` */
 #include "harness/cases/keys.h"
-#include "harness/cases/user_files.h"
 #include "harness/cli/commands.h"
+#include "harness/user/user_files.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -3,11 +3,11 @@
 
 #include "common/memory.h"
 #include "common/text.h"
-#include "harness/api/user_benchmarks.h"
 #include "harness/cli/run_labels.h"
 #include "harness/cli/selection.h"
 #include "harness/cli/view_options.h"
 #include "harness/output/derived.h"
+#include "harness/user/user_benchmarks.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,6 @@
 #include "common/signals.h"
 #include "common/text.h"
 #include "harness/analysis/link_fit.h"
-#include "harness/cases/program_case.h"
 #include "harness/cli/against.h"
 #include "harness/launch/launcher_command.h"
 #include "harness/launch/resume.h"
@@ -17,6 +16,7 @@
 #include "harness/output/verdict.h"
 #include "harness/records/provenance.h"
 #include "harness/records/summary.h"
+#include "harness/user/program_case.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,11 +3,11 @@
 #include "common/entry.h"
 #include "common/memory.h"
 #include "common/quantity.h"
-#include "harness/api/user_benchmarks.h"
 #include "harness/cases/grammar.h"
 #include "harness/cases/keys.h"
-#include "harness/cases/source.h"
 #include "harness/records/store.h"
+#include "harness/user/source.h"
+#include "harness/user/user_benchmarks.h"
 
 #include <stdlib.h>
 #include <string.h>

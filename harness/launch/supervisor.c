@@ -10,9 +10,9 @@
 #include "harness/cases/backend.h"
 #include "harness/cases/keys.h"
 #include "harness/launch/launch.h"
-#include "harness/launch/program_launch.h"
 #include "harness/launch/progress.h"
 #include "harness/records/provenance.h"
+#include "harness/user/program_launch.h"
 
 #include <math.h>
 #include <poll.h>

@@ -7,13 +7,13 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/status.h"
-#include "harness/api/user_benchmarks.h"
 #include "harness/measure/conditions.h"
 #include "harness/measure/measure.h"
 #include "harness/measure/model.h"
 #include "harness/measure/mpi_paths.h"
 #include "harness/measure/node_survey.h"
 #include "harness/network/testbed/testbed.h"
+#include "harness/user/user_benchmarks.h"
 
 #include <math.h>
 #include <signal.h>

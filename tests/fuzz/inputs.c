@@ -4,14 +4,14 @@
 #include "common/entry.h"
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "harness/api/user_benchmarks.h"
 #include "harness/cases/cases.h"
-#include "harness/cases/program_file.h"
-#include "harness/cases/source.h"
 #include "harness/import/imported_run.h"
 #include "harness/import/rows.h"
 #include "harness/launch/batch/order.h"
 #include "harness/launch/hosts.h"
+#include "harness/user/program_file.h"
+#include "harness/user/source.h"
+#include "harness/user/user_benchmarks.h"
 
 #include <stdlib.h>
 #include <string.h>

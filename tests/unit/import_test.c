@@ -2,9 +2,9 @@
 
 #include "benchmarks/benchmarks.h"
 #include "common/entry.h"
-#include "harness/api/user_benchmarks.h"
 #include "harness/import/imported_run.h"
 #include "harness/import/rows.h"
+#include "harness/user/user_benchmarks.h"
 
 static const char OSU[] =
     "job 17 started\n"

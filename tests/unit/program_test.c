@@ -4,9 +4,9 @@
 #include "common/expression.h"
 #include "common/process.h"
 #include "common/sha256.h"
-#include "harness/cases/program_file.h"
-#include "harness/cases/source.h"
-#include "harness/measure/program_output.h"
+#include "harness/user/program_file.h"
+#include "harness/user/program_output.h"
+#include "harness/user/source.h"
 
 #include <unistd.h>
 

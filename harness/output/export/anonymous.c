@@ -3,7 +3,7 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/text.h"
-#include "harness/cases/source.h"
+#include "harness/user/source.h"
 
 #include <ctype.h>
 #include <pwd.h>

@@ -1,4 +1,4 @@
-#include "benchmarks/bounds/roofline.h"
+#include "harness/bounds/roofline.h"
 
 #include "common/numbers.h"
 

@@ -1,11 +1,11 @@
-#include "harness/cases/program_case.h"
+#include "harness/user/program_case.h"
 
 #include "common/entry.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/process.h"
-#include "harness/cases/kernel_file.h"
-#include "harness/cases/source.h"
+#include "harness/user/kernel_file.h"
+#include "harness/user/source.h"
 
 #include <stdlib.h>
 #include <string.h>

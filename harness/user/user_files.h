@@ -1,6 +1,6 @@
 /* Recognises a user's kernel or program where a benchmark's name can stand, and loads it. */
-#ifndef HARNESS_CASES_USER_FILES_H
-#define HARNESS_CASES_USER_FILES_H
+#ifndef HARNESS_USER_USER_FILES_H
+#define HARNESS_USER_USER_FILES_H
 
 #include "harness/api/benchmark.h"
 

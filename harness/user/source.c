@@ -1,12 +1,12 @@
-#include "harness/cases/source.h"
+#include "harness/user/source.h"
 
 #include "common/entry.h"
 #include "common/expression.h"
 #include "common/memory.h"
 #include "common/quantity.h"
 #include "common/sha256.h"
-#include "harness/api/user_benchmarks.h"
 #include "harness/cases/keys.h"
+#include "harness/user/user_benchmarks.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 /* The ceilings over a workload of one job: the best copy of its working set, the flop peak, a
  * barrier, and across nodes the network. Each is a probe that takes turns with the workload. */
-#ifndef BENCHMARKS_BOUNDS_ROOFLINE_H
-#define BENCHMARKS_BOUNDS_ROOFLINE_H
+#ifndef HARNESS_BOUNDS_ROOFLINE_H
+#define HARNESS_BOUNDS_ROOFLINE_H
 
-#include "benchmarks/bounds/injection.h"
+#include "harness/bounds/injection.h"
 #include "kernels/execution_context.h"
 #include "kernels/stream/stream.h"
 

@@ -1,4 +1,4 @@
-#include "harness/measure/program_output.h"
+#include "harness/user/program_output.h"
 
 #include "common/entry.h"
 #include "common/memory.h"

@@ -1,4 +1,4 @@
-#include "benchmarks/user/declared.h"
+#include "harness/user/declared.h"
 
 #include <limits.h>
 #include <math.h>

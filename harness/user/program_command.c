@@ -1,8 +1,8 @@
 /* The source of a program that is given as the words after `--`. */
-#include "harness/cases/program_file.h"
+#include "harness/user/program_file.h"
 
 #include "common/memory.h"
-#include "harness/cases/source.h"
+#include "harness/user/source.h"
 
 #include <ctype.h>
 #include <stdlib.h>

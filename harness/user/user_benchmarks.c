@@ -1,4 +1,4 @@
-#include "harness/api/user_benchmarks.h"
+#include "harness/user/user_benchmarks.h"
 
 #include "common/entry.h"
 #include "common/memory.h"

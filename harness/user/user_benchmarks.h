@@ -1,7 +1,7 @@
 /* Adds the benchmarks that sources describe (see cases/source.h) to the catalog, while headroom
  * runs. */
-#ifndef HARNESS_API_USER_BENCHMARKS_H
-#define HARNESS_API_USER_BENCHMARKS_H
+#ifndef HARNESS_USER_USER_BENCHMARKS_H
+#define HARNESS_USER_USER_BENCHMARKS_H
 
 #include "harness/api/benchmark.h"
 

@@ -13,8 +13,8 @@
  *   checksums  the SHA-256 of each file that it runs, by path
  *
  * program_file.h has the further members of a program. */
-#ifndef HARNESS_CASES_SOURCE_H
-#define HARNESS_CASES_SOURCE_H
+#ifndef HARNESS_USER_SOURCE_H
+#define HARNESS_USER_SOURCE_H
 
 #include "harness/api/benchmark.h"
 

@@ -1,11 +1,11 @@
-#include "harness/cases/program_file.h"
+#include "harness/user/program_file.h"
 
 #include "common/entry.h"
 #include "common/memory.h"
 #include "common/pattern.h"
 #include "common/quantity.h"
 #include "common/suggest.h"
-#include "harness/cases/source.h"
+#include "harness/user/source.h"
 
 #include <ctype.h>
 #include <libgen.h>

@@ -1,4 +1,4 @@
-#include "benchmarks/bounds/injection.h"
+#include "harness/bounds/injection.h"
 
 #include "common/numbers.h"
 

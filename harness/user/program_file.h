@@ -7,8 +7,8 @@
  *   working_folder        as in the file
  *   label_end, id_end     after `--`: the words that end a case's label and id
  *   executables           from a command's first word to its `path` and `mpi_library` */
-#ifndef HARNESS_CASES_PROGRAM_FILE_H
-#define HARNESS_CASES_PROGRAM_FILE_H
+#ifndef HARNESS_USER_PROGRAM_FILE_H
+#define HARNESS_USER_PROGRAM_FILE_H
 
 #include "common/error.h"
 

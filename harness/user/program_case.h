@@ -1,6 +1,6 @@
 /* From a program's source and one case's keys to the command that runs. */
-#ifndef HARNESS_CASES_PROGRAM_CASE_H
-#define HARNESS_CASES_PROGRAM_CASE_H
+#ifndef HARNESS_USER_PROGRAM_CASE_H
+#define HARNESS_USER_PROGRAM_CASE_H
 
 #include "common/error.h"
 

@@ -1,4 +1,4 @@
-#include "harness/measure/wrapper.h"
+#include "harness/user/wrapper.h"
 
 #include "common/clock.h"
 #include "common/entry.h"
@@ -8,7 +8,7 @@
 #include "common/process.h"
 #include "common/status.h"
 #include "harness/measure/counters.h"
-#include "harness/measure/program_output.h"
+#include "harness/user/program_output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* Makes an ordinary record from the results of a program's ranks and of the probes around it. */
-#ifndef HARNESS_LAUNCH_PROGRAM_RECORD_H
-#define HARNESS_LAUNCH_PROGRAM_RECORD_H
+#ifndef HARNESS_USER_PROGRAM_RECORD_H
+#define HARNESS_USER_PROGRAM_RECORD_H
 
 #include "common/error.h"
 

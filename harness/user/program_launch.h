@@ -1,7 +1,7 @@
 /* One launch of a user's program. It takes up to three launcher commands: workers that bind
  * themselves and probe the peak, the program on those same processors, and the workers again. */
-#ifndef HARNESS_LAUNCH_PROGRAM_LAUNCH_H
-#define HARNESS_LAUNCH_PROGRAM_LAUNCH_H
+#ifndef HARNESS_USER_PROGRAM_LAUNCH_H
+#define HARNESS_USER_PROGRAM_LAUNCH_H
 
 #include "harness/launch/launch.h"
 

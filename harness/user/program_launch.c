@@ -1,12 +1,12 @@
-#include "harness/launch/program_launch.h"
+#include "harness/user/program_launch.h"
 
 #include "common/clock.h"
 #include "common/files.h"
 #include "common/memory.h"
 #include "common/signals.h"
-#include "harness/cases/program_case.h"
-#include "harness/cases/source.h"
-#include "harness/launch/program_record.h"
+#include "harness/user/program_case.h"
+#include "harness/user/program_record.h"
+#include "harness/user/source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -133,7 +133,7 @@ static bool write_input(const struct steps *it, const char *folder)
     return good && draft_commit(&draft, it->error);
 }
 
-/* What the wrappers need to know (see harness/measure/wrapper.h), or NULL. */
+/* What the wrappers need to know (see harness/user/wrapper.h), or NULL. */
 static json_t *orders_for(const struct steps *it, const char *temporary_folder)
 {
     char *const here = getcwd(NULL, 0);

@@ -1,6 +1,6 @@
 /* A user's kernel: a shared library built against headroom.h. */
-#ifndef HARNESS_CASES_KERNEL_FILE_H
-#define HARNESS_CASES_KERNEL_FILE_H
+#ifndef HARNESS_USER_KERNEL_FILE_H
+#define HARNESS_USER_KERNEL_FILE_H
 
 #include "harness/api/benchmark.h"
 

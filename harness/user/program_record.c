@@ -1,10 +1,10 @@
-#include "harness/launch/program_record.h"
+#include "harness/user/program_record.h"
 
 #include "common/entry.h"
 #include "common/memory.h"
 #include "common/quantity.h"
-#include "harness/cases/program_case.h"
-#include "harness/cases/source.h"
+#include "harness/user/program_case.h"
+#include "harness/user/source.h"
 
 #include <math.h>
 #include <stdlib.h>

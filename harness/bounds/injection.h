@@ -1,8 +1,8 @@
 /* The network's ceilings for one MPI job: what a node can send, and how soon it arrives. The nodes
  * form a ring, and each rank sends to its counterpart on the next. On one node this does nothing.
  */
-#ifndef BENCHMARKS_BOUNDS_INJECTION_H
-#define BENCHMARKS_BOUNDS_INJECTION_H
+#ifndef HARNESS_BOUNDS_INJECTION_H
+#define HARNESS_BOUNDS_INJECTION_H
 
 #include "common/memory.h"
 #include "harness/api/benchmark.h"

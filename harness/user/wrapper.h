@@ -2,8 +2,8 @@
  * the rank, counts its events, reads its output, and never starts MPI itself. Its orders are in
  * FOLDER/program.json. It leaves FOLDER/result-RANK.json, or else reports an abort (see channel.h).
  */
-#ifndef HARNESS_MEASURE_WRAPPER_H
-#define HARNESS_MEASURE_WRAPPER_H
+#ifndef HARNESS_USER_WRAPPER_H
+#define HARNESS_USER_WRAPPER_H
 
 #include "harness/api/benchmark.h"
 

@@ -1,10 +1,10 @@
-/* Runs a user's kernel (harness/api/headroom.h) as an ordinary benchmark. */
-#include "benchmarks/user/declared.h"
+/* Runs a user's kernel (harness/user/headroom.h) as an ordinary benchmark. */
+#include "harness/user/declared.h"
 
 #include "common/entry.h"
 #include "common/expression.h"
-#include "harness/api/headroom.h"
-#include "harness/cases/kernel_file.h"
+#include "harness/user/headroom.h"
+#include "harness/user/kernel_file.h"
 
 #include <omp.h>
 #include <stddef.h>

@@ -1,10 +1,10 @@
-#include "harness/cases/user_files.h"
+#include "harness/user/user_files.h"
 
 #include "common/entry.h"
 #include "common/memory.h"
-#include "harness/api/user_benchmarks.h"
-#include "harness/cases/kernel_file.h"
-#include "harness/cases/program_file.h"
+#include "harness/user/kernel_file.h"
+#include "harness/user/program_file.h"
+#include "harness/user/user_benchmarks.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Finds a program's time and the proof of its result in what it printed. */
-#ifndef HARNESS_MEASURE_PROGRAM_OUTPUT_H
-#define HARNESS_MEASURE_PROGRAM_OUTPUT_H
+#ifndef HARNESS_USER_PROGRAM_OUTPUT_H
+#define HARNESS_USER_PROGRAM_OUTPUT_H
 
 #include "common/error.h"
 

@@ -1,9 +1,9 @@
 /* What a user's kernel and a user's program share: the roofline of the work that they declare. */
-#ifndef BENCHMARKS_USER_DECLARED_H
-#define BENCHMARKS_USER_DECLARED_H
+#ifndef HARNESS_USER_DECLARED_H
+#define HARNESS_USER_DECLARED_H
 
-#include "benchmarks/bounds/roofline.h"
-#include "harness/cases/source.h"
+#include "harness/bounds/roofline.h"
+#include "harness/user/source.h"
 
 /* It must be the first member of the benchmark's state. */
 struct declared {

@@ -1,6 +1,6 @@
 /* The workers' part in measuring a user's program. They run the probes of its peak just before and
- * just after it; harness/launch/program_launch.c starts the program itself in between. */
-#include "benchmarks/user/declared.h"
+ * just after it; harness/user/program_launch.c starts the program itself in between. */
+#include "harness/user/declared.h"
 
 #define PROBE_SAMPLE_SECONDS 5e-3
 

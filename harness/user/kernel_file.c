@@ -1,11 +1,11 @@
-#include "harness/cases/kernel_file.h"
+#include "harness/user/kernel_file.h"
 
 #include "common/entry.h"
 #include "common/memory.h"
 #include "common/process.h"
 #include "common/status.h"
-#include "harness/api/headroom.h"
-#include "harness/cases/source.h"
+#include "harness/user/headroom.h"
+#include "harness/user/source.h"
 
 #include <dlfcn.h>
 #include <link.h>
