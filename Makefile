@@ -22,7 +22,7 @@ endif
 
 FABRIC ?= $(if $(shell $(PKG_CONFIG) --exists libfabric 2>/dev/null && echo found),yes,no)
 OPENCL ?= $(if $(shell $(PKG_CONFIG) --exists OpenCL 2>/dev/null && echo found),yes,no)
-PACKAGES := hwloc jansson $(if $(filter no,$(PAPI)),,papi)
+PACKAGES := hwloc jansson libcrypto $(if $(filter no,$(PAPI)),,papi)
 COMMIT := $(shell test -e .git && git describe --always --abbrev=12 --exclude='*' --dirty 2>/dev/null)
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fopenmp -fPIC -fno-semantic-interposition \
   -ffp-contract=fast -Wall -Wextra \
@@ -32,7 +32,7 @@ SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fopenmp -fPIC -fno-semant
 # A visible name would replace a function of that name in every library that is loaded.
 COMPILE = $(MPICC) $(SOURCE_FLAGS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || \
-               echo $(addprefix -l,$(PACKAGES))) -lm -ldl -lrt
+               echo $(addprefix -l,$(PACKAGES:lib%=%))) -lm -ldl -lrt
 
 # Each *.simd.c is compiled once per instruction set; the choice is made at run time.
 SIMD_SETS := portable avx2 avx512
@@ -93,7 +93,7 @@ SIMGRID ?= $(if $(shell command -v smpicc),yes,no)
 SIMULATED_SOURCES := benchmarks/simulated.c $(filter-out $(SIMD_SOURCES) $(LEFT_OUT) \
   $(wildcard transports/*fabric*.c), \
   $(filter benchmarks/% kernels/% libintercube/% transports/% harness/api/% harness/bounds/% harness/measure/% \
-    harness/network/% $(addprefix harness/user/,declared.c kernel_adapter.c program_probes.c user_benchmarks.c) \
+    harness/network/% $(addprefix harness/user/,declared.c kernel_adapter.c user_benchmarks.c) \
     common/clock.c common/build.c,$(ALL_SOURCES)))
 SIMULATED_OBJECTS := $(SIMULATED_SOURCES:%.c=$(BUILD)/simgrid/%.o)
 all: $(if $(filter no,$(SIMGRID)),,$(BUILD)/headroom-simgrid)

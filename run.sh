@@ -30,6 +30,7 @@ find_missing() {
     need "mpich libmpich-dev" have_mpi
     need libhwloc-dev have_library hwloc
     need libjansson-dev have_library jansson
+    need libssl-dev have_library libcrypto
     [[ ${PAPI:-yes} == no ]] || need libpapi-dev have_library papi
     need gnuplot-nox have gnuplot
     [[ ${1:-} == test ]] || return 0

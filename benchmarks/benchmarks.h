@@ -2,7 +2,7 @@
 #ifndef BENCHMARKS_BENCHMARKS_H
 #define BENCHMARKS_BENCHMARKS_H
 
-#include "harness/api/benchmark.h"
+#include "harness/api/catalog.h"
 
 #define EACH_BENCHMARK(ROW)                                                                        \
     ROW(peak)                                                                                      \

@@ -1,9 +1,6 @@
 #include "benchmarks/benchmarks.h"
 
 #include "common/embed.h"
-#include "harness/import/imported_run.h"
-#include "harness/user/declared.h"
-#include "libintercube/gateway/command.h"
 
 EMBED_TEXT(quick_suite, "benchmarks/suites/quick.suite");
 EMBED_TEXT(networks_suite, "benchmarks/suites/networks.suite");
@@ -40,24 +37,5 @@ static const struct suite PROGRAMS[] = {
     {NULL, NULL, NULL},
 };
 
-static const struct command COMMANDS[] = {
-    {"import", command_import, "import FILE ... [key=value ...] [--out DIR]",
-     "Store the output of OSU, Intel MPI Benchmarks or nccl-tests, or a CSV file, as a run.\n"
-     "    Files with the same cases count as launches. key=value adds what they lack: ranks=64\n"
-     "    --out DIR              the run's folder (default: a new one under results/)\n"},
-    {"gateway", command_gateway, "gateway NEAR_PROGRAM FAR_PROGRAM [key=value ...] [options]",
-     "Forward between two libintercube programs that have no route to each other.\n"
-     "    near=tcp far=shm       each side's transport: shm, tcp, fabric or fabric:PROVIDER\n"
-     "    near_interface=NAME    the interface or address of that side; also far_interface\n"
-     "    piece=BYTES            the most that is forwarded at once (default: chosen)\n"
-     "    deadline=TIME          end after this long (default: at a signal)\n"
-     "    --folder DIR, --run NAME  as the programs' INTERCUBE_FOLDER and INTERCUBE_RUN\n"},
-    {NULL, NULL, NULL, NULL},
-};
-
-const struct catalog headroom_catalog = {.benchmarks = BENCHMARKS,
-                                         .suites = SUITES,
-                                         .commands = COMMANDS,
-                                         .programs = PROGRAMS,
-                                         .kernel_adapter = &kernel_adapter,
-                                         .program_probes = &program_probes};
+const struct catalog headroom_catalog = {
+    .benchmarks = BENCHMARKS, .suites = SUITES, .programs = PROGRAMS};

@@ -1,20 +1,15 @@
 #include "benchmarks/coupling.h"
 
-#include "benchmarks/data_key.h"
+#include "benchmarks/findings.h"
+#include "benchmarks/messages.h"
 #include "common/numbers.h"
-#include "common/text.h"
 #include "kernels/traffic/bare_socket.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-double coupling_size(const json_t *params)
-{
-    return (double)param_integer(params, "bytes");
-}
-
-bool coupling_is_pingpong(const json_t *params)
+bool coupling_is_pingpong(const struct params *params)
 {
     return param_is(params, "pattern", "pingpong");
 }
@@ -22,7 +17,9 @@ bool coupling_is_pingpong(const json_t *params)
 /* Only intercube has this key. */
 static int in_flight_of(const struct context *context)
 {
-    return (int)entry_integer(context->params, "in_flight");
+    return param_exists(context->params, "in_flight")
+               ? (int)param_integer(context->params, "in_flight")
+               : 0;
 }
 
 /* Messages that are in flight together need separate buffers, which a pool gives them. */
@@ -122,8 +119,7 @@ bool coupling_join(const struct context *context, const char *name, const char *
     const intercube_options options = {.folder = team->folder,
                                        .run = run,
                                        .transport = transport,
-                                       .timeout_seconds =
-                                           param_number(context->params, "deadline")};
+                                       .timeout_seconds = context->params->deadline};
     traffic->rank = team->group.rank;
     return (intercube_join(name, team->group.comm, &options, &traffic->program) == INTERCUBE_OK &&
             intercube_connect(traffic->program, partner, &traffic->partner) == INTERCUBE_OK) ||
@@ -155,29 +151,28 @@ struct port coupling_describe(struct team *team, const struct link *link, const 
     memset(&own, 0, sizeof own);
     if (link != NULL)
         describe(link, &own);
-    if (team->testbed !=
-        NULL) /* a veth pair states a rate that has nothing to do with its shaper */
+    /* A veth pair states a rate that has nothing to do with its shaper. */
+    if (team->testbed != NULL)
         own.port = (struct port){0};
     team_gather(team, &own, sizeof own, all);
     for (int member = team_size(team) - 1; member >= 0; member--)
         own = all[member].provider[0] != '\0' ? all[member] : own;
     free(all);
     const double rate = own.port.bytes_per_second;
-    json_object_set_new(findings->details, name,
-                        json_pack("{s:o, s:o, s:o}", "provider", text_json(own.provider), "device",
-                                  own.device[0] ? text_json(own.device) : json_null(), "port_rate",
-                                  rate > 0 ? json_real(rate) : json_null()));
+    detail_set(findings, name,
+               json_pack("{s:o, s:o, s:o}", "provider", text_json(own.provider), "device",
+                         text_json(own.device[0] != '\0' ? own.device : NULL), "port_rate",
+                         rate > 0 ? json_real(rate) : json_null()));
     if (rate > 0 && own.port.fastest_bytes_per_second > rate)
-        texts_add_once(findings->warnings,
-                       "it used %s at %g Gbit/s, while %s at %g Gbit/s sat unused", own.device,
-                       rate * 8e-9, own.port.fastest, own.port.fastest_bytes_per_second * 8e-9);
+        findings_warn(findings, WARNING_PORT,
+                      "it used %s at %g Gbit/s, while %s at %g Gbit/s sat unused", own.device,
+                      rate * 8e-9, own.port.fastest, own.port.fastest_bytes_per_second * 8e-9);
     return own.port;
 }
 
 bool coupling_verify(struct team *team, int64_t wrong, struct findings *findings,
                      struct error *error)
 {
-    const double total = team_sum(team, (double)wrong);
-    json_object_set_new(findings->checks, "wrong_messages", json_integer((json_int_t)total));
-    return total == 0 || FAIL(error, "%.0f messages arrived changed or out of order", total);
+    return verify_count(team, wrong, "wrong_messages", "messages arrived changed or out of order",
+                        findings, error);
 }

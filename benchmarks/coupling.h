@@ -14,8 +14,7 @@ struct coupling_buffers {
     struct cold_pool pool;
 };
 
-double coupling_size(const json_t *params);
-bool coupling_is_pingpong(const json_t *params);
+bool coupling_is_pingpong(const struct params *params);
 /* The size of one of the two message buffers, and of both. */
 int64_t coupling_buffer_bytes(const struct context *context);
 double coupling_memory_bytes(const struct context *context);

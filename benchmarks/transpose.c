@@ -1,14 +1,15 @@
 /* A distributed matrix transpose, against the best copy of the same working set. */
 #include "benchmarks/benchmarks.h"
 
-#include "benchmarks/wordings.h"
+#include "benchmarks/findings.h"
+#include "benchmarks/messages.h"
 #include "common/numbers.h"
 #include "harness/bounds/roofline.h"
+#include "harness/cases/placing.h"
 #include "harness/network/mapped_network.h"
 #include "kernels/transpose/pattern.h"
 
 #include <math.h>
-#include <sys/statvfs.h>
 
 #define MAX_SIDE (INT64_C(1) << 40)
 #define MAX_ELEMENTS 0x1p56
@@ -26,7 +27,7 @@ static const int64_t TYPE_BYTES[] = {8, 4, 16};
 static const char *const ALGORITHMS[] = {"auto",   "alltoall", "pairwise", "staged",
                                          "shared", "direct",   NULL};
 
-static const struct parameter PARAMETERS[] = {
+static const struct parameter KEYS[] = {
     {"n", KIND_COUNT, ROLE_SIZE, .derived = "4096", .min = 1, .max = MAX_SIDE,
      .help = "rows and columns of a square matrix"},
     {"rows", KIND_COUNT, ROLE_SIZE, .derived = "n", .min = 1, .max = MAX_SIDE, .implied_by = "n",
@@ -34,9 +35,14 @@ static const struct parameter PARAMETERS[] = {
     {"cols", KIND_COUNT, ROLE_SIZE, .derived = "n", .min = 1, .max = MAX_SIDE, .implied_by = "n",
      .help = "columns of the source"},
     {"n_per_rank", KIND_COUNT, ROLE_SHORTHAND, .derived = "none", .min = 1, .max = 16 * MEBI,
+     .is_size_per_rank = true, .words = "#² a rank",
      .help = "for weak scaling: sets n so that each rank has about a square of this side"},
-    {"type", KIND_CHOICE, ROLE_WORK, .choices = TYPES, .help = "the type of an element"},
+    {"type", KIND_CHOICE, ROLE_WORK, .choices = TYPES,
+     .value_words = VALUE_WORDS({"f32", "single precision"}, {"f64", "double precision"},
+                                {"c128", "double complex"}),
+     .help = "the type of an element"},
     {"algorithm", KIND_CHOICE, ROLE_WORK, .choices = ALGORITHMS,
+     .value_words = VALUE_WORDS({"auto", "fastest in a trial"}, {"shared", "shared memory"}),
      .help = "how ranks exchange their blocks; auto takes the fastest in a short trial"},
     MEANT_FOR_KEY,
     {.name = NULL},
@@ -51,37 +57,40 @@ struct transposing {
     enum algorithm chosen;
 };
 
-static double size(const json_t *params)
+static double size(const struct params *params)
 {
     return param_number(params, "rows") * param_number(params, "cols") *
            (double)TYPE_BYTES[param_choice(params, "type", TYPES)];
 }
 
-static int64_t default_side(const json_t *params, const struct site *site)
+static int64_t default_side(const struct params *params, const struct site *site)
 {
-    if (param_is(params, "on", "testbed"))
+    if (params->on == BACKEND_TESTBED)
         return TESTBED_SIDE;
     return param_is(params, "meant_for", "memory")
                ? round_up((int64_t)sqrt(bytes_past_cache(params, site) / 16), KIBI)
                : DEFAULT_SIDE;
 }
 
-static bool resolve(json_t *params, const struct site *site, struct error *error)
+static bool plan_case(struct params *params, const struct site *site, struct job_plan *plan,
+                      struct error *error)
 {
+    if (!place_ranks(params, site, plan, error))
+        return false;
     const bool sided = param_is_set(params, "rows") || param_is_set(params, "cols");
     int64_t n = param_is_set(params, "n") ? param_integer(params, "n") : default_side(params, site);
     if (param_is_set(params, "n_per_rank")) {
         if (sided || param_is_set(params, "n"))
             return FAIL(error, "n_per_rank sets the size, so leave out n, rows and cols");
-        n = llround(param_number(params, "n_per_rank") * sqrt(param_number(params, "ranks")));
+        n = llround(param_number(params, "n_per_rank") * sqrt((double)params->ranks));
     }
     const int64_t rows = param_is_set(params, "rows") ? param_integer(params, "rows") : n;
     const int64_t cols = param_is_set(params, "cols") ? param_integer(params, "cols") : n;
     if (param_is_set(params, "n") && rows != n && cols != n)
         return FAIL(error, "rows and cols set the size, so leave out n");
-    param_set_integer(params, "rows", rows);
-    param_set_integer(params, "cols", cols);
-    json_object_set_new(params, "n", rows == cols ? json_integer(rows) : json_null());
+    param_set(params, "rows", integer_value(rows));
+    param_set(params, "cols", integer_value(cols));
+    param_set(params, "n", rows == cols ? integer_value(rows) : NO_VALUE);
     return (double)rows * (double)cols <= MAX_ELEMENTS ||
            FAIL(error, "it needs %.0f bytes of memory, more than any machine has",
                 2 * size(params));
@@ -92,20 +101,20 @@ static bool wants(const struct context *context, enum algorithm algorithm)
     return param_is(context->params, "algorithm", ALGORITHMS[1 + algorithm]);
 }
 
-static struct matrix matrix_of(const json_t *params, int64_t piece_bytes)
+static struct matrix matrix_of(const struct params *params, int64_t piece_bytes)
 {
-    const bool named = param_is_set(params, "network") || piece_bytes == 0;
+    const bool named = params->network != NULL || piece_bytes == 0;
     return (struct matrix){.rows = param_integer(params, "rows"),
                            .cols = param_integer(params, "cols"),
                            .element_bytes = TYPE_BYTES[param_choice(params, "type", TYPES)],
-                           .ranks = (int)param_integer(params, "ranks"),
+                           .ranks = (int)params->ranks,
                            .piece_bytes = named ? NETWORK_PIECE_BYTES : piece_bytes,
                            .deep = named};
 }
 
 static struct transpose kernel_of(const struct context *context)
 {
-    const json_t *const params = context->params;
+    const struct params *const params = context->params;
     const int ranks = team_size(context->team);
     const bool tried =
         param_is(params, "algorithm", "auto") && size(params) / ranks <= MAX_TRIED_BYTES;
@@ -153,21 +162,11 @@ static double memory_bytes(const struct context *context)
            roofline_memory_bytes(context, &demand, borrowed_of(&kernel).bytes);
 }
 
-/* MPI keeps its windows in /dev/shm, and a rank that outgrows it dies of SIGBUS. */
-static bool window_fits(const struct context *context, const struct matrix *matrix,
-                        struct error *error)
+/* Each rank's window holds its rows of the source. */
+static double window_bytes(const struct matrix *matrix)
 {
-    const double needed = ((double)divide_up(matrix->rows, matrix->ranks) * (double)matrix->cols *
-                               (double)matrix->element_bytes +
-                           8 * MEBI) *
-                          context->members_on_node;
-    struct statvfs space;
-    if (statvfs("/dev/shm", &space) != 0)
-        return FAIL_ERRNO(error, "a shared window needs /dev/shm");
-    const double available = (double)space.f_bavail * (double)space.f_frsize;
-    return needed <= available ||
-           FAIL(error, "its shared window needs %.0f bytes in /dev/shm, which has %.0f free",
-                needed, available);
+    return (double)divide_up(matrix->rows, matrix->ranks) * (double)matrix->cols *
+           (double)matrix->element_bytes;
 }
 
 static bool prepare(const struct context *context, void *state, struct error *error)
@@ -175,8 +174,7 @@ static bool prepare(const struct context *context, void *state, struct error *er
     struct transposing *const it = state;
     *it = (struct transposing){.context = context, .kernel = kernel_of(context)};
     const struct demand demand = demand_of(context);
-    it->may_share =
-        context->members_on_node == 1 || window_fits(context, &it->kernel.matrix, error);
+    it->may_share = windows_fit(context, window_bytes(&it->kernel.matrix), 1, error);
     return (it->may_share || !wants(context, ALGORITHM_SHARED)) &&
            transpose_allocate(&it->kernel, error) &&
            roofline_prepare(&it->roofline, context, &demand, borrowed_of(&it->kernel).bytes, error);
@@ -201,6 +199,11 @@ static bool run(void *state, int64_t iterations, struct error *error)
     for (int64_t i = 0; i < iterations; i++)
         transpose_run(&it->kernel, it->chosen);
     return true;
+}
+
+static void trace(void *state, const struct phase_hook *hook)
+{
+    ((struct transposing *)state)->kernel.execution.hook = hook;
 }
 
 static int list_candidates(struct transposing *it, bool shares)
@@ -240,35 +243,26 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
                                              .candidates = list_candidates(it, shares),
                                              .choose = choose,
                                              .reset = reset,
-                                             .run = run};
+                                             .run = run,
+                                             .trace = trace};
     return true;
 }
 
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
     const struct transposing *const it = state;
-    const double wrong = team_sum(it->context->team, (double)pattern_wrong_elements(&it->kernel));
-    json_object_set_new(findings->checks, "wrong_elements", json_integer((json_int_t)wrong));
-    json_object_set_new(findings->details, "algorithm", json_string(ALGORITHMS[1 + it->chosen]));
-    return wrong == 0 || FAIL(error, "%.0f elements are wrong", wrong);
+    detail_set(findings, "algorithm", json_string(ALGORITHMS[1 + it->chosen]));
+    return verify_count(it->context->team, pattern_wrong_elements(&it->kernel), "wrong_elements",
+                        "elements are wrong", findings, error);
 }
 
-static struct work work(const void *state, const struct timings *timings)
-{
-    return roofline_work(&((const struct transposing *)state)->roofline, timings);
-}
-
-static void describe(void *state, const struct timings *timings, struct findings *findings)
+static struct work work(void *state, const struct timings *timings, struct findings *findings)
 {
     const struct transposing *const it = state;
-    roofline_describe(&it->roofline, timings, findings);
+    const struct work work = roofline_work(&it->roofline, timings, findings);
     if (param_integer(it->context->params, "n") == TESTBED_SIDE)
         warn_of_testbed_size(it->context->params, findings);
-}
-
-static void trace(void *state, const struct phase_hook *hook)
-{
-    ((struct transposing *)state)->kernel.execution.hook = hook;
+    return work;
 }
 
 static void release(void *state)
@@ -278,20 +272,21 @@ static void release(void *state)
     roofline_release(&it->roofline);
 }
 
-static double amount(const json_t *params)
+static double amount(const struct params *params)
 {
     return 2 * size(params);
 }
 
-static void grid(const json_t *params, int sides[3])
+static void grid(const struct params *params, int sides[3])
 {
     int stages[MAX_STAGES];
-    matrix_stages((int)param_integer(params, "ranks"), stages);
+    matrix_stages((int)params->ranks, stages);
     for (int axis = 0; axis < MAX_STAGES; axis++)
         sides[axis] = stages[MAX_STAGES - 1 - axis];
 }
 
-static void plan(const void *params, const int *node_of_rank, const struct plan_reader *reader)
+static void plan_messages(const void *params, const int *node_of_rank,
+                          const struct plan_reader *reader)
 {
     const struct matrix matrix = matrix_of(params, 0);
     transpose_plan(&matrix, (enum algorithm)param_choice(params, "algorithm", ALGORITHMS + 1),
@@ -305,46 +300,38 @@ static void min_plan(const void *params, const int *node_of_rank, const struct p
     transpose_min_plan(&matrix, reader);
 }
 
-static void shrink(json_t *params)
+static void shrink(struct params *params)
 {
     const double elements = param_number(params, "rows") * param_number(params, "cols");
-    const int64_t n =
-        (int64_t)fmax(64, fmin(DEFAULT_SIDE, sqrt(elements / param_number(params, "ranks"))));
-    param_set_integer(params, "rows", n);
-    param_set_integer(params, "cols", n);
-    json_object_set_new(params, "algorithm", json_string("pairwise"));
+    const int64_t n = (int64_t)fmax(64, fmin(DEFAULT_SIDE, sqrt(elements / (double)params->ranks)));
+    param_set(params, "rows", integer_value(n));
+    param_set(params, "cols", integer_value(n));
+    param_set(params, "algorithm", text_value("pairwise"));
 }
 
-static const struct schedule SCHEDULE = {
-    .amount = amount,
-    .unit = "B/s",
-    .grid = grid,
-    .plan = plan,
-    .min = min_plan,
-    .shrink = shrink,
-    .choice_key = "algorithm",
-    .choices = (const char *const[]){"alltoall", "staged", "pairwise", NULL},
-    .guessed = "alltoall",
-    .max_ranks = MAX_MODELLED_RANKS};
+static const struct schedule SCHEDULE = {.amount = amount,
+                                         .unit = "B/s",
+                                         .grid = grid,
+                                         .plan = plan_messages,
+                                         .min = min_plan,
+                                         .shrink = shrink,
+                                         .choice_key = "algorithm",
+                                         .choices = CHOICES("alltoall", "staged", "pairwise"),
+                                         .guessed = "alltoall",
+                                         .max_ranks = MAX_MODELLED_RANKS};
 
 const struct benchmark transpose_benchmark = {
     .name = "transpose",
     .summary = "a distributed matrix transpose: all-to-all traffic",
-    .parameters = PARAMETERS,
-    .size_label = "matrix size",
-    .size_in_bytes = true,
-    .size = size,
-    .wordings = TRANSPOSE_WORDINGS,
-    .size_per_rank_key = "n_per_rank",
-    .resolve = resolve,
+    .keys = KEYS,
+    .plan = plan_case,
+    .workload = {.state_bytes = sizeof(struct transposing),
+                 .memory_bytes = memory_bytes,
+                 .prepare = prepare,
+                 .connect = connect_ranks,
+                 .verify = verify,
+                 .work = work,
+                 .release = release},
     .schedule = &SCHEDULE,
-    .memory_bytes = memory_bytes,
-    .prepare = prepare,
-    .state_bytes = sizeof(struct transposing),
-    .connect = connect_ranks,
-    .verify = verify,
-    .work = work,
-    .describe = describe,
-    .trace = trace,
-    .release = release,
+    .presentation = {.size_label = "matrix size", .size_in_bytes = true, .size = size},
 };

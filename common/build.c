@@ -1,7 +1,6 @@
 #include "common/build.h"
 
 #include "build_facts.h"
-#include "common/text.h"
 
 #include <mpi.h>
 #include <string.h>
@@ -16,7 +15,7 @@ const char *build_mpiexec(void)
     return BUILD_MPIEXEC;
 }
 
-json_t *build_mpi_library(void)
+const char *build_mpi_library(struct arena *arena)
 {
     char text[MPI_MAX_LIBRARY_VERSION_STRING] = "";
     int length = 0;
@@ -24,10 +23,10 @@ json_t *build_mpi_library(void)
     text[strcspn(text, "\n")] = '\0';
     for (char *tab = strchr(text, '\t'); tab != NULL; tab = strchr(tab, '\t'))
         *tab = ' ';
-    return text_json(text);
+    return arena_text(arena, text);
 }
 
-json_t *build_json(void)
+struct build build_describe(struct arena *arena)
 {
 #ifdef __clang__
     const char *const compiler = __VERSION__;
@@ -36,8 +35,28 @@ json_t *build_json(void)
 #endif
     const char *const commit = BUILD_COMMIT;
     const size_t length = strcspn(commit, "-");
-    return json_pack("{s:s, s:o, s:o, s:s, s:o, s:o}", "version", BUILD_VERSION, "commit",
-                     length > 0 ? json_stringn(commit, length) : json_null(), "modified",
-                     length > 0 ? json_boolean(commit[length] != '\0') : json_null(), "compiler",
-                     compiler, "mpicc", text_json(BUILD_MPICC), "flags", text_json(BUILD_FLAGS));
+    return (struct build){.version = BUILD_VERSION,
+                          .commit =
+                              length > 0 ? arena_format(arena, "%.*s", (int)length, commit) : NULL,
+                          .modified = commit[length] != '\0',
+                          .compiler = compiler,
+                          .mpicc = BUILD_MPICC,
+                          .flags = BUILD_FLAGS};
 }
+
+static bool has_commit(const void *build)
+{
+    return ((const struct build *)build)->commit != NULL;
+}
+
+static const struct codec_field FIELDS[] = {
+    {FIELD(struct build, version)},
+    {FIELD(struct build, commit)},
+    {FIELD(struct build, modified), .null_unless = has_commit},
+    {FIELD(struct build, compiler)},
+    {FIELD(struct build, mpicc)},
+    {FIELD(struct build, flags)},
+    {FIELD(struct build, digest), .if_zero = ZERO_IS_ABSENT},
+    {0},
+};
+const struct codec BUILD_CODEC = STRUCT_CODEC(struct build, FIELDS);

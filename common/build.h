@@ -2,14 +2,24 @@
 #ifndef COMMON_BUILD_H
 #define COMMON_BUILD_H
 
-#include <jansson.h>
+#include "common/codec.h"
 
+struct build {
+    const char *version;
+    const char *commit; /* NULL outside a git checkout */
+    bool modified;      /* since that commit */
+    const char *compiler, *mpicc, *flags;
+    const char *digest; /* of the executable, in a run that it measured; else NULL */
+};
+
+extern const struct codec BUILD_CODEC;
+
+/* With no digest. */
+struct build build_describe(struct arena *arena);
 const char *build_version(void);
 /* The launcher that belongs to the MPI library built against. */
 const char *build_mpiexec(void);
 /* The first line of the loaded library's own description. Works without MPI_Init. */
-json_t *build_mpi_library(void);
-/* Returns an object with the version, commit, modified, compiler, mpicc and flags. */
-json_t *build_json(void);
+const char *build_mpi_library(struct arena *arena);
 
 #endif

@@ -20,7 +20,7 @@ static const struct function {
 
 struct parser {
     const char *next;
-    const json_t *variables;
+    struct settings variables;
     int depth;
     bool failed;
     struct error *error;
@@ -64,21 +64,20 @@ static double parse_call(struct parser *it, const char *name)
 
 static double look_up(struct parser *it, const char *name)
 {
-    const json_t *value = json_object_get(it->variables, name);
-    if (json_is_number(value))
-        return json_number_value(value);
+    const struct value *const value = settings_find(it->variables, name);
+    if (value != NULL && (value->type == VALUE_INTEGER || value->type == VALUE_REAL))
+        return value->number;
     if (value != NULL) {
         char *end = NULL;
-        const char *const text = json_is_string(value) ? json_string_value(value) : "";
+        const char *const text = value->type == VALUE_TEXT ? value->text : "";
         const double number = strtod(text, &end);
         if (end == text || *end != '\0')
             it->failed = !error_set(it->error, "%s=%.40s is not a number", name, text);
         return number;
     }
     struct suggestion suggestion = {.typed = name};
-    const char *key = NULL;
-    json_object_foreach ((json_t *)it->variables, key, value)
-        suggestion_offer(&suggestion, key);
+    FOR_EACH (const struct setting, variable, it->variables)
+        suggestion_offer(&suggestion, variable->name);
     it->failed = !error_set(it->error, "unknown key '%s'; the nearest is '%s'", name,
                             suggestion.nearest != NULL ? suggestion.nearest : "");
     return 0;
@@ -145,7 +144,7 @@ static double parse_sum(struct parser *it)
     }
 }
 
-bool expression_evaluate(const char *text, const json_t *variables, double *value,
+bool expression_evaluate(const char *text, struct settings variables, double *value,
                          struct error *error)
 {
     struct parser it = {.next = text, .variables = variables, .error = error};
@@ -153,4 +152,55 @@ bool expression_evaluate(const char *text, const json_t *variables, double *valu
     if (*it.next != '\0')
         expected(&it, "one of + - * / ^");
     return !it.failed;
+}
+
+static bool print_value(FILE *out, char *name, struct settings variables, enum fill_mode mode,
+                        struct error *error)
+{
+    text_lower(name);
+    const struct value *const value = settings_find(variables, name);
+    double number = 0;
+    if (value != NULL && value->type == VALUE_TEXT) {
+        for (const char *letter = value->text; *letter != '\0'; letter++)
+            fprintf(out, "%s%c",
+                    mode == FILL_PATTERN && strchr("\\^$.|?*+()[{", *letter) ? "\\" : "", *letter);
+    } else if (value != NULL && value->type == VALUE_INTEGER) {
+        fprintf(out, "%lld", (long long)value->integer);
+    } else if (expression_evaluate(name, variables, &number, error) &&
+               (isfinite(number) || FAIL(error, "it comes to %g", number))) {
+        fprintf(out, "%.15g", number);
+    } else {
+        return FAIL(error, "{%.60s}: %s", name, error->text);
+    }
+    return true;
+}
+
+char *expression_fill_in(struct arena *arena, const char *text, struct settings variables,
+                         enum fill_mode mode, struct error *error)
+{
+    char *filled = NULL;
+    size_t bytes = 0;
+    FILE *const out = open_memstream(&filled, &bytes);
+    bool good = true;
+    for (; good && *text != '\0'; text++) {
+        const bool is_doubled =
+            mode == FILL_TEXT && (*text == '{' || *text == '}') && text[1] == *text;
+        const bool is_escape = mode == FILL_PATTERN && *text == '\\' && text[1] != '\0';
+        if (*text != '{' || is_doubled ||
+            (mode == FILL_PATTERN && !isalpha((unsigned char)text[1]))) {
+            fputc(*text, out);
+            if (is_escape)
+                fputc(*++text, out);
+            text += is_doubled;
+            continue;
+        }
+        const size_t length = strcspn(text, "}");
+        char *const name = arena_format(arena, "%.*s", (int)length - 1, text + 1);
+        good = text[length] == '}' ? print_value(out, name, variables, mode, error)
+                                   : FAIL(error, "a { is not closed; write {{ for a brace");
+        text += good ? length : 0;
+    }
+    fclose(out);
+    arena_adopt(arena, filled);
+    return good ? filled : NULL;
 }

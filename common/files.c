@@ -37,16 +37,6 @@ bool draft_commit(struct draft *draft, struct error *error)
     return good;
 }
 
-bool file_write_json(const char *folder, const char *name, const json_t *value, struct error *error)
-{
-    struct draft draft;
-    if (!draft_open(&draft, folder, name, error))
-        return false;
-    json_dumpf(value, draft.out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-    fputc('\n', draft.out);
-    return draft_commit(&draft, error);
-}
-
 bool folder_make(const char *path, struct error *error)
 {
     char *const parent = text_format("%s", path);
@@ -98,11 +88,4 @@ void folder_remove_scratches(const char *parent)
         free(path);
     }
     closedir(folder);
-}
-
-void json_print_new(json_t *value)
-{
-    json_dumpf(value, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
-    putchar('\n');
-    json_decref(value);
 }

@@ -4,7 +4,6 @@
 
 #include "common/error.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 /* Write to `out`, then commit. */
@@ -18,9 +17,6 @@ bool draft_open(struct draft *draft, const char *folder, const char *name, struc
 /* Puts the file in place if all of it was written; otherwise any earlier one stays. */
 bool draft_commit(struct draft *draft, struct error *error);
 
-bool file_write_json(const char *folder, const char *name, const json_t *value,
-                     struct error *error);
-
 /* Makes a folder and its parents. It may exist already. */
 bool folder_make(const char *path, struct error *error);
 /* A new private folder inside `parent`, as an absolute path for the caller to free; or NULL. */
@@ -28,8 +24,5 @@ char *folder_make_scratch(const char *parent, struct error *error);
 void folder_remove_scratch(const char *path);
 /* Removes every scratch folder in `parent`. */
 void folder_remove_scratches(const char *parent);
-
-/* Prints the value to standard output, and releases it. */
-void json_print_new(json_t *value);
 
 #endif

@@ -17,6 +17,14 @@
 
 #define LONGEST_LINE (64 * MEBI)
 
+char **process_words(struct arena *arena, struct texts words)
+{
+    char **const list = arena_allocate(arena, words.count + 1, sizeof *list);
+    for (int64_t i = 0; i < words.count; i++)
+        list[i] = (char *)words.items[i];
+    return list;
+}
+
 bool process_start(struct process *process, const struct command_line *command, struct error *error)
 {
     int ends[2];
@@ -151,12 +159,11 @@ bool process_run(const struct command_line *command, double seconds, int *status
     return *status == 0;
 }
 
-char *process_capture(const json_t *words, const char *folder, double seconds, int *status)
+char *process_capture(struct texts words, const char *folder, double seconds, int *status)
 {
-    char **const list = allocate((int64_t)json_array_size(words) + 1, sizeof *list);
-    for (size_t i = 0; i < json_array_size(words); i++)
-        list[i] = (char *)json_string_value(json_array_get(words, i));
-    char *const text = capture(&(struct command_line){list, NULL, folder}, seconds, status);
-    free(list);
+    struct arena arena = {0};
+    char *const text = capture(&(struct command_line){process_words(&arena, words), NULL, folder},
+                               seconds, status);
+    arena_release(&arena);
     return text;
 }

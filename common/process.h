@@ -5,9 +5,9 @@
 #define COMMON_PROCESS_H
 
 #include "common/error.h"
+#include "common/list.h"
 #include "common/subreaper.h"
 
-#include <jansson.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -18,6 +18,9 @@ struct process {
     char *buffer;
     int64_t filled, consumed;
 };
+
+/* The words as a command line takes them. The texts are not copied. */
+char **process_words(struct arena *arena, struct texts words);
 
 bool process_start(struct process *process, const struct command_line *command,
                    struct error *error);
@@ -35,6 +38,6 @@ bool process_run(const struct command_line *command, double seconds, int *status
                  struct error *error);
 /* The same for an array of words, in `folder` if that is not NULL. Returns its output, on one line
  * after another, for the caller to free. The status is -1 after a timeout or a pending signal. */
-char *process_capture(const json_t *words, const char *folder, double seconds, int *status);
+char *process_capture(struct texts words, const char *folder, double seconds, int *status);
 
 #endif

@@ -1,4 +1,4 @@
-/* The SHA-256 of a file (FIPS 180-4), so that a user can check a recorded one with sha256sum. */
+/* The SHA-256 of a file, so that a user can check a recorded one with sha256sum. */
 #ifndef COMMON_SHA256_H
 #define COMMON_SHA256_H
 

@@ -1,6 +1,7 @@
 #include "common/subreaper.h"
 
 #include "common/clock.h"
+#include "common/memory.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -19,7 +20,7 @@
 static _Noreturn void become(const struct command_line *command)
 {
     for (char **setting = command->settings; setting != NULL && *setting != NULL; setting++) {
-        char *value = *setting;
+        char *value = text_format("%s", *setting);
         const char *const name = strsep(&value, "=");
         if (value != NULL)
             setenv(name, value, 0);

@@ -4,7 +4,6 @@
 #include "common/numbers.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -156,19 +155,6 @@ char **text_words(char *line)
     }
 }
 
-char *text_join(const json_t *texts, const char *between)
-{
-    char *joined = NULL;
-    size_t bytes = 0;
-    FILE *const out = open_memstream(&joined, &bytes);
-    for (size_t i = 0; i < json_array_size(texts); i++) {
-        const char *const text = json_string_value(json_array_get(texts, i));
-        fprintf(out, "%s%s", i > 0 ? between : "", text != NULL ? text : "");
-    }
-    fclose(out);
-    return joined;
-}
-
 void utf8_copy(char *to, size_t room, const char *text)
 {
     size_t length = strnlen(text, room - 1);
@@ -198,19 +184,6 @@ void text_print_for_shell(FILE *out, const char *word)
     fputs(plain ? "" : "'", out);
 }
 
-json_t *text_json(const char *text)
-{
-    json_t *string = json_string(text);
-    if (string != NULL)
-        return string;
-    char *const plain = text_format("%s", text);
-    for (char *letter = plain; *letter != '\0'; letter++)
-        *letter = (char)(isascii(*letter) ? *letter : '?');
-    string = json_string(plain);
-    free(plain);
-    return string;
-}
-
 void text_print_for_markup(FILE *out, const char *text)
 {
     for (; text != NULL && *text != '\0'; text++) {
@@ -221,21 +194,6 @@ void text_print_for_markup(FILE *out, const char *text)
     }
 }
 
-void texts_add_once(json_t *texts, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    json_t *const text = json_vsprintf(format, arguments);
-    va_end(arguments);
-    for (size_t i = 0; i < json_array_size(texts); i++) {
-        if (json_equal(json_array_get(texts, i), text)) {
-            json_decref(text);
-            return;
-        }
-    }
-    json_array_append_new(texts, text);
-}
-
 uint64_t text_hash(const char *text, uint64_t seed)
 {
     for (; *text != '\0'; text++)
@@ -243,15 +201,8 @@ uint64_t text_hash(const char *text, uint64_t seed)
     return seed;
 }
 
-uint64_t json_hash(const json_t *value)
-{
-    char *const text = json_dumps(value, JSON_COMPACT);
-    const uint64_t hash = text_hash(text, 0);
-    free(text);
-    return hash;
-}
-
-bool text_split_like_shell(const char *text, json_t *words, struct error *error)
+bool text_split_like_shell(struct arena *arena, const char *text, struct texts *words,
+                           struct error *error)
 {
     char *const word = allocate((int64_t)strlen(text) + 1, 1);
     char quote = '\0';
@@ -269,7 +220,7 @@ bool text_split_like_shell(const char *text, json_t *words, struct error *error)
             else
                 word[length++] = *next;
         }
-        json_array_append_new(words, json_stringn_nocheck(word, length));
+        texts_add(arena, words, "%.*s", (int)length, word);
     }
     free(word);
     return quote == '\0' || FAIL(error, "a quote is not closed in: %s", text);

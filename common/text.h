@@ -3,8 +3,8 @@
 #define COMMON_TEXT_H
 
 #include "common/error.h"
+#include "common/list.h"
 
-#include <jansson.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -30,8 +30,11 @@ bool text_split_setting(char *line, char **key, char **value, struct error *erro
  * list, which ends with NULL. */
 char **text_words(char *line);
 
-/* The texts of an array, for the caller to free. */
-char *text_join(const json_t *texts, const char *between);
+static inline const char *text_or_empty(const char *text)
+{
+    return text != NULL ? text : "";
+}
+
 /* Copies as many whole UTF-8 characters as fit. */
 void utf8_copy(char *to, size_t room, const char *text);
 /* Turns byte-order marks and no-break spaces into spaces. */
@@ -42,16 +45,11 @@ void text_print_for_shell(FILE *out, const char *word);
 /* Prints a text or an attribute's value, escaped for HTML or XML. Accepts NULL. */
 void text_print_for_markup(FILE *out, const char *text);
 
-/* A JSON string of any bytes: where they are not UTF-8, '?' replaces each that is not ASCII. */
-json_t *text_json(const char *text);
-/* Appends a formatted text to a JSON array, unless the array holds it already. */
-void texts_add_once(json_t *texts, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
-/* Hashes that are the same on every machine. Pass an earlier hash as `seed` to combine texts. */
+/* A hash that is the same on every machine. Pass an earlier hash as `seed` to combine texts. */
 uint64_t text_hash(const char *text, uint64_t seed);
-uint64_t json_hash(const json_t *value);
 /* Appends the words of a text as a shell would split them, with quotes but with no expansion. */
-bool text_split_like_shell(const char *text, json_t *words, struct error *error);
+bool text_split_like_shell(struct arena *arena, const char *text, struct texts *words,
+                           struct error *error);
 /* Prints one cell of a Markdown table, with the bar before it, so that the text stays text. */
 void text_print_markdown_cell(FILE *out, const char *text);
 

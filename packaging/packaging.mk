@@ -1,7 +1,7 @@
 PREFIX ?= /usr/local
 TARGET = $(call shell_quote,$(DESTDIR)$(PREFIX))
 DIST := headroom-$(VERSION)
-SHIPPED := .ci .clang-format .clang-tidy CITATION.cff Makefile README.md run.sh benchmarks common docs examples harness kernels libintercube \
+SHIPPED := .ci .clang-format .clang-tidy CHANGELOG.md CITATION.cff Makefile README.md run.sh benchmarks common docs examples harness kernels libintercube \
   packaging plots tests transports results/README.md results/reference/run.json results/reference/samples.jsonl
 
 .PHONY: install dist

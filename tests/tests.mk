@@ -1,4 +1,4 @@
-# Targets for those who work on headroom: unit-tests, shims, lint, peers and fuzz.
+# Targets for those who work on headroom: unit-tests, shims, lint, peers, scale and fuzz.
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
 C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*/*.[ch] \
@@ -6,7 +6,7 @@ C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[c
 SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats \
   tests/cli/stand_ins/*)
 
-.PHONY: unit-tests shims lint peers fuzz
+.PHONY: unit-tests shims lint peers scale fuzz
 # The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.
 SCENES := $(addprefix $(BUILD)/tests/programs/,bridged.o lifetimes.o)
 COUPLED := $(BUILD)/tests/programs/coupled
@@ -42,16 +42,17 @@ FUZZED := $(addprefix fuzz-,suite hosts site program import)
 .PHONY: fuzz-wire $(FUZZED)
 fuzz: fuzz-wire $(FUZZED)
 
-# Only the parsers are instrumented. The rest comes from the ordinary build.
+# Only the parsers are instrumented. The rest comes from the ordinary build. Clang lacks the macro
+# with which an arena lets overruns be seen.
 PARSER_OBJECTS := $(patsubst %.c,$(BUILD)/fuzz/%.o,tests/fuzz/inputs.c harness/launch/hosts.c \
-  harness/launch/batch/order.c harness/api/parameter.c \
+  harness/launch/batch/order.c harness/api/parameter.c harness/api/params.c \
   $(addprefix harness/user/,kernel_file.c program_case.c program_command.c program_file.c source.c user_benchmarks.c user_files.c) \
   $(wildcard harness/cases/*.c harness/import/*.c) \
-  $(addprefix common/,text.c quantity.c suggest.c expression.c pattern.c))
+  $(addprefix common/,arena.c list.c text.c quantity.c suggest.c expression.c pattern.c))
 
 $(PARSER_OBJECTS): $(BUILD)/fuzz/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
-	$(FUZZ_CC) -fsanitize=fuzzer-no-link,address,undefined -MMD -MP -c -o $@ $<
+	$(FUZZ_CC) -fsanitize=fuzzer-no-link,address,undefined -D__SANITIZE_ADDRESS__ -MMD -MP -c -o $@ $<
 
 $(BUILD)/fuzz/inputs: $(PARSER_OBJECTS) $(filter-out $(PARSER_OBJECTS:$(BUILD)/fuzz/%=$(BUILD)/%),$(OBJECTS))
 	$(FUZZ_CC) -fsanitize=fuzzer,address,undefined -o $@ $^ $(LIBRARIES)
@@ -113,5 +114,8 @@ $(BUILD)/peers/%: tests/peers/%.c tests/peers/peer.h
 
 peers: $(BUILD)/headroom $(addprefix $(BUILD)/peers/,pfmg fftw pdtran stream)
 	tests/peers/compare.sh $(BUILD) $(PEERS)
+
+scale: $(BUILD)/headroom
+	tests/scale.sh $(BUILD)
 
 -include $(PARSER_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(COUPLED).d $(SCENES:.o=.d)

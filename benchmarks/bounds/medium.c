@@ -155,10 +155,10 @@ static struct work memory_work(const struct medium *medium, double seconds, doub
     const bool by_latency = !streams && hand_off >= seconds / 2;
     return (struct work){.unit = "B/s",
                          .min_seconds = seconds,
-                         .limit = by_latency ? "latency"
-                                  : in_cache ? "cache"
-                                             : "memory",
-                         .source = "measured"};
+                         .limit = by_latency ? LIMIT_LATENCY
+                                  : in_cache ? LIMIT_CACHE
+                                             : LIMIT_MEMORY,
+                         .source = PEAK_MEASURED};
 }
 
 struct work medium_work(const struct medium *medium, const struct timings *timings)
@@ -169,8 +169,8 @@ struct work medium_work(const struct medium *medium, const struct timings *timin
         return memory_work(medium, seconds, latency);
     return (struct work){.unit = "B/s",
                          .min_seconds = seconds,
-                         .limit = latency >= seconds / 2 ? "latency" : "network",
-                         .source = "measured"};
+                         .limit = latency >= seconds / 2 ? LIMIT_LATENCY : LIMIT_NETWORK,
+                         .source = PEAK_MEASURED};
 }
 
 struct work medium_port_work(enum pattern pattern, double bytes, double port_rate,
@@ -182,8 +182,8 @@ struct work medium_port_work(enum pattern pattern, double bytes, double port_rat
                          .unit = "B/s",
                          .min_seconds = pattern == PATTERN_STREAM ? fmax(small_seconds, on_wire)
                                                                   : small_seconds + on_wire,
-                         .limit = by_latency ? "latency" : "network",
-                         .source = by_latency ? "self" : "stated"};
+                         .limit = by_latency ? LIMIT_LATENCY : LIMIT_NETWORK,
+                         .source = by_latency ? PEAK_SELF : PEAK_STATED};
 }
 
 void medium_release(struct medium *medium)

@@ -271,8 +271,8 @@ static struct work work_between_nodes(const struct mpi_bound *it, const struct t
                           (double)larger(it->context->threads, 1) /
                           injection_rate(&it->injection, timings);
     return (struct work){.min_seconds = waiting + moving,
-                         .limit = waiting >= moving ? "latency" : "network",
-                         .source = "self" /* the injection probes use the same MPI library */};
+                         .limit = waiting >= moving ? LIMIT_LATENCY : LIMIT_NETWORK,
+                         .source = PEAK_SELF /* the injection probes use the same MPI library */};
 }
 
 /* The exchange includes the first step. Only where all must hear from all are there more, since
@@ -294,10 +294,10 @@ static struct work work_on_node(const struct mpi_bound *it, const struct timings
         !is_one_sided(call) && blocks_to_receive(call) <= 2 && call->bytes <= LINE_BYTES;
     return (struct work){.min_seconds = seconds,
                          .limit = steps * hand_off >= seconds / 2 || is_one_short_message
-                                      ? "latency"
-                                  : in_cache ? "cache"
-                                             : "memory",
-                         .source = "measured"};
+                                      ? LIMIT_LATENCY
+                                  : in_cache ? LIMIT_CACHE
+                                             : LIMIT_MEMORY,
+                         .source = PEAK_MEASURED};
 }
 
 struct work mpi_bound_work(const struct mpi_bound *bound, const struct timings *timings)

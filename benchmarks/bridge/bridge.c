@@ -1,15 +1,14 @@
 /* Source, gateway and sink, as three jobs. Source and sink are libintercube programs, and each rank
  * of the middle job is a gateway. The peak is the slower of the two legs, each measured directly.
  */
-#include "benchmarks/benchmarks.h"
+#include "benchmarks/bridge/bridge.h"
 
-#include "benchmarks/bridge/legs_figure.h"
-#include "benchmarks/bridge/testbed.h"
+#include "benchmarks/benchmarks.h"
 #include "benchmarks/coupling.h"
-#include "benchmarks/data_key.h"
-#include "benchmarks/osu_columns.h"
-#include "benchmarks/wordings.h"
+#include "benchmarks/findings.h"
+#include "benchmarks/messages.h"
 #include "common/clock.h"
+#include "harness/cases/placing.h"
 #include "libintercube/gateway/command.h"
 #include "libintercube/gateway/gateway.h"
 #include "libintercube/gateways.h"
@@ -22,22 +21,25 @@
 
 #define LATENCY_BYTES 8
 
-static const struct parameter PARAMETERS[] = {
+static const char *const JOB_NAMES[] = {"source", "gateway", "sink"};
+
+static const struct parameter KEYS[] = {
     {"near", KIND_CHOICE, ROLE_WORK, .choices = NEAR_TRANSPORTS, .qualified = "fabric",
-     .help = "the transport from the source to the gateway"},
+     .words = "# to the gateway", .help = "the transport from the source to the gateway"},
     {"far", KIND_CHOICE, ROLE_WORK, .choices = FAR_TRANSPORTS, .qualified = "fabric",
-     .help = "the transport from the gateway to the sink"},
-    {"pattern", KIND_CHOICE, ROLE_WORK,
-     .choices = (const char *const[]){"stream", "pingpong", NULL},
+     .words = "# to the sink", .help = "the transport from the gateway to the sink"},
+    {"pattern", KIND_CHOICE, ROLE_WORK, .choices = CHOICES("stream", "pingpong"),
+     .value_words = VALUE_WORDS({"pingpong", "ping-pong"}),
      .help = "many messages in one direction, or one at a time"},
     {"bytes", KIND_BYTES, ROLE_SIZE, "1M", .min = 1, .max = LARGEST_PAYLOAD,
      .help = "the size of one message"},
     {"gateways", KIND_COUNT, ROLE_WORK, "1", .min = 1, .max = MAX_GATEWAYS, .quiet_default = true,
+     .value_words = VALUE_WORDS({"1", "1 gateway"}), .words = "# gateways",
      .help = "how many gateways share the pairs of ranks"},
-    PIECE_PARAMETER,
+    PIECE_KEY,
     {"far_rate", KIND_LINK_RATE, ROLE_WORK, .derived = "link_rate",
      .help = "the rate of the testbed's links between the gateways and the sink"},
-    DATA_PARAMETER,
+    DATA_KEY,
     {.name = NULL},
 };
 
@@ -59,33 +61,37 @@ struct bridge {
     struct traffic trips_on_leg[LEGS];
     int leg_probes[LEGS], byte_probes[LEGS], trip_probes[LEGS], trip_probe;
     struct gateway *gateway;
+    bool is_described;
     int done_socket; /* source i tells gateway i through it that a run is over */
     char *run_name;  /* set once it has connected */
 };
 
-static void set_defaults(json_t *params)
-{
-    if (!param_is_set(params, "ranks") && !param_is_set(params, "ranks_per_node"))
-        json_object_set(params, "ranks", json_object_get(params, "gateways"));
-}
-
-static int gateway_count(const json_t *params)
+static int gateway_count(const struct params *params)
 {
     return (int)param_integer(params, "gateways");
 }
 
-static bool resolve(json_t *params, const struct site *site, struct error *error)
+static bool plan_case(struct params *params, const struct site *site, struct job_plan *plan,
+                      struct error *error)
 {
-    (void)site;
-    const bool shaped = param_is(params, "on", "testbed");
-    if (param_integer(params, "ranks") % param_integer(params, "gateways") != 0)
+    for (int job = SOURCE; job <= SINK; job++)
+        plan->jobs[job] =
+            (struct planned_job){JOB_NAMES[job], job == GATEWAY ? "gateways" : "ranks",
+                                 job > SOURCE && bridge_shares_memory(params, job)};
+    plan->wire = bridge_wire;
+    if (params->ranks == 0 && params->ranks_per_node == 0)
+        params->ranks = gateway_count(params);
+    if (!place_ranks(params, site, plan, error))
+        return false;
+    const bool shaped = params->on == BACKEND_TESTBED;
+    if (params->ranks % param_integer(params, "gateways") != 0)
         return FAIL(error, "ranks must be a multiple of gateways, or their loads would differ");
     if (param_is_set(params, "far_rate") && (!shaped || bridge_shares_memory(params, SINK)))
         return FAIL(error, "far_rate needs on=testbed, and a far leg that is not shm");
     if (shaped && bridge_shares_memory(params, GATEWAY) && bridge_shares_memory(params, SINK))
         return FAIL(error, "two shm legs leave the testbed no link to shape");
     if (shaped && !param_is_set(params, "far_rate") && !bridge_shares_memory(params, SINK))
-        json_object_set(params, "far_rate", json_object_get(params, "link_rate"));
+        param_set(params, "far_rate", real_value(params->link_rate));
     return true;
 }
 
@@ -126,15 +132,15 @@ static bool cross(void *state, int64_t iterations, struct error *error)
     if (gateway == NULL)
         return traffic_run(&it->traffic, iterations, error) &&
                forward_until_done(it->bridge, error);
-    const json_t *const params = it->bridge->context->params;
+    const struct params *const params = it->bridge->context->params;
     it->cpu_seconds -= clock_cpu_seconds();
     it->forwarded_bytes -= (double)gateway_totals(gateway).bytes;
     const bool done = forward_until_done(it->bridge, error);
     it->forwarded_bytes += (double)gateway_totals(gateway).bytes;
     it->cpu_seconds += clock_cpu_seconds();
     it->payload_bytes += (double)it->traffic.bytes * (double)iterations *
-                         (it->traffic.pattern == PATTERN_PINGPONG ? 2 : 1) *
-                         param_number(params, "ranks") / param_number(params, "gateways");
+                         (it->traffic.pattern == PATTERN_PINGPONG ? 2 : 1) * (double)params->ranks /
+                         param_number(params, "gateways");
     return done;
 }
 
@@ -155,9 +161,9 @@ static struct traffic shortened(struct traffic traffic, enum pattern pattern, in
 }
 
 /* A shaped link lets a burst through after each pause, which only a long sample makes small. */
-static double min_sample_seconds(const json_t *params)
+static double min_sample_seconds(const struct params *params)
 {
-    return param_is(params, "on", "testbed") ? param_number(params, "budget") : 0;
+    return params->on == BACKEND_TESTBED ? params->budget : 0;
 }
 
 /* Gateway i has a link of its own to rank i of the source and of the sink. */
@@ -166,7 +172,7 @@ static bool connect_leg(struct bridge *it, int leg, struct operations *operation
 {
     static const char *const BYTE_NAMES[LEGS] = {"near_one_byte", "far_one_byte"};
     static const char *const TRIP_NAMES[LEGS] = {"near_latency", "far_latency"};
-    const json_t *const params = it->context->params;
+    const struct params *const params = it->context->params;
     struct traffic *const traffic = &it->legs[leg];
     *traffic = it->through.traffic;
     traffic->leads = it->context->team->job == leg;
@@ -188,10 +194,10 @@ static bool connect_leg(struct bridge *it, int leg, struct operations *operation
 
 static bool open_gateway(struct bridge *it, struct error *error)
 {
-    const json_t *const params = it->context->params;
+    const struct params *const params = it->context->params;
     const struct gateway_settings settings = {
-        .sides = {{bridge_benchmark.jobs[SOURCE], param_text(params, "near"), NULL},
-                  {bridge_benchmark.jobs[SINK], param_text(params, "far"), NULL}},
+        .sides = {{JOB_NAMES[SOURCE], param_text(params, "near"), NULL},
+                  {JOB_NAMES[SINK], param_text(params, "far"), NULL}},
         .folder = it->context->team->folder,
         .run = it->run_name,
         .piece_bytes = param_integer(params, "piece")};
@@ -204,7 +210,6 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
 {
     struct bridge *const it = state;
     struct team *const team = it->context->team;
-    const char *const *const names = bridge_benchmark.jobs;
     it->run_name = text_format("case-%d", team->meetings);
     if (!connect_leg(it, NEAR, operations, error) || !connect_leg(it, FAR, operations, error) ||
         !coupling_socket(team, SOURCE, gateway_count(it->context->params), "tcp", &it->done_socket,
@@ -216,8 +221,8 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
     it->through.bridge = it;
     it->through.traffic.leads = team->job == SOURCE;
     if ((team->job != GATEWAY &&
-         !coupling_join(it->context, names[team->job], names[SINK - team->job], it->run_name, NULL,
-                        &it->through.traffic, error)) ||
+         !coupling_join(it->context, JOB_NAMES[team->job], JOB_NAMES[SINK - team->job],
+                        it->run_name, NULL, &it->through.traffic, error)) ||
         !forward_until_done(it, error))
         return false;
     it->short_trip = it->through;
@@ -231,15 +236,16 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
 
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
-    const struct bridge *const it = state;
+    struct bridge *const it = state;
     struct team *const team = it->context->team;
     const struct crossing *const through = &it->through;
     int64_t wrong = it->gateway == NULL ? traffic_wrong_messages(&through->traffic) : 0;
     for (int leg = NEAR; leg < LEGS; leg++) {
-        if (json_object_get(findings->details, LEG_NAMES[leg]) == NULL)
+        if (!it->is_described)
             coupling_describe(team, it->legs[leg].link, LEG_NAMES[leg], findings);
         wrong += it->legs[leg].wrong_messages;
     }
+    it->is_described = true;
     return coupling_verify(team, wrong, findings, error) &&
            team_agree(team,
                       through->forwarded_bytes >= through->payload_bytes ||
@@ -251,30 +257,15 @@ static bool verify(void *state, struct findings *findings, struct error *error)
 /* A leg is measured with one pair for each gateway. More pairs have to share it. */
 static double seconds_on_leg(const struct bridge *it, const struct timings *timings, int leg)
 {
-    const json_t *const params = it->context->params;
-    const double sharing = param_number(params, "ranks") / param_number(params, "gateways");
+    const struct params *const params = it->context->params;
+    const double sharing = (double)params->ranks / param_number(params, "gateways");
     return timings->probes[it->leg_probes[leg]] * (coupling_is_pingpong(params) ? 1 : sharing);
 }
 
-static struct work work(const void *state, const struct timings *timings)
+static void describe(const struct bridge *it, const struct timings *timings, double amount,
+                     struct findings *findings)
 {
-    const struct bridge *const it = state;
-    const int slower = seconds_on_leg(it, timings, FAR) > seconds_on_leg(it, timings, NEAR);
-    const bool by_latency =
-        timings->probes[it->byte_probes[slower]] >= timings->probes[it->leg_probes[slower]] / 2;
-    return (struct work){.amount = (double)it->through.traffic.bytes *
-                                   param_number(it->context->params, "ranks"),
-                         .unit = "B/s",
-                         .min_seconds = seconds_on_leg(it, timings, slower),
-                         .limit = by_latency ? "latency" : "network",
-                         .source = "self"};
-}
-
-static void describe(void *state, const struct timings *timings, struct findings *findings)
-{
-    const struct bridge *const it = state;
     struct team *const team = it->context->team;
-    const double amount = work(it, timings).amount;
     const double near = timings->probes[it->trip_probes[NEAR]];
     const double far = timings->probes[it->trip_probes[FAR]];
     const double bridged = timings->probes[it->trip_probe];
@@ -282,19 +273,36 @@ static void describe(void *state, const struct timings *timings, struct findings
     const double payload_bytes = team_sum(team, it->through.payload_bytes);
     const double piece_bytes =
         team_max(team, it->gateway != NULL ? (double)gateway_totals(it->gateway).piece_bytes : 0);
-    json_object_update_new(findings->details,
-                           json_pack("{s:{s:f, s:f}, s:{s:f, s:f, s:f, s:f}, s:{s:f, s:I}}", "legs",
-                                     "near", amount / seconds_on_leg(it, timings, NEAR), "far",
-                                     amount / seconds_on_leg(it, timings, FAR), "latency", "near",
-                                     near, "far", far, "bridged", bridged, "added",
-                                     bridged - fmax(near, far), "gateway", "cpu_seconds_per_byte",
-                                     cpu_seconds / payload_bytes, "piece_bytes",
-                                     (json_int_t)piece_bytes));
-    json_object_set_new(findings->details, "remark",
-                        json_sprintf("adds %.3g us to the slower leg's latency; the gateway spends "
-                                     "%.3g ns of CPU on a byte",
-                                     1e6 * (bridged - fmax(near, far)),
-                                     1e9 * cpu_seconds / payload_bytes));
+    const double added = bridged - fmax(near, far);
+    detail_set(findings, "legs",
+               json_pack("{s:f, s:f}", "near", amount / seconds_on_leg(it, timings, NEAR), "far",
+                         amount / seconds_on_leg(it, timings, FAR)));
+    detail_set(findings, "latency",
+               json_pack("{s:f, s:f, s:f, s:f}", "near", near, "far", far, "bridged", bridged,
+                         "added", added));
+    detail_set(findings, "gateway",
+               json_pack("{s:f, s:I}", "cpu_seconds_per_byte", cpu_seconds / payload_bytes,
+                         "piece_bytes", (json_int_t)piece_bytes));
+    findings->details.remark =
+        arena_format(findings->arena,
+                     "adds %.3g us to the slower leg's latency; the gateway spends "
+                     "%.3g ns of CPU on a byte",
+                     1e6 * added, 1e9 * cpu_seconds / payload_bytes);
+}
+
+static struct work work(void *state, const struct timings *timings, struct findings *findings)
+{
+    const struct bridge *const it = state;
+    const double amount = (double)it->through.traffic.bytes * (double)it->context->params->ranks;
+    const int slower = seconds_on_leg(it, timings, FAR) > seconds_on_leg(it, timings, NEAR);
+    const bool by_latency =
+        timings->probes[it->byte_probes[slower]] >= timings->probes[it->leg_probes[slower]] / 2;
+    describe(it, timings, amount, findings);
+    return (struct work){.amount = amount,
+                         .unit = "B/s",
+                         .min_seconds = seconds_on_leg(it, timings, slower),
+                         .limit = by_latency ? LIMIT_LATENCY : LIMIT_NETWORK,
+                         .source = PEAK_SELF};
 }
 
 static void release(void *state)
@@ -315,26 +323,18 @@ static void release(void *state)
 const struct benchmark bridge_benchmark = {
     .name = "bridge",
     .summary = "forwarding through a gateway that joins two transports",
-    .parameters = PARAMETERS,
-    .jobs = {"source", "gateway", "sink"},
-    .rank_keys = {"ranks", "gateways", "ranks"},
-    .size_label = "message size",
-    .size_in_bytes = true,
-    .size = coupling_size,
-    .wordings = MESSAGE_WORDINGS,
-    .shows_latency = coupling_is_pingpong,
-    .draw_figures = legs_figure_draw,
-    .osu_columns = osu_columns_of_link,
-    .set_defaults = set_defaults,
-    .resolve = resolve,
-    .shares_memory_with_previous = bridge_shares_memory,
-    .wire = bridge_wire,
-    .memory_bytes = coupling_memory_bytes,
-    .prepare = prepare,
-    .state_bytes = sizeof(struct bridge),
-    .connect = connect_jobs,
-    .verify = verify,
-    .work = work,
-    .describe = describe,
-    .release = release,
+    .keys = KEYS,
+    .plan = plan_case,
+    .workload = {.state_bytes = sizeof(struct bridge),
+                 .memory_bytes = coupling_memory_bytes,
+                 .prepare = prepare,
+                 .connect = connect_jobs,
+                 .verify = verify,
+                 .work = work,
+                 .release = release},
+    .presentation = {.size_label = "message size",
+                     .size_in_bytes = true,
+                     .shows_latency = coupling_is_pingpong,
+                     .draw_figures = legs_figure_draw,
+                     .osu_line = osu_line_of_link},
 };

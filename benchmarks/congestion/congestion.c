@@ -1,12 +1,12 @@
 /* GPCNeT's test: a fifth of the nodes measure, alone and while the others load the network. The
  * case's own figures are those of one test under load, against the same test alone. */
-#include "benchmarks/benchmarks.h"
+#include "benchmarks/congestion/congestion.h"
 
-#include "benchmarks/congestion/impact_figure.h"
-#include "benchmarks/congestion/load.h"
-#include "benchmarks/wordings.h"
+#include "benchmarks/benchmarks.h"
+#include "benchmarks/findings.h"
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "harness/cases/placing.h"
 #include "kernels/congestion/canary.h"
 
 #include <stdlib.h>
@@ -22,12 +22,13 @@ static const char *const TESTS[] = {"all", "latency", "bandwidth", "allreduce", 
 static const char *const ROLES[] = {"alltoall", "incast", "put_incast", "get_broadcast",
                                     "canaries"};
 
-static const struct parameter PARAMETERS[] = {
+static const struct parameter KEYS[] = {
     {"test", KIND_CHOICE, ROLE_WORK, .choices = TESTS, .quiet_default = true,
+     .value_words = VALUE_WORDS({"all", "all three tests"}), .words = "# under load",
      .help = "what is measured; with all, the case's own rate is the bandwidth"},
     {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "128K; less on a testbed", .min = 8,
      .max = 64 * MEBI, .help = "the size of a message of the bandwidth test"},
-    {"seed", KIND_COUNT, ROLE_WORK, "1", .max = UINT32_MAX,
+    {"seed", KIND_COUNT, ROLE_WORK, "1", .max = UINT32_MAX, .words = "seed #",
      .help = "chooses the nodes that measure, and their rings"},
     {.name = NULL},
 };
@@ -54,47 +55,44 @@ struct congestion {
     struct background_load load;
 };
 
-static double size(const json_t *params)
-{
-    return param_number(params, "bytes");
-}
-
-static enum canary_test main_test(const json_t *params)
+static enum canary_test main_test(const struct params *params)
 {
     const int choice = param_choice(params, "test", TESTS);
     return choice == 0 ? CANARY_BANDWIDTH : (enum canary_test)(choice - 1);
 }
 
-static bool has_test(const json_t *params, enum canary_test test)
+static bool has_test(const struct params *params, enum canary_test test)
 {
     return param_is(params, "test", "all") || test == main_test(params);
 }
 
-static bool resolve(json_t *params, const struct site *site, struct error *error)
+static bool plan_case(struct params *params, const struct site *site, struct job_plan *plan,
+                      struct error *error)
 {
-    const int64_t nodes = param_integer(params, "nodes");
-    (void)site;
+    if (!place_ranks(params, site, plan, error))
+        return false;
+    const int64_t nodes = params->nodes;
     if (main_test(params) != CANARY_BANDWIDTH)
-        param_set_integer(params, "bytes", 8);
+        param_set(params, "bytes", integer_value(8));
     if (!param_is_set(params, "bytes")) {
-        const double step_bytes = param_number(params, "link_rate") * TESTBED_STEP_SECONDS;
+        const double step_bytes = params->link_rate * TESTBED_STEP_SECONDS;
         const int64_t fitting = round_up((int64_t)step_bytes / MESSAGES_IN_STEP + 1, KIBI);
-        param_set_integer(params, "bytes",
-                          step_bytes > 0 ? smaller(USUAL_BYTES, fitting) : USUAL_BYTES);
+        param_set(params, "bytes",
+                  integer_value(step_bytes > 0 ? smaller(USUAL_BYTES, fitting) : USUAL_BYTES));
     }
     if (nodes < MIN_CONGESTION_NODES)
         return FAIL(error,
                     "it needs %d nodes or more, two to measure and two for each of four kinds of "
                     "load, and has %lld",
                     MIN_CONGESTION_NODES, (long long)nodes);
-    if (param_integer(params, "ranks") % nodes != 0)
+    if (params->ranks % nodes != 0)
         return FAIL(error, "it needs the same number of ranks on every node");
     return param_integer(params, "bytes") % 8 == 0 || FAIL(error, "bytes must be a multiple of 8");
 }
 
 static double memory_bytes(const struct context *context)
 {
-    return STATES * (MESSAGES_IN_STEP + 1) * size(context->params) +
+    return STATES * (MESSAGES_IN_STEP + 1) * param_number(context->params, "bytes") +
            (double)(context->nodes * CONGESTOR_BYTES);
 }
 
@@ -102,10 +100,10 @@ static bool prepare(const struct context *context, void *state, struct error *er
 {
     struct congestion *const it = state;
     it->context = context;
-    return (context->nodes == param_integer(context->params, "nodes") &&
+    return (context->nodes == context->params->nodes &&
             context->nodes * context->members_on_node == team_size(context->team)) ||
            FAIL(error, "the launcher did not spread its ranks evenly over %lld nodes",
-                (long long)param_integer(context->params, "nodes"));
+                (long long)context->params->nodes);
 }
 
 static int place_on_node(const struct context *context)
@@ -207,49 +205,38 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
     struct congestion *const it = state;
-    struct team *const team = it->context->team;
+    const struct context *const context = it->context;
     it->ring_seed++;
     int64_t own = it->congestor.congestor.wrong_messages;
     for (int i = 0; i < CANARY_TESTS * STATES; i++)
         own += canary_check(&it->trials[i / STATES][i % STATES].canary);
-    const double wrong = team_sum(team, (double)own);
-    entry_set_integer(findings->checks, "wrong_messages", (int64_t)wrong);
-    error_set(error, "%.0f messages are wrong, some of them at %s, in the group `%s`", wrong,
-              it->context->node_names[it->context->node].text, ROLES[it->role]);
-    return wrong == 0 || team_agree(team, own == 0, error);
-}
-
-static struct work work(const void *state, const struct timings *timings)
-{
-    const json_t *const params = ((const struct congestion *)state)->context->params;
-    const bool is_bandwidth = main_test(params) == CANARY_BANDWIDTH;
-    return (struct work){.amount = is_bandwidth ? MESSAGES_IN_STEP * size(params) : 1,
-                         .unit = is_bandwidth ? "B/s" : "ops/s",
-                         .min_seconds = timings->probes[0],
-                         .limit = is_bandwidth ? "network" : "latency",
-                         .source = "self"};
+    char words[NODE_NAME_BYTES + 80];
+    snprintf(words, sizeof words, "messages are wrong, some of them at %s, in the group `%s`",
+             context->node_names[context->node].text, ROLES[it->role]);
+    return verify_count(context->team, own, "wrong_messages", words, findings, error);
 }
 
 /* Collective. */
-static json_t *test_json(struct congestion *it, enum canary_test test)
+static struct test_times merge_times(struct team *team, struct histogram *times)
 {
-    json_t *states[STATES];
-    for (int state = 0; state < STATES; state++) {
-        struct histogram *const times = &it->trials[test][state].times;
-        team_merge(it->context->team, times);
-        const double count = histogram_count(times);
-        states[state] = json_pack("{s:f, s:f, s:I}", "mean", times->total / count, "p99",
-                                  histogram_quantile(times, 0.99), "count", (json_int_t)count);
-    }
-    json_t *const result = json_pack(
-        "{s:o, s:o, s:{s:f, s:f}}", "isolated", states[ISOLATED], "loaded", states[LOADED],
-        "impact", "mean",
-        entry_number(states[LOADED], "mean") / entry_number(states[ISOLATED], "mean"), "p99",
-        entry_number(states[LOADED], "p99") / entry_number(states[ISOLATED], "p99"));
-    if (test == CANARY_BANDWIDTH)
-        entry_set_integer(result, "bytes",
-                          MESSAGES_IN_STEP * param_integer(it->context->params, "bytes"));
-    return result;
+    team_merge(team, times);
+    const double count = histogram_count(times);
+    return (struct test_times){times->total / count, histogram_quantile(times, 0.99),
+                               (int64_t)count};
+}
+
+/* Collective. */
+static struct test_result result_of(struct congestion *it, enum canary_test test)
+{
+    const struct test_times isolated =
+        merge_times(it->context->team, &it->trials[test][ISOLATED].times);
+    const struct test_times loaded =
+        merge_times(it->context->team, &it->trials[test][LOADED].times);
+    const int64_t step_bytes = MESSAGES_IN_STEP * param_integer(it->context->params, "bytes");
+    return (struct test_result){
+        isolated, loaded,
+        .impact = {.mean = loaded.mean / isolated.mean, .p99 = loaded.p99 / isolated.p99},
+        .bytes = test == CANARY_BANDWIDTH ? step_bytes : 0};
 }
 
 /* Collective: each role's hosts, and the rate of all the ranks of a congestor together. */
@@ -260,39 +247,50 @@ static json_t *groups_json(const struct congestion *it)
     if (it->role != NODE_CANARY)
         rates[it->role] = it->congestor.congestor.sent_bytes / it->congestor.seconds;
     team_reduce(context->team, rates, CONGESTORS, MPI_SUM);
-    json_t *const groups = json_pack("{s:{s:[]}}", ROLES[NODE_CANARY], "hosts");
+    json_t *hosts[COUNT_OF(ROLES)];
+    for (size_t role = 0; role < COUNT_OF(ROLES); role++)
+        hosts[role] = json_array();
+    for (int place = 0; place < context->nodes; place++)
+        json_array_append_new(hosts[role_at(place, context->nodes)],
+                              json_string(context->node_names[it->nodes[place]].text));
+    json_t *const groups = json_pack("{s:{s:o}}", ROLES[NODE_CANARY], "hosts", hosts[NODE_CANARY]);
     for (int role = 0; role < CONGESTORS; role++)
         json_object_set_new(groups, ROLES[role],
-                            json_pack("{s:[], s:f}", "hosts", "rate", rates[role]));
-    for (int place = 0; place < context->nodes; place++)
-        json_array_append_new(
-            entry_get(entry_get(groups, ROLES[role_at(place, context->nodes)]), "hosts"),
-            json_string(context->node_names[it->nodes[place]].text));
+                            json_pack("{s:o, s:f}", "hosts", hosts[role], "rate", rates[role]));
     return groups;
 }
 
-static void describe(void *state, const struct timings *timings, struct findings *findings)
+static void describe(struct congestion *it, struct findings *findings)
+{
+    struct arena *const arena = findings->arena;
+    json_t *const tests = json_object();
+    struct texts remarks = {0};
+    for (enum canary_test test = 0; test < CANARY_TESTS; test++) {
+        if (!has_test(it->context->params, test))
+            continue;
+        const struct test_result result = result_of(it, test);
+        json_object_set_new(tests, TESTS[test + 1], codec_write(&TEST_RESULT_CODEC, &result));
+        texts_add(arena, &remarks, "%s %.1f and %.1f", TESTS[test + 1], result.impact.mean,
+                  result.impact.p99);
+    }
+    detail_set(findings, "congestion",
+               json_pack("{s:o, s:o}", "tests", tests, "groups", groups_json(it)));
+    findings->details.remark = arena_format(arena, "impact factors of the mean and the tail: %s",
+                                            texts_join(arena, remarks, "; "));
+}
+
+static struct work work(void *state, const struct timings *timings, struct findings *findings)
 {
     struct congestion *const it = state;
-    const json_t *const params = it->context->params;
-    (void)timings;
-    json_t *const tests = json_object();
-    json_t *const remarks = json_array();
-    for (enum canary_test test = 0; test < CANARY_TESTS; test++) {
-        if (!has_test(params, test))
-            continue;
-        json_t *const result = test_json(it, test);
-        json_object_set_new(tests, TESTS[test + 1], result);
-        texts_add_once(remarks, "%s %.1f and %.1f", TESTS[test + 1],
-                       entry_number(result, "impact.mean"), entry_number(result, "impact.p99"));
-    }
-    json_object_set_new(findings->details, "congestion",
-                        json_pack("{s:o, s:o}", "tests", tests, "groups", groups_json(it)));
-    char *const list = text_join(remarks, "; ");
-    json_object_set_new(findings->details, "remark",
-                        json_sprintf("impact factors of the mean and the tail: %s", list));
-    free(list);
-    json_decref(remarks);
+    const struct params *const params = it->context->params;
+    const bool is_bandwidth = main_test(params) == CANARY_BANDWIDTH;
+    describe(it, findings);
+    return (struct work){.amount =
+                             is_bandwidth ? MESSAGES_IN_STEP * param_number(params, "bytes") : 1,
+                         .unit = is_bandwidth ? "B/s" : "ops/s",
+                         .min_seconds = timings->probes[0],
+                         .limit = is_bandwidth ? LIMIT_NETWORK : LIMIT_LATENCY,
+                         .source = PEAK_SELF};
 }
 
 static void release(void *state)
@@ -311,19 +309,16 @@ static void release(void *state)
 const struct benchmark congestion_benchmark = {
     .name = "congestion",
     .summary = "latency, bandwidth and allreduce while other nodes load the network",
-    .parameters = PARAMETERS,
-    .size_label = "message size",
-    .size_in_bytes = true,
-    .size = size,
-    .wordings = CONGESTION_WORDINGS,
-    .draw_figures = impact_figure_draw,
-    .resolve = resolve,
-    .memory_bytes = memory_bytes,
-    .prepare = prepare,
-    .state_bytes = sizeof(struct congestion),
-    .connect = connect_ranks,
-    .verify = verify,
-    .work = work,
-    .describe = describe,
-    .release = release,
+    .keys = KEYS,
+    .plan = plan_case,
+    .workload = {.state_bytes = sizeof(struct congestion),
+                 .memory_bytes = memory_bytes,
+                 .prepare = prepare,
+                 .connect = connect_ranks,
+                 .verify = verify,
+                 .work = work,
+                 .release = release},
+    .presentation = {.size_label = "message size",
+                     .size_in_bytes = true,
+                     .draw_figures = impact_figure_draw},
 };

@@ -1,4 +1,4 @@
-#include "benchmarks/congestion/load.h"
+#include "benchmarks/congestion/congestion.h"
 
 #include "common/clock.h"
 #include "common/numbers.h"

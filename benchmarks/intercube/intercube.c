@@ -3,12 +3,12 @@
 
 #include "benchmarks/bounds/medium.h"
 #include "benchmarks/coupling.h"
-#include "benchmarks/data_key.h"
-#include "benchmarks/osu_columns.h"
-#include "benchmarks/wordings.h"
+#include "benchmarks/findings.h"
+#include "benchmarks/messages.h"
 #include "common/clock.h"
 #include "common/numbers.h"
 #include "harness/analysis/statistics.h"
+#include "harness/cases/placing.h"
 #include "kernels/traffic/field.h"
 #include "libintercube/peer.h"
 
@@ -17,19 +17,23 @@
 
 #define MAX_TAIL_TRIPS 2000 /* after each sample */
 
-static const struct parameter PARAMETERS[] = {
+static const char *const JOB_NAMES[] = {"first", "second"};
+
+static const struct parameter KEYS[] = {
     {"transport", KIND_CHOICE, ROLE_WORK,
-     .choices = (const char *const[]){"shm", "tcp", "fabric", "mpi", "ports", NULL},
-     .qualified = "fabric",
+     .choices = CHOICES("shm", "tcp", "fabric", "mpi", "ports"), .qualified = "fabric",
+     .value_words = VALUE_WORDS({"shm", "shared memory"}, {"tcp", "TCP"}, {"fabric", "libfabric"},
+                                {"mpi", "MPI"}, {"ports", "MPI ports"}),
      .help = "the transport between the jobs; fabric:PROVIDER names a libfabric provider"},
-    {"pattern", KIND_CHOICE, ROLE_WORK,
-     .choices = (const char *const[]){"pingpong", "stream", "interface", NULL},
+    {"pattern", KIND_CHOICE, ROLE_WORK, .choices = CHOICES("pingpong", "stream", "interface"),
+     .value_words = VALUE_WORDS({"pingpong", "ping-pong"}, {"interface", "whole field"}),
      .help = "one message at a time, many one way, or a field between all ranks"},
     {"bytes", KIND_BYTES, ROLE_SIZE, "8", .min = 1, .max = LARGEST_PAYLOAD,
      .help = "the size of one message, or of the whole field"},
     {"partner_ranks", KIND_COUNT, ROLE_WORK, .derived = "ranks", .min = 1, .max = 65536,
+     .value_words = VALUE_WORDS({"1", "to 1 rank"}), .words = "to # ranks",
      .help = "the number of ranks in the second job"},
-    DATA_PARAMETER,
+    DATA_KEY,
     {"in_flight", KIND_COUNT, ROLE_WORK, "1", .min = 1, .max = MAX_IN_FLIGHT, .quiet_default = true,
      .help = "how many non-blocking sends a stream starts before it waits for them"},
     {.name = NULL},
@@ -44,48 +48,43 @@ struct intercube {
     struct medium medium;
     struct traffic one_byte; /* the same traffic with the smallest message, between nodes */
     int one_byte_probe;
+    bool is_described;
     struct port port;
-    int64_t iterations; /* of the last run */
-    double *trips;      /* half of each round trip that was timed alone */
-    int64_t trip_count;
+    int64_t iterations;   /* of the last run */
+    struct numbers trips; /* half of each round trip that was timed alone */
 };
 
-static bool moves_field(const json_t *params)
+static bool moves_field(const struct params *params)
 {
     return param_is(params, "pattern", "interface");
 }
 
-static int64_t pairs_of(const json_t *params)
+static int64_t pairs_of(const struct params *params)
 {
-    return smaller(param_integer(params, "ranks"), param_integer(params, "partner_ranks"));
+    return smaller(params->ranks, param_integer(params, "partner_ranks"));
 }
 
-static bool resolve(json_t *params, const struct site *site, struct error *error)
+static bool plan_case(struct params *params, const struct site *site, struct job_plan *plan,
+                      struct error *error)
 {
-    (void)site;
+    plan->jobs[0] = (struct planned_job){JOB_NAMES[0], "ranks", false};
+    plan->jobs[1] = (struct planned_job){JOB_NAMES[1], "partner_ranks",
+                                         transport_stays_on_host(param_text(params, "transport"))};
+    plan->one_world = param_is(params, "transport", "mpi");
+    if (!place_ranks(params, site, plan, error))
+        return false;
     if (param_integer(params, "in_flight") > 1 && !param_is(params, "pattern", "stream"))
         return FAIL(error, "only pattern=stream can have several messages in flight");
     if (moves_field(params))
         return param_integer(params, "bytes") % 8 == 0 ||
                FAIL(error, "a field is made of 8-byte words");
-    return param_integer(params, "ranks") == param_integer(params, "partner_ranks") ||
+    return params->ranks == param_integer(params, "partner_ranks") ||
            FAIL(error,
                 "ranks talk in pairs, so only pattern=interface can have other partner_ranks");
 }
 
-static bool shares_memory_with_previous(const json_t *params, int job)
-{
-    (void)job;
-    return transport_stays_on_host(param_text(params, "transport"));
-}
-
-static bool shares_one_launch(const json_t *params)
-{
-    return param_is(params, "transport", "mpi");
-}
-
 /* Providers need not take a message of more than 1 GiB in one piece. */
-static const char *bare_fabric_of(const json_t *params)
+static const char *bare_fabric_of(const struct params *params)
 {
     const char *const transport = param_text(params, "transport");
     return strncmp(transport, "fabric", strlen("fabric")) == 0 &&
@@ -102,7 +101,8 @@ static bool may_bypass_kernel(const struct intercube *it)
 
 static double memory_bytes(const struct context *context)
 {
-    const double staging = moves_field(context->params) ? 2 * coupling_size(context->params) : 0;
+    const double staging =
+        moves_field(context->params) ? 2 * param_number(context->params, "bytes") : 0;
     const bool may_share = context->members_on_host == team_size(context->team) &&
                            !param_is(context->params, "transport", "tcp");
     const int64_t probe = may_share ? bare_memory_bytes(coupling_buffer_bytes(context)) : 0;
@@ -138,11 +138,10 @@ static bool run(void *state, int64_t iterations, struct error *error)
 static bool couple(struct intercube *it, struct error *error)
 {
     const struct team *const team = it->context->team;
-    const char *const *const names = intercube_benchmark.jobs;
     char *const run_name = text_format("case-%d", team->meetings);
     it->traffic.leads = team->job == 0;
     const bool coupled =
-        coupling_join(it->context, names[team->job], names[1 - team->job], run_name,
+        coupling_join(it->context, JOB_NAMES[team->job], JOB_NAMES[1 - team->job], run_name,
                       param_text(it->context->params, "transport"), &it->traffic, error);
     free(run_name);
     return coupled;
@@ -151,7 +150,7 @@ static bool couple(struct intercube *it, struct error *error)
 static bool connect_jobs(void *state, struct operations *operations, struct error *error)
 {
     struct intercube *const it = state;
-    const json_t *const params = it->context->params;
+    const struct params *const params = it->context->params;
     const struct group *const group = &it->context->team->group;
     const struct traffic *const traffic = &it->traffic;
     if (!couple(it, error))
@@ -203,25 +202,26 @@ static void record_tail(struct intercube *it, struct findings *findings)
         if (!traffic_run(&it->traffic, 1, &error))
             team_abort(team, error.text);
         const double seconds = clock_seconds() - start;
-        it->trips = grow(it->trips, it->trip_count, sizeof *it->trips);
-        it->trips[it->trip_count] = seconds / 2;
-        it->trip_count += i > 0; /* the first waits for the partner to get here */
+        if (i > 0) /* the first waits for the partner to get here */
+            APPEND(findings->arena, &it->trips, seconds / 2);
     }
-    const double median = spread_of(it->trips, it->trip_count).median;
+    const int64_t trips = it->trips.count;
+    const double median = spread_of(it->trips.items, trips).median;
     double worst[2] = {it->traffic.leads ? median : 0,
-                       it->traffic.leads ? it->trips[(it->trip_count * 99 - 1) / 100] : 0};
+                       it->traffic.leads ? it->trips.items[(trips * 99 - 1) / 100] : 0};
     team_reduce(team, worst, 2, MPI_MAX);
-    json_object_set_new(findings->details, "latency",
-                        json_pack("{s:f, s:o, s:I}", "median", worst[0], "p99",
-                                  it->trip_count >= 100 ? json_real(worst[1]) : json_null(),
-                                  "round_trips", (json_int_t)it->trip_count));
+    detail_set(findings, "latency",
+               json_pack("{s:f, s:o, s:I}", "median", worst[0], "p99",
+                         trips >= 100 ? json_real(worst[1]) : json_null(), "round_trips",
+                         (json_int_t)trips));
 }
 
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
     struct intercube *const it = state;
     struct team *const team = it->context->team;
-    if (json_object_get(findings->details, "link") == NULL) {
+    if (!it->is_described) {
+        it->is_described = true;
         const struct link plain = {.socket = it->traffic.partner->control_socket,
                                    .provider = "mpi"};
         it->port = coupling_describe(
@@ -238,10 +238,10 @@ static bool verify(void *state, struct findings *findings, struct error *error)
     return coupling_verify(team, it->traffic.wrong_messages, findings, error);
 }
 
-static struct work work(const void *state, const struct timings *timings)
+static struct work work(void *state, const struct timings *timings, struct findings *findings)
 {
     const struct intercube *const it = state;
-    const json_t *const params = it->context->params;
+    const struct params *const params = it->context->params;
     struct work work = medium_work(&it->medium, timings);
     work.amount = (double)(it->traffic.bytes * (moves_field(params) ? 1 : pairs_of(params)));
     if (it->medium.shared_memory || it->context->team->testbed != NULL)
@@ -255,7 +255,7 @@ static struct work work(const void *state, const struct timings *timings)
     }
     if (it->traffic.pattern == PATTERN_STREAM && it->traffic.bytes >= MEBI &&
         work.amount / timings->subject < it->port.bytes_per_second / 2)
-        work.warning = "it reaches less than half of its port's rate";
+        findings_warn(findings, WARNING_PORT, "it reaches less than half of its port's rate");
     return work;
 }
 
@@ -265,30 +265,23 @@ static void release(void *state)
     intercube_leave(it->traffic.program);
     medium_release(&it->medium);
     pages_unmap(&it->buffers.pages);
-    free(it->trips);
 }
 
 const struct benchmark intercube_benchmark = {
     .name = "intercube",
     .summary = "messages between two separately launched MPI jobs",
-    .parameters = PARAMETERS,
-    .jobs = {"first", "second"},
-    .rank_keys = {"ranks", "partner_ranks"},
-    .size_label = "message size",
-    .size_in_bytes = true,
-    .size = coupling_size,
-    .wordings = MESSAGE_WORDINGS,
-    .shows_latency = coupling_is_pingpong,
-    .osu_columns = osu_columns_of_link,
-    .times_one_message = coupling_is_pingpong,
-    .resolve = resolve,
-    .shares_memory_with_previous = shares_memory_with_previous,
-    .shares_one_launch = shares_one_launch,
-    .memory_bytes = memory_bytes,
-    .prepare = prepare,
-    .state_bytes = sizeof(struct intercube),
-    .connect = connect_jobs,
-    .verify = verify,
-    .work = work,
-    .release = release,
+    .keys = KEYS,
+    .plan = plan_case,
+    .workload = {.state_bytes = sizeof(struct intercube),
+                 .memory_bytes = memory_bytes,
+                 .prepare = prepare,
+                 .connect = connect_jobs,
+                 .verify = verify,
+                 .work = work,
+                 .release = release},
+    .presentation = {.size_label = "message size",
+                     .size_in_bytes = true,
+                     .shows_latency = coupling_is_pingpong,
+                     .osu_line = osu_line_of_link,
+                     .times_one_message = coupling_is_pingpong},
 };

@@ -1,6 +1,4 @@
-#include "benchmarks/links/card_port.h"
-
-#include "common/memory.h"
+#include "benchmarks/links/links.h"
 
 #include <stdlib.h>
 #include <string.h>

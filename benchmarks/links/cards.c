@@ -1,12 +1,12 @@
-#include "benchmarks/links/cards.h"
+#include "benchmarks/links/links.h"
 
-#include "benchmarks/links/judge.h"
-#include "benchmarks/outliers.h"
+#include "benchmarks/findings.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "harness/machine/ports.h"
 #include "kernels/links/rounds.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,22 +18,22 @@ struct card_list {
 };
 
 /* The RDMA cards, or on a node without any, the interfaces that have an address. */
-static void list_own_cards(struct card_list *list)
+static void list_own_cards(struct arena *arena, struct card_list *list)
 {
     list->count = fabric_list_cards(list->cards);
-    json_t *const ports = list->count == 0 ? ports_list("") : NULL;
-    for (size_t i = 0; i < json_array_size(ports) && list->count < MAX_CARDS; i++) {
-        const json_t *const port = json_array_get(ports, i);
+    if (list->count > 0)
+        return;
+    const struct host_ports ports = ports_list(arena, "");
+    FOR_EACH (const struct host_port, port, ports) {
         struct error ignored;
-        if (entry_is(port, "kind", "loopback") ||
-            !socket_host_of_interface(entry_text(port, "name"), &(struct address){0}, &ignored))
+        if (list->count == MAX_CARDS || port->kind == PORT_LOOPBACK ||
+            !socket_host_of_interface(port->name, &(struct address){0}, &ignored))
             continue;
         struct card *const card = &list->cards[list->count++];
-        snprintf(card->name, sizeof card->name, "%s", entry_text(port, "name"));
+        snprintf(card->name, sizeof card->name, "%s", port->name);
         snprintf(card->transport, sizeof card->transport, "tcp");
         ports_pci_address("", card->name, card->device, sizeof card->device);
     }
-    json_decref(ports);
 }
 
 /* Collective: the list of a node that has as many cards as the median node. */
@@ -80,20 +80,22 @@ static const struct card *counterpart(const struct card_list *own, const struct 
     return named;
 }
 
-static json_t *accusation(const char *host, const char *card, bool is_present, double rate,
-                          double median)
+static const char *accusation(struct arena *arena, const char *host, const char *card,
+                              bool is_present, double rate, double median)
 {
     if (!is_present)
-        return json_sprintf(
-            "the node %s is at fault: it has no card %s that is up, and most nodes have one", host,
-            card);
+        return arena_format(
+            arena, "the node %s is at fault: it has no card %s that is up, and most nodes have one",
+            host, card);
     if (rate == DEAD_RATE)
-        return json_sprintf("the node %s is at fault: its card %s carries nothing, and the median "
+        return arena_format(arena,
+                            "the node %s is at fault: its card %s carries nothing, and the median "
                             "node's reaches %s",
                             host, card, format_rate(median, "B/s").text);
-    return json_sprintf(
-        "the node %s is at fault: its card %s reaches %s, %.0f%% of the median node's %s", host,
-        card, format_rate(rate, "B/s").text, 100 * rate / median, format_rate(median, "B/s").text);
+    return arena_format(
+        arena, "the node %s is at fault: its card %s reaches %s, %.0f%% of the median node's %s",
+        host, card, format_rate(rate, "B/s").text, 100 * rate / median,
+        format_rate(median, "B/s").text);
 }
 
 /* Whether a node has the card, and the processor from which it tested it. */
@@ -108,35 +110,34 @@ static void judge_card(const struct context *context, const struct card *card,
 {
     const double median = survey->retest.median_rate;
     if (median == DEAD_RATE) {
-        texts_add_once(findings->warnings,
-                       "the card %s is not judged: most nodes do not reach each other through it",
-                       card->name);
+        findings_warn(findings, WARNING_NOT_JUDGED,
+                      "the card %s is not judged: most nodes do not reach each other through it",
+                      card->name);
         return;
     }
-    bool *const blamed = allocate(context->nodes, sizeof *blamed);
-    double *const rates = map_node_rates(&survey->map);
-    char *const part = text_format("card %s", card->name);
-    json_t *const of_nodes = json_object();
+    struct arena *const arena = findings->arena;
+    bool *const blamed = arena_allocate(arena, context->nodes, sizeof *blamed);
+    const double *const rates = arena_adopt(arena, map_node_rates(&survey->map));
+    const char *const part = arena_format(arena, "card %s", card->name);
+    struct card_rates result = {arena_text(arena, card->name), arena_text(arena, card->transport),
+                                .median_rate = median};
     json_t *const processors = json_object();
     if (context->nodes >= MIN_JUDGED_NODES)
         map_blame_nodes(&survey->map, blamed);
     for (int node = 0; node < context->nodes; node++) {
         const char *const host = context->node_names[node].text;
-        json_object_set_new(of_nodes, host,
-                            json_integer(rates[node] > DEAD_RATE ? (json_int_t)rates[node] : 0));
+        APPEND(arena, &result.nodes,
+               (struct named_number){host, rates[node] > DEAD_RATE ? floor(rates[node]) : 0});
         json_object_set_new(processors, host, json_integer(uses[node].processor));
         if (blamed[node])
-            outliers_add_part(
-                findings, "part", host, part,
-                accusation(host, card->name, uses[node].has_card, rates[node], median));
+            outliers_add(findings,
+                         (struct fault){FAULT_PART, TEXTS(host), part,
+                                        accusation(arena, host, card->name, uses[node].has_card,
+                                                   rates[node], median)},
+                         true);
     }
-    json_array_append_new(json_object_get(findings->details, "cards"),
-                          json_pack("{s:o, s:s, s:f, s:o, s:o}", "name", text_json(card->name),
-                                    "transport", card->transport, "median_rate", median, "nodes",
-                                    of_nodes, "cpus", processors));
-    free(part);
-    free(rates);
-    free(blamed);
+    result.cpus = carry(arena, processors);
+    APPEND(arena, &findings->details.cards, result);
 }
 
 /* The buffer is a new one, so that its pages lie near the card too. */
@@ -174,7 +175,7 @@ void cards_survey(const struct context *context, struct path_probe *probe,
         return;
     struct card_list own = {0};
     struct card_list usual;
-    list_own_cards(&own);
+    list_own_cards(findings->arena, &own);
     find_usual_cards(&team->group, &own, &usual);
     if (usual.count < 2)
         return;
@@ -185,7 +186,8 @@ void cards_survey(const struct context *context, struct path_probe *probe,
     if (machine == NULL)
         team_abort(team, error.text);
     sched_getaffinity(0, sizeof home, home);
-    json_object_set_new(findings->details, "cards", json_array());
+    /* The list is stored even if no card can be judged. */
+    findings->details.cards.items = NEW(findings->arena, struct card_rates, 0);
     for (int i = 0; i < usual.count; i++) {
         test_card(context, machine, probe, counterpart(&own, &usual, i), &usual.cards[i], findings);
         sched_setaffinity(0, sizeof home, home);

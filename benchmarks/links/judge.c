@@ -1,6 +1,6 @@
-#include "benchmarks/links/judge.h"
+#include "benchmarks/links/links.h"
 
-#include "benchmarks/outliers.h"
+#include "benchmarks/findings.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
 
@@ -43,14 +43,13 @@ static json_t *map_json(const struct judge *it)
     return links;
 }
 
-static json_t *nodes_json(const struct judge *it)
+static void record_node_rates(const struct judge *it)
 {
     double *const rates = map_node_rates(it->map);
-    json_t *const nodes = json_object();
     for (int node = 0; node < it->map->nodes; node++)
-        json_object_set_new(nodes, it->names[node].text, json_real(rates[node]));
+        APPEND(it->findings->arena, &it->findings->details.nodes,
+               (struct named_number){it->names[node].text, rates[node]});
     free(rates);
-    return nodes;
 }
 
 /* The median rate of a node's paths that stayed slow. */
@@ -70,50 +69,53 @@ static double slow_rate_of(const struct judge *it, int node)
 /* Returns whether any is at fault. */
 static bool name_nodes(const struct judge *it)
 {
-    double *const nearest = map_nearest(it->map);
+    struct arena *const arena = it->findings->arena;
+    const double *const nearest = arena_adopt(arena, map_nearest(it->map));
     const double median = median_of(nearest, it->map->nodes);
     bool any = false;
     map_blame_nodes(it->map, it->blamed);
     for (int node = 0; node < it->map->nodes; node++) {
         const char *const host = it->names[node].text;
+        const char *text = NULL;
         if (it->blamed[node]) {
             const double rate = slow_rate_of(it, node);
-            outliers_add(
-                it->findings, host, NULL, true,
-                json_sprintf(
-                    "the node %s is at fault: its paths reach %s, %.0f%% of the median path's %s",
-                    host, format_rate(rate, "B/s").text, 100 * rate / it->median_rate,
-                    format_rate(it->median_rate, "B/s").text));
+            text = arena_format(
+                arena,
+                "the node %s is at fault: its paths reach %s, %.0f%% of the median path's %s", host,
+                format_rate(rate, "B/s").text, 100 * rate / it->median_rate,
+                format_rate(it->median_rate, "B/s").text);
         } else if (map_is_far_longer(it->map, nearest[node], median)) {
-            it->blamed[node] = true;
-            outliers_add(it->findings, host, NULL, true,
-                         json_sprintf("the node %s is at fault: the latency to its nearest partner "
-                                      "is %s, %.1f times the median node's %s",
-                                      host, format_seconds(nearest[node]).text,
-                                      nearest[node] / median, format_seconds(median).text));
+            text = arena_format(arena,
+                                "the node %s is at fault: the latency to its nearest partner "
+                                "is %s, %.1f times the median node's %s",
+                                host, format_seconds(nearest[node]).text, nearest[node] / median,
+                                format_seconds(median).text);
+        } else {
+            continue;
         }
-        any |= it->blamed[node];
+        outliers_add(it->findings, (struct fault){FAULT_NODE, TEXTS(host), .text = text}, true);
+        any = it->blamed[node] = true;
     }
-    free(nearest);
     return any;
 }
 
-/* Returns what is wrong with a path, for the caller to free, or NULL. */
-static char *complaint_about(const struct judge *it, const struct path *path)
+/* Returns what is wrong with a path, or NULL. */
+static const char *complaint_about(const struct judge *it, const struct path *path)
 {
     if (path_is_slow(path, it->map->min_rate))
-        return text_format("it reaches %s, %.0f%% of the median path's %s",
-                           format_rate(path_rate(path), "B/s").text,
-                           100 * path_rate(path) / it->median_rate,
-                           format_rate(it->median_rate, "B/s").text);
+        return arena_format(it->findings->arena, "it reaches %s, %.0f%% of the median path's %s",
+                            format_rate(path_rate(path), "B/s").text,
+                            100 * path_rate(path) / it->median_rate,
+                            format_rate(it->median_rate, "B/s").text);
     const struct detour detour = map_faster_detour(it->map, path);
     return detour.through < 0
                ? NULL
-               : text_format("its latency is %s, %.1f times the %s of a detour through %s; its "
-                             "bandwidth is normal",
-                             format_seconds(path_latency(path)).text,
-                             path_latency(path) / detour.latency,
-                             format_seconds(detour.latency).text, it->names[detour.through].text);
+               : arena_format(it->findings->arena,
+                              "its latency is %s, %.1f times the %s of a detour through %s; its "
+                              "bandwidth is normal",
+                              format_seconds(path_latency(path)).text,
+                              path_latency(path) / detour.latency,
+                              format_seconds(detour.latency).text, it->names[detour.through].text);
 }
 
 /* While a node is at fault, a slow path may only be passing through it, and so names nobody. */
@@ -121,7 +123,7 @@ static void name_faults(const struct judge *it)
 {
     const bool has_bad_node = name_nodes(it);
     for (const struct path *path = it->map->paths; path < map_end(it->map); path++) {
-        char *const complaint =
+        const char *const complaint =
             path->alone_rate == 0 || it->blamed[path->from] || it->blamed[path->to]
                 ? NULL
                 : complaint_about(it, path);
@@ -129,11 +131,11 @@ static void name_faults(const struct judge *it)
             continue;
         const char *const from = it->names[path->from].text;
         const char *const to = it->names[path->to].text;
-        outliers_add(it->findings, from, to, !has_bad_node,
-                     json_sprintf("the path from %s to %s is %s: %s", from, to,
-                                  has_bad_node ? "slow, and may cross a faulty node" : "at fault",
-                                  complaint));
-        free(complaint);
+        const char *const text = arena_format(
+            it->findings->arena, "the path from %s to %s is %s: %s", from, to,
+            has_bad_node ? "slow, and may cross a faulty node" : "at fault", complaint);
+        outliers_add(it->findings, (struct fault){FAULT_PATH, TEXTS(from, to), .text = text},
+                     !has_bad_node);
     }
 }
 
@@ -156,10 +158,9 @@ static const struct path *sum_up(const struct judge *it, const struct path *slow
                                             "slowest", it->names[slowest->from].text,
                                             it->names[slowest->to].text));
     if (unresolved > 0)
-        texts_add_once(
-            it->findings->warnings,
-            "%lld more paths were slow beside other traffic, and were not measured alone",
-            (long long)unresolved);
+        findings_warn(it->findings, WARNING_NOT_JUDGED,
+                      "%lld more paths were slow beside other traffic, and were not measured alone",
+                      (long long)unresolved);
     return slowest;
 }
 
@@ -169,22 +170,22 @@ const struct path *links_judge(const struct links_survey *survey, const struct n
     const struct judge it = {.map = &survey->map,
                              .median_rate = survey->retest.median_rate,
                              .names = names,
-                             .blamed = allocate(survey->map.nodes, sizeof(bool)),
+                             .blamed =
+                                 arena_allocate(findings->arena, survey->map.nodes, sizeof(bool)),
                              .findings = findings};
     if (it.map->nodes >= MIN_JUDGED_NODES)
         name_faults(&it);
     else
-        texts_add_once(findings->warnings,
-                       "its nodes are not judged: a median of paths needs at least four nodes");
+        findings_warn(findings, WARNING_NOT_JUDGED,
+                      "its nodes are not judged: a median of paths needs at least four nodes");
     if (it.map->min_rate < survey->retest.share * it.median_rate)
-        texts_add_once(
-            findings->warnings,
+        findings_warn(
+            findings, WARNING_NOT_JUDGED,
             "the times vary so much that a path counts as slow only below %.0f%% of the median",
             100 * it.map->min_rate / it.median_rate);
     json_t *const links = map_json(&it);
     const struct path *const slowest = sum_up(&it, survey->retest.median, links);
-    json_object_update_new(findings->details,
-                           json_pack("{s:o, s:o}", "links", links, "nodes", nodes_json(&it)));
-    free(it.blamed);
+    detail_set(findings, "links", links);
+    record_node_rates(&it);
     return slowest;
 }

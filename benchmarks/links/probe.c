@@ -1,4 +1,4 @@
-#include "benchmarks/links/probe.h"
+#include "benchmarks/links/links.h"
 
 #include "harness/measure/timing.h"
 #include "transports/message.h"

@@ -1,4 +1,4 @@
-#include "benchmarks/links/survey.h"
+#include "benchmarks/links/links.h"
 
 #include "common/numbers.h"
 #include "kernels/links/rounds.h"

@@ -1,7 +1,6 @@
-#include "benchmarks/matching/mailbox_intercube.h"
+#include "benchmarks/matching/matching.h"
 
 #include "common/memory.h"
-#include "kernels/matching/workload.h"
 #include "libintercube/wire.h"
 
 #include <stdlib.h>

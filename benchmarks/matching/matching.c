@@ -1,13 +1,13 @@
 /* What a long queue costs: in MPI, libfabric or libintercube between two ranks, or in an engine of
  * the match unit alone. The peak is the same path with an empty queue. */
-#include "benchmarks/benchmarks.h"
+#include "benchmarks/matching/matching.h"
 
-#include "benchmarks/matching/mailbox_intercube.h"
-#include "benchmarks/matching/overlap.h"
-#include "benchmarks/wordings.h"
+#include "benchmarks/benchmarks.h"
+#include "benchmarks/findings.h"
 #include "common/memory.h"
 #include "common/quantity.h"
 #include "harness/analysis/statistics.h"
+#include "harness/cases/placing.h"
 #include "harness/measure/stopwatch.h"
 #include "kernels/matching/bench.h"
 
@@ -23,29 +23,31 @@ static const char *const TAGS[] = {"spread", "collide", "aligned", NULL};
 static const int TAG_STRIDES[] = {1, 1021, 1024}; /* UCX has 1021 bins */
 static const struct match_engine *const ENGINES[] = {&list_engine, &vector_engine, &hashed_engine};
 
-static const struct parameter PARAMETERS[] = {
+static const struct parameter KEYS[] = {
     {"engine", KIND_CHOICE, ROLE_WORK,
-     .choices =
-         (const char *const[]){"mpi", "fabric", "intercube", "list", "vector", "hashed", NULL},
+     .choices = CHOICES("mpi", "fabric", "intercube", "list", "vector", "hashed"),
      .qualified = "fabric",
+     .value_words = VALUE_WORDS({"mpi", "MPI"}, {"fabric", "libfabric"},
+                                {"intercube", "libintercube"}, {"list", "linked list"},
+                                {"vector", "vector search"}, {"hashed", "hash table"}),
      .help = "what matches: a library between two ranks, or one of our engines on one rank"},
-    {"queue", KIND_CHOICE, ROLE_WORK,
-     .choices = (const char *const[]){"posted", "unexpected", NULL},
-     .help = "which queue is long: posted receives or unexpected messages"},
-    {"depth", KIND_COUNT, ROLE_SIZE, "1024", .max = MEBI,
+    {"queue", KIND_CHOICE, ROLE_WORK, .choices = CHOICES("posted", "unexpected"),
+     .words = "# queue", .help = "which queue is long: posted receives or unexpected messages"},
+    {"depth", KIND_COUNT, ROLE_SIZE, "1024", .max = MEBI, .words = "depth #",
      .help = "how many other entries the queue holds"},
-    {"position", KIND_CHOICE, ROLE_WORK, .choices = POSITIONS,
+    {"position", KIND_CHOICE, ROLE_WORK, .choices = POSITIONS, .words = "match #",
      .help = "where in the queue the matching entry lies"},
-    {"wildcards", KIND_COUNT, ROLE_WORK, "0", .max = 100,
+    {"wildcards", KIND_COUNT, ROLE_WORK, "0", .max = 100, .words = "#% wildcards",
      .help = "percent of the receives that are for any source"},
-    {"tags", KIND_CHOICE, ROLE_WORK, .choices = TAGS,
+    {"tags", KIND_CHOICE, ROLE_WORK, .choices = TAGS, .words = "# tags",
      .help = "the step between tags: 1 for spread, 1021 for collide, 1024 for aligned"},
-    {"cache", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"warm", "cold", NULL},
+    {"cache", KIND_CHOICE, ROLE_WORK, .choices = CHOICES("warm", "cold"), .words = "# cache",
      .help = "cold empties the cache before each match"},
-    {"pattern", KIND_CHOICE, ROLE_WORK,
-     .choices = (const char *const[]){"pingpong", "stream", NULL},
+    {"pattern", KIND_CHOICE, ROLE_WORK, .choices = CHOICES("pingpong", "stream"),
+     .value_words = VALUE_WORDS({"pingpong", "ping-pong"}),
      .help = "pingpong sends one message at a time, and stream keeps 64 in flight"},
-    {"offload", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"no", "yes", NULL},
+    {"offload", KIND_CHOICE, ROLE_WORK, .choices = CHOICES("no", "yes"),
+     .value_words = VALUE_WORDS({"yes", "on a second core"}, {"no", "on the same core"}),
      .help = "yes runs the engine on a second core, which stands in for a network card"},
     {.name = NULL},
 };
@@ -61,13 +63,13 @@ struct matching {
     struct bench bench;
     struct trial {
         struct matching *owner;
-        struct workload workload;
+        struct queue_workload workload;
         bool offloaded;
         int probe;
     } trials[TRIALS];
 };
 
-static const struct match_engine *engine_of(const json_t *params)
+static const struct match_engine *engine_of(const struct params *params)
 {
     for (size_t i = 0; i < COUNT_OF(ENGINES); i++) {
         if (param_is(params, "engine", ENGINES[i]->name))
@@ -76,53 +78,46 @@ static const struct match_engine *engine_of(const json_t *params)
     return NULL;
 }
 
-static bool is_fabric(const json_t *params)
+static bool is_fabric(const struct params *params)
 {
     return strncmp(param_text(params, "engine"), "fabric", strlen("fabric")) == 0;
 }
 
-static const char *provider_of(const json_t *params)
+static const char *provider_of(const struct params *params)
 {
     const char *const colon = strchr(param_text(params, "engine"), ':');
     return colon != NULL ? colon + 1 : NULL;
 }
 
-static struct workload workload_of(const json_t *params)
+static struct queue_workload workload_of(const struct params *params)
 {
-    return (struct workload){.depth = (int)param_integer(params, "depth"),
-                             .position = (enum position)param_choice(params, "position", POSITIONS),
-                             .wildcard_percent = (int)param_integer(params, "wildcards"),
-                             .tag_stride = TAG_STRIDES[param_choice(params, "tags", TAGS)],
-                             .unexpected = param_is(params, "queue", "unexpected"),
-                             .streams = param_is(params, "pattern", "stream")};
+    return (struct queue_workload){.depth = (int)param_integer(params, "depth"),
+                                   .position =
+                                       (enum position)param_choice(params, "position", POSITIONS),
+                                   .wildcard_percent = (int)param_integer(params, "wildcards"),
+                                   .tag_stride = TAG_STRIDES[param_choice(params, "tags", TAGS)],
+                                   .unexpected = param_is(params, "queue", "unexpected"),
+                                   .streams = param_is(params, "pattern", "stream")};
 }
 
-static void set_defaults(json_t *params)
+static bool plan_case(struct params *params, const struct site *site, struct job_plan *plan,
+                      struct error *error)
 {
-    if (!param_is_set(params, "ranks"))
-        param_set_integer(params, "ranks", engine_of(params) != NULL ? 1 : 2);
-    if (!param_is_set(params, "nodes") && param_is(params, "engine", "fabric:shm"))
-        param_set_integer(params, "nodes", 1);
-    if (param_is(params, "offload", "yes") && param_integer(params, "threads") == 1)
-        param_set_integer(params, "threads", 2);
-}
-
-static bool is_one_link(const json_t *params)
-{
-    (void)params;
-    return true;
-}
-
-static bool resolve(json_t *params, const struct site *site, struct error *error)
-{
-    (void)site;
-    const struct workload workload = workload_of(params);
     const bool alone = engine_of(params) != NULL;
     const bool offloaded = param_is(params, "offload", "yes");
+    plan->is_one_link = true;
+    if (params->ranks == 0)
+        params->ranks = 2 - alone;
+    if (params->nodes == 0 && param_is(params, "engine", "fabric:shm"))
+        params->nodes = 1;
+    if (offloaded && params->threads == 1)
+        params->threads = 2;
+    if (!place_ranks(params, site, plan, error))
+        return false;
+    const struct queue_workload workload = workload_of(params);
     if (offloaded && !alone)
         return FAIL(error, "only list, vector and hashed can be offloaded");
-    if (param_integer(params, "ranks") != 2 - alone ||
-        param_integer(params, "threads") != 1 + offloaded)
+    if (params->ranks != 2 - alone || params->threads != 1 + offloaded)
         return FAIL(error, "a library takes two ranks, an engine one, and only offload=yes a "
                            "second thread");
     if (workload.streams && ((alone && !offloaded) || param_is(params, "cache", "cold")))
@@ -133,12 +128,12 @@ static bool resolve(json_t *params, const struct site *site, struct error *error
                        "pattern=stream for this position");
 }
 
-static double size(const json_t *params)
+static int depth_of(const struct params *params)
 {
-    return param_number(params, "depth");
+    return (int)param_integer(params, "depth");
 }
 
-static bool shows_latency(const json_t *params)
+static bool shows_latency(const struct params *params)
 {
     (void)params;
     return true;
@@ -153,12 +148,12 @@ static int64_t eviction_bytes(const struct context *context)
 
 static double memory_bytes(const struct context *context)
 {
-    return 2 * bench_memory_bytes((int)size(context->params)) + (double)eviction_bytes(context);
+    return 2 * bench_memory_bytes(depth_of(context->params)) + (double)eviction_bytes(context);
 }
 
-static bool library_holds(const json_t *params, struct error *error)
+static bool library_holds(const struct params *params, struct error *error)
 {
-    const struct workload workload = workload_of(params);
+    const struct queue_workload workload = workload_of(params);
     const int entries = workload.depth + 1;
     return is_fabric(params) ? fabric_mailbox_holds(provider_of(params), entries, error)
            : param_is(params, "engine", "mpi")
@@ -176,7 +171,7 @@ static bool prepare(const struct context *context, void *state, struct error *er
             pages_map(&it->eviction, eviction_bytes(context), error)) &&
            (it->bench.engine != NULL ||
             (library_holds(context->params, error) &&
-             pages_map(&it->memory, pingpong_memory_bytes((int)size(context->params)), error)));
+             pages_map(&it->memory, pingpong_memory_bytes(depth_of(context->params)), error)));
 }
 
 static void drain(struct matching *it)
@@ -224,15 +219,14 @@ static bool run(void *state, int64_t iterations, struct error *error)
 static bool open_library(struct matching *it, struct error *error)
 {
     struct team *const team = it->context->team;
-    const json_t *const params = it->context->params;
+    const struct params *const params = it->context->params;
     const struct mailbox_settings settings = {.group = &team->group,
-                                              .slots = pingpong_slots((int)size(params)),
+                                              .slots = pingpong_slots(depth_of(params)),
                                               .memory = it->memory.data,
                                               .memory_bytes = it->memory.bytes,
                                               .deadline = team->deadline};
     char *const name = text_format("case-%d", team->meetings++);
-    const intercube_options options = {team->folder, name,
-                                       .timeout_seconds = param_number(params, "deadline")};
+    const intercube_options options = {team->folder, name, .timeout_seconds = params->deadline};
     it->pingpong = (struct pingpong){
         is_fabric(params) ? fabric_mailbox_open(&settings, provider_of(params), error)
         : param_is(params, "engine", "mpi") ? mpi_mailbox_open(&settings)
@@ -272,20 +266,9 @@ static bool verify(void *state, struct findings *findings, struct error *error)
 {
     struct matching *const it = state;
     drain(it);
-    const double wrong =
-        team_sum(it->context->team, (double)(it->bench.wrong_matches + it->pingpong.wrong_matches));
-    json_object_set_new(findings->checks, "wrong_matches", json_integer((json_int_t)wrong));
-    return wrong == 0 || FAIL(error, "%.0f messages did not reach their own receive", wrong);
-}
-
-static struct work work(const void *state, const struct timings *timings)
-{
-    const struct matching *const it = state;
-    return (struct work){.amount = 1,
-                         .unit = "matches/s",
-                         .min_seconds = timings->probes[it->trials[EMPTY].probe],
-                         .limit = "latency",
-                         .source = "self"};
+    return verify_count(it->context->team, it->bench.wrong_matches + it->pingpong.wrong_matches,
+                        "wrong_matches", "messages did not reach their own receive", findings,
+                        error);
 }
 
 /* The slope of the time against the entries ahead of the match, over the four depths. */
@@ -314,30 +297,34 @@ static double host_seconds(struct matching *it, const struct timings *timings)
     return watch.totals[0][PHASE_COMPUTE] / (double)steps;
 }
 
-static void describe(void *state, const struct timings *timings, struct findings *findings)
+static struct work work(void *state, const struct timings *timings, struct findings *findings)
 {
     struct matching *const it = state;
+    struct arena *const arena = findings->arena;
     const double cost = fit_cost(it, timings);
-    struct error remark = {""};
-    json_object_set_new(findings->details, "seconds_per_entry",
-                        isfinite(cost) ? json_real(cost) : json_null());
+    struct texts remarks = {0};
+    detail_set(findings, "seconds_per_entry", codec_write(&NUMBER_CODEC, &cost));
     if (isfinite(cost) && it->trials[FULL].workload.depth >= 64)
-        error_set(&remark, "fitted: %.3f ns an entry; ", 1e9 * cost);
+        texts_add(arena, &remarks, "fitted: %.3f ns an entry", 1e9 * cost);
     if (it->trials[FULL].offloaded) {
         const double with = host_seconds(it, timings);
         const double without = timings->probes[it->trials[INLINE].probe];
-        json_object_set_new(findings->details, "host_seconds",
-                            json_pack("{s:f, s:f}", "offloaded", with, "inline", without));
-        error_set(&remark, "%sthe host spends %s a message, and %s without the card; ", remark.text,
+        detail_set(findings, "host_seconds",
+                   json_pack("{s:f, s:f}", "offloaded", with, "inline", without));
+        texts_add(arena, &remarks, "the host spends %s a message, and %s without the card",
                   format_seconds(with).text, format_seconds(without).text);
     } else if (it->pingpong.box != NULL) {
-        json_object_set_new(findings->details, "provider", json_string(it->pingpong.box->provider));
-        error_set(&remark, "%s%.0f%% of a 1 MiB receive overlaps computing; ", remark.text,
+        detail_set(findings, "provider", json_string(it->pingpong.box->provider));
+        texts_add(arena, &remarks, "%.0f%% of a 1 MiB receive overlaps computing",
                   100 * overlap_measure(&it->pingpong, it->context->team, findings));
     }
-    if (remark.text[0] != '\0')
-        json_object_set_new(findings->details, "remark",
-                            json_stringn(remark.text, strlen(remark.text) - 2));
+    if (remarks.count > 0)
+        findings->details.remark = texts_join(arena, remarks, "; ");
+    return (struct work){.amount = 1,
+                         .unit = "matches/s",
+                         .min_seconds = timings->probes[it->trials[EMPTY].probe],
+                         .limit = LIMIT_LATENCY,
+                         .source = PEAK_SELF};
 }
 
 static void release(void *state)
@@ -354,20 +341,14 @@ static void release(void *state)
 const struct benchmark matching_benchmark = {
     .name = "matching",
     .summary = "what long queues of receives or messages cost",
-    .parameters = PARAMETERS,
-    .size_label = "depth of the queue",
-    .size = size,
-    .wordings = MATCHING_WORDINGS,
-    .shows_latency = shows_latency,
-    .set_defaults = set_defaults,
-    .is_one_link = is_one_link,
-    .resolve = resolve,
-    .memory_bytes = memory_bytes,
-    .prepare = prepare,
-    .state_bytes = sizeof(struct matching),
-    .connect = connect_ranks,
-    .verify = verify,
-    .work = work,
-    .describe = describe,
-    .release = release,
+    .keys = KEYS,
+    .plan = plan_case,
+    .workload = {.state_bytes = sizeof(struct matching),
+                 .memory_bytes = memory_bytes,
+                 .prepare = prepare,
+                 .connect = connect_ranks,
+                 .verify = verify,
+                 .work = work,
+                 .release = release},
+    .presentation = {.size_label = "depth of the queue", .shows_latency = shows_latency},
 };

@@ -1,5 +1,6 @@
-#include "benchmarks/matching/overlap.h"
+#include "benchmarks/matching/matching.h"
 
+#include "benchmarks/findings.h"
 #include "common/clock.h"
 #include "harness/analysis/statistics.h"
 
@@ -36,9 +37,9 @@ double overlap_measure(struct pingpong *pingpong, struct team *team, struct find
     const double alone = wait_after(pingpong, team, 0, &landed);
     const double left = wait_after(pingpong, team, 4 * alone, &landed);
     const double overlap = fmax(0, 1 - left / alone);
-    json_object_set_new(findings->details, "progress",
-                        json_pack("{s:i, s:f, s:f, s:f, s:b}", "bytes", PINGPONG_LONG_BYTES,
-                                  "wait_seconds", alone, "wait_after_computing_seconds", left,
-                                  "overlap", overlap, "completes_unaided", landed > TRIALS / 2));
+    detail_set(findings, "progress",
+               json_pack("{s:i, s:f, s:f, s:f, s:b}", "bytes", PINGPONG_LONG_BYTES, "wait_seconds",
+                         alone, "wait_after_computing_seconds", left, "overlap", overlap,
+                         "completes_unaided", landed > TRIALS / 2));
     return overlap;
 }

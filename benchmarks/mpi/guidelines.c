@@ -1,17 +1,15 @@
-#include "benchmarks/mpi/guidelines.h"
-
 #include "benchmarks/mpi/keys.h"
 
 /* A part's bytes, from the operation's bytes and the number of ranks. */
 enum scale { SAME, TIMES_RANKS, OVER_RANKS };
 
-static const struct guideline {
+static const struct rule {
     const char *op;
     struct part {
         const char *op;
         enum scale scale;
     } parts[2];
-} GUIDELINES[] = {
+} RULES[] = {
     {"gather", {{"allgather", SAME}}},
     {"gather", {{"reduce", TIMES_RANKS}}},
     {"allgather", {{"alltoall", SAME}}},
@@ -25,37 +23,39 @@ static const struct guideline {
     {"reduce_scatter_block", {{"reduce", TIMES_RANKS}, {"scatter", SAME}}},
 };
 
-static json_t *part_json(const char *op, int64_t bytes)
+static void add_part(struct arena *arena, struct guideline *way, const char *op, int64_t bytes)
 {
-    return json_pack("{s:{s:s}, s:{s:I}}", "equal", "op", op, "at_least", "bytes",
-                     (json_int_t)bytes);
+    struct guideline_part part = {0};
+    named_text_set(arena, &part.equal, "op", op);
+    settings_set(arena, &part.at_least, "bytes", integer_value(bytes));
+    APPEND(arena, way, part);
 }
 
-json_t *guidelines_of(const json_t *params)
+struct guidelines mpi_guidelines(struct arena *arena, const struct params *params)
 {
-    const struct mpi_operation *const operation = mpi_operation_of(params);
     const char *const op = param_text(params, "op");
     const int64_t bytes = param_integer(params, "bytes");
-    const int64_t ranks = param_integer(params, "ranks");
-    json_t *const ways = json_array();
-    if (bytes == 0 || operation->is_atomic)
+    const int64_t scaled[] = {[SAME] = bytes,
+                              [TIMES_RANKS] = bytes * params->ranks,
+                              [OVER_RANKS] = divide_up(bytes, params->ranks)};
+    struct guidelines ways = {.items = NEW(arena, struct guideline, 0)}; /* stored even if empty */
+    if (bytes == 0 || mpi_operation_of(params)->is_atomic)
         return ways;
-    for (const struct guideline *it = GUIDELINES; it < GUIDELINES + COUNT_OF(GUIDELINES); it++) {
-        json_t *const parts = json_array();
-        for (int i = 0; i < 2 && it->parts[i].op != NULL && param_is(params, "op", it->op); i++) {
-            const enum scale scale = it->parts[i].scale;
-            json_array_append_new(parts, part_json(it->parts[i].op, scale == SAME ? bytes
-                                                                    : scale == TIMES_RANKS
-                                                                        ? bytes * ranks
-                                                                        : divide_up(bytes, ranks)));
-        }
-        if (json_array_size(parts) > 0)
-            json_array_append(ways, parts);
-        json_decref(parts);
+    for (const struct rule *rule = RULES; rule < RULES + COUNT_OF(RULES); rule++) {
+        if (!param_is(params, "op", rule->op))
+            continue;
+        struct guideline way = {0};
+        for (int i = 0; i < 2 && rule->parts[i].op != NULL; i++)
+            add_part(arena, &way, rule->parts[i].op, scaled[rule->parts[i].scale]);
+        APPEND(arena, &ways, way);
     }
     /* A message is no slower than a larger one, nor than its two halves. */
-    json_array_append_new(ways, json_pack("[o]", part_json(op, bytes + 1)));
-    json_array_append_new(ways, json_pack("[o, o]", part_json(op, divide_up(bytes, 2)),
-                                          part_json(op, divide_up(bytes, 2))));
+    struct guideline whole = {0};
+    struct guideline halves = {0};
+    add_part(arena, &whole, op, bytes + 1);
+    for (int i = 0; i < 2; i++)
+        add_part(arena, &halves, op, divide_up(bytes, 2));
+    APPEND(arena, &ways, whole);
+    APPEND(arena, &ways, halves);
     return ways;
 }

@@ -1,6 +1,6 @@
 #include "benchmarks/mpi/keys.h"
 
-#include "benchmarks/data_key.h"
+#include "benchmarks/messages.h"
 #include "kernels/operations/operations.h"
 
 #include <limits.h>
@@ -12,21 +12,23 @@ static const char *const TYPES[] = {"auto",  "char",   "int",     "long",
 static const char *const REDUCTIONS[] = {"sum", "max", "min", NULL};
 static const char *const SYNCS[] = {"flush", "lock", "fence", "post_start", NULL};
 
-const struct parameter MPI_PARAMETERS[] = {
-    {"op", KIND_CHOICE, ROLE_WORK, .choices = OPERATION_NAMES, .help = "the MPI operation"},
+const struct parameter MPI_KEYS[] = {
+    {"op", KIND_CHOICE, ROLE_WORK, .choices = OPERATION_NAMES,
+     .value_words = VALUE_WORDS({"bcast", "broadcast"}, {"rate", "message rate"}),
+     .help = "the MPI operation"},
     {"bytes", KIND_BYTES, ROLE_SIZE, "8", .max = GIBI,
      .help = "the bytes that go from one rank to one other"},
-    DATA_PARAMETER,
+    DATA_KEY,
     {"mode", KIND_CHOICE, ROLE_WORK, .choices = MODES, .quiet_default = true,
      .help = "the form of the MPI calls"},
     {"type", KIND_CHOICE, ROLE_WORK, .choices = TYPES, .quiet_default = true,
      .help = "the datatype; strided is every second double"},
     {"reduction", KIND_CHOICE, ROLE_WORK, .choices = REDUCTIONS, .quiet_default = true,
      .help = "how numbers are combined"},
-    {"counts", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"even", "skewed", NULL},
-     .quiet_default = true, .help = "the blocks' sizes, where they may differ"},
-    {"root", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"fixed", "rotating", NULL},
-     .quiet_default = true, .help = "rank 0, or the next rank in each call"},
+    {"counts", KIND_CHOICE, ROLE_WORK, .choices = CHOICES("even", "skewed"), .quiet_default = true,
+     .help = "the blocks' sizes, where they may differ"},
+    {"root", KIND_CHOICE, ROLE_WORK, .choices = CHOICES("fixed", "rotating"), .quiet_default = true,
+     .help = "rank 0, or the next rank in each call"},
     {"window", KIND_COUNT, ROLE_WORK, "64", .min = 1, .max = 65536, .quiet_default = true,
      .help = "the messages or partitions that are in flight together"},
     {"sync", KIND_CHOICE, ROLE_WORK, .choices = SYNCS, .quiet_default = true,
@@ -34,12 +36,12 @@ const struct parameter MPI_PARAMETERS[] = {
     {.name = NULL},
 };
 
-const struct mpi_operation *mpi_operation_of(const json_t *params)
+const struct mpi_operation *mpi_operation_of(const struct params *params)
 {
     return &OPERATIONS[param_choice(params, "op", OPERATION_NAMES)];
 }
 
-static enum element_type type_of(const json_t *params)
+static enum element_type type_of(const struct params *params)
 {
     const struct mpi_operation *const operation = mpi_operation_of(params);
     if (!param_is(params, "type", "auto"))
@@ -47,7 +49,7 @@ static enum element_type type_of(const json_t *params)
     return operation->is_atomic ? TYPE_LONG : operation->reduces ? TYPE_FLOAT : TYPE_CHAR;
 }
 
-struct mpi_call mpi_call_of(const json_t *params)
+struct mpi_call mpi_call_of(const struct params *params)
 {
     return (struct mpi_call){.operation = mpi_operation_of(params),
                              .bytes = (int)param_integer(params, "bytes"),
@@ -62,34 +64,31 @@ struct mpi_call mpi_call_of(const json_t *params)
                              .data = data_state_of(params)};
 }
 
-/* OSU uses a single pair for all operations between pairs but the message rate. */
-void mpi_set_defaults(json_t *params)
-{
-    if (mpi_operation_of(params)->sources == FROM_PARTNER && !param_is(params, "op", "rate") &&
-        !param_is_set(params, "ranks") && !param_is_set(params, "ranks_per_node") &&
-        param_integer(params, "nodes") <= 2)
-        param_set_integer(params, "ranks", 2);
-}
-
-static void drop_meaningless_keys(json_t *params)
+static void drop_meaningless_keys(struct params *params)
 {
     const struct mpi_operation *const operation = mpi_operation_of(params);
     const bool has_data = operation->sources != FROM_NOBODY;
-    json_t *const is_meant = json_pack(
-        "{s:b, s:b, s:b, s:b, s:b, s:b, s:b}", "data", has_data, "type", has_data, "reduction",
-        operation->reduces, "counts", operation->counts_vary, "root", call_has_root(operation),
-        "window", operation->windowed, "sync", operation->family == FAMILY_ONE_SIDED);
-    for (const struct parameter *key = MPI_PARAMETERS; key->name != NULL; key++) {
-        if (json_is_false(json_object_get(is_meant, key->name)))
-            json_object_set_new(params, key->name, parameter_default(key));
+    const struct {
+        const char *name;
+        bool is_meant;
+    } keys[] = {{"data", has_data},
+                {"type", has_data},
+                {"reduction", operation->reduces},
+                {"counts", operation->counts_vary},
+                {"root", call_has_root(operation)},
+                {"window", operation->windowed},
+                {"sync", operation->family == FAMILY_ONE_SIDED}};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (!keys[i].is_meant)
+            param_set(params, keys[i].name,
+                      parameter_default(parameter_named(MPI_KEYS, keys[i].name)));
     }
-    json_decref(is_meant);
     if (!has_data)
-        json_object_set_new(params, "bytes", json_null());
+        param_set(params, "bytes", NO_VALUE);
     if (operation->family == FAMILY_START) /* it is over before any counter could start */
-        json_object_set_new(params, "counters", json_string("none"));
+        params->counters = "none";
     if (operation->is_atomic)
-        param_set_integer(params, "bytes", element_bytes(type_of(params)));
+        param_set(params, "bytes", integer_value(element_bytes(type_of(params))));
 }
 
 static bool check_mode(const struct mpi_call *call, struct error *error)
@@ -139,12 +138,11 @@ static bool check_counts(const struct mpi_call *call, int64_t ranks, struct erro
            FAIL(error, "its blocks add up to more than the 2^31 - 1 that MPI can count");
 }
 
-bool mpi_resolve(json_t *params, const struct site *site, struct error *error)
+bool mpi_settle_keys(struct params *params, struct error *error)
 {
-    (void)site;
     drop_meaningless_keys(params);
     const struct mpi_call call = mpi_call_of(params);
-    const int64_t ranks = param_integer(params, "ranks");
+    const int64_t ranks = params->ranks;
     if (ranks < 2)
         return FAIL(error, "it needs two ranks or more");
     if (call.operation->sources == FROM_PARTNER && ranks % 2 != 0)

@@ -2,21 +2,18 @@
  * runs the operation on a communicator of its own. */
 #include "benchmarks/benchmarks.h"
 #include "benchmarks/bounds/mpi_bound.h"
-#include "benchmarks/data_key.h"
-#include "benchmarks/mpi/guidelines.h"
+#include "benchmarks/findings.h"
+#include "benchmarks/messages.h"
 #include "benchmarks/mpi/keys.h"
-#include "benchmarks/mpi/osu.h"
-#include "benchmarks/wordings.h"
 #include "common/clock.h"
-#include "common/quantity.h"
 #include "harness/analysis/statistics.h"
+#include "harness/cases/placing.h"
 #include "kernels/operations/data.h"
 
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/statvfs.h>
 
 /* The 99th percentile needs at least the first number of calls, and takes at most the second. */
 enum { MIN_TAIL_CALLS = 100, MAX_TAIL_CALLS = 2000 };
@@ -36,25 +33,29 @@ struct mpi_state {
     int overlap_probe;
 };
 
-static double size(const json_t *params)
+static bool plan_case(struct params *params, const struct site *site, struct job_plan *plan,
+                      struct error *error)
 {
-    return param_number(params, "bytes");
+    const bool in_pairs = mpi_operation_of(params)->sources == FROM_PARTNER;
+    /* OSU uses a single pair for all operations between pairs but the message rate. */
+    if (in_pairs && !param_is(params, "op", "rate") && params->ranks == 0 &&
+        params->ranks_per_node == 0 && params->nodes <= 2)
+        params->ranks = 2;
+    plan->threads_call_mpi = true;
+    if (!place_ranks(params, site, plan, error))
+        return false;
+    plan->is_one_link = in_pairs && params->ranks == 2;
+    return mpi_settle_keys(params, error);
 }
 
-static bool shows_latency(const json_t *params)
+static bool shows_latency(const struct params *params)
 {
     return !mpi_operation_of(params)->windowed;
 }
 
-static bool is_one_link(const json_t *params)
+static bool times_one_message(const struct params *params)
 {
-    return mpi_operation_of(params)->sources == FROM_PARTNER && param_integer(params, "ranks") == 2;
-}
-
-static bool times_one_message(const json_t *params)
-{
-    return mpi_operation_of(params)->alternates && param_integer(params, "ranks") == 2 &&
-           param_integer(params, "threads") == 1;
+    return mpi_operation_of(params)->alternates && params->ranks == 2 && params->threads == 1;
 }
 
 static struct mpi_call call_of(const struct context *context)
@@ -74,25 +75,6 @@ static double memory_bytes(const struct context *context)
                     mpi_bound_memory_bytes(context, &call));
 }
 
-/* MPI libraries put the windows of one node into /dev/shm without reserving the space, so a window
- * that does not fit ends in SIGBUS. The library's own segments there are still growing too. */
-static bool window_fits(const struct context *context, const struct mpi_call *call,
-                        struct error *error)
-{
-    struct statvfs shm;
-    if (call->operation->family != FAMILY_ONE_SIDED || context->members_on_node == 1 ||
-        statvfs("/dev/shm", &shm) != 0 || shm.f_blocks == 0)
-        return true;
-    const int64_t window_bytes = call_buffer_bytes(call, true);
-    const double needed = (double)(window_bytes + smaller(window_bytes, 8 * MEBI)) *
-                          context->members_on_node * context->threads;
-    const double available = (double)shm.f_bavail * (double)shm.f_frsize;
-    return needed <= available ||
-           FAIL(error,
-                "its windows need %s in /dev/shm, which has %s free (in Docker, raise --shm-size)",
-                format_bytes(needed).text, format_bytes(available).text);
-}
-
 static bool prepare(const struct context *context, void *state, struct error *error)
 {
     struct mpi_state *const it = state;
@@ -110,7 +92,9 @@ static bool prepare(const struct context *context, void *state, struct error *er
             !pages_map(&thread->in, call_buffer_bytes(&thread->call, true), error))
             return false;
     }
-    return window_fits(context, it->call, error) &&
+    return (it->call->operation->family != FAMILY_ONE_SIDED ||
+            windows_fit(context, (double)call_buffer_bytes(it->call, true), context->threads,
+                        error)) &&
            mpi_bound_prepare(&it->bound, context, it->call, error);
 }
 
@@ -208,15 +192,6 @@ static bool measures_overlap(const struct mpi_state *it)
            it->context->threads == 1;
 }
 
-/* MPI starts once in a launch, before any case, so every sample gives that one time. */
-static bool recall_start(void *state, int64_t iterations, struct error *error)
-{
-    struct mpi_state *const it = state;
-    (void)error;
-    it->counted_seconds = (double)iterations * it->context->team->mpi_start_seconds;
-    return true;
-}
-
 static bool is_start(const struct mpi_state *it)
 {
     return it->call->operation->family == FAMILY_START;
@@ -225,13 +200,8 @@ static bool is_start(const struct mpi_state *it)
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
 {
     struct mpi_state *const it = state;
-    if (is_start(it)) {
-        operations->subject = (struct operation){.name = "mpi",
-                                                 .state = it,
-                                                 .run = recall_start,
-                                                 .runs_once = true,
-                                                 .counted_seconds = counted_seconds,
-                                                 .run_counted_part = recall_start};
+    if (is_start(it)) { /* MPI starts once in a launch, before any case */
+        operations->known_seconds = it->context->team->mpi_start_seconds;
         return true;
     }
 #pragma omp parallel num_threads(it->context->threads)
@@ -267,18 +237,13 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
     const struct mpi_state *const it = state;
-    if (is_start(it)) /* the supervisor has checked the size of the world that started */
-        return true;
     const bool has_data = it->call->operation->sources != FROM_NOBODY;
-    double wrong = 0;
+    int64_t wrong = 0;
     for (int thread = 0; thread < it->context->threads; thread++)
-        wrong += (double)call_wrong_bytes(&it->threads[thread].call);
-    wrong = team_sum(it->context->team, wrong);
-    entry_set_integer(findings->checks, has_data ? "wrong_bytes" : "ranks_that_left_early",
-                      (int64_t)wrong);
-    return wrong == 0 ||
-           FAIL(error, has_data ? "%.0f bytes are wrong" : "%.0f ranks left the barrier early",
-                wrong);
+        wrong += call_wrong_bytes(&it->threads[thread].call);
+    return verify_count(
+        it->context->team, wrong, has_data ? "wrong_bytes" : "ranks_that_left_early",
+        has_data ? "bytes are wrong" : "ranks left the barrier early", findings, error);
 }
 
 /* The operations that run at the same time. */
@@ -288,22 +253,12 @@ static double streams_of(const struct mpi_state *it)
            (it->call->operation->sources == FROM_PARTNER ? it->call->group.size / 2.0 : 1);
 }
 
-static struct work work(const void *state, const struct timings *timings)
-{
-    const struct mpi_state *const it = state;
-    /* No probe could say how fast a start can be, so that has no peak. */
-    struct work work = is_start(it) ? (struct work){0} : mpi_bound_work(&it->bound, timings);
-    work.amount = (double)larger(it->call->bytes, 1) * streams_of(it);
-    work.unit = it->call->bytes > 0 ? "B/s" : "calls/s";
-    return work;
-}
-
 /* Times further calls one by one. It is null if too few of them fit into the budget. */
 static json_t *tail_seconds(const struct mpi_state *it, double seconds)
 {
     const int operations = call_operations(it->call);
-    const int calls = (int)fmin(MAX_TAIL_CALLS, param_number(it->context->params, "budget") /
-                                                    (seconds * operations));
+    const int calls =
+        (int)fmin(MAX_TAIL_CALLS, it->context->params->budget / (seconds * operations));
     if (calls < MIN_TAIL_CALLS)
         return json_null();
     double *const each = allocate(calls, sizeof *each);
@@ -316,26 +271,36 @@ static json_t *tail_seconds(const struct mpi_state *it, double seconds)
     return json_real(tail);
 }
 
-static void describe(void *state, const struct timings *timings, struct findings *findings)
+static void describe(const struct mpi_state *it, const struct timings *timings,
+                     struct findings *findings)
 {
-    const struct mpi_state *const it = state;
     struct team *const team = it->context->team;
     const double mean = team_sum(team, timings->own) / it->call->group.size;
     const double fastest = -team_max(team, -timings->own);
     const double slowest = team_max(team, timings->own);
-    json_object_set_new(findings->details, "osu",
-                        osu_figures(it->call, mean, timings->subject, streams_of(it)));
-    json_object_set_new(findings->details, "rank_seconds",
-                        json_pack("{s:f, s:f, s:f}", "min", fastest, "mean", mean, "max", slowest));
-    json_object_set_new(findings->details, "p99_seconds",
-                        is_start(it) ? json_null() : tail_seconds(it, timings->subject));
-    json_object_set_new(findings->details, "guidelines", guidelines_of(it->context->params));
+    json_t *const osu = mpi_osu_figures(it->call, mean, timings->subject, streams_of(it));
+    detail_set(findings, "osu", osu);
+    detail_set(findings, "rank_seconds",
+               json_pack("{s:f, s:f, s:f}", "min", fastest, "mean", mean, "max", slowest));
+    detail_set(findings, "p99_seconds",
+               is_start(it) ? json_null() : tail_seconds(it, timings->subject));
+    findings->details.guidelines = mpi_guidelines(findings->arena, it->context->params);
     if (!measures_overlap(it))
         return;
     const double overlap = fmax(0, 1 - timings->probes[it->overlap_probe] / timings->subject);
-    json_object_set_new(findings->details, "overlap", json_real(overlap));
-    json_object_set_new(json_object_get(findings->details, "osu"), "Overlap(%)",
-                        json_real(100 * overlap));
+    detail_set(findings, "overlap", json_real(overlap));
+    json_object_set_new(osu, "Overlap(%)", json_real(100 * overlap));
+}
+
+static struct work work(void *state, const struct timings *timings, struct findings *findings)
+{
+    const struct mpi_state *const it = state;
+    describe(it, timings, findings);
+    /* No probe could say how fast a start can be, so that has no peak. */
+    struct work work = is_start(it) ? (struct work){0} : mpi_bound_work(&it->bound, timings);
+    work.amount = (double)larger(it->call->bytes, 1) * streams_of(it);
+    work.unit = it->call->bytes > 0 ? "B/s" : "calls/s";
+    return work;
 }
 
 static void release(void *state)
@@ -356,25 +321,19 @@ static void release(void *state)
 const struct benchmark mpi_benchmark = {
     .name = "mpi",
     .summary = "MPI's own collectives, messages and one-sided calls",
-    .parameters = MPI_PARAMETERS,
-    .size_label = "message size",
-    .size_in_bytes = true,
-    .size = size,
-    .wordings = MPI_WORDINGS,
-    .shows_latency = shows_latency,
-    .osu_columns = osu_columns_of_operation,
-    .osu_title_key = "op",
-    .times_one_message = times_one_message,
-    .set_defaults = mpi_set_defaults,
-    .is_one_link = is_one_link,
-    .resolve = mpi_resolve,
-    .threads_call_mpi = true,
-    .memory_bytes = memory_bytes,
-    .prepare = prepare,
-    .state_bytes = sizeof(struct mpi_state),
-    .connect = connect_ranks,
-    .verify = verify,
-    .work = work,
-    .describe = describe,
-    .release = release,
+    .keys = MPI_KEYS,
+    .plan = plan_case,
+    .workload = {.state_bytes = sizeof(struct mpi_state),
+                 .memory_bytes = memory_bytes,
+                 .prepare = prepare,
+                 .connect = connect_ranks,
+                 .verify = verify,
+                 .work = work,
+                 .release = release},
+    .presentation = {.size_label = "message size",
+                     .size_in_bytes = true,
+                     .shows_latency = shows_latency,
+                     .osu_line = mpi_osu_line,
+                     .osu_title_key = "op",
+                     .times_one_message = times_one_message},
 };

@@ -1,13 +1,14 @@
-#include "benchmarks/mpi/osu.h"
+#include "benchmarks/mpi/keys.h"
 
-#include "benchmarks/osu_columns.h"
-#include "common/entry.h"
+#include "benchmarks/findings.h"
+#include "benchmarks/messages.h"
+#include "harness/records/entry.h"
 
 #include <ctype.h>
 #include <string.h>
 
-json_t *osu_figures(const struct mpi_call *call, double mean_seconds, double seconds,
-                    double streams)
+json_t *mpi_osu_figures(const struct mpi_call *call, double mean_seconds, double seconds,
+                        double streams)
 {
     const struct mpi_operation *const operation = call->operation;
     const double messages = streams / seconds;
@@ -22,7 +23,7 @@ json_t *osu_figures(const struct mpi_call *call, double mean_seconds, double sec
     return json_pack("{s:f, s:f}", "MB/s", megabytes, "Messages/s", messages);
 }
 
-static json_t *title_of(const json_t *entry)
+static const char *title_of(struct arena *arena, const char *name)
 {
     static const char *const TITLES[][2] = {
         {"pingpong", "OSU MPI Latency Test"},
@@ -44,19 +45,22 @@ static json_t *title_of(const json_t *entry)
         {"alltoallv", "OSU MPI All-to-Allv Personalized Exchange Latency Test"},
         {"alltoallw", "OSU MPI All-to-Allw Personalized Exchange Latency Test"},
     };
-    const char *const name = entry_text(entry, "params.op");
     for (size_t i = 0; i < COUNT_OF(TITLES); i++) {
         if (strcmp(name, TITLES[i][0]) == 0)
-            return json_string(TITLES[i][1]);
+            return TITLES[i][1];
     }
-    return json_sprintf("OSU MPI %c%s Latency Test", toupper((unsigned char)*name),
+    return arena_format(arena, "OSU MPI %c%s Latency Test", toupper((unsigned char)*name),
                         name + (*name != '\0'));
 }
 
-json_t *osu_columns_of_operation(const json_t *entry)
+struct osu_line mpi_osu_line(struct arena *arena, const struct entry *entry)
 {
-    json_t *const columns = osu_size_column(entry);
-    json_object_update(columns, entry_get(entry, "details.osu"));
-    json_object_set_new(columns, OSU_TITLE, title_of(entry));
-    return columns;
+    const char *const op = text_or_empty(param_text(&entry->spec.params, "op"));
+    struct osu_line line = osu_line_of_size(arena, entry, title_of(arena, op));
+    struct settings figures = {0};
+    if (detail_read(arena, entry, "osu", &SETTINGS_CODEC, &figures)) {
+        FOR_EACH (const struct setting, figure, figures)
+            settings_set(arena, &line.columns, figure->name, figure->value);
+    }
+    return line;
 }

@@ -116,18 +116,19 @@ void accelerator_describe(const struct accelerator *it, struct findings *finding
     struct team *const team = it->context->team;
     const bool any_cpu = team_max(team, it->facts.is_cpu) > 0;
     const double ranks_on_device = team_max(team, it->ranks_on_device);
-    json_object_set_new(
-        findings->details, "device",
-        json_pack("{s:o, s:o, s:o, s:b, s:i, s:I}", "name", text_json(it->facts.name), "platform",
-                  text_json(it->facts.platform), "driver", text_json(it->facts.driver), "is_cpu",
-                  it->facts.is_cpu, "ranks", (int)ranks_on_device, "host_bytes",
-                  (json_int_t)team_sum(team, it->crossed_bytes)));
+    json_t *const other = json_pack(
+        "{s:o, s:o, s:b, s:i, s:I}", "platform", text_json(it->facts.platform), "driver",
+        text_json(it->facts.driver), "is_cpu", it->facts.is_cpu, "ranks", (int)ranks_on_device,
+        "host_bytes", (json_int_t)team_sum(team, it->crossed_bytes));
+    findings->details.device =
+        NEW(findings->arena, struct device_details, arena_text(findings->arena, it->facts.name),
+            carry(findings->arena, other));
     if (any_cpu)
-        texts_add_once(findings->warnings, "its OpenCL device is a CPU, not an accelerator");
+        findings_warn(findings, WARNING_DEVICE, "its OpenCL device is a CPU, not an accelerator");
     else if (ranks_on_device > 1)
-        texts_add_once(findings->warnings,
-                       "%.0f ranks share a device: set ranks_per_node to the number of devices",
-                       ranks_on_device);
+        findings_warn(findings, WARNING_DEVICE,
+                      "%.0f ranks share a device: set ranks_per_node to the number of devices",
+                      ranks_on_device);
 }
 
 void accelerator_release(struct accelerator *it)

@@ -7,13 +7,13 @@
 
 #define MULTIGRID_TESTBED_N 32 /* its links are slow */
 
-extern const struct parameter MULTIGRID_PARAMETERS[];
+extern const struct parameter MULTIGRID_KEYS[];
 extern const struct schedule MULTIGRID_SCHEDULE;
 
-bool multigrid_resolve(json_t *params, const struct site *site, struct error *error);
-double multigrid_size(const json_t *params);
-bool multigrid_is_offloaded(const json_t *params);
-bool multigrid_is_fourth_order(const json_t *params);
-struct smoothing multigrid_smoothing(const json_t *params);
+bool multigrid_plan_case(struct params *params, const struct site *site, struct job_plan *plan,
+                         struct error *error);
+bool multigrid_is_offloaded(const struct params *params);
+bool multigrid_is_fourth_order(const struct params *params);
+struct smoothing multigrid_smoothing(const struct params *params);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "benchmarks/multigrid/accelerator.h"
 #include "benchmarks/multigrid/keys.h"
-#include "benchmarks/wordings.h"
 #include "common/numbers.h"
 #include "kernels/multigrid/check.h"
 #include "kernels/multigrid/fourth_problem.h"
@@ -31,7 +30,7 @@ struct multigrid {
 
 static void plan_solver(struct solver *solver, const struct context *context)
 {
-    const json_t *const params = context->params;
+    const struct params *const params = context->params;
     *solver = (struct solver){.execution = execution_of(context),
                               .n = param_integer(params, "n"),
                               .periodic = param_is(params, "boundary", "periodic"),
@@ -70,7 +69,7 @@ static struct demand demand_of(const struct context *context, const struct solve
 {
     const struct cell_cost cost = cell_cost_of(solver);
     const bool full = param_is(context->params, "cycle", "fmg");
-    const double unknowns = pow(multigrid_size(context->params), 3);
+    const double unknowns = pow((double)solver->n, 3);
     const double visits = full ? 64.0 / 49 : 8.0 / 7;
     const double cut = fmin(pow(unknowns, 2.0 / 3), 3 * pow(unknowns / context->nodes, 2.0 / 3));
     const int *const boxes = solver->hierarchy.levels[0].boxes->layout.boxes;
@@ -172,6 +171,11 @@ static const char *choose_tile(void *state, int candidate)
     return it->tile_name;
 }
 
+static void trace(void *state, const struct phase_hook *hook)
+{
+    ((struct multigrid *)state)->solver.execution.hook = hook;
+}
+
 /* Collective. */
 static int uncached_levels(const struct multigrid *it)
 {
@@ -187,14 +191,13 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
 {
     struct multigrid *const it = state;
     (it->solver.fourth_order ? fourth_problem_load : problem_load)(&it->solver);
-    operations->subject =
-        (struct operation){.name = "multigrid", .state = it, .reset = reset, .run = run};
+    operations->subject = (struct operation){
+        .name = "multigrid", .state = it, .reset = reset, .run = run, .trace = trace};
     if (param_is(it->context->params, "variant", "tuned")) {
         it->solver.uncached_levels = uncached_levels(it);
         const int candidates = solver_tile_candidates(&it->solver, it->tiles);
         /* On a named network the links set the time, so a trial would only be slow. */
-        operations->subject.candidates =
-            param_is_set(it->context->params, "network") ? 1 : candidates;
+        operations->subject.candidates = it->context->params->network != NULL ? 1 : candidates;
         operations->subject.choose = choose_tile;
     }
     if (it->accelerator.device == NULL) {
@@ -208,18 +211,13 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
     return accelerator_is_sound(&it->accelerator, error);
 }
 
-static void record_check(const struct findings *findings, const char *name, double value)
-{
-    json_object_set_new(findings->checks, name, isfinite(value) ? json_real(value) : json_null());
-}
-
 static bool verify_fourth_order(struct solver *solver, struct findings *findings,
                                 struct error *error)
 {
     const struct fourth_checks checks = fourth_check(solver);
-    record_check(findings, "residual_max", checks.residual_max);
-    record_check(findings, "error_estimate", checks.error_estimate);
-    record_check(findings, "observed_order", checks.observed_order);
+    findings_measure(findings, "residual_max", checks.residual_max);
+    findings_measure(findings, "error_estimate", checks.error_estimate);
+    findings_measure(findings, "observed_order", checks.observed_order);
     return fourth_judge(solver, &checks, error);
 }
 
@@ -230,20 +228,20 @@ static bool verify_second_order(struct multigrid *it, struct findings *findings,
     const double outcome = it->full ? check_error(solver) : check_residual(solver);
     if (it->study.cycles == 0)
         check_study(solver, &it->study);
-    record_check(findings, "error_max", it->full ? outcome : it->study.error_converged);
-    record_check(findings, "error_converged", it->study.error_converged);
-    record_check(findings, "convergence_factor", it->study.factor);
+    findings_measure(findings, "error_max", it->full ? outcome : it->study.error_converged);
+    findings_measure(findings, "error_converged", it->study.error_converged);
+    findings_measure(findings, "convergence_factor", it->study.factor);
     struct error warnings[2] = {0};
     const bool good = judge_study(solver, &it->study, &warnings[0], error) &&
                       (it->full ? judge_full_cycle(solver, &it->study, outcome, &warnings[1], error)
                                 : judge_v_cycles(&it->study, it->cycles, outcome, error));
     for (size_t i = 0; i < COUNT_OF(warnings); i++) {
         if (warnings[i].text[0] != '\0')
-            texts_add_once(findings->warnings, "%s", warnings[i].text);
+            findings_warn(findings, WARNING_WEAK_CHECK, "%s", warnings[i].text);
     }
     if (solver->smoothing.pre != 2 || solver->smoothing.post != 2)
-        texts_add_once(
-            findings->warnings,
+        findings_warn(
+            findings, WARNING_WEAK_CHECK,
             "its smoothing is not V(2,2), so its rate cannot be compared with other results");
     return good;
 }
@@ -255,24 +253,15 @@ static bool verify(void *state, struct findings *findings, struct error *error)
                                    : verify_second_order(it, findings, error);
 }
 
-static struct work work(const void *state, const struct timings *timings)
-{
-    return roofline_work(&((const struct multigrid *)state)->roofline, timings);
-}
-
-static void describe(void *state, const struct timings *timings, struct findings *findings)
+static struct work work(void *state, const struct timings *timings, struct findings *findings)
 {
     const struct multigrid *const it = state;
-    roofline_describe(&it->roofline, timings, findings);
+    const struct work work = roofline_work(&it->roofline, timings, findings);
     if (it->solver.n <= MULTIGRID_TESTBED_N)
         warn_of_testbed_size(it->context->params, findings);
     if (it->accelerator.device != NULL)
         accelerator_describe(&it->accelerator, findings);
-}
-
-static void trace(void *state, const struct phase_hook *hook)
-{
-    ((struct multigrid *)state)->solver.execution.hook = hook;
+    return work;
 }
 
 static void release(void *state)
@@ -286,21 +275,15 @@ static void release(void *state)
 const struct benchmark multigrid_benchmark = {
     .name = "multigrid",
     .summary = "a geometric multigrid solver for a 3D Poisson problem",
-    .parameters = MULTIGRID_PARAMETERS,
-    .size_label = "n, the cells along a side",
-    .size = multigrid_size,
-    .wordings = MULTIGRID_WORDINGS,
-    .size_per_rank_key = "n_per_rank",
-    .resolve = multigrid_resolve,
-    .uses_gpu = multigrid_is_offloaded,
+    .keys = MULTIGRID_KEYS,
+    .plan = multigrid_plan_case,
+    .workload = {.state_bytes = sizeof(struct multigrid),
+                 .memory_bytes = memory_bytes,
+                 .prepare = prepare,
+                 .connect = connect_ranks,
+                 .verify = verify,
+                 .work = work,
+                 .release = release},
     .schedule = &MULTIGRID_SCHEDULE,
-    .memory_bytes = memory_bytes,
-    .prepare = prepare,
-    .state_bytes = sizeof(struct multigrid),
-    .connect = connect_ranks,
-    .verify = verify,
-    .work = work,
-    .describe = describe,
-    .trace = trace,
-    .release = release,
+    .presentation = {.size_label = "n, the cells along a side"},
 };

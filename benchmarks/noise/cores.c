@@ -1,12 +1,10 @@
-#include "benchmarks/noise/cores.h"
+#include "benchmarks/noise/noise.h"
 
-#include "benchmarks/outliers.h"
+#include "benchmarks/findings.h"
 #include "common/memory.h"
 #include "common/quantity.h"
 #include "harness/analysis/statistics.h"
 
-#include <math.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,15 +68,17 @@ static bool is_noisy(const struct core_noise *core, const struct peers *peers)
            exceeds(core->steady_share, peers->lost_share, STEADY_MARGIN);
 }
 
-static json_t *accusation(const struct core_noise *core, const char *host,
-                          const struct peers *peers)
+static const char *accusation(struct arena *arena, const struct core_noise *core, const char *host,
+                              const struct peers *peers)
 {
     if (!has_own_recurrence(core, peers))
-        return json_sprintf("CPU %d of %s is noisy: it loses %.2f%% of its time to interruptions "
+        return arena_format(arena,
+                            "CPU %d of %s is noisy: it loses %.2f%% of its time to interruptions "
                             "of up to %s, and the median core %.2f%%",
                             core->cpu, host, 100 * core->lost_share,
                             format_seconds(core->longest).text, 100 * peers->lost_share);
-    return json_sprintf(
+    return arena_format(
+        arena,
         "CPU %d of %s is noisy: it is interrupted for %s every %s, and on the median core %s%s "
         "recurs. It loses %.2f%% of its time, and the median core %.2f%%",
         core->cpu, host, format_seconds(core->recurrence.length).text,
@@ -105,42 +105,64 @@ static int by_falling_loss(const void *left, const void *right)
     return (a->lost_share < b->lost_share) - (a->lost_share > b->lost_share);
 }
 
-/* Returns the number of noisy cores. */
-static int name_noisy_cores(const struct core_noise *cores, int count, const struct peers *peers,
-                            const struct node_name *names, struct findings *findings)
-{
-    int noisy = 0;
-    outliers_begin(findings);
-    for (const struct core_noise *core = cores; core < cores + count; core++) {
-        if (!is_noisy(core, peers))
-            continue;
-        const char *const host = names[core->node].text;
-        char *const part = text_format("CPU %d", core->cpu);
-        outliers_add_part(findings, "noise", host, part, accusation(core, host, peers));
-        free(part);
-        noisy++;
-    }
-    return noisy;
-}
-
-json_t *cores_judge(struct core_noise *cores, int count, const struct node_name *names,
-                    struct findings *findings)
+int cores_judge(const struct core_noise *cores, int count, const struct node_name *names,
+                struct findings *findings)
 {
     const struct peers peers = {
         typical(cores, count, offsetof(struct core_noise, lost_share)),
         typical(cores, count, offsetof(struct core_noise, recurrence.length))};
+    int noisy = 0;
+    outliers_begin(findings);
+    for (const struct core_noise *core = cores; core < cores + count; core++) {
+        if (!is_noisy(core, &peers))
+            continue;
+        const char *const host = names[core->node].text;
+        outliers_add(findings,
+                     (struct fault){FAULT_NOISE, TEXTS(host),
+                                    arena_format(findings->arena, "CPU %d", core->cpu),
+                                    accusation(findings->arena, core, host, &peers)},
+                     true);
+        noisy++;
+    }
+    if (count == 1)
+        findings_warn(findings, WARNING_NOT_JUDGED, "its core is not judged: it has no peer");
+    return noisy;
+}
+
+/* Only the worst cores are listed, so that the record does not grow with their number. */
+void cores_describe(const struct context *context, struct core_watch *watch, double slowdown,
+                    struct findings *findings)
+{
+    const int count = team_size(context->team);
+    const struct core_noise own = core_noise_of(watch, context->node, watch->cpu);
+    struct histogram *const lengths = &watch->lengths;
+    team_merge(context->team, lengths);
+    struct core_noise *const cores = team_collect(context->team, &own, sizeof own);
+    if (cores == NULL)
+        return;
     qsort(cores, (size_t)count, sizeof *cores, by_falling_loss);
     json_t *const worst = json_array();
     double lost_shares = 0;
     for (int i = 0; i < count; i++) {
         lost_shares += cores[i].lost_share;
         if (i < MAX_LISTED_CORES)
-            json_array_append_new(worst, core_json(&cores[i], names[cores[i].node].text));
+            json_array_append_new(worst,
+                                  core_json(&cores[i], context->node_names[cores[i].node].text));
     }
-    if (count == 1)
-        texts_add_once(findings->warnings, "its core is not judged: it has no peer");
-    return json_pack("{s:i, s:i, s:f, s:f, s:o}", "cores", count, "noisy",
-                     name_noisy_cores(cores, count, &peers, names, findings), "lost_share",
-                     lost_shares / count, "median_lost_share", peers.lost_share, "worst_cores",
-                     worst);
+    const double p99 = histogram_quantile(lengths, 0.99);
+    detail_set(findings, "noise",
+               json_pack("{s:i, s:i, s:f, s:f, s:o, s:I, s:f, s:f, s:f}", "cores", count, "noisy",
+                         cores_judge(cores, count, context->node_names, findings), "lost_share",
+                         lost_shares / count, "median_lost_share",
+                         typical(cores, count, offsetof(struct core_noise, lost_share)),
+                         "worst_cores", worst, "interruptions",
+                         (json_int_t)histogram_count(lengths), "longest", lengths->longest, "p99",
+                         p99, "slowdown", slowdown));
+    findings->details.remark =
+        arena_format(findings->arena,
+                     "the cores lose %.2f%% of their time; the longest interruption is %s, and the "
+                     "99th percentile %s; a step takes %.3f times as long as undisturbed",
+                     100 * lost_shares / count, format_seconds(lengths->longest).text,
+                     format_seconds(p99).text, slowdown);
+    free(cores);
 }

@@ -1,21 +1,16 @@
 /* The time that interruptions take from every core, and what they cost a parallel program. The
  * case's own figures are those of a step of short work and an allreduce. */
+#include "benchmarks/noise/noise.h"
+
 #include "benchmarks/benchmarks.h"
-
-#include "benchmarks/noise/cores.h"
-#include "benchmarks/wordings.h"
-#include "common/memory.h"
+#include "benchmarks/findings.h"
 #include "common/quantity.h"
-#include "harness/api/outliers.h"
+#include "harness/cases/placing.h"
 
-#include <sched.h>
-#include <stdlib.h>
-
-#define SAMPLES_IN_DURATION 10
-
-static const struct parameter PARAMETERS[] = {
-    {"work", KIND_SECONDS, ROLE_SIZE, "100us", .help = "the work between two allreduces"},
-    {"threshold", KIND_SECONDS, ROLE_WORK, "5us", .quiet_default = true,
+static const struct parameter KEYS[] = {
+    {"work", KIND_SECONDS, ROLE_SIZE, "100us", .words = "# s of work a step",
+     .help = "the work between two allreduces"},
+    {"threshold", KIND_SECONDS, ROLE_WORK, "5us", .quiet_default = true, .words = "gaps over # s",
      .help = "a longer gap between two readings of the clock is an interruption"},
     {"duration", KIND_SECONDS, ROLE_CONTROL, "2s", .help = "how long every core is watched"},
     OUTLIERS_KEY("warn", "fail"),
@@ -25,74 +20,66 @@ static const struct parameter PARAMETERS[] = {
 struct noise {
     const struct context *context;
     struct core_watch watch;
-    int cpu;
-    double work_seconds;
-    uint64_t steps;
-    int64_t wrong_sums;
+    struct steps {
+        const struct noise *owner;
+        double work_seconds;
+        uint64_t count;
+        int64_t wrong_sums;
+    } working, idle;
 };
 
-static double size(const json_t *params)
+static double size(const struct params *params)
 {
     return 1e6 * param_number(params, "work");
 }
 
-static bool resolve(json_t *params, const struct site *site, struct error *error)
+static bool plan_case(struct params *params, const struct site *site, struct job_plan *plan,
+                      struct error *error)
 {
     const double duration = param_number(params, "duration");
-    (void)site;
-    if (param_is(params, "on", "testbed"))
+    if (!place_ranks(params, site, plan, error))
+        return false;
+    if (params->on == BACKEND_TESTBED)
         return FAIL(error, "a testbed's nodes share their cores, and would interrupt each other");
-    if (param_integer(params, "threads") > 1)
+    if (params->threads > 1)
         return FAIL(error, "it watches each core with a rank of its own, so threads must be 1");
     if (param_number(params, "work") > duration || param_number(params, "threshold") > duration)
         return FAIL(error, "work and threshold must not be longer than duration");
-    return 2 * duration < param_number(params, "deadline") ||
+    return 2 * duration < params->deadline ||
            FAIL(error, "a launch takes about twice duration=%s, so it needs a longer deadline",
                 format_seconds(duration).text);
-}
-
-static double memory_bytes(const struct context *context)
-{
-    (void)context;
-    return 2.0 * sizeof(struct core_watch);
 }
 
 static bool prepare(const struct context *context, void *state, struct error *error)
 {
     struct noise *const it = state;
     it->context = context;
-    it->work_seconds = param_number(context->params, "work");
+    it->working = (struct steps){it, .work_seconds = param_number(context->params, "work")};
+    it->idle = (struct steps){.owner = it};
     it->watch.duration = param_number(context->params, "duration");
     it->watch.threshold = param_number(context->params, "threshold");
     if (context->team->group.oversubscribed)
         return FAIL(error, "its ranks share cores, and would interrupt each other");
-    const double gap = shortest_clock_gap();
-    return it->watch.threshold >= 4 * gap ||
-           FAIL(error, "a reading of the clock takes %s, and threshold must be four times that",
-                format_seconds(gap).text);
+    return clock_resolves(it->watch.threshold, error);
 }
 
-static void checked_allreduce(struct noise *it)
-{
-    it->wrong_sums += !group_sum_is_right(&it->context->team->group, it->steps++);
-}
-
-static bool run_steps(void *state, int64_t iterations, struct error *error)
+static void survey(void *state, struct findings *findings)
 {
     struct noise *const it = state;
-    (void)error;
-    for (int64_t i = 0; i < iterations; i++) {
-        spin_uninterrupted(it->work_seconds, it->watch.threshold);
-        checked_allreduce(it);
-    }
-    return true;
+    (void)findings;
+    team_barrier(it->context->team);
+    watch_core(&it->watch);
 }
 
-static bool run_allreduces(void *state, int64_t iterations, struct error *error)
+static bool run(void *state, int64_t iterations, struct error *error)
 {
+    struct steps *const it = state;
     (void)error;
-    for (int64_t i = 0; i < iterations; i++)
-        checked_allreduce(state);
+    for (int64_t i = 0; i < iterations; i++) {
+        if (it->work_seconds > 0)
+            spin_uninterrupted(it->work_seconds, it->owner->watch.threshold);
+        it->wrong_sums += !group_sum_is_right(&it->owner->context->team->group, it->count++);
+    }
     return true;
 }
 
@@ -101,79 +88,37 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
 {
     struct noise *const it = state;
     (void)error;
-    team_barrier(it->context->team);
-    watch_core(&it->watch);
-    it->cpu = sched_getcpu();
-    operations->subject =
-        (struct operation){"noise", it, .run = run_steps,
-                           .min_sample_seconds = it->watch.duration / SAMPLES_IN_DURATION};
-    operations_add_probe(operations, (struct operation){"allreduce", it, .run = run_allreduces});
+    operations->survey = survey;
+    operations->subject = (struct operation){"noise", &it->working, .run = run,
+                                             .min_sample_seconds = it->watch.duration / 10};
+    operations_add_probe(operations, (struct operation){"allreduce", &it->idle, .run = run});
     return true;
 }
 
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
     const struct noise *const it = state;
-    const double wrong = team_sum(it->context->team, (double)it->wrong_sums);
-    entry_set_integer(findings->checks, "wrong_sums", (int64_t)wrong);
-    return wrong == 0 || FAIL(error, "%.0f sums are wrong", wrong);
+    return verify_count(it->context->team, it->working.wrong_sums + it->idle.wrong_sums,
+                        "wrong_sums", "sums are wrong", findings, error);
 }
 
-static struct work work(const void *state, const struct timings *timings)
-{
-    const struct noise *const it = state;
-    return (struct work){.amount = 1,
-                         .unit = "steps/s",
-                         .min_seconds = it->work_seconds + timings->probes[0],
-                         .limit = "latency",
-                         .source = "self"};
-}
-
-static void describe(void *state, const struct timings *timings, struct findings *findings)
+static struct work work(void *state, const struct timings *timings, struct findings *findings)
 {
     struct noise *const it = state;
-    struct team *const team = it->context->team;
-    const struct core_noise own = core_noise_of(&it->watch, it->context->node, it->cpu);
-    struct histogram *const lengths = &it->watch.lengths;
-    team_merge(team, lengths);
-    struct core_noise *const cores = team_collect(team, &own, sizeof own);
-    if (cores == NULL)
-        return;
-    json_t *const noise = cores_judge(cores, team_size(team), it->context->node_names, findings);
-    const double p99 = histogram_quantile(lengths, 0.99);
-    const double slowdown = timings->subject / work(it, timings).min_seconds;
-    json_object_update_new(noise, json_pack("{s:I, s:f, s:f, s:f}", "interruptions",
-                                            (json_int_t)histogram_count(lengths), "longest",
-                                            lengths->longest, "p99", p99, "slowdown", slowdown));
-    json_object_set_new(findings->details, "noise", noise);
-    json_object_set_new(
-        findings->details, "remark",
-        json_sprintf("the cores lose %.2f%% of their time; the longest interruption is %s, and the "
-                     "99th percentile %s; a step takes %.3f times as long as undisturbed",
-                     100 * entry_number(noise, "lost_share"), format_seconds(lengths->longest).text,
-                     format_seconds(p99).text, slowdown));
-    free(cores);
-}
-
-static void release(void *state)
-{
-    (void)state;
+    const double undisturbed = it->working.work_seconds + timings->probes[0];
+    cores_describe(it->context, &it->watch, timings->subject / undisturbed, findings);
+    return (struct work){1, "steps/s", undisturbed, .limit = LIMIT_LATENCY, .source = PEAK_SELF};
 }
 
 const struct benchmark noise_benchmark = {
     .name = "noise",
     .summary = "the interruptions of every core, and what they cost a loop with an allreduce",
-    .parameters = PARAMETERS,
-    .size_label = "microseconds of work in a step",
-    .size = size,
-    .wordings = NOISE_WORDINGS,
-    .resolve = resolve,
-    .memory_bytes = memory_bytes,
-    .prepare = prepare,
-    .state_bytes = sizeof(struct noise),
-    .connect = connect_ranks,
-    .verify = verify,
-    .work = work,
-    .describe = describe,
-    .release = release,
+    .keys = KEYS,
+    .plan = plan_case,
+    .workload = {.state_bytes = sizeof(struct noise),
+                 .prepare = prepare,
+                 .connect = connect_ranks,
+                 .verify = verify,
+                 .work = work},
+    .presentation = {.size_label = "microseconds of work in a step", .size = size},
 };

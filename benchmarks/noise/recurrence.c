@@ -2,9 +2,9 @@
  * ones propose a period, and a chain follows that period through the watch. Each step starts from
  * the last hit, since a daemon that sleeps between its runs drifts against the clock. A chain
  * counts if it has most of its beats, and if chance would hardly have given it so many. */
-#include "benchmarks/noise/recurrence.h"
+#include "benchmarks/noise/noise.h"
 
-#include "benchmarks/outliers.h"
+#include "benchmarks/findings.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 

@@ -1,8 +1,10 @@
-#include "benchmarks/noise/watch.h"
+#include "benchmarks/noise/noise.h"
 
 #include "common/clock.h"
+#include "common/quantity.h"
 
 #include <math.h>
+#include <sched.h>
 #include <string.h>
 
 static void drop_shortest(struct core_watch *watch)
@@ -42,6 +44,7 @@ void watch_core(struct core_watch *watch)
         }
         before = now;
     }
+    watch->cpu = sched_getcpu();
 }
 
 void spin_uninterrupted(double seconds, double threshold)
@@ -54,7 +57,7 @@ void spin_uninterrupted(double seconds, double threshold)
     }
 }
 
-double shortest_clock_gap(void)
+bool clock_resolves(double threshold, struct error *error)
 {
     double shortest = INFINITY;
     double before = clock_seconds();
@@ -66,5 +69,7 @@ double shortest_clock_gap(void)
         }
         before = now;
     }
-    return shortest;
+    return threshold >= 4 * shortest ||
+           FAIL(error, "a reading of the clock takes %s, and threshold must be four times that",
+                format_seconds(shortest).text);
 }

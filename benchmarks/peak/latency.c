@@ -1,4 +1,4 @@
-#include "benchmarks/peak/latency.h"
+#include "benchmarks/peak/peak.h"
 
 #define LOADS_PER_ITERATION 1021 /* a prime, so that a lost iteration shows in the check */
 
@@ -49,6 +49,6 @@ struct work latency_work(const struct context *context, const struct timings *ti
     return (struct work){.amount = (double)team_size(context->team) * context->threads,
                          .unit = "loads/s",
                          .min_seconds = timings->subject,
-                         .limit = "latency",
-                         .source = "self"};
+                         .limit = LIMIT_LATENCY,
+                         .source = PEAK_SELF};
 }

@@ -1,7 +1,6 @@
-#include "benchmarks/peak/parts.h"
+#include "benchmarks/peak/peak.h"
 
-#include "benchmarks/outliers.h"
-#include "common/memory.h"
+#include "benchmarks/findings.h"
 #include "common/quantity.h"
 
 #include <math.h>
@@ -10,6 +9,7 @@
 #define MIN_PEER_NODES 3
 #define MIN_PEER_PARTS 2
 
+enum scope { SCOPE_NODE, SCOPE_NUMA, SCOPE_CORE };
 const char *const SCOPES[] = {"node", "numa", "core", NULL};
 static const char *const PART_NAMES[] = {"node", "memory domain", "core"};
 
@@ -87,27 +87,25 @@ static void find_medians(struct part *parts, int count, int min_peers)
     qsort(parts, (size_t)count, sizeof *parts, by_place);
 }
 
+/* The parts are in the order of their nodes. */
 static void record_rates(const struct context *context, const struct part *parts, int count,
                          struct findings *findings)
 {
-    json_t *const of_nodes = json_object();
-    json_t *const of_parts = json_object();
-    for (const struct part *part = parts; part < parts + count; part++) {
-        const char *const host = context->node_names[part->node].text;
-        if (json_object_get(of_parts, host) == NULL)
-            json_object_set_new(of_parts, host, json_array());
-        json_array_append_new(json_object_get(of_parts, host), json_real(rate_of(part)));
-        json_object_set_new(
-            of_nodes, host,
-            json_real(json_number_value(json_object_get(of_nodes, host)) + rate_of(part)));
+    struct details *const details = &findings->details;
+    for (const struct part *part = parts; part < parts + count;) {
+        const int node = part->node;
+        struct host_parts of_host = {.host = context->node_names[node].text};
+        double rate = 0;
+        for (; part < parts + count && part->node == node; part++) {
+            APPEND(findings->arena, &of_host.rates, rate_of(part));
+            rate += rate_of(part);
+        }
+        APPEND(findings->arena, &details->nodes, (struct named_number){of_host.host, rate});
+        if (scope_of(context) != SCOPE_NODE) {
+            APPEND(findings->arena, &details->parts, of_host);
+            details->part_name = PART_NAMES[scope_of(context)];
+        }
     }
-    json_object_set_new(findings->details, "nodes", of_nodes);
-    if (scope_of(context) != SCOPE_NODE) {
-        json_object_set(findings->details, "parts", of_parts);
-        json_object_set_new(findings->details, "part_name",
-                            json_string(PART_NAMES[scope_of(context)]));
-    }
-    json_decref(of_parts);
 }
 
 static void accuse(const struct context *context, const struct part *part, const char *unit,
@@ -115,17 +113,17 @@ static void accuse(const struct context *context, const struct part *part, const
 {
     const char *const host = context->node_names[part->node].text;
     const char *const kind = PART_NAMES[scope_of(context)];
-    char *const name = text_format("%s %d", kind, part->number);
-    json_t *const text = json_sprintf(
-        "the node %s is at fault: %s%s reaches %s, %.0f%% of the median %s's %s", host,
-        scope_of(context) == SCOPE_NODE ? "it" : "its ",
-        scope_of(context) == SCOPE_NODE ? "" : name, format_rate(rate_of(part), unit).text,
-        100 * rate_of(part) / part->peers_rate, kind, format_rate(part->peers_rate, unit).text);
-    if (scope_of(context) == SCOPE_NODE)
-        outliers_add(findings, host, NULL, true, text);
-    else
-        outliers_add_part(findings, "part", host, name, text);
-    free(name);
+    const char *const name = scope_of(context) == SCOPE_NODE
+                                 ? NULL
+                                 : arena_format(findings->arena, "%s %d", kind, part->number);
+    const char *const text = arena_format(
+        findings->arena, "the node %s is at fault: %s%s reaches %s, %.0f%% of the median %s's %s",
+        host, name == NULL ? "it" : "its ", name == NULL ? "" : name,
+        format_rate(rate_of(part), unit).text, 100 * rate_of(part) / part->peers_rate, kind,
+        format_rate(part->peers_rate, unit).text);
+    outliers_add(findings,
+                 (struct fault){name == NULL ? FAULT_NODE : FAULT_PART, TEXTS(host), name, text},
+                 true);
 }
 
 static void judge(const struct context *context, struct part *parts, int count, const char *unit,
@@ -142,12 +140,12 @@ static void judge(const struct context *context, struct part *parts, int count, 
             accuse(context, part, unit, findings);
     }
     if (unjudged > 0 && (scope != SCOPE_NODE || outliers_fail_run(context->params)))
-        texts_add_once(findings->warnings, "%s %ss are not judged: %s",
-                       unjudged < count ? "some of its" : "its", PART_NAMES[scope],
-                       is_testbed ? "a testbed's share one machine"
-                       : scope == SCOPE_NODE
-                           ? "a median needs three with equally many ranks"
-                           : "each needs another of its kind, with equally many ranks");
+        findings_warn(findings, WARNING_NOT_JUDGED, "%s %ss are not judged: %s",
+                      unjudged < count ? "some of its" : "its", PART_NAMES[scope],
+                      is_testbed ? "a testbed's share one machine"
+                      : scope == SCOPE_NODE
+                          ? "a median needs three with equally many ranks"
+                          : "each needs another of its kind, with equally many ranks");
 }
 
 void parts_judge(const struct context *context, double amount, const char *unit, double seconds,

@@ -1,29 +1,30 @@
 /* The machine's own ceilings. A memory loop is set against the best copy of the same working set,
  * or against itself where it beats that. */
-#include "benchmarks/benchmarks.h"
+#include "benchmarks/peak/peak.h"
 
-#include "benchmarks/outliers.h"
-#include "benchmarks/peak/latency.h"
-#include "benchmarks/peak/parts.h"
-#include "benchmarks/wordings.h"
+#include "benchmarks/benchmarks.h"
+#include "benchmarks/findings.h"
 #include "common/numbers.h"
 #include "harness/bounds/roofline.h"
-
-#include <math.h>
+#include "harness/cases/placing.h"
 
 /* All but the last are in the order of enum stream_kind. */
 static const char *const KINDS[] = {"copy", "triad", "update", "load", "flops", "latency", NULL};
 static const char *const STORES[] = {"best", "ordinary", "nontemporal", NULL};
 
-static const struct parameter PARAMETERS[] = {
+static const struct parameter KEYS[] = {
     {"kind", KIND_CHOICE, ROLE_WORK, .choices = KINDS, .help = "the loop that is timed"},
     {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "1G a node, or 8 times the cache", .min = 1,
      .max = GIBI * GIBI, .help = "the working set of all ranks"},
     {"stores", KIND_CHOICE, ROLE_WORK, .choices = STORES, .can_be_void = true,
+     .value_words = VALUE_WORDS({"best", "faster stores"}, {"ordinary", "ordinary stores"},
+                                {"nontemporal", "non-temporal stores"}),
      .help = "ordinary stores go through the cache and nontemporal ones past it; best tries both"},
-    {"memory", KIND_CHOICE, ROLE_WORK, .choices = (const char *const[]){"local", "remote", NULL},
-     .quiet_default = true, .help = "for kind=latency: the nearest memory domain, or the farthest"},
+    {"memory", KIND_CHOICE, ROLE_WORK, .choices = CHOICES("local", "remote"), .quiet_default = true,
+     .words = "# memory", .help = "for kind=latency: the nearest memory domain, or the farthest"},
     {"scope", KIND_CHOICE, ROLE_WORK, .choices = SCOPES, .quiet_default = true,
+     .value_words =
+         VALUE_WORDS({"node", "by node"}, {"numa", "by memory domain"}, {"core", "by core"}),
      .help = "the parts that are judged against each other: nodes, memory domains or cores"},
     MEANT_FOR_KEY,
     OUTLIERS_KEY("warn", "fail"),
@@ -31,7 +32,7 @@ static const struct parameter PARAMETERS[] = {
     {.name = NULL},
 };
 
-struct peak {
+struct peak_state {
     struct stream stream; /* first, so that the stream's operation can reset it */
     const struct context *context;
     struct pages pages;
@@ -40,68 +41,66 @@ struct peak {
     struct latency latency; /* in place of the stream */
 };
 
-static bool is_latency(const json_t *params)
+static bool is_latency(const struct params *params)
 {
     return param_is(params, "kind", "latency");
 }
 
-static enum stream_kind kind_of(const json_t *params)
+static enum stream_kind kind_of(const struct params *params)
 {
     return (enum stream_kind)param_choice(params, "kind", KINDS);
 }
 
-static double size(const json_t *params)
+static double size(const struct params *params)
 {
     return (double)param_integer(params, "bytes");
 }
 
-/* Other cores' loads would lengthen a latency, so by default a node has one rank for it. */
-static void set_defaults(json_t *params)
+static bool plan_case(struct params *params, const struct site *site, struct job_plan *plan,
+                      struct error *error)
 {
-    if (is_latency(params) && param_is(params, "scope", "node") && !param_is_set(params, "ranks") &&
-        !param_is_set(params, "ranks_per_node"))
-        param_set_integer(params, "ranks_per_node", 1);
-}
-
-static bool resolve(json_t *params, const struct site *site, struct error *error)
-{
-    if (param_is(params, "scope", "core") && param_integer(params, "threads") > 1)
+    /* Other cores' loads would lengthen a latency, so by default a node has one rank for it. */
+    if (is_latency(params) && param_is(params, "scope", "node") && params->ranks == 0 &&
+        params->ranks_per_node == 0)
+        params->ranks_per_node = 1;
+    if (!place_ranks(params, site, plan, error))
+        return false;
+    if (param_is(params, "scope", "core") && params->threads > 1)
         return FAIL(error, "scope=core needs one thread in each rank");
     if (param_is(params, "memory", "remote") && !is_latency(params))
         return FAIL(error, "memory=remote needs kind=latency");
     if (!param_is(params, "kind", "copy") && !param_is(params, "kind", "triad")) {
         if (param_is(params, "stores", "nontemporal"))
             return FAIL(error, "stores=nontemporal needs kind=copy or kind=triad");
-        json_object_set_new(params, "stores", json_null());
+        param_set(params, "stores", NO_VALUE);
     }
     if (param_is(params, "kind", "flops")) {
-        json_object_set_new(params, "bytes", json_null());
+        param_set(params, "bytes", NO_VALUE);
         return true;
     }
     if (!param_is_set(params, "bytes"))
-        param_set_integer(
-            params, "bytes",
-            larger(GIBI, 8 * (int64_t)site->cache_per_node) *
-                (param_is(params, "on", "testbed") ? 1 : param_integer(params, "nodes")));
+        param_set(params, "bytes",
+                  integer_value(larger(GIBI, 8 * (int64_t)site->cache_per_node) *
+                                (params->on == BACKEND_TESTBED ? 1 : params->nodes)));
     const double min =
         (is_latency(params) ? MIN_CHASE_LINES * LINE_BYTES
                             : 8.0 * STREAM_BLOCK * stream_array_count(kind_of(params))) *
-        (double)(param_integer(params, "ranks") * param_integer(params, "threads"));
+        (double)(params->ranks * params->threads);
     return size(params) >= min ||
            FAIL(error, "these ranks and threads need a working set of at least %.0f bytes", min);
 }
 
 static struct stream stream_of(const struct context *context)
 {
-    const json_t *const params = context->params;
+    const struct params *const params = context->params;
     const int stores = param_is_set(params, "stores") ? param_choice(params, "stores", STORES) : 0;
     return stream_plan(kind_of(params), (enum stores)stores, context->threads,
                        param_integer(params, "bytes") / team_size(context->team));
 }
 
-static bool is_own_ceiling(const json_t *params)
+static bool is_own_ceiling(const struct params *params)
 {
-    return kind_of(params) == STREAM_FLOPS || param_is_set(params, "network") ||
+    return kind_of(params) == STREAM_FLOPS || params->network != NULL ||
            (kind_of(params) == STREAM_COPY && param_is(params, "stores", "best"));
 }
 
@@ -129,7 +128,7 @@ static double memory_bytes(const struct context *context)
 
 static bool prepare(const struct context *context, void *state, struct error *error)
 {
-    struct peak *const peak = state;
+    struct peak_state *const peak = state;
     peak->context = context;
     if (!parts_hold_rank(context, error))
         return false;
@@ -149,7 +148,7 @@ static void reset(void *state)
 
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
 {
-    struct peak *const peak = state;
+    struct peak_state *const peak = state;
     (void)error;
     peak->in_cache = fits_in_cache(peak->context, size(peak->context->params));
     if (is_latency(peak->context->params)) {
@@ -167,53 +166,49 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
 
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
-    const struct peak *const peak = state;
-    const double wrong =
-        team_sum(peak->context->team, (double)(is_latency(peak->context->params)
-                                                   ? chase_wrong_lanes(&peak->latency.chase)
-                                                   : stream_wrong_elements(&peak->stream)));
-    json_object_set_new(findings->checks, "wrong_elements", json_integer((json_int_t)wrong));
-    return wrong == 0 || FAIL(error, "%.0f results are wrong", wrong);
+    const struct peak_state *const peak = state;
+    return verify_count(peak->context->team,
+                        is_latency(peak->context->params) ? chase_wrong_lanes(&peak->latency.chase)
+                                                          : stream_wrong_elements(&peak->stream),
+                        "wrong_elements", "results are wrong", findings, error);
 }
 
-static struct work work(const void *state, const struct timings *timings)
+static struct work stream_work(const struct peak_state *peak, const struct timings *timings,
+                               struct findings *findings)
 {
-    const struct peak *const peak = state;
-    if (is_latency(peak->context->params))
-        return latency_work(peak->context, timings);
     if (!is_own_ceiling(peak->context->params)) {
-        const struct work against_copy = roofline_work(&peak->roofline, timings);
+        const struct work against_copy = roofline_work(&peak->roofline, timings, findings);
         if (against_copy.min_seconds < timings->subject)
             return against_copy;
     }
     const struct demand demand = demand_of(peak->context, &peak->stream);
-    const char *const limit = peak->stream.kind == STREAM_FLOPS ? "flops"
-                              : peak->in_cache                  ? "cache"
-                                                                : "memory";
     return (struct work){.amount = demand.amount,
                          .unit = demand.unit,
                          .min_seconds = timings->subject,
-                         .limit = limit,
-                         .source = "self"};
+                         .limit = peak->stream.kind == STREAM_FLOPS ? LIMIT_FLOPS
+                                  : peak->in_cache                  ? LIMIT_CACHE
+                                                                    : LIMIT_MEMORY,
+                         .source = PEAK_SELF};
 }
 
-static void describe(void *state, const struct timings *timings, struct findings *findings)
+static struct work work(void *state, const struct timings *timings, struct findings *findings)
 {
-    const struct peak *const peak = state;
-    warn_if_meant_for_memory(peak->context->params,
-                             peak->in_cache && peak->stream.kind != STREAM_FLOPS, findings);
-    const struct work whole = work(state, timings);
-    parts_judge(peak->context, whole.amount / team_size(peak->context->team), whole.unit,
-                timings->own, findings);
-    if (param_is(peak->context->params, "memory", "remote"))
-        entry_set_integer(findings->details, "memory_domain", peak->latency.domain);
-    if (!is_latency(peak->context->params) && !is_own_ceiling(peak->context->params))
-        roofline_describe(&peak->roofline, timings, findings);
+    const struct peak_state *const peak = state;
+    const struct context *const context = peak->context;
+    warn_if_meant_for_memory(context->params, peak->in_cache && peak->stream.kind != STREAM_FLOPS,
+                             findings);
+    const struct work whole = is_latency(context->params) ? latency_work(context, timings)
+                                                          : stream_work(peak, timings, findings);
+    parts_judge(context, whole.amount / team_size(context->team), whole.unit, timings->own,
+                findings);
+    if (param_is(context->params, "memory", "remote"))
+        detail_set(findings, "memory_domain", json_integer(peak->latency.domain));
+    return whole;
 }
 
 static void release(void *state)
 {
-    struct peak *const peak = state;
+    struct peak_state *const peak = state;
     pages_unmap(&peak->pages);
     pages_unmap(&peak->latency.pages);
     roofline_release(&peak->roofline);
@@ -222,21 +217,17 @@ static void release(void *state)
 const struct benchmark peak_benchmark = {
     .name = "peak",
     .summary = "the machine's memory and arithmetic ceilings, and its memory's latency",
-    .parameters = PARAMETERS,
-    .size_label = "working set",
-    .size_in_bytes = true,
-    .size = size,
-    .shows_latency = is_latency,
-    .wordings = PEAK_WORDINGS,
-    .measures_ceilings = true,
-    .set_defaults = set_defaults,
-    .resolve = resolve,
-    .memory_bytes = memory_bytes,
-    .prepare = prepare,
-    .state_bytes = sizeof(struct peak),
-    .connect = connect_ranks,
-    .verify = verify,
-    .work = work,
-    .describe = describe,
-    .release = release,
+    .keys = KEYS,
+    .plan = plan_case,
+    .workload = {.state_bytes = sizeof(struct peak_state),
+                 .memory_bytes = memory_bytes,
+                 .prepare = prepare,
+                 .connect = connect_ranks,
+                 .verify = verify,
+                 .work = work,
+                 .release = release},
+    .presentation = {.size_label = "working set",
+                     .size_in_bytes = true,
+                     .shows_latency = is_latency,
+                     .measures_ceilings = true},
 };

@@ -1,204 +1,236 @@
 #include "harness/analysis/comparison.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "common/status.h"
-#include "harness/analysis/differences.h"
-#include "harness/analysis/rank_test.h"
-#include "harness/records/stability.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define LEVEL 0.05
 
-bool verdict_fails(const char *verdict)
+const char *const METRIC_NAMES[] = {"seconds", "percent_of_peak", NULL};
+const char *const CASE_VERDICT_NAMES[] = {"undecided", "same",    "faster", "slower", "failed",
+                                          "vanished",  "skipped", "new",    NULL};
+const char *const VERDICT_NAMES[] = {"fail", "undecided", "pass", NULL};
+
+static const struct codec_field CHANGE_FIELDS[] = {{FIELD(struct change, percent)},
+                                                   {FIELD(struct change, low)},
+                                                   {FIELD(struct change, high)},
+                                                   {0}};
+
+static const struct codec_field TEST_FIELDS[] = {
+    {FIELD_AS(struct case_test, metric, CODEC(ENUM_CODEC(METRIC_NAMES)))},
+    {FIELD(struct case_test, base)},
+    {FIELD_NAMED("new", struct case_test, candidate, &NUMBER_CODEC)},
+    {FIELD_AS(struct case_test, change, CODEC(STRUCT_CODEC(struct change, CHANGE_FIELDS)))},
+    {FIELD_NAMED("p", struct case_test, shift.p, &NUMBER_CODEC)},
+    {FIELD_AS(struct case_test, launches, CODEC(LIST_CODEC(&INT_CODEC)))},
+    {FIELD(struct case_test, unstable)},
+    {FIELD(struct case_test, adjusted_p)},
+    {0}};
+
+static bool is_tested(const void *row)
 {
-    return strcmp(verdict, "slower") == 0 || strcmp(verdict, "failed") == 0 ||
-           strcmp(verdict, "vanished") == 0;
+    return ((const struct compared_case *)row)->is_tested;
 }
 
-static void set_verdict(json_t *row, const char *verdict, const char *reason)
+static const struct codec_field CASE_FIELDS[] = {
+    {FIELD(struct compared_case, id)},
+    {FIELD(struct compared_case, label)},
+    {FIELD(struct compared_case, benchmark)},
+    {FIELDS_OF(struct compared_case, test, CODEC(STRUCT_CODEC(struct case_test, TEST_FIELDS))),
+     .only_if = is_tested},
+    {FIELD_AS(struct compared_case, verdict, CODEC(ENUM_CODEC(CASE_VERDICT_NAMES)))},
+    {FIELD(struct compared_case, reason)},
+    {0}};
+
+static const struct codec_field COMPARISON_FIELDS[] = {
+    {FIELD(struct comparison, paired)},
+    {FIELD(struct comparison, threshold)},
+    {FIELD(struct comparison, tolerance)},
+    {STRUCT_LIST(struct comparison, cases, CASE_FIELDS)},
+    {FIELD_AS(struct comparison, differences, &DIFFERENCES_CODEC)},
+    {FIELD_AS(struct comparison, verdict, CODEC(ENUM_CODEC(VERDICT_NAMES)))},
+    {FIELD(struct comparison, exit_status)},
+    {FIELD(struct comparison, conclusion)},
+    {0}};
+const struct codec COMPARISON_CODEC = STRUCT_CODEC(struct comparison, COMPARISON_FIELDS);
+
+/* One case in both runs. Either side may be NULL. */
+struct pair {
+    const struct entry *base, *candidate;
+};
+struct pairs LIST(struct pair);
+
+bool case_verdict_fails(enum case_verdict verdict)
 {
-    json_object_update_new(row, json_pack("{s:s, s:s?}", "verdict", verdict, "reason", reason));
+    return verdict == CASE_SLOWER || verdict == CASE_FAILED || verdict == CASE_VANISHED;
+}
+
+static bool set_verdict(struct compared_case *row, enum case_verdict verdict, const char *reason)
+{
+    row->verdict = verdict;
+    row->reason = reason;
+    return true;
 }
 
 /* The verdict that needs no statistics; false if there is none. */
-static bool judge_status(json_t *row, const json_t *base, const json_t *candidate)
+static bool judge_status(struct arena *arena, struct compared_case *row, struct pair pair)
 {
-    struct error reason;
-    error_set(&reason, "it was measured, and is now skipped: %s", entry_text(candidate, "reason"));
+    const struct entry *const candidate = pair.candidate;
+    const enum status before = pair.base != NULL ? pair.base->status : STATUS_SKIPPED;
     if (candidate == NULL)
-        set_verdict(row, entry_is(base, "status", "skipped") ? "skipped" : "vanished",
-                    "it is not in the new run");
-    else if (entry_is(candidate, "status", "failed"))
-        set_verdict(row, "failed", entry_text(candidate, "reason"));
-    else if (!entry_is_ok(candidate))
-        set_verdict(row, entry_is_ok(base) ? "failed" : "skipped",
-                    entry_is_ok(base) ? reason.text : entry_text(candidate, "reason"));
-    else if (json_array_size(entry_get(candidate, "missed_floors")) > 0)
-        set_verdict(row, "failed",
-                    json_string_value(json_array_get(entry_get(candidate, "missed_floors"), 0)));
-    else if (!entry_is_ok(base))
-        set_verdict(row, "new", "the base has no figures for it");
-    return entry_is_set(row, "verdict");
+        return set_verdict(row, before == STATUS_SKIPPED ? CASE_SKIPPED : CASE_VANISHED,
+                           "it is not in the new run");
+    if (candidate->status == STATUS_FAILED)
+        return set_verdict(row, CASE_FAILED, candidate->reason);
+    if (candidate->status == STATUS_SKIPPED && before == STATUS_OK)
+        return set_verdict(
+            row, CASE_FAILED,
+            arena_format(arena, "it was measured, and is now skipped: %s", candidate->reason));
+    if (candidate->status == STATUS_SKIPPED)
+        return set_verdict(row, CASE_SKIPPED, candidate->reason);
+    if (candidate->missed_floors.count > 0)
+        return set_verdict(row, CASE_FAILED, candidate->missed_floors.items[0]);
+    return before != STATUS_OK && set_verdict(row, CASE_NEW, "the base has no figures for it");
 }
 
 /* The logarithm of each launch's cost, so that a shift is a ratio. */
-static double *costs_of(const json_t *entry, bool by_percent, int *count)
+static struct numbers costs_of(struct arena *arena, const struct entry *entry, enum metric metric)
 {
-    const json_t *const values =
-        entry_get(entry, by_percent ? "launch_percents" : "launch_seconds");
-    *count = (int)json_array_size(values);
-    double *const costs = allocate(*count, sizeof *costs);
-    for (int i = 0; i < *count; i++)
-        costs[i] =
-            (by_percent ? -1 : 1) * log(json_number_value(json_array_get(values, (size_t)i)));
+    const bool by_time = metric == METRIC_SECONDS;
+    const struct numbers values = by_time ? entry->launch_seconds : entry->launch_percents;
+    struct numbers costs = {0};
+    FOR_EACH (const double, value, values)
+        APPEND(arena, &costs, by_time ? log(*value) : -log(*value));
     return costs;
 }
 
-static json_t *change_json(double shift)
+static double percent_of_shift(double shift)
 {
-    return isfinite(shift) ? json_real(100 * expm1(shift)) : json_null();
+    return isfinite(shift) ? 100 * expm1(shift) : NAN;
 }
 
-static struct shift measure_shift(json_t *row, const json_t *base, const json_t *candidate,
-                                  const struct gate *gate, bool paired)
+/* A peak that our own code sets would slow down with the case, and so hide the slowdown. */
+static bool has_outside_peak(const struct entry *entry)
 {
-    /* A peak that our own code sets would slow down with the case, and so hide the slowdown. */
-    const bool by_percent = gate->by_percent && entry_is_set(base, "percent_of_peak") &&
-                            entry_is_set(candidate, "percent_of_peak") &&
-                            strcmp(entry_text(base, "peak.source"), "self") != 0 &&
-                            strcmp(entry_text(candidate, "peak.source"), "self") != 0;
-    const char *const path = by_percent ? "percent_of_peak" : "seconds.median";
-    int counts[2];
-    double *const before = costs_of(base, by_percent, &counts[0]);
-    double *const after = costs_of(candidate, by_percent, &counts[1]);
-    const struct shift shift =
-        paired ? shift_of_pairs(before, after, (int)smaller(counts[0], counts[1]))
-               : shift_of_groups(before, counts[0], after, counts[1]);
-    free(before);
-    free(after);
-    json_object_update_new(
-        row, json_pack("{s:s, s:f, s:f, s:{s:o, s:o, s:o}, s:f, s:[i, i]}", "metric",
-                       by_percent ? "percent_of_peak" : "seconds", "base", entry_number(base, path),
-                       "new", entry_number(candidate, path), "change", "percent",
-                       change_json(shift.estimate), "low", change_json(shift.low), "high",
-                       change_json(shift.high), "p", shift.p, "launches", counts[0], counts[1]));
-    json_object_set_new(row, "unstable",
-                        json_boolean(entry_is_unstable(base) || entry_is_unstable(candidate)));
-    return shift;
+    return entry->peak != NULL && entry->peak->source != PEAK_SELF;
 }
 
-static void judge_shift(json_t *row, const struct shift *shift, double adjusted_p, int tests,
+static struct case_test test_pair(struct arena *arena, struct pair pair, const struct gate *gate,
+                                  bool paired)
+{
+    const bool by_percent = gate->metric == METRIC_PERCENT_OF_PEAK && has_outside_peak(pair.base) &&
+                            has_outside_peak(pair.candidate);
+    struct case_test test = {
+        .metric = by_percent ? METRIC_PERCENT_OF_PEAK : METRIC_SECONDS,
+        .base = by_percent ? pair.base->percent.median : pair.base->seconds.median,
+        .candidate = by_percent ? pair.candidate->percent.median : pair.candidate->seconds.median,
+        .unstable = pair.base->unstable || pair.candidate->unstable};
+    const struct numbers before = costs_of(arena, pair.base, test.metric);
+    const struct numbers after = costs_of(arena, pair.candidate, test.metric);
+    test.shift =
+        paired ? shift_of_pairs(before.items, after.items, (int)smaller(before.count, after.count))
+               : shift_of_groups(before.items, (int)before.count, after.items, (int)after.count);
+    test.change =
+        (struct change){percent_of_shift(test.shift.estimate), percent_of_shift(test.shift.low),
+                        percent_of_shift(test.shift.high)};
+    APPEND(arena, &test.launches, (int)before.count);
+    APPEND(arena, &test.launches, (int)after.count);
+    return test;
+}
+
+static void judge_shift(struct arena *arena, struct compared_case *row, int tests,
                         const struct gate *gate, bool paired)
 {
-    struct error reason;
-    json_object_set_new(row, "adjusted_p", json_real(adjusted_p));
-    if (adjusted_p <= LEVEL && expm1(shift->estimate) >= gate->threshold) {
-        set_verdict(row, "slower", NULL);
-    } else if (shift->min_p * tests > LEVEL) {
-        error_set(&reason, "too few launches to decide: %d case%s need%s launches=%d on each side",
-                  tests, tests > 1 ? "s" : "", tests > 1 ? "" : "s",
-                  values_needed(paired, tests, LEVEL));
-        set_verdict(row, "undecided", reason.text);
-    } else if (expm1(shift->high) >= gate->tolerance) {
-        error_set(&reason, "its interval allows a slowdown of %g%%: use more launches%s",
-                  100 * gate->tolerance, paired ? "" : ", or run --against");
-        set_verdict(row, "undecided", reason.text);
-    } else {
+    const struct shift *const shift = &row->test.shift;
+    const bool is_significant = row->test.adjusted_p <= LEVEL;
+    if (is_significant && expm1(shift->estimate) >= gate->threshold)
+        set_verdict(row, CASE_SLOWER, NULL);
+    else if (shift->min_p * tests > LEVEL)
+        set_verdict(row, CASE_UNDECIDED,
+                    arena_format(arena,
+                                 "too few launches to decide: %d case%s need%s launches=%d on "
+                                 "each side",
+                                 tests, tests > 1 ? "s" : "", tests > 1 ? "" : "s",
+                                 values_needed(paired, tests, LEVEL)));
+    else if (expm1(shift->high) >= gate->tolerance)
+        set_verdict(row, CASE_UNDECIDED,
+                    arena_format(arena,
+                                 "its interval allows a slowdown of %g%%: use more launches%s",
+                                 100 * gate->tolerance, paired ? "" : ", or run --against"));
+    else
         set_verdict(row,
-                    adjusted_p <= LEVEL && expm1(-shift->estimate) >= gate->threshold ? "faster"
-                                                                                      : "same",
+                    is_significant && expm1(-shift->estimate) >= gate->threshold ? CASE_FASTER
+                                                                                 : CASE_SAME,
                     NULL);
-    }
 }
 
-/* An object of id to [base, new], each of which may be null. */
-static json_t *pair_cases(const struct summary *base, const struct summary *candidate)
+static struct pairs pair_cases(struct arena *arena, struct entries base, struct entries candidate)
 {
-    json_t *const pairs = json_object();
-    for (size_t side = 0; side < 2; side++) {
-        size_t index = 0;
-        json_t *entry = NULL;
-        json_array_foreach ((side == 0 ? base : candidate)->cases, index, entry) {
-            if (json_object_get(pairs, entry_text(entry, "id")) == NULL)
-                json_object_set_new(pairs, entry_text(entry, "id"), json_pack("[n, n]"));
-            json_array_set(json_object_get(pairs, entry_text(entry, "id")), side, entry);
-        }
+    struct pairs pairs = {0};
+    struct text_index ids = {0};
+    for (int64_t i = 0; i < base.count + candidate.count; i++) {
+        const struct entry *const entry =
+            i < base.count ? base.items[i] : candidate.items[i - base.count];
+        const int64_t place = index_add(arena, &ids, entry->spec.id);
+        if (place == pairs.count)
+            APPEND(arena, &pairs, (struct pair){0});
+        *(i < base.count ? &pairs.items[place].base : &pairs.items[place].candidate) = entry;
     }
     return pairs;
 }
 
-static const json_t *side_of(const json_t *pair, size_t side)
+static void conclude(struct arena *arena, struct comparison *comparison, int64_t tests)
 {
-    return json_is_null(json_array_get(pair, side)) ? NULL : json_array_get(pair, side);
-}
-
-static void conclude(json_t *comparison, int tests)
-{
-    const json_t *const rows = json_object_get(comparison, "cases");
+    static const int STATUSES[] = {EXIT_FAILED, EXIT_UNDECIDED, EXIT_FINE};
     int failing = 0;
     int undecided = 0;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        failing += verdict_fails(entry_text(json_array_get(rows, i), "verdict"));
-        undecided += entry_is(json_array_get(rows, i), "verdict", "undecided");
+    FOR_EACH (const struct compared_case, row, comparison->cases) {
+        failing += case_verdict_fails(row->verdict);
+        undecided += row->verdict == CASE_UNDECIDED;
     }
-    const bool fails = failing > 0 || tests == 0;
-    json_object_update_new(
-        comparison, json_pack("{s:s, s:i, s:o}", "verdict",
-                              fails           ? "fail"
-                              : undecided > 0 ? "undecided"
-                                              : "pass",
-                              "exit_status",
-                              fails           ? EXIT_FAILED
-                              : undecided > 0 ? EXIT_UNDECIDED
-                                              : EXIT_FINE,
-                              "conclusion",
-                              tests == 0 && failing == 0
-                                  ? json_string("the runs have no measured case in common")
-                                  : json_sprintf("%d of %zu cases fail, and %d are undecided",
-                                                 failing, json_array_size(rows), undecided)));
+    comparison->verdict = failing > 0 || tests == 0 ? VERDICT_FAIL
+                          : undecided > 0           ? VERDICT_UNDECIDED
+                                                    : VERDICT_PASS;
+    comparison->exit_status = STATUSES[comparison->verdict];
+    comparison->conclusion =
+        tests == 0 && failing == 0
+            ? "the runs have no measured case in common"
+            : arena_format(arena, "%d of %lld cases fail, and %d are undecided", failing,
+                           (long long)comparison->cases.count, undecided);
 }
 
-json_t *comparison_of(const struct summary *base, const struct summary *candidate,
-                      const struct gate *gate)
+struct comparison comparison_of(struct arena *arena, const struct summary *base,
+                                const struct summary *candidate, const struct gate *gate)
 {
-    const bool paired =
-        entry_is_set(base->run, "pairing") &&
-        json_equal(entry_get(base->run, "pairing"), entry_get(candidate->run, "pairing"));
-    json_t *const pairs = pair_cases(base, candidate);
-    json_t *const rows = json_array();
-    json_t *const tested = json_array();
-    struct shift *const shifts = allocate((int64_t)json_object_size(pairs) + 1, sizeof *shifts);
-    double *const p = allocate((int64_t)json_object_size(pairs) + 1, sizeof *p);
-    int tests = 0;
-    const char *id = NULL;
-    const json_t *pair = NULL;
-    json_object_foreach (pairs, id, pair) {
-        const json_t *const named = side_of(pair, side_of(pair, 1) != NULL);
-        json_t *const row =
-            json_pack("{s:s, s:s, s:s}", "id", id, "label", entry_text(named, "label"), "benchmark",
-                      entry_text(named, "benchmark"));
-        json_array_append_new(rows, row);
-        if (judge_status(row, side_of(pair, 0), side_of(pair, 1)))
-            continue;
-        shifts[tests] = measure_shift(row, side_of(pair, 0), side_of(pair, 1), gate, paired);
-        p[tests] = shifts[tests].p;
-        json_array_insert(tested, (size_t)tests++, row);
+    const bool paired = base->run.pairing != NULL && candidate->run.pairing != NULL &&
+                        strcmp(base->run.pairing, candidate->run.pairing) == 0;
+    struct comparison comparison = {.paired = paired,
+                                    .threshold = 100 * gate->threshold,
+                                    .tolerance = 100 * gate->tolerance,
+                                    .differences = differences_of(arena, base, candidate)};
+    const struct pairs pairs = pair_cases(arena, base->entries, candidate->entries);
+    struct numbers p = {0};
+    FOR_EACH (const struct pair, pair, pairs) {
+        const struct case_spec *const spec =
+            &(pair->candidate ? pair->candidate : pair->base)->spec;
+        struct compared_case row = {spec->id, spec->label, .benchmark = spec->benchmark};
+        row.is_tested = !judge_status(arena, &row, *pair);
+        if (row.is_tested) {
+            row.test = test_pair(arena, *pair, gate, paired);
+            APPEND(arena, &p, row.test.shift.p);
+        }
+        APPEND(arena, &comparison.cases, row);
     }
-    holm_adjust(p, tests);
-    for (int i = 0; i < tests; i++)
-        judge_shift(json_array_get(tested, (size_t)i), &shifts[i], p[i], tests, gate, paired);
-    json_t *const comparison =
-        json_pack("{s:b, s:f, s:f, s:o, s:o}", "paired", paired, "threshold", 100 * gate->threshold,
-                  "tolerance", 100 * gate->tolerance, "cases", rows, "differences",
-                  differences_of(base, candidate));
-    conclude(comparison, tests);
-    free(p);
-    free(shifts);
-    json_decref(tested);
-    json_decref(pairs);
+    holm_adjust(p.items, (int)p.count);
+    int64_t judged = 0;
+    FOR_EACH (struct compared_case, row, comparison.cases) {
+        if (row->is_tested && judged < p.count) {
+            row->test.adjusted_p = p.items[judged++];
+            judge_shift(arena, row, (int)p.count, gate, paired);
+        }
+    }
+    conclude(arena, &comparison, p.count);
     return comparison;
 }

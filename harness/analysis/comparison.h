@@ -2,17 +2,72 @@
 #ifndef HARNESS_ANALYSIS_COMPARISON_H
 #define HARNESS_ANALYSIS_COMPARISON_H
 
-#include "harness/records/summary.h"
+#include "harness/analysis/differences.h"
+#include "harness/analysis/rank_test.h"
+
+enum metric { METRIC_SECONDS, METRIC_PERCENT_OF_PEAK };
 
 struct gate {
-    bool by_percent;  /* compare percent of peak instead of time */
+    enum metric metric;
     double threshold; /* the least slowdown that fails, as a share */
     double tolerance; /* the largest slowdown that a pass may leave possible */
 };
 
-json_t *comparison_of(const struct summary *base, const struct summary *candidate,
-                      const struct gate *gate);
-/* Whether a case with this verdict fails the gate. */
-bool verdict_fails(const char *verdict);
+enum case_verdict {
+    CASE_UNDECIDED,
+    CASE_SAME,
+    CASE_FASTER,
+    CASE_SLOWER,
+    CASE_FAILED,
+    CASE_VANISHED,
+    CASE_SKIPPED,
+    CASE_NEW,
+};
+enum verdict { VERDICT_FAIL, VERDICT_UNDECIDED, VERDICT_PASS };
+
+/* By value, as the files spell them. */
+extern const char *const METRIC_NAMES[], *const CASE_VERDICT_NAMES[], *const VERDICT_NAMES[];
+
+/* In percent; above zero is slower. The ends are not finite where the launches are too few. */
+struct change {
+    double percent, low, high;
+};
+
+/* Of a case that both runs measured. */
+struct case_test {
+    enum metric metric;
+    double base, candidate;
+    struct change change;
+    struct shift shift;
+    double adjusted_p;
+    struct launch_counts LIST(int) launches; /* of the base, and of the candidate */
+    bool unstable;
+};
+
+struct compared_case {
+    const char *id, *label, *benchmark;
+    enum case_verdict verdict;
+    const char *reason; /* may be NULL */
+    bool is_tested;
+    struct case_test test;
+};
+
+struct comparison {
+    bool paired;
+    double threshold, tolerance; /* in percent */
+    struct compared_cases LIST(struct compared_case) cases;
+    struct differences differences;
+    enum verdict verdict;
+    int exit_status;
+    const char *conclusion;
+};
+
+/* For writing only. */
+extern const struct codec COMPARISON_CODEC;
+
+/* The result points into both summaries. */
+struct comparison comparison_of(struct arena *arena, const struct summary *base,
+                                const struct summary *candidate, const struct gate *gate);
+bool case_verdict_fails(enum case_verdict verdict);
 
 #endif

@@ -1,65 +1,69 @@
 #include "harness/analysis/diagnosis.h"
 
-#include "common/entry.h"
-#include "common/text.h"
-#include "harness/analysis/guidelines.h"
-#include "harness/analysis/rules.h"
+const char *const SEVERITY_NAMES[] = {"none", "note", "warning", "fault", NULL};
+const char *const CAUSE_NAMES[CAUSE_COUNT + 1] = {
+    "slow-node",        "slow-part",     "slow-link",      "noisy-core",    "mpi-no-shared-memory",
+    "mpi-slow-network", "cpu-quota",     "cpu-contended",  "slow-governor", "unbalanced-binding",
+    "narrow-vectors",   "no-huge-pages", "oversubscribed", "unstable",      "guideline-violated"};
 
-static const char *const SEVERITIES[] = {
-    [SEVERITY_NOTE] = "note", [SEVERITY_WARNING] = "warning", [SEVERITY_FAULT] = "fault"};
+static json_t *write_id(const struct codec *codec, const void *value)
+{
+    (void)codec;
+    return text_json((*(const struct entry *const *)value)->spec.id);
+}
 
-/* NULL if no case shows the cause. */
-static json_t *finding_of(const struct rule *rule, const json_t *entries)
+static const struct codec_field FINDING_FIELDS[] = {
+    {FIELD_AS(struct finding, cause, CODEC(ENUM_CODEC(CAUSE_NAMES)))},
+    {FIELD_AS(struct finding, severity, CODEC(ENUM_CODEC(SEVERITY_NAMES)))},
+    {FIELD(struct finding, evidence)},
+    {FIELD(struct finding, advice)},
+    {FIELD_AS(struct finding, cases,
+              CODEC(LIST_CODEC(CODEC({sizeof(void *), .write = write_id}))))},
+    {FIELD(struct finding, violations), .if_zero = ZERO_IS_ABSENT},
+    {0}};
+const struct codec DIAGNOSIS_CODEC =
+    LIST_CODEC(CODEC(STRUCT_CODEC(struct finding, FINDING_FIELDS)));
+
+/* A case that is worse than all before it goes to the front. */
+static struct finding finding_of(struct arena *arena, enum cause cause, struct entries entries)
 {
     struct symptom worst = {.severity = SEVERITY_NONE};
-    json_t *const cases = json_array();
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
+    struct entries front = {0};
+    struct entries back = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
         if (!entry_is_ok(entry))
             continue;
-        const struct symptom seen = rule->apply(entry);
+        const struct symptom seen = RULES[cause](entry);
         if (seen.severity == SEVERITY_NONE)
             continue;
         const bool is_worse = seen.severity > worst.severity ||
                               (seen.severity == worst.severity && seen.size > worst.size);
-        json_array_insert(cases, is_worse ? 0 : json_array_size(cases), entry_get(entry, "id"));
+        struct entries *const end = is_worse ? &front : &back;
+        APPEND(arena, end, entry);
         if (is_worse)
             worst = seen;
     }
-    json_t *const finding =
-        worst.severity == SEVERITY_NONE
-            ? NULL
-            : json_pack("{s:s, s:s, s:o, s:s, s:O}", "cause", rule->cause, "severity",
-                        SEVERITIES[worst.severity], "evidence", text_json(worst.evidence), "advice",
-                        worst.advice, "cases", cases);
-    json_decref(cases);
+    struct finding finding = {cause, worst.severity, arena_text(arena, worst.evidence),
+                              .advice = worst.advice};
+    for (int64_t i = front.count; i-- > 0;)
+        APPEND(arena, &finding.cases, front.items[i]);
+    FOR_EACH_POINTER (const struct entry, entry, back)
+        APPEND(arena, &finding.cases, entry);
     return finding;
 }
 
-json_t *diagnosis_of(const json_t *entries)
+struct diagnosis diagnosis_of(struct arena *arena, struct entries entries)
 {
-    json_t *const findings = json_array();
-    for (const struct rule *rule = RULES; rule->cause != NULL; rule++)
-        json_array_append_new(findings, finding_of(rule, entries));
-    json_array_append_new(findings, guidelines_finding(entries));
-    json_t *const sorted = json_array();
-    for (int severity = SEVERITY_FAULT; severity > SEVERITY_NONE; severity--) {
-        for (size_t i = 0; i < json_array_size(findings); i++) {
-            if (entry_is(json_array_get(findings, i), "severity", SEVERITIES[severity]))
-                json_array_append(sorted, json_array_get(findings, i));
+    struct finding findings[CAUSE_COUNT];
+    for (enum cause cause = 0; cause < CAUSE_GUIDELINE_VIOLATED; cause++)
+        findings[cause] = finding_of(arena, cause, entries);
+    findings[CAUSE_GUIDELINE_VIOLATED] = guidelines_finding(arena, entries);
+    struct diagnosis diagnosis = {0};
+    for (enum severity severity = SEVERITY_FAULT; severity > SEVERITY_NONE; severity--) {
+        for (int i = 0; i < CAUSE_COUNT; i++) {
+            if (findings[i].severity == severity)
+                APPEND(arena, &diagnosis, findings[i]);
         }
     }
-    json_decref(findings);
-    return sorted;
-}
-
-const json_t *diagnosis_case(const json_t *finding, size_t number, const json_t *entries)
-{
-    const json_t *const id = json_array_get(entry_get(finding, "cases"), number);
-    size_t index = 0;
-    while (index < json_array_size(entries) &&
-           !json_equal(entry_get(json_array_get(entries, index), "id"), id))
-        index++;
-    return json_array_get(entries, index);
+    return diagnosis;
 }

@@ -2,13 +2,17 @@
 #ifndef HARNESS_ANALYSIS_DIAGNOSIS_H
 #define HARNESS_ANALYSIS_DIAGNOSIS_H
 
-#include <jansson.h>
+#include "harness/analysis/rules.h"
 
-/* Applies every rule to every measured entry. Returns an array, worst first, with an object for
- * each cause that was seen: `cause`, `severity`, `evidence`, `advice`, and the ids of its `cases`.
- * The evidence is that of the first of these cases, which is the worst. */
-json_t *diagnosis_of(const json_t *entries);
-/* The entry of a finding's case number `number`. */
-const json_t *diagnosis_case(const json_t *finding, size_t number, const json_t *entries);
+/* By value, as the files spell them. */
+extern const char *const SEVERITY_NAMES[], *const CAUSE_NAMES[];
+
+struct diagnosis LIST(struct finding);
+
+/* For writing only. */
+extern const struct codec DIAGNOSIS_CODEC;
+
+/* Applies every rule to every measured entry. The worst finding comes first. */
+struct diagnosis diagnosis_of(struct arena *arena, struct entries entries);
 
 #endif

@@ -1,82 +1,94 @@
 #include "harness/analysis/differences.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
-#include "harness/api/parameter.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 #define NOTABLE_PEAK_RATIO 1.1
 
-static json_t *shown(const json_t *value)
+static const struct codec_field DIFFERENCE_FIELDS[] = {
+    {FIELD(struct difference, name)},
+    {FIELD(struct difference, base)},
+    {FIELD_NAMED("new", struct difference, candidate, &TEXT_CODEC)},
+    {0}};
+const struct codec DIFFERENCES_CODEC =
+    LIST_CODEC(CODEC(STRUCT_CODEC(struct difference, DIFFERENCE_FIELDS)));
+
+struct named_texts run_facts(struct arena *arena, const struct run *run)
 {
-    if (json_is_string(value))
-        return json_incref((json_t *)value);
-    char *const text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT);
-    json_t *const string = json_string(text != NULL && !json_is_null(value) ? text : "none");
-    free(text);
-    return string;
+    const bool was_measured = run->imported.count == 0;
+    const struct named_text own[] = {
+        /* as the workers themselves reported it */
+        {"MPI library", run->bindings.count > 0 ? run->bindings.items[0].mpi_library : NULL},
+        {"completed", run->completed ? "true" : "false"},
+        {"build.version", run->build.version},
+        {"build.commit", run->build.commit},
+        {"build.modified", run->build.modified ? "true" : "false"},
+        {"build.compiler", run->build.compiler},
+        {"build.flags", run->build.flags},
+        {"launcher", was_measured ? codec_to_text(arena, &TEXTS_CODEC, &run->launcher) : NULL},
+        {"modules", run->modules},
+        {"host", run->host},
+        {"hosts", was_measured ? codec_to_text(arena, &TEXTS_CODEC, &run->hosts) : NULL},
+        {"kernel", run->kernel},
+        {"governor", run->governor},
+        {"huge_pages", run->huge_pages},
+        {"topology.cpu", run_topology(run).cpu},
+        {"topology.cores",
+         run->topology != NULL ? arena_format(arena, "%d", run->topology->cores) : NULL}};
+    struct named_texts facts = {.items = (struct named_text *)own, .count = COUNT_OF(own)};
+    FOR_EACH (const struct named_text, variable, run->environment)
+        APPEND(arena, &facts, *variable);
+    codec_copy(&NAMED_TEXTS_CODEC, arena, &facts, &facts);
+    return facts;
 }
 
-static void note(json_t *differences, const char *name, const json_t *base, const json_t *candidate)
+static void note(struct arena *arena, struct differences *differences, const char *name,
+                 const char *base, const char *candidate)
 {
-    json_t *const texts =
-        json_pack("{s:s, s:o, s:o}", "name", name, "base", shown(base), "new", shown(candidate));
-    if (!json_equal(json_object_get(texts, "base"), json_object_get(texts, "new")))
-        json_array_append(differences, texts);
-    json_decref(texts);
+    const struct difference it = {name, base != NULL ? base : "none",
+                                  candidate != NULL ? candidate : "none"};
+    if (strcmp(it.base, it.candidate) != 0)
+        APPEND(arena, differences, it);
 }
 
-/* As the workers themselves reported it. */
-static const json_t *loaded_library(const json_t *run)
+struct differences differences_of_facts(struct arena *arena, struct named_texts base,
+                                        struct named_texts candidate)
 {
-    return entry_get(json_array_get(entry_get(run, "bindings"), 0), "mpi_library");
-}
-
-static void note_peaks(json_t *differences, const json_t *base, const json_t *candidate)
-{
-    json_t *const peaks = json_object();
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (base, index, entry)
-        json_object_set(peaks, entry_text(entry, "id"), entry_get(entry, "peak.value"));
-    json_array_foreach (candidate, index, entry) {
-        const double before = entry_number(peaks, entry_text(entry, "id"));
-        const double after = entry_number(entry, "peak.value");
-        const char *const unit = entry_text(entry, "rate.unit");
-        if (before > 0 && after > 0 && fabs(log(after / before)) >= log(NOTABLE_PEAK_RATIO))
-            json_array_append_new(differences, json_pack("{s:s+, s:s, s:s}", "name", "peak of ",
-                                                         entry_text(entry, "label"), "base",
-                                                         format_rate(before, unit).text, "new",
-                                                         format_rate(after, unit).text));
+    struct differences differences = {0};
+    struct text_index names = {0};
+    FOR_EACH (const struct named_text, fact, base) {
+        index_add(arena, &names, fact->name);
+        note(arena, &differences, fact->name, fact->text, named_text(candidate, fact->name));
     }
-    json_decref(peaks);
+    FOR_EACH (const struct named_text, fact, candidate) {
+        if (index_find(&names, fact->name) < 0)
+            note(arena, &differences, fact->name, NULL, fact->text);
+    }
+    return differences;
 }
 
-json_t *differences_of(const struct summary *base, const struct summary *candidate)
+struct differences differences_of(struct arena *arena, const struct summary *base,
+                                  const struct summary *candidate)
 {
-    static const char *const PATHS[] = {
-        "completed",   "build.version", "build.commit", "build.modified", "build.compiler",
-        "build.flags", "launcher",      "modules",      "host",           "hosts",
-        "kernel",      "governor",      "huge_pages",   "topology.cpu",   "topology.cores"};
-    json_t *const differences = json_array();
-    note(differences, "MPI library", loaded_library(base->run), loaded_library(candidate->run));
-    for (size_t i = 0; i < COUNT_OF(PATHS); i++)
-        note(differences, PATHS[i], entry_get(base->run, PATHS[i]),
-             entry_get(candidate->run, PATHS[i]));
-    json_t *const settings[2] = {entry_get(base->run, "environment"),
-                                 entry_get(candidate->run, "environment")};
-    json_t *const names = json_object();
-    json_object_update(names, settings[0]);
-    json_object_update(names, settings[1]);
-    const char *name = NULL;
-    const json_t *unused = NULL;
-    json_object_foreach (names, name, unused)
-        note(differences, name, json_object_get(settings[0], name),
-             json_object_get(settings[1], name));
-    json_decref(names);
-    note_peaks(differences, base->cases, candidate->cases);
+    struct differences differences = differences_of_facts(arena, run_facts(arena, &base->run),
+                                                          run_facts(arena, &candidate->run));
+    struct entry_groups of_id = {0};
+    FOR_EACH_POINTER (const struct entry, entry, base->entries) {
+        if (entry->peak != NULL)
+            entry_groups_add(arena, &of_id, entry->spec.id, entry);
+    }
+    FOR_EACH_POINTER (const struct entry, entry, candidate->entries) {
+        const int64_t place = index_find(&of_id.index, entry->spec.id);
+        if (place < 0 || entry->peak == NULL)
+            continue;
+        const double before = of_id.items[place].entries.items[0]->peak->value;
+        if (fabs(log(entry->peak->value / before)) >= log(NOTABLE_PEAK_RATIO))
+            note(arena, &differences, arena_format(arena, "peak of %s", entry->spec.label),
+                 arena_text(arena, format_rate(before, entry->rate.unit).text),
+                 arena_text(arena, format_rate(entry->peak->value, entry->rate.unit).text));
+    }
     return differences;
 }

@@ -1,12 +1,9 @@
-#include "harness/analysis/guidelines.h"
+#include "harness/analysis/rules.h"
 
-#include "common/entry.h"
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "common/text.h"
 #include "harness/analysis/rank_test.h"
-#include "harness/analysis/statistics.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,48 +12,44 @@
 #define LEVEL 0.05
 
 struct test {
-    const json_t *entry;
-    json_t *parts;  /* the entries of the other way */
-    double seconds; /* of the other way */
+    const struct entry *entry;
+    struct entries parts; /* of the other way */
+    double seconds;       /* of the other way */
     double ratio;
 };
+struct tests LIST(struct test);
 
-static const char *size_key(const json_t *part)
+/* An id without the keys that a part sets. With `as_part`, it has the part's `equal` keys. */
+static const char *family_of(struct arena *arena, const struct entry *entry,
+                             const struct guideline_part *part, bool as_part)
 {
-    return json_object_iter_key(json_object_iter(entry_get(part, "at_least")));
-}
-
-/* An id without the keys that a part sets, followed by the values that `values` has for its
- * `equal`. */
-static char *family_of(const json_t *entry, const json_t *part, const json_t *values)
-{
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *const out = open_memstream(&text, &bytes);
-    char *const id = text_format("%s", entry_text(entry, "id"));
-    for (char *rest = id; rest != NULL;) {
+    struct texts words = {0};
+    for (char *rest = arena_text(arena, entry->spec.id); rest != NULL;) {
         char *value = strsep(&rest, " ");
         const char *const key = strsep(&value, "=");
-        if (entry_is_set(entry_get(part, "equal"), key))
-            fprintf(out, "%s=%s ", key, entry_text(values, key));
-        else if (!entry_is_set(entry_get(part, "at_least"), key))
-            fprintf(out, "%s=%s ", key, value != NULL ? value : "");
+        const char *const equal = as_part ? named_text(part->equal, key) : NULL;
+        if (settings_find(part->at_least, key) == NULL)
+            texts_add(arena, &words, "%s=%s", key, equal != NULL ? equal : text_or_empty(value));
     }
-    free(id);
-    fclose(out);
-    return text;
+    return texts_join(arena, words, " ");
 }
 
-static const json_t *first_part(const json_t *entry)
+static const struct guideline_part *first_part(const struct entry *entry)
 {
-    const json_t *const part =
-        json_array_get(json_array_get(entry_get(entry, "details.guidelines"), 0), 0);
-    return entry_is_ok(entry) && size_key(part) != NULL ? part : NULL;
+    const struct guidelines ways = entry->details.guidelines;
+    return ways.count > 0 && ways.items[0].count > 0 && ways.items[0].items[0].at_least.count > 0
+               ? &ways.items[0].items[0]
+               : NULL;
+}
+
+static double size_of(const struct entry *entry, const char *key)
+{
+    return param_exists(&entry->spec.params, key) ? param_number(&entry->spec.params, key) : 0;
 }
 
 struct member {
     double size;
-    size_t index; /* among the entries */
+    int64_t index; /* among the entries */
 };
 
 static int smallest_first(const void *left, const void *right)
@@ -67,110 +60,82 @@ static int smallest_first(const void *left, const void *right)
                               : (a->index > b->index) - (a->index < b->index);
 }
 
-static double size_of(const json_t *entry, const char *key)
+/* The entries that differ only in size, with the smallest first. */
+static struct entry_groups families_of(struct arena *arena, struct entries entries)
 {
-    return entry_number(entry_get(entry, "params"), key);
-}
-
-/* From each family to the entries that differ only in size, with the smallest first. */
-static json_t *families_of(const json_t *entries)
-{
-    struct member *const members = allocate((int64_t)json_array_size(entries), sizeof *members);
+    struct member *const members = arena_allocate(arena, entries.count, sizeof *members);
     size_t count = 0;
-    size_t index = 0;
-    json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        if (first_part(entry) != NULL)
-            members[count++] = (struct member){size_of(entry, size_key(first_part(entry))), index};
+    for (int64_t i = 0; i < entries.count; i++) {
+        const struct guideline_part *const part = first_part(entries.items[i]);
+        if (part != NULL)
+            members[count++] =
+                (struct member){size_of(entries.items[i], part->at_least.items[0].name), i};
     }
     qsort(members, count, sizeof *members, smallest_first);
-    json_t *const families = json_object();
+    struct entry_groups families = {0};
     for (size_t i = 0; i < count; i++) {
-        entry = json_array_get(entries, members[i].index);
-        char *const family = family_of(entry, first_part(entry), entry_get(entry, "params"));
-        group_add(families, family, entry);
-        free(family);
+        const struct entry *const entry = entries.items[members[i].index];
+        entry_groups_add(arena, &families, family_of(arena, entry, first_part(entry), false),
+                         entry);
     }
-    free(members);
     return families;
 }
 
-static json_t *find_part(const json_t *families, const json_t *entry, const json_t *part)
+static const struct entry *find_part(struct arena *arena, const struct entry_groups *families,
+                                     const struct entry *entry, const struct guideline_part *part)
 {
-    const char *const key = size_key(part);
-    char *const family = family_of(entry, part, entry_get(part, "equal"));
-    const json_t *const members = key != NULL ? json_object_get(families, family) : NULL;
-    free(family);
-    size_t low = 0;
-    for (size_t high = json_array_size(members); low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (size_of(json_array_get(members, middle), key) <
-            entry_number(entry_get(part, "at_least"), key))
+    const int64_t family = index_find(&families->index, family_of(arena, entry, part, true));
+    if (family < 0 || part->at_least.count == 0)
+        return NULL;
+    const struct setting size = part->at_least.items[0];
+    const struct entries members = families->items[family].entries;
+    int64_t low = 0;
+    for (int64_t high = members.count; low < high;) {
+        const int64_t middle = (low + high) / 2;
+        if (size_of(members.items[middle], size.name) < size.value.number)
             low = middle + 1;
         else
             high = middle;
     }
-    json_t *const smallest = json_array_get(members, low);
-    return smallest != entry ? smallest : NULL;
+    return low < members.count && members.items[low] != entry ? members.items[low] : NULL;
 }
 
 /* Adds up the parts launch by launch, and returns the probability of so large a difference by
  * chance. */
-static double run_test(struct test *test)
+static double run_test(struct arena *arena, struct test *test)
 {
-    const json_t *const own = entry_get(test->entry, "launch_seconds");
-    size_t count = json_array_size(own);
-    for (size_t part = 0; part < json_array_size(test->parts); part++)
-        count = (size_t)smaller(
-            (int64_t)count, (int64_t)json_array_size(
-                                entry_get(json_array_get(test->parts, part), "launch_seconds")));
-    double *const left = allocate(2 * (int64_t)count, sizeof *left);
-    double *const right = left + count;
-    for (size_t launch = 0; launch < count; launch++) {
-        left[launch] = json_number_value(json_array_get(own, launch));
-        for (size_t part = 0; part < json_array_size(test->parts); part++)
-            right[launch] += json_number_value(json_array_get(
-                entry_get(json_array_get(test->parts, part), "launch_seconds"), launch));
+    int64_t count = test->entry->launch_seconds.count;
+    FOR_EACH_POINTER (const struct entry, part, test->parts)
+        count = smaller(count, part->launch_seconds.count);
+    double *const own = arena_copy(arena, test->entry->launch_seconds.items, count, sizeof *own);
+    double *const other = arena_allocate(arena, count, sizeof *other);
+    FOR_EACH_POINTER (const struct entry, part, test->parts) {
+        for (int64_t launch = 0; launch < count; launch++)
+            other[launch] += part->launch_seconds.items[launch];
     }
-    test->seconds = spread_of(right, (int64_t)count).median;
-    test->ratio = entry_number(test->entry, "seconds.median") / test->seconds;
-    const double p =
-        test->ratio >= MIN_RATIO ? shift_of_groups(right, (int)count, left, (int)count).p : 1;
-    free(left);
-    return p;
+    test->seconds = spread_of(other, count).median;
+    test->ratio = test->entry->seconds.median / test->seconds;
+    return test->ratio >= MIN_RATIO ? shift_of_groups(other, (int)count, own, (int)count).p : 1;
 }
 
-static json_t *sentence_of(const struct test *test)
+/* A test for each way whose parts were all measured. */
+static struct tests list_tests(struct arena *arena, struct entries entries)
 {
-    json_t *const labels = json_array();
-    for (size_t i = 0; i < json_array_size(test->parts); i++)
-        json_array_append(labels, entry_get(json_array_get(test->parts, i), "label"));
-    char *const way = text_join(labels, "' and then '");
-    json_t *const sentence =
-        json_sprintf("'%s' takes %s, %.2f times the %s of '%s'.", entry_text(test->entry, "label"),
-                     format_seconds(entry_number(test->entry, "seconds.median")).text, test->ratio,
-                     format_seconds(test->seconds).text, way);
-    free(way);
-    json_decref(labels);
-    return sentence;
-}
-
-/* Appends a test for each of the entry's ways whose parts were all measured. */
-static void list_tests(const json_t *families, const json_t *entry, struct test **tests, int *count)
-{
-    size_t index = 0;
-    const json_t *way = NULL;
-    json_array_foreach (first_part(entry) != NULL ? entry_get(entry, "details.guidelines") : NULL,
-                        index, way) {
-        json_t *const parts = json_array();
-        for (size_t i = 0; i < json_array_size(way); i++)
-            json_array_append(parts, find_part(families, entry, json_array_get(way, i)));
-        if (json_array_size(parts) > 0 && json_array_size(parts) == json_array_size(way)) {
-            *tests = grow(*tests, *count, sizeof **tests);
-            (*tests)[(*count)++] = (struct test){.entry = entry, .parts = json_incref(parts)};
+    const struct entry_groups families = families_of(arena, entries);
+    struct tests tests = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        FOR_EACH (const struct guideline, way, entry->details.guidelines) {
+            struct test test = {.entry = entry};
+            FOR_EACH (const struct guideline_part, part, *way) {
+                const struct entry *const found = find_part(arena, &families, entry, part);
+                if (found != NULL)
+                    APPEND(arena, &test.parts, found);
+            }
+            if (way->count > 0 && test.parts.count == way->count)
+                APPEND(arena, &tests, test);
         }
-        json_decref(parts);
     }
+    return tests;
 }
 
 static int worst_first(const void *left, const void *right)
@@ -180,38 +145,44 @@ static int worst_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-json_t *guidelines_finding(const json_t *entries)
+static const char *sentence_of(struct arena *arena, const struct test *test)
 {
-    json_t *const families = families_of(entries);
-    struct test *tests = NULL;
-    int count = 0;
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        list_tests(families, json_array_get(entries, i), &tests, &count);
-    json_decref(families);
-    if (count == 0)
-        return NULL;
-    double *const p = allocate(count, sizeof *p);
-    for (int i = 0; i < count; i++)
-        p[i] = run_test(&tests[i]);
-    holm_adjust(p, count);
-    for (int i = 0; i < count; i++)
-        tests[i].ratio = p[i] <= LEVEL ? tests[i].ratio : 0;
-    qsort(tests, (size_t)count, sizeof *tests, worst_first);
-    json_t *const violations = json_array();
-    json_t *const cases = json_array();
-    for (int i = 0; i < count; i++) {
-        if (tests[i].ratio > 0) {
-            json_array_append_new(violations, sentence_of(&tests[i]));
-            texts_add_once(cases, "%s", entry_text(tests[i].entry, "id"));
-        }
-        json_decref(tests[i].parts);
+    struct texts labels = {0};
+    FOR_EACH_POINTER (const struct entry, part, test->parts)
+        APPEND(arena, &labels, part->spec.label);
+    return arena_format(arena, "'%s' takes %s, %.2f times the %s of '%s'.", test->entry->spec.label,
+                        format_seconds(test->entry->seconds.median).text, test->ratio,
+                        format_seconds(test->seconds).text,
+                        texts_join(arena, labels, "' and then '"));
+}
+
+struct finding guidelines_finding(struct arena *arena, struct entries entries)
+{
+    struct finding finding = {
+        .cause = CAUSE_GUIDELINE_VIOLATED,
+        .advice = "Use the faster way, or try the library's other algorithms by sweeping their "
+                  "variable with env.NAME=a,b."};
+    struct arena scratch = {0};
+    const struct tests tests = list_tests(&scratch, entries);
+    double *const p = arena_allocate(&scratch, tests.count, sizeof *p);
+    for (int64_t i = 0; i < tests.count; i++)
+        p[i] = run_test(&scratch, &tests.items[i]);
+    holm_adjust(p, (int)tests.count);
+    struct test *const violated = arena_allocate(&scratch, tests.count, sizeof *violated);
+    size_t count = 0;
+    for (int64_t i = 0; i < tests.count; i++) {
+        if (p[i] <= LEVEL)
+            violated[count++] = tests.items[i];
     }
-    free(p);
-    free(tests);
-    /* Without a violation there is no evidence, and then this gives NULL. */
-    return json_pack("{s:o, s:o, s:s, s:s, s:O, s:s}", "cases", cases, "violations", violations,
-                     "cause", "guideline-violated", "severity", "warning", "evidence",
-                     json_array_get(violations, 0), "advice",
-                     "Use the faster way, or try the library's other algorithms by sweeping their "
-                     "variable with env.NAME=a,b.");
+    qsort(violated, count, sizeof *violated, worst_first);
+    struct text_index named = {0};
+    for (const struct test *test = violated; test < violated + count; test++) {
+        APPEND(arena, &finding.violations, sentence_of(arena, test));
+        if (index_add(&scratch, &named, test->entry->spec.id) == finding.cases.count)
+            APPEND(arena, &finding.cases, test->entry);
+        finding.severity = SEVERITY_WARNING;
+        finding.evidence = finding.violations.items[0];
+    }
+    arena_release(&scratch);
+    return finding;
 }

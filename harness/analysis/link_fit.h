@@ -6,7 +6,7 @@
 
 /* Gives link_rate and link_latency to each sweep that is wholly on a model or a simulation, in
  * place of its own. */
-bool fit_link(const struct catalog *catalog, const char *folder, struct sweeps *sweeps,
-              struct error *error);
+bool fit_link(struct arena *arena, const struct catalog *catalog, const char *folder,
+              struct sweeps *sweeps, struct error *error);
 
 #endif

@@ -2,10 +2,18 @@
 #ifndef HARNESS_ANALYSIS_NODE_DIFFERENCES_H
 #define HARNESS_ANALYSIS_NODE_DIFFERENCES_H
 
-#include <jansson.h>
+#include "harness/machine/node.h"
 
-/* From run.json's `node_kinds`. Returns an array of objects with a property's `name`, its `usual`
- * value, another `value`, the `hosts` that have that one, and a `text` that says so. */
-json_t *node_differences_of(const json_t *run);
+struct node_difference {
+    const char *name;          /* of the property */
+    const char *usual, *value; /* what most nodes have, and what `hosts` have */
+    struct texts hosts;
+    const char *text; /* says so */
+};
+struct node_differences LIST(struct node_difference);
+
+extern const struct codec NODE_DIFFERENCES_CODEC;
+
+struct node_differences node_differences_of(struct arena *arena, struct node_kinds kinds);
 
 #endif

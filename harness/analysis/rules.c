@@ -1,12 +1,8 @@
 #include "harness/analysis/rules.h"
 
-#include "common/entry.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
-#include "harness/api/outliers.h"
-#include "harness/machine/ports.h"
-#include "harness/measure/mpi_paths.h"
-#include "harness/records/stability.h"
+#include "common/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -34,273 +30,271 @@ symptom(enum severity severity, double size, const char *advice, const char *for
     return found;
 }
 
-/* The share of the case's time that the condition at `path` took from its worst rank. */
-static double lost_share(const json_t *entry, const char *path)
+/* A case without them has none of the parts. */
+static const struct conditions *conditions_of(const struct entry *entry)
 {
-    const double lost = entry_number(entry_get(entry, path), "seconds");
-    return lost < MIN_LOST_SECONDS ? 0 : fmin(1, lost / entry_number(entry, "conditions.seconds"));
+    static const struct conditions NONE;
+    return entry->conditions != NULL ? entry->conditions : &NONE;
 }
 
-/* The workers' own warning, which runs of every release have; or NULL. */
-static const char *shortage_of_cores(const json_t *entry, bool by_quota)
+static struct mpi_paths paths_of(const struct entry *entry)
 {
-    size_t index = 0;
-    const json_t *warning = NULL;
-    json_array_foreach (entry_get(entry, "warnings"), index, warning) {
-        const char *const text = json_string_value(warning);
-        if (strstr(text, "more busy processes than cores") != NULL &&
-            (strstr(text, "cgroup") != NULL) == by_quota)
-            return text;
+    return conditions_of(entry)->mpi != NULL ? *conditions_of(entry)->mpi : (struct mpi_paths){0};
+}
+
+/* The share of the case's time that its worst rank lost. */
+static double lost_share(const struct entry *entry, const struct lost_time *lost)
+{
+    return lost == NULL || !(lost->seconds >= MIN_LOST_SECONDS)
+               ? 0
+               : fmin(1, lost->seconds / conditions_of(entry)->seconds);
+}
+
+static struct symptom mpi_no_shared_memory(const struct entry *entry)
+{
+    static const char ADVICE[] =
+        "Unset MPIR_CVAR_NOLOCAL, and allow shared memory in UCX_TLS, FI_PROVIDER or OMPI_MCA_btl.";
+    const struct mpi_path *const path = paths_of(entry).within_node;
+    if (path != NULL && mpi_path_is_tcp(path))
+        return symptom(SEVERITY_FAULT, path->latency, ADVICE,
+                       "Two ranks of one host sent %s by MPI, and TCP sockets carried %s where "
+                       "shared memory would need none. The latency was %s.",
+                       format_bytes(path->bytes).text, format_bytes(path->tcp_bytes).text,
+                       format_seconds(path->latency).text);
+    if (path != NULL && !path->shares_memory)
+        return symptom(SEVERITY_WARNING, path->latency, ADVICE,
+                       "MPI treats two ranks of one host as if they were on different nodes. Their "
+                       "latency was %s.",
+                       format_seconds(path->latency).text);
+    return HEALTHY;
+}
+
+/* Of the ports that are as fast as the fastest, one that MPI left idle for a slower one. A virtual
+ * interface states the same rate whatever lies behind it. */
+static const struct host_port *idle_port(struct host_ports ports, const struct host_port *used,
+                                         double top_rate)
+{
+    if (used == NULL || (used->rate >= top_rate && used->kind != PORT_VIRTUAL))
+        return NULL;
+    FOR_EACH (const struct host_port, port, ports) {
+        if (port->rate == top_rate && strcmp(port->name, used->name) != 0)
+            return port;
     }
     return NULL;
 }
 
-static struct symptom mpi_no_shared_memory(const json_t *entry)
+static struct symptom mpi_slow_network(const struct entry *entry)
 {
-    static const char ADVICE[] =
-        "Unset MPIR_CVAR_NOLOCAL, and allow shared memory in UCX_TLS, FI_PROVIDER or OMPI_MCA_btl.";
-    const json_t *const path = entry_get(entry, "conditions.mpi.within_node");
-    const double latency = entry_number(path, "latency");
-    if (path != NULL && mpi_path_is_tcp(path))
-        return symptom(SEVERITY_FAULT, latency, ADVICE,
-                       "Two ranks of one host sent %s by MPI, and TCP sockets carried %s where "
-                       "shared memory would need none. The latency was %s.",
-                       format_bytes(entry_number(path, "bytes")).text,
-                       format_bytes(entry_number(path, "tcp_bytes")).text,
-                       format_seconds(latency).text);
-    if (json_is_false(entry_get(path, "shares_memory")))
-        return symptom(SEVERITY_WARNING, latency, ADVICE,
-                       "MPI treats two ranks of one host as if they were on different nodes. Their "
-                       "latency was %s.",
-                       format_seconds(latency).text);
-    return HEALTHY;
-}
-
-static struct symptom mpi_slow_network(const json_t *entry)
-{
-    const json_t *const path = entry_get(entry, "conditions.mpi.between_nodes");
-    const json_t *const fastest = ports_max(entry_get(entry, "conditions.ports"), "rate");
-    const double share = entry_number(path, "rate") / entry_number(fastest, "rate");
-    if (path == NULL || fastest == NULL || share >= SLOW_SHARE_OF_PORT ||
-        shortage_of_cores(entry, false) != NULL)
+    const struct mpi_path *const path = paths_of(entry).between_nodes;
+    const struct host_port *const fastest = ports_fastest(conditions_of(entry)->ports);
+    if (path == NULL || fastest == NULL || path->rate >= SLOW_SHARE_OF_PORT * fastest->rate ||
+        warnings_find(entry->warnings, WARNING_OVERSUBSCRIBED) != NULL)
         return HEALTHY;
-    /* Of several equally fast ports, name one that MPI left idle. */
-    const json_t *idle = NULL;
-    size_t index = 0;
-    const json_t *port = NULL;
-    json_array_foreach (entry_get(entry, "conditions.ports"), index, port) {
-        if (entry_is_set(path, "port") && !entry_is(port, "name", entry_text(path, "port.name")) &&
-            entry_number(port, "rate") == entry_number(fastest, "rate"))
-            idle = idle != NULL ? idle : port;
-    }
-    /* A virtual interface states the same rate whatever lies behind it. */
-    const bool used_slower_port = entry_number(path, "port.rate") < entry_number(fastest, "rate") ||
-                                  entry_is(path, "port.kind", "virtual");
-    if (idle != NULL && used_slower_port)
+    const double share = path->rate / fastest->rate;
+    const struct host_port *const idle =
+        idle_port(conditions_of(entry)->ports, path->port, fastest->rate);
+    if (idle != NULL)
         return symptom(
             SEVERITY_FAULT, -share,
             "Name the fast port in UCX_NET_DEVICES or FI_PROVIDER, or load an MPI that was built "
             "for it.",
             "MPI reached %s between nodes over %s. That is %.2g%% of the %s of %s, which is up and "
             "sent %s during the case.",
-            format_rate(entry_number(path, "rate"), "B/s").text, entry_text(path, "port.name"),
-            100 * share, format_rate(entry_number(idle, "rate"), "B/s").text,
-            entry_text(idle, "name"), format_bytes(entry_number(idle, "sent_bytes")).text);
+            format_rate(path->rate, "B/s").text, path->port->name, 100 * share,
+            format_rate(idle->rate, "B/s").text, idle->name, format_bytes(idle->sent_bytes).text);
     return symptom(
         SEVERITY_WARNING, -share,
         "Check that MPI uses RDMA and not TCP, and look for a bad path with `headroom run "
         "acceptance`.",
         "MPI reached %s between nodes. That is %.2g%% of the %s of the fastest port, %s.",
-        format_rate(entry_number(path, "rate"), "B/s").text, 100 * share,
-        format_rate(entry_number(fastest, "rate"), "B/s").text, entry_text(fastest, "name"));
+        format_rate(path->rate, "B/s").text, 100 * share, format_rate(fastest->rate, "B/s").text,
+        fastest->name);
 }
 
-static struct symptom cpu_quota(const json_t *entry)
+static struct symptom cpu_quota(const struct entry *entry)
 {
     static const char ADVICE[] =
         "Raise the CPU limit of the container or job (cpu.max), or run fewer ranks.";
-    const json_t *const throttling = entry_get(entry, "conditions.throttling");
-    const double share = lost_share(entry, "conditions.throttling");
-    if (share >= NOTABLE_LOST_SHARE)
-        return symptom(SEVERITY_FAULT, entry_number(throttling, "seconds"), ADVICE,
+    const struct lost_time *const lost = conditions_of(entry)->throttling;
+    if (lost != NULL && lost_share(entry, lost) >= NOTABLE_LOST_SHARE)
+        return symptom(SEVERITY_FAULT, lost->seconds, ADVICE,
                        "A cgroup with a quota of %g cores on %s stopped its processors for %s in "
                        "all, during a case of %s.",
-                       entry_number(throttling, "quota_cores"), entry_text(throttling, "host"),
-                       format_seconds(entry_number(throttling, "seconds")).text,
-                       format_seconds(entry_number(entry, "conditions.seconds")).text);
-    const char *const warning = shortage_of_cores(entry, true);
+                       lost->quota_cores, text_or_empty(lost->rank.host),
+                       format_seconds(lost->seconds).text,
+                       format_seconds(conditions_of(entry)->seconds).text);
+    const char *const warning = warnings_find(entry->warnings, WARNING_CPU_QUOTA);
     return warning != NULL ? symptom(SEVERITY_WARNING, 0, ADVICE, "There were %s.", warning)
                            : HEALTHY;
 }
 
 /* Ranks also wait for each other when they are too many, and for a quota. Those are other causes.
  */
-static struct symptom cpu_contended(const json_t *entry)
+static struct symptom cpu_contended(const struct entry *entry)
 {
-    const json_t *const runqueue = entry_get(entry, "conditions.runqueue");
-    const double share = lost_share(entry, "conditions.runqueue");
-    if (share < NOTABLE_LOST_SHARE || shortage_of_cores(entry, false) != NULL ||
+    const struct lost_time *const lost = conditions_of(entry)->runqueue;
+    const double share = lost_share(entry, lost);
+    if (lost == NULL || share < NOTABLE_LOST_SHARE ||
+        warnings_find(entry->warnings, WARNING_OVERSUBSCRIBED) != NULL ||
         cpu_quota(entry).severity != SEVERITY_NONE)
         return HEALTHY;
     return symptom(
-        share >= GRAVE_LOST_SHARE && entry_number(runqueue, "seconds") >= GRAVE_LOST_SECONDS
-            ? SEVERITY_FAULT
-            : SEVERITY_WARNING,
-        entry_number(runqueue, "seconds"),
+        share >= GRAVE_LOST_SHARE && lost->seconds >= GRAVE_LOST_SECONDS ? SEVERITY_FAULT
+                                                                         : SEVERITY_WARNING,
+        lost->seconds,
         "Find the process with `top`, or ask for whole nodes with `headroom submit --exclusive`.",
-        "Another process held CPU %.0f of %s for %.0f%% of the %s that a rank wanted to run there.",
-        entry_number(runqueue, "cpu"), entry_text(runqueue, "host"), 100 * share,
-        format_seconds(entry_number(entry, "conditions.seconds")).text);
+        "Another process held CPU %d of %s for %.0f%% of the %s that a rank wanted to run there.",
+        lost->rank.cpu, text_or_empty(lost->rank.host), 100 * share,
+        format_seconds(conditions_of(entry)->seconds).text);
 }
 
-static struct symptom oversubscribed(const json_t *entry)
+static struct symptom oversubscribed(const struct entry *entry)
 {
-    const char *const warning = shortage_of_cores(entry, false);
+    const char *const warning = warnings_find(entry->warnings, WARNING_OVERSUBSCRIBED);
     if (warning == NULL)
         return HEALTHY;
-    return symptom(entry_is(entry, "basis", "measured") ? SEVERITY_WARNING : SEVERITY_NOTE,
-                   lost_share(entry, "conditions.runqueue"),
+    return symptom(entry->basis == BASIS_MEASURED ? SEVERITY_WARNING : SEVERITY_NOTE,
+                   lost_share(entry, conditions_of(entry)->runqueue),
                    "Use fewer ranks or threads, or more cores, before you quote these cases.",
                    "There were %s.", warning);
 }
 
-static struct symptom no_huge_pages(const json_t *entry)
+static struct symptom no_huge_pages(const struct entry *entry)
 {
-    const json_t *const pages = entry_get(entry, "conditions.huge_pages");
-    const double asked = entry_number(pages, "asked_bytes");
-    const double obtained = entry_number(pages, "obtained_bytes");
-    if (asked < TLB_REACH_BYTES || obtained >= asked / 2 ||
-        entry_is(entry, "params.pages", "normal"))
+    const struct page_conditions *const pages = conditions_of(entry)->huge_pages;
+    if (pages == NULL || entry->spec.params.pages == PAGES_NORMAL)
+        return HEALTHY;
+    const double asked = pages->usage.asked_bytes;
+    const double obtained = pages->usage.obtained_bytes;
+    if (asked < TLB_REACH_BYTES || obtained >= asked / 2)
         return HEALTHY;
     return symptom(SEVERITY_WARNING, asked - obtained,
                    "Set /sys/kernel/mm/transparent_hugepage/enabled to madvise. If it is set, free "
                    "memory is fragmented.",
                    "A rank on %s asked for huge pages for %s, and got them for %s.",
-                   entry_text(pages, "host"), format_bytes(asked).text,
+                   text_or_empty(pages->rank.host), format_bytes(asked).text,
                    format_bytes(obtained).text);
 }
 
-static struct symptom narrow_vectors(const json_t *entry)
+static struct symptom narrow_vectors(const struct entry *entry)
 {
-    const char *const widest = entry_text(entry, "conditions.widest_simd");
-    if (*widest == '\0' || !entry_is_set(entry, "simd") || entry_is(entry, "simd", widest))
+    const char *const widest = conditions_of(entry)->widest_simd;
+    if (widest == NULL || entry->simd == NULL || strcmp(entry->simd, widest) == 0)
         return HEALTHY;
     return symptom(SEVERITY_WARNING, 0, "Unset HEADROOM_SIMD.",
-                   "The workloads ran with %s vectors, and the processor has %s.",
-                   entry_text(entry, "simd"), widest);
+                   "The workloads ran with %s vectors, and the processor has %s.", entry->simd,
+                   widest);
 }
 
 /* Packing helps a case that is bound by latency, and costs one that needs memory or cache. */
-static struct symptom unbalanced_binding(const json_t *entry)
+static struct symptom unbalanced_binding(const struct entry *entry)
 {
-    const json_t *const binding = entry_get(entry, "conditions.binding");
-    const double even = ceil(entry_number(binding, "ranks") / entry_number(binding, "packages"));
-    const double fullest = entry_number(binding, "max_ranks_on_package");
-    const bool needs_bandwidth =
-        entry_is(entry, "peak.limit", "memory") || entry_is(entry, "peak.limit", "cache");
-    if (binding == NULL || !needs_bandwidth || !(fullest >= 1.5 * even))
+    const struct package_filling *const it = conditions_of(entry)->binding;
+    if (it == NULL || it->packages < 1 || entry->peak == NULL ||
+        (entry->peak->limit != LIMIT_MEMORY && entry->peak->limit != LIMIT_CACHE))
         return HEALTHY;
-    return symptom(SEVERITY_WARNING, fullest / even,
+    const double even = ceil((double)it->ranks / it->packages);
+    if (it->max_ranks_on_package < 1.5 * even)
+        return HEALTHY;
+    return symptom(SEVERITY_WARNING, it->max_ranks_on_package / even,
                    "Use bind=spread, and ask the scheduler for whole nodes.",
-                   "%.0f of the %.0f ranks on %s ran on one of its %.0f packages. An even spread "
+                   "%d of the %d ranks on %s ran on one of its %d packages. An even spread "
                    "puts %.0f on each.",
-                   fullest, entry_number(binding, "ranks"), entry_text(binding, "host"),
-                   entry_number(binding, "packages"), even);
+                   it->max_ranks_on_package, it->ranks, text_or_empty(it->host), it->packages,
+                   even);
 }
 
 /* The top rate is that of one core in turbo, so a healthy node may well run a third below it. */
-static struct symptom slow_governor(const json_t *entry)
+static struct symptom slow_governor(const struct entry *entry)
 {
-    const json_t *const clock = entry_get(entry, "conditions.clock");
-    const double hertz = entry_number(clock, "hertz");
-    const double max_hertz = entry_number(clock, "max_hertz");
+    const struct clock_conditions *const seen = conditions_of(entry)->clock;
+    if (seen == NULL)
+        return HEALTHY;
+    const struct processor_clock clock = seen->clock;
     const bool at_bottom =
-        hertz < 1.1 * entry_number(clock, "min_hertz") && hertz < 0.9 * max_hertz;
-    if (clock == NULL || entry_is(clock, "governor", "performance") ||
-        !(at_bottom || hertz < max_hertz / 2))
+        clock.hertz < 1.1 * clock.min_hertz && clock.hertz < 0.9 * clock.max_hertz;
+    if (strcmp(text_or_empty(clock.governor), "performance") == 0 ||
+        !(at_bottom || clock.hertz < clock.max_hertz / 2))
         return HEALTHY;
     return symptom(
-        SEVERITY_WARNING, -hertz,
+        SEVERITY_WARNING, -clock.hertz,
         "Run `cpupower frequency-set -g performance`, or use srun's --cpu-freq=performance.",
-        "Under the governor %s, CPU %.0f of %s ran at %.2f GHz while it was busy. It can reach "
+        "Under the governor %s, CPU %d of %s ran at %.2f GHz while it was busy. It can reach "
         "%.2f GHz.",
-        entry_text(clock, "governor"), entry_number(clock, "cpu"), entry_text(clock, "host"),
-        1e-9 * hertz, 1e-9 * max_hertz);
+        text_or_empty(clock.governor), seen->rank.cpu, text_or_empty(seen->rank.host),
+        1e-9 * clock.hertz, 1e-9 * clock.max_hertz);
 }
 
-static struct symptom unstable(const json_t *entry)
+static struct symptom unstable(const struct entry *entry)
 {
-    const double low = entry_number(entry, "seconds.low");
-    const double high = entry_number(entry, "seconds.high");
-    if (!entry_is_unstable(entry))
+    if (!entry->unstable)
         return HEALTHY;
-    return symptom(SEVERITY_WARNING, high / low,
+    return symptom(SEVERITY_WARNING, entry->seconds.high / entry->seconds.low,
                    "Repeat these cases with launches=10 on a quiet machine before you quote them.",
                    "The launches took from %s to %s, which is more than a quarter apart.",
-                   format_seconds(low).text, format_seconds(high).text);
+                   format_seconds(entry->seconds.low).text,
+                   format_seconds(entry->seconds.high).text);
 }
 
 /* The evidence is the first of the case's faults of this kind. */
-static struct symptom fault_of_kind(const json_t *entry, const char *kind, const char *advice)
+static struct symptom fault_of_kind(const struct entry *entry, enum fault_kind kind,
+                                    const char *advice)
 {
-    const json_t *first = NULL;
-    size_t count = 0;
-    for (size_t i = json_array_size(entry_get(entry, "faults")); i-- > 0;) {
-        const json_t *const fault = json_array_get(entry_get(entry, "faults"), i);
-        count += entry_is(fault, "kind", kind);
-        first = entry_is(fault, "kind", kind) ? fault : first;
+    const struct fault *first = NULL;
+    int count = 0;
+    FOR_EACH (const struct fault, fault, entry->faults) {
+        if (fault->kind == kind && count++ == 0)
+            first = fault;
     }
     if (first == NULL)
         return HEALTHY;
     struct symptom found =
-        symptom(outliers_fail_run(entry_get(entry, "params")) ? SEVERITY_FAULT : SEVERITY_WARNING,
-                (double)count, advice, count > 1 ? "%s. There are %zu such faults." : "%s.",
-                entry_text(first, "text"), count);
+        symptom(outliers_fail_run(&entry->spec.params) ? SEVERITY_FAULT : SEVERITY_WARNING, count,
+                advice, count > 1 ? "%s. There are %d such faults." : "%s.", first->text, count);
     found.evidence[0] = (char)toupper((unsigned char)found.evidence[0]);
     return found;
 }
 
-static struct symptom slow_node(const json_t *entry)
+static struct symptom slow_node(const struct entry *entry)
 {
-    return fault_of_kind(entry, "node",
+    return fault_of_kind(entry, FAULT_NODE,
                          "Keep jobs off it with the exclude list, and check its cable, cooling and "
                          "firmware settings.");
 }
 
-static struct symptom slow_part(const json_t *entry)
+static struct symptom slow_part(const struct entry *entry)
 {
-    return fault_of_kind(entry, "part",
+    return fault_of_kind(entry, FAULT_PART,
                          "Check that part: a domain's memory modules, a core's cooling, or a "
                          "card's cable and PCIe width.");
 }
 
-static struct symptom slow_link(const json_t *entry)
+static struct symptom slow_link(const struct entry *entry)
 {
-    return fault_of_kind(entry, "path",
+    return fault_of_kind(entry, FAULT_PATH,
                          "Read the error counters of the switch ports along that route.");
 }
 
-static struct symptom noisy_core(const json_t *entry)
+static struct symptom noisy_core(const struct entry *entry)
 {
     return fault_of_kind(
-        entry, "noise",
+        entry, FAULT_NOISE,
         "Find the source with `rtla osnoise`, and move it off the cores that jobs use.");
 }
 
-const struct rule RULES[] = {
-    {"slow-node", slow_node},
-    {"slow-part", slow_part},
-    {"slow-link", slow_link},
-    {"noisy-core", noisy_core},
-    {"mpi-no-shared-memory", mpi_no_shared_memory},
-    {"mpi-slow-network", mpi_slow_network},
-    {"cpu-quota", cpu_quota},
-    {"cpu-contended", cpu_contended},
-    {"slow-governor", slow_governor},
-    {"unbalanced-binding", unbalanced_binding},
-    {"narrow-vectors", narrow_vectors},
-    {"no-huge-pages", no_huge_pages},
-    {"oversubscribed", oversubscribed},
-    {"unstable", unstable},
-    {NULL, NULL},
+struct symptom (*const RULES[CAUSE_GUIDELINE_VIOLATED])(const struct entry *entry) = {
+    [CAUSE_SLOW_NODE] = slow_node,
+    [CAUSE_SLOW_PART] = slow_part,
+    [CAUSE_SLOW_LINK] = slow_link,
+    [CAUSE_NOISY_CORE] = noisy_core,
+    [CAUSE_MPI_NO_SHARED_MEMORY] = mpi_no_shared_memory,
+    [CAUSE_MPI_SLOW_NETWORK] = mpi_slow_network,
+    [CAUSE_CPU_QUOTA] = cpu_quota,
+    [CAUSE_CPU_CONTENDED] = cpu_contended,
+    [CAUSE_SLOW_GOVERNOR] = slow_governor,
+    [CAUSE_UNBALANCED_BINDING] = unbalanced_binding,
+    [CAUSE_NARROW_VECTORS] = narrow_vectors,
+    [CAUSE_NO_HUGE_PAGES] = no_huge_pages,
+    [CAUSE_OVERSUBSCRIBED] = oversubscribed,
+    [CAUSE_UNSTABLE] = unstable,
 };

@@ -1,11 +1,40 @@
-/* The rules of the diagnosis. Each looks at one measured case, and decides one cause. */
+/* The rules of the diagnosis. */
 #ifndef HARNESS_ANALYSIS_RULES_H
 #define HARNESS_ANALYSIS_RULES_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "harness/records/entry.h"
 
 enum severity { SEVERITY_NONE, SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_FAULT };
+
+/* Of two causes that are equally severe, the earlier is shown first. */
+enum cause {
+    CAUSE_SLOW_NODE,
+    CAUSE_SLOW_PART,
+    CAUSE_SLOW_LINK,
+    CAUSE_NOISY_CORE,
+    CAUSE_MPI_NO_SHARED_MEMORY,
+    CAUSE_MPI_SLOW_NETWORK,
+    CAUSE_CPU_QUOTA,
+    CAUSE_CPU_CONTENDED,
+    CAUSE_SLOW_GOVERNOR,
+    CAUSE_UNBALANCED_BINDING,
+    CAUSE_NARROW_VECTORS,
+    CAUSE_NO_HUGE_PAGES,
+    CAUSE_OVERSUBSCRIBED,
+    CAUSE_UNSTABLE,
+    CAUSE_GUIDELINE_VIOLATED,
+    CAUSE_COUNT
+};
+
+/* One cause that was seen. */
+struct finding {
+    enum cause cause;
+    enum severity severity;
+    const char *evidence; /* that of the first case, which is the worst */
+    const char *advice;
+    struct entries cases;
+    struct texts violations; /* a sentence for each violated guideline */
+};
 
 /* What a rule sees in one case. With SEVERITY_NONE, the rest is unused. */
 struct symptom {
@@ -15,12 +44,11 @@ struct symptom {
     const char *advice; /* a setting or a command to try */
 };
 
-struct rule {
-    const char *cause;
-    struct symptom (*apply)(const json_t *entry);
-};
+/* By cause. Each looks at one measured case. */
+extern struct symptom (*const RULES[CAUSE_GUIDELINE_VIOLATED])(const struct entry *entry);
 
-/* Of two causes that are equally severe, the earlier is shown first. Ends with a NULL cause. */
-extern const struct rule RULES[];
+/* Finds cases that are slower than one of their `details.guidelines`. A violation must be
+ * significant among all the tests made, and at least 10%. */
+struct finding guidelines_finding(struct arena *arena, struct entries entries);
 
 #endif

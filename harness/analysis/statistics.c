@@ -36,14 +36,13 @@ struct spread spread_of(double *values, int64_t count)
                            values[count - 1 - trimmed], rank > 0};
 }
 
-struct spread spread_of_array(const json_t *array)
+struct spread spread_of_list(struct numbers values)
 {
-    const int64_t count = larger((int64_t)json_array_size(array), 1);
-    double *const values = allocate(count, sizeof *values);
-    for (int64_t i = 0; i < count; i++)
-        values[i] = json_number_value(json_array_get(array, (size_t)i));
-    const struct spread spread = spread_of(values, count);
-    free(values);
+    double *const sorted = allocate(values.count, sizeof *sorted);
+    for (int64_t i = 0; i < values.count; i++)
+        sorted[i] = values.items[i];
+    const struct spread spread = spread_of(sorted, larger(values.count, 1));
+    free(sorted);
     return spread;
 }
 

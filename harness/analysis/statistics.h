@@ -1,7 +1,8 @@
 #ifndef HARNESS_ANALYSIS_STATISTICS_H
 #define HARNESS_ANALYSIS_STATISTICS_H
 
-#include <jansson.h>
+#include "common/list.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,8 +13,8 @@ struct spread {
 
 /* Sorts the values, of which there is at least one. */
 struct spread spread_of(double *values, int64_t count);
-/* The same for a JSON array of numbers. */
-struct spread spread_of_array(const json_t *array);
+/* The same for a list, which keeps its order. An empty one gives zeros. */
+struct spread spread_of_list(struct numbers values);
 
 struct line {
     double offset, slope; /* not finite where all x are equal */

@@ -48,7 +48,7 @@ static double *without_spikes(const double *values, int count, double noise)
     return calm;
 }
 
-static struct levels partition(const double *values, int count, double penalty)
+static struct step_levels partition(const double *values, int count, double penalty)
 {
     double *const sums = allocate(2 * ((int64_t)count + 1), sizeof *sums);
     double *const costs = sums + count + 1;
@@ -66,7 +66,7 @@ static struct levels partition(const double *values, int count, double penalty)
             }
         }
     }
-    struct levels levels = {.items = allocate(count, sizeof *levels.items)};
+    struct step_levels levels = {.items = allocate(count, sizeof *levels.items)};
     for (int end = count; end > 0; end = starts[end])
         levels.count++;
     for (int end = count, i = levels.count - 1; end > 0; end = starts[end], i--)
@@ -80,7 +80,7 @@ static struct levels partition(const double *values, int count, double penalty)
 }
 
 /* Joins the two nearest neighbours if they are less than the least step apart. */
-static bool join_nearest(struct levels *levels)
+static bool join_nearest(struct step_levels *levels)
 {
     struct level *nearest = NULL;
     for (struct level *it = levels->items; it + 1 < levels->items + levels->count; it++) {
@@ -99,14 +99,14 @@ static bool join_nearest(struct levels *levels)
     return true;
 }
 
-struct levels steps_find(const double *values, int count, double min_noise, int series)
+struct step_levels steps_find(const double *values, int count, double min_noise, int series)
 {
     if (count < 3) /* too few to tell a step from noise */
         return partition(values, count, 1e6);
     const double noise = noise_of(values, count, min_noise);
     const double penalty = 2 * log(count * (double)series / FALSE_ALARMS) * noise * noise;
     double *const calm = without_spikes(values, count, noise);
-    struct levels levels = partition(calm, count, penalty);
+    struct step_levels levels = partition(calm, count, penalty);
     free(calm);
     while (join_nearest(&levels))
         continue;

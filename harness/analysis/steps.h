@@ -10,7 +10,7 @@ struct level {
     double mean;
 };
 
-struct levels {
+struct step_levels {
     struct level *items; /* the caller frees them */
     int count;
     bool ends_slower; /* the last level is significantly above an earlier one */
@@ -19,6 +19,6 @@ struct levels {
 /* `values` are logarithms of times, in the order of their runs. `min_noise` is a lower limit for
  * their standard deviation, which few values could not show themselves. `series` is the number of
  * series that are searched together, so that false alarms stay rare among all of them. */
-struct levels steps_find(const double *values, int count, double min_noise, int series);
+struct step_levels steps_find(const double *values, int count, double min_noise, int series);
 
 #endif

@@ -5,12 +5,10 @@
 #include "common/phase.h"
 #include "common/simd.h"
 #include "common/text.h"
-#include "harness/api/parameter.h"
-#include "harness/api/team.h"
-#include "harness/machine/binding.h"
+#include "harness/api/job_plan.h"
+#include "harness/api/record.h"
 
 #define MAX_PROBES 8
-#define OSU_TITLE "title"
 #define NODE_NAME_BYTES 80
 
 struct node_name {
@@ -19,7 +17,8 @@ struct node_name {
 
 /* One worker's view of one case. */
 struct context {
-    const json_t *params;
+    const struct params *params;
+    bool is_one_link;  /* as its plan says */
     struct team *team; /* every rank of every job; team->group is this job's */
     int threads;
     enum simd simd;
@@ -72,12 +71,22 @@ struct operation {
      * added here. */
     struct histogram *times;
     const struct background_load *load; /* optional; `run` is not called on those who make it */
+    /* Optional, for the breakdown: has the kernel call the hook, or stop when it is NULL. Where it
+     * only shows in the samples whether a kernel marks its phases, `marks_phases` says so. */
+    void (*trace)(void *state, const struct phase_hook *hook);
+    const bool *marks_phases;
 };
 
-/* The thing measured, and the probes of the machine that take turns with it. */
+/* What the timing loop is to do. */
 struct operations {
+    /* Optional and collective, once before the samples: measures what no sample could, such as
+     * every path between the nodes. It gets the workload's state. */
+    void (*survey)(void *state, struct findings *findings);
+    /* The thing measured. Without a `run`, only the probes are timed, and the case's one sample is
+     * the largest of the members' `known_seconds`; or it has none, if those are 0. */
     struct operation subject;
-    struct operation probes[MAX_PROBES];
+    double known_seconds;
+    struct operation probes[MAX_PROBES]; /* of the machine; they take turns with the subject */
     int probe_count;
 };
 
@@ -91,148 +100,81 @@ struct timings {
 struct work {
     double amount; /* of one operation, in `unit` times a second */
     const char *unit;
-    double min_seconds;  /* what the least bytes, flops and messages would take */
-    const char *limit;   /* memory, cache, flops, network or latency */
-    const char *source;  /* measured, or self where our own code sets the peak */
-    const char *warning; /* may be NULL */
+    double min_seconds; /* what the least bytes, flops and messages would take; 0 for no peak */
+    enum limit limit;
+    enum peak_source source;
     /* Optional: the least bytes and flops of one operation. They let the user give `min_rate` and
      * `stated_peak` as a bandwidth or a flop rate. */
     double min_bytes, min_flops;
 };
 
-/* Parts of the record that a benchmark adds to. Those of the team's first member are kept. */
-struct findings {
-    json_t *checks;   /* object */
-    json_t *details;  /* object */
-    json_t *warnings; /* array */
-};
-
-/* What the supervisor knows when it settles a case's keys. */
-struct site {
-    int nodes;
-    int cores_per_node;
-    double cache_per_node;
-};
-
-struct network;
-struct plot_context;
-struct schedule;
-
-/* The words for a setting in a legend or a table: {"cycle=fmg", "full multigrid"}. A setting that
- * is only a key covers the key's other values, and a # in its words stands for the value. */
-struct wording {
-    const char *setting;
-    const char *words;
-};
-
-struct benchmark {
-    const char *name;
-    const char *summary;
-    const struct parameter *parameters;
-    json_t *source; /* NULL if it is built in; see harness/user/source.h */
-    /* The separately launched jobs, where there are several, and the key that gives each its ranks.
-     * One that is not set takes the value of `ranks`. */
-    const char *jobs[MAX_JOBS];
-    const char *rank_keys[MAX_JOBS];
-
-    /* The x axis of its figure. */
-    const char *size_label;
-    bool size_in_bytes;
-    double (*size)(const json_t *params);
-    bool (*shows_latency)(
-        const json_t *params); /* optional: such cases get a figure of times too */
-
-    /* In the commands that read a stored run, all optional. */
-    const struct wording *wordings; /* ends with a NULL setting */
-    bool measures_ceilings;         /* its rates are the machine's peaks, which the verdict lists */
-    const char *size_per_rank_key;  /* the key that sets the size for weak scaling */
-    /* Draws its own figures, beside those that every benchmark gets; see output/figures/. */
-    bool (*draw_figures)(const struct plot_context *plot, const struct benchmark *benchmark,
-                         struct error *error);
-    /* A summary entry's line in `export --format osu`: a new object from heading to number.
-     * Its member OSU_TITLE, if there is one, is the title line of the block. */
-    json_t *(*osu_columns)(const json_t *entry);
-    const char *osu_title_key; /* the key whose value heads the block where no key varies */
-    /* Whether the case times one message of `size` bytes over one link, which `--fit` can use. */
-    bool (*times_one_message)(const json_t *params);
-
-    /* In the supervisor, all optional. `resolve` sets derived keys once ranks and nodes are known,
-     * and refuses a combination that makes no sense, which is then skipped. */
-    void (*set_defaults)(json_t *params); /* before that: ranks, nodes or threads of its own */
-    bool (*resolve)(json_t *params, const struct site *site, struct error *error);
-    bool (*shares_memory_with_previous)(const json_t *params, int job);
-    bool (*shares_one_launch)(const json_t *params); /* its jobs are parts of one MPI world */
-    /* Its ranks are the two ends of one link, so they are bound side by side unless `bind` is
-     * given. That also holds for every benchmark of several jobs. */
-    bool (*is_one_link)(const json_t *params);
-    bool threads_call_mpi; /* with several threads, MPI starts with MPI_THREAD_MULTIPLE */
-    bool (*uses_gpu)(const json_t *params); /* its ranks are then bound near the GPUs */
-    const struct schedule *schedule;        /* see harness/network/mapped_network.h */
-    /* A testbed of its own, with routes, and the node of each member of the team. */
-    void (*wire)(const json_t *params, struct network *network, int *node_of_rank);
-
-    /* In the workers. The first two may not communicate: the harness makes the team agree, and
-     * skips the case if any member is short of memory or `prepare` refuses. */
+/* A benchmark's part in the workers. The harness calls the functions in this order. */
+struct workload {
+    size_t state_bytes; /* the harness allocates the state, zeroed */
+    /* These two may not communicate: the harness makes the team agree, and skips the case if any
+     * member is short of memory or `prepare` refuses. The first is optional. */
     double (*memory_bytes)(const struct context *context);
     bool (*prepare)(const struct context *context, void *state, struct error *error);
-    size_t state_bytes; /* the harness allocates the state, zeroed */
-    /* Collective: finishes the set-up and lists what to time. A failure ends the launch. */
+    /* The rest are collective. This one finishes the set-up, and lists what to time. A failure ends
+     * the launch. */
     bool (*connect)(void *state, struct operations *operations, struct error *error);
-    /* Collective, after every sample. All members return the same verdict. */
+    /* After every sample of the subject. All members return the same verdict. */
     bool (*verify)(void *state, struct findings *findings, struct error *error);
-    struct work (*work)(const void *state, const struct timings *timings);
-    /* Optional and collective: adds details that follow from the timings. A text under `remark` is
-     * shown with the case. */
-    void (*describe)(void *state, const struct timings *timings, struct findings *findings);
-    /* Optional: has the kernel call the hook, or stop when it is NULL. */
-    void (*trace)(void *state, const struct phase_hook *hook);
-    /* Optional and collective: false where the kernel turned out never to call the hook. */
-    bool (*has_phases)(const void *state);
-    /* Collective. Accepts a half-built state. */
+    /* Gives the work and its bound, and adds the details that follow from the timings. */
+    struct work (*work)(void *state, const struct timings *timings, struct findings *findings);
+    /* Optional. Accepts a half-built state. */
     void (*release)(void *state);
 };
 
-struct suite {
-    const char *name;
-    const char *summary;
-    const char *text;
+struct benchmark;
+struct entry;
+struct plot_context;
+
+/* A case's line in `export --format osu`. */
+struct osu_line {
+    const char *title;       /* of its block; may be NULL */
+    struct settings columns; /* from heading to number */
 };
 
-struct catalog;
-
-/* A command takes its own name as arguments[0], and returns the exit status. */
-struct command {
-    const char *name;
-    int (*run)(const struct catalog *catalog, int count, char **arguments);
-    const char *usage; /* NULL for one that only headroom itself starts */
-    const char *help;
+/* A benchmark's part in the commands that read a stored run. Every member is optional. */
+struct presentation {
+    /* The x axis of its figure. Without these, that is its first key with ROLE_SIZE. */
+    const char *size_label;
+    bool size_in_bytes;
+    double (*size)(const struct params *params);
+    bool (*shows_latency)(const struct params *params); /* such cases get a figure of times too */
+    bool measures_ceilings; /* its rates are the machine's peaks, which the verdict lists */
+    /* Draws its own figures, beside those that every benchmark gets; see output/figures/. */
+    bool (*draw_figures)(const struct plot_context *plot, const struct benchmark *benchmark,
+                         struct error *error);
+    struct osu_line (*osu_line)(struct arena *arena, const struct entry *entry);
+    const char *osu_title_key; /* the key whose value heads the block where no key varies */
+    /* Whether the case times one message of its size over one link, which `--fit` can use. */
+    bool (*times_one_message)(const struct params *params);
 };
 
-/* Everything that the harness can run. The lists end with NULL. */
-struct catalog {
-    const struct benchmark *const *benchmarks;
-    const struct suite *suites;
-    const struct command *commands; /* beside the harness's own */
-    const struct suite *programs;   /* the program files that headroom ships */
-    /* What a user's kernel or program is run by, and the room at the end of `benchmarks` for them.
-     * See harness/user/user_benchmarks.h. */
-    const struct benchmark *kernel_adapter, *program_probes;
-    const struct benchmark **added;
+struct benchmark {
+    const char *name, *summary;
+    const struct parameter *keys;
+    /* Optional, in the supervisor: states what the case needs, calls place_ranks, and settles the
+     * keys that depend on the ranks. It refuses a combination that makes no sense, which is then
+     * skipped. */
+    bool (*plan)(struct params *params, const struct site *site, struct job_plan *plan,
+                 struct error *error);
+    struct workload workload;
+    const struct schedule *schedule; /* optional; see harness/network/mapped_network.h */
+    struct presentation presentation;
+    struct source *source; /* NULL if it is built in; see harness/user/source.h */
 };
 
-/* In any letter case. NULL if there is none. */
-const struct benchmark *catalog_benchmark(const struct catalog *catalog, const char *name);
-const struct suite *catalog_suite(const struct catalog *catalog, const char *name);
-const struct suite *catalog_program(const struct catalog *catalog, const char *name);
-/* The name that a mistyped one comes nearest to. */
-const char *catalog_nearest(const struct catalog *catalog, const char *typed, bool suites_too);
-
-int benchmark_job_count(const struct benchmark *benchmark);
+/* Where the case stands on the x axis; 0 if it has no size. */
+double benchmark_size(const struct benchmark *benchmark, const struct params *params);
 
 /* Calls the operation's `reset`, if it has one. */
 void operation_reset(const struct operation *operation);
 /* Returns the probe's place in timings.probes. */
 int operations_add_probe(struct operations *operations, struct operation probe);
-/* JSON's null for work with no limit, and NULL if the peak is not finite. */
-json_t *peak_json(const struct work *work);
+/* NULL for work that has no bound. */
+struct peak *work_peak(struct arena *arena, const struct work *work);
+
 #endif

@@ -1,6 +1,5 @@
 #include "harness/api/channel.h"
 
-#include "common/entry.h"
 #include "common/memory.h"
 #include "common/text.h"
 
@@ -9,6 +8,43 @@
 #include <string.h>
 
 enum { CHECKSUM_DIGITS = 16 };
+
+static const struct codec_field RANK_FIELDS[] = {
+    {FIELD(struct rank_binding, job)},
+    {FIELD(struct rank_binding, rank)},
+    {FIELD(struct rank_binding, host), .is_required = true},
+    {FIELD(struct rank_binding, node)},
+    {FIELD(struct rank_binding, cpus), .is_required = true},
+    {FIELD_AS(struct rank_binding, package, &INT_OR_NONE_CODEC)},
+    {FIELD_AS(struct rank_binding, numa, &INT_OR_NONE_CODEC)},
+    {0}};
+
+/* A run of release 0.1.0 names no package or memory domain, which must not read as the first. */
+static bool read_rank(const struct codec *codec, struct arena *arena, const json_t *json,
+                      void *value, struct error *error)
+{
+    *(struct rank_binding *)value = (struct rank_binding){.package = -1, .numa = -1};
+    return codec_read_struct(codec, arena, json, value, error);
+}
+
+const struct codec RANK_BINDINGS_CODEC = LIST_CODEC(
+    CODEC({sizeof(struct rank_binding), codec_write_struct, read_rank, .fields = RANK_FIELDS}));
+
+static const struct codec_field PLACED_FIELDS[] = {
+    {FIELD_AS(struct placed, ranks, &RANK_BINDINGS_CODEC)},
+    {FIELD(struct placed, mpi_library), .is_required = true},
+    {FIELD_AS(struct placed, mpi_paths, CODEC(POINTER_CODEC(&MPI_PATHS_CODEC)))},
+    {FIELD_AS(struct placed, node_kinds, &NODE_KINDS_CODEC), .if_zero = ZERO_IS_ABSENT},
+    {0}};
+static const struct codec PLACED_CODEC = STRUCT_CODEC(struct placed, PLACED_FIELDS);
+
+static const struct codec_field REPORT_FIELDS[] = {
+    {FIELD(struct report, started_ranks)},
+    {FIELD_AS(struct report, placed, CODEC(POINTER_CODEC(&PLACED_CODEC)))},
+    {FIELD_AS(struct report, record, CODEC(POINTER_CODEC(&RECORD_CODEC)))},
+    {FIELD(struct report, abort)},
+    {0}};
+static const struct codec REPORT_CODEC = STRUCT_CODEC(struct report, REPORT_FIELDS);
 
 static FILE *open_file(const struct report_channel *channel, bool of_aborts, const char *mode)
 {
@@ -19,11 +55,11 @@ static FILE *open_file(const struct report_channel *channel, bool of_aborts, con
     return file;
 }
 
-void channel_send(const struct report_channel *channel, const char *event, json_t *message)
+void channel_send(const struct report_channel *channel, const struct report *report)
 {
-    json_object_set_new(message, "event", json_string(event));
-    char *const text = json_dumps(message, JSON_COMPACT);
-    FILE *const file = text != NULL ? open_file(channel, strcmp(event, "abort") == 0, "ae") : NULL;
+    struct arena scratch = {0};
+    const char *const text = codec_to_text(&scratch, &REPORT_CODEC, report);
+    FILE *const file = open_file(channel, report->abort != NULL, "ae");
     if (file == NULL || fprintf(file, "%016" PRIx64 " %s\n", text_hash(text, 0), text) < 0 ||
         fclose(file) != 0) {
         struct error error;
@@ -35,8 +71,7 @@ void channel_send(const struct report_channel *channel, const char *event, json_
     /* Any output wakes the supervisor, which otherwise looks once a second. */
     putchar('\n');
     fflush(stdout);
-    free(text);
-    json_decref(message);
+    arena_release(&scratch);
 }
 
 bool channel_create(const struct report_channel *channel, struct error *error)
@@ -52,7 +87,7 @@ bool channel_create(const struct report_channel *channel, struct error *error)
 /* Returns the length of the whole line at `offset`, or 0 if there is none. On a network file system
  * the parts of a line can arrive out of order, with zeros in place of the missing ones. */
 static int64_t read_report(const struct report_channel *channel, bool of_aborts, int64_t offset,
-                           json_t **message)
+                           struct arena *arena, struct report **report)
 {
     FILE *const file = open_file(channel, of_aborts, "re");
     char *line = NULL;
@@ -60,12 +95,14 @@ static int64_t read_report(const struct report_channel *channel, bool of_aborts,
                               ? getline(&line, &(size_t){0}, file)
                               : 0;
     const bool is_whole = bytes > 0 && line[bytes - 1] == '\n' && strlen(line) == (size_t)bytes;
-    *message = NULL;
+    *report = NULL;
     if (is_whole && bytes > CHECKSUM_DIGITS + 1) {
         line[bytes - 1] = '\0';
         const char *const text = line + CHECKSUM_DIGITS + 1;
-        if (strtoull(line, NULL, 16) == text_hash(text, 0))
-            *message = json_loads(text, 0, NULL);
+        struct report *const read = arena_allocate(arena, 1, sizeof *read);
+        if (strtoull(line, NULL, 16) == text_hash(text, 0) &&
+            codec_from_text(&REPORT_CODEC, arena, text, read, &(struct error){0}))
+            *report = read;
     }
     free(line);
     if (file != NULL)
@@ -73,21 +110,23 @@ static int64_t read_report(const struct report_channel *channel, bool of_aborts,
     return is_whole ? bytes : 0;
 }
 
-bool channel_receive(struct report_channel *channel, json_t **message, struct error *error)
+bool channel_receive(struct report_channel *channel, struct arena *arena, struct report **report,
+                     struct error *error)
 {
-    const int64_t bytes = read_report(channel, false, channel->bytes_read, message);
+    const int64_t bytes = read_report(channel, false, channel->bytes_read, arena, report);
     channel->bytes_read += bytes;
-    return bytes == 0 || *message != NULL ||
+    return bytes == 0 || *report != NULL ||
            FAIL(error, "the workers' report was damaged on its way through the file system");
 }
 
 bool channel_aborted(const struct report_channel *channel, struct error *reason)
 {
-    json_t *message = NULL;
-    if (read_report(channel, true, 0, &message) == 0)
-        return false;
-    error_set(reason, "%s",
-              message != NULL ? entry_text(message, "reason") : "its reason was lost");
-    json_decref(message);
-    return true;
+    struct arena scratch = {0};
+    struct report *report = NULL;
+    const bool aborted = read_report(channel, true, 0, &scratch, &report) > 0;
+    if (aborted)
+        error_set(reason, "%s",
+                  report != NULL && report->abort != NULL ? report->abort : "its reason was lost");
+    arena_release(&scratch);
+    return aborted;
 }

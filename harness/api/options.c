@@ -53,13 +53,12 @@ int options_end(int count, char *const *arguments)
 bool option_choice(const char *name, const char *value, const char *const *choices, int *choice,
                    struct error *error)
 {
-    json_t *const values = json_array();
+    struct arena scratch = {0};
     const struct parameter key = {name, KIND_CHOICE, ROLE_CONTROL, .choices = choices};
-    const bool good = value == NULL || parameter_parse(&key, value, values, error);
-    const char *const chosen = json_string_value(json_array_get(values, 0));
-
-    for (*choice = 0; good && chosen != NULL && strcmp(choices[*choice], chosen) != 0;)
+    struct value chosen = text_value(choices[0]);
+    const bool good = value == NULL || parameter_parse_one(&scratch, &key, value, &chosen, error);
+    for (*choice = 0; strcmp(choices[*choice], chosen.text) != 0;)
         ++*choice;
-    json_decref(values);
+    arena_release(&scratch);
     return good;
 }

@@ -1,9 +1,7 @@
 #include "harness/api/parameter.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
-#include "common/status.h"
 #include "common/suggest.h"
 #include "common/text.h"
 
@@ -25,17 +23,20 @@ static bool check_integer(const struct parameter *parameter, int64_t value, stru
     return parameter->accept == NULL || parameter->accept(value, error);
 }
 
-static bool parse_integers(const struct parameter *parameter, char *text, json_t *values,
-                           struct error *error)
+static bool parse_integers(struct arena *arena, const struct parameter *parameter, char *text,
+                           struct values *values, struct error *error)
 {
     char *const dots = strstr(text, "..");
     if (dots != NULL)
         *dots = '\0';
     int64_t first = 0;
     int64_t last = 0;
-    if (dots != NULL && parameter->reaches_all && strcasecmp(dots + 2, "all") == 0)
-        return parse_size(text, &first, error) && check_integer(parameter, first, error) &&
-               json_array_append_new(values, json_integer(-first)) == 0;
+    if (dots != NULL && parameter->reaches_all && strcasecmp(dots + 2, "all") == 0) {
+        if (!parse_size(text, &first, error) || !check_integer(parameter, first, error))
+            return false;
+        APPEND(arena, values, integer_value(-first));
+        return true;
+    }
     if (!parse_size(text, &first, error) || !parse_size(dots ? dots + 2 : text, &last, error))
         return false;
     if (dots != NULL && last < first)
@@ -45,7 +46,7 @@ static bool parse_integers(const struct parameter *parameter, char *text, json_t
     for (int64_t value = first;; value *= 2) {
         if (!check_integer(parameter, value, error))
             return false;
-        json_array_append_new(values, json_integer(value));
+        APPEND(arena, values, integer_value(value));
         if (value == 0 || value > last / 2)
             return true;
     }
@@ -65,36 +66,36 @@ static const char *plain_choice(const struct parameter *parameter, const char *t
     return text;
 }
 
-static bool parse_choice(const struct parameter *parameter, const char *text, json_t *values,
-                         struct error *error)
+/* Changes the text into its plain spelling, or returns that of the table. NULL on failure. */
+static const char *parse_choice(const struct parameter *parameter, char *text, struct error *error)
 {
-    struct suggestion suggestion = {.typed = text};
-    struct error listed = {""};
     const size_t length = strcspn(text, ":");
-    const char *const name = text + length + 1;
     if (text[length] == ':' && parameter->qualified != NULL &&
         strlen(parameter->qualified) == length &&
         strncasecmp(text, parameter->qualified, length) == 0) {
-        char *const lowered = text_format("%s", text);
-        text_lower(lowered);
-        const size_t plain = strspn(lowered + length + 1, "abcdefghijklmnopqrstuvwxyz0123456789_;");
-        const bool good = plain > 0 && plain <= 48 && name[plain] == '\0' &&
-                          json_array_append_new(values, json_string(lowered)) == 0;
-        free(lowered);
-        return good || FAIL(error, "after '%s:' comes a name of letters, digits, _ and ;",
-                            parameter->qualified);
+        text_lower(text);
+        const char *const name = text + length + 1;
+        const size_t plain = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_;");
+        if (plain > 0 && plain <= 48 && name[plain] == '\0')
+            return text;
+        error_set(error, "after '%s:' comes a name of letters, digits, _ and ;",
+                  parameter->qualified);
+        return NULL;
     }
+    struct suggestion suggestion = {.typed = plain_choice(parameter, text)};
+    struct error listed = {""};
     for (const char *const *choice = parameter->choices; *choice != NULL; choice++) {
-        if (strcasecmp(text, *choice) == 0)
-            return json_array_append_new(values, json_string(*choice)) == 0;
+        if (strcasecmp(suggestion.typed, *choice) == 0)
+            return *choice;
         suggestion_offer(&suggestion, *choice);
         error_set(&listed, "%s%s%s", listed.text, *listed.text ? ", " : "", *choice);
     }
-    return FAIL(error, "unknown value '%s'; the nearest is '%s' (%s takes %s)", text,
-                suggestion.nearest, parameter->name, listed.text);
+    error_set(error, "unknown value '%s'; the nearest is '%s' (%s takes %s)", suggestion.typed,
+              suggestion.nearest, parameter->name, listed.text);
+    return NULL;
 }
 
-static bool parse_names(const char *text, json_t *values, struct error *error)
+static bool check_names(const char *text, struct error *error)
 {
     for (const char *letter = text; *letter != '\0'; letter++) {
         if (!isalnum((unsigned char)*letter) && strchr("_:-.=/,", *letter) == NULL)
@@ -102,42 +103,68 @@ static bool parse_names(const char *text, json_t *values, struct error *error)
         if (*letter == ',' && (letter == text || letter[1] == ',' || letter[1] == '\0'))
             return FAIL(error, "the list has an empty entry");
     }
-    return json_array_append_new(values, json_string(text)) == 0;
+    return true;
 }
 
-static bool parse_text(const char *text, json_t *values, struct error *error)
+static bool check_text(const char *text, struct error *error)
 {
     for (const char *letter = text; *letter != '\0'; letter++) {
         if (iscntrl((unsigned char)*letter))
             return FAIL(error, "a value cannot hold a line break or another control character");
     }
-    return json_array_append_new(values, json_string(text)) == 0 || FAIL(error, "it is not UTF-8");
+    json_t *const storable = json_string(text);
+    const bool is_utf8 = storable != NULL;
+    json_decref(storable);
+    return is_utf8 || FAIL(error, "it is not UTF-8");
 }
 
-static bool parse_entry(const struct parameter *parameter, char *text, json_t *values,
-                        struct error *error)
+static bool parse_real(enum parameter_kind kind, const char *text, struct value *value,
+                       struct error *error)
+{
+    if (kind == KIND_LINK_RATE && strcasestr(text, "bit") == NULL && strchr(text, 'B') == NULL)
+        return FAIL(error, "'%s' could mean bits or bytes: write it like 10Gbit or 1.25GB/s", text);
+    double number = 0;
+    const bool parsed = kind == KIND_SECONDS  ? parse_seconds(text, &number, error)
+                        : kind == KIND_NUMBER ? parse_number(text, &number, error)
+                                              : parse_rate(text, &number, error);
+    *value = real_value(number);
+    if (parsed && kind == KIND_RATE)
+        value->text = rate_unit_of(text);
+    return parsed;
+}
+
+/* The text must be the arena's, since a value may point into it. */
+static bool parse_entry(struct arena *arena, const struct parameter *parameter, char *text,
+                        struct values *values, struct error *error)
 {
     if (*text == '\0')
         return FAIL(error, "the list has an empty entry");
-    if (parameter->kind == KIND_TEXT)
-        return parse_text(text, values, error);
-    if (parameter->kind == KIND_WORD) {
+    struct value value = text_value(text);
+    bool good = false;
+    switch (parameter->kind) {
+    case KIND_COUNT:
+    case KIND_BYTES:
+        return parse_integers(arena, parameter, text, values, error);
+    case KIND_CHOICE:
+        value = text_value(parse_choice(parameter, text, error));
+        good = value.type != VALUE_NONE;
+        break;
+    case KIND_WORD:
         text_lower(text);
-        return parameter->accept_word(text, error) &&
-               json_array_append_new(values, json_string(text)) == 0;
+        good = parameter->accept_word(text, error);
+        break;
+    case KIND_TEXT:
+        good = check_text(text, error);
+        break;
+    case KIND_NAMES:
+        good = check_names(text, error);
+        break;
+    default:
+        good = parse_real(parameter->kind, text, &value, error);
     }
-    if (parameter->kind == KIND_CHOICE)
-        return parse_choice(parameter, plain_choice(parameter, text), values, error);
-    if (parameter->kind == KIND_COUNT || parameter->kind == KIND_BYTES)
-        return parse_integers(parameter, text, values, error);
-    if (parameter->kind == KIND_LINK_RATE && strcasestr(text, "bit") == NULL &&
-        strchr(text, 'B') == NULL)
-        return FAIL(error, "'%s' could mean bits or bytes: write it like 10Gbit or 1.25GB/s", text);
-    double value = 0;
-    const bool parsed = parameter->kind == KIND_SECONDS  ? parse_seconds(text, &value, error)
-                        : parameter->kind == KIND_NUMBER ? parse_number(text, &value, error)
-                                                         : parse_rate(text, &value, error);
-    return parsed && json_array_append_new(values, json_real(value)) == 0;
+    if (good)
+        APPEND(arena, values, value);
+    return good;
 }
 
 /* Whether the digits from `start` on look like one number with commas between its thousands. Most
@@ -178,26 +205,32 @@ static bool check_commas(const struct parameter *parameter, const char *text, st
     return true;
 }
 
-bool parameter_parse(const struct parameter *parameter, const char *text, json_t *values,
-                     struct error *error)
+bool parameter_parse(struct arena *arena, const struct parameter *parameter, const char *text,
+                     struct values *values, struct error *error)
 {
     if (*text == '\0')
         return FAIL(error, "the value is missing");
     if (parameter->kind == KIND_VARIABLES)
         return FAIL(error, "write a variable as env.NAME=value");
-    if (parameter->kind == KIND_NAMES)
-        return parse_names(text, values, error);
-    if (parameter->role == ROLE_CONTROL && parameter->kind == KIND_TEXT)
-        return parse_text(text, values, error);
-    if (parameter->role == ROLE_CONTROL && (strchr(text, ',') || strstr(text, "..")))
+    char *rest = arena_text(arena, text);
+    const bool is_control = parameter->role == ROLE_CONTROL;
+    if (parameter->kind == KIND_NAMES || (is_control && parameter->kind == KIND_TEXT))
+        return parse_entry(arena, parameter, rest, values, error);
+    if (is_control && (strchr(text, ',') || strstr(text, "..")))
         return FAIL(error, "%s takes one value, not a list or range (a decimal point is '.')",
                     parameter->name);
-    char *const copy = text_format("%s", text);
     bool parsed = check_commas(parameter, text, error);
-    for (char *rest = copy; parsed && rest != NULL;)
-        parsed = parse_entry(parameter, strsep(&rest, ","), values, error);
-    free(copy);
+    while (parsed && rest != NULL)
+        parsed = parse_entry(arena, parameter, strsep(&rest, ","), values, error);
     return parsed;
+}
+
+bool parameter_parse_one(struct arena *arena, const struct parameter *parameter, const char *text,
+                         struct value *value, struct error *error)
+{
+    struct values values = {.items = value, .capacity = 1};
+    return parameter_parse(arena, parameter, text, &values, error) &&
+           (values.count == 1 || FAIL(error, "it takes one value"));
 }
 
 const char *parameter_fallback(const struct parameter *parameter)
@@ -207,105 +240,36 @@ const char *parameter_fallback(const struct parameter *parameter)
     return parameter->fallback;
 }
 
-json_t *parameter_default(const struct parameter *parameter)
+struct value parameter_default(const struct parameter *parameter)
 {
-    json_t *const values = json_array();
-    if (parameter_fallback(parameter) != NULL)
-        parameter_parse(parameter, parameter_fallback(parameter), values, &(struct error){0});
-    json_t *const value = json_incref(json_array_get(values, 0));
-    json_decref(values);
-    return value != NULL ? value : json_null();
-}
-
-/* Gives what follows the first "env.", as in `A=1 env.B=[x,y]`. */
-static char *format_variables(const json_t *variables)
-{
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *const out = open_memstream(&text, &bytes);
-    const char *name = NULL;
-    const json_t *unused = NULL;
-    json_object_foreach ((json_t *)variables, name, unused) {
-        const char *const value = entry_text(variables, name);
-        const bool is_plain = *value != '\0' && *value != '[' && strchr(value, ',') == NULL;
-        fprintf(out, is_plain ? "%s%s=%s" : "%s%s=[%s]",
-                ftell(out) > 0 ? " " ENVIRONMENT_KEY "." : "", name, value);
-    }
-    fclose(out);
-    return text;
-}
-
-char *parameter_format(const struct parameter *parameter, const json_t *value)
-{
-    if (parameter->kind == KIND_VARIABLES)
-        return format_variables(value);
-    if (json_is_string(value))
-        return text_format("%s", json_string_value(value));
-    if (parameter->kind == KIND_LINK_RATE)
-        return text_format("%s", format_link_rate(json_number_value(value)).text);
-    if (json_is_real(value))
-        return text_format("%.15g", json_real_value(value));
-    if (parameter->kind == KIND_BYTES)
-        return text_format("%s", format_size(json_integer_value(value)).text);
-    return text_format("%lld", (long long)json_integer_value(value));
-}
-
-/* A misspelt key is a mistake in the program, and must not turn into a wrong number. */
-static const json_t *declared(const json_t *params, const char *name)
-{
-    const json_t *const value = json_object_get(params, name);
-    if (value == NULL) {
-        complain(EXIT_FAILED, "internal error: the key '%s' was never declared", name);
-        abort();
-    }
+    const char *const text = parameter_fallback(parameter);
+    const enum parameter_kind kind = parameter->kind;
+    if (text == NULL || kind == KIND_CHOICE || kind == KIND_WORD || kind == KIND_TEXT ||
+        kind == KIND_NAMES)
+        return text_value(text);
+    struct arena scratch = {0};
+    struct value value = NO_VALUE;
+    parameter_parse_one(&scratch, parameter, text, &value, &(struct error){0});
+    arena_release(&scratch);
     return value;
 }
 
-bool param_is_set(const json_t *params, const char *name)
+const char *parameter_format(struct arena *arena, const struct parameter *parameter,
+                             struct value value)
 {
-    return !json_is_null(declared(params, name));
+    if (value.type == VALUE_TEXT)
+        return value.text;
+    if (parameter->kind == KIND_LINK_RATE)
+        return arena_text(arena, format_link_rate(value.number).text);
+    if (value.type == VALUE_REAL)
+        return arena_format(arena, "%.15g", value.number);
+    if (parameter->kind == KIND_BYTES)
+        return arena_text(arena, format_size(value.integer).text);
+    return arena_format(arena, "%" PRId64, value.integer);
 }
 
-int64_t param_integer(const json_t *params, const char *name)
+const char *variable_name(const char *word)
 {
-    return json_integer_value(declared(params, name));
-}
-
-double param_number(const json_t *params, const char *name)
-{
-    return json_number_value(declared(params, name));
-}
-
-const char *param_text(const json_t *params, const char *name)
-{
-    return json_string_value(declared(params, name));
-}
-
-bool param_is(const json_t *params, const char *name, const char *text)
-{
-    const char *const value = param_text(params, name);
-    return value != NULL && strcmp(value, text) == 0;
-}
-
-int param_choice(const json_t *params, const char *name, const char *const *choices)
-{
-    for (int index = 0; choices[index] != NULL; index++) {
-        if (param_is(params, name, choices[index]))
-            return index;
-    }
-    complain(EXIT_FAILED, "internal error: the value of the key '%s' is none of its choices", name);
-    abort();
-}
-
-void param_set_integer(json_t *params, const char *name, int64_t value)
-{
-    declared(params, name);
-    entry_set_integer(params, name, value);
-}
-
-const char *param_unit(const json_t *params, const char *name)
-{
-    char key[64];
-    snprintf(key, sizeof key, "%s" UNIT_SUFFIX, name);
-    return entry_text(params, key);
+    static const char PREFIX[] = ENVIRONMENT_KEY ".";
+    return strncasecmp(word, PREFIX, strlen(PREFIX)) == 0 ? word + strlen(PREFIX) : NULL;
 }

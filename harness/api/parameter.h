@@ -1,12 +1,8 @@
-/* One row gives a key's parsing, default, help and record. */
+/* One row gives a key's parsing, default, help, record and the words of its legend. */
 #ifndef HARNESS_API_PARAMETER_H
 #define HARNESS_API_PARAMETER_H
 
-#include "common/entry.h"
-#include "common/error.h"
-
-#include <jansson.h>
-#include <stdint.h>
+#include "common/value.h"
 
 enum parameter_kind {
     KIND_COUNT,     /* an integer */
@@ -22,8 +18,11 @@ enum parameter_kind {
     KIND_NAMES,     /* a comma list of names, kept as one text */
 };
 
-/* The key whose value is an object of all the variables given as env.NAME. */
+/* The key that stands for all the variables given as env.NAME. */
 #define ENVIRONMENT_KEY "env"
+
+/* The NAME in a word that starts with "env." in any letter case; or NULL for another word. */
+const char *variable_name(const char *word);
 
 enum parameter_role {
     ROLE_WORK,      /* changes the work, and stands in the id */
@@ -32,7 +31,14 @@ enum parameter_role {
     ROLE_CONTROL,   /* changes how a case is measured or judged: not in the id, not swept */
 };
 
-struct benchmark;
+/* The words for one value in a legend or a table: VALUE_WORDS({"fmg", "full multigrid"}). */
+struct wording {
+    const char *value, *words;
+};
+#define VALUE_WORDS(...) ((const struct wording[]){__VA_ARGS__, {NULL, NULL}})
+#define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+struct params;
 
 struct parameter {
     const char *name; /* NULL ends a table */
@@ -46,40 +52,32 @@ struct parameter {
     const char *qualified;      /* a choice that may be followed by a colon and a name */
     int64_t min, max;           /* of an integer */
     /* Optional: makes the default, where that depends on the case's other keys. */
-    json_t *(*default_for)(const struct benchmark *benchmark, const json_t *params);
+    struct value (*default_for)(const struct params *params);
     bool (*accept)(int64_t value, struct error *error);
     bool (*accept_word)(const char *word, struct error *error);
     const char *implied_by; /* this key stays out of the id if the named key has a value */
     bool reaches_all;   /* takes A..all, which is stored as -A until the machine's size is known */
     bool quiet_default; /* left out of the id where it has its default */
-    bool can_be_void; /* it is null where another key makes it meaningless, and null names no curve
-                       */
+    bool can_be_void;   /* it has no value where another key makes it meaningless */
+    bool is_size_per_rank; /* it sets the size for weak scaling */
     const char *help;
+    /* Optional: words for some values, and for all others, with a # that stands for the value. */
+    const struct wording *value_words;
+    const char *words;
 };
 
 /* Appends to `values` what a text such as `8..1K,4M` lists. */
-bool parameter_parse(const struct parameter *parameter, const char *text, json_t *values,
-                     struct error *error);
+bool parameter_parse(struct arena *arena, const struct parameter *parameter, const char *text,
+                     struct values *values, struct error *error);
+/* The same where the text must be one value. */
+bool parameter_parse_one(struct arena *arena, const struct parameter *parameter, const char *text,
+                         struct value *value, struct error *error);
 /* NULL for a derived default. */
 const char *parameter_fallback(const struct parameter *parameter);
-/* Its default, or JSON's null. */
-json_t *parameter_default(const struct parameter *parameter);
-/* The text that parses back to the value. The caller frees it. */
-char *parameter_format(const struct parameter *parameter, const json_t *value);
-
-/* These read a case's resolved keys. A declared key with no value reads as 0 or NULL, and a key
- * that was never declared aborts the program. For any other JSON, use common/entry.h. */
-bool param_is_set(const json_t *params, const char *name);
-int64_t param_integer(const json_t *params, const char *name);
-double param_number(const json_t *params, const char *name);
-const char *param_text(const json_t *params, const char *name);
-bool param_is(const json_t *params, const char *name, const char *text);
-/* The value's index in `choices`. Aborts if it is not among them. */
-int param_choice(const json_t *params, const char *name, const char *const *choices);
-void param_set_integer(json_t *params, const char *name, int64_t value);
-
-#define UNIT_SUFFIX "_unit"
-/* The unit with which a rate was typed, such as "B/s"; or "" if it had none. */
-const char *param_unit(const json_t *params, const char *name);
+/* The value of that text, or no value. */
+struct value parameter_default(const struct parameter *parameter);
+/* The text that parses back to the value, but for a rate's unit. */
+const char *parameter_format(struct arena *arena, const struct parameter *parameter,
+                             struct value value);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "common/memory.h"
 #include "common/text.h"
-#include "harness/api/channel.h"
 #include "transports/message.h"
 
 #include <assert.h>
@@ -14,7 +13,7 @@
 void team_abort(const struct team *team, const char *reason)
 {
     fprintf(stderr, "error: %s\n", reason); /* for when the folder is out of reach */
-    channel_send(&team->channel, "abort", json_pack("{s:o}", "reason", text_json(reason)));
+    channel_send(&team->channel, &(struct report){.abort = reason});
     _Exit(1);
 }
 
@@ -129,20 +128,27 @@ void team_merge(struct team *team, struct histogram *histogram)
     histogram->longest = team_max(team, histogram->longest);
 }
 
+bool team_first(struct team *team, bool offers, void *data, int bytes)
+{
+    const int first = -(int)team_max(team, -(offers ? team_member(team) : team_size(team)));
+    if (first == team_size(team))
+        return false;
+    const int job = team_job_of(team, first);
+    char *const of_job = allocate(team->jobs, bytes);
+    char *const chosen = of_job + (ptrdiff_t)job * bytes;
+    if (team_member(team) == first)
+        memcpy(chosen, data, (size_t)bytes);
+    if (job == team->job)
+        group_broadcast(&team->group, chosen, bytes, first - team->firsts[job]);
+    share_among_jobs(team, of_job, bytes);
+    memcpy(data, chosen, (size_t)bytes);
+    free(of_job);
+    return true;
+}
+
 bool team_agree(struct team *team, bool good, struct error *error)
 {
-    const int first = -(int)team_max(team, -(good ? team_size(team) : team_member(team)));
-    if (first == team_size(team))
-        return true;
-    struct error of_job[MAX_JOBS] = {0};
-    if (!good)
-        of_job[team->job] = *error;
-    const int job = team_job_of(team, first);
-    if (job == team->job)
-        group_broadcast(&team->group, &of_job[job], sizeof *error, first - team->firsts[job]);
-    share_among_jobs(team, (char *)of_job, sizeof *error);
-    *error = of_job[job];
-    return false;
+    return !team_first(team, !good, error, sizeof *error);
 }
 
 double team_span(struct team *team, double start, double end)

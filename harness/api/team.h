@@ -13,13 +13,15 @@
 
 #define MAX_JOBS 3
 
+struct testbed_plan;
+
 struct team {
     struct group group; /* this job */
     int job;
     int jobs;
     int firsts[MAX_JOBS + 1]; /* each job's first member, and then the team's size */
     /* On a testbed all nodes are one machine. In a simulation all ranks are even one process. */
-    const struct json_t *testbed; /* its plan, or NULL */
+    const struct testbed_plan *testbed; /* or NULL */
     bool simulated;
     double mpi_start_seconds; /* that this member spent in MPI_Init_thread */
     /* Members that run under one kernel share a host: its cores, its memory and its clock. */
@@ -74,6 +76,8 @@ double team_max(struct team *team, double value);
 double team_sum(struct team *team, double value);
 /* In place: every member gets the histogram of all. */
 void team_merge(struct team *team, struct histogram *histogram);
+/* True if any member passes true. All then get the data of the first that did. */
+bool team_first(struct team *team, bool offers, void *data, int bytes);
 /* True if all members pass true. Otherwise all get the error of the first that did not. */
 bool team_agree(struct team *team, bool good, struct error *error);
 /* The time from the first start to the last end on the host where that is longest. Both arguments

@@ -47,7 +47,7 @@ bool fits_in_cache(const struct context *context, double working_bytes)
 /* On a named network the peak is its links' bound, which the harness works out. */
 static bool is_probed(const struct context *context)
 {
-    return !param_is_set(context->params, "network");
+    return context->params->network == NULL;
 }
 
 /* What this rank must allocate for the copy: nothing if the borrowed buffers are large enough. */
@@ -173,7 +173,7 @@ void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceili
     injection_connect(&roofline->injection, operations);
 }
 
-static void bound_by(struct work *work, const char *limit, double seconds)
+static void bound_by(struct work *work, enum limit limit, double seconds)
 {
     if (seconds > work->min_seconds) {
         work->min_seconds = seconds;
@@ -181,73 +181,68 @@ static void bound_by(struct work *work, const char *limit, double seconds)
     }
 }
 
-struct work roofline_work(const struct roofline *roofline, const struct timings *timings)
+struct work roofline_work(const struct roofline *roofline, const struct timings *timings,
+                          struct findings *findings)
 {
     const struct demand *const demand = &roofline->demand;
-    const double ranks = team_size(roofline->context->team);
+    const struct ceilings *const ceilings = &roofline->ceilings;
     struct work work = {.amount = demand->amount,
                         .unit = demand->unit,
-                        .source = "measured",
+                        .source = PEAK_MEASURED,
                         .min_bytes = demand->bytes,
                         .min_flops = demand->flops};
-    bound_by(&work, roofline->ceilings.in_cache ? "cache" : "memory",
-             demand->bytes / (ranks * roofline->ceilings.copy_bytes) *
-                 timings->probes[roofline->copy_probe]);
-    if (demand->flops > 0)
-        bound_by(&work, "flops",
-                 demand->flops / (ranks * roofline->ceilings.flop_count) *
-                     timings->probes[roofline->flops_probe]);
+    if (!is_probed(roofline->context))
+        return work;
+    warn_if_meant_for_memory(roofline->context->params, ceilings->in_cache, findings);
+    const double ranks = team_size(roofline->context->team);
+    const double copy_rate = ranks * ceilings->copy_bytes / timings->probes[roofline->copy_probe];
+    bound_by(&work, ceilings->in_cache ? LIMIT_CACHE : LIMIT_MEMORY, demand->bytes / copy_rate);
+    if (demand->flops > 0) {
+        const double flop_rate =
+            ranks * ceilings->flop_count / timings->probes[roofline->flops_probe];
+        bound_by(&work, LIMIT_FLOPS, demand->flops / flop_rate);
+        if (demand->bytes > 0) /* the roofline's figure divides by them */
+            findings->details.roofline =
+                NEW(findings->arena, struct roofline_details, demand->flops, demand->bytes,
+                    flop_rate, copy_rate, ceilings->in_cache);
+    }
     if (synchronises(roofline)) {
         const double waiting = demand->synchronisations * timings->probes[roofline->barrier_probe];
-        work.limit = waiting > work.min_seconds ? "latency" : work.limit;
+        work.limit = waiting > work.min_seconds ? LIMIT_LATENCY : work.limit;
         work.min_seconds += waiting;
     }
     if (roofline->context->nodes > 1) {
-        bound_by(&work, "network",
+        bound_by(&work, LIMIT_NETWORK,
                  demand->bytes_off_node / injection_rate(&roofline->injection, timings));
-        bound_by(&work, "latency",
+        bound_by(&work, LIMIT_LATENCY,
                  demand->latencies * injection_latency(&roofline->injection, timings));
     }
     return work;
 }
 
-double bytes_past_cache(const json_t *params, const struct site *site)
+double bytes_past_cache(const struct params *params, const struct site *site)
 {
-    return fmax(CACHES_IN_MEMORY * site->cache_per_node, 256 * MEBI) *
-           param_number(params, "nodes");
+    return fmax(CACHES_IN_MEMORY * site->cache_per_node, 256 * MEBI) * (double)params->nodes;
 }
 
-void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings)
+static bool is_meant_for_memory(const struct params *params)
 {
-    if (in_cache && entry_is(params, "meant_for", "memory"))
-        texts_add_once(findings->warnings, "it is meant for memory, but fits in the cache");
+    return param_exists(params, "meant_for") && param_is(params, "meant_for", "memory");
 }
 
-void warn_of_testbed_size(const json_t *params, struct findings *findings)
+void warn_if_meant_for_memory(const struct params *params, bool in_cache, struct findings *findings)
 {
-    if (param_is(params, "on", "testbed") && param_is(params, "meant_for", "memory"))
-        texts_add_once(findings->warnings,
-                       "meant_for=memory keeps to n=%.0f on a testbed, whose links are slow: give "
-                       "a larger n to reach memory",
-                       param_number(params, "n"));
+    if (in_cache && is_meant_for_memory(params))
+        findings_warn(findings, WARNING_SIZE, "it is meant for memory, but fits in the cache");
 }
 
-void roofline_describe(const struct roofline *roofline, const struct timings *timings,
-                       struct findings *findings)
+void warn_of_testbed_size(const struct params *params, struct findings *findings)
 {
-    const struct demand *const demand = &roofline->demand;
-    const double ranks = team_size(roofline->context->team);
-    warn_if_meant_for_memory(roofline->context->params, roofline->ceilings.in_cache, findings);
-    if (is_probed(roofline->context) && demand->flops > 0)
-        json_object_set_new(
-            findings->details, "roofline",
-            json_pack("{s:f, s:f, s:f, s:f, s:b}", "flops", demand->flops, "bytes", demand->bytes,
-                      "flop_rate",
-                      ranks * roofline->ceilings.flop_count /
-                          timings->probes[roofline->flops_probe],
-                      "copy_rate",
-                      ranks * roofline->ceilings.copy_bytes / timings->probes[roofline->copy_probe],
-                      "in_cache", roofline->ceilings.in_cache));
+    if (params->on == BACKEND_TESTBED && is_meant_for_memory(params))
+        findings_warn(findings, WARNING_SIZE,
+                      "meant_for=memory keeps to n=%.0f on a testbed, whose links are slow: give "
+                      "a larger n to reach memory",
+                      param_number(params, "n"));
 }
 
 void roofline_release(struct roofline *roofline)

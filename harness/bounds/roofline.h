@@ -51,16 +51,17 @@ struct roofline {
 #define MEANT_FOR_KEY                                                                              \
     {                                                                                              \
         "meant_for", KIND_CHOICE, ROLE_SHORTHAND,                                                  \
-            .choices = (const char *const[]){"anything", "memory", NULL},                          \
+            .choices = CHOICES("anything", "memory"),                                              \
             .help = "memory picks a default size beyond the cache, and warns if the size fits it"  \
     }
 
 /* A working set, over all nodes, that is much larger than their caches. */
-double bytes_past_cache(const json_t *params, const struct site *site);
-void warn_if_meant_for_memory(const json_t *params, bool in_cache, struct findings *findings);
+double bytes_past_cache(const struct params *params, const struct site *site);
+void warn_if_meant_for_memory(const struct params *params, bool in_cache,
+                              struct findings *findings);
 
 /* For a benchmark that keeps to a small size on a testbed, and has done so. */
-void warn_of_testbed_size(const json_t *params, struct findings *findings);
+void warn_of_testbed_size(const struct params *params, struct findings *findings);
 
 struct execution_context execution_of(const struct context *context);
 /* Times a stream, with each of its loops as a candidate. */
@@ -78,10 +79,10 @@ void roofline_connect(struct roofline *roofline, struct borrowed_buffers borrowe
                       struct operations *operations);
 void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceilings,
                          struct operations *operations);
-struct work roofline_work(const struct roofline *roofline, const struct timings *timings);
-/* Adds the demand and its ceilings to the details, and warns if a case meant for memory is not. */
-void roofline_describe(const struct roofline *roofline, const struct timings *timings,
-                       struct findings *findings);
+/* Also adds the demand and its ceilings to the details, and warns if a case meant for memory is
+ * not. On a named network nothing is probed, and the work has no bound. */
+struct work roofline_work(const struct roofline *roofline, const struct timings *timings,
+                          struct findings *findings);
 void roofline_release(struct roofline *roofline);
 
 #endif

@@ -1,229 +1,215 @@
 #include "harness/cases/cases.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
-#include "harness/cases/backend.h"
-#include "harness/cases/keys.h"
-#include "harness/cases/variables.h"
 #include "harness/user/program_case.h"
-#include "harness/user/source.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Spells the case's label from the keys in `given`, or its id if `given` is NULL. */
-static char *spell(const struct benchmark_case *item, const json_t *given)
+static bool stands_in_id(const struct planned_case *item, const struct parameter *key)
 {
+    const struct params *const params = &item->spec.params;
+    if (key->role == ROLE_SHORTHAND ||
+        (key->implied_by != NULL && param_is_set(params, key->implied_by)))
+        return false;
+    if (key->choices == BIND_POLICIES)
+        return params->bind != plan_default_binding(&item->plan);
+    return !key->quiet_default || !values_equal(param_value(params, key->name),
+                                                case_default(item->benchmark, key, params));
+}
+
+const char *case_spell(struct arena *arena, const struct planned_case *item,
+                       const struct texts *given)
+{
+    const struct params *const params = &item->spec.params;
+    const struct source *const source = item->benchmark->source;
+    const char *const tool = item->spec.tool;
+    const char *const ending = source == NULL  ? NULL
+                               : given != NULL ? source->label_end
+                                               : source->id_end;
+    struct arena scratch = {0};
     char *text = NULL;
     size_t bytes = 0;
     FILE *const out = open_memstream(&text, &bytes);
-    const json_t *const source = item->benchmark->source;
-    const char *const ending = entry_text(source, given != NULL ? "label_end" : "id_end");
-    if (*ending == '\0')
-        fputs(source != NULL && given != NULL ? entry_text(source, "typed") : item->benchmark->name,
-              out);
-    for (int i = 0; benchmark_parameter(item->benchmark, i) != NULL; i++) {
-        const struct parameter *const key = benchmark_parameter(item->benchmark, i);
-        json_t *const usual =
-            key->quiet_default ? benchmark_default(item->benchmark, key, item->params) : NULL;
-        const bool implied = (key->implied_by && param_is_set(item->params, key->implied_by)) ||
-                             json_equal(usual, json_object_get(item->params, key->name));
-        json_decref(usual);
-        const bool shown =
-            given != NULL ? json_object_get(given, key->name) != NULL || key->kind == KIND_VARIABLES
-                          : key->role != ROLE_SHORTHAND && !implied;
-        if (!shown || key->role == ROLE_CONTROL || !param_is_set(item->params, key->name))
+    if (ending == NULL)
+        fputs(source != NULL && given != NULL ? source->typed : item->benchmark->name, out);
+    const struct parameter *key = NULL;
+    for (int i = 0; (key = parameter_at(item->benchmark->keys, i)) != NULL; i++) {
+        if ((key->role == ROLE_CONTROL && tool == NULL) || !param_is_set(params, key->name) ||
+            (given != NULL ? texts_find(*given, key->name) < 0 : !stands_in_id(item, key)))
             continue;
-        char *const value = parameter_format(key, json_object_get(item->params, key->name));
         fprintf(out, "%s%s%c", ftell(out) > 0 ? " " : "", key->name,
                 key->kind == KIND_VARIABLES ? '.' : '=');
-        if (key->kind == KIND_TEXT)
-            text_print_for_shell(out, value);
+        if (key->kind == KIND_TEXT || tool != NULL)
+            text_print_for_shell(out, param_format(&scratch, params, key));
         else
-            fputs(value, out);
-        free(value);
+            fputs(param_format(&scratch, params, key), out);
     }
-    fprintf(out, "%s%s", ftell(out) > 0 && *ending != '\0' ? " " : "", ending);
+    if (ending != NULL)
+        fprintf(out, "%s%s", ftell(out) > 0 ? " " : "", ending);
+    if (tool != NULL) /* in a comment, so that the id still pastes into `headroom run` */
+        fputs(" # ", out);
+    for (const char *letter = tool; letter != NULL && *letter != '\0'; letter++)
+        fputc((unsigned char)*letter < ' ' ? ' ' : *letter, out);
     fclose(out);
-    return text;
+    arena_release(&scratch);
+    const char *const spelt = arena_text(arena, text);
+    free(text);
+    return spelt;
 }
 
-/* Adds what else the ranks of one launch must have in common. */
-static void finish_shape(struct benchmark_case *item)
+bool case_is_program(const struct planned_case *item)
 {
-    const struct benchmark *const benchmark = item->benchmark;
-    if (!param_is_set(item->params, "bind"))
-        json_object_set_new(item->params, "bind",
-                            benchmark_default(benchmark,
-                                              benchmark_parameter_named(benchmark, "bind"),
-                                              item->params));
-    if (param_is_set(item->params, ENVIRONMENT_KEY))
-        item->shape.setting += json_hash(entry_get(item->params, ENVIRONMENT_KEY));
-    item->shape.threads_call_mpi = benchmark->threads_call_mpi && item->shape.threads > 1;
-    const bool is_native = item->shape.backend == BACKEND_NATIVE;
-    item->shape.bind = param_choice(item->params, "bind", BIND_POLICIES);
-    if (benchmark->uses_gpu != NULL && benchmark->uses_gpu(item->params))
-        item->shape.near = NEAR_GPU;
-    else if (is_native && item->shape.nodes > 1)
-        item->shape.near = NEAR_NETWORK_CARD;
-}
-
-bool case_is_program(const struct benchmark_case *item)
-{
-    return entry_is(item->benchmark->source, "kind", "program");
+    return item->benchmark->source != NULL && item->benchmark->source->kind == SOURCE_PROGRAM;
 }
 
 /* A mistake in a user's file stops the run, so that it cannot pass as a skipped case. */
-static bool check_source(struct benchmark_case *item, struct error *error)
+static bool check_source(const struct planned_case *item, struct error *error)
 {
-    if (item->benchmark->source == NULL || item->refusal != NULL)
-        return true;
-    if (!source_work(item->params, &(struct declared_work){0}, error))
-        return false;
-    if (!case_is_program(item))
-        return true;
-    item->shape.setting = text_hash(item->id, 0); /* so that it has launches of its own */
-    json_t *const words = program_case_command(item->params, error);
-    json_decref(words);
-    return words != NULL;
+    struct arena scratch = {0};
+    const bool good = source_work(&item->spec.params, &(struct declared_work){0}, error) &&
+                      (!case_is_program(item) || program_case_command(&scratch, &item->spec.params,
+                                                                      &(struct texts){0}, error));
+    arena_release(&scratch);
+    return good;
 }
 
-/* The last key given changes fastest. Release the case either way. */
-static bool make_case(const struct sweep *sweep, const struct site *site, json_t *defaults,
-                      int64_t index, struct benchmark_case *made, struct error *mistake)
+static int by_name(const void *a, const void *b)
 {
-    struct benchmark_case item = {.benchmark = sweep->benchmark, .params = json_copy(defaults)};
-    int64_t stride = (int64_t)sweep_case_count(sweep);
-    const char *key = NULL;
-    const json_t *values = NULL;
-    json_object_foreach (sweep->values, key, values) {
-        stride /= (int64_t)json_array_size(values);
-        const size_t choice = (size_t)(index / stride) % json_array_size(values);
-        if (variable_name(key) != NULL)
-            variable_set(item.params, variable_name(key), json_array_get(values, choice));
+    return strcmp(((const struct named_text *)a)->name, ((const struct named_text *)b)->name);
+}
+
+/* What all cases of one sweep start from. */
+struct sweep_start {
+    struct sweep sweep;
+    struct texts given; /* the names of its keys */
+    struct params defaults;
+};
+
+/* The last key given changes fastest. */
+static struct params choose_values(struct arena *arena, const struct sweep_start *start,
+                                   int64_t index)
+{
+    struct params params = params_copy(arena, &start->defaults);
+    int64_t stride = (int64_t)sweep_case_count(&start->sweep);
+    FOR_EACH (const struct swept_key, given, start->sweep.given) {
+        stride /= given->values.count;
+        const struct value value = given->values.items[index / stride % given->values.count];
+        if (given->variable != NULL)
+            APPEND(arena, &params.env, (struct named_text){given->variable, value.text});
         else
-            json_object_set(item.params, key, json_array_get(values, choice));
+            param_set(&params, given->key->name, value);
     }
-    item.label = spell(&item, sweep->values);
-    const bool is_found = !case_is_program(&item) || program_case_locate(item.params, mistake);
-    struct error error;
-    if (!backend_resolve(item.benchmark, site, sweep->values, item.params, &item.shape, &error))
-        item.refusal = text_format("%s", error.text);
-    else
-        finish_shape(&item);
-    /* A refused case has no resolved work to name, so its id is what was asked for. */
-    item.id = item.refusal != NULL ? text_format("%s", item.label) : spell(&item, NULL);
-    *made = item;
-    return is_found && check_source(made, mistake);
+    if (params.env.count > 1)
+        qsort(params.env.items, (size_t)params.env.count, sizeof *params.env.items, by_name);
+    /* The model and the simulation give the same result in each launch, so one is enough. A
+     * simulation needs a longer deadline. */
+    if (params.on >= BACKEND_SIMGRID && texts_find(start->given, "launches") < 0)
+        params.launches = 1;
+    if (params.on == BACKEND_SIMGRID && texts_find(start->given, "deadline") < 0)
+        params.deadline = 900;
+    if (params.on >= BACKEND_SIMGRID)
+        params.counters = "none";
+    return params;
 }
 
-static void case_release(struct benchmark_case *item)
+static bool make_case(struct arena *arena, const struct sweep_start *start, int64_t index,
+                      const struct site *site, struct planned_case *item, struct error *error)
 {
-    json_decref(item->params);
-    free(item->id);
-    free(item->label);
-    free(item->refusal);
+    const struct benchmark *const benchmark = start->sweep.benchmark;
+    struct case_spec *const spec = &item->spec;
+    *item = (struct planned_case){
+        .spec = {.benchmark = benchmark->name, .params = choose_values(arena, start, index)},
+        .benchmark = benchmark};
+    spec->label = case_spell(arena, item, &start->given);
+    if (case_is_program(item) && !program_case_locate(&spec->params, error))
+        return false;
+    if (!plan_case(arena, benchmark, site, &spec->params, &item->plan, error)) {
+        item->refusal = arena_text(arena, error->text);
+        spec->id = spec->label; /* it has no resolved work to name */
+        return true;
+    }
+    spec->id = case_spell(arena, item, NULL);
+    if (case_is_program(item)) /* it has launches of its own */
+        item->plan.shape.setting = text_hash(spec->id, 0);
+    return benchmark->source == NULL || check_source(item, error);
 }
 
-static bool measured_alike(const struct benchmark_case *a, const struct benchmark_case *b,
+static bool measured_alike(const struct planned_case *a, const struct planned_case *b,
                            struct error *error)
 {
-    for (int i = 0; benchmark_parameter(a->benchmark, i) != NULL; i++) {
-        const struct parameter *const key = benchmark_parameter(a->benchmark, i);
-        if (key->role == ROLE_CONTROL &&
-            (!json_equal(json_object_get(a->params, key->name),
-                         json_object_get(b->params, key->name)) ||
-             strcmp(param_unit(a->params, key->name), param_unit(b->params, key->name)) != 0))
+    const struct parameter *key = NULL;
+    for (int i = 0; (key = parameter_at(a->benchmark->keys, i)) != NULL; i++) {
+        if (key->role == ROLE_CONTROL && !values_equal(param_value(&a->spec.params, key->name),
+                                                       param_value(&b->spec.params, key->name)))
             return FAIL(error, "an earlier line has the case '%s' too, with another value of %s",
-                        b->label, key->name);
+                        b->spec.label, key->name);
     }
     return true;
 }
 
-static bool expand_sweep(const struct sweep *sweep, const struct site *site, struct cases *cases,
-                         json_t *index_of_id, struct error *error)
+/* `cases` has room for them all. */
+static bool expand_sweep(struct arena *arena, const struct sweep *sweep, const struct site *site,
+                         struct cases *cases, struct text_index *ids, struct error *error)
 {
-    json_t *const defaults = benchmark_params(sweep->benchmark, NULL);
+    struct sweep_start start = {*sweep, .defaults = params_defaults(arena, sweep->benchmark->keys)};
+    start.defaults.source = sweep->benchmark->source;
+    FOR_EACH (const struct swept_key, given, sweep->given)
+        APPEND(arena, &start.given, given->key->name);
     const int64_t count = (int64_t)sweep_case_count(sweep);
-    bool good = true;
-    for (int64_t i = 0; good && i < count; i++) {
-        struct benchmark_case item;
-        good = make_case(sweep, site, defaults, i, &item, error);
-        const json_t *const earlier = json_object_get(index_of_id, item.id);
-        if (earlier != NULL) {
-            good = good && measured_alike(&cases->items[json_integer_value(earlier)], &item, error);
-            case_release(&item);
-        } else {
-            json_object_set_new(index_of_id, item.id, json_integer(cases->count));
-            cases->items[cases->count++] = item;
+    for (int64_t i = 0; i < count; i++) {
+        struct planned_case *const item = &cases->items[cases->count];
+        if (!make_case(arena, &start, i, site, item, error))
+            return false;
+        const int64_t place = index_add(arena, ids, item->spec.id);
+        if (place == cases->count)
+            cases->count++;
+        else if (!measured_alike(&cases->items[place], item, error))
+            return false;
+    }
+    return true;
+}
+
+/* Expands each A..all: it doubles from A, and ends with exactly the number that there are. */
+static struct sweep reach_all(struct arena *arena, const struct sweep *sweep,
+                              const struct site *site)
+{
+    const struct values threads = sweep_values(sweep, "threads");
+    const int64_t per_node =
+        larger(1, site->cores_per_node / (threads.count > 0 ? threads.items[0].integer : 1));
+    struct sweep settled = {sweep->benchmark, .origin = sweep->origin};
+    FOR_EACH (const struct swept_key, given, sweep->given) {
+        APPEND(arena, &settled.given, *given);
+        if (!given->key->reaches_all)
+            continue;
+        const int64_t all = site->nodes * (strcmp(given->key->name, "nodes") == 0 ? 1 : per_node);
+        struct values counts = {0};
+        FOR_EACH (const struct value, value, given->values) {
+            for (int64_t count = -value->integer; count > 0 && count < all; count *= 2)
+                APPEND(arena, &counts, integer_value(count));
+            APPEND(arena, &counts, value->integer < 0 ? integer_value(all) : *value);
         }
+        settled.given.items[settled.given.count - 1].values = counts;
     }
-    json_decref(defaults);
-    return good || FAIL(error, "%s%s", sweep->origin, error->text);
-}
-
-/* Expands A..all: it doubles from A, and ends with exactly the number that there are. */
-static void reach_all(json_t *values, const char *key, int64_t all)
-{
-    const json_t *const given = json_object_get(values, key);
-    json_t *const counts = json_array();
-    for (size_t i = 0; i < json_array_size(given); i++) {
-        const int64_t value = json_integer_value(json_array_get(given, i));
-        for (int64_t count = -value; value < 0 && count < all; count *= 2)
-            json_array_append_new(counts, json_integer(count));
-        json_array_append_new(counts, json_integer(value < 0 ? all : value));
-    }
-    if (given != NULL)
-        json_object_set(values, key, counts);
-    json_decref(counts);
-}
-
-static struct sweep on_site(const struct sweep *sweep, const struct site *site)
-{
-    const struct sweep settled = {sweep->benchmark, json_copy(sweep->values), sweep->origin};
-    const int64_t threads =
-        json_integer_value(json_array_get(json_object_get(sweep->values, "threads"), 0));
-    reach_all(settled.values, "nodes", site->nodes);
-    reach_all(settled.values, "ranks",
-              site->nodes * larger(1, site->cores_per_node / larger(1, threads)));
     return settled;
 }
 
-bool cases_expand(const struct sweeps *sweeps, const struct site *site, struct cases *cases,
-                  struct error *error)
+bool cases_expand(struct arena *arena, struct sweeps sweeps, const struct site *site,
+                  struct cases *cases, struct error *error)
 {
+    struct sweeps settled = {0};
     double total = 0;
-    for (int64_t i = 0; i < sweeps->count; i++) {
-        const struct sweep sweep = on_site(&sweeps->items[i], site);
-        total += sweep_case_count(&sweep);
-        json_decref(sweep.values);
-        if (total > MAX_CASES)
-            return FAIL(error, "%sthis makes %.0f cases, and the most in one run is 100,000",
-                        sweep.origin, total);
+    FOR_EACH (const struct sweep, sweep, sweeps) {
+        APPEND(arena, &settled, reach_all(arena, sweep, site));
+        total += sweep_case_count(&settled.items[settled.count - 1]);
     }
-    *cases = (struct cases){allocate((int64_t)total, sizeof *cases->items), 0};
-    json_t *const index_of_id = json_object();
-    bool good = true;
-    for (int64_t i = 0; good && i < sweeps->count; i++) {
-        const struct sweep sweep = on_site(&sweeps->items[i], site);
-        good = expand_sweep(&sweep, site, cases, index_of_id, error);
-        json_decref(sweep.values);
+    if (!sweeps_check_count(settled, error))
+        return false;
+    *cases = (struct cases){.items = arena_allocate(arena, (int64_t)total, sizeof *cases->items)};
+    struct text_index ids = {0};
+    FOR_EACH (const struct sweep, sweep, settled) {
+        if (!expand_sweep(arena, sweep, site, cases, &ids, error))
+            return FAIL(error, "%s%s", sweep->origin, error->text);
     }
-    json_decref(index_of_id);
-    return good;
-}
-
-void cases_release(struct cases *cases)
-{
-    for (int64_t i = 0; i < cases->count; i++)
-        case_release(&cases->items[i]);
-    free(cases->items);
-    *cases = (struct cases){0};
-}
-
-json_t *case_json(const struct benchmark_case *item)
-{
-    return json_pack("{s:s, s:s, s:s, s:O}", "id", item->id, "label", item->label, "benchmark",
-                     item->benchmark->name, "params", item->params);
+    return true;
 }

@@ -1,9 +1,9 @@
 #include "harness/cli/against.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "common/process.h"
 #include "common/signals.h"
+#include "common/text.h"
 #include "harness/launch/progress.h"
 #include "harness/output/derived.h"
 #include "harness/records/store.h"
@@ -22,30 +22,26 @@ enum { BASE, NEW, SIDES };
 
 struct turns {
     const struct paired_run *request;
-    char *folders[SIDES];
+    struct arena arena;
+    const char *folders[SIDES];
     char pairing[TOKEN_BYTES];
     int status; /* to exit with after a failure */
     bool timed_out;
 };
 
-/* Runs one side with these arguments, and releases them. Returns its output for the caller to free,
- * or NULL unless it exits with 0 in time. */
-static char *run_side(struct turns *it, int side, json_t *arguments, const json_t *params,
-                      struct error *error)
+/* Runs one side with these arguments. Returns its output for the caller to free, or NULL unless it
+ * exits with 0 in time. */
+static char *run_side(struct turns *it, int side, struct texts arguments,
+                      const struct planned_case *item, struct error *error)
 {
     const char *const name = side == BASE ? "the other headroom" : "this headroom";
-    const double seconds =
-        DEADLINES_PER_TURN * param_number(params, "deadline") + TURN_MARGIN_SECONDS;
-    char *const script =
-        text_format("%s \"$@\"", side == BASE ? it->request->base_command : "exec \"$0\"");
-    json_t *const words = json_pack("[s, s, o, o]", "sh", "-c", json_string_nocheck(script),
-                                    json_string_nocheck(it->request->program));
-    json_array_extend(words, arguments);
+    const double seconds = DEADLINES_PER_TURN * item->spec.params.deadline + TURN_MARGIN_SECONDS;
+    const char *const script = arena_format(
+        &it->arena, "%s \"$@\"", side == BASE ? it->request->base_command : "exec \"$0\"");
+    struct texts words = TEXTS("sh", "-c", script, it->request->program);
+    texts_extend(&it->arena, &words, arguments);
     int status = 0;
     char *const output = process_capture(words, NULL, seconds, &status);
-    json_decref(words);
-    json_decref(arguments);
-    free(script);
     if (status == 0)
         return output;
     it->timed_out = status < 0;
@@ -58,10 +54,9 @@ static char *run_side(struct turns *it, int side, json_t *arguments, const json_
     return NULL;
 }
 
-static bool base_is_headroom(struct turns *it, const struct cases *cases, struct error *error)
+static bool base_is_headroom(struct turns *it, struct cases cases, struct error *error)
 {
-    char *const output =
-        run_side(it, BASE, json_pack("[s]", "--version"), cases->items[0].params, error);
+    char *const output = run_side(it, BASE, TEXTS("--version"), &cases.items[0], error);
     bool found = false;
     for (char *rest = output; rest != NULL && !found;) {
         int length = 0;
@@ -80,38 +75,37 @@ static bool base_is_headroom(struct turns *it, const struct cases *cases, struct
     return found;
 }
 
-static bool take_turn(struct turns *it, int side, const struct cases *cases, int64_t index,
+static bool take_turn(struct turns *it, int side, struct cases cases, int64_t index,
                       struct error *error)
 {
-    json_t *const arguments =
-        json_pack("[s, s, o, s, o]", "run", "--out", json_string_nocheck(it->folders[side]),
-                  "--turn", json_sprintf("%s:%lld", it->pairing, (long long)index));
+    struct texts arguments = TEXTS("run", "--out", it->folders[side], "--turn");
+    texts_add(&it->arena, &arguments, "%s:%lld", it->pairing, (long long)index);
     if (side == NEW && it->request->tags != NULL)
-        json_array_append_new(arguments, json_sprintf("--tag=%s", it->request->tags));
-    json_array_extend(arguments, (json_t *)it->request->arguments);
-    char *const output = run_side(it, side, arguments, cases->items[index].params, error);
+        texts_add(&it->arena, &arguments, "--tag=%s", it->request->tags);
+    texts_extend(&it->arena, &arguments, it->request->arguments);
+    char *const output = run_side(it, side, arguments, &cases.items[index], error);
     const bool good = output != NULL;
     free(output);
     return good;
 }
 
 /* The side that goes first changes with each round, so that the order favours neither. */
-static bool alternate(struct turns *it, const struct cases *cases, struct error *error)
+static bool alternate(struct turns *it, struct cases cases, struct error *error)
 {
     int64_t rounds = 0;
     int64_t steps = 0;
-    for (int64_t i = 0; i < cases->count; i++) {
-        rounds = larger(rounds, param_integer(cases->items[i].params, "launches"));
-        steps += param_integer(cases->items[i].params, "launches");
+    FOR_EACH (const struct planned_case, item, cases) {
+        rounds = larger(rounds, item->spec.params.launches);
+        steps += item->spec.params.launches;
     }
     struct progress_line progress = progress_start(steps);
     bool good = true;
-    for (int64_t step = 0; good && step < rounds * cases->count; step++) {
-        const int64_t round = step / cases->count;
-        const int64_t index = step % cases->count;
-        if (round >= param_integer(cases->items[index].params, "launches"))
+    for (int64_t step = 0; good && step < rounds * cases.count; step++) {
+        const int64_t round = step / cases.count;
+        const int64_t index = step % cases.count;
+        if (round >= cases.items[index].spec.params.launches)
             continue;
-        progress_show(&progress, cases->items[index].label, true);
+        progress_show(&progress, cases.items[index].spec.label, true);
         good = take_turn(it, (int)(round % 2), cases, index, error) &&
                take_turn(it, (int)(1 - round % 2), cases, index, error);
         progress.measured = ++progress.done;
@@ -129,12 +123,12 @@ static bool prepare_folders(struct turns *it, struct error *error)
     free(named);
     if (folder == NULL)
         return false;
-    it->folders[BASE] = text_format("%s/base", folder);
-    it->folders[NEW] = text_format("%s/new", folder);
+    it->folders[BASE] = arena_format(&it->arena, "%s/base", folder);
+    it->folders[NEW] = arena_format(&it->arena, "%s/new", folder);
     free(folder);
     struct summary earlier = {0};
     const bool is_begun = summary_load(&earlier, it->folders[BASE], error);
-    snprintf(it->pairing, TOKEN_BYTES, "%s", entry_text(earlier.run, "pairing"));
+    snprintf(it->pairing, TOKEN_BYTES, "%s", text_or_empty(earlier.run.pairing));
     summary_release(&earlier);
     if (!request->resumes &&
         (access(it->folders[BASE], F_OK) == 0 || access(it->folders[NEW], F_OK) == 0))
@@ -155,8 +149,7 @@ static void write_derived_files(const struct catalog *catalog, const char *folde
     summary_release(&summary);
 }
 
-int run_against(const struct catalog *catalog, const struct cases *cases,
-                const struct paired_run *request)
+int run_against(const struct catalog *catalog, struct cases cases, const struct paired_run *request)
 {
     struct turns it = {.request = request, .status = EXIT_USAGE};
     struct error error;
@@ -175,7 +168,6 @@ int run_against(const struct catalog *catalog, const struct cases *cases,
         status = complain(it.status, "%s", error.text);
     }
     close(signals);
-    free(it.folders[BASE]);
-    free(it.folders[NEW]);
+    arena_release(&it.arena);
     return status;
 }

@@ -9,7 +9,7 @@
 struct paired_run {
     const char *program;      /* this build, the new side */
     const char *base_command; /* for the shell; it starts the other build */
-    const json_t *arguments;  /* of `run`, for both sides */
+    struct texts arguments;   /* of `run`, for both sides */
     const char *tags;         /* of the new side, a line each; may be NULL */
     const char *out;          /* may be NULL */
     bool resumes;
@@ -17,7 +17,7 @@ struct paired_run {
 };
 
 /* Returns the exit status. */
-int run_against(const struct catalog *catalog, const struct cases *cases,
+int run_against(const struct catalog *catalog, struct cases cases,
                 const struct paired_run *request);
 
 #endif

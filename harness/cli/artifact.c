@@ -1,12 +1,12 @@
-#include "harness/cli/artifact.h"
+/* `headroom export --format artifact` */
+#include "harness/cli/commands.h"
 
-#include "common/memory.h"
-#include "common/numbers.h"
-#include "common/text.h"
-#include "harness/launch/batch/script.h"
+#include "common/json_file.h"
+#include "harness/launch/batch/order.h"
 #include "harness/output/derived.h"
-#include "harness/output/export/anonymous.h"
+#include "harness/output/export/export.h"
 #include "harness/records/rerun.h"
+#include "harness/user/source.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,7 +27,7 @@ static const char RERUN[] =
 /* Loading the summary has checked every line. A last line that was cut short is left out. */
 static bool copy_samples(const struct export *export, const char *folder, struct error *error)
 {
-    char *const path = text_format("%s/samples.jsonl", export->folder);
+    const char *const path = arena_format(export->arena, "%s/samples.jsonl", export->folder);
     FILE *const in = fopen(path, "re");
     struct draft draft;
     const bool opened = (in != NULL || FAIL_ERRNO(error, "cannot read %s", path)) &&
@@ -43,7 +43,6 @@ static bool copy_samples(const struct export *export, const char *folder, struct
         json_decref(record);
     }
     free(line);
-    free(path);
     if (in != NULL)
         fclose(in);
     return opened && draft_commit(&draft, error);
@@ -51,20 +50,15 @@ static bool copy_samples(const struct export *export, const char *folder, struct
 
 static double expected_seconds(const struct summary *summary)
 {
-    double seconds = rerun_seconds(summary->run);
-    for (size_t i = 0; rerun_seconds(summary->run) == 0 && i < json_array_size(summary->cases); i++)
-        seconds += estimate_seconds(entry_get(json_array_get(summary->cases, i), "params"));
-    return seconds;
-}
-
-static int nodes_of(const json_t *run)
-{
-    return (int)larger(1, (int64_t)json_array_size(entry_get(run, "hosts")));
+    double estimate = 0;
+    FOR_EACH_POINTER (const struct entry, entry, summary->entries)
+        estimate += estimate_seconds(&entry->spec.params);
+    return rerun_seconds(&summary->run) != 0 ? rerun_seconds(&summary->run) : estimate;
 }
 
 static void print_suite(FILE *out, const struct export *export)
 {
-    rerun_print_suite(out, export->catalog, export->summary->cases);
+    rerun_print_suite(out, export->catalog, export->summary->entries);
 }
 
 static void print_rerun(FILE *out, const struct export *export)
@@ -78,7 +72,7 @@ static void print_job(FILE *out, const struct export *export)
 {
     fputs("#!/bin/bash\n", out);
     slurm_scheduler.print_directives(
-        out, &(struct job){nodes_of(export->summary->run),
+        out, &(struct job){run_node_count(&export->summary->run),
                            .seconds = 600 + 3 * (long)expected_seconds(export->summary),
                            .exclusive = true});
     fputs("\nexec ./rerun.sh\n", out);
@@ -87,52 +81,49 @@ static void print_job(FILE *out, const struct export *export)
 /* The job script names the account and paths, so an anonymous artifact leaves it out. */
 static bool copy_job(const struct export *export, const char *folder, struct error *error)
 {
-    char *const path = text_format("%s/job.sh", export->folder);
+    const char *const path = arena_format(export->arena, "%s/job.sh", export->folder);
     char *const text = export->aliases == NULL ? text_read_file(path, error) : NULL;
     struct draft draft;
     const bool good = text == NULL || (draft_open(&draft, folder, "job.sh", error) &&
                                        (fputs(text, draft.out), draft_commit(&draft, error)));
     free(text);
-    free(path);
     return good;
 }
 
 /* A user's kernels and programs are not bundled, so the reader has to be told of them. */
-static void print_own_code(FILE *out, const json_t *entries)
+static void print_own_code(FILE *out, const struct export *export)
 {
-    json_t *const checksums = json_object();
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        json_object_update(checksums,
-                           entry_get(json_array_get(entries, i), "params.source.checksums"));
-    if (json_object_size(checksums) > 0)
-        fputs("## The authors' own code\n\nThe run measured these files, given with their SHA-256. "
-              "They are not in this bundle.\nPut them beside `cases.suite` before you run it.\n\n",
-              out);
-    const char *path = NULL;
-    const json_t *checksum = NULL;
-    json_object_foreach (checksums, path, checksum)
-        fprintf(out, "    %s  %s\n", json_is_string(checksum) ? json_string_value(checksum) : "",
-                basename(path));
-    fputs(json_object_size(checksums) > 0 ? "\n" : "", out);
-    json_decref(checksums);
+    struct named_texts checksums = {0};
+    FOR_EACH_POINTER (const struct entry, entry, export->summary->entries) {
+        if (entry->spec.params.source == NULL)
+            continue;
+        FOR_EACH (const struct named_text, file, entry->spec.params.source->checksums)
+            named_text_set(export->arena, &checksums, file->name, file->text);
+    }
+    if (checksums.count == 0)
+        return;
+    fputs("## The authors' own code\n\nThe run measured these files, given with their SHA-256. "
+          "They are not in this bundle.\nPut them beside `cases.suite` before you run it.\n\n",
+          out);
+    FOR_EACH (const struct named_text, file, checksums)
+        fprintf(out, "    %s  %s\n", text_or_empty(file->text), basename(file->name));
+    fputc('\n', out);
 }
 
-static void print_readme(FILE *out, const struct export *export)
+static void print_readme(FILE *out, const struct export *export, struct drawn_figures figures)
 {
-    const json_t *const run = export->summary->run;
-    char *const command = rerun_command(run);
+    const struct run *const run = &export->summary->run;
+    const struct build *const build = &run->build;
     fprintf(out,
             "# Artifact\n\n## What it was made with\n\n    headroom %s, commit %s%s\n    %d "
-            "node(s) of %.0f cores: %s\n"
-            "    %s; %s %s\n    %s\n\n",
-            entry_text(run, "build.version"),
-            *entry_text(run, "build.commit") ? entry_text(run, "build.commit") : "unknown",
-            json_is_true(entry_get(run, "build.modified")) ? " (modified)" : "", nodes_of(run),
-            entry_number(run, "topology.cores"), entry_text(run, "topology.cpu"),
-            entry_text(run, "mpi_library"), entry_text(run, "build.compiler"),
-            entry_text(run, "build.flags"), command);
-    free(command);
-    print_own_code(out, export->summary->cases);
+            "node(s) of %d cores: %s\n    %s; %s %s\n    %s\n\n",
+            text_or_empty(build->version),
+            *text_or_empty(build->commit) ? build->commit : "unknown",
+            build->modified ? " (modified)" : "", run_node_count(run), run_topology(run).cores,
+            text_or_empty(run_topology(run).cpu), text_or_empty(run->mpi_library),
+            text_or_empty(build->compiler), text_or_empty(build->flags),
+            rerun_command(export->arena, run));
+    print_own_code(out, export);
     fprintf(out,
             "## Running it again\n\nExpected run time: about %.0f min (%s).\n\n"
             "    ./rerun.sh       # with headroom in PATH, or its path in HEADROOM\n"
@@ -145,6 +136,8 @@ static void print_readme(FILE *out, const struct export *export)
             "records. In `run/figures`, gnuplot alone redraws each from its data:\n\n",
             ceil(expected_seconds(export->summary) / 60),
             rerun_seconds(run) > 0 ? "as the stored run took" : "estimated");
+    FOR_EACH (const struct figure_texts, figure, figures)
+        fprintf(out, "    gnuplot %s.gp    # %s\n", figure->name, figure->heading);
 }
 
 static bool write_part(const struct export *export, const char *name,
@@ -157,44 +150,39 @@ static bool write_part(const struct export *export, const char *name,
     return draft_commit(&draft, error);
 }
 
-static bool write_readme(const struct export *export, const json_t *figures, struct error *error)
+/* The README lists the figures, so they are drawn first. */
+static bool write_figures_and_readme(const struct export *export, const char *folder,
+                                     struct error *error)
 {
+    struct drawn_figures figures = {0};
+    const struct plot_context plot = {
+        .arena = export->arena, .catalog = export->catalog, .folder = folder, .drawn = &figures};
     struct draft draft;
-    if (!draft_open(&draft, export->out, "README.md", error))
+    if (!derived_write_figures(plot, export->summary, error) ||
+        !draft_open(&draft, export->out, "README.md", error))
         return false;
-    print_readme(draft.out, export);
-    size_t index = 0;
-    const json_t *figure = NULL;
-    json_array_foreach (figures, index, figure)
-        fprintf(draft.out, "    gnuplot %s.gp    # %s\n", entry_text(figure, "name"),
-                entry_text(figure, "heading"));
+    print_readme(draft.out, export, figures);
     return draft_commit(&draft, error);
 }
 
 bool export_artifact(const struct export *export, struct error *error)
 {
     struct stat status;
-    char *const folder = text_format("%s/run", export->out);
-    json_t *const figures = json_array();
-    const bool good =
-        (!entry_is_set(export->summary->run, "imported") ||
-         FAIL(error, "an imported run cannot be repeated, so it makes no artifact")) &&
-        (stat(folder, &status) != 0 ||
-         FAIL(error, "%s already holds an artifact: name another with --out", export->out)) &&
-        folder_make(folder, error) &&
-        file_write_json(folder, "run.json", export->summary->run, error) &&
-        copy_samples(export, folder, error) && copy_job(export, folder, error) &&
-        write_part(export, "cases.suite", print_suite, error) &&
-        write_part(export, "rerun.sh", print_rerun, error) &&
-        write_part(export, "job.sh", print_job, error) &&
-        derived_write_tables(export->summary, folder, error) &&
-        derived_write_figures(
-            (struct plot_context){.catalog = export->catalog, .folder = folder, .drawn = figures},
-            export->summary, error) &&
-        write_readme(export, figures, error);
+    const char *const folder = arena_format(export->arena, "%s/run", export->out);
+    const struct run run = summary_run(export->arena, export->summary);
+    if (run.imported.count > 0)
+        return FAIL(error, "an imported run cannot be repeated, so it makes no artifact");
+    if (stat(folder, &status) == 0)
+        return FAIL(error, "%s already holds an artifact: name another with --out", export->out);
+    const bool good = folder_make(folder, error) &&
+                      json_file_write(folder, "run.json", &RUN_CODEC, &run, error) &&
+                      copy_samples(export, folder, error) && copy_job(export, folder, error) &&
+                      write_part(export, "cases.suite", print_suite, error) &&
+                      write_part(export, "rerun.sh", print_rerun, error) &&
+                      write_part(export, "job.sh", print_job, error) &&
+                      derived_write_tables(export->summary, folder, error) &&
+                      write_figures_and_readme(export, folder, error);
     if (good)
         puts(export->out);
-    json_decref(figures);
-    free(folder);
     return good;
 }

@@ -1,14 +1,14 @@
 #include "harness/cli/commands.h"
 
 #include "common/build.h"
-#include "common/memory.h"
-#include "common/numbers.h"
 #include "common/suggest.h"
+#include "harness/import/imported_run.h"
 #include "harness/measure/worker.h"
 #include "harness/network/testbed/testbed.h"
 #include "harness/user/kernel_file.h"
 #include "harness/user/user_benchmarks.h"
 #include "harness/user/wrapper.h"
+#include "libintercube/gateway/command.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -16,7 +16,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct command COMMANDS[] = {
+static const struct command {
+    const char *name;
+    int (*run)(const struct catalog *catalog, int count, char **arguments);
+    const char *usage; /* NULL for one that only headroom itself starts */
+    const char *help;
+} COMMANDS[] = {
     {"run", command_run, "run SUITE|FILE|BENCHMARK [key=value ...] [options]",
      "Measure cases, print a table, and store the run with its figures.\n"
      "    A comma list gives a case for each value, and A..B doubles from A to B, as in\n"
@@ -91,29 +96,31 @@ static const struct command COMMANDS[] = {
      "Describe a network: crossbar:N, torus:XxYxZ, hypercube:D, threequads:N,\n"
      "    fattree:LEAVESxNODESxSPINES or dragonfly:GROUPSxROUTERSxNODES[xCABLES].\n"
      "    failed=switch2+node5+node0-node1 removes that switch, that node and that link.\n"},
+    {"import", command_import, "import FILE ... [key=value ...] [--out DIR]",
+     "Store the output of OSU, Intel MPI Benchmarks or nccl-tests, or a CSV file, as a run.\n"
+     "    Files with the same cases count as launches. key=value adds what they lack: ranks=64\n"
+     "    --out DIR              the run's folder (default: a new one under results/)\n"},
+    {"gateway", command_gateway, "gateway NEAR_PROGRAM FAR_PROGRAM [key=value ...] [options]",
+     "Forward between two libintercube programs that have no route to each other.\n"
+     "    near=tcp far=shm       each side's transport: shm, tcp, fabric or fabric:PROVIDER\n"
+     "    near_interface=NAME    the interface or address of that side; also far_interface\n"
+     "    piece=BYTES            the most that is forwarded at once (default: chosen)\n"
+     "    deadline=TIME          end after this long (default: at a signal)\n"
+     "    --folder DIR, --run NAME  as the programs' INTERCUBE_FOLDER and INTERCUBE_RUN\n"},
     {"inspect", command_inspect, NULL, NULL},
     {"wrap", command_wrap, NULL, NULL},
     {"worker", command_worker, NULL, NULL},
     {"testbed", command_testbed, NULL, NULL},
+    {NULL, NULL, NULL, NULL},
 };
 
-/* NULL past the last. */
-static const struct command *command_at(const struct catalog *catalog, size_t index)
-{
-    const struct command *const command = index < COUNT_OF(COMMANDS)
-                                              ? &COMMANDS[index]
-                                              : &catalog->commands[index - COUNT_OF(COMMANDS)];
-    return command->name != NULL ? command : NULL;
-}
-
-static void print_help(const struct catalog *catalog, FILE *out, const struct command *only)
+static void print_help(FILE *out, const struct command *only)
 {
     if (only == NULL)
         fputs("headroom: how close to the machine's limit does a workload run, and which limit is "
               "it?\n\nUsage:\n",
               out);
-    for (size_t index = 0; command_at(catalog, index) != NULL; index++) {
-        const struct command *const command = command_at(catalog, index);
+    for (const struct command *command = COMMANDS; command->name != NULL; command++) {
         if (command->usage != NULL && (only == NULL || only == command))
             fprintf(out, "  headroom %s\n    %s\n", command->usage, command->help);
     }
@@ -134,7 +141,7 @@ static bool asks_for_help(const char *argument)
 static int dispatch(const struct catalog *catalog, int count, char **arguments)
 {
     if (count < 2 || asks_for_help(arguments[1]) || strcmp(arguments[1], "help") == 0) {
-        print_help(catalog, count < 2 ? stderr : stdout, NULL);
+        print_help(count < 2 ? stderr : stdout, NULL);
         return count < 2 ? EXIT_USAGE : EXIT_FINE;
     }
     if (strcmp(arguments[1], "--version") == 0) {
@@ -142,15 +149,14 @@ static int dispatch(const struct catalog *catalog, int count, char **arguments)
         return EXIT_FINE;
     }
     struct suggestion suggestion = {.typed = arguments[1]};
-    for (size_t index = 0; command_at(catalog, index) != NULL; index++) {
-        const struct command *const command = command_at(catalog, index);
+    for (const struct command *command = COMMANDS; command->name != NULL; command++) {
         if (command->usage != NULL)
             suggestion_offer(&suggestion, command->name);
         if (strcmp(command->name, arguments[1]) != 0)
             continue;
         for (int i = 2; i < options_end(count, arguments) && command->usage != NULL; i++) {
             if (asks_for_help(arguments[i])) {
-                print_help(catalog, stdout, command);
+                print_help(stdout, command);
                 return EXIT_FINE;
             }
         }

@@ -4,7 +4,7 @@
 
 #include "common/files.h"
 #include "common/status.h"
-#include "harness/api/benchmark.h"
+#include "harness/api/catalog.h"
 #include "harness/api/options.h"
 
 int harness_main(const struct catalog *catalog, int count, char **arguments);
@@ -19,5 +19,9 @@ int command_compare(const struct catalog *catalog, int count, char **arguments);
 int command_submit(const struct catalog *catalog, int count, char **arguments);
 int command_network(const struct catalog *catalog, int count, char **arguments);
 int command_history(const struct catalog *catalog, int count, char **arguments);
+
+struct export;
+/* `export --format artifact`: a folder with what the artifact appendix of a paper asks for. */
+bool export_artifact(const struct export *export, struct error *error);
 
 #endif

@@ -1,6 +1,7 @@
 /* `headroom compare BASE NEW` */
 #include "harness/cli/compare.h"
 
+#include "common/json_file.h"
 #include "common/memory.h"
 #include "common/quantity.h"
 #include "harness/output/comparison_formats.h"
@@ -8,10 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void print_json(FILE *out, const json_t *comparison)
+static void print_json(FILE *out, const struct comparison *comparison)
 {
-    (void)out; /* it is standard output */
-    json_print_new(json_incref((json_t *)comparison));
+    json_file_print(out, &COMPARISON_CODEC, comparison);
 }
 
 static bool parse_share(const char *name, const char *text, double *share, struct error *error)
@@ -30,17 +30,16 @@ bool gate_options_parse(const char *const options[GATE_OPTION_COUNT], struct gat
                         struct error *error)
 {
     static const char *const FORMATS[] = {"table", "json", "markdown", "junit", NULL};
-    static const char *const METRICS[] = {"seconds", "percent_of_peak", NULL};
-    static void (*const PRINTERS[])(FILE *, const json_t *) = {
+    static void (*const PRINTERS[])(FILE *, const struct comparison *) = {
         comparison_print_table, print_json, comparison_print_markdown, comparison_print_junit};
     int format = 0;
     int metric = 0;
     *gating = (struct gate_options){0};
     if (!option_choice("format", options[GATE_FORMAT], FORMATS, &format, error) ||
-        !option_choice("metric", options[GATE_METRIC], METRICS, &metric, error))
+        !option_choice("metric", options[GATE_METRIC], METRIC_NAMES, &metric, error))
         return false;
     gating->print = PRINTERS[format];
-    gating->gate.by_percent = metric == 1;
+    gating->gate.metric = (enum metric)metric;
     return parse_share("threshold", options[GATE_THRESHOLD] ? options[GATE_THRESHOLD] : "5",
                        &gating->gate.threshold, error) &&
            parse_share("tolerance", options[GATE_TOLERANCE] ? options[GATE_TOLERANCE] : "20",
@@ -54,10 +53,12 @@ int compare_folders(const char *base, const char *candidate, const struct gate_o
     int status = EXIT_USAGE;
     if (summary_load(&summaries[0], base, &error) &&
         summary_load(&summaries[1], candidate, &error)) {
-        json_t *const comparison = comparison_of(&summaries[0], &summaries[1], &gating->gate);
-        gating->print(stdout, comparison);
-        status = (int)entry_integer(comparison, "exit_status");
-        json_decref(comparison);
+        struct arena arena = {0};
+        const struct comparison comparison =
+            comparison_of(&arena, &summaries[0], &summaries[1], &gating->gate);
+        gating->print(stdout, &comparison);
+        status = comparison.exit_status;
+        arena_release(&arena);
     } else {
         complain(status, "%s", error.text);
     }

@@ -16,7 +16,7 @@ enum { GATE_FORMAT, GATE_METRIC, GATE_THRESHOLD, GATE_TOLERANCE, GATE_OPTION_COU
 
 struct gate_options {
     struct gate gate;
-    void (*print)(FILE *out, const json_t *comparison);
+    void (*print)(FILE *out, const struct comparison *comparison);
 };
 
 bool gate_options_parse(const char *const options[GATE_OPTION_COUNT], struct gate_options *gating,

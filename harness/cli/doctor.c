@@ -2,21 +2,19 @@
 #include "harness/cli/commands.h"
 
 #include "common/build.h"
-#include "common/clock.h"
 #include "common/device.h"
-#include "common/memory.h"
 #include "common/process.h"
 #include "common/quantity.h"
 #include "common/signals.h"
-#include "harness/launch/survey.h"
+#include "common/simd.h"
+#include "common/text.h"
+#include "harness/launch/launch.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/measure/counters.h"
-#include "harness/measure/mpi_paths.h"
 #include "harness/output/overall.h"
-#include "harness/records/summary.h"
+#include "transports/transport.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,41 +38,30 @@ __attribute__((format(printf, 3, 4))) static void say(const char *verdict, const
     va_end(arguments);
 }
 
-static void list_cards(const json_t *cards)
+static void check_node_kind(const struct node_kind *kind, enum simd simd)
 {
-    size_t index = 0;
-    const json_t *card = NULL;
-    json_array_foreach (cards, index, card) {
-        if (!entry_is(card, "kind", "loopback"))
-            say("ok", "card", "%s (%s): %s", entry_text(card, "name"), entry_text(card, "kind"),
-                entry_is_set(card, "rate")
-                    ? format_rate(8 * entry_number(card, "rate"), "bit/s").text
-                    : "states no rate");
-    }
-}
-
-static void check_node_kind(const json_t *kind, enum simd simd)
-{
-    const json_t *const machine = entry_get(kind, "topology");
-    const json_t *const hosts = entry_get(kind, "hosts");
-    say("ok", "nodes", "%zu like %s", json_array_size(hosts),
-        json_string_value(json_array_get(hosts, 0)));
-    say("ok", "processor", "%s: %.0f cores allowed (CPUs %s), %.0f NUMA nodes, vectors: %s",
-        entry_text(machine, "cpu"), entry_number(machine, "cores"), entry_text(machine, "allowed"),
-        entry_number(machine, "numa_nodes"), simd_name(simd));
+    const struct node_topology *const machine = &kind->topology;
+    say("ok", "nodes", "%lld like %s", (long long)kind->hosts.count,
+        kind->hosts.count > 0 ? kind->hosts.items[0] : "");
+    say("ok", "processor", "%s: %d cores allowed (CPUs %s), %d NUMA nodes, vectors: %s",
+        text_or_empty(machine->cpu), machine->cores, text_or_empty(machine->allowed),
+        machine->numa_nodes, simd_name(simd));
     say("ok", "caches", "L1 %s, L2 %s, last level %s in all",
-        format_bytes(entry_number(machine, "l1_bytes")).text,
-        format_bytes(entry_number(machine, "l2_bytes")).text,
-        format_bytes(entry_number(machine, "last_cache_bytes")).text);
-    list_cards(entry_get(kind, "cards"));
-    if (entry_number(kind, "usable_cores") < entry_number(machine, "cores"))
-        say("note", "cgroup", "its CPU quota sets the default number of ranks to %g",
-            entry_number(kind, "usable_cores"));
-    const char *const governor = entry_text(kind, "governor");
+        format_bytes((double)machine->l1_bytes).text, format_bytes((double)machine->l2_bytes).text,
+        format_bytes((double)machine->last_cache_bytes).text);
+    FOR_EACH (const struct host_port, card, kind->cards) {
+        if (card->kind != PORT_LOOPBACK)
+            say("ok", "card", "%s (%s): %s", card->name, PORT_KIND_NAMES[card->kind],
+                card->rate > 0 ? format_rate(8 * card->rate, "bit/s").text : "states no rate");
+    }
+    if (kind->usable_cores < machine->cores)
+        say("note", "cgroup", "its CPU quota sets the default number of ranks to %d",
+            kind->usable_cores);
+    const char *const governor = text_or_empty(kind->governor);
     if (*governor != '\0' && strcmp(governor, "performance") != 0)
         say("note", "governor",
             "%s; results are steadier after `cpupower frequency-set -g performance`", governor);
-    if (strstr(entry_text(kind, "huge_pages"), "[never]") != NULL)
+    if (strstr(text_or_empty(kind->huge_pages), "[never]") != NULL)
         say("note", "huge pages",
             "are off, which slows large cases; set /sys/kernel/mm/transparent_hugepage/enabled to "
             "madvise");
@@ -135,31 +122,28 @@ static void check_gnuplot(void)
             "%s; install gnuplot-nox, or use `headroom plot` on another machine", error.text);
 }
 
-static void check_mpi_paths(const json_t *paths)
+static void check_mpi_paths(struct arena *arena, const struct mpi_paths *paths)
 {
-    const json_t *const within = entry_get(paths, "within_node");
-    char *const text = overall_mpi_paths(paths);
+    const char *const text = overall_mpi_paths(arena, paths);
+    const bool is_slow = paths->within_node != NULL && mpi_path_is_tcp(paths->within_node);
     if (*text != '\0')
-        say(within != NULL && mpi_path_is_tcp(within) ? "note" : "ok", "MPI path", "%s", text);
-    free(text);
+        say(is_slow ? "note" : "ok", "MPI path", "%s", text);
 }
 
-static bool check_launcher(struct launcher *launcher)
+static bool check_launcher(struct arena *arena, struct launcher *launcher)
 {
     const char *const folder =
         launcher_reaches_other_hosts(launcher) || access(".", W_OK) == 0 ? "." : P_tmpdir;
     struct error error;
-    json_t *paths = NULL;
-    const bool works = survey_nodes(launcher, folder, &paths, &error);
-    if (works)
-        say("ok", "launcher", "%s starts one world of %d ranks",
-            json_string_value(json_array_get(launcher->words, 0)),
+    const struct placed *const placed = survey_nodes(arena, launcher, folder, &error);
+    if (placed != NULL)
+        say("ok", "launcher", "%s starts one world of %d ranks", launcher->words.items[0],
             launcher->site.nodes > 1 ? launcher->site.nodes : 2);
     else if (signals_pending() == 0)
         say("PROBLEM", "launcher", "%s", error.text);
-    check_mpi_paths(paths);
-    json_decref(paths);
-    return works;
+    if (placed != NULL && placed->mpi_paths != NULL)
+        check_mpi_paths(arena, placed->mpi_paths);
+    return placed != NULL;
 }
 
 int command_doctor(const struct catalog *catalog, int count, char **arguments)
@@ -167,23 +151,22 @@ int command_doctor(const struct catalog *catalog, int count, char **arguments)
     (void)catalog;
     const char *options[OPTION_COUNT] = {NULL};
     struct error error;
+    struct arena arena = {0};
     struct launcher launcher = {0};
     enum simd simd;
     int first = 0;
     if (!options_parse(count, arguments, OPTIONS, options, &first, &error) ||
         !(first == count || FAIL(&error, "doctor does not take '%s'", arguments[first])) ||
         !simd_select(&simd, &error) ||
-        !launcher_open(&launcher, options[HOSTFILE], options[LAUNCHER_ARGUMENTS], &error)) {
-        launcher_close(&launcher);
+        !launcher_open(&arena, &launcher, options[HOSTFILE], options[LAUNCHER_ARGUMENTS], &error)) {
+        arena_release(&arena);
         return complain(EXIT_USAGE, "%s", error.text);
     }
 
-    json_t *const library = build_mpi_library();
-    say("ok", "MPI", "%s", json_string_value(library));
-    json_decref(library);
-    const bool launches = check_launcher(&launcher);
-    for (size_t i = 0; i < json_array_size(launcher.node_kinds); i++)
-        check_node_kind(json_array_get(launcher.node_kinds, i), simd);
+    say("ok", "MPI", "%s", build_mpi_library(&arena));
+    const bool launches = check_launcher(&arena, &launcher);
+    FOR_EACH (const struct node_kind, kind, launcher.node_kinds)
+        check_node_kind(kind, simd);
     const struct resource_limits limits = resource_limits_read("");
     say("ok", "memory", "%s has %s available here", limits.memory_source,
         format_bytes(limits.memory_bytes).text);
@@ -191,7 +174,7 @@ int command_doctor(const struct catalog *catalog, int count, char **arguments)
     check_counters();
     check_fabric();
     check_devices();
-    launcher_close(&launcher);
+    arena_release(&arena);
     if (signals_pending() != 0)
         return EXIT_SIGNAL + signals_pending();
     return launches ? EXIT_FINE : EXIT_FAILED;

@@ -4,7 +4,6 @@
 #include "harness/output/table.h"
 #include "harness/output/tuning.h"
 #include "harness/output/verdict.h"
-#include "harness/user/user_benchmarks.h"
 
 int command_explain(const struct catalog *catalog, int count, char **arguments)
 {
@@ -18,9 +17,9 @@ int command_explain(const struct catalog *catalog, int count, char **arguments)
                "explain needs the folder of one run: try `headroom explain results/latest`")) ||
         !summary_load(&summary, arguments[first], &error))
         return complain(EXIT_USAGE, "%s", error.text);
-    catalog_adopt(catalog, summary.cases);
-    table_print_time_split(stdout, summary.cases);
-    tuning_print(stdout, summary.cases);
+    summaries_adopt(catalog, &summary, 1);
+    table_print_time_split(stdout, summary.entries);
+    tuning_print(stdout, summary.entries);
     verdict_print_whole(stdout, catalog, &summary);
     summary_release(&summary);
     return EXIT_FINE;

@@ -1,27 +1,24 @@
 /* `headroom export DIR ... --format FORMAT` */
 #include "harness/output/export/export.h"
 
-#include "harness/cli/artifact.h"
 #include "harness/cli/commands.h"
 #include "harness/cli/run_labels.h"
 #include "harness/output/csv.h"
 #include "harness/output/derived.h"
-#include "harness/output/export/anonymous.h"
-#include "harness/user/user_benchmarks.h"
 
 #include <stdlib.h>
 
 static bool export_csv(const struct export *export, struct error *error)
 {
     (void)error;
-    csv_print(stdout, export->summary->cases);
+    csv_print(stdout, export->summary->entries);
     return true;
 }
 
 static bool export_json(const struct export *export, struct error *error)
 {
     (void)error;
-    json_print_new(derived_summary_json(export->summary));
+    derived_print_summary(stdout, export->summary);
     return true;
 }
 
@@ -54,56 +51,52 @@ static bool options_suit(const char *const *options, int format, int runs, struc
            FAIL(error, "--label names the columns of several runs, and there is only one");
 }
 
-/* A folder's name may give away as much as a host's, so anonymous runs are numbered. */
-static json_t *labels_for(const char *const *options, char **folders, int count,
-                          struct error *error)
+static bool load_runs(struct export *export, char **folders, const char *labels,
+                      struct error *error)
 {
-    json_t *const names = json_array();
-    for (int i = 0; i < count; i++)
-        json_array_append_new(names, options[ANONYMOUS] != NULL ? json_sprintf("run %d", i + 1)
-                                                                : text_json(folders[i]));
-    json_t *const labels = run_labels(names, options[LABEL], error);
-    json_decref(names);
-    return labels;
+    struct aliases *const aliases = export->aliases;
+    /* A folder's name may give away as much as a host's, so anonymous runs are numbered. */
+    struct texts names = {0};
+    for (int i = 0; i < export->run_count; i++)
+        APPEND(export->arena, &names,
+               aliases != NULL ? arena_format(export->arena, "run %d", i + 1) : folders[i]);
+    if (!run_labels(export->arena, names, labels, &export->labels, error))
+        return false;
+    for (int i = 0; i < export->run_count; i++) {
+        struct summary *const summary = &export->summary[i];
+        if (!summary_load(summary, folders[i], error))
+            return false;
+        if (!summary->run.completed)
+            complain(0, "the run in %s is incomplete", folders[i]);
+        if (aliases != NULL && !anonymous_summary(export->catalog, summary, aliases, error))
+            return false;
+    }
+    summaries_adopt(export->catalog, export->summary, export->run_count);
+    return true;
 }
 
 static int export_runs(const struct catalog *catalog, const char *const *options, int format,
                        char **folders, int count)
 {
     struct error error;
+    struct arena arena = {0};
     struct summary summaries[MAX_EXPORTED_RUNS] = {0};
-    json_t *aliases = NULL;
-    json_t *const labels = labels_for(options, folders, count, &error);
-    bool loaded = labels != NULL;
-    for (int i = 0; loaded && i < count; i++) {
-        loaded = summary_load(&summaries[i], folders[i], &error);
-        if (loaded && !json_is_true(entry_get(summaries[i].run, "completed")))
-            complain(0, "the run in %s is incomplete", folders[i]);
-        if (loaded && options[ANONYMOUS] != NULL) {
-            json_decref(aliases);
-            aliases = anonymous_summary(catalog, &summaries[i]);
-        }
-    }
-    json_t *const all = json_array();
-    for (int i = 0; loaded && i < count; i++)
-        json_array_extend(all, summaries[i].cases);
-    catalog_adopt(catalog, all);
-    json_decref(all);
-    const struct export export = {.catalog = catalog,
-                                  .summary = summaries,
-                                  .run_count = count,
-                                  .labels = labels,
-                                  .folder = folders[0],
-                                  .figures = options[FIGURES],
-                                  .out = options[OUT] != NULL ? options[OUT] : "artifact",
-                                  .aliases = aliases};
-    const int status = !loaded                            ? complain(EXIT_USAGE, "%s", error.text)
+    struct aliases aliases = {0};
+    struct export export = {.arena = &arena,
+                            .catalog = catalog,
+                            .summary = summaries,
+                            .run_count = count,
+                            .folder = folders[0],
+                            .figures = options[FIGURES],
+                            .out = options[OUT] != NULL ? options[OUT] : "artifact",
+                            .aliases = options[ANONYMOUS] != NULL ? &aliases : NULL};
+    const int status = !load_runs(&export, folders, options[LABEL], &error)
+                           ? complain(EXIT_USAGE, "%s", error.text)
                        : WRITERS[format](&export, &error) ? EXIT_FINE
                                                           : complain(EXIT_FAILED, "%s", error.text);
-    json_decref(aliases);
-    json_decref(labels);
     for (int i = 0; i < count; i++)
         summary_release(&summaries[i]);
+    arena_release(&arena);
     return status;
 }
 

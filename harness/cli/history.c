@@ -1,7 +1,8 @@
 /* `headroom history DIR ... [--format FORMAT] [--out DIR]` */
 #include "harness/cli/commands.h"
 
-#include "harness/analysis/history.h"
+#include "common/json_file.h"
+#include "harness/output/figures/history.h"
 #include "harness/output/history_formats.h"
 
 enum { FORMAT, OUT, OPTION_COUNT };
@@ -10,34 +11,31 @@ enum { TABLE, JSON, MARKDOWN };
 static const struct option OPTIONS[OPTION_COUNT + 1] = {{"format", required_argument, NULL, 0},
                                                         {"out", required_argument, NULL, 0}};
 
-/* A damaged folder is named and left out, so that one bad night does not end the history. */
-static json_t *load_runs(char *const *folders, int count)
+struct reading {
+    struct arena arena;
+    struct history history;
+    struct texts folders;
+};
+
+static void take_run(void *owner, int64_t index, struct summary *summary)
 {
-    json_t *const runs = json_array();
-    for (int i = 0; i < count; i++) {
-        struct summary summary;
-        struct error error;
-        if (summary_load(&summary, folders[i], &error))
-            json_array_append_new(runs, history_run(&summary, folders[i]));
-        else
-            complain(EXIT_FINE, "%s is left out: %s", folders[i], error.text);
-        summary_release(&summary);
-    }
-    return runs;
+    struct reading *const it = owner;
+    history_add(&it->arena, &it->history, summary, it->folders.items[index]);
+    summary_release(summary);
 }
 
-static int report(json_t *history, int format, const char *out)
+static int report(const struct history *history, int format, const char *out)
 {
     struct error error;
     if (format == JSON)
-        json_print_new(json_incref(history));
+        json_file_print(stdout, &HISTORY_CODEC, history);
     else
         (format == TABLE ? history_print_table : history_print_markdown)(stdout, history);
     if (out != NULL &&
         !(folder_make(out, &error) &&
           history_draw(&(struct plot_context){.style = STYLES, .folder = out}, history, &error)))
         return complain(EXIT_FAILED, "%s", error.text);
-    return entry_integer(history, "still_slower") > 0 ? EXIT_FAILED : EXIT_FINE;
+    return history->still_slower > 0 ? EXIT_FAILED : EXIT_FINE;
 }
 
 int command_history(const struct catalog *catalog, int count, char **arguments)
@@ -51,16 +49,18 @@ int command_history(const struct catalog *catalog, int count, char **arguments)
         !option_choice("format", options[FORMAT],
                        (const char *const[]){"table", "json", "markdown", NULL}, &format, &error))
         return complain(EXIT_USAGE, "%s", error.text);
-    json_t *const runs = load_runs(arguments + first, count - first);
-    json_t *const history = json_array_size(runs) >= 3 ? history_of(runs) : NULL;
+    /* A damaged folder is named and left out, so that one bad night does not end the history. */
+    struct reading it = {
+        .folders = {.items = (const char **)arguments + first, .count = count - first}};
+    summaries_load_each(it.folders, take_run, &it, NULL);
+    history_find_steps(&it.arena, &it.history);
     const int status =
-        history != NULL
-            ? report(history, format, options[OUT])
+        it.history.runs.count >= 3
+            ? report(&it.history, format, options[OUT])
             : complain(
                   EXIT_USAGE,
-                  "history needs three runs or more, and has %zu; `headroom compare` takes two",
-                  json_array_size(runs));
-    json_decref(history);
-    json_decref(runs);
+                  "history needs three runs or more, and has %lld; `headroom compare` takes two",
+                  (long long)it.history.runs.count);
+    arena_release(&it.arena);
     return status;
 }

@@ -1,5 +1,5 @@
 /* `headroom list [BENCHMARK|SUITE]` */
-#include "harness/cases/keys.h"
+#include "harness/api/catalog.h"
 #include "harness/cli/commands.h"
 #include "harness/user/user_files.h"
 
@@ -10,8 +10,8 @@ static void list_keys(const struct benchmark *benchmark)
 {
     printf("%s: %s\n\n  %-15s %-34s %s\n", benchmark->name, benchmark->summary, "key", "default",
            "meaning");
-    for (int i = 0; benchmark_parameter(benchmark, i) != NULL; i++) {
-        const struct parameter *const key = benchmark_parameter(benchmark, i);
+    for (int i = 0; parameter_at(benchmark->keys, i) != NULL; i++) {
+        const struct parameter *const key = parameter_at(benchmark->keys, i);
         printf("  %-15s %-34s %s", key->name, key->derived ? key->derived : parameter_fallback(key),
                key->help);
         for (int choice = 0; key->choices != NULL && key->choices[choice] != NULL; choice++)

@@ -1,15 +1,13 @@
 /* `headroom run SUITE|FILE|BENCHMARK [key=value ...]` */
 #include "harness/cli/commands.h"
 
-#include "common/memory.h"
 #include "common/signals.h"
+#include "common/simd.h"
 #include "common/text.h"
 #include "harness/analysis/link_fit.h"
 #include "harness/cli/against.h"
-#include "harness/launch/launcher_command.h"
-#include "harness/launch/resume.h"
+#include "harness/launch/launch.h"
 #include "harness/launch/supervisor.h"
-#include "harness/launch/survey.h"
 #include "harness/output/derived.h"
 #include "harness/output/table.h"
 #include "harness/output/tuning.h"
@@ -52,61 +50,71 @@ static const struct option OPTIONS[OPTION_COUNT + 1] = {
 
 #define DRY_START_SECONDS 120
 
-static void print_commands(const struct launcher *launcher, const struct benchmark_case *item)
+struct request {
+    struct arena *arena;
+    const struct catalog *catalog;
+    const char *options[OPTION_COUNT];
+    struct texts typed; /* the whole command */
+    struct texts words; /* the arguments that are not options */
+    struct named_texts tags;
+    struct sweeps sweeps;
+    struct launcher launcher;
+    struct cases cases;
+};
+
+static void print_words(char *const *words, const char *end)
 {
-    const struct shape *const shape = &item->shape;
+    for (; *words != NULL; words++) {
+        fputc(' ', stderr);
+        text_print_for_shell(stderr, *words);
+    }
+    fputs(end, stderr);
+}
+
+static void print_commands(const struct request *it, const struct planned_case *item)
+{
+    const struct shape *const shape = &item->plan.shape;
     for (int job = 0; job < shape_commands(shape); job++) {
-        const struct job_start start = {.launcher = launcher,
+        const struct job_start start = {.launcher = &it->launcher,
                                         .shape = shape,
-                                        .variables = entry_get(item->params, ENVIRONMENT_KEY),
+                                        .variables = item->spec.params.env,
                                         .job = job,
                                         .folder = "FOLDER",
                                         .start_seconds = DRY_START_SECONDS};
         struct command_line command;
         struct error error;
-        if (!launcher_command(&start, &command, &error))
+        if (!launcher_command(it->arena, &start, &command, &error))
             fprintf(stderr, "  # skipped: %s\n", error.text);
         fputc(' ', stderr);
-        for (char **word = command.words; *word != NULL; word++) {
-            fputc(' ', stderr);
-            text_print_for_shell(stderr, *word);
-        }
-        fputs(job + 1 < shape_commands(shape) ? " &\n" : "\n", stderr);
-        launcher_command_release(&command);
+        print_words(command.words, job + 1 < shape_commands(shape) ? " &\n" : "\n");
     }
 }
 
-static void print_program(const struct benchmark_case *item)
+static void print_program(struct arena *arena, const struct planned_case *item)
 {
-    json_t *const words = program_case_command(item->params, &(struct error){0});
+    struct texts words = {0};
+    const bool found = program_case_command(arena, &item->spec.params, &words, &(struct error){0});
     fputs("    and then on each of those ranks:", stderr);
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        fputc(' ', stderr);
-        text_print_for_shell(stderr, json_string_value(json_array_get(words, i)));
-    }
-    fputc('\n', stderr);
-    json_decref(words);
+    print_words(process_words(arena, found ? words : (struct texts){0}), "\n");
 }
 
 /* Standard output is itself a suite, a case a line. */
-static int print_dry_run(const struct cases *cases, const struct launcher *launcher)
+static int print_dry_run(const struct request *it)
 {
-    for (const struct benchmark_case *item = cases->items; item < cases->items + cases->count;
-         item++)
-        printf("%s%s%s\n", item->id, item->refusal ? "  # skipped: " : "",
-               item->refusal ? item->refusal : "");
+    FOR_EACH (const struct planned_case, item, it->cases)
+        printf("%s%s%s\n", item->spec.id, item->refusal ? "  # skipped: " : "",
+               text_or_empty(item->refusal));
     fflush(stdout);
-    const struct benchmark_case **const sorted = cases_by_shape(cases);
-    fprintf(stderr, "%lld case%s, and nothing was run.%s\n", (long long)cases->count,
-            cases->count == 1 ? "" : "s", *sorted ? " Launches would start:" : "");
-    for (const struct benchmark_case **item = sorted; *item != NULL; item++) {
+    const struct planned_case **const sorted = cases_by_shape(it->arena, it->cases);
+    fprintf(stderr, "%lld case%s, and nothing was run.%s\n", (long long)it->cases.count,
+            it->cases.count == 1 ? "" : "s", *sorted ? " Launches would start:" : "");
+    for (const struct planned_case **item = sorted; *item != NULL; item++) {
         if (item == sorted || !same_shape(item[-1], *item))
-            print_commands(launcher, *item);
+            print_commands(it, *item);
         if (case_is_program(*item))
-            print_program(*item);
+            print_program(it->arena, *item);
     }
-    free(sorted);
-    if (launcher_reaches_other_hosts(launcher))
+    if (launcher_reaches_other_hosts(&it->launcher))
         fputs("A dry run does not ask the compute nodes, so default ranks and sizes are this "
               "host's.\n",
               stderr);
@@ -114,7 +122,7 @@ static int print_dry_run(const struct cases *cases, const struct launcher *launc
 }
 
 /* A run does not fail for want of figures, but it does if gnuplot hangs. Returns false then. */
-static bool draw(const struct catalog *catalog, const struct summary *summary, const char *folder)
+static bool draw(const struct catalog *catalog, struct summary *summary, const char *folder)
 {
     struct error error = {"the run was stopped"};
     bool hung = false;
@@ -139,9 +147,9 @@ static int conclude(const struct catalog *catalog, const char *folder, bool writ
     struct summary summary;
     if (!summary_load(&summary, folder, &error))
         return writable ? complain(EXIT_FAILED, "%s", error.text) : EXIT_FAILED;
-    table_print(stdout, summary.cases);
+    table_print(stdout, summary.entries);
     putchar('\n');
-    tuning_print(stdout, summary.cases);
+    tuning_print(stdout, summary.entries);
     verdict_print(stdout, catalog, &summary);
     fflush(stdout);
     int status = writable && summary_passes(&summary) ? EXIT_FINE : EXIT_FAILED;
@@ -170,63 +178,62 @@ static int finish(const struct catalog *catalog, const char *folder, bool is_tur
     return status;
 }
 
-static int measure_all(const struct catalog *catalog, const struct cases *cases,
-                       const struct launcher *launcher, const char *const *options, json_t *typed)
+static struct run describe_run(const struct request *it)
 {
-    const char *const turn = options[TURN];
-    const size_t length = turn != NULL ? strcspn(turn, ":") : 0;
-    struct launch_count *const launched = allocate(cases->count, sizeof *launched);
+    const char *const turn = it->options[TURN];
+    struct run run = provenance_describe(it->arena, it->typed, it->launcher.node_kinds);
+    run.launcher = it->launcher.words;
+    run.tags = it->tags;
+    if (turn != NULL)
+        run.pairing = arena_format(it->arena, "%.*s", (int)strcspn(turn, ":"), turn);
+    FOR_EACH (const struct host, host, it->launcher.allocation.hosts)
+        APPEND(it->arena, &run.hosts, host->name);
+    FOR_EACH (const struct planned_case, item, it->cases)
+        APPEND(it->arena, &run.cases, item->spec);
+    return run;
+}
+
+static int measure_all(const struct request *it)
+{
+    const char *const *const options = it->options;
+    const bool is_turn = options[TURN] != NULL;
+    const char *const colon = is_turn ? strchr(options[TURN], ':') : NULL;
     struct error error;
     struct store store;
-    json_t *run = NULL;
-    bool ready = store_open(&store, options[OUT], options[RESUME] != NULL || turn != NULL, &error);
-    if (ready) {
-        run = provenance_json(&(struct run_request){.cases = cases,
-                                                    .command = typed,
-                                                    .launcher = launcher->words,
-                                                    .hosts = launcher->allocation.hosts,
-                                                    .node_kinds = launcher->node_kinds});
-        json_object_set_new(run, "pairing",
-                            turn != NULL ? json_stringn(turn, length) : json_null());
-        json_object_set_new(run, "tags", provenance_tags(options[TAG], &error));
-        ready = resume_run(&store, run, options[RETRY_FAILED] != NULL, launched, &error);
-    }
-    const int64_t only =
-        turn != NULL && turn[length] == ':' ? strtoll(turn + length + 1, NULL, 10) : -1;
+    struct supervision task = {.arena = it->arena,
+                               .cases = it->cases,
+                               .launcher = &it->launcher,
+                               .store = &store,
+                               .run = describe_run(it),
+                               .only = colon != NULL ? strtoll(colon + 1, NULL, 10) : -1};
+    task.launched = arena_allocate(it->arena, it->cases.count, sizeof *task.launched);
+    const bool ready =
+        store_open(&store, options[OUT], options[RESUME] != NULL || is_turn, &error) &&
+        resume_run(&task, options[RETRY_FAILED] != NULL, &error);
     const int status =
-        ready ? finish(catalog, store.folder, turn != NULL,
-                       supervise(cases, launcher, &store, run, launched, only, &error), &error)
+        ready ? finish(it->catalog, store.folder, is_turn, supervise(&task, &error), &error)
               : complain(EXIT_USAGE, "%s", error.text);
     store_close(&store);
-    json_decref(run);
-    free(launched);
     return status;
 }
 
-static int measure_in_turns(const struct catalog *catalog, const struct cases *cases,
-                            const char *program, const char *const *options, char *const *words)
+static int measure_in_turns(const struct request *it)
 {
-    json_t *const arguments = json_array();
+    const char *const *const options = it->options;
+    struct paired_run paired = {.program = it->launcher.program,
+                                .base_command = options[AGAINST],
+                                .tags = options[TAG],
+                                .out = options[OUT],
+                                .resumes = options[RESUME] != NULL};
     for (int i = HOSTFILE; i < GATE; i++) {
-        char *const option = text_format("--%s=%s", OPTIONS[i].name, options[i] ? options[i] : "");
         if (options[i] != NULL)
-            json_array_append_new(arguments, json_string_nocheck(option));
-        free(option);
+            texts_add(it->arena, &paired.arguments, "--%s=%s", OPTIONS[i].name, options[i]);
     }
-    for (; *words != NULL; words++)
-        json_array_append_new(arguments, json_string_nocheck(*words));
-    struct paired_run request = {.program = program,
-                                 .base_command = options[AGAINST],
-                                 .arguments = arguments,
-                                 .tags = options[TAG],
-                                 .out = options[OUT],
-                                 .resumes = options[RESUME] != NULL};
+    texts_extend(it->arena, &paired.arguments, it->words);
     struct error error;
-    const int status = gate_options_parse(options + GATE, &request.gating, &error)
-                           ? run_against(catalog, cases, &request)
-                           : complain(EXIT_USAGE, "%s", error.text);
-    json_decref(arguments);
-    return status;
+    return gate_options_parse(options + GATE, &paired.gating, &error)
+               ? run_against(it->catalog, it->cases, &paired)
+               : complain(EXIT_USAGE, "%s", error.text);
 }
 
 static bool options_agree(const char *const *options, struct error *error)
@@ -238,74 +245,76 @@ static bool options_agree(const char *const *options, struct error *error)
     }
     if (options[RETRY_FAILED] != NULL && (options[RESUME] == NULL || options[AGAINST] != NULL))
         return FAIL(error, "--retry-failed needs --resume, and does not go with --against");
-    json_t *const tags = provenance_tags(options[TAG], error);
-    json_decref(tags);
-    return tags != NULL;
+    return true;
 }
 
 /* The cases were first expanded as if every node were like this host, which finds mistakes before
  * anything starts. This expands them again for the compute nodes, and returns an exit status. */
-static int fit_cases_to_nodes(const struct sweeps *sweeps, struct launcher *launcher,
-                              const char *out, struct cases *cases)
+static int fit_cases_to_nodes(struct request *it)
 {
-    bool has_native = false;
-    for (int64_t i = 0; i < cases->count; i++)
-        has_native |= param_is(cases->items[i].params, "on", "native");
-    if (!has_native || !launcher_reaches_other_hosts(launcher))
+    struct launcher *const launcher = &it->launcher;
+    const char *const out = it->options[OUT];
+    if (!sweeps_have_native_case(it->sweeps) || !launcher_reaches_other_hosts(launcher))
         return EXIT_FINE;
     struct error error;
     if (out != NULL && !folder_make(out, &error))
         return complain(EXIT_USAGE, "%s", error.text);
-    if (!survey_nodes(launcher, out != NULL ? out : ".", NULL, &error)) {
+    if (survey_nodes(it->arena, launcher, out != NULL ? out : ".", &error) == NULL) {
         if (signals_pending() != 0)
             return complain(EXIT_SIGNAL + signals_pending(),
                             "stopped by a signal before any case ran");
         return complain(launcher->may_choose ? EXIT_USAGE : EXIT_FAILED, "%s", error.text);
     }
-    cases_release(cases);
-    return cases_expand(sweeps, &launcher->site, cases, &error)
+    return cases_expand(it->arena, it->sweeps, &launcher->site, &it->cases, &error)
                ? EXIT_FINE
                : complain(EXIT_USAGE, "%s", error.text);
 }
 
+static bool read_request(struct request *it, int count, char **arguments, struct error *error)
+{
+    struct arena *const arena = it->arena;
+    const char **const options = it->options;
+    APPEND(arena, &it->typed, "headroom");
+    for (int i = 0; i < count; i++) /* before the options are moved */
+        APPEND(arena, &it->typed, arguments[i]);
+    int first = 0;
+    const bool parsed =
+        options_parse(options_end(count, arguments), arguments, OPTIONS, options, &first, error);
+    arena_adopt(arena, (char *)options[TAG]);
+    it->words = (struct texts){.items = (const char **)arguments + first, .count = count - first};
+    enum simd simd;
+    return parsed && options_agree(options, error) &&
+           provenance_tags(arena, options[TAG], &it->tags, error) &&
+           (first < count ||
+            FAIL(error, "run needs a suite, a file or a benchmark: try `headroom run quick`")) &&
+           sweeps_from_arguments(arena, it->catalog, arguments + first, count - first, &it->sweeps,
+                                 error) &&
+           (options[FIT] == NULL ||
+            fit_link(arena, it->catalog, options[FIT], &it->sweeps, error)) &&
+           (options[HOSTFILE] != NULL || simd_select(&simd, error)) &&
+           launcher_open(arena, &it->launcher, options[HOSTFILE], options[LAUNCHER_ARGUMENTS],
+                         error) &&
+           cases_expand(arena, it->sweeps, &it->launcher.site, &it->cases, error);
+}
+
+static int carry_out(struct request *it)
+{
+    if (it->options[DRY_RUN] != NULL)
+        return print_dry_run(it);
+    const int status = fit_cases_to_nodes(it);
+    if (status != EXIT_FINE)
+        return status;
+    return it->options[AGAINST] != NULL ? measure_in_turns(it) : measure_all(it);
+}
+
 int command_run(const struct catalog *catalog, int count, char **arguments)
 {
-    json_t *const typed = json_pack("[s]", "headroom"); /* before the options are moved */
-    for (int i = 0; i < count; i++)
-        json_array_append_new(typed, text_json(arguments[i]));
-    const char *options[OPTION_COUNT] = {NULL};
-    int first = 0;
+    struct arena arena = {0};
+    struct request request = {.arena = &arena, .catalog = catalog};
     struct error error;
-    struct sweeps sweeps = {0};
-    struct launcher launcher = {0};
-    struct cases cases = {0};
-    enum simd simd;
-    int status = EXIT_USAGE;
-    if (!options_parse(options_end(count, arguments), arguments, OPTIONS, options, &first,
-                       &error) ||
-        !options_agree(options, &error) ||
-        !(first < count ||
-          FAIL(&error, "run needs a suite, a file or a benchmark: try `headroom run quick`")) ||
-        !sweeps_from_arguments(catalog, arguments + first, count - first, &sweeps, &error) ||
-        !(options[FIT] == NULL || fit_link(catalog, options[FIT], &sweeps, &error)) ||
-        !(options[HOSTFILE] != NULL || simd_select(&simd, &error)) ||
-        !launcher_open(&launcher, options[HOSTFILE], options[LAUNCHER_ARGUMENTS], &error) ||
-        !cases_expand(&sweeps, &launcher.site, &cases, &error)) {
-        complain(status, "%s", error.text);
-    } else if (options[DRY_RUN] != NULL) {
-        status = print_dry_run(&cases, &launcher);
-    } else {
-        status = fit_cases_to_nodes(&sweeps, &launcher, options[OUT], &cases);
-        if (status == EXIT_FINE)
-            status = options[AGAINST] != NULL
-                         ? measure_in_turns(catalog, &cases, launcher.program, options,
-                                            arguments + first)
-                         : measure_all(catalog, &cases, &launcher, options, typed);
-    }
-    free((char *)options[TAG]);
-    json_decref(typed);
-    cases_release(&cases);
-    launcher_close(&launcher);
-    sweeps_release(&sweeps);
+    const int status = read_request(&request, count, arguments, &error)
+                           ? carry_out(&request)
+                           : complain(EXIT_USAGE, "%s", error.text);
+    arena_release(&arena);
     return status;
 }

@@ -1,59 +1,54 @@
 #include "harness/cli/run_labels.h"
 
-#include "common/memory.h"
-#include "common/text.h"
+#include "common/codec.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static json_t *lines_of(const char *text)
+/* A label goes into SVG and HTML files, which must be UTF-8. */
+static const char *as_utf8(struct arena *arena, const char *text)
 {
-    json_t *const lines = json_array();
-    char *const copy = text_format("%s", text);
-    for (char *rest = copy; rest != NULL;)
-        json_array_append_new(lines, text_json(strsep(&rest, "\n")));
-    free(copy);
+    return json_string_value(arena_hold_json(arena, text_json(text)));
+}
+
+struct texts option_lines(struct arena *arena, const char *value)
+{
+    struct texts lines = {0};
+    for (char *rest = arena_text(arena, value); rest != NULL;)
+        APPEND(arena, &lines, as_utf8(arena, strsep(&rest, "\n")));
     return lines;
 }
 
-static json_t *names_of(const json_t *folders, bool with_paths)
+static struct texts names_of(struct arena *arena, struct texts folders, bool with_paths)
 {
-    json_t *const names = json_array();
-    for (size_t i = 0; i < json_array_size(folders); i++) {
-        char *const path = text_format("%s", json_string_value(json_array_get(folders, i)));
+    struct texts names = {0};
+    FOR_EACH_POINTER (const char, folder, folders) {
+        char *const path = arena_text(arena, folder);
         for (size_t length = strlen(path); !with_paths && length > 1 && path[length - 1] == '/';)
             path[--length] = '\0';
-        json_array_append_new(names, text_json(with_paths ? path : basename(path)));
-        free(path);
+        APPEND(arena, &names, as_utf8(arena, with_paths ? path : basename(path)));
     }
     return names;
 }
 
-static const char *first_repeated(const json_t *labels)
+static const char *first_repeated(struct arena *arena, struct texts labels)
 {
-    for (size_t i = 0; i < json_array_size(labels); i++) {
-        for (size_t j = 0; j < i; j++) {
-            if (json_equal(json_array_get(labels, i), json_array_get(labels, j)))
-                return json_string_value(json_array_get(labels, i));
-        }
+    struct text_index seen = {0};
+    for (int64_t i = 0; i < labels.count; i++) {
+        if (index_add(arena, &seen, labels.items[i]) < i)
+            return labels.items[i];
     }
     return NULL;
 }
 
-json_t *run_labels(const json_t *folders, const char *given, struct error *error)
+bool run_labels(struct arena *arena, struct texts folders, const char *given, struct texts *labels,
+                struct error *error)
 {
-    json_t *labels = given != NULL ? lines_of(given) : names_of(folders, false);
-    if (given == NULL && first_repeated(labels) != NULL) {
-        json_decref(labels);
-        labels = names_of(folders, true);
-    }
-    if (json_array_size(labels) != json_array_size(folders))
-        error_set(error, "there are %zu runs and %zu labels: give --label once for each",
-                  json_array_size(folders), json_array_size(labels));
-    else if (first_repeated(labels) != NULL)
-        error_set(error, "two runs have the label '%s'", first_repeated(labels));
-    else
-        return labels;
-    json_decref(labels);
-    return NULL;
+    *labels = given != NULL ? option_lines(arena, given) : names_of(arena, folders, false);
+    if (given == NULL && first_repeated(arena, *labels) != NULL)
+        *labels = names_of(arena, folders, true);
+    if (labels->count != folders.count)
+        return FAIL(error, "there are %lld runs and %lld labels: give --label once for each",
+                    (long long)folders.count, (long long)labels->count);
+    const char *const repeated = first_repeated(arena, *labels);
+    return repeated == NULL || FAIL(error, "two runs have the label '%s'", repeated);
 }

@@ -3,11 +3,13 @@
 #define HARNESS_CLI_RUN_LABELS_H
 
 #include "common/error.h"
+#include "common/list.h"
 
-#include <jansson.h>
-
-/* A new array with a label for each folder, or NULL on failure. `given` has a line for each
- * --label. If it is NULL, a run gets its folder's name, or its path where two names are equal. */
-json_t *run_labels(const json_t *folders, const char *given, struct error *error);
+/* The values of an option that repeats, as UTF-8. Accepts NULL. */
+struct texts option_lines(struct arena *arena, const char *value);
+/* Gives a label for each folder. `given` has a line for each --label. If it is NULL, a run gets its
+ * folder's name, or its path where two names are equal. */
+bool run_labels(struct arena *arena, struct texts folders, const char *given, struct texts *labels,
+                struct error *error);
 
 #endif

@@ -1,116 +1,89 @@
 #include "harness/cli/selection.h"
 
-#include "common/memory.h"
 #include "common/suggest.h"
-#include "common/text.h"
 #include "harness/cases/grammar.h"
-#include "harness/cases/keys.h"
-#include "harness/records/summary.h"
 
-#include <stdlib.h>
-#include <string.h>
+struct selection {
+    struct texts benchmarks, settings;
+    const char *x, *y, *series;
+};
 
-static bool check_key(const struct sweeps *sweeps, const char *name, struct error *error)
+static struct selection sort_words(const struct plot_context *plot, struct texts words)
+{
+    struct arena *const arena = plot->arena;
+    struct selection it = {0};
+    for (char **word = arena_adopt(arena, text_words(texts_join(arena, words, " "))); *word != NULL;
+         word++) {
+        const struct benchmark *const benchmark = catalog_benchmark(plot->catalog, *word);
+        const char **const choice = strncasecmp(*word, "x=", 2) == 0        ? &it.x
+                                    : strncasecmp(*word, "y=", 2) == 0      ? &it.y
+                                    : strncasecmp(*word, "series=", 7) == 0 ? &it.series
+                                                                            : NULL;
+        if (benchmark != NULL) {
+            texts_add_once(arena, &it.benchmarks, "%s", benchmark->name);
+        } else if (choice != NULL) {
+            text_lower(*word);
+            *choice = strchr(*word, '=') + 1;
+        } else {
+            APPEND(arena, &it.settings, *word);
+        }
+    }
+    if (it.benchmarks.count > 0)
+        return it;
+    FOR_EACH_POINTER (const struct entry, entry, plot->entries) {
+        if (texts_find(it.benchmarks, entry->spec.benchmark) < 0)
+            APPEND(arena, &it.benchmarks, entry->spec.benchmark);
+    }
+    return it;
+}
+
+static bool check_key(struct sweeps sweeps, const char *name, struct error *error)
 {
     struct suggestion suggestion = {.typed = name};
     suggestion_offer(&suggestion, "run");
-    for (const struct sweep *sweep = sweeps->items; sweep < sweeps->items + sweeps->count;
-         sweep++) {
-        for (int i = 0; benchmark_parameter(sweep->benchmark, i) != NULL; i++)
-            suggestion_offer(&suggestion, benchmark_parameter(sweep->benchmark, i)->name);
+    FOR_EACH (const struct sweep, sweep, sweeps) {
+        for (int i = 0; parameter_at(sweep->benchmark->keys, i) != NULL; i++)
+            suggestion_offer(&suggestion, parameter_at(sweep->benchmark->keys, i)->name);
     }
     return strcmp(suggestion.nearest, name) == 0 ||
            FAIL(error, "unknown key '%.80s'; the nearest is '%s'", name, suggestion.nearest);
 }
 
-static bool check_view(const struct sweeps *sweeps, const struct view *view, struct error *error)
+static bool set_view(struct plot_context *plot, const struct selection *it, struct sweeps sweeps,
+                     struct error *error)
 {
-    bool good = view->x == NULL || check_key(sweeps, view->x, error);
-    char *const list = text_format("%s", view->series != NULL ? view->series : "run");
-    for (char *rest = list; good && rest != NULL;)
+    bool good = it->x == NULL || check_key(sweeps, it->x, error);
+    for (char *rest = arena_text(plot->arena, it->series); good && rest != NULL;)
         good = check_key(sweeps, strsep(&rest, ","), error);
-    free(list);
-    return good && (view->y == NULL || strcmp(view->y, "rate") == 0 ||
-                    strcmp(view->y, "seconds") == 0 || strcmp(view->y, "percent_of_peak") == 0 ||
-                    FAIL(error, "y is rate, seconds or percent_of_peak, not '%.80s'", view->y));
+    plot->view = (struct view){.x = it->x, .series = it->series};
+    if (it->y != NULL)
+        plot->view.y = Y_RATE + texts_find(TEXTS("rate", "seconds", "percent_of_peak"), it->y);
+    return good && (it->y == NULL || plot->view.y != Y_DEFAULT ||
+                    FAIL(error, "y is rate, seconds or percent_of_peak, not '%.80s'", it->y));
 }
 
-/* Leaves only the settings of cases' keys among the words. */
-static void sort_words(const struct catalog *catalog, char **words, json_t *named, json_t *texts)
+static bool is_selected(struct sweeps sweeps, const struct case_spec *spec)
 {
-    char **kept = words;
-    for (char **word = words; *word != NULL; word++) {
-        const size_t length = strcspn(*word, "=");
-        const struct benchmark *const benchmark = catalog_benchmark(catalog, *word);
-        if (benchmark != NULL) {
-            json_object_set_new(named, benchmark->name, json_true());
-        } else if (strncasecmp(*word, "x=", 2) == 0 || strncasecmp(*word, "y=", 2) == 0 ||
-                   strncasecmp(*word, "series=", 7) == 0) {
-            text_lower(*word);
-            (*word)[length] = '\0';
-            json_object_set_new(texts, *word, text_json(*word + length + 1));
-        } else {
-            *kept++ = *word;
-        }
-    }
-    *kept = NULL;
-}
-
-static bool is_among(const json_t *value, const json_t *values)
-{
-    for (size_t i = 0; i < json_array_size(values); i++) {
-        if (json_equal(value, json_array_get(values, i)))
-            return true;
+    FOR_EACH (const struct sweep, sweep, sweeps) {
+        if (strcmp(spec->benchmark, sweep->benchmark->name) == 0)
+            return sweep_selects(sweep, &spec->params);
     }
     return false;
 }
 
-static bool is_selected(const struct sweeps *sweeps, const json_t *entry)
+bool selection_apply(struct plot_context *plot, struct texts words, struct error *error)
 {
-    const struct sweep *sweep = sweeps->items;
-    while (sweep < sweeps->items + sweeps->count &&
-           !entry_is(entry, "benchmark", sweep->benchmark->name))
-        sweep++;
-    if (sweep == sweeps->items + sweeps->count)
-        return false;
-    const char *key = NULL;
-    const json_t *values = NULL;
-    json_object_foreach (sweep->values, key, values) {
-        if (!is_among(entry_get(entry_get(entry, "params"), key), values))
-            return false;
-    }
-    return true;
-}
-
-json_t *selection_apply(const struct catalog *catalog, const json_t *entries, const json_t *words,
-                        struct view *view, json_t *texts, struct error *error)
-{
-    char *const line = text_join(words, " ");
-    char **const split = text_words(line);
-    json_t *const named = json_object();
-    sort_words(catalog, split, named, texts);
-    *view = (struct view){.x = json_string_value(json_object_get(texts, "x")),
-                          .y = json_string_value(json_object_get(texts, "y")),
-                          .series = json_string_value(json_object_get(texts, "series"))};
-    const bool all = json_object_size(named) == 0;
-    for (size_t i = 0; all && i < json_array_size(entries); i++)
-        json_object_set_new(named, entry_text(json_array_get(entries, i), "benchmark"),
-                            json_true());
+    const struct selection it = sort_words(plot, words);
     struct sweeps sweeps = {0};
-    const bool good = sweeps_from_settings(catalog, named, split, &sweeps, error) &&
-                      check_view(&sweeps, view, error);
-    json_t *selected = json_array();
-    for (size_t i = 0; good && i < json_array_size(entries); i++) {
-        if (is_selected(&sweeps, json_array_get(entries, i)))
-            json_array_append(selected, json_array_get(entries, i));
+    if (!sweeps_from_settings(plot->arena, plot->catalog, it.benchmarks, it.settings, &sweeps,
+                              error) ||
+        !set_view(plot, &it, sweeps, error))
+        return false;
+    struct entries selected = {0};
+    FOR_EACH_POINTER (const struct entry, entry, plot->entries) {
+        if (is_selected(sweeps, &entry->spec))
+            APPEND(plot->arena, &selected, entry);
     }
-    if (!good || (json_array_size(selected) == 0 && !FAIL(error, "no case is selected"))) {
-        json_decref(selected);
-        selected = NULL;
-    }
-    sweeps_release(&sweeps);
-    json_decref(named);
-    free(split);
-    free(line);
-    return selected;
+    plot->entries = selected;
+    return selected.count > 0 || FAIL(error, "no case is selected");
 }

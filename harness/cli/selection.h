@@ -4,9 +4,8 @@
 
 #include "harness/output/figures/figure.h"
 
-/* `words` are benchmarks' names and key=value. Returns the entries that they select, or NULL. The
- * view's texts are kept in `texts`. */
-json_t *selection_apply(const struct catalog *catalog, const json_t *entries, const json_t *words,
-                        struct view *view, json_t *texts, struct error *error);
+/* `words` are benchmarks' names and key=value. Leaves the plot only the entries that they select,
+ * and sets those three keys in its view. */
+bool selection_apply(struct plot_context *plot, struct texts words, struct error *error);
 
 #endif

@@ -1,13 +1,11 @@
 #include "harness/cli/view_options.h"
 
-#include "common/entry.h"
 #include "common/memory.h"
 #include "common/quantity.h"
-#include "common/text.h"
 #include "harness/api/options.h"
+#include "harness/cli/run_labels.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef bool parser(const char *text, double *value, struct error *error);
 
@@ -58,56 +56,48 @@ static bool parse_axis(char name, const char *scale, const char *range, parser *
 }
 
 /* A range of rates may name its unit, which must then be that of every case. */
-static bool check_unit(const char *range, const json_t *entries, struct error *error)
+static bool check_unit(const char *range, struct entries entries, struct error *error)
 {
     const char *const unit = rate_unit_of(strchr(range, ':') + 1);
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        if (unit != NULL && entry_is_ok(entry) && !entry_is(entry, "rate.unit", unit))
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (unit != NULL && entry_is_ok(entry) && strcmp(entry->rate.unit, unit) != 0)
             return FAIL(
                 error,
                 "--yrange is in %s, and the rate of %s in %s: select the cases that it is for",
-                unit, entry_text(entry, "label"), entry_text(entry, "rate.unit"));
+                unit, entry->spec.label, entry->rate.unit);
     }
     return true;
 }
 
-bool view_options_parse(const char *const options[VIEW_OPTION_COUNT], const json_t *entries,
-                        struct view *view, struct error *error)
+bool view_options_parse(const char *const options[VIEW_OPTION_COUNT], struct plot_context *plot,
+                        struct error *error)
 {
+    struct view *const view = &plot->view;
     view->title = options[VIEW_TITLE];
-    view->renames = json_object();
-    char *const renames =
-        text_format("%s", options[VIEW_RENAME] != NULL ? options[VIEW_RENAME] : "");
-    for (char *rest = renames; options[VIEW_RENAME] != NULL && rest != NULL;) {
-        json_t *const rename = text_json(strsep(&rest, "\n"));
-        json_object_set_new(view->renames, json_string_value(rename), json_false());
-        json_decref(rename);
+    const struct texts renames = option_lines(plot->arena, options[VIEW_RENAME]);
+    for (int64_t i = 0; i < renames.count; i++) {
+        if (texts_find(renames, renames.items[i]) == i)
+            APPEND(plot->arena, &view->renames, (struct rename){.text = renames.items[i]});
     }
-    free(renames);
-    const bool is_rate = view->y == NULL || strcmp(view->y, "rate") == 0;
-    parser *const parse_y = is_rate                           ? parse_rate
-                            : strcmp(view->y, "seconds") == 0 ? parse_seconds
-                                                              : parse_number;
+    parser *const parse_y = view->y == Y_SECONDS   ? parse_seconds
+                            : view->y == Y_PERCENT ? parse_number
+                                                   : parse_rate;
     return parse_axis('x', options[VIEW_XSCALE], options[VIEW_XRANGE], parse_x, &view->x_axis,
                       error) &&
            parse_axis('y', options[VIEW_YSCALE], options[VIEW_YRANGE], parse_y, &view->y_axis,
                       error) &&
-           (!is_rate || options[VIEW_YRANGE] == NULL ||
-            check_unit(options[VIEW_YRANGE], entries, error));
+           (parse_y != parse_rate || options[VIEW_YRANGE] == NULL ||
+            check_unit(options[VIEW_YRANGE], plot->entries, error));
 }
 
 bool view_options_all_used(const struct view *view, struct error *error)
 {
-    const char *rename = NULL;
-    const json_t *used = NULL;
-    json_object_foreach (view->renames, rename, used) {
-        if (json_is_false(used))
+    FOR_EACH (const struct rename, it, view->renames) {
+        if (!it->is_used)
             return FAIL(error,
                         "--rename '%.200s' names no curve or bar: give OLD=NEW, with OLD as the "
                         "legend has it",
-                        rename);
+                        it->text);
     }
     return true;
 }

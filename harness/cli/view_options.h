@@ -2,9 +2,7 @@
 #ifndef HARNESS_CLI_VIEW_OPTIONS_H
 #define HARNESS_CLI_VIEW_OPTIONS_H
 
-#include "harness/output/figures/view.h"
-
-#include "common/error.h"
+#include "harness/output/figures/figure.h"
 
 enum {
     VIEW_RENAME,
@@ -16,9 +14,9 @@ enum {
     VIEW_OPTION_COUNT
 };
 
-/* Completes a view whose `y` is already set. The caller releases view->renames. */
-bool view_options_parse(const char *const options[VIEW_OPTION_COUNT], const json_t *entries,
-                        struct view *view, struct error *error);
+/* Completes the plot's view, whose `y` is already set. */
+bool view_options_parse(const char *const options[VIEW_OPTION_COUNT], struct plot_context *plot,
+                        struct error *error);
 /* After drawing: fails if a --rename has named nothing. */
 bool view_options_all_used(const struct view *view, struct error *error);
 

@@ -33,13 +33,9 @@ static void read_title(struct table *table, char *name)
 /* The line of headings starts with #bytes or #repetitions, or with Group under -multi 1. */
 static void read_headings(struct table *table, const char *comment)
 {
-    json_t *const words = words_of_line(comment);
-    json_array_clear(table->headings);
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *const word = json_string_value(json_array_get(words, i));
-        json_array_append_new(table->headings, text_json(word + (*word == '#')));
-    }
-    json_decref(words);
+    table->headings = words_of_line(table->arena, comment);
+    FOR_EACH (const char *, heading, table->headings)
+        *heading += **heading == '#';
 }
 
 static void read_comment(struct table *table, const char *comment)
@@ -66,40 +62,40 @@ static void read_comment(struct table *table, const char *comment)
     }
 }
 
-static double seconds_of(const struct table *table, const json_t *columns, int64_t pairs)
+static double seconds_of(const struct table *table, struct settings columns, int64_t pairs)
 {
     /* A sample of ours is the slowest rank's time, so t_max is its counterpart. */
     static const char *const TIMES[] = {"t[usec]", "t_max[usec]", "t_pure[usec]"};
     for (size_t i = 0; i < COUNT_OF(TIMES); i++) {
-        if (json_object_get(columns, TIMES[i]) != NULL)
+        if (settings_find(columns, TIMES[i]) != NULL)
             return 1e-6 * column_number(columns, TIMES[i]);
     }
     const double directions = strcmp(table->operation, "bidirectional") == 0 ? 2 : 1;
     return directions * (double)pairs / column_number(columns, "Msg/sec");
 }
 
-static const char *failure_in(const json_t *words)
+static const char *failure_in(struct texts words)
 {
     static const char *const FAILURES[][2] = {
         {"time-out", "IMB ran out of its time for this size"},
         {"out-of-mem", "IMB ran out of its memory for this size"},
         {"int-overflow", "the size overflowed an int in IMB"}};
-    for (size_t i = 0; i < json_array_size(words) * COUNT_OF(FAILURES); i++) {
-        const char *const *const failure = FAILURES[i % COUNT_OF(FAILURES)];
-        if (strstr(json_string_value(json_array_get(words, i / COUNT_OF(FAILURES))), failure[0]))
-            return failure[1];
+    FOR_EACH_POINTER (const char, word, words) {
+        for (size_t i = 0; i < COUNT_OF(FAILURES); i++) {
+            if (strstr(word, FAILURES[i][0]) != NULL)
+                return FAILURES[i][1];
+        }
     }
     return NULL;
 }
 
-static void read_row(struct table *table, const json_t *words)
+static void read_row(struct table *table, struct texts words)
 {
-    const size_t count = json_array_size(table->headings);
+    const int64_t count = table->headings.count;
     const char *const failure = failure_in(words);
-    const json_t *const second = json_array_get(words, json_array_size(words) > 1);
-    if (failure == NULL && strspn(json_string_value(second), "0123456789") == 0)
-        return; /* other output that happens to start with a number */
-    json_t *const columns = table_columns(table, words, 0, count);
+    if (failure == NULL && words_are_prose(words))
+        return;
+    const struct settings columns = table_columns(table, words, 0, count);
     const bool in_pairs =
         strcmp(table->operation, "rate") == 0 || strcmp(table->operation, "bidirectional") == 0;
     struct reading reading = {
@@ -107,11 +103,10 @@ static void read_row(struct table *table, const json_t *words)
         .pairs = in_pairs ? larger(1, table->ranks / 2) : 1,
         .failure = column_number(columns, "defects") > 0 ? "IMB's check found defects" : failure,
         .columns = columns};
-    reading.seconds =
-        json_array_size(words) == count ? seconds_of(table, columns, reading.pairs) : NAN;
+    reading.seconds = words.count == count ? seconds_of(table, columns, reading.pairs) : NAN;
     char group[32];
     snprintf(group, sizeof group, "group %lld", (long long)column_count(columns, "Group"));
-    table_set(table, "group", json_object_get(columns, "Group") != NULL ? group : NULL);
+    table_set(table, "group", settings_find(columns, "Group") != NULL ? group : NULL);
     table_add(table, reading);
 }
 

@@ -1,214 +1,190 @@
 #include "harness/import/imported_run.h"
 
-#include "common/entry.h"
-#include "common/memory.h"
+#include "common/numbers.h"
 #include "common/quantity.h"
-#include "harness/cases/grammar.h"
-#include "harness/cases/keys.h"
-#include "harness/records/store.h"
-#include "harness/user/source.h"
+#include "harness/cases/cases.h"
 #include "harness/user/user_benchmarks.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 #define OTHER_OPERATIONS "mpi-other"
 
-/* NULL if the key takes no such value. Another tool may have run sizes that we do not, such as 0.
- */
-static json_t *parse_value(const struct parameter *key, const char *text, struct error *error)
+/* Another tool may have run sizes that we do not, such as 0. A rate loses its unit. */
+static bool parse_value(struct arena *arena, const struct parameter *key, const char *text,
+                        struct value *value, struct error *error)
 {
     int64_t number = 0;
-    if (key->kind == KIND_COUNT || key->kind == KIND_BYTES)
-        return parse_size(text, &number, error) ? json_integer(number) : NULL;
-    json_t *const values = json_array();
-    const bool good = parameter_parse(key, text, values, error) &&
-                      (json_array_size(values) == 1 || FAIL(error, "it takes one value"));
-    json_t *const value = good ? json_incref(json_array_get(values, 0)) : NULL;
-    json_decref(values);
-    return value;
-}
-
-/* The row's keys as values of the benchmark's, or NULL. */
-static json_t *parse_keys(const struct benchmark *benchmark, const json_t *row, struct error *error)
-{
-    json_t *const given = json_object();
-    const char *name = NULL;
-    const json_t *text = NULL;
-    json_object_foreach (json_object_get(row, "keys"), name, text) {
-        const struct parameter *const key = benchmark_parameter_named(benchmark, name);
-        json_t *const value = key != NULL ? parse_value(key, json_string_value(text), error) : NULL;
-        if (value == NULL) {
-            error_set(error, "%s=%.40s: %s", name, json_string_value(text),
-                      key != NULL ? error->text : "the benchmark has no such key");
-            json_decref(given);
-            return NULL;
-        }
-        json_object_set_new(given, key->name, value);
+    if (key->kind == KIND_COUNT || key->kind == KIND_BYTES) {
+        const bool good = parse_size(text, &number, error);
+        *value = integer_value(number);
+        return good;
     }
-    return given;
+    const bool good = parameter_parse_one(arena, key, text, value, error);
+    if (key->kind == KIND_RATE)
+        value->text = NULL;
+    return good;
 }
 
-/* An MPI operation that none of our benchmarks has goes to a benchmark of its own. */
-static void place_row(const struct catalog *catalog, json_t *row)
+/* Appends the row's keys as values of the benchmark's. */
+static bool parse_keys(struct arena *arena, const struct benchmark *benchmark,
+                       const struct row *row, struct settings *given, struct error *error)
 {
-    const struct benchmark *const ours = catalog_benchmark(catalog, entry_text(row, "benchmark"));
-    json_t *const given = ours != NULL ? parse_keys(ours, row, &(struct error){0}) : NULL;
-    json_t *const keys = json_object_get(row, "keys");
-    if (given == NULL && entry_is_set(row, "operation")) {
-        json_object_set_new(row, "benchmark", json_string(OTHER_OPERATIONS));
-        json_object_del(keys, "mode");
-        json_object_set(keys, "op", json_object_get(row, "operation"));
-    }
-    json_decref(given);
-}
-
-/* A column is a key of whole numbers only if all its values are whole numbers. */
-static bool declare_keys(json_t *source, const json_t *row, struct error *error)
-{
-    json_t *const keys = json_object_get(source, "keys");
-    const char *name = NULL;
-    const json_t *text = NULL;
-    json_object_foreach (json_object_get(row, "keys"), name, text) {
-        if (!entry_is_set(keys, name) && !entry_is_set(entry_get(source, "presets"), name) &&
-            !source_add_key(source, name, "1", error))
-            return FAIL(error, "%s: %s", entry_text(row, "origin"), error->text);
-        if (entry_is_set(keys, name) && !source_is_whole_number(json_string_value(text)))
-            json_object_set(keys, name, (json_t *)text);
+    FOR_EACH (const struct named_text, typed, row->keys) {
+        const struct parameter *const key = parameter_named(benchmark->keys, typed->name);
+        struct value value = NO_VALUE;
+        if (key == NULL || !parse_value(arena, key, typed->text, &value, error))
+            return FAIL(error, "%s=%.40s: %s", typed->name, typed->text,
+                        key != NULL ? error->text : "the benchmark has no such key");
+        APPEND(arena, given, (struct setting){key->name, value});
     }
     return true;
 }
 
-static bool add_benchmarks(const struct catalog *catalog, json_t *rows, struct error *error)
+/* An MPI operation that none of our benchmarks has goes to a benchmark of its own. */
+static void place_operation(struct arena *arena, const struct catalog *catalog, struct row *row)
 {
-    json_t *const sources = json_object();
-    bool good = true;
-    for (size_t i = 0; good && i < json_array_size(rows); i++) {
-        json_t *const row = json_array_get(rows, i);
-        place_row(catalog, row);
-        char *const name = source_name_for(entry_text(row, "benchmark"));
-        json_object_set_new(row, "benchmark", json_string(name));
-        if (catalog_benchmark(catalog, name) == NULL) {
-            text_lower(name);
-            if (json_object_get(sources, name) == NULL)
-                json_object_set_new(sources, name,
-                                    source_new("imported", entry_text(row, "benchmark")));
-            good = declare_keys(json_object_get(sources, name), row, error);
-        }
-        free(name);
+    struct arena scratch = {0};
+    const struct benchmark *const ours = catalog_benchmark(catalog, row->benchmark);
+    if (ours == NULL ||
+        !parse_keys(&scratch, ours, row, &(struct settings){0}, &(struct error){0})) {
+        row->benchmark = OTHER_OPERATIONS;
+        named_text_remove(&row->keys, "mode");
+        named_text_set(arena, &row->keys, "op", row->operation);
     }
-    const char *name = NULL;
-    json_t *source = NULL;
-    json_object_foreach (sources, name, source) {
-        json_object_clear(json_object_get(source, "presets"));
-        good = good && catalog_add(catalog, json_incref(source), error) != NULL;
-    }
-    json_decref(sources);
-    return good;
+    arena_release(&scratch);
 }
 
-/* What the tool did not say stays null, but for the benchmark's own choices and derived sizes. */
-static json_t *params_of(const struct benchmark *benchmark, json_t *given)
+/* A column is a key of whole numbers only if all its values are whole numbers. */
+static bool declare_keys(struct source *source, const struct row *row, struct error *error)
 {
-    json_t *const resolved = benchmark_params(benchmark, given);
-    for (const char *const *name = (const char *const[]){"ranks", "nodes", "ranks_per_node", NULL};
-         *name != NULL; name++) {
-        if (!param_is_set(resolved, *name))
-            param_set_integer(resolved, *name, 1);
+    FOR_EACH (const struct named_text, key, row->keys) {
+        if (settings_find(source->keys, key->name) == NULL &&
+            named_text(source->presets, key->name) == NULL &&
+            !source_add_key(source, key->name, "1", error))
+            return FAIL(error, "%s:%d: %s", row->file_name, row->line, error->text);
+        struct value *const usual = settings_find(source->keys, key->name);
+        if (usual != NULL && !source_is_whole_number(key->text))
+            *usual = text_value(arena_text(source->arena, key->text));
     }
-    json_t *const params = json_object();
-    for (int i = 0; benchmark_parameter(benchmark, i) != NULL; i++)
-        json_object_set_new(params, benchmark_parameter(benchmark, i)->name, json_null());
-    json_t *const defaults = json_copy(resolved);
-    if (benchmark->resolve != NULL)
-        benchmark->resolve(resolved, &(struct site){.nodes = 1, .cores_per_node = 1},
-                           &(struct error){0});
-    for (const struct parameter *key = benchmark->parameters;
-         benchmark->source == NULL && key->name; key++)
-        json_object_set(params, key->name,
-                        json_object_get(key->role == ROLE_SIZE ? resolved : defaults, key->name));
-    json_object_update(params, given);
-    json_object_set(params, "source", benchmark->source);
-    param_set_integer(params, "launches", 0);
-    json_decref(defaults);
-    json_decref(resolved);
+    return true;
+}
+
+static bool add_benchmarks(struct arena *arena, const struct catalog *catalog, struct rows rows,
+                           struct error *error)
+{
+    struct text_index names = {0};
+    struct sources LIST(struct source *) sources = {0};
+    FOR_EACH_POINTER (struct row, row, rows) {
+        if (row->operation != NULL)
+            place_operation(arena, catalog, row);
+        row->benchmark = source_name_for(arena, row->benchmark);
+        if (catalog_benchmark(catalog, row->benchmark) != NULL)
+            continue;
+        char lower[MAX_NAME_BYTES + 1];
+        snprintf(lower, sizeof lower, "%s", row->benchmark);
+        text_lower(lower);
+        const int64_t place = index_add(arena, &names, lower);
+        if (sources.count == 0 || place == sources.count)
+            APPEND(arena, &sources, source_new(catalog->arena, SOURCE_IMPORTED, row->benchmark));
+        if (!declare_keys(sources.items[place], row, error))
+            return false;
+    }
+    FOR_EACH_POINTER (struct source, source, sources) {
+        source->presets.count = 0;
+        if (catalog_add(catalog, source, error) == NULL)
+            return false;
+    }
+    return true;
+}
+
+/* What the tool did not say has no value, but for the benchmark's own choices and derived sizes. */
+static struct params params_of(struct arena *arena, const struct benchmark *benchmark,
+                               struct settings given)
+{
+    struct arena scratch = {0};
+    struct params usual = params_defaults(&scratch, benchmark->keys);
+    struct params params =
+        params_copy(arena, &(struct params){.own = usual.own, .source = benchmark->source});
+    if (benchmark->source == NULL) {
+        FOR_EACH (const struct setting, key, given)
+            param_set(&usual, key->name, key->value);
+        plan_without_site(&scratch, benchmark, &usual);
+    }
+    for (int64_t i = 0; i < params.own.count; i++) {
+        if (benchmark->source != NULL)
+            params.own.items[i].value = NO_VALUE;
+        else if (benchmark->keys[i].role == ROLE_SIZE)
+            params.own.items[i].value = usual.own.items[i].value;
+    }
+    FOR_EACH (const struct setting, key, given) {
+        struct value value = key->value;
+        value.text = arena_text(arena, value.text);
+        param_set(&params, key->name, value);
+    }
+    arena_release(&scratch);
     return params;
 }
 
-/* The tool stands in a comment, so that the id still pastes into `headroom run`. */
-static char *id_of(const struct benchmark *benchmark, const json_t *given, const char *tool)
+/* `cases` has room for one more. */
+static bool add_launch(struct arena *arena, struct arena *scratch,
+                       const struct benchmark *benchmark, struct row *row, struct text_index *ids,
+                       struct case_specs *cases, struct error *error)
 {
-    char *id = NULL;
-    size_t bytes = 0;
-    FILE *const out = open_memstream(&id, &bytes);
-    fputs(benchmark->name, out);
-    for (int i = 0; benchmark_parameter(benchmark, i) != NULL; i++) {
-        const struct parameter *const key = benchmark_parameter(benchmark, i);
-        if (json_object_get(given, key->name) == NULL)
-            continue;
-        char *const value = parameter_format(key, json_object_get(given, key->name));
-        fprintf(out, " %s=", key->name);
-        text_print_for_shell(out, value);
-        free(value);
+    struct settings given = {0};
+    if (!parse_keys(scratch, benchmark, row, &given, error))
+        return FAIL(error, "%s:%d: %s %s", row->file_name, row->line, benchmark->name, error->text);
+    struct texts names = {0};
+    FOR_EACH (const struct setting, key, given)
+        APPEND(scratch, &names, key->name);
+    struct planned_case item = {.spec = {.benchmark = benchmark->name,
+                                         .tool = row->tool,
+                                         .params = params_of(scratch, benchmark, given)},
+                                .benchmark = benchmark};
+    const char *const id = case_spell(scratch, &item, &names);
+    const int64_t place = index_add(arena, ids, id);
+    if (place == MAX_CASES)
+        return FAIL(error, "the files hold more than 100,000 cases");
+    if (place == cases->count) {
+        item.spec.id = item.spec.label = arena_text(arena, id);
+        item.spec.params = params_of(arena, benchmark, given);
+        item.spec.params.launches = 0;
+        cases->items[cases->count++] = item.spec;
     }
-    fputs(" # ", out);
-    for (; *tool != '\0'; tool++)
-        fputc((unsigned char)*tool < ' ' ? ' ' : *tool, out);
-    fclose(out);
-    return id;
+    row->id = cases->items[place].id;
+    row->launch = (int)cases->items[place].params.launches++;
+    return true;
 }
 
-static json_t *record_of(const json_t *row, const char *id, int64_t launch)
+bool imported_run_build(struct arena *arena, const struct catalog *catalog, struct rows rows,
+                        struct named_texts settings, struct case_specs *cases, struct error *error)
 {
-    json_t *const record = json_pack(
-        "{s:i, s:s, s:I, s:s, s:O, s:O, s:{s:O}}", "format", RUN_FORMAT, "id", id, "launch",
-        (json_int_t)launch, "basis", "imported", "status", entry_get(row, "status"), "reason",
-        entry_get(row, "reason"), "details", "columns", entry_get(row, "columns"));
-    if (entry_is_ok(row))
-        json_object_update_new(record, json_pack("{s:[O], s:O, s:O, s:n}", "samples",
-                                                 entry_get(row, "seconds"), "amount",
-                                                 entry_get(row, "amount"), "unit",
-                                                 entry_get(row, "unit"), "peak"));
-    return record;
-}
-
-static bool add_launch(const struct catalog *catalog, const json_t *row, json_t *case_of_id,
-                       json_t *records, struct error *error)
-{
-    const struct benchmark *const benchmark =
-        catalog_benchmark(catalog, entry_text(row, "benchmark"));
-    json_t *const given = parse_keys(benchmark, row, error);
-    if (given == NULL)
-        return FAIL(error, "%s: %s %s", entry_text(row, "origin"), benchmark->name, error->text);
-    char *const id = id_of(benchmark, given, entry_text(row, "tool"));
-    if (json_object_get(case_of_id, id) == NULL)
-        json_object_set_new(case_of_id, id,
-                            json_pack("{s:s, s:s, s:s, s:O, s:o}", "id", id, "label", id,
-                                      "benchmark", benchmark->name, "tool", entry_get(row, "tool"),
-                                      "params", params_of(benchmark, given)));
-    json_t *const params = entry_get(json_object_get(case_of_id, id), "params");
-    const int64_t launch = param_integer(params, "launches");
-    param_set_integer(params, "launches", launch + 1);
-    json_array_append_new(records, record_of(row, id, launch));
-    free(id);
-    json_decref(given);
-    return json_object_size(case_of_id) <= MAX_CASES ||
-           FAIL(error, "the files hold more than 100,000 cases");
-}
-
-bool imported_run_build(const struct catalog *catalog, json_t *rows, const json_t *settings,
-                        json_t *cases, json_t *records, struct error *error)
-{
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        json_object_update_missing(entry_get(json_array_get(rows, i), "keys"), (json_t *)settings);
-    json_t *const case_of_id = json_object();
-    bool good = add_benchmarks(catalog, rows, error);
-    for (size_t i = 0; good && i < json_array_size(rows); i++)
-        good = add_launch(catalog, json_array_get(rows, i), case_of_id, records, error);
-    const char *id = NULL;
-    json_t *item = NULL;
-    json_object_foreach (case_of_id, id, item)
-        json_array_append(cases, item);
-    json_decref(case_of_id);
+    FOR_EACH_POINTER (struct row, row, rows) {
+        FOR_EACH (const struct named_text, setting, settings) {
+            if (named_text(row->keys, setting->name) == NULL)
+                APPEND(arena, &row->keys, *setting);
+        }
+    }
+    *cases = (struct case_specs){
+        .items = arena_allocate(arena, smaller(rows.count, MAX_CASES), sizeof *cases->items)};
+    struct text_index ids = {0};
+    bool good = add_benchmarks(arena, catalog, rows, error);
+    for (int64_t i = 0; good && i < rows.count; i++) {
+        struct arena scratch = {0};
+        good = add_launch(arena, &scratch, catalog_benchmark(catalog, rows.items[i]->benchmark),
+                          rows.items[i], &ids, cases, error);
+        arena_release(&scratch);
+    }
     return good;
+}
+
+struct record imported_record(struct row *row)
+{
+    return (struct record){.format = RUN_FORMAT,
+                           .id = row->id,
+                           .launch = row->launch,
+                           .basis = BASIS_IMPORTED,
+                           .status = row->status,
+                           .reason = row->reason,
+                           .details.own = row->details,
+                           .samples.seconds = {.items = &row->seconds, .count = 1},
+                           .amount = row->amount,
+                           .unit = row->unit};
 }

@@ -30,17 +30,18 @@ static void name_operation(struct table *table, const char *text)
 /* Old versions print only the size of each row's error, and give their verdict at the end. */
 static void fail_rows_without_verdict(const struct table *table)
 {
-    for (size_t i = table->first_row; i < json_array_size(table->rows); i++) {
-        json_t *const row = json_array_get(table->rows, i);
-        if (json_object_get(json_object_get(row, "columns"), "error") != NULL)
-            json_object_update_new(row, json_pack("{s:s, s:s}", "status", "failed", "reason",
-                                                  "nccl-tests found wrong values in this run"));
+    for (int64_t i = table->first_row; i < table->rows->count; i++) {
+        struct row *const row = table->rows->items[i];
+        if (row->awaits_verdict) {
+            row->status = STATUS_FAILED;
+            row->reason = "nccl-tests found wrong values in this run";
+        }
     }
 }
 
 static void read_comment(struct table *table, const char *comment)
 {
-    const bool is_started = table->tool == &nccl_tool && json_array_size(table->headings) == 0;
+    const bool is_started = table->tool == &nccl_tool && table->headings.count == 0;
     if (strncmp(comment, "Collective test starting", 24) == 0) {
         table_start(table, &nccl_tool);
         name_operation(table, comment + 24);
@@ -52,8 +53,7 @@ static void read_comment(struct table *table, const char *comment)
             table_start(table, &nccl_tool);
             name_operation(table, basename(table->file_name));
         }
-        json_decref(table->headings);
-        table->headings = words_of_line(comment);
+        table->headings = words_of_line(table->arena, comment);
     } else if (table->tool == &nccl_tool && strncmp(comment, "Rank ", 5) == 0) {
         char group[16] = "0"; /* split runs have several groups of one size */
         sscanf(comment, "Rank %*s Group %15s", group);
@@ -65,11 +65,10 @@ static void read_comment(struct table *table, const char *comment)
 }
 
 /* The next column from `from` on that starts a measurement, or the number of columns. */
-static size_t next_time(const struct table *table, size_t from)
+static int64_t next_time(const struct table *table, int64_t from)
 {
-    while (from < json_array_size(table->headings) &&
-           strcmp(json_string_value(json_array_get(table->headings, from)), "time") != 0 &&
-           strcmp(json_string_value(json_array_get(table->headings, from)), "cputime") != 0)
+    while (from < table->headings.count && strcmp(table->headings.items[from], "time") != 0 &&
+           strcmp(table->headings.items[from], "cputime") != 0)
         from++;
     return from;
 }
@@ -85,10 +84,10 @@ static int64_t bytes_for_one_rank(const struct table *table, int64_t size)
 }
 
 /* float and sum are the defaults, and root 0 is. */
-static void set_from_columns(struct table *table, const json_t *common)
+static void set_from_columns(struct table *table, struct settings common)
 {
-    const char *const type = json_string_value(json_object_get(common, "type"));
-    const char *const reduction = json_string_value(json_object_get(common, "redop"));
+    const char *const type = column_text(common, "type");
+    const char *const reduction = column_text(common, "redop");
     const bool is_usual =
         reduction == NULL || !strcmp(reduction, "sum") || !strcmp(reduction, "none");
     char root[32];
@@ -98,34 +97,34 @@ static void set_from_columns(struct table *table, const json_t *common)
     table_set(table, "root", column_count(common, "root") > 0 ? root : NULL);
 }
 
-static void read_row(struct table *table, const json_t *words)
+static void read_row(struct table *table, struct texts words)
 {
-    const size_t count = json_array_size(table->headings);
-    size_t first = next_time(table, 0);
-    json_t *const common = table_columns(table, words, 0, first);
+    const int64_t count = table->headings.count;
+    int64_t first = next_time(table, 0);
+    const struct settings common = table_columns(table, words, 0, first);
     const int64_t size = column_count(common, "size");
     /* Sizes below one element for each rank show as 0, and move nothing. */
-    const bool is_row = size > 0 && json_is_string(json_object_get(common, "type"));
+    const bool is_row = size > 0 && column_text(common, "type") != NULL;
     for (int in_place = 0; is_row && in_place < 2 && first < count; in_place++) {
-        const size_t end = next_time(table, first + 1);
-        const char *const time = json_string_value(json_array_get(table->headings, first));
-        json_t *const columns = table_columns(table, words, first, end - first);
-        json_object_update(columns, common);
+        const int64_t end = next_time(table, first + 1);
+        const char *const time = table->headings.items[first];
+        struct settings columns = table_columns(table, words, first, end - first);
+        FOR_EACH (const struct setting, column, common)
+            settings_set(&table->scratch, &columns, column->name, column->value);
         set_from_columns(table, common);
         table_set(table, "clock", strcmp(time, "time") != 0 ? time : NULL);
         table_set(table, "place", in_place ? "in-place" : NULL);
-        const bool is_whole =
-            json_array_size(words) >= end && !isnan(column_number(columns, "busbw"));
+        const bool is_whole = words.count >= end && !isnan(column_number(columns, "busbw"));
         table_add(table,
                   (struct reading){.bytes = bytes_for_one_rank(table, size),
                                    .seconds = is_whole ? 1e-6 * column_number(columns, time) : NAN,
                                    .failure = column_number(columns, "#wrong") > 0
                                                   ? "nccl-tests found wrong values"
                                                   : NULL,
+                                   .awaits_verdict = settings_find(columns, "error") != NULL,
                                    .columns = columns});
         first = end;
     }
-    json_decref(common);
 }
 
 const struct tool nccl_tool = {"nccl", read_comment, read_row};

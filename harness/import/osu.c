@@ -1,7 +1,6 @@
 /* The tables of the OSU micro-benchmarks, versions 5 to 7. */
 #include "harness/import/table.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "common/text.h"
 
@@ -26,19 +25,13 @@ static const struct {
                   {"all-to-allv", "alltoallv", 0},
                   {"all-to-allw", "alltoallw", 0}};
 
-static bool is_among(const char *word, const char *const *list)
-{
-    while (*list != NULL && strcmp(word, *list) != 0)
-        list++;
-    return *list != NULL;
-}
-
 /* Such as "MPI-CUDA Non-blocking Allreduce Latency Test v7.4" or "MPI_Put Latency Test v5.3". */
 static void read_title(struct table *table, const char *title)
 {
     static const char *const DEVICES[] = {"-cuda", "-rocm", "-openacc", "-managed", "-sycl"};
-    static const char *const FILLERS[] = {"mpi", "latency", "personalized", "exchange", "/", NULL};
-    char *const lower = text_format("%s", title + (strncmp(title, "MPI_", 4) == 0 ? 4 : 0));
+    const struct texts fillers = TEXTS("mpi", "latency", "personalized", "exchange", "/");
+    char *const lower =
+        arena_text(&table->scratch, title + (strncmp(title, "MPI_", 4) == 0 ? 4 : 0));
     text_lower(lower);
     table_start(table, &osu_tool);
     for (size_t i = 0; i < COUNT_OF(DEVICES); i++) {
@@ -48,16 +41,16 @@ static void read_title(struct table *table, const char *title)
             memset(found, ' ', strlen(DEVICES[i]));
         }
     }
-    json_t *const kept = json_array();
+    struct texts kept = {0};
     char *rest = NULL;
     for (const char *word = strtok_r(lower, " \t", &rest);
          word != NULL && strcmp(word, "test") != 0; word = strtok_r(NULL, " \t", &rest)) {
         if (strcmp(word, "non-blocking") == 0 || strcmp(word, "persistent") == 0)
             table->mode = *word == 'n' ? "nonblocking" : "persistent";
-        else if (!is_among(word, FILLERS))
-            json_array_append_new(kept, text_json(word));
+        else if (texts_find(fillers, word) < 0)
+            APPEND(&table->scratch, &kept, storable_text(&table->scratch, word));
     }
-    char *const name = text_join(kept, "_");
+    const char *const name = texts_join(&table->scratch, kept, "_");
     utf8_copy(table->operation, sizeof table->operation, name);
     for (size_t i = 0; i < COUNT_OF(OPERATIONS); i++) {
         if (strcmp(name, OPERATIONS[i].title) == 0) {
@@ -65,31 +58,22 @@ static void read_title(struct table *table, const char *title)
             table->ranks = OPERATIONS[i].ranks;
         }
     }
-    json_decref(kept);
-    free(name);
-    free(lower);
 }
 
 /* A heading may have several words, and as little as one space parts it from the next. */
 static void read_headings(struct table *table, const char *comment)
 {
-    static const char *const LAST_WORDS[] = {"Size",       "MB/s",       "Messages/s",
-                                             "Iterations", "Validation", NULL};
-    json_t *const words = words_of_line(comment);
-    json_t *const heading = json_array();
-    json_array_clear(table->headings);
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *const word = json_string_value(json_array_get(words, i));
-        json_array_append(heading, json_array_get(words, i));
-        if (word[strlen(word) - 1] != ')' && !is_among(word, LAST_WORDS))
+    const struct texts last_words = TEXTS("Size", "MB/s", "Messages/s", "Iterations", "Validation");
+    const struct texts words = words_of_line(&table->scratch, comment);
+    struct texts heading = {0};
+    table->headings.count = 0;
+    FOR_EACH_POINTER (const char, word, words) {
+        APPEND(&table->scratch, &heading, word);
+        if (word[strlen(word) - 1] != ')' && texts_find(last_words, word) < 0)
             continue;
-        char *const text = text_join(heading, " ");
-        json_array_append_new(table->headings, text_json(text));
-        json_array_clear(heading);
-        free(text);
+        APPEND(table->arena, &table->headings, texts_join(table->arena, heading, " "));
+        heading.count = 0;
     }
-    json_decref(heading);
-    json_decref(words);
 }
 
 static void read_setting(struct table *table, const char *comment)
@@ -126,39 +110,35 @@ static void read_comment(struct table *table, const char *comment)
         read_setting(table, comment);
 }
 
-static double seconds_of(const struct table *table, const json_t *columns,
+static double seconds_of(const struct table *table, struct settings columns,
                          const struct reading *reading)
 {
     static const char *const TIMES[] = {"Latency (us)", "Avg Latency(us)", "Pure Comm.(us)"};
     for (size_t i = 0; i < COUNT_OF(TIMES); i++) {
-        if (json_object_get(columns, TIMES[i]) != NULL)
+        if (settings_find(columns, TIMES[i]) != NULL)
             return 1e-6 * column_number(columns, TIMES[i]);
     }
-    if (json_object_get(columns, "Messages/s") != NULL) /* it has more digits at small sizes */
+    if (settings_find(columns, "Messages/s") != NULL) /* it has more digits at small sizes */
         return (double)reading->pairs / column_number(columns, "Messages/s");
     /* osu_bibw counts both directions, where one operation of ours is a message each way. */
     const double messages =
         strcmp(table->operation, "bidirectional") == 0 ? 2 : (double)reading->pairs;
-    const char *const heading = json_object_get(columns, "MB/s") ? "MB/s" : "Bandwidth (MB/s)";
+    const char *const heading = settings_find(columns, "MB/s") ? "MB/s" : "Bandwidth (MB/s)";
     return messages * (double)reading->bytes / (1e6 * column_number(columns, heading));
 }
 
-static void read_row(struct table *table, const json_t *words)
+static void read_row(struct table *table, struct texts words)
 {
-    const size_t count = json_array_size(table->headings);
-    json_t *const columns = table_columns(table, words, 0, count);
+    const int64_t count = table->headings.count;
+    const struct settings columns = table_columns(table, words, 0, count);
     const bool is_rate = strcmp(table->operation, "rate") == 0;
     struct reading reading = {.bytes = column_count(columns, "Size"),
                               .pairs = is_rate ? larger(1, table->ranks / 2) : 1,
                               .columns = columns};
-    const char *const validation = json_string_value(json_object_get(columns, "Validation"));
-    const json_t *const second = json_array_get(words, json_array_size(words) > 1);
-    /* Other output that happens to start with a number, such as "2 processes were killed". */
-    if (json_array_size(words) != count && strspn(json_string_value(second), "0123456789") == 0) {
-        json_decref(columns);
+    const char *const validation = column_text(columns, "Validation");
+    if (words.count != count && words_are_prose(words))
         return;
-    }
-    reading.seconds = json_array_size(words) == count ? seconds_of(table, columns, &reading) : NAN;
+    reading.seconds = words.count == count ? seconds_of(table, columns, &reading) : NAN;
     if (validation != NULL && strcasecmp(validation, "Fail") == 0)
         reading.failure = "OSU's validation failed";
     table_add(table, reading);

@@ -1,6 +1,5 @@
 #include "harness/launch/hosts.h"
 
-#include "common/entry.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
@@ -19,12 +18,13 @@ enum {
 };
 
 struct host_list {
-    json_t *slots, *options;
-    json_t *spelling; /* from a name in lower case to the name as it was first typed */
+    struct arena *arena;
+    struct hosts hosts;
+    struct text_index index; /* of their names in lower case */
     int64_t mentions;
     /* Of the line being read. A count is -1 where it gives none. */
     int64_t line_slots, line_max_slots;
-    json_t *line_options;
+    struct host_options line_options;
 };
 
 static bool is_ipv6(const char *name)
@@ -45,23 +45,23 @@ static bool add_host(struct host_list *list, const char *name, struct error *err
 {
     if (!is_plain(name, ".-_") && !is_ipv6(name))
         return FAIL(error, "'%.80s' is not a host name: write one host a line", name);
-    if (++list->mentions > MAX_MENTIONS || json_object_size(list->slots) > MAX_HOSTS)
+    if (++list->mentions > MAX_MENTIONS || list->hosts.count > MAX_HOSTS)
         return FAIL(error, "it names more than %d hosts", MAX_HOSTS);
     if (list->line_slots == 0)
         return true;
-    char *const lowered = text_format("%s", name);
+    char lowered[MAX_NAME_BYTES + 1];
+    snprintf(lowered, sizeof lowered, "%s", name);
     text_lower(lowered);
-    if (json_object_get(list->spelling, lowered) == NULL)
-        json_object_set_new(list->spelling, lowered, json_string(name));
-    name = json_string_value(json_object_get(list->spelling, lowered));
-    free(lowered);
-    const json_t *const before = json_object_get(list->slots, name);
-    const int64_t slots = before != NULL
-                              ? larger(list->line_slots, 1) + larger(json_integer_value(before), 1)
-                              : larger(list->line_slots, 0);
-    entry_set_integer(list->slots, name, slots);
-    if (json_object_size(list->line_options) > 0)
-        json_object_set(list->options, name, list->line_options);
+    const int64_t place = index_add(list->arena, &list->index, lowered);
+    const bool is_new = place == list->hosts.count;
+    if (is_new)
+        APPEND(list->arena, &list->hosts, (struct host){.name = arena_text(list->arena, name)});
+    struct host *const host = &list->hosts.items[place];
+    host->slots =
+        is_new ? larger(list->line_slots, 0) : larger(list->line_slots, 1) + larger(host->slots, 1);
+    const struct host_options options = list->line_options;
+    if (options.user || options.ifhn || options.binding || options.port)
+        host->options = options;
     return true;
 }
 
@@ -134,17 +134,23 @@ static bool parse_slots(const char *text, int64_t *slots, struct error *error)
 static bool take_option(struct host_list *list, const char *name, const char *value,
                         struct error *error)
 {
-    static const char *const PASSED_ON[] = {"user", "ifhn", "binding", "port"};
+    struct host_options *const options = &list->line_options;
+    const struct {
+        const char *name, **value;
+    } passed_on[] = {{"user", &options->user},
+                     {"ifhn", &options->ifhn},
+                     {"binding", &options->binding},
+                     {"port", &options->port}};
     if (strcasecmp(name, "slots") == 0)
         return parse_slots(value, &list->line_slots, error);
     if (strcasecmp(name, "max_slots") == 0 || strcasecmp(name, "max-slots") == 0)
         return parse_slots(value, &list->line_max_slots, error);
-    for (size_t i = 0; i < COUNT_OF(PASSED_ON); i++) {
-        if (strcasecmp(name, PASSED_ON[i]) == 0)
-            return (is_plain(value, ".-_:,+") &&
-                    json_object_set_new(list->line_options, PASSED_ON[i], json_string(value)) ==
-                        0) ||
-                   FAIL(error, "'%.80s' is not a valid %s", value, PASSED_ON[i]);
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++) {
+        if (strcasecmp(name, passed_on[i].name) != 0)
+            continue;
+        *passed_on[i].value = arena_text(list->arena, value);
+        return is_plain(value, ".-_:,+") ||
+               FAIL(error, "'%.80s' is not a valid %s", value, passed_on[i].name);
     }
     return FAIL(error, "unexpected '%.80s': write host, host:cores or host slots=cores", name);
 }
@@ -187,24 +193,62 @@ static bool add_line(struct host_list *list, char *const *words, int slots_per_l
     return add_patterns(list, host, error);
 }
 
-json_t *hosts_parse(char *text, const char *file_name, int slots_per_line, json_t *options,
-                    struct error *error)
+bool hosts_parse(struct arena *arena, char *text, const char *file_name, int slots_per_line,
+                 struct hosts *hosts, struct error *error)
 {
-    struct host_list list = {.slots = json_object(), .options = options, .spelling = json_object()};
+    struct host_list list = {.arena = arena};
     struct lines lines = {.rest = text};
-    bool good = true;
-    for (char *line = lines_next(&lines); good && line != NULL; line = lines_next(&lines)) {
-        char **const words = text_words(line);
+    *hosts = (struct hosts){0};
+    for (char *line = lines_next(&lines); line != NULL; line = lines_next(&lines)) {
         list.line_slots = list.line_max_slots = -1;
-        list.line_options = json_object();
-        good = add_line(&list, words, slots_per_line, error) ||
-               FAIL(error, "%s:%d: %s", file_name, lines.number, error->text);
-        json_decref(list.line_options);
-        free(words);
+        list.line_options = (struct host_options){0};
+        if (!add_line(&list, arena_adopt(arena, text_words(line)), slots_per_line, error))
+            return FAIL(error, "%s:%d: %s", file_name, lines.number, error->text);
     }
-    json_decref(list.spelling);
-    if (good && (json_object_size(list.slots) > 0 || FAIL(error, "%s names no host", file_name)))
-        return list.slots;
-    json_decref(list.slots);
-    return NULL;
+    *hosts = list.hosts;
+    return hosts->count > 0 || FAIL(error, "%s names no host", file_name);
+}
+
+/* The smallest count in a list such as 72(x2),36; or 0 if there is none. */
+static int min_processors(const char *list)
+{
+    long min = 0;
+    for (; list != NULL; list = strchr(list, ',')) {
+        const long count = strtol(list += *list == ',', NULL, 10);
+        min = min == 0 || count < min ? count : min;
+    }
+    return (int)min;
+}
+
+bool allocation_read(struct arena *arena, struct allocation *allocation, const char *hostfile,
+                     struct error *error)
+{
+    const char *const slurm_nodes = getenv("SLURM_JOB_NODELIST");
+    const char *const pbs_file = getenv("PBS_NODEFILE");
+    *allocation = (struct allocation){.is_slurm = slurm_nodes != NULL,
+                                      .is_batch_job = slurm_nodes != NULL || pbs_file != NULL};
+    const bool from_slurm = hostfile == NULL && slurm_nodes != NULL;
+    const char *const source = from_slurm         ? "SLURM_JOB_NODELIST"
+                               : hostfile != NULL ? hostfile
+                                                  : pbs_file;
+    if (source == NULL)
+        return true;
+    if (from_slurm)
+        allocation->max_cores = min_processors(getenv("SLURM_JOB_CPUS_PER_NODE"));
+    /* Each line of PBS's file is one slot, even where a host is named only once. */
+    const int slots_per_line = pbs_file != NULL && strcmp(source, pbs_file) == 0;
+    char *const text = from_slurm ? arena_text(arena, slurm_nodes)
+                                  : arena_adopt(arena, text_read_file(source, error));
+    return text != NULL &&
+           hosts_parse(arena, text, source, slots_per_line, &allocation->hosts, error);
+}
+
+int allocation_ranks_per_node(const struct allocation *allocation, int cores)
+{
+    const int64_t granted =
+        allocation->max_cores > 0 ? smaller(cores, allocation->max_cores) : cores;
+    int64_t min = allocation->hosts.count > 0 ? INT32_MAX : granted;
+    FOR_EACH (const struct host, host, allocation->hosts)
+        min = smaller(min, host->slots > 0 ? host->slots : granted);
+    return (int)min;
 }

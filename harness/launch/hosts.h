@@ -1,22 +1,43 @@
-/* Reads host files and node lists, in the forms that launchers and schedulers write them. */
+/* The hosts that a run may use: those of a host file, or of the batch job that it runs in. */
 #ifndef HARNESS_LAUNCH_HOSTS_H
 #define HARNESS_LAUNCH_HOSTS_H
 
 #include "common/error.h"
-
-#include <jansson.h>
+#include "common/list.h"
 
 #define MAX_HOSTS 262144
 
+/* What a line of a host file says for the launcher. Each may be NULL. */
+struct host_options {
+    const char *user, *ifhn, *binding, *port;
+};
+
+struct host {
+    const char *name; /* as it was first typed */
+    int64_t slots;    /* the ranks that it takes, or 0 for one on each core */
+    struct host_options options;
+};
+struct hosts LIST(struct host);
+
 /* A line is `host`, `host:N`, `host slots=N` or `host max_slots=N`. The host may be `user@host`, an
  * IPv6 address, or a list with ranges such as `node[01-04,07],gpu1`. A host on several lines gets
- * their sum, and one with no slots is left out. A line without a count has `slots_per_line`.
- *
- * Returns an object from each host, as it was typed, to its slots, in the file's order; or NULL on
- * failure. A host has 0 where neither the file nor `slots_per_line` gives a count. `options` may be
- * NULL; otherwise it gets, for each host that has any, an object of its `user`, `ifhn`, `binding`
- * and `port`. The text is changed. */
-json_t *hosts_parse(char *text, const char *file_name, int slots_per_line, json_t *options,
-                    struct error *error);
+ * their sum, and one with no slots is left out. A line without a count has `slots_per_line`. The
+ * hosts are in the file's order. The text is changed. */
+bool hosts_parse(struct arena *arena, char *text, const char *file_name, int slots_per_line,
+                 struct hosts *hosts, struct error *error);
+
+struct allocation {
+    struct hosts hosts; /* empty for this host alone */
+    /* The processors that Slurm grants on its smallest node, or 0. They may be cores or hardware
+     * threads, so this only caps the cores that the workers find. */
+    int max_cores;
+    bool is_slurm, is_batch_job;
+};
+
+/* `hostfile` may be NULL. */
+bool allocation_read(struct arena *arena, struct allocation *allocation, const char *hostfile,
+                     struct error *error);
+/* The ranks that fit every host, given the cores of the smallest one. */
+int allocation_ranks_per_node(const struct allocation *allocation, int cores);
 
 #endif

@@ -3,16 +3,15 @@
 #include "common/build.h"
 #include "common/clock.h"
 #include "common/files.h"
+#include "common/json_file.h"
 #include "common/numbers.h"
 #include "common/signals.h"
-#include "harness/cases/backend.h"
-#include "harness/launch/launcher_command.h"
 #include "harness/network/platform.h"
 #include "harness/network/testbed/testbed.h"
+#include "harness/user/wrapper.h"
 
 #include <math.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* When one job dies its partners complain too. Waiting this long lets the first cause arrive. */
@@ -29,29 +28,33 @@ double launch_size_seconds(const struct shape *shape)
     return shape->backend == BACKEND_NATIVE ? floor(sqrt(shape_members(shape)) / 2) : 0;
 }
 
-static bool write_orders(const struct launch *launch, json_t *cases, struct error *error)
+static bool write_orders(struct launch *launch, struct ordered_cases cases, struct error *error)
 {
+    if (launch->program != NULL)
+        return json_file_write(launch->folder, WRAPPER_ORDERS_FILE, &WRAPPER_ORDERS_CODEC,
+                               launch->program, error);
     const struct shape *const shape = &launch->shape;
-    json_t *const jobs = json_array();
+    struct orders orders = {.one_world = shape->one_world,
+                            .threads = shape->threads,
+                            .nodes = shape->backend == BACKEND_NATIVE ? shape->nodes : 1,
+                            .bind = shape->bind,
+                            .near = shape->near,
+                            .finalize_seconds = FINALIZE_SECONDS + launch_size_seconds(shape),
+                            .cases = cases};
     for (int job = 0; job < shape->jobs; job++)
-        json_array_append_new(jobs, json_pack("{s:i, s:s}", "ranks", shape->ranks[job], "host",
-                                              launcher_host_of_job(launch->launcher, shape, job)));
-    json_t *const orders = json_pack("{s:o, s:b, s:i, s:i, s:i, s:i, s:f, s:O}", "jobs", jobs,
-                                     "one_world", shape->one_world, "threads", shape->threads,
-                                     "nodes", shape->backend == BACKEND_NATIVE ? shape->nodes : 1,
-                                     "bind", shape->bind, "near", shape->near, "finalize_seconds",
-                                     FINALIZE_SECONDS + launch_size_seconds(shape), "cases", cases);
-    const bool written = file_write_json(launch->folder, "orders.json", orders, error);
-    json_decref(orders);
-    return written;
+        APPEND(&launch->arena, &orders.jobs,
+               (struct ordered_job){shape->ranks[job],
+                                    launcher_host_of_job(launch->launcher, shape, job)});
+    return json_file_write(launch->folder, ORDERS_FILE, &ORDERS_CODEC, &orders, error);
 }
 
 static bool open_backend(struct launch *launch, struct error *error)
 {
-    const struct benchmark_case *const first = launch->first;
+    const struct planned_case *const first = launch->first;
     const char *const program = launch->launcher->program;
     if (launch->shape.backend == BACKEND_SIMGRID)
-        return platform_write(first->benchmark, first->params, program, launch->folder, error);
+        return platform_write(first->benchmark, &first->spec.params, program, launch->folder,
+                              error);
     if (launch->shape.backend != BACKEND_TESTBED)
         return true;
     const bool one_world = shape_commands(&launch->shape) == 1;
@@ -59,41 +62,39 @@ static bool open_backend(struct launch *launch, struct error *error)
     if (one_world)
         return FAIL(error, "one MPI job across the testbed needs MPICH");
 #endif
-    launch->testbed = backend_testbed_plan(first->benchmark, first->params, &launch->shape, error);
-    json_object_set_new(launch->testbed, "one_world", json_boolean(one_world));
+    launch->testbed = plan_testbed(&launch->arena, &first->spec.params, &first->plan, error);
+    if (launch->testbed == NULL)
+        return false;
+    launch->testbed->one_world = one_world;
     return testbed_start(&launch->holder, program, launch->folder, launch->testbed, error);
 }
 
 static bool start_job(struct launch *launch, int job, double start_seconds, struct error *error)
 {
-    const struct job_start start = {
-        .launcher = launch->launcher,
-        .shape = &launch->shape,
-        .variables =
-            launch->first != NULL ? entry_get(launch->first->params, ENVIRONMENT_KEY) : NULL,
-        .job = job,
-        .folder = launch->folder,
-        .wraps_program = launch->program != NULL,
-        .start_seconds = start_seconds};
+    const struct job_start start = {.launcher = launch->launcher,
+                                    .shape = &launch->shape,
+                                    .variables = launch->first != NULL
+                                                     ? launch->first->spec.params.env
+                                                     : (struct named_texts){0},
+                                    .job = job,
+                                    .folder = launch->folder,
+                                    .wraps_program = launch->program != NULL,
+                                    .start_seconds = start_seconds};
     struct launch_job *const it = &launch->jobs[job];
     struct command_line command;
     it->channel = (struct report_channel){.folder = launch->folder, .command = job};
-    launch->is_unsupported = !launcher_command(&start, &command, &launch->why_unsupported);
-    const bool good = launch->is_unsupported ||
-                      (launcher_write_hosts(&start, error) && channel_create(&it->channel, error) &&
-                       process_start(&it->process, &command, error));
-    launcher_command_release(&command);
-    return good;
+    launch->is_unsupported =
+        !launcher_command(&launch->arena, &start, &command, &launch->why_unsupported);
+    return launch->is_unsupported ||
+           (launcher_write_hosts(&launch->arena, &start, error) &&
+            channel_create(&it->channel, error) && process_start(&it->process, &command, error));
 }
 
-bool launch_start(struct launch *launch, const char *parent_folder, json_t *cases,
+bool launch_start(struct launch *launch, const char *parent_folder, struct ordered_cases cases,
                   double start_seconds, struct error *error)
 {
-    launch->folder = folder_make_scratch(parent_folder, error);
-    bool good = launch->folder != NULL &&
-                (launch->program != NULL
-                     ? file_write_json(launch->folder, "program.json", launch->program, error)
-                     : write_orders(launch, cases, error));
+    launch->folder = arena_adopt(&launch->arena, folder_make_scratch(parent_folder, error));
+    bool good = launch->folder != NULL && write_orders(launch, cases, error);
     launch->is_unsupported = good && !open_backend(launch, &launch->why_unsupported);
     for (int job = 0; good && !launch->is_unsupported && job < shape_commands(&launch->shape);
          job++)
@@ -130,37 +131,29 @@ static void note_output(struct launch *launch, struct launch_job *job, const cha
     }
 }
 
-static const char *launcher_name(const struct launch *launch)
+static void explain_world(struct launch *launch, int expected, int seen, struct error *error)
 {
-    return json_string_value(json_array_get(launch->launcher->words, 0));
-}
-
-static void explain_world(const struct launch *launch, int expected, int64_t seen,
-                          struct error *error)
-{
-    json_t *const library = build_mpi_library();
     error_set(
         error,
-        "expected one MPI world of %d ranks, but %s started worlds of %lld. It probably belongs to "
+        "expected one MPI world of %d ranks, but %s started worlds of %d. It probably belongs to "
         "another MPI than this build (%s): set MPIEXEC to that library's own launcher, or "
         "rebuild with the MPICC that goes with this one. srun needs --mpi=pmi2; where "
         "Ubuntu's MPICH does this under its own mpiexec, use Open MPI",
-        expected, launcher_name(launch), (long long)seen, json_string_value(library));
-    json_decref(library);
+        expected, launch->launcher->words.items[0], seen, build_mpi_library(&launch->arena));
 }
 
-static enum launch_event take_reports(struct launch *launch, struct launch_job *job,
-                                      json_t **message, struct error *error)
+static enum launch_event take_reports(struct arena *arena, struct launch *launch,
+                                      struct launch_job *job, struct report **report,
+                                      struct error *error)
 {
     const int expected = shape_ranks_of_command(&launch->shape, (int)(job - launch->jobs));
-    while (channel_receive(&job->channel, message, error)) {
-        if (!entry_is(*message, "event", "hello"))
-            return *message != NULL ? LAUNCH_MESSAGE : LAUNCH_WAITING;
-        const int64_t ranks = entry_integer(*message, "ranks");
-        json_decref(*message);
-        *message = NULL;
-        if (ranks != expected) {
-            explain_world(launch, expected, ranks, error);
+    while (channel_receive(&job->channel, arena, report, error)) {
+        if (*report == NULL)
+            return LAUNCH_WAITING;
+        if ((*report)->placed != NULL || (*report)->record != NULL)
+            return LAUNCH_MESSAGE;
+        if ((*report)->started_ranks != expected) {
+            explain_world(launch, expected, (*report)->started_ranks, error);
             return LAUNCH_UNUSABLE;
         }
         job->has_started = true;
@@ -170,7 +163,7 @@ static enum launch_event take_reports(struct launch *launch, struct launch_job *
 
 static const char *job_name(const struct launch *launch, int job)
 {
-    return shape_commands(&launch->shape) > 1 ? launch->first->benchmark->jobs[job] : "MPI";
+    return shape_commands(&launch->shape) > 1 ? launch->first->plan.jobs[job].name : "MPI";
 }
 
 static bool is_unreachable(const struct launch_job *job)
@@ -236,8 +229,8 @@ static bool is_in_trouble(const struct launch *launch, struct launch_job *job)
     return (job->process.subreaper == 0 && !is_done) || job->has_given_up || is_unreachable(job);
 }
 
-enum launch_event launch_next(struct launch *launch, double until, json_t **message,
-                              struct error *error)
+enum launch_event launch_next(struct arena *arena, struct launch *launch, double until,
+                              struct report **report, struct error *error)
 {
     *error = launch->why_unsupported;
     if (launch->is_unsupported)
@@ -246,7 +239,7 @@ enum launch_event launch_next(struct launch *launch, double until, json_t **mess
         bool trouble = false;
         for (struct launch_job *job = launch->jobs;
              job < launch->jobs + shape_commands(&launch->shape); job++) {
-            const enum launch_event event = take_reports(launch, job, message, error);
+            const enum launch_event event = take_reports(arena, launch, job, report, error);
             if (event != LAUNCH_WAITING)
                 return event;
             trouble |= is_in_trouble(launch, job);
@@ -283,8 +276,7 @@ void launch_finish(struct launch *launch, bool is_done)
     for (int job = 0; job < shape_commands(&launch->shape); job++)
         process_release(&launch->jobs[job].process);
     process_release(&launch->holder);
-    json_decref(launch->testbed);
     if (launch->folder != NULL)
         folder_remove_scratch(launch->folder);
-    free(launch->folder);
+    arena_release(&launch->arena);
 }

@@ -1,13 +1,11 @@
-#include "harness/launch/launcher_command.h"
+/* The command line and the environment that start one job of a shape. */
+#include "harness/launch/launcher.h"
 
 #include "common/build.h"
 #include "common/files.h"
-#include "common/memory.h"
 #include "common/numbers.h"
-#include "harness/cases/backend.h"
 #include "harness/network/platform.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* The testbed, the simulation and the model always run on this host. */
@@ -16,11 +14,10 @@ static bool uses_hosts(const struct launcher *launcher, const struct shape *shap
     return shape->backend == BACKEND_NATIVE && launcher_reaches_other_hosts(launcher);
 }
 
-static const char *host_name(const struct launcher *launcher, int host)
+static struct host host_at(const struct launcher *launcher, int index)
 {
-    const char *const name =
-        json_string_value(json_array_get(launcher->allocation.hosts, (size_t)host));
-    return name != NULL ? name : "localhost";
+    const struct hosts hosts = launcher->allocation.hosts;
+    return index < hosts.count ? hosts.items[index] : (struct host){.name = "localhost"};
 }
 
 const char *launcher_host_of_job(const struct launcher *launcher, const struct shape *shape,
@@ -30,58 +27,44 @@ const char *launcher_host_of_job(const struct launcher *launcher, const struct s
         return "127.0.0.1";
     if (launcher->kind == &TEMPLATE_LAUNCHER && !launcher_template_names_hosts(launcher->words))
         return "";
-    return shape->nodes > 1 ? host_name(launcher, shape->host_of_job[job]) : "127.0.0.1";
+    return shape->nodes > 1 ? host_at(launcher, shape->host_of_job[job]).name : "127.0.0.1";
 }
 
-static struct host_layout layout_of(const struct job_start *start)
+static struct host_layout layout_of(struct arena *arena, const struct job_start *start)
 {
     const struct shape *const shape = start->shape;
     struct host_layout layout = {.ranks = shape_ranks_of_command(shape, start->job),
                                  .threads = shape->threads,
-                                 .hosts = json_array(),
-                                 .host_file = text_format("%s/hosts-%d", start->folder, start->job),
+                                 .host_file =
+                                     arena_format(arena, "%s/hosts-%d", start->folder, start->job),
                                  .launcher_binds = shape->bind == BIND_LAUNCHER};
-    for (int host = 0; host < shape->nodes; host++) {
-        const int ranks = shape_ranks_on_host(shape, start->job, host);
-        const char *const name = host_name(start->launcher, host);
-        if (ranks > 0)
-            json_array_append_new(
-                layout.hosts,
-                json_pack("{s:s, s:i, s:O*}", "name", name, "ranks", ranks, "options",
-                          json_object_get(start->launcher->allocation.options, name)));
-        layout.max_ranks_per_host = (int)larger(layout.max_ranks_per_host, ranks);
+    for (int i = 0; i < shape->nodes; i++) {
+        struct host host = host_at(start->launcher, i);
+        host.slots = shape_ranks_on_host(shape, start->job, i);
+        if (host.slots > 0)
+            APPEND(arena, &layout.hosts, host);
+        layout.max_ranks_per_host = (int)larger(layout.max_ranks_per_host, host.slots);
     }
     return layout;
 }
 
-static void layout_release(const struct host_layout *layout)
-{
-    json_decref(layout->hosts);
-    free((char *)layout->host_file);
-}
-
-bool launcher_write_hosts(const struct job_start *start, struct error *error)
+bool launcher_write_hosts(struct arena *arena, const struct job_start *start, struct error *error)
 {
     if (!uses_hosts(start->launcher, start->shape))
         return true;
-    const struct host_layout layout = layout_of(start);
+    const struct host_layout layout = layout_of(arena, start);
     struct draft draft;
-    const bool opened = draft_open(&draft, start->folder, basename(layout.host_file), error);
-    for (size_t i = 0; opened && i < json_array_size(layout.hosts); i++)
-        start->launcher->kind->print_host(draft.out, &layout, json_array_get(layout.hosts, i));
-    layout_release(&layout);
-    return opened && draft_commit(&draft, error);
-}
-
-static void add_texts(json_t *list, const char *const *texts)
-{
-    for (; *texts != NULL; texts++)
-        json_array_append_new(list, json_string_nocheck(*texts));
+    if (!draft_open(&draft, start->folder, basename(layout.host_file), error))
+        return false;
+    FOR_EACH (const struct host, host, layout.hosts)
+        start->launcher->kind->print_host(draft.out, &layout, host);
+    return draft_commit(&draft, error);
 }
 
 /* NAME=value sets a variable that the user has not set, and NAME alone unsets it. A launcher
  * ignores those that are meant for another. */
-static json_t *settings_for(const struct launcher *launcher, const struct shape *shape)
+static struct texts settings_for(struct arena *arena, const struct launcher *launcher,
+                                 const struct shape *shape)
 {
     /* Unless it maps by slot, an oversubscribing Open MPI 5 fills the first host's cores first. */
     static const char *const ALWAYS[] = {"OMP_DYNAMIC",
@@ -137,94 +120,65 @@ static json_t *settings_for(const struct launcher *launcher, const struct shape 
          (const char *const[]){"OMP_WAIT_POLICY=passive", NULL}},
         {shape->backend == BACKEND_TESTBED && shape_commands(shape) == 1, ACROSS_THE_TESTBED},
     };
-    json_t *const settings = json_array();
+    struct texts settings = {0};
     for (size_t i = 0; i < COUNT_OF(GROUPS); i++) {
-        if (GROUPS[i].applies)
-            add_texts(settings, GROUPS[i].settings);
+        for (const char *const *it = GROUPS[i].settings; GROUPS[i].applies && *it != NULL; it++)
+            APPEND(arena, &settings, *it);
     }
     return settings;
 }
 
 /* Appends all the words that come before the program's name. */
-static bool add_launcher(json_t *words, const struct job_start *start, struct error *error)
+static bool add_launcher(struct arena *arena, struct texts *words, const struct job_start *start,
+                         struct error *error)
 {
-    const struct launcher *const launcher = start->launcher;
-    const bool is_template = launcher->kind == &TEMPLATE_LAUNCHER;
-    const bool stays_here = !uses_hosts(launcher, start->shape);
+    const struct launcher_kind *const kind = start->launcher->kind;
+    const bool is_template = kind == &TEMPLATE_LAUNCHER;
+    const bool stays_here = !uses_hosts(start->launcher, start->shape);
     bool good = true;
-    if (start->shape->backend != BACKEND_NATIVE &&
-        (is_template || launcher->kind == &SRUN_LAUNCHER))
-        json_array_append_new(words, json_string_nocheck(build_mpiexec()));
+    if (start->shape->backend != BACKEND_NATIVE && (is_template || kind == &SRUN_LAUNCHER))
+        APPEND(arena, words, build_mpiexec());
     else
-        json_array_extend(words, launcher->words);
+        texts_extend(arena, words, start->launcher->words);
     if (!stays_here) {
-        const struct host_layout layout = layout_of(start);
-        good = launcher->kind->add_hosts(words, &layout, error);
-        layout_release(&layout);
+        const struct host_layout layout = layout_of(arena, start);
+        if (kind->file_option != NULL)
+            texts_extend(arena, words, TEXTS(kind->file_option, layout.host_file));
+        else
+            good = kind->add_hosts(arena, words, &layout, error);
     }
     if (stays_here || !is_template) {
-        json_array_append_new(words, json_string("-n"));
-        json_array_append_new(words,
-                              json_sprintf("%d", shape_ranks_of_command(start->shape, start->job)));
+        APPEND(arena, words, "-n");
+        texts_add(arena, words, "%d", shape_ranks_of_command(start->shape, start->job));
     }
     return good;
 }
 
-/* Launchers differ in which variables they pass on, so `env` sets these on each rank itself. */
-static void add_variables(json_t *words, const json_t *variables)
-{
-    if (json_object_size(variables) > 0)
-        json_array_append_new(words, json_string("/usr/bin/env"));
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach ((json_t *)variables, name, value)
-        json_array_append_new(words, json_sprintf("%s=%s", name, json_string_value(value)));
-}
-
-/* Releases the array. */
-static char **list_of(json_t *texts)
-{
-    char **const list = allocate((int64_t)json_array_size(texts) + 1, sizeof *list);
-    for (size_t i = 0; i < json_array_size(texts); i++)
-        list[i] = text_format("%s", json_string_value(json_array_get(texts, i)));
-    json_decref(texts);
-    return list;
-}
-
-bool launcher_command(const struct job_start *start, struct command_line *command,
-                      struct error *error)
+bool launcher_command(struct arena *arena, const struct job_start *start,
+                      struct command_line *command, struct error *error)
 {
     const struct shape *const shape = start->shape;
     /* smpirun cannot take a path with spaces, so it runs inside the folder. */
     const bool simulates = shape->backend == BACKEND_SIMGRID;
-    json_t *const words = simulates ? platform_command(shape->ranks[0]) : json_array();
-    const bool good = simulates || add_launcher(words, start, error);
-    add_variables(words, start->variables);
+    struct texts words = simulates ? platform_command(arena, shape->ranks[0]) : (struct texts){0};
+    const bool good = simulates || add_launcher(arena, &words, start, error);
+    /* Launchers differ in which variables they pass on, so `env` sets these on each rank itself. */
+    if (start->variables.count > 0)
+        APPEND(arena, &words, "/usr/bin/env");
+    FOR_EACH (const struct named_text, variable, start->variables)
+        texts_add(arena, &words, "%s=%s", variable->name, variable->text);
     if (!simulates)
-        add_texts(words, (const char *const[]){start->launcher->program,
-                                               start->wraps_program ? "wrap" : "worker",
-                                               start->folder, NULL});
-    json_array_append_new(words, json_string(backend_name((enum backend)shape->backend)));
+        texts_extend(arena, &words,
+                     TEXTS(start->launcher->program, start->wraps_program ? "wrap" : "worker",
+                           start->folder));
+    APPEND(arena, &words, BACKEND_NAMES[shape->backend]);
     if (!start->wraps_program)
-        json_array_append_new(words,
-                              json_string(shape->threads_call_mpi ? "multiple" : "funneled"));
-    json_array_append_new(words, json_sprintf("%g", start->start_seconds));
-    json_array_append_new(words, json_sprintf("%d", start->job));
-    *command = (struct command_line){.words = list_of(words),
-                                     .settings = list_of(settings_for(start->launcher, shape)),
-                                     .folder = simulates ? start->folder : NULL};
+        APPEND(arena, &words, shape->threads_call_mpi ? "multiple" : "funneled");
+    texts_add(arena, &words, "%g", start->start_seconds);
+    texts_add(arena, &words, "%d", start->job);
+    *command = (struct command_line){
+        .words = process_words(arena, words),
+        .settings = process_words(arena, settings_for(arena, start->launcher, shape)),
+        .folder = simulates ? start->folder : NULL};
     return good;
-}
-
-static void free_list(char **list)
-{
-    for (char **word = list; *word != NULL; word++)
-        free(*word);
-    free(list);
-}
-
-void launcher_command_release(struct command_line *command)
-{
-    free_list(command->words);
-    free_list(command->settings);
 }

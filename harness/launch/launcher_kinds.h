@@ -2,36 +2,35 @@
 #ifndef HARNESS_LAUNCH_LAUNCHER_KINDS_H
 #define HARNESS_LAUNCH_LAUNCHER_KINDS_H
 
-#include "common/error.h"
+#include "harness/launch/hosts.h"
 
-#include <jansson.h>
 #include <stdio.h>
 
 /* Where one launcher command is to put its ranks. Ranks are numbered host by host. */
 struct host_layout {
     int ranks, threads;
-    json_t *hosts; /* each has `name`, `ranks`, and any `options` of its line in a host file */
+    struct hosts hosts; /* their slots are the ranks that this command puts there */
     int max_ranks_per_host;
     const char *host_file; /* the path of the file that print_host writes */
     bool launcher_binds;
 };
 
 struct launcher_kind {
-    const char *name;
     const char *version_text; /* found in what it prints for --version; or NULL */
-    void (*print_host)(FILE *out, const struct host_layout *layout, const json_t *host);
-    /* Appends the arguments that name the hosts. Fails on a layout that it cannot express. */
-    bool (*add_hosts)(json_t *words, const struct host_layout *layout, struct error *error);
+    void (*print_host)(FILE *out, const struct host_layout *layout, const struct host *host);
+    /* One of these two is set: the option that takes the file of hosts, or a function that adds the
+     * arguments that name them. It fails on a layout that the launcher cannot express. */
+    const char *file_option;
+    bool (*add_hosts)(struct arena *arena, struct texts *words, const struct host_layout *layout,
+                      struct error *error);
 };
 
+/* The second replaces each {name} in a site's words, such as `flux run -n {ranks} -N {nodes}`. */
 extern const struct launcher_kind SRUN_LAUNCHER, TEMPLATE_LAUNCHER;
 
 /* The kind of the launcher with these words. With `may_ask`, it may be run with --version. */
-const struct launcher_kind *launcher_kind_of(const json_t *words, bool may_ask);
-
-/* Replaces each {name} in a site's template, such as `flux run -n {ranks} -N {nodes}`. */
-bool launcher_fill_template(json_t *words, const struct host_layout *layout, struct error *error);
+const struct launcher_kind *launcher_kind_of(struct arena *arena, struct texts words, bool may_ask);
 /* Whether the template says which hosts to use. */
-bool launcher_template_names_hosts(const json_t *words);
+bool launcher_template_names_hosts(struct texts words);
 
 #endif

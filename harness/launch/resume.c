@@ -1,83 +1,95 @@
-#include "harness/launch/resume.h"
+/* Resumes a run that a folder already holds. */
+#include "harness/launch/supervisor.h"
 
-#include "common/memory.h"
-#include "harness/api/parameter.h"
+#include "common/json_file.h"
+#include "common/text.h"
 #include "harness/records/summary.h"
+#include "harness/user/source.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Compares two values as run.json would store them, with its number of digits. */
-static bool are_alike(const json_t *stored, const json_t *fresh)
+static bool are_alike(const struct codec *codec, const void *stored, const void *fresh)
 {
-    const size_t flags = JSON_ENCODE_ANY | JSON_SORT_KEYS | JSON_REAL_PRECISION(12);
-    char *const texts[2] = {json_dumps(stored, flags), json_dumps(fresh, flags)};
-    const bool alike = texts[0] != NULL && texts[1] != NULL && strcmp(texts[0], texts[1]) == 0;
-    free(texts[0]);
-    free(texts[1]);
+    struct arena scratch = {0};
+    const bool alike =
+        strcmp(json_line(&scratch, codec, stored), json_line(&scratch, codec, fresh)) == 0;
+    arena_release(&scratch);
     return alike;
 }
 
-static bool has_same_files(const json_t *stored, const json_t *fresh, struct error *error)
+static bool has_same_files(const struct source *stored, const struct source *fresh,
+                           struct error *error)
 {
-    const char *path = NULL;
-    const json_t *checksum = NULL;
-    json_object_foreach (entry_get(stored, "params.source.checksums"), path, checksum) {
-        const json_t *const now =
-            json_object_get(entry_get(fresh, "params.source.checksums"), path);
-        if (now != NULL && !json_equal(checksum, now))
-            return FAIL(error, "%s has changed since the run began: its checksum differs", path);
-    }
-    return true;
-}
-
-static bool is_same_run(const json_t *stored, const json_t *fresh, struct error *error)
-{
-    const json_t *const cases[2] = {entry_get(stored, "cases"), entry_get(fresh, "cases")};
-    if (!are_alike(entry_get(stored, "build"), entry_get(fresh, "build")))
-        return FAIL(error, "it was begun by another build of headroom");
-    if (!are_alike(entry_get(stored, "mpi_library"), entry_get(fresh, "mpi_library")))
-        return FAIL(error, "it was begun on another MPI library, %s",
-                    entry_text(stored, "mpi_library"));
-    if (json_array_size(cases[0]) != json_array_size(cases[1]))
-        return FAIL(error, "it is of another suite, with %zu cases and not %zu",
-                    json_array_size(cases[0]), json_array_size(cases[1]));
-    for (size_t i = 0; i < json_array_size(cases[0]); i++) {
-        if (!has_same_files(json_array_get(cases[0], i), json_array_get(cases[1], i), error))
-            return false;
-        if (!are_alike(json_array_get(cases[0], i), json_array_get(cases[1], i)))
-            return FAIL(error, "it is of another suite or other settings, from the case '%s' on",
-                        entry_text(json_array_get(cases[0], i), "id"));
-    }
-    return true;
-}
-
-bool resume_run(const struct store *store, json_t *run, bool retries_failed,
-                struct launch_count *launched, struct error *error)
-{
-    struct summary summary;
-    if (!store->is_begun)
+    if (stored == NULL || fresh == NULL)
         return true;
-    if (!summary_load(&summary, store->folder, error))
-        return false;
-    const bool same = is_same_run(summary.run, run, error) ||
-                      FAIL(error, "cannot resume the run in %s: %s", store->folder, error->text);
-    for (size_t i = 0; same && i < json_array_size(summary.cases); i++) {
-        const json_t *const entry = json_array_get(summary.cases, i);
-        const int count = (int)entry_integer(entry, "launches");
-        launched[i].accused = json_is_true(entry_get(entry, "must_repeat"));
-        if (retries_failed && entry_is(entry, "status", "failed"))
-            launched[i].done = count - 1;
-        else
-            launched[i].done = count > 0 && !entry_is_ok(entry) ? -1 : count;
+    FOR_EACH (const struct named_text, checksum, stored->checksums) {
+        const char *const now = named_text(fresh->checksums, checksum->name);
+        if (now != NULL && strcmp(now, text_or_empty(checksum->text)) != 0)
+            return FAIL(error, "%s has changed since the run began: its checksum differs",
+                        checksum->name);
     }
-    if (same && !entry_is_set(run, "pairing"))
-        json_array_append_new(
-            json_object_get(summary.run, "resumed"),
-            json_pack("{s:O, s:O, s:O, s:O, s:O}", "time", entry_get(run, "started"), "host",
-                      entry_get(run, "host"), "hosts", entry_get(run, "hosts"), "job_id",
-                      entry_get(run, "job_id"), "environment", entry_get(run, "environment")));
-    json_object_update(run, summary.run);
+    return true;
+}
+
+static bool is_same_run(const struct run *stored, const struct run *fresh, struct error *error)
+{
+    if (!are_alike(&BUILD_CODEC, &stored->build, &fresh->build))
+        return FAIL(error, "it was begun by another build of headroom");
+    if (!are_alike(&TEXT_CODEC, &stored->mpi_library, &fresh->mpi_library))
+        return FAIL(error, "it was begun on another MPI library, %s",
+                    text_or_empty(stored->mpi_library));
+    if (stored->cases.count != fresh->cases.count)
+        return FAIL(error, "it is of another suite, with %lld cases and not %lld",
+                    (long long)stored->cases.count, (long long)fresh->cases.count);
+    for (int64_t i = 0; i < stored->cases.count; i++) {
+        const struct case_spec *const before = &stored->cases.items[i];
+        const struct case_spec *const now = &fresh->cases.items[i];
+        if (!has_same_files(before->params.source, now->params.source, error))
+            return false;
+        if (!are_alike(&CASE_CODEC, before, now))
+            return FAIL(error, "it is of another suite or other settings, from the case '%s' on",
+                        before->id);
+    }
+    return true;
+}
+
+static struct launch_count count_launches(const struct entry *entry, bool retries_failed)
+{
+    struct launch_count count = {.done = entry->launches, .accused = entry->must_repeat};
+    if (retries_failed && entry->status == STATUS_FAILED)
+        count.done--;
+    else if (count.done > 0 && !entry_is_ok(entry))
+        count.done = -1;
+    return count;
+}
+
+static bool take_over(struct supervision *task, struct summary *summary, bool retries_failed,
+                      struct error *error)
+{
+    const struct run fresh = task->run;
+    const struct run stored = summary_run(&summary->arena, summary);
+    if (!is_same_run(&stored, &fresh, error))
+        return FAIL(error, "cannot resume the run in %s: %s", task->store->folder, error->text);
+    for (int64_t i = 0; i < summary->entries.count; i++)
+        task->launched[i] = count_launches(summary->entries.items[i], retries_failed);
+    task->run = (struct run){0};
+    codec_copy(&RUN_CODEC, task->arena, &stored, &task->run);
+    if (fresh.pairing == NULL)
+        APPEND(task->arena, &task->run.resumed,
+               (struct resumption){fresh.started, fresh.host, fresh.job_id, fresh.hosts,
+                                   fresh.environment});
+    return true;
+}
+
+bool resume_run(struct supervision *task, bool retries_failed, struct error *error)
+{
+    if (!task->store->is_begun)
+        return true;
+    struct summary summary;
+    if (!summary_load(&summary, task->store->folder, error))
+        return false;
+    const bool good = take_over(task, &summary, retries_failed, error);
     summary_release(&summary);
-    return same && store_mend(store, error);
+    return good && store_mend(task->store, error);
 }

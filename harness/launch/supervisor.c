@@ -1,16 +1,14 @@
 #include "harness/launch/supervisor.h"
 
 #include "common/clock.h"
-#include "common/files.h"
-#include "common/memory.h"
+#include "common/json_file.h"
 #include "common/numbers.h"
 #include "common/signals.h"
 #include "common/status.h"
 #include "common/text.h"
-#include "harness/cases/backend.h"
-#include "harness/cases/keys.h"
 #include "harness/launch/launch.h"
 #include "harness/launch/progress.h"
+#include "harness/network/testbed/testbed.h"
 #include "harness/records/provenance.h"
 #include "harness/user/program_launch.h"
 
@@ -23,15 +21,10 @@
 #define WARNING_LAG_SECONDS 3
 
 struct supervisor {
-    const struct cases *cases;
-    const struct launcher *launcher;
-    const struct store *store;
-    json_t *run;
+    struct supervision *task;
     int signals;
     int round;
     int64_t priority;
-    struct launch_count *launched;
-    int64_t only;
     struct progress_line progress;
     struct error last_complaint;
     bool broken; /* the folder cannot be written */
@@ -40,7 +33,7 @@ struct supervisor {
 
 /* The cases of one shape that this round has yet to measure. */
 struct queue {
-    const struct benchmark_case **next, **end;
+    const struct planned_case **next, **end;
     int false_starts; /* launches in a row whose jobs never met */
 };
 
@@ -49,91 +42,101 @@ static bool stopping(const struct supervisor *it)
     return it->broken || signals_pending() != 0;
 }
 
-static int launches_left(const struct supervisor *it, int64_t index)
+static struct launch_count *launches_of(const struct supervisor *it,
+                                        const struct planned_case *item)
 {
-    const struct launch_count launched = it->launched[index];
-    const int64_t asked = param_integer(it->cases->items[index].params, "launches");
-    return launched.done < 0
-               ? 0
-               : (int)larger(asked, launched.accused && it->only < 0 ? 2 : 1) - launched.done;
+    return &it->task->launched[item - it->task->cases.items];
 }
 
-static void keep_record(struct supervisor *it, const struct benchmark_case *item, json_t *outcome)
+static int launches_left(const struct supervisor *it, const struct planned_case *item)
 {
-    const int64_t index = item - it->cases->items;
-    struct launch_count *const launched = &it->launched[index];
-    json_t *const record =
-        json_pack("{s:i, s:s, s:i, s:o, s:s}", "format", RUN_FORMAT, "id", item->id, "launch",
-                  launched->done, "time", provenance_time(), "basis", backend_basis(item->params));
-    json_object_del(outcome, "event");
-    json_object_update(record, outcome);
-    if (launched->done == 0 && entry_is_ok(record) &&
-        json_array_size(entry_get(record, "checks.outliers")) > 0) {
-        it->progress.steps -= launches_left(it, index);
-        launched->accused = true;
-        it->progress.steps += launches_left(it, index);
-        json_object_set_new(record, "must_repeat", json_true());
-    }
-    it->broken = it->broken || !store_append(it->store, record, it->error);
-    json_decref(record);
+    const struct launch_count launched = *launches_of(it, item);
+    const int least = launched.accused && it->task->only < 0 ? 2 : 1;
+    return launched.done < 0 ? 0 : (int)larger(item->spec.params.launches, least) - launched.done;
+}
 
-    const bool good = entry_is(outcome, "status", "ok");
+static void write_run(struct supervisor *it, const char *folder)
+{
+    it->broken =
+        it->broken || !json_file_write(folder, "run.json", &RUN_CODEC, &it->task->run, it->error);
+}
+
+static void keep_record(struct supervisor *it, const struct planned_case *item,
+                        struct record record)
+{
+    struct launch_count *const launched = launches_of(it, item);
+    const bool good = record.status == STATUS_OK;
+    struct arena scratch = {0};
+    record.format = RUN_FORMAT;
+    record.id = item->spec.id;
+    record.launch = launched->done;
+    record.time = provenance_time(&scratch);
+    record.basis = (enum basis)item->spec.params.on;
+    record.must_repeat = launched->done == 0 && good && record.checks.outliers != NULL &&
+                         record.checks.outliers->count > 0;
+    if (record.must_repeat) {
+        it->progress.steps -= launches_left(it, item);
+        launched->accused = true;
+        it->progress.steps += launches_left(it, item);
+    }
+    it->broken = it->broken || !store_append(it->task->store, &record, it->error);
+    arena_release(&scratch);
+
     it->progress.measured += good;
-    it->progress.done += good ? 1 : launches_left(it, index);
+    it->progress.done += good ? 1 : launches_left(it, item);
     launched->done = good ? launched->done + 1 : -1;
-    const char *const reason = entry_text(outcome, "reason");
-    if (entry_is(outcome, "status", "failed") && strcmp(reason, it->last_complaint.text) != 0) {
+    const char *const reason = text_or_empty(record.reason);
+    if (record.status == STATUS_FAILED && strcmp(reason, it->last_complaint.text) != 0) {
         progress_clear(&it->progress);
-        complain(0, "%s failed: %s", item->label, reason);
+        complain(0, "%s failed: %s", item->spec.label, reason);
         error_set(&it->last_complaint, "%s", reason);
     }
 }
 
-static void keep_ending(struct supervisor *it, const struct benchmark_case *item,
-                        const char *status, const char *reason)
+static void keep_binding(struct supervisor *it, const struct shape *shape,
+                         const struct placed *placed)
 {
-    json_t *const outcome = json_pack("{s:s, s:o}", "status", status, "reason", text_json(reason));
-    keep_record(it, item, outcome);
-    json_decref(outcome);
+    const struct launch_binding binding = {placed->ranks, placed->mpi_library, shape->threads,
+                                           BIND_POLICIES[shape->bind]};
+    struct arena scratch = {0};
+    const char *const text = codec_to_text(&scratch, &LAUNCH_BINDING_CODEC, &binding);
+    bool is_known = false;
+    FOR_EACH (const struct launch_binding, known, it->task->run.bindings)
+        is_known =
+            is_known || (known->ranks.count == binding.ranks.count &&
+                         strcmp(codec_to_text(&scratch, &LAUNCH_BINDING_CODEC, known), text) == 0);
+    arena_release(&scratch);
+    if (is_known)
+        return;
+    struct launch_binding copy = {0};
+    codec_copy(&LAUNCH_BINDING_CODEC, it->task->arena, &binding, &copy);
+    APPEND(it->task->arena, &it->task->run.bindings, copy);
+    write_run(it, it->task->store->folder);
 }
 
-static void keep_binding(struct supervisor *it, const struct shape *shape, json_t *placed)
+/* A record goes under the next case, which must be the one that it names. */
+static bool take_report(struct supervisor *it, const struct launch *launch, struct queue *queue,
+                        const struct report *report, struct error *reason)
 {
-    json_object_del(placed, "event");
-    entry_set_integer(placed, "threads", shape->threads);
-    json_object_set_new(placed, "bind", json_string(BIND_POLICIES[shape->bind]));
-    json_t *const bindings = json_object_get(it->run, "bindings");
-    for (size_t i = 0; i < json_array_size(bindings); i++) {
-        if (json_equal(json_array_get(bindings, i), placed))
-            return;
+    queue->false_starts = 0;
+    if (report->record == NULL) {
+        keep_binding(it, &launch->shape, report->placed);
+        return true;
     }
-    json_array_append(bindings, placed);
-    it->broken = it->broken || !file_write_json(it->store->folder, "run.json", it->run, it->error);
-}
-
-static double deadline_of(const struct benchmark_case *item)
-{
-    return param_number(item->params, "deadline");
-}
-
-/* Files a record under the next case, which must be the one that it names. */
-static bool take_record(struct supervisor *it, const struct launch *launch, struct queue *queue,
-                        json_t *record, struct error *reason)
-{
-    if (!entry_is(record, "id", (*queue->next)->id))
+    struct record record = *report->record;
+    if (strcmp(text_or_empty(record.id), (*queue->next)->spec.id) != 0)
         return FAIL(reason, "its record is missing: the workers' next one was of '%s'",
-                    entry_text(record, "id"));
+                    text_or_empty(record.id));
     if (launch->testbed != NULL)
-        json_object_set(json_object_get(record, "details"), "testbed",
-                        json_object_get(launch->testbed, "facts"));
+        record.details.testbed = launch->testbed->facts;
     keep_record(it, *queue->next++, record);
     return true;
 }
 
 /* The time that a launch's jobs have to meet. */
-static double start_seconds_of(const struct benchmark_case *item)
+static double start_seconds_of(const struct planned_case *item)
 {
-    return deadline_of(item) + launch_size_seconds(&item->shape);
+    return item->spec.params.deadline + launch_size_seconds(&item->plan.shape);
 }
 
 /* Follows a launch until something breaks. If the queue empties or the run stops before that, it
@@ -145,29 +148,26 @@ static enum launch_event follow(struct supervisor *it, struct launch *launch, st
     bool new_step = true;
     queue->false_starts++;
     while (queue->next < queue->end && !stopping(it)) {
-        progress_show(&it->progress, (*queue->next)->label, new_step);
-        json_t *message = NULL;
+        progress_show(&it->progress, (*queue->next)->spec.label, new_step);
+        struct arena scratch = {0};
+        struct report *report = NULL;
         /* On two cores even a redrawn line disturbs the samples, so redraw seldom. */
-        const enum launch_event event =
-            launch_next(launch, fmin(deadline, clock_seconds() + 2), &message, reason);
-        new_step = entry_is(message, "event", "record");
+        enum launch_event event =
+            launch_next(&scratch, launch, fmin(deadline, clock_seconds() + 2), &report, reason);
+        new_step = event == LAUNCH_MESSAGE && report->record != NULL;
+        if (event == LAUNCH_MESSAGE && !take_report(it, launch, queue, report, reason))
+            event = LAUNCH_BROKEN;
+        arena_release(&scratch);
         if (event == LAUNCH_MESSAGE) {
-            queue->false_starts = 0;
-            if (!new_step)
-                keep_binding(it, &launch->shape, message);
-            const bool good = !new_step || take_record(it, launch, queue, message, reason);
-            json_decref(message);
-            if (!good)
-                return LAUNCH_BROKEN;
             if (queue->next < queue->end)
-                deadline = clock_seconds() + deadline_of(*queue->next);
+                deadline = clock_seconds() + (*queue->next)->spec.params.deadline;
         } else if (event != LAUNCH_WAITING) {
             return event;
         } else if (clock_seconds() >= deadline) {
             error_set(reason,
                       "it had not finished by its deadline of %g s: a rank hangs, or it needs a "
                       "longer deadline=",
-                      deadline_of(*queue->next));
+                      (*queue->next)->spec.params.deadline);
             if (queue->false_starts > 0)
                 launch_explain_delay(launch, start_seconds_of(*queue->next), reason);
             return LAUNCH_BROKEN;
@@ -176,109 +176,113 @@ static enum launch_event follow(struct supervisor *it, struct launch *launch, st
     return LAUNCH_WAITING;
 }
 
+static struct launch blank_launch(const struct supervisor *it, const struct planned_case *first)
+{
+    return (struct launch){.launcher = it->task->launcher,
+                           .shape = first->plan.shape,
+                           .first = first,
+                           .signals = it->signals,
+                           .log = it->task->store->log};
+}
+
+/* A scheduler that ends the job signals the ranks and us at about the same time. */
+static void await_warning(const struct supervisor *it)
+{
+    if (it->task->launcher->allocation.is_batch_job)
+        poll_until(it->signals, POLLIN, clock_seconds() + WARNING_LAG_SECONDS);
+}
+
 /* If a launch breaks, its current case fails, and the others stay queued for the next launch. */
 static void launch_once(struct supervisor *it, struct queue *queue)
 {
-    const struct benchmark_case *const first = *queue->next;
-    json_t *const orders = json_array();
-    for (const struct benchmark_case **item = queue->next; item < queue->end; item++)
-        json_array_append_new(orders, case_json(*item));
-    struct error reason;
-    struct launch launch = {.launcher = it->launcher,
-                            .shape = first->shape,
-                            .first = first,
-                            .signals = it->signals,
-                            .log = it->store->log};
+    struct launch launch = blank_launch(it, *queue->next);
+    struct ordered_cases cases = {0};
+    for (const struct planned_case **item = queue->next; item < queue->end; item++)
+        APPEND(&launch.arena, &cases,
+               (struct ordered_case){(*item)->spec, (*item)->plan.is_one_link});
     /* Workers wait a little longer than we do, since only we can tell who is missing. */
-    it->broken =
-        !launch_start(&launch, it->store->folder, orders, start_seconds_of(first) + 2, it->error);
-    json_decref(orders);
+    it->broken = !launch_start(&launch, it->task->store->folder, cases,
+                               start_seconds_of(launch.first) + 2, it->error);
+    struct error reason;
     const enum launch_event event = follow(it, &launch, queue, &reason);
-    /* A scheduler that ends the job signals the ranks and us at about the same time. */
-    if (event == LAUNCH_BROKEN && it->launcher->allocation.is_batch_job)
-        poll_until(it->signals, POLLIN, clock_seconds() + WARNING_LAG_SECONDS);
+    if (event == LAUNCH_BROKEN)
+        await_warning(it);
     /* Workers write into the folder too. If that is why they gave up, no case is to blame. */
     if (event != LAUNCH_WAITING && !stopping(it))
-        it->broken = !file_write_json(launch.folder, "run.json", it->run, it->error);
+        write_run(it, launch.folder);
     launch_finish(&launch, event == LAUNCH_WAITING && !stopping(it));
     if (event == LAUNCH_WAITING || stopping(it))
         return;
     const bool hopeless = event != LAUNCH_BROKEN || queue->false_starts >= 2;
+    const enum status status = event == LAUNCH_UNSUPPORTED ? STATUS_SKIPPED : STATUS_FAILED;
     do
-        keep_ending(it, *queue->next++, event == LAUNCH_UNSUPPORTED ? "skipped" : "failed",
-                    reason.text);
+        keep_record(it, *queue->next++, (struct record){.status = status, .reason = reason.text});
     while (hopeless && queue->next < queue->end);
 }
 
-static void launch_program(struct supervisor *it, const struct benchmark_case *item)
+static void launch_program(struct supervisor *it, const struct planned_case *item)
 {
-    const struct launch blank = {.launcher = it->launcher,
-                                 .shape = item->shape,
-                                 .first = item,
-                                 .signals = it->signals,
-                                 .log = it->store->log};
-    json_t *placed = NULL;
-    progress_show(&it->progress, item->label, true);
-    json_t *const record = program_launch(&blank, it->store->folder, &placed, it->error);
+    const struct launch blank = blank_launch(it, item);
+    struct arena scratch = {0};
+    struct placed *placed = NULL;
+    progress_show(&it->progress, item->spec.label, true);
+    const struct record *const record =
+        program_launch(&scratch, &blank, it->task->store->folder, &placed, it->error);
     it->broken = record == NULL && signals_pending() == 0;
-    if (entry_is(record, "status", "failed") && it->launcher->allocation.is_batch_job)
-        poll_until(it->signals, POLLIN, clock_seconds() + WARNING_LAG_SECONDS);
+    if (record != NULL && record->status == STATUS_FAILED)
+        await_warning(it);
     if (placed != NULL && !it->broken)
-        keep_binding(it, &item->shape, placed);
-    if (record != NULL && (entry_is_ok(record) || !stopping(it)))
-        keep_record(it, item, record);
-    json_decref(record);
-    json_decref(placed);
+        keep_binding(it, &blank.shape, placed);
+    if (record != NULL && (record->status == STATUS_OK || !stopping(it)))
+        keep_record(it, item, *record);
+    arena_release(&scratch);
 }
 
-static void shuffle(const struct benchmark_case **items, int64_t count, uint64_t *seed)
+static void shuffle(const struct planned_case **items, int64_t count, uint64_t *seed)
 {
     for (int64_t i = count - 1; i > 0; i--) {
         const int64_t other = random_below(seed, i + 1);
-        const struct benchmark_case *const kept = items[i];
+        const struct planned_case *const kept = items[i];
         items[i] = items[other];
         items[other] = kept;
     }
 }
 
-static int64_t priority_of(const struct supervisor *it, int64_t index)
+static bool is_due(const struct supervisor *it, const struct planned_case *item)
 {
-    return param_integer(it->cases->items[index].params, "priority");
-}
-
-static bool is_due(const struct supervisor *it, int64_t index)
-{
-    return launches_left(it, index) > 0 &&
-           (it->only < 0
-                ? it->launched[index].done == it->round && priority_of(it, index) == it->priority
-                : index == it->only);
+    if (launches_left(it, item) <= 0)
+        return false;
+    if (it->task->only >= 0)
+        return item == &it->task->cases.items[it->task->only];
+    return launches_of(it, item)->done == it->round && item->spec.params.priority == it->priority;
 }
 
 /* Finds the highest priority that has launches left, and the earliest round of those. */
 static bool find_next_round(struct supervisor *it)
 {
     it->priority = -1;
-    for (int64_t i = 0; i < it->cases->count; i++) {
-        const int64_t priority = launches_left(it, i) > 0 ? priority_of(it, i) : -1;
-        if (priority > it->priority ||
-            (priority == it->priority && it->launched[i].done < it->round)) {
+    FOR_EACH (const struct planned_case, item, it->task->cases) {
+        const int64_t priority = launches_left(it, item) > 0 ? item->spec.params.priority : -1;
+        const int done = launches_of(it, item)->done;
+        if (priority > it->priority || (priority == it->priority && done < it->round)) {
             it->priority = priority;
-            it->round = it->launched[i].done;
+            it->round = done;
         }
     }
     return it->priority >= 0;
 }
 
 /* Gives each case that is due one more launch. */
-static void run_round(struct supervisor *it, const struct benchmark_case **sorted, uint64_t *seed)
+static void run_round(struct supervisor *it, const struct planned_case **sorted, uint64_t *seed)
 {
-    const struct benchmark_case **const due =
-        allocate(it->cases->count, sizeof(struct benchmark_case *));
+    struct arena scratch = {0};
+    const struct planned_case **const due =
+        arena_allocate(&scratch, it->task->cases.count, sizeof(struct planned_case *));
     while (*sorted != NULL && !stopping(it)) {
         struct queue queue = {due, due, 0};
-        for (const struct benchmark_case *const first = *sorted;
+        for (const struct planned_case *const first = *sorted;
              *sorted && same_shape(first, *sorted); sorted++) {
-            if (is_due(it, *sorted - it->cases->items))
+            if (is_due(it, *sorted))
                 *queue.end++ = *sorted;
         }
         shuffle(due, queue.end - due, seed);
@@ -289,67 +293,60 @@ static void run_round(struct supervisor *it, const struct benchmark_case **sorte
                 launch_once(it, &queue);
         }
     }
-    free(due);
+    arena_release(&scratch);
 }
 
-bool same_shape(const struct benchmark_case *a, const struct benchmark_case *b)
+bool same_shape(const struct planned_case *a, const struct planned_case *b)
 {
-    return memcmp(&a->shape, &b->shape, sizeof a->shape) == 0;
+    return memcmp(&a->plan.shape, &b->plan.shape, sizeof a->plan.shape) == 0;
 }
 
 static int by_shape(const void *left, const void *right)
 {
-    const struct benchmark_case *const a = *(const struct benchmark_case *const *)left;
-    const struct benchmark_case *const b = *(const struct benchmark_case *const *)right;
-    return same_shape(a, b) ? (a > b) - (a < b) : memcmp(&a->shape, &b->shape, sizeof a->shape);
+    const struct planned_case *const a = *(const struct planned_case *const *)left;
+    const struct planned_case *const b = *(const struct planned_case *const *)right;
+    return same_shape(a, b) ? (a > b) - (a < b)
+                            : memcmp(&a->plan.shape, &b->plan.shape, sizeof a->plan.shape);
 }
 
-const struct benchmark_case **cases_by_shape(const struct cases *cases)
+const struct planned_case **cases_by_shape(struct arena *arena, struct cases cases)
 {
-    const struct benchmark_case **const sorted =
-        allocate(cases->count + 1, sizeof(struct benchmark_case *));
+    const struct planned_case **const sorted =
+        arena_allocate(arena, cases.count + 1, sizeof(struct planned_case *));
     size_t count = 0;
-    for (int64_t i = 0; i < cases->count; i++) {
-        if (cases->items[i].refusal == NULL)
-            sorted[count++] = &cases->items[i];
+    FOR_EACH (const struct planned_case, item, cases) {
+        if (item->refusal == NULL)
+            sorted[count++] = item;
     }
-    qsort(sorted, count, sizeof(struct benchmark_case *), by_shape);
+    qsort(sorted, count, sizeof(struct planned_case *), by_shape);
     return sorted;
 }
 
-bool supervise(const struct cases *cases, const struct launcher *launcher,
-               const struct store *store, json_t *run, struct launch_count *launched, int64_t only,
-               struct error *error)
+bool supervise(struct supervision *task, struct error *error)
 {
-    struct supervisor it = {.cases = cases,
-                            .launcher = launcher,
-                            .store = store,
-                            .run = run,
-                            .signals = signals_open(),
-                            .launched = launched,
-                            .only = only,
-                            .error = error};
+    struct supervisor it = {.task = task, .signals = signals_open(), .error = error};
     int64_t steps = 0;
-    for (int64_t i = 0; i < cases->count; i++)
-        steps += launches_left(&it, i);
+    FOR_EACH (const struct planned_case, item, task->cases)
+        steps += launches_left(&it, item);
     it.progress = progress_start(steps);
-    it.broken = !file_write_json(store->folder, "run.json", run, error);
-    for (int64_t i = 0; i < cases->count && !stopping(&it); i++) {
-        if (cases->items[i].refusal != NULL && launched[i].done >= 0)
-            keep_ending(&it, &cases->items[i], "skipped", cases->items[i].refusal);
+    write_run(&it, task->store->folder);
+    FOR_EACH (const struct planned_case, item, task->cases) {
+        if (item->refusal != NULL && launches_of(&it, item)->done >= 0 && !stopping(&it))
+            keep_record(&it, item,
+                        (struct record){.status = STATUS_SKIPPED, .reason = item->refusal});
     }
-    const struct benchmark_case **const sorted = cases_by_shape(cases);
-    uint64_t seed = (uint64_t)entry_integer(run, "seed");
-    if (only >= 0)
+    const struct planned_case **const sorted = cases_by_shape(task->arena, task->cases);
+    uint64_t seed = (uint64_t)task->run.seed;
+    if (task->only >= 0)
         run_round(&it, sorted, &seed);
-    while (only < 0 && !stopping(&it) && find_next_round(&it))
+    while (task->only < 0 && !stopping(&it) && find_next_round(&it))
         run_round(&it, sorted, &seed);
     progress_clear(&it.progress);
-    free(sorted);
     close(it.signals);
     if (it.broken)
         return false;
-    json_object_set_new(run, "completed", json_boolean(it.progress.done == it.progress.steps));
-    json_object_set_new(run, "finished", provenance_time());
-    return file_write_json(store->folder, "run.json", run, error);
+    task->run.completed = it.progress.done == it.progress.steps;
+    task->run.finished = provenance_time(task->arena);
+    write_run(&it, task->store->folder);
+    return !it.broken;
 }

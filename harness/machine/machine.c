@@ -2,7 +2,6 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "common/text.h"
 #include "harness/machine/topology.h"
 
 #include <hwloc.h>
@@ -176,7 +175,22 @@ bool machine_is_oversubscribed(const struct machine *machine, int threads)
     return threads > machine->slots.count;
 }
 
-json_t *machine_json(const struct machine *machine, bool with_xml)
+static const struct codec_field TOPOLOGY_FIELDS[] = {
+    {FIELD(struct node_topology, cpu), .is_required = true},
+    {FIELD(struct node_topology, packages)},
+    {FIELD(struct node_topology, numa_nodes)},
+    {FIELD(struct node_topology, cores)},
+    {FIELD(struct node_topology, processors)},
+    {FIELD(struct node_topology, allowed), .is_required = true},
+    {FIELD(struct node_topology, l1_bytes)},
+    {FIELD(struct node_topology, l2_bytes)},
+    {FIELD(struct node_topology, last_cache_bytes)},
+    {FIELD(struct node_topology, xml), .if_zero = ZERO_IS_ABSENT},
+    {0}};
+const struct codec NODE_TOPOLOGY_CODEC = STRUCT_CODEC(struct node_topology, TOPOLOGY_FIELDS);
+
+struct node_topology machine_describe(struct arena *arena, const struct machine *machine,
+                                      bool with_xml)
 {
     char allowed[CPU_LIST_BYTES];
     hwloc_bitmap_list_snprintf(allowed, sizeof allowed, machine->allowed);
@@ -184,18 +198,20 @@ json_t *machine_json(const struct machine *machine, bool with_xml)
     for (hwloc_obj_t above = machine->slots.processors[0]; above && !model; above = above->parent)
         model = hwloc_obj_get_info_by_name(above, "CPUModel");
     const struct caches caches = machine_caches(machine);
-    json_t *const summary = json_pack(
-        "{s:o, s:i, s:i, s:i, s:i, s:s, s:I, s:I, s:I}", "cpu",
-        text_json(model ? model : "unknown"), "packages",
-        hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_PACKAGE), "numa_nodes",
-        hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_NUMANODE), "cores",
-        machine->slots.cores, "processors", machine->slots.count, "allowed", allowed, "l1_bytes",
-        (json_int_t)caches.level_one, "l2_bytes", (json_int_t)caches.level_two, "last_cache_bytes",
-        (json_int_t)machine_last_cache(machine, machine->slots.cores));
+    struct node_topology summary = {
+        .cpu = arena_text(arena, model != NULL ? model : "unknown"),
+        .packages = hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_PACKAGE),
+        .numa_nodes = hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_NUMANODE),
+        .cores = machine->slots.cores,
+        .processors = machine->slots.count,
+        .allowed = arena_text(arena, allowed),
+        .l1_bytes = caches.level_one,
+        .l2_bytes = caches.level_two,
+        .last_cache_bytes = (int64_t)machine_last_cache(machine, machine->slots.cores)};
     char *xml = NULL;
     int bytes = 0;
     if (with_xml && hwloc_topology_export_xmlbuffer(machine->topology, &xml, &bytes, 0) == 0) {
-        json_object_set_new(summary, "xml", text_json(xml));
+        summary.xml = arena_text(arena, xml);
         hwloc_free_xmlbuffer(machine->topology, xml);
     }
     return summary;

@@ -2,9 +2,8 @@
 #ifndef HARNESS_MACHINE_MACHINE_H
 #define HARNESS_MACHINE_MACHINE_H
 
-#include "common/error.h"
+#include "common/codec.h"
 
-#include <jansson.h>
 #include <stdint.h>
 
 /* Room for a list of processors, such as "0-3,8". */
@@ -47,6 +46,15 @@ bool machine_is_oversubscribed(const struct machine *machine, int threads);
 bool machine_is_near(const struct machine *machine, const char *bus, int processor);
 
 /* A summary of the topology; `with_xml` adds hwloc's whole description. */
-json_t *machine_json(const struct machine *machine, bool with_xml);
+struct node_topology {
+    const char *cpu;
+    int packages, numa_nodes, cores, processors;
+    const char *allowed;
+    int64_t l1_bytes, l2_bytes, last_cache_bytes;
+    const char *xml; /* may be NULL */
+};
+extern const struct codec NODE_TOPOLOGY_CODEC;
+struct node_topology machine_describe(struct arena *arena, const struct machine *machine,
+                                      bool with_xml);
 
 #endif

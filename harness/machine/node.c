@@ -1,11 +1,7 @@
 #include "harness/machine/node.h"
 
 #include "common/build.h"
-#include "common/entry.h"
-#include "common/memory.h"
 #include "common/numbers.h"
-#include "common/text.h"
-#include "harness/machine/ports.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/machine/sysfs.h"
 
@@ -14,37 +10,40 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static json_t *line_or_null(const char *folder, const char *name)
+static const struct codec_field KIND_FIELDS[] = {
+    {FIELD_AS(struct node_kind, topology, &NODE_TOPOLOGY_CODEC), .is_required = true},
+    {FIELD(struct node_kind, memory_bytes)},
+    {FIELD(struct node_kind, mpi_library), .is_required = true},
+    {FIELD(struct node_kind, kernel), .is_required = true},
+    {FIELD(struct node_kind, governor)},
+    {FIELD(struct node_kind, huge_pages)},
+    {FIELD_AS(struct node_kind, cards, &CARDS_CODEC)},
+    {FIELD(struct node_kind, usable_cores)},
+    {FIELD(struct node_kind, hosts)},
+    {0}};
+const struct codec NODE_KIND_CODEC = STRUCT_CODEC(struct node_kind, KIND_FIELDS);
+const struct codec NODE_KINDS_CODEC = LIST_CODEC(&NODE_KIND_CODEC);
+
+static const char *line_or_null(struct arena *arena, const char *folder, const char *name)
 {
-    char *const text = sysfs_line(folder, name);
-    json_t *const line = *text != '\0' ? text_json(text) : json_null();
-    free(text);
-    return line;
+    const char *const line = arena_adopt(arena, sysfs_line(folder, name));
+    return *line != '\0' ? line : NULL;
 }
 
-json_t *node_describe(const struct machine *machine)
+struct node_kind node_describe(struct arena *arena, const struct machine *machine, bool with_xml)
 {
     struct utsname system;
     uname(&system);
-    json_t *const topology = machine_json(machine, false);
-    char *const cpufreq = text_format("/sys/devices/system/cpu/cpu%ld/cpufreq",
-                                      strtol(entry_text(topology, "allowed"), NULL, 10));
-    json_t *const cards = ports_list("");
-    for (size_t i = 0; i < json_array_size(cards); i++)
-        json_object_del(json_array_get(cards, i), "sent_bytes");
-    json_t *const description = json_pack(
-        "{s:o, s:I, s:o, s:o, s:o, s:o, s:o, s:i}", "topology", topology, "memory_bytes",
-        (json_int_t)round_up(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), GIBI), "mpi_library",
-        build_mpi_library(), "kernel", text_json(system.release), "governor",
-        line_or_null(cpufreq, "scaling_governor"), "huge_pages",
-        line_or_null("/sys/kernel/mm/transparent_hugepage", "enabled"), "cards", cards,
-        "usable_cores", (int)fmin(machine_cores(machine), fmax(1, resource_limits_read("").cores)));
-    free(cpufreq);
-    return description;
-}
-
-void node_start_kind(json_t *description, const struct machine *machine)
-{
-    json_object_set_new(description, "topology", machine_json(machine, true));
-    json_object_set_new(description, "hosts", json_array());
+    const struct node_topology topology = machine_describe(arena, machine, with_xml);
+    const char *const cpufreq = arena_format(arena, "/sys/devices/system/cpu/cpu%ld/cpufreq",
+                                             strtol(topology.allowed, NULL, 10));
+    return (struct node_kind){
+        .topology = topology,
+        .memory_bytes = round_up(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), GIBI),
+        .mpi_library = build_mpi_library(arena),
+        .kernel = arena_text(arena, system.release),
+        .governor = line_or_null(arena, cpufreq, "scaling_governor"),
+        .huge_pages = line_or_null(arena, "/sys/kernel/mm/transparent_hugepage", "enabled"),
+        .cards = ports_list(arena, ""),
+        .usable_cores = (int)fmin(machine_cores(machine), fmax(1, resource_limits_read("").cores))};
 }

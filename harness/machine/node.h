@@ -3,12 +3,23 @@
 #define HARNESS_MACHINE_NODE_H
 
 #include "harness/machine/machine.h"
+#include "harness/machine/ports.h"
 
-/* Returns an object with `topology`, `memory_bytes` rounded up to GiB, `mpi_library`, `kernel`,
- * `governor`, `huge_pages`, `cards` and `usable_cores`, which is the allowed cores less any cgroup
- * quota. Nodes of one kind give equal objects, so it has no host name and no XML. */
-json_t *node_describe(const struct machine *machine);
-/* Turns such an object into an entry of run.json's `node_kinds`, with no hosts yet. */
-void node_start_kind(json_t *description, const struct machine *machine);
+/* Nodes that agree in everything but their names. */
+struct node_kind {
+    struct node_topology topology;
+    int64_t memory_bytes; /* rounded up to GiB */
+    const char *mpi_library, *kernel;
+    const char *governor, *huge_pages; /* may be NULL */
+    struct host_ports cards;
+    int usable_cores; /* the allowed cores, less any cgroup quota */
+    struct texts hosts;
+};
+struct node_kinds LIST(struct node_kind);
+
+extern const struct codec NODE_KIND_CODEC, NODE_KINDS_CODEC;
+
+/* This node's kind, with no hosts yet. Without the XML, nodes of one kind give equal results. */
+struct node_kind node_describe(struct arena *arena, const struct machine *machine, bool with_xml);
 
 #endif

@@ -1,8 +1,6 @@
 #include "harness/machine/ports.h"
 
-#include "common/entry.h"
 #include "common/memory.h"
-#include "common/text.h"
 #include "harness/machine/sysfs.h"
 
 #include <glob.h>
@@ -15,98 +13,102 @@
 #define BYTES_IN_RDMA_WORD 4 /* the unit of port_xmit_data */
 #define RDMA_PORT_ACTIVE 4
 
-static json_t *port_json(const char *name, const char *kind, double bits_per_second, double sent)
+const char *const PORT_KIND_NAMES[] = {"infiniband", "roce",     "ipoib", "ethernet",
+                                       "virtual",    "loopback", NULL};
+
+static const struct codec_field PORT_FIELDS[] = {
+    {FIELD(struct host_port, sent_bytes)}, /* first, so that a card's fields are the rest */
+    {FIELD(struct host_port, name), .is_required = true},
+    {FIELD_AS(struct host_port, kind, CODEC(ENUM_CODEC(PORT_KIND_NAMES))), .is_required = true},
+    {FIELD(struct host_port, rate), .if_zero = ZERO_IS_NULL},
+    {0}};
+const struct codec PORT_CODEC = STRUCT_CODEC(struct host_port, PORT_FIELDS);
+const struct codec PORTS_CODEC = LIST_CODEC(&PORT_CODEC);
+const struct codec CARDS_CODEC = LIST_CODEC(CODEC(STRUCT_CODEC(struct host_port, PORT_FIELDS + 1)));
+
+/* A file that is missing, or that holds -1 for "unknown", reads as 0. */
+static double figure(const char *folder, const char *name)
 {
-    return json_pack("{s:o, s:s, s:o, s:f}", "name", text_json(name), "kind", kind, "rate",
-                     bits_per_second > 0 ? json_real(bits_per_second / 8) : json_null(),
-                     "sent_bytes", fmax(sent, 0));
+    return fmax(sysfs_number(folder, name), 0);
 }
 
 /* `folder` is /sys/class/infiniband/CARD/ports/NUMBER. Its rate reads "100 Gb/sec (4X EDR)". */
-static json_t *rdma_port(const char *folder)
+static struct host_port rdma_port(struct arena *arena, const char *folder)
 {
-    if (sysfs_number(folder, "state") != RDMA_PORT_ACTIVE)
-        return NULL;
     const char *const number = strrchr(folder, '/') + 1;
     const char *const card_end = number - strlen("/ports/");
     const char *const card = (const char *)memrchr(folder, '/', (size_t)(card_end - folder)) + 1;
-    char *const name = text_format("%.*s:%s", (int)(card_end - card), card, number);
-    char *const layer = sysfs_line(folder, "link_layer");
-    json_t *const port =
-        port_json(name, strcmp(layer, "Ethernet") == 0 ? "roce" : "infiniband",
-                  1e9 * sysfs_number(folder, "rate"),
-                  BYTES_IN_RDMA_WORD * sysfs_number(folder, "counters/port_xmit_data"));
-    free(layer);
-    free(name);
-    return port;
+    const char *const layer = arena_adopt(arena, sysfs_line(folder, "link_layer"));
+    return (struct host_port){
+        .name = arena_format(arena, "%.*s:%s", (int)(card_end - card), card, number),
+        .kind = strcmp(layer, "Ethernet") == 0 ? PORT_ROCE : PORT_INFINIBAND,
+        .rate = 1e9 / 8 * figure(folder, "rate"),
+        .sent_bytes = BYTES_IN_RDMA_WORD * figure(folder, "counters/port_xmit_data")};
 }
 
-static const char *interface_kind(const char *folder)
+/* `folder` is /sys/class/net/NAME. */
+static struct host_port interface_port(struct arena *arena, const char *folder)
 {
-    const double type = sysfs_number(folder, "type");
-    char *const device = text_format("%s/device", folder);
-    const bool is_physical = access(device, F_OK) == 0;
-    free(device);
-    if (type == ARPHRD_LOOPBACK)
-        return "loopback";
-    if (!is_physical)
-        return "virtual";
-    return type == ARPHRD_INFINIBAND ? "ipoib" : "ethernet";
+    const double type = figure(folder, "type");
+    const bool is_physical = access(arena_format(arena, "%s/device", folder), F_OK) == 0;
+    return (struct host_port){.name = arena_text(arena, strrchr(folder, '/') + 1),
+                              .kind = type == ARPHRD_LOOPBACK     ? PORT_LOOPBACK
+                                      : !is_physical              ? PORT_VIRTUAL
+                                      : type == ARPHRD_INFINIBAND ? PORT_IPOIB
+                                                                  : PORT_ETHERNET,
+                              .rate = 1e6 / 8 * figure(folder, "speed"),
+                              .sent_bytes = figure(folder, "statistics/tx_bytes")};
 }
 
-/* `folder` is /sys/class/net/NAME. The carrier of an interface that is down cannot be read. */
-static json_t *interface_port(const char *folder)
+/* The folders of a class in which the file `state` holds the number `up`. */
+static struct texts folders_up(struct arena *arena, const char *root, const char *pattern,
+                               const char *state, int up)
 {
-    if (sysfs_number(folder, "carrier") != 1)
-        return NULL;
-    return port_json(strrchr(folder, '/') + 1, interface_kind(folder),
-                     1e6 * sysfs_number(folder, "speed"),
-                     sysfs_number(folder, "statistics/tx_bytes"));
-}
-
-static void add_ports(json_t *ports, const char *root, const char *pattern,
-                      json_t *(*read_port)(const char *folder))
-{
-    char *const path = text_format("%s/sys/class/%s", root, pattern);
+    struct texts folders = {0};
     glob_t found = {0};
-    glob(path, 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        json_array_append_new(ports, read_port(found.gl_pathv[i]));
+    glob(arena_format(arena, "%s/sys/class/%s", root, pattern), 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        if (figure(found.gl_pathv[i], state) == up)
+            texts_add(arena, &folders, "%s", found.gl_pathv[i]);
+    }
     globfree(&found);
-    free(path);
+    return folders;
 }
 
-json_t *ports_list(const char *root)
+struct host_ports ports_list(struct arena *arena, const char *root)
 {
-    json_t *const ports = json_array();
-    add_ports(ports, root, "infiniband/*/ports/*", rdma_port);
-    add_ports(ports, root, "net/*", interface_port);
+    const struct texts rdma =
+        folders_up(arena, root, "infiniband/*/ports/*", "state", RDMA_PORT_ACTIVE);
+    /* The carrier of an interface that is down cannot be read. */
+    const struct texts interfaces = folders_up(arena, root, "net/*", "carrier", 1);
+    struct host_ports all = {0};
+    FOR_EACH_POINTER (const char, folder, rdma)
+        APPEND(arena, &all, rdma_port(arena, folder));
+    FOR_EACH_POINTER (const char, folder, interfaces)
+        APPEND(arena, &all, interface_port(arena, folder));
+    struct host_ports real = {0};
     bool has_physical = false;
-    for (size_t i = 0; i < json_array_size(ports); i++)
-        has_physical |= !entry_is(json_array_get(ports, i), "kind", "virtual") &&
-                        !entry_is(json_array_get(ports, i), "kind", "loopback");
-    for (size_t i = json_array_size(ports); has_physical && i-- > 0;) {
-        if (entry_is(json_array_get(ports, i), "kind", "virtual"))
-            json_array_remove(ports, i);
+    FOR_EACH (const struct host_port, port, all) {
+        if (port->kind != PORT_VIRTUAL)
+            APPEND(arena, &real, *port);
+        has_physical |= port->kind != PORT_VIRTUAL && port->kind != PORT_LOOPBACK;
     }
-    return ports;
+    return has_physical ? real : all;
 }
 
-void ports_count_since(json_t *ports, const char *root)
+void ports_count_since(struct host_ports ports, const char *root)
 {
-    json_t *const now = ports_list(root);
-    size_t index = 0;
-    json_t *port = NULL;
-    json_array_foreach (ports, index, port) {
+    struct arena scratch = {0};
+    const struct host_ports now = ports_list(&scratch, root);
+    FOR_EACH (struct host_port, port, ports) {
         double sent = 0;
-        for (size_t i = 0; i < json_array_size(now); i++) {
-            const json_t *const later = json_array_get(now, i);
-            if (entry_is(later, "name", entry_text(port, "name")))
-                sent = entry_number(later, "sent_bytes") - entry_number(port, "sent_bytes");
+        FOR_EACH (const struct host_port, later, now) {
+            if (strcmp(later->name, port->name) == 0)
+                sent = later->sent_bytes - port->sent_bytes;
         }
-        json_object_set_new(port, "sent_bytes", json_real(fmax(sent, 0)));
+        port->sent_bytes = fmax(sent, 0);
     }
-    json_decref(now);
+    arena_release(&scratch);
 }
 
 void ports_pci_address(const char *root, const char *interface, char *address, size_t capacity)
@@ -118,12 +120,12 @@ void ports_pci_address(const char *root, const char *interface, char *address, s
     free(link);
 }
 
-const json_t *ports_max(const json_t *ports, const char *member)
+const struct host_port *ports_fastest(struct host_ports ports)
 {
-    const json_t *max = NULL;
-    for (size_t i = 0; i < json_array_size(ports); i++) {
-        if (entry_number(json_array_get(ports, i), member) > entry_number(max, member))
-            max = json_array_get(ports, i);
+    const struct host_port *fastest = NULL;
+    FOR_EACH (const struct host_port, port, ports) {
+        if (port->rate > (fastest != NULL ? fastest->rate : 0))
+            fastest = port;
     }
-    return max;
+    return fastest;
 }

@@ -1,12 +1,13 @@
 #include "harness/machine/usage.h"
 
 #include "common/memory.h"
-#include "common/text.h"
 #include "harness/machine/sysfs.h"
 
 #include <dirent.h>
 #include <linux/tcp.h>
+#include <math.h>
 #include <netinet/in.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,16 +66,16 @@ double usage_tcp_bytes(void)
     return bytes;
 }
 
-json_t *usage_clock(const char *root, int processor)
+bool usage_clock(struct arena *arena, const char *root, int processor,
+                 struct processor_clock *clock)
 {
-    char *const folder = text_format("%s/sys/devices/system/cpu/cpu%d/cpufreq", root, processor);
-    char *const governor = sysfs_line(folder, "scaling_governor");
-    /* These files are in kilohertz. A missing one reads as NaN, for which json_pack gives NULL. */
-    json_t *const clock = json_pack("{s:o, s:f, s:f, s:f}", "governor", text_json(governor),
-                                    "hertz", 1e3 * sysfs_number(folder, "scaling_cur_freq"),
-                                    "min_hertz", 1e3 * sysfs_number(folder, "cpuinfo_min_freq"),
-                                    "max_hertz", 1e3 * sysfs_number(folder, "cpuinfo_max_freq"));
-    free(governor);
-    free(folder);
-    return clock;
+    const char *const folder =
+        arena_format(arena, "%s/sys/devices/system/cpu/cpu%d/cpufreq", root, processor);
+    /* These files are in kilohertz, and a missing one reads as NaN. */
+    *clock = (struct processor_clock){
+        .governor = arena_adopt(arena, sysfs_line(folder, "scaling_governor")),
+        .hertz = 1e3 * sysfs_number(folder, "scaling_cur_freq"),
+        .min_hertz = 1e3 * sysfs_number(folder, "cpuinfo_min_freq"),
+        .max_hertz = 1e3 * sysfs_number(folder, "cpuinfo_max_freq")};
+    return isfinite(clock->hertz + clock->min_hertz + clock->max_hertz);
 }

@@ -3,7 +3,7 @@
 #ifndef HARNESS_MACHINE_USAGE_H
 #define HARNESS_MACHINE_USAGE_H
 
-#include <jansson.h>
+#include "common/list.h"
 
 /* The seconds for which the calling thread was ready to run, but its processor ran another. */
 double usage_runqueue_seconds(void);
@@ -19,8 +19,13 @@ struct huge_page_usage usage_huge_pages(const char *root);
 /* The bytes that this process's open TCP sockets have received. */
 double usage_tcp_bytes(void);
 
-/* A processor's `governor`, with its present clock rate and the limits of that: `hertz`,
- * `min_hertz` and `max_hertz`. Returns NULL where the kernel does not control the clock. */
-json_t *usage_clock(const char *root, int processor);
+struct processor_clock {
+    const char *governor;
+    double hertz, min_hertz, max_hertz; /* its present rate, and the limits of that */
+};
+
+/* False where the kernel does not control the clock. */
+bool usage_clock(struct arena *arena, const char *root, int processor,
+                 struct processor_clock *clock);
 
 #endif

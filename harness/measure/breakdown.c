@@ -11,11 +11,11 @@ static bool run_traced(void *state, int64_t iterations, struct error *error)
     it->watch = (struct stopwatch){0};
     it->iterations = iterations;
     const struct phase_hook hook = stopwatch_hook(&it->watch);
-    it->benchmark->trace(it->state, &hook);
+    it->subject->trace(it->subject->state, &hook);
     phase_enter(&hook, 0, PHASE_COMPUTE);
     const bool good = it->subject->run(it->subject->state, iterations, error);
     phase_enter(&hook, 0, PHASE_COMPUTE);
-    it->benchmark->trace(it->state, NULL);
+    it->subject->trace(it->subject->state, NULL);
     return good;
 }
 
@@ -25,7 +25,8 @@ struct operation breakdown_operation(struct breakdown *breakdown)
                               .run = run_traced};
 }
 
-json_t *breakdown_measure(struct breakdown *breakdown, int64_t iterations, struct team *team)
+struct levels breakdown_measure(struct arena *arena, struct breakdown *breakdown,
+                                int64_t iterations, struct team *team)
 {
     if (breakdown->iterations == 0) {
         struct error error;
@@ -48,16 +49,17 @@ json_t *breakdown_measure(struct breakdown *breakdown, int64_t iterations, struc
     const int levels = (int)team_max(team, watch.levels);
     const double runs = (double)breakdown->iterations;
     const double timed = runs * team_size(team);
-    json_t *const list = json_array();
+    struct levels list = {0};
     for (int level = 0; level < levels; level++) {
         const double *const row = watch.totals[level];
-        json_array_append_new(list, json_pack("{s:i, s:f, s:f, s:f, s:f, s:I, s:I}", "level", level,
-                                              "compute_seconds", row[PHASE_COMPUTE] / timed,
-                                              "busiest_compute_seconds", of_busiest[level] / runs,
-                                              "exchange_seconds", row[PHASE_EXCHANGE] / timed,
-                                              "wait_seconds", row[PHASE_WAIT] / timed, "messages",
-                                              (json_int_t)(row[TOTAL_MESSAGES] / runs), "bytes",
-                                              (json_int_t)(row[TOTAL_BYTES] / runs)));
+        APPEND(arena, &list,
+               (struct level_times){.level = level,
+                                    .compute_seconds = row[PHASE_COMPUTE] / timed,
+                                    .busiest_compute_seconds = of_busiest[level] / runs,
+                                    .exchange_seconds = row[PHASE_EXCHANGE] / timed,
+                                    .wait_seconds = row[PHASE_WAIT] / timed,
+                                    .messages = (int64_t)(row[TOTAL_MESSAGES] / runs),
+                                    .bytes = (int64_t)(row[TOTAL_BYTES] / runs)});
     }
     return list;
 }

@@ -5,10 +5,8 @@
 #include "harness/api/benchmark.h"
 #include "harness/measure/stopwatch.h"
 
-/* Set the first three members, and leave the rest zero. */
+/* Set the first member, and leave the rest zero. */
 struct breakdown {
-    const struct benchmark *benchmark;
-    void *state;
     const struct operation *subject;
     struct stopwatch watch;
     int64_t iterations; /* of the last traced run */
@@ -19,6 +17,7 @@ struct breakdown {
 struct operation breakdown_operation(struct breakdown *breakdown);
 /* Collective: traces a run of its own, unless there has been one. For one operation: seconds as the
  * mean of the ranks, messages and bytes summed. */
-json_t *breakdown_measure(struct breakdown *breakdown, int64_t iterations, struct team *team);
+struct levels breakdown_measure(struct arena *arena, struct breakdown *breakdown,
+                                int64_t iterations, struct team *team);
 
 #endif

@@ -1,4 +1,4 @@
-#include "harness/measure/link_check.h"
+#include "harness/measure/measure.h"
 
 #include "common/memory.h"
 #include "harness/network/mapped_network.h"
@@ -39,7 +39,7 @@ static int compare_links(const struct network *network, const double *planned,
             busiest[i] = fmax(busiest[i], (i == 0 ? planned : counted)[link]);
         }
     }
-    json_object_set_new(findings->details, "link_bytes",
+    json_object_set_new(findings->own_details, "link_bytes",
                         json_pack("{s:f, s:f, s:f, s:f}", "planned", totals[0], "counted",
                                   totals[1], "busiest_planned", busiest[0], "busiest_counted",
                                   busiest[1]));
@@ -54,39 +54,35 @@ bool link_check(const struct benchmark *benchmark, const struct context *context
     struct team *const team = context->team;
     const bool judges = team_member(team) == 0;
     struct mapped_network mapped = {0};
-    json_t *const params = json_copy((json_t *)context->params);
-    if (schedule->choice_key != NULL)
-        json_object_set_new(params, schedule->choice_key, json_string(subject->choice));
-    if (judges && mapped_network_open(&mapped, params, error))
-        mapped_network_map_ranks(&mapped, benchmark, params);
+    const char *const choice = subject->samples.choice;
+    struct params params = params_copy(findings->arena, context->params);
+    if (schedule->choice_key != NULL && choice != NULL)
+        param_set(&params, schedule->choice_key, text_value(choice));
+    if (judges && mapped_network_open(&mapped, &params, error))
+        mapped_network_map_ranks(&mapped, benchmark, &params);
     const int64_t links = INT64_C(2) * mapped.network.cable_count;
     double *const counted = allocate(2 * links + 1, sizeof *counted);
     if (team->testbed != NULL)
         count_bytes(context, subject, &mapped.network, counted);
     int short_links = 0;
-    *work = (struct work){.amount = 1,
-                          .unit = "",
-                          .min_seconds = 1,
-                          .limit = "",
-                          .source = ""}; /* only the first member's record is kept */
+    *work = (struct work){.unit = ""}; /* only the first member's record is kept */
     if (judges) {
         struct plan_cost cost = {.link_bytes = counted + links};
         plan_cost(&cost, &mapped.network, mapped.node_of_rank, mapped.members,
-                  &(struct cost_model){0}, schedule->plan, params);
-        json_object_set_new(findings->details, "network",
-                            mapped_network_details(&mapped, params, &cost));
-        *work = mapped_network_bound(&mapped, schedule, params);
+                  &(struct cost_model){0}, schedule->plan, &params);
+        findings->details.network =
+            mapped_network_details(findings->arena, &mapped, &params, &cost);
+        *work = mapped_network_bound(&mapped, schedule, &params);
         if (team->testbed != NULL)
             short_links = compare_links(&mapped.network, cost.link_bytes, counted, findings);
     }
     if (team->simulated)
-        schedule_warn_of_guess(schedule, subject->choice, findings->warnings);
-    const bool binds = team->testbed != NULL && !schedule_is_guessed(schedule, subject->choice);
+        schedule_warn_of_guess(findings->arena, schedule, choice, &findings->warnings);
+    const bool binds = team->testbed != NULL && !schedule_is_guessed(schedule, choice);
     if (binds)
-        entry_set_integer(findings->checks, "links_short_of_plan", short_links);
+        findings_count(findings, "links_short_of_plan", short_links);
     free(counted);
     mapped_network_release(&mapped);
-    json_decref(params);
     return team_agree(
         team,
         !binds || short_links == 0 ||

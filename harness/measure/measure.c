@@ -3,18 +3,15 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
-#include "common/text.h"
 #include "harness/analysis/statistics.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/measure/breakdown.h"
 #include "harness/measure/conditions.h"
-#include "harness/measure/link_check.h"
-#include "harness/measure/stated_rates.h"
-#include "harness/measure/timing.h"
 #include "harness/network/platform.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #ifdef SMPI_H
 #include <xbt/config.h>
@@ -26,6 +23,7 @@
 enum { MIN_SAMPLES = 5, USUAL_SAMPLES = 10, MAX_SAMPLES = 2000 };
 
 struct measurement {
+    struct arena *arena;
     const struct benchmark *benchmark;
     const struct context *context;
     const struct placement *placement;
@@ -35,15 +33,15 @@ struct measurement {
     struct series probes[MAX_PROBES];
     struct breakdown breakdown;
     struct findings findings;
-    struct counters *counters;
-    struct work work;
+    struct counters *counters; /* NULL without a subject */
 };
 
 static bool fits_in_memory(const struct measurement *it, struct error *error)
 {
     struct team *const team = it->context->team;
     double *const of_host = allocate(team->host_count, sizeof *of_host);
-    of_host[team->host_index] = it->benchmark->memory_bytes(it->context);
+    if (it->benchmark->workload.memory_bytes != NULL)
+        of_host[team->host_index] = it->benchmark->workload.memory_bytes(it->context);
     team_reduce(team, of_host, team->host_count, MPI_SUM);
     const double needed = of_host[team->host_index];
     free(of_host);
@@ -54,6 +52,11 @@ static bool fits_in_memory(const struct measurement *it, struct error *error)
              format_bytes(needed).text, it->placement->host_name, limits.memory_source,
              format_bytes(limits.memory_bytes).text);
     return team_agree(team, fits, error);
+}
+
+static bool verify(struct measurement *it, struct error *error)
+{
+    return it->benchmark->workload.verify(it->state, &it->findings, error);
 }
 
 struct simulator_settings {
@@ -81,12 +84,12 @@ static bool verify_simulated(struct measurement *it, struct error *error)
 {
     struct team *const team = it->context->team;
     if (team_size(team) <= MAX_EXACT_SIMULATED_RANKS)
-        return it->benchmark->verify(it->state, &it->findings, error);
+        return verify(it, error);
     const bool is_first = team->group.rank == 0;
     const struct simulator_settings quick = {
-        .precision = team_max(team, spread_of_array(it->subject.samples).median)};
+        .precision = team_max(team, spread_of_list(it->subject.samples.seconds).median)};
     const struct simulator_settings usual = is_first ? set_simulator(quick) : quick;
-    const bool good = it->benchmark->verify(it->state, &it->findings, error);
+    const bool good = verify(it, error);
     if (is_first)
         set_simulator(usual);
     return good;
@@ -97,168 +100,213 @@ static bool take_simulated_sample(struct measurement *it, struct error *error)
 {
     struct team *const team = it->context->team;
     it->operations.subject.runs_once = true;
-    it->subject = series_calibrate(team, &it->operations.subject, 0);
+    it->subject = series_calibrate(it->arena, team, &it->operations.subject, 0);
     const struct operation traced = breakdown_operation(&it->breakdown);
-    it->subject.operation = it->benchmark->trace != NULL ? &traced : &it->operations.subject;
+    it->subject.operation =
+        it->operations.subject.trace != NULL ? &traced : &it->operations.subject;
     series_sample(&it->subject, team, NULL);
     it->subject.operation = &it->operations.subject;
     return verify_simulated(it, error);
 }
 
-/* Probes take turns with the subject, so that both meet the same machine. */
+/* Probes take turns with the subject, so that both meet the same machine. Without a subject, they
+ * get as many turns as they would beside one. */
 static bool take_samples(struct measurement *it, struct error *error)
 {
     struct team *const team = it->context->team;
-    const double budget = param_number(it->context->params, "budget");
+    const bool has_subject = it->operations.subject.run != NULL;
+    const double budget = it->context->params->budget;
     const double target =
         fmax(SHORTEST_SAMPLE_SECONDS, fmin(budget / USUAL_SAMPLES, LONGEST_SAMPLE_SECONDS));
-    it->subject = series_calibrate(team, &it->operations.subject, target);
-    if (!it->benchmark->verify(it->state, &it->findings, error))
-        return false;
+    double rounds = fmin(budget / target, MAX_SAMPLES);
+    if (has_subject) {
+        it->subject = series_calibrate(it->arena, team, &it->operations.subject, target);
+        if (!verify(it, error))
+            return false;
+        rounds = fmax(counters_turns(it->counters),
+                      fmin(budget / it->subject.sample_seconds, MAX_SAMPLES));
+    }
     for (int i = 0; i < it->operations.probe_count; i++)
-        it->probes[i] = series_calibrate(team, &it->operations.probes[i], target / 2);
-    const double min = fmax(MIN_SAMPLES, counters_turns(it->counters));
-    const int rounds = (int)fmax(min, fmin(budget / it->subject.sample_seconds, MAX_SAMPLES));
-    for (int round = 0; round < rounds; round++) {
+        it->probes[i] = series_calibrate(it->arena, team, &it->operations.probes[i], target / 2);
+    for (int round = 0; round < larger(MIN_SAMPLES, (int64_t)rounds); round++) {
         for (int i = 0; i < it->operations.probe_count; i++)
             series_sample(&it->probes[i], team, NULL);
+        if (!has_subject)
+            continue;
         series_sample(&it->subject, team, it->counters);
-        if (!it->benchmark->verify(it->state, &it->findings, error))
+        if (!verify(it, error))
             return false;
     }
     return true;
 }
 
-static void record_counters(const struct measurement *it, json_t *record)
+static void take_known_sample(struct measurement *it)
+{
+    const double longest = team_max(it->context->team, it->operations.known_seconds);
+    if (longest == 0)
+        return;
+    it->subject.samples.iterations = 1;
+    APPEND(it->arena, &it->subject.samples.seconds, longest);
+    APPEND(it->arena, &it->subject.own_seconds, it->operations.known_seconds);
+}
+
+static bool sample(struct measurement *it, struct record *record, struct error *error)
+{
+    const struct context *const context = it->context;
+    struct team *const team = context->team;
+    const bool has_subject = it->operations.subject.run != NULL;
+    if (has_subject) {
+        it->counters =
+            counters_open(context->params->counters, context->threads, context->place_on_host == 0);
+        counters_set_turns(it->counters, (int)team_max(team, counters_turns(it->counters)));
+    } else {
+        take_known_sample(it);
+    }
+    const struct running_totals start = conditions_start(it->arena, context);
+    const bool good = team->simulated ? !has_subject || take_simulated_sample(it, error)
+                                      : take_samples(it, error);
+    record->conditions = conditions_since(it->arena, &start, context, it->placement);
+    return good;
+}
+
+static struct event_counts sum_counters(const struct measurement *it)
 {
     struct team *const team = it->context->team;
-    json_t *const values = json_object();
-    json_t *const per_second = json_object();
-    json_t *const domains = json_object();
-    json_t *const reasons = json_object();
-    for (int i = 0; i < counters_count(it->counters); i++) {
+    struct event_counts counts = {0};
+    for (int i = 0; it->counters != NULL && i < counters_count(it->counters); i++) {
         struct counter_result result;
         struct error error;
-        if (team_agree(team, counters_result(it->counters, i, &result, &error), &error)) {
+        const bool counted =
+            team_agree(team, counters_result(it->counters, i, &result, &error), &error);
+        const char *const name = arena_text(it->arena, result.name);
+        if (counted) {
             double sums[2] = {result.per_operation, result.per_second};
             team_reduce(team, sums, 2, MPI_SUM);
-            json_object_set_new(values, result.name, json_real(sums[0]));
-            json_object_set_new(per_second, result.name, json_real(sums[1]));
-            json_object_set_new(domains, result.name, json_string(result.domain));
+            APPEND(it->arena, &counts,
+                   (struct event_count){name, sums[0], sums[1], .domain = result.domain});
         } else if (!result.is_optional) {
-            json_object_set_new(values, result.name, json_null());
-            json_object_set_new(reasons, result.name, text_json(error.text));
+            APPEND(
+                it->arena, &counts,
+                (struct event_count){name, NAN, NAN, .reason = arena_text(it->arena, error.text)});
         }
     }
-    json_object_update_new(record, json_pack("{s:o, s:o, s:o, s:o}", "counters", values,
-                                             "counters_per_second", per_second, "counter_domains",
-                                             domains, "counter_reasons", reasons));
+    return counts;
 }
 
-static const char *slowest_host(const struct measurement *it)
+static const char *slowest_host(const struct context *context, double own_seconds)
 {
-    struct team *const team = it->context->team;
-    const double own = spread_of_array(it->subject.own_samples).median;
-    const bool slowest = own >= team_max(team, own);
-    return it->context->node_names[(int)team_max(team, slowest ? it->context->node : 0)].text;
+    const bool slowest = own_seconds >= team_max(context->team, own_seconds);
+    return context->node_names[(int)team_max(context->team, slowest ? context->node : 0)].text;
 }
 
-static bool record_figures(struct measurement *it, json_t *record, struct error *error)
+static bool convert_rate(const char *key, struct stated_rate rate, const struct work *work,
+                         double *converted, struct error *error)
 {
-    if (it->benchmark->trace != NULL &&
-        (it->benchmark->has_phases == NULL || it->benchmark->has_phases(it->state)))
-        json_object_set_new(
-            record, "breakdown",
-            breakdown_measure(&it->breakdown, it->subject.iterations, it->context->team));
-    struct timings timings = {.subject = spread_of_array(it->subject.samples).median,
-                              .own = spread_of_array(it->subject.own_samples).median};
-    json_t *const probes = json_object();
-    for (int i = 0; i < it->operations.probe_count; i++) {
-        timings.probes[i] = spread_of_array(it->probes[i].samples).median;
-        json_object_set_new(probes, it->operations.probes[i].name, series_json(&it->probes[i]));
-    }
-    if (it->benchmark->schedule == NULL || !param_is_set(it->context->params, "network")) {
-        it->work = it->benchmark->work(it->state, &timings);
-    } else if (!link_check(it->benchmark, it->context, &it->subject, &it->work, &it->findings,
-                           error)) {
-        json_decref(probes);
-        return false;
-    }
-    if (it->benchmark->describe != NULL)
-        it->benchmark->describe(it->state, &timings, &it->findings);
-    if (it->work.warning != NULL)
-        texts_add_once(it->findings.warnings, "%s", it->work.warning);
-    json_t *const figures =
-        json_pack("{s:f, s:s, s:o, s:o, s:s, s:o}", "amount", it->work.amount, "unit",
-                  it->work.unit, "peak", peak_json(&it->work), "probes", probes, "simd",
-                  simd_name(it->context->simd), "slowest_host", text_json(slowest_host(it)));
-    if (figures == NULL)
-        team_abort(it->context->team, "the peak is not a finite number");
-    if (it->benchmark->source != NULL) /* a user's code chooses its own vectors */
-        json_object_set_new(figures, "simd", json_null());
-    json_t *const samples = series_json(&it->subject);
-    json_object_update(record, samples);
-    json_object_update(record, figures);
-    json_decref(samples);
-    json_decref(figures);
-    record_counters(it, record);
+    if (rate.unit == NULL || *rate.unit == '\0' || strcmp(rate.unit, work->unit) == 0)
+        return true;
+    const double count = strcmp(rate.unit, "B/s") == 0      ? work->min_bytes
+                         : strcmp(rate.unit, "flop/s") == 0 ? work->min_flops
+                                                            : 0;
+    if (count <= 0)
+        return FAIL(error, "%s is in %s, which this case does not count: give it in %s", key,
+                    rate.unit, work->unit);
+    *converted = rate.value * work->amount / count;
     return true;
 }
 
-/* Returns the status. */
-static const char *measure(struct measurement *it, json_t *record, struct error *error)
+void record_set_work(struct arena *arena, struct record *record, const struct params *params,
+                     const struct work *work)
 {
-    const struct context *const context = it->context;
-    if (!fits_in_memory(it, error) ||
-        !team_agree(context->team, it->benchmark->prepare(context, it->state, error), error))
-        return "skipped";
-    if (!it->benchmark->connect(it->state, &it->operations, error))
-        team_abort(context->team, error->text);
-    it->counters = counters_open(param_text(context->params, "counters"), context->threads,
-                                 context->place_on_host == 0);
-    counters_set_turns(it->counters, (int)team_max(context->team, counters_turns(it->counters)));
-    struct conditions start = conditions_now(context);
-    it->breakdown = (struct breakdown){
-        .benchmark = it->benchmark, .state = it->state, .subject = &it->operations.subject};
-    const bool sampled =
-        context->team->simulated ? take_simulated_sample(it, error) : take_samples(it, error);
-    json_object_set_new(record, "conditions", conditions_since(&start, context));
-    const bool correct = sampled && record_figures(it, record, error);
-    if (!correct)
-        error_set(error, "the check failed: %s", error->text);
-    counters_close(it->counters);
-    if (!correct)
-        return "failed";
-    return stated_rates_convert(context->params, &it->work, record, error) ? "ok" : "skipped";
+    record->amount = work->amount;
+    record->unit = arena_text(arena, work->unit);
+    record->peak = work_peak(arena, work);
+    struct error error;
+    const bool good =
+        convert_rate("stated_peak", params->stated_peak, work, &record->stated_peak, &error) &&
+        convert_rate("min_rate", params->min_rate, work, &record->min_rate, &error);
+    record->status = good ? STATUS_OK : STATUS_SKIPPED;
+    record->reason = good ? NULL : arena_text(arena, error.text);
 }
 
-json_t *measure_case(const struct benchmark *benchmark, const struct context *context,
-                     const struct placement *placement)
+static bool record_figures(struct measurement *it, struct record *record, struct error *error)
+{
+    const struct context *const context = it->context;
+    const struct operation *const subject = &it->operations.subject;
+    if (subject->trace != NULL &&
+        (subject->marks_phases == NULL || team_max(context->team, *subject->marks_phases) > 0))
+        record->breakdown = breakdown_measure(it->arena, &it->breakdown,
+                                              it->subject.samples.iterations, context->team);
+    record->samples = it->subject.samples;
+    struct timings timings = {.subject = spread_of_list(record->samples.seconds).median,
+                              .own = spread_of_list(it->subject.own_seconds).median};
+    /* A simulation times no probes. */
+    for (int i = 0; !context->team->simulated && i < it->operations.probe_count; i++) {
+        timings.probes[i] = spread_of_list(it->probes[i].samples.seconds).median;
+        it->probes[i].samples.name = arena_text(it->arena, it->operations.probes[i].name);
+        APPEND(it->arena, &record->probes, it->probes[i].samples);
+    }
+    const bool links_bind = it->benchmark->schedule != NULL && context->params->network != NULL;
+    struct work of_links;
+    if (links_bind &&
+        !link_check(it->benchmark, context, &it->subject, &of_links, &it->findings, error))
+        return false;
+    const struct work work = it->benchmark->workload.work(it->state, &timings, &it->findings);
+    record_set_work(it->arena, record, context->params, links_bind ? &of_links : &work);
+    if (!isfinite(record->amount) || (record->peak != NULL && !isfinite(record->peak->value)))
+        team_abort(context->team, "the peak is not a finite number");
+    if (it->benchmark->source == NULL) /* a user's code chooses its own vectors */
+        record->simd = simd_name(context->simd);
+    record->slowest_host = slowest_host(context, timings.own);
+    record->counters = sum_counters(it);
+    return true;
+}
+
+static struct record measure(struct measurement *it)
+{
+    const struct workload *const workload = &it->benchmark->workload;
+    struct team *const team = it->context->team;
+    struct error error;
+    if (!fits_in_memory(it, &error) ||
+        !team_agree(team, workload->prepare(it->context, it->state, &error), &error))
+        return (struct record){.status = STATUS_SKIPPED,
+                               .reason = arena_text(it->arena, error.text)};
+    if (!workload->connect(it->state, &it->operations, &error))
+        team_abort(team, error.text);
+    if (it->operations.survey != NULL)
+        it->operations.survey(it->state, &it->findings);
+    struct record record = {.status = STATUS_FAILED};
+    if (!sample(it, &record, &error) || !record_figures(it, &record, &error))
+        record.reason = arena_format(it->arena, "the check failed: %s", error.text);
+    if (it->counters != NULL)
+        counters_close(it->counters);
+    return record;
+}
+
+struct record measure_case(struct arena *arena, const struct benchmark *benchmark,
+                           const struct context *context, const struct placement *placement)
 {
     struct measurement it = {
+        .arena = arena,
         .benchmark = benchmark,
         .context = context,
         .placement = placement,
-        .state = allocate(1, (int64_t)benchmark->state_bytes),
-        .findings = {json_object(), json_object(), json_copy(placement->warnings)},
+        .state = arena_allocate(arena, 1, (int64_t)benchmark->workload.state_bytes),
+        .breakdown.subject = &it.operations.subject,
+        .findings = {.arena = arena, .own_details = json_object()},
     };
-    json_t *const record =
-        json_pack("{s:n, s:n, s:o, s:o, s:o}", "status", "reason", "checks", it.findings.checks,
-                  "details", it.findings.details, "warnings", it.findings.warnings);
-    struct error error;
+    warnings_extend(arena, &it.findings.warnings, placement->warnings);
     /* Set for the whole process, so that it also holds for the probes' buffers and MPI's own. */
     const int had_no_huge_pages = prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 1;
     if (!context->team->simulated) /* whose ranks are one process */
-        prctl(PR_SET_THP_DISABLE, had_no_huge_pages || param_is(context->params, "pages", "normal"),
-              0, 0, 0);
-    json_object_set_new(record, "status", json_string(measure(&it, record, &error)));
-    if (!entry_is(record, "status", "ok"))
-        json_object_set_new(record, "reason", text_json(error.text));
-    series_release(&it.subject);
-    for (int i = 0; i < MAX_PROBES; i++)
-        series_release(&it.probes[i]);
-    benchmark->release(it.state);
-    free(it.state);
+        prctl(PR_SET_THP_DISABLE, had_no_huge_pages || context->params->pages == PAGES_NORMAL, 0, 0,
+              0);
+    struct record record = measure(&it);
+    record.checks = it.findings.checks;
+    record.details = it.findings.details;
+    record.details.own = carry(arena, it.findings.own_details);
+    record.warnings = it.findings.warnings;
+    if (benchmark->workload.release != NULL)
+        benchmark->workload.release(it.state);
     prctl(PR_SET_THP_DISABLE, had_no_huge_pages, 0, 0, 0);
     team_barrier(context->team); /* the next case's memory check must see this one's memory back */
     return record;

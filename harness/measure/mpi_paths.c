@@ -1,10 +1,8 @@
-#include "harness/measure/mpi_paths.h"
+#include "harness/measure/survey.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "harness/machine/ports.h"
 #include "harness/machine/sysfs.h"
-#include "harness/machine/usage.h"
 #include "harness/measure/timing.h"
 
 #include <math.h>
@@ -46,47 +44,53 @@ static bool run_pingpong(void *state, int64_t iterations, struct error *error)
 }
 
 /* The best of a few samples, since the question is what the path can do. */
-static double one_way_seconds(struct team *team, struct pingpong *it, int64_t bytes)
+static double one_way_seconds(struct arena *arena, struct team *team, struct pingpong *it,
+                              int64_t bytes)
 {
     it->bytes = bytes;
     const struct operation operation = {
         .state = it, .run = run_pingpong, .operations_per_iteration = 2};
-    struct series series = series_calibrate(team, &operation, SAMPLE_SECONDS);
+    struct series series = series_calibrate(arena, team, &operation, SAMPLE_SECONDS);
     double best = INFINITY;
     for (size_t i = 0; i < SAMPLES; i++) {
         series_sample(&series, team, NULL);
-        best = fmin(best, json_number_value(json_array_get(series.samples, i)));
+        best = fmin(best, series.samples.seconds.items[i]);
     }
-    series_release(&series);
     return best;
 }
 
 /* A card that bypasses the kernel may have no counter, so the busiest port need not be the one. */
-static json_t *port_that_carried(json_t *ports, double bytes)
+static struct host_port *port_that_carried(struct host_ports ports, double bytes)
 {
     ports_count_since(ports, "");
-    const json_t *const busiest = ports_max(ports, "sent_bytes");
-    return entry_number(busiest, "sent_bytes") >= bytes / 2 ? json_copy((json_t *)busiest) : NULL;
+    struct host_port *busiest = NULL;
+    FOR_EACH (struct host_port, port, ports) {
+        if (port->sent_bytes >= bytes / 2 &&
+            (busiest == NULL || port->sent_bytes > busiest->sent_bytes))
+            busiest = port;
+    }
+    return busiest;
 }
 
 /* `peer` is 0 in the members that only keep in step. */
-static json_t *measure_path(struct team *team, struct group world, int peer)
+static struct mpi_path *measure_path(struct arena *arena, struct team *team, struct group world,
+                                     int peer)
 {
     struct pingpong it = {.world = world, .peer = peer, .takes_part = peer > 0};
     struct error error;
     if (it.takes_part && !pages_map(&it.buffer, LARGE_BYTES, &error))
         team_abort(team, error.text);
     const bool reports = team_member(team) == 0;
-    json_t *const ports = reports ? ports_list("") : json_array();
+    const struct host_ports ports = reports ? ports_list(arena, "") : (struct host_ports){0};
     const double tcp_bytes_before = reports ? usage_tcp_bytes() : 0;
-    const double latency = one_way_seconds(team, &it, SMALL_BYTES);
-    const double rate = LARGE_BYTES / one_way_seconds(team, &it, LARGE_BYTES);
-    json_t *const path = !reports ? NULL
-                                  : json_pack("{s:f, s:f, s:f, s:f, s:o?}", "latency", latency,
-                                              "rate", rate, "bytes", it.received_bytes, "tcp_bytes",
-                                              usage_tcp_bytes() - tcp_bytes_before, "port",
-                                              port_that_carried(ports, it.received_bytes));
-    json_decref(ports);
+    struct mpi_path *const path = arena_allocate(arena, 1, sizeof *path);
+    path->latency = one_way_seconds(arena, team, &it, SMALL_BYTES);
+    path->rate = LARGE_BYTES / one_way_seconds(arena, team, &it, LARGE_BYTES);
+    if (reports) {
+        path->bytes = it.received_bytes;
+        path->tcp_bytes = usage_tcp_bytes() - tcp_bytes_before;
+        path->port = port_that_carried(ports, it.received_bytes);
+    }
     pages_unmap(&it.buffer);
     return path;
 }
@@ -107,26 +111,23 @@ static bool shares_host_with_first(const struct group *world)
     return strcmp(first, own) == 0;
 }
 
-json_t *mpi_paths_measure(const struct context *context)
+struct mpi_paths *mpi_paths_measure(struct arena *arena, const struct context *context)
 {
-    static const char *const NAMES[] = {"within_node", "between_nodes"};
     struct team *const team = context->team;
     if (team->simulated || team->testbed != NULL)
         return NULL;
     const struct group world = group_of(MPI_COMM_WORLD, team->group.oversubscribed);
     const bool is_near = shares_host_with_first(&world);
     const bool in_first_world = team_member(team) == world.rank;
-    json_t *const paths = json_object();
+    struct mpi_path *paths[2] = {NULL, NULL};
     for (int far = 0; far < 2; far++) {
         const bool is_candidate = in_first_world && world.rank > 0 && is_near != far;
         const double peer = -team_max(team, is_candidate ? -(double)world.rank : -HUGE_VAL);
         if (!isfinite(peer))
             continue;
         const bool takes_part = in_first_world && (world.rank == 0 || world.rank == peer);
-        json_t *const path = measure_path(team, world, takes_part ? (int)peer : 0);
-        json_object_set_new(path, "shares_memory",
-                            json_boolean(team_max(team, takes_part ? context->node : 0) == 0));
-        json_object_set_new(paths, NAMES[far], path);
+        paths[far] = measure_path(arena, team, world, takes_part ? (int)peer : 0);
+        paths[far]->shares_memory = team_max(team, takes_part ? context->node : 0) == 0;
     }
-    return paths;
+    return NEW(arena, struct mpi_paths, .within_node = paths[0], .between_nodes = paths[1]);
 }

@@ -113,25 +113,30 @@ static struct member *gather_members(struct team *team, struct member own)
     return members;
 }
 
-static void warn_unless(struct placement *placement, struct team *team, bool good,
-                        struct error *error)
+/* Collective. Returns whether it was good on all members. */
+static bool warn_unless(struct arena *arena, struct placement *placement, struct team *team,
+                        bool good, enum warning_code code, struct error *error)
 {
-    if (!team_agree(team, good, error))
-        texts_add_once(placement->warnings, "%s", error->text);
+    good = team_agree(team, good, error);
+    if (!good)
+        warnings_add(arena, &placement->warnings, code, "%s", error->text);
+    return good;
 }
 
-static bool has_cores_enough(const struct machine *machine, int ranks, int threads,
-                             struct error *error)
+static void warn_of_too_few_cores(struct arena *arena, struct placement *placement,
+                                  struct team *team, int threads)
 {
-    const int busy = ranks * threads;
-    const int cores = machine_cores(machine);
-    if (busy > cores)
-        return FAIL(error, "more busy processes than cores: %d %s share %d core%s", busy,
-                    threads > 1 ? "threads" : "processes", cores, cores > 1 ? "s" : "");
+    const int busy = placement->mapping.sharers * threads;
+    const int cores = machine_cores(placement->machine);
     const double quota = resource_limits_read("").cores;
-    return busy <= quota ||
-           FAIL(error, "more busy processes than cores: %d share a cgroup quota of %g cores", busy,
-                quota);
+    struct error error;
+    error_set(&error, "more busy processes than cores: %d %s share %d core%s", busy,
+              threads > 1 ? "threads" : "processes", cores, cores > 1 ? "s" : "");
+    if (!warn_unless(arena, placement, team, busy <= cores, WARNING_OVERSUBSCRIBED, &error))
+        return;
+    error_set(&error, "more busy processes than cores: %d share a cgroup quota of %g cores", busy,
+              quota);
+    warn_unless(arena, placement, team, busy <= quota, WARNING_CPU_QUOTA, &error);
 }
 
 /* The threads of a replayed cluster all run on this host's real processors. */
@@ -146,19 +151,22 @@ static bool is_oversubscribed(const struct placement *placement, const struct co
 
 /* Learns where this host's members are bound, and returns the bytes of cache above them all. Each
  * may see only its own cores, if its launcher pinned it. */
-static double survey_host(struct placement *placement, struct team *team,
-                          const struct member *members, const struct binding *binding)
+static double survey_host(struct arena *arena, const struct placement *placement,
+                          struct context *context, const struct member *members)
 {
+    struct team *const team = context->team;
+    const struct binding *const binding = &placement->binding;
     const int own[3] = {binding->first_processor, binding->first_cache, binding->last_cache};
     int(*const all)[3] = allocate(team_size(team), sizeof own);
     team_gather(team, own, sizeof own, all);
     const int caches = (int)team_max(team, binding->last_cache) + 1;
     bool *const used = allocate(caches, sizeof *used);
-    placement->processors_on_host = allocate(placement->mapping.members_on_host, sizeof(int));
+    int *const processors = arena_allocate(arena, placement->mapping.members_on_host, sizeof(int));
+    context->processors_on_host = processors;
     for (int i = 0, place = 0; i < team_size(team); i++) {
         if (members[i].host != members[team_member(team)].host)
             continue;
-        placement->processors_on_host[place++] = all[i][0];
+        processors[place++] = all[i][0];
         for (int cache = all[i][1]; cache <= all[i][2]; cache++)
             used[cache] = true;
     }
@@ -168,27 +176,27 @@ static double survey_host(struct placement *placement, struct team *team,
     return bytes;
 }
 
-static void bind_worker(struct placement *placement, struct context *context,
-                        const struct member *members, struct binding_request request,
-                        struct binding *binding)
+static void bind_worker(struct arena *arena, struct placement *placement, struct context *context,
+                        const struct member *members, struct binding_request request)
 {
     struct team *const team = context->team;
     const struct machine *const machine = placement->machine;
     const struct rank_mapping *const mapping = &placement->mapping;
     struct error error = {
         "the topology is replayed, so no thread is bound and the figures are not that machine's"};
-    warn_unless(placement, team, !machine_is_replayed(machine), &error);
+    warn_unless(arena, placement, team, !machine_is_replayed(machine), WARNING_BINDING, &error);
     team->group.oversubscribed = team_max(team, is_oversubscribed(placement, context)) > 0;
     request.ranks = mapping->sharers;
     request.rank = mapping->place_among_sharers;
-    warn_unless(placement, team, has_cores_enough(machine, request.ranks, request.threads, &error),
+    warn_of_too_few_cores(arena, placement, team, request.threads);
+    warn_unless(arena, placement, team,
+                binding_apply(machine, &request, &placement->binding, &error), WARNING_BINDING,
                 &error);
-    warn_unless(placement, team, binding_apply(machine, &request, binding, &error), &error);
 
     /* The sizes of pieces and probes follow from these, so unlike hosts must settle on one figure.
      */
     const struct caches caches = machine_caches(machine);
-    const double cache = survey_host(placement, team, members, binding);
+    const double cache = survey_host(arena, placement, context, members);
     context->caches.level_one = (int64_t)-team_max(team, (double)-caches.level_one);
     context->caches.level_two = (int64_t)-team_max(team, (double)-caches.level_two);
     context->cache_on_node =
@@ -202,48 +210,51 @@ struct rank_report {
     struct binding binding;
 };
 
-static json_t *number_or_null(int number)
-{
-    return number >= 0 ? json_integer(number) : json_null();
-}
-
 /* A second node with the name of an earlier one is called name#2. */
 static void name_nodes(struct node_name *names, const struct rank_report *reports, int count)
 {
-    json_t *const uses = json_object();
+    struct arena scratch = {0};
+    struct text_index hosts = {0};
+    int *const uses = arena_allocate(&scratch, count, sizeof *uses);
     for (int i = 0, node = 0; i < count; i++) {
         if (reports[i].node != node)
             continue;
-        const int use = (int)json_integer_value(json_object_get(uses, reports[i].host)) + 1;
-        json_object_set_new_nocheck(uses, reports[i].host, json_integer(use));
+        const int use = ++uses[index_add(&scratch, &hosts, reports[i].host)];
         snprintf(names[node++].text, NODE_NAME_BYTES, use > 1 ? "%.64s#%d" : "%.64s",
                  reports[i].host, use);
     }
-    json_decref(uses);
+    arena_release(&scratch);
 }
 
-static void report_ranks(struct placement *placement, struct team *team,
-                         const struct binding *binding)
+/* Returns the names of the nodes. */
+static const struct node_name *report_ranks(struct arena *arena, struct placement *placement,
+                                            struct team *team)
 {
-    struct rank_report own = {.node = placement->mapping.node, .binding = *binding};
+    struct rank_report own = {.node = placement->mapping.node, .binding = placement->binding};
     memcpy(own.host, placement->host_name, sizeof own.host);
     struct rank_report *const reports = team_collect(team, &own, sizeof own);
-    placement->node_names = allocate(placement->mapping.nodes, sizeof *placement->node_names);
+    struct node_name *const names = arena_allocate(arena, placement->mapping.nodes, sizeof *names);
     if (reports != NULL)
-        name_nodes(placement->node_names, reports, team_size(team));
-    group_broadcast(&team->group, placement->node_names,
-                    placement->mapping.nodes * (int)sizeof *placement->node_names, 0);
+        name_nodes(names, reports, team_size(team));
+    group_broadcast(&team->group, names, placement->mapping.nodes * (int)sizeof *names, 0);
     for (int i = 0; reports != NULL && team_member(team) == 0 && i < team_size(team); i++) {
         const int job = team_job_of(team, i);
-        const struct binding *const it = &reports[i].binding;
-        json_array_append_new(placement->ranks,
-                              json_pack("{s:i, s:i, s:o, s:i, s:s, s:o, s:o}", "job", job, "rank",
-                                        i - team->firsts[job], "host", text_json(reports[i].host),
-                                        "node", reports[i].node, "cpus", it->cpus, "package",
-                                        number_or_null(it->package), "numa",
-                                        number_or_null(it->numa)));
+        APPEND(arena, &placement->ranks,
+               (struct rank_binding){.job = job,
+                                     .rank = i - team->firsts[job],
+                                     .host = arena_text(arena, reports[i].host),
+                                     .node = reports[i].node,
+                                     .cpus = arena_text(arena, reports[i].binding.cpus),
+                                     .package = reports[i].binding.package,
+                                     .numa = reports[i].binding.numa});
     }
     free(reports);
+    return names;
+}
+
+static void close_machine(void *machine)
+{
+    machine_close(machine);
 }
 
 static struct member open_machine(struct placement *placement, const struct context *context,
@@ -273,46 +284,36 @@ static struct member open_simulated_node(struct placement *placement, struct con
     return (struct member){.node = text_hash(name, 0)};
 }
 
-void placement_settle(struct placement *placement, struct context *context, enum bind_policy policy,
-                      enum near_device near)
+struct placement *placement_settle(struct arena *arena, struct context *context,
+                                   enum bind_policy policy, enum near_device near)
 {
     struct team *const team = context->team;
-    *placement = (struct placement){.ranks = json_array(), .warnings = json_array()};
+    struct placement *const placement =
+        NEW(arena, struct placement, .binding = {.package = -1, .numa = -1});
     const int options = (near != NEAR_NOTHING ? MACHINE_WITH_DEVICES : 0) |
                         (policy == BIND_LAUNCHER ? MACHINE_AS_BOUND : 0);
     struct member *const members =
         gather_members(team, team->simulated ? open_simulated_node(placement, context)
                                              : open_machine(placement, context, options));
+    arena_defer(arena, close_machine, placement->machine);
     const struct rank_mapping mapping =
         rank_mapping_of(members, team_size(team), team_member(team));
     placement->mapping = mapping;
     team->host_index = mapping.host;
     team->host_count = mapping.hosts;
-    placement->binding = (struct binding){.package = -1, .numa = -1};
     if (!team->simulated)
         bind_worker(
-            placement, context, members,
-            (struct binding_request){.policy = policy, .near = near, .threads = context->threads},
-            &placement->binding);
+            arena, placement, context, members,
+            (struct binding_request){.policy = policy, .near = near, .threads = context->threads});
     free(members);
-    report_ranks(placement, team, &placement->binding);
 
     context->nodes = mapping.nodes;
     context->node = mapping.node;
     context->members_on_node = mapping.members_on_node;
-    context->node_names = placement->node_names;
+    context->node_names = report_ranks(arena, placement, team);
     context->machine = placement->machine;
     context->binding = &placement->binding;
     context->members_on_host = mapping.members_on_host;
     context->place_on_host = mapping.place_on_host;
-    context->processors_on_host = placement->processors_on_host;
-}
-
-void placement_release(struct placement *placement)
-{
-    machine_close(placement->machine);
-    free(placement->node_names);
-    free(placement->processors_on_host);
-    json_decref(placement->ranks);
-    json_decref(placement->warnings);
+    return placement;
 }

@@ -4,7 +4,6 @@
 #define HARNESS_MEASURE_PLACEMENT_H
 
 #include "harness/api/benchmark.h"
-#include "harness/machine/binding.h"
 
 /* What every member learns of every other. It is small, and is dropped once the ranks are bound. */
 struct member {
@@ -31,15 +30,13 @@ struct placement {
     struct rank_mapping mapping;
     struct binding binding;
     char host_name[NODE_NAME_BYTES];
-    struct node_name *node_names;
-    int *processors_on_host;
-    json_t *ranks;    /* on the first member: each rank's entry in run.json's `bindings` */
-    json_t *warnings; /* those that hold for every case of the launch */
+    struct mpi_paths *mpi_paths; /* the worker sets this once the ranks are bound */
+    struct rank_bindings ranks;  /* only on the first member */
+    struct warnings warnings;    /* those that hold for every case of the launch */
 };
 
 /* Collective. Binds this worker, and fills in the context's view of the machine. */
-void placement_settle(struct placement *placement, struct context *context, enum bind_policy policy,
-                      enum near_device near);
-void placement_release(struct placement *placement);
+struct placement *placement_settle(struct arena *arena, struct context *context,
+                                   enum bind_policy policy, enum near_device near);
 
 #endif

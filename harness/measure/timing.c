@@ -15,7 +15,8 @@ enum { TRIAL_ROUNDS = 3, COUNTED_RUNS = 3 };
 
 static double operations_in(const struct series *series)
 {
-    return (double)(series->iterations * larger(series->operation->operations_per_iteration, 1));
+    return (double)(series->samples.iterations *
+                    larger(series->operation->operations_per_iteration, 1));
 }
 
 /* Two readings of the clock. */
@@ -50,7 +51,7 @@ static struct interval time_each_iteration(const struct series *series, const st
     const struct operation *const operation = series->operation;
     const double operations = (double)larger(operation->operations_per_iteration, 1);
     struct interval whole = {.start = clock_seconds()};
-    for (int64_t i = 0; i < series->iterations; i++) {
+    for (int64_t i = 0; i < series->samples.iterations; i++) {
         const struct interval one = time_run(operation, 1, team);
         if (series->is_calibrated)
             histogram_add(operation->times, (one.end - one.start) / operations);
@@ -96,11 +97,11 @@ static double time_once(struct series *series, struct team *team, struct counter
         group_barrier(load->timed); /* they hear at different times from members that are busy */
     }
     if (counters != NULL)
-        counters_start(counters, (int64_t)json_array_size(series->samples));
+        counters_start(counters, series->samples.seconds.count);
     struct interval interval = {INFINITY, -INFINITY}; /* which widens no span */
     if (is_timed)
         interval = operation->times != NULL ? time_each_iteration(series, team)
-                                            : time_run(operation, series->iterations, team);
+                                            : time_run(operation, series->samples.iterations, team);
     if (counters != NULL)
         counters_stop(counters);
     if (is_timed && load != NULL)
@@ -131,15 +132,16 @@ static void fit_iterations(struct series *series, struct team *team, double targ
         if (seconds > 0.7 * target_seconds)
             seconds = fmin(seconds, time_once(series, team, NULL));
         series->sample_seconds = seconds;
-        if (seconds > 0.7 * target_seconds || series->iterations >= MAX_ITERATIONS)
+        if (seconds > 0.7 * target_seconds || series->samples.iterations >= MAX_ITERATIONS)
             return;
-        series->iterations =
-            (int64_t)ceil((double)series->iterations * fmin(target_seconds / seconds, 30));
+        series->samples.iterations =
+            (int64_t)ceil((double)series->samples.iterations * fmin(target_seconds / seconds, 30));
     }
 }
 
-/* Candidates take turns, and each keeps its best time. One that is far behind drops out. */
-static void try_candidates(struct series *series, struct team *team, double target_seconds)
+/* Candidates take turns, and each keeps its best time. One that is far behind drops out. Returns
+ * the fastest. */
+static int try_candidates(struct series *series, struct team *team, double target_seconds)
 {
     const struct operation *const operation = series->operation;
     double *const seconds = allocate(operation->candidates, sizeof *seconds);
@@ -158,22 +160,20 @@ static void try_candidates(struct series *series, struct team *team, double targ
             best = seconds[i] < seconds[best] ? i : best;
         }
     }
-    series->choice = operation->choose(operation->state, best);
     free(seconds);
+    return best;
 }
 
-struct series series_calibrate(struct team *team, const struct operation *operation,
-                               double target_seconds)
+struct series series_calibrate(struct arena *arena, struct team *team,
+                               const struct operation *operation, double target_seconds)
 {
-    struct series series = {.operation = operation,
-                            .iterations = 1,
-                            .own_samples = json_array(),
-                            .samples = json_array()};
+    struct series series = {.operation = operation, .arena = arena, .samples.iterations = 1};
     target_seconds = fmax(target_seconds, operation->min_sample_seconds);
-    if (operation->candidates > 1)
-        try_candidates(&series, team, target_seconds);
-    else if (operation->candidates == 1)
-        series.choice = operation->choose(operation->state, 0);
+    if (operation->candidates > 0) {
+        const int best =
+            operation->candidates > 1 ? try_candidates(&series, team, target_seconds) : 0;
+        series.samples.choice = arena_text(arena, operation->choose(operation->state, best));
+    }
     fit_iterations(&series, team, target_seconds);
     series.is_calibrated = true;
     return series;
@@ -196,25 +196,11 @@ void series_sample(struct series *series, struct team *team, struct counters *co
 {
     const bool has_untimed_part = series->operation->counted_seconds != NULL;
     if (has_untimed_part && counters != NULL &&
-        (int)json_array_size(series->samples) < COUNTED_RUNS * counters_turns(counters))
+        series->samples.seconds.count < (int64_t)COUNTED_RUNS * counters_turns(counters))
         count_timed_part(series, team, counters);
     double seconds = time_once(series, team, has_untimed_part ? NULL : counters);
     if (has_untimed_part)
         seconds = team_max(team, series->counted);
-    json_array_append_new(series->own_samples, json_real(series->counted / operations_in(series)));
-    json_array_append_new(series->samples, json_real(seconds / operations_in(series)));
-}
-
-json_t *series_json(struct series *series)
-{
-    json_t *const samples = series->samples;
-    series->samples = NULL;
-    return json_pack("{s:I, s:s?, s:o}", "iterations", (json_int_t)series->iterations, "choice",
-                     series->choice, "samples", samples);
-}
-
-void series_release(struct series *series)
-{
-    json_decref(series->own_samples);
-    json_decref(series->samples);
+    APPEND(series->arena, &series->own_seconds, series->counted / operations_in(series));
+    APPEND(series->arena, &series->samples.seconds, seconds / operations_in(series));
 }

@@ -8,24 +8,20 @@
 /* An operation with its calibration and samples. */
 struct series {
     const struct operation *operation;
-    const char *choice; /* the candidate that won the trial, or NULL */
-    int64_t iterations; /* in one sample */
+    struct arena *arena;
+    struct samples samples;
+    struct numbers own_seconds; /* this member's, for each sample */
     double sample_seconds;
     bool is_calibrated;
     double counted; /* of this member, in the last run */
-    json_t *own_samples;
-    json_t *samples; /* seconds for one operation */
 };
 
 /* Warms up, finds the iterations that fill `target_seconds`, and tries the candidates. */
-struct series series_calibrate(struct team *team, const struct operation *operation,
-                               double target_seconds);
+struct series series_calibrate(struct arena *arena, struct team *team,
+                               const struct operation *operation, double target_seconds);
 /* Adds a sample: the time from the first member's start to the last one's end. `counters` may be
  * NULL. */
 void series_sample(struct series *series, struct team *team, struct counters *counters);
-/* iterations, choice and samples. Takes over the samples. */
-json_t *series_json(struct series *series);
-void series_release(struct series *series);
 
 /* Not collective: this member's shortest time among `runs` single iterations, with no barrier or
  * reset between them. It is for work in which only some members take part. */

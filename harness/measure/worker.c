@@ -5,15 +5,11 @@
 
 #include "common/build.h"
 #include "common/clock.h"
-#include "common/memory.h"
+#include "common/json_file.h"
 #include "common/status.h"
-#include "harness/measure/conditions.h"
 #include "harness/measure/measure.h"
-#include "harness/measure/model.h"
-#include "harness/measure/mpi_paths.h"
-#include "harness/measure/node_survey.h"
+#include "harness/measure/survey.h"
 #include "harness/network/testbed/testbed.h"
-#include "harness/user/user_benchmarks.h"
 
 #include <math.h>
 #include <signal.h>
@@ -22,6 +18,31 @@
 #include <unistd.h>
 
 enum { FOLDER = 1, BACKEND, THREADING, SECONDS, JOB, ARGUMENT_COUNT };
+
+static const struct codec_field JOB_FIELDS[] = {
+    {FIELD(struct ordered_job, ranks)},
+    {FIELD(struct ordered_job, host), .is_required = true},
+    {0}};
+static const struct codec JOB_CODEC = STRUCT_CODEC(struct ordered_job, JOB_FIELDS);
+
+static const struct codec_field ORDERED_CASE_FIELDS[] = {
+    {FIELD_AS(struct ordered_case, spec, &CASE_CODEC), .is_required = true},
+    {FIELD(struct ordered_case, is_one_link)},
+    {0}};
+static const struct codec ORDERED_CASE_CODEC =
+    STRUCT_CODEC(struct ordered_case, ORDERED_CASE_FIELDS);
+
+static const struct codec_field ORDERS_FIELDS[] = {
+    {FIELD_AS(struct orders, jobs, CODEC(LIST_CODEC(&JOB_CODEC)))},
+    {FIELD(struct orders, one_world)},
+    {FIELD(struct orders, threads)},
+    {FIELD(struct orders, nodes)},
+    {FIELD(struct orders, bind)},
+    {FIELD(struct orders, near)},
+    {FIELD(struct orders, finalize_seconds)},
+    {FIELD_AS(struct orders, cases, CODEC(LIST_CODEC(&ORDERED_CASE_CODEC)))},
+    {0}};
+const struct codec ORDERS_CODEC = STRUCT_CODEC(struct orders, ORDERS_FIELDS);
 
 /* The supervisor enforces deadlines. The alarm ends a worker that has lost its supervisor. */
 static void set_deadline(struct team *team, double seconds)
@@ -48,92 +69,81 @@ static void start_mpi(struct team *team, int thread_level)
     pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
 }
 
-static json_t *read_json(const struct team *team, const char *name)
-{
-    char *const path = text_format("%s/%s", team->folder, name);
-    json_error_t problem;
-    json_t *const value = json_load_file(path, 0, &problem);
-    free(path);
-    if (value == NULL) {
-        struct error error;
-        error_set(&error, "%s (every host must see the run's folder)", problem.text);
-        team_abort(team, error.text);
-    }
-    return value;
-}
-
-/* A launcher that ignores its host list would file one node's results under several. */
-static void check_nodes(const struct context *context, const json_t *orders)
+static void read_file(struct arena *arena, const struct team *team, const char *name,
+                      const struct codec *codec, void *value)
 {
     struct error error;
-    error_set(&error, "the launcher put the ranks on %d node%s, and they were meant for %d",
-              context->nodes, context->nodes > 1 ? "s" : "", (int)entry_integer(orders, "nodes"));
-    if (context->nodes < entry_integer(orders, "nodes"))
-        team_abort(context->team, error.text);
+    if (!json_file_read(team->folder, name, codec, arena, value, &error))
+        team_abort(team,
+                   arena_format(arena, "%s (every host must see the run's folder)", error.text));
 }
 
-static void report(const struct team *team, const char *event, json_t *message)
+static void report(const struct team *team, struct report message)
 {
     if (team_member(team) == 0)
-        channel_send(&team->channel, event, message);
-    else
-        json_decref(message);
+        channel_send(&team->channel, &message);
 }
 
-static void run_cases(const struct catalog *catalog, const json_t *orders, struct team *team)
+static struct placement *take_place(struct arena *arena, const struct orders *orders,
+                                    struct context *context)
 {
-    struct context context = {.team = team, .threads = (int)entry_integer(orders, "threads")};
     struct error error;
-    if (!simd_select(&context.simd, &error))
-        team_abort(team, error.text);
-    struct placement placement;
-    placement_settle(&placement, &context, (enum bind_policy)entry_integer(orders, "bind"),
-                     (enum near_device)entry_integer(orders, "near"));
-    check_nodes(&context, orders);
-    const json_t *const cases = entry_get(orders, "cases");
-    json_t *const mpi_paths = mpi_paths_measure(&context);
-    catalog_adopt(catalog, cases);
-    report(team, "placed",
-           json_pack("{s:O, s:O*, s:o, s:o*}", "ranks", placement.ranks, "mpi_paths",
-                     json_array_size(cases) == 0 ? mpi_paths : NULL, "mpi_library",
-                     build_mpi_library(), "node_kinds",
-                     json_array_size(cases) == 0 ? node_survey(&context) : NULL));
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (cases, index, entry) {
-        const struct benchmark *const benchmark =
-            catalog_benchmark(catalog, entry_text(entry, "benchmark"));
-        context.params = entry_get(entry, "params");
-        set_deadline(team, param_number(context.params, "deadline"));
-        json_t *const record = param_is(context.params, "on", "model")
-                                   ? model_case(benchmark, &context, &placement)
-                                   : measure_case(benchmark, &context, &placement);
-        json_object_set(record, "id", entry_get(entry, "id"));
-        json_t *const conditions = entry_get(record, "conditions");
-        json_object_set(conditions, "mpi", mpi_paths);
-        json_object_set_new(conditions, "binding",
-                            conditions_binding(benchmark, &context, placement.ranks));
-        report(team, "record", record);
+    if (!simd_select(&context->simd, &error))
+        team_abort(context->team, error.text);
+    struct placement *const placement =
+        placement_settle(arena, context, orders->bind, orders->near);
+    /* A launcher that ignores its host list would file one node's results under several. */
+    if (context->nodes < orders->nodes)
+        team_abort(context->team,
+                   arena_format(
+                       arena, "the launcher put the ranks on %d node%s, and they were meant for %d",
+                       context->nodes, context->nodes > 1 ? "s" : "", orders->nodes));
+    placement->mpi_paths = mpi_paths_measure(arena, context);
+    struct placed placed = {.ranks = placement->ranks, .mpi_library = build_mpi_library(arena)};
+    if (orders->cases.count == 0) {
+        placed.mpi_paths = placement->mpi_paths;
+        placed.node_kinds = node_survey(arena, context);
     }
-    json_decref(mpi_paths);
-    placement_release(&placement);
+    report(context->team, (struct report){.placed = &placed});
+    return placement;
+}
+
+static void run_cases(struct arena *arena, const struct catalog *catalog,
+                      const struct orders *orders, struct team *team)
+{
+    struct case_pointers specs = {0};
+    FOR_EACH (struct ordered_case, item, orders->cases)
+        APPEND(arena, &specs, &item->spec);
+    cases_adopt(catalog, specs);
+    struct context context = {.team = team, .threads = orders->threads};
+    const struct placement *const placement = take_place(arena, orders, &context);
+    FOR_EACH (const struct ordered_case, item, orders->cases) {
+        const struct benchmark *const benchmark = catalog_benchmark(catalog, item->spec.benchmark);
+        context.params = &item->spec.params;
+        context.is_one_link = item->is_one_link;
+        set_deadline(team, context.params->deadline);
+        struct arena of_case = {0};
+        struct record record = context.params->on == BACKEND_MODEL
+                                   ? model_case(&of_case, benchmark, &context, placement)
+                                   : measure_case(&of_case, benchmark, &context, placement);
+        record.id = item->spec.id;
+        report(team, (struct report){.record = &record});
+        arena_release(&of_case);
+    }
 }
 
 /* False if the launcher has started a world of another size, which the supervisor then explains. */
-static bool find_job(struct team *team, const json_t *orders)
+static bool find_job(struct team *team, const struct orders *orders)
 {
-    const json_t *const jobs = entry_get(orders, "jobs");
-    const bool one_world = json_is_true(entry_get(orders, "one_world"));
-    team->jobs = (int)json_array_size(jobs);
+    team->jobs = (int)orders->jobs.count;
     for (int job = 0; job < team->jobs; job++)
-        team->firsts[job + 1] =
-            team->firsts[job] + (int)entry_integer(json_array_get(jobs, (size_t)job), "ranks");
+        team->firsts[job + 1] = team->firsts[job] + orders->jobs.items[job].ranks;
     if (team->group.rank == 0)
-        channel_send(&team->channel, "hello", json_pack("{s:i}", "ranks", team->group.size));
+        channel_send(&team->channel, &(struct report){.started_ranks = team->group.size});
     if (team->group.size !=
-        (one_world ? team_size(team) : team->firsts[team->job + 1] - team->firsts[team->job]))
+        (orders->one_world ? team_size(team) : orders->jobs.items[team->job].ranks))
         return false;
-    if (one_world) {
+    if (orders->one_world) {
         MPI_Comm own;
         team->job = team_job_of(team, team->group.rank);
         MPI_Comm_split(MPI_COMM_WORLD, team->job, 0, &own);
@@ -159,7 +169,7 @@ static void prepare_testbed(struct team *team)
     struct error error;
     if (!testbed_gain_entry(team->testbed, &error))
         team_abort(team, error.text);
-    if (!json_is_true(entry_get(team->testbed, "one_world")))
+    if (!team->testbed->one_world)
         return;
     const char *const rank = getenv("PMI_RANK");
     if (rank == NULL)
@@ -169,19 +179,19 @@ static void prepare_testbed(struct team *team)
         team_abort(team, error.text);
 }
 
-static void work(const struct catalog *catalog, const json_t *orders, struct team *team)
+static void work(struct arena *arena, const struct catalog *catalog, const struct orders *orders,
+                 struct team *team)
 {
     char own_name[NODE_NAME_BYTES] = "";
     gethostname(own_name, sizeof own_name - 1);
-    const char *const named =
-        entry_text(json_array_get(entry_get(orders, "jobs"), (size_t)team->job), "host");
+    const char *const named = orders->jobs.items[team->job].host;
     const bool is_inside = team->host != NULL;
     if (!is_inside)
         team->host = *named != '\0' ? named : own_name;
     team_join(team);
     if (team->testbed != NULL && !is_inside)
         team->host = enter_testbed(team, team_member(team));
-    run_cases(catalog, orders, team);
+    run_cases(arena, catalog, orders, team);
     team_leave(team);
     team->host = NULL;
 }
@@ -196,21 +206,23 @@ int command_worker(const struct catalog *catalog, int count, char **arguments)
                         .channel = {.folder = arguments[FOLDER], .command = job},
                         .folder = arguments[FOLDER]};
     set_deadline(&team, strtod(arguments[SECONDS], NULL));
-    json_t *const testbed =
-        strcmp(arguments[BACKEND], "testbed") == 0 ? read_json(&team, "testbed.json") : NULL;
-    team.testbed = testbed;
-    if (testbed != NULL)
+    struct arena arena = {0};
+    struct testbed_plan testbed = {0};
+    if (strcmp(arguments[BACKEND], "testbed") == 0) {
+        read_file(&arena, &team, TESTBED_FILE, &TESTBED_PLAN_CODEC, &testbed);
+        team.testbed = &testbed;
         prepare_testbed(&team);
+    }
     start_mpi(&team, strcmp(arguments[THREADING], "multiple") == 0 ? MPI_THREAD_MULTIPLE
                                                                    : MPI_THREAD_FUNNELED);
-    /* One rank reads the orders, to spare the file system. */
-    json_t *const orders = json_broadcast(
-        &team.group, team.group.rank == 0 ? read_json(&team, "orders.json") : NULL, 0);
-    if (find_job(&team, orders))
-        work(catalog, orders, &team);
-    set_deadline(&team, entry_number(orders, "finalize_seconds"));
-    json_decref(orders);
-    json_decref(testbed);
+    struct orders orders = {0};
+    if (team.group.rank == 0) /* one rank reads the orders, to spare the file system */
+        read_file(&arena, &team, ORDERS_FILE, &ORDERS_CODEC, &orders);
+    broadcast_value(&arena, &team, &ORDERS_CODEC, &orders, 0);
+    if (find_job(&team, &orders))
+        work(&arena, catalog, &orders, &team);
+    set_deadline(&team, orders.finalize_seconds);
+    arena_release(&arena);
     MPI_Finalize();
     return EXIT_FINE;
 }

@@ -1,5 +1,5 @@
 /* Maximum flows, where each cable carries one unit in either direction. */
-#include "harness/network/cuts.h"
+#include "harness/network/network.h"
 
 #include "common/memory.h"
 

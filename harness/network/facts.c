@@ -2,23 +2,23 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "harness/api/parameter.h"
-#include "harness/network/cuts.h"
 #include "harness/network/route_tree.h"
 #include "harness/network/topology.h"
 
 #include <stdlib.h>
 
-json_t *network_parts(const struct network *network)
+struct network_parts network_parts(const struct network *network)
 {
     int max_ports = 0;
     for (int vertex = network->nodes; vertex < network_vertices(network); vertex++)
         max_ports = (int)larger(max_ports, network_port_count(network, vertex));
-    return json_pack("{s:i, s:i, s:i, s:i, s:i, s:i}", "nodes", network->nodes, "switches",
-                     network->switches, "ports_per_switch", max_ports, "switch_ports",
-                     2 * network->cable_count - network->first_port[network->nodes],
-                     "ports_per_node", network_port_count(network, 0), "cables",
-                     network->cable_count);
+    return (struct network_parts){.nodes = network->nodes,
+                                  .switches = network->switches,
+                                  .ports_per_switch = max_ports,
+                                  .switch_ports = 2 * network->cable_count -
+                                                  network->first_port[network->nodes],
+                                  .ports_per_node = network_port_count(network, 0),
+                                  .cables = network->cable_count};
 }
 
 struct survey {
@@ -95,20 +95,17 @@ static int bisection(const struct network *network)
     return min;
 }
 
-json_t *network_facts(const struct network *network)
+struct network_facts network_facts(const struct network *network)
 {
-    json_t *const facts = network_parts(network);
+    const struct topology *const topology = network->topology;
     const bool whole = !network->has_failures;
     const struct survey survey = survey_routes(network, whole ? 1 : network->nodes);
-    entry_set_integer(facts, "diameter",
-                      whole && network->topology->diameter != NULL
-                          ? network->topology->diameter(network)
-                          : survey.diameter);
-    entry_set_integer(facts, "alltoall_load",
-                      whole ? network->topology->alltoall_load(network) : survey.load);
-    entry_set_integer(facts, "bisection", bisection(network));
-    entry_set_integer(facts, "disjoint_routes",
-                      whole ? disjoint_routes(network, survey.furthest)
-                            : network_connectivity(network));
-    return facts;
+    return (struct network_facts){
+        .parts = network_parts(network),
+        .diameter =
+            whole && topology->diameter != NULL ? topology->diameter(network) : survey.diameter,
+        .alltoall_load = whole ? topology->alltoall_load(network) : survey.load,
+        .bisection = bisection(network),
+        .disjoint_routes =
+            whole ? disjoint_routes(network, survey.furthest) : network_connectivity(network)};
 }

@@ -3,14 +3,19 @@
 #ifndef HARNESS_NETWORK_FACTS_H
 #define HARNESS_NETWORK_FACTS_H
 
+#include "harness/api/findings.h"
 #include "harness/network/network.h"
 
-#include <jansson.h>
+/* All but the parts count any failures. */
+struct network_facts {
+    struct network_parts parts;
+    int diameter;
+    int64_t alltoall_load;
+    int bisection, disjoint_routes;
+};
 
-/* nodes, switches, cables, ports_per_switch (of the largest), switch_ports and ports_per_node, as
- * built. */
-json_t *network_parts(const struct network *network);
-/* Adds the diameter, alltoall_load, bisection and disjoint_routes, with any failures counted. */
-json_t *network_facts(const struct network *network);
+/* `ports_per_switch` is that of the largest. */
+struct network_parts network_parts(const struct network *network);
+struct network_facts network_facts(const struct network *network);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "harness/network/routing.h"
 #include "harness/network/topology.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-/* Networks by name, with the parts that have failed. */
+/* Networks by name, with the parts that have failed or are slow. */
 #ifndef HARNESS_NETWORK_NAMING_H
 #define HARNESS_NETWORK_NAMING_H
 
@@ -21,6 +21,13 @@ bool network_failures_are_valid(const char *failures, struct error *error);
  * network_find_routes before asking for a route. Release the network either way. */
 bool network_open(struct network *network, const char *name, const char *failures, double rate,
                   struct error *error);
+
+/* The key `slow` plants faults: parts joined by '+', each NODE[:CARD][@PERCENT]. A part keeps that
+ * percent of its rate, or half if none is given. */
+bool slowdown_is_valid(const char *slow, struct error *error);
+/* Gives each node that many cards, or one for 0, and slows down what `slow` names. It may be NULL.
+ */
+bool slowdown_apply(struct network *network, int64_t cards, const char *slow, struct error *error);
 
 /* These move past a word or a number, if the text starts with one. A larger number than any network
  * has reads as one past the largest. */

@@ -92,4 +92,25 @@ int network_next(const struct network *network, int vertex, int destination);
 /* Accepts a zeroed struct. */
 void network_release(struct network *network);
 
+/* The shortest routes from a node, in links, by vertex; -1 where there is none. The caller frees
+ * the list. */
+int *network_distances(const struct network *network, int node);
+/* Replaces the routes that a failure has broken by shortest ones, over the least loaded links. It
+ * also serves a network that has no routing function of its own. */
+void network_find_routes(struct network *network);
+
+/* Spreads a process grid, whose first axis runs fastest, over `nodes` live nodes, and returns each
+ * rank's node. With a rank a node and no failed node, neighbours in the grid become neighbours in
+ * the network wherever the grid fits. Otherwise ranks fill the nodes in order. The caller frees the
+ * list. */
+int *network_map_ranks(const struct network *network, const int sides[3], int nodes);
+
+enum cut_side { SIDE_NONE, SIDE_FROM, SIDE_TO };
+
+/* How many cables must be cut to part two sets of nodes, which is also how many routes between them
+ * share no cable. `sides` says for each vertex on which side of the cut it must lie. */
+int network_min_cut(const struct network *network, const char *sides);
+/* The fewest cables whose loss parts any two live nodes. */
+int network_connectivity(const struct network *network);
+
 #endif

@@ -27,26 +27,25 @@ static void write_route(FILE *out, const struct network *network, int from, int 
  * than this as one. A large simulation sets it by the time of a transfer, as the model prices it.
  */
 static double precision_seconds(const struct mapped_network *mapped,
-                                const struct schedule *schedule, const json_t *params)
+                                const struct schedule *schedule, const struct params *params)
 {
     if (mapped->members <= MAX_EXACT_SIMULATED_RANKS)
         return FINEST_SECONDS;
     struct plan_cost cost = {0};
-    mapped_network_price(
-        &cost, mapped, schedule, params,
-        &(struct cost_model){.link_seconds = param_number(params, "link_latency")});
+    mapped_network_price(&cost, mapped, schedule, params,
+                         &(struct cost_model){.link_seconds = params->link_latency});
     return fmax(FINEST_SECONDS,
                 SHARE_OF_TRANSFER * cost.seconds / (double)larger(cost.transfers, 1));
 }
 
 /* SimGrid moves flows, not packets, so framing comes off the links' rates. A host computes as fast
  * as this one, with a core for each of its ranks. */
-static void write_zone(FILE *out, const struct mapped_network *mapped, const json_t *params,
+static void write_zone(FILE *out, const struct mapped_network *mapped, const struct params *params,
                        double precision)
 {
     const struct network *const network = &mapped->network;
-    const double payload = param_number(params, "packet_payload");
-    const double share = payload / (payload + param_number(params, "packet_header"));
+    const double payload = (double)params->packet_payload;
+    const double share = payload / (payload + (double)params->packet_header);
     int *const ranks = allocate(network->nodes, sizeof *ranks);
     for (int rank = 0; rank < mapped->members; rank++)
         ranks[mapped->node_of_rank[rank]]++;
@@ -63,7 +62,7 @@ static void write_zone(FILE *out, const struct mapped_network *mapped, const jso
     }
     for (int link = 0; link < 2 * network->cable_count; link++)
         fprintf(out, "<link id=\"%d\" bandwidth=\"%.3fBps\" latency=\"%.12fs\"/>\n", link,
-                share * network->cables[link / 2].rate, param_number(params, "link_latency"));
+                share * network->cables[link / 2].rate, params->link_latency);
     for (int from = 0; from < network->nodes; from++) {
         for (int to = 0; to < network->nodes && ranks[from] > 0; to++) {
             if (to != from && ranks[to] > 0)
@@ -75,7 +74,7 @@ static void write_zone(FILE *out, const struct mapped_network *mapped, const jso
 }
 
 static bool write_files(const struct mapped_network *mapped, const struct schedule *schedule,
-                        const json_t *params, const char *folder, struct error *error)
+                        const struct params *params, const char *folder, struct error *error)
 {
     struct draft draft;
     if (!draft_open(&draft, folder, "platform.xml", error))
@@ -104,8 +103,8 @@ static bool link_worker(const char *program, const char *folder, struct error *e
            FAIL(error, "this build has no SimGrid: install libsimgrid-dev, and build again");
 }
 
-bool platform_write(const struct benchmark *benchmark, const json_t *params, const char *program,
-                    const char *folder, struct error *error)
+bool platform_write(const struct benchmark *benchmark, const struct params *params,
+                    const char *program, const char *folder, struct error *error)
 {
     struct mapped_network mapped = {0};
     bool good = link_worker(program, folder, error) && mapped_network_open(&mapped, params, error);
@@ -119,20 +118,16 @@ bool platform_write(const struct benchmark *benchmark, const json_t *params, con
 /* Plain sharing of each link among its flows, without SimGrid's corrections for TCP on one cluster.
  * The worker has no writable globals, so the ranks can share one copy of it. Only the harness
  * gathers, and the default algorithm for that would start a flow for every pair of ranks. */
-json_t *platform_command(int ranks)
+struct texts platform_command(struct arena *arena, int ranks)
 {
-    static const char *const SETTINGS[] = {"network/model:CM02",       "network/crosstraffic:0",
-                                           "network/TCP-gamma:0",      "network/weight-S:0",
-                                           "network/loopback-bw:1e12", "smpi/host-speed:1Gf",
-                                           "smpi/privatization:0",     "smpi/display-timing:0",
-                                           "smpi/allgather:bruck",     "smpi/wtime:0"};
-    json_t *const words =
-        json_pack("[s, s, o, s, s, s, s]", "smpirun", "-np", json_sprintf("%d", ranks), "-platform",
-                  "platform.xml", "-hostfile", "hosts");
-    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
-        json_array_append_new(words, json_sprintf("--cfg=%s", SETTINGS[i]));
-    json_array_append_new(words, json_string("--log=root.threshold:warning"));
-    json_array_append_new(words, json_string("./worker"));
-    json_array_append_new(words, json_string("."));
+    struct texts words = {0};
+    texts_extend(arena, &words,
+                 TEXTS("smpirun", "-np", arena_format(arena, "%d", ranks), "-platform",
+                       "platform.xml", "-hostfile", "hosts", "--cfg=network/model:CM02",
+                       "--cfg=network/crosstraffic:0", "--cfg=network/TCP-gamma:0",
+                       "--cfg=network/weight-S:0", "--cfg=network/loopback-bw:1e12",
+                       "--cfg=smpi/host-speed:1Gf", "--cfg=smpi/privatization:0",
+                       "--cfg=smpi/display-timing:0", "--cfg=smpi/allgather:bruck",
+                       "--cfg=smpi/wtime:0", "--log=root.threshold:warning", "./worker", "."));
     return words;
 }

@@ -12,9 +12,9 @@
 /* Writes the platform and its hosts into the folder, and links in the simulated worker that belongs
  * to `program`: smpirun cannot take a path with spaces. Fails with the reason why this build
  * cannot. */
-bool platform_write(const struct benchmark *benchmark, const json_t *params, const char *program,
-                    const char *folder, struct error *error);
+bool platform_write(const struct benchmark *benchmark, const struct params *params,
+                    const char *program, const char *folder, struct error *error);
 /* The words that start it in that folder, up to the worker's first argument. */
-json_t *platform_command(int ranks);
+struct texts platform_command(struct arena *arena, int ranks);
 
 #endif

@@ -1,4 +1,5 @@
-#include "harness/network/rank_mapping.h"
+/* Which node of a network each rank gets. */
+#include "harness/network/network.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"

@@ -1,4 +1,5 @@
-#include "harness/network/routing.h"
+/* Shortest routes, for a network with failures or without a routing function of its own. */
+#include "harness/network/network.h"
 
 #include "common/memory.h"
 #include "harness/network/route_tree.h"

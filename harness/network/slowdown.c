@@ -1,9 +1,8 @@
-#include "harness/network/slowdown.h"
+/* The key `slow`, and a testbed's several cards for each node. */
+#include "harness/network/naming.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"
-#include "harness/api/parameter.h"
-#include "harness/network/naming.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -62,9 +61,9 @@ static bool read_parts(const struct network *network, const char *text, double *
     return true;
 }
 
-bool slowdown_is_valid(const char *text, struct error *error)
+bool slowdown_is_valid(const char *slow, struct error *error)
 {
-    return read_parts(NULL, text, NULL, error);
+    return read_parts(NULL, slow, NULL, error);
 }
 
 /* A cable between two slow nodes runs at the rate of the slower. */
@@ -87,20 +86,17 @@ static void set_rates(struct network *network, const double *shares)
     }
 }
 
-bool slowdown_apply(struct network *network, const json_t *params, struct error *error)
+bool slowdown_apply(struct network *network, int64_t cards, const char *slow, struct error *error)
 {
-    network->cards = (int)larger(1, entry_integer(params, "cards"));
+    network->cards = (int)larger(1, cards);
     if (network->cards > 1 && network_port_count(network, 0) > 1)
         return FAIL(error, "cards needs a network whose nodes have one port, such as a crossbar");
-    if (!param_is_set(params, "slow"))
+    if (slow == NULL)
         return true;
-    char *const text =
-        parameter_format(&(struct parameter){.kind = KIND_WORD}, entry_get(params, "slow"));
     double *const shares = allocate((int64_t)network->nodes * network->cards, sizeof *shares);
-    const bool good = read_parts(network, text, shares, error);
+    const bool good = read_parts(network, slow, shares, error);
     if (good)
         set_rates(network, shares);
     free(shares);
-    free(text);
     return good;
 }

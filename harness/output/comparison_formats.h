@@ -2,11 +2,12 @@
 #ifndef HARNESS_OUTPUT_COMPARISON_FORMATS_H
 #define HARNESS_OUTPUT_COMPARISON_FORMATS_H
 
-#include <jansson.h>
+#include "harness/analysis/comparison.h"
+
 #include <stdio.h>
 
-void comparison_print_table(FILE *out, const json_t *comparison);
-void comparison_print_markdown(FILE *out, const json_t *comparison);
-void comparison_print_junit(FILE *out, const json_t *comparison);
+void comparison_print_table(FILE *out, const struct comparison *comparison);
+void comparison_print_markdown(FILE *out, const struct comparison *comparison);
+void comparison_print_junit(FILE *out, const struct comparison *comparison);
 
 #endif

@@ -1,74 +1,62 @@
 #include "harness/output/csv.h"
 
-#include "common/numbers.h"
-#include "harness/records/summary.h"
-
 #include <string.h>
 
-static const struct {
-    const char *heading, *path;
-} COLUMNS[] = {
-    {"id", "id"},
-    {"benchmark", "benchmark"},
-    {"status", "status"},
-    {"reason", "reason"},
-    {"basis", "basis"},
-    {"launches", "launches"},
-    {"seconds_median", "seconds.median"},
-    {"seconds_low", "seconds.low"},
-    {"seconds_high", "seconds.high"},
-    {"interval", "seconds.interval"},
-    {"rate", "rate.value"},
-    {"unit", "rate.unit"},
-    {"peak", "peak.value"},
-    {"limit", "peak.limit"},
-    {"peak_source", "peak.source"},
-    {"percent_of_peak", "percent_of_peak"},
-    {"missed_floors", "missed_floors"},
-    {"warnings", "warnings"},
-    {"unstable", "unstable"},
-};
-
 /* A spreadsheet would run a field that opens like a formula, so an apostrophe goes before it. */
-static void print_text(FILE *out, const char *text, bool opens_field)
+static void print_field(FILE *out, const char *text, bool is_quoted)
 {
-    if (opens_field && *text != '\0' && strchr("=+-@\t\r", *text) != NULL)
+    fputs(is_quoted ? "\"" : "", out);
+    if (*text != '\0' && strchr("=+-@\t\r", *text) != NULL)
         fputc('\'', out);
     for (; *text != '\0'; text++) {
         if (*text == '"')
             fputc('"', out);
         fputc(*text, out);
     }
+    fputs(is_quoted ? "\"," : ",", out);
 }
 
-static void print_field(FILE *out, const json_t *value)
+static void print_text(FILE *out, const char *text)
 {
-    if (json_is_boolean(value))
-        fputs(json_is_true(value) ? "true" : "false", out);
-    if (json_is_number(value))
-        fprintf(out, "%.12g", json_number_value(value));
-    if (!json_is_string(value) && json_array_size(value) == 0)
-        return;
-    const bool quoted =
-        json_is_array(value) || strpbrk(json_string_value(value), ",\"\r\n") != NULL;
-    fputs(quoted ? "\"" : "", out);
-    if (json_is_string(value))
-        print_text(out, json_string_value(value), true);
-    for (size_t i = 0; i < json_array_size(value); i++) {
-        fputs(i > 0 ? "; " : "", out);
-        print_text(out, json_string_value(json_array_get(value, i)), i == 0);
-    }
-    fputs(quoted ? "\"" : "", out);
+    print_field(out, text, strpbrk(text, ",\"\r\n") != NULL);
 }
 
-void csv_print(FILE *out, const json_t *entries)
+static void print_entry(FILE *out, const struct entry *entry)
 {
-    for (size_t i = 0; i < COUNT_OF(COLUMNS); i++)
-        fprintf(out, "%s%c", COLUMNS[i].heading, i + 1 < COUNT_OF(COLUMNS) ? ',' : '\n');
-    for (size_t row = 0; row < json_array_size(entries); row++) {
-        for (size_t i = 0; i < COUNT_OF(COLUMNS); i++) {
-            print_field(out, entry_get(json_array_get(entries, row), COLUMNS[i].path));
-            fputc(i + 1 < COUNT_OF(COLUMNS) ? ',' : '\n', out);
-        }
-    }
+    struct arena arena = {0};
+    struct texts warnings = {0};
+    FOR_EACH (const struct warning, warning, entry->warnings)
+        APPEND(&arena, &warnings, warning->text);
+    print_text(out, entry->spec.id);
+    print_text(out, entry->spec.benchmark);
+    print_text(out, STATUS_NAMES[entry->status]);
+    print_text(out, text_or_empty(entry->reason));
+    fprintf(out, "%s,%d,", BASIS_NAMES[entry->basis], entry->launches);
+    if (entry_is_ok(entry))
+        fprintf(out, "%.12g,%.12g,%.12g,%s,%.12g,", entry->seconds.median, entry->seconds.low,
+                entry->seconds.high, entry->seconds.is_interval ? "95%" : "range",
+                entry->rate.value);
+    else
+        fputs(",,,,,", out);
+    print_text(out, text_or_empty(entry->rate.unit));
+    if (entry->peak != NULL)
+        fprintf(out, "%.12g,%s,%s,%.12g,", entry->peak->value, LIMIT_NAMES[entry->peak->limit],
+                PEAK_SOURCE_NAMES[entry->peak->source], entry->percent.median);
+    else
+        fputs(",,,,", out);
+    print_field(out, texts_join(&arena, entry->missed_floors, "; "),
+                entry->missed_floors.count > 0);
+    print_field(out, texts_join(&arena, warnings, "; "), warnings.count > 0);
+    fputs(!entry_is_ok(entry) ? "\n" : entry->unstable ? "true\n" : "false\n", out);
+    arena_release(&arena);
+}
+
+void csv_print(FILE *out, struct entries entries)
+{
+    fputs("id,benchmark,status,reason,basis,launches,seconds_median,seconds_low,seconds_high,"
+          "interval,rate,unit,peak,limit,peak_source,percent_of_peak,missed_floors,warnings,"
+          "unstable\n",
+          out);
+    FOR_EACH_POINTER (const struct entry, entry, entries)
+        print_entry(out, entry);
 }

@@ -1,69 +1,84 @@
 #include "harness/output/derived.h"
 
-#include "common/memory.h"
+#include "common/json_file.h"
 #include "harness/analysis/diagnosis.h"
+#include "harness/analysis/history.h"
 #include "harness/analysis/node_differences.h"
 #include "harness/output/csv.h"
 #include "harness/output/figures/figures.h"
 #include "harness/output/report/report.h"
-#include "harness/records/store.h"
 
-#include <stdlib.h>
+/* summary.json; docs/format.md describes its fields. */
+struct summary_file {
+    int format;
+    bool completed;
+    struct diagnosis diagnosis;
+    struct node_differences node_differences;
+    struct entries cases;
+};
 
-json_t *derived_summary_json(const struct summary *summary)
+static const struct codec_field SUMMARY_FIELDS[] = {
+    {FIELD(struct summary_file, format)},
+    {FIELD(struct summary_file, completed)},
+    {FIELD_AS(struct summary_file, diagnosis, &DIAGNOSIS_CODEC)},
+    {FIELD_AS(struct summary_file, node_differences, &NODE_DIFFERENCES_CODEC)},
+    {FIELD_AS(struct summary_file, cases, &ENTRIES_CODEC)},
+    {0}};
+static const struct codec SUMMARY_CODEC = STRUCT_CODEC(struct summary_file, SUMMARY_FIELDS);
+
+static const struct summary_file *file_of(struct arena *arena, const struct summary *summary)
 {
-    return json_pack("{s:i, s:b, s:o, s:o, s:O}", "format", RUN_FORMAT, "completed",
-                     json_is_true(entry_get(summary->run, "completed")), "diagnosis",
-                     diagnosis_of(summary->cases), "node_differences",
-                     node_differences_of(summary->run), "cases", summary->cases);
+    return NEW(arena, struct summary_file, .format = RUN_FORMAT,
+               .completed = summary->run.completed,
+               .diagnosis = diagnosis_of(arena, summary->entries),
+               .node_differences = node_differences_of(arena, summary->run.node_kinds),
+               .cases = summary->entries);
+}
+
+void derived_print_summary(FILE *out, const struct summary *summary)
+{
+    struct arena arena = {0};
+    json_file_print(out, &SUMMARY_CODEC, file_of(&arena, summary));
+    arena_release(&arena);
 }
 
 bool derived_write_tables(const struct summary *summary, const char *folder, struct error *error)
 {
-    json_t *const whole = derived_summary_json(summary);
+    struct arena arena = {0};
+    const bool written =
+        json_file_write(folder, "summary.json", &SUMMARY_CODEC, file_of(&arena, summary), error);
+    arena_release(&arena);
     struct draft csv;
-    const bool good = file_write_json(folder, "summary.json", whole, error) &&
-                      draft_open(&csv, folder, "summary.csv", error);
-    json_decref(whole);
-    if (!good)
+    if (!written || !draft_open(&csv, folder, "summary.csv", error))
         return false;
-    csv_print(csv.out, summary->cases);
+    csv_print(csv.out, summary->entries);
     return draft_commit(&csv, error);
-}
-
-/* The index tells the LaTeX export which figures there are, and how wide. */
-static bool write_index(const struct plot_context *figures, struct error *error)
-{
-    json_t *const index =
-        json_pack("{s:s, s:O}", "style", figures->style->name, "figures", figures->drawn);
-    const bool good = file_write_json(figures->folder, "index.json", index, error);
-    json_decref(index);
-    return good;
 }
 
 bool derived_write_plot(const struct plot_context *plot, struct error *error)
 {
-    char *const figures_folder = text_format("%s/figures", plot->folder);
+    struct drawn_figures drawn = {0};
     struct plot_context figures = *plot;
-    figures.folder = figures_folder;
-    figures.drawn = plot->drawn != NULL ? json_incref(plot->drawn) : json_array();
-    bool good = figures_draw(&figures, error) && write_index(&figures, error);
+    figures.folder = arena_format(plot->arena, "%s/figures", plot->folder);
+    figures.drawn = plot->drawn != NULL ? plot->drawn : &drawn;
+    const bool good =
+        figures_draw(&figures, error) &&
+        json_file_write(figures.folder, "index.json", &FIGURE_INDEX_CODEC,
+                        &(struct figure_index){plot->style->name, *figures.drawn}, error);
     struct error later_error; /* only the first error is reported */
-    good = report_write(&figures, plot->folder, good ? error : &later_error) && good;
-    json_decref(figures.drawn);
-    free(figures_folder);
-    return good;
+    return report_write(&figures, plot->folder, good ? error : &later_error) && good;
 }
 
-bool derived_write_figures(struct plot_context plot, const struct summary *summary,
-                           struct error *error)
+bool derived_write_figures(struct plot_context plot, struct summary *summary, struct error *error)
 {
-    json_t *const runs = json_pack("[o]", json_copy(summary->run));
-    json_object_set(json_array_get(runs, 0), "cases", summary->cases);
-    plot.runs = runs;
-    plot.entries = summary->cases;
+    struct arena arena = {0};
+    summaries_adopt(plot.catalog, summary, 1);
+    plot.arena = plot.arena != NULL ? plot.arena : &arena;
+    plot.runs = (struct summaries){.items = summary, .count = 1};
+    plot.history = &(struct history){0};
+    plot.entries = summary->entries;
     plot.style = STYLES;
     const bool good = derived_write_plot(&plot, error);
-    json_decref(runs);
+    arena_release(&arena);
     return good;
 }

@@ -1,44 +1,50 @@
 #include "harness/output/entries.h"
 
-#include "common/memory.h"
-#include "harness/cases/keys.h"
+#include <string.h>
 
-/* A run from an earlier release lacks the keys that were added since. */
-static json_t *with_all_keys(const struct benchmark *benchmark, json_t *entry)
+struct entries entries_where(struct arena *arena, struct entries entries, entry_test *test)
 {
-    json_t *const copy = json_copy(entry);
-    json_object_set_new(copy, "params", benchmark_params(benchmark, entry_get(entry, "params")));
-    return copy;
-}
-
-json_t *entries_with(const json_t *entries, const struct benchmark *benchmark, const char *path,
-                     int *left_out)
-{
-    json_t *const found = json_array();
-    size_t index = 0;
-    json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        if (!entry_is(entry, "benchmark", benchmark->name))
-            continue;
-        if (entry_is_ok(entry) && entry_is_set(entry, path))
-            json_array_append_new(found, with_all_keys(benchmark, entry));
-        if (left_out != NULL)
-            *left_out += !entry_is_ok(entry);
+    struct entries found = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (test(entry))
+            APPEND(arena, &found, entry);
     }
     return found;
 }
 
-char *entry_title(const json_t *entry)
+struct entries entries_measured(struct arena *arena, struct entries entries,
+                                const struct benchmark *benchmark)
 {
-    const char *const run = entry_text(entry, "run");
-    return text_format("%s%s%s", run, *run != '\0' ? ": " : "", entry_text(entry, "label"));
+    struct entries found = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (entry_is_ok(entry) && strcmp(entry->spec.benchmark, benchmark->name) == 0)
+            APPEND(arena, &found, entry);
+    }
+    return found;
 }
 
-int entry_series(const struct catalog *catalog, const json_t *entry)
+bool entry_has_peak(const struct entry *entry)
+{
+    return entry->peak != NULL;
+}
+
+const char *entry_after_run(struct arena *arena, const struct entry *entry, const char *text)
+{
+    return entry->run != NULL && *entry->run != '\0'
+               ? arena_format(arena, "%s: %s", entry->run, text)
+               : text;
+}
+
+const char *entry_title(struct arena *arena, const struct entry *entry)
+{
+    return entry_after_run(arena, entry, entry->spec.label);
+}
+
+int entry_series(const struct catalog *catalog, const struct entry *entry)
 {
     int index = 0;
     while (catalog->benchmarks[index] != NULL &&
-           !entry_is(entry, "benchmark", catalog->benchmarks[index]->name))
+           strcmp(entry->spec.benchmark, catalog->benchmarks[index]->name) != 0)
         index++;
     return index;
 }

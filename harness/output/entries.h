@@ -2,16 +2,21 @@
 #ifndef HARNESS_OUTPUT_ENTRIES_H
 #define HARNESS_OUTPUT_ENTRIES_H
 
-#include "harness/api/benchmark.h"
+#include "harness/records/entry.h"
 
-/* A new array of the benchmark's measured entries that have the member `path`. They are copies
- * whose `params` have every key, as the benchmark's functions expect. Adds the number of its failed
- * and skipped entries to *left_out, unless that is NULL. */
-json_t *entries_with(const json_t *entries, const struct benchmark *benchmark, const char *path,
-                     int *left_out);
-/* An entry's label, after the name of its run where several are overlaid. The caller frees it. */
-char *entry_title(const json_t *entry);
+typedef bool entry_test(const struct entry *entry);
+
+/* The entries that pass the test. */
+struct entries entries_where(struct arena *arena, struct entries entries, entry_test *test);
+/* The benchmark's entries that are ok. Its functions may see them only after summaries_adopt. */
+struct entries entries_measured(struct arena *arena, struct entries entries,
+                                const struct benchmark *benchmark);
+bool entry_has_peak(const struct entry *entry);
+/* The text, after the name of the entry's run where several are overlaid. */
+const char *entry_after_run(struct arena *arena, const struct entry *entry, const char *text);
+/* The same for its label. */
+const char *entry_title(struct arena *arena, const struct entry *entry);
 /* The index of an entry's benchmark in the catalog, which chooses its colour. */
-int entry_series(const struct catalog *catalog, const json_t *entry);
+int entry_series(const struct catalog *catalog, const struct entry *entry);
 
 #endif

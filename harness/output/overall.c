@@ -1,161 +1,149 @@
 #include "harness/output/overall.h"
 
-#include "common/memory.h"
-#include "common/numbers.h"
 #include "common/quantity.h"
 #include "harness/analysis/diagnosis.h"
 #include "harness/analysis/node_differences.h"
-#include "harness/measure/mpi_paths.h"
 
-#include <stdlib.h>
-
-/* Releases the parts. */
-static char *joined(json_t *parts, const char *between)
-{
-    char *const text = text_join(parts, between);
-    json_decref(parts);
-    return text;
-}
-
-static const char *plural(double count)
+static const char *plural(int count)
 {
     return count == 1 ? "" : "s";
 }
 
-static const char *diagnosis_sentence(const json_t *entries)
+static const char *diagnosis_sentence(struct arena *arena, struct entries entries)
 {
-    bool has_conditions = false;
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        has_conditions |= entry_is_set(json_array_get(entries, i), "conditions");
-    json_t *const diagnosis = diagnosis_of(entries);
-    const bool has_fault = entry_is(json_array_get(diagnosis, 0), "severity", "fault");
-    json_decref(diagnosis);
-    return has_fault        ? "A fault holds the figures back."
-           : has_conditions ? "No fault was found."
-                            : "It has no record of the conditions in which faults show.";
+    const struct diagnosis diagnosis = diagnosis_of(arena, entries);
+    if (diagnosis.count > 0 && diagnosis.items[0].severity == SEVERITY_FAULT)
+        return "A fault holds the figures back.";
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (entry->conditions != NULL)
+            return "No fault was found.";
+    }
+    return "It has no record of the conditions in which faults show.";
 }
 
-char *overall_outcome(const struct summary *summary)
+const char *overall_outcome(struct arena *arena, const struct summary *summary)
 {
-    size_t with_figures = 0;
-    size_t failed = 0;
-    size_t below_floor = 0;
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (summary->cases, index, entry) {
-        with_figures += entry_is_ok(entry);
-        failed += entry_is(entry, "status", "failed");
-        below_floor += json_array_size(entry_get(entry, "missed_floors")) > 0;
+    int with[STATUS_OK + 1] = {0};
+    int below_floor = 0;
+    FOR_EACH_POINTER (const struct entry, entry, summary->entries) {
+        with[entry->status]++;
+        below_floor += entry->missed_floors.count > 0;
     }
-    const size_t skipped = json_array_size(summary->cases) - with_figures - failed;
-    json_t *const counts = json_array();
-    texts_add_once(counts, "%zu case%s with figures", with_figures, plural((double)with_figures));
-    if (failed > 0)
-        texts_add_once(counts, "%zu failed", failed);
-    if (skipped > 0)
-        texts_add_once(counts, "%zu skipped", skipped);
+    struct texts counts = {0};
+    texts_add(arena, &counts, "%d case%s with figures", with[STATUS_OK], plural(with[STATUS_OK]));
+    if (with[STATUS_FAILED] > 0)
+        texts_add(arena, &counts, "%d failed", with[STATUS_FAILED]);
+    if (with[STATUS_SKIPPED] > 0)
+        texts_add(arena, &counts, "%d skipped", with[STATUS_SKIPPED]);
     if (below_floor > 0)
-        texts_add_once(counts, "%zu short of a floor", below_floor);
-    char *const list = joined(counts, ", ");
-    char *const text =
-        text_format("The run %s: %s. %s",
-                    !json_is_true(entry_get(summary->run, "completed")) ? "is incomplete"
-                    : summary_passes(summary)                           ? "passes"
-                                                                        : "fails",
-                    list, with_figures > 0 ? diagnosis_sentence(summary->cases) : "");
-    free(list);
-    return text;
+        texts_add(arena, &counts, "%d short of a floor", below_floor);
+    return arena_format(arena, "The run %s: %s. %s",
+                        !summary->run.completed   ? "is incomplete"
+                        : summary_passes(summary) ? "passes"
+                                                  : "fails",
+                        texts_join(arena, counts, ", "),
+                        with[STATUS_OK] > 0 ? diagnosis_sentence(arena, summary->entries) : "");
 }
 
-char *overall_machine(const json_t *run)
+const char *overall_machine(struct arena *arena, const struct run *run)
 {
-    const json_t *const topology = entry_get(run, "topology");
-    const double nodes = (double)larger(1, (int64_t)json_array_size(entry_get(run, "hosts")));
-    const double cores = entry_number(topology, "cores");
-    if (cores == 0)
-        return text_format("%s", "");
-    return text_format("%.0f node%s with %.0f core%s (%s) and %s of last-level cache", nodes,
-                       nodes > 1 ? "s, each" : "", cores, plural(cores),
-                       entry_text(topology, "cpu"),
-                       format_bytes(entry_number(topology, "last_cache_bytes")).text);
+    const struct node_topology topology = run_topology(run);
+    const int nodes = run_node_count(run);
+    if (topology.cores == 0)
+        return "";
+    return arena_format(arena, "%d node%s with %d core%s (%s) and %s of last-level cache", nodes,
+                        nodes > 1 ? "s, each" : "", topology.cores, plural(topology.cores),
+                        text_or_empty(topology.cpu),
+                        format_bytes((double)topology.last_cache_bytes).text);
 }
 
-char *overall_node_differences(const json_t *run, size_t max)
+const char *overall_node_differences(struct arena *arena, const struct run *run, int64_t max)
 {
-    json_t *const differences = node_differences_of(run);
-    json_t *const texts = json_array();
-    for (size_t i = 0; i < json_array_size(differences) && i < max; i++)
-        json_array_append(texts, entry_get(json_array_get(differences, i), "text"));
-    if (json_array_size(differences) > max)
-        texts_add_once(texts, "and %zu more", json_array_size(differences) - max);
-    json_decref(differences);
-    return joined(texts, "; ");
+    const struct node_differences differences = node_differences_of(arena, run->node_kinds);
+    struct texts texts = {0};
+    for (int64_t i = 0; i < differences.count && i < max; i++)
+        APPEND(arena, &texts, differences.items[i].text);
+    if (differences.count > max)
+        texts_add(arena, &texts, "and %lld more", (long long)(differences.count - max));
+    return texts_join(arena, texts, "; ");
 }
 
-static void keep_highest(json_t *peaks, const char *limit, double value, const char *unit)
-{
-    if (value > entry_number(json_object_get(peaks, limit), "value"))
-        json_object_set_new(peaks, limit, json_pack("{s:f, s:s}", "value", value, "unit", unit));
-}
+/* The limits are listed in the order in which they first got a rate. */
+struct peaks {
+    struct rate highest[LIMIT_STATED + 1];
+    enum limit order[LIMIT_STATED + 1];
+    int count;
+};
 
-char *overall_peaks(const struct catalog *catalog, const json_t *entries)
+static void keep_highest(struct peaks *peaks, enum limit limit, struct rate rate)
 {
-    json_t *const peaks = json_object();
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        const struct benchmark *const benchmark =
-            catalog_benchmark(catalog, entry_text(entry, "benchmark"));
-        const json_t *const roofline = entry_get(entry, "details.roofline");
-        if (!entry_is_ok(entry) || !entry_is(entry, "basis", "measured") ||
-            entry_is_set(entry, "details.device"))
-            continue;
-        if (benchmark != NULL && benchmark->measures_ceilings &&
-            !entry_is(entry, "peak.limit", "latency"))
-            keep_highest(peaks, entry_text(entry, "peak.limit"), entry_number(entry, "rate.value"),
-                         entry_text(entry, "rate.unit"));
-        keep_highest(peaks, json_is_true(entry_get(roofline, "in_cache")) ? "cache" : "memory",
-                     entry_number(roofline, "copy_rate"), "B/s");
-        keep_highest(peaks, "flops", entry_number(roofline, "flop_rate"), "flop/s");
-    }
-    json_t *const parts = json_array();
-    const char *limit = NULL;
-    json_object_foreach (peaks, limit, entry)
-        texts_add_once(parts, "%s %s", limit,
-                       format_rate(entry_number(entry, "value"), entry_text(entry, "unit")).text);
-    json_decref(peaks);
-    return joined(parts, ", ");
-}
-
-static void add_path(json_t *parts, const json_t *path, const char *where, bool leaves_node)
-{
-    if (path == NULL)
+    if (!(rate.value > peaks->highest[limit].value))
         return;
+    if (peaks->highest[limit].value == 0)
+        peaks->order[peaks->count++] = limit;
+    peaks->highest[limit] = rate;
+}
+
+const char *overall_peaks(struct arena *arena, const struct catalog *catalog,
+                          struct entries entries)
+{
+    struct peaks peaks = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (!entry_is_ok(entry) || entry->basis != BASIS_MEASURED || entry->details.device != NULL)
+            continue;
+        const struct benchmark *const benchmark = catalog_benchmark(catalog, entry->spec.benchmark);
+        if (benchmark != NULL && benchmark->presentation.measures_ceilings && entry->peak != NULL &&
+            entry->peak->limit != LIMIT_LATENCY)
+            keep_highest(&peaks, entry->peak->limit, entry->rate);
+        const struct roofline_details *const roofline = entry->details.roofline;
+        if (roofline == NULL)
+            continue;
+        keep_highest(&peaks, roofline->in_cache ? LIMIT_CACHE : LIMIT_MEMORY,
+                     (struct rate){.value = roofline->copy_rate, .unit = "B/s"});
+        keep_highest(&peaks, LIMIT_FLOPS,
+                     (struct rate){.value = roofline->flop_rate, .unit = "flop/s"});
+    }
+    struct texts parts = {0};
+    for (int i = 0; i < peaks.count; i++) {
+        const struct rate rate = peaks.highest[peaks.order[i]];
+        texts_add(arena, &parts, "%s %s", LIMIT_NAMES[peaks.order[i]],
+                  format_rate(rate.value, rate.unit).text);
+    }
+    return texts_join(arena, parts, ", ");
+}
+
+static const char *path_text(struct arena *arena, const struct mpi_path *path, bool leaves_node)
+{
     const bool is_tcp = mpi_path_is_tcp(path);
-    const bool has_port = entry_is_set(path, "port") && (is_tcp || leaves_node);
-    texts_add_once(parts, "%s %s%s%s: %s, %s", where,
-                   is_tcp                                           ? "over TCP"
-                   : json_is_true(entry_get(path, "shares_memory")) ? "by shared memory"
-                                                                    : "without TCP",
-                   has_port ? " on " : "", has_port ? entry_text(path, "port.name") : "",
-                   format_seconds(entry_number(path, "latency")).text,
-                   format_rate(entry_number(path, "rate"), "B/s").text);
+    const bool has_port = path->port != NULL && (is_tcp || leaves_node);
+    return arena_format(arena, "%s %s%s%s: %s, %s", leaves_node ? "between nodes" : "within a node",
+                        is_tcp                ? "over TCP"
+                        : path->shares_memory ? "by shared memory"
+                                              : "without TCP",
+                        has_port ? " on " : "", has_port ? path->port->name : "",
+                        format_seconds(path->latency).text, format_rate(path->rate, "B/s").text);
 }
 
-char *overall_mpi_paths(const json_t *paths)
+const char *overall_mpi_paths(struct arena *arena, const struct mpi_paths *paths)
 {
-    json_t *const parts = json_array();
-    add_path(parts, entry_get(paths, "within_node"), "within a node", false);
-    add_path(parts, entry_get(paths, "between_nodes"), "between nodes", true);
-    return joined(parts, "; ");
+    struct texts parts = {0};
+    if (paths != NULL && paths->within_node != NULL)
+        APPEND(arena, &parts, path_text(arena, paths->within_node, false));
+    if (paths != NULL && paths->between_nodes != NULL)
+        APPEND(arena, &parts, path_text(arena, paths->between_nodes, true));
+    return texts_join(arena, parts, "; ");
 }
 
-char *overall_mpi(const json_t *entries)
+const char *overall_mpi(struct arena *arena, struct entries entries)
 {
-    json_t *const paths = json_object();
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        json_object_update_missing(paths, entry_get(json_array_get(entries, i), "conditions.mpi"));
-    char *const text = overall_mpi_paths(paths);
-    json_decref(paths);
-    return text;
+    struct mpi_paths first = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (entry->conditions == NULL || entry->conditions->mpi == NULL)
+            continue;
+        if (first.within_node == NULL)
+            first.within_node = entry->conditions->mpi->within_node;
+        if (first.between_nodes == NULL)
+            first.between_nodes = entry->conditions->mpi->between_nodes;
+    }
+    return overall_mpi_paths(arena, &first);
 }

@@ -2,17 +2,17 @@
 #ifndef HARNESS_OUTPUT_STANDINGS_H
 #define HARNESS_OUTPUT_STANDINGS_H
 
-#include <jansson.h>
-#include <stddef.h>
+#include "harness/records/entry.h"
 
 /* The cases of one benchmark, run and basis that have a percent of peak. */
 struct standing {
-    const json_t *lowest, *highest; /* entries */
+    const struct entry *lowest, *highest;
     double median_percent;
-    size_t count;
+    int64_t count;
 };
+struct standings LIST(struct standing);
 
-/* In the order of the entries. The list ends with a zero count, and the caller frees it. */
-struct standing *standings_of(const json_t *entries);
+/* In the order of the entries. */
+struct standings standings_of(struct arena *arena, struct entries entries);
 
 #endif

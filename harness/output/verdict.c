@@ -1,159 +1,148 @@
 #include "harness/output/verdict.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/analysis/diagnosis.h"
 #include "harness/output/overall.h"
 #include "harness/output/standings.h"
-#include "harness/records/stability.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_LINES = 24, COLUMNS = 100, INDENT = 9, MAX_STANDINGS = 12 };
 
-/* Frees the text. */
-static void add_line(json_t *lines, char *text)
-{
-    json_array_append_new(lines, text_json(text));
-    free(text);
-}
+struct screen {
+    struct arena *arena;
+    struct texts lines;
+    bool is_whole; /* nothing is left out */
+};
 
-/* Appends a text to the array of lines, broken at spaces, with `heading` in its left margin. Frees
- * the text. An empty text adds nothing. */
-static void add_paragraph(json_t *lines, const char *heading, char *text)
+#define add_line(screen, ...) texts_add((screen)->arena, &(screen)->lines, __VA_ARGS__)
+
+/* Breaks a text at spaces, with `heading` in its left margin. An empty text adds nothing. */
+static void add_paragraph(struct screen *screen, const char *heading, const char *text)
 {
-    for (const char *rest = text; *rest != '\0'; heading = "") {
-        size_t length = strlen(rest);
+    for (; *text != '\0'; heading = "") {
+        size_t length = strlen(text);
         if (length > COLUMNS - INDENT) {
-            const char *const space = memrchr(rest, ' ', COLUMNS - INDENT + 1);
-            length = space != NULL ? (size_t)(space - rest) : strcspn(rest, " ");
+            const char *const space = memrchr(text, ' ', COLUMNS - INDENT + 1);
+            length = space != NULL ? (size_t)(space - text) : strcspn(text, " ");
         }
-        add_line(lines, text_format("%-*s%.*s", INDENT, heading, (int)length, rest));
-        rest += length + strspn(rest + length, " ");
+        add_line(screen, "%-*s%.*s", INDENT, heading, (int)length, text);
+        text += length + strspn(text + length, " ");
     }
-    free(text);
 }
 
-static void add_standing(json_t *lines, const struct standing *it, int width)
+static const char *name_of(struct arena *arena, const struct entry *entry)
 {
-    const json_t *const best = it->highest;
-    const bool is_measured = entry_is(best, "basis", "measured");
-    char *const name = text_format(is_measured ? "%s" : "%s, %s", entry_text(best, "benchmark"),
-                                   entry_text(best, "basis"));
-    const char *const keys = strchr(entry_text(best, "label"), ' ');
-    char *const limit =
-        text_format(" (%s%s%s%s)", entry_text(best, "peak.limit"),
-                    entry_is(best, "peak.source", "self") ? ", self" : "",
-                    entry_is_unstable(best) ? ", unstable" : "",
-                    entry_number(best, "percent_of_peak") >= 100.5 ? ", peak too low" : "");
-    char *const figures = text_format("%-*s %5zu %7.0f%% %5.0f%% ", width, name, it->count,
-                                      it->median_percent, entry_number(best, "percent_of_peak"));
-    const int room = (int)larger(0, COLUMNS - (int64_t)(strlen(figures) + strlen(limit)));
-    const bool is_cut = keys != NULL && (int)strlen(keys) > room;
-    add_line(lines, text_format("%s%.*s%s%s", figures, is_cut ? room - 3 : room,
-                                keys != NULL ? keys : "", is_cut ? "..." : "", limit));
-    free(figures);
-    free(limit);
-    free(name);
+    return entry->basis == BASIS_MEASURED
+               ? entry->spec.benchmark
+               : arena_format(arena, "%s, %s", entry->spec.benchmark, BASIS_NAMES[entry->basis]);
+}
+
+static void add_standing(struct screen *screen, const struct standing *it, int width)
+{
+    const struct entry *const best = it->highest;
+    const char *const figures = arena_format(screen->arena, "%-*s %5lld %7.0f%% %5.0f%% ", width,
+                                             name_of(screen->arena, best), (long long)it->count,
+                                             it->median_percent, best->percent.median);
+    const char *const limit = arena_format(
+        screen->arena, " (%s%s%s%s)", LIMIT_NAMES[best->peak->limit],
+        best->peak->source == PEAK_SELF ? ", self" : "", best->unstable ? ", unstable" : "",
+        best->percent.median >= 100.5 ? ", peak too low" : "");
+    const char *const keys = strchrnul(best->spec.label, ' ');
+    const int64_t room = larger(0, COLUMNS - (int64_t)(strlen(figures) + strlen(limit)));
+    const bool is_cut = (int64_t)strlen(keys) > room;
+    char shown[COLUMNS + 1];
+    utf8_copy(shown, (size_t)larger(0, is_cut ? room - 3 : room) + 1, keys);
+    add_line(screen, "%s%s%s%s", figures, shown, is_cut ? "..." : "", limit);
 }
 
 /* A benchmark with measured cases shows only those, unless the verdict is to be whole. */
-static bool is_shown(const struct standing *all, const struct standing *it, bool whole)
+static bool is_shown(const struct screen *screen, struct standings all, const struct standing *it)
 {
-    for (; !whole && all->count > 0; all++) {
-        if (all != it && entry_is(all->highest, "basis", "measured") &&
-            entry_is(all->highest, "benchmark", entry_text(it->highest, "benchmark")))
-            return false;
+    FOR_EACH (const struct standing, other, all) {
+        if (other != it && other->highest->basis == BASIS_MEASURED &&
+            strcmp(other->highest->spec.benchmark, it->highest->spec.benchmark) == 0)
+            return screen->is_whole;
     }
     return true;
 }
 
-static void add_standings(json_t *lines, const json_t *entries, bool whole)
+static void add_standings(struct screen *screen, struct entries entries)
 {
-    struct standing *const all = standings_of(entries);
+    const struct standings all = standings_of(screen->arena, entries);
+    struct standings shown = {0};
     int width = (int)strlen("benchmark");
-    for (const struct standing *it = all; it->count > 0; it++) {
-        const size_t basis = entry_is(it->highest, "basis", "measured")
-                                 ? 0
-                                 : 2 + strlen(entry_text(it->highest, "basis"));
-        if (is_shown(all, it, whole))
-            width =
-                (int)larger(width, (int64_t)(strlen(entry_text(it->highest, "benchmark")) + basis));
+    FOR_EACH (const struct standing, it, all) {
+        if (!is_shown(screen, all, it))
+            continue;
+        APPEND(screen->arena, &shown, *it);
+        width = (int)larger(width, (int64_t)strlen(name_of(screen->arena, it->highest)));
     }
-    if (all->count > 0)
-        add_line(
-            lines,
-            text_format("%-*s cases  typical   best  percent of peak; the best case, and its limit",
-                        width, "benchmark"));
-    int shown = 0;
-    for (const struct standing *it = all; it->count > 0; it++) {
-        if (is_shown(all, it, whole) && (shown++ < MAX_STANDINGS || whole))
-            add_standing(lines, it, width);
-    }
-    if (shown > MAX_STANDINGS && !whole)
-        add_line(lines,
-                 text_format("and %d more, which `headroom explain` shows", shown - MAX_STANDINGS));
-    free(all);
+    if (shown.count > 0)
+        add_line(screen,
+                 "%-*s cases  typical   best  percent of peak; the best case, and its limit", width,
+                 "benchmark");
+    const int64_t count = screen->is_whole ? shown.count : smaller(shown.count, MAX_STANDINGS);
+    for (int64_t i = 0; i < count; i++)
+        add_standing(screen, &shown.items[i], width);
+    if (count < shown.count)
+        add_line(screen, "and %lld more, which `headroom explain` shows",
+                 (long long)(shown.count - count));
 }
 
-static void add_finding(json_t *lines, const json_t *finding, const json_t *entries, bool whole)
+static void add_finding(struct screen *screen, const struct finding *finding)
 {
-    const json_t *const cases = entry_get(finding, "cases");
-    const size_t count = json_array_size(cases);
-    add_paragraph(lines, entry_text(finding, "severity"),
-                  text_format("%s, in %zu case%s. %s %s", entry_text(finding, "cause"), count,
-                              count > 1 ? "s" : "", entry_text(finding, "evidence"),
-                              entry_text(finding, "advice")));
-    const json_t *const violations = entry_get(finding, "violations");
-    for (size_t i = 0; whole && i < json_array_size(violations); i++)
-        add_line(lines, text_format("%*s- %s", INDENT, "",
-                                    json_string_value(json_array_get(violations, i))));
-    for (size_t i = 0; whole && violations == NULL && i < count; i++)
-        add_line(lines, text_format("%*s- %s%s", INDENT, "",
-                                    entry_text(diagnosis_case(finding, i, entries), "label"),
-                                    i == 0 && count > 1 ? " (the worst)" : ""));
+    const int64_t count = finding->cases.count;
+    add_paragraph(screen, SEVERITY_NAMES[finding->severity],
+                  arena_format(screen->arena, "%s, in %lld case%s. %s %s",
+                               CAUSE_NAMES[finding->cause], (long long)count, count > 1 ? "s" : "",
+                               finding->evidence, finding->advice));
+    if (!screen->is_whole)
+        return;
+    FOR_EACH_POINTER (const char, violation, finding->violations)
+        add_line(screen, "%*s- %s", INDENT, "", violation);
+    for (int64_t i = 0; finding->violations.count == 0 && i < count; i++)
+        add_line(screen, "%*s- %s%s", INDENT, "", finding->cases.items[i]->spec.label,
+                 i == 0 && count > 1 ? " (the worst)" : "");
 }
 
 /* Causes are given in full while they fit, and the rest by name. */
-static void add_diagnosis(json_t *lines, const json_t *entries, bool whole)
+static void add_diagnosis(struct screen *screen, struct entries entries)
 {
-    json_t *const diagnosis = diagnosis_of(entries);
-    json_t *const left_out = json_array();
-    for (size_t i = 0; i < json_array_size(diagnosis); i++) {
-        const json_t *const finding = json_array_get(diagnosis, i);
-        json_t *const more = json_array();
-        add_finding(more, finding, entries, whole);
-        const size_t reserved = i + 1 < json_array_size(diagnosis) ? 2 : 0;
-        if (whole || (json_array_size(left_out) == 0 &&
-                      json_array_size(lines) + json_array_size(more) + reserved <= MAX_LINES))
-            json_array_extend(lines, more);
-        else
-            json_array_append(left_out, entry_get(finding, "cause"));
-        json_decref(more);
+    const struct diagnosis diagnosis = diagnosis_of(screen->arena, entries);
+    struct texts left_out = {0};
+    for (int64_t i = 0; i < diagnosis.count; i++) {
+        const int64_t before = screen->lines.count;
+        const int reserved = i + 1 < diagnosis.count ? 2 : 0;
+        add_finding(screen, &diagnosis.items[i]);
+        if (!screen->is_whole &&
+            (left_out.count > 0 || screen->lines.count + reserved > MAX_LINES)) {
+            screen->lines.count = before;
+            APPEND(screen->arena, &left_out, CAUSE_NAMES[diagnosis.items[i].cause]);
+        }
     }
-    char *const names = text_join(left_out, ", ");
-    if (*names != '\0')
-        add_paragraph(lines, "also", text_format("%s: see `headroom explain`.", names));
-    free(names);
-    json_decref(left_out);
-    json_decref(diagnosis);
+    if (left_out.count > 0)
+        add_paragraph(screen, "also",
+                      arena_format(screen->arena, "%s: see `headroom explain`.",
+                                   texts_join(screen->arena, left_out, ", ")));
 }
 
 static void print(FILE *out, const struct catalog *catalog, const struct summary *summary,
                   bool whole)
 {
-    json_t *const lines = json_array();
-    add_paragraph(lines, "Verdict", overall_outcome(summary));
-    add_paragraph(lines, "Machine", overall_machine(summary->run));
-    add_paragraph(lines, "Unequal", overall_node_differences(summary->run, whole ? SIZE_MAX : 2));
-    add_paragraph(lines, "Peaks", overall_peaks(catalog, summary->cases));
-    add_paragraph(lines, "MPI", overall_mpi(summary->cases));
-    add_standings(lines, summary->cases, whole);
-    add_diagnosis(lines, summary->cases, whole);
-    for (size_t i = 0; i < json_array_size(lines) && (whole || i < MAX_LINES); i++)
-        fprintf(out, "%s\n", json_string_value(json_array_get(lines, i)));
-    json_decref(lines);
+    struct arena arena = {0};
+    struct screen screen = {.arena = &arena, .is_whole = whole};
+    add_paragraph(&screen, "Verdict", overall_outcome(&arena, summary));
+    add_paragraph(&screen, "Machine", overall_machine(&arena, &summary->run));
+    add_paragraph(&screen, "Unequal",
+                  overall_node_differences(&arena, &summary->run, whole ? INT64_MAX : 2));
+    add_paragraph(&screen, "Peaks", overall_peaks(&arena, catalog, summary->entries));
+    add_paragraph(&screen, "MPI", overall_mpi(&arena, summary->entries));
+    add_standings(&screen, summary->entries);
+    add_diagnosis(&screen, summary->entries);
+    for (int64_t i = 0; i < screen.lines.count && (whole || i < MAX_LINES); i++)
+        fprintf(out, "%s\n", screen.lines.items[i]);
+    arena_release(&arena);
 }
 
 void verdict_print(FILE *out, const struct catalog *catalog, const struct summary *summary)

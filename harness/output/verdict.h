@@ -3,7 +3,6 @@
 #ifndef HARNESS_OUTPUT_VERDICT_H
 #define HARNESS_OUTPUT_VERDICT_H
 
-#include "harness/api/benchmark.h"
 #include "harness/records/summary.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define HARNESS_OUTPUT_WORDING_H
 
 #include "common/quantity.h"
-#include "harness/api/benchmark.h"
+#include "harness/records/entry.h"
 
 /* As format_seconds, but with a µ. */
 struct short_text typeset_seconds(double seconds);
@@ -11,15 +11,20 @@ struct short_text typeset_seconds(double seconds);
  * of times is "s". */
 double typeset_scale(double highest, const char *unit, struct short_text *name);
 
-/* The caller frees each of the following texts. */
-
 /* One key with its value, which is given as a user would type it. */
-char *wording_of_setting(const struct benchmark *benchmark, const char *key, const char *value);
-/* An entry's size, and the settings that tell it from the other cases of its run. */
-char *wording_of_case(const struct catalog *catalog, const json_t *entry);
-/* The same after the entry's run and benchmark, and before any basis but `measured`. */
-char *wording_of_entry(const struct catalog *catalog, const json_t *entry);
+const char *wording_of_setting(struct arena *arena, const struct benchmark *benchmark,
+                               const char *key, const char *value);
 /* The same setting in short, as `key=value` or as a bare choice. */
-char *wording_as_typed(const struct benchmark *benchmark, const char *key, const char *value);
+const char *wording_as_typed(struct arena *arena, const struct benchmark *benchmark,
+                             const char *key, const char *value);
+/* The keys that give an entry its size, with their values: n and "256". */
+struct named_texts wording_sizes(struct arena *arena, const struct benchmark *benchmark,
+                                 const struct entry *entry);
+/* An entry's size, and the settings that tell it from the other cases of its run. */
+const char *wording_of_case(struct arena *arena, const struct catalog *catalog,
+                            const struct entry *entry);
+/* The same after the entry's run and benchmark, and before any basis but `measured`. */
+const char *wording_of_entry(struct arena *arena, const struct catalog *catalog,
+                             const struct entry *entry);
 
 #endif

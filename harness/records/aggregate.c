@@ -1,233 +1,188 @@
 #include "harness/records/aggregate.h"
 
-#include "common/entry.h"
-#include "common/numbers.h"
-#include "common/text.h"
-#include "harness/analysis/statistics.h"
-#include "harness/api/benchmark.h"
-#include "harness/cases/backend.h"
-#include "harness/records/counter_ratios.h"
 #include "harness/records/faults.h"
-#include "harness/records/floors.h"
-#include "harness/records/stability.h"
-#include "harness/records/time_split.h"
 
 #include <math.h>
+#include <string.h>
 
-static json_t *values_over(const json_t *records, const char *path)
-{
-    json_t *const values = json_array();
-    for (size_t i = 0; i < json_array_size(records); i++)
-        json_array_append(values, entry_get(json_array_get(records, i), path));
-    return values;
-}
+/* From six launches up, the two ends are those of the median's 95% interval. */
+#define MAX_STABLE_RATIO 1.25
 
-static struct spread spread_over(const json_t *records, const char *path)
+/* In the unit of the rate; 0 if none was given. */
+static double stated_peak(const struct entry *entry, const struct record *record)
 {
-    json_t *const values = values_over(records, path);
-    const struct spread spread = spread_of_array(values);
-    json_decref(values);
-    return spread;
-}
-
-/* What cannot be averaged is taken from the launch nearest to the median. */
-static const json_t *typical_launch(const json_t *records, double seconds)
-{
-    const json_t *typical = json_array_get(records, 0);
-    for (size_t i = 1; i < json_array_size(records); i++) {
-        const json_t *const record = json_array_get(records, i);
-        if (fabs(entry_number(record, "seconds") - seconds) <
-            fabs(entry_number(typical, "seconds") - seconds))
-            typical = record;
-    }
-    return typical;
-}
-
-/* Every check is a figure for which more is worse. */
-static void keep_worst_checks(json_t *worst, json_t *checks)
-{
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (checks, name, value) {
-        const json_t *const before = json_object_get(worst, name);
-        if (before == NULL || json_number_value(value) > json_number_value(before))
-            json_object_set(worst, name, value);
-    }
-}
-
-static json_t *median_counters(const json_t *records, const char *member)
-{
-    json_t *const counters = json_object();
-    const char *name = NULL;
-    const json_t *unused = NULL;
-    json_object_foreach (entry_get(json_array_get(records, 0), member), name, unused) {
-        json_t *const values = json_array();
-        bool whole = true;
-        for (size_t i = 0; i < json_array_size(records); i++) {
-            json_t *const value =
-                json_object_get(entry_get(json_array_get(records, i), member), name);
-            whole &= json_is_number(value);
-            json_array_append(values, value);
-        }
-        json_object_set_new(counters, name,
-                            whole ? json_real(spread_of_array(values).median) : json_null());
-        json_decref(values);
-    }
-    return counters;
-}
-
-/* Gives each record its own `rate` and `percent`, since each launch has its own peak. */
-static void add_rates(const json_t *entry, const json_t *records)
-{
-    size_t index = 0;
-    json_t *record = NULL;
-    json_array_foreach (records, index, record) {
-        const double rate = entry_number(record, "amount") / entry_number(record, "seconds");
-        const double stated = stated_rate(entry, record, "stated_peak");
-        json_object_set_new(record, "rate", json_real(rate));
-        const double peak = stated > 0 ? stated : entry_number(record, "peak.value");
-        if (peak > 0)
-            json_object_set_new(record, "percent", json_real(100 * rate / peak));
-    }
-}
-
-static json_t *seconds_json(struct spread seconds)
-{
-    return json_pack("{s:f, s:f, s:f, s:s}", "median", seconds.median, "low", seconds.low, "high",
-                     seconds.high, "interval", seconds.is_interval ? "95%" : "range");
-}
-
-static json_t *rate_json(const json_t *records, const json_t *typical, double seconds)
-{
-    const struct spread rates = spread_over(records, "rate");
-    return json_pack("{s:f, s:s, s:f, s:f}", "value", entry_number(typical, "amount") / seconds,
-                     "unit", entry_text(typical, "unit"), "low", rates.low, "high", rates.high);
+    return record->stated_peak > 0 ? record->stated_peak : entry->spec.params.stated_peak.value;
 }
 
 /* A peak that was stated as a bandwidth or a flop rate and then converted has that limit. */
-static json_t *summary_peak_json(const json_t *entry, const json_t *records, const json_t *typical)
+static enum limit limit_of(const struct entry *entry, const struct record *record)
 {
-    const double stated = stated_rate(entry, typical, "stated_peak");
-    const char *limit =
-        entry_is_set(typical, "peak") ? entry_text(typical, "peak.limit") : "stated";
-    if (entry_is_set(typical, "stated_peak"))
-        limit = entry_is(entry, "params.stated_peak" UNIT_SUFFIX, "flop/s") ? "flops" : "memory";
-    const struct spread peak =
-        stated > 0 ? (struct spread){.median = stated, .low = stated, .high = stated}
-                   : spread_over(records, "peak.value");
-    return json_pack("{s:f, s:f, s:f, s:s, s:s}", "value", peak.median, "low", peak.low, "high",
-                     peak.high, "limit", limit, "source",
-                     stated > 0 ? "stated" : entry_text(typical, "peak.source"));
+    const char *const unit = entry->spec.params.stated_peak.unit;
+    if (record->stated_peak > 0)
+        return unit != NULL && strcmp(unit, "flop/s") == 0 ? LIMIT_FLOPS : LIMIT_MEMORY;
+    return record->peak != NULL ? record->peak->limit : LIMIT_STATED;
 }
 
-/* A user's code without declared work has none, and neither has an imported case. */
-static void add_peak(json_t *entry, const json_t *records, const json_t *typical)
+/* A user's code without declared work has no peak, and neither has an imported case. */
+static void add_peak(struct arena *arena, struct entry *entry, const struct record *typical,
+                     struct numbers measured_peaks)
 {
-    const struct spread percent = spread_over(records, "percent");
-    json_object_set_new(entry, "peak", summary_peak_json(entry, records, typical));
-    json_object_set_new(entry, "percent_of_peak", json_real(percent.median));
-    json_object_set_new(entry, "percent_spread",
-                        json_pack("{s:f, s:f}", "low", percent.low, "high", percent.high));
+    const double stated = stated_peak(entry, typical);
+    if (stated == 0 && typical->peak == NULL)
+        return;
+    const struct spread peak = stated > 0 ? (struct spread){stated, stated, stated, false}
+                                          : spread_of_list(measured_peaks);
+    entry->peak = NEW(arena, struct entry_peak, peak.median, peak.low, peak.high,
+                      limit_of(entry, typical), stated > 0 ? PEAK_STATED : typical->peak->source);
+    entry->percent = spread_of_list(entry->launch_percents);
 }
 
-static void add_counters(json_t *entry, const json_t *records, const json_t *typical)
+/* Returns the launch nearest to the median, which gives what cannot be averaged. Each launch has
+ * its own peak, and so its own percentage. */
+static const struct record *add_rates(struct arena *arena, struct arena *scratch,
+                                      struct entry *entry, struct launch_records launches)
 {
-    json_t *const counters = median_counters(records, "counters");
-    json_t *const per_second = median_counters(records, "counters_per_second");
-    json_object_set_new(entry, "counters", counters);
-    json_object_set_new(entry, "derived",
-                        counter_ratios(counters, per_second, entry_get(typical, "counter_domains"),
-                                       entry_number(entry, "seconds.median")));
-    json_decref(per_second);
-}
-
-static void add_figures(json_t *entry, const json_t *records)
-{
-    static const char *const OF_TYPICAL_LAUNCH[] = {"basis",        "choice",          "simd",
-                                                    "slowest_host", "counter_domains", "breakdown",
-                                                    "details",      "conditions"};
-    add_rates(entry, records);
-    const struct spread seconds = spread_over(records, "seconds");
-    const json_t *const typical = typical_launch(records, seconds.median);
-    json_object_set_new(entry, "seconds", seconds_json(seconds));
-    json_object_set_new(entry, "rate", rate_json(records, typical, seconds.median));
-    if (entry_is_set(typical, "percent"))
-        add_peak(entry, records, typical);
-    json_object_set_new(entry, "launch_seconds", values_over(records, "seconds"));
-    json_object_set_new(entry, "launch_percents", values_over(records, "percent"));
-    add_counters(entry, records, typical);
-    for (size_t i = 0; i < COUNT_OF(OF_TYPICAL_LAUNCH); i++)
-        json_object_set(entry, OF_TYPICAL_LAUNCH[i], entry_get(typical, OF_TYPICAL_LAUNCH[i]));
-    json_object_set_new(entry, "unstable", json_boolean(entry_is_unstable(entry)));
-    json_object_set_new(entry, "time_split", time_split_of(entry));
-}
-
-static void add_warnings(json_t *entry)
-{
-    json_t *const warnings = entry_get(entry, "warnings");
-    const long long launches = entry_integer(entry, "launches");
-    const long long asked = entry_integer(entry, "params.launches");
-    if (entry_number(entry, "percent_of_peak") >= 100.05) /* what prints as more than 100.0 */
-        texts_add_once(
-            warnings,
-            "over 100%% of the peak: the peak is too low for this case, or the machine is noisy");
-    if (launches < asked)
-        texts_add_once(warnings, "the run is incomplete: %lld of %lld launches", launches, asked);
-}
-
-static json_t *blank_entry(const json_t *item, size_t launches)
-{
-    static const char *const NULLS[] = {"seconds", "rate", "peak", "percent_of_peak",
-                                        "percent_spread"};
-    static const char *const OBJECTS[] = {"checks", "counters", "counter_reasons", "derived"};
-    json_t *const entry = json_copy((json_t *)item);
-    json_object_update_new(entry, json_pack("{s:s, s:s, s:s, s:I, s:[], s:[]}", "status", "skipped",
-                                            "reason", "not run: the run is incomplete", "basis",
-                                            backend_basis(entry_get(item, "params")), "launches",
-                                            (json_int_t)launches, "warnings", "missed_floors"));
-    for (size_t i = 0; i < COUNT_OF(NULLS); i++)
-        json_object_set_new(entry, NULLS[i], json_null());
-    for (size_t i = 0; i < COUNT_OF(OBJECTS); i++)
-        json_object_set_new(entry, OBJECTS[i], json_object());
-    return entry;
-}
-
-/* These count from every launch, whether or not it succeeded. */
-static void add_findings(json_t *entry, const json_t *record)
-{
-    const json_t *const warnings = entry_get(record, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++) {
-        if (json_is_string(json_array_get(warnings, i)))
-            texts_add_once(entry_get(entry, "warnings"), "%s",
-                           json_string_value(json_array_get(warnings, i)));
+    struct numbers rates = {0};
+    struct numbers peaks = {0};
+    FOR_EACH_POINTER (const struct record, record, launches) {
+        const double seconds = spread_of_list(record->samples.seconds).median;
+        const double rate = record->amount / seconds;
+        const double measured = record->peak != NULL ? record->peak->value : 0;
+        const double peak = stated_peak(entry, record) > 0 ? stated_peak(entry, record) : measured;
+        APPEND(arena, &entry->launch_seconds, seconds);
+        APPEND(scratch, &rates, rate);
+        if (measured > 0)
+            APPEND(scratch, &peaks, measured);
+        if (peak > 0)
+            APPEND(arena, &entry->launch_percents, 100 * rate / peak);
     }
-    json_object_set(entry, "must_repeat", entry_get(record, "must_repeat"));
-    keep_worst_checks(entry_get(entry, "checks"), entry_get(record, "checks"));
-    json_object_update(entry_get(entry, "counter_reasons"), entry_get(record, "counter_reasons"));
+    entry->seconds = spread_of_list(entry->launch_seconds);
+    const double median = entry->seconds.median;
+    int64_t nearest = 0;
+    for (int64_t i = 1; i < entry->launch_seconds.count; i++) {
+        if (fabs(entry->launch_seconds.items[i] - median) <
+            fabs(entry->launch_seconds.items[nearest] - median))
+            nearest = i;
+    }
+    const struct record *const typical = launches.items[nearest];
+    const struct spread spread = spread_of_list(rates);
+    entry->rate = (struct rate){typical->amount / median, spread.low, spread.high,
+                                arena_shared_text(arena, typical->unit)};
+    add_peak(arena, entry, typical, peaks);
+    return typical;
 }
 
-json_t *aggregate_case(const json_t *item, const json_t *records)
+/* The medians of an event that every launch has counted, and otherwise the reason. */
+static struct event_count median_count(struct arena *scratch, const char *name,
+                                       struct launch_records launches)
 {
-    json_t *const entry = blank_entry(item, json_array_size(records));
-    const json_t *verdict = NULL; /* the first launch that did not succeed, or else the last */
-    size_t index = 0;
-    const json_t *record = NULL;
-    json_array_foreach (records, index, record) {
-        if (verdict == NULL || entry_is_ok(verdict))
+    struct event_count median = {.name = name, .value = NAN, .per_second = NAN};
+    struct numbers values = {0};
+    struct numbers rates = {0};
+    FOR_EACH_POINTER (const struct record, record, launches) {
+        const struct event_count *const count = event_count_named(record->counters, name);
+        if (count != NULL && count->reason != NULL)
+            median.reason = count->reason;
+        if (count != NULL && isfinite(count->value))
+            APPEND(scratch, &values, count->value);
+        if (count != NULL && count->per_second > 0)
+            APPEND(scratch, &rates, count->per_second);
+    }
+    if (values.count == launches.count)
+        median.value = spread_of_list(values).median;
+    if (rates.count == launches.count)
+        median.per_second = spread_of_list(rates).median;
+    return median;
+}
+
+static void add_counters(struct arena *arena, struct arena *scratch, struct entry *entry,
+                         struct launch_records launches, const struct record *typical)
+{
+    const struct event_counts first = launches.items[0]->counters;
+    entry->counters.items = arena_allocate(arena, first.count, sizeof *first.items);
+    FOR_EACH (const struct event_count, event, first) {
+        const struct event_count *const own = event_count_named(typical->counters, event->name);
+        struct event_count count =
+            median_count(scratch, arena_shared_text(arena, event->name), launches);
+        count.reason = arena_shared_text(arena, count.reason);
+        count.domain = own != NULL ? arena_shared_text(arena, own->domain) : NULL;
+        entry->counters.items[entry->counters.count++] = count;
+    }
+    entry->derived = counter_ratios(arena, entry->counters, entry->seconds.median);
+}
+
+static void add_figures(struct arena *arena, struct entry *entry, struct launch_records launches)
+{
+    struct arena scratch = {0};
+    const struct record *const typical = add_rates(arena, &scratch, entry, launches);
+    add_counters(arena, &scratch, entry, launches, typical);
+    arena_release(&scratch);
+    entry->choice = arena_shared_text(arena, typical->samples.choice);
+    entry->simd = arena_shared_text(arena, typical->simd);
+    entry->slowest_host = arena_shared_text(arena, typical->slowest_host);
+    codec_copy(&LEVELS_CODEC, arena, &typical->breakdown, &entry->breakdown);
+    codec_copy(&DETAILS_CODEC, arena, &typical->details, &entry->details);
+    if (typical->conditions != NULL) {
+        entry->conditions = NEW(arena, struct conditions, 0);
+        codec_copy(&CONDITIONS_CODEC, arena, typical->conditions, entry->conditions);
+    }
+    entry->unstable = entry->seconds.high > MAX_STABLE_RATIO * entry->seconds.low;
+    entry->time_split = time_split_of(arena, entry);
+
+    if (entry->percent.median >= 100.05) /* what prints as more than 100.0 */
+        warnings_add(
+            arena, &entry->warnings, WARNING_ABOVE_PEAK,
+            "over 100%% of the peak: the peak is too low for this case, or the machine is noisy");
+    if (entry->launches < entry->spec.params.launches)
+        warnings_add(arena, &entry->warnings, WARNING_INCOMPLETE,
+                     "the run is incomplete: %d of %lld launches", entry->launches,
+                     (long long)entry->spec.params.launches);
+}
+
+/* These count from every launch, whether or not it succeeded. More is worse in every check. */
+static void add_findings(struct arena *arena, struct entry *entry, const struct record *record)
+{
+    warnings_extend(arena, &entry->warnings, record->warnings);
+    entry->must_repeat |= record->must_repeat;
+    FOR_EACH (const struct setting, check, record->checks.figures) {
+        const struct value *const worst = settings_find(entry->checks.figures, check->name);
+        struct value value = check->value;
+        value.text = arena_shared_text(arena, value.text);
+        if (worst == NULL || value.number > worst->number)
+            settings_set(arena, &entry->checks.figures, arena_shared_text(arena, check->name),
+                         value);
+    }
+    if (entry->checks.outliers == NULL && record->checks.outliers != NULL) {
+        entry->checks.outliers = NEW(arena, struct texts, 0);
+        codec_copy(&TEXTS_CODEC, arena, record->checks.outliers, entry->checks.outliers);
+    }
+}
+
+struct entry aggregate_case(struct arena *arena, const struct case_spec *spec,
+                            struct launch_records launches)
+{
+    struct entry entry = {.spec = *spec,
+                          .status = STATUS_SKIPPED,
+                          .reason = "not run: the run is incomplete",
+                          .basis = (enum basis)spec->params.on,
+                          .launches = (int)launches.count};
+    const struct record *verdict = NULL; /* the first launch that did not succeed, or the last */
+    FOR_EACH_POINTER (const struct record, record, launches) {
+        if (verdict == NULL || verdict->status == STATUS_OK)
             verdict = record;
-        add_findings(entry, record);
+        add_findings(arena, &entry, record);
     }
     if (verdict == NULL)
         return entry;
-    json_object_set(entry, "status", entry_get(verdict, "status"));
-    json_object_set(entry, "reason", entry_get(verdict, "reason"));
-    json_object_set(entry, "basis", entry_get(verdict, "basis"));
-    if (entry_is_ok(entry)) {
-        add_figures(entry, records);
-        add_warnings(entry);
-    }
-    floors_check(entry, verdict);
-    if (entry_is_ok(entry))
-        faults_settle(entry, records);
+    entry.status = verdict->status;
+    entry.basis = verdict->basis;
+    entry.reason = entry_is_ok(&entry)
+                       ? NULL
+                       : arena_shared_text(arena, verdict->reason != NULL ? verdict->reason : "");
+    if (entry_is_ok(&entry))
+        add_figures(arena, &entry, launches);
+    floors_check(arena, &entry, verdict);
+    if (entry_is_ok(&entry))
+        faults_settle(arena, &entry, launches);
     return entry;
 }

@@ -2,9 +2,10 @@
 #ifndef HARNESS_RECORDS_AGGREGATE_H
 #define HARNESS_RECORDS_AGGREGATE_H
 
-#include <jansson.h>
+#include "harness/records/derivation.h"
 
-/* `item` is the case as run.json has it. Each record has its median as `seconds`. */
-json_t *aggregate_case(const json_t *item, const json_t *records);
+/* The entry shares the spec's texts, and has copies of all that it needs of the records. */
+struct entry aggregate_case(struct arena *arena, const struct case_spec *spec,
+                            struct launch_records launches);
 
 #endif

@@ -1,7 +1,11 @@
-#include "harness/records/counter_ratios.h"
+#include "harness/records/derivation.h"
 
 #include "common/numbers.h"
+#include "common/text.h"
 #include "harness/measure/counters.h"
+
+#include <math.h>
+#include <string.h>
 
 static const struct ratio {
     const char *name, *above;
@@ -16,39 +20,38 @@ static const struct ratio {
     {"watts", ENERGY_EVENT, NULL, 1},
 };
 
-static const json_t *value_of(const json_t *values, const char *name)
+/* NULL unless the event or its stand-in was counted. */
+static const struct event_count *counted(struct event_counts counts, const char *name)
 {
-    const json_t *const value = json_object_get(values, name);
-    const bool is_there = value != NULL && !json_is_null(value);
-    return is_there || counters_stand_in(name) == NULL
-               ? value
-               : json_object_get(values, counters_stand_in(name));
+    if (name == NULL)
+        return NULL;
+    const struct event_count *count = event_count_named(counts, name);
+    if ((count == NULL || isnan(count->value)) && counters_stand_in(name) != NULL)
+        count = event_count_named(counts, counters_stand_in(name));
+    return count != NULL && !isnan(count->value) ? count : NULL;
 }
 
-/* Cycles in user mode over a clock that includes the kernel would give too low a frequency. */
-static bool cover_the_same(const json_t *domains, const struct ratio *ratio)
+/* NaN where there is none. */
+static double ratio_of(const struct ratio *ratio, struct event_counts counts, double seconds)
 {
-    return json_object_size(domains) == 0 ||
-           json_equal(value_of(domains, ratio->above), value_of(domains, ratio->below));
+    const struct event_count *const above = counted(counts, ratio->above);
+    const struct event_count *const below = counted(counts, ratio->below);
+    if (above != NULL && ratio->below == NULL)
+        return above->per_second > 0 ? above->per_second : above->value / seconds;
+    /* Cycles in user mode over a clock that includes the kernel would give too low a frequency. */
+    return above != NULL && below != NULL && below->value > 0 &&
+                   strcmp(text_or_empty(above->domain), text_or_empty(below->domain)) == 0
+               ? above->value / below->value
+               : NAN;
 }
 
-json_t *counter_ratios(const json_t *counts, const json_t *per_second, const json_t *domains,
-                       double seconds)
+struct named_numbers counter_ratios(struct arena *arena, struct event_counts counts, double seconds)
 {
-    json_t *const ratios = json_object();
+    struct named_numbers ratios = {0};
     for (const struct ratio *it = RATIOS; it < RATIOS + COUNT_OF(RATIOS); it++) {
-        const json_t *above = value_of(counts, it->above);
-        double below = seconds;
-        if (it->below != NULL) {
-            below =
-                cover_the_same(domains, it) ? json_number_value(value_of(counts, it->below)) : 0;
-        } else if (json_is_number(value_of(per_second, it->above))) {
-            above = value_of(per_second, it->above);
-            below = 1;
-        }
-        if (json_is_number(above) && below > 0)
-            json_object_set_new(ratios, it->name,
-                                json_real(it->scale * json_number_value(above) / below));
+        const double ratio = it->scale * ratio_of(it, counts, seconds);
+        if (isfinite(ratio))
+            APPEND(arena, &ratios, (struct named_number){it->name, ratio});
     }
     return ratios;
 }

@@ -1,11 +1,7 @@
 #include "harness/records/provenance.h"
 
-#include "common/build.h"
 #include "common/clock.h"
-#include "common/memory.h"
 #include "common/numbers.h"
-#include "common/text.h"
-#include "harness/records/store.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,37 +24,29 @@ static bool is_recorded(const char *name)
     return recorded;
 }
 
-json_t *provenance_environment(char *const *environment)
+struct named_texts provenance_environment(struct arena *arena, char *const *environment)
 {
-    json_t *const settings = json_object();
+    struct named_texts settings = {0};
     for (; *environment != NULL; environment++) {
-        char *const name = text_format("%s", *environment);
-        char *value = name;
-        strsep(&value, "=");
-        if (value != NULL && is_recorded(name))
-            json_object_set_new(settings, name, text_json(value));
-        free(name);
+        char *value = arena_text(arena, *environment);
+        const char *const name = strsep(&value, "=");
+        if (value != NULL && is_recorded(name) && text_is_utf8(name))
+            named_text_set(arena, &settings, name, value);
     }
     return settings;
 }
 
-json_t *provenance_time(void)
+const char *provenance_time(struct arena *arena)
 {
     char text[32];
     const time_t now = time(NULL);
     struct tm parts;
     strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
-    return json_string(text);
-}
-
-static json_t *variable(const char *name)
-{
-    const char *const value = getenv(name);
-    return value != NULL ? text_json(value) : json_null();
+    return arena_text(arena, text);
 }
 
 /* A hash of the executable, which tells two builds of one modified commit apart. */
-static json_t *own_digest(void)
+static const char *own_digest(struct arena *arena)
 {
     FILE *const file = fopen("/proc/self/exe", "re");
     uint64_t digest = 0;
@@ -70,71 +58,54 @@ static json_t *own_digest(void)
     }
     if (file != NULL)
         fclose(file);
-    return json_sprintf("%016llx", (unsigned long long)digest);
+    return arena_format(arena, "%016llx", (unsigned long long)digest);
 }
 
-/* The first kind's XML stands under the run's `topology`, so it is not stored again. */
-static json_t *kinds_for_record(const json_t *node_kinds)
+struct run provenance_begin(struct arena *arena, struct texts command)
 {
-    json_t *const kinds = json_deep_copy(node_kinds);
-    json_object_del(entry_get(json_array_get(kinds, 0), "topology"), "xml");
-    return kinds;
+    return (struct run){.format = RUN_FORMAT,
+                        .started = provenance_time(arena),
+                        .command = command,
+                        .build = build_describe(arena)};
 }
 
-json_t *provenance_json(const struct run_request *request)
+struct run provenance_describe(struct arena *arena, struct texts command, struct node_kinds kinds)
 {
-    const struct cases *const cases = request->cases;
-    const uint32_t seed = (uint32_t)(int64_t)(clock_seconds() * 1e6);
-    json_t *const mpiexec = json_array();
-    for (size_t i = 0; i < json_array_size(request->launcher); i++)
-        json_array_append_new(mpiexec,
-                              text_json(json_string_value(json_array_get(request->launcher, i))));
-    json_t *const list = json_array();
-    for (int64_t i = 0; i < cases->count; i++)
-        json_array_append_new(list, case_json(&cases->items[i]));
     struct utsname system;
     uname(&system);
-
-    json_t *const run = json_pack("{s:i, s:b, s:o, s:n, s:O, s:I}", "format", RUN_FORMAT,
-                                  "completed", false, "started", provenance_time(), "finished",
-                                  "command", request->command, "seed", (json_int_t)seed);
-    json_object_set_new(run, "resumed", json_array());
-    json_object_set_new(run, "build", build_json());
-    json_object_set_new(json_object_get(run, "build"), "digest", own_digest());
-    json_object_set_new(run, "mpi_library", build_mpi_library());
-    json_object_set_new(run, "launcher", mpiexec);
-    json_object_set_new(run, "host", text_json(system.nodename));
-    json_object_set(run, "hosts", request->hosts);
-
-    json_object_set_new(run, "job_id",
-                        variable(getenv("PBS_JOBID") ? "PBS_JOBID" : "SLURM_JOB_ID"));
-    json_object_set_new(run, "modules", variable("LOADEDMODULES"));
-    static const char *const OF_FIRST_KIND[] = {"kernel", "governor", "huge_pages", "topology"};
-    for (size_t i = 0; i < COUNT_OF(OF_FIRST_KIND); i++)
-        json_object_set(run, OF_FIRST_KIND[i],
-                        entry_get(json_array_get(request->node_kinds, 0), OF_FIRST_KIND[i]));
-    json_object_set_new(run, "environment", provenance_environment(environ));
-    json_object_set_new(run, "node_kinds", kinds_for_record(request->node_kinds));
-    json_object_set_new(run, "bindings", json_array());
-    json_object_set_new(run, "cases", list);
+    struct run run = provenance_begin(arena, command);
+    run.seed = (uint32_t)(int64_t)(clock_seconds() * 1e6);
+    run.build.digest = own_digest(arena);
+    run.mpi_library = build_mpi_library(arena);
+    run.host = arena_text(arena, system.nodename);
+    run.job_id = arena_text(arena, getenv(getenv("PBS_JOBID") ? "PBS_JOBID" : "SLURM_JOB_ID"));
+    run.modules = arena_text(arena, getenv("LOADEDMODULES"));
+    run.environment = provenance_environment(arena, environ);
+    FOR_EACH (const struct node_kind, kind, kinds)
+        APPEND(arena, &run.node_kinds, *kind);
+    if (run.node_kinds.count > 0) {
+        struct node_kind *const first = &run.node_kinds.items[0];
+        run.kernel = first->kernel;
+        run.governor = first->governor;
+        run.huge_pages = first->huge_pages;
+        run.topology = arena_copy(arena, &first->topology, 1, sizeof first->topology);
+        first->topology.xml = NULL; /* it is stored once, under the run's `topology` */
+    }
     return run;
 }
 
-json_t *provenance_tags(const char *lines, struct error *error)
+bool provenance_tags(struct arena *arena, const char *lines, struct named_texts *tags,
+                     struct error *error)
 {
-    json_t *tags = json_object();
-    char *const copy = lines != NULL ? text_format("%s", lines) : NULL;
-    for (char *rest = copy; rest != NULL && tags != NULL;) {
+    for (char *rest = arena_text(arena, lines); rest != NULL;) {
         char *value = strsep(&rest, "\n");
         const char *const name = strsep(&value, "=");
-        if (value != NULL && *name != '\0' && json_object_get(tags, name) == NULL &&
-            json_object_set_new(tags, name, text_json(value)) == 0)
-            continue;
-        error_set(error, "write a tag as --tag NAME=VALUE, with each name once; '%.80s' is not",
-                  name);
-        json_decref(tags);
-        tags = NULL;
+        if (value == NULL || *name == '\0' || named_text(*tags, name) != NULL ||
+            !text_is_utf8(name))
+            return FAIL(error,
+                        "write a tag as --tag NAME=VALUE, with each name once; '%.80s' is not",
+                        name);
+        APPEND(arena, tags, (struct named_text){name, value});
     }
-    free(copy);
-    return tags;
+    return true;
 }

@@ -1,26 +1,20 @@
-/* run.json: what was run, by which build, on what. */
+/* Finds out what run.json says about a run that is about to start. */
 #ifndef HARNESS_RECORDS_PROVENANCE_H
 #define HARNESS_RECORDS_PROVENANCE_H
 
-#include "harness/cases/cases.h"
+#include "harness/records/run.h"
 
-/* What a run was asked to do, and where. */
-struct run_request {
-    const struct cases *cases;
-    json_t *command;    /* as it was typed */
-    json_t *launcher;   /* its words */
-    json_t *hosts;      /* their names */
-    json_t *node_kinds; /* see harness/machine/node.h */
-};
-
-/* The result is marked as not completed, and has a fresh seed for shuffling. */
-json_t *provenance_json(const struct run_request *request);
+/* A run that starts now, with only its format, that time, its command and this build. */
+struct run provenance_begin(struct arena *arena, struct texts command);
+/* The same with all that this process and the nodes tell, and a fresh seed for shuffling. The
+ * caller adds the launcher, hosts, pairing, tags and cases. */
+struct run provenance_describe(struct arena *arena, struct texts command, struct node_kinds kinds);
 /* The settings of MPI, fabrics and threads among `environment`, and nothing else. */
-json_t *provenance_environment(char *const *environment);
+struct named_texts provenance_environment(struct arena *arena, char *const *environment);
 /* The time now, in UTC, as ISO 8601. */
-json_t *provenance_time(void);
-/* Parses the values of --tag, a NAME=VALUE on each line, into an object. `lines` may be NULL.
- * Returns NULL on failure. */
-json_t *provenance_tags(const char *lines, struct error *error);
+const char *provenance_time(struct arena *arena);
+/* Appends the values of --tag, a NAME=VALUE on each line. `lines` may be NULL. */
+bool provenance_tags(struct arena *arena, const char *lines, struct named_texts *tags,
+                     struct error *error);
 
 #endif

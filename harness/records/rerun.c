@@ -1,73 +1,69 @@
 #include "harness/records/rerun.h"
 
-#include "common/text.h"
-#include "harness/cases/keys.h"
-#include "harness/records/summary.h"
+#include "harness/user/source.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-char *rerun_command(const json_t *run)
+const char *rerun_command(struct arena *arena, const struct run *run)
 {
     char *text = NULL;
     size_t bytes = 0;
     FILE *const out = open_memstream(&text, &bytes);
-    const json_t *const words = entry_get(run, "command");
     bool is_ours = true; /* after `--` the words are the user's command */
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *const word = json_string_value(json_array_get(words, i));
-        is_ours &= word == NULL || strcmp(word, "--") != 0;
-        if (word == NULL || (is_ours && (strcmp(word, "--resume") == 0 ||
-                                         strncmp(word, "--out=", strlen("--out=")) == 0)))
-            continue;
+    for (int64_t i = 0; i < run->command.count; i++) {
+        const char *const word = run->command.items[i];
+        is_ours &= strcmp(word, "--") != 0;
         if (is_ours && (strcmp(word, "--out") == 0 || strcmp(word, "--turn") == 0)) {
-            i++;
-            continue;
+            i++; /* its value */
+        } else if (!is_ours || (strcmp(word, "--resume") != 0 &&
+                                strncmp(word, "--out=", strlen("--out=")) != 0)) {
+            fputs(i > 0 ? " " : "", out);
+            text_print_for_shell(out, word);
         }
-        fputs(i > 0 ? " " : "", out);
-        text_print_for_shell(out, word);
     }
     fclose(out);
-    return text;
+    return arena_adopt(arena, text);
 }
 
-void rerun_print_suite(FILE *out, const struct catalog *catalog, const json_t *entries)
+/* The keys that say how a case is measured are not in its id. */
+static void print_controls(FILE *out, const struct parameter *keys, const struct params *params)
 {
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        const struct benchmark *const benchmark =
-            catalog_benchmark(catalog, entry_text(entry, "benchmark"));
-        const char *const id = entry_text(entry, "id");
-        const size_t ending = strlen(entry_text(entry, "params.source.id_end"));
+    struct arena arena = {0};
+    const struct parameter *key = NULL;
+    for (int i = 0; (key = parameter_at(keys, i)) != NULL; i++) {
+        if (key->role != ROLE_CONTROL || !param_exists(params, key->name))
+            continue;
+        const struct value value = param_value(params, key->name);
+        if (value.type == VALUE_NONE || values_equal(value, parameter_default(key)))
+            continue;
+        fprintf(out, " %s=", key->name);
+        text_print_for_shell(out, parameter_format(&arena, key, value));
+        fputs(value.type == VALUE_REAL ? text_or_empty(value.text) : "", out);
+    }
+    arena_release(&arena);
+}
+
+void rerun_print_suite(FILE *out, const struct catalog *catalog, struct entries entries)
+{
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        const struct benchmark *const benchmark = catalog_benchmark(catalog, entry->spec.benchmark);
+        const struct source *const source = entry->spec.params.source;
+        const char *const id = entry->spec.id;
+        const size_t ending = source != NULL ? strlen(text_or_empty(source->id_end)) : 0;
         const int length = (int)(strlen(id) > ending ? strlen(id) - ending : 0);
         fprintf(out, "%.*s", length, id);
-        for (int i = 0; benchmark != NULL && benchmark_parameter(benchmark, i) != NULL; i++) {
-            const struct parameter *const key = benchmark_parameter(benchmark, i);
-            const json_t *const value = json_object_get(entry_get(entry, "params"), key->name);
-            json_t *const usual = parameter_default(key);
-            if (key->role == ROLE_CONTROL && value != NULL && !json_is_null(value) &&
-                !json_equal(value, usual)) {
-                char *const text = parameter_format(key, value);
-                fprintf(out, " %s=", key->name);
-                text_print_for_shell(out, text);
-                fputs(param_unit(entry_get(entry, "params"), key->name), out);
-                free(text);
-            }
-            json_decref(usual);
-        }
+        if (benchmark != NULL)
+            print_controls(out, benchmark->keys, &entry->spec.params);
         fprintf(out, "%s%s\n", ending > 0 ? " " : "", id + length);
     }
 }
 
-double rerun_seconds(const json_t *run)
+double rerun_seconds(const struct run *run)
 {
     struct tm times[2] = {0};
-    const json_t *const resumed = entry_get(run, "resumed");
-    if (json_array_size(resumed) > 0 ||
-        !strptime(entry_text(run, "started"), "%FT%TZ", &times[0]) ||
-        !strptime(entry_text(run, "finished"), "%FT%TZ", &times[1]))
+    if (run->resumed.count > 0 || !strptime(text_or_empty(run->started), "%FT%TZ", &times[0]) ||
+        !strptime(text_or_empty(run->finished), "%FT%TZ", &times[1]))
         return 0;
     return difftime(timegm(&times[1]), timegm(&times[0])) + 1;
 }

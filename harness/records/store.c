@@ -1,6 +1,7 @@
 #include "harness/records/store.h"
 
 #include "common/files.h"
+#include "common/json_file.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 
@@ -106,18 +107,19 @@ bool store_mend(const struct store *store, struct error *error)
     return mended || FAIL_ERRNO(error, "cannot write %s/samples.jsonl", store->folder);
 }
 
-bool store_append(const struct store *store, const json_t *record, struct error *error)
+bool store_append(const struct store *store, const struct record *record, struct error *error)
 {
-    char *const text = json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(12));
+    struct arena arena = {0};
+    const char *const text = json_line(&arena, &RECORD_CODEC, record);
     const off_t whole = lseek(store->samples, 0, SEEK_END);
     /* Network file systems report a full disk only when the data is flushed. */
-    const bool good = text != NULL && dprintf(store->samples, "%s\n", text) > 0 &&
+    const bool good = dprintf(store->samples, "%s\n", text) > 0 &&
                       (fdatasync(store->samples) == 0 || errno == EINVAL);
     if (!good)
         error_set_errno(error, "cannot write %s/samples.jsonl", store->folder);
     if (!good && ftruncate(store->samples, whole) != 0)
         error_set(error, "%s; its last line is cut short", error->text);
-    free(text);
+    arena_release(&arena);
     return good;
 }
 

@@ -2,11 +2,7 @@
 #ifndef HARNESS_RECORDS_STORE_H
 #define HARNESS_RECORDS_STORE_H
 
-#include "common/error.h"
-
-#include <jansson.h>
-
-#define RUN_FORMAT 1
+#include "harness/api/record.h"
 
 struct store {
     char *folder;
@@ -24,7 +20,7 @@ bool store_open(struct store *store, const char *folder, bool resumes, struct er
 /* Removes what a killed run leaves behind: half a last line, and scratch folders. */
 bool store_mend(const struct store *store, struct error *error);
 /* Appends one line to samples.jsonl, whole or not at all. */
-bool store_append(const struct store *store, const json_t *record, struct error *error);
+bool store_append(const struct store *store, const struct record *record, struct error *error);
 void store_close(struct store *store);
 
 #endif

@@ -1,101 +1,70 @@
 #include "harness/records/summary.h"
 
-#include "common/memory.h"
-#include "common/text.h"
-#include "harness/analysis/statistics.h"
-#include "harness/api/parameter.h"
+#include "common/json_file.h"
+#include "common/numbers.h"
 #include "harness/records/aggregate.h"
-#include "harness/records/store.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-static bool check_run(const json_t *run, struct error *error)
-{
-    const json_t *const cases = json_object_get(run, "cases");
-    if (entry_integer(run, "format") > RUN_FORMAT)
-        return FAIL(error, "it has format %lld, and this headroom reads up to %d: use a newer one",
-                    (long long)entry_integer(run, "format"), RUN_FORMAT);
-    if (entry_integer(run, "format") < 1 || !json_is_array(cases))
-        return FAIL(error, "it was not written by headroom");
-    for (size_t i = 0; i < json_array_size(cases); i++) {
-        if (json_unpack(json_array_get(cases, i), "{s:s, s:s, s:s, s:{}}", "id", &(const char *){0},
-                        "label", &(const char *){0}, "benchmark", &(const char *){0},
-                        "params") != 0)
-            return FAIL(error, "case %zu is damaged", i + 1);
-    }
-    return true;
-}
+#define MAX_LOADING_THREADS 16
 
-static json_t *load_run(const char *folder, struct error *error)
-{
-    char *const path = text_format("%s/run.json", folder);
-    json_error_t problem;
-    json_t *run = json_load_file(path, 0, &problem);
-    if (run == NULL && json_error_code(&problem) == json_error_cannot_open_file) {
-        error_set(error, "%s holds no run: %s", folder, problem.text);
-    } else if (run == NULL) {
-        error_set(error, "%s:%d: %s", path, problem.line, problem.text);
-    } else if (!check_run(run, error)) {
-        error_set(error, "%s: %s", path, error->text);
-        json_decref(run);
-        run = NULL;
-    }
-    free(path);
-    return run;
-}
+/* The records of one run, by case. */
+struct filing {
+    struct arena arena;
+    struct text_index ids;
+    struct launch_records *launches;
+};
 
-static bool has_figures(const json_t *record)
+static bool has_figures(const struct record *record)
 {
-    const json_t *const samples = json_object_get(record, "samples");
-    bool whole =
-        json_array_size(samples) > 0 && entry_number(record, "amount") > 0 &&
-        (entry_number(record, "peak.value") > 0 || json_is_null(entry_get(record, "peak"))) &&
-        *entry_text(record, "unit") != '\0';
-    for (size_t i = 0; i < json_array_size(samples); i++)
-        whole &= json_number_value(json_array_get(samples, i)) > 0;
+    bool whole = record->samples.seconds.count > 0 && record->amount > 0 &&
+                 (record->peak == NULL || record->peak->value > 0) && record->unit != NULL &&
+                 *record->unit != '\0';
+    FOR_EACH (const double, seconds, record->samples.seconds)
+        whole &= *seconds > 0;
     return whole;
 }
 
 /* After --retry-failed, a launch's new record follows the failed one. The failure stays a warning.
  */
-static void replace_retried(json_t *records, json_t *record)
+static void replace_retried(struct arena *arena, struct launch_records *launches,
+                            struct record *record)
 {
-    const size_t last = json_array_size(records) - 1;
-    const json_t *const failed = json_array_get(records, last);
-    if (!entry_is(failed, "status", "failed") ||
-        entry_integer(failed, "launch") != entry_integer(record, "launch"))
+    const struct record *const last =
+        launches->count > 0 ? launches->items[launches->count - 1] : NULL;
+    if (last == NULL || last->status != STATUS_FAILED || last->launch != record->launch)
         return;
-    if (!json_is_array(entry_get(record, "warnings")))
-        json_object_set_new(record, "warnings", json_array());
-    texts_add_once(entry_get(record, "warnings"), "a launch failed and was tried again: %s",
-                   entry_text(failed, "reason"));
-    json_array_remove(records, last);
+    warnings_add(arena, &record->warnings, WARNING_RETRIED,
+                 "a launch failed and was tried again: %s",
+                 last->reason != NULL ? last->reason : "");
+    launches->count--;
 }
 
-/* Files the record under its case, with its median in place of the raw samples. */
-static bool take_record(json_t *record, const json_t *records_of_id, struct error *error)
+static bool file_record(struct filing *filing, const json_t *json, struct error *error)
 {
-    json_t *const records = json_object_get(records_of_id, entry_text(record, "id"));
-    if (records == NULL)
+    struct record *const record = NEW(&filing->arena, struct record, 0);
+    if (!codec_read(&RECORD_CODEC, &filing->arena, json, record, error))
+        return FAIL(error, "the record is damaged: %s", error->text);
+    const int64_t place = index_find(&filing->ids, record->id);
+    if (place < 0)
         return FAIL(error, "its case is not in run.json");
-    if (entry_is_ok(record)
-            ? !has_figures(record)
-            : !entry_is(record, "status", "failed") && !entry_is(record, "status", "skipped"))
+    if (record->status == STATUS_OK && !has_figures(record))
         return FAIL(error, "the record is damaged");
-    replace_retried(records, record);
-    if (entry_integer(record, "launch") != (int64_t)json_array_size(records))
-        return FAIL(error, "expected launch %zu of its case here: a line is missing or repeated",
-                    json_array_size(records));
-    json_object_set_new(record, "seconds",
-                        json_real(spread_of_array(json_object_get(record, "samples")).median));
-    json_object_del(record, "samples");
-    json_object_del(record, "probes");
-    return json_array_append(records, record) == 0;
+    struct launch_records *const launches = &filing->launches[place];
+    replace_retried(&filing->arena, launches, record);
+    if (record->launch != launches->count)
+        return FAIL(error, "expected launch %lld of its case here: a line is missing or repeated",
+                    (long long)launches->count);
+    APPEND(&filing->arena, launches, record);
+    return true;
 }
 
-static bool load_samples(const char *path, const json_t *records_of_id, struct error *error)
+static bool load_samples(struct filing *filing, const char *folder, struct error *error)
 {
+    const char *const path = arena_format(&filing->arena, "%s/samples.jsonl", folder);
     FILE *const file = fopen(path, "re");
     if (file == NULL)
         return FAIL_ERRNO(error, "cannot read %s", path);
@@ -104,15 +73,15 @@ static bool load_samples(const char *path, const json_t *records_of_id, struct e
     bool good = true;
     for (long number = 1; good && getline(&line, &capacity, file) > 0; number++) {
         json_error_t problem;
-        json_t *const record = json_loads(line, 0, &problem);
+        json_t *const json = json_loads(line, 0, &problem);
         const bool blank = line[strspn(line, " \t\r\n")] == '\0' && *line != '\0';
-        if (record != NULL)
-            good = take_record(record, records_of_id, error);
+        if (json != NULL)
+            good = file_record(filing, json, error);
         else if (!blank && !feof(file)) /* a kill can cut the last line short */
             good = FAIL(error, "%s", problem.text);
         if (!good)
             error_set(error, "%s:%ld: %s", path, number, error->text);
-        json_decref(record);
+        json_decref(json);
     }
     good = good && (!ferror(file) || FAIL_ERRNO(error, "cannot read %s", path));
     free(line);
@@ -120,26 +89,38 @@ static bool load_samples(const char *path, const json_t *records_of_id, struct e
     return good;
 }
 
+static bool load_entries(struct summary *summary, const char *folder, struct error *error)
+{
+    const struct case_specs cases = summary->run.cases;
+    struct filing filing = {0};
+    filing.launches = arena_allocate(&filing.arena, cases.count, sizeof *filing.launches);
+    summary->storage = arena_allocate(&summary->arena, cases.count, sizeof *summary->storage);
+    for (int64_t i = 0; i < cases.count; i++) {
+        summary->storage[i].spec = cases.items[i];
+        index_add(&filing.arena, &filing.ids, cases.items[i].id);
+    }
+    arena_drop(&summary->arena, cases.items);
+    summary->run.cases = (struct case_specs){0};
+    const bool good = load_samples(&filing, folder, error);
+    for (int64_t i = 0; good && i < cases.count; i++) {
+        const struct case_spec spec = summary->storage[i].spec;
+        summary->storage[i] = aggregate_case(&summary->arena, &spec,
+                                             filing.launches[index_find(&filing.ids, spec.id)]);
+        APPEND(&summary->arena, &summary->entries, &summary->storage[i]);
+    }
+    arena_release(&filing.arena);
+    return good;
+}
+
 bool summary_load(struct summary *summary, const char *folder, struct error *error)
 {
-    *summary = (struct summary){load_run(folder, error), NULL};
-    if (summary->run == NULL)
-        return false;
-    const json_t *const cases = json_object_get(summary->run, "cases");
-    json_t *const records_of_id = json_object();
-    size_t index = 0;
-    json_t *item = NULL;
-    json_array_foreach (cases, index, item)
-        json_object_set_new(records_of_id, entry_text(item, "id"), json_array());
-    char *const path = text_format("%s/samples.jsonl", folder);
-    const bool good = load_samples(path, records_of_id, error);
-    free(path);
-    summary->cases = json_array();
-    json_array_foreach (cases, index, item)
-        json_array_append_new(
-            summary->cases,
-            aggregate_case(item, json_object_get(records_of_id, entry_text(item, "id"))));
-    json_decref(records_of_id);
+    *summary = (struct summary){0};
+    const char *const path = arena_format(&summary->arena, "%s/run.json", folder);
+    const bool good =
+        (access(path, R_OK) == 0 ||
+         FAIL_ERRNO(error, "%s holds no run: unable to open %s", folder, path)) &&
+        json_file_read(folder, "run.json", &RUN_CODEC, &summary->arena, &summary->run, error) &&
+        load_entries(summary, folder, error);
     if (!good)
         summary_release(summary);
     return good;
@@ -147,19 +128,74 @@ bool summary_load(struct summary *summary, const char *folder, struct error *err
 
 void summary_release(struct summary *summary)
 {
-    json_decref(summary->run);
-    json_decref(summary->cases);
+    arena_release(&summary->arena);
     *summary = (struct summary){0};
+}
+
+static int loading_threads(int64_t runs)
+{
+    return (int)larger(1, smaller(smaller(runs, MAX_LOADING_THREADS), omp_get_num_procs()));
+}
+
+bool summaries_load_each(struct texts folders,
+                         void (*take)(void *owner, int64_t index, struct summary *summary),
+                         void *owner, struct error *error)
+{
+    _Atomic bool good = true;
+    json_object_seed(0); /* before several threads would race to do it */
+#pragma omp parallel for ordered schedule(dynamic) num_threads(loading_threads(folders.count))
+    for (int64_t i = 0; i < folders.count; i++) {
+        struct summary summary = {0};
+        struct error own = {""};
+        const bool is_loaded = good && summary_load(&summary, folders.items[i], &own);
+#pragma omp ordered
+        if (!good) {
+            summary_release(&summary);
+        } else if (is_loaded) {
+            take(owner, i, &summary);
+        } else if (error == NULL) {
+            fprintf(stderr, "headroom: %s is left out: %s\n", folders.items[i], own.text);
+        } else {
+            *error = own;
+            good = false;
+        }
+    }
+    omp_pause_resource_all(omp_pause_soft); /* a forked child would wait for the idle threads */
+    return good;
+}
+
+void summaries_adopt(const struct catalog *catalog, struct summary *summaries, int64_t count)
+{
+    struct arena arena = {0};
+    struct case_pointers cases = {0};
+    for (const struct summary *summary = summaries; summary < summaries + count; summary++) {
+        for (int64_t i = 0; i < summary->entries.count; i++)
+            APPEND(&arena, &cases, &summary->storage[i].spec);
+    }
+    cases_adopt(catalog, cases);
+    arena_release(&arena);
+}
+
+void summary_set_label(struct summary *summary, const char *label)
+{
+    summary->label = label;
+    for (int64_t i = 0; i < summary->entries.count; i++)
+        summary->storage[i].run = label;
+}
+
+struct run summary_run(struct arena *arena, const struct summary *summary)
+{
+    struct run run = summary->run;
+    FOR_EACH_POINTER (const struct entry, entry, summary->entries)
+        APPEND(arena, &run.cases, entry->spec);
+    return run;
 }
 
 bool summary_passes(const struct summary *summary)
 {
     bool measured = false;
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (summary->cases, index, entry) {
-        if (entry_is(entry, "status", "failed") ||
-            json_array_size(entry_get(entry, "missed_floors")) > 0)
+    FOR_EACH_POINTER (const struct entry, entry, summary->entries) {
+        if (entry->status == STATUS_FAILED || entry->missed_floors.count > 0)
             return false;
         measured |= entry_is_ok(entry);
     }

@@ -13,16 +13,17 @@ struct declared {
     struct roofline roofline;
 };
 
-/* Each of these fits the member of struct benchmark with its name. */
+/* Each of these fits the member of struct workload with its name. */
 double declared_memory_bytes(const struct context *context);
 bool declared_prepare(const struct context *context, void *state, struct error *error);
-struct work declared_work(const void *state, const struct timings *timings);
-void declared_describe(void *state, const struct timings *timings, struct findings *findings);
+struct work declared_work(void *state, const struct timings *timings, struct findings *findings);
 void declared_release(void *state);
 /* Collective: adds the probes. */
 void declared_connect(struct declared *it, struct operations *operations);
 
-/* The templates from which the catalog makes a benchmark for each kernel and program. */
+/* The templates from which the catalog makes a benchmark for each kernel and program. The second
+ * is the workers' part in measuring a program: they run the probes of its peak just before and just
+ * after it, and harness/user/program_launch.c starts the program itself in between. */
 extern const struct benchmark kernel_adapter, program_probes;
 
 #endif

@@ -1,7 +1,6 @@
 /* Runs a user's kernel (harness/user/headroom.h) as an ordinary benchmark. */
 #include "harness/user/declared.h"
 
-#include "common/entry.h"
 #include "common/expression.h"
 #include "harness/user/headroom.h"
 #include "harness/user/kernel_file.h"
@@ -25,9 +24,14 @@ static struct adapter *adapter_of(const struct headroom_case *view)
     return (struct adapter *)((char *)view - offsetof(struct adapter, view));
 }
 
-static const json_t *params_of(const struct headroom_case *view)
+static const struct params *params_of(const struct headroom_case *view)
 {
     return adapter_of(view)->declared.context->params;
+}
+
+static struct value value_of(const struct headroom_case *view, const char *key)
+{
+    return param_exists(params_of(view), key) ? param_value(params_of(view), key) : NO_VALUE;
 }
 
 static _Noreturn void give_up(const struct headroom_case *view, const char *request,
@@ -41,29 +45,31 @@ static _Noreturn void give_up(const struct headroom_case *view, const char *requ
 
 static int64_t read_integer(const struct headroom_case *view, const char *key)
 {
-    const json_t *const value = json_object_get(params_of(view), key);
-    if (!json_is_integer(value))
+    const struct value value = value_of(view, key);
+    if (value.type != VALUE_INTEGER)
         give_up(view, "a whole number", key);
-    return json_integer_value(value);
+    return value.integer;
 }
 
 static double read_real(const struct headroom_case *view, const char *key)
 {
+    struct setting variable = {key, value_of(view, key)};
     double value = 0;
     struct error error;
-    if (json_object_get(params_of(view), key) == NULL)
+    if (!param_exists(params_of(view), key))
         give_up(view, "a number", key);
-    if (!expression_evaluate(key, params_of(view), &value, &error))
+    if (!expression_evaluate(key, (struct settings){.items = &variable, .count = 1}, &value,
+                             &error))
         team_abort(adapter_of(view)->declared.context->team, error.text);
     return value;
 }
 
 static const char *read_text(const struct headroom_case *view, const char *key)
 {
-    const json_t *const value = json_object_get(params_of(view), key);
-    if (!json_is_string(value))
+    const struct value value = value_of(view, key);
+    if (value.type != VALUE_TEXT)
         give_up(view, "a text", key);
-    return json_string_value(value);
+    return value.text;
 }
 
 static void *allocate_buffer(const struct headroom_case *view, size_t bytes)
@@ -92,8 +98,8 @@ static bool prepare(const struct context *context, void *state, struct error *er
 {
     struct adapter *const it = state;
     struct team *const team = context->team;
-    const json_t *const source = entry_get(context->params, "source");
-    const char *const path = entry_text(source, "path");
+    const struct source *const source = context->params->source;
+    const char *const path = source->path;
     if (team_member(team) == 0 && !source_file_is_unchanged(source, path, error))
         team_abort(team, error->text);
     const struct headroom_kernel *const kernel = kernel_file_load(path, error);
@@ -136,11 +142,21 @@ static bool run(void *state, int64_t iterations, struct error *error)
     return true;
 }
 
+static void trace(void *state, const struct phase_hook *hook)
+{
+    ((struct adapter *)state)->hook = hook;
+}
+
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
 {
+    const struct adapter *const it = state;
     (void)error;
-    operations->subject =
-        (struct operation){.name = "kernel", .state = state, .reset = reset, .run = run};
+    operations->subject = (struct operation){.name = "kernel",
+                                             .state = state,
+                                             .reset = reset,
+                                             .run = run,
+                                             .trace = trace,
+                                             .marks_phases = &it->marks_phases};
     declared_connect(state, operations);
     return true;
 }
@@ -150,20 +166,9 @@ static bool verify(void *state, struct findings *findings, struct error *error)
     struct adapter *const it = state;
     struct team *const team = it->declared.context->team;
     const char *const fault = it->kernel->check(&it->view);
-    entry_set_integer(findings->checks, "wrong_ranks", (int64_t)team_sum(team, fault != NULL));
+    findings_count(findings, "wrong_ranks", (int64_t)team_sum(team, fault != NULL));
     return team_agree(team, fault == NULL || FAIL(error, "rank %d: %s", it->view.rank, fault),
                       error);
-}
-
-static bool has_phases(const void *state)
-{
-    const struct adapter *const it = state;
-    return team_max(it->declared.context->team, it->marks_phases) > 0;
-}
-
-static void trace(void *state, const struct phase_hook *hook)
-{
-    ((struct adapter *)state)->hook = hook;
 }
 
 static void release(void *state)
@@ -180,14 +185,11 @@ static void release(void *state)
 }
 
 const struct benchmark kernel_adapter = {
-    .memory_bytes = declared_memory_bytes,
-    .prepare = prepare,
-    .state_bytes = sizeof(struct adapter),
-    .connect = connect_ranks,
-    .verify = verify,
-    .work = declared_work,
-    .describe = declared_describe,
-    .has_phases = has_phases,
-    .trace = trace,
-    .release = release,
+    .workload = {.state_bytes = sizeof(struct adapter),
+                 .memory_bytes = declared_memory_bytes,
+                 .prepare = prepare,
+                 .connect = connect_ranks,
+                 .verify = verify,
+                 .work = declared_work,
+                 .release = release},
 };

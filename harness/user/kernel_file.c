@@ -1,11 +1,8 @@
 #include "harness/user/kernel_file.h"
 
-#include "common/entry.h"
-#include "common/memory.h"
 #include "common/process.h"
 #include "common/status.h"
 #include "harness/user/headroom.h"
-#include "harness/user/source.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -17,6 +14,20 @@
 #define ANSWER_MARK "headroom-kernel "
 /* Every MPI library has this function, and profiling tools do not wrap it. */
 #define MPI_SYMBOL "PMPI_Get_version"
+
+/* What `headroom inspect` prints after its mark, on one line. */
+struct answer {
+    const char *error; /* why the kernel cannot be used; or NULL */
+    const char *keys;  /* or NULL */
+    struct work_texts work;
+};
+
+static const struct codec_field ANSWER_FIELDS[] = {
+    {FIELD(struct answer, error)},
+    {FIELD(struct answer, keys)},
+    {FIELD_AS(struct answer, work, &WORK_TEXTS_CODEC)},
+    {0}};
+static const struct codec ANSWER_CODEC = STRUCT_CODEC(struct answer, ANSWER_FIELDS);
 
 static const char *file_of(const void *symbol)
 {
@@ -81,82 +92,72 @@ const struct headroom_kernel *kernel_file_load(const char *path, struct error *e
 
 int command_inspect(const struct catalog *catalog, int count, char **arguments)
 {
-    (void)catalog;
     if (count != 2)
         return complain(EXIT_USAGE, "inspect is started by `headroom run`, not by hand");
     struct error error;
     const struct headroom_kernel *const kernel = kernel_file_load(arguments[1], &error);
-    json_t *const answer = json_object();
-    if (kernel == NULL) {
-        json_object_set_new(answer, "error", text_json(error.text));
-    } else {
-        /* In the order of WORK_FIELDS. */
-        const char *const texts[] = {kernel->amount, kernel->bytes,    kernel->flops,
-                                     kernel->memory, kernel->messages, kernel->message_bytes,
-                                     kernel->unit};
-        for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
-            if (texts[i] != NULL)
-                json_object_set_new(answer, WORK_FIELDS[i], text_json(texts[i]));
-        }
-        json_object_set_new(answer, "keys", text_json(kernel->keys != NULL ? kernel->keys : ""));
-    }
-    fputs("\n" ANSWER_MARK, stdout);
-    json_dumpf(answer, stdout, JSON_COMPACT);
-    json_decref(answer);
+    struct answer answer = {.error = error.text};
+    if (kernel != NULL)
+        answer = (struct answer){.keys = kernel->keys,
+                                 .work.of = {[WORK_AMOUNT] = kernel->amount,
+                                             [WORK_BYTES] = kernel->bytes,
+                                             [WORK_FLOPS] = kernel->flops,
+                                             [WORK_MEMORY] = kernel->memory,
+                                             [WORK_MESSAGES] = kernel->messages,
+                                             [WORK_MESSAGE_BYTES] = kernel->message_bytes,
+                                             [WORK_UNIT] = kernel->unit}};
+    printf("\n" ANSWER_MARK "%s\n", codec_to_text(catalog->arena, &ANSWER_CODEC, &answer));
     fflush(stdout);
     _exit(EXIT_FINE); /* without the library's destructors */
 }
 
-static json_t *inspect(const char *path, struct error *error)
+static bool inspect(struct arena *arena, const char *path, struct answer *answer,
+                    struct error *error)
 {
-    json_t *const words =
-        json_pack("[s, s, o]", "/proc/self/exe", "inspect", json_string_nocheck(path));
     int status = 0;
-    char *const output = process_capture(words, NULL, LOADING_SECONDS, &status);
-    const char *const mark = strstr(output, ANSWER_MARK);
-    json_t *answer = mark != NULL && status == 0
-                         ? json_loads(mark + strlen(ANSWER_MARK), JSON_DISABLE_EOF_CHECK, NULL)
-                         : NULL;
+    const char *const output =
+        arena_adopt(arena, process_capture(TEXTS("/proc/self/exe", "inspect", path), NULL,
+                                           LOADING_SECONDS, &status));
     if (status < 0)
-        error_set(error, "it had not finished loading after %d s", LOADING_SECONDS);
-    else if (status > EXIT_SIGNAL)
-        error_set(error, "it crashed while it was loaded (%s)", strsignal(status - EXIT_SIGNAL));
-    else if (answer == NULL)
-        error_set(error, "it exited with status %d while it was loaded: %.200s", status, output);
-    if (entry_is_set(answer, "error")) {
-        error_set(error, "%s", entry_text(answer, "error"));
-        json_decref(answer);
-        answer = NULL;
-    }
-    free(output);
-    json_decref(words);
-    return answer;
+        return FAIL(error, "it had not finished loading after %d s", LOADING_SECONDS);
+    if (status > EXIT_SIGNAL)
+        return FAIL(error, "it crashed while it was loaded (%s)", strsignal(status - EXIT_SIGNAL));
+    const char *const mark = strstr(output, ANSWER_MARK);
+    const char *const line = mark != NULL ? mark + strlen(ANSWER_MARK) : "";
+    if (status != 0 || !codec_from_text(&ANSWER_CODEC, arena,
+                                        arena_format(arena, "%.*s", (int)strcspn(line, "\n"), line),
+                                        answer, error))
+        return FAIL(error, "it exited with status %d while it was loaded: %.200s", status, output);
+    return answer->error == NULL || FAIL(error, "%s", answer->error);
 }
 
-json_t *kernel_file_read(const char *path, struct error *error)
+static bool describe(struct source *source, const char *origin, struct error *error)
 {
+    struct answer answer = {0};
+    if (!source_add_checksum(source, source->path, error) ||
+        !inspect(source->arena, source->path, &answer, error))
+        return false;
+    if (answer.keys != NULL && !source_set_keys(source, answer.keys, error))
+        return FAIL(error, ".keys: %s", error->text);
+    for (enum work_field field = 0; field < WORK_FIELD_COUNT; field++) {
+        const char *const text = answer.work.of[field];
+        if (text != NULL && *text != '\0' && !source_set_work(source, field, text, origin, error))
+            return FAIL(error, ".%s = \"%.100s\": %s", WORK_FIELD_NAMES[field], text, error->text);
+    }
+    return true;
+}
+
+struct source *kernel_file_read(struct arena *arena, const char *path, struct error *error)
+{
+    struct source *const source = source_new(arena, SOURCE_KERNEL, path);
     char *const absolute = realpath(path, NULL);
     if (absolute == NULL) {
         error_set_errno(error, "cannot read %s", path);
         return NULL;
     }
-    json_t *source = source_new("kernel", path);
-    json_object_set_new(source, "path", text_json(absolute));
-    json_t *const answer =
-        source_add_checksum(source, absolute, error) ? inspect(absolute, error) : NULL;
-    bool good = answer != NULL && (source_set_keys(source, entry_text(answer, "keys"), error) ||
-                                   FAIL(error, ".keys: %s", error->text));
-    for (const char *const *field = WORK_FIELDS; good && *field != NULL; field++) {
-        const char *const text = entry_text(answer, *field);
-        good = *text == '\0' || source_set_work(source, *field, text, basename(path), error) ||
-               FAIL(error, ".%s = \"%.100s\": %s", *field, text, error->text);
-    }
-    if (!good) {
-        error_set(error, "%s: %s", path, error->text);
-        json_decref(source);
-        source = NULL;
-    }
-    json_decref(answer);
-    free(absolute);
-    return source;
+    source->path = arena_adopt(arena, absolute);
+    if (describe(source, basename(path), error))
+        return source;
+    error_set(error, "%s: %s", path, error->text);
+    return NULL;
 }

@@ -1,11 +1,9 @@
 #include "harness/user/program_case.h"
 
-#include "common/entry.h"
-#include "common/memory.h"
+#include "common/expression.h"
 #include "common/numbers.h"
 #include "common/process.h"
 #include "harness/user/kernel_file.h"
-#include "harness/user/source.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,57 +18,48 @@ static bool is_file(const char *path, int permission)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, permission) == 0;
 }
 
-/* Links are not followed: a virtual environment's python must keep its own path. */
-static char *absolute_path(const char *folder, const char *path)
+/* A NULL folder is the working one. Links are not followed: a virtual environment's python must
+ * keep its own path. */
+static const char *absolute_path(struct arena *arena, const char *folder, const char *path)
 {
-    char *const here = getcwd(NULL, 0);
-    char *const joined = *path == '/' ? text_format("%s", path)
-                                      : text_format("%s/%s",
-                                                    *folder != '\0' ? folder
-                                                    : here          ? here
-                                                                    : ".",
-                                                    path + (strncmp(path, "./", 2) == 0 ? 2 : 0));
-    free(here);
-    return joined;
+    if (*path == '/')
+        return path;
+    folder = folder != NULL ? folder : arena_adopt(arena, getcwd(NULL, 0));
+    return arena_format(arena, "%s/%s", folder != NULL ? folder : ".",
+                        path + (strncmp(path, "./", 2) == 0 ? 2 : 0));
 }
 
 /* The executable as the case names it: an absolute path, or a name to look up in PATH. */
-static char *executable_name(const json_t *params, struct error *error)
+static const char *executable_name(struct arena *arena, const struct params *params,
+                                   struct error *error)
 {
-    const json_t *const source = entry_get(params, "source");
-    const bool is_given = entry_is_set(params, "executable");
-    char *const word =
-        is_given
-            ? text_format("%s", entry_text(params, "executable"))
-            : source_fill_in(json_string_value(json_array_get(entry_get(source, "command"), 0)),
-                             params, FILL_TEXT, error);
+    const struct program *const program = params->source->program;
+    const char *const given = param_text(params, "executable");
+    const char *const word =
+        given != NULL ? given
+                      : expression_fill_in(arena, program->command.items[0],
+                                           source_variables(arena, params), FILL_TEXT, error);
     if (word == NULL || strchr(word, '/') == NULL)
         return word;
-    char *const path = absolute_path(is_given ? "" : entry_text(source, "folder"), word);
-    free(word);
-    return path;
+    return absolute_path(arena, given != NULL ? NULL : program->folder, word);
 }
 
-static char *find_executable(const char *name, struct error *error)
+static const char *find_executable(struct arena *arena, const char *name, struct error *error)
 {
-    char *const list = text_format("%s", getenv("PATH") != NULL ? getenv("PATH") : "");
-    char *path = *name == '/' && is_file(name, X_OK) ? text_format("%s", name) : NULL;
-    for (char *rest = list; *name != '/' && path == NULL && rest != NULL;) {
-        char *const folder = absolute_path("", strsep(&rest, ":"));
-        path = text_format("%s/%s", folder, name);
-        free(folder);
-        if (!is_file(path, X_OK)) {
-            free(path);
-            path = NULL;
-        }
+    if (*name == '/' && is_file(name, X_OK))
+        return name;
+    char *rest = arena_text(arena, getenv("PATH") != NULL ? getenv("PATH") : "");
+    while (*name != '/' && rest != NULL) {
+        const char *const path =
+            arena_format(arena, "%s/%s", absolute_path(arena, NULL, strsep(&rest, ":")), name);
+        if (is_file(path, X_OK))
+            return path;
     }
-    free(list);
-    if (path == NULL)
-        error_set(error, "the program %s %s; name it with executable=PATH", name,
-                  *name != '/'              ? "is not found in PATH"
-                  : access(name, F_OK) == 0 ? "is not an executable file"
-                                            : "is not found");
-    return path;
+    error_set(error, "the program %s %s; name it with executable=PATH", name,
+              *name != '/'              ? "is not found in PATH"
+              : access(name, F_OK) == 0 ? "is not an executable file"
+                                        : "is not found");
+    return NULL;
 }
 
 static long abi_number(const char *library)
@@ -81,12 +70,11 @@ static long abi_number(const char *library)
 
 /* Our launcher would start a program of another MPI family as separate jobs of one rank, whose
  * times look right and are not. Each family has its own ABI number. */
-static bool find_mpi_library(json_t *executable, struct error *error)
+static bool find_mpi_library(struct arena *arena, struct executable_file *file, struct error *error)
 {
-    const char *const path = entry_text(executable, "path");
-    json_t *const words = json_pack("[s, s]", "ldd", path);
     int status = 0;
-    char *const output = process_capture(words, NULL, LDD_SECONDS, &status);
+    char *const output =
+        arena_adopt(arena, process_capture(TEXTS("ldd", file->path), NULL, LDD_SECONDS, &status));
     const long ours = abi_number(own_mpi_library_path());
     bool is_ours = ours == 0;
     char *rest = NULL;
@@ -94,118 +82,106 @@ static bool find_mpi_library(json_t *executable, struct error *error)
          word = strtok_r(NULL, " \t\n", &rest)) {
         if (strncmp(word, "libmpi", 6) != 0 || strspn(word + 6, "._c") == 0)
             continue;
-        json_object_set_new(executable, "mpi_library", text_json(word));
+        file->mpi_library = word;
         is_ours |= abi_number(word) == ours;
     }
-    free(output);
-    json_decref(words);
-    return is_ours || !entry_is_set(executable, "mpi_library") ||
+    return is_ours || file->mpi_library == NULL ||
            FAIL(error,
                 "the program %s was built for another MPI library: it loads %s, and headroom runs "
                 "on %s. Build both with the same mpicc",
-                path, entry_text(executable, "mpi_library"), own_mpi_library_path());
+                file->path, file->mpi_library, own_mpi_library_path());
 }
 
-static const json_t *describe_executable(json_t *source, const char *name, struct error *error)
+static bool add_executable(struct source *source, const char *name, struct error *error)
 {
-    json_t *const known = json_object_get(source, "executables");
-    if (json_object_get(known, name) != NULL)
-        return json_object_get(known, name);
-    char *const path = find_executable(name, error);
-    json_t *const executable = json_object();
-    const bool good = path != NULL && source_add_checksum(source, path, error) &&
-                      json_object_set_new(executable, "path", text_json(path)) == 0 &&
-                      find_mpi_library(executable, error);
-    if (good)
-        json_object_set(known, name, executable);
-    json_decref(executable);
-    free(path);
-    return good ? json_object_get(known, name) : NULL;
+    struct executable executable = {.name = arena_text(source->arena, name)};
+    executable.file.path = find_executable(source->arena, executable.name, error);
+    if (executable.file.path == NULL || !source_add_checksum(source, executable.file.path, error) ||
+        !find_mpi_library(source->arena, &executable.file, error))
+        return false;
+    APPEND(source->arena, &source->program->executables, executable);
+    return true;
 }
 
-bool program_case_locate(json_t *params, struct error *error)
+/* What program_case_locate found out about the case's executable; or zeros. */
+static struct executable_file located_file(const struct params *params)
 {
-    char *const name = executable_name(params, error);
-    const json_t *const executable =
-        name != NULL ? describe_executable(entry_get(params, "source"), name, error) : NULL;
-    free(name);
-    if (executable != NULL && !entry_is_set(executable, "mpi_library") &&
-        param_is(params, "on", "native") && !param_is_set(params, "ranks") &&
-        !param_is_set(params, "ranks_per_node"))
-        param_set_integer(params, "ranks", larger(1, param_integer(params, "nodes")));
-    return executable != NULL;
+    struct arena scratch = {0};
+    const char *const name = executable_name(&scratch, params, &(struct error){0});
+    struct executable_file file = {0};
+    FOR_EACH (const struct executable, known, params->source->program->executables) {
+        if (name != NULL && strcmp(known->name, name) == 0)
+            file = known->file;
+    }
+    arena_release(&scratch);
+    return file;
 }
 
-/* What program_case_locate found out about the case's executable. */
-static const json_t *located_executable(const json_t *params)
+bool program_case_locate(struct params *params, struct error *error)
 {
-    char *const name = executable_name(params, &(struct error){0});
-    const json_t *const executable = json_object_get(entry_get(params, "source.executables"), name);
-    free(name);
-    return executable;
+    struct arena scratch = {0};
+    const char *const name = executable_name(&scratch, params, error);
+    const bool good = name != NULL && (located_file(params).path != NULL ||
+                                       add_executable(params->source, name, error));
+    arena_release(&scratch);
+    if (good && !program_case_links_mpi(params) && params->on == BACKEND_NATIVE &&
+        params->ranks == 0 && params->ranks_per_node == 0)
+        params->ranks = larger(1, params->nodes);
+    return good;
 }
 
-bool program_case_links_mpi(const json_t *params)
+bool program_case_links_mpi(const struct params *params)
 {
-    return entry_is_set(located_executable(params), "mpi_library");
+    return located_file(params).mpi_library != NULL;
 }
 
 /* An argument that is code too, as in `python3 solver.py`. Other files may be the program's output.
  */
 static bool is_code(const char *path)
 {
-    static const char *const ENDINGS[] = {".py", ".sh",  ".jl", ".pl", ".R",
-                                          ".rb", ".lua", ".js", ".jar"};
+    const struct texts endings =
+        TEXTS(".py", ".sh", ".jl", ".pl", ".R", ".rb", ".lua", ".js", ".jar");
     const char *const ending = strrchr(path, '.');
-    for (size_t i = 0; ending != NULL && i < COUNT_OF(ENDINGS); i++) {
-        if (strcmp(ending, ENDINGS[i]) == 0)
-            return is_file(path, R_OK);
-    }
-    return is_file(path, R_OK | X_OK);
+    return is_file(path, ending != NULL && texts_find(endings, ending) >= 0 ? R_OK : R_OK | X_OK);
 }
 
-static bool add_argument(json_t *words, const char *pattern, const json_t *params,
-                         struct error *error)
+static bool add_argument(struct arena *arena, const struct params *params, const char *pattern,
+                         struct texts *words, struct error *error)
 {
-    json_t *const source = entry_get(params, "source");
-    char *const filled = source_fill_in(pattern, params, FILL_TEXT, error);
+    const char *const filled =
+        expression_fill_in(arena, pattern, source_variables(arena, params), FILL_TEXT, error);
     if (filled == NULL)
         return false;
-    const bool is_beside_file = entry_is_set(source, "folder") &&
-                                (strncmp(pattern, "./", 2) == 0 || strncmp(pattern, "../", 3) == 0);
-    char *const path = absolute_path(is_beside_file ? entry_text(source, "folder") : "", filled);
-    json_array_append_new(words, text_json(is_beside_file ? path : filled));
-    const bool good = !is_code(path) || source_add_checksum(source, path, error);
-    free(path);
-    free(filled);
-    return good;
+    const bool is_relative = strncmp(pattern, "./", 2) == 0 || strncmp(pattern, "../", 3) == 0;
+    const char *const folder = is_relative ? params->source->program->folder : NULL;
+    const char *const path = absolute_path(arena, folder, filled);
+    APPEND(arena, words, folder != NULL ? path : filled);
+    return !is_code(path) || source_add_checksum(params->source, path, error);
 }
 
-json_t *program_case_command(const json_t *params, struct error *error)
+bool program_case_command(struct arena *arena, const struct params *params, struct texts *words,
+                          struct error *error)
 {
-    const json_t *const source = entry_get(params, "source");
-    const json_t *const patterns = entry_get(source, "command");
-    json_t *const words = json_array();
-    bool good = json_array_append(words, entry_get(located_executable(params), "path")) == 0 ||
-                FAIL(error, "its first word cannot depend on the ranks or nodes");
-    for (size_t i = 1; good && i < json_array_size(patterns); i++)
-        good = add_argument(words, json_string_value(json_array_get(patterns, i)), params, error);
+    const struct texts patterns = params->source->program->command;
+    const char *const path = located_file(params).path;
+    bool good = path != NULL || FAIL(error, "its first word cannot depend on the ranks or nodes");
     if (good)
-        return words;
-    error_set(error, "%s: command: %s", entry_text(source, "origins.command"), error->text);
-    json_decref(words);
-    return NULL;
+        APPEND(arena, words, path);
+    for (int64_t i = 1; good && i < patterns.count; i++)
+        good = add_argument(arena, params, patterns.items[i], words, error);
+    const char *const origin = named_text(params->source->origins, "command");
+    return good || FAIL(error, "%s: command: %s", origin != NULL ? origin : "", error->text);
 }
 
-bool program_case_is_unchanged(const json_t *params, const json_t *words, struct error *error)
+bool program_case_is_unchanged(const struct params *params, struct texts words, struct error *error)
 {
-    const json_t *const source = entry_get(params, "source");
+    struct arena scratch = {0};
     bool good = true;
-    for (size_t i = 0; good && i < json_array_size(words); i++) {
-        char *const path = absolute_path("", json_string_value(json_array_get(words, i)));
-        good = json_object_get(entry_get(source, "checksums"), path) == NULL ||
-               source_file_is_unchanged(source, path, error);
-        free(path);
+    for (int64_t i = 0; good && i < words.count; i++) {
+        const char *const path = absolute_path(&scratch, NULL, words.items[i]);
+        good = named_text(params->source->checksums, path) == NULL ||
+               source_file_is_unchanged(params->source, path, error);
     }
+    arena_release(&scratch);
     return good;
 }

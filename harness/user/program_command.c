@@ -1,99 +1,84 @@
 /* The source of a program that is given as the words after `--`. */
 #include "harness/user/program_file.h"
 
-#include "common/memory.h"
-#include "harness/user/source.h"
+#include "common/text.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* If the command has the setting's key in braces, makes it a key, with the first value as default.
  */
-static bool declare_setting(json_t *source, const char *setting, const char *command,
+static bool declare_setting(struct source *source, const char *setting, const char *command,
                             struct error *error)
 {
-    const int length = (int)strcspn(setting, "=");
-    if (setting[length] == '\0')
+    char *value = arena_text(source->arena, setting);
+    char *const name = strsep(&value, "=");
+    if (value == NULL)
         return FAIL(error, "expected key=value before --, not '%.80s'", setting);
-    char *const name = text_format("%.*s", length, setting);
-    char *const braced = text_format("{%s}", name);
-    char *const value =
-        text_format("%.*s", (int)strcspn(setting + length + 1, ","), setting + length + 1);
+    value[strcspn(value, ",")] = '\0';
     char *const dots = strstr(value, "..");
-    if (dots != NULL && dots > value && isdigit((unsigned char)*value))
+    if (dots != NULL && isdigit((unsigned char)*value))
         *dots = '\0';
     text_lower(name);
-    const bool good =
-        strcasestr(command, braced) == NULL || source_add_key(source, name, value, error);
-    free(value);
-    free(braced);
-    free(name);
-    return good;
+    return strcasestr(command, arena_format(source->arena, "{%s}", name)) == NULL ||
+           source_add_key(source, name, value, error);
 }
 
 /* The word with every brace doubled, but for those around a key. */
-static json_t *escape_braces(const char *word, const json_t *keys)
+static const char *escape_braces(struct arena *arena, const char *word, struct settings keys)
 {
-    char *const escaped = allocate(2 * (int64_t)strlen(word) + 1, 1);
+    char *const escaped = arena_allocate(arena, 2 * (int64_t)strlen(word) + 1, 1);
     for (char *to = escaped; *word != '\0'; word++) {
         const size_t length = strcspn(word, "}");
-        char *const name = text_format("%.*s", *word == '{' ? (int)length - 1 : 0, word + 1);
+        char name[MAX_NAME_BYTES + 2];
+        snprintf(name, sizeof name, "%.*s", *word == '{' ? (int)length - 1 : 0, word + 1);
         text_lower(name);
-        if (word[length] == '}' && json_object_get(keys, name) != NULL) {
+        if (word[length] == '}' && settings_find(keys, name) != NULL) {
             to = mempcpy(to, word, length);
             word += length;
         } else if (*word == '{' || *word == '}') {
             *to++ = *word;
         }
         *to++ = *word;
-        free(name);
     }
-    json_t *const text = text_json(escaped);
-    free(escaped);
-    return text;
+    return escaped;
 }
 
 /* As a file's id does, the command's id leaves out the executable's folder. */
-static json_t *spell_command(const json_t *words, bool with_folder)
+static const char *spell_command(const struct source *source, struct texts words, bool with_folder)
 {
     char *text = NULL;
     size_t bytes = 0;
     FILE *const out = open_memstream(&text, &bytes);
     fputs("--", out);
-    for (size_t i = 0; i < json_array_size(words); i++) {
-        const char *const word = json_string_value(json_array_get(words, i));
-        const char *const slash = i == 0 && !with_folder ? strrchr(word, '/') : NULL;
+    for (int64_t i = 0; i < words.count; i++) {
+        const char *const slash = i == 0 && !with_folder ? strrchr(words.items[i], '/') : NULL;
         fputs(slash != NULL ? " ." : " ", out);
-        text_print_for_shell(out, slash != NULL ? slash : word);
+        text_print_for_shell(out, slash != NULL ? slash : words.items[i]);
     }
     fclose(out);
-    json_t *const spelled = text_json(text);
-    free(text);
-    return spelled;
+    return source_text(source, arena_adopt(source->arena, text));
 }
 
-json_t *program_from_command(const json_t *words, char *const *settings, struct error *error)
+struct source *program_from_command(struct arena *arena, struct texts command,
+                                    struct texts settings, struct error *error)
 {
-    json_t *const source = program_source_new(
-        json_array_size(words) > 0 ? json_string_value(json_array_get(words, 0)) : "");
-    char *const command = text_join(words, " ");
-    bool good = json_string_length(json_array_get(words, 0)) > 0 ||
-                FAIL(error, "a command must follow --, as in `headroom run -- ./a.out 256`");
-    for (; good && *settings != NULL; settings++)
-        good = declare_setting(source, *settings, command, error);
-    free(command);
-    if (!good) {
-        json_decref(source);
+    if (command.count == 0 || *command.items[0] == '\0') {
+        error_set(error, "a command must follow --, as in `headroom run -- ./a.out 256`");
         return NULL;
     }
-    json_t *const keys = source_defaults(source);
-    for (size_t i = 0; i < json_array_size(words); i++)
-        json_array_append_new(json_object_get(source, "command"),
-                              escape_braces(json_string_value(json_array_get(words, i)), keys));
-    json_decref(keys);
-    json_object_update_new(source, json_pack("{s:s, s:{}, s:o, s:o}", "typed", "", "presets",
-                                             "label_end", spell_command(words, true), "id_end",
-                                             spell_command(words, false)));
+    struct source *const source = source_new(arena, SOURCE_PROGRAM, command.items[0]);
+    const char *const joined = texts_join(arena, command, " ");
+    FOR_EACH_POINTER (const char, setting, settings) {
+        if (!declare_setting(source, setting, joined, error))
+            return NULL;
+    }
+    const struct settings keys = source_defaults(source);
+    FOR_EACH_POINTER (const char, word, command)
+        APPEND(arena, &source->program->command, escape_braces(arena, word, keys));
+    source->typed = "";
+    source->presets = (struct named_texts){0};
+    source->label_end = spell_command(source, command, true);
+    source->id_end = spell_command(source, command, false);
     return source;
 }

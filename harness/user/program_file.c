@@ -1,11 +1,10 @@
 #include "harness/user/program_file.h"
 
-#include "common/entry.h"
-#include "common/memory.h"
+#include "common/expression.h"
 #include "common/pattern.h"
 #include "common/quantity.h"
 #include "common/suggest.h"
-#include "harness/user/source.h"
+#include "common/text.h"
 
 #include <ctype.h>
 #include <libgen.h>
@@ -13,36 +12,46 @@
 #include <string.h>
 
 struct line {
-    json_t *source;
-    const char *field, *text, *origin;
+    struct source *source;
+    const struct field *field;
+    const char *text, *origin;
 };
 
-static bool can_be_filled_in(const struct line *line, const char *text, struct error *error)
+struct field {
+    const char *name;
+    bool (*read)(const struct line *line, struct error *error);
+    size_t offset; /* of its member in struct program */
+    bool repeats;
+};
+
+static void *member_of(const struct line *line)
 {
-    json_t *const defaults = source_defaults(line->source);
-    char *const filled = source_fill_in(text, defaults, FILL_TEXT, error);
-    const bool good = filled != NULL;
-    json_decref(defaults);
-    free(filled);
-    return good;
+    return (char *)line->source->program + line->field->offset;
+}
+
+/* With each key's default. */
+static const char *fill_in(const struct line *line, const char *text, enum fill_mode mode,
+                           struct error *error)
+{
+    return expression_fill_in(line->source->arena, text, source_defaults(line->source), mode,
+                              error);
 }
 
 static bool keep_text(const struct line *line, struct error *error)
 {
+    const char *const text = source_text(line->source, line->text);
     (void)error;
-    return json_object_set_new(line->source, line->field, text_json(line->text)) == 0;
-}
-
-static bool append_text(const struct line *line)
-{
-    return json_array_append_new(json_object_get(line->source, line->field),
-                                 text_json(line->text)) == 0;
+    if (line->field->repeats)
+        APPEND(line->source->arena, (struct texts *)member_of(line), text);
+    else
+        *(const char **)member_of(line) = text;
+    return true;
 }
 
 static bool read_command(const struct line *line, struct error *error)
 {
-    json_t *const words = json_object_get(line->source, "command");
-    char *const text = text_format("%s", line->text);
+    struct texts *const words = &line->source->program->command;
+    char *const text = arena_text(line->source->arena, line->text);
     /* Spaces inside braces belong to an expression, and do not end a word. */
     char *to = text;
     bool in_braces = false;
@@ -55,19 +64,18 @@ static bool read_command(const struct line *line, struct error *error)
             *to++ = *from;
     }
     *to = '\0';
-    bool good =
-        text_split_like_shell(text, words, error) &&
-        (json_string_length(json_array_get(words, 0)) > 0 || FAIL(error, "it names no program"));
-    for (size_t i = 0; good && i < json_array_size(words); i++) {
-        const char *const word = json_string_value(json_array_get(words, i));
-        good =
-            can_be_filled_in(line, word, error) &&
-            ((strspn(word, "|<>&") == 0 || strchr(line->text, '\'') || strchr(line->text, '"')) ||
-             FAIL(error, "'%s' needs a shell, and there is none: use a script, or sh -c '...'",
-                  word));
+    if (!text_split_like_shell(line->source->arena, text, words, error))
+        return false;
+    if (words->count == 0 || *words->items[0] == '\0')
+        return FAIL(error, "it names no program");
+    FOR_EACH_POINTER (const char, word, *words) {
+        if (fill_in(line, word, FILL_TEXT, error) == NULL)
+            return false;
+        if (strspn(word, "|<>&") > 0 && strpbrk(line->text, "'\"") == NULL)
+            return FAIL(
+                error, "'%s' needs a shell, and there is none: use a script, or sh -c '...'", word);
     }
-    free(text);
-    return good;
+    return true;
 }
 
 static bool read_keys(const struct line *line, struct error *error)
@@ -77,44 +85,53 @@ static bool read_keys(const struct line *line, struct error *error)
 
 static bool read_work(const struct line *line, struct error *error)
 {
-    return source_set_work(line->source, line->field, line->text, line->origin, error);
+    enum work_field field = 0;
+    while (strcmp(WORK_FIELD_NAMES[field], line->field->name) != 0)
+        field++;
+    return source_set_work(line->source, field, line->text, line->origin, error);
 }
 
+/* The patterns that repeat are the checks, and the others find a number. */
 static bool read_pattern(const struct line *line, struct error *error)
 {
-    const bool is_check = strcmp(line->field, "check") == 0;
-    json_t *const defaults = source_defaults(line->source);
-    char *const pattern = source_fill_in(line->text, defaults, FILL_PATTERN, error);
+    const char *const pattern = fill_in(line, line->text, FILL_PATTERN, error);
     regex_t compiled;
-    bool good = pattern != NULL && pattern_compile(&compiled, pattern, error);
-    if (good) {
-        good = is_check || compiled.re_nsub > 0 ||
-               FAIL(error, "it needs parentheses around the number, as in `time: ([0-9.]+)`");
-        regfree(&compiled);
-    }
-    json_decref(defaults);
-    free(pattern);
-    return good && (is_check ? append_text(line) : keep_text(line, error));
+    if (pattern == NULL || !pattern_compile(&compiled, pattern, error))
+        return false;
+    const bool has_group = compiled.re_nsub > 0;
+    regfree(&compiled);
+    return has_group || line->field->repeats
+               ? keep_text(line, error)
+               : FAIL(error, "it needs parentheses around the number, as in `time: ([0-9.]+)`");
 }
 
 static bool read_scale(const struct line *line, struct error *error)
 {
-    double scale = 0;
-    return parse_number(line->text, &scale, error) &&
-           json_object_set_new(line->source, line->field, json_real(scale)) == 0;
+    return parse_number(line->text, member_of(line), error);
 }
 
-static bool read_choice(const struct line *line, struct error *error)
+/* Sets an enum by its names, of which the first stands for a field that is not given. */
+static bool read_choice(const struct line *line, const char *const *names, struct error *error)
 {
-    static const char *const MATCHES[] = {"first", "last", NULL};
-    static const char *const FOLDERS[] = {"current", "temporary", NULL};
-    const struct parameter key = {line->field, KIND_CHOICE, ROLE_CONTROL,
-                                  .choices = strcmp(line->field, "match") == 0 ? MATCHES : FOLDERS};
-    json_t *const values = json_array();
-    const bool good = parameter_parse(&key, line->text, values, error);
-    json_object_set(line->source, line->field, json_array_get(values, 0));
-    json_decref(values);
-    return good;
+    const struct parameter key = {line->field->name, KIND_CHOICE, ROLE_CONTROL,
+                                  .choices = names + 1};
+    struct values values = {0};
+    if (!parameter_parse(line->source->arena, &key, line->text, &values, error))
+        return false;
+    unsigned *const choice = member_of(line);
+    while (strcmp(names[*choice], values.items[0].text) != 0)
+        ++*choice;
+    return true;
+}
+
+static bool read_match(const struct line *line, struct error *error)
+{
+    return read_choice(line, MATCH_NAMES, error);
+}
+
+static bool read_working_folder(const struct line *line, struct error *error)
+{
+    return read_choice(line, WORKING_FOLDER_NAMES, error);
 }
 
 static bool read_input_file(const struct line *line, struct error *error)
@@ -125,133 +142,114 @@ static bool read_input_file(const struct line *line, struct error *error)
 
 static bool read_input(const struct line *line, struct error *error)
 {
-    return can_be_filled_in(line, line->text, error) && append_text(line);
+    return fill_in(line, line->text, FILL_TEXT, error) != NULL && keep_text(line, error);
 }
 
-static const struct field {
-    const char *name;
-    bool (*read)(const struct line *line, struct error *error);
-    bool repeats;
-} FIELDS[] = {{"keys", read_keys, true},
-              {"command", read_command, false},
-              {"summary", keep_text, false},
-              {"seconds", read_pattern, false},
-              {"rate", read_pattern, false},
-              {"rate_scale", read_scale, false},
-              {"seconds_scale", read_scale, false},
-              {"match", read_choice, false},
-              {"check", read_pattern, true},
-              {"amount", read_work, false},
-              {"unit", read_work, false},
-              {"bytes", read_work, false},
-              {"flops", read_work, false},
-              {"memory", read_work, false},
-              {"messages", read_work, false},
-              {"message_bytes", read_work, false},
-              {"result_file", keep_text, false},
-              {"input_file", read_input_file, false},
-              {"input", read_input, true},
-              {"working_folder", read_choice, false},
-              {NULL, NULL, false}};
+#define MEMBER(member, reader)                                                                     \
+    .name = #member, .read = (reader), .offset = offsetof(struct program, member)
+static const struct field FIELDS[] = {{"keys", read_keys, .repeats = true},
+                                      {"command", .read = read_command},
+                                      {MEMBER(summary, keep_text)},
+                                      {MEMBER(seconds, read_pattern)},
+                                      {MEMBER(rate, read_pattern)},
+                                      {MEMBER(rate_scale, read_scale)},
+                                      {MEMBER(seconds_scale, read_scale)},
+                                      {MEMBER(match, read_match)},
+                                      {MEMBER(check, read_pattern), .repeats = true},
+                                      {"amount", .read = read_work},
+                                      {"unit", .read = read_work},
+                                      {"bytes", .read = read_work},
+                                      {"flops", .read = read_work},
+                                      {"memory", .read = read_work},
+                                      {"messages", .read = read_work},
+                                      {"message_bytes", .read = read_work},
+                                      {MEMBER(result_file, keep_text)},
+                                      {MEMBER(input_file, read_input_file)},
+                                      {MEMBER(input, read_input), .repeats = true},
+                                      {MEMBER(working_folder, read_working_folder)},
+                                      {0}};
 
-static bool read_line(struct line *line, struct error *error)
+static bool read_line(struct source *source, const char *name, const char *text, const char *origin,
+                      struct error *error)
 {
-    struct suggestion suggestion = {.typed = line->field};
+    struct suggestion suggestion = {.typed = name};
     const struct field *field = FIELDS;
-    for (; field->name != NULL && strcasecmp(field->name, line->field) != 0; field++)
+    for (; field->name != NULL && strcasecmp(field->name, name) != 0; field++)
         suggestion_offer(&suggestion, field->name);
     if (field->name == NULL)
-        return FAIL(error, "unknown field '%.40s'; the nearest is '%s'", line->field,
-                    suggestion.nearest);
-    json_t *const origins = json_object_get(line->source, "origins");
-    line->field = field->name;
-    if (!field->repeats && json_object_get(origins, field->name) != NULL)
+        return FAIL(error, "unknown field '%.40s'; the nearest is '%s'", name, suggestion.nearest);
+    if (!field->repeats && named_text(source->origins, field->name) != NULL)
         return FAIL(error, "%s is given twice", field->name);
-    json_object_set_new(origins, field->name, text_json(line->origin));
-    if (*line->text == '\0' && !(field->read == read_input || field->read == read_keys))
+    named_text_set(source->arena, &source->origins, field->name, origin);
+    if (*text == '\0' && !(field->read == read_input || field->read == read_keys))
         return FAIL(error, "%s has no value", field->name);
-    return field->read(line, error) || FAIL(error, "%s: %s", field->name, error->text);
+    return field->read(&(struct line){source, field, text, origin}, error) ||
+           FAIL(error, "%s: %s", field->name, error->text);
 }
 
-static bool fields_agree(json_t *source, const char *path, struct error *error)
+static bool fields_agree(const struct source *source, const char *path, struct error *error)
 {
     static const char *const NEEDS[][2] = {{"rate", "amount"},
                                            {"rate_scale", "rate"},
                                            {"seconds_scale", "seconds"},
                                            {"unit", "amount"},
                                            {"input", "input_file"}};
-    const json_t *const origins = json_object_get(source, "origins");
-    if (!entry_is_set(origins, "command"))
+    const struct program *const program = source->program;
+    if (program->command.count == 0)
         return FAIL(error, "%s has no line `command = ...`", path);
-    if (entry_is_set(origins, "seconds") && entry_is_set(origins, "rate"))
-        return FAIL(error, "%s: give seconds or rate, not both", entry_text(origins, "rate"));
+    if (program->seconds != NULL && program->rate != NULL)
+        return FAIL(error, "%s: give seconds or rate, not both",
+                    named_text(source->origins, "rate"));
     for (size_t i = 0; i < sizeof NEEDS / sizeof *NEEDS; i++) {
-        if (entry_is_set(origins, NEEDS[i][0]) && !entry_is_set(origins, NEEDS[i][1]))
-            return FAIL(error, "%s: %s needs the field %s too", entry_text(origins, NEEDS[i][0]),
-                        NEEDS[i][0], NEEDS[i][1]);
+        const char *const origin = named_text(source->origins, NEEDS[i][0]);
+        if (origin != NULL && named_text(source->origins, NEEDS[i][1]) == NULL)
+            return FAIL(error, "%s: %s needs the field %s too", origin, NEEDS[i][0], NEEDS[i][1]);
     }
-    if (!entry_is_set(source, "input_file"))
-        return true;
-    if (entry_is(source, "working_folder", "current"))
-        return FAIL(error, "%s: input_file is written only into a temporary folder",
-                    entry_text(origins, "working_folder"));
-    return json_object_set_new(source, "working_folder", json_string("temporary")) == 0;
-}
-
-json_t *program_source_new(const char *typed)
-{
-    json_t *const source = source_new("program", typed);
-    json_object_update_new(
-        source, json_pack("{s:[], s:[], s:[], s:{}}", "command", "check", "input", "executables"));
-    return source;
+    return program->input_file == NULL || program->working_folder != FOLDER_CURRENT ||
+           FAIL(error, "%s: input_file is written only into a temporary folder",
+                named_text(source->origins, "working_folder"));
 }
 
 /* Reads either the lines that declare keys, or all the others. */
-static bool read_lines(json_t *source, const char *text, const char *path, bool of_keys,
+static bool read_lines(struct source *source, const char *text, const char *path, bool of_keys,
                        struct error *error)
 {
-    char *const copy = text_format("%s", text);
-    struct lines lines = {.rest = copy, .comments_need_space = true};
-    bool good = true;
-    for (char *next = NULL; good && (next = lines_next(&lines)) != NULL;) {
-        char *const origin = text_format("%s:%d", path, lines.number);
-        char *field = NULL;
+    struct lines lines = {.rest = arena_text(source->arena, text), .comments_need_space = true};
+    for (char *next = NULL; (next = lines_next(&lines)) != NULL;) {
+        const char *const origin = arena_format(source->arena, "%s:%d", path, lines.number);
+        char *name = NULL;
         char *value = NULL;
-        good = (text_split_setting(next, &field, &value, error) &&
-                ((strcasecmp(field, "keys") == 0) != of_keys ||
-                 read_line(&(struct line){source, field, value, origin}, error))) ||
-               FAIL(error, "%s: %s", origin, error->text);
-        free(origin);
+        if (!text_split_setting(next, &name, &value, error) ||
+            ((strcasecmp(name, "keys") == 0) == of_keys &&
+             !read_line(source, name, value, origin, error)))
+            return FAIL(error, "%s: %s", origin, error->text);
     }
-    free(copy);
-    return good;
+    return true;
 }
 
-json_t *program_file_parse(const char *text, const char *path, struct error *error)
+struct source *program_file_parse(struct arena *arena, const char *text, const char *path,
+                                  struct error *error)
 {
-    json_t *const source = program_source_new(path);
+    struct source *const source = source_new(arena, SOURCE_PROGRAM, path);
     /* The keys come first, since every other field may use them. */
-    if (read_lines(source, text, path, true, error) &&
-        read_lines(source, text, path, false, error) && fields_agree(source, path, error))
-        return source;
-    json_decref(source);
-    return NULL;
+    if (!read_lines(source, text, path, true, error) ||
+        !read_lines(source, text, path, false, error) || !fields_agree(source, path, error))
+        return NULL;
+    if (source->program->input_file != NULL)
+        source->program->working_folder = FOLDER_TEMPORARY;
+    return source;
 }
 
-json_t *program_file_read(const char *path, struct error *error)
+struct source *program_file_read(struct arena *arena, const char *path, struct error *error)
 {
-    char *const text = text_read_file(path, error);
-    json_t *source = text != NULL ? program_file_parse(text, path, error) : NULL;
-    char *const absolute = source != NULL ? realpath(path, NULL) : NULL;
-    if (source != NULL && !source_add_checksum(source, absolute != NULL ? absolute : path, error)) {
-        json_decref(source);
-        source = NULL;
-    }
-    if (source != NULL && absolute != NULL) {
-        json_object_set_new(source, "path", text_json(absolute));
-        json_object_set_new(source, "folder", text_json(dirname(absolute)));
-    }
-    free(absolute);
-    free(text);
-    return source;
+    const char *const text = arena_adopt(arena, text_read_file(path, error));
+    struct source *const source =
+        text != NULL ? program_file_parse(arena, text, path, error) : NULL;
+    if (source == NULL)
+        return NULL;
+    source->path = arena_adopt(arena, realpath(path, NULL));
+    if (source->path != NULL)
+        source->program->folder = dirname(arena_text(arena, source->path));
+    return source_add_checksum(source, source->path != NULL ? source->path : path, error) ? source
+                                                                                          : NULL;
 }

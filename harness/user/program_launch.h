@@ -6,9 +6,9 @@
 #include "harness/launch/launch.h"
 
 /* `blank` has only its first group of members set. Returns what a worker's record would hold, and
- * sets *placed to the workers' message, if they sent one. Returns NULL after a signal, or with an
- * error if `run_folder` cannot be written. */
-json_t *program_launch(const struct launch *blank, const char *run_folder, json_t **placed,
-                       struct error *error);
+ * sets *placed to the workers' report, or to NULL if they sent none. Returns NULL after a signal,
+ * or with an error if `run_folder` cannot be written. */
+struct record *program_launch(struct arena *arena, const struct launch *blank,
+                              const char *run_folder, struct placed **placed, struct error *error);
 
 #endif

@@ -1,6 +1,6 @@
-#include "harness/user/program_output.h"
+/* Finds a program's time and the proof of its result in what it printed. */
+#include "harness/user/wrapper.h"
 
-#include "common/entry.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/pattern.h"
@@ -10,11 +10,9 @@
 
 #define MAX_LINE_BYTES (64 * KIBI) /* a longer line counts as several */
 
-static bool take_number(const char *line, const regmatch_t *group, const json_t *orders,
-                        json_t *result, struct error *error)
+static bool take_number(const char *line, const regmatch_t *group, struct wrapper_result *result,
+                        struct error *error)
 {
-    if (entry_is(orders, "match", "first") && entry_is_set(result, "number"))
-        return true;
     char *const text =
         text_format("%.*s", (int)(group->rm_eo - group->rm_so), line + larger(0, group->rm_so));
     char *const exponent = strpbrk(text, "dD"); /* as Fortran writes it */
@@ -23,40 +21,43 @@ static bool take_number(const char *line, const regmatch_t *group, const json_t 
     char *end = NULL;
     const double number = strtod(text, &end);
     const bool good = end > text && end[strspn(end, " \t")] == '\0' && number >= 0 && number < 1e30;
-    if (good && entry_is_set(result, "number") && entry_number(result, "number") != number)
-        json_object_set_new(result, "numbers_differ", json_true());
-    if (good)
-        json_object_set_new(result, "number", json_real(number));
-    else
+    result->numbers_differ |= result->has_number && result->number != number;
+    result->has_number = true;
+    result->number = number;
+    if (!good)
         error_set(error, "the pattern found '%.40s', which is no time or rate, in: %.200s", text,
                   line);
     free(text);
     return good;
 }
 
-/* `check` is the pattern's own text if it is a check, and NULL if it finds the number. */
-static bool scan_for(const char *pattern, const char *check, const char *text, const char *end,
-                     const json_t *orders, json_t *result, struct error *error)
+/* The first line from `line` on that matches, or NULL. Each line ends with a zero byte. */
+static const char *next_match(const regex_t *pattern, const char *line, const char *end,
+                              size_t group_count, regmatch_t *groups)
 {
-    regex_t compiled;
-    if (!pattern_compile(&compiled, pattern, error))
+    while (line < end && (*line == '\0' || regexec(pattern, line, group_count, groups, 0) != 0))
+        line += strlen(line) + 1;
+    return line < end ? line : NULL;
+}
+
+static bool scan_for_number(const char *line, const char *end, const struct wrapper_orders *orders,
+                            struct wrapper_result *result, struct error *error)
+{
+    regex_t pattern;
+    if (!pattern_compile(&pattern, orders->number, error))
         return false;
     bool good = true;
-    for (const char *line = text; good && line < end; line += strlen(line) + 1) {
-        regmatch_t groups[2];
-        if (*line == '\0' || regexec(&compiled, line, check != NULL ? 0 : 2, groups, 0) != 0)
-            continue;
-        if (check != NULL) {
-            json_object_set_new(json_object_get(result, "checks"), check, json_true());
-            break;
-        }
-        good = take_number(line, &groups[1], orders, result, error);
-    }
-    regfree(&compiled);
+    regmatch_t groups[2];
+    for (; good && !(orders->match == MATCH_FIRST && result->has_number) &&
+           (line = next_match(&pattern, line, end, COUNT_OF(groups), groups)) != NULL;
+         line += strlen(line) + 1)
+        good = take_number(line, &groups[1], result, error);
+    regfree(&pattern);
     return good;
 }
 
-bool program_output_scan(char *text, size_t bytes, const json_t *orders, json_t *result,
+bool program_output_scan(struct arena *arena, char *text, size_t bytes,
+                         const struct wrapper_orders *orders, struct wrapper_result *result,
                          struct error *error)
 {
     for (size_t i = 0, length = 0; i < bytes; i++) {
@@ -67,12 +68,15 @@ bool program_output_scan(char *text, size_t bytes, const json_t *orders, json_t 
         length = text[i] == '\0' ? 0 : length + 1;
     }
     text[bytes] = '\0';
-    bool good =
-        !entry_is_set(orders, "number") ||
-        scan_for(entry_text(orders, "number"), NULL, text, text + bytes, orders, result, error);
-    for (size_t i = 0; good && i < json_array_size(entry_get(orders, "check")); i++) {
-        const char *const check = json_string_value(json_array_get(entry_get(orders, "check"), i));
-        good = scan_for(check, check, text, text + bytes, orders, result, error);
+    if (orders->number != NULL && !scan_for_number(text, text + bytes, orders, result, error))
+        return false;
+    FOR_EACH_POINTER (const char, check, orders->checks) {
+        regex_t pattern;
+        if (!pattern_compile(&pattern, check, error))
+            return false;
+        if (next_match(&pattern, text, text + bytes, 0, NULL) != NULL)
+            texts_add_once(arena, &result->checks, "%s", check);
+        regfree(&pattern);
     }
-    return good;
+    return true;
 }

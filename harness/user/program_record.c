@@ -1,175 +1,134 @@
 #include "harness/user/program_record.h"
 
-#include "common/entry.h"
-#include "common/memory.h"
-#include "common/quantity.h"
+#include "common/json_file.h"
 #include "harness/user/program_case.h"
-#include "harness/user/source.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
 
 #define NOTABLE_PEAK_RATIO 1.25
 
-struct totals {
-    double wall_seconds, seconds;
-    int64_t slowest_rank;
-    bool has_number, numbers_differ;
-    json_t *checks, *counters;
-};
-
-/* An event is null if any rank could not count it. */
-static void add_counters(json_t *sums, json_t *counters)
+/* An event has no sum if any rank could not count it. */
+static void add_counter(struct arena *arena, struct wrapped_counters *sums,
+                        const struct wrapped_counter *counter)
 {
-    const char *name = NULL;
-    json_t *counter = NULL;
-    json_object_foreach (counters, name, counter) {
-        json_t *const sum = json_object_get(sums, name);
-        if (sum == NULL || entry_is_set(counter, "reason"))
-            json_object_set(sums, name, counter);
-        else if (!entry_is_set(sum, "reason"))
-            json_object_set_new(
-                sum, "value",
-                json_real(entry_number(sum, "value") + entry_number(counter, "value")));
+    FOR_EACH (struct wrapped_counter, sum, *sums) {
+        if (strcmp(sum->name, counter->name) != 0)
+            continue;
+        if (counter->reason != NULL)
+            *sum = *counter;
+        else
+            sum->value += counter->value;
+        return;
     }
+    APPEND(arena, sums, *counter);
 }
 
-static void add_rank(struct totals *totals, const json_t *result, int64_t rank,
-                     const json_t *params)
+/* The time that one rank's number stands for. */
+static double printed_seconds(const struct params *params, double number)
 {
-    const json_t *const source = entry_get(params, "source");
-    const bool is_timed_by_us = !entry_is_set(source, "seconds") && !entry_is_set(source, "rate");
-    double seconds = entry_number(result, is_timed_by_us ? "wall_seconds" : "number");
-    if (entry_is_set(source, "seconds_scale"))
-        seconds *= entry_number(source, "seconds_scale");
-    if (entry_is_set(source, "rate") && seconds > 0) {
-        struct declared_work work;
-        source_work(params, &work, &(struct error){0});
-        seconds = work.amount / seconds /
-                  (entry_is_set(source, "rate_scale") ? entry_number(source, "rate_scale") : 1);
-    }
-    totals->slowest_rank = seconds > totals->seconds ? rank : totals->slowest_rank;
-    totals->seconds = fmax(totals->seconds, seconds);
-    totals->wall_seconds = fmax(totals->wall_seconds, entry_number(result, "wall_seconds"));
-    totals->has_number |= is_timed_by_us || entry_is_set(result, "number");
-    totals->numbers_differ |=
-        entry_is_set(result, "numbers_differ") && !entry_is_set(source, "match");
-    json_object_update(totals->checks, entry_get(result, "checks"));
-    add_counters(totals->counters, entry_get(result, "counters"));
+    const struct program *const program = params->source->program;
+    if (program->rate == NULL || number == 0)
+        return number * (program->seconds_scale > 0 ? program->seconds_scale : 1);
+    struct declared_work work;
+    source_work(params, &work, &(struct error){0});
+    return work.amount / number / (program->rate_scale > 0 ? program->rate_scale : 1);
 }
 
-static bool is_complete(const struct totals *totals, const json_t *orders, struct error *error)
+bool program_totals_read(struct arena *arena, const char *folder, const struct params *params,
+                         const struct wrapper_orders *orders, struct program_totals *totals,
+                         struct error *error)
 {
-    for (size_t i = 0; i < json_array_size(entry_get(orders, "check")); i++) {
-        const char *const check = json_string_value(json_array_get(entry_get(orders, "check"), i));
-        if (json_object_get(totals->checks, check) == NULL)
+    for (int64_t rank = 0; rank < params->ranks; rank++) {
+        struct wrapper_result result = {0};
+        if (!json_file_read(folder, arena_format(arena, WRAPPER_RESULT_FILE, (long long)rank),
+                            &WRAPPER_RESULT_CODEC, arena, &result, error))
+            return FAIL(error, "rank %lld of the program left no result", (long long)rank);
+        const double seconds =
+            orders->number != NULL ? printed_seconds(params, result.number) : result.wall_seconds;
+        totals->slowest_rank = seconds > totals->seconds ? rank : totals->slowest_rank;
+        totals->seconds = fmax(totals->seconds, seconds);
+        totals->wall_seconds = fmax(totals->wall_seconds, result.wall_seconds);
+        totals->has_number |= result.has_number;
+        totals->numbers_differ |= result.numbers_differ;
+        texts_extend(arena, &totals->checks, result.checks);
+        FOR_EACH (const struct wrapped_counter, counter, result.counters)
+            add_counter(arena, &totals->counters, counter);
+    }
+    FOR_EACH_POINTER (const char, check, orders->checks) {
+        if (texts_find(totals->checks, check) < 0)
             return FAIL(error, "the check failed: no line of the program's output matches '%.200s'",
                         check);
     }
-    if (!totals->has_number)
+    if (orders->number != NULL && !totals->has_number)
         return FAIL(error, "the program printed no time: no line of its output matches '%.200s'",
-                    entry_text(orders, "number"));
+                    orders->number);
     return (totals->seconds > 1e-30 && totals->seconds < 1e30) ||
            FAIL(error,
                 "the program printed a time or rate of 0: give it more work, or more digits");
 }
 
-static json_t *record_of(const struct totals *totals, const json_t *params)
+static struct warnings warnings_of(struct arena *arena, const struct params *params,
+                                   const struct program_totals *totals)
 {
-    json_t *const record = json_pack(
-        "{s:[f], s:i, s:n, s:n, s:I, s:{s:f}, s:[], s:{}, s:{}, s:{}, s:{}}", "samples",
-        totals->seconds, "iterations", 1, "choice", "simd", "slowest_rank",
-        (json_int_t)totals->slowest_rank, "details", "wall_seconds", totals->wall_seconds,
-        "warnings", "counters", "counters_per_second", "counter_domains", "counter_reasons");
-    const char *name = NULL;
-    const json_t *counter = NULL;
-    json_object_foreach (totals->counters, name, counter) {
-        const json_t *const value = entry_get(counter, "value");
-        if (json_is_true(entry_get(counter, "is_optional")))
-            continue;
-        json_object_set(entry_get(record, "counters"), name, value ? (json_t *)value : json_null());
-        json_object_set(entry_get(record, "counter_reasons"), name, entry_get(counter, "reason"));
-        json_object_set(entry_get(record, "counter_domains"), name, entry_get(counter, "domain"));
-        if (value != NULL)
-            json_object_set_new(entry_get(record, "counters_per_second"), name,
-                                json_real(json_number_value(value) / totals->wall_seconds));
+    const struct program *const program = params->source->program;
+    struct warnings warnings = {0};
+    if (totals->numbers_differ && program->match == MATCH_UNSAID)
+        warnings_add(arena, &warnings, WARNING_SEVERAL_TIMES,
+                     "the program printed several times, and the last was taken: say "
+                     "`match = first` or `match = last` in its file");
+    if (program->seconds != NULL && totals->seconds > totals->wall_seconds + 0.01)
+        warnings_add(arena, &warnings, WARNING_LONGER_THAN_RUN,
+                     "the program printed a longer time than it ran: if that is not in "
+                     "seconds, set seconds_scale");
+    if (params->ranks > 1 && !program_case_links_mpi(params))
+        warnings_add(arena, &warnings, WARNING_SEPARATE_COPIES,
+                     "the executable is not linked with MPI: unless it starts a program "
+                     "that is, each rank ran a separate copy");
+    return warnings;
+}
+
+/* The peak and its ceilings are the means of those before and after the program. */
+static void add_peak(struct arena *arena, struct record *record, const struct record *before,
+                     const struct record *after)
+{
+    struct details *const details = &record->details;
+    details->peak_timing = "before and after the launch";
+    details->peak_before = before->peak->value;
+    details->peak_after = after->peak != NULL ? after->peak->value : 0;
+    record->peak = NEW(arena, struct peak, (details->peak_before + details->peak_after) / 2,
+                       before->peak->limit, before->peak->source);
+    record->probes_after = after->probes;
+    const struct roofline_details *const later = after->details.roofline;
+    if (details->roofline != NULL && later != NULL) {
+        details->roofline = arena_copy(arena, details->roofline, 1, sizeof *later);
+        details->roofline->copy_rate = (details->roofline->copy_rate + later->copy_rate) / 2;
+        details->roofline->flop_rate = (details->roofline->flop_rate + later->flop_rate) / 2;
     }
-    json_t *const warnings = entry_get(record, "warnings");
-    if (totals->numbers_differ)
-        texts_add_once(warnings, "the program printed several times, and the last was taken: say "
-                                 "`match = first` or `match = last` in its file");
-    if (entry_is_set(params, "source.seconds") && totals->seconds > totals->wall_seconds + 0.01)
-        texts_add_once(warnings, "the program printed a longer time than it ran: if that is not in "
-                                 "seconds, set seconds_scale");
-    if (param_integer(params, "ranks") > 1 && !program_case_links_mpi(params))
-        texts_add_once(warnings,
-                       "the executable is not linked with MPI: unless it starts a program "
-                       "that is, each rank ran a separate copy");
-    return record;
+    if (fabs(log(details->peak_before / details->peak_after)) > log(NOTABLE_PEAK_RATIO))
+        warnings_add(arena, &record->warnings, WARNING_PEAK_CHANGED,
+                     "the peak changed by more than a quarter while the program ran");
 }
 
-json_t *program_record_gather(const char *folder, const json_t *params, const json_t *orders,
-                              struct error *error)
+struct record *program_record(struct arena *arena, const struct params *params,
+                              const struct program_totals *totals, const struct record *before,
+                              const struct record *after)
 {
-    struct totals totals = {.checks = json_object(), .counters = json_object()};
-    bool good = true;
-    for (int64_t rank = 0; good && rank < param_integer(params, "ranks"); rank++) {
-        char *const path = text_format("%s/result-%lld.json", folder, (long long)rank);
-        json_t *const result = json_load_file(path, 0, NULL);
-        good = result != NULL ||
-               FAIL(error, "rank %lld of the program left no result", (long long)rank);
-        add_rank(&totals, result, rank, params);
-        json_decref(result);
-        free(path);
+    struct record *const record = NEW(
+        arena, struct record, .id = before->id, .status = STATUS_OK, .checks = before->checks,
+        .details = {.roofline = before->details.roofline, .wall_seconds = totals->wall_seconds},
+        .warnings = warnings_of(arena, params, totals), .conditions = before->conditions,
+        .samples.iterations = 1, .amount = before->amount, .unit = before->unit,
+        .probes = before->probes, .stated_peak = before->stated_peak, .min_rate = before->min_rate);
+    APPEND(arena, &record->samples.seconds, totals->seconds);
+    warnings_extend(arena, &record->warnings, before->warnings);
+    FOR_EACH (const struct wrapped_counter, sum, totals->counters) {
+        if (!sum->is_optional)
+            APPEND(arena, &record->counters,
+                   (struct event_count){sum->name, sum->value, sum->value / totals->wall_seconds,
+                                        sum->domain, sum->reason});
     }
-    json_t *const record =
-        good && is_complete(&totals, orders, error) ? record_of(&totals, params) : NULL;
-    json_decref(totals.checks);
-    json_decref(totals.counters);
-    return record;
-}
-
-static void set_mean(json_t *object, const char *name, const json_t *other)
-{
-    if (entry_is_set(object, name))
-        json_object_set_new(
-            object, name, json_real((entry_number(object, name) + entry_number(other, name)) / 2));
-}
-
-static void join_peaks(json_t *record, const json_t *after)
-{
-    const double peaks[2] = {entry_number(record, "peak.value"), entry_number(after, "peak.value")};
-    json_object_update_new(entry_get(record, "details"),
-                           json_pack("{s:s, s:f, s:f}", "peak_timing",
-                                     "before and after the launch", "peak_before", peaks[0],
-                                     "peak_after", peaks[1]));
-    set_mean(entry_get(record, "peak"), "value", entry_get(after, "peak"));
-    set_mean(entry_get(record, "details.roofline"), "copy_rate",
-             entry_get(after, "details.roofline"));
-    set_mean(entry_get(record, "details.roofline"), "flop_rate",
-             entry_get(after, "details.roofline"));
-    json_object_set(record, "probes_after", entry_get(after, "probes"));
-    if (fabs(log(peaks[0] / peaks[1])) > log(NOTABLE_PEAK_RATIO))
-        texts_add_once(entry_get(record, "warnings"),
-                       "the peak changed by more than a quarter while the program ran");
-}
-
-json_t *program_record_join(const json_t *before, const json_t *program, const json_t *after,
-                            const json_t *slowest_rank)
-{
-    /* The rest of a worker's record describes its own samples, which were not the program's. */
-    static const char *const KEPT[] = {"id",         "status",      "reason",   "checks",
-                                       "amount",     "unit",        "peak",     "probes",
-                                       "conditions", "stated_peak", "min_rate", NULL};
-    json_t *const record = json_deep_copy(program);
-    for (const char *const *name = KEPT; *name != NULL; name++)
-        json_object_set_new(record, *name, json_deep_copy(entry_get(before, *name)));
-    json_object_set_new(entry_get(record, "details"), "roofline",
-                        json_deep_copy(entry_get(before, "details.roofline")));
-    json_array_extend(entry_get(record, "warnings"), entry_get(before, "warnings"));
-    json_object_del(record, "slowest_rank");
-    json_object_set(record, "slowest_host", entry_get(slowest_rank, "host"));
-    if (entry_is_set(record, "peak"))
-        join_peaks(record, after);
+    if (before->peak != NULL)
+        add_peak(arena, record, before, after);
     return record;
 }

@@ -1,36 +1,44 @@
 #include "harness/user/source.h"
 
-#include "common/entry.h"
 #include "common/expression.h"
-#include "common/memory.h"
 #include "common/quantity.h"
 #include "common/sha256.h"
-#include "harness/cases/keys.h"
-#include "harness/user/user_benchmarks.h"
+#include "common/text.h"
 
 #include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_KEYS 32
 #define MAX_WORK 1e30 /* far past any machine, and safe to multiply and divide */
 #define LETTERS "abcdefghijklmnopqrstuvwxyz_"
 
-const char *const WORK_FIELDS[] = {"amount",   "bytes",         "flops", "memory",
-                                   "messages", "message_bytes", "unit",  NULL};
-
-json_t *source_new(const char *kind, const char *typed)
+char *source_name_for(struct arena *arena, const char *text)
 {
-    char *const name = source_name_for(basename(typed));
+    char *const name = arena_format(arena, "%.*s", MAX_NAME_BYTES, *text != '\0' ? text : "_");
+    for (char *letter = name; *letter != '\0'; letter++) {
+        const bool is_inner_mark = letter > name && strchr("-+.", *letter) != NULL &&
+                                   (*letter != '.' || letter[-1] != '.');
+        if (!isalnum((unsigned char)*letter) && !is_inner_mark)
+            *letter = '_';
+    }
+    return name;
+}
+
+struct source *source_new(struct arena *arena, enum source_kind kind, const char *typed)
+{
+    const char *const name = source_name_for(arena, basename(typed));
     bool is_plain = true;
     for (const char *letter = typed; *letter != '\0'; letter++)
         is_plain &= isalnum((unsigned char)*letter) || strchr("_-+./", *letter) != NULL;
-    json_t *const source = json_pack("{s:s, s:s, s:s, s:{}, s:{}, s:{}, s:{}, s:{}}", "kind", kind,
-                                     "name", name, "typed", is_plain ? typed : name, "keys",
-                                     "presets", "work", "origins", "checksums");
-    free(name);
-    return source;
+    return NEW(arena, struct source, .kind = kind, .name = name,
+               .typed = is_plain ? arena_text(arena, typed) : name, .arena = arena,
+               .program = kind == SOURCE_PROGRAM ? arena_allocate(arena, 1, sizeof(struct program))
+                                                 : NULL);
+}
+
+const char *source_text(const struct source *source, const char *text)
+{
+    return json_string_value(arena_hold_json(source->arena, text_json(text)));
 }
 
 bool source_is_whole_number(const char *text)
@@ -39,209 +47,145 @@ bool source_is_whole_number(const char *text)
            parse_size(text, &(int64_t){0}, &(struct error){0});
 }
 
-bool source_add_key(json_t *source, const char *name, const char *text, struct error *error)
+bool source_add_key(struct source *source, const char *name, const char *text, struct error *error)
 {
-    const struct benchmark bare = {.parameters = (const struct parameter[]){{.name = NULL}}};
+    struct arena *const arena = source->arena;
     if (text == NULL || *text == '\0')
         return FAIL(error, "the key '%.40s' needs a default, as in n=256", name);
-    const struct parameter *const common = benchmark_parameter_named(&bare, name);
-    json_t *const keys = json_object_get(source, common != NULL ? "presets" : "keys");
     if (strspn(name, LETTERS) == 0 || name[strspn(name, LETTERS "0123456789")] != '\0' ||
         strlen(name) > MAX_NAME_BYTES)
         return FAIL(error, "'%.40s' cannot name a key: use letters, digits and _", name);
     if (strcmp(name, "source") == 0 || strcmp(name, "executable") == 0)
         return FAIL(error, "headroom uses the key '%s' itself: choose another name", name);
-    if (json_object_get(keys, name) != NULL || json_object_size(keys) == MAX_KEYS)
+    const struct parameter *const common = parameter_named(&(struct parameter){0}, name);
+    if (named_text(source->presets, name) != NULL || settings_find(source->keys, name) != NULL ||
+        (common != NULL ? source->presets.count : source->keys.count) == MAX_KEYS)
         return FAIL(error, "the key '%s' is declared twice, or is past the limit of %d", name,
                     MAX_KEYS);
+    const struct parameter own = {name, KIND_TEXT, ROLE_WORK, .help = ""};
+    struct values values = {0};
+    if (!parameter_parse(arena, common != NULL ? common : &own, text, &values, error) ||
+        !(values.count == 1 || FAIL(error, "a default is one value")))
+        return FAIL(error, "%s=%.40s: %s", name, text, error->text);
     int64_t number = 0;
     const bool is_whole = source_is_whole_number(text) && parse_size(text, &number, error);
-    const struct parameter own = {name, KIND_TEXT, ROLE_WORK, .help = ""};
-    json_t *const values = json_array();
-    const bool good = parameter_parse(common != NULL ? common : &own, text, values, error) &&
-                      (json_array_size(values) == 1 || FAIL(error, "a default is one value"));
-    if (good)
-        json_object_set_new(keys, name,
-                            is_whole && common == NULL ? json_integer(number) : text_json(text));
-    json_decref(values);
-    return good || FAIL(error, "%s=%.40s: %s", name, text, error->text);
+    if (common != NULL)
+        named_text_set(arena, &source->presets, common->name, arena_text(arena, text));
+    else
+        settings_set(arena, &source->keys, arena_text(arena, name),
+                     is_whole ? integer_value(number) : text_value(source_text(source, text)));
+    return true;
 }
 
-bool source_set_keys(json_t *source, const char *text, struct error *error)
+bool source_set_keys(struct source *source, const char *text, struct error *error)
 {
-    char *const line = text_format("%s", text);
-    char **const words = text_words(line);
-    bool good = true;
-    for (char **word = words; good && *word != NULL; word++) {
+    char **word = arena_adopt(source->arena, text_words(arena_text(source->arena, text)));
+    for (; *word != NULL; word++) {
         char *value = *word;
         text_lower(strsep(&value, "="));
-        good = source_add_key(source, *word, value, error);
-    }
-    free(words);
-    free(line);
-    return good;
-}
-
-json_t *source_defaults(const json_t *source)
-{
-    json_t *const defaults = json_pack("{s:i, s:i, s:i, s:i}", "ranks", 1, "threads", 1, "nodes", 1,
-                                       "ranks_per_node", 1);
-    json_object_update(defaults, json_object_get(source, "keys"));
-    return defaults;
-}
-
-bool source_set_work(json_t *source, const char *field, const char *text, const char *origin,
-                     struct error *error)
-{
-    json_t *const defaults = source_defaults(source);
-    const bool good = strcmp(field, "unit") != 0
-                          ? expression_evaluate(text, defaults, &(double){0}, error)
-                          : (strlen(text) <= 24 &&
-                             text[strspn(text, LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ-/ ")] == '\0') ||
-                                FAIL(error, "a unit is up to 24 letters, such as unknowns");
-    json_decref(defaults);
-    json_object_set_new(json_object_get(source, "work"), field, text_json(text));
-    json_object_set_new(json_object_get(source, "origins"), field, text_json(origin));
-    return good;
-}
-
-bool source_add_checksum(json_t *source, const char *path, struct error *error)
-{
-    json_t *const checksums = json_object_get(source, "checksums");
-    char text[SHA256_TEXT_BYTES];
-    return json_object_get(checksums, path) != NULL ||
-           (sha256_of_file(path, text, error) &&
-            (json_object_set_new(checksums, path, json_string(text)) == 0 ||
-             FAIL(error, "the path %s is not UTF-8", path)));
-}
-
-bool source_file_is_unchanged(const json_t *source, const char *path, struct error *error)
-{
-    const char *const recorded =
-        json_string_value(json_object_get(json_object_get(source, "checksums"), path));
-    char text[SHA256_TEXT_BYTES];
-    return sha256_of_file(path, text, error) &&
-           ((recorded != NULL && strcmp(recorded, text) == 0) ||
-            FAIL(error, "%s has changed since the run began", path));
-}
-
-void source_drop_paths(json_t *item)
-{
-    const json_t *const source = entry_get(item, "params.source");
-    if (!json_is_object(source))
-        return;
-    const char *const label = entry_text(item, "label");
-    const size_t length = strnlen(label, strlen(entry_text(source, "typed")));
-    json_object_set_new(item, "label",
-                        entry_is_set(source, "id_end")
-                            ? json_string(entry_text(item, "id"))
-                            : json_sprintf("%s%s", entry_text(source, "name"), label + length));
-    json_t *const plain = json_pack("{s:{}}", "checksums");
-    for (const char *const *name =
-             (const char *const[]){"kind", "name", "keys", "work", "check", "id_end", NULL};
-         *name != NULL; name++)
-        json_object_set(plain, *name, json_object_get(source, *name));
-    const char *path = NULL;
-    json_t *checksum = NULL;
-    json_object_foreach (json_object_get(source, "checksums"), path, checksum)
-        json_object_set(json_object_get(plain, "checksums"), basename(path), checksum);
-    json_t *const params = json_copy(entry_get(item, "params"));
-    json_object_set_new(params, "source", plain);
-    if (entry_is_set(params, "executable"))
-        json_object_set_new(params, "executable",
-                            json_string(basename(entry_text(params, "executable"))));
-    json_object_set_new(item, "params", params);
-}
-
-static struct short_unit per_second(const char *unit)
-{
-    struct short_unit rate;
-    const size_t length = strlen(unit);
-    const bool is_rate = length > 2 && strcmp(unit + length - 2, "/s") == 0;
-    snprintf(rate.text, sizeof rate.text, "%.*s/s", (int)(is_rate ? length - 2 : length), unit);
-    if (strcasecmp(rate.text, "bytes/s") == 0 || strcasecmp(rate.text, "byte/s") == 0)
-        return (struct short_unit){"B/s"};
-    if (strcasecmp(rate.text, "flops/s") == 0 || strcasecmp(rate.text, "flop/s") == 0)
-        return (struct short_unit){"flop/s"};
-    return rate;
-}
-
-bool source_work(const json_t *params, struct declared_work *work, struct error *error)
-{
-    const json_t *const texts = entry_get(params, "source.work");
-    *work = (struct declared_work){0};
-    double *const values[] = {&work->amount, &work->bytes,    &work->flops,
-                              &work->memory, &work->messages, &work->message_bytes};
-    for (size_t i = 0; strcmp(WORK_FIELDS[i], "unit") != 0; i++) {
-        const char *const text = entry_text(texts, WORK_FIELDS[i]);
-        if (*text == '\0')
-            continue;
-        const double min = values[i] == &work->amount ? 1 / MAX_WORK : 0;
-        if (!expression_evaluate(text, params, values[i], error) ||
-            !((*values[i] >= min && *values[i] <= MAX_WORK) ||
-              FAIL(error, "it comes to %g, which is no amount of work", *values[i])))
-            return FAIL(error, "%s: %s = %.100s: %s",
-                        entry_text(entry_get(params, "source.origins"), WORK_FIELDS[i]),
-                        WORK_FIELDS[i], text, error->text);
-    }
-    const char *const unit = entry_text(texts, "unit");
-    if (work->amount > 0) {
-        work->unit = per_second(*unit != '\0' ? unit : "items");
-    } else {
-        work->amount = work->bytes > 0 ? work->bytes : work->flops > 0 ? work->flops : 1;
-        work->unit = per_second(work->bytes > 0 ? "B" : work->flops > 0 ? "flop" : "runs");
+        if (!source_add_key(source, *word, value, error))
+            return false;
     }
     return true;
 }
 
-static bool print_value(FILE *out, char *name, const json_t *params, enum fill_mode mode,
-                        struct error *error)
+struct settings source_variables(struct arena *arena, const struct params *params)
 {
-    text_lower(name);
-    const json_t *const value = json_object_get(params, name);
-    double number = 0;
-    for (const char *letter = json_string_value(value); letter != NULL && *letter != '\0'; letter++)
-        fprintf(out, "%s%c", mode == FILL_PATTERN && strchr("\\^$.|?*+()[{", *letter) ? "\\" : "",
-                *letter);
-    if (json_is_string(value))
-        return true;
-    if (json_is_integer(value))
-        return fprintf(out, "%lld", (long long)json_integer_value(value)) > 0;
-    return (expression_evaluate(name, params, &number, error) &&
-            (isfinite(number) || FAIL(error, "it comes to %g", number)) &&
-            fprintf(out, "%.15g", number) > 0) ||
-           FAIL(error, "{%.60s}: %s", name, error->text);
+    const struct texts of_job = TEXTS("ranks", "threads", "nodes", "ranks_per_node");
+    struct settings variables = {0};
+    FOR_EACH_POINTER (const char, name, of_job)
+        settings_set(arena, &variables, name, param_value(params, name));
+    FOR_EACH (const struct setting, own, params->own)
+        APPEND(arena, &variables, *own);
+    return variables;
 }
 
-char *source_fill_in(const char *text, const json_t *params, enum fill_mode mode,
-                     struct error *error)
+struct settings source_defaults(const struct source *source)
 {
-    char *filled = NULL;
-    size_t bytes = 0;
-    FILE *const out = open_memstream(&filled, &bytes);
+    const struct params params = {
+        .own = source->keys, .ranks = 1, .threads = 1, .nodes = 1, .ranks_per_node = 1};
+    return source_variables(source->arena, &params);
+}
+
+bool source_set_work(struct source *source, enum work_field field, const char *text,
+                     const char *origin, struct error *error)
+{
+    source->work.of[field] = arena_text(source->arena, text);
+    named_text_set(source->arena, &source->origins, WORK_FIELD_NAMES[field],
+                   arena_text(source->arena, origin));
+    if (field != WORK_UNIT)
+        return expression_evaluate(text, source_defaults(source), &(double){0}, error);
+    return (strlen(text) <= 24 &&
+            text[strspn(text, LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ-/ ")] == '\0') ||
+           FAIL(error, "a unit is up to 24 letters, such as unknowns");
+}
+
+bool source_add_checksum(struct source *source, const char *path, struct error *error)
+{
+    char checksum[SHA256_TEXT_BYTES];
+    if (named_text(source->checksums, path) != NULL)
+        return true;
+    if (!sha256_of_file(path, checksum, error))
+        return false;
+    if (arena_hold_json(source->arena, json_string(path)) == NULL)
+        return FAIL(error, "the path %s is not UTF-8", path);
+    named_text_set(source->arena, &source->checksums, arena_text(source->arena, path),
+                   arena_text(source->arena, checksum));
+    return true;
+}
+
+bool source_file_is_unchanged(const struct source *source, const char *path, struct error *error)
+{
+    const char *const recorded = named_text(source->checksums, path);
+    char checksum[SHA256_TEXT_BYTES];
+    return sha256_of_file(path, checksum, error) &&
+           ((recorded != NULL && strcmp(recorded, checksum) == 0) ||
+            FAIL(error, "%s has changed since the run began", path));
+}
+
+static void set_unit(struct declared_work *work, const char *of_amount)
+{
+    const size_t length = strlen(of_amount);
+    const bool is_rate = length > 2 && strcmp(of_amount + length - 2, "/s") == 0;
+    char *const unit = work->unit;
+    snprintf(unit, sizeof work->unit, "%.*s/s", (int)(is_rate ? length - 2 : length), of_amount);
+    if (strcasecmp(unit, "bytes/s") == 0 || strcasecmp(unit, "byte/s") == 0)
+        snprintf(unit, sizeof work->unit, "B/s");
+    if (strcasecmp(unit, "flops/s") == 0 || strcasecmp(unit, "flop/s") == 0)
+        snprintf(unit, sizeof work->unit, "flop/s");
+}
+
+static bool evaluate(const struct source *source, enum work_field field, struct settings variables,
+                     double *value, struct error *error)
+{
+    const char *const text = source->work.of[field];
+    const double min = field == WORK_AMOUNT ? 1 / MAX_WORK : 0;
+    if (text == NULL || (expression_evaluate(text, variables, value, error) &&
+                         ((*value >= min && *value <= MAX_WORK) ||
+                          FAIL(error, "it comes to %g, which is no amount of work", *value))))
+        return true;
+    const char *const origin = named_text(source->origins, WORK_FIELD_NAMES[field]);
+    return FAIL(error, "%s: %s = %.100s: %s", origin != NULL ? origin : "", WORK_FIELD_NAMES[field],
+                text, error->text);
+}
+
+bool source_work(const struct params *params, struct declared_work *work, struct error *error)
+{
+    *work = (struct declared_work){0};
+    double *const values[WORK_UNIT] = {&work->amount, &work->bytes,    &work->flops,
+                                       &work->memory, &work->messages, &work->message_bytes};
+    struct arena scratch = {0};
+    const struct settings variables = source_variables(&scratch, params);
     bool good = true;
-    for (; good && *text != '\0'; text++) {
-        const bool is_doubled =
-            mode == FILL_TEXT && (*text == '{' || *text == '}') && text[1] == *text;
-        const bool is_escape = mode == FILL_PATTERN && *text == '\\' && text[1] != '\0';
-        if (*text != '{' || is_doubled ||
-            (mode == FILL_PATTERN && !isalpha((unsigned char)text[1]))) {
-            fputc(*text, out);
-            if (is_escape)
-                fputc(*++text, out);
-            text += is_doubled;
-            continue;
-        }
-        const size_t length = strcspn(text, "}");
-        char *const name = text_format("%.*s", (int)length - 1, text + 1);
-        good = text[length] == '}' ? print_value(out, name, params, mode, error)
-                                   : FAIL(error, "a { is not closed; write {{ for a brace");
-        free(name);
-        text += good ? length : 0;
+    for (enum work_field field = 0; good && field < WORK_UNIT; field++)
+        good = evaluate(params->source, field, variables, values[field], error);
+    arena_release(&scratch);
+    const char *const unit = params->source->work.of[WORK_UNIT];
+    if (work->amount > 0) {
+        set_unit(work, unit != NULL ? unit : "items");
+    } else {
+        work->amount = work->bytes > 0 ? work->bytes : work->flops > 0 ? work->flops : 1;
+        set_unit(work, work->bytes > 0 ? "B" : work->flops > 0 ? "flop" : "runs");
     }
-    fclose(out);
-    if (good)
-        return filled;
-    free(filled);
-    return NULL;
+    return good;
 }

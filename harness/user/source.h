@@ -1,65 +1,113 @@
 /* A source describes a benchmark that is not built in: a user's kernel or program, or imported
- * results. It is a JSON object that travels with each case as the key `source`, so that workers,
- * and later readers of the run, can rebuild the benchmark without the user's files.
- *
- *   kind       kernel, program or imported
- *   name       the benchmark's name, which starts a case's id
- *   typed      what starts a case's label: the file's path as the user wrote it
- *   path       the same file's absolute path
- *   keys       each of its own keys, with its default: a whole number or a text
- *   presets    its defaults for keys that every benchmark has
- *   work       `unit`, and an expression for each other member of struct declared_work
- *   origins    where each expression or pattern was written, for messages
- *   checksums  the SHA-256 of each file that it runs, by path
- *
- * program_file.h has the further members of a program. */
+ * results. It travels with each case, so that workers, and later readers of the run, can rebuild
+ * the benchmark without the user's files. */
 #ifndef HARNESS_USER_SOURCE_H
 #define HARNESS_USER_SOURCE_H
 
-#include "harness/api/benchmark.h"
+#include "harness/api/params.h"
+
+#define MAX_NAME_BYTES 60
+
+enum source_kind { SOURCE_IMPORTED, SOURCE_KERNEL, SOURCE_PROGRAM };
+enum work_field {
+    WORK_AMOUNT,
+    WORK_BYTES,
+    WORK_FLOPS,
+    WORK_MEMORY,
+    WORK_MESSAGES,
+    WORK_MESSAGE_BYTES,
+    WORK_UNIT,
+    WORK_FIELD_COUNT
+};
+/* In these two, zero means that the program's file does not say. */
+enum match { MATCH_UNSAID, MATCH_FIRST, MATCH_LAST };
+enum working_folder { FOLDER_UNSAID, FOLDER_CURRENT, FOLDER_TEMPORARY };
+
+/* By value, as the files spell them. They end with NULL. */
+extern const char *const SOURCE_KIND_NAMES[], *const WORK_FIELD_NAMES[];
+extern const char *const MATCH_NAMES[], *const WORKING_FOLDER_NAMES[];
+
+/* An expression for each field of the declared work, and a word for its unit; or NULL. */
+struct work_texts {
+    const char *of[WORK_FIELD_COUNT];
+};
+
+struct executable {
+    const char *name; /* a command's first word */
+    struct executable_file {
+        const char *path;
+        const char *mpi_library; /* NULL if it is not linked with MPI */
+    } file;
+};
+
+/* The fields of a program's file; see docs/programs.md. One that is not given is zero. In the
+ * command, the input and the patterns, {key} is still to be filled in. */
+struct program {
+    struct texts command, input, check;
+    const char *summary, *seconds, *rate, *result_file, *input_file;
+    double seconds_scale, rate_scale;
+    enum match match;
+    enum working_folder working_folder;
+    const char *folder; /* what ./ stands for in the command */
+    struct executables LIST(struct executable) executables;
+};
+
+struct source {
+    enum source_kind kind;
+    const char *name;               /* of the benchmark, which starts a case's id */
+    const char *typed;              /* what starts a case's label; NULL after an anonymous export */
+    const char *path;               /* the absolute path of its file; or NULL */
+    const char *label_end, *id_end; /* `--` and the words of a bare command; else NULL */
+    struct settings keys;           /* its own, each with its default: a whole number or a text */
+    struct named_texts presets;     /* its defaults for keys that every benchmark has */
+    struct work_texts work;
+    struct named_texts origins;   /* where each field was written, for messages */
+    struct named_texts checksums; /* the SHA-256 of each file that it runs, by path */
+    struct program *program;      /* NULL unless it is a program */
+    struct arena *arena;          /* takes what is added to it; NULL in a stored case */
+};
+
+extern const struct codec SOURCE_CODEC, WORK_TEXTS_CODEC, MATCH_CODEC;
 
 /* Of one operation, for all ranks together. What was not declared is 0. */
 struct declared_work {
-    double amount;
-    struct short_unit {
-        char text[32];
-    } unit; /* of the rate, such as unknowns/s */
-    double bytes, flops, memory, messages, message_bytes;
+    double amount, bytes, flops, memory, messages, message_bytes;
+    char unit[32]; /* of the rate, such as unknowns/s */
 };
 
-/* The names that source_set_work takes. The list ends with NULL. */
-extern const char *const WORK_FIELDS[];
-
-/* A source with no keys and no work, named after the last part of `typed`. */
-json_t *source_new(const char *kind, const char *typed);
+/* A name that is safe in an id and as part of a file's name. */
+char *source_name_for(struct arena *arena, const char *text);
+/* A source with no keys and no work, named after the last part of `typed`. The functions that add
+ * to it copy their texts into the same arena. */
+struct source *source_new(struct arena *arena, enum source_kind kind, const char *typed);
+/* A copy of the text as JSON will keep it, so that ids and patterns come back from other processes
+ * unchanged; see text_json. */
+const char *source_text(const struct source *source, const char *text);
 /* Whether a key with this default takes whole numbers, such as 256 or 4M, and not texts. */
 bool source_is_whole_number(const char *text);
 /* Declares a key, whose name is in lower case, with its default. */
-bool source_add_key(json_t *source, const char *name, const char *text, struct error *error);
+bool source_add_key(struct source *source, const char *name, const char *text, struct error *error);
 /* Declares keys from a text such as "n=256 mode=fast". */
-bool source_set_keys(json_t *source, const char *text, struct error *error);
+bool source_set_keys(struct source *source, const char *text, struct error *error);
 /* Call it after source_set_keys. `origin` is such as "stencil.program:7". */
-bool source_set_work(json_t *source, const char *field, const char *text, const char *origin,
-                     struct error *error);
-/* Each key's default, and 1 for ranks, threads, nodes and ranks_per_node. */
-json_t *source_defaults(const json_t *source);
+bool source_set_work(struct source *source, enum work_field field, const char *text,
+                     const char *origin, struct error *error);
 /* Records the file's checksum, unless it has one already. */
-bool source_add_checksum(json_t *source, const char *path, struct error *error);
+bool source_add_checksum(struct source *source, const char *path, struct error *error);
 /* Fails if the file no longer has its recorded checksum. */
-bool source_file_is_unchanged(const json_t *source, const char *path, struct error *error);
+bool source_file_is_unchanged(const struct source *source, const char *path, struct error *error);
 
-/* Takes the folders out of a stored case's label and source, for an anonymous export. */
-void source_drop_paths(json_t *item);
-
+/* The keys that an expression may use: a case's own, and ranks, threads, nodes and ranks_per_node.
+ */
+struct settings source_variables(struct arena *arena, const struct params *params);
+/* The same with each key's default, and 1 for the last four. */
+struct settings source_defaults(const struct source *source);
 /* Works out a case's declared work. Without an amount, the rate counts bytes, flops or runs. */
-bool source_work(const json_t *params, struct declared_work *work, struct error *error);
+bool source_work(const struct params *params, struct declared_work *work, struct error *error);
 
-/* In a text, {{ and }} stand for braces. In a pattern, only a { before a letter starts a key, and a
- * key's value matches itself alone. */
-enum fill_mode { FILL_TEXT, FILL_PATTERN };
-
-/* Replaces each {key} or {expression}. The caller frees the result, which is NULL on failure. */
-char *source_fill_in(const char *text, const json_t *params, enum fill_mode mode,
-                     struct error *error);
+struct case_spec;
+/* Takes the folders out of a stored case's label and keys, for an anonymous export. The case gets
+ * copies of what changes. */
+void source_drop_paths(struct arena *arena, struct case_spec *spec);
 
 #endif

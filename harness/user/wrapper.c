@@ -1,14 +1,12 @@
 #include "harness/user/wrapper.h"
 
 #include "common/clock.h"
-#include "common/entry.h"
-#include "common/files.h"
+#include "common/json_file.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/process.h"
 #include "common/status.h"
 #include "harness/measure/counters.h"
-#include "harness/user/program_output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,11 +28,12 @@
 #define MAX_LOGGED_BYTES (64 * KIBI)
 
 struct wrapper {
-    const json_t *orders;
+    struct arena *arena;
+    struct wrapper_orders orders;
     int64_t rank;
     char *output; /* with room for the limit and two bytes more */
     int64_t bytes;
-    json_t *result;
+    struct wrapper_result result;
 };
 
 /* Each launcher has its own variable. Slurm's comes last, since a batch job sets it for mpiexec
@@ -55,10 +54,9 @@ static int64_t own_rank(void)
 /* The program inherits all of this. */
 static bool prepare_process(const struct wrapper *it, struct error *error)
 {
-    const char *const cpus =
-        json_string_value(json_array_get(entry_get(it->orders, "cpus"), (size_t)it->rank));
-    if (cpus == NULL)
+    if (it->rank < 0 || it->rank >= it->orders.ranks.count)
         return FAIL(error, "the launcher does not tell a process its rank, as PMI_RANK would");
+    const char *const cpus = it->orders.ranks.items[it->rank].cpus;
     hwloc_bitmap_t set = hwloc_bitmap_alloc();
     hwloc_bitmap_list_sscanf(set, cpus);
     const int count = hwloc_bitmap_last(set) + 1;
@@ -70,21 +68,18 @@ static bool prepare_process(const struct wrapper *it, struct error *error)
                        FAIL_ERRNO(error, "cannot bind the program to the processors %s", cpus);
     CPU_FREE(mask);
     hwloc_bitmap_free(set);
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (entry_get(it->orders, "environment"), name, value)
-        setenv(name, json_string_value(value), 1);
-    if (entry_is(it->orders, "pages", "normal"))
+    FOR_EACH (const struct named_text, variable, it->orders.environment)
+        setenv(variable->name, variable->text, 1);
+    if (it->orders.normal_pages)
         prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
-    const char *const folder = entry_text(it->orders, "working_folder");
+    const char *const folder = it->orders.working_folder;
     return bound && (chdir(folder) == 0 || FAIL_ERRNO(error, "cannot enter %s", folder));
 }
 
-static _Noreturn void become_program(const json_t *words, int output)
+static _Noreturn void become_program(struct wrapper *it, int output)
 {
-    char **const list = allocate((int64_t)json_array_size(words) + 1, sizeof *list);
-    for (size_t i = 0; i < json_array_size(words); i++)
-        list[i] = (char *)json_string_value(json_array_get(words, i));
+    APPEND(it->arena, &it->orders.command, NULL);
+    char *const *const list = (char *const *)it->orders.command.items;
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -149,20 +144,22 @@ static bool ended_well(struct wrapper *it, int status, struct error *error)
                                       WEXITSTATUS(status), colon, last);
 }
 
-static json_t *counters_json(const struct counters *counters)
+static void read_counters(struct wrapper *it, const struct counters *counters)
 {
-    json_t *const all = json_object();
     for (int i = 0; i < counters_count(counters); i++) {
-        struct counter_result it;
+        struct counter_result read;
         struct error error;
-        const bool read = counters_result(counters, i, &it, &error);
-        json_object_set_new(
-            all, it.name,
-            read ? json_pack("{s:f, s:s}", "value", it.per_operation, "domain", it.domain)
-                 : json_pack("{s:o, s:b}", "reason", text_json(error.text), "is_optional",
-                             it.is_optional));
+        struct wrapped_counter counter = {.value = NAN};
+        if (counters_result(counters, i, &read, &error)) {
+            counter.value = read.per_operation;
+            counter.domain = arena_text(it->arena, read.domain);
+        } else {
+            counter.reason = arena_text(it->arena, error.text);
+            counter.is_optional = read.is_optional;
+        }
+        counter.name = arena_text(it->arena, read.name);
+        APPEND(it->arena, &it->result.counters, counter);
     }
-    return all;
 }
 
 static bool run_program(struct wrapper *it, struct error *error)
@@ -178,33 +175,30 @@ static bool run_program(struct wrapper *it, struct error *error)
     int ends[2];
     if (signals < 0 || pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0)
         return FAIL_ERRNO(error, "cannot start the program");
-    const bool counts_host =
-        json_is_true(json_array_get(entry_get(it->orders, "counts_host"), (size_t)it->rank));
     struct counters *const counters =
-        counters_open_inherited(entry_text(it->orders, "counters"), counts_host);
+        counters_open_inherited(it->orders.counters, it->orders.ranks.items[it->rank].counts_host);
     const double start = clock_seconds();
     const pid_t child = fork();
     if (child == 0)
-        become_program(entry_get(it->orders, "command"), ends[1]);
+        become_program(it, ends[1]);
     if (child < 0)
         error_set_errno(error, "cannot start the program");
     close(ends[1]);
     const int status = child > 0 ? follow_program(it, child, ends[0], signals) : 0;
-    const double seconds = clock_seconds() - start;
-    counters_stop_inherited(counters, seconds);
-    json_object_update_new(it->result, json_pack("{s:f, s:o}", "wall_seconds", seconds, "counters",
-                                                 counters_json(counters)));
+    it->result.wall_seconds = clock_seconds() - start;
+    counters_stop_inherited(counters, it->result.wall_seconds);
+    read_counters(it, counters);
     counters_close(counters);
     return child > 0 && ended_well(it, status, error);
 }
 
-/* The newest file that matches, and when it was written; or NULL and 0. The caller frees it. */
-static char *newest_file(const char *pattern, double *time)
+/* The newest file that matches, and when it was written; or NULL and 0. */
+static const char *newest_result_file(const struct wrapper *it, double *time)
 {
     glob_t found = {0};
     const char *newest = NULL;
     *time = 0;
-    glob(pattern, 0, NULL, &found);
+    glob(it->orders.result_file, 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         struct stat status;
         if (stat(found.gl_pathv[i], &status) != 0 || !S_ISREG(status.st_mode))
@@ -214,64 +208,54 @@ static char *newest_file(const char *pattern, double *time)
         newest = written > *time ? found.gl_pathv[i] : newest;
         *time = fmax(*time, written);
     }
-    char *const path = newest != NULL ? text_format("%s", newest) : NULL;
+    const char *const path = arena_text(it->arena, newest);
     globfree(&found);
     return path;
 }
 
 /* A file that was there before the start holds another run's result. */
-static bool scan_result_file(const struct wrapper *it, double time_before, struct error *error)
+static bool scan_result_file(struct wrapper *it, double time_before, struct error *error)
 {
     double time = 0;
-    char *const path = newest_file(entry_text(it->orders, "result_file"), &time);
-    char *const text = time > time_before ? text_read_file(path, error) : NULL;
+    const char *const path = newest_result_file(it, &time);
     if (time <= time_before)
-        error_set(error, "the program did not write its result file %s",
-                  entry_text(it->orders, "result_file"));
-    const bool good =
-        text != NULL && program_output_scan(text, strlen(text), it->orders, it->result, error);
-    free(text);
-    free(path);
-    return good;
+        return FAIL(error, "the program did not write its result file %s", it->orders.result_file);
+    char *const text = arena_adopt(it->arena, text_read_file(path, error));
+    return text != NULL &&
+           program_output_scan(it->arena, text, strlen(text), &it->orders, &it->result, error);
 }
 
 static bool wrap(struct wrapper *it, struct error *error)
 {
     if (!prepare_process(it, error))
         return false;
-    const bool reads_file = it->rank == 0 && entry_is_set(it->orders, "result_file");
+    const bool reads_file = it->rank == 0 && it->orders.result_file != NULL;
     double time_before = 0;
     if (reads_file)
-        free(newest_file(entry_text(it->orders, "result_file"), &time_before));
+        newest_result_file(it, &time_before);
     return run_program(it, error) &&
-           program_output_scan(it->output, (size_t)it->bytes, it->orders, it->result, error) &&
+           program_output_scan(it->arena, it->output, (size_t)it->bytes, &it->orders, &it->result,
+                               error) &&
            (!reads_file || scan_result_file(it, time_before, error));
 }
 
 int command_wrap(const struct catalog *catalog, int count, char **arguments)
 {
-    (void)catalog;
-    char *const path = text_format("%s/program.json", count > 1 ? arguments[1] : "");
-    json_t *const orders = json_load_file(path, 0, NULL);
-    free(path);
-    if (orders == NULL)
+    const char *const folder = count > 1 ? arguments[1] : "";
+    struct wrapper it = {.arena = catalog->arena};
+    struct error error;
+    if (!json_file_read(folder, WRAPPER_ORDERS_FILE, &WRAPPER_ORDERS_CODEC, it.arena, &it.orders,
+                        &error))
         return complain(EXIT_USAGE, "wrap is started by `headroom run`, not by hand");
     /* The supervisor enforces the deadline. The alarm ends a wrapper that has lost its supervisor.
      */
-    alarm((unsigned)fmin(entry_number(orders, "deadline") + 15, 1e9));
-    struct wrapper it = {.orders = orders,
-                         .rank = json_array_size(entry_get(orders, "cpus")) == 1 ? 0 : own_rank(),
-                         .output = allocate(MAX_OUTPUT_BYTES + 2, 1),
-                         .result = json_pack("{s:{}}", "checks")};
-    char *const name = text_format("result-%lld.json", (long long)it.rank);
-    struct error error;
-    const bool good = wrap(&it, &error) && file_write_json(arguments[1], name, it.result, &error);
-    if (!good)
-        channel_send(&(struct report_channel){.folder = arguments[1]}, "abort",
-                     json_pack("{s:o}", "reason", text_json(error.text)));
-    free(name);
-    free(it.output);
-    json_decref(it.result);
-    json_decref(orders);
-    return good ? EXIT_FINE : EXIT_FAILED;
+    alarm((unsigned)fmin(it.orders.deadline + 15, 1e9));
+    it.rank = it.orders.ranks.count == 1 ? 0 : own_rank();
+    it.output = arena_adopt(it.arena, allocate(MAX_OUTPUT_BYTES + 2, 1));
+    const char *const name = arena_format(it.arena, WRAPPER_RESULT_FILE, (long long)it.rank);
+    if (wrap(&it, &error) &&
+        json_file_write(folder, name, &WRAPPER_RESULT_CODEC, &it.result, &error))
+        return EXIT_FINE;
+    channel_send(&(struct report_channel){.folder = folder}, &(struct report){.abort = error.text});
+    return EXIT_FAILED;
 }

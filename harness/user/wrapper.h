@@ -1,12 +1,57 @@
 /* `headroom wrap FOLDER ...` stands between the launcher and one rank of a user's program. It binds
- * the rank, counts its events, reads its output, and never starts MPI itself. Its orders are in
- * FOLDER/program.json. It leaves FOLDER/result-RANK.json, or else reports an abort (see channel.h).
- */
+ * the rank, counts its events, reads its output, and never starts MPI itself. It finds its orders
+ * in FOLDER, and leaves its result there, or else reports an abort (see channel.h). */
 #ifndef HARNESS_USER_WRAPPER_H
 #define HARNESS_USER_WRAPPER_H
 
-#include "harness/api/benchmark.h"
+#include "harness/api/catalog.h"
+#include "harness/user/source.h"
+
+#define WRAPPER_ORDERS_FILE "program.json"
+#define WRAPPER_RESULT_FILE "result-%lld.json" /* with the rank */
+
+struct wrapped_rank {
+    const char *cpus; /* "" leaves it where it is */
+    bool counts_host; /* it counts the events of its whole host too */
+};
+
+struct wrapper_orders {
+    struct texts command;
+    struct wrapped_ranks LIST(struct wrapped_rank) ranks;
+    struct named_texts environment;
+    const char *working_folder, *counters;
+    bool normal_pages;
+    double deadline;
+    const char *number; /* the pattern of the time or rate; or NULL */
+    enum match match;
+    struct texts checks;     /* patterns */
+    const char *result_file; /* or NULL */
+};
+
+struct wrapped_counter {
+    const char *name;
+    double value;
+    const char *domain;
+    const char *reason; /* why it could not be counted; or NULL */
+    bool is_optional;   /* it could not be counted, and nobody asked for it */
+};
+
+struct wrapper_result {
+    double wall_seconds;
+    bool has_number, numbers_differ;
+    double number;       /* the one that counts */
+    struct texts checks; /* the patterns that matched */
+    struct wrapped_counters LIST(struct wrapped_counter) counters;
+};
+
+extern const struct codec WRAPPER_ORDERS_CODEC, WRAPPER_RESULT_CODEC;
 
 int command_wrap(const struct catalog *catalog, int count, char **arguments);
+
+/* Matches each line of a program's output against the patterns of the orders, and updates the
+ * result. Changes the text, which has room for one more byte. */
+bool program_output_scan(struct arena *arena, char *text, size_t bytes,
+                         const struct wrapper_orders *orders, struct wrapper_result *result,
+                         struct error *error);
 
 #endif

@@ -18,7 +18,7 @@ static struct stamped *stamped_of(struct match_entry *entry)
     return (struct stamped *)((char *)entry - offsetof(struct stamped, entry));
 }
 
-static void label(const struct workload *workload, struct stamped *it, int entry, bool receives,
+static void label(const struct queue_workload *workload, struct stamped *it, int entry, bool receives,
                   uint64_t stamp)
 {
     it->stamp = stamp;
@@ -39,7 +39,7 @@ static void enqueue(struct bench *it, struct stamped *waiting)
 /* Whichever of receive and message comes second is never queued, so it needs no entry. */
 static struct stamped *seek(struct bench *it, int entry)
 {
-    const struct workload *const workload = &it->workload;
+    const struct queue_workload *const workload = &it->workload;
     const bool wild = workload->unexpected && workload_is_wild(workload, entry);
     struct match_entry *const found = matcher_take(
         &it->matcher, workload->unexpected ? &it->matcher.unexpected : &it->matcher.posted,
@@ -157,7 +157,7 @@ static void beside_nic(struct bench *it, void (*host)(struct bench *, int64_t), 
     }
 }
 
-void bench_fill(struct bench *bench, const struct workload *workload)
+void bench_fill(struct bench *bench, const struct queue_workload *workload)
 {
     const int count = workload->depth + 1;
     bench->workload = *workload;

@@ -22,7 +22,7 @@ struct bench {
      * count as PHASE_WAIT. */
     const struct phase_hook *hook;
 
-    struct workload workload;
+    struct queue_workload workload;
     struct cursor cursor;
     struct matcher matcher;
     struct nic *nic;
@@ -35,7 +35,7 @@ struct bench {
 
 double bench_memory_bytes(int depth);
 /* Builds a queue. Any earlier one must have been drained. */
-void bench_fill(struct bench *bench, const struct workload *workload);
+void bench_fill(struct bench *bench, const struct queue_workload *workload);
 void bench_run(struct bench *bench, int64_t steps);
 /* Matches and checks all that is left, and frees it. Accepts a bench that was never filled. */
 void bench_drain(struct bench *bench);

@@ -15,7 +15,7 @@ struct pingpong {
     bool leads;
     void *memory;
 
-    struct workload workload;
+    struct queue_workload workload;
     bool filled;
     struct cursor sending, receiving;
     uint64_t *inbox, *next_sent, *next_received; /* by entry */
@@ -25,13 +25,13 @@ struct pingpong {
 
 int pingpong_slots(int depth);
 int64_t pingpong_memory_bytes(int depth);
-static inline int pingpong_matches_per_step(const struct workload *workload)
+static inline int pingpong_matches_per_step(const struct queue_workload *workload)
 {
     return workload->streams || workload->unexpected ? 1 : 2;
 }
 
 /* Builds a queue. Any earlier one must have been drained. */
-bool pingpong_fill(struct pingpong *pingpong, const struct workload *workload, struct error *error);
+bool pingpong_fill(struct pingpong *pingpong, const struct queue_workload *workload, struct error *error);
 bool pingpong_run(struct pingpong *pingpong, int64_t steps, struct error *error);
 /* Matches and checks all that is left. Accepts one that was never filled. */
 bool pingpong_drain(struct pingpong *pingpong, struct error *error);

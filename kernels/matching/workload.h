@@ -12,7 +12,7 @@
 
 enum position { POSITION_LAST, POSITION_MIDDLE, POSITION_FIRST, POSITION_RANDOM };
 
-struct workload {
+struct queue_workload {
     int depth;
     enum position position;
     int wildcard_percent;
@@ -21,19 +21,19 @@ struct workload {
     bool streams;
 };
 
-static inline int workload_tag(const struct workload *workload, int entry)
+static inline int workload_tag(const struct queue_workload *workload, int entry)
 {
     return (entry + 1) * workload->tag_stride; /* 0 is left for answers */
 }
 
 /* Whether its receive is for any source. Those that are, are spread evenly. */
-static inline bool workload_is_wild(const struct workload *workload, int entry)
+static inline bool workload_is_wild(const struct queue_workload *workload, int entry)
 {
     return entry * workload->wildcard_percent % 100 + workload->wildcard_percent >= 100;
 }
 
 /* The entries that a search in order passes, on average. */
-static inline double workload_entries_ahead(const struct workload *workload)
+static inline double workload_entries_ahead(const struct queue_workload *workload)
 {
     return workload->position == POSITION_LAST    ? workload->depth
            : workload->position == POSITION_FIRST ? 0
@@ -47,7 +47,7 @@ struct cursor {
 };
 
 /* The entries behind the match take turns, and those ahead of it stay. */
-static inline int workload_next(const struct workload *workload, struct cursor *cursor)
+static inline int workload_next(const struct queue_workload *workload, struct cursor *cursor)
 {
     if (workload->position == POSITION_RANDOM)
         return (int)((random_next(&cursor->seed) >> 32) * (uint64_t)(workload->depth + 1) >> 32);

@@ -23,7 +23,7 @@ static const struct parameter KEYS[] = {
     {"far", KIND_CHOICE, ROLE_CONTROL, .choices = FAR_TRANSPORTS, .qualified = "fabric"},
     {"near_interface", KIND_NAMES, ROLE_CONTROL, .derived = "any"},
     {"far_interface", KIND_NAMES, ROLE_CONTROL, .derived = "any"},
-    PIECE_PARAMETER,
+    PIECE_KEY,
     {"deadline", KIND_SECONDS, ROLE_CONTROL, .derived = "none"},
     {.name = NULL},
 };
@@ -33,15 +33,23 @@ static void report(const char *text)
     complain(0, "%s", text);
 }
 
-static int serve(const struct gateway_settings *settings, double seconds)
+static int serve(char *const programs[2], const struct params *keys, const char *folder, const char *run)
 {
+    const struct gateway_settings settings = {
+        .sides = {{programs[0], param_text(keys, "near"), param_text(keys, "near_interface")},
+                  {programs[1], param_text(keys, "far"), param_text(keys, "far_interface")}},
+        .folder = folder,
+        .run = run,
+        .piece_bytes = param_integer(keys, "piece"),
+        .complain = report};
+    const double seconds = param_number(keys, "deadline");
     const int signals = signals_open();
     struct error error;
-    struct gateway *const gateway = gateway_open(settings, &error);
+    struct gateway *const gateway = gateway_open(&settings, &error);
     if (gateway == NULL)
         return complain(EXIT_USAGE, "%s", error.text);
-    fprintf(stderr, "gateway: joining %s over %s to %s over %s\n", settings->sides[0].program,
-            settings->sides[0].transport, settings->sides[1].program, settings->sides[1].transport);
+    fprintf(stderr, "gateway: joining %s over %s to %s over %s\n", settings.sides[0].program,
+            settings.sides[0].transport, settings.sides[1].program, settings.sides[1].transport);
     gateway_serve(gateway, signals, seconds > 0 ? clock_seconds() + seconds : INFINITY);
     const struct gateway_totals totals = gateway_totals(gateway);
     gateway_close(gateway);
@@ -66,17 +74,10 @@ int command_gateway(const struct catalog *catalog, int count, char **arguments)
     if (count - first < 2 || strchr(names[0], '=') != NULL || strchr(names[1], '=') != NULL)
         return complain(EXIT_USAGE, "gateway needs the names of two programs first, as in "
                                     "`headroom gateway ocean air near=tcp far=shm`");
-    json_t *const keys = settings_parse(KEYS, names + 2, count - first - 2, &error);
-    if (keys == NULL)
-        return complain(EXIT_USAGE, "%s", error.text);
-    const struct gateway_settings settings = {
-        .sides = {{names[0], param_text(keys, "near"), param_text(keys, "near_interface")},
-                  {names[1], param_text(keys, "far"), param_text(keys, "far_interface")}},
-        .folder = options[FOLDER],
-        .run = options[RUN],
-        .piece_bytes = param_integer(keys, "piece"),
-        .complain = report};
-    const int status = serve(&settings, param_number(keys, "deadline"));
-    json_decref(keys);
+    struct arena arena = {0};
+    struct params keys;
+    const int status = settings_parse(&arena, KEYS, names + 2, count - first - 2, &keys, &error)
+        ? serve(names, &keys, options[FOLDER], options[RUN]) : complain(EXIT_USAGE, "%s", error.text);
+    arena_release(&arena);
     return status;
 }

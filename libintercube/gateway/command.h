@@ -3,7 +3,7 @@
 #define LIBINTERCUBE_GATEWAY_COMMAND_H
 
 #include "common/status.h"
-#include "harness/api/benchmark.h"
+#include "harness/api/catalog.h"
 #include "harness/api/options.h"
 
 extern const char *const NEAR_TRANSPORTS[];
@@ -11,7 +11,7 @@ extern const char *const FAR_TRANSPORTS[];
 
 bool piece_is_power_of_two(int64_t bytes, struct error *error);
 
-#define PIECE_PARAMETER                                                                            \
+#define PIECE_KEY                                                                            \
     {                                                                                              \
         "piece", KIND_BYTES, ROLE_WORK,                                                            \
             .derived = "by the number of pairs", .min = SMALLEST_PIECE, .max = LARGEST_PIECE,      \

@@ -123,7 +123,7 @@ words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
 }
 
 @test "curves that share a peak draw it once, with its interval, and others name theirs" {
-    rewrite "$BATS_FILE_TMPDIR/stored" same '.peak.value = 1e11 + .launch * 1e10'
+    rewrite "$BATS_FILE_TMPDIR/stored" same 'if .status == "ok" then .peak.value = 1e11 + .launch * 1e10 else . end'
     "$SANITIZED" plot same transpose --style acm-column --out one
     [ "$(grep -c '^# "peak' one/figures/transpose.dat)" -eq 1 ]
     [ "$(grep -A1 '^# "peak"' one/figures/transpose.dat | tail -1 | cut -d' ' -f2-4)" = "105 100 110" ]

@@ -7,6 +7,7 @@ gateways=()
 
 # Logs to gateway1, gateway2 and so on.
 start_gateway() {
+    rm -f "gateway$((${#gateways[@]} + 1))" # or the wait below could read an earlier log
     "${GATEWAY:-$SANITIZED}" gateway a b deadline=150s "$@" >"gateway$((${#gateways[@]} + 1))" 2>&1 3>&- &
     gateways+=($!)
     eventually grep -qs joining "gateway${#gateways[@]}"

@@ -15,7 +15,7 @@ fake() {
 @test "without apt, run.sh names what is missing" {
     bare_path
     run -1 env -i PATH="$PWD/bin" BUILD="$PWD/build" "$ROOT/run.sh"
-    says "libmpich-dev libhwloc-dev libjansson-dev libpapi-dev gnuplot-nox"
+    says "libmpich-dev libhwloc-dev libjansson-dev libssl-dev libpapi-dev gnuplot-nox"
     says docs/install.md
 }
 
@@ -24,7 +24,7 @@ fake() {
     fake apt-get "echo \"\$*\" >>'$PWD/asked'; exit 1"
     fake sudo 'shift; exec "$@"'
     run -1 env -i PATH="$PWD/bin" BUILD="$PWD/build" CI=true PAPI=no MPICC=mine "$ROOT/run.sh"
-    grep 'install -y --no-install-recommends make pkg-config libhwloc-dev libjansson-dev gnuplot-nox$' asked
+    grep 'install -y --no-install-recommends make pkg-config libhwloc-dev libjansson-dev libssl-dev gnuplot-nox$' asked
 }
 
 @test "an ordinary user is shown the command, and asked at a terminal" {

@@ -1,16 +1,13 @@
 /* libFuzzer's entry for the files that users write. The variable PARSER names one of those below.
  */
 #include "benchmarks/benchmarks.h"
-#include "common/entry.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/cases/cases.h"
 #include "harness/import/imported_run.h"
-#include "harness/import/rows.h"
 #include "harness/launch/batch/order.h"
 #include "harness/launch/hosts.h"
 #include "harness/user/program_file.h"
-#include "harness/user/source.h"
 #include "harness/user/user_benchmarks.h"
 
 #include <stdlib.h>
@@ -23,77 +20,68 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes);
 
 /* The built-in catalog has no room for users' files, so no line can load or start anything. */
-static void parse_suite(char *text, struct error *error)
+static void parse_suite(struct arena *arena, char *text, struct error *error)
 {
     struct sweeps sweeps = {0};
-    struct cases cases = {0};
-    bool is_cheap = sweeps_from_text(&headroom_catalog, text, "suite", &sweeps, error);
+    bool is_cheap = sweeps_from_text(arena, &headroom_catalog, text, "suite", &sweeps, error);
     double count = 0;
-    for (int64_t i = 0; i < sweeps.count; i++) {
-        count += sweep_case_count(&sweeps.items[i]);
-        is_cheap &= json_object_get(sweeps.items[i].values, "on") == NULL; /* it builds a network */
+    FOR_EACH (const struct sweep, sweep, sweeps) {
+        count += sweep_case_count(sweep);
+        is_cheap &= sweep_values(sweep, "on").count == 0; /* it builds a network */
     }
     if (is_cheap && count <= MAX_EXPANDED_CASES)
-        cases_expand(&sweeps,
+        cases_expand(arena, sweeps,
                      &(struct site){.nodes = 4, .cores_per_node = 8, .cache_per_node = 32e6},
-                     &cases, error);
-    cases_release(&cases);
-    sweeps_release(&sweeps);
+                     &(struct cases){0}, error);
 }
 
-static void parse_hosts(char *text, struct error *error)
+static void parse_hosts(struct arena *arena, char *text, struct error *error)
 {
-    json_t *const options = json_object();
-    json_decref(hosts_parse(text, "hosts", 0, options, error));
-    json_decref(options);
+    hosts_parse(arena, text, "hosts", 0, &(struct hosts){0}, error);
 }
 
-static void parse_site(char *text, struct error *error)
+static void parse_site(struct arena *arena, char *text, struct error *error)
 {
     const int file = memfd_create("site", 0);
     dprintf(file, "%s", text);
-    char *const option = text_format("--site=/proc/self/fd/%d", file);
-    char *arguments[] = {"submit", option, NULL};
-    struct order order;
+    char *arguments[] = {"submit", arena_format(arena, "--site=/proc/self/fd/%d", file), NULL};
     optind = 0;
-    order_parse(&order, 2, arguments, &(int){0}, error);
-    order_release(&order);
-    free(option);
+    order_parse(arena, &(struct order){0}, 2, arguments, error);
     close(file);
 }
 
-static void parse_program(char *text, struct error *error)
+static void parse_program(struct arena *arena, char *text, struct error *error)
 {
-    json_t *const source = program_file_parse(text, "a.program", error);
-    json_t *const params = source_defaults(source);
-    json_object_set(params, "source", source);
-    source_work(params, &(struct declared_work){0}, error);
     struct catalog catalog = catalog_open(&headroom_catalog);
-    if (source != NULL)
-        catalog_add(&catalog, source, error);
+    struct source *const source = program_file_parse(catalog.arena, text, "a.program", error);
+    const struct benchmark *const added =
+        source != NULL ? catalog_add(&catalog, source, error) : NULL;
+    if (added != NULL) {
+        struct params params = params_defaults(arena, added->keys);
+        params.source = source;
+        params.ranks = params.threads = params.nodes = params.ranks_per_node = 1;
+        source_work(&params, &(struct declared_work){0}, error);
+    }
     catalog_close(&catalog);
-    json_decref(params);
 
-    json_t *const words = json_array();
-    if (text_split_like_shell(text, words, error))
-        json_decref(program_from_command(words, (char *const[]){"n=8..64", NULL}, error));
-    json_decref(words);
+    struct texts words = {0};
+    if (text_split_like_shell(arena, text, &words, error))
+        program_from_command(arena, words, TEXTS("n=8..64"), error);
 }
 
-static void parse_import(char *text, struct error *error)
+static void parse_import(struct arena *arena, char *text, struct error *error)
 {
     struct catalog catalog = catalog_open(&headroom_catalog);
-    json_t *const parts = json_pack("[[], {}, [], []]");
-    if (rows_read(text, "file", json_array_get(parts, 0), error))
-        imported_run_build(&catalog, json_array_get(parts, 0), json_array_get(parts, 1),
-                           json_array_get(parts, 2), json_array_get(parts, 3), error);
-    json_decref(parts);
+    struct rows rows = {0};
+    if (rows_read(arena, text, "file", &rows, error))
+        imported_run_build(arena, &catalog, rows, (struct named_texts){0}, &(struct case_specs){0},
+                           error);
     catalog_close(&catalog);
 }
 
 static const struct {
     const char *name;
-    void (*parse)(char *text, struct error *error);
+    void (*parse)(struct arena *arena, char *text, struct error *error);
 } PARSERS[] = {{"suite", parse_suite},
                {"hosts", parse_hosts},
                {"site", parse_site},
@@ -108,9 +96,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         index++;
     if (index == COUNT_OF(PARSERS))
         abort();
-    char *const text = allocate((int64_t)bytes + 1, 1);
+    struct arena arena = {0};
+    char *const text = allocate((int64_t)bytes + 1, 1); /* on the heap, where overruns are seen */
     memcpy(text, data, bytes);
-    PARSERS[index].parse(text, &(struct error){""});
+    PARSERS[index].parse(&arena, text, &(struct error){""});
+    arena_release(&arena);
     free(text);
     return 0;
 }

@@ -1,35 +1,35 @@
 #include "tests/unit/unit.h"
 
-#include "common/entry.h"
+#include "benchmarks/findings.h"
 #include "harness/analysis/node_differences.h"
 #include "harness/machine/binding.h"
 #include "harness/records/faults.h"
 #include "kernels/stream/chase.h"
 
+static const struct parameter KEYS[] = {OUTLIERS_KEY("fail", "warn"), {.name = NULL}};
+
 /* Each letter of a launch names a faulty node, and launches end with a comma. Returns the accused.
  */
-static char *accused_after(const char *launches, bool must_repeat)
+static const char *accused_after(struct arena *arena, const char *launches, bool must_repeat)
 {
-    json_t *const records = json_array();
+    struct launch_records records = {0};
     for (const char *at = launches; *at != '\0'; at++) {
-        json_t *const record =
-            json_pack("{s:{s:[]}, s:{s:[]}}", "checks", "outliers", "details", "faults");
+        struct findings found = {.arena = arena};
+        outliers_begin(&found);
         for (; *at != ','; at++) {
-            json_array_append_new(entry_get(record, "checks.outliers"), json_stringn(at, 1));
-            json_array_append_new(
-                entry_get(record, "details.faults"),
-                json_pack("{s:s, s:[s#], s:s#}", "kind", "node", "hosts", at, 1, "text", at, 1));
+            const char *const host = arena_format(arena, "%c", *at);
+            outliers_add(&found, (struct fault){FAULT_NODE, TEXTS(host), .text = host}, true);
         }
-        json_array_append_new(records, record);
+        APPEND(arena, &records,
+               NEW(arena, struct record, .launch = (int)records.count, .status = STATUS_OK,
+                   .checks = found.checks, .details = found.details));
     }
-    json_t *const entries = json_pack(
-        "[{s:{s:[]}, s:{s:s}, s:[], s:[], s:o*}]", "checks", "outliers", "params", "outliers",
-        "fail", "warnings", "missed_floors", "must_repeat", must_repeat ? json_true() : NULL);
-    faults_settle(json_array_get(entries, 0), records);
-    char *const hosts = faults_host_list(entries);
-    json_decref(entries);
-    json_decref(records);
-    return hosts;
+    struct entry entry = {.spec.params = params_defaults(arena, KEYS),
+                          .must_repeat = must_repeat,
+                          .checks.outliers = NEW(arena, struct texts, 0)};
+    faults_settle(arena, &entry, records);
+    return faults_host_list(
+        arena, (struct entries){.items = (const struct entry *[]){&entry}, .count = 1});
 }
 
 TEST(an_accusation_needs_two_launches_and_half_of_them)
@@ -41,40 +41,39 @@ TEST(an_accusation_needs_two_launches_and_half_of_them)
                                            {"a,a,,,b,b,", ""},
                                            {"ab,ab,a,,,,", "a"},
                                            {"abcdefghij,jihgfedcba,", "a,b,c,d,e,f,g,h,i,j"}};
-    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
-        char *const hosts = accused_after(CASES[i][0], true);
-        assert_string_equal(hosts, CASES[i][1]);
-        free(hosts);
-    }
-    char *const of_first_release = accused_after("a,", false);
-    assert_string_equal(of_first_release, "a");
-    free(of_first_release);
+    struct arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_string_equal(accused_after(&arena, CASES[i][0], true), CASES[i][1]);
+    assert_string_equal(accused_after(&arena, "a,", false), "a"); /* as in release 0.1.0 */
+    arena_release(&arena);
 }
 
-static json_t *kind_of(json_t *hosts, int gibibytes, const char *kernel, double first_port,
-                       double second_port)
+static struct node_kind kind_of(struct arena *arena, struct texts hosts, int gibibytes,
+                                const char *kernel, double first_port, double second_port)
 {
-    return json_pack("{s:o, s:I, s:s, s:[{s:f}, {s:f}, {s:n}]}", "hosts", hosts, "memory_bytes",
-                     (json_int_t)(gibibytes * GIBI), "kernel", kernel, "cards", "rate", first_port,
-                     "rate", second_port, "rate");
+    struct node_kind kind = {.hosts = hosts, .memory_bytes = gibibytes * GIBI, .kernel = kernel};
+    const double rates[] = {first_port, second_port, 0};
+    for (size_t i = 0; i < COUNT_OF(rates); i++)
+        APPEND(arena, &kind.cards, (struct host_port){.rate = rates[i]});
+    return kind;
 }
 
 TEST(nodes_differ_by_a_missing_module_or_a_slow_port_but_not_by_firmware_or_order)
 {
-    json_t *const run = json_pack("{s:[o, o, o, o]}", "node_kinds",
-                                  kind_of(json_pack("[s]", "a"), 472, "6.1", 25e9, 1e9),
-                                  kind_of(json_pack("[s, s]", "b", "c"), 504, "6.1", 25e9, 1e9),
-                                  kind_of(json_pack("[s]", "d"), 503, "6.1", 1e9, 25e9),
-                                  kind_of(json_pack("[s]", "e"), 504, "6.2", 12.5e9, 1e9));
-    static const char *const TEXTS[] = {
+    struct arena arena = {0};
+    struct node_kind kinds[] = {kind_of(&arena, TEXTS("a"), 472, "6.1", 25e9, 1e9),
+                                kind_of(&arena, TEXTS("b", "c"), 504, "6.1", 25e9, 1e9),
+                                kind_of(&arena, TEXTS("d"), 503, "6.1", 1e9, 25e9),
+                                kind_of(&arena, TEXTS("e"), 504, "6.2", 12.5e9, 1e9)};
+    static const char *const EXPECTED[] = {
         "memory: 472 GiB on a, against 504 GiB on 4", "kernel: 6.2 on e, against 6.1 on 4",
         "port rates: 1.00 GB/s + 12.5 GB/s on e, against 1.00 GB/s + 25.0 GB/s on 4"};
-    json_t *const differences = node_differences_of(run);
-    assert_int_equal(json_array_size(differences), COUNT_OF(TEXTS));
-    for (size_t i = 0; i < COUNT_OF(TEXTS); i++)
-        assert_string_equal(entry_text(json_array_get(differences, i), "text"), TEXTS[i]);
-    json_decref(differences);
-    json_decref(run);
+    const struct node_differences differences =
+        node_differences_of(&arena, (struct node_kinds){.items = kinds, .count = COUNT_OF(kinds)});
+    assert_int_equal(differences.count, COUNT_OF(EXPECTED));
+    for (size_t i = 0; i < COUNT_OF(EXPECTED); i++)
+        assert_string_equal(differences.items[i].text, EXPECTED[i]);
+    arena_release(&arena);
 }
 
 TEST(a_chase_visits_every_line_once_in_a_lap_and_its_check_sees_a_wrong_turn)

@@ -6,7 +6,7 @@
 #include "harness/machine/resource_limits.h"
 #include "harness/machine/usage.h"
 #include "harness/output/verdict.h"
-#include "harness/records/time_split.h"
+#include "harness/records/aggregate.h"
 
 /* Reads JSON that has ' for ". */
 static json_t *parse(const char *text)
@@ -20,20 +20,24 @@ static json_t *parse(const char *text)
     return value;
 }
 
+/* A record. `slowest` is the time of its case's third launch, and `pages` is that key. */
 static const char HEALTHY[] =
-    "{'id': 'x', 'label': 'x n=1', 'benchmark': 'x', 'status': 'ok', 'basis': 'measured', 'simd': "
-    "'avx2',"
-    " 'params': {'pages': 'huge'}, 'peak': {'limit': 'memory'}, 'percent_of_peak': 40,"
-    " 'seconds': {'median': 1, 'low': 1, 'high': 1.24}, 'conditions': {'seconds': 1, "
+    "{'id': 'x', 'status': 'ok', 'basis': 'measured', 'simd': 'avx2', 'samples': [1], 'amount': 40,"
+    " 'unit': 'B/s', 'peak': {'value': 100, 'limit': 'memory', 'source': 'measured'},"
+    " 'breakdown': [{'compute_seconds': 1, 'busiest_compute_seconds': 1.2, 'exchange_seconds': 0.1,"
+    " 'wait_seconds': 0.4},"
+    " {'compute_seconds': 0.2, 'busiest_compute_seconds': 0.3, 'exchange_seconds': 0.3}],"
+    " 'slowest': 1.24, 'conditions': {'seconds': 1, "
     "'widest_simd': 'avx2',"
     " 'runqueue': {'seconds': 0.1}, 'throttling': {'seconds': 0.1, 'quota_cores': 8},"
     " 'huge_pages': {'asked_bytes': 1e9, 'obtained_bytes': 6e8},"
     " 'clock': {'governor': 'powersave', 'hertz': 2.4e9, 'min_hertz': 8e8, 'max_hertz': 3.8e9},"
     " 'binding': {'ranks': 7, 'packages': 2, 'max_ranks_on_package': 4},"
-    " 'ports': [{'name': 'mlx5_0:1', 'rate': 25e9}, {'name': 'mlx5_1:1', 'rate': 25e9}, {'name': "
-    "'eth0', 'rate': 125e6}],"
+    " 'ports': [{'kind': 'infiniband', 'name': 'mlx5_0:1', 'rate': 25e9}, {'kind': 'infiniband', "
+    "'name': 'mlx5_1:1', 'rate': 25e9}, {'kind': 'ethernet', 'name': 'eth0', 'rate': 125e6}],"
     " 'mpi': {'within_node': {'bytes': 1e6, 'tcp_bytes': 900, 'shares_memory': true},"
-    " 'between_nodes': {'rate': 2e10, 'bytes': 1e6, 'port': {'name': 'mlx5_0:1', 'rate': 25e9}}}}}";
+    " 'between_nodes': {'rate': 2e10, 'bytes': 1e6, 'port': {'kind': 'infiniband', 'name': "
+    "'mlx5_0:1', 'rate': 25e9}}}}}";
 
 /* A change to the healthy case, and all that the diagnosis must then say. */
 static const char *const CHANGES[][2] = {
@@ -41,11 +45,13 @@ static const char *const CHANGES[][2] = {
     {"{'conditions': {'mpi': {'within_node': {'tcp_bytes': 1e6}}}}", "fault mpi-no-shared-memory"},
     {"{'conditions': {'mpi': {'within_node': {'shares_memory': false}}}}",
      "warning mpi-no-shared-memory"},
-    {"{'conditions': {'mpi': {'between_nodes': {'rate': 117e6, 'port': {'name': 'eth0', 'rate': "
+    {"{'conditions': {'mpi': {'between_nodes': {'rate': 117e6, 'port': {'kind': 'ethernet', "
+     "'name': 'eth0', 'rate': "
      "125e6}}}}}",
      "fault mpi-slow-network"},
     {"{'conditions': {'mpi': {'between_nodes': {'rate': 2e9}}}}", "warning mpi-slow-network"},
-    {"{'conditions': {'mpi': {'between_nodes': {'rate': 2e9}}, 'ports': [{'name': 'eth0', 'rate': "
+    {"{'conditions': {'mpi': {'between_nodes': {'rate': 2e9}}, 'ports': [{'kind': 'ethernet', "
+     "'name': 'eth0', 'rate': "
      "null}]}}",
      ""},
     {"{'conditions': {'runqueue': {'seconds': 0.5}}}", "fault cpu-contended"},
@@ -56,7 +62,7 @@ static const char *const CHANGES[][2] = {
     {"{'conditions': {'runqueue': {'seconds': 0.5}, 'throttling': {'seconds': 0.5}}}",
      "fault cpu-quota"},
     {"{'conditions': {'huge_pages': {'obtained_bytes': 0}}}", "warning no-huge-pages"},
-    {"{'conditions': {'huge_pages': {'obtained_bytes': 0}}, 'params': {'pages': 'normal'}}", ""},
+    {"{'conditions': {'huge_pages': {'obtained_bytes': 0}}, 'pages': 'normal'}", ""},
     {"{'conditions': {'huge_pages': {'asked_bytes': 1e6, 'obtained_bytes': 0}}}", ""},
     {"{'simd': 'portable'}", "warning narrow-vectors"},
     {"{'conditions': {'binding': {'max_ranks_on_package': 7}}}", "warning unbalanced-binding"},
@@ -65,38 +71,49 @@ static const char *const CHANGES[][2] = {
     {"{'conditions': {'clock': {'hertz': 8e8, 'governor': 'performance'}}}", ""},
     {"{'warnings': ['more busy processes than cores: 3 processes share 2 cores']}",
      "warning oversubscribed"},
-    {"{'seconds': {'high': 1.26}}", "warning unstable"},
-    {"{'seconds': {'high': 2}, 'conditions': {'runqueue': {'seconds': 0.5}}}",
+    {"{'warnings': ['more busy processes than cores: a cgroup allows 1']}", "warning cpu-quota"},
+    {"{'warnings': ['too many'], 'warning_codes': ['oversubscribed']}", "warning oversubscribed"},
+    {"{'warnings': ['too many'], 'warning_codes': ['of_a_later_release']}", ""},
+    {"{'slowest': 1.26}", "warning unstable"},
+    {"{'slowest': 2, 'conditions': {'runqueue': {'seconds': 0.5}}}",
      "fault cpu-contended, warning unstable"},
     {"{'status': 'failed', 'simd': 'portable'}", ""},
 };
 
-static json_t *changed(const char *change)
+static struct arena arena;
+
+static struct entry *changed(const char *change)
 {
-    json_t *const entry = parse(HEALTHY);
-    json_t *const patch = parse(change);
-    json_object_update_recursive(entry, patch);
-    json_decref(patch);
-    return entry;
+    json_t *const json = arena_hold_json(&arena, parse(HEALTHY));
+    json_object_update_recursive(json, arena_hold_json(&arena, parse(change)));
+    struct record record;
+    assert_true(codec_read(&RECORD_CODEC, &arena, json, &record, &(struct error){0}));
+    struct record slowest = record;
+    slowest.samples.seconds.items = &(double){json_number_value(json_object_get(json, "slowest"))};
+    struct case_spec spec = {"x", "x n=1", "x", .params.launches = 3};
+    spec.params.pages = json_object_get(json, "pages") != NULL ? PAGES_NORMAL : PAGES_HUGE;
+    const struct entry entry = aggregate_case(
+        &arena, &spec,
+        (struct launch_records){.items = (const struct record *[]){&record, &record, &slowest},
+                                .count = 3});
+    return arena_copy(&arena, &entry, 1, sizeof entry);
 }
 
 TEST(each_rule_names_its_cause_and_no_other)
 {
     for (size_t i = 0; i < COUNT_OF(CHANGES); i++) {
-        json_t *const entries = json_pack("[o]", changed(CHANGES[i][0]));
-        json_t *const diagnosis = diagnosis_of(entries);
-        json_t *const names = json_array();
-        for (size_t j = 0; j < json_array_size(diagnosis); j++)
-            texts_add_once(names, "%s %s", entry_text(json_array_get(diagnosis, j), "severity"),
-                           entry_text(json_array_get(diagnosis, j), "cause"));
-        char *const text = text_join(names, ", ");
+        const struct entry *entry = changed(CHANGES[i][0]);
+        const struct diagnosis diagnosis =
+            diagnosis_of(&arena, (struct entries){.items = &entry, .count = 1});
+        struct texts names = {0};
+        FOR_EACH (const struct finding, finding, diagnosis)
+            texts_add(&arena, &names, "%s %s", SEVERITY_NAMES[finding->severity],
+                      CAUSE_NAMES[finding->cause]);
+        const char *const text = texts_join(&arena, names, ", ");
         if (strcmp(text, CHANGES[i][1]) != 0)
             fail_msg("%s gives '%s'", CHANGES[i][0], text);
-        free(text);
-        json_decref(names);
-        json_decref(diagnosis);
-        json_decref(entries);
     }
+    arena_release(&arena);
 }
 
 TEST(the_verdict_keeps_to_one_screen_and_names_every_cause)
@@ -104,14 +121,14 @@ TEST(the_verdict_keeps_to_one_screen_and_names_every_cause)
     uint64_t seed = 17;
     for (int trial = 0; trial < 100; trial++) {
         struct summary summary = {
-            parse("{'completed': true, 'topology': {'cores': 4, 'cpu': 'A'}}"), json_array()};
+            .run = {.completed = true, .topology = &(struct node_topology){"A", .cores = 4}}};
         for (int64_t i = 1 + random_below(&seed, 60); i > 0; i--) {
-            json_t *const entry = changed(CHANGES[random_below(&seed, COUNT_OF(CHANGES) - 1)][0]);
-            json_object_set_new(entry, "benchmark",
-                                json_sprintf("b%d", (int)random_below(&seed, 1 + trial / 4)));
-            json_object_set_new(entry, "label",
-                                json_sprintf("b n=%0*d", (int)random_below(&seed, 200), 1));
-            json_array_append_new(summary.cases, entry);
+            struct entry *const entry =
+                changed(CHANGES[random_below(&seed, COUNT_OF(CHANGES) - 1)][0]);
+            entry->spec.benchmark =
+                arena_format(&arena, "b%d", (int)random_below(&seed, 1 + trial / 4));
+            entry->spec.label = arena_format(&arena, "b n=%0*d", (int)random_below(&seed, 200), 1);
+            APPEND(&arena, &summary.entries, entry);
         }
         char *text = NULL;
         size_t bytes = 0;
@@ -122,38 +139,28 @@ TEST(the_verdict_keeps_to_one_screen_and_names_every_cause)
         for (const char *line = text; *line != '\0'; line = strchr(line, '\n') + 1, lines++)
             assert_in_range(strcspn(line, "\n"), 1, 100);
         assert_in_range(lines, 4, 24);
-        json_t *const diagnosis = diagnosis_of(summary.cases);
-        for (size_t i = 0; i < json_array_size(diagnosis); i++)
-            assert_contains(text, entry_text(json_array_get(diagnosis, i), "cause"));
-        json_decref(diagnosis);
+        const struct diagnosis diagnosis = diagnosis_of(&arena, summary.entries);
+        FOR_EACH (const struct finding, finding, diagnosis)
+            assert_contains(text, CAUSE_NAMES[finding->cause]);
         free(text);
-        summary_release(&summary);
+        arena_release(&arena);
     }
 }
 
 static void assert_split(const char *change, const double expected[TIME_SPLIT_PARTS])
 {
-    json_t *const entry = changed(change);
-    json_object_set_new(
-        entry, "breakdown",
-        parse(
-            "[{'compute_seconds': 1, 'busiest_compute_seconds': 1.2, 'exchange_seconds': 0.1, "
-            "'wait_seconds': 0.4},"
-            " {'compute_seconds': 0.2, 'busiest_compute_seconds': 0.3, 'exchange_seconds': 0.3}]"));
-    json_t *const split = time_split_of(entry);
+    const struct time_split *const split = changed(change)->time_split;
     for (int i = 0; i < TIME_SPLIT_PARTS; i++)
-        assert_near(entry_number(split, TIME_SPLIT_NAMES[i]), expected[i], 1e-12);
-    json_decref(split);
-    json_decref(entry);
+        assert_near(split->seconds[i], expected[i], 1e-12);
+    arena_release(&arena);
 }
 
 TEST(the_bound_is_taken_from_the_phase_that_it_limits)
 {
     assert_split("{}", (double[]){0.4, 0.2, 0.25, 0.15});
-    assert_split("{'peak': {'limit': 'network'}, 'percent_of_peak': 20}",
-                 (double[]){0.2, 0.6, 0.05, 0.15});
-    assert_split("{'percent_of_peak': 70}", (double[]){0.7, 0, 0.15, 0.15});
-    assert_split("{'percent_of_peak': 130}", (double[]){1, 0, 0, 0});
+    assert_split("{'peak': {'limit': 'network'}, 'amount': 20}", (double[]){0.2, 0.6, 0.05, 0.15});
+    assert_split("{'amount': 70}", (double[]){0.7, 0, 0.15, 0.15});
+    assert_split("{'amount': 130}", (double[]){1, 0, 0, 0});
 }
 
 #define RDMA "sys/class/infiniband/"
@@ -169,15 +176,15 @@ static void ports_that_are_up_are_listed_with_their_rates_and_bytes(void **state
               "eth0/carrier=1;" NET "eth0/speed=1000;" NET "eth0/type=1;" NET
               "eth0/device/vendor=0x8086;" NET "eth1/carrier=0;" NET
               "eth1/device/vendor=0x8086;" NET "veth0/carrier=1;" NET "veth0/speed=10000");
-    json_t *const ports = ports_list(*state);
+    const struct host_ports ports = ports_list(&arena, *state);
     put_files(*state, RDMA "mlx5_0/ports/1/counters/port_xmit_data=350");
     ports_count_since(ports, *state);
     json_t *const expected =
         parse("[{'name': 'mlx5_0:1', 'kind': 'infiniband', 'rate': 25e9, 'sent_bytes': 1e3}, "
               "{'name': 'eth0', 'kind': 'ethernet', 'rate': 125e6, 'sent_bytes': 0.0}]");
-    assert_true(json_equal(ports, expected));
+    assert_true(json_equal(arena_hold_json(&arena, codec_write(&PORTS_CODEC, &ports)), expected));
     json_decref(expected);
-    json_decref(ports);
+    arena_release(&arena);
 }
 
 #define CLOCK "sys/devices/system/cpu/cpu3/cpufreq/"
@@ -193,11 +200,12 @@ static void the_kernels_counts_are_read_in_their_units(void **state)
     assert_near(resource_limits_read(*state).throttled_seconds, 2.5, 1e-12);
     assert_near(usage_huge_pages(*state).asked_bytes, 4 * MEBI, 0);
     assert_near(usage_huge_pages(*state).obtained_bytes, 2 * MEBI, 0);
-    json_t *const clock = usage_clock(*state, 3);
-    assert_string_equal(entry_text(clock, "governor"), "powersave");
-    assert_near(entry_number(clock, "max_hertz"), 3.5e9, 0);
-    json_decref(clock);
-    assert_null(usage_clock(*state, 4));
+    struct processor_clock clock;
+    assert_true(usage_clock(&arena, *state, 3, &clock));
+    assert_string_equal(clock.governor, "powersave");
+    assert_near(clock.max_hertz, 3.5e9, 0);
+    assert_false(usage_clock(&arena, *state, 4, &clock));
+    arena_release(&arena);
 }
 
 int main(void)

@@ -10,21 +10,20 @@ static const struct site SITE = {4, 8, 32e6};
 /* The ids of a suite's cases, a line each; or else the complaint. */
 static char *ids_of(const char *suite)
 {
-    char *const text = text_format("%s", suite);
+    struct arena arena = {0};
     struct sweeps sweeps = {0};
     struct cases cases = {0};
     struct error error = {""};
-    const bool good = sweeps_from_text(&headroom_catalog, text, "my.suite", &sweeps, &error) &&
-                      cases_expand(&sweeps, &SITE, &cases, &error);
+    const bool good =
+        sweeps_from_text(&arena, &headroom_catalog, suite, "my.suite", &sweeps, &error) &&
+        cases_expand(&arena, sweeps, &SITE, &cases, &error);
     char *ids = text_format("%s", good ? "" : error.text);
     for (int64_t i = 0; good && i < cases.count; i++) {
-        char *const longer = text_format("%s%s\n", ids, cases.items[i].id);
+        char *const longer = text_format("%s%s\n", ids, cases.items[i].spec.id);
         free(ids);
         ids = longer;
     }
-    cases_release(&cases);
-    sweeps_release(&sweeps);
-    free(text);
+    arena_release(&arena);
     return ids;
 }
 
@@ -80,7 +79,7 @@ static void write_random_line(FILE *out, uint64_t *seed)
 {
     const struct benchmark *const benchmark = headroom_catalog.benchmarks[random_below(seed, 6)];
     fputs(benchmark->name, out);
-    for (const struct parameter *key = benchmark->parameters; key->name != NULL; key++) {
+    for (const struct parameter *key = benchmark->keys; key->name != NULL; key++) {
         if (random_below(seed, 2) == 0)
             continue;
         int64_t choices = 0;

@@ -1,9 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "benchmarks/benchmarks.h"
-#include "common/entry.h"
 #include "harness/import/imported_run.h"
-#include "harness/import/rows.h"
 #include "harness/user/user_benchmarks.h"
 
 static const char OSU[] =
@@ -70,31 +68,28 @@ static const char NCCL[] =
 static char *imported(const char *text, const char *file_name)
 {
     struct catalog catalog = catalog_open(&headroom_catalog);
-    char *const copy = text_format("%s", text);
-    json_t *const rows = json_array();
-    json_t *const settings = json_object();
-    json_t *const cases = json_array();
-    json_t *const records = json_array();
+    struct arena arena = {0};
+    struct rows rows = {0};
     struct error error = {""};
-    const bool good = rows_read(copy, file_name, rows, &error) &&
-                      imported_run_build(&catalog, rows, settings, cases, records, &error);
+    const bool good = rows_read(&arena, arena_text(&arena, text), file_name, &rows, &error) &&
+                      imported_run_build(&arena, &catalog, rows, (struct named_texts){0},
+                                         &(struct case_specs){0}, &error);
     char *lines = NULL;
     size_t bytes = 0;
     FILE *const out = open_memstream(&lines, &bytes);
     fputs(good ? "" : error.text, out);
-    for (size_t i = 0; good && i < json_array_size(records); i++) {
-        const json_t *const record = json_array_get(records, i);
-        const double seconds = json_number_value(json_array_get(entry_get(record, "samples"), 0));
-        if (entry_is_ok(record))
-            fprintf(out, "%s: %g s, %g %s\n", entry_text(record, "id"), seconds,
-                    entry_number(record, "amount") / seconds, entry_text(record, "unit"));
+    for (int64_t i = 0; good && i < rows.count; i++) {
+        const struct record record = imported_record(rows.items[i]);
+        const double seconds = record.samples.seconds.items[0];
+        if (record.status == STATUS_OK)
+            fprintf(out, "%s: %g s, %g %s\n", record.id, seconds, record.amount / seconds,
+                    record.unit);
         else
-            fprintf(out, "%s: %s\n", entry_text(record, "id"), entry_text(record, "status"));
+            fprintf(out, "%s: %s\n", record.id, STATUS_NAMES[record.status]);
     }
     fclose(out);
-    json_decref(json_pack("[o, o, o, o]", rows, settings, cases, records));
+    arena_release(&arena);
     catalog_close(&catalog);
-    free(copy);
     return lines;
 }
 

@@ -1,24 +1,27 @@
 #include "tests/unit/unit.h"
 
 #include "common/files.h"
-#include "harness/launch/hosts.h"
-#include "harness/launch/launcher_command.h"
+#include "common/text.h"
+#include "harness/api/channel.h"
+#include "harness/launch/launcher.h"
 
 static void assert_hosts(const char *file, int slots_per_line, const char *expected)
 {
-    char *const text = text_format("%s", file);
+    struct arena arena = {0};
     struct error error = {""};
-    json_t *const hosts = hosts_parse(text, "hosts", slots_per_line, NULL, &error);
-    char *const dumped = json_dumps(hosts, JSON_COMPACT);
-    for (char *quote = dumped; quote != NULL && (quote = strchr(quote, '"')) != NULL;)
-        *quote = '\'';
+    struct hosts hosts;
+    const bool good =
+        hosts_parse(&arena, arena_text(&arena, file), "hosts", slots_per_line, &hosts, &error);
+    struct texts found = {0};
+    FOR_EACH (const struct host, host, hosts)
+        texts_add(&arena, &found, "'%s':%d", host->name, (int)host->slots);
     if (*expected == '{')
-        assert_string_equal(dumped != NULL ? dumped : error.text, expected);
+        assert_string_equal(good ? arena_format(&arena, "{%s}", texts_join(&arena, found, ","))
+                                 : error.text,
+                            expected);
     else
         assert_contains(error.text, expected);
-    free(dumped);
-    json_decref(hosts);
-    free(text);
+    arena_release(&arena);
 }
 
 TEST(host_files_of_each_launcher_are_read)
@@ -57,64 +60,60 @@ TEST(any_text_gives_plain_host_names_or_a_complaint)
         for (int64_t left = random_below(&seed, 12); left >= 0; left--)
             snprintf(strchr(text, '\0'), 8, "%s", PIECES[random_below(&seed, COUNT_OF(PIECES))]);
         struct error error = {""};
-        json_t *const hosts = hosts_parse(text, "hosts", 0, NULL, &error);
-        assert_true(json_object_size(hosts) > 0 || strncmp(error.text, "hosts", 5) == 0);
-        const char *name = NULL;
-        const json_t *slots = NULL;
-        json_object_foreach (hosts, name, slots)
-            assert_true(*name != '-' && *name != '\0' && strpbrk(name, " $[]@,") == NULL);
-        json_decref(hosts);
+        struct arena arena = {0};
+        struct hosts hosts;
+        hosts_parse(&arena, text, "hosts", 0, &hosts, &error);
+        assert_true(hosts.count > 0 || strncmp(error.text, "hosts", 5) == 0);
+        FOR_EACH (const struct host, host, hosts)
+            assert_true(*host->name != '-' && *host->name != '\0' &&
+                        strpbrk(host->name, " $[]@,") == NULL);
+        arena_release(&arena);
     }
 }
 
 /* Returns the command and settings for a job of `ranks` on the nodes, then a line break and its
  * file of hosts.
  */
-__attribute__((returns_nonnull)) static char *start_with(const char *version, const char *nodes,
-                                                         int ranks)
+static const char *start_with(struct arena *arena, const char *version, const char *nodes,
+                              int ranks)
 {
     struct error error;
-    char *const folder = folder_make_scratch(P_tmpdir, &error);
-    char *const mpiexec = strchr(version, '{') != NULL || strcmp(version, "srun") == 0
-                              ? text_format("%s", version)
-                              : text_format("sh -c 'echo \"%s\"'", version);
+    const char *const folder = arena_adopt(arena, folder_make_scratch(P_tmpdir, &error));
+    const char *const mpiexec = strchr(version, '{') != NULL || strcmp(version, "srun") == 0
+                                    ? version
+                                    : arena_format(arena, "sh -c 'echo \"%s\"'", version);
     setenv("MPIEXEC", mpiexec, 1);
     setenv("SLURM_JOB_NODELIST", nodes, 1);
     struct launcher launcher;
-    assert_true(launcher_open(&launcher, NULL, NULL, &error));
+    assert_true(launcher_open(arena, &launcher, NULL, NULL, &error));
     const struct shape shape = {
         .jobs = 1, .ranks = {ranks}, .threads = 1, .nodes = launcher.site.nodes};
     const struct job_start start = {.launcher = &launcher, .shape = &shape, .folder = folder};
     struct command_line command;
-    const bool good =
-        launcher_command(&start, &command, &error) && launcher_write_hosts(&start, &error);
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *const out = open_memstream(&text, &bytes);
-    char *const path = text_format("%s/hosts-0", folder);
+    const bool good = launcher_command(arena, &start, &command, &error) &&
+                      launcher_write_hosts(arena, &start, &error);
+    const char *const path = arena_format(arena, "%s/hosts-0", folder);
+    struct texts words = {0};
     for (char **word = command.words; *word != NULL; word++) {
         assert_in_range(strlen(*word), 1, 4096);
-        fprintf(out, "%s ", strcmp(*word, path) == 0 ? "FILE" : *word);
+        APPEND(arena, &words, strcmp(*word, path) == 0 ? "FILE" : *word);
     }
     for (char **setting = command.settings; *setting != NULL; setting++)
-        fprintf(out, "%s ", *setting);
-    char *const file = good ? text_read_file(path, &error) : NULL;
-    fprintf(out, "\n%s", file != NULL ? file : error.text);
-    assert_int_equal(fclose(out), 0);
-    launcher_command_release(&command);
-    launcher_close(&launcher);
+        APPEND(arena, &words, *setting);
+    const char *const file = good ? arena_adopt(arena, text_read_file(path, &error)) : NULL;
+    texts_add(arena, &words, "\n%s", file != NULL ? file : error.text);
     folder_remove_scratch(folder);
-    free(file), free(path), free(mpiexec), free(folder);
-    return text;
+    return texts_join(arena, words, " ");
 }
 
 static void assert_start(const char *version, const char *nodes, int ranks, const char *words,
                          const char *file)
 {
-    char *const text = start_with(version, nodes, ranks);
+    struct arena arena = {0};
+    const char *const text = start_with(&arena, version, nodes, ranks);
     assert_contains(text, words);
     assert_contains(text, file);
-    free(text);
+    arena_release(&arena);
 }
 
 TEST(each_launcher_gets_its_own_grammar)
@@ -156,26 +155,27 @@ TEST(a_report_of_20_megabytes_arrives_whole_and_a_damaged_one_fails)
     char *const folder = folder_make_scratch(P_tmpdir, &error);
     struct report_channel channel = {.folder = folder};
     char *const text = memset(allocate(20000001, 1), 'x', 20000000);
-    json_t *message = NULL;
+    struct arena arena = {0};
+    struct report *report = NULL;
     assert_true(channel_create(&channel, &error));
-    channel_send(&channel, "record", json_pack("{s:s}", "text", text));
-    assert_true(channel_receive(&channel, &message, &error));
-    assert_int_equal(strlen(entry_text(message, "text")), 20000000);
-    json_decref(message);
+    channel_send(&channel, &(struct report){.placed = &(struct placed){.mpi_library = text}});
+    assert_true(channel_receive(&channel, &arena, &report, &error));
+    assert_int_equal(strlen(report->placed->mpi_library), 20000000);
 
-    channel_send(&channel, "record", json_pack("{s:i}", "rate", 100));
+    channel_send(&channel, &(struct report){.started_ranks = 100});
     char *const path = text_format("%s/reports-0", folder);
     FILE *const file = fopen(path, "r+");
-    fseek(file, channel.bytes_read + 25, SEEK_SET);
-    fputc('\0', file); /* not yet written, as NFS can show it */
+    fseek(file, channel.bytes_read + 34, SEEK_SET); /* the 1 of 100 */
+    fputc('\0', file);                              /* not yet written, as NFS can show it */
     fflush(file);
-    assert_true(channel_receive(&channel, &message, &error));
-    assert_null(message);
+    assert_true(channel_receive(&channel, &arena, &report, &error));
+    assert_null(report);
     fseek(file, -1, SEEK_CUR);
     fputc('9', file); /* still good JSON */
     fclose(file);
-    assert_false(channel_receive(&channel, &message, &error));
+    assert_false(channel_receive(&channel, &arena, &report, &error));
     folder_remove_scratch(folder);
+    arena_release(&arena);
     free(path), free(text), free(folder);
 }
 

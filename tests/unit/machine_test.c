@@ -115,10 +115,10 @@ static struct machine *machine_with_devices(void)
         PCI_DEVICE("c1", "0207", "32")};
     struct machine *const bare =
         machine_synthetic("package:4 numa:1 core:4 pu:1", NULL, &(struct error){0});
-    json_t *const summary = machine_json(bare, true);
+    struct arena arena = {0};
     char path[] = "/tmp/headroom-test-XXXXXX";
     FILE *const file = fdopen(mkstemp(path), "w");
-    const char *rest = entry_text(summary, "xml");
+    const char *rest = machine_describe(&arena, bare, true).xml;
     for (size_t i = 0; i < COUNT_OF(DEVICES); i++) {
         const char *const next = strchr(strstr(rest, "type=\"Package\""), '>') + 1;
         fprintf(file, "%.*s%s", (int)(next - rest), rest, DEVICES[i]);
@@ -130,7 +130,7 @@ static struct machine *machine_with_devices(void)
     struct machine *const machine = machine_open(MACHINE_WITH_DEVICES, &(struct error){0});
     unsetenv("HWLOC_XMLFILE");
     remove(path);
-    json_decref(summary);
+    arena_release(&arena);
     machine_close(bare);
     return machine;
 }

@@ -1,10 +1,6 @@
-#include "harness/api/parameter.h"
 #include "harness/network/cost_model.h"
-#include "harness/network/cuts.h"
 #include "harness/network/facts.h"
 #include "harness/network/naming.h"
-#include "harness/network/rank_mapping.h"
-#include "harness/network/routing.h"
 #include "tests/unit/unit.h"
 
 static struct network opened(const char *name, const char *failures)
@@ -45,12 +41,9 @@ static void assert_routes_are_shortest(const struct network *network)
 
 TEST(networks_of_64_nodes_have_their_known_facts)
 {
-    static const char *const KEYS[] = {"nodes",          "switches",       "ports_per_switch",
-                                       "ports_per_node", "diameter",       "alltoall_load",
-                                       "bisection",      "disjoint_routes"};
     static const struct {
         const char *name;
-        int facts[COUNT_OF(KEYS)];
+        int facts[8];
     } KNOWN[] = {{"crossbar:64", {64, 1, 64, 1, 1, 63, 32, 1}},
                  {"torus:4x4x4", {64, 0, 0, 6, 6, 32, 32, 6}},
                  {"hypercube:6", {64, 0, 0, 6, 6, 32, 32, 6}},
@@ -61,10 +54,17 @@ TEST(networks_of_64_nodes_have_their_known_facts)
                  {"dragonfly:4x4x4x4", {64, 16, 10, 1, 3, 64, 16, 1}}};
     for (size_t i = 0; i < COUNT_OF(KNOWN); i++) {
         struct network network = opened(KNOWN[i].name, NULL);
-        json_t *const facts = network_facts(&network);
-        for (size_t key = 0; key < COUNT_OF(KEYS); key++)
-            assert_int_equal(entry_integer(facts, KEYS[key]), KNOWN[i].facts[key]);
-        json_decref(facts);
+        const struct network_facts facts = network_facts(&network);
+        const int64_t found[] = {facts.parts.nodes,
+                                 facts.parts.switches,
+                                 facts.parts.ports_per_switch,
+                                 facts.parts.ports_per_node,
+                                 facts.diameter,
+                                 facts.alltoall_load,
+                                 facts.bisection,
+                                 facts.disjoint_routes};
+        for (size_t fact = 0; fact < COUNT_OF(found); fact++)
+            assert_int_equal(found[fact], KNOWN[i].facts[fact]);
         network_release(&network);
     }
 }
@@ -94,7 +94,8 @@ static char *random_name(uint64_t *seed)
 }
 
 /* Follows every route by itself. */
-static void assert_facts_follow_from_routes(const struct network *network, const json_t *facts)
+static void assert_facts_follow_from_routes(const struct network *network,
+                                            struct network_facts facts)
 {
     int64_t *const loads = allocate(INT64_C(2) * network->cable_count, sizeof *loads);
     int64_t load = 0;
@@ -113,8 +114,8 @@ static void assert_facts_follow_from_routes(const struct network *network, const
         }
         diameter = larger(diameter, length);
     }
-    assert_int_equal(entry_integer(facts, "alltoall_load"), load);
-    assert_int_equal(entry_integer(facts, "diameter"), diameter);
+    assert_int_equal(facts.alltoall_load, load);
+    assert_int_equal(facts.diameter, diameter);
     free(loads);
 }
 
@@ -126,10 +127,9 @@ TEST(routes_are_shortest_and_load_their_links_as_the_formula_says)
         struct network network = opened(name, NULL);
         if (strncmp(name, "dragonfly", 9) != 0) /* whose routes cross only one global cable */
             assert_routes_are_shortest(&network);
-        json_t *const facts = network_facts(&network);
+        const struct network_facts facts = network_facts(&network);
         assert_facts_follow_from_routes(&network, facts);
-        assert_true(strncmp(name, "threequads", 10) != 0 || entry_integer(facts, "diameter") == 2);
-        json_decref(facts);
+        assert_true(strncmp(name, "threequads", 10) != 0 || facts.diameter == 2);
         network_release(&network);
         free(name);
     }
@@ -169,11 +169,9 @@ TEST(after_random_failures_the_routes_arrive_and_the_facts_describe_them)
         network_release(&network);
         if (network_open(&network, name, failures, 1, &(struct error){0})) {
             network_find_routes(&network);
-            json_t *const facts = network_facts(&network);
+            const struct network_facts facts = network_facts(&network);
             assert_facts_follow_from_routes(&network, facts);
-            assert_int_equal(entry_integer(facts, "disjoint_routes"),
-                             fewest_routes_from_first_node(&network));
-            json_decref(facts);
+            assert_int_equal(facts.disjoint_routes, fewest_routes_from_first_node(&network));
             survived++;
         }
         network_release(&network);
@@ -189,10 +187,9 @@ TEST(a_leaf_takes_its_nodes_with_it_and_a_spine_leaves_its_load_to_the_others)
     assert_int_equal(network_live_nodes(&network), 56);
     network_release(&network);
     network = opened("fattree:8x8x8", "switch8");
-    json_t *const facts = network_facts(&network);
+    const struct network_facts facts = network_facts(&network);
     assert_int_equal(network_live_nodes(&network), 64);
-    assert_int_equal(entry_integer(facts, "alltoall_load"), 8 * 56 / 7);
-    json_decref(facts);
+    assert_int_equal(facts.alltoall_load, 8 * 56 / 7);
     network_release(&network);
 }
 

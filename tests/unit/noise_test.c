@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "benchmarks/noise/cores.h"
+#include "benchmarks/noise/noise.h"
 
 #define DURATION 2.0
 
@@ -56,16 +56,14 @@ TEST(only_the_core_with_its_own_interruption_is_named)
             free(watch);
         }
         assert_near(cores[3].lost_share, 0.01 + 100 * 23.5e-6, 0.002);
-        struct findings findings = {json_object(), json_object(), json_array()};
-        json_decref(cores_judge(cores, CORES, names, &findings));
-        const json_t *const faults = entry_get(findings.details, "faults");
-        assert_int_equal(json_array_size(faults), !all_tick);
+        struct arena arena = {0};
+        struct findings findings = {.arena = &arena};
+        cores_judge(cores, CORES, names, &findings);
+        const struct faults faults = findings.details.faults;
+        assert_int_equal(faults.count, !all_tick);
         if (!all_tick)
-            assert_non_null(
-                strstr(entry_text(json_array_get(faults, 0), "text"), "CPU 1 of b is noisy"));
-        json_decref(findings.checks);
-        json_decref(findings.details);
-        json_decref(findings.warnings);
+            assert_non_null(strstr(faults.items[0].text, "CPU 1 of b is noisy"));
+        arena_release(&arena);
     }
 }
 

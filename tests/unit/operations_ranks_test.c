@@ -1,7 +1,6 @@
 #include "tests/unit/ranks.h"
 
 #include "benchmarks/mpi/keys.h"
-#include "harness/cases/keys.h"
 #include "kernels/operations/data.h"
 #include "kernels/operations/operations.h"
 #include "kernels/operations/run.h"
@@ -58,25 +57,26 @@ static bool draw_call(const char *name, const char *mode, struct mpi_call *call,
     const struct group world = group_of(MPI_COMM_WORLD, true);
     bool accepted = false;
     for (int attempt = 0; attempt < 50 && !accepted; attempt++) {
-        json_t *const params =
-            benchmark_params(&(struct benchmark){.parameters = MPI_PARAMETERS}, NULL);
-        for (const struct parameter *key = MPI_PARAMETERS; key->name != NULL; key++) {
+        struct arena arena = {0};
+        struct params params = params_defaults(&arena, MPI_KEYS);
+        for (const struct parameter *key = MPI_KEYS; key->name != NULL; key++) {
             int choices = 0;
             while (key->choices != NULL && key->choices[choices] != NULL)
                 choices++;
             if (choices > 0)
-                json_object_set_new(params, key->name,
-                                    json_string(key->choices[random_below(seed, choices)]));
+                param_set(&params, key->name,
+                          text_value(key->choices[random_below(seed, choices)]));
         }
+        param_set(&params, "op", text_value(name));
+        param_set(&params, "mode", text_value(mode));
+        param_set(&params, "window", integer_value(1 + (int64_t)random_below(seed, 5)));
+        param_set(&params, "bytes", integer_value(8 * (int64_t)random_below(seed, 40)));
         /* The benchmark wants two ranks, but most operations also work on one. */
-        json_object_update_new(params, json_pack("{s:s, s:s, s:i, s:i, s:i}", "op", name, "mode",
-                                                 mode, "bytes", 8 * (int)random_below(seed, 40),
-                                                 "window", 1 + (int)random_below(seed, 5), "ranks",
-                                                 world.size > 1 ? world.size : 3));
-        accepted = mpi_resolve(params, NULL, &(struct error){0});
-        *call = mpi_call_of(params);
+        params.ranks = world.size > 1 ? world.size : 3;
+        accepted = mpi_settle_keys(&params, &(struct error){0});
+        *call = mpi_call_of(&params);
         accepted &= !is_known_defect(name, call);
-        json_decref(params);
+        arena_release(&arena);
     }
     call->group = world;
     call->pool.bytes = call->data == DATA_COLD ? 4 * KIBI : 0;

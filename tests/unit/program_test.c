@@ -1,23 +1,21 @@
 #include "tests/unit/unit.h"
 
-#include "common/entry.h"
 #include "common/expression.h"
 #include "common/process.h"
 #include "common/sha256.h"
 #include "harness/user/program_file.h"
-#include "harness/user/program_output.h"
-#include "harness/user/source.h"
+#include "harness/user/wrapper.h"
 
 #include <unistd.h>
 
 static double value_of(const char *text)
 {
-    json_t *const variables = json_pack("{s:i, s:s}", "n", 4, "omega", "0.5");
+    struct setting items[] = {{"n", integer_value(4)}, {"omega", text_value("0.5")}};
+    const struct settings variables = {.items = items, .count = COUNT_OF(items)};
     struct error error;
     double value = 0;
     if (!expression_evaluate(text, variables, &value, &error))
         fail_msg("%s: %s", text, error.text);
-    json_decref(variables);
     return value;
 }
 
@@ -62,11 +60,12 @@ TEST(random_expressions_have_the_value_that_c_gives_them)
 
 static void assert_refused(const char *lines, const char *part)
 {
-    char *const text = text_format("command = x\n%s", lines);
+    struct arena arena = {0};
     struct error error = {""};
-    assert_null(program_file_parse(text, "a.program", &error));
+    assert_null(program_file_parse(&arena, arena_format(&arena, "command = x\n%s", lines),
+                                   "a.program", &error));
     assert_contains(error.text, part);
-    free(text);
+    arena_release(&arena);
 }
 
 TEST(a_mistake_in_a_program_file_is_named_with_its_line)
@@ -91,11 +90,12 @@ TEST(a_mistake_in_a_program_file_is_named_with_its_line)
 
 static void assert_filled(const char *text, enum fill_mode mode, const char *expected)
 {
-    json_t *const params = json_pack("{s:i, s:s}", "n", 8, "name", "a.b {n}");
-    char *const filled = source_fill_in(text, params, mode, &(struct error){0});
-    assert_string_equal(filled, expected);
-    free(filled);
-    json_decref(params);
+    struct setting items[] = {{"n", integer_value(8)}, {"name", text_value("a.b {n}")}};
+    const struct settings variables = {.items = items, .count = COUNT_OF(items)};
+    struct arena arena = {0};
+    assert_string_equal(expression_fill_in(&arena, text, variables, mode, &(struct error){0}),
+                        expected);
+    arena_release(&arena);
 }
 
 TEST(keys_are_filled_in_once_and_match_only_themselves)
@@ -107,37 +107,35 @@ TEST(keys_are_filled_in_once_and_match_only_themselves)
 TEST(output_is_matched_line_by_line)
 {
     char text[] = "time 1.5D-3\r\n\0ok\ntime 2\nnot done";
-    json_t *const orders =
-        json_pack("{s:s, s:[s, s]}", "number", "^time (.*)$", "check", "^ok$", "^done");
-    json_t *const result = json_pack("{s:{}}", "checks");
-    assert_true(program_output_scan(text, sizeof text - 1, orders, result, &(struct error){0}));
-    assert_near(entry_number(result, "number"), 2, 0);
-    assert_true(entry_is_set(result, "numbers_differ"));
-    assert_int_equal(json_object_size(entry_get(result, "checks")), 1);
-    json_object_del(result, "number");
-    json_object_set_new(orders, "match", json_string("first"));
-    assert_true(program_output_scan(text, sizeof text - 1, orders, result, &(struct error){0}));
-    assert_near(entry_number(result, "number"), 1.5e-3, 0);
-    json_decref(orders);
-    json_decref(result);
+    struct wrapper_orders orders = {.number = "^time (.*)$", .checks = TEXTS("^ok$", "^done")};
+    struct wrapper_result result = {0};
+    struct arena arena = {0};
+    struct error error;
+    assert_true(program_output_scan(&arena, text, sizeof text - 1, &orders, &result, &error));
+    assert_near(result.number, 2, 0);
+    assert_true(result.numbers_differ);
+    assert_int_equal(result.checks.count, 1);
+    result.has_number = false;
+    orders.match = MATCH_FIRST;
+    assert_true(program_output_scan(&arena, text, sizeof text - 1, &orders, &result, &error));
+    assert_near(result.number, 1.5e-3, 0);
+    arena_release(&arena);
 }
 
 TEST(checksums_agree_with_sha256sum_around_the_ends_of_blocks)
 {
     char path[] = "/tmp/headroom-checksum-XXXXXX";
     const int file = mkstemp(path);
-    json_t *const words = json_pack("[s, s]", "sha256sum", path);
     assert_int_equal(write(file, "\xff text", 6), 6);
     const int sizes[] = {1000, 120, 65, 64, 63, 56, 55, 3, 0};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         char ours[SHA256_TEXT_BYTES];
         assert_int_equal(ftruncate(file, sizes[i]), 0);
         assert_true(sha256_of_file(path, ours, &(struct error){0}));
-        char *const theirs = process_capture(words, NULL, 60, &(int){0});
+        char *const theirs = process_capture(TEXTS("sha256sum", path), NULL, 60, &(int){0});
         assert_contains(theirs, ours);
         free(theirs);
     }
-    json_decref(words);
     close(file);
     unlink(path);
 }

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "harness/analysis/guidelines.h"
+#include "harness/analysis/rules.h"
 #include "harness/analysis/steps.h"
 
 enum { RUNS = 50, CASES = 20, HISTORIES = 100 };
@@ -17,7 +17,7 @@ static double noise(uint64_t *seed)
     return 0.03 * normal + (random_below(seed, 30) == 0 ? log(1 + 0.4 * uniform(seed)) : 0);
 }
 
-static struct levels simulate(uint64_t *seed, int first_slow, int first_fast_again)
+static struct step_levels simulate(uint64_t *seed, int first_slow, int first_fast_again)
 {
     double values[RUNS];
     for (int run = 0; run < RUNS; run++)
@@ -32,7 +32,7 @@ TEST(a_step_of_15_percent_is_placed_within_one_run)
     int placed = 0;
     for (int history = 0; history < HISTORIES; history++) {
         const int first = 5 + (int)random_below(&seed, RUNS - 10);
-        const struct levels levels = simulate(&seed, first, RUNS);
+        const struct step_levels levels = simulate(&seed, first, RUNS);
         placed +=
             levels.count == 2 && abs(levels.items[1].first - first) <= 1 && levels.ends_slower;
         free(levels.items);
@@ -47,7 +47,7 @@ TEST(few_steady_histories_raise_any_alarm)
     for (int history = 0; history < HISTORIES; history++) {
         bool alarm = false;
         for (int i = 0; i < CASES; i++) {
-            const struct levels levels = simulate(&seed, RUNS, RUNS);
+            const struct step_levels levels = simulate(&seed, RUNS, RUNS);
             alarm |= levels.count > 1;
             free(levels.items);
         }
@@ -58,33 +58,34 @@ TEST(few_steady_histories_raise_any_alarm)
 
 TEST(a_slowdown_that_was_mended_no_longer_holds)
 {
-    const struct levels levels = simulate(&(uint64_t){23}, 15, 35);
+    const struct step_levels levels = simulate(&(uint64_t){23}, 15, 35);
     assert_int_equal(levels.count, 3);
     assert_false(levels.ends_slower);
     free(levels.items);
 }
 
 /* An operation `a` that may be no slower than `b` twice, with `launches` that never overlap. */
-static size_t violations(double a_seconds, int launches)
+static int64_t violations(double a_seconds, int launches)
 {
-    json_t *const entries = json_array();
+    struct arena arena = {0};
+    struct guideline_part part = {0};
+    named_text_set(&arena, &part.equal, "op", "b");
+    settings_set(&arena, &part.at_least, "n", integer_value(3));
+    const struct guideline way = {.items = (struct guideline_part[]){part, part}, .count = 2};
+    struct entries entries = {0};
     for (int i = 0; i < 2; i++) {
-        const char *const op = i == 0 ? "a" : "b";
-        json_t *const seconds = json_array();
+        const char *const id = i == 0 ? "x n=4 op=a" : "x n=4 op=b";
+        struct entry *const entry =
+            NEW(&arena, struct entry, .spec = {.id = id, .label = id}, .status = STATUS_OK,
+                .seconds.median = i == 0 ? a_seconds : 1);
+        settings_set(&arena, &entry->spec.params.own, "n", integer_value(4));
         for (int launch = 0; launch < launches; launch++)
-            json_array_append_new(seconds, json_real((i == 0 ? a_seconds : 1) + 1e-4 * launch));
-        json_t *const part =
-            json_pack("{s:{s:s}, s:{s:i}}", "equal", "op", "b", "at_least", "n", 3);
-        json_array_append_new(
-            entries, json_pack("{s:s+, s:s, s:s, s:{s:s, s:i}, s:{s:f}, s:o, s:{s:[[o, O]]}}", "id",
-                               "x n=4 op=", op, "label", op, "status", "ok", "params", "op", op,
-                               "n", 4, "seconds", "median", i == 0 ? a_seconds : 1,
-                               "launch_seconds", seconds, "details", "guidelines", part, part));
+            APPEND(&arena, &entry->launch_seconds, entry->seconds.median + 1e-4 * launch);
+        APPEND(&arena, &entry->details.guidelines, way);
+        APPEND(&arena, &entries, entry);
     }
-    json_t *const finding = guidelines_finding(entries);
-    const size_t count = json_array_size(json_object_get(finding, "violations"));
-    json_decref(finding);
-    json_decref(entries);
+    const int64_t count = guidelines_finding(&arena, entries).violations.count;
+    arena_release(&arena);
     return count;
 }
 

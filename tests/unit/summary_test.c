@@ -3,7 +3,6 @@
 #include "harness/analysis/statistics.h"
 #include "harness/output/csv.h"
 #include "harness/records/aggregate.h"
-#include "harness/records/counter_ratios.h"
 #include "harness/records/provenance.h"
 #include "harness/records/summary.h"
 
@@ -33,52 +32,51 @@ TEST(the_interval_covers_the_median_of_skewed_data)
     }
 }
 
-static json_t *launch(double seconds, double peak)
+static struct arena arena;
+
+static const struct record *launch(double seconds, double peak)
 {
-    return json_pack("{s:s, s:n, s:s, s:f, s:f, s:s, s:{s:f, s:s, s:s}, s:{s:f}}", "status", "ok",
-                     "reason", "basis", "measured", "seconds", seconds, "amount", 100.0, "unit",
-                     "B/s", "peak", "value", peak, "limit", "memory", "source", "measured",
-                     "checks", "error", seconds);
+    struct record *const record =
+        NEW(&arena, struct record, .status = STATUS_OK, .amount = 100, .unit = "B/s",
+            .peak = NEW(&arena, struct peak, .value = peak));
+    APPEND(&arena, &record->samples.seconds, seconds);
+    settings_set(&arena, &record->checks.figures, "error", real_value(seconds));
+    return record;
 }
 
-static json_t *entry_of(const char *params, json_t *records)
-{
-    json_t *const item = json_pack("{s:s, s:s, s:s, s:o}", "id", "x", "label", "x", "benchmark",
-                                   "x", "params", json_loads(params, 0, NULL));
-    json_t *const entry = aggregate_case(item, records);
-    json_decref(item);
-    json_decref(records);
-    return entry;
-}
+#define ENTRY_OF(keys, ...)                                                                        \
+    aggregate_case(&arena, &(struct case_spec){"x", "x", "x", .params = {keys}},                   \
+                   (struct launch_records){.items = (const struct record *[]){__VA_ARGS__},        \
+                                           .count = COUNT_OF(((const void *[]){__VA_ARGS__}))})
 
 TEST(percent_is_the_median_of_each_launch_against_its_own_peak)
 {
-    json_t *const entry =
-        entry_of("{\"min_percent\": 30}",
-                 json_pack("[o, o, o]", launch(1, 1000), launch(2, 60), launch(4, 100)));
-    assert_near(entry_number(entry, "rate.value"), 50, 1e-9);
-    assert_near(entry_number(entry, "peak.value"), 100, 1e-9);
-    assert_near(entry_number(entry, "percent_of_peak"), 25, 1e-9);
-    assert_near(entry_number(entry, "checks.error"), 4, 0);
-    assert_int_equal(json_array_size(entry_get(entry, "missed_floors")), 1);
-    json_decref(entry);
+    const struct entry entry =
+        ENTRY_OF(.min_percent = 30, launch(1, 1000), launch(2, 60), launch(4, 100));
+    assert_near(entry.rate.value, 50, 1e-9);
+    assert_near(entry.peak->value, 100, 1e-9);
+    assert_near(entry.percent.median, 25, 1e-9);
+    assert_near(settings_find(entry.checks.figures, "error")->number, 4, 0);
+    assert_int_equal(entry.missed_floors.count, 1);
+    arena_release(&arena);
 }
 
 TEST(a_result_over_a_stated_peak_stands_with_a_warning)
 {
-    json_t *const entry = entry_of("{\"stated_peak\": 80}", json_pack("[o]", launch(1, 1000)));
-    assert_near(entry_number(entry, "percent_of_peak"), 125, 1e-9);
-    assert_string_equal(entry_text(entry, "peak.source"), "stated");
-    assert_int_equal(json_array_size(entry_get(entry, "warnings")), 1);
-    json_decref(entry);
+    const struct entry entry = ENTRY_OF(.stated_peak.value = 80, launch(1, 1000));
+    assert_near(entry.percent.median, 125, 1e-9);
+    assert_int_equal(entry.peak->source, PEAK_STATED);
+    assert_int_equal(entry.warnings.count, 1);
+    assert_non_null(warnings_find(entry.warnings, WARNING_ABOVE_PEAK));
+    arena_release(&arena);
 }
 
 TEST(one_failed_launch_leaves_no_rate_and_its_reason_stays_text)
 {
-    json_t *const entries =
-        json_pack("[o]", entry_of("{}", json_pack("[o, {s:s, s:s}]", launch(1, 1000), "status",
-                                                  "failed", "reason", "=1+\"2\",3")));
-    assert_true(json_is_null(entry_get(json_array_get(entries, 0), "rate")));
+    const struct record failed = {.status = STATUS_FAILED, .reason = "=1+\"2\",3"};
+    const struct entry entry = ENTRY_OF(.launches = 2, launch(1, 1000), &failed);
+    const struct entries entries = {.items = (const struct entry *[]){&entry}, .count = 1};
+    assert_contains(codec_to_text(&arena, &ENTRIES_CODEC, &entries), "\"rate\":null");
     char *text = NULL;
     size_t bytes = 0;
     FILE *const out = open_memstream(&text, &bytes);
@@ -86,39 +84,41 @@ TEST(one_failed_launch_leaves_no_rate_and_its_reason_stays_text)
     fclose(out);
     assert_contains(text, "\"'=1+\"\"2\"\",3\"");
     free(text);
-    json_decref(entries);
+    arena_release(&arena);
 }
 
 TEST(ratios_are_derived_only_from_counters_that_were_read)
 {
-    json_t *const values = json_loads(
-        "{\"perf::INSTRUCTIONS\": 6, \"PAPI_TOT_CYC\": 4, \"PAPI_BR_MSP\": null}", 0, NULL);
-    json_t *const derived = counter_ratios(values, NULL, NULL, 1);
-    assert_int_equal(json_object_size(derived), 1);
-    assert_near(entry_number(derived, "instructions_per_cycle"), 1.5, 0);
-    json_decref(values);
-    json_decref(derived);
+    struct event_count counts[] = {{"perf::INSTRUCTIONS", .value = 6},
+                                   {"PAPI_TOT_CYC", .value = 4},
+                                   {"PAPI_BR_MSP", .value = NAN}};
+    const struct named_numbers derived =
+        counter_ratios(&arena, (struct event_counts){counts, 3, 0}, 1);
+    assert_int_equal(derived.count, 1);
+    assert_string_equal(derived.items[0].name, "instructions_per_cycle");
+    assert_near(derived.items[0].number, 1.5, 0);
+    arena_release(&arena);
 }
 
 TEST(no_ratio_mixes_user_time_with_the_kernels)
 {
-    json_t *const values = json_pack("{s:i, s:i}", "PAPI_TOT_CYC", 4, "perf::TASK-CLOCK", 2);
-    json_t *const per_second = json_pack("{s:f}", "perf::TASK-CLOCK", 1.5e9);
-    json_t *const domains =
-        json_pack("{s:s, s:s}", "PAPI_TOT_CYC", "user", "perf::TASK-CLOCK", "user+kernel");
-    json_t *const derived = counter_ratios(values, per_second, domains, 1);
-    assert_null(entry_get(derived, "gigahertz"));
-    assert_near(entry_number(derived, "busy_cores"), 1.5, 1e-12);
-    json_decref(json_pack("[o, o, o, o]", values, per_second, domains, derived));
+    struct event_count counts[] = {{"PAPI_TOT_CYC", 4, .domain = "user"},
+                                   {"perf::TASK-CLOCK", 2, 1.5e9, .domain = "user+kernel"}};
+    const struct named_numbers derived =
+        counter_ratios(&arena, (struct event_counts){counts, 2, 0}, 1);
+    assert_int_equal(derived.count, 1);
+    assert_string_equal(derived.items[0].name, "busy_cores");
+    assert_near(derived.items[0].number, 1.5, 1e-12);
+    arena_release(&arena);
 }
 
 TEST(only_listed_settings_of_the_environment_are_recorded)
 {
-    json_t *const settings =
-        provenance_environment((char *[]){"HOME=/x", "UCX_TLS=tcp", "FI_AUTH_KEY=1", NULL});
-    assert_int_equal(json_object_size(settings), 1);
-    assert_string_equal(entry_text(settings, "UCX_TLS"), "tcp");
-    json_decref(settings);
+    const struct named_texts settings =
+        provenance_environment(&arena, (char *[]){"HOME=/x", "UCX_TLS=tcp", "FI_AUTH_KEY=1", NULL});
+    assert_int_equal(settings.count, 1);
+    assert_string_equal(named_text(settings, "UCX_TLS"), "tcp");
+    arena_release(&arena);
 }
 
 int main(void)

@@ -4,6 +4,7 @@
 #include "common/quantity.h"
 #include "common/suggest.h"
 #include "common/text.h"
+#include "harness/api/options.h"
 #include "harness/records/provenance.h"
 
 #include <ctype.h>
@@ -50,7 +51,7 @@ static const struct option OPTIONS[OPTION_COUNT + 1] = {
     {"wait", no_argument, NULL, 0},
     {"dry-run", no_argument, NULL, 0}};
 
-static bool take_line(json_t *texts, char *line, struct error *error)
+static bool take_line(struct arena *arena, const char **site, char *line, struct error *error)
 {
     char *key = NULL;
     char *value = NULL;
@@ -61,29 +62,30 @@ static bool take_line(json_t *texts, char *line, struct error *error)
         suggestion_offer(&suggestion, OPTIONS[i].name);
         if (strcasecmp(suggestion.typed, OPTIONS[i].name) != 0)
             continue;
-        const char *const before = json_string_value(json_object_get(texts, OPTIONS[i].name));
-        if (before != NULL && OPTIONS[i].val != OPTION_REPEATS)
+        if (site[i] != NULL && OPTIONS[i].val != OPTION_REPEATS)
             return FAIL(error, "%s is given twice", OPTIONS[i].name);
-        return json_object_set_new(
-                   texts, OPTIONS[i].name,
-                   json_sprintf("%s%s%s", before ? before : "", before ? "\n" : "", value)) == 0 ||
-               FAIL(error, "it is not UTF-8");
+        site[i] = site[i] != NULL ? arena_format(arena, "%s\n%s", site[i], value) : value;
+        return text_is_utf8(value) || FAIL(error, "it is not UTF-8");
     }
     return FAIL(error, "unknown key '%.80s'; the nearest is '%s'", suggestion.typed,
                 suggestion.nearest);
 }
 
-static bool read_site(json_t *texts, const char *path, struct error *error)
+/* Gives the file's value to each option that has none. */
+static bool read_site(struct arena *arena, const char **options, struct error *error)
 {
-    char *const text = text_read_file(path, error);
-    struct lines lines = {.rest = text, .comments_need_space = true};
-    bool good = text != NULL;
-    for (char *line = good ? lines_next(&lines) : NULL; good && line != NULL;
-         line = lines_next(&lines))
-        good = take_line(texts, line, error) ||
-               FAIL(error, "%s:%d: %s", path, lines.number, error->text);
-    free(text);
-    return good;
+    const char *site[SITE] = {NULL};
+    struct lines lines = {.rest = arena_adopt(arena, text_read_file(options[SITE], error)),
+                          .comments_need_space = true};
+    if (lines.rest == NULL)
+        return false;
+    for (char *line = lines_next(&lines); line != NULL; line = lines_next(&lines)) {
+        if (!take_line(arena, site, line, error))
+            return FAIL(error, "%s:%d: %s", options[SITE], lines.number, error->text);
+    }
+    for (int i = 0; i < SITE; i++)
+        options[i] = options[i] != NULL ? options[i] : site[i];
+    return true;
 }
 
 /* Reads H:M:S; or after days and a dash, H, H:M or H:M:S, as Slurm does. Returns 0 for anything
@@ -124,13 +126,16 @@ static bool check_word(const char *name, const char *word, struct error *error)
     return true;
 }
 
-static bool parse_counts(const char *name, const char *text, json_t *counts, struct error *error)
+static bool parse_counts(struct arena *arena, const char *name, const char *text,
+                         struct values *counts, struct error *error)
 {
     const struct parameter key = {name, KIND_COUNT, ROLE_WORK, .min = 1, .max = MEBI};
-    return parameter_parse(&key, text, counts, error) || FAIL(error, "--%s: %s", name, error->text);
+    return parameter_parse(arena, &key, text, counts, error) ||
+           FAIL(error, "--%s: %s", name, error->text);
 }
 
-static bool interpret(struct order *order, const char *const *options, struct error *error)
+static bool interpret(struct arena *arena, struct order *order, const char *const *options,
+                      struct error *error)
 {
     static const struct scheduler *const SCHEDULERS[] = {&slurm_scheduler, &pbs_scheduler};
     const char *const names[] = {SCHEDULERS[0]->name, SCHEDULERS[1]->name, NULL};
@@ -139,56 +144,47 @@ static bool interpret(struct order *order, const char *const *options, struct er
     int exclusive = 0;
     if (options[SCHEDULER] == NULL)
         return FAIL(error, "submit needs --scheduler slurm or --scheduler pbs");
-    json_t *const cores = json_array();
+    struct values cores = {0};
     const bool good =
         option_choice("scheduler", options[SCHEDULER], names, &scheduler, error) &&
         option_choice("exclusive", flagged ? "yes" : options[EXCLUSIVE],
                       (const char *const[]){"no", "yes", NULL}, &exclusive, error) &&
-        parse_counts("nodes", options[NODES] ? options[NODES] : "1", order->node_counts, error) &&
-        (options[CORES] == NULL || parse_counts("cores", options[CORES], cores, error)) &&
-        (json_array_size(cores) <= 1 || FAIL(error, "--cores takes one number")) &&
+        parse_counts(arena, "nodes", options[NODES] ? options[NODES] : "1", &order->node_counts,
+                     error) &&
+        (options[CORES] == NULL || parse_counts(arena, "cores", options[CORES], &cores, error)) &&
+        (cores.count <= 1 || FAIL(error, "--cores takes one number")) &&
         (options[TIME] == NULL || parse_time(options[TIME], &order->job.seconds, error)) &&
         check_word("partition", options[PARTITION], error) &&
         check_word("account", options[ACCOUNT], error);
     order->scheduler = SCHEDULERS[scheduler];
-    order->job = (struct job){.cores = (long)json_integer_value(json_array_get(cores, 0)),
-                              .seconds = order->job.seconds,
-                              .partition = options[PARTITION],
-                              .account = options[ACCOUNT],
-                              .exclusive = exclusive};
-    json_decref(cores);
+    order->job.cores = cores.count > 0 ? cores.items[0].integer : 0;
+    order->job.exclusive = exclusive;
     return good;
 }
 
-bool order_parse(struct order *order, int count, char **arguments, int *first, struct error *error)
+bool order_parse(struct arena *arena, struct order *order, int count, char **arguments,
+                 struct error *error)
 {
     const char *options[OPTION_COUNT] = {NULL};
-    *order = (struct order){.node_counts = json_array(), .texts = json_object()};
-    bool good =
-        options_parse(options_end(count, arguments), arguments, OPTIONS, options, first, error) &&
-        (options[SITE] == NULL || read_site(order->texts, options[SITE], error));
-    for (int i = 0; i < SITE; i++) {
-        if (options[i] != NULL)
-            json_object_set_new(order->texts, OPTIONS[i].name, json_string_nocheck(options[i]));
+    int first = 0;
+    const bool parsed =
+        options_parse(options_end(count, arguments), arguments, OPTIONS, options, &first, error);
+    for (int i = 0; i < OPTION_COUNT; i++) {
         if (OPTIONS[i].val == OPTION_REPEATS)
-            free((char *)options[i]);
-        options[i] = json_string_value(json_object_get(order->texts, OPTIONS[i].name));
+            arena_adopt(arena, (char *)options[i]);
     }
-    order->modules = options[MODULE];
-    order->directives = options[DIRECTIVE];
-    order->tags = good ? provenance_tags(options[TAG], error) : NULL;
-    free((char *)options[TAG]);
-    order->out = options[OUT];
-    order->launcher_arguments = options[LAUNCHER_ARGUMENTS];
-    order->mpiexec = options[MPIEXEC];
-    order->waits = options[WAIT] != NULL;
-    order->is_dry = options[DRY_RUN] != NULL;
-    return order->tags != NULL && interpret(order, options, error);
-}
-
-void order_release(struct order *order)
-{
-    json_decref(order->node_counts);
-    json_decref(order->texts);
-    json_decref(order->tags);
+    if (!parsed || (options[SITE] != NULL && !read_site(arena, options, error)))
+        return false;
+    *order = (struct order){
+        .job = {.partition = options[PARTITION], .account = options[ACCOUNT]},
+        .modules = options[MODULE],
+        .directives = options[DIRECTIVE],
+        .out = options[OUT],
+        .mpiexec = options[MPIEXEC],
+        .launcher_arguments = options[LAUNCHER_ARGUMENTS],
+        .waits = options[WAIT] != NULL,
+        .is_dry = options[DRY_RUN] != NULL,
+        .words = {.items = (const char **)arguments + first, .count = count - first}};
+    return provenance_tags(arena, options[TAG], &order->tags, error) &&
+           interpret(arena, order, options, error);
 }

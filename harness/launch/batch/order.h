@@ -1,25 +1,30 @@
-/* The options of `submit`. A flag on the command line replaces the site file's line. */
+/* The options of `submit`, and the job script that they give. A flag on the command line replaces
+ * the site file's line. */
 #ifndef HARNESS_LAUNCH_BATCH_ORDER_H
 #define HARNESS_LAUNCH_BATCH_ORDER_H
 
-#include "common/status.h"
-#include "harness/api/options.h"
-#include "harness/api/parameter.h"
+#include "harness/api/params.h"
 #include "harness/launch/batch/scheduler.h"
 
 struct order {
     const struct scheduler *scheduler;
     struct job job; /* without its nodes, and without its time unless that was given */
-    json_t *node_counts;
-    json_t *tags;
+    struct values node_counts;
+    struct named_texts tags;
     const char *modules, *directives; /* a line each; may be NULL */
     const char *out, *mpiexec, *launcher_arguments;
     bool waits, is_dry;
-    json_t *texts; /* owns the texts that the other members point to */
+    struct texts words; /* the arguments of `run` that name the cases */
 };
 
-/* Moves the arguments that are not options to the end, from *first on. Release it either way. */
-bool order_parse(struct order *order, int count, char **arguments, int *first, struct error *error);
-void order_release(struct order *order);
+/* Moves the arguments that are not options to the end. They become `words`. */
+bool order_parse(struct arena *arena, struct order *order, int count, char **arguments,
+                 struct error *error);
+
+/* A generous guess at a case's time: it cannot know how long one operation takes. */
+double estimate_seconds(const struct params *params);
+/* The job starts where this process is. */
+void script_print(FILE *out, const struct order *order, const struct job *job, const char *program,
+                  const char *folder);
 
 #endif

@@ -1,8 +1,6 @@
 /* PBS Professional and OpenPBS. */
 #include "harness/launch/batch/scheduler.h"
 
-#include <string.h>
-
 static void print_directives(FILE *out, const struct job *job)
 {
     fprintf(out, "#PBS -N headroom\n#PBS -l select=%d", job->nodes);
@@ -16,10 +14,12 @@ static void print_directives(FILE *out, const struct job *job)
     fputs("#PBS -j oe\n#PBS -o " JOB_LOG "\n#PBS -r y\n", out);
 }
 
-static json_t *ask(const char *id, const char *cluster)
+static struct texts ask(struct arena *arena, const char *id, const char *cluster)
 {
     (void)cluster;
-    return json_pack("[s, s, s]", "qstat", "-f", id);
+    struct texts words = {0};
+    texts_extend(arena, &words, TEXTS("qstat", "-f", id));
+    return words;
 }
 
 static enum job_state read_answer(const char *answer, int status)
@@ -35,7 +35,7 @@ const struct scheduler pbs_scheduler = {
     .name = "pbs",
     .prefix = "#PBS",
     .print_directives = print_directives,
-    .submit = {"qsub", NULL},
+    .submit = "qsub",
     .ask = ask,
     .read_answer = read_answer,
 };

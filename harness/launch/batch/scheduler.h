@@ -2,8 +2,8 @@
 #ifndef HARNESS_LAUNCH_BATCH_SCHEDULER_H
 #define HARNESS_LAUNCH_BATCH_SCHEDULER_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "common/list.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -25,11 +25,12 @@ struct scheduler {
     const char *name;
     const char *prefix; /* of a directive */
     void (*print_directives)(FILE *out, const struct job *job);
-    const char *submit[3];   /* the words before the script's name, and a NULL */
+    /* The words before the script's name. The second may be NULL. */
+    const char *submit, *submit_option;
     bool passes_environment; /* otherwise the script sets what the run needs of it */
     /* The command that asks for a job's state. `cluster` is empty unless the scheduler named one.
      */
-    json_t *(*ask)(const char *id, const char *cluster);
+    struct texts (*ask)(struct arena *arena, const char *id, const char *cluster);
     enum job_state (*read_answer)(const char *answer, int status);
 };
 

@@ -1,4 +1,4 @@
-#include "harness/launch/batch/script.h"
+#include "harness/launch/batch/order.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"
@@ -9,16 +9,15 @@
 #include <string.h>
 #include <unistd.h>
 
-double estimate_seconds(const json_t *params)
+double estimate_seconds(const struct params *params)
 {
-    const double start = param_is(params, "on", "simgrid")   ? 120
-                         : param_is(params, "on", "testbed") ? 30
-                                                             : 5;
-    const double budget = param_number(params, "budget");
+    const double start = params->on == BACKEND_SIMGRID   ? 120
+                         : params->on == BACKEND_TESTBED ? 30
+                                                         : 5;
     /* Starting takes longer on more nodes, and a test of all pairs takes a round for each node. */
     const double for_size =
-        param_is(params, "on", "native") ? param_number(params, "nodes") * (0.25 + budget) : 0;
-    return param_number(params, "launches") * (start + 15 * budget + for_size);
+        params->on == BACKEND_NATIVE ? (double)params->nodes * (0.25 + params->budget) : 0;
+    return (double)params->launches * (start + 15 * params->budget + for_size);
 }
 
 /* Whatever a directive holds, it stays a comment to the shell. */
@@ -59,16 +58,15 @@ static void print_environment(FILE *out)
     static const char *const NAMES[] = {"PATH", "LD_LIBRARY_PATH", "MPIEXEC"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         print_export(out, NAMES[i], getenv(NAMES[i]));
-    json_t *const settings = provenance_environment(environ);
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (settings, name, value)
-        print_export(out, name, json_string_value(value));
-    json_decref(settings);
+    struct arena arena = {0};
+    const struct named_texts settings = provenance_environment(&arena, environ);
+    FOR_EACH (const struct named_text, setting, settings)
+        print_export(out, setting->name, setting->text);
+    arena_release(&arena);
 }
 
 void script_print(FILE *out, const struct order *order, const struct job *job, const char *program,
-                  const json_t *words, const char *folder)
+                  const char *folder)
 {
     fputs(order->modules != NULL ? "#!/bin/bash -l\n" : "#!/bin/bash\n", out);
     order->scheduler->print_directives(out, job);
@@ -86,21 +84,18 @@ void script_print(FILE *out, const struct order *order, const struct job *job, c
           out);
     print_word(out, "exec ", program);
     fputs(" run", out);
-    size_t next = 0; /* the options go before any `--` */
-    for (; next < json_array_size(words) &&
-           strcmp(json_string_value(json_array_get(words, next)), "--") != 0;
-         next++)
-        print_word(out, " ", json_string_value(json_array_get(words, next)));
+    const struct texts words = order->words;
+    int64_t next = 0; /* the options go before any `--` */
+    for (; next < words.count && strcmp(words.items[next], "--") != 0; next++)
+        print_word(out, " ", words.items[next]);
     if (order->launcher_arguments != NULL)
         print_word(out, " --launcher-args ", order->launcher_arguments);
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (order->tags, name, value) {
-        print_word(out, " --tag ", name);
-        print_word(out, "=", json_string_value(value));
+    FOR_EACH (const struct named_text, tag, order->tags) {
+        print_word(out, " --tag ", tag->name);
+        print_word(out, "=", tag->text);
     }
     print_word(out, " --resume --out ", folder);
-    for (; next < json_array_size(words); next++)
-        print_word(out, " ", json_string_value(json_array_get(words, next)));
+    for (; next < words.count; next++)
+        print_word(out, " ", words.items[next]);
     fputc('\n', out);
 }

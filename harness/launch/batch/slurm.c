@@ -1,7 +1,5 @@
 #include "harness/launch/batch/scheduler.h"
 
-#include <string.h>
-
 static void print_directives(FILE *out, const struct job *job)
 {
     fprintf(out,
@@ -18,11 +16,13 @@ static void print_directives(FILE *out, const struct job *job)
         fprintf(out, "#SBATCH --signal=B:USR1@%d\n", WARNING_SECONDS);
 }
 
-static json_t *ask(const char *id, const char *cluster)
+static struct texts ask(struct arena *arena, const char *id, const char *cluster)
 {
-    return json_pack("[s, s, s, s+, o*]", "squeue", "--noheader", "--format=state=%T",
-                     "--jobs=", id,
-                     *cluster != '\0' ? json_sprintf("--clusters=%s", cluster) : NULL);
+    struct texts words = TEXTS("squeue", "--noheader", "--format=state=%T");
+    texts_add(arena, &words, "--jobs=%s", id);
+    if (*cluster != '\0')
+        texts_add(arena, &words, "--clusters=%s", cluster);
+    return words;
 }
 
 /* Without --states, squeue lists a job only until it has ended. */
@@ -37,7 +37,8 @@ const struct scheduler slurm_scheduler = {
     .name = "slurm",
     .prefix = "#SBATCH",
     .print_directives = print_directives,
-    .submit = {"sbatch", "--parsable", NULL},
+    .submit = "sbatch",
+    .submit_option = "--parsable",
     .passes_environment = true,
     .ask = ask,
     .read_answer = read_answer,

@@ -4,7 +4,6 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/text.h"
-#include "harness/api/parameter.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -25,22 +24,15 @@ static bool join(char *path, int kind, struct error *error)
     return joined;
 }
 
-bool testbed_gain_entry(const json_t *plan, struct error *error)
+bool testbed_gain_entry(const struct testbed_plan *plan, struct error *error)
 {
-    return join(text_format("/proc/%d/ns/user", (int)entry_integer(plan, "holder")), CLONE_NEWUSER,
-                error);
+    return join(text_format("/proc/%d/ns/user", plan->holder), CLONE_NEWUSER, error);
 }
 
-static bool join_vertex(const json_t *plan, int vertex, struct error *error)
+static bool join_vertex(const struct testbed_plan *plan, int vertex, struct error *error)
 {
-    return join(text_format("/proc/%d/fd/%d", (int)entry_integer(plan, "holder"),
-                            FIRST_NAMESPACE_FILE + vertex),
+    return join(text_format("/proc/%d/fd/%d", plan->holder, FIRST_NAMESPACE_FILE + vertex),
                 CLONE_NEWNET, error);
-}
-
-static int node_of_member(const json_t *plan, int member)
-{
-    return (int)json_integer_value(json_array_get(json_object_get(plan, "seats"), (size_t)member));
 }
 
 /* After a device's name come eight figures of what it received, and then the bytes that it sent. */
@@ -55,8 +47,8 @@ static double sent_bytes(const char *devices, int port)
     return figure;
 }
 
-bool testbed_add_sent_bytes(const json_t *plan, const struct network *network, double factor,
-                            double *bytes, struct error *error)
+bool testbed_add_sent_bytes(const struct testbed_plan *plan, const struct network *network,
+                            double factor, double *bytes, struct error *error)
 {
     for (int vertex = 0; vertex < network_vertices(network); vertex++) {
         char *const devices = join_vertex(plan, vertex, error)
@@ -72,7 +64,7 @@ bool testbed_add_sent_bytes(const json_t *plan, const struct network *network, d
         }
         free(devices);
     }
-    return join_vertex(plan, node_of_member(plan, 0), error);
+    return join_vertex(plan, plan->node_of_member.items[0], error);
 }
 
 /* UCX looks for its ports in /sys, which shows the namespace of whoever mounted it. */
@@ -93,12 +85,12 @@ bool testbed_show_ports(struct error *error)
     return shown;
 }
 
-const char *testbed_enter(const json_t *plan, int member, struct error *error)
+const char *testbed_enter(const struct testbed_plan *plan, int member, struct error *error)
 {
     static const char *const NAMING_A_PORT[] = {"INTERCUBE_INTERFACE", "UCX_NET_DEVICES",
                                                 "FI_TCP_IFACE",        "FI_NET_IFACE",
                                                 "FI_UDP_IFACE",        "FI_SOCKETS_IFACE"};
-    const int node = node_of_member(plan, member);
+    const int node = plan->node_of_member.items[member];
     char *const name = text_format("node%d", node);
     const bool entered = join_vertex(plan, node, error) &&
                          ((unshare(CLONE_NEWUTS) == 0 && sethostname(name, strlen(name)) == 0) ||
@@ -106,7 +98,5 @@ const char *testbed_enter(const json_t *plan, int member, struct error *error)
     free(name);
     for (size_t i = 0; i < COUNT_OF(NAMING_A_PORT); i++)
         setenv(NAMING_A_PORT[i], FIRST_PORT_NAME, 1);
-    return entered
-               ? entry_text(json_array_get(json_object_get(plan, "hosts"), (size_t)node), "address")
-               : NULL;
+    return entered ? plan->hosts.items[node].address : NULL;
 }

@@ -3,8 +3,8 @@
 #include "harness/network/testbed/testbed.h"
 
 #include "common/clock.h"
-#include "common/entry.h"
 #include "common/files.h"
+#include "common/json_file.h"
 #include "common/memory.h"
 #include "common/signals.h"
 #include "common/status.h"
@@ -49,7 +49,7 @@ static bool become_owner(struct error *error)
     return owns || FAIL(error, "user namespaces are not allowed here (%s)", error->text);
 }
 
-static bool make_namespace(int vertex, const json_t *host, struct error *error)
+static bool make_namespace(int vertex, const struct testbed_host *host, struct error *error)
 {
     if (unshare(CLONE_NEWNET) != 0)
         return FAIL_ERRNO(error, "cannot make network namespace number %d%s", vertex + 1,
@@ -60,21 +60,19 @@ static bool make_namespace(int vertex, const json_t *host, struct error *error)
     close(file);
     /* IPv6, where there is any, would chatter. Reno fills a link without pacing or probing it. */
     write_setting("/proc/sys/net/ipv6/conf/default/disable_ipv6", "1", error);
-    const bool forwards = json_is_true(json_object_get(host, "forwards"));
-    return write_setting("/proc/sys/net/ipv4/ip_forward", forwards ? "1" : "0", error) &&
-           write_setting("/proc/sys/net/ipv4/tcp_limit_output_bytes",
-                         entry_text(host, "queued_bytes"), error) &&
+    return write_setting("/proc/sys/net/ipv4/ip_forward", host->forwards ? "1" : "0", error) &&
+           write_setting("/proc/sys/net/ipv4/tcp_limit_output_bytes", host->queued_bytes, error) &&
            write_setting("/proc/sys/net/ipv4/conf/all/rp_filter", "0", error) &&
            write_setting("/proc/sys/net/ipv4/conf/default/rp_filter", "0", error) &&
            write_setting("/proc/sys/net/ipv4/tcp_slow_start_after_idle", "0", error) &&
            write_setting("/proc/sys/net/ipv4/tcp_congestion_control", "reno", error);
 }
 
-static bool run_batch(char *tool, const json_t *lines, struct error *error)
+static bool run_batch(char *tool, struct texts lines, struct error *error)
 {
     const int input = memfd_create("batch", MFD_CLOEXEC);
-    for (size_t i = 0; i < json_array_size(lines); i++)
-        dprintf(input, "%s\n", json_string_value(json_array_get(lines, i)));
+    FOR_EACH_POINTER (const char, line, lines)
+        dprintf(input, "%s\n", line);
     lseek(input, 0, SEEK_SET);
     const pid_t child = vfork(); /* NOLINT: fork would run OpenMP's handlers */
     if (child == 0) {
@@ -91,39 +89,34 @@ static bool run_batch(char *tool, const json_t *lines, struct error *error)
     return status == 0 || FAIL(error, "%s failed: the kernel needs veth and tbf", tool);
 }
 
-static bool build(const json_t *plan, struct error *error)
+static bool build(const struct testbed_plan *plan, struct error *error)
 {
-    const json_t *const hosts = json_object_get(plan, "hosts");
-    const int count = (int)json_array_size(hosts);
+    const struct testbed_host *const hosts = plan->hosts.items;
     bool good = become_owner(error);
-    for (int vertex = 0; good && vertex < count; vertex++)
-        good = make_namespace(vertex, json_array_get(hosts, (size_t)vertex), error);
-    good = good && run_batch("ip", json_object_get(plan, "cables"), error);
-    for (int vertex = 0; good && vertex < count; vertex++) {
-        const json_t *const host = json_array_get(hosts, (size_t)vertex);
+    for (int vertex = 0; good && vertex < plan->hosts.count; vertex++)
+        good = make_namespace(vertex, &hosts[vertex], error);
+    good = good && run_batch("ip", plan->cables, error);
+    for (int vertex = 0; good && vertex < plan->hosts.count; vertex++)
         good = (setns(FIRST_NAMESPACE_FILE + vertex, CLONE_NEWNET) == 0 ||
                 FAIL_ERRNO(error, "cannot enter a namespace")) &&
-               run_batch("ip", json_object_get(host, "ip"), error) &&
-               run_batch("tc", json_object_get(host, "tc"), error);
-    }
+               run_batch("ip", hosts[vertex].ip, error) && run_batch("tc", hosts[vertex].tc, error);
     return good;
 }
 
 int command_testbed(const struct catalog *catalog, int count, char **arguments)
 {
     (void)catalog;
-    char *const path = text_format("%s/testbed.json", arguments[count - 1]);
-    json_t *const plan = json_load_file(path, 0, NULL);
-    free(path);
-    if (plan == NULL)
-        return complain(EXIT_USAGE, "testbed is started by `headroom run`, not by hand");
-    char *const places =
-        text_format("%s:/usr/sbin:/sbin", getenv("PATH") ? getenv("PATH") : "/bin");
-    setenv("PATH", places, 1);
-    free(places);
+    struct arena arena = {0};
+    struct testbed_plan plan = {0};
     struct error error;
-    const bool built = build(plan, &error);
-    json_decref(plan);
+    const bool has_plan = json_file_read(arguments[count - 1], TESTBED_FILE, &TESTBED_PLAN_CODEC,
+                                         &arena, &plan, &error);
+    const char *const path = getenv("PATH");
+    setenv("PATH", arena_format(&arena, "%s:/usr/sbin:/sbin", path != NULL ? path : "/bin"), 1);
+    const bool built = has_plan && build(&plan, &error);
+    arena_release(&arena);
+    if (!has_plan)
+        return complain(EXIT_USAGE, "testbed is started by `headroom run`, not by hand");
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* in case the subreaper is killed */
     if (built)
         dprintf(STDOUT_FILENO, READY "%d\n", getpid());
@@ -134,12 +127,12 @@ int command_testbed(const struct catalog *catalog, int count, char **arguments)
     return EXIT_FAILED;
 }
 
-bool testbed_start(struct process *holder, const char *program, const char *folder, json_t *plan,
-                   struct error *error)
+bool testbed_start(struct process *holder, const char *program, const char *folder,
+                   struct testbed_plan *plan, struct error *error)
 {
     const struct command_line command = {
         (char *[]){(char *)program, "testbed", (char *)folder, NULL}, NULL, NULL};
-    if (!file_write_json(folder, "testbed.json", plan, error) ||
+    if (!json_file_write(folder, TESTBED_FILE, &TESTBED_PLAN_CODEC, plan, error) ||
         !process_start(holder, &command, error))
         return false;
     error_set(error, "the testbed cannot be built");
@@ -149,8 +142,8 @@ bool testbed_start(struct process *holder, const char *program, const char *fold
         process_read(holder);
         for (const char *line = process_line(holder); line; line = process_line(holder)) {
             if (strncmp(line, READY, strlen(READY)) == 0) {
-                entry_set_integer(plan, "holder", strtol(line + strlen(READY), NULL, 10));
-                return file_write_json(folder, "testbed.json", plan, error); /* for the workers */
+                plan->holder = (int)strtol(line + strlen(READY), NULL, 10); /* for the workers */
+                return json_file_write(folder, TESTBED_FILE, &TESTBED_PLAN_CODEC, plan, error);
             }
             if (*line != '\0')
                 error_set(error, "%s: %s", error->text, line);

@@ -2,11 +2,8 @@
  * same hardware address and no ARP, so nothing but routes is needed and no table can overflow. */
 #include "harness/network/testbed/testbed.h"
 
-#include "common/memory.h"
-
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define HARDWARE_ADDRESS "02:00:00:00:00:01"
 #define ANY_NEIGHBOUR "10.77.255.254"
@@ -19,6 +16,25 @@
 #define SLOWEST_RATE (1e5 / 8)
 #define FASTEST_RATE (1e12 / 8)
 #define QUEUE_BYTES (64 << 20) /* more than TCP has in flight, so nothing is dropped */
+
+static const struct codec_field HOST_FIELDS[] = {
+    {FIELD(struct testbed_host, address), .is_required = true},
+    {FIELD(struct testbed_host, forwards)},
+    {FIELD(struct testbed_host, queued_bytes), .is_required = true},
+    {FIELD(struct testbed_host, ip)},
+    {FIELD(struct testbed_host, tc)},
+    {0}};
+static const struct codec HOST_CODEC = STRUCT_CODEC(struct testbed_host, HOST_FIELDS);
+
+static const struct codec_field PLAN_FIELDS[] = {
+    {FIELD(struct testbed_plan, cables)},
+    {FIELD_AS(struct testbed_plan, hosts, CODEC(LIST_CODEC(&HOST_CODEC)))},
+    {FIELD_NAMED("seats", struct testbed_plan, node_of_member, CODEC(LIST_CODEC(&INT_CODEC)))},
+    {FIELD(struct testbed_plan, facts)},
+    {FIELD(struct testbed_plan, one_world), .if_zero = ZERO_IS_ABSENT},
+    {FIELD(struct testbed_plan, holder), .if_zero = ZERO_IS_ABSENT},
+    {0}};
+const struct codec TESTBED_PLAN_CODEC = STRUCT_CODEC(struct testbed_plan, PLAN_FIELDS);
 
 /* tbf loses what it could have sent while its timer was late by more than this. */
 double testbed_burst_bytes(double rate)
@@ -55,26 +71,20 @@ static double rate_of(const struct network *network, int cable, int card)
 
 /* Failed cables are left out, and the others' ports numbered from 0. The copies of a port
  * for further cards have the numbers that follow it. */
-static int *number_ports(const struct network *network)
+static const int *number_ports(struct arena *arena, const struct network *network)
 {
-    int *const numbers = allocate(2 * (int64_t)network->cable_count + 1, sizeof *numbers);
-    int *const counts = allocate(network_vertices(network), sizeof *counts);
+    int *const numbers = arena_allocate(arena, 2 * (int64_t)network->cable_count, sizeof *numbers);
+    int *const counts = arena_allocate(arena, network_vertices(network), sizeof *counts);
     for (int link = 0; link < 2 * network->cable_count; link++)
         numbers[link] = network->cables[link / 2].failed
                             ? -1
                             : network->cards * counts[link_start(network, link)]++;
-    free(counts);
     return numbers;
 }
 
-static void add_line(json_t *lines, json_t *line)
-{
-    json_array_append_new(lines, line);
-}
-
 /* The cards' networks share their switches, and their addresses keep them apart. */
-static void add_card(const struct network *network, const int *numbers, int vertex, int card,
-                     json_t *ip, json_t *tc)
+static void add_card(struct arena *arena, const struct network *network, const int *numbers,
+                     int vertex, int card, struct testbed_host *host)
 {
     const bool is_node = vertex < network->nodes;
     for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1]; port++) {
@@ -82,37 +92,38 @@ static void add_card(const struct network *network, const int *numbers, int vert
         const double rate = rate_of(network, link / 2, card);
         if (numbers[link] < 0)
             continue;
-        add_line(ip, json_sprintf("link set hr%d gso_max_segs %.0f arp off up",
-                                  numbers[link] + card, segments_at_once(rate)));
-        add_line(tc, json_sprintf("qdisc add dev hr%d root tbf rate %.0fbit burst %.0f limit %d",
-                                  numbers[link] + card, 8 * rate, testbed_burst_bytes(rate),
-                                  QUEUE_BYTES));
+        texts_add(arena, &host->ip, "link set hr%d gso_max_segs %.0f arp off up",
+                  numbers[link] + card, segments_at_once(rate));
+        texts_add(arena, &host->tc, "qdisc add dev hr%d root tbf rate %.0fbit burst %.0f limit %d",
+                  numbers[link] + card, 8 * rate, testbed_burst_bytes(rate), QUEUE_BYTES);
     }
     const struct name own = address_of(vertex, card);
-    if (is_node && json_array_size(tc) > 0)
-        add_line(ip, json_sprintf("address add %s/32 dev hr%d", own.text, card));
+    if (is_node && host->tc.count > 0)
+        texts_add(arena, &host->ip, "address add %s/32 dev hr%d", own.text, card);
     for (int node = 0; node < network->nodes && !network->failed[vertex]; node++) {
         const int link = node == vertex ? -1 : network_next(network, vertex, node);
         if (link >= 0)
-            add_line(ip, json_sprintf("route add %s/32 via " ANY_NEIGHBOUR
-                                      " dev hr%d onlink%s%s " LOSSLESS,
-                                      address_of(node, card).text, numbers[link] + card,
-                                      is_node ? " src " : "", is_node ? own.text : ""));
+            texts_add(arena, &host->ip,
+                      "route add %s/32 via " ANY_NEIGHBOUR " dev hr%d onlink%s%s " LOSSLESS,
+                      address_of(node, card).text, numbers[link] + card, is_node ? " src " : "",
+                      is_node ? own.text : "");
     }
 }
 
-static json_t *host_plan(const struct network *network, const int *numbers, int vertex)
+static struct testbed_host host_plan(struct arena *arena, const struct network *network,
+                                     const int *numbers, int vertex)
 {
-    json_t *const ip = json_pack("[s]", "link set lo up");
-    json_t *const tc = json_array();
-    for (int card = 0; card < network->cards; card++)
-        add_card(network, numbers, vertex, card, ip, tc);
     double fastest = 0;
     for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1]; port++)
         fastest = fmax(fastest, network->cables[network->ports[port] / 2].rate);
-    return json_pack("{s:s, s:b, s:o, s:o, s:o}", "address", address_of(vertex, 0).text, "forwards",
-                     vertex >= network->nodes || network->nodes_relay, "queued_bytes",
-                     json_sprintf("%.0f", testbed_burst_bytes(fastest)), "ip", ip, "tc", tc);
+    struct testbed_host host = {.address = arena_text(arena, address_of(vertex, 0).text),
+                                .forwards = vertex >= network->nodes || network->nodes_relay,
+                                .queued_bytes =
+                                    arena_format(arena, "%.0f", testbed_burst_bytes(fastest))};
+    texts_add(arena, &host.ip, "link set lo up");
+    for (int card = 0; card < network->cards; card++)
+        add_card(arena, network, numbers, vertex, card, &host);
+    return host;
 }
 
 static bool is_within_limits(const struct network *network, struct error *error)
@@ -139,35 +150,31 @@ static bool is_within_limits(const struct network *network, struct error *error)
     return true;
 }
 
-json_t *testbed_plan(const struct network *network, const int *node_of_rank, int members,
-                     struct error *error)
+struct testbed_plan *testbed_plan(struct arena *arena, const struct network *network,
+                                  const int *node_of_rank, int members, struct error *error)
 {
     if (!is_within_limits(network, error))
         return NULL;
-    int *const numbers = number_ports(network);
-    json_t *const cables = json_array();
+    struct testbed_plan *const plan = arena_allocate(arena, 1, sizeof *plan);
+    const int *const numbers = number_ports(arena, network);
     double slowest = FASTEST_RATE;
     for (int link = 0; link < 2 * network->cable_count; link += 2) {
         if (numbers[link] < 0)
             continue;
         slowest = fmin(slowest, network->cables[link / 2].rate);
         for (int card = 0; card < network->cards; card++)
-            add_line(
-                cables,
-                json_sprintf(
-                    "link add hr%d netns /proc/self/fd/%d address " HARDWARE_ADDRESS
-                    " type veth peer name hr%d netns /proc/self/fd/%d address " HARDWARE_ADDRESS,
-                    numbers[link] + card, FIRST_NAMESPACE_FILE + link_start(network, link),
-                    numbers[link + 1] + card, FIRST_NAMESPACE_FILE + link_end(network, link)));
+            texts_add(arena, &plan->cables,
+                      "link add hr%d netns /proc/self/fd/%d address " HARDWARE_ADDRESS
+                      " type veth peer name hr%d netns /proc/self/fd/%d address " HARDWARE_ADDRESS,
+                      numbers[link] + card, FIRST_NAMESPACE_FILE + link_start(network, link),
+                      numbers[link + 1] + card, FIRST_NAMESPACE_FILE + link_end(network, link));
     }
-    json_t *const hosts = json_array();
     for (int vertex = 0; vertex < network_vertices(network); vertex++)
-        json_array_append_new(hosts, host_plan(network, numbers, vertex));
-    free(numbers);
-    json_t *const list = json_array();
+        APPEND(arena, &plan->hosts, host_plan(arena, network, numbers, vertex));
     for (int member = 0; member < members; member++)
-        json_array_append_new(list, json_integer(node_of_rank[member]));
-    return json_pack("{s:o, s:o, s:o, s:{s:i, s:i, s:f, s:f}}", "cables", cables, "hosts", hosts,
-                     "seats", list, "facts", "nodes", network->nodes, "switches", network->switches,
-                     "slowest_rate", slowest, "burst_bytes", testbed_burst_bytes(slowest));
+        APPEND(arena, &plan->node_of_member, node_of_rank[member]);
+    plan->facts = carry(arena, json_pack("{s:i, s:i, s:f, s:f}", "nodes", network->nodes,
+                                         "switches", network->switches, "slowest_rate", slowest,
+                                         "burst_bytes", testbed_burst_bytes(slowest)));
+    return plan;
 }

@@ -4,36 +4,55 @@
 #ifndef HARNESS_NETWORK_TESTBED_TESTBED_H
 #define HARNESS_NETWORK_TESTBED_TESTBED_H
 
+#include "common/codec.h"
 #include "common/process.h"
 #include "harness/network/network.h"
-
-#include <jansson.h>
 
 /* The holder has vertex v's namespace open as this descriptor plus v. */
 #define FIRST_NAMESPACE_FILE 64
 #define FIRST_PORT_NAME "hr0"
 #define MAX_TESTBED_CARDS 8
+#define TESTBED_FILE "testbed.json"
+
+/* The namespace of a node or a switch. */
+struct testbed_host {
+    const char *address;
+    bool forwards;
+    const char *queued_bytes; /* that one socket may have waiting */
+    struct texts ip, tc;      /* commands for those two tools */
+};
+
+struct testbed_plan {
+    struct texts cables;                                  /* commands for ip */
+    struct testbed_hosts LIST(struct testbed_host) hosts; /* by vertex */
+    struct member_nodes LIST(int) node_of_member;
+    struct carried facts; /* for a record's details.testbed */
+    bool one_world;       /* the supervisor sets this: one MPI job spans the nodes */
+    int holder;           /* its process id, once it has started */
+};
+
+extern const struct codec TESTBED_PLAN_CODEC;
 
 /* What to build, and the node of each of the team's members. NULL past the testbed's limits. */
-json_t *testbed_plan(const struct network *network, const int *node_of_rank, int members,
-                     struct error *error);
+struct testbed_plan *testbed_plan(struct arena *arena, const struct network *network,
+                                  const int *node_of_rank, int members, struct error *error);
 /* The bytes that a link of this rate lets through unshaped after a pause. */
 double testbed_burst_bytes(double rate);
 
 /* In the supervisor: builds it, and adds the holder's id to the plan. Fails with the reason why
  * this machine cannot. */
-bool testbed_start(struct process *holder, const char *program, const char *folder, json_t *plan,
-                   struct error *error);
+bool testbed_start(struct process *holder, const char *program, const char *folder,
+                   struct testbed_plan *plan, struct error *error);
 
 /* These two are for a worker. It must gain entry while it is still one thread. Entering moves the
  * calling thread to the member's node, and returns that node's address. */
-bool testbed_gain_entry(const json_t *plan, struct error *error);
-const char *testbed_enter(const json_t *plan, int member, struct error *error);
+bool testbed_gain_entry(const struct testbed_plan *plan, struct error *error);
+const char *testbed_enter(const struct testbed_plan *plan, int member, struct error *error);
 /* Makes /sys show the node's own ports. Call it after entering, before MPI starts there. */
 bool testbed_show_ports(struct error *error);
 /* Adds `factor` times each link's count of bytes sent to `bytes`. For the first member alone. */
-bool testbed_add_sent_bytes(const json_t *plan, const struct network *network, double factor,
-                            double *bytes, struct error *error);
+bool testbed_add_sent_bytes(const struct testbed_plan *plan, const struct network *network,
+                            double factor, double *bytes, struct error *error);
 
 struct catalog;
 /* The command `headroom testbed FOLDER`, which builds the namespaces and holds them open. */

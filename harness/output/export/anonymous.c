@@ -1,8 +1,8 @@
-#include "harness/output/export/anonymous.h"
+/* A name may stand in any text, whatever its field. So each part of a run that holds free text is
+ * written as JSON, has every string cleaned, and is read back. */
+#include "harness/output/export/export.h"
 
 #include "common/memory.h"
-#include "common/numbers.h"
-#include "common/text.h"
 #include "harness/user/source.h"
 
 #include <ctype.h>
@@ -11,39 +11,58 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *alias_of(const json_t *aliases, const char *text, size_t length)
+/* The caller frees it. NULL if the name is not known, with or without its domain. */
+static char *alias_of(const struct aliases *aliases, const char *text, size_t length)
 {
     char *const name = text_format("%.*s", (int)length, text);
     text_lower(name);
-    if (json_object_get(aliases, name) == NULL)
+    char *alias = NULL;
+    for (int attempt = 0; alias == NULL && attempt < 2; attempt++) {
+        const int64_t host = index_find(&aliases->hosts, name);
+        if (aliases->user != NULL && strcasecmp(name, aliases->user) == 0)
+            alias = text_format("user");
+        else if (host >= 0)
+            alias = text_format("host%lld", (long long)host);
         name[strcspn(name, ".")] = '\0';
-    const char *const alias = json_string_value(json_object_get(aliases, name));
+    }
     free(name);
     return alias;
 }
 
 /* A host goes by its short name too. An address has none. */
-static void add_host(json_t *aliases, const json_t *host)
+static void add_host(struct arena *arena, struct aliases *aliases, const char *host)
 {
-    char *const name = text_format("%s", json_is_string(host) ? json_string_value(host) : "");
+    char *const name = arena_text(arena, text_or_empty(host));
     text_lower(name);
     if (!isdigit((unsigned char)*name))
         name[strcspn(name, ".")] = '\0';
-    if (*name != '\0' && json_object_get(aliases, name) == NULL)
-        json_object_set_new(aliases, name, json_sprintf("host%zu", json_object_size(aliases)));
-    free(name);
+    if (*name != '\0')
+        index_add(arena, &aliases->hosts, name);
 }
 
-static void add_hosts(json_t *aliases, const json_t *holder)
+static void add_hosts(struct arena *arena, struct aliases *aliases, struct texts hosts)
 {
-    add_host(aliases, entry_get(holder, "host"));
-    for (size_t i = 0; i < json_array_size(entry_get(holder, "hosts")); i++)
-        add_host(aliases, json_array_get(entry_get(holder, "hosts"), i));
-    static const char *const LISTS[] = {"resumed", "bindings", "ranks", "node_kinds"};
-    for (size_t list = 0; list < COUNT_OF(LISTS); list++) {
-        for (size_t i = 0; i < json_array_size(entry_get(holder, LISTS[list])); i++)
-            add_hosts(aliases, json_array_get(entry_get(holder, LISTS[list]), i));
+    FOR_EACH_POINTER (const char, host, hosts)
+        add_host(arena, aliases, host);
+}
+
+static struct aliases aliases_for(struct arena *arena, const struct run *run)
+{
+    const struct passwd *const user = getpwuid(geteuid());
+    struct aliases aliases = {.user = user != NULL ? arena_text(arena, user->pw_name) : NULL};
+    add_host(arena, &aliases, run->host);
+    add_hosts(arena, &aliases, run->hosts);
+    FOR_EACH (const struct resumption, resumption, run->resumed) {
+        add_host(arena, &aliases, resumption->host);
+        add_hosts(arena, &aliases, resumption->hosts);
     }
+    FOR_EACH (const struct launch_binding, binding, run->bindings) {
+        FOR_EACH (const struct rank_binding, rank, binding->ranks)
+            add_host(arena, &aliases, rank->host);
+    }
+    FOR_EACH (const struct node_kind, kind, run->node_kinds)
+        add_hosts(arena, &aliases, kind->hosts);
+    return aliases;
 }
 
 /* A word with a slash is a path, unless it is a rate's unit. A path may hold spaces, so everything
@@ -65,24 +84,25 @@ static size_t path_length(const char *text)
     return length;
 }
 
-static void scrub_text(const json_t *aliases, json_t *string)
+static void scrub_text(const struct aliases *aliases, json_t *string)
 {
     char *clean = NULL;
     size_t bytes = 0;
     FILE *const out = open_memstream(&clean, &bytes);
     for (const char *text = json_string_value(string); *text != '\0';) {
         size_t length = path_length(text);
-        const char *alias = "PATH";
-        if (length == 0) {
+        if (length > 0) {
+            fputs("PATH", out);
+        } else {
             while (isalnum((unsigned char)text[length]) || text[length] == '-' ||
                    text[length] == '_' ||
                    (text[length] == '.' && isalnum((unsigned char)text[length + 1])))
                 length++;
-            alias = alias_of(aliases, text, length);
+            char *const alias = alias_of(aliases, text, length);
             length += length == 0;
+            fwrite(alias != NULL ? alias : text, 1, alias != NULL ? strlen(alias) : length, out);
+            free(alias);
         }
-        fprintf(out, "%.*s", alias != NULL ? (int)strlen(alias) : (int)length,
-                alias != NULL ? alias : text);
         text += length;
     }
     fclose(out);
@@ -90,8 +110,8 @@ static void scrub_text(const json_t *aliases, json_t *string)
     free(clean);
 }
 
-/* Where `holder` has an object of that name, its keys are hosts. */
-static void rename_hosts(const json_t *aliases, json_t *holder, const char *name)
+/* Where `holder` has an object of that name, its keys are hosts. One with no alias is dropped. */
+static void rename_hosts(const struct aliases *aliases, json_t *holder, const char *name)
 {
     json_t *const by_host = json_object_get(holder, name);
     if (!json_is_object(by_host))
@@ -99,15 +119,16 @@ static void rename_hosts(const json_t *aliases, json_t *holder, const char *name
     json_t *const renamed = json_object();
     const char *host = NULL;
     json_t *value = NULL;
-    json_object_foreach (by_host, host, value)
-        json_object_set(renamed, alias_of(aliases, host, strlen(host)), value);
+    json_object_foreach (by_host, host, value) {
+        char *const alias = alias_of(aliases, host, strlen(host));
+        json_object_set(renamed, alias, value);
+        free(alias);
+    }
     json_object_set_new(holder, name, renamed);
 }
 
-static void scrub(const json_t *aliases, json_t *value)
+static void scrub(const struct aliases *aliases, json_t *value)
 {
-    const char *key = NULL;
-    json_t *member = NULL;
     if (json_is_string(value))
         scrub_text(aliases, value);
     for (size_t i = 0; i < json_array_size(value); i++)
@@ -115,83 +136,121 @@ static void scrub(const json_t *aliases, json_t *value)
     rename_hosts(aliases, value, "nodes");
     rename_hosts(aliases, value, "parts");
     rename_hosts(aliases, value, "cpus");
-    json_object_foreach (value, key, member)
-        scrub(aliases, member);
-}
-
-/* Entries share some values, and an alias may be another host's name, so each gets a copy. */
-static void scrub_members(const json_t *aliases, json_t *holder, const char *const *names)
-{
-    for (; *names != NULL; names++) {
-        json_t *const copy = json_deep_copy(json_object_get(holder, *names));
-        scrub(aliases, copy);
-        json_object_set_new(holder, *names, copy);
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach (value, key, member) {
+        /* The kind of a fault or a port is one of our own words, even if a host is called `node`.
+         */
+        if (strcmp(key, "kind") != 0)
+            scrub(aliases, member);
     }
 }
 
-void anonymous_record(const json_t *aliases, json_t *record)
+static void scrub_members(const struct aliases *aliases, json_t *holder, struct texts names)
 {
+    FOR_EACH_POINTER (const char, name, names)
+        scrub(aliases, json_object_get(holder, name));
+}
 
+void anonymous_record(const struct aliases *aliases, json_t *record)
+{
     scrub_members(aliases, record,
-                  (const char *const[]){"reason", "warnings", "missed_floors", "faults",
-                                        "slowest_host", "checks", "details", "counter_reasons",
-                                        "conditions", NULL});
+                  TEXTS("reason", "warnings", "missed_floors", "faults", "slowest_host", "checks",
+                        "details", "counter_reasons", "conditions"));
+}
+
+/* The parts of an entry that hold free text, under the names that they have in a record. */
+static const struct codec_field ENTRY_TEXT_FIELDS[] = {
+    {FIELD(struct entry, reason)},
+    {FIELD_AS(struct entry, warnings, &WARNING_TEXTS_CODEC)},
+    {FIELD_NAMED("warning_codes", struct entry, warnings, &WARNING_CODES_CODEC)},
+    {FIELD(struct entry, missed_floors)},
+    {FIELD_AS(struct entry, faults, &FAULTS_CODEC)},
+    {FIELD(struct entry, slowest_host)},
+    {FIELD_AS(struct entry, checks, &CHECKS_CODEC)},
+    {FIELD_AS(struct entry, details, &DETAILS_CODEC)},
+    {FIELD_AS(struct entry, counters, &COUNTER_VALUES_CODEC)},
+    {FIELD_NAMED("counter_domains", struct entry, counters, &COUNTER_DOMAINS_CODEC)},
+    {FIELD_NAMED("counter_reasons", struct entry, counters, &COUNTER_REASONS_CODEC)},
+    {FIELD_AS(struct entry, conditions, CODEC(POINTER_CODEC(&CONDITIONS_CODEC)))},
+    {0}};
+static const struct codec ENTRY_TEXT_CODEC = STRUCT_CODEC(struct entry, ENTRY_TEXT_FIELDS);
+
+static bool scrub_entry(struct arena *arena, const struct aliases *aliases, struct entry *entry,
+                        struct error *error)
+{
+    source_drop_paths(arena, &entry->spec);
+    json_t *const json = codec_write(&ENTRY_TEXT_CODEC, entry);
+    anonymous_record(aliases, json);
+    struct entry clean;
+    const bool good = codec_read(&ENTRY_TEXT_CODEC, arena, json, &clean, error);
+    for (const struct codec_field *field = ENTRY_TEXT_FIELDS; field->codec != NULL; field++)
+        memcpy((char *)entry + field->offset, (char *)&clean + field->offset, field->codec->bytes);
+    json_decref(json);
+    return good;
 }
 
 /* Open MPI's description goes on with who built it, and where. */
-static void shorten_library(json_t *holder)
+static void shorten_library(struct arena *arena, const char **library)
 {
-    const char *const text = entry_text(holder, "mpi_library");
-    json_object_set_new(holder, "mpi_library", json_stringn(text, strcspn(text, ",")));
+    const char *const text = text_or_empty(*library);
+    *library = arena_format(arena, "%.*s", (int)strcspn(text, ","), text);
 }
 
-static json_t *plain_command(const struct catalog *catalog, const json_t *command)
+static struct texts plain_command(struct arena *arena, const struct catalog *catalog,
+                                  struct texts command)
 {
-    const char *const target = json_string_value(json_array_get(command, 2));
-    if (target == NULL || (!catalog_suite(catalog, target) && !catalog_benchmark(catalog, target)))
-        return json_pack("[s, s, s]", "headroom", "run", "cases.suite");
-    json_t *const plain = json_array();
-    for (size_t i = 0; i < json_array_size(command); i++) {
-        const char *const word = json_string_value(json_array_get(command, i));
-        if (word != NULL && *word != '-')
-            json_array_append(plain, json_array_get(command, i));
-        else if (word != NULL && strchr(word, '=') == NULL && strncmp(word, "--r", 3) != 0)
+    struct texts plain = {0};
+    const char *const target = command.count > 2 ? command.items[2] : "";
+    if (!catalog_suite(catalog, target) && !catalog_benchmark(catalog, target)) {
+        texts_extend(arena, &plain, TEXTS("headroom", "run", "cases.suite"));
+        return plain;
+    }
+    for (int64_t i = 0; i < command.count; i++) {
+        const char *const word = command.items[i];
+        if (*word != '-')
+            APPEND(arena, &plain, word);
+        else if (strchr(word, '=') == NULL && strncmp(word, "--r", 3) != 0)
             i++; /* its value */
     }
     return plain;
 }
 
-json_t *anonymous_summary(const struct catalog *catalog, const struct summary *summary)
+static bool scrub_run(struct arena *arena, const struct catalog *catalog,
+                      const struct aliases *aliases, struct run *run, struct error *error)
 {
-    json_t *const run = summary->run;
-    json_t *const aliases = json_object();
-    add_hosts(aliases, run);
-    const struct passwd *const user = getpwuid(geteuid());
-    if (user != NULL)
-        json_object_set_new(aliases, user->pw_name, json_string("user"));
-    for (size_t i = 0; i < json_array_size(summary->cases); i++) {
-        anonymous_record(aliases, json_array_get(summary->cases, i));
-        source_drop_paths(json_array_get(summary->cases, i));
-        source_drop_paths(json_array_get(entry_get(run, "cases"), i));
+    shorten_library(arena, &run->mpi_library);
+    FOR_EACH (struct launch_binding, binding, run->bindings)
+        shorten_library(arena, &binding->mpi_library);
+    FOR_EACH (struct node_kind, kind, run->node_kinds) {
+        shorten_library(arena, &kind->mpi_library);
+        kind->topology.xml = NULL;
     }
-    for (size_t i = 0; i < json_array_size(entry_get(run, "bindings")); i++)
-        shorten_library(json_array_get(entry_get(run, "bindings"), i));
-    shorten_library(run);
-    for (size_t i = 0; i < json_array_size(entry_get(run, "resumed")); i++)
-        json_object_set_new(json_array_get(entry_get(run, "resumed"), i), "job_id", json_null());
-    const char *const launcher = json_string_value(json_array_get(entry_get(run, "launcher"), 0));
-    json_object_update_new(run, json_pack("{s:n, s:n, s:[s], s:o}", "job_id", "modules", "launcher",
-                                          basename(launcher != NULL ? launcher : ""), "command",
-                                          plain_command(catalog, entry_get(run, "command"))));
-    json_object_del(run, "tags");
-    json_object_del(entry_get(run, "topology"), "xml");
-    for (size_t i = 0; i < json_array_size(entry_get(run, "node_kinds")); i++) {
-        json_t *const kind = json_array_get(entry_get(run, "node_kinds"), i);
-        json_object_del(entry_get(kind, "topology"), "xml");
-        shorten_library(kind);
-    }
-    scrub_members(aliases, run,
-                  (const char *const[]){"host", "hosts", "resumed", "bindings", "node_kinds",
-                                        "environment", "build", NULL});
-    return aliases;
+    if (run->topology != NULL)
+        run->topology->xml = NULL;
+    FOR_EACH (struct resumption, resumption, run->resumed)
+        resumption->job_id = NULL;
+    run->job_id = run->modules = NULL;
+    run->tags = (struct named_texts){0};
+    run->command = plain_command(arena, catalog, run->command);
+    const char *launcher = basename(run->launcher.count > 0 ? run->launcher.items[0] : "");
+    run->launcher = (struct texts){.items = &launcher, .count = 1};
+
+    json_t *const json = codec_write(&RUN_CODEC, run);
+    scrub_members(
+        aliases, json,
+        TEXTS("host", "hosts", "resumed", "bindings", "node_kinds", "environment", "build"));
+    const bool good = codec_read(&RUN_CODEC, arena, json, run, error);
+    json_decref(json);
+    return good;
+}
+
+bool anonymous_summary(const struct catalog *catalog, struct summary *summary,
+                       struct aliases *aliases, struct error *error)
+{
+    *aliases = aliases_for(&summary->arena, &summary->run);
+    bool good = scrub_run(&summary->arena, catalog, aliases, &summary->run, error);
+    for (int64_t i = 0; good && i < summary->entries.count; i++)
+        good = scrub_entry(&summary->arena, aliases, &summary->storage[i], error);
+    return good || FAIL(error, "cannot make the run anonymous: %s", error->text);
 }

@@ -3,28 +3,68 @@
 #ifndef HARNESS_OUTPUT_EXPORT_EXPORT_H
 #define HARNESS_OUTPUT_EXPORT_EXPORT_H
 
-#include "harness/api/benchmark.h"
 #include "harness/records/summary.h"
-
-#include <stdio.h>
 
 #define MAX_EXPORTED_RUNS 4
 
+/* What stands for the names of hosts and of the user in an anonymous export. */
+struct aliases {
+    struct text_index hosts; /* in lower case; the first becomes host0 */
+    const char *user;        /* may be NULL */
+};
+
 struct export
 {
+    struct arena *arena;
     const struct catalog *catalog;
-    const struct summary *summary; /* of each run; only LaTeX takes more than one */
+    struct summary *summary; /* of each run; only LaTeX takes more than one */
     int run_count;
-    const json_t *labels;
-    const char *folder;    /* of the first run */
-    const char *figures;   /* the folder that `plot` wrote, or NULL for that of the run */
-    const char *out;       /* for a format that is a folder */
-    const json_t *aliases; /* for host and user names, with --anonymous; else NULL */
+    struct texts labels;
+    const char *folder;      /* of the first run */
+    const char *figures;     /* the folder that `plot` wrote, or NULL for that of the run */
+    const char *out;         /* for a format that is a folder */
+    struct aliases *aliases; /* NULL without --anonymous */
 };
 
 bool export_osu(const struct export *export, struct error *error);
 bool export_bencher(const struct export *export, struct error *error);
 bool export_github(const struct export *export, struct error *error);
 bool export_latex(const struct export *export, struct error *error);
+
+/* Takes hosts, users and paths out of a run, for blind review. The aliases last as long as it. */
+bool anonymous_summary(const struct catalog *catalog, struct summary *summary,
+                       struct aliases *aliases, struct error *error);
+/* The same for a line of its samples.jsonl. */
+void anonymous_record(const struct aliases *aliases, json_t *record);
+
+/* The rest is for the files of the LaTeX export, which print to standard output. */
+
+#define LATEX_MAX_COLUMNS 12
+
+struct latex_column {
+    const char *heading, *unit; /* the two lines of the header */
+};
+
+struct latex_row {
+    const char *name;
+    const char *cells[LATEX_MAX_COLUMNS]; /* one that starts with a digit is aligned on its point */
+    struct texts notes;                   /* become footnotes */
+};
+
+struct latex_grid {
+    const char *label, *caption;
+    struct latex_column columns[LATEX_MAX_COLUMNS]; /* after the rows' names */
+    int column_count;
+    struct LIST(struct latex_row) rows;
+};
+
+/* Prints `markup` unchanged, and then the text so that LaTeX sets it as it is. Accepts NULL. */
+void latex_print(const char *markup, const char *text);
+/* Sets a booktabs table with aligned digits, in one column of a paper if it fits there. A long
+ * table is continued in further ones. */
+void latex_print_grid(const struct latex_grid *grid);
+/* Prints a table for each benchmark and unit: of all figures for one run, or of the times and their
+ * ratios for several. */
+void latex_print_tables(const struct export *export);
 
 #endif

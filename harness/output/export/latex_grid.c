@@ -1,8 +1,8 @@
-#include "harness/output/export/latex_grid.h"
+/* Escapes texts for LaTeX, and sets tables. */
+#include "harness/output/export/export.h"
 
-#include "common/entry.h"
 #include "common/numbers.h"
-#include "harness/output/export/latex_text.h"
+#include "harness/output/table.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -15,9 +15,24 @@
 
 enum { ROWS_IN_TABLE = 28, MAX_LINES_OF_NAME = 2 };
 
-static const char *cell_text(const json_t *row, int column)
+void latex_print(const char *markup, const char *text)
 {
-    return json_string_value(json_array_get(entry_get(row, "cells"), (size_t)column));
+    static const char SPECIAL[] = "\\~^<>|\"`";
+    static const char *const NAMES[] = {"textbackslash", "textasciitilde", "textasciicircum",
+                                        "textless",      "textgreater",    "textbar",
+                                        "textquotedbl",  "textasciigrave"};
+    fputs(markup, stdout);
+    for (; text != NULL && *text != '\0'; text++) {
+        const char *const special = strchr(SPECIAL, *text);
+        if (special != NULL)
+            printf("\\%s{}", NAMES[special - SPECIAL]);
+        else if (strchr("#$%&_{}", *text) != NULL)
+            printf("\\%c", *text);
+        else if (*text == '[' || *text == ']') /* after a command, it would start an argument */
+            printf("{%c}", *text);
+        else if ((*text != ' ' || text[1] != ' ') && (*text != '\n' || text[1] != '\0'))
+            putchar((unsigned char)*text < ' ' ? ' ' : *text);
+    }
 }
 
 static double width_of(const char *text, size_t length)
@@ -53,8 +68,8 @@ static struct column_shape shape_of(const struct latex_grid *grid, int column)
     struct column_shape shape = {.width = fmax(whole_width(grid->columns[column].heading),
                                                whole_width(grid->columns[column].unit))};
     double before_point = 0;
-    for (size_t i = 0; i < json_array_size(grid->rows); i++) {
-        const char *const text = cell_text(json_array_get(grid->rows, i), column);
+    FOR_EACH (const struct latex_row, row, grid->rows) {
+        const char *const text = row->cells[column];
         shape.width = fmax(shape.width, whole_width(text));
         shape.has_words |= isalpha((unsigned char)*text) != 0;
         if (!isdigit((unsigned char)*text))
@@ -68,36 +83,17 @@ static struct column_shape shape_of(const struct latex_grid *grid, int column)
 }
 
 /* Notes are marked by letters, since a raised number after "n=64" would read as a power. */
-static void print_mark(const char *before, const json_t *number)
+static void print_mark(const char *before, int number)
 {
-    const int index = (int)json_integer_value(number) - 1;
-    printf("\\textsuperscript{%s%c%.0d}", before, 'a' + index % 26, index / 26);
+    printf("\\textsuperscript{%s%c%.0d}", before, 'a' + number % 26, number / 26);
 }
 
 static void print_cell(const char *text, const struct column_shape *shape)
 {
-    latex_print_after(" & ", text);
+    latex_print(" & ", text);
     const int missing = shape->decimals - decimals_of(text);
     if (isdigit((unsigned char)*text) && missing > 0)
         printf("\\phantom{%s%0*d}", decimals_of(text) == 0 ? "." : "", missing, 0);
-}
-
-/* `numbers` maps each of the table's notes to its number. */
-static void print_row(const struct latex_grid *grid, const json_t *row,
-                      const struct column_shape *shapes, json_t *numbers)
-{
-    latex_print_after("\\raggedright ", entry_text(row, "name"));
-    size_t index = 0;
-    const json_t *note = NULL;
-    json_array_foreach (entry_get(row, "notes"), index, note) {
-        if (json_object_get(numbers, json_string_value(note)) == NULL)
-            entry_set_integer(numbers, json_string_value(note),
-                              (int64_t)json_object_size(numbers) + 1);
-        print_mark(index > 0 ? "," : "", json_object_get(numbers, json_string_value(note)));
-    }
-    for (int i = 0; i < grid->column_count; i++)
-        print_cell(cell_text(row, i), &shapes[i]);
-    puts(" \\\\");
 }
 
 static void print_header(const struct latex_grid *grid, const struct column_shape *shapes,
@@ -110,45 +106,51 @@ static void print_header(const struct latex_grid *grid, const struct column_shap
     fputs("@{}}\n\\toprule\ncase", stdout);
     for (int line = 0; line < 2; line++) {
         for (int i = 0; i < grid->column_count; i++)
-            latex_print_after(" & ", line == 0 ? grid->columns[i].heading : grid->columns[i].unit);
+            latex_print(" & ", line == 0 ? grid->columns[i].heading : grid->columns[i].unit);
         puts(" \\\\");
     }
     puts("\\midrule");
 }
 
-static void print_part(const struct latex_grid *grid, size_t first,
+static void print_part(const struct latex_grid *grid, int64_t first,
                        const struct column_shape *shapes, double cells_width, const char *star)
 {
     printf("\n\\begin{table%s}[tp]\n\\footnotesize\\setlength{\\tabcolsep}{%dpt}\n", star,
            COLUMN_GAP / 2);
-    latex_print_after("\\caption{", grid->caption);
-    printf(first > 0 ? " (Continued.)}\n\\label{tab:%s-part%zu}\n" : "}\n\\label{tab:%s}\n",
-           grid->label, first / ROWS_IN_TABLE + 1);
+    latex_print("\\caption{", grid->caption);
+    printf(first > 0 ? " (Continued.)}\n\\label{tab:%s-part%d}\n" : "}\n\\label{tab:%s}\n",
+           grid->label, (int)first / ROWS_IN_TABLE + 1);
     print_header(grid, shapes, cells_width);
-    json_t *const numbers = json_object();
-    for (size_t i = first; i < json_array_size(grid->rows) && i < first + ROWS_IN_TABLE; i++)
-        print_row(grid, json_array_get(grid->rows, i), shapes, numbers);
+    struct arena arena = {0};
+    struct footnotes footnotes = {0};
+    for (int64_t place = first; place < smaller(grid->rows.count, first + ROWS_IN_TABLE); place++) {
+        const struct latex_row *const row = &grid->rows.items[place];
+        latex_print("\\raggedright ", row->name);
+        for (int64_t i = 0; i < row->notes.count; i++)
+            print_mark(i > 0 ? "," : "",
+                       (int)footnote_number(&arena, &footnotes, row->notes.items[i]));
+        for (int i = 0; i < grid->column_count; i++)
+            print_cell(row->cells[i], &shapes[i]);
+        puts(" \\\\");
+    }
     puts("\\bottomrule\n\\end{tabular*}\n\\par\\smallskip\\raggedright");
-    const char *note = NULL;
-    const json_t *number = NULL;
-    json_object_foreach (numbers, note, number) {
-        print_mark("", number);
-        latex_print(note);
+    for (int i = 0; i < footnotes.texts.count; i++) {
+        print_mark("", i);
+        latex_print("", footnotes.texts.items[i]);
         puts(".");
     }
     printf("\\end{table%s}\n", star);
-    json_decref(numbers);
+    arena_release(&arena);
 }
 
 /* A name is broken at spaces, so each word must fit, and the last with the marks of the notes. */
-static bool name_fits(const json_t *row, double width)
+static bool name_fits(const struct latex_row *row, double width)
 {
     int lines = 1;
     double filled = 0;
-    for (const char *word = entry_text(row, "name"); *word != '\0'; word += strspn(word, " ")) {
+    for (const char *word = row->name; *word != '\0'; word += strspn(word, " ")) {
         const size_t length = strcspn(word, " ");
-        const double marks =
-            word[length] == '\0' ? 5 * (double)json_array_size(entry_get(row, "notes")) : 0;
+        const double marks = word[length] == '\0' ? 5 * (double)row->notes.count : 0;
         const double needed = width_of(word, length) + marks;
         if (needed > width)
             return false;
@@ -159,7 +161,7 @@ static bool name_fits(const json_t *row, double width)
     return lines <= MAX_LINES_OF_NAME;
 }
 
-void latex_grid_print(const struct latex_grid *grid)
+void latex_print_grid(const struct latex_grid *grid)
 {
     struct column_shape shapes[LATEX_MAX_COLUMNS];
     double cells_width = 0;
@@ -168,8 +170,8 @@ void latex_grid_print(const struct latex_grid *grid)
         cells_width += shapes[i].width;
     }
     bool fits_column = true;
-    for (size_t i = 0; i < json_array_size(grid->rows); i++)
-        fits_column &= name_fits(json_array_get(grid->rows, i), PAPER_COLUMN_WIDTH - cells_width);
-    for (size_t first = 0; first < json_array_size(grid->rows); first += ROWS_IN_TABLE)
+    FOR_EACH (const struct latex_row, row, grid->rows)
+        fits_column &= name_fits(row, PAPER_COLUMN_WIDTH - cells_width);
+    for (int64_t first = 0; first < grid->rows.count; first += ROWS_IN_TABLE)
         print_part(grid, first, shapes, ceil(cells_width), fits_column ? "" : "*");
 }

@@ -3,45 +3,45 @@
 #include "harness/output/export/export.h"
 
 #include "harness/output/figures/curves.h"
-#include "harness/records/stability.h"
 
-/* Releases the columns. The size stands at the left, and the figures are aligned to the right. */
-static void print_line(json_t *columns, bool is_heading)
+/* The size stands at the left, and the figures are aligned to the right. */
+static void print_line(struct settings columns, bool is_heading)
 {
-    const bool has_size = entry_is_set(columns, "Size");
+    const struct value *const size = settings_find(columns, "Size");
     if (is_heading)
-        printf("%-*s", has_size ? 10 : 1, has_size ? "# Size" : "#");
-    else if (has_size)
-        printf("%-10.0f", entry_number(columns, "Size"));
-    json_object_del(columns, "Size");
-    json_object_del(columns, OSU_TITLE);
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (columns, name, value) {
+        fputs(size != NULL ? "# Size    " : "#", stdout);
+    else if (size != NULL)
+        printf("%-10.0f", size->number);
+    FOR_EACH (const struct setting, column, columns) {
+        if (&column->value == size)
+            continue;
         if (is_heading)
-            printf("%20s", name);
+            printf("%20s", column->name);
         else
-            printf("%20.2f", json_number_value(value));
+            printf("%20.2f", column->value.number);
     }
     putchar('\n');
-    json_decref(columns);
 }
 
-static void print_block(const struct benchmark *benchmark, const char *title, const json_t *entries)
+static void print_block(const struct benchmark *benchmark, const char *title,
+                        struct entries entries)
 {
-    const json_t *const first = json_array_get(entries, 0);
-    if (*title == '\0' && benchmark->osu_title_key != NULL)
-        title = entry_text(entry_get(first, "params"), benchmark->osu_title_key);
-    json_t *const columns = benchmark->osu_columns(first);
-    if (entry_is_set(columns, OSU_TITLE))
-        printf("# %s\n", entry_text(columns, OSU_TITLE));
+    const struct presentation *const shown = &benchmark->presentation;
+    if (*title == '\0' && shown->osu_title_key != NULL)
+        title = text_or_empty(param_text(&entries.items[0]->spec.params, shown->osu_title_key));
+    struct arena arena = {0};
+    const struct osu_line first = shown->osu_line(&arena, entries.items[0]);
+    if (first.title != NULL)
+        printf("# %s\n", first.title);
     printf("# headroom %s%s%s\n", benchmark->name, *title != '\0' ? " " : "", title);
-    print_line(columns, true);
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        print_line(benchmark->osu_columns(json_array_get(entries, i)), false);
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        if (entry_is_unstable(json_array_get(entries, i)))
-            printf("# unstable: %s\n", entry_text(json_array_get(entries, i), "label"));
+    print_line(first.columns, true);
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        print_line(shown->osu_line(&arena, entry).columns, false);
+        arena_release(&arena);
+    }
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (entry->unstable)
+            printf("# unstable: %s\n", entry->spec.label);
     }
     putchar('\n');
 }
@@ -50,20 +50,17 @@ bool export_osu(const struct export *export, struct error *error)
 {
     bool any = false;
     for (const struct benchmark *const *each = export->catalog->benchmarks; *each != NULL; each++) {
-        if ((*each)->osu_columns == NULL)
+        if ((*each)->presentation.osu_line == NULL)
             continue;
-        json_t *const entries = entries_with(export->summary->cases, *each, "rate", NULL);
-        json_t *const curves = curves_group(
-            &(struct curve_source){.benchmark = *each, .entries = entries, .as_typed = true}, NULL,
-            false);
-        const char *title = NULL;
-        const json_t *curve = NULL;
-        json_object_foreach (curves, title, curve) {
-            print_block(*each, title, curve);
-            any = true;
-        }
-        json_decref(curves);
-        json_decref(entries);
+        const struct curve_source source = {
+            .arena = export->arena,
+            .benchmark = *each,
+            .entries = entries_measured(export->arena, export->summary->entries, *each),
+            .as_typed = true};
+        const struct entry_groups curves = curves_group(&source, NULL, false);
+        FOR_EACH (const struct entry_group, curve, curves)
+            print_block(*each, curve->name, curve->entries);
+        any |= curves.count > 0;
     }
     return any || FAIL(error, "the run has no measured case with a message size");
 }

@@ -1,81 +1,78 @@
 /* For services that track benchmarks over commits. They have no place for a case without figures.
- */
-#include "common/files.h"
-#include "common/status.h"
+ * Their formats are only ever written, so each is built as JSON where it is printed. */
 #include "harness/output/export/export.h"
-#include "harness/records/stability.h"
+
+#include "common/status.h"
 
 #include <math.h>
+
+static bool has_figures(const struct entry *entry)
+{
+    if (!entry_is_ok(entry))
+        complain(0, "left out, as %s: %s", STATUS_NAMES[entry->status], entry->spec.label);
+    if (entry->unstable)
+        complain(0, "unstable, as its launches differ by more than a quarter: %s",
+                 entry->spec.label);
+    return entry_is_ok(entry);
+}
+
+/* Releases the array or object. */
+static bool print_cases(json_t *cases, struct error *error)
+{
+    const bool any = json_array_size(cases) + json_object_size(cases) > 0;
+    json_dumpf(cases, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    putchar('\n');
+    json_decref(cases);
+    return any || FAIL(error, "the run has no measured case");
+}
 
 static json_t *metric(double value, double low, double high)
 {
     return json_pack("{s:f, s:f, s:f}", "value", value, "lower_value", low, "upper_value", high);
 }
 
-static bool has_figures(const json_t *entry)
-{
-    if (!entry_is_ok(entry))
-        complain(0, "left out, as %s: %s", entry_text(entry, "status"), entry_text(entry, "label"));
-    if (entry_is_unstable(entry))
-        complain(0, "unstable, as its launches differ by more than a quarter: %s",
-                 entry_text(entry, "label"));
-    return entry_is_ok(entry);
-}
-
 /* Bencher's own measures are nanoseconds and operations a second. */
 bool export_bencher(const struct export *export, struct error *error)
 {
-    json_t *const benchmarks = json_object();
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (export->summary->cases, index, entry) {
+    json_t *const cases = json_object();
+    FOR_EACH_POINTER (const struct entry, entry, export->summary->entries) {
         if (!has_figures(entry))
             continue;
-        const double median = entry_number(entry, "seconds.median");
-        const double low = entry_number(entry, "seconds.low");
-        const double high = entry_number(entry, "seconds.high");
-        json_object_set_new(benchmarks, entry_text(entry, "id"),
-                            json_pack("{s:o, s:o, s:o*}", "latency",
-                                      metric(1e9 * median, 1e9 * low, 1e9 * high), "throughput",
-                                      metric(1 / median, 1 / high, 1 / low), "percent-of-peak",
-                                      !entry_is_set(entry, "percent_of_peak")
-                                          ? NULL
-                                          : metric(entry_number(entry, "percent_of_peak"),
-                                                   entry_number(entry, "percent_spread.low"),
-                                                   entry_number(entry, "percent_spread.high"))));
+        const struct spread time = entry->seconds;
+        const struct spread percent = entry->percent;
+        json_object_set_new(
+            cases, entry->spec.id,
+            json_pack("{s:o, s:o, s:o*}", "latency",
+                      metric(1e9 * time.median, 1e9 * time.low, 1e9 * time.high), "throughput",
+                      metric(1 / time.median, 1 / time.high, 1 / time.low), "percent-of-peak",
+                      entry->peak != NULL ? metric(percent.median, percent.low, percent.high)
+                                          : NULL));
     }
-    const bool any = json_object_size(benchmarks) > 0;
-    json_print_new(benchmarks);
-    return any || FAIL(error, "the run has no measured case");
+    return print_cases(cases, error);
 }
 
-static json_t *remarks_of(const json_t *entry)
+static json_t *remarks_of(const struct entry *entry)
 {
-    const char *const mark = entry_is_unstable(entry) ? ", unstable" : "";
-    if (!entry_is_set(entry, "percent_of_peak"))
-        return json_sprintf("%s%s", entry_text(entry, "basis"), mark);
-    return json_sprintf("%.1f%% of peak (%s), %s%s", entry_number(entry, "percent_of_peak"),
-                        entry_text(entry, "peak.limit"), entry_text(entry, "basis"), mark);
+    const char *const mark = entry->unstable ? ", unstable" : "";
+    if (entry->peak == NULL)
+        return json_sprintf("%s%s", BASIS_NAMES[entry->basis], mark);
+    return json_sprintf("%.1f%% of peak (%s), %s%s", entry->percent.median,
+                        LIMIT_NAMES[entry->peak->limit], BASIS_NAMES[entry->basis], mark);
 }
 
 /* For github-action-benchmark's tool customSmallerIsBetter. */
 bool export_github(const struct export *export, struct error *error)
 {
-    json_t *const list = json_array();
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (export->summary->cases, index, entry) {
+    json_t *const cases = json_array();
+    FOR_EACH_POINTER (const struct entry, entry, export->summary->entries) {
         if (!has_figures(entry))
             continue;
-        const double median = entry_number(entry, "seconds.median");
-        const double width = fmax(entry_number(entry, "seconds.high") - median,
-                                  median - entry_number(entry, "seconds.low"));
-        json_array_append_new(
-            list, json_pack("{s:s, s:s, s:f, s:o, s:o}", "name", entry_text(entry, "id"), "unit",
-                            "ns", "value", 1e9 * median, "range",
-                            json_sprintf("± %.4g", 1e9 * width), "extra", remarks_of(entry)));
+        const struct spread time = entry->seconds;
+        const double width = fmax(time.high - time.median, time.median - time.low);
+        json_array_append_new(cases, json_pack("{s:s, s:s, s:f, s:o, s:o}", "name", entry->spec.id,
+                                               "unit", "ns", "value", 1e9 * time.median, "range",
+                                               json_sprintf("± %.4g", 1e9 * width), "extra",
+                                               remarks_of(entry)));
     }
-    const bool any = json_array_size(list) > 0;
-    json_print_new(list);
-    return any || FAIL(error, "the run has no measured case");
+    return print_cases(cases, error);
 }

@@ -1,33 +1,12 @@
-#include "harness/output/figures/axes.h"
+/* A chart's ranges, ticks and labels. */
+#include "harness/output/figures/chart.h"
 
-#include "common/memory.h"
-#include "common/numbers.h"
-#include "common/quantity.h"
 #include "harness/output/wording.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-static int by_x(const void *left, const void *right)
-{
-    const double a = (*(const struct point *const *)left)->x;
-    const double b = (*(const struct point *const *)right)->x;
-    return (a > b) - (a < b);
-}
-
-static const struct point **all_points(const struct chart *chart, int64_t *count)
-{
-    const struct point **points = NULL;
-    *count = 0;
-    for (const struct curve *curve = chart->curves; curve < chart->curves + chart->count; curve++) {
-        for (int64_t i = 0; i < curve->count; i++) {
-            points = grow(points, *count, sizeof(struct point *));
-            points[(*count)++] = &curve->points[i];
-        }
-    }
-    return points;
-}
+#define TICK_BYTES 64
 
 /* An axis over few decades also gets ticks at 2 and 5. Returns the width of the widest tick. */
 static double write_log_axis(const struct figure *figure, char axis, double lowest, double highest,
@@ -59,20 +38,20 @@ static double write_log_axis(const struct figure *figure, char axis, double lowe
     return widest;
 }
 
-static void tick_text(const struct chart *chart, const struct point *point, char *text, size_t room)
+static void tick_text(const struct chart *chart, const struct point *point, char text[TICK_BYTES])
 {
-    if (point->tick[0] != '\0')
-        snprintf(text, room, "%s", point->tick);
+    if (point->tick != NULL && *point->tick != '\0')
+        utf8_copy(text, TICK_BYTES, point->tick);
     else if (chart->x.scale == SCALE_BYTES)
-        snprintf(text, room, "%s", format_bytes(point->x).text);
+        utf8_copy(text, TICK_BYTES, format_bytes(point->x).text);
     else
-        snprintf(text, room, "%.6g", point->x);
+        snprintf(text, TICK_BYTES, "%.6g", point->x);
 }
 
 /* gnuplot reads a tick's text as a format, so a percent sign is doubled. */
 static void write_tick(FILE *out, const char *text, double x)
 {
-    char doubled[2 * sizeof((struct point *)NULL)->tick] = "";
+    char doubled[2 * TICK_BYTES] = "";
     for (char *end = doubled; *text != '\0'; text++) {
         *end++ = *text;
         if (*text == '%')
@@ -84,21 +63,21 @@ static void write_tick(FILE *out, const char *text, double x)
 
 /* Ticks stand at the points, thinned until their texts fit. */
 static int write_point_ticks(const struct figure *figure, const struct chart *chart,
-                             const struct point **points, int64_t count, double frame_width)
+                             struct points points, double frame_width)
 {
     const struct style *const style = figure->plot->style;
     FILE *const out = figure->script.out;
     const struct axis_choice *const choice = &chart->x.choice;
-    const double ends[2] = {choice->max > 0 && choice->min > 0 ? choice->min : points[0]->x,
-                            choice->max > 0 ? choice->max : points[count - 1]->x};
+    const double ends[2] = {choice->max > 0 && choice->min > 0 ? choice->min : points.items[0].x,
+                            choice->max > 0 ? choice->max : points.items[points.count - 1].x};
     const bool linear = ends[0] <= 0 || choice->spacing == SPACING_LINEAR ||
                         (choice->spacing == SPACING_AUTOMATIC && chart->x.scale == SCALE_STEPS);
     const double first = !linear ? log2(ends[0]) : choice->max > 0 ? choice->min : ends[0];
     const double last = linear ? ends[1] : log2(ends[1]);
-    char text[sizeof points[0]->tick];
+    char text[TICK_BYTES];
     double widest = 0;
-    for (int64_t i = 0; i < count; i++) {
-        tick_text(chart, points[i], text, sizeof text);
+    FOR_EACH (const struct point, point, points) {
+        tick_text(chart, point, text);
         widest = fmax(widest, text_width(style, text));
     }
     const double share = fmin(0.3, fmax(0.04, widest / 2 / frame_width));
@@ -108,14 +87,14 @@ static int write_point_ticks(const struct figure *figure, const struct chart *ch
             linear ? last + margin : exp2(last + margin));
     int lines = 1;
     double free_from = -INFINITY;
-    for (int64_t i = 0; i < count; i++) {
-        const double x = points[i]->x;
+    FOR_EACH (const struct point, point, points) {
+        const double x = point->x;
         const double at =
             ((linear ? x : log2(x)) - first) / (last - first + 2 * margin) * frame_width;
         if (at < free_from)
             continue;
-        tick_text(chart, points[i], text, sizeof text);
-        fputs(i > 0 ? ", " : "", out);
+        tick_text(chart, point, text);
+        fputs(point > points.items ? ", " : "", out);
         write_tick(out, text, x);
         lines = strchr(text, '\n') != NULL ? 2 : lines;
         free_from = at + widest + style->font_size / 2;
@@ -126,21 +105,24 @@ static int write_point_ticks(const struct figure *figure, const struct chart *ch
 
 int axes_write_x(const struct figure *figure, const struct chart *chart, double frame_width)
 {
-    int64_t count = 0;
-    const struct point **const points = all_points(chart, &count);
-    qsort(points, (size_t)count, sizeof(struct point *), by_x);
+    struct arena scratch = {0};
+    struct points points = {0};
+    FOR_EACH (const struct curve, curve, chart->curves) {
+        FOR_EACH (const struct point, point, curve->points)
+            APPEND(&scratch, &points, *point);
+    }
+    points_sort(points);
     int lines = 1;
     if (chart->x.scale == SCALE_LOGARITHMIC)
-        write_log_axis(figure, 'x', points[0]->x, points[count - 1]->x,
+        write_log_axis(figure, 'x', points.items[0].x, points.items[points.count - 1].x,
                        frame_width / (4 * figure->plot->style->font_size));
     else
-        lines = write_point_ticks(figure, chart, points, count, frame_width);
-    char *const label = text_format("%s", chart->x.label);
+        lines = write_point_ticks(figure, chart, points, frame_width);
+    char *const label = arena_text(&scratch, chart->x.label);
     for (char *gap = strchr(label, '_'); gap != NULL; gap = strchr(gap, '_'))
         *gap = ' '; /* the label may be a key's name */
     figure_set(figure, "x_label", label);
-    free(label);
-    free(points);
+    arena_release(&scratch);
     return lines;
 }
 
@@ -148,18 +130,16 @@ static double write_y_label(const struct figure *figure, const struct axis *axis
 {
     struct short_text unit = {""};
     const double scale = axis->unit != NULL ? typeset_scale(highest, axis->unit, &unit) : 1;
-    char *const label = text_format(axis->unit != NULL ? "%s (%s)" : "%s", axis->label, unit.text);
-    figure_set(figure, "y_label", label);
-    free(label);
+    figure_set(figure, "y_label",
+               arena_format(figure->plot->arena, axis->unit != NULL ? "%s (%s)" : "%s", axis->label,
+                            unit.text));
     return scale;
 }
 
 static double write_linear_axis(const struct figure *figure, double lowest, double highest,
                                 double max_ticks)
 {
-    const double rough = (highest - lowest) / fmin(max_ticks, 7);
-    const double decade = pow(10, floor(log10(rough)));
-    const double step = decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
+    const double step = round_step((highest - lowest) / fmin(max_ticks, 7));
     fprintf(figure->script.out, "set yrange [%.6g:%.6g]\nset ytics %g\n", lowest, highest, step);
     char text[32];
     double widest = 0;
@@ -174,15 +154,14 @@ double axes_write_y(const struct figure *figure, const struct chart *chart, doub
                     double *margin)
 {
     const struct style *const style = figure->plot->style;
-    int64_t count = 0;
-    const struct point **const points = all_points(chart, &count);
     double lowest = INFINITY;
     double highest = 0;
-    for (int64_t i = 0; i < count; i++) {
-        lowest = points[i]->low > 0 ? fmin(lowest, points[i]->low) : lowest;
-        highest = fmax(highest, points[i]->high);
+    FOR_EACH (const struct curve, curve, chart->curves) {
+        FOR_EACH (const struct point, point, curve->points) {
+            lowest = point->low > 0 ? fmin(lowest, point->low) : lowest;
+            highest = fmax(highest, point->high);
+        }
     }
-    free(points);
     if (highest == 0)
         lowest = highest = 1;
     const struct axis_choice *const choice = &chart->y.choice;

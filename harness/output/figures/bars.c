@@ -1,32 +1,27 @@
 #include "harness/output/figures/bars.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/output/entries.h"
 #include "harness/output/wording.h"
-#include "harness/records/stability.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define BAR_LINES 1.25 /* the height of a row, in lines of text */
 
-struct bar *bars_add(struct bars *bars, char *label, double value)
+struct bar *bars_add(struct arena *arena, struct bars *bars, const char *label, double value)
 {
-    bars->items = grow(bars->items, bars->count, sizeof *bars->items);
-    bars->items[bars->count] = (struct bar){.value = value, .low = value, .high = value};
-    bars->items[bars->count].label = label;
-    return &bars->items[bars->count++];
+    APPEND(arena, bars, (struct bar){.label = label, .value = value, .low = value, .high = value});
+    return &bars->items[bars->count - 1];
 }
 
-struct bar *bars_add_entry(struct bars *bars, const struct catalog *catalog, const json_t *entry,
-                           double value)
+struct bar *bars_add_entry(const struct plot_context *plot, struct bars *bars,
+                           const struct entry *entry, double value)
 {
-    struct bar *const bar = bars_add(bars, wording_of_entry(catalog, entry), value);
-    bar->series = entry_series(catalog, entry);
-    bar->basis = basis_named(entry_text(entry, "basis"));
-    bar->is_unstable = entry_is_unstable(entry);
+    struct bar *const bar =
+        bars_add(plot->arena, bars, wording_of_entry(plot->arena, plot->catalog, entry), value);
+    bar->series = entry_series(plot->catalog, entry);
+    bar->basis = entry->basis;
+    bar->is_unstable = entry->unstable;
     return bar;
 }
 
@@ -45,10 +40,9 @@ struct layout {
 /* The axis ends at the longest bar, and is as wide as leaves room for every bar's note. */
 static struct layout lay_out(const struct bars *bars, const struct style *style)
 {
-    const struct bar *const end = bars->items + smaller(bars->count, MAX_BARS);
     double widest = 0;
     double longest = bars->threshold;
-    for (const struct bar *bar = bars->items; bar < end; bar++) {
+    FOR_EACH (const struct bar, bar, *bars) {
         widest = fmax(widest, text_width(style, bar->label));
         longest = fmax(longest, fmax(bar->value, bar->high));
     }
@@ -57,7 +51,7 @@ static struct layout lay_out(const struct bars *bars, const struct style *style)
     layout.left = style->font_size + (layout.labels_above ? 0 : widest);
     const double room = style->width - layout.left - style->font_size;
     layout.frame = room - style->font_size / 2;
-    for (const struct bar *bar = bars->items; bar < end; bar++)
+    FOR_EACH (const struct bar, bar, *bars)
         layout.frame =
             fmin(layout.frame, fmax(0.2 * room, room - text_width(style, bar->note)) *
                                    layout.axis_end / note_place(bars, bar, layout.axis_end));
@@ -70,7 +64,8 @@ static double write_row(const struct figure *figure, const struct bars *bars, co
 {
     const struct style *const style = figure->plot->style;
     int lines = 0;
-    char *const label = text_wrap(style, bar->label, style->width - 2 * style->font_size, &lines);
+    const char *const label =
+        text_wrap(figure->plot, bar->label, style->width - 2 * style->font_size, &lines);
     const double label_lines = layout->labels_above ? lines : 0;
     const double middle = line + label_lines + BAR_LINES / 2;
     FILE *const out = figure->data.out;
@@ -89,7 +84,6 @@ static double write_row(const struct figure *figure, const struct bars *bars, co
         reached += i < MAX_PARTS ? bar->parts[i] : 0;
     }
     fputc('\n', out);
-    free(label);
     return label_lines + BAR_LINES;
 }
 
@@ -118,78 +112,64 @@ static int write_legend(const struct figure *figure, const struct bars *bars)
     return parts > 0 ? line + 1 : 0;
 }
 
-static double tick_step(const struct layout *layout, const struct style *style)
-{
-    const double rough =
-        layout->axis_end / fmin(8, fmax(2, layout->frame / (3.5 * style->font_size)));
-    const double decade = pow(10, floor(log10(rough)));
-    return decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
-}
-
 static bool draw_page(const struct bars *bars, struct figure *figure, int64_t *next,
                       struct error *error)
 {
     const struct style *const style = figure->plot->style;
     const struct layout layout = lay_out(bars, style);
     int label_lines = 0;
-    char *const label = text_wrap(style, bars->axis_label, style->width - 4, &label_lines);
+    const char *const label =
+        text_wrap(figure->plot, bars->axis_label, style->width - 4, &label_lines);
     const double legend = write_legend(figure, bars) * line_height(style);
     const double bottom = (2 + label_lines) * line_height(style) + legend;
+    const double ticks = fmin(8, fmax(2, layout.frame / (3.5 * style->font_size)));
     const double half_label = text_width(style, label) / 2;
     figure_set(figure, "x_label", label);
-    free(label);
     fputs("# line label value low high series basis label_line note_at note, and where the parts "
           "meet\n",
           figure->data.out);
     double lines = 0;
     do
         lines += write_row(figure, bars, &bars->items[(*next)++], &layout, lines);
-    while (*next < smaller(bars->count, MAX_BARS) &&
-           (lines + 3) * line_height(style) + bottom < figure_room(figure));
+    while (*next < bars->count && (lines + 3) * line_height(style) + bottom < figure_room(figure));
     fprintf(figure->script.out,
             "lines = %g\nlabels_above = %d\nleft = %.1f\nframe = %.1f\nbottom = %.1f\nlegend = "
             "%.1f\naxis_end = %.6g\ntick_step = %g\nlabel_x = %.1f\nthreshold = %g\n",
             lines, layout.labels_above, layout.left, layout.frame, bottom, legend,
-            1.0001 * layout.axis_end, tick_step(&layout, style),
+            1.0001 * layout.axis_end, round_step(layout.axis_end / ticks),
             fmax(half_label, fmin(layout.left + layout.frame / 2, style->width - half_label)),
             bars->threshold);
     return figure_draw(figure, PLOT_BARS, lines * line_height(style) + bottom, error);
 }
 
 /* Applies the user's name, the cut-off and the mark of instability. */
-static void settle_bar(struct bar *bar, const struct bars *bars, const struct view *view)
+static void settle_bar(struct bar *bar, const struct bars *bars, const struct plot_context *plot)
 {
-    char *const label = bar->label;
-    bar->label = text_format("%s", view_name(view, label));
-    free(label);
+    bar->label = view_name(&plot->view, bar->label);
     if (bars->max_value > 0 && !isnan(bar->value)) {
         bar->value = fmin(bar->value, bars->max_value);
         bar->low = fmin(bar->low, bars->max_value);
         bar->high = fmin(bar->high, bars->max_value);
     }
-    const size_t length = strlen(bar->note);
     if (bar->is_unstable)
-        snprintf(bar->note + length, sizeof bar->note - length, "%sunstable",
-                 length > 0 ? ", " : "");
+        bar->note =
+            bar->note != NULL ? arena_format(plot->arena, "%s, unstable", bar->note) : "unstable";
+    bar->note = bar->note != NULL ? bar->note : "";
 }
 
 bool bars_draw(struct bars *bars, const struct plot_context *plot, struct figure_texts texts,
                struct error *error)
 {
-    for (int64_t i = 0; i < bars->count; i++)
-        settle_bar(&bars->items[i], bars, &plot->view);
+    FOR_EACH (struct bar, bar, *bars)
+        settle_bar(bar, bars, plot);
+    bars->count = smaller(bars->count, MAX_BARS);
     const char *const stem = texts.name;
     bool good = true;
     int64_t next = 0;
-    for (int page = 0; good && next < smaller(bars->count, MAX_BARS); page++) {
-        char *const name = page_name(stem, page);
-        texts.name = name;
+    for (int page = 0; good && next < bars->count; page++) {
+        texts.name = page_name(plot->arena, stem, page);
         struct figure figure;
         good = figure_begin(&figure, plot, texts, error) && draw_page(bars, &figure, &next, error);
-        free(name);
     }
-    for (int64_t i = 0; i < bars->count; i++)
-        free(bars->items[i].label);
-    free(bars->items);
     return good;
 }

@@ -4,19 +4,17 @@
 
 #include "harness/output/figures/figure.h"
 
-#include <stdint.h>
-
 #define MAX_BARS 256
 #define MAX_PARTS 4
 
 struct bar {
-    char *label;             /* the bars own it */
+    const char *label;
     double value, low, high; /* NAN for a case that has no figures */
     double parts[MAX_PARTS]; /* of a stacked bar; they add up to `value` */
     int series;
     enum basis basis;
     bool is_unstable;
-    char note[96]; /* at its end */
+    const char *note; /* at its end; may be NULL */
 };
 
 /* Set the first group of members, and leave the rest zero. */
@@ -28,15 +26,15 @@ struct bars {
     const char *part_names[MAX_PARTS]; /* with these, the bars are stacked and get a legend */
 
     struct bar *items;
-    int64_t count;
+    int64_t count, capacity;
 };
 
-/* The pointer is good until the next bar is added. */
-struct bar *bars_add(struct bars *bars, char *label, double value);
-/* The same with the label, colour, basis and stability of a summary's entry. */
-struct bar *bars_add_entry(struct bars *bars, const struct catalog *catalog, const json_t *entry,
-                           double value);
-/* Releases the bars. Draws the first MAX_BARS, and nothing if there are none. */
+/* The label is not copied. The pointer is good until the next bar is added. */
+struct bar *bars_add(struct arena *arena, struct bars *bars, const char *label, double value);
+/* The same with the label, colour, basis and stability of an entry. */
+struct bar *bars_add_entry(const struct plot_context *plot, struct bars *bars,
+                           const struct entry *entry, double value);
+/* Draws the first MAX_BARS, and nothing if there are none. */
 bool bars_draw(struct bars *bars, const struct plot_context *plot, struct figure_texts texts,
                struct error *error);
 

@@ -1,10 +1,8 @@
-/* The content of a figure of curves. lines.h draws it. */
+/* A figure of curves, drawn with plots/lines.gp, with its legend below the frame. */
 #ifndef HARNESS_OUTPUT_FIGURES_CHART_H
 #define HARNESS_OUTPUT_FIGURES_CHART_H
 
 #include "harness/output/figures/figure.h"
-
-#include <stdint.h>
 
 #define MAX_SERIES 12 /* the most curves that a reader can tell apart, also in grey */
 
@@ -12,7 +10,7 @@ struct point {
     double x, y;
     double low, high; /* equal to y where there is no interval */
     const char *id;   /* may be NULL */
-    char tick[64];    /* in place of the number at x */
+    const char *tick; /* in place of the number at x; may be NULL */
     bool is_unstable;
     double mark_scale; /* of STROKE_MARKS; 0 is the usual size */
 };
@@ -25,12 +23,11 @@ enum stroke {
 };
 
 struct curve {
-    char *title; /* empty: it has no entry in the legend */
+    const char *title; /* empty: it has no entry in the legend */
     enum stroke stroke;
     int series; /* chooses colour, mark and dashes */
     enum basis basis;
-    struct point *points;
-    int64_t count;
+    struct points LIST(struct point) points;
 };
 
 enum scale {
@@ -48,17 +45,31 @@ struct axis {
     struct axis_choice choice; /* of the user */
 };
 
-/* Set the first group of members, and leave the rest zero. */
 struct chart {
     struct axis x, y;
-
-    struct curve *curves;
-    int count;
+    struct curves LIST(struct curve) curves;
 };
 
-/* The pointer is good until the next curve is added. */
-struct curve *chart_add(struct chart *chart, const char *title, enum stroke stroke, int series);
-void curve_add(struct curve *curve, struct point point);
+/* The title is not copied. The pointer is good until the next curve is added. */
+struct curve *chart_add(struct arena *arena, struct chart *chart, const char *title,
+                        enum stroke stroke, int series);
+void curve_add(struct arena *arena, struct curve *curve, struct point point);
+/* By x. */
+void points_sort(struct points points);
+/* `peaks` has a curve for each of the chart's, in the same order. Merges those that agree, and adds
+ * each to the chart as `noun` followed by the curves that it belongs to. */
+void chart_add_peaks(struct arena *arena, struct chart *chart, struct curves peaks,
+                     const char *noun);
+/* Draws nothing unless a curve has two points. */
+bool chart_draw(struct chart *chart, const struct plot_context *plot, struct figure_texts texts,
+                struct error *error);
+
+/* These two write the ranges, ticks and labels as gnuplot settings. The first returns the lines of
+ * text that the ticks take. */
+int axes_write_x(const struct figure *figure, const struct chart *chart, double frame_width);
+/* Returns what to divide values by. Sets *margin to the width of the ticks and the label. */
+double axes_write_y(const struct figure *figure, const struct chart *chart, double frame_height,
+                    double *margin);
 
 static inline struct point point_at(double x, double y)
 {

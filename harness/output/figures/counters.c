@@ -1,16 +1,42 @@
 /* The most telling counter that the machine has, for the largest case of each curve. */
-#include "harness/output/figures/kinds.h"
+#include "harness/output/figures/figures.h"
 
 #include "common/numbers.h"
 #include "harness/output/figures/bars.h"
 #include "harness/output/figures/curves.h"
 
+#include <math.h>
+
+#define PER_CYCLE "instructions_per_cycle"
+#define BUSY_CORES "busy_cores"
+
+/* NaN if the entry has none. */
+static double ratio_of(const struct entry *entry, const char *name)
+{
+    FOR_EACH (const struct named_number, ratio, entry->derived) {
+        if (strcmp(ratio->name, name) == 0)
+            return ratio->number;
+    }
+    return NAN;
+}
+
+static bool counts_cycles(const struct entry *entry)
+{
+    return isfinite(ratio_of(entry, PER_CYCLE));
+}
+
+static bool counts_cores(const struct entry *entry)
+{
+    return isfinite(ratio_of(entry, BUSY_CORES));
+}
+
 static const struct counter {
-    const char *path, *axis_label, *unit, *heading;
+    const char *name;
+    entry_test *is_counted;
+    const char *axis_label, *unit, *heading;
 } COUNTERS[] = {
-    {"derived.instructions_per_cycle", "instructions per cycle", "per cycle",
-     "Instructions per cycle"},
-    {"derived.busy_cores", "CPU time over elapsed time", "cores busy", "Busy cores"},
+    {PER_CYCLE, counts_cycles, "instructions per cycle", "per cycle", "Instructions per cycle"},
+    {BUSY_CORES, counts_cores, "CPU time over elapsed time", "cores busy", "Busy cores"},
 };
 
 bool figure_counters(const struct plot_context *plot, struct error *error)
@@ -18,27 +44,22 @@ bool figure_counters(const struct plot_context *plot, struct error *error)
     for (const struct counter *counter = COUNTERS; counter < COUNTERS + COUNT_OF(COUNTERS);
          counter++) {
         struct bars bars = {.axis_label = counter->axis_label};
-        json_t *const entries = curves_largest_of_each(plot, counter->path);
-        size_t index = 0;
-        const json_t *entry = NULL;
-        json_array_foreach (entries, index, entry) {
+        const struct entries entries = curves_largest_of_each(plot, counter->is_counted);
+        const char *benchmark = "";
+        FOR_EACH_POINTER (const struct entry, entry, entries) {
             /* A column of a paper has room for one bar of each benchmark. */
-            if (!plot->style->headings && index > 0 &&
-                entry_is(json_array_get(entries, index - 1), "benchmark",
-                         entry_text(entry, "benchmark")))
+            if (!plot->style->headings && strcmp(entry->spec.benchmark, benchmark) == 0)
                 continue;
+            benchmark = entry->spec.benchmark;
             struct bar *const bar =
-                bars_add_entry(&bars, plot->catalog, entry, entry_number(entry, counter->path));
-            snprintf(bar->note, sizeof bar->note, "%.2f %s", bar->value, counter->unit);
+                bars_add_entry(plot, &bars, entry, ratio_of(entry, counter->name));
+            bar->note = arena_format(plot->arena, "%.2f %s", bar->value, counter->unit);
         }
-        json_decref(entries);
+        const struct figure_texts texts = {.name = "counters",
+                                           .heading = counter->heading,
+                                           .note = "Each bar is the largest case of its kind."};
         if (bars.count > 0)
-            return bars_draw(
-                &bars, plot,
-                (struct figure_texts){.name = "counters",
-                                      .heading = counter->heading,
-                                      .note = "Each bar is the largest case of its kind."},
-                error);
+            return bars_draw(&bars, plot, texts, error);
     }
     return true;
 }

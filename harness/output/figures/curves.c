@@ -1,39 +1,55 @@
 #include "harness/output/figures/curves.h"
 
-#include "common/memory.h"
-#include "common/text.h"
-#include "harness/cases/keys.h"
+#include "harness/cases/planning.h"
+#include "harness/output/figures/history.h"
 #include "harness/output/wording.h"
-#include "harness/records/stability.h"
-#include "harness/records/summary.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-static const json_t *value_of(const json_t *entry, const struct parameter *key)
+#define PLACE_OF_ZERO 0.25 /* on a logarithmic axis */
+
+struct naming_keys LIST(const struct parameter *);
+
+struct curve_source curves_of(const struct plot_context *plot, const struct benchmark *benchmark)
 {
-    return json_object_get(entry_get(entry, "params"), key->name);
+    return (struct curve_source){.arena = plot->arena,
+                                 .benchmark = benchmark,
+                                 .entries =
+                                     entries_measured(plot->arena, plot->entries, benchmark)};
 }
 
-/* A default that follows from the other keys tells no two curves apart. */
-static bool varies(const struct benchmark *benchmark, const json_t *entries,
+static bool is_key(const struct parameter *key, const char *name)
+{
+    return name != NULL && strcmp(key->name, name) == 0;
+}
+
+/* A default that follows from the other keys tells no two curves apart, and counts as no value. */
+static struct value telling_value(struct arena *arena, const struct benchmark *benchmark,
+                                  const struct parameter *key, const struct params *params)
+{
+    if (key->kind == KIND_VARIABLES)
+        return text_value(params->env.count > 0 ? param_format(arena, params, key) : NULL);
+    const struct value value = param_value(params, key->name);
+    const bool follows = key->default_for != NULL || key->choices == BIND_POLICIES;
+    return follows && values_equal(value, case_default(benchmark, key, params)) ? NO_VALUE : value;
+}
+
+static bool varies(struct arena *arena, const struct curve_source *source,
                    const struct parameter *key)
 {
-    const json_t *first = NULL;
-    bool differs = false;
-    for (size_t i = 0; i < json_array_size(entries) && !differs; i++) {
-        const json_t *const params = entry_get(json_array_get(entries, i), "params");
-        const json_t *value = json_object_get(params, key->name);
-        json_t *const usual = key->default_for != NULL ? key->default_for(benchmark, params) : NULL;
-        value = json_equal(value, usual) ? json_null() : value;
-        json_decref(usual);
-        if (!(key->can_be_void && json_is_null(value))) {
-            first = first != NULL ? first : value;
-            differs = !json_equal(first, value);
-        }
+    struct value first = NO_VALUE;
+    bool has_first = false;
+    FOR_EACH_POINTER (const struct entry, entry, source->entries) {
+        const struct value value =
+            telling_value(arena, source->benchmark, key, &entry->spec.params);
+        if (key->can_be_void && value.type == VALUE_NONE)
+            continue;
+        if (has_first && !values_equal(first, value))
+            return true;
+        first = value;
+        has_first = true;
     }
-    return differs;
+    return false;
 }
 
 static bool is_x(const struct curve_source *source, const char *name)
@@ -41,107 +57,93 @@ static bool is_x(const struct curve_source *source, const char *name)
     return source->x != NULL && strcmp(source->x, name) == 0;
 }
 
-static bool is_size_per_rank(const struct benchmark *benchmark, const struct parameter *key)
+static bool scales_weakly(const struct benchmark *benchmark, const struct params *params)
 {
-    return benchmark->size_per_rank_key != NULL &&
-           strcmp(key->name, benchmark->size_per_rank_key) == 0;
-}
-
-static bool scales_weakly(const struct benchmark *benchmark, const json_t *params)
-{
-    return benchmark->size_per_rank_key != NULL &&
-           entry_is_set(params, benchmark->size_per_rank_key);
+    for (const struct parameter *key = benchmark->keys; key->name != NULL; key++) {
+        if (key->is_size_per_rank && param_is_set(params, key->name))
+            return true;
+    }
+    return false;
 }
 
 /* Whether the key changes along a curve, and so stays out of the curve's title. */
 static bool is_on_axis(const struct curve_source *source, const struct parameter *key,
-                       const json_t *params)
+                       const struct params *params)
 {
     if (source->x == NULL)
         return key->role == ROLE_SIZE &&
-               (key->implied_by == NULL || entry_is_set(params, key->implied_by));
-    const bool scales = is_x(source, "ranks") || is_x(source, "nodes");
-    return is_x(source, key->name) ||
-           (scales && (strcmp(key->name, "ranks") == 0 || strcmp(key->name, "nodes") == 0 ||
-                       (key->role == ROLE_SIZE && scales_weakly(source->benchmark, params))));
+               (key->implied_by == NULL || param_is_set(params, key->implied_by));
+    return is_key(key, source->x) ||
+           ((is_x(source, "ranks") || is_x(source, "nodes")) &&
+            (is_key(key, "ranks") || is_key(key, "nodes") ||
+             (key->role == ROLE_SIZE && scales_weakly(source->benchmark, params))));
 }
 
-static bool is_listed(const char *keys, const char *name)
+static const char *keys_in_words(struct arena *arena, const struct curve_source *source,
+                                 const struct params *params, struct naming_keys naming)
 {
-    char *const list = text_format(",%s,", keys);
-    char *const item = text_format(",%s,", name);
-    const bool listed = strcasestr(list, item) != NULL;
-    free(list);
-    free(item);
-    return listed;
-}
-
-/* `naming` has the indexes of the keys that tell curves apart. */
-static void print_keys(FILE *out, const struct curve_source *source, const json_t *entry,
-                       const json_t *naming)
-{
-    const struct benchmark *const benchmark = source->benchmark;
-    const json_t *const params = entry_get(entry, "params");
-    const char *separator = ftell(out) > 0 ? " " : "";
-    for (size_t i = 0; i < json_array_size(naming); i++) {
-        const struct parameter *const key =
-            benchmark_parameter(benchmark, (int)json_integer_value(json_array_get(naming, i)));
-        const json_t *const value = value_of(entry, key);
-        if (is_on_axis(source, key, params) || json_is_null(value) ||
-            strcmp(key->name, "on") == 0 ||
-            (key->implied_by != NULL && entry_is_set(params, key->implied_by)))
+    struct texts parts = {0};
+    FOR_EACH_POINTER (const struct parameter, key, naming) {
+        if (is_on_axis(source, key, params) || !param_is_set(params, key->name) ||
+            is_key(key, "on") || (key->implied_by != NULL && param_is_set(params, key->implied_by)))
             continue;
-        char *const text = parameter_format(key, value);
-        if (strcmp(key->name, "network") == 0 &&
-            is_on_axis(source, benchmark_parameter_named(benchmark, "nodes"), params))
-            text[strcspn(text, ":")] = '\0'; /* the network's size grows with the nodes */
-        char *const words =
-            key->kind == KIND_VARIABLES
-                ? text_format("%s%s", source->as_typed ? ENVIRONMENT_KEY "." : "", text)
-                : (source->as_typed ? wording_as_typed : wording_of_setting)(benchmark, key->name,
-                                                                             text);
-        fprintf(out, "%s%s", separator, words);
-        separator = source->as_typed ? " " : ", ";
-        free(words);
-        free(text);
+        const char *text = param_format(arena, params, key);
+        /* A network's size grows with the nodes. */
+        if (is_key(key, "network") && (is_x(source, "ranks") || is_x(source, "nodes")))
+            text = arena_format(arena, "%.*s", (int)strcspn(text, ":"), text);
+        if (key->kind == KIND_VARIABLES)
+            texts_add(arena, &parts, "%s%s", source->as_typed ? ENVIRONMENT_KEY "." : "", text);
+        else
+            APPEND(arena, &parts,
+                   (source->as_typed ? wording_as_typed : wording_of_setting)(
+                       arena, source->benchmark, key->name, text));
     }
+    return texts_join(arena, parts, source->as_typed ? " " : ", ");
 }
 
-json_t *curves_group(const struct curve_source *source, const char *keys, bool others)
+/* Puts the entry's run before the words, and its basis after them. */
+static const char *whole_title(struct arena *arena, const struct curve_source *source,
+                               const struct entry *entry, const char *words)
 {
-    json_t *const naming = json_array();
-    for (int i = 0; benchmark_parameter(source->benchmark, i) != NULL; i++) {
-        const struct parameter *const key = benchmark_parameter(source->benchmark, i);
+    if (entry->run != NULL && *entry->run != '\0' && !is_x(source, "run"))
+        words = arena_format(arena, *words != '\0' ? "%s %s" : "%s", entry->run, words);
+    if (entry->basis == BASIS_MEASURED || is_x(source, "on"))
+        return words;
+    const char *const basis =
+        entry->spec.tool != NULL ? entry->spec.tool : BASIS_NAMES[entry->basis];
+    return *words != '\0' ? arena_format(arena, "%s (%s)", words, basis) : basis;
+}
+
+struct entry_groups curves_group(const struct curve_source *source, const char *keys, bool others)
+{
+    struct arena scratch = {0};
+    struct naming_keys naming = {0};
+    const char *const list = keys != NULL ? arena_format(&scratch, ",%s,", keys) : NULL;
+    const struct parameter *key = NULL;
+    for (int i = 0; (key = parameter_at(source->benchmark->keys, i)) != NULL; i++) {
         const bool names_work = key->role == ROLE_WORK || key->role == ROLE_SIZE ||
-                                (source->x != NULL && is_size_per_rank(source->benchmark, key));
-        if (names_work && (keys == NULL || is_listed(keys, key->name) != others) &&
-            varies(source->benchmark, source->entries, key))
-            json_array_append_new(naming, json_integer(i));
+                                (source->x != NULL && key->is_size_per_rank);
+        const bool is_chosen =
+            list == NULL ||
+            (strcasestr(list, arena_format(&scratch, ",%s,", key->name)) != NULL) != others;
+        if (names_work && is_chosen && varies(&scratch, source, key))
+            APPEND(source->arena, &naming, key);
     }
-    json_t *const curves = json_object();
-    size_t index = 0;
-    json_t *entry = NULL;
-    json_array_foreach (source->entries, index, entry) {
-        char *title = NULL;
-        size_t bytes = 0;
-        FILE *const out = open_memstream(&title, &bytes);
-        if (!others && !is_x(source, "run"))
-            fputs(entry_text(entry, "run"), out);
-        print_keys(out, source, entry, naming);
-        if (!others && !entry_is(entry, "basis", "measured") && !is_x(source, "on"))
-            fprintf(out, ftell(out) > 0 ? " (%s)" : "%s",
-                    entry_text(entry, entry_is_set(entry, "tool") ? "tool" : "basis"));
-        fclose(out);
-        group_add(curves, title, entry);
-        free(title);
+    arena_release(&scratch);
+    struct entry_groups curves = {0};
+    FOR_EACH_POINTER (const struct entry, entry, source->entries) {
+        const char *const words = keys_in_words(&scratch, source, &entry->spec.params, naming);
+        entry_groups_add(source->arena, &curves,
+                         others ? words : whole_title(&scratch, source, entry, words), entry);
+        arena_release(&scratch);
     }
-    json_decref(naming);
     return curves;
 }
 
+/* NULL for the size and for `run`. */
 static const struct parameter *x_key(const struct curve_source *source)
 {
-    return source->x != NULL ? benchmark_parameter_named(source->benchmark, source->x) : NULL;
+    return source->x != NULL ? parameter_named(source->benchmark->keys, source->x) : NULL;
 }
 
 static bool has_sizes(const struct parameter *key)
@@ -150,129 +152,126 @@ static bool has_sizes(const struct parameter *key)
                            (key->kind == KIND_COUNT && key->min > 0));
 }
 
+static struct axis size_axis(const struct benchmark *benchmark)
+{
+    const struct presentation *const it = &benchmark->presentation;
+    const struct parameter *key = benchmark->keys;
+    while (key->name != NULL && key->role != ROLE_SIZE)
+        key++;
+    const bool in_bytes = it->size_in_bytes || (it->size_label == NULL && key->kind == KIND_BYTES);
+    return (struct axis){.label = it->size_label != NULL ? it->size_label
+                                  : key->name != NULL    ? key->name
+                                                         : "size",
+                         .scale = in_bytes ? SCALE_BYTES : SCALE_SIZES};
+}
+
 struct axis curves_x_axis(const struct curve_source *source)
 {
-    const struct parameter *const key = x_key(source);
     if (source->x == NULL)
-        return (struct axis){.label = source->benchmark->size_label,
-                             .scale = source->benchmark->size_in_bytes ? SCALE_BYTES : SCALE_SIZES};
+        return size_axis(source->benchmark);
+    const struct parameter *const key = x_key(source);
     return (struct axis){.label = source->x,
                          .scale = !has_sizes(key)           ? SCALE_STEPS
                                   : key->kind == KIND_BYTES ? SCALE_BYTES
                                                             : SCALE_SIZES};
 }
 
-/* Values that are not numbers stand along the axis in the order of their first appearance. */
-static double place_of(const struct curve_source *source, const struct parameter *key,
-                       const json_t *value)
+/* The entry's run, or its value of the key. */
+static const char *x_text(const struct curve_source *source, const struct parameter *key,
+                          const struct entry *entry)
 {
-    json_t *const seen = json_object();
-    for (size_t i = 0; i < json_array_size(source->entries); i++) {
-        const json_t *const other = value_of(json_array_get(source->entries, i), key);
-        const bool found = json_equal(other, value);
-        char *const text = parameter_format(key, other);
-        if (!found)
-            json_object_set_new(seen, text, json_true());
-        free(text);
-        if (found)
-            break;
-    }
-    const double place = (double)json_object_size(seen);
-    json_decref(seen);
-    return place;
+    if (key == NULL)
+        return entry->run != NULL ? entry->run : "";
+    return param_is_set(&entry->spec.params, key->name)
+               ? param_format(source->arena, &entry->spec.params, key)
+               : "unset";
 }
 
-struct point curves_point(const struct curve_source *source, const json_t *entry, double y)
+void curves_place(struct curve_source *source, const struct plot_context *plot)
 {
     const struct parameter *const key = x_key(source);
-    struct point point = point_at(0, y);
-    point.id = entry_text(entry, "id");
+    source->places = key == NULL ? history_places(plot) : (struct text_index){0};
+    if (key == NULL || has_sizes(key) || key->kind == KIND_COUNT)
+        return;
+    FOR_EACH_POINTER (const struct entry, entry, source->entries)
+        index_add(source->arena, &source->places, x_text(source, key, entry));
+}
+
+static double x_of(const struct curve_source *source, const struct entry *entry)
+{
+    const struct params *const params = &entry->spec.params;
+    const struct parameter *const key = x_key(source);
     if (source->x == NULL) {
-        point.x = source->benchmark->size(entry_get(entry, "params"));
-        if (point.x == 0) /* zero has no place on a logarithmic axis */
-            point =
-                (struct point){.x = 0.25, .y = y, .low = y, .high = y, .id = point.id, .tick = "0"};
-    } else if (key == NULL) {
-        point.x = entry_number(entry, "run_number");
-        utf8_copy(point.tick, sizeof point.tick, entry_text(entry, "run"));
-    } else {
-        const json_t *const value = value_of(entry, key);
-        char *const text =
-            json_is_null(value) ? text_format("unset") : parameter_format(key, value);
-        point.x = has_sizes(key)            ? fmax(json_number_value(value), 0.25)
-                  : key->kind == KIND_COUNT ? json_number_value(value)
-                                            : place_of(source, key, value);
-        char *const words = wording_of_setting(source->benchmark, key->name, text);
-        if (key->kind != KIND_BYTES || json_is_null(value))
-            utf8_copy(point.tick, sizeof point.tick,
-                      key->choices != NULL && strchr(words, '=') == NULL ? words : text);
-        free(words);
-        free(text);
+        const double size = benchmark_size(source->benchmark, params);
+        return size != 0 ? size : PLACE_OF_ZERO;
     }
-    point.is_unstable = entry_is_unstable(entry);
+    if (has_sizes(key))
+        return fmax(param_number(params, key->name), PLACE_OF_ZERO);
+    if (key != NULL && key->kind == KIND_COUNT)
+        return param_number(params, key->name);
+    return fmax(0, (double)index_find(&source->places, x_text(source, key, entry)));
+}
+
+static const char *tick_of(const struct curve_source *source, const struct entry *entry)
+{
+    const struct parameter *const key = x_key(source);
+    if (source->x == NULL)
+        return benchmark_size(source->benchmark, &entry->spec.params) == 0 ? "0" : NULL;
+    if (key != NULL && key->kind == KIND_BYTES && param_is_set(&entry->spec.params, key->name))
+        return NULL;
+    const char *const text = x_text(source, key, entry);
+    if (key == NULL || key->choices == NULL)
+        return text;
+    const char *const words = wording_of_setting(source->arena, source->benchmark, key->name, text);
+    return strchr(words, '=') == NULL ? words : text;
+}
+
+struct point curves_point(const struct curve_source *source, const struct entry *entry, double y)
+{
+    struct point point = point_at(x_of(source, entry), y);
+    point.id = entry->spec.id;
+    point.tick = tick_of(source, entry);
+    point.is_unstable = entry->unstable;
     return point;
 }
 
-struct point curves_rate_point(const struct curve_source *source, const json_t *entry)
+struct point curves_rate_point(const struct curve_source *source, const struct entry *entry)
 {
-    struct point point = curves_point(source, entry, entry_number(entry, "rate.value"));
-    point.low = entry_number(entry, "rate.low");
-    point.high = entry_number(entry, "rate.high");
+    struct point point = curves_point(source, entry, entry->rate.value);
+    point.low = entry->rate.low;
+    point.high = entry->rate.high;
     return point;
 }
 
-bool curves_has_extent(const struct curve_source *source, const json_t *entries)
+bool curves_has_extent(const struct curve_source *source, struct entries entries)
 {
-    for (size_t i = 1; i < json_array_size(entries); i++) {
-        if (curves_point(source, json_array_get(entries, i), 0).x !=
-            curves_point(source, json_array_get(entries, 0), 0).x)
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (x_of(source, entry) != x_of(source, entries.items[0]))
             return true;
     }
     return false;
 }
 
-char *curves_size_text(const struct benchmark *benchmark, const json_t *entry)
+static const struct entry *largest_of(const struct benchmark *benchmark, struct entries entries)
 {
-    const json_t *const params = entry_get(entry, "params");
-    json_t *const parts = json_array();
-    for (const struct parameter *key = benchmark->parameters; key->name != NULL; key++) {
-        if (key->role != ROLE_SIZE || !entry_is_set(params, key->name) ||
-            (key->implied_by != NULL && entry_is_set(params, key->implied_by)))
-            continue;
-        char *const value = parameter_format(key, entry_get(params, key->name));
-        texts_add_once(parts, "%s=%s", key->name, value);
-        free(value);
-    }
-    char *const text = text_join(parts, " ");
-    json_decref(parts);
-    return text;
-}
-
-static const json_t *largest_of(const struct benchmark *benchmark, const json_t *entries)
-{
-    const json_t *largest = json_array_get(entries, 0);
-    for (size_t i = 1; i < json_array_size(entries); i++) {
-        const json_t *const entry = json_array_get(entries, i);
-        if (benchmark->size(entry_get(entry, "params")) >
-            benchmark->size(entry_get(largest, "params")))
+    const struct entry *largest = entries.items[0];
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (benchmark_size(benchmark, &entry->spec.params) >
+            benchmark_size(benchmark, &largest->spec.params))
             largest = entry;
     }
     return largest;
 }
 
-json_t *curves_largest_of_each(const struct plot_context *plot, const char *path)
+struct entries curves_largest_of_each(const struct plot_context *plot, entry_test *test)
 {
-    json_t *const largest = json_array();
+    struct entries largest = {0};
     for (const struct benchmark *const *each = plot->catalog->benchmarks; *each != NULL; each++) {
-        json_t *const entries = entries_with(plot->entries, *each, path, NULL);
-        json_t *const curves = curves_group(
-            &(struct curve_source){.benchmark = *each, .entries = entries}, NULL, false);
-        const char *title = NULL;
-        const json_t *curve = NULL;
-        json_object_foreach (curves, title, curve)
-            json_array_append(largest, (json_t *)largest_of(*each, curve));
-        json_decref(curves);
-        json_decref(entries);
+        struct curve_source source = curves_of(plot, *each);
+        source.entries = entries_where(plot->arena, source.entries, test);
+        const struct entry_groups curves = curves_group(&source, NULL, false);
+        FOR_EACH (const struct entry_group, curve, curves)
+            APPEND(plot->arena, &largest, largest_of(*each, curve->entries));
     }
     return largest;
 }

@@ -1,8 +1,6 @@
 #include "harness/output/figures/figure.h"
 
 #include "common/embed.h"
-#include "common/memory.h"
-#include "common/numbers.h"
 #include "common/process.h"
 #include "common/quantity.h"
 
@@ -21,62 +19,36 @@ EMBED_TEXT(grid_script, "plots/grid.gp");
 EMBED_TEXT(wiring_script, "plots/wiring.gp");
 EMBED_TEXT(formats_script, "plots/formats.gp");
 
-/* The widths are those of acmart's sigconf and of IEEEtran, and of a 16:9 slide. The
- * heights leave a page room for the caption. */
+/* The widths are those of acmart's sigconf and of IEEEtran, and of a 16:9 slide. The heights leave
+ * a page room for the caption. */
+/* clang-format off */
 const struct style STYLES[MAX_STYLES + 1] = {
-    {.name = "screen",
-     .width = 640,
-     .max_height = 1100,
-     .aspect = 0.5,
-     .font_size = 9,
-     .dots_per_inch = 110,
-     .headings = true},
-    {.name = "acm-column",
-     .width = 240,
-     .max_height = 530,
-     .aspect = 0.62,
-     .font_size = 8,
-     .dots_per_inch = 300},
-    {.name = "acm-page",
-     .width = 504,
-     .max_height = 530,
-     .aspect = 0.38,
-     .font_size = 8,
-     .dots_per_inch = 300},
-    {.name = "ieee-column",
-     .width = 252,
-     .max_height = 570,
-     .aspect = 0.62,
-     .font_size = 8,
-     .dots_per_inch = 300},
-    {.name = "ieee-page",
-     .width = 515,
-     .max_height = 570,
-     .aspect = 0.38,
-     .font_size = 8,
-     .dots_per_inch = 300},
-    {.name = "slide",
-     .width = 960,
-     .max_height = 540,
-     .aspect = 0.33,
-     .font_size = 16,
-     .dots_per_inch = 144,
-     .headings = true},
-    {.name = NULL},
-};
+    /* name         width  max_height  aspect  font_size  dots_per_inch  headings */
+    {"screen",      640,   1100,       0.5,    9,         110,           true},
+    {"acm-column",  240,   530,        0.62,   8,         300,           false},
+    {"acm-page",    504,   530,        0.38,   8,         300,           false},
+    {"ieee-column", 252,   570,        0.62,   8,         300,           false},
+    {"ieee-page",   515,   570,        0.38,   8,         300,           false},
+    {"slide",       960,   540,        0.33,   16,        144,           true},
+    {0}};
+/* clang-format on */
 
-char *page_name(const char *name, int page)
-{
-    return page == 0 ? text_format("%s", name) : text_format("%s-%d", name, page + 1);
-}
+static const struct codec_field DRAWN_FIELDS[] = {
+    {FIELD(struct figure_texts, name), .is_required = true},
+    {FIELD(struct figure_texts, shows_nodes)},
+    {FIELD(struct figure_texts, heading)},
+    {0}};
+static const struct codec DRAWN_CODEC = STRUCT_CODEC(struct figure_texts, DRAWN_FIELDS);
 
-enum basis basis_named(const char *name)
+static const struct codec_field INDEX_FIELDS[] = {
+    {FIELD(struct figure_index, style), .is_required = true},
+    {FIELD_AS(struct figure_index, figures, CODEC(LIST_CODEC(&DRAWN_CODEC)))},
+    {0}};
+const struct codec FIGURE_INDEX_CODEC = STRUCT_CODEC(struct figure_index, INDEX_FIELDS);
+
+const char *page_name(struct arena *arena, const char *name, int page)
 {
-    return strcmp(name, "emulated") == 0    ? BASIS_EMULATED
-           : strcmp(name, "simulated") == 0 ? BASIS_SIMULATED
-           : strcmp(name, "modelled") == 0  ? BASIS_MODELLED
-           : strcmp(name, "imported") == 0  ? BASIS_IMPORTED
-                                            : BASIS_MEASURED;
+    return arena_format(arena, page == 0 ? "%s" : "%s-%d", name, page + 1);
 }
 
 /* gnuplot looks for backquotes and macros before it reads octal escapes. */
@@ -106,6 +78,12 @@ void figure_set(const struct figure *figure, const char *variable, const char *t
     fputc('\n', figure->script.out);
 }
 
+double round_step(double rough)
+{
+    const double decade = pow(10, floor(log10(rough)));
+    return decade * (rough > 5 * decade ? 10 : rough > 2 * decade ? 5 : 2);
+}
+
 static double letter_width(const struct style *style, char letter)
 {
     const bool continues_one = (letter & 0xc0) == 0x80;
@@ -126,9 +104,10 @@ double text_width(const struct style *style, const char *text)
     return widest;
 }
 
-char *text_wrap(const struct style *style, const char *text, double width, int *lines)
+const char *text_wrap(const struct plot_context *plot, const char *text, double width, int *lines)
 {
-    char *const wrapped = allocate(2 * (int64_t)strlen(text) + 1, 1);
+    const struct style *const style = plot->style;
+    char *const wrapped = arena_allocate(plot->arena, 2 * (int64_t)strlen(text) + 1, 1);
     char *line = wrapped;
     *lines = *text != '\0';
     for (char *end = wrapped; *text != '\0'; text++) {
@@ -148,20 +127,17 @@ char *text_wrap(const struct style *style, const char *text, double width, int *
 static bool open_part(struct draft *draft, const struct figure *figure, const char *ending,
                       struct error *error)
 {
-    char *const name = text_format("%s.%s", figure->texts.name, ending);
-    const bool opened = draft_open(draft, figure->plot->folder, name, error);
-    free(name);
-    return opened;
+    return draft_open(draft, figure->plot->folder,
+                      arena_format(figure->plot->arena, "%s.%s", figure->texts.name, ending),
+                      error);
 }
 
 /* Sets a variable of the script to the text, broken to the figure's width. Returns its lines. */
 static int set_wrapped(const struct figure *figure, const char *variable, const char *text)
 {
     int lines = 0;
-    char *const wrapped =
-        text_wrap(figure->plot->style, text, figure->plot->style->width - 4, &lines);
-    figure_set(figure, variable, wrapped);
-    free(wrapped);
+    figure_set(figure, variable,
+               text_wrap(figure->plot, text, figure->plot->style->width - 4, &lines));
     return lines;
 }
 
@@ -206,13 +182,12 @@ static bool run_gnuplot(const struct figure *figure, struct error *error)
     double seconds = DEFAULT_GNUPLOT_SECONDS;
     if (setting != NULL && !parse_seconds(setting, &seconds, error))
         return FAIL(error, "HEADROOM_GNUPLOT_SECONDS: %s", error->text);
-    char *const script = text_format("%s.gp", figure->texts.name);
+    char *const script = arena_format(figure->plot->arena, "%s.gp", figure->texts.name);
     const struct command_line command = {
         .words = (char *[]){"gnuplot", "--default-settings", script, NULL},
         .folder = figure->plot->folder};
     int status = 0;
     const bool drawn = process_run(&command, seconds, &status, error);
-    free(script);
     if (status < 0 && figure->plot->hung != NULL)
         *figure->plot->hung = true;
     if (status == EXIT_NOT_FOUND)
@@ -233,9 +208,7 @@ bool figure_draw(struct figure *figure, enum plot_kind kind, double height, stru
     if (!draft_commit(&figure->script, error) || !data_written || !write_caption(figure, error) ||
         !run_gnuplot(figure, error))
         return false;
-    json_array_append_new(figure->plot->drawn,
-                          json_pack("{s:s, s:b, s:o}", "name", figure->texts.name, "shows_nodes",
-                                    figure->texts.shows_nodes, "heading",
-                                    text_json(figure->texts.heading)));
+    if (figure->plot->drawn != NULL)
+        APPEND(figure->plot->arena, figure->plot->drawn, figure->texts);
     return true;
 }

@@ -5,8 +5,8 @@
 #define HARNESS_OUTPUT_FIGURES_FIGURE_H
 
 #include "common/files.h"
-#include "harness/api/benchmark.h"
 #include "harness/output/figures/view.h"
+#include "harness/records/summary.h"
 
 struct style {
     const char *name;
@@ -22,30 +22,6 @@ struct style {
 /* The first is the default, and the list ends with a NULL name. */
 extern const struct style STYLES[MAX_STYLES + 1];
 
-/* What to draw, how, and where. */
-struct plot_context {
-    const struct catalog *catalog;
-    const json_t *entries; /* of a summary; where several runs are overlaid, each has its `run` */
-    struct view view;
-    const struct style *style;
-    const char *folder;
-    const json_t *runs; /* the run.json of each run, with its summary's entries as `cases` */
-    json_t *drawn;      /* receives the name and heading of each figure, in order; may be NULL */
-    bool *hung;         /* is set if gnuplot had to be ended; may be NULL */
-};
-
-#define MAX_PAGES 6 /* of one kind of figure */
-
-/* NAME, NAME-2, NAME-3 and so on, for the caller to free. */
-char *page_name(const char *name, int page);
-
-enum plot_kind { PLOT_LINES, PLOT_BARS, PLOT_GRID, PLOT_WIRING };
-
-/* How a value was obtained. Each basis is drawn with its own kind of mark. */
-enum basis { BASIS_MEASURED, BASIS_EMULATED, BASIS_SIMULATED, BASIS_MODELLED, BASIS_IMPORTED };
-
-enum basis basis_named(const char *name);
-
 /* The texts around a figure. A style with headings draws the heading above the figure and the note
  * below it. Every style writes both to NAME.txt, as the caption for a paper. */
 struct figure_texts {
@@ -55,6 +31,38 @@ struct figure_texts {
     bool shows_heading; /* in every style, because the user has set it */
     bool shows_nodes;   /* the report then puts it beside its table of nodes */
 };
+struct drawn_figures LIST(struct figure_texts);
+
+/* figures/index.json, which tells the LaTeX export which figures there are, and how wide. Of each
+ * figure it holds `name`, `heading` and `shows_nodes`. */
+struct figure_index {
+    const char *style;
+    struct drawn_figures figures;
+};
+extern const struct codec FIGURE_INDEX_CODEC;
+
+struct history;
+
+/* What to draw, how, and where. */
+struct plot_context {
+    struct arena *arena; /* for all that drawing works out, and for `drawn` */
+    const struct catalog *catalog;
+    struct summaries runs;         /* after summaries_adopt */
+    struct entries entries;        /* those of the runs that are selected */
+    const struct history *history; /* of the runs, under their labels; empty if they have none */
+    struct view view;
+    const struct style *style;
+    const char *folder;
+    struct drawn_figures *drawn; /* receives each figure, in order; may be NULL */
+    bool *hung;                  /* is set if gnuplot had to be ended; may be NULL */
+};
+
+#define MAX_PAGES 6 /* of one kind of figure */
+
+/* NAME, NAME-2, NAME-3 and so on. */
+const char *page_name(struct arena *arena, const char *name, int page);
+
+enum plot_kind { PLOT_LINES, PLOT_BARS, PLOT_GRID, PLOT_WIRING };
 
 struct figure {
     const struct plot_context *plot;
@@ -64,6 +72,7 @@ struct figure {
     double top, foot; /* the heights of the heading and of the note */
 };
 
+/* The texts must last as long as the plot's arena. */
 bool figure_begin(struct figure *figure, const struct plot_context *plot, struct figure_texts texts,
                   struct error *error);
 /* Writes NAME.dat, NAME.gp and NAME.txt, and has gnuplot make NAME.svg, NAME.pdf and NAME.png.
@@ -86,9 +95,11 @@ static inline double line_height(const struct style *style)
     return 1.25 * style->font_size;
 }
 
+/* The round number that is next above `rough`, as the step between two ticks. */
+double round_step(double rough);
 /* Estimates the width of the text's longest line, erring on the wide side. */
 double text_width(const struct style *style, const char *text);
-/* A copy for the caller to free, broken into lines that fit. */
-char *text_wrap(const struct style *style, const char *text, double width, int *lines);
+/* The text, broken into lines that fit. */
+const char *text_wrap(const struct plot_context *plot, const char *text, double width, int *lines);
 
 #endif

@@ -1,22 +1,19 @@
 #include "harness/output/figures/figures.h"
 
-#include "harness/output/figures/kinds.h"
-
-#include <string.h>
-
 static bool draw_benchmark(const struct plot_context *plot, const struct benchmark *benchmark,
                            struct error *error)
 {
+    figure_of_one *const draw_own = benchmark->presentation.draw_figures;
     return figure_history(plot, benchmark, error) && figure_scaling(plot, benchmark, error) &&
            figure_levels(plot, benchmark, error) &&
-           (benchmark->draw_figures == NULL || benchmark->draw_figures(plot, benchmark, error)) &&
+           (draw_own == NULL || draw_own(plot, benchmark, error)) &&
            figure_networks(plot, benchmark, error);
 }
 
 /* A history, which has the runs along its x axis, gets only each benchmark's main figure. */
 bool figures_draw(const struct plot_context *plot, struct error *error)
 {
-    const bool is_history = plot->view.x != NULL && strcmp(plot->view.x, "run") == 0;
+    const bool is_history = view_has_x(&plot->view, "run");
     bool good = folder_make(plot->folder, error) &&
                 (is_history || (figure_overview(plot, error) && figure_time_split(plot, error) &&
                                 figure_roofline(plot, error)));

@@ -1,234 +1,197 @@
 /* Cases on networks: their rates beside the parts that each takes, their throughput per cost, how
  * far the model agrees with the other ways to run, and how far messages travel on each level. */
-#include "harness/output/figures/kinds.h"
+#include "harness/output/figures/figures.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/output/figures/bars.h"
 #include "harness/output/figures/curves.h"
-#include "harness/output/figures/lines.h"
 #include "harness/output/wording.h"
-#include "harness/records/stability.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Groups the cases that do the same work on the same network, whichever backend ran them. */
-static json_t *group_by_work(const struct curve_source *source)
+static struct entry_groups group_by_work(struct curve_source source, const char *x)
 {
+    source.x = x;
     return curves_group(
-        source, "link_latency,packet_payload,packet_header,message_overhead,compute_rate,nodes",
+        &source, "link_latency,packet_payload,packet_header,message_overhead,compute_rate,nodes",
         true);
 }
 
-static int series_of_network(const json_t *entry)
+static const char *network_of(const struct entry *entry)
+{
+    return entry->spec.params.network != NULL ? entry->spec.params.network : "";
+}
+
+/* The kind of network chooses the colour. */
+static struct bar *add_bar(struct arena *arena, struct bars *bars, const char *work,
+                           const struct entry *entry, double value)
 {
     static const char *const KINDS[] = {"threequads", "crossbar", "torus", "hypercube", "fattree"};
-    int series = 0;
-    while (series < (int)COUNT_OF(KINDS) &&
-           strncmp(entry_text(entry, "params.network"), KINDS[series], strlen(KINDS[series])) != 0)
-        series++;
-    return series;
+    struct bar *const bar = bars_add(
+        arena, bars, arena_format(arena, "%s (%s)", work, BASIS_NAMES[entry->basis]), value);
+    while (bar->series < (int)COUNT_OF(KINDS) &&
+           strncmp(network_of(entry), KINDS[bar->series], strlen(KINDS[bar->series])) != 0)
+        bar->series++;
+    bar->basis = entry->basis;
+    bar->is_unstable = entry->unstable;
+    return bar;
 }
 
-static void add_rate(struct bars *bars, const char *title, const json_t *entry, double scale,
-                     bool per_cost)
+static void describe_parts(struct arena *arena, struct texts *sentences, const struct entry *entry,
+                           bool per_cost)
 {
-    const json_t *const parts = entry_get(entry, "details.network");
-    const double divisor = scale * (per_cost ? entry_number(parts, "cost") : 1);
-    struct bar *const bar =
-        bars_add(bars, text_format("%s", title), entry_number(entry, "rate.value") / divisor);
-    bar->low = entry_number(entry, "rate.low") / divisor;
-    bar->high = entry_number(entry, "rate.high") / divisor;
-    bar->series = series_of_network(entry);
-    bar->basis = basis_named(entry_text(entry, "basis"));
-    bar->is_unstable = entry_is_unstable(entry);
-    snprintf(bar->note, sizeof bar->note, "%.3g", bar->value);
-}
-
-static void describe_parts(json_t *sentences, const json_t *entry, bool per_cost)
-{
-    const json_t *const parts = entry_get(entry, "details.network");
-    const char *const name = entry_text(entry, "params.network");
-    const double switches = entry_number(parts, "switches");
-    const double ports = entry_number(parts, "ports_per_node");
+    const struct network_parts *const it = &entry->details.network->parts;
+    const char *const name = network_of(entry);
+    /* A run of release 0.1.0 has no count of all ports. */
     const bool are_alike =
-        !entry_is_set(parts, "switch_ports") ||
-        entry_number(parts, "switch_ports") == switches * entry_number(parts, "ports_per_switch");
+        it->switch_ports == 0 || it->switch_ports == (int64_t)it->switches * it->ports_per_switch;
     if (per_cost)
-        texts_add_once(sentences, "%s costs %.6g.", name, entry_number(parts, "cost"));
-    else if (switches > 0)
-        texts_add_once(sentences, "%s has %.0f switch%s of %s%.0f ports, and %.0f port%s a node.",
-                       name, switches, switches > 1 ? "es" : "", are_alike ? "" : "up to ",
-                       entry_number(parts, "ports_per_switch"), ports, ports > 1 ? "s" : "");
+        texts_add_once(arena, sentences, "%s costs %.6g.", name, entry->details.network->cost);
+    else if (it->switches > 0)
+        texts_add_once(arena, sentences, "%s has %d switch%s of %s%d ports, and %d port%s a node.",
+                       name, it->switches, it->switches > 1 ? "es" : "", are_alike ? "" : "up to ",
+                       it->ports_per_switch, it->ports_per_node, it->ports_per_node > 1 ? "s" : "");
     else
-        texts_add_once(sentences, "%s has no switch, and %.0f ports a node.", name, ports);
+        texts_add_once(arena, sentences, "%s has no switch, and %d ports a node.", name,
+                       it->ports_per_node);
 }
 
 /* One problem on several networks. */
-static bool draw_rates(const struct plot_context *plot, const struct benchmark *benchmark,
-                       const json_t *entries, int page, bool per_cost, struct error *error)
+static bool draw_rates(const struct plot_context *plot, const struct curve_source *source, int page,
+                       bool per_cost, struct error *error)
 {
-    const json_t *const first = json_array_get(entries, 0);
+    struct arena *const arena = plot->arena;
+    const struct entry *const first = source->entries.items[0];
     struct short_text unit;
-    const double scale =
-        typeset_scale(2 * entry_number(first, "rate.value") /
-                          (per_cost ? fmax(1, entry_number(first, "details.network.cost")) : 1),
-                      entry_text(first, "rate.unit"), &unit);
-    char *const label = text_format("rate%s (%s)", per_cost ? " per unit of cost" : "", unit.text);
-    struct bars bars = {.axis_label = label};
-    json_t *const sentences = json_array();
-    json_t *const groups =
-        group_by_work(&(struct curve_source){.benchmark = benchmark, .entries = entries});
-    const char *work = NULL;
-    const json_t *group = NULL;
-    json_object_foreach (groups, work, group) {
-        size_t index = 0;
-        const json_t *entry = NULL;
-        json_array_foreach (group, index, entry) {
-            if (per_cost && entry_number(entry, "details.network.cost") == 0)
+    const double scale = typeset_scale(2 * first->rate.value /
+                                           (per_cost ? fmax(1, first->details.network->cost) : 1),
+                                       first->rate.unit, &unit);
+    struct bars bars = {.axis_label = arena_format(arena, "rate%s (%s)",
+                                                   per_cost ? " per unit of cost" : "", unit.text)};
+    struct texts sentences = {0};
+    const struct entry_groups works = group_by_work(*source, NULL);
+    FOR_EACH (const struct entry_group, work, works) {
+        FOR_EACH_POINTER (const struct entry, entry, work->entries) {
+            const double divisor = scale * (per_cost ? entry->details.network->cost : 1);
+            if (divisor == 0)
                 continue; /* no price was given */
-            const char *const run = entry_text(entry, "run");
-            char *const title = text_format("%s%s%s (%s)", run, *run != '\0' ? ": " : "", work,
-                                            entry_text(entry, "basis"));
-            add_rate(&bars, title, entry, scale, per_cost);
-            describe_parts(sentences, entry, per_cost);
-            free(title);
+            struct bar *const bar = add_bar(arena, &bars, entry_after_run(arena, entry, work->name),
+                                            entry, entry->rate.value / divisor);
+            bar->low = entry->rate.low / divisor;
+            bar->high = entry->rate.high / divisor;
+            bar->note = arena_format(arena, "%.3g", bar->value);
+            describe_parts(arena, &sentences, entry, per_cost);
         }
     }
-    char *const size = curves_size_text(benchmark, first);
-    char *const name =
-        text_format("%s-%s-%c", benchmark->name, per_cost ? "cost" : "networks", 'a' + page);
-    char *const heading = text_format("Rate%s of %s with %s on %.0f nodes, by network",
-                                      per_cost ? " for the cost" : "", benchmark->name, size,
-                                      entry_number(first, "params.nodes"));
-    char *const note = text_join(sentences, " ");
-    const bool good = bars_draw(
-        &bars, plot, (struct figure_texts){.name = name, .heading = heading, .note = note}, error);
-    free(note);
-    free(heading);
-    free(name);
-    free(size);
-    free(label);
-    json_decref(sentences);
-    json_decref(groups);
-    return good;
+    const struct named_texts sizes = wording_sizes(arena, source->benchmark, first);
+    struct texts settings = {0};
+    FOR_EACH (const struct named_text, size, sizes)
+        texts_add(arena, &settings, "%s=%s", size->name, size->text);
+    const struct figure_texts texts = {
+        .name = arena_format(arena, "%s-%s-%c", source->benchmark->name,
+                             per_cost ? "cost" : "networks", 'a' + page),
+        .heading =
+            arena_format(arena, "Rate%s of %s with %s on %lld nodes, by network",
+                         per_cost ? " for the cost" : "", source->benchmark->name,
+                         texts_join(arena, settings, " "), (long long)first->spec.params.nodes),
+        .note = texts_join(arena, sentences, " ")};
+    return bars_draw(&bars, plot, texts, error);
 }
 
-static bool draw_problems(const struct plot_context *plot, const struct benchmark *benchmark,
-                          const json_t *entries, struct error *error)
+static bool draw_problems(const struct plot_context *plot, struct curve_source source,
+                          struct error *error)
 {
-    json_t *const problems = json_object();
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        char key[64];
-        snprintf(key, sizeof key, "%.17g %.0f", benchmark->size(entry_get(entry, "params")),
-                 entry_number(entry, "params.nodes"));
-        group_add(problems, key, entry);
+    struct entry_groups problems = {0};
+    FOR_EACH_POINTER (const struct entry, entry, source.entries) {
+        char name[64];
+        snprintf(name, sizeof name, "%.17g %lld",
+                 benchmark_size(source.benchmark, &entry->spec.params),
+                 (long long)entry->spec.params.nodes);
+        entry_groups_add(plot->arena, &problems, name, entry);
     }
-    bool good = true;
+    source.x = "on";
     int page = 0;
-    const char *key = NULL;
-    json_object_foreach (problems, key, entry) {
-        json_t *const networks = curves_group(
-            &(struct curve_source){.benchmark = benchmark, .entries = entry, .x = "on"},
-            "network,failed,link_rate", false);
-        if (good && page < MAX_PAGES && json_object_size(networks) > 1) {
-            good = draw_rates(plot, benchmark, entry, page, false, error) &&
-                   draw_rates(plot, benchmark, entry, page, true, error);
-            page++;
-        }
-        json_decref(networks);
+    FOR_EACH (const struct entry_group, problem, problems) {
+        source.entries = problem->entries;
+        if (page == MAX_PAGES || curves_group(&source, "network,failed,link_rate", false).count < 2)
+            continue;
+        if (!draw_rates(plot, &source, page, false, error) ||
+            !draw_rates(plot, &source, page, true, error))
+            return false;
+        page++;
     }
-    json_decref(problems);
-    return good;
+    return true;
 }
 
-static bool draw_agreement(const struct plot_context *plot, const struct benchmark *benchmark,
-                           const json_t *entries, struct error *error)
+static bool draw_agreement(const struct plot_context *plot, struct curve_source source,
+                           struct error *error)
 {
+    const char *const name = source.benchmark->name;
     struct bars bars = {.axis_label = "modelled time (percent of the other)", .threshold = 100};
-    json_t *const groups = group_by_work(
-        &(struct curve_source){.benchmark = benchmark, .entries = entries, .x = "on"});
-    const char *title = NULL;
-    const json_t *group = NULL;
-    json_object_foreach (groups, title, group) {
-        const json_t *model = NULL;
-        for (size_t i = 0; i < json_array_size(group); i++)
-            model = entry_is(json_array_get(group, i), "basis", "modelled")
-                        ? json_array_get(group, i)
-                        : model;
-        for (size_t i = 0; model != NULL && i < json_array_size(group); i++) {
-            const json_t *const other = json_array_get(group, i);
-            if (entry_is(other, "basis", "modelled"))
+    const struct entry_groups works = group_by_work(source, "on");
+    FOR_EACH (const struct entry_group, work, works) {
+        const struct entry *model = NULL;
+        FOR_EACH_POINTER (const struct entry, entry, work->entries)
+            model = entry->basis == BASIS_MODELLED ? entry : model;
+        FOR_EACH_POINTER (const struct entry, other, work->entries) {
+            if (model == NULL || other->basis == BASIS_MODELLED)
                 continue;
             struct bar *const bar =
-                bars_add(&bars,
-                         text_format("%s (%s)", *title ? title : benchmark->name,
-                                     entry_text(other, "basis")),
-                         100 * entry_number(model, "seconds.median") /
-                             entry_number(other, "seconds.median"));
-            bar->series = series_of_network(other);
-            bar->basis = basis_named(entry_text(other, "basis"));
-            snprintf(bar->note, sizeof bar->note, "%.0f%%", bar->value);
-            bar->is_unstable = entry_is_unstable(other);
+                add_bar(plot->arena, &bars, *work->name != '\0' ? work->name : name, other,
+                        100 * model->seconds.median / other->seconds.median);
+            bar->note = arena_format(plot->arena, "%.0f%%", bar->value);
         }
     }
-    json_decref(groups);
-    char *const name = text_format("%s-agreement", benchmark->name);
-    char *const heading = text_format(
-        "The model's time for %s, in percent of the simulated or emulated time", benchmark->name);
-    const bool good =
-        bars_draw(&bars, plot, (struct figure_texts){.name = name, .heading = heading}, error);
-    free(heading);
-    free(name);
-    return good;
+    const struct figure_texts texts = {
+        .name = arena_format(plot->arena, "%s-agreement", name),
+        .heading = arena_format(
+            plot->arena, "The model's time for %s, in percent of the simulated or emulated time",
+            name)};
+    return bars_draw(&bars, plot, texts, error);
 }
 
-static bool draw_hops(const struct plot_context *plot, const struct benchmark *benchmark,
-                      const json_t *entries, struct error *error)
+static bool draw_hops(const struct plot_context *plot, struct entries entries, struct error *error)
 {
-    const json_t *largest = NULL;
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        const json_t *const entry = json_array_get(entries, i);
-        if (json_array_size(entry_get(entry, "details.network.hops")) > 1 &&
-            entry_number(entry, "params.nodes") > entry_number(largest, "params.nodes"))
+    struct arena *const arena = plot->arena;
+    const struct entry *largest = NULL;
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (entry->details.network->hops.count > 1 &&
+            entry->spec.params.nodes > (largest != NULL ? largest->spec.params.nodes : 0))
             largest = entry;
     }
+    if (largest == NULL)
+        return true;
+    const struct hops hops = largest->details.network->hops;
     struct chart chart = {.x = {.label = "level (0 is the finest)", .scale = SCALE_STEPS},
                           .y = {.label = "links on a route"}};
-    for (int max = 0; max < 2; max++) {
-        struct curve *const curve = chart_add(&chart, max ? "longest" : "mean", STROKE_DATA, max);
-        size_t level = 0;
-        const json_t *hops = NULL;
+    for (int most = 0; most < 2; most++) {
+        struct curve *const curve =
+            chart_add(arena, &chart, most ? "longest" : "mean", STROKE_DATA, most);
         curve->basis = BASIS_MODELLED;
-        json_array_foreach (entry_get(largest, "details.network.hops"), level, hops) {
-            if (entry_number(hops, "most") > 0)
-                curve_add(curve,
-                          point_at((double)level, entry_number(hops, max ? "most" : "mean")));
+        FOR_EACH (const struct level_hops, level, hops) {
+            if (level->most > 0)
+                curve_add(arena, curve,
+                          point_at((double)(level - hops.items), most ? level->most : level->mean));
         }
     }
-    char *const name = text_format("%s-hops", benchmark->name);
-    char *const title = wording_of_entry(plot->catalog, largest);
-    char *const heading = text_format("How far messages travel: %s", title);
-    const bool good =
-        chart_draw(&chart, plot, (struct figure_texts){.name = name, .heading = heading}, error);
-    free(heading);
-    free(title);
-    free(name);
-    return good;
+    const struct figure_texts texts = {
+        .name = arena_format(arena, "%s-hops", largest->spec.benchmark),
+        .heading = arena_format(arena, "How far messages travel: %s",
+                                wording_of_entry(arena, plot->catalog, largest))};
+    return chart_draw(&chart, plot, texts, error);
+}
+
+static bool is_on_network(const struct entry *entry)
+{
+    return entry->details.network != NULL;
 }
 
 bool figure_networks(const struct plot_context *plot, const struct benchmark *benchmark,
                      struct error *error)
 {
-    json_t *const entries = entries_with(plot->entries, benchmark, "details.network", NULL);
-    const bool good =
-        json_array_size(entries) == 0 || (draw_problems(plot, benchmark, entries, error) &&
-                                          draw_agreement(plot, benchmark, entries, error) &&
-                                          draw_hops(plot, benchmark, entries, error));
-    json_decref(entries);
-    return good;
+    struct curve_source source = curves_of(plot, benchmark);
+    source.entries = entries_where(plot->arena, source.entries, is_on_network);
+    return draw_problems(plot, source, error) && draw_agreement(plot, source, error) &&
+           draw_hops(plot, source.entries, error);
 }

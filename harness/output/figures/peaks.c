@@ -1,21 +1,27 @@
-#include "harness/output/figures/peaks.h"
+/* The peaks in a chart. Curves whose peaks agree get one between them. */
+#include "harness/output/figures/chart.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define AGREEING_RATIO 1.1
 
-static struct point *point_with_x(const struct curve *curve, double x)
+/* The first such point of a sorted curve, or NULL. */
+static const struct point *point_with_x(const struct curve *curve, double x)
 {
-    for (struct point *point = curve->points; point < curve->points + curve->count; point++) {
-        if (point->x == x)
-            return point;
+    int64_t first = 0;
+    for (int64_t end = curve->points.count; first < end;) {
+        const int64_t middle = (first + end) / 2;
+        if (curve->points.items[middle].x < x)
+            first = middle + 1;
+        else
+            end = middle;
     }
-    return NULL;
+    return first < curve->points.count && curve->points.items[first].x == x
+               ? &curve->points.items[first]
+               : NULL;
 }
 
 /* Two peaks agree at a point if their intervals come within a tenth of each other. One point in
@@ -23,9 +29,9 @@ static struct point *point_with_x(const struct curve *curve, double x)
  */
 static bool peaks_agree(const struct curve *first, const struct curve *second)
 {
-    const int64_t fewer = smaller(first->count, second->count);
+    const int64_t fewer = smaller(first->points.count, second->points.count);
     int64_t agreeing = 0;
-    for (const struct point *a = first->points; a < first->points + first->count; a++) {
+    FOR_EACH (const struct point, a, first->points) {
         const struct point *const b = point_with_x(second, a->x);
         agreeing +=
             b != NULL && a->low <= AGREEING_RATIO * b->high && b->low <= AGREEING_RATIO * a->high;
@@ -34,91 +40,78 @@ static bool peaks_agree(const struct curve *first, const struct curve *second)
 }
 
 /* The mean of the members at each x, with an interval that covers all of theirs. */
-static void merge(struct curve *merged, const struct chart *peaks, const int *group_of, int group)
+static struct points merge(struct arena *arena, struct curves members)
 {
-    for (int i = group; i < peaks->count; i++) {
-        for (int64_t j = 0; group_of[i] == group && j < peaks->curves[i].count; j++) {
-            struct point point = peaks->curves[i].points[j];
-            if (point_with_x(merged, point.x) != NULL)
-                continue;
-            int count = 1;
-            for (int other = i + 1; other < peaks->count; other++) {
-                const struct point *const same =
-                    group_of[other] == group ? point_with_x(&peaks->curves[other], point.x) : NULL;
+    struct points merged = {0};
+    FOR_EACH (const struct curve, member, members) {
+        FOR_EACH (const struct point, own, member->points) {
+            struct point point = *own;
+            int count = 0;
+            FOR_EACH (const struct curve, other, members) {
+                const struct point *const same = point_with_x(other, own->x);
                 if (same == NULL)
                     continue;
+                if (count == 0 && same != own)
+                    break; /* this x has been merged before */
                 point.y += (same->y - point.y) / ++count;
                 point.low = fmin(point.low, same->low);
                 point.high = fmax(point.high, same->high);
             }
-            curve_add(merged, point);
+            if (count > 0)
+                APPEND(arena, &merged, point);
         }
     }
-}
-
-static bool has_part(const char *title, const char *part)
-{
-    char *const list = text_format(", %s,", title);
-    char *const item = text_format(", %s,", part);
-    const bool found = strstr(list, item) != NULL;
-    free(list);
-    free(item);
-    return found;
+    return merged;
 }
 
 /* A part of their titles that all of the group have and no other curve has, such as "TCP"; or else
  * all their titles. */
-static char *name_of_group(const struct chart *peaks, const int *group_of, int group)
+static const char *name_of_group(struct arena *arena, struct curves peaks, const int *group_of,
+                                 int group)
 {
-    char *const parts = text_format("%s", peaks->curves[group].title);
-    char *name = NULL;
-    for (char *rest = parts; name == NULL && rest != NULL;) {
+    for (char *rest = arena_text(arena, peaks.items[group].title); rest != NULL;) {
         const char *part = strsep(&rest, ",");
         part += *part == ' ';
+        const char *const item = arena_format(arena, ", %s,", part);
         bool tells_apart = true;
-        for (int i = 0; i < peaks->count; i++)
-            tells_apart &= has_part(peaks->curves[i].title, part) == (group_of[i] == group);
-        name = tells_apart ? text_format("%s", part) : NULL;
+        for (int i = 0; i < peaks.count; i++)
+            tells_apart &= (strstr(arena_format(arena, ", %s,", peaks.items[i].title), item) !=
+                            NULL) == (group_of[i] == group);
+        if (tells_apart)
+            return part;
     }
-    free(parts);
-    json_t *const titles = json_array();
-    for (int i = group; i < peaks->count; i++) {
+    struct texts titles = {0};
+    for (int i = group; i < peaks.count; i++) {
         if (group_of[i] == group)
-            texts_add_once(titles, "%s", peaks->curves[i].title);
+            texts_add_once(arena, &titles, "%s", peaks.items[i].title);
     }
-    name = name != NULL ? name : text_join(titles, " and ");
-    json_decref(titles);
-    return name;
+    return texts_join(arena, titles, " and ");
 }
 
-void peaks_add(struct chart *chart, struct chart *peaks, const char *noun)
+void chart_add_peaks(struct arena *arena, struct chart *chart, struct curves peaks,
+                     const char *noun)
 {
     int group_of[MAX_SERIES]; /* the first curve of the group; -1 for a curve without a peak */
-    int groups = 0;
-    for (int i = 0; i < peaks->count; i++) {
-        group_of[i] = peaks->curves[i].count > 0 ? i : -1;
+    struct curves members[MAX_SERIES] = {0};
+    for (int i = 0; i < peaks.count; i++) {
+        points_sort(peaks.items[i].points);
+        group_of[i] = peaks.items[i].points.count > 0 ? i : -1;
         for (int first = i - 1; first >= 0; first--) {
-            if (group_of[first] == first && peaks_agree(&peaks->curves[first], &peaks->curves[i]))
+            if (group_of[first] == first && peaks_agree(&peaks.items[first], &peaks.items[i]))
                 group_of[i] = first;
         }
-        groups += group_of[i] == i;
+        if (group_of[i] >= 0)
+            APPEND(arena, &members[group_of[i]], peaks.items[i]);
     }
-    for (int group = 0; group < peaks->count; group++) {
+    for (int group = 0; group < peaks.count; group++) {
         if (group_of[group] != group)
             continue;
-        bool is_for_all = groups == 1;
-        for (int i = 0; i < peaks->count; i++)
-            is_for_all &= group_of[i] == group;
-        char *const members = name_of_group(peaks, group_of, group);
-        char *const title = text_format(is_for_all ? "%s" : "%s: %s", noun, members);
-        merge(chart_add(chart, title, STROKE_PEAK, is_for_all ? -1 : peaks->curves[group].series),
-              peaks, group_of, group);
-        free(title);
-        free(members);
+        const bool is_for_all = members[group].count == peaks.count;
+        const char *const title =
+            is_for_all
+                ? noun
+                : arena_format(arena, "%s: %s", noun, name_of_group(arena, peaks, group_of, group));
+        chart_add(arena, chart, title, STROKE_PEAK, is_for_all ? -1 : peaks.items[group].series)
+            ->points = merge(arena, members[group]);
     }
-    for (int i = 0; i < peaks->count; i++) {
-        free(peaks->curves[i].title);
-        free(peaks->curves[i].points);
-    }
-    free(peaks->curves);
 }

@@ -1,91 +1,69 @@
 /* Rate against ranks, with the ideal line from each curve's first point. */
-#include "harness/output/figures/kinds.h"
+#include "harness/output/figures/figures.h"
 
-#include "common/memory.h"
 #include "harness/output/figures/curves.h"
-#include "harness/output/figures/lines.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static void add_curve(struct chart *chart, const struct curve_source *source, const char *title,
-                      const json_t *entries)
+static void add_curve(struct chart *chart, const struct curve_source *source,
+                      const struct entry_group *group)
 {
-    struct curve *curve = chart_add(chart, title, STROKE_DATA, chart->count / 2);
-    curve->basis = basis_named(entry_text(json_array_get(entries, 0), "basis"));
+    struct arena *const arena = source->arena;
+    struct curve *curve =
+        chart_add(arena, chart, *group->name != '\0' ? group->name : source->benchmark->name,
+                  STROKE_DATA, (int)chart->curves.count / 2);
+    curve->basis = group->entries.items[0]->basis;
     struct point first = {0};
     double last = 0;
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
+    FOR_EACH_POINTER (const struct entry, entry, group->entries) {
         const struct point point = curves_rate_point(source, entry);
-        first = index == 0 || point.x < first.x ? point : first;
+        first = curve->points.count == 0 || point.x < first.x ? point : first;
         last = point.x > last ? point.x : last;
-        curve_add(curve, point);
+        curve_add(arena, curve, point);
     }
-    curve = chart_add(chart, chart->count == 1 ? "ideal" : "", STROKE_GUIDE, 0);
-    curve_add(curve, point_at(first.x, first.y));
-    curve_add(curve, point_at(last, first.y * last / first.x));
+    curve = chart_add(arena, chart, chart->curves.count == 1 ? "ideal" : "", STROKE_GUIDE, 0);
+    curve_add(arena, curve, point_at(first.x, first.y));
+    curve_add(arena, curve, point_at(last, first.y * last / first.x));
 }
 
-static bool draw_unit(const struct plot_context *plot, const struct curve_source *source,
-                      const char *unit, int *page, struct error *error)
+static bool draw_unit(const struct plot_context *plot, const struct curve_source *source, int *page,
+                      struct error *error)
 {
-    json_t *const curves = curves_group(source, NULL, false);
-    char *const stem = text_format("%s-scaling", source->benchmark->name);
-    char *const heading = text_format("Scaling of %s", source->benchmark->name);
+    const struct entry_groups curves = curves_group(source, NULL, false);
+    const char *const unit = source->entries.items[0]->rate.unit;
+    const char *const stem = arena_format(plot->arena, "%s-scaling", source->benchmark->name);
+    struct figure_texts texts = {
+        .heading = arena_format(plot->arena, "Scaling of %s", source->benchmark->name),
+        .note = "An ideal line is proportional from its curve's first point."};
     bool good = true;
-    for (void *place = json_object_iter(curves); good && place != NULL && *page < MAX_PAGES;) {
+    for (int64_t next = 0; good && next < curves.count && *page < MAX_PAGES;) {
         struct chart chart = {.x = curves_x_axis(source),
                               .y = {.label = "rate", .unit = unit, .scale = SCALE_LOGARITHMIC}};
-        for (; place != NULL && chart.count < 2 * MAX_SERIES;
-             place = json_object_iter_next(curves, place)) {
-            const char *const title = json_object_iter_key(place);
-            if (curves_has_extent(source, json_object_iter_value(place)))
-                add_curve(&chart, source, *title != '\0' ? title : source->benchmark->name,
-                          json_object_iter_value(place));
+        for (; next < curves.count && chart.curves.count / 2 < MAX_SERIES; next++) {
+            if (curves_has_extent(source, curves.items[next].entries))
+                add_curve(&chart, source, &curves.items[next]);
         }
-        char *const name = page_name(stem, *page);
-        *page += chart.count > 0;
-        good =
-            chart_draw(&chart, plot,
-                       (struct figure_texts){
-                           .name = name,
-                           .heading = heading,
-                           .note = "An ideal line is proportional from its curve's first point."},
-                       error);
-        free(name);
+        texts.name = page_name(plot->arena, stem, *page);
+        *page += chart.curves.count > 0;
+        good = chart_draw(&chart, plot, texts, error);
     }
-    free(heading);
-    free(stem);
-    json_decref(curves);
     return good;
 }
 
 bool figure_scaling(const struct plot_context *plot, const struct benchmark *benchmark,
                     struct error *error)
 {
-    const bool by_nodes = plot->view.x != NULL && strcmp(plot->view.x, "nodes") == 0;
-    json_t *const entries = entries_with(plot->entries, benchmark, "rate", NULL);
-    json_t *const groups = json_object(); /* a model's thousands of nodes need their own axis */
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
+    struct curve_source source = curves_of(plot, benchmark);
+    source.x = view_has_x(&plot->view, "nodes") ? "nodes" : "ranks";
+    struct entry_groups groups = {0}; /* a model's thousands of nodes need their own axis */
+    FOR_EACH_POINTER (const struct entry, entry, source.entries) {
         char name[96];
-        snprintf(name, sizeof name, "%s %d", entry_text(entry, "rate.unit"),
-                 entry_is(entry, "basis", "measured"));
-        group_add(groups, name, entry);
+        snprintf(name, sizeof name, "%s %d", entry->rate.unit, entry->basis == BASIS_MEASURED);
+        entry_groups_add(plot->arena, &groups, name, entry);
     }
-    bool good = true;
     int page = 0;
-    const char *name = NULL;
-    json_object_foreach (groups, name, entry)
-        good = good && draw_unit(plot,
-                                 &(struct curve_source){.benchmark = benchmark,
-                                                        .entries = entry,
-                                                        .x = by_nodes ? "nodes" : "ranks"},
-                                 entry_text(json_array_get(entry, 0), "rate.unit"), &page, error);
-    json_decref(groups);
-    json_decref(entries);
-    return good;
+    FOR_EACH (const struct entry_group, group, groups) {
+        source.entries = group->entries;
+        if (!draw_unit(plot, &source, &page, error))
+            return false;
+    }
+    return true;
 }

@@ -1,82 +1,75 @@
 /* Sorts a benchmark's cases into the pages of its figures of rate, latency and history. */
-#include "harness/output/figures/kinds.h"
+#include "harness/output/figures/figures.h"
 
-#include "harness/cases/keys.h"
+#include "common/numbers.h"
+#include "harness/output/figures/history.h"
 #include "harness/output/figures/throughput_page.h"
 
-#include <string.h>
-
 /* The x axis is the size, unless no curve would have two points and the number of ranks varies. */
-static void choose_x(struct curve_source *source)
+static const char *usual_x(struct curve_source source)
 {
-    const struct curve_source by_ranks = {
-        .benchmark = source->benchmark, .entries = source->entries, .x = "ranks"};
-    json_t *const by_size = curves_group(source, NULL, false);
-    json_t *const scaling = curves_group(&by_ranks, NULL, false);
-    const size_t count = json_array_size(source->entries);
     bool has_size = false;
-    for (size_t i = 0; i < count; i++)
-        has_size |=
-            source->benchmark->size(entry_get(json_array_get(source->entries, i), "params")) > 0;
-    if (!has_size || (json_object_size(by_size) == count && json_object_size(scaling) < count))
-        *source = by_ranks;
-    json_decref(by_size);
-    json_decref(scaling);
+    FOR_EACH_POINTER (const struct entry, entry, source.entries)
+        has_size |= benchmark_size(source.benchmark, &entry->spec.params) > 0;
+    source.x = NULL;
+    if (has_size && curves_group(&source, NULL, false).count < source.entries.count)
+        return NULL;
+    source.x = "ranks";
+    return !has_size || curves_group(&source, NULL, false).count < source.entries.count ? "ranks"
+                                                                                        : NULL;
 }
 
-static bool draw_entries(struct curve_figure *figure, const json_t *entries, struct error *error)
+static bool draw_subject(struct curve_figure *figure, const char *subject, bool more_follow,
+                         struct error *error)
+{
+    curves_place(&figure->source, figure->plot);
+    const struct entry_groups curves =
+        curves_group(&figure->source, figure->plot->view.series, false);
+    for (int64_t next = 0; next < curves.count && figure->pages < MAX_PAGES; next += MAX_SERIES) {
+        const struct page_curves page = {.items = curves.items + next,
+                                         .count = smaller(MAX_SERIES, curves.count - next)};
+        if (!throughput_draw_page(figure, subject, page,
+                                  more_follow || next + page.count < curves.count, error))
+            return false;
+    }
+    return true;
+}
+
+static bool draw_entries(struct curve_figure *figure, struct entries entries, struct error *error)
 {
     const struct view *const view = &figure->plot->view;
     figure->source.entries = entries;
-    figure->source.x = view->x;
-    if (view->x == NULL)
-        choose_x(&figure->source);
-    json_t *const subjects = view->series != NULL
-                                 ? curves_group(&figure->source, view->series, true)
-                                 : json_pack("{s:O}", "", entries);
-    bool good = true;
-    size_t left = json_object_size(subjects);
-    const char *subject = NULL;
-    json_t *of_subject = NULL;
-    json_object_foreach (subjects, subject, of_subject) {
-        figure->source.entries = of_subject;
-        json_t *const curves = curves_group(&figure->source, view->series, false);
-        left--;
-        for (void *place = json_object_iter(curves); good && place && figure->pages < MAX_PAGES;)
-            good = throughput_draw_page(figure, subject, curves, &place, left > 0, error);
-        json_decref(curves);
+    figure->source.x = view->x != NULL ? view->x : usual_x(figure->source);
+    if (view->series == NULL)
+        return draw_subject(figure, "", false, error);
+    const struct entry_groups subjects = curves_group(&figure->source, view->series, true);
+    for (int64_t i = 0; i < subjects.count; i++) {
+        figure->source.entries = subjects.items[i].entries;
+        if (!draw_subject(figure, subjects.items[i].name, i + 1 < subjects.count, error))
+            return false;
     }
-    json_decref(subjects);
-    return good;
+    return true;
 }
 
 /* Cases on a named network have their own figures. They appear here only where they form a curve,
  * and on a separate page, because their rates are on another scale. */
-static json_t *sort_by_scale(const struct curve_figure *figure, const json_t *entries)
+static struct entry_groups sort_by_scale(const struct view *view, const struct curve_source *source)
 {
-    json_t *const groups = json_object();
-    json_t *const networked = json_array();
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        if (figure->plot->view.x == NULL && entry_get(entry, "details.network") != NULL)
-            json_array_append(networked, (json_t *)entry);
+    struct entry_groups groups = {0};
+    struct curve_source networked = {.arena = source->arena, .benchmark = source->benchmark};
+    FOR_EACH_POINTER (const struct entry, entry, source->entries) {
+        if (view->x == NULL && entry->details.network != NULL)
+            APPEND(source->arena, &networked.entries, entry);
         else
-            group_add(groups, entry_text(entry, "rate.unit"), entry);
+            entry_groups_add(source->arena, &groups, entry->rate.unit, entry);
     }
-    const struct curve_source source = {.benchmark = figure->source.benchmark,
-                                        .entries = networked};
-    json_t *const curves = curves_group(&source, NULL, false);
-    const char *title = NULL;
-    const json_t *curve = NULL;
-    json_object_foreach (curves, title, curve) {
-        if (!curves_has_extent(&source, curve))
+    const struct entry_groups curves = curves_group(&networked, NULL, false);
+    FOR_EACH (const struct entry_group, curve, curves) {
+        if (!curves_has_extent(&networked, curve->entries))
             continue;
-        for (size_t i = 0; i < json_array_size(curve); i++)
-            group_add(groups, "networked", json_array_get(curve, i));
+        FOR_EACH_POINTER (const struct entry, entry, curve->entries)
+            entry_groups_add(source->arena, &groups, "networked", entry);
     }
-    json_decref(curves);
-    json_decref(networked);
     return groups;
 }
 
@@ -84,49 +77,43 @@ bool figure_throughput(const struct plot_context *plot, const struct benchmark *
                        struct error *error)
 {
     const struct view *const view = &plot->view;
-    if (view->x != NULL && strcmp(view->x, "run") != 0 &&
-        benchmark_parameter_named(benchmark, view->x) == NULL)
+    const bool is_history = view_has_x(view, "run");
+    if (view->x != NULL && !is_history && parameter_named(benchmark->keys, view->x) == NULL)
         return true;
-    struct curve_figure figure = {
-        .plot = plot,
-        .source = {.benchmark = benchmark},
-        .y = view->y == NULL || strcmp(view->y, "rate") == 0 ? RATE
-             : strcmp(view->y, "seconds") == 0               ? SECONDS
-                                                             : PERCENT,
-        .suffix = view->x != NULL && strcmp(view->x, "run") == 0 ? "-history" : ""};
-    json_t *const entries =
-        entries_with(plot->entries, benchmark, y_quantity_path(figure.y), &figure.left_out);
-    json_t *const groups = sort_by_scale(&figure, entries);
-    json_t *const latencies = json_array();
-    size_t index = 0;
-    json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        if (view->y == NULL && *figure.suffix == '\0' && benchmark->shows_latency != NULL &&
-            benchmark->shows_latency(entry_get(entry, "params")))
-            json_array_append(latencies, entry);
+    struct curve_figure figure = {.plot = plot,
+                                  .source = curves_of(plot, benchmark),
+                                  .y = view->y != Y_DEFAULT ? view->y : Y_RATE};
+    if (figure.y == Y_PERCENT)
+        figure.source.entries = entries_where(plot->arena, figure.source.entries, entry_has_peak);
+    FOR_EACH_POINTER (const struct entry, entry, plot->entries)
+        figure.left_out +=
+            !entry_is_ok(entry) && strcmp(entry->spec.benchmark, benchmark->name) == 0;
+    struct entries latencies = {0};
+    FOR_EACH_POINTER (const struct entry, entry, figure.source.entries) {
+        if (view->y == Y_DEFAULT && !is_history && benchmark->presentation.shows_latency != NULL &&
+            benchmark->presentation.shows_latency(&entry->spec.params))
+            APPEND(plot->arena, &latencies, entry);
     }
-    bool good = true;
-    const char *group = NULL;
-    json_object_foreach (groups, group, entry)
-        good = good && draw_entries(&figure, entry, error);
-    figure = (struct curve_figure){.plot = plot,
-                                   .source = figure.source,
-                                   .y = SECONDS,
-                                   .suffix = "-latency",
-                                   .left_out = figure.left_out};
-    good = good && (json_array_size(latencies) == 0 || draw_entries(&figure, latencies, error));
-    json_decref(latencies);
-    json_decref(groups);
-    json_decref(entries);
-    return good;
+    const struct entry_groups groups = sort_by_scale(view, &figure.source);
+    FOR_EACH (const struct entry_group, group, groups) {
+        if (!draw_entries(&figure, group->entries, error))
+            return false;
+    }
+    figure.y = Y_SECONDS;
+    figure.of_latencies = true;
+    figure.pages = 0;
+    return latencies.count == 0 || draw_entries(&figure, latencies, error);
 }
 
+/* The same along the runs, where three or more are overlaid. */
 bool figure_history(const struct plot_context *plot, const struct benchmark *benchmark,
                     struct error *error)
 {
+    const struct text_index places = history_places(plot);
     bool has_three_runs = false;
-    for (size_t i = 0; i < json_array_size(plot->entries); i++)
-        has_three_runs |= entry_number(json_array_get(plot->entries, i), "run_number") >= 2;
+    FOR_EACH_POINTER (const struct entry, entry, plot->entries)
+        has_three_runs =
+            has_three_runs || (entry->run != NULL && index_find(&places, entry->run) >= 2);
     struct plot_context over_time = *plot;
     over_time.view = (struct view){
         .x = "run", .y = plot->view.y, .series = plot->view.series, .renames = plot->view.renames};

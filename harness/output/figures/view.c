@@ -6,12 +6,10 @@
 const char *view_name(const struct view *view, const char *title)
 {
     const size_t length = strlen(title);
-    const char *rename = NULL;
-    const json_t *used = NULL;
-    json_object_foreach (view->renames, rename, used) {
-        if (length > 0 && strncmp(rename, title, length) == 0 && rename[length] == '=') {
-            json_object_set_new(view->renames, rename, json_true());
-            return rename + length + 1;
+    FOR_EACH (struct rename, it, view->renames) {
+        if (length > 0 && strncmp(it->text, title, length) == 0 && it->text[length] == '=') {
+            it->is_used = true;
+            return it->text + length + 1;
         }
     }
     return title;

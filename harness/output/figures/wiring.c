@@ -35,23 +35,9 @@ static bool wraps(const struct network *network, const struct cable *cable)
     return network->switches == 0 && network->dimensions > 1 && cable->ends[0] > cable->ends[1];
 }
 
-bool figure_wiring(const char *folder, const struct network *network, const char *name,
-                   struct error *error)
+static bool draw(const struct network *network, struct figure *figure, struct error *error)
 {
-    if (network->nodes > MAX_DRAWN_NODES)
-        return FAIL(error, "a drawing has room for %d nodes", MAX_DRAWN_NODES);
-    const struct plot_context plot = {.style = STYLES, .folder = folder};
-    struct figure figure;
-    if (!folder_make(folder, error) ||
-        !figure_begin(&figure, &plot,
-                      (struct figure_texts){
-                          .name = "network",
-                          .heading = name,
-                          .note = "Circles are nodes, and squares are switches. A cable that "
-                                  "closes a ring is drawn as two stubs. Failed parts are orange."},
-                      error))
-        return false;
-    FILE *const out = figure.data.out;
+    FILE *const out = figure->data.out;
     fputs("# cables: x y x y failed wraps\n", out);
     for (const struct cable *cable = network->cables;
          cable < network->cables + network->cable_count; cable++) {
@@ -65,5 +51,24 @@ bool figure_wiring(const char *folder, const struct network *network, const char
         fprintf(out, "%d %d %d\n", network->failed[vertex], vertex >= network->nodes,
                 vertex < network->nodes ? vertex : vertex - network->nodes);
     }
-    return figure_draw(&figure, PLOT_WIRING, STYLES->width, error);
+    return figure_draw(figure, PLOT_WIRING, STYLES->width, error);
+}
+
+bool figure_wiring(const char *folder, const struct network *network, const char *name,
+                   struct error *error)
+{
+    if (network->nodes > MAX_DRAWN_NODES)
+        return FAIL(error, "a drawing has room for %d nodes", MAX_DRAWN_NODES);
+    struct arena arena = {0};
+    const struct plot_context plot = {.arena = &arena, .style = STYLES, .folder = folder};
+    const struct figure_texts texts = {
+        .name = "network",
+        .heading = name,
+        .note = "Circles are nodes, and squares are switches. A cable that "
+                "closes a ring is drawn as two stubs. Failed parts are orange."};
+    struct figure figure;
+    const bool good = folder_make(folder, error) && figure_begin(&figure, &plot, texts, error) &&
+                      draw(network, &figure, error);
+    arena_release(&arena);
+    return good;
 }

@@ -1,14 +1,7 @@
 /* What is furthest from its peak, and what weakens a number. */
-#include "harness/output/report/sections.h"
+#include "harness/output/report/report.h"
 
-#include "common/memory.h"
-#include "common/quantity.h"
-#include "common/text.h"
-#include "harness/output/entries.h"
-#include "harness/output/report/html.h"
-#include "harness/output/report/lists.h"
 #include "harness/output/standings.h"
-#include "harness/records/summary.h"
 
 #include <stdlib.h>
 
@@ -21,65 +14,60 @@ static int lowest_first(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void print_extreme(FILE *out, const char *name, const json_t *entry)
+static void print_extreme(struct html html, const char *name, const struct entry *entry)
 {
-    fprintf(out, " %s ", name);
-    html_print_case(out, entry);
-    fprintf(out, ", at %.1f%% of a peak set by ", entry_number(entry, "percent_of_peak"));
-    html_print_element(out, "b", entry_text(entry, "peak.limit"));
-    fputc('.', out);
+    fprintf(html.out, " %s ", name);
+    html_print_case(html, entry);
+    fprintf(html.out, ", at %.1f%% of a peak set by <b>%s</b>.", entry->percent.median,
+            LIMIT_NAMES[entry->peak->limit]);
 }
 
-static void print_standings(FILE *out, const json_t *entries)
+static void print_standings(struct html html, struct standings standings)
 {
-    struct standing *const standings = standings_of(entries);
-    size_t count = 0;
-    while (standings[count].count > 0)
-        count++;
-    qsort(standings, count, sizeof *standings, lowest_first);
-    fputs(count > 0 ? "<h3>Furthest from the peak first</h3>\n<ol>\n" : "", out);
-    for (const struct standing *it = standings; it < standings + count; it++) {
-        fputs("<li>", out);
-        html_print_element(out, "b", entry_text(it->lowest, "benchmark"));
-        fputs(", ", out);
-        text_print_for_markup(out, entry_text(it->lowest, "basis"));
-        if (it->count > 1)
-            fprintf(out, ": %.0f%% of peak in the median of %zu cases.", it->median_percent,
-                    it->count);
-        print_extreme(out, it->count > 1 ? "Lowest:" : "in one case:", it->lowest);
-        if (it->count > 1)
-            print_extreme(out, "Highest:", it->highest);
-        fputs("</li>\n", out);
+    if (standings.count == 0)
+        return;
+    qsort(standings.items, (size_t)standings.count, sizeof *standings.items, lowest_first);
+    fputs("<h3>Furthest from the peak first</h3>\n<ol>\n", html.out);
+    FOR_EACH (const struct standing, it, standings) {
+        html_print_after(html, "<li><b>", it->lowest->spec.benchmark);
+        html_print_after(html, "</b>, ", BASIS_NAMES[it->lowest->basis]);
+        if (it->count > 1) {
+            fprintf(html.out, ": %.0f%% of peak in the median of %lld cases.", it->median_percent,
+                    (long long)it->count);
+            print_extreme(html, "Lowest:", it->lowest);
+            print_extreme(html, "Highest:", it->highest);
+        } else {
+            print_extreme(html, "in one case:", it->lowest);
+        }
+        fputs("</li>\n", html.out);
     }
-    fputs(count > 0 ? "</ol>\n" : "", out);
-    free(standings);
+    fputs("</ol>\n", html.out);
 }
 
-static json_t *weaknesses(const json_t *entries)
+void report_print_findings(struct html html, struct entries entries)
 {
-    json_t *const groups = lists_group_by_texts(entries, "warnings", "ok");
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        if (entry_is_ok(entry) && entry_is(entry, "basis", "measured") &&
-            entry_number(entry, "launches") < 6)
-            group_add(
-                groups,
+    struct entry_groups weaknesses = {0};
+    struct entry_groups skipped = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        FOR_EACH (const struct warning, warning, entry->warnings)
+            entry_groups_add(html.arena, &weaknesses, warning->text, entry);
+        if (entry->status == STATUS_SKIPPED)
+            entry_groups_add(html.arena, &skipped, entry->reason, entry);
+    }
+    /* The weaknesses that most runs have come after the warnings. */
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (entry_is_ok(entry) && entry->basis == BASIS_MEASURED && entry->launches < 6)
+            entry_groups_add(
+                html.arena, &weaknesses,
                 "with fewer than six launches, the whiskers show a range and not a 95% interval",
                 entry);
-        if (entry_is(entry_get(entry, "peak"), "source", "self"))
-            group_add(groups,
-                      "headroom's own code sets the peak, so a uniform slowdown would not show",
-                      entry);
+        if (entry->peak != NULL && entry->peak->source == PEAK_SELF)
+            entry_groups_add(
+                html.arena, &weaknesses,
+                "headroom's own code sets the peak, so a uniform slowdown would not show", entry);
     }
-    return groups;
-}
-
-void report_print_findings(FILE *out, const json_t *entries)
-{
-    fputs("<h2 id=\"findings\">Findings</h2>\n", out);
-    print_standings(out, entries);
-    lists_print_groups(out, "What weakens a number", weaknesses(entries), MAX_LISTED);
-    lists_print_groups(out, "What was skipped", lists_group_by_texts(entries, "", "skipped"),
-                       MAX_LISTED);
+    fputs("<h2 id=\"findings\">Findings</h2>\n", html.out);
+    print_standings(html, standings_of(html.arena, entries));
+    html_print_groups(html, "What weakens a number", weaknesses, MAX_LISTED);
+    html_print_groups(html, "What was skipped", skipped, MAX_LISTED);
 }

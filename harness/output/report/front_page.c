@@ -1,78 +1,76 @@
 /* The report's first page: whether a run passes, where and when it ran, and why it fails. Its lists
  * are short enough for one printed sheet. */
-#include "harness/output/report/sections.h"
+#include "harness/output/report/report.h"
 
-#include "common/memory.h"
+#include "common/numbers.h"
 #include "harness/analysis/diagnosis.h"
 #include "harness/output/overall.h"
-#include "harness/output/report/html.h"
-#include "harness/output/report/lists.h"
 #include "harness/records/faults.h"
-
-#include <stdlib.h>
 
 enum { MAX_FINDINGS = 5, MAX_FAILURES = 5, MAX_DIFFERENCES = 3 };
 
-static void print_finding(FILE *out, const json_t *finding, const json_t *entries)
+static void print_findings(struct html html, const char *heading, struct diagnosis diagnosis,
+                           int64_t first, int64_t end)
 {
-    const size_t count = json_array_size(entry_get(finding, "cases"));
-    fprintf(out, "<li class=\"%s\"><b>%s: %s.</b> ", entry_text(finding, "severity"),
-            entry_text(finding, "severity"), entry_text(finding, "cause"));
-    text_print_for_markup(out, entry_text(finding, "evidence"));
-    fputs(" Seen in ", out);
-    html_print_case(out, diagnosis_case(finding, 0, entries));
-    fprintf(out, count > 1 ? " and %zu more. " : ". ", count - 1);
-    html_print_element(out, "em", entry_text(finding, "advice"));
-    fputs("</li>\n", out);
-}
-
-static void print_findings(FILE *out, const char *heading, const json_t *entries, size_t first,
-                           size_t end)
-{
-    json_t *const diagnosis = diagnosis_of(entries);
-    if (first < json_array_size(diagnosis)) {
-        fprintf(out, "<h3>%s</h3>\n<ul class=\"diagnosis\">\n", heading);
-        for (size_t i = first; i < end && i < json_array_size(diagnosis); i++)
-            print_finding(out, json_array_get(diagnosis, i), entries);
-        fputs("</ul>\n", out);
+    if (first >= end)
+        return;
+    fprintf(html.out, "<h3>%s</h3>\n<ul class=\"diagnosis\">\n", heading);
+    for (const struct finding *it = diagnosis.items + first; it < diagnosis.items + end; it++) {
+        fprintf(html.out, "<li class=\"%s\"><b>%s: %s.</b> ", SEVERITY_NAMES[it->severity],
+                SEVERITY_NAMES[it->severity], CAUSE_NAMES[it->cause]);
+        text_print_for_markup(html.out, it->evidence);
+        fputs(" Seen in ", html.out);
+        html_print_case(html, it->cases.items[0]);
+        fprintf(html.out, it->cases.count > 1 ? " and %lld more. " : ". ",
+                (long long)it->cases.count - 1);
+        html_print_element(html, "em", it->advice);
+        fputs("</li>\n", html.out);
     }
-    json_decref(diagnosis);
+    fputs("</ul>\n", html.out);
 }
 
-static void print_exclusion(FILE *out, const json_t *entries)
+static void print_failures(struct html html, struct entries entries)
 {
-    char *const hosts = faults_host_list(entries);
+    struct entry_groups failures = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (entry->status == STATUS_FAILED)
+            entry_groups_add(html.arena, &failures, entry->reason, entry);
+        FOR_EACH_POINTER (const char, text, entry->missed_floors)
+            entry_groups_add(html.arena, &failures, text, entry);
+    }
+    html_print_groups(html, "What fails the run", failures, MAX_FAILURES);
+    const char *const hosts = faults_host_list(html.arena, entries);
     if (*hosts != '\0') {
-        fputs("<h3>To keep jobs off the outliers</h3>\n<pre class=\"exclude\">--exclude=", out);
-        text_print_for_markup(out, hosts);
-        fputs("</pre>\n", out);
+        html_print_after(
+            html,
+            "<h3>To keep jobs off the outliers</h3>\n<pre class=\"exclude\">--exclude=", hosts);
+        fputs("</pre>\n", html.out);
     }
-    free(hosts);
 }
 
-void report_print_front_page(FILE *out, const struct catalog *catalog, const json_t *run)
+void report_print_front_page(struct html html, const struct catalog *catalog,
+                             const struct summary *summary)
 {
-    const struct summary summary = {(json_t *)run, entry_get(run, "cases")};
-    const bool passes = json_is_true(entry_get(run, "completed")) && summary_passes(&summary);
-    fprintf(out, "<section>\n<h1><b class=\"%s\">%s</b> ", passes ? "pass" : "fail",
-            passes ? "PASS" : "FAIL");
-    text_print_for_markup(out,
-                          entry_is_set(run, "run") ? entry_text(run, "run") : "headroom report");
-    fputs("</h1>\n<table class=\"facts\">\n", out);
-    html_print_fact(out, "verdict", overall_outcome(&summary));
-    html_print_fact(out, "machine", overall_machine(run));
-    html_print_fact(out, "started",
-                    text_format(entry_is_set(run, "host") ? "%s, from %s" : "%s",
-                                entry_text(run, "started"), entry_text(run, "host")));
-    html_print_fact(out, "unequal", overall_node_differences(run, MAX_DIFFERENCES));
-    html_print_fact(out, "peaks", overall_peaks(catalog, summary.cases));
-    html_print_fact(out, "MPI", overall_mpi(summary.cases));
-    fputs("</table>\n", out);
-    print_findings(out, "Diagnosis", summary.cases, 0, MAX_FINDINGS);
-    lists_print_groups(out, "What fails the run",
-                       lists_group_by_texts(summary.cases, "missed_floors", "failed"),
-                       MAX_FAILURES);
-    print_exclusion(out, summary.cases);
-    fputs("</section>\n", out);
-    print_findings(out, "The rest of the diagnosis", summary.cases, MAX_FINDINGS, SIZE_MAX);
+    const struct run *const run = &summary->run;
+    html_print_after(html,
+                     run->completed && summary_passes(summary)
+                         ? "<section>\n<h1><b class=\"pass\">PASS</b> "
+                         : "<section>\n<h1><b class=\"fail\">FAIL</b> ",
+                     summary->label != NULL ? summary->label : "headroom report");
+    fputs("</h1>\n<table class=\"facts\">\n", html.out);
+    html_print_fact(html, "verdict", overall_outcome(html.arena, summary));
+    html_print_fact(html, "machine", overall_machine(html.arena, run));
+    html_print_fact(html, "started",
+                    run->host == NULL ? run->started
+                                      : arena_format(html.arena, "%s, from %s",
+                                                     text_or_empty(run->started), run->host));
+    html_print_fact(html, "unequal", overall_node_differences(html.arena, run, MAX_DIFFERENCES));
+    html_print_fact(html, "peaks", overall_peaks(html.arena, catalog, summary->entries));
+    html_print_fact(html, "MPI", overall_mpi(html.arena, summary->entries));
+    fputs("</table>\n", html.out);
+    const struct diagnosis diagnosis = diagnosis_of(html.arena, summary->entries);
+    print_findings(html, "Diagnosis", diagnosis, 0, smaller(diagnosis.count, MAX_FINDINGS));
+    print_failures(html, summary->entries);
+    fputs("</section>\n", html.out);
+    print_findings(html, "The rest of the diagnosis", diagnosis, MAX_FINDINGS, diagnosis.count);
 }

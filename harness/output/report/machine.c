@@ -1,91 +1,73 @@
 /* Where a run was made, and how to make it again. */
-#include "harness/output/report/sections.h"
+#include "harness/output/report/report.h"
 
-#include "common/memory.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
-#include "common/text.h"
-#include "harness/output/report/html.h"
 #include "harness/records/rerun.h"
-#include "harness/records/summary.h"
-
-#include <stdlib.h>
 
 #define MAX_SHOWN_RANKS 16
 
-static char *binding_text(const json_t *ranks)
+static const char *binding_text(struct arena *arena, struct rank_bindings ranks)
 {
-    json_t *const parts = json_array();
-    for (size_t i = 0; i < json_array_size(ranks) && i < MAX_SHOWN_RANKS; i++)
-        json_array_append_new(parts,
-                              json_sprintf("%s:%s", entry_text(json_array_get(ranks, i), "host"),
-                                           entry_text(json_array_get(ranks, i), "cpus")));
-    if (json_array_size(ranks) > MAX_SHOWN_RANKS)
-        json_array_append_new(
-            parts, json_sprintf("and %zu more", json_array_size(ranks) - MAX_SHOWN_RANKS));
-    char *const text = text_join(parts, ", ");
-    json_decref(parts);
-    return text;
+    struct texts parts = {0};
+    for (int64_t i = 0; i < ranks.count && i < MAX_SHOWN_RANKS; i++)
+        texts_add(arena, &parts, "%s:%s", text_or_empty(ranks.items[i].host),
+                  text_or_empty(ranks.items[i].cpus));
+    if (ranks.count > MAX_SHOWN_RANKS)
+        texts_add(arena, &parts, "and %lld more", (long long)ranks.count - MAX_SHOWN_RANKS);
+    return texts_join(arena, parts, ", ");
 }
 
-static char *settings_text(json_t *environment)
+static const char *settings_text(struct arena *arena, struct named_texts environment)
 {
-    json_t *const lines = json_array();
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach (environment, name, value)
-        json_array_append_new(
-            lines,
-            json_sprintf("%s=%s", name, json_is_string(value) ? json_string_value(value) : ""));
-    char *const text = json_array_size(lines) > 0
-                           ? text_join(lines, "\n")
-                           : text_format("no variable of MPI, UCX, libfabric or OpenMP was set");
-    json_decref(lines);
-    return text;
+    struct texts lines = {0};
+    FOR_EACH (const struct named_text, variable, environment)
+        texts_add(arena, &lines, "%s=%s", variable->name, text_or_empty(variable->text));
+    return lines.count > 0 ? texts_join(arena, lines, "\n")
+                           : "no variable of MPI, UCX, libfabric or OpenMP was set";
 }
 
-void report_print_machine(FILE *out, const json_t *run)
+void report_print_machine(struct html html, const struct summary *summary)
 {
-    static const char *const FACTS[][2] = {
-        {"started", "started"},     {"host", "host"},
-        {"job", "job_id"},          {"kernel", "kernel"},
-        {"governor", "governor"},   {"MPI", "mpi_library"},
-        {"modules", "modules"},     {"compiler", "build.compiler"},
-        {"flags", "build.flags"},   {"headroom", "build.version"},
-        {"commit", "build.commit"}, {"processor", "topology.cpu"}};
-    if (entry_is_set(run, "run"))
-        html_print_element(out, "h3", entry_text(run, "run"));
-    if (entry_is_set(run, "imported")) {
-        html_print_element(out, "p",
-                           "These results were imported, and their machine is not known.");
+    const struct run *const run = &summary->run;
+    if (summary->label != NULL)
+        html_print_element(html, "h3", summary->label);
+    if (run->imported.count > 0) {
+        fputs("<p>These results were imported, and their machine is not known.</p>", html.out);
         return;
     }
-    fputs("<table class=\"facts\">\n", out);
-    for (size_t i = 0; i < COUNT_OF(FACTS); i++)
-        html_print_fact(out, FACTS[i][0], text_format("%s", entry_text(run, FACTS[i][1])));
-    const json_t *const topology = entry_get(run, "topology");
-    html_print_fact(
-        out, "topology",
-        text_format("nodes: %lld; in each, packages: %.0f, NUMA nodes: %.0f, cores: %.0f, "
-                    "hardware threads: %.0f",
-                    (long long)larger(1, (int64_t)json_array_size(entry_get(run, "hosts"))),
-                    entry_number(topology, "packages"), entry_number(topology, "numa_nodes"),
-                    entry_number(topology, "cores"), entry_number(topology, "processors")));
-    html_print_fact(out, "caches",
-                    text_format("L1 %s, L2 %s, last level %s in all",
-                                format_bytes(entry_number(topology, "l1_bytes")).text,
-                                format_bytes(entry_number(topology, "l2_bytes")).text,
-                                format_bytes(entry_number(topology, "last_cache_bytes")).text));
-    size_t index = 0;
-    const json_t *binding = NULL;
-    json_array_foreach (entry_get(run, "bindings"), index, binding)
-        html_print_fact(out, index == 0 ? "ranks' CPUs" : "",
-                        binding_text(entry_get(binding, "ranks")));
-    html_print_fact(out, "launcher", text_join(entry_get(run, "launcher"), " "));
-    html_print_fact(out, "settings", settings_text(entry_get(run, "environment")));
-    char *const command = rerun_command(run);
-    fputs("</table>\n<p>To repeat the run:</p>\n", out);
-    html_print_element(out, "pre", command);
-    fputc('\n', out);
-    free(command);
+    const struct node_topology node = run_topology(run);
+    const struct named_text facts[] = {
+        {"started", run->started},
+        {"host", run->host},
+        {"job", run->job_id},
+        {"kernel", run->kernel},
+        {"governor", run->governor},
+        {"MPI", run->mpi_library},
+        {"modules", run->modules},
+        {"compiler", run->build.compiler},
+        {"flags", run->build.flags},
+        {"headroom", run->build.version},
+        {"commit", run->build.commit},
+        {"processor", node.cpu},
+        {"topology",
+         arena_format(
+             html.arena,
+             "nodes: %d; in each, packages: %d, NUMA nodes: %d, cores: %d, hardware threads: %d",
+             run_node_count(run), node.packages, node.numa_nodes, node.cores, node.processors)},
+        {"caches", arena_format(html.arena, "L1 %s, L2 %s, last level %s in all",
+                                format_bytes((double)node.l1_bytes).text,
+                                format_bytes((double)node.l2_bytes).text,
+                                format_bytes((double)node.last_cache_bytes).text)}};
+    fputs("<table class=\"facts\">\n", html.out);
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        html_print_fact(html, facts[i].name, facts[i].text);
+    for (int64_t i = 0; i < run->bindings.count; i++)
+        html_print_fact(html, i == 0 ? "ranks' CPUs" : "",
+                        binding_text(html.arena, run->bindings.items[i].ranks));
+    html_print_fact(html, "launcher", texts_join(html.arena, run->launcher, " "));
+    html_print_fact(html, "settings", settings_text(html.arena, run->environment));
+    html_print_after(html, "</table>\n<p>To repeat the run:</p>\n<pre>",
+                     rerun_command(html.arena, run));
+    fputs("</pre>\n", html.out);
 }

@@ -1,154 +1,143 @@
 /* The report's table of nodes, with a column for each case that gives every node a rate. */
-#include "harness/output/report/sections.h"
+#include "harness/output/report/report.h"
 
-#include "common/memory.h"
 #include "common/quantity.h"
 #include "harness/analysis/node_differences.h"
-#include "harness/analysis/statistics.h"
-#include "harness/output/entries.h"
-#include "harness/output/report/html.h"
 
-#include <stdlib.h>
+#include <math.h>
 
 enum { MAX_COLUMNS = 16, MAX_NOTES = 4 };
 
-/* Takes over the name, and the object from each host to its rate. */
-static void add_column(json_t *columns, char *name, const json_t *entry, json_t *rates)
+struct node_column {
+    const char *name, *unit;
+    double median;
+};
+
+struct node_row {
+    const char *host;
+    bool is_at_fault;
+    struct texts notes;
+    const double *rates[MAX_COLUMNS]; /* NULL where the host has no rate */
+};
+
+struct node_table {
+    struct arena *arena;
+    struct LIST(struct node_column) columns;
+    struct LIST(struct node_row) rows;
+    struct text_index hosts;
+};
+
+/* A new host's row goes last. */
+static struct node_row *row_of(struct node_table *table, const char *host)
 {
-    json_t *const values = json_array();
-    const char *host = NULL;
-    json_t *rate = NULL;
-    json_object_foreach (rates, host, rate)
-        json_array_append(values, rate);
-    if (json_array_size(values) > 1 && json_array_size(columns) < MAX_COLUMNS)
-        json_array_append_new(columns, json_pack("{s:o, s:s, s:O, s:f}", "name", text_json(name),
-                                                 "unit", entry_text(entry, "rate.unit"), "rates",
-                                                 rates, "median", spread_of_array(values).median));
-    json_decref(values);
-    json_decref(rates);
-    free(name);
+    const int64_t place = index_add(table->arena, &table->hosts, host);
+    if (place == table->rows.count)
+        APPEND(table->arena, &table->rows, (struct node_row){.host = host});
+    return &table->rows.items[place];
 }
 
-static json_t *slowest_parts(json_t *parts)
+static void add_column(struct node_table *table, const char *name, const char *unit,
+                       struct named_numbers rates)
 {
-    json_t *const slowest = json_object();
-    const char *host = NULL;
-    const json_t *rates = NULL;
-    json_object_foreach (parts, host, rates) {
-        for (size_t i = 0; i < json_array_size(rates); i++) {
-            if (i == 0 || json_number_value(json_array_get(rates, i)) <
-                              json_number_value(json_object_get(slowest, host)))
-                json_object_set(slowest, host, json_array_get(rates, i));
-        }
+    if (rates.count < 2 || table->columns.count == MAX_COLUMNS)
+        return;
+    struct numbers values = {0};
+    FOR_EACH (const struct named_number, rate, rates)
+        APPEND(table->arena, &values, isnan(rate->number) ? 0 : rate->number);
+    const double median = spread_of_list(values).median;
+    for (int64_t i = 0; i < rates.count; i++) {
+        struct node_row *const row = row_of(table, rates.items[i].name);
+        row->rates[table->columns.count] = median > 0 ? &values.items[i] : NULL;
+    }
+    APPEND(table->arena, &table->columns, (struct node_column){name, unit, median});
+}
+
+static struct named_numbers slowest_parts(struct arena *arena, struct parts_of_hosts parts)
+{
+    struct named_numbers slowest = {0};
+    FOR_EACH (const struct host_parts, host, parts) {
+        double min = INFINITY;
+        FOR_EACH (const double, rate, host->rates)
+            min = fmin(min, *rate);
+        if (host->rates.count > 0)
+            APPEND(arena, &slowest, (struct named_number){host->host, min});
     }
     return slowest;
 }
 
-static void add_columns(json_t *columns, const json_t *entry)
+static void add_columns(struct node_table *table, const struct entry *entry)
 {
-    if (entry_is_set(entry, "details.parts"))
-        add_column(columns,
-                   text_format("%s: slowest %s", entry_text(entry, "label"),
-                               entry_text(entry, "details.part_name")),
-                   entry, slowest_parts(entry_get(entry, "details.parts")));
-    else if (entry_is_set(entry, "details.nodes"))
-        add_column(columns, text_format("%s", entry_text(entry, "label")), entry,
-                   json_incref(entry_get(entry, "details.nodes")));
-    size_t index = 0;
-    const json_t *card = NULL;
-    json_array_foreach (entry_get(entry, "details.cards"), index, card)
-        add_column(columns, text_format("card %s", entry_text(card, "name")), entry,
-                   json_incref(entry_get(card, "nodes")));
+    const struct details *const details = &entry->details;
+    if (details->parts.count > 0)
+        add_column(table,
+                   arena_format(table->arena, "%s: slowest %s", entry->spec.label,
+                                text_or_empty(details->part_name)),
+                   entry->rate.unit, slowest_parts(table->arena, details->parts));
+    else
+        add_column(table, entry->spec.label, entry->rate.unit, details->nodes);
+    FOR_EACH (const struct card_rates, card, details->cards)
+        add_column(table, arena_format(table->arena, "card %s", text_or_empty(card->name)),
+                   entry->rate.unit, card->nodes);
 }
 
-/* Files each item under each of its hosts. */
-static void group_by_host(json_t *groups, const json_t *items)
+static void add_fault(struct node_table *table, const struct fault *fault)
 {
-    size_t index = 0;
-    const json_t *item = NULL;
-    json_array_foreach (items, index, item) {
-        for (size_t i = 0; json_is_string(json_array_get(entry_get(item, "hosts"), i)); i++)
-            group_add(groups, json_string_value(json_array_get(entry_get(item, "hosts"), i)), item);
+    FOR_EACH_POINTER (const char, host, fault->hosts) {
+        struct node_row *const row = row_of(table, host);
+        row->is_at_fault = true;
+        if (row->notes.count < MAX_NOTES)
+            APPEND(table->arena, &row->notes, fault->text);
     }
 }
 
-struct node_table {
-    json_t *columns;
-    json_t *faults, *differences; /* by host */
-};
-
-static void print_row(FILE *out, const struct node_table *table, const char *host)
+static void print_row(struct html html, const struct node_table *table, const struct node_row *row)
 {
-    const json_t *const faults = json_object_get(table->faults, host);
-    const json_t *const differences = json_object_get(table->differences, host);
-    fputs(faults != NULL ? "\n<tr class=\"fault\"><td>" : "\n<tr><td>", out);
-    text_print_for_markup(out, host);
-    for (size_t i = 0; i < json_array_size(faults) && i < MAX_NOTES; i++)
-        html_print_element(out, "small", entry_text(json_array_get(faults, i), "text"));
-    for (size_t i = 0; i < json_array_size(differences); i++) {
-        const json_t *const it = json_array_get(differences, i);
-        char *const text = text_format("%s: %s, where most have %s", entry_text(it, "name"),
-                                       entry_text(it, "value"), entry_text(it, "usual"));
-        html_print_element(out, "small", text);
-        free(text);
-    }
-    fprintf(out, "<td>%s", faults != NULL ? "at fault" : differences != NULL ? "differs" : "ok");
-    size_t index = 0;
-    const json_t *column = NULL;
-    json_array_foreach (table->columns, index, column) {
-        const json_t *const value = json_object_get(entry_get(column, "rates"), host);
-        const double rate = json_number_value(value);
-        if (value == NULL || !(entry_number(column, "median") > 0)) {
-            fputs("<td>", out);
+    html_print_after(html, row->is_at_fault ? "\n<tr class=\"fault\"><td>" : "\n<tr><td>",
+                     row->host);
+    FOR_EACH_POINTER (const char, note, row->notes)
+        html_print_element(html, "small", note);
+    fputs(row->is_at_fault       ? "<td>at fault"
+          : row->notes.count > 0 ? "<td>differs"
+                                 : "<td>ok",
+          html.out);
+    for (int64_t i = 0; i < table->columns.count; i++) {
+        if (row->rates[i] == NULL) {
+            fputs("<td>", html.out);
             continue;
         }
-        fprintf(out, "<td data-value=\"%.6g\">", rate);
-        text_print_for_markup(out, format_rate(rate, entry_text(column, "unit")).text);
-        fprintf(out, " <i>%.0f%%</i>", 100 * rate / entry_number(column, "median"));
+        const double rate = *row->rates[i];
+        fprintf(html.out, "<td data-value=\"%.6g\">", rate);
+        text_print_for_markup(html.out, format_rate(rate, table->columns.items[i].unit).text);
+        fprintf(html.out, " <i>%.0f%%</i>", 100 * rate / table->columns.items[i].median);
     }
 }
 
-/* The hosts at fault come first. */
-static void print_table(FILE *out, const struct node_table *table)
+/* The hosts at fault come first, and then those that differ. */
+void report_print_nodes(struct html html, const struct summary *summary)
 {
-    json_t *const hosts = json_copy(table->faults);
-    json_object_update_missing(hosts, table->differences);
-    fputs("<h2>Nodes</h2>\n<p>Each rate is followed by its percent of the median "
-          "node's.</p>\n<div><table class=\"sortable nodes\">\n<thead><tr>",
-          out);
-    html_print_sort_heading(out, "node");
-    html_print_sort_heading(out, "state");
-    for (size_t i = 0; i < json_array_size(table->columns); i++) {
-        html_print_sort_heading(out, entry_text(json_array_get(table->columns, i), "name"));
-        json_object_update_missing(hosts, entry_get(json_array_get(table->columns, i), "rates"));
+    struct node_table table = {.arena = html.arena};
+    FOR_EACH_POINTER (const struct entry, entry, summary->entries) {
+        FOR_EACH (const struct fault, fault, entry->faults)
+            add_fault(&table, fault);
     }
-    fputs("<tbody>", out);
-    const char *host = NULL;
-    const json_t *unused = NULL;
-    json_object_foreach (hosts, host, unused)
-        print_row(out, table, host);
-    fputs("\n</table></div>\n", out);
-    json_decref(hosts);
-}
-
-void report_print_nodes(FILE *out, const json_t *run)
-{
-    const struct node_table table = {
-        .columns = json_array(), .faults = json_object(), .differences = json_object()};
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (entry_get(run, "cases"), index, entry) {
-        add_columns(table.columns, entry);
-        group_by_host(table.faults, entry_get(entry, "faults"));
+    const struct node_differences differences =
+        node_differences_of(html.arena, summary->run.node_kinds);
+    FOR_EACH (const struct node_difference, it, differences) {
+        FOR_EACH_POINTER (const char, host, it->hosts)
+            texts_add(html.arena, &row_of(&table, host)->notes, "%s: %s, where most have %s",
+                      it->name, it->value, it->usual);
     }
-    json_t *const differences = node_differences_of(run);
-    group_by_host(table.differences, differences);
-    if (json_array_size(table.columns) + json_object_size(table.faults) +
-            json_array_size(differences) >
-        0)
-        print_table(out, &table);
-    json_decref(differences);
-    json_decref(table.columns);
-    json_decref(table.faults);
-    json_decref(table.differences);
+    FOR_EACH_POINTER (const struct entry, entry, summary->entries)
+        add_columns(&table, entry);
+    if (table.rows.count == 0)
+        return;
+    struct texts headings = TEXTS("node", "state");
+    FOR_EACH (const struct node_column, column, table.columns)
+        APPEND(html.arena, &headings, column->name);
+    fputs("<h2>Nodes</h2>\n<p>Each rate is followed by its percent of the median node's.</p>\n",
+          html.out);
+    html_begin_table(html, " nodes", headings);
+    FOR_EACH (const struct node_row, row, table.rows)
+        print_row(html, &table, row);
+    html_end_table(html);
 }

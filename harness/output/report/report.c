@@ -1,10 +1,6 @@
 #include "harness/output/report/report.h"
 
 #include "common/embed.h"
-#include "common/memory.h"
-#include "common/text.h"
-#include "harness/output/report/sections.h"
-#include "harness/records/summary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,21 +13,15 @@ EMBED_TEXT(report_head, "harness/output/report/head.html");
 #define MAX_BYTES_BEFORE_TABLES 6000000
 
 /* An SVG that is embedded as an image cannot clash with the page's ids or run a script. */
-static bool print_figure(FILE *out, const char *folder, const json_t *figure, struct error *error)
+static void print_figure(FILE *out, const struct figure_texts *figure, const char *svg)
 {
-    char *const path = text_format("%s/%s.svg", folder, entry_text(figure, "name"));
-    char *const svg = text_read_file(path, error);
-    free(path);
-    if (svg == NULL)
-        return false;
     if (ftell(out) + (long)strlen(svg) > MAX_BYTES_BEFORE_TABLES) {
         fprintf(out, "<p>The figure <code>%s.svg</code> is too large for this page.</p>\n",
-                entry_text(figure, "name"));
-        free(svg);
-        return true;
+                figure->name);
+        return;
     }
-    fprintf(out, "<img id=\"%s\" alt=\"", entry_text(figure, "name"));
-    text_print_for_markup(out, entry_text(figure, "heading"));
+    fprintf(out, "<img id=\"%s\" alt=\"", figure->name);
+    text_print_for_markup(out, figure->heading);
     fputs("\" src=\"data:image/svg+xml,", out);
     for (const unsigned char *letter = (const unsigned char *)svg; *letter != '\0'; letter++) {
         if (*letter < ' ' || *letter > '~' || strchr("\"%#&?", *letter) != NULL)
@@ -40,44 +30,49 @@ static bool print_figure(FILE *out, const char *folder, const json_t *figure, st
             fputc(*letter, out);
     }
     fputs("\">\n", out);
-    free(svg);
-    return true;
 }
 
-static bool print_figures(FILE *out, const struct plot_context *plot, bool of_nodes,
+static bool print_figures(struct html html, const struct plot_context *plot, bool of_nodes,
                           struct error *error)
 {
-    bool good = true;
-    for (size_t i = 0; good && i < json_array_size(plot->drawn); i++) {
-        const json_t *const figure = json_array_get(plot->drawn, i);
-        if (json_is_true(entry_get(figure, "shows_nodes")) == of_nodes)
-            good = print_figure(out, plot->folder, figure, error);
+    FOR_EACH (const struct figure_texts, figure, *plot->drawn) {
+        if (figure->shows_nodes != of_nodes)
+            continue;
+        char *const svg = text_read_file(
+            arena_format(html.arena, "%s/%s.svg", plot->folder, figure->name), error);
+        if (svg == NULL)
+            return false;
+        print_figure(html.out, figure, svg);
+        free(svg);
     }
-    return good;
+    return true;
 }
 
 bool report_write(const struct plot_context *plot, const char *folder, struct error *error)
 {
-    const json_t *const runs = plot->runs;
     struct draft report;
     if (!draft_open(&report, folder, "report.html", error))
         return false;
-    fputs(report_head, report.out);
-    const size_t count = json_array_size(runs);
-    for (size_t i = count > MAX_FRONT_PAGES ? count - 1 : 0; i < count; i++) {
-        report_print_front_page(report.out, plot->catalog, json_array_get(runs, i));
-        report_print_nodes(report.out, json_array_get(runs, i));
+    const struct html html = {report.out, &(struct arena){0}};
+    const struct summaries runs = plot->runs;
+    fputs(report_head, html.out);
+    for (int64_t i = runs.count > MAX_FRONT_PAGES ? runs.count - 1 : 0; i < runs.count; i++) {
+        report_print_front_page(html, plot->catalog, &runs.items[i]);
+        report_print_nodes(html, &runs.items[i]);
     }
-    report_print_floors(report.out, plot->entries);
-    bool good = print_figures(report.out, plot, true, error);
-    report_print_findings(report.out, plot->entries);
-    fputs("<h2 id=\"figures\">Figures</h2>\n", report.out);
-    good = good && print_figures(report.out, plot, false, error);
-    report_print_results(report.out, plot->entries);
-    report_print_counters(report.out, plot->entries);
-    fputs("<h2 id=\"machine\">Machine</h2>\n", report.out);
-    for (size_t i = 0; i < json_array_size(runs); i++)
-        report_print_machine(report.out, json_array_get(runs, i));
-    fputs("</html>\n", report.out);
+    report_print_floors(html, plot->entries);
+    bool good = print_figures(html, plot, true, error);
+    report_print_findings(html, plot->entries);
+    fputs("<h2 id=\"figures\">Figures</h2>\n", html.out);
+    good = good && print_figures(html, plot, false, error);
+    report_print_results(html, plot->entries);
+    report_print_counters(html, plot->entries);
+    arena_release(html.arena);
+    fputs("<h2 id=\"machine\">Machine</h2>\n", html.out);
+    FOR_EACH (const struct summary, summary, runs) {
+        report_print_machine(html, summary);
+        arena_release(html.arena);
+    }
+    fputs("</html>\n", html.out);
     return draft_commit(&report, error) && good;
 }

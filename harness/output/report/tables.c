@@ -1,202 +1,165 @@
 /* The report's sortable tables. */
-#include "harness/output/report/sections.h"
+#include "harness/output/report/report.h"
 
-#include "common/numbers.h"
-#include "common/text.h"
-#include "harness/output/entries.h"
-#include "harness/output/report/html.h"
 #include "harness/output/table.h"
-#include "harness/records/summary.h"
 
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 
 #define MAX_ROWS 3000 /* a browser sorts so many at once, and the file stays small */
 
-static bool fails_run(const json_t *entry)
+static bool fails_run(const struct entry *entry)
 {
-    return entry_is(entry, "status", "failed") ||
-           json_array_size(entry_get(entry, "missed_floors")) > 0;
+    return entry->status == STATUS_FAILED || entry->missed_floors.count > 0;
 }
 
-/* A new array of the entries that have the member `path`. Of too many, it keeps those that fail the
- * run and then the first, and says so. */
-static json_t *rows_of(FILE *out, const json_t *entries, const char *path)
+/* Of too many entries, it keeps those that fail the run and then the first, and says so. */
+static struct entries rows_of(struct html html, struct entries entries)
 {
-    json_t *const rows = json_array();
-    size_t index = 0;
-    json_t *entry = NULL;
-    json_array_foreach (entries, index, entry) {
-        if (entry_is_set(entry, path))
-            json_array_append(rows, entry);
-    }
-    if (json_array_size(rows) <= MAX_ROWS)
-        return rows;
-    fprintf(out,
-            "<p>The table shows %d of %zu cases, starting with any that fail the run. summary.csv "
+    if (entries.count <= MAX_ROWS)
+        return entries;
+    fprintf(html.out,
+            "<p>The table shows %d of %lld cases, starting with any that fail the run. summary.csv "
             "has them all.</p>\n",
-            MAX_ROWS, json_array_size(rows));
-    json_t *const kept = json_array();
+            MAX_ROWS, (long long)entries.count);
+    struct entries kept = {0};
     for (int pass = 0; pass < 2; pass++) {
-        json_array_foreach (rows, index, entry) {
-            if (fails_run(entry) == (pass == 0) && json_array_size(kept) < MAX_ROWS)
-                json_array_append(kept, entry);
+        FOR_EACH_POINTER (const struct entry, entry, entries) {
+            if (fails_run(entry) == (pass == 0) && kept.count < MAX_ROWS)
+                APPEND(html.arena, &kept, entry);
         }
     }
-    json_decref(rows);
     return kept;
 }
 
 /* Its cell stays open. */
-static void begin_row(FILE *out, const json_t *entry)
+static void begin_row(struct html html, const struct entry *entry)
 {
-    char *const title = entry_title(entry);
-    fputs("\n<tr><td title=\"", out);
-    text_print_for_markup(out, entry_text(entry, "id"));
-    fputs("\">", out);
-    text_print_for_markup(out, title);
-    free(title);
+    html_print_after(html, "\n<tr><td title=\"", entry->spec.id);
+    html_print_after(html, "\">", entry_title(html.arena, entry));
 }
 
-static void print_result(FILE *out, const json_t *entry)
+static void print_result(struct html html, const struct entry *entry)
 {
-    begin_row(out, entry);
-    json_t *const notes = table_notes(entry);
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        html_print_element(out, "small", json_string_value(json_array_get(notes, i)));
-    json_decref(notes);
+    begin_row(html, entry);
+    const struct texts notes = table_notes(html.arena, entry);
+    FOR_EACH_POINTER (const char, note, notes)
+        html_print_element(html, "small", note);
     const struct table_row row = table_row(entry);
-    const double seconds = entry_number(entry, "seconds.median");
+    const struct spread seconds = entry->seconds;
     const double values[TABLE_COLUMNS - 1] = {
-        seconds, entry_number(entry, "rate.value"),
-        seconds > 0
-            ? (entry_number(entry, "seconds.high") - entry_number(entry, "seconds.low")) / seconds
-            : 0,
-        entry_number(entry, "peak.value"), entry_number(entry, "percent_of_peak")};
+        seconds.median, entry->rate.value, (seconds.high - seconds.low) / seconds.median,
+        entry->peak != NULL ? entry->peak->value : 0, entry->percent.median};
     for (int i = 0; i < TABLE_COLUMNS; i++) {
         if (entry_is_ok(entry) && i < TABLE_COLUMNS - 1 && strcmp(row.cells[i].text, "-") != 0)
-            fprintf(out, "<td data-value=\"%.6g\">", values[i]);
+            fprintf(html.out, "<td data-value=\"%.6g\">", values[i]);
         else
-            fputs("<td>", out);
-        text_print_for_markup(out, row.cells[i].text);
+            fputs("<td>", html.out);
+        text_print_for_markup(html.out, row.cells[i].text);
     }
 }
 
-void report_print_results(FILE *out, const json_t *entries)
+void report_print_results(struct html html, struct entries entries)
 {
-    fputs("<h2 id=\"results\">Results</h2>\n", out);
-    json_t *const rows = rows_of(out, entries, "id");
-    fputs("<div><table class=\"sortable results\">\n<thead><tr>", out);
-    html_print_sort_heading(out, "case");
+    const struct table_row heading = table_heading();
+    struct texts headings = TEXTS("case");
     for (int i = 0; i < TABLE_COLUMNS; i++)
-        html_print_sort_heading(out, table_heading().cells[i].text);
-    fputs("<tbody>", out);
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        print_result(out, json_array_get(rows, i));
-    json_decref(rows);
-    fputs("\n</table></div>\n", out);
-    fputs("<p class=\"legend\">", out);
-    text_print_for_markup(out, table_legend());
-    fputs("</p>\n", out);
+        APPEND(html.arena, &headings, heading.cells[i].text);
+    fputs("<h2 id=\"results\">Results</h2>\n", html.out);
+    const struct entries rows = rows_of(html, entries);
+    html_begin_table(html, " results", headings);
+    FOR_EACH_POINTER (const struct entry, entry, rows)
+        print_result(html, entry);
+    html_end_table(html);
+    html_print_after(html, "<p class=\"legend\">", table_legend());
+    fputs("</p>\n", html.out);
 }
 
-static void print_floor(FILE *out, const json_t *entry, const json_t *floor)
+static bool has_floors(const struct entry *entry)
 {
-    begin_row(out, entry);
-    html_print_element(out, "td", entry_text(floor, "key"));
-    html_print_element(out, "td", entry_text(floor, "expected"));
-    html_print_element(out, "td",
-                       entry_is_set(floor, "measured") ? entry_text(floor, "measured") : "nothing");
-    fputs(json_is_true(entry_get(floor, "met")) ? "<td>met" : "<td class=\"fault\">missed", out);
+    return entry->floors.count > 0;
 }
 
-void report_print_floors(FILE *out, const json_t *entries)
+void report_print_floors(struct html html, struct entries entries)
 {
-    static const char *const HEADINGS[] = {"case", "floor", "expected", "measured", "result"};
-    size_t first = 0;
-    while (first < json_array_size(entries) &&
-           !entry_is_set(json_array_get(entries, first), "floors"))
-        first++;
-    if (first == json_array_size(entries))
+    const struct entries judged = entries_where(html.arena, entries, has_floors);
+    if (judged.count == 0)
         return;
-    fputs("<h2>Floors</h2>\n", out);
-    json_t *const rows = rows_of(out, entries, "floors");
-    fputs("<div><table class=\"sortable\">\n<thead><tr>", out);
-    for (size_t i = 0; i < COUNT_OF(HEADINGS); i++)
-        html_print_sort_heading(out, HEADINGS[i]);
-    fputs("<tbody>", out);
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *const floors = entry_get(json_array_get(rows, i), "floors");
-        for (size_t j = 0; j < json_array_size(floors); j++)
-            print_floor(out, json_array_get(rows, i), json_array_get(floors, j));
+    fputs("<h2>Floors</h2>\n", html.out);
+    const struct entries rows = rows_of(html, judged);
+    html_begin_table(html, "", TEXTS("case", "floor", "expected", "measured", "result"));
+    FOR_EACH_POINTER (const struct entry, entry, rows) {
+        FOR_EACH (const struct floor, floor, entry->floors) {
+            begin_row(html, entry);
+            html_print_element(html, "td", floor->key);
+            html_print_element(html, "td", floor->expected);
+            html_print_element(html, "td", floor->measured != NULL ? floor->measured : "nothing");
+            fputs(floor->met ? "<td>met" : "<td class=\"fault\">missed", html.out);
+        }
     }
-    fputs("\n</table></div>\n", out);
-    json_decref(rows);
+    html_end_table(html);
 }
 
-static const json_t *counter_of(const json_t *entry, const char *name)
+/* A count or a ratio of counts. NaN where the entry has none. */
+static double counter_of(const struct entry *entry, const char *name)
 {
-    const json_t *const value = json_object_get(entry_get(entry, "counters"), name);
-    return value != NULL ? value : json_object_get(entry_get(entry, "derived"), name);
+    const struct event_count *const count = event_count_named(entry->counters, name);
+    if (count != NULL)
+        return count->value;
+    FOR_EACH (const struct named_number, ratio, entry->derived) {
+        if (strcmp(ratio->name, name) == 0)
+            return ratio->number;
+    }
+    return NAN;
 }
 
-static void print_counter_rows(FILE *out, const json_t *entries, json_t *names)
+static void print_counter_rows(struct html html, struct entries entries, struct texts names)
 {
-    const char *name = NULL;
-    const json_t *unused = NULL;
-    json_t *const rows = rows_of(out, entries, "counters");
-    fputs(
-        "<p>For one operation, over all threads.</p>\n<div><table class=\"sortable\">\n<thead><tr>",
-        out);
-    html_print_sort_heading(out, "case");
-    json_object_foreach (names, name, unused)
-        html_print_sort_heading(out, name);
-    fputs("<tbody>", out);
-    size_t index = 0;
-    const json_t *entry = NULL;
-    json_array_foreach (rows, index, entry) {
-        if (json_object_size(entry_get(entry, "counters")) == 0)
+    const struct entries rows = rows_of(html, entries);
+    struct texts headings = TEXTS("case");
+    texts_extend(html.arena, &headings, names);
+    fputs("<p>For one operation, over all threads.</p>\n", html.out);
+    html_begin_table(html, "", headings);
+    FOR_EACH_POINTER (const struct entry, entry, rows) {
+        if (!entry_is_ok(entry) || entry->counters.count == 0)
             continue;
-        begin_row(out, entry);
-        json_object_foreach (names, name, unused) {
-            const double value = json_number_value(counter_of(entry, name));
-            fprintf(out,
-                    json_is_number(counter_of(entry, name)) ? "<td data-value=\"%.6g\">%.3g"
-                                                            : "<td>",
-                    value, value);
+        begin_row(html, entry);
+        FOR_EACH_POINTER (const char, name, names) {
+            const double value = counter_of(entry, name);
+            fprintf(html.out, isfinite(value) ? "<td data-value=\"%.6g\">%.3g" : "<td>", value,
+                    value);
         }
     }
-    json_decref(rows);
-    fputs("\n</table></div>\n", out);
+    html_end_table(html);
 }
 
-void report_print_counters(FILE *out, const json_t *entries)
+static void add_name(struct arena *arena, struct texts *names, const char *name, double value)
 {
-    json_t *const names = json_object();
-    json_t *const reasons = json_object();
-    const char *name = NULL;
-    json_t *value = NULL;
-    for (size_t i = 0; i < 2 * json_array_size(entries); i++) {
-        json_object_foreach (
-            entry_get(json_array_get(entries, i / 2), i % 2 ? "derived" : "counters"), name,
-            value) {
-            if (json_is_number(value))
-                json_object_set(names, name, value);
+    if (isfinite(value) && texts_find(*names, name) < 0)
+        APPEND(arena, names, name);
+}
+
+void report_print_counters(struct html html, struct entries entries)
+{
+    struct texts names = {0};
+    struct named_texts reasons = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        FOR_EACH (const struct event_count, count, entry->counters) {
+            add_name(html.arena, &names, count->name, count->value);
+            if (count->reason != NULL)
+                named_text_set(html.arena, &reasons, count->name, count->reason);
         }
-        json_object_update(reasons, entry_get(json_array_get(entries, i / 2), "counter_reasons"));
+        FOR_EACH (const struct named_number, ratio, entry->derived)
+            add_name(html.arena, &names, ratio->name, ratio->number);
     }
-    fputs("<h2 id=\"counters\">Counters</h2>\n", out);
-    if (json_object_size(names) > 0)
-        print_counter_rows(out, entries, names);
+    fputs("<h2 id=\"counters\">Counters</h2>\n", html.out);
+    if (names.count > 0)
+        print_counter_rows(html, entries, names);
     else
-        fputs("<p>Nothing was counted.</p>\n", out);
-    json_object_foreach (reasons, name, value) {
-        fputs("<small>", out);
-        text_print_for_markup(out, name);
-        fputs(" is missing: ", out);
-        text_print_for_markup(out, json_string_value(value));
-        fputs("</small>\n", out);
+        fputs("<p>Nothing was counted.</p>\n", html.out);
+    FOR_EACH (const struct named_text, reason, reasons) {
+        html_print_after(html, "<small>", reason->name);
+        html_print_after(html, " is missing: ", reason->text);
+        fputs("</small>\n", html.out);
     }
-    json_decref(reasons);
-    json_decref(names);
 }

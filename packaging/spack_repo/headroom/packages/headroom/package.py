@@ -27,6 +27,7 @@ class Headroom(MakefilePackage):
     depends_on("mpi@3:", type=("build", "link", "run"))
     depends_on("hwloc@2:")
     depends_on("jansson")
+    depends_on("openssl")
     depends_on("papi", when="+papi")
     depends_on("libfabric", when="+fabric")
     depends_on("ocl-icd+headers", when="+opencl")

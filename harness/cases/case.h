@@ -1,0 +1,29 @@
+/* A case is a benchmark with a value for each key. */
+#ifndef HARNESS_CASES_CASE_H
+#define HARNESS_CASES_CASE_H
+
+#include "harness/api/catalog.h"
+
+/* As run.json, a summary and the workers' orders hold it. */
+struct case_spec {
+    const char *id;        /* every key that changes the work */
+    const char *label;     /* only those that the user gave; it pastes back too */
+    const char *benchmark; /* its name */
+    const char *tool;      /* that measured an imported case; else NULL */
+    struct params params;
+};
+struct case_specs LIST(struct case_spec);
+
+/* Reading gives a key of every benchmark its default where an earlier release did not have it. */
+extern const struct codec CASE_CODEC, CASES_CODEC;
+
+/* The `params` of a case, on their own. */
+extern const struct codec PARAMS_CODEC;
+
+/* Gives stored cases the keys that their benchmark has gained since, after adding the benchmarks of
+ * their sources to the catalog. Overlaid runs may have versions of one benchmark with different
+ * keys, so all their cases go in one call. A damaged source is left out. */
+struct case_pointers LIST(struct case_spec *);
+void cases_adopt(const struct catalog *catalog, struct case_pointers cases);
+
+#endif

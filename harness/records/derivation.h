@@ -1,0 +1,17 @@
+/* The steps by which aggregate.c derives an entry from its records. */
+#ifndef HARNESS_RECORDS_DERIVATION_H
+#define HARNESS_RECORDS_DERIVATION_H
+
+#include "harness/records/entry.h"
+
+/* Ratios such as instructions per cycle, where their events were counted. `seconds` is the time of
+ * one operation. */
+struct named_numbers counter_ratios(struct arena *arena, struct event_counts counts,
+                                    double seconds);
+/* NULL if the measured entry has no breakdown or no peak. */
+struct time_split *time_split_of(struct arena *arena, const struct entry *entry);
+/* Holds the entry to `min_percent`, `min_rate` and `max_seconds`. A skipped case misses them all.
+ * `record` is one of its launches. */
+void floors_check(struct arena *arena, struct entry *entry, const struct record *record);
+
+#endif

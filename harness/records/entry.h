@@ -1,0 +1,94 @@
+/* An entry is what a case's records come to: one item of summary.json. docs/format.md describes its
+ * fields. */
+#ifndef HARNESS_RECORDS_ENTRY_H
+#define HARNESS_RECORDS_ENTRY_H
+
+#include "harness/analysis/statistics.h"
+#include "harness/cases/case.h"
+
+struct rate {
+    double value, low, high;
+    const char *unit;
+};
+
+/* In the unit of the rate. */
+struct entry_peak {
+    double value, low, high;
+    enum limit limit;
+    enum peak_source source;
+};
+
+struct floor {
+    const char *key;
+    const char *expected, *measured; /* the second is NULL if nothing was measured */
+    bool met;
+};
+struct floors LIST(struct floor);
+
+enum { SPLIT_BOUND, SPLIT_COMPUTING, SPLIT_EXCHANGING, SPLIT_WAITING, TIME_SPLIT_PARTS };
+
+/* Seconds that add up to the median time: the bound, computing and exchanging beyond the bound, and
+ * waiting for slower ranks. */
+struct time_split {
+    double seconds[TIME_SPLIT_PARTS];
+};
+extern const char *const TIME_SPLIT_NAMES[TIME_SPLIT_PARTS];
+
+struct entry {
+    struct case_spec spec;
+    const char *run; /* the name of its run where several are shown together; else NULL */
+    enum status status;
+    const char *reason; /* NULL if it is ok */
+    enum basis basis;
+    int launches;
+    bool must_repeat;
+    struct warnings warnings;
+    struct floors floors;
+    struct texts missed_floors; /* and any fault that fails the run */
+    struct checks checks;       /* the worst of all launches, and the hosts whose faults repeated */
+    struct faults faults;       /* those that repeated */
+    struct event_counts counters;
+
+    /* The rest is zero unless it is ok. */
+    struct spread seconds;
+    struct rate rate;
+    struct entry_peak *peak; /* NULL if the case has none, and then it has no percentages either */
+    struct spread percent;
+    struct numbers launch_seconds, launch_percents;
+    struct named_numbers derived;  /* ratios of counters */
+    bool unstable;                 /* its launches differ too much for its figures to be quoted */
+    struct time_split *time_split; /* NULL without a breakdown or a peak */
+    /* From the launch whose time is nearest to the median. */
+    const char *choice, *simd, *slowest_host;
+    struct levels breakdown;
+    struct details details;
+    struct conditions *conditions; /* may be NULL */
+};
+struct entries LIST(const struct entry *);
+
+/* For writing only: an entry is always derived from the records again. */
+extern const struct codec ENTRIES_CODEC;
+
+static inline bool entry_is_ok(const struct entry *entry)
+{
+    return entry->status == STATUS_OK;
+}
+
+/* A run of release 0.1.0 cannot tell waiting for a rank from waiting for a message. */
+bool entry_counts_transit_as_waiting(const struct entry *entry);
+
+/* Entries sorted under names, in the order in which the names first came. It starts zeroed. */
+struct entry_group {
+    const char *name;
+    struct entries entries;
+};
+struct entry_groups {
+    struct entry_group *items;
+    int64_t count, capacity;
+    struct text_index index;
+};
+/* The name is copied. */
+void entry_groups_add(struct arena *arena, struct entry_groups *groups, const char *name,
+                      const struct entry *entry);
+
+#endif

@@ -1,0 +1,42 @@
+/* The files that pass between the supervisor and the wrappers. */
+#include "harness/user/wrapper.h"
+
+static const struct codec_field RANK_FIELDS[] = {
+    {FIELD(struct wrapped_rank, cpus), .is_required = true},
+    {FIELD(struct wrapped_rank, counts_host)},
+    {0}};
+static const struct codec RANK_CODEC = STRUCT_CODEC(struct wrapped_rank, RANK_FIELDS);
+
+static const struct codec_field ORDERS_FIELDS[] = {
+    {FIELD(struct wrapper_orders, command), .is_required = true},
+    {FIELD_AS(struct wrapper_orders, ranks, CODEC(LIST_CODEC(&RANK_CODEC)))},
+    {FIELD(struct wrapper_orders, environment)},
+    {FIELD(struct wrapper_orders, working_folder), .is_required = true},
+    {FIELD(struct wrapper_orders, counters), .is_required = true},
+    {FIELD(struct wrapper_orders, normal_pages)},
+    {FIELD(struct wrapper_orders, deadline)},
+    {FIELD(struct wrapper_orders, number)},
+    {FIELD_AS(struct wrapper_orders, match, &MATCH_CODEC), .if_zero = ZERO_IS_ABSENT},
+    {FIELD(struct wrapper_orders, checks)},
+    {FIELD(struct wrapper_orders, result_file)},
+    {0}};
+const struct codec WRAPPER_ORDERS_CODEC = STRUCT_CODEC(struct wrapper_orders, ORDERS_FIELDS);
+
+static const struct codec_field COUNTER_FIELDS[] = {
+    {FIELD(struct wrapped_counter, name), .is_required = true},
+    {FIELD(struct wrapped_counter, value)},
+    {FIELD(struct wrapped_counter, domain)},
+    {FIELD(struct wrapped_counter, reason)},
+    {FIELD(struct wrapped_counter, is_optional)},
+    {0}};
+static const struct codec COUNTER_CODEC = STRUCT_CODEC(struct wrapped_counter, COUNTER_FIELDS);
+
+static const struct codec_field RESULT_FIELDS[] = {
+    {FIELD(struct wrapper_result, wall_seconds)},
+    {FIELD(struct wrapper_result, has_number)},
+    {FIELD(struct wrapper_result, numbers_differ)},
+    {FIELD(struct wrapper_result, number)},
+    {FIELD(struct wrapper_result, checks)},
+    {FIELD_AS(struct wrapper_result, counters, CODEC(LIST_CODEC(&COUNTER_CODEC)))},
+    {0}};
+const struct codec WRAPPER_RESULT_CODEC = STRUCT_CODEC(struct wrapper_result, RESULT_FIELDS);
