@@ -132,20 +132,25 @@ static struct symptom cpu_quota(const struct entry *entry)
  */
 static struct symptom cpu_contended(const struct entry *entry)
 {
-    const struct lost_time *const lost = conditions_of(entry)->runqueue;
+    const struct conditions *const all = conditions_of(entry);
+    const bool has_own_cause = warnings_find(entry->warnings, WARNING_OVERSUBSCRIBED) != NULL ||
+                               cpu_quota(entry).severity != SEVERITY_NONE;
+    const bool is_stolen =
+        has_own_cause || lost_share(entry, all->steal) > lost_share(entry, all->runqueue);
+    const struct lost_time *const lost = is_stolen ? all->steal : all->runqueue;
     const double share = lost_share(entry, lost);
-    if (lost == NULL || share < NOTABLE_LOST_SHARE ||
-        warnings_find(entry->warnings, WARNING_OVERSUBSCRIBED) != NULL ||
-        cpu_quota(entry).severity != SEVERITY_NONE)
+    if (lost == NULL || share < NOTABLE_LOST_SHARE)
         return HEALTHY;
     return symptom(
         share >= GRAVE_LOST_SHARE && lost->seconds >= GRAVE_LOST_SECONDS ? SEVERITY_FAULT
                                                                          : SEVERITY_WARNING,
         lost->seconds,
-        "Find the process with `top`, or ask for whole nodes with `headroom submit --exclusive`.",
-        "Another process held CPU %d of %s for %.0f%% of the %s that a rank wanted to run there.",
-        lost->rank.cpu, text_or_empty(lost->rank.host), 100 * share,
-        format_seconds(conditions_of(entry)->seconds).text);
+        is_stolen ? "Use a virtual machine with dedicated cores."
+                  : "Find the process with `top`, or ask for whole nodes with `headroom submit "
+                    "--exclusive`.",
+        "%s held CPU %d of %s for %.0f%% of the %s that a rank wanted to run there.",
+        is_stolen ? "Another guest of the hypervisor" : "Another process", lost->rank.cpu,
+        text_or_empty(lost->rank.host), 100 * share, format_seconds(all->seconds).text);
 }
 
 static struct symptom oversubscribed(const struct entry *entry)

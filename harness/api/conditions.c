@@ -55,6 +55,7 @@ static const struct codec_field CONDITIONS_FIELDS[] = {
     {FIELD(struct conditions, widest_simd)},
     {OPTIONAL_STRUCT(struct conditions, clock, CLOCK_FIELDS)},
     {OPTIONAL_STRUCT(struct conditions, runqueue, LOST_FIELDS)},
+    {OPTIONAL_STRUCT(struct conditions, steal, LOST_FIELDS)},
     {OPTIONAL_STRUCT(struct conditions, throttling, LOST_FIELDS)},
     {OPTIONAL_STRUCT(struct conditions, huge_pages, PAGE_FIELDS)},
     {FIELD_AS(struct conditions, ports, &PORTS_CODEC)},

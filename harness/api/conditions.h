@@ -51,7 +51,7 @@ struct conditions {
     double seconds;
     const char *widest_simd;
     struct clock_conditions *clock;
-    struct lost_time *runqueue, *throttling;
+    struct lost_time *runqueue, *steal, *throttling;
     struct page_conditions *huge_pages;
     struct host_ports ports; /* of the first member's node, with what they sent meanwhile */
     struct mpi_paths *mpi;

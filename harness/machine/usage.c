@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* schedstat has the nanoseconds spent running, then those spent on the run queue. */
 double usage_runqueue_seconds(void)
@@ -18,6 +19,27 @@ double usage_runqueue_seconds(void)
     const double nanoseconds = strtod(line + strcspn(line, " "), NULL);
     free(line);
     return 1e-9 * nanoseconds;
+}
+
+/* A processor's line in /proc/stat has user, nice, system, idle, iowait, irq, softirq and steal. */
+double usage_steal_seconds(const char *root, int processor)
+{
+    char *const path = text_format("%s/proc/stat", root);
+    FILE *const file = fopen(path, "re");
+    free(path);
+    if (file == NULL)
+        return 0;
+    char label[24];
+    const size_t length = (size_t)snprintf(label, sizeof label, "cpu%d ", processor);
+    char line[512];
+    double ticks = 0;
+    while (fgets(line, sizeof line, file) != NULL && strncmp(line, "cpu", 3) == 0) {
+        char *rest = line + length;
+        for (int column = 0; column < 8 && strncmp(line, label, length) == 0; column++)
+            ticks = strtod(rest, &rest);
+    }
+    fclose(file);
+    return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
 static void read_kibibytes(const char *line, const char *label, double *bytes)

@@ -8,6 +8,9 @@
 /* The seconds for which the calling thread was ready to run, but its processor ran another. */
 double usage_runqueue_seconds(void);
 
+/* The seconds for which a hypervisor has given this processor to other guests. */
+double usage_steal_seconds(const char *root, int processor);
+
 /* Of the resident memory for which this process has asked for huge pages. */
 struct huge_page_usage {
     double asked_bytes;

@@ -17,7 +17,7 @@ static double cpu_seconds(clockid_t clock)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static struct running_totals read_totals(const struct context *context)
+static struct running_totals read_totals(const struct context *context, int cpu)
 {
     double waited = 0;
     double ran = 0;
@@ -29,6 +29,8 @@ static struct running_totals read_totals(const struct context *context)
     return (struct running_totals){.helper_seconds = cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - ran,
                                    .runqueue_seconds = waited / context->threads,
                                    .throttled_seconds = resource_limits_read("").throttled_seconds,
+                                   .steal_seconds = usage_steal_seconds("", cpu),
+                                   .cpu = cpu,
                                    .seconds = clock_seconds()};
 }
 
@@ -38,7 +40,7 @@ struct running_totals conditions_start(struct arena *arena, const struct context
         return (struct running_totals){0};
     const struct host_ports ports =
         team_member(context->team) == 0 ? ports_list(arena, "") : (struct host_ports){0};
-    struct running_totals now = read_totals(context);
+    struct running_totals now = read_totals(context, sched_getcpu());
     now.ports = ports;
     return now;
 }
@@ -49,7 +51,7 @@ struct observation {
     int cpu;
     bool has_clock;
     struct processor_clock clock;
-    double runqueue_seconds, throttled_seconds, quota_cores;
+    double runqueue_seconds, steal_seconds, throttled_seconds, quota_cores;
     struct huge_page_usage pages;
 };
 
@@ -66,6 +68,7 @@ static struct observation observe(struct arena *arena, struct team *team,
      * contention. */
     const double helpers = team_max(team, end->helper_seconds - start->helper_seconds);
     own.runqueue_seconds = fmax(0, end->runqueue_seconds - start->runqueue_seconds - helpers);
+    own.steal_seconds = end->steal_seconds - start->steal_seconds;
     own.throttled_seconds = end->throttled_seconds - start->throttled_seconds;
     own.quota_cores = resource_limits_read("").cores;
     own.pages = usage_huge_pages("");
@@ -114,7 +117,7 @@ struct conditions *conditions_since(struct arena *arena, const struct running_to
     struct team *const team = context->team;
     if (team->simulated)
         return NULL;
-    const struct running_totals end = read_totals(context);
+    const struct running_totals end = read_totals(context, start->cpu);
     const struct observation own = observe(arena, team, start, &end);
     struct conditions *const all =
         NEW(arena, struct conditions, .seconds = end.seconds - start->seconds,
@@ -128,6 +131,8 @@ struct conditions *conditions_since(struct arena *arena, const struct running_to
         all->clock = NEW(arena, struct clock_conditions, it->clock, {it->host, it->cpu});
     it = of_worst(arena, team, &own, own.runqueue_seconds);
     all->runqueue = NEW(arena, struct lost_time, it->runqueue_seconds, 0, {it->host, it->cpu});
+    it = of_worst(arena, team, &own, own.steal_seconds);
+    all->steal = NEW(arena, struct lost_time, it->steal_seconds, 0, {it->host, it->cpu});
     it = of_worst(arena, team, &own, own.throttled_seconds);
     if (isfinite(it->quota_cores))
         all->throttling = NEW(arena, struct lost_time, it->throttled_seconds, it->quota_cores,

@@ -10,6 +10,8 @@ struct running_totals {
     double runqueue_seconds; /* the mean of its OpenMP threads */
     double helper_seconds;   /* the CPU time of its other threads */
     double throttled_seconds;
+    double steal_seconds; /* of `cpu`, on which it ran at the start */
+    int cpu;
     struct host_ports ports; /* only in the team's first member */
 };
 

@@ -55,6 +55,8 @@ static const char *const CHANGES[][2] = {
      "null}]}}",
      ""},
     {"{'conditions': {'runqueue': {'seconds': 0.5}}}", "fault cpu-contended"},
+    {"{'conditions': {'steal': {'seconds': 0.5}}}", "fault cpu-contended"},
+    {"{'conditions': {'steal': {'seconds': 0.1}}}", ""},
     {"{'conditions': {'runqueue': {'seconds': 0.2}}}", "warning cpu-contended"},
     {"{'conditions': {'seconds': 0.1, 'runqueue': {'seconds': 0.05}, 'throttling': null}}",
      "warning cpu-contended"},
@@ -200,6 +202,10 @@ static void the_kernels_counts_are_read_in_their_units(void **state)
     assert_near(resource_limits_read(*state).throttled_seconds, 2.5, 1e-12);
     assert_near(usage_huge_pages(*state).asked_bytes, 4 * MEBI, 0);
     assert_near(usage_huge_pages(*state).obtained_bytes, 2 * MEBI, 0);
+    put_files(*state, "proc/stat=cpu  9 9 9 9 9 9 9 900 0 0\ncpu1 1 2 3 4 5 6 7 250 0 0\ncpu12 1 2 "
+                      "3 4 5 6 7 650 0 0");
+    assert_near(usage_steal_seconds(*state, 1), 2.5, 1e-12);
+    assert_near(usage_steal_seconds(*state, 2), 0, 0);
     struct processor_clock clock;
     assert_true(usage_clock(&arena, *state, 3, &clock));
     assert_string_equal(clock.governor, "powersave");
