@@ -96,9 +96,12 @@ static const struct command {
      "Describe a network: crossbar:N, torus:XxYxZ, hypercube:D, threequads:N,\n"
      "    fattree:LEAVESxNODESxSPINES or dragonfly:GROUPSxROUTERSxNODES[xCABLES].\n"
      "    failed=switch2+node5+node0-node1 removes that switch, that node and that link.\n"},
-    {"import", command_import, "import FILE ... [key=value ...] [--out DIR]",
+    {"import", command_import, "import FILE ... [key=value ...] [options]",
      "Store the output of OSU, Intel MPI Benchmarks or nccl-tests, or a CSV file, as a run.\n"
      "    Files with the same cases count as launches. key=value adds what they lack: ranks=64\n"
+     "    --date DATE            when it was measured, as 2026-03-14 (default: what the files "
+     "say)\n"
+     "    --tag NAME=VALUE       a note that is stored with the run; may be repeated\n"
      "    --out DIR              the run's folder (default: a new one under results/)\n"},
     {"gateway", command_gateway, "gateway NEAR_PROGRAM FAR_PROGRAM [key=value ...] [options]",
      "Forward between two libintercube programs that have no route to each other.\n"

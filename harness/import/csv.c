@@ -1,14 +1,12 @@
 /* A plain CSV file: a line of headings, and then one launch of one case on each line. */
 #include "harness/import/table.h"
 
-#include "common/numbers.h"
-#include "common/quantity.h"
 #include "common/text.h"
+#include "harness/import/csv_figures.h"
+#include "harness/import/dates.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_TITLE_LINES 100
@@ -16,45 +14,64 @@
 struct reader {
     struct arena *arena;
     struct arena scratch; /* lasts for one row */
-    char *next;
+    struct tool_file *file;
+    const char *next;
     char separator;
     int line;
     struct texts headings; /* in lower case */
     const char *repeated_heading;
+    struct number_style style;
 };
 
-/* Unquotes in place, and drops the spaces around it. */
+/* Unquotes it, and drops the spaces around it. */
 static const char *read_field(struct reader *it)
 {
-    it->next += strspn(it->next, " ");
-    char *const field = it->next;
-    char *end = field;
+    const char *letter = it->next += strspn(it->next, " ");
     for (bool quoted = false; *it->next != '\0'; it->next++) {
         if (!quoted && (*it->next == it->separator || *it->next == '\r' || *it->next == '\n'))
             break;
         it->line += *it->next == '\n';
-        if (*it->next != '"' || (quoted && it->next[1] == '"' && ++it->next))
-            *end++ = *it->next;
+        quoted ^= *it->next == '"';
+    }
+    char *const field = arena_allocate(&it->scratch, it->next - letter + 1, 1);
+    char *end = field;
+    for (bool quoted = false; letter < it->next; letter++) {
+        if (*letter != '"' || (quoted && letter[1] == '"' && ++letter))
+            *end++ = *letter;
         else
             quoted = !quoted;
     }
     while (end > field && isspace((unsigned char)end[-1]))
-        end--;
-    char *const copy = arena_allocate(&it->scratch, end - field + 1, 1);
-    return storable_text(&it->scratch, memcpy(copy, field, (size_t)(end - field)));
+        *--end = '\0';
+    return storable_text(&it->scratch, field);
 }
 
-/* The fields of the next line that is neither empty nor a comment; none at the end. */
-static struct texts read_fields(struct reader *it)
+/* A row may be numbered, as #1. A comment with a row's fields is counted as left out. */
+static bool pass_comment(struct reader *it)
+{
+    if (*it->next != '#' || isdigit((unsigned char)it->next[1]))
+        return false;
+    int64_t fields = 1;
+    for (const char *letter = it->next; strchr("\r\n", *letter) == NULL; letter++)
+        fields += *letter == it->separator;
+    if (fields > 1 && fields == it->headings.count)
+        file_leave_out(it->file, it->line);
+    return true;
+}
+
+/* The fields of the next line that is not empty; none at the end. */
+static struct texts read_fields(struct reader *it, bool with_comments)
 {
     for (;; it->next += strcspn(it->next, "\r\n")) {
         for (; *it->next != '\0' && strchr(" \r\n", *it->next) != NULL; it->next++)
             it->line += *it->next == '\n' || (*it->next == '\r' && it->next[1] != '\n');
         if (*it->next == '\0')
             return (struct texts){0};
-        if (*it->next != '#' && strchr("\r\n", it->next[strspn(it->next, ",;\t ")]) == NULL)
+        if ((with_comments || !pass_comment(it)) &&
+            strchr("\r\n", it->next[strspn(it->next, ",;\t ")]) == NULL)
             break;
     }
+    it->next += with_comments && *it->next == '#';
     if (it->separator == '\0') {
         const char found = it->next[strcspn(it->next, ",;\t\r\n")];
         it->separator = (char)(found == ';' || found == '\t' ? found : ',');
@@ -64,81 +81,6 @@ static struct texts read_fields(struct reader *it)
         APPEND(&it->scratch, &fields, read_field(it));
     while (*it->next == it->separator && ++it->next);
     return fields;
-}
-
-/* "" if there is no such column. */
-static const char *field_of(struct settings columns, const char *heading)
-{
-    const char *const field = column_text(columns, heading);
-    return field != NULL ? field : "";
-}
-
-/* An empty field, NaN and N/A give 0. A spreadsheet that parts fields by semicolons writes decimal
- * commas. */
-static bool read_number(struct reader *it, struct settings columns, const char *name, double *value,
-                        struct error *error)
-{
-    const char *const field = field_of(columns, name);
-    const bool is_missing =
-        !strcasecmp(field, "nan") || !strcasecmp(field, "n/a") || !strcasecmp(field, "na");
-    char *const text = arena_text(&it->scratch, is_missing ? "" : field);
-    if (it->separator == ';' && strchr(text, ',') != NULL)
-        *strchr(text, ',') = '.';
-    char *end = NULL;
-    *value = strtod(text, &end);
-    return *text == '\0' || (*end == '\0' && *value > 1e-30 && *value < 1e30) ||
-           FAIL(error, "%s is '%.40s', which is no number above 0", name, field);
-}
-
-/* Turns GB/s into B/s and 1e9, and `unknowns` into unknowns/s and 1. */
-static const char *plain_unit(struct reader *it, const char *unit, double *scale)
-{
-    static const char PREFIXES[] = "kMGTP";
-    const int length = (int)strcspn(unit, "/");
-    const char *const prefix = *unit != '\0' ? strchr(PREFIXES, *unit) : NULL;
-    const bool has_prefix = prefix != NULL && ((length == 2 && unit[1] == 'B') ||
-                                               strncasecmp(unit + 1, "flop", 4) == 0);
-    *scale = has_prefix ? pow(1000, (double)(prefix - PREFIXES + 1)) : 1;
-    if (strncasecmp(unit + has_prefix, "flop", 4) == 0)
-        return "flop/s";
-    return storable_text(it->arena,
-                         arena_format(&it->scratch, "%.*s/s", (int)smaller(length - has_prefix, 24),
-                                      unit + has_prefix));
-}
-
-static bool add_figures(struct reader *it, struct settings columns, struct row *row,
-                        struct error *error)
-{
-    double seconds = 0;
-    double rate = 0;
-    double amount = 0;
-    double scale = 1;
-    if (!read_number(it, columns, "seconds", &seconds, error) ||
-        !read_number(it, columns, "rate", &rate, error) ||
-        !read_number(it, columns, "amount", &amount, error))
-        return false;
-    if (strchr(field_of(columns, "amount"), '.') &&
-        (strchr(field_of(columns, "seconds"), ',') || strchr(field_of(columns, "rate"), ',')))
-        return FAIL(error,
-                    "it has both a decimal comma and a point: write no separator of thousands");
-    if (seconds == 0 && rate == 0) {
-        row->status = STATUS_FAILED;
-        row->reason = "the row has no measurement";
-        return true;
-    }
-    const char *const unit = field_of(columns, "unit");
-    const bool has_work = rate > 0 || amount > 0;
-    if (*unit == '\0' && has_work)
-        return FAIL(error, "a rate or an amount needs a column `unit`, such as B/s");
-    int64_t bytes = 0;
-    const bool has_bytes = parse_size(field_of(columns, "bytes"), &bytes, error) && bytes > 0;
-    row->unit = plain_unit(it, has_work ? unit : has_bytes ? "B" : "runs", &scale);
-    if (amount > 0 || rate * seconds > 0)
-        row->amount = scale * (amount > 0 ? amount : rate * seconds);
-    else
-        row->amount = has_bytes && strcmp(row->unit, "B/s") == 0 ? (double)bytes : 1;
-    row->seconds = seconds > 0 ? seconds : row->amount / (scale * rate);
-    return true;
 }
 
 /* Keeps a field that is a key, or that names the row's benchmark, tool or reason. */
@@ -180,9 +122,9 @@ static bool fill_row(struct reader *it, struct texts fields, struct row *row, st
         take_field(it, heading, fields.items[i], row);
     }
     row->details = columns_carry(it->arena, columns);
-    const char *const status = field_of(columns, "status");
+    const char *const status = text_or_empty(column_text(columns, "status"));
     if (*status == '\0' || strcasecmp(status, "ok") == 0)
-        return add_figures(it, columns, row, error);
+        return figures_read(it->arena, columns, &it->style, row, error);
     row->status = strcasecmp(status, "skipped") == 0 ? STATUS_SKIPPED : STATUS_FAILED;
     if (row->reason == NULL)
         row->reason = arena_format(it->arena, "its status is '%s'", status);
@@ -190,9 +132,13 @@ static bool fill_row(struct reader *it, struct texts fields, struct row *row, st
 }
 
 /* Finds the first line with a column of measurements. A title may come before it. */
-static bool read_headings(struct reader *it)
+static bool read_headings(struct reader *it, const char *text, bool with_comments)
 {
-    for (struct texts fields; it->line <= MAX_TITLE_LINES && (fields = read_fields(it)).count > 0;
+    it->next = text;
+    it->line = 1;
+    it->separator = '\0';
+    for (struct texts fields;
+         it->line <= MAX_TITLE_LINES && (fields = read_fields(it, with_comments)).count > 0;
          it->separator = '\0') {
         struct text_index seen = {0};
         it->headings.count = 0;
@@ -211,24 +157,46 @@ static bool read_headings(struct reader *it)
     return false;
 }
 
-bool csv_read(struct arena *arena, char *text, const char *file_name, struct rows *rows,
+/* A date that all rows share is the file's. As a key, it would give each night other cases. */
+static void take_date(struct reader *it, struct rows rows)
+{
+    const char *const text = named_text(rows.items[0]->keys, "date");
+    FOR_EACH_POINTER (struct row, row, rows) {
+        if (text == NULL || strcmp(text, text_or_empty(named_text(row->keys, "date"))) != 0)
+            return;
+    }
+    const char *const date = date_parse(it->arena, text, &(struct error){0});
+    if (date == NULL)
+        return;
+    it->file->date = date;
+    FOR_EACH_POINTER (struct row, row, rows)
+        named_text_remove(&row->keys, "date");
+}
+
+bool csv_read(struct arena *arena, const char *text, struct tool_file *file, struct rows *rows,
               struct error *error)
 {
-    struct reader it = {.arena = arena, .next = text, .line = 1};
-    bool good = read_headings(&it) ||
+    struct reader it = {.arena = arena, .file = file};
+    /* NumPy and gnuplot's users write the headings as a comment. */
+    bool good = read_headings(&it, text, false) || read_headings(&it, text, true) ||
                 FAIL(error,
                      "%s holds no table that headroom knows: it reads OSU, Intel MPI Benchmarks, "
                      "nccl-tests, and CSV with a column `seconds` or `rate`",
-                     file_name);
+                     file->name);
+    it.style.allows_comma = it.separator == ';';
     const int64_t before = rows->count;
-    for (struct texts fields; good && (fields = read_fields(&it)).count > 0;
+    for (struct texts fields; good && (fields = read_fields(&it, false)).count > 0;
          arena_release(&it.scratch)) {
         struct row *const row = NEW(arena, struct row, .benchmark = "csv", .tool = "csv",
-                                    .status = STATUS_OK, .file_name = file_name, .line = it.line);
+                                    .status = STATUS_OK, .file_name = file->name, .line = it.line);
         good = fill_row(&it, fields, row, error) ||
-               FAIL(error, "%s:%d: %s", file_name, row->line, error->text);
+               FAIL(error, "%s:%d: %s", file->name, row->line, error->text);
         APPEND(arena, rows, row);
     }
     arena_release(&it.scratch);
-    return good && (rows->count > before || FAIL(error, "%s has only headings", file_name));
+    good = good && (rows->count > before || FAIL(error, "%s has only headings", file->name)) &&
+           number_style_check(&it.style, file->name, error);
+    if (good)
+        take_date(&it, (struct rows){.items = rows->items + before, .count = rows->count - before});
+    return good;
 }

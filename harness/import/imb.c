@@ -3,10 +3,25 @@
 
 #include "common/numbers.h"
 #include "common/text.h"
+#include "harness/import/dates.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Its one-sided updates follow other patterns than ours. Before version 2019, the size of a
+ * reduce-scatter is that of all ranks together. */
+static enum size_meaning size_meaning_of(const struct table *table)
+{
+    if (texts_find(TEXTS("accumulate", "get_accumulate", "fetch_and_op", "compare_and_swap"),
+                   table->operation) >= 0)
+        return SIZE_UNLIKE_OURS;
+    if (strcmp(table->operation, "reduce_scatter") != 0)
+        return SIZE_FOR_ONE_RANK;
+    if (table->imb_version == 0)
+        return SIZE_UNLIKE_OURS;
+    return table->imb_version < 2019 ? SIZE_FOR_ALL_RANKS : SIZE_FOR_ONE_RANK;
+}
 
 static void read_title(struct table *table, char *name)
 {
@@ -28,6 +43,7 @@ static void read_title(struct table *table, char *name)
               strcmp(name, "uniband") == 0  ? "rate"
               : strcmp(name, "biband") == 0 ? "bidirectional"
                                             : name);
+    table->size_meaning = size_meaning_of(table);
 }
 
 /* The line of headings starts with #bytes or #repetitions, or with Group under -multi 1. */
@@ -43,6 +59,12 @@ static void read_comment(struct table *table, const char *comment)
     char word[64];
     if (sscanf(comment, "Benchmarking %63s", word) == 1) {
         read_title(table, word);
+    } else if (strncmp(comment, "Intel", 5) == 0 && strstr(comment, "MPI Benchmark") != NULL) {
+        table->imb_version =
+            (int)smaller(strtol(comment + strcspn(comment, "0123456789"), NULL, 10), 9999);
+    } else if (table->tool == NULL && sscanf(comment, "Date : %63[^\n]", word) == 1) {
+        const char *const date = date_parse(table->arena, word, &(struct error){0});
+        table->file->date = date != NULL ? date : table->file->date;
     } else if (table->tool != &imb_tool) {
         return;
     } else if (sscanf(comment, "#processes = %9[0-9]", word) == 1 ||
@@ -62,16 +84,13 @@ static void read_comment(struct table *table, const char *comment)
     }
 }
 
-static double seconds_of(const struct table *table, struct settings columns, int64_t pairs)
+static double seconds_of(const struct table *table, const char *figure,
+                         const struct reading *reading)
 {
-    /* A sample of ours is the slowest rank's time, so t_max is its counterpart. */
-    static const char *const TIMES[] = {"t[usec]", "t_max[usec]", "t_pure[usec]"};
-    for (size_t i = 0; i < COUNT_OF(TIMES); i++) {
-        if (settings_find(columns, TIMES[i]) != NULL)
-            return 1e-6 * column_number(columns, TIMES[i]);
-    }
+    const double value = column_number(reading->columns, figure);
     const double directions = strcmp(table->operation, "bidirectional") == 0 ? 2 : 1;
-    return directions * (double)pairs / column_number(columns, "Msg/sec");
+    return strcmp(figure, "Msg/sec") == 0 ? directions * (double)reading->pairs / value
+                                          : 1e-6 * value;
 }
 
 static const char *failure_in(struct texts words)
@@ -89,25 +108,27 @@ static const char *failure_in(struct texts words)
     return NULL;
 }
 
-static void read_row(struct table *table, struct texts words)
+static bool read_row(struct table *table, struct texts words)
 {
-    const int64_t count = table->headings.count;
+    /* A sample of ours is the slowest rank's time, so t_max is its counterpart. */
+    const struct texts figures = TEXTS("t[usec]", "t_max[usec]", "t_pure[usec]", "Msg/sec");
+    const char *const figure = table_first_heading(table, figures);
     const char *const failure = failure_in(words);
-    if (failure == NULL && words_are_prose(words))
-        return;
-    const struct settings columns = table_columns(table, words, 0, count);
+    const struct settings columns = table_columns(table, words, 0, table->headings.count);
     const bool in_pairs =
         strcmp(table->operation, "rate") == 0 || strcmp(table->operation, "bidirectional") == 0;
-    struct reading reading = {
-        .bytes = column_count(columns, "bytes"),
-        .pairs = in_pairs ? larger(1, table->ranks / 2) : 1,
-        .failure = column_number(columns, "defects") > 0 ? "IMB's check found defects" : failure,
-        .columns = columns};
-    reading.seconds = words.count == count ? seconds_of(table, columns, reading.pairs) : NAN;
+    struct reading reading = {.bytes = column_count(columns, "bytes"),
+                              .pairs = in_pairs ? larger(1, table->ranks / 2) : 1,
+                              .failure = column_number(columns, "defects") > 0 &&
+                                                 words.count == table->headings.count
+                                             ? "IMB's check found defects"
+                                             : failure,
+                              .columns = columns};
+    reading.seconds = figure != NULL ? seconds_of(table, figure, &reading) : NAN;
     char group[32];
     snprintf(group, sizeof group, "group %lld", (long long)column_count(columns, "Group"));
     table_set(table, "group", settings_find(columns, "Group") != NULL ? group : NULL);
-    table_add(table, reading);
+    return table_add_line(table, words, figure, reading);
 }
 
-const struct tool imb_tool = {"imb", read_comment, read_row};
+const struct tool imb_tool = {"imb", read_comment, read_row, NULL};

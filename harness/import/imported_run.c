@@ -5,6 +5,9 @@
 #include "harness/cases/cases.h"
 #include "harness/user/user_benchmarks.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #define OTHER_OPERATIONS "mpi-other"
 
 /* Another tool may have run sizes that we do not, such as 0. A rate loses its unit. */
@@ -67,14 +70,17 @@ static bool declare_keys(struct source *source, const struct row *row, struct er
     return true;
 }
 
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const struct setting *)a)->name, ((const struct setting *)b)->name);
+}
+
 static bool add_benchmarks(struct arena *arena, const struct catalog *catalog, struct rows rows,
                            struct error *error)
 {
     struct text_index names = {0};
     struct sources LIST(struct source *) sources = {0};
     FOR_EACH_POINTER (struct row, row, rows) {
-        if (row->operation != NULL)
-            place_operation(arena, catalog, row);
         row->benchmark = source_name_for(arena, row->benchmark);
         if (catalog_benchmark(catalog, row->benchmark) != NULL)
             continue;
@@ -89,6 +95,9 @@ static bool add_benchmarks(struct arena *arena, const struct catalog *catalog, s
     }
     FOR_EACH_POINTER (struct source, source, sources) {
         source->presets.count = 0;
+        if (source->keys.count > 1) /* so that no id depends on the order of the columns */
+            qsort(source->keys.items, (size_t)source->keys.count, sizeof *source->keys.items,
+                  by_name);
         if (catalog_add(catalog, source, error) == NULL)
             return false;
     }
@@ -153,10 +162,32 @@ static bool add_launch(struct arena *arena, struct arena *scratch,
     return true;
 }
 
+static bool check_units(struct arena *arena, struct rows rows, struct error *error)
+{
+    struct text_index ids = {0};
+    struct rows firsts = {0};
+    FOR_EACH_POINTER (struct row, row, rows) {
+        if (row->status != STATUS_OK)
+            continue;
+        const int64_t place = index_add(arena, &ids, row->id);
+        if (firsts.count == 0 || place == firsts.count)
+            APPEND(arena, &firsts, row);
+        const struct row *const first = firsts.items[place];
+        if (strcmp(first->unit, row->unit) != 0)
+            return FAIL(error,
+                        "%s:%d has the same keys as %s:%d, but another unit: add a column that "
+                        "tells them apart",
+                        row->file_name, row->line, first->file_name, first->line);
+    }
+    return true;
+}
+
 bool imported_run_build(struct arena *arena, const struct catalog *catalog, struct rows rows,
                         struct named_texts settings, struct case_specs *cases, struct error *error)
 {
     FOR_EACH_POINTER (struct row, row, rows) {
+        if (row->operation != NULL)
+            place_operation(arena, catalog, row);
         FOR_EACH (const struct named_text, setting, settings) {
             if (named_text(row->keys, setting->name) == NULL)
                 APPEND(arena, &row->keys, *setting);
@@ -172,6 +203,9 @@ bool imported_run_build(struct arena *arena, const struct catalog *catalog, stru
                           rows.items[i], &ids, cases, error);
         arena_release(&scratch);
     }
+    struct arena scratch = {0};
+    good = good && check_units(&scratch, rows, error);
+    arena_release(&scratch);
     return good;
 }
 

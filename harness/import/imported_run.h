@@ -12,7 +12,7 @@ bool imported_run_build(struct arena *arena, const struct catalog *catalog, stru
 /* The record of a row after that. It points into the row. */
 struct record imported_record(struct row *row);
 
-/* `headroom import FILE ... [key=value ...] [--out DIR]` */
+/* `headroom import FILE ... [key=value ...] [options]` */
 int command_import(const struct catalog *catalog, int count, char **arguments);
 
 #endif

@@ -20,6 +20,12 @@ static const struct {
                   {"multiple_bandwidth_message_rate", "rate", 0},
                   {"put", "put", 2},
                   {"get", "get", 2},
+                  {"put_bandwidth", "put_bandwidth", 2},
+                  {"get_bandwidth", "get_bandwidth", 2},
+                  {"accumulate", "accumulate", 2},
+                  {"get_accumulate", "get_accumulate", 2},
+                  {"fetch_and_op", "fetch_and_op", 2},
+                  {"compare_and_swap", "compare_and_swap", 2},
                   {"broadcast", "bcast", 0},
                   {"all-to-all", "alltoall", 0},
                   {"all-to-allv", "alltoallv", 0},
@@ -31,7 +37,7 @@ static void read_title(struct table *table, const char *title)
     static const char *const DEVICES[] = {"-cuda", "-rocm", "-openacc", "-managed", "-sycl"};
     const struct texts fillers = TEXTS("mpi", "latency", "personalized", "exchange", "/");
     char *const lower =
-        arena_text(&table->scratch, title + (strncmp(title, "MPI_", 4) == 0 ? 4 : 0));
+        arena_text(table->scratch, title + (strncmp(title, "MPI_", 4) == 0 ? 4 : 0));
     text_lower(lower);
     table_start(table, &osu_tool);
     for (size_t i = 0; i < COUNT_OF(DEVICES); i++) {
@@ -48,10 +54,12 @@ static void read_title(struct table *table, const char *title)
         if (strcmp(word, "non-blocking") == 0 || strcmp(word, "persistent") == 0)
             table->mode = *word == 'n' ? "nonblocking" : "persistent";
         else if (texts_find(fillers, word) < 0)
-            APPEND(&table->scratch, &kept, storable_text(&table->scratch, word));
+            APPEND(table->scratch, &kept, storable_text(table->scratch, word));
     }
-    const char *const name = texts_join(&table->scratch, kept, "_");
+    const char *const name = texts_join(table->scratch, kept, "_");
     utf8_copy(table->operation, sizeof table->operation, name);
+    if (strncmp(name, "reduce_scatter", 14) == 0)
+        table->size_meaning = SIZE_FOR_ALL_RANKS;
     for (size_t i = 0; i < COUNT_OF(OPERATIONS); i++) {
         if (strcmp(name, OPERATIONS[i].title) == 0) {
             utf8_copy(table->operation, sizeof table->operation, OPERATIONS[i].operation);
@@ -64,11 +72,11 @@ static void read_title(struct table *table, const char *title)
 static void read_headings(struct table *table, const char *comment)
 {
     const struct texts last_words = TEXTS("Size", "MB/s", "Messages/s", "Iterations", "Validation");
-    const struct texts words = words_of_line(&table->scratch, comment);
+    const struct texts words = words_of_line(table->scratch, comment);
     struct texts heading = {0};
     table->headings.count = 0;
     FOR_EACH_POINTER (const char, word, words) {
-        APPEND(&table->scratch, &heading, word);
+        APPEND(table->scratch, &heading, word);
         if (word[strlen(word) - 1] != ')' && texts_find(last_words, word) < 0)
             continue;
         APPEND(table->arena, &table->headings, texts_join(table->arena, heading, " "));
@@ -110,38 +118,39 @@ static void read_comment(struct table *table, const char *comment)
         read_setting(table, comment);
 }
 
-static double seconds_of(const struct table *table, struct settings columns,
+static double seconds_of(const struct table *table, const char *figure,
                          const struct reading *reading)
 {
-    static const char *const TIMES[] = {"Latency (us)", "Avg Latency(us)", "Pure Comm.(us)"};
-    for (size_t i = 0; i < COUNT_OF(TIMES); i++) {
-        if (settings_find(columns, TIMES[i]) != NULL)
-            return 1e-6 * column_number(columns, TIMES[i]);
-    }
-    if (settings_find(columns, "Messages/s") != NULL) /* it has more digits at small sizes */
-        return (double)reading->pairs / column_number(columns, "Messages/s");
+    const double value = column_number(reading->columns, figure);
+    if (strstr(figure, "(us)") != NULL)
+        return 1e-6 * value;
+    if (strcmp(figure, "Messages/s") == 0)
+        return (double)reading->pairs / value;
     /* osu_bibw counts both directions, where one operation of ours is a message each way. */
     const double messages =
         strcmp(table->operation, "bidirectional") == 0 ? 2 : (double)reading->pairs;
-    const char *const heading = settings_find(columns, "MB/s") ? "MB/s" : "Bandwidth (MB/s)";
-    return messages * (double)reading->bytes / (1e6 * column_number(columns, heading));
+    return messages * (double)reading->bytes / (1e6 * value);
 }
 
-static void read_row(struct table *table, struct texts words)
+static bool read_row(struct table *table, struct texts words)
 {
-    const int64_t count = table->headings.count;
-    const struct settings columns = table_columns(table, words, 0, count);
+    /* Messages/s has more digits than MB/s at small sizes. */
+    const struct texts figures =
+        TEXTS("Latency (us)", "Latency(us)", "Avg Latency(us)", "Pure Comm.(us)", "Messages/s",
+              "MB/s", "Bandwidth (MB/s)", "Bi-Bandwidth (MB/s)");
+    const char *const figure = table_first_heading(table, figures);
+    const struct settings columns = table_columns(table, words, 0, table->headings.count);
     const bool is_rate = strcmp(table->operation, "rate") == 0;
     struct reading reading = {.bytes = column_count(columns, "Size"),
                               .pairs = is_rate ? larger(1, table->ranks / 2) : 1,
                               .columns = columns};
     const char *const validation = column_text(columns, "Validation");
-    if (words.count != count && words_are_prose(words))
-        return;
-    reading.seconds = words.count == count ? seconds_of(table, columns, &reading) : NAN;
+    reading.seconds = figure != NULL ? seconds_of(table, figure, &reading) : NAN;
     if (validation != NULL && strcasecmp(validation, "Fail") == 0)
         reading.failure = "OSU's validation failed";
-    table_add(table, reading);
+    else if (validation != NULL && strcasecmp(validation, "Pass") != 0)
+        reading.seconds = NAN;
+    return table_add_line(table, words, figure, reading);
 }
 
-const struct tool osu_tool = {"osu", read_comment, read_row};
+const struct tool osu_tool = {"osu", read_comment, read_row, NULL};

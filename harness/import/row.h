@@ -15,7 +15,6 @@ struct row {
     double seconds, amount;
     const char *unit;
     struct carried details; /* its `columns`: the row as the tool printed it */
-    bool awaits_verdict;    /* the tool only says after the table whether it was right */
     const char *file_name;
     int line;
 
@@ -25,6 +24,19 @@ struct row {
 };
 struct rows LIST(struct row *);
 
+/* A file that is read into rows. */
+struct tool_file {
+    const char *name;
+    struct named_texts settings; /* the user's key=value words */
+
+    /* rows_read sets these. */
+    const char *date;    /* NULL if neither its text nor its name gives one */
+    const char *refusal; /* why none of its rows can be used; else NULL */
+    int left_out;        /* the lines that look like rows, but gave none */
+    int first_left_out;
+};
+
+void file_leave_out(struct tool_file *file, int line);
 /* Takes the name out of a list, whose order stays. */
 void named_text_remove(struct named_texts *list, const char *name);
 /* A copy that can be stored: where it is not UTF-8, '?' replaces each byte that is not ASCII. */

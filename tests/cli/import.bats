@@ -43,3 +43,35 @@ osu() {
     run -2 "$HEADROOM" import mine.csv --out first
     says "already holds a run"
 }
+
+@test "an import has the date that is given or that its file gives, and never its own" {
+    osu 1 >plain.txt
+    osu 2 >night_2026-03-14.txt
+    "$HEADROOM" import plain.txt --out undated
+    jq -e '.started == null' undated/run.json
+    "$HEADROOM" import night_*.txt --out named
+    jq -e '.started == "2026-03-14T00:00:00Z"' named/run.json
+    "$HEADROOM" import night_*.txt --date '2 April 2026' --tag mpi=4.2 --tag 'note=a b' --out given
+    jq -e '.started == "2026-04-02T00:00:00Z" and .tags == {mpi: "4.2", note: "a b"}' given/run.json
+    run -2 "$HEADROOM" import plain.txt --date 03/04/2026 --out out
+    says "could have the day or the month first"
+}
+
+@test "a copy of a file is no launch, and lines that are left out are counted" {
+    { osu 1 && printf '1 2 3\n4 5 6\n'; } >first.txt
+    cp first.txt copy.txt
+    run -0 "$HEADROOM" import first.txt copy.txt --out out
+    says "first.txt: 2 lines look like rows and are left out; the first is line 6"
+    says "copy.txt is left out"
+    all_cases '.launches == 1'
+}
+
+@test "an import that cannot write, or is killed while it writes, can be repeated" {
+    { echo n,seconds && seq -f '%g,1' 20; } >rows.csv
+    run -1 bash -c 'trap "" XFSZ; ulimit -f 1; exec "$0" import rows.csv --out out' "$HEADROOM"
+    says "cannot write"
+    [ ! -e out ]
+    run ! bash -c 'ulimit -c 0 -f 1; exec "$0" import rows.csv --out out' "$HEADROOM"
+    "$HEADROOM" import rows.csv --out out
+    holds '.cases | length == 20'
+}

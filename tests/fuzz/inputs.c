@@ -73,7 +73,7 @@ static void parse_import(struct arena *arena, char *text, struct error *error)
 {
     struct catalog catalog = catalog_open(&headroom_catalog);
     struct rows rows = {0};
-    if (rows_read(arena, text, "file", &rows, error))
+    if (rows_read(arena, text, &(struct tool_file){.name = "reduce_scatter"}, &rows, error))
         imported_run_build(arena, &catalog, rows, (struct named_texts){0}, &(struct case_specs){0},
                            error);
     catalog_close(&catalog);

@@ -1,6 +1,8 @@
 #include "tests/unit/unit.h"
 
 #include "benchmarks/benchmarks.h"
+#include "common/text.h"
+#include "harness/import/dates.h"
 #include "harness/import/imported_run.h"
 #include "harness/user/user_benchmarks.h"
 
@@ -65,15 +67,16 @@ static const char NCCL[] =
     "# Out of bounds values : 1 FAILED\n";
 
 /* A line for each launch: its id, and its seconds and rate or else its status. Or the complaint. */
-static char *imported(const char *text, const char *file_name)
+static char *imported_with(const char *text, const char *file_name, struct named_texts settings)
 {
     struct catalog catalog = catalog_open(&headroom_catalog);
     struct arena arena = {0};
     struct rows rows = {0};
     struct error error = {""};
-    const bool good = rows_read(&arena, arena_text(&arena, text), file_name, &rows, &error) &&
-                      imported_run_build(&arena, &catalog, rows, (struct named_texts){0},
-                                         &(struct case_specs){0}, &error);
+    struct tool_file file = {.name = file_name, .settings = settings};
+    const bool good =
+        rows_read(&arena, arena_text(&arena, text), &file, &rows, &error) &&
+        imported_run_build(&arena, &catalog, rows, settings, &(struct case_specs){0}, &error);
     char *lines = NULL;
     size_t bytes = 0;
     FILE *const out = open_memstream(&lines, &bytes);
@@ -87,10 +90,28 @@ static char *imported(const char *text, const char *file_name)
         else
             fprintf(out, "%s: %s\n", record.id, STATUS_NAMES[record.status]);
     }
+    if (good && file.left_out > 0)
+        fprintf(out, "%d left out from line %d\n", file.left_out, file.first_left_out);
+    if (good && file.date != NULL)
+        fprintf(out, "dated %s\n", file.date);
     fclose(out);
     arena_release(&arena);
     catalog_close(&catalog);
     return lines;
+}
+
+static char *imported(const char *text, const char *file_name)
+{
+    return imported_with(text, file_name, (struct named_texts){0});
+}
+
+static void assert_imports_with(const char *text, const char *key, const char *value,
+                                const char *expected)
+{
+    char *const lines = imported_with(
+        text, "a.txt", (struct named_texts){.items = &(struct named_text){key, value}, .count = 1});
+    assert_string_equal(lines, expected);
+    free(lines);
 }
 
 static void assert_imports(const char *text, const char *file_name, const char *expected)
@@ -111,8 +132,8 @@ TEST(osu_tables_give_our_times_and_rates)
                    "mpi op=bidirectional bytes=2K ranks=2 # osu: failed\n"
                    "mpi op=rate bytes=1 ranks=8 # osu: 5e-07 s, 8e+06 B/s\n"
                    "mpi op=barrier # osu: 1.25e-06 s, 800000 calls/s\n"
-                   "mpi-other bytes=4 op=alltoallv_nonblocking # osu: 4e-06 s, 1e+06 B/s\n"
-                   "mpi-other bytes=8 op=alltoallv_nonblocking # osu: failed\n");
+                   "mpi op=alltoallv bytes=4 mode=nonblocking # osu: 4e-06 s, 1e+06 B/s\n"
+                   "mpi op=alltoallv bytes=8 mode=nonblocking # osu: failed\n");
 }
 
 TEST(imb_tables_give_the_slowest_rank_and_keep_failed_rows)
@@ -124,7 +145,7 @@ TEST(imb_tables_give_the_slowest_rank_and_keep_failed_rows)
         "mpi op=alltoall bytes=128 ranks=8 # imb: failed\n"
         "mpi op=alltoall bytes=4M ranks=8 # imb: failed\n"
         "mpi op=alltoall bytes=8M ranks=8 # imb: failed\n"
-        "mpi-other bytes=16 op=sendrecv ranks=4 # imb 2 groups group 1: 2e-06 s, 8e+06 B/s\n"
+        "mpi op=sendrecv bytes=16 ranks=4 # imb 2 groups group 1: 2e-06 s, 8e+06 B/s\n"
         "mpi op=rate bytes=8 ranks=4 # imb: 5e-07 s, 3.2e+07 B/s\n");
 }
 
@@ -157,27 +178,233 @@ TEST(csv_columns_are_keys_or_measurements)
     assert_imports("sep=;\nMy results\nn;seconds\n8.0;NaN\n", "a.csv", "csv n=8 # csv: failed\n");
     assert_imports(
         "seconds;amount;unit\n0,5;16.777;cells\n", "a.csv",
-        "a.csv:2: it has both a decimal comma and a point: write no separator of thousands");
+        "a.csv:2: amount has a point, and line 2 a decimal comma: write no separator of thousands");
     assert_imports("n,seconds\n1,2,3\n", "a.csv",
                    "a.csv:2: it has 3 fields, and the first line has 2");
     assert_imports("benchmark,m,seconds\nmultigrid,1,2\n", "a.csv",
                    "a.csv:2: multigrid m=1: the benchmark has no such key");
 }
 
+#define OLD_HEADINGS "# size count type redop time algbw busbw error time algbw busbw error\n"
+#define NEW_HEADINGS                                                                               \
+    "# size count type redop root time algbw busbw #wrong time algbw busbw #wrong\n"
+#define TWO_DEVICES "#  Rank 0 Pid 5 on 7node device 0\n#  Rank 1 Pid 6 on 7node device 1\n"
+#define LOG "7node:5:5 [0] NCCL INFO 64 Bytes -> Algo 1 proto 0 time 20.5\n"
+#define LATENCY "# OSU MPI Allreduce Latency Test v7.3\n# Size Avg Latency(us)\n"
+
+TEST(nccl_values_stay_under_their_headings)
+{
+    assert_imports("# nThread 1\n" TWO_DEVICES OLD_HEADINGS
+                   "64 8 float  40.00 1.64 1.23 0e+00 50.00 1.31 0.98 N/A\n",
+                   "alltoall.txt",
+                   "mpi op=alltoall bytes=32 ranks=2 # nccl: 4e-05 s, 800000 B/s\n"
+                   "mpi op=alltoall bytes=32 ranks=2 # nccl in-place: 5e-05 s, 640000 B/s\n");
+    assert_imports("# nThread 1\n" TWO_DEVICES NEW_HEADINGS "64 16 float sum -1" LOG LOG
+                   "32.00 2.05 2.05 0" LOG "16.00 2.11 2.11 0\n"
+                   "128 32 float sum -1 32.00 2.05 2.05 3" LOG "256 64 float sum -1 32.00 2.0",
+                   "all_reduce.txt",
+                   "mpi op=allreduce bytes=64 ranks=2 # nccl: 3.2e-05 s, 2e+06 B/s\n"
+                   "mpi op=allreduce bytes=64 ranks=2 # nccl in-place: 1.6e-05 s, 4e+06 B/s\n"
+                   "mpi op=allreduce bytes=128 ranks=2 # nccl: failed\n"
+                   "mpi op=allreduce bytes=128 ranks=2 # nccl in-place: failed\n"
+                   "mpi op=allreduce bytes=256 ranks=2 # nccl: failed\n"
+                   "mpi op=allreduce bytes=256 ranks=2 # nccl in-place: failed\n");
+}
+
+#define SHORT_TABLE                                                                                \
+    "# size count type redop time algbw busbw error\n64 8 float sum 2.00 0.03 0.03 0e+00\n"
+
+TEST(an_old_nccl_table_takes_its_collective_from_the_user_the_log_or_the_name)
+{
+    assert_imports(TWO_DEVICES "# nThread 1\n" TWO_DEVICES SHORT_TABLE, "ReduceScatter.log",
+                   "mpi op=reduce_scatter bytes=32 ranks=2 # nccl: 2e-06 s, 1.6e+07 B/s\n");
+    assert_imports("+ srun ./broadcast_perf -b 64\n" SHORT_TABLE, "all_reduce.log",
+                   "mpi op=bcast bytes=64 # nccl: 2e-06 s, 3.2e+07 B/s\n");
+    assert_imports_with(SHORT_TABLE, "op", "reduce",
+                        "mpi op=reduce bytes=64 # nccl: 2e-06 s, 3.2e+07 B/s\n");
+    assert_imports(SHORT_TABLE, "reduce_or_gather",
+                   "reduce_or_gather: this version of nccl-tests does not print its collective: "
+                   "add it, as in op=allreduce");
+}
+
+TEST(jobs_that_print_together_do_not_add_up_to_one)
+{
+    assert_imports("# nThread 1\n# nThread 1\n" TWO_DEVICES TWO_DEVICES SHORT_TABLE, "reduce",
+                   "mpi op=reduce bytes=64 ranks=2 # nccl: 2e-06 s, 3.2e+07 B/s\n");
+    assert_imports("# nThread 1\n" TWO_DEVICES "# Rank 0 Pid 9 on b device 0\n" SHORT_TABLE,
+                   "reduce", "reduce: it mixes the lines of jobs of different sizes");
+    assert_imports(
+        "a: # OSU MPI Reduce Latency Test\nb: # OSU MPI Gather Latency Test\n"
+        "a: # Size Avg Latency(us)\nb: # Size Avg Latency(us)\na: 8 1.00\nb: 8 2.00\nc: 8 4.00\n",
+        "a.txt",
+        "mpi op=reduce bytes=8 # osu: 1e-06 s, 8e+06 B/s\nmpi op=gather bytes=8 # osu: 2e-06 s, "
+        "4e+06 B/s\n1 left out from line 7\n");
+}
+
+TEST(other_output_is_no_row_and_a_cut_row_is_no_figure)
+{
+    assert_imports(LATENCY "8 2.00\n8 nodes\n8\n4711\n64 128\n16 4.00\n32 1", "a.txt",
+                   "mpi op=allreduce bytes=8 # osu: 2e-06 s, 4e+06 B/s\nmpi op=allreduce bytes=16 "
+                   "# osu: 4e-06 s, 4e+06 B/s\n"
+                   "mpi op=allreduce bytes=32 # osu: failed\n1 left out from line 7\n");
+    assert_imports(LATENCY "8 2.00\n16 4\n", "a.txt",
+                   "mpi op=allreduce bytes=8 # osu: 2e-06 s, 4e+06 B/s\nmpi op=allreduce bytes=16 "
+                   "# osu: failed\n");
+    assert_imports(LATENCY "8 2.00", "a.txt",
+                   "mpi op=allreduce bytes=8 # osu: 2e-06 s, 4e+06 B/s\n");
+    assert_imports(
+        "# OSU MPI Non-blocking Barrier Latency Test v5.8\n\n Overall(us) Compute(us) Pure "
+        "Comm.(us) Overlap(%)\n9.00 5.00 4.00 11.11\n1.00 2.00 3.00 4.00\n",
+        "a.txt",
+        "mpi op=barrier mode=nonblocking # osu: 4e-06 s, 250000 calls/s\n1 left out from line 5\n");
+}
+
+TEST(no_beginning_of_a_file_gives_a_figure_that_the_whole_lacks)
+{
+    const char *const samples[] = {OSU, IMB, NCCL};
+    for (size_t i = 0; i < COUNT_OF(samples); i++) {
+        char *const whole = imported(samples[i], "a.txt");
+        for (size_t length = 0; length < strlen(samples[i]); length++) {
+            char *const start = strndup(samples[i], length);
+            char *const lines = imported(start, "a.txt");
+            for (char *rest = lines, *line = NULL; (line = strsep(&rest, "\n")) != NULL;) {
+                if (strstr(line, " s, ") != NULL && strstr(whole, line) == NULL)
+                    fail_msg("the first %zu bytes give %s", length, line);
+            }
+            free(lines);
+            free(start);
+        }
+        free(whole);
+    }
+}
+
+#define IMB_TABLE                                                                                  \
+    "# Benchmarking Reduce_scatter\n# #processes = 4\n #bytes #repetitions t_max[usec]\n64 1000 "  \
+    "2.00\n"
+
+TEST(a_size_for_all_ranks_is_divided_or_kept_apart_from_ours)
+{
+    const char *const osu =
+        "# OSU MPI Reduce_scatter Latency Test\n# Size Avg Latency(us)\n4 1.00\n64 2.00\n";
+    assert_imports_with(osu, "ranks", "8",
+                        "mpi-other bytes=4 op=reduce_scatter ranks=8 # osu: 1e-06 s, 4e+06 "
+                        "B/s\nmpi op=reduce_scatter bytes=8 ranks=8 # osu: 2e-06 s, 4e+06 B/s\n");
+    assert_imports(SHORT_TABLE, "all_gather",
+                   "mpi-other bytes=64 op=allgather # nccl: 2e-06 s, 3.2e+07 B/s\n");
+    assert_imports("# Intel (R) MPI Benchmarks 2018, MPI-1 part\n" IMB_TABLE, "a.txt",
+                   "mpi op=reduce_scatter bytes=16 ranks=4 # imb: 2e-06 s, 8e+06 B/s\n");
+    assert_imports("# Intel(R) MPI Benchmarks 2021.3, MPI-1 part\n# Date      : Mon Mar  2 "
+                   "10:00:00 2026\n" IMB_TABLE,
+                   "2020-01-01.txt",
+                   "mpi op=reduce_scatter bytes=64 ranks=4 # imb: 2e-06 s, 3.2e+07 B/s\ndated "
+                   "2026-03-02T09:00:00Z\n");
+    assert_imports_with(LATENCY "8 2.00\n", "rank", "8",
+                        "a.txt:3: mpi rank=8: the benchmark has no such key");
+}
+
+TEST(csv_units_take_effect_or_are_refused)
+{
+    static const char *const UNITS[][2] = {
+        {"GiB/s", "2.14748e+09 B/s"}, {"Gbit/s", "2.5e+08 B/s"},
+        {"Gbps", "2.5e+08 B/s"},      {"MB/min", "33333.3 B/s"},
+        {"KB/s", "2000 B/s"},         {"MBytes/sec", "2e+06 B/s"},
+        {"GFLOPS", "2e+09 flop/s"},   {"steps per ms", "2000 steps/s"},
+        {"Gb/s", "bits or bytes"},    {"s/step", "no unit of a rate"},
+        {"ms", "no unit of a rate"}};
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
+        char text[64];
+        snprintf(text, sizeof text, "bytes,rate,unit\n1M,2,%s\n", UNITS[i][0]);
+        char *const lines = imported(text, "a.csv");
+        if (strstr(lines, UNITS[i][1]) == NULL)
+            fail_msg("%s gives %s", UNITS[i][0], lines);
+        free(lines);
+    }
+    assert_imports("seconds,unit\n12,ms\n", "a.csv",
+                   "a.csv:2: the unit is 'ms', but the column `seconds` must hold seconds");
+    assert_imports(
+        "seconds,rate,amount,unit\n1,2,2e9,GB/s\n", "a.csv",
+        "a.csv:2: its rate is not its amount divided by its seconds: `unit` applies to both");
+    assert_imports("rate,unit\n1,B/s\n1,flop/s\n", "a.csv",
+                   "a.csv:3 has the same keys as a.csv:2, but another unit: add a column that "
+                   "tells them apart");
+}
+
+TEST(csv_rows_are_neither_lost_nor_misread)
+{
+    assert_imports("n;seconds\n1;1.250\n2;980,5\n", "a.csv",
+                   "a.csv:2: seconds has a point, and line 3 a decimal comma: write no separator "
+                   "of thousands");
+    assert_imports("n;seconds\n1;1.250\n2;980\n", "a.csv",
+                   "a.csv:2: the point in seconds could part thousands: leave it out, or write a "
+                   "decimal comma");
+    assert_imports("n;seconds\n1;1.250\n", "a.csv", "csv n=1 # csv: 1.25 s, 0.8 runs/s\n");
+    assert_imports("run,seconds\n#1,2\n# 2,4\n# a note\n", "a.csv",
+                   "csv # csv: 2 s, 0.5 runs/s\n1 left out from line 3\n");
+    assert_imports("# n,seconds\n1,2\n", "a.csv", "csv n=1 # csv: 2 s, 0.5 runs/s\n");
+    assert_imports("z,date,a,seconds\n1,2026-03-14,2,2\n", "a.csv",
+                   "csv a=2 z=1 # csv: 2 s, 0.5 runs/s\ndated 2026-03-14T00:00:00Z\n");
+}
+
+TEST(dates_are_read_as_people_write_them)
+{
+    static const char *const DAYS[] = {"2026-03-14",    "2026/3/14",      "20260314",
+                                       "14.03.2026",    "14/03/2026",     "3/14/2026",
+                                       "14 March 2026", "march 14, 2026", "14-Mar-2026"};
+    static const char *const TIMES[] = {"2026-03-14T17:30:00Z",
+                                        "2026-03-14 18:30",
+                                        "2026-03-14 6:30 PM",
+                                        "2026-03-14T19:30:00.25+02:00",
+                                        "Sat Mar 14 18:30:00 CET 2026",
+                                        "Sat Mar 14 17:30:00 UTC 2026",
+                                        "Sat Mar 14 12:30:00 2026 -0500",
+                                        "Sat, 14 Mar 2026 17:30:00 +0000",
+                                        "@1773509400"};
+    static const char *const WRONG[] = {
+        "03/04/2026",           "2026-02-30", "14.03.26", "2026-03-14 25:00",
+        "2026-03-14 10:00 PST", "March",      "2026",     ""};
+    struct arena arena = {0};
+    struct error error;
+    for (size_t i = 0; i < COUNT_OF(DAYS); i++)
+        assert_string_equal(text_or_empty(date_parse(&arena, DAYS[i], &error)),
+                            "2026-03-14T00:00:00Z");
+    for (size_t i = 0; i < COUNT_OF(TIMES); i++)
+        assert_string_equal(text_or_empty(date_parse(&arena, TIMES[i], &error)),
+                            "2026-03-14T17:30:00Z");
+    for (size_t i = 0; i < COUNT_OF(WRONG); i++)
+        assert_null(date_parse(&arena, WRONG[i], &error));
+    assert_string_equal(date_in_name(&arena, "osu_2026_03_14.txt"), "2026-03-14T00:00:00Z");
+    assert_string_equal(date_in_name(&arena, "20260314-183000.log"), "2026-03-14T17:30:00Z");
+    assert_null(date_in_name(&arena, "slurm-20260314.out"));
+    arena_release(&arena);
+}
+
 TEST(line_endings_labels_and_spaces_change_nothing)
 {
     const char *const samples[] = {OSU, IMB, NCCL};
+    const char *const labels[] = {"",
+                                  " 0: ",
+                                  "[0] ",
+                                  "[1,0]<stdout>:",
+                                  "[job-a-7@1,0]<stdout>: ",
+                                  "node7: ",
+                                  "\033[32m",
+                                  "> ",
+                                  "2026-03-14T17:30:00.1234567Z ",
+                                  "[2026-03-14 17:30:00] 0: ",
+                                  "2026-03-14 17:30:00 ",
+                                  "Sat Mar 14 18:30:00 2026[1,0]<stdout>:"};
+    const char *const endings[] = {"\n", "\r\n", " \n\n", "\n\t"};
     uint64_t seed = 18;
-    for (int round = 0; round < 30; round++) {
+    for (size_t round = 0; round < 3 * COUNT_OF(labels); round++) {
         const char *const clean = samples[round % 3];
         char *messy = NULL;
         size_t bytes = 0;
         FILE *const out = open_memstream(&messy, &bytes);
-        fputs("\xEF\xBB\xBF", out);
+        fprintf(out, "\xEF\xBB\xBF%s", labels[round / 3]);
         for (const char *letter = clean; *letter != '\0'; letter++) {
-            const char *const endings[] = {"\n", "\r\n", " \n\n", "\n0: ", "\n\t"};
             if (*letter == '\n')
-                fputs(endings[random_below(&seed, COUNT_OF(endings))], out);
+                fprintf(out, "%s%s", endings[random_below(&seed, COUNT_OF(endings))],
+                        labels[round / 3]);
             else
                 fputc(*letter, out);
         }
@@ -191,9 +418,18 @@ TEST(line_endings_labels_and_spaces_change_nothing)
 
 int main(void)
 {
-    return RUN_TESTS(CASE(osu_tables_give_our_times_and_rates),
-                     CASE(imb_tables_give_the_slowest_rank_and_keep_failed_rows),
-                     CASE(nccl_rows_give_two_cases_with_the_bytes_of_one_rank),
-                     CASE(csv_columns_are_keys_or_measurements),
-                     CASE(line_endings_labels_and_spaces_change_nothing));
+    setenv("TZ", "CET-1", 1);
+    return RUN_TESTS(
+        CASE(osu_tables_give_our_times_and_rates),
+        CASE(imb_tables_give_the_slowest_rank_and_keep_failed_rows),
+        CASE(nccl_rows_give_two_cases_with_the_bytes_of_one_rank),
+        CASE(csv_columns_are_keys_or_measurements), CASE(nccl_values_stay_under_their_headings),
+        CASE(an_old_nccl_table_takes_its_collective_from_the_user_the_log_or_the_name),
+        CASE(jobs_that_print_together_do_not_add_up_to_one),
+        CASE(other_output_is_no_row_and_a_cut_row_is_no_figure),
+        CASE(no_beginning_of_a_file_gives_a_figure_that_the_whole_lacks),
+        CASE(a_size_for_all_ranks_is_divided_or_kept_apart_from_ours),
+        CASE(csv_units_take_effect_or_are_refused), CASE(csv_rows_are_neither_lost_nor_misread),
+        CASE(dates_are_read_as_people_write_them),
+        CASE(line_endings_labels_and_spaces_change_nothing));
 }
