@@ -2,8 +2,6 @@
 
 #include "harness/records/entry.h"
 
-#define MAX_FAULTS 4096
-
 bool verify_count(struct team *team, int64_t own_wrong, const char *check, const char *words,
                   struct findings *findings, struct error *error)
 {
@@ -44,6 +42,7 @@ double outlier_share(const struct params *params)
 void outliers_begin(struct findings *findings)
 {
     findings->checks.outliers = NEW(findings->arena, struct texts, 0);
+    findings->named_hosts = (struct text_index){0};
     findings->details.faults = (struct faults){.items = NEW(findings->arena, struct fault, 0)};
 }
 
@@ -52,8 +51,10 @@ void outliers_add(struct findings *findings, struct fault fault, bool names_host
     const struct texts hosts = fault.hosts;
     fault.hosts = (struct texts){0};
     texts_extend(findings->arena, &fault.hosts, hosts);
-    if (findings->details.faults.count < MAX_FAULTS)
-        APPEND(findings->arena, &findings->details.faults, fault);
-    for (int64_t i = 0; names_hosts && i < hosts.count; i++)
-        texts_add_once(findings->arena, findings->checks.outliers, "%s", hosts.items[i]);
+    APPEND(findings->arena, &findings->details.faults, fault);
+    struct texts *const outliers = findings->checks.outliers;
+    for (int64_t i = 0; names_hosts && i < hosts.count; i++) {
+        if (index_add(findings->arena, &findings->named_hosts, hosts.items[i]) == outliers->count)
+            APPEND(findings->arena, outliers, hosts.items[i]);
+    }
 }

@@ -74,7 +74,7 @@ run_files() {
             continue
         fi
         ((running++ < lanes)) || wait -n
-        run_file "$file" &
+        HEADROOM_REPEATS=0 run_file "$file" & # they all disturb each other
     done
     wait
     for file in "${alone[@]}"; do

@@ -1,7 +1,7 @@
 #include "harness/analysis/comparison.h"
 
 #include "common/numbers.h"
-#include "common/status.h"
+#include "harness/analysis/verdict.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,7 +11,6 @@
 const char *const METRIC_NAMES[] = {"seconds", "percent_of_peak", NULL};
 const char *const CASE_VERDICT_NAMES[] = {"undecided", "same",    "faster", "slower", "failed",
                                           "vanished",  "skipped", "new",    NULL};
-const char *const VERDICT_NAMES[] = {"fail", "undecided", "pass", NULL};
 
 static const struct codec_field CHANGE_FIELDS[] = {{FIELD(struct change, percent)},
                                                    {FIELD(struct change, low)},
@@ -31,13 +30,13 @@ static const struct codec_field TEST_FIELDS[] = {
 
 static bool is_tested(const void *row)
 {
-    return ((const struct compared_case *)row)->is_tested;
+    return case_is_tested(row);
 }
 
 static const struct codec_field CASE_FIELDS[] = {
-    {FIELD(struct compared_case, id)},
-    {FIELD(struct compared_case, label)},
-    {FIELD(struct compared_case, benchmark)},
+    {FIELD(struct compared_case, id), .is_required = true},
+    {FIELD(struct compared_case, label), .is_required = true},
+    {FIELD(struct compared_case, benchmark), .is_required = true},
     {FIELDS_OF(struct compared_case, test, CODEC(STRUCT_CODEC(struct case_test, TEST_FIELDS))),
      .only_if = is_tested},
     {FIELD_AS(struct compared_case, verdict, CODEC(ENUM_CODEC(CASE_VERDICT_NAMES)))},
@@ -50,7 +49,7 @@ static const struct codec_field COMPARISON_FIELDS[] = {
     {FIELD(struct comparison, tolerance)},
     {STRUCT_LIST(struct comparison, cases, CASE_FIELDS)},
     {FIELD_AS(struct comparison, differences, &DIFFERENCES_CODEC)},
-    {FIELD_AS(struct comparison, verdict, CODEC(ENUM_CODEC(VERDICT_NAMES)))},
+    {FIELD_AS(struct comparison, verdict, &VERDICT_CODEC)},
     {FIELD(struct comparison, exit_status)},
     {FIELD(struct comparison, conclusion)},
     {0}};
@@ -91,7 +90,7 @@ static bool judge_status(struct arena *arena, struct compared_case *row, struct 
     if (candidate->status == STATUS_SKIPPED)
         return set_verdict(row, CASE_SKIPPED, candidate->reason);
     if (candidate->missed_floors.count > 0)
-        return set_verdict(row, CASE_FAILED, candidate->missed_floors.items[0]);
+        return set_verdict(row, entry_is_excused(candidate) ? CASE_UNDECIDED : CASE_FAILED, candidate->missed_floors.items[0]);
     return before != STATUS_OK && set_verdict(row, CASE_NEW, "the base has no figures for it");
 }
 
@@ -126,7 +125,8 @@ static struct case_test test_pair(struct arena *arena, struct pair pair, const s
         .metric = by_percent ? METRIC_PERCENT_OF_PEAK : METRIC_SECONDS,
         .base = by_percent ? pair.base->percent.median : pair.base->seconds.median,
         .candidate = by_percent ? pair.candidate->percent.median : pair.candidate->seconds.median,
-        .unstable = pair.base->unstable || pair.candidate->unstable};
+        .unstable = pair.base->unstable || pair.candidate->unstable,
+ .is_disturbed = entry_is_disturbed(pair.base) || entry_is_disturbed(pair.candidate)};
     const struct numbers before = costs_of(arena, pair.base, test.metric);
     const struct numbers after = costs_of(arena, pair.candidate, test.metric);
     test.shift =
@@ -145,7 +145,11 @@ static void judge_shift(struct arena *arena, struct compared_case *row, int test
 {
     const struct shift *const shift = &row->test.shift;
     const bool is_significant = row->test.adjusted_p <= LEVEL;
-    if (is_significant && expm1(shift->estimate) >= gate->threshold)
+    const bool is_slower = is_significant && expm1(shift->estimate) >= gate->threshold;
+    /* Sides that take turns meet the same disturbance, which may hide a slowdown but makes none. */
+    if (row->test.is_disturbed && !(paired && is_slower))
+        set_verdict(row, CASE_UNDECIDED, "another process held its cores");
+    else if (is_slower)
         set_verdict(row, CASE_SLOWER, NULL);
     else if (shift->min_p * tests > LEVEL)
         set_verdict(row, CASE_UNDECIDED,
@@ -181,24 +185,36 @@ static struct pairs pair_cases(struct arena *arena, struct entries base, struct 
     return pairs;
 }
 
-static void conclude(struct arena *arena, struct comparison *comparison, int64_t tests)
+static struct comparison_outcome outcome_of(struct arena *arena, struct compared_cases rows,
+                                            int64_t tests)
 {
-    static const int STATUSES[] = {EXIT_FAILED, EXIT_UNDECIDED, EXIT_FINE};
     int failing = 0;
     int undecided = 0;
-    FOR_EACH (const struct compared_case, row, comparison->cases) {
+    FOR_EACH (const struct compared_case, row, rows) {
         failing += case_verdict_fails(row->verdict);
         undecided += row->verdict == CASE_UNDECIDED;
     }
-    comparison->verdict = failing > 0 || tests == 0 ? VERDICT_FAIL
-                          : undecided > 0           ? VERDICT_UNDECIDED
-                                                    : VERDICT_PASS;
-    comparison->exit_status = STATUSES[comparison->verdict];
+    if (tests + failing + undecided == 0)
+        return (struct comparison_outcome){VERDICT_FAIL,
+                                           .conclusion = "the runs have no measured case in common"};
+    return (struct comparison_outcome){
+        failing > 0 ? VERDICT_FAIL : undecided > 0 ? VERDICT_UNDECIDED : VERDICT_PASS,
+        .conclusion = arena_format(arena, "%d of %lld cases fail, and %d are undecided", failing,
+                                   (long long)rows.count, undecided)};
+}
+
+/* The new run may have faults of its own, beyond what its cases' changes show. */
+static void conclude(struct arena *arena, struct comparison *comparison,
+                     const struct summary *candidate, int64_t tests)
+{
+    const struct comparison_outcome outcome = outcome_of(arena, comparison->cases, tests);
+    const struct judgement judgement = verdict_with(arena, candidate, &outcome);
+    comparison->verdict = judgement.verdict;
+    comparison->exit_status = verdict_exit_status(judgement.verdict);
     comparison->conclusion =
-        tests == 0 && failing == 0
-            ? "the runs have no measured case in common"
-            : arena_format(arena, "%d of %lld cases fail, and %d are undecided", failing,
-                           (long long)comparison->cases.count, undecided);
+        judgement.verdict == outcome.verdict
+            ? outcome.conclusion
+            : arena_format(arena, "%s, but %s", outcome.conclusion, judgement.reasons.items[0]);
 }
 
 struct comparison comparison_of(struct arena *arena, const struct summary *base,
@@ -216,8 +232,7 @@ struct comparison comparison_of(struct arena *arena, const struct summary *base,
         const struct case_spec *const spec =
             &(pair->candidate ? pair->candidate : pair->base)->spec;
         struct compared_case row = {spec->id, spec->label, .benchmark = spec->benchmark};
-        row.is_tested = !judge_status(arena, &row, *pair);
-        if (row.is_tested) {
+        if (!judge_status(arena, &row, *pair)) {
             row.test = test_pair(arena, *pair, gate, paired);
             APPEND(arena, &p, row.test.shift.p);
         }
@@ -226,11 +241,11 @@ struct comparison comparison_of(struct arena *arena, const struct summary *base,
     holm_adjust(p.items, (int)p.count);
     int64_t judged = 0;
     FOR_EACH (struct compared_case, row, comparison.cases) {
-        if (row->is_tested && judged < p.count) {
+        if (case_is_tested(row) && judged < p.count) {
             row->test.adjusted_p = p.items[judged++];
             judge_shift(arena, row, (int)p.count, gate, paired);
         }
     }
-    conclude(arena, &comparison, p.count);
+    conclude(arena, &comparison, candidate, p.count);
     return comparison;
 }

@@ -23,10 +23,9 @@ enum case_verdict {
     CASE_SKIPPED,
     CASE_NEW,
 };
-enum verdict { VERDICT_FAIL, VERDICT_UNDECIDED, VERDICT_PASS };
 
 /* By value, as the files spell them. */
-extern const char *const METRIC_NAMES[], *const CASE_VERDICT_NAMES[], *const VERDICT_NAMES[];
+extern const char *const METRIC_NAMES[], *const CASE_VERDICT_NAMES[];
 
 /* In percent; above zero is slower. The ends are not finite where the launches are too few. */
 struct change {
@@ -42,14 +41,14 @@ struct case_test {
     double adjusted_p;
     struct launch_counts LIST(int) launches; /* of the base, and of the candidate */
     bool unstable;
+    bool is_disturbed; /* in either run */
 };
 
 struct compared_case {
     const char *id, *label, *benchmark;
     enum case_verdict verdict;
     const char *reason; /* may be NULL */
-    bool is_tested;
-    struct case_test test;
+    struct case_test test; /* zero unless both runs measured it */
 };
 
 struct comparison {
@@ -62,12 +61,17 @@ struct comparison {
     const char *conclusion;
 };
 
-/* For writing only. */
 extern const struct codec COMPARISON_CODEC;
 
 /* The result points into both summaries. */
 struct comparison comparison_of(struct arena *arena, const struct summary *base,
                                 const struct summary *candidate, const struct gate *gate);
+
+static inline bool case_is_tested(const struct compared_case *row)
+{
+    return row->test.launches.count > 0;
+}
+
 bool case_verdict_fails(enum case_verdict verdict);
 
 #endif

@@ -1,11 +1,15 @@
 #include "harness/analysis/history.h"
 
+#include "common/numbers.h"
 #include "common/text.h"
 #include "harness/analysis/steps.h"
+#include "harness/analysis/verdict.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define MIN_JUDGED_TIMES 2
 
 static const struct codec_field RUN_FIELDS[] = {{FIELD(struct history_run, number)},
                                                 {FIELD(struct history_run, folder)},
@@ -30,16 +34,26 @@ static const struct codec_field STEP_FIELDS[] = {
     {FIELD_AS(struct step, differences, &DIFFERENCES_CODEC)},
     {0}};
 
+static const struct codec_field FAILURE_FIELDS[] = {
+    {FIELD(struct lasting_failure, reason)},
+    {OPTIONAL_STRUCT(struct lasting_failure, last_good, RUN_FIELDS)},
+    {OPTIONAL_STRUCT(struct lasting_failure, first_bad, RUN_FIELDS)},
+    {0}};
+
 static const struct codec_field CASE_FIELDS[] = {
     {FIELD(struct case_history, id)},
     {FIELD(struct case_history, label)},
     {FIELD(struct case_history, still_slower)},
+    {OPTIONAL_STRUCT(struct case_history, failure, FAILURE_FIELDS)},
     {STRUCT_LIST(struct case_history, steps, STEP_FIELDS)},
     {FIELD(struct case_history, seconds)},
     {0}};
 
 static const struct codec_field HISTORY_FIELDS[] = {
+    {FIELD_AS(struct history, verdict, &VERDICT_CODEC)},
+    {FIELD(struct history, reason)},
     {FIELD(struct history, still_slower)},
+    {FIELD(struct history, now_failing)},
     {STRUCT_LIST(struct history, runs, RUN_FIELDS)},
     {STRUCT_LIST(struct history, cases, CASE_FIELDS)},
     {0}};
@@ -65,15 +79,20 @@ void history_add(struct arena *arena, struct history *history, const struct summ
     codec_copy(&NAMED_TEXTS_CODEC, arena, &summary->run.tags, &run.tags);
     run.times.items = arena_allocate(arena, summary->entries.count, sizeof *run.times.items);
     FOR_EACH_POINTER (const struct entry, entry, summary->entries) {
-        if (!entry_is_ok(entry))
-            continue;
         const int64_t number = index_add(arena, &history->ids, entry->spec.id);
         if (number == history->cases.count)
             APPEND(arena, &history->cases,
                    (struct case_history){.id = arena_text(arena, entry->spec.id)});
-        run.times.items[run.times.count++] =
-            (struct history_time){number, arena_shared_text(arena, entry->spec.label),
-                                  entry->seconds.median, launch_noise(entry)};
+        const char *const failure = entry->missed_floors.count > 0 && !entry_is_excused(entry)
+                                        ? entry->missed_floors.items[0]
+                                        : entry->reason;
+        run.times.items[run.times.count++] = (struct history_time){
+            .number = number,
+            .label = arena_shared_text(arena, entry->spec.label),
+            .failure = arena_shared_text(arena, failure),
+            .is_skipped = entry->status == STATUS_SKIPPED && entry->missed_floors.count == 0,
+            .seconds = entry_is_ok(entry) ? entry->seconds.median : NAN,
+            .noise = launch_noise(entry)};
     }
     APPEND(arena, &history->runs, run);
 }
@@ -99,7 +118,7 @@ static void find_steps(struct arena *arena, const struct history *history,
         APPEND(&scratch, &values, log(item->seconds.items[i]));
         APPEND(&scratch, &runs, &history->runs.items[i]);
     }
-    const struct step_levels levels = steps_find(
+    const struct step_levels levels = values.count == 0 ? (struct step_levels){0} : steps_find(
         values.items, (int)values.count, spread_of_list(noises).median, (int)history->cases.count);
     for (int i = 1; i < levels.count && runs.items != NULL; i++) {
         const struct level *const level = &levels.items[i];
@@ -115,31 +134,69 @@ static void find_steps(struct arena *arena, const struct history *history,
     arena_release(&scratch);
 }
 
+/* What a case has shown up to some run. */
+struct course {
+    struct numbers noises; /* of the runs in which it has a time */
+    const struct history_run *last_good;
+};
+
+/* A skip counts as a failure once the case has been measured, as in a comparison. */
+static void follow(struct arena *arena, struct case_history *item, struct course *course,
+                   const struct history_run *run, const struct history_time *time)
+{
+    item->label = time->label;
+    item->seconds.items[run->number - 1] = time->seconds;
+    if (time->failure == NULL) {
+        course->last_good = run;
+        item->failure = NULL;
+    } else if (item->failure == NULL && (!time->is_skipped || course->last_good != NULL)) {
+        item->failure = NEW(arena, struct lasting_failure, time->failure, course->last_good, run);
+    }
+}
+
+static void conclude(struct history *history, const struct course *courses)
+{
+    int64_t most_times = 0;
+    for (int64_t i = 0; i < history->cases.count; i++) {
+        history->still_slower += history->cases.items[i].still_slower;
+        history->now_failing += history->cases.items[i].failure != NULL;
+        most_times = larger(most_times, courses[i].noises.count);
+    }
+    history->reason = most_times == 0                 ? "no run has a figure"
+                      : most_times < MIN_JUDGED_TIMES ? "no case has figures in two runs"
+                                                      : NULL;
+    history->verdict = history->still_slower + history->now_failing > 0 || most_times == 0
+                           ? VERDICT_FAIL
+                       : history->reason != NULL ? VERDICT_UNDECIDED
+                                                 : VERDICT_PASS;
+}
+
 void history_find_steps(struct arena *arena, struct history *history)
 {
     const int64_t runs = history->runs.count;
-    if (runs == 0)
-        return;
-    qsort(history->runs.items, (size_t)runs, sizeof *history->runs.items, oldest_first);
+    bool all_have_dates = runs > 0;
+    FOR_EACH (const struct history_run, run, history->runs)
+        all_have_dates &= *run->started != '\0';
+    if (all_have_dates)
+        qsort(history->runs.items, (size_t)runs, sizeof *history->runs.items, oldest_first);
     FOR_EACH (struct case_history, item, history->cases) {
         item->seconds = (struct numbers){arena_allocate(arena, runs, sizeof(double)), runs, runs};
         FOR_EACH (double, seconds, item->seconds)
             *seconds = NAN;
     }
     struct arena scratch = {0};
-    struct numbers *const noises = arena_allocate(&scratch, history->cases.count, sizeof *noises);
-    for (int64_t i = 0; i < runs; i++) {
-        history->runs.items[i].number = (int)i + 1;
-        FOR_EACH (const struct history_time, time, history->runs.items[i].times) {
-            history->cases.items[time->number].label = time->label;
-            history->cases.items[time->number].seconds.items[i] = time->seconds;
-            APPEND(&scratch, &noises[time->number], time->noise);
+    struct course *const courses = arena_allocate(&scratch, history->cases.count, sizeof *courses);
+    FOR_EACH (struct history_run, run, history->runs) {
+        run->number = (int)(run - history->runs.items) + 1;
+        FOR_EACH (const struct history_time, time, run->times) {
+            follow(arena, &history->cases.items[time->number], &courses[time->number], run, time);
+            if (!isnan(time->seconds))
+                APPEND(&scratch, &courses[time->number].noises, time->noise);
         }
     }
-    for (int64_t i = 0; i < history->cases.count; i++) {
-        find_steps(arena, history, &history->cases.items[i], noises[i]);
-        history->still_slower += history->cases.items[i].still_slower;
-    }
+    for (int64_t i = 0; i < history->cases.count; i++)
+        find_steps(arena, history, &history->cases.items[i], courses[i].noises);
+    conclude(history, courses);
     arena_release(&scratch);
 }
 

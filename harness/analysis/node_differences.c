@@ -29,6 +29,14 @@ static const char *memory_of(struct arena *arena, struct node_kinds kinds,
     return arena_text(arena, format_bytes((double)first->memory_bytes).text);
 }
 
+static double bandwidth_of(const struct node_kind *kind)
+{
+    double sum = 0;
+    FOR_EACH (const struct host_port, port, kind->cards)
+        sum += port->kind != PORT_VIRTUAL ? port->rate : 0;
+    return sum;
+}
+
 static int by_text(const void *left, const void *right)
 {
     return strcmp(*(const char *const *)left, *(const char *const *)right);
@@ -50,7 +58,7 @@ static const char *port_rates_of(struct arena *arena, const struct node_kind *ki
 #define PROPERTIES 7
 
 struct properties {
-    struct named_text items[PROPERTIES];
+    struct node_difference items[PROPERTIES];
 };
 
 static struct properties properties_of(struct arena *arena, struct node_kinds kinds,
@@ -59,14 +67,15 @@ static struct properties properties_of(struct arena *arena, struct node_kinds ki
     const struct node_topology *const topology = &kind->topology;
     return (struct properties){
         {{"processor",
-          arena_format(arena, "%s with %d cores and %d hardware threads",
-                       text_or_empty(topology->cpu), topology->cores, topology->processors)},
-         {"memory", memory_of(arena, kinds, kind)},
-         {"kernel", kind->kernel},
-         {"governor", kind->governor},
-         {"huge pages", kind->huge_pages},
-         {"port rates", port_rates_of(arena, kind)},
-         {"MPI library", kind->mpi_library}}};
+          .value = arena_format(arena, "%s with %d cores and %d hardware threads",
+                                text_or_empty(topology->cpu), topology->cores, topology->processors),
+          .amount = topology->cores},
+         {"memory", .value = memory_of(arena, kinds, kind), .amount = (double)kind->memory_bytes},
+         {"kernel", .value = kind->kernel},
+         {"governor", .value = kind->governor},
+         {"huge pages", .value = kind->huge_pages},
+         {"port rates", .value = port_rates_of(arena, kind), .amount = bandwidth_of(kind)},
+         {"MPI library", .value = kind->mpi_library}}};
 }
 
 static const char *sentence_of(struct arena *arena, const struct node_difference *other,
@@ -86,13 +95,17 @@ static void add_minorities(struct arena *arena, struct node_differences *differe
                            struct node_differences groups)
 {
     const struct node_difference *usual = groups.items;
-    FOR_EACH (const struct node_difference, group, groups)
-        usual = group->hosts.count > usual->hosts.count ? group : usual;
     FOR_EACH (const struct node_difference, group, groups) {
+        if (group->hosts.count > usual->hosts.count ||
+            (group->hosts.count == usual->hosts.count && group->amount > usual->amount))
+            usual = group;
+    }
+    FOR_EACH (struct node_difference, group, groups) {
+        group->usual = usual->value;
+        group->text = sentence_of(arena, group, usual);
+        group->falls_short = group->amount < usual->amount;
         if (group != usual)
-            APPEND(arena, differences,
-                   (struct node_difference){group->name, usual->value, group->value, group->hosts,
-                                            sentence_of(arena, group, usual)});
+            APPEND(arena, differences, *group);
     }
 }
 
@@ -103,11 +116,11 @@ struct node_differences node_differences_of(struct arena *arena, struct node_kin
     FOR_EACH (const struct node_kind, kind, kinds) {
         const struct properties properties = properties_of(arena, kinds, kind);
         for (int i = 0; i < PROPERTIES; i++) {
-            const struct named_text it = properties.items[i];
-            const char *const value = *text_or_empty(it.text) != '\0' ? it.text : "none";
-            const int64_t place = index_add(arena, &values[i], value);
+            struct node_difference it = properties.items[i];
+            it.value = *text_or_empty(it.value) != '\0' ? it.value : "none";
+            const int64_t place = index_add(arena, &values[i], it.value);
             if (place == groups[i].count)
-                APPEND(arena, &groups[i], (struct node_difference){it.name, .value = value});
+                APPEND(arena, &groups[i], it);
             texts_extend(arena, &groups[i].items[place].hosts, kind->hosts);
         }
     }

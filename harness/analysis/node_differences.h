@@ -9,6 +9,8 @@ struct node_difference {
     const char *usual, *value; /* what most nodes have, and what `hosts` have */
     struct texts hosts;
     const char *text; /* says so */
+    double amount;    /* of cores, memory or bandwidth; 0 for other properties */
+    bool falls_short; /* that is less than the usual */
 };
 struct node_differences LIST(struct node_difference);
 

@@ -69,15 +69,21 @@ static struct symptom mpi_no_shared_memory(const struct entry *entry)
     return HEALTHY;
 }
 
-/* Of the ports that are as fast as the fastest, one that MPI left idle for a slower one. A virtual
+/* A port that MPI left idle for a worse one: InfiniBand for Ethernet that is no faster, or else one
+ * of the fastest for a slower one. A virtual
  * interface states the same rate whatever lies behind it. */
 static const struct host_port *idle_port(struct host_ports ports, const struct host_port *used,
                                          double top_rate)
 {
-    if (used == NULL || (used->rate >= top_rate && used->kind != PORT_VIRTUAL))
+    if (used == NULL)
         return NULL;
     FOR_EACH (const struct host_port, port, ports) {
-        if (port->rate == top_rate && strcmp(port->name, used->name) != 0)
+        if (port->kind == PORT_INFINIBAND && used->kind == PORT_ETHERNET && port->rate >= used->rate)
+            return port;
+    }
+    FOR_EACH (const struct host_port, port, ports) {
+        if (port->rate == top_rate && strcmp(port->name, used->name) != 0 &&
+            (used->rate < top_rate || used->kind == PORT_VIRTUAL))
             return port;
     }
     return NULL;
@@ -87,12 +93,16 @@ static struct symptom mpi_slow_network(const struct entry *entry)
 {
     const struct mpi_path *const path = paths_of(entry).between_nodes;
     const struct host_port *const fastest = ports_fastest(conditions_of(entry)->ports);
-    if (path == NULL || fastest == NULL || path->rate >= SLOW_SHARE_OF_PORT * fastest->rate ||
-        warnings_find(entry->warnings, WARNING_OVERSUBSCRIBED) != NULL)
+    if (path == NULL || fastest == NULL)
         return HEALTHY;
     const double share = path->rate / fastest->rate;
     const struct host_port *const idle =
         idle_port(conditions_of(entry)->ports, path->port, fastest->rate);
+    const bool bypasses_rdma =
+        idle != NULL && idle->kind == PORT_INFINIBAND && path->port->kind == PORT_ETHERNET;
+    if (!bypasses_rdma && (share >= SLOW_SHARE_OF_PORT ||
+                           warnings_find(entry->warnings, WARNING_OVERSUBSCRIBED) != NULL))
+        return HEALTHY;
     if (idle != NULL)
         return symptom(
             SEVERITY_FAULT, -share,
@@ -100,7 +110,7 @@ static struct symptom mpi_slow_network(const struct entry *entry)
             "for it.",
             "MPI reached %s between nodes over %s. That is %.2g%% of the %s of %s, which is up and "
             "sent %s during the case.",
-            format_rate(path->rate, "B/s").text, path->port->name, 100 * share,
+            format_rate(path->rate, "B/s").text, path->port->name, 100 * path->rate / idle->rate,
             format_rate(idle->rate, "B/s").text, idle->name, format_bytes(idle->sent_bytes).text);
     return symptom(
         SEVERITY_WARNING, -share,

@@ -98,6 +98,7 @@ extern const struct codec CHECKS_CODEC, FAULTS_CODEC, DETAILS_CODEC;
 struct findings {
     struct arena *arena; /* lasts until the record has been sent */
     struct checks checks;
+    struct text_index named_hosts; /* the outliers */
     struct details details;
     json_t *own_details; /* an object, which becomes details.own */
     struct warnings warnings;

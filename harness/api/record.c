@@ -106,6 +106,7 @@ static const struct codec_field RECORD_FIELDS[] = {
     {FIELD_AS(struct record, basis, &BASIS_CODEC), .is_required = true},
     {FIELD_AS(struct record, status, &STATUS_CODEC), .is_required = true},
     {FIELD(struct record, reason)},
+    {FIELD(struct record, repeats), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct record, must_repeat), .if_zero = ZERO_IS_ABSENT},
     {FIELD_AS(struct record, checks, &CHECKS_CODEC), .only_if = is_ours},
     {FIELD_AS(struct record, details, &DETAILS_CODEC)},

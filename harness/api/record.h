@@ -59,6 +59,7 @@ struct record {
     int launch;
     const char *time;
     enum basis basis;
+    int repeats;      /* earlier tries at this launch that were disturbed, and so not kept */
     bool must_repeat; /* it is a first launch that suspects a host */
 
     enum status status;

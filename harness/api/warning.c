@@ -1,13 +1,15 @@
 #include "harness/api/warning.h"
 
+#include "common/numbers.h"
+
 #include <string.h>
 
 static const char *const CODE_NAMES[] = {
     "uncoded",      "oversubscribed", "cpu_quota",     "binding",         "size",
     "port",         "device",         "weak_check",    "not_judged",      "outlier",
     "unconfirmed",  "guessed_plan",   "several_times", "longer_than_run", "separate_copies",
-    "peak_changed", "above_peak",     "retried",       "incomplete",      NULL};
-_Static_assert(sizeof CODE_NAMES / sizeof *CODE_NAMES == WARNING_INCOMPLETE + 2, "a name each");
+    "peak_changed", "above_peak",     "retried", "repeated",       "incomplete",      NULL};
+_Static_assert(COUNT_OF(CODE_NAMES) == WARNING_INCOMPLETE + 2, "a name each");
 static const struct codec CODE_CODEC = ENUM_CODEC(CODE_NAMES);
 
 static json_t *write_text(const struct codec *codec, const void *value)
@@ -16,17 +18,28 @@ static json_t *write_text(const struct codec *codec, const void *value)
     return text_json(((const struct warning *)value)->text);
 }
 
-/* Stored runs without codes have two warnings that the diagnosis must know. */
+/* The diagnosis and the verdict must know these in stored runs that have no codes. */
+static const struct warning STORED_WORDS[] = {
+    {WARNING_OVERSUBSCRIBED, "more busy processes than cores"},
+    {WARNING_NOT_JUDGED, " not judged: "},
+    {WARNING_NOT_JUDGED, "the times vary so much"},
+    {WARNING_NOT_JUDGED, "were not measured alone"}};
+
 static bool read_text(const struct codec *codec, struct arena *arena, const json_t *json,
                       void *value, struct error *error)
 {
     (void)codec;
     struct warning *const warning = value;
     warning->text = arena_shared_text(arena, json_string_value(json));
-    if (warning->text != NULL && strstr(warning->text, "more busy processes than cores") != NULL)
-        warning->code =
-            strstr(warning->text, "cgroup") != NULL ? WARNING_CPU_QUOTA : WARNING_OVERSUBSCRIBED;
-    return warning->text != NULL || FAIL(error, "it is no text");
+    if (warning->text == NULL)
+        return FAIL(error, "it is no text");
+    for (size_t i = 0; i < COUNT_OF(STORED_WORDS); i++) {
+        if (strstr(warning->text, STORED_WORDS[i].text) != NULL)
+            warning->code = STORED_WORDS[i].code;
+    }
+    if (warning->code == WARNING_OVERSUBSCRIBED && strstr(warning->text, "cgroup") != NULL)
+        warning->code = WARNING_CPU_QUOTA;
+    return true;
 }
 
 static json_t *write_codes(const struct codec *codec, const void *value)

@@ -23,6 +23,7 @@ enum warning_code {
     WARNING_PEAK_CHANGED,
     WARNING_ABOVE_PEAK,
     WARNING_RETRIED,
+    WARNING_REPEATED, /* a launch was disturbed, and made again */
     WARNING_INCOMPLETE,
 };
 

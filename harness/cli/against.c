@@ -23,7 +23,7 @@ enum { BASE, NEW, SIDES };
 struct turns {
     const struct paired_run *request;
     struct arena arena;
-    const char *folders[SIDES];
+    const char *folder, *folders[SIDES];
     char pairing[TOKEN_BYTES];
     int status; /* to exit with after a failure */
     bool timed_out;
@@ -125,7 +125,7 @@ static bool prepare_folders(struct turns *it, struct error *error)
         return false;
     it->folders[BASE] = arena_format(&it->arena, "%s/base", folder);
     it->folders[NEW] = arena_format(&it->arena, "%s/new", folder);
-    free(folder);
+    it->folder = arena_adopt(&it->arena, folder);
     struct summary earlier = {0};
     const bool is_begun = summary_load(&earlier, it->folders[BASE], error);
     snprintf(it->pairing, TOKEN_BYTES, "%s", text_or_empty(earlier.run.pairing));
@@ -157,11 +157,13 @@ int run_against(const struct catalog *catalog, struct cases cases, const struct 
     int status = EXIT_USAGE;
     if (base_is_headroom(&it, cases, &error) && prepare_folders(&it, &error) &&
         alternate(&it, cases, &error)) {
-        for (int side = BASE; side < SIDES; side++)
-            write_derived_files(catalog, it.folders[side]);
         fprintf(stderr, "The other build's run is in %s, and this one's in %s\n", it.folders[BASE],
                 it.folders[NEW]);
-        status = compare_folders(it.folders[BASE], it.folders[NEW], &request->gating);
+        status = compare_folders(it.folders[BASE], it.folders[NEW], &request->gating,
+                                 TEXTS(it.folder, it.folders[NEW]));
+        fflush(stdout);
+        for (int side = BASE; side < SIDES; side++)
+            write_derived_files(catalog, it.folders[side]);
     } else if (signals_pending() != 0) {
         status = complain(EXIT_SIGNAL + signals_pending(), "stopped by a signal; --resume goes on");
     } else {

@@ -46,7 +46,7 @@ bool gate_options_parse(const char *const options[GATE_OPTION_COUNT], struct gat
                        &gating->gate.tolerance, error);
 }
 
-int compare_folders(const char *base, const char *candidate, const struct gate_options *gating)
+int compare_folders(const char *base, const char *candidate, const struct gate_options *gating, struct texts stored_in)
 {
     struct summary summaries[2] = {0};
     struct error error;
@@ -58,6 +58,10 @@ int compare_folders(const char *base, const char *candidate, const struct gate_o
             comparison_of(&arena, &summaries[0], &summaries[1], &gating->gate);
         gating->print(stdout, &comparison);
         status = comparison.exit_status;
+        FOR_EACH_POINTER (const char, folder, stored_in) {
+            if (!json_file_write(folder, COMPARISON_FILE, &COMPARISON_CODEC, &comparison, &error))
+                status = complain(EXIT_FAILED, "%s", error.text);
+        }
         arena_release(&arena);
     } else {
         complain(status, "%s", error.text);
@@ -81,5 +85,5 @@ int command_compare(const struct catalog *catalog, int count, char **arguments)
     if (count - first != 2)
         return complain(EXIT_USAGE,
                         "compare needs the folders of two runs: the base, then the new one");
-    return compare_folders(arguments[first], arguments[first + 1], &gating);
+    return compare_folders(arguments[first], arguments[first + 1], &gating, (struct texts){0});
 }

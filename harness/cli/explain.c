@@ -3,7 +3,7 @@
 
 #include "harness/output/table.h"
 #include "harness/output/tuning.h"
-#include "harness/output/verdict.h"
+#include "harness/output/last_screen.h"
 
 int command_explain(const struct catalog *catalog, int count, char **arguments)
 {
@@ -20,7 +20,7 @@ int command_explain(const struct catalog *catalog, int count, char **arguments)
     summaries_adopt(catalog, &summary, 1);
     table_print_time_split(stdout, summary.entries);
     tuning_print(stdout, summary.entries);
-    verdict_print_whole(stdout, catalog, &summary);
+    last_screen_print_whole(stdout, catalog, &summary);
     summary_release(&summary);
     return EXIT_FINE;
 }

@@ -2,6 +2,7 @@
 #include "harness/cli/commands.h"
 
 #include "common/json_file.h"
+#include "harness/analysis/verdict.h"
 #include "harness/output/figures/history.h"
 #include "harness/output/history_formats.h"
 
@@ -35,7 +36,7 @@ static int report(const struct history *history, int format, const char *out)
         !(folder_make(out, &error) &&
           history_draw(&(struct plot_context){.style = STYLES, .folder = out}, history, &error)))
         return complain(EXIT_FAILED, "%s", error.text);
-    return history->still_slower > 0 ? EXIT_FAILED : EXIT_FINE;
+    return verdict_exit_status(history->verdict);
 }
 
 int command_history(const struct catalog *catalog, int count, char **arguments)

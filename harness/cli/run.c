@@ -5,13 +5,14 @@
 #include "common/simd.h"
 #include "common/text.h"
 #include "harness/analysis/link_fit.h"
+#include "harness/analysis/verdict.h"
 #include "harness/cli/against.h"
 #include "harness/launch/launch.h"
 #include "harness/launch/supervisor.h"
 #include "harness/output/derived.h"
 #include "harness/output/table.h"
 #include "harness/output/tuning.h"
-#include "harness/output/verdict.h"
+#include "harness/output/last_screen.h"
 #include "harness/records/provenance.h"
 #include "harness/records/summary.h"
 #include "harness/user/program_case.h"
@@ -150,9 +151,9 @@ static int conclude(const struct catalog *catalog, const char *folder, bool writ
     table_print(stdout, summary.entries);
     putchar('\n');
     tuning_print(stdout, summary.entries);
-    verdict_print(stdout, catalog, &summary);
+    last_screen_print(stdout, catalog, &summary);
     fflush(stdout);
-    int status = writable && summary_passes(&summary) ? EXIT_FINE : EXIT_FAILED;
+    int status = writable ? verdict_exit_status(verdict_of(&summary.arena, &summary).verdict) : EXIT_FAILED;
     if (writable && derived_write_tables(&summary, folder, &error))
         status = draw(catalog, &summary, folder) ? status : EXIT_FAILED;
     else if (writable)

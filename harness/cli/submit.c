@@ -7,6 +7,7 @@
 #include "common/signals.h"
 #include "common/text.h"
 #include "harness/cases/cases.h"
+#include "harness/analysis/verdict.h"
 #include "harness/launch/batch/order.h"
 #include "harness/output/table.h"
 #include "harness/records/store.h"
@@ -187,8 +188,7 @@ static int verdict_of(const char *id, const char *folder)
                                       "job %s ended before its run was complete; submitting again "
                                       "with the same --out resumes it",
                                       id)
-                       : summary_passes(&summary) ? EXIT_FINE
-                                                  : EXIT_FAILED;
+                       : verdict_exit_status(verdict_of(&summary.arena, &summary).verdict);
     summary_release(&summary);
     return status;
 }

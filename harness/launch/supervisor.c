@@ -6,6 +6,7 @@
 #include "common/signals.h"
 #include "common/status.h"
 #include "common/text.h"
+#include "harness/analysis/rules.h"
 #include "harness/launch/launch.h"
 #include "harness/launch/progress.h"
 #include "harness/network/testbed/testbed.h"
@@ -19,6 +20,8 @@
 #include <unistd.h>
 
 #define WARNING_LAG_SECONDS 3
+#define USUAL_REPEATS 2
+#define MAX_REPEATS 100
 
 struct supervisor {
     struct supervision *task;
@@ -27,6 +30,8 @@ struct supervisor {
     int64_t priority;
     struct progress_line progress;
     struct error last_complaint;
+    int max_repeats;
+    bool stays_disturbed; /* repeating did not help, and no launch has been quiet since */
     bool broken; /* the folder cannot be written */
     struct error *error;
 };
@@ -61,10 +66,28 @@ static void write_run(struct supervisor *it, const char *folder)
         it->broken || !json_file_write(folder, "run.json", &RUN_CODEC, &it->task->run, it->error);
 }
 
+/* A disturbed launch is not kept, and so stays due. */
+static bool is_to_repeat(struct supervisor *it, struct launch_count *launched,
+                         const struct record *record)
+{
+    if (record->status != STATUS_OK)
+        return false;
+    const struct entry seen = {.conditions = record->conditions, .warnings = record->warnings};
+    const bool is_disturbed = RULES[CAUSE_CPU_CONTENDED](&seen).severity != SEVERITY_NONE;
+    it->stays_disturbed =
+        is_disturbed && (it->stays_disturbed || launched->repeats >= it->max_repeats);
+    launched->repeats += is_disturbed && !it->stays_disturbed;
+    return is_disturbed && !it->stays_disturbed;
+}
+
 static void keep_record(struct supervisor *it, const struct planned_case *item,
                         struct record record)
 {
     struct launch_count *const launched = launches_of(it, item);
+    if (is_to_repeat(it, launched, &record))
+        return;
+    record.repeats = launched->repeats;
+    launched->repeats = 0;
     const bool good = record.status == STATUS_OK;
     struct arena scratch = {0};
     record.format = RUN_FORMAT;
@@ -325,6 +348,8 @@ const struct planned_case **cases_by_shape(struct arena *arena, struct cases cas
 bool supervise(struct supervision *task, struct error *error)
 {
     struct supervisor it = {.task = task, .signals = signals_open(), .error = error};
+    const char *const repeats = getenv("HEADROOM_REPEATS");
+    it.max_repeats = repeats != NULL ? (int)smaller(strtol(repeats, NULL, 10), MAX_REPEATS) : USUAL_REPEATS;
     int64_t steps = 0;
     FOR_EACH (const struct planned_case, item, task->cases)
         steps += launches_left(&it, item);
@@ -337,7 +362,7 @@ bool supervise(struct supervision *task, struct error *error)
     }
     const struct planned_case **const sorted = cases_by_shape(task->arena, task->cases);
     uint64_t seed = (uint64_t)task->run.seed;
-    if (task->only >= 0)
+    for (bool due = task->only >= 0; due && !stopping(&it); due = task->launched[task->only].repeats > 0)
         run_round(&it, sorted, &seed);
     while (task->only < 0 && !stopping(&it) && find_next_round(&it))
         run_round(&it, sorted, &seed);

@@ -11,6 +11,7 @@
 struct launch_count {
     int done;     /* -1 if the case has failed or was skipped */
     bool accused; /* its first launch named a host, so there must be a second */
+    int repeats;  /* of the launch that is due, because another process disturbed it */
 };
 
 struct supervision {

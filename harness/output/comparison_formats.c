@@ -18,7 +18,7 @@ static struct cells cells_of(const struct compared_case *row)
     struct cells cells = {0};
     const size_t room = sizeof cells.of->text;
     const struct case_test *const test = &row->test;
-    if (!row->is_tested)
+    if (!case_is_tested(row))
         return cells;
     for (int side = BASE; side <= NEW; side++) {
         const double value = side == BASE ? test->base : test->candidate;

@@ -4,6 +4,7 @@
 #include "harness/analysis/diagnosis.h"
 #include "harness/analysis/history.h"
 #include "harness/analysis/node_differences.h"
+#include "harness/analysis/verdict.h"
 #include "harness/output/csv.h"
 #include "harness/output/figures/figures.h"
 #include "harness/output/report/report.h"
@@ -12,6 +13,7 @@
 struct summary_file {
     int format;
     bool completed;
+    struct judgement judgement;
     struct diagnosis diagnosis;
     struct node_differences node_differences;
     struct entries cases;
@@ -20,6 +22,8 @@ struct summary_file {
 static const struct codec_field SUMMARY_FIELDS[] = {
     {FIELD(struct summary_file, format)},
     {FIELD(struct summary_file, completed)},
+    {FIELD_NAMED("verdict", struct summary_file, judgement.verdict, &VERDICT_CODEC)},
+    {FIELD_NAMED("verdict_reasons", struct summary_file, judgement.reasons, &TEXTS_CODEC)},
     {FIELD_AS(struct summary_file, diagnosis, &DIAGNOSIS_CODEC)},
     {FIELD_AS(struct summary_file, node_differences, &NODE_DIFFERENCES_CODEC)},
     {FIELD_AS(struct summary_file, cases, &ENTRIES_CODEC)},
@@ -29,7 +33,7 @@ static const struct codec SUMMARY_CODEC = STRUCT_CODEC(struct summary_file, SUMM
 static const struct summary_file *file_of(struct arena *arena, const struct summary *summary)
 {
     return NEW(arena, struct summary_file, .format = RUN_FORMAT,
-               .completed = summary->run.completed,
+               .completed = summary->run.completed, .judgement = verdict_of(arena, summary),
                .diagnosis = diagnosis_of(arena, summary->entries),
                .node_differences = node_differences_of(arena, summary->run.node_kinds),
                .cases = summary->entries);

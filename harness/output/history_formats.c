@@ -12,7 +12,11 @@ struct step_texts {
 
 static const char *run_text(struct arena *arena, const struct history_run *run)
 {
-    struct texts words = TEXTS(run->folder, run->started);
+    if (run == NULL)
+        return "none";
+    struct texts words = TEXTS(run->folder);
+    if (*run->started != '\0')
+        APPEND(arena, &words, run->started);
     FOR_EACH (const struct named_text, tag, run->tags)
         texts_add(arena, &words, "%s=%s", tag->name, tag->text);
     return texts_join(arena, words, ", ");
@@ -41,6 +45,10 @@ static void print_conclusion(FILE *out, const struct history *history)
             "Runs: %lld. Cases: %lld. Cases that stepped: %lld. Cases that are still slower: %d.\n",
             (long long)history->runs.count, (long long)history->cases.count,
             (long long)history_stepped(history), history->still_slower);
+    fprintf(out, "%s: %s\n", VERDICT_NAMES[history->verdict],
+            history->reason != NULL ? history->reason
+            : history->now_failing > 0 ? "a case fails now"
+            : history->still_slower > 0 ? "a slowdown holds" : "no case fails now, and no slowdown holds");
 }
 
 void history_print_table(FILE *out, const struct history *history)
@@ -58,6 +66,12 @@ void history_print_table(FILE *out, const struct history *history)
                     texts.of[DIFFERENCES]);
         }
         fputc('\n', out);
+    }
+    FOR_EACH (const struct case_history, item, history->cases) {
+        if (item->failure != NULL)
+            fprintf(out, "%s: NOW FAILS\n  %s\n    %-11s %s\n    %-11s %s\n\n", item->label,
+                    item->failure->reason, "last good", run_text(&arena, item->failure->last_good),
+                    "first bad", run_text(&arena, item->failure->first_bad));
     }
     arena_release(&arena);
     print_conclusion(out, history);
@@ -80,6 +94,18 @@ void history_print_markdown(FILE *out, const struct history *history)
                 text_print_markdown_cell(out, texts.of[text]);
             fputs(item->still_slower ? "| **yes** |\n" : "| no |\n", out);
         }
+    }
+    if (history->now_failing > 0)
+        fputs("\n| case that fails now | why | last good run | first bad run |\n"
+              "| --- | --- | --- | --- |\n", out);
+    FOR_EACH (const struct case_history, item, history->cases) {
+        if (item->failure == NULL)
+            continue;
+        text_print_markdown_cell(out, item->label);
+        text_print_markdown_cell(out, item->failure->reason);
+        text_print_markdown_cell(out, run_text(&arena, item->failure->last_good));
+        text_print_markdown_cell(out, run_text(&arena, item->failure->first_bad));
+        fputs("|\n", out);
     }
     arena_release(&arena);
 }

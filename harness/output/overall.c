@@ -1,24 +1,41 @@
 #include "harness/output/overall.h"
 
+#include "common/numbers.h"
 #include "common/quantity.h"
 #include "harness/analysis/diagnosis.h"
 #include "harness/analysis/node_differences.h"
+#include "harness/analysis/verdict.h"
 
 static const char *plural(int count)
 {
     return count == 1 ? "" : "s";
 }
 
-static const char *diagnosis_sentence(struct arena *arena, struct entries entries)
+static const char *first_few(struct arena *arena, struct texts all, int64_t max)
+{
+    struct texts shown = {.items = all.items, .count = smaller(all.count, max)};
+    if (all.count > max)
+        texts_add(arena, &shown, "and %lld more", (long long)(all.count - max));
+    return texts_join(arena, shown, "; ");
+}
+
+/* A run that has something unjudged, or names a host with a warning, claims nothing. */
+static const char *diagnosis_sentence(struct arena *arena, struct entries entries,
+                                      enum verdict verdict)
 {
     const struct diagnosis diagnosis = diagnosis_of(arena, entries);
     if (diagnosis.count > 0 && diagnosis.items[0].severity == SEVERITY_FAULT)
-        return "A fault holds the figures back.";
+        return arena_format(arena, " A fault holds the figures back: %s.",
+                            CAUSE_NAMES[diagnosis.items[0].cause]);
+    bool has_conditions = false;
+    bool is_clear = verdict == VERDICT_PASS || verdict == VERDICT_MEASURED;
     FOR_EACH_POINTER (const struct entry, entry, entries) {
-        if (entry->conditions != NULL)
-            return "No fault was found.";
+        has_conditions |= entry->conditions != NULL;
+        is_clear &= entry->unjudged == NULL && entry->faults.count == 0;
     }
-    return "It has no record of the conditions in which faults show.";
+    return !is_clear        ? ""
+           : has_conditions ? " No fault was found."
+                            : " It has no record of the conditions in which faults show.";
 }
 
 const char *overall_outcome(struct arena *arena, const struct summary *summary)
@@ -37,12 +54,18 @@ const char *overall_outcome(struct arena *arena, const struct summary *summary)
         texts_add(arena, &counts, "%d skipped", with[STATUS_SKIPPED]);
     if (below_floor > 0)
         texts_add(arena, &counts, "%d short of a floor", below_floor);
-    return arena_format(arena, "The run %s: %s. %s",
-                        !summary->run.completed   ? "is incomplete"
-                        : summary_passes(summary) ? "passes"
-                                                  : "fails",
-                        texts_join(arena, counts, ", "),
-                        with[STATUS_OK] > 0 ? diagnosis_sentence(arena, summary->entries) : "");
+    static const char *const WORDS[] = {[VERDICT_FAIL] = "fails",
+                                        [VERDICT_UNDECIDED] = "is undecided",
+                                        [VERDICT_PASS] = "passes",
+                                        [VERDICT_MEASURED] = "is measured, not judged"};
+    const enum verdict verdict = verdict_of(arena, summary).verdict;
+    return arena_format(arena, "The run %s: %s.%s", WORDS[verdict], texts_join(arena, counts, ", "),
+                        diagnosis_sentence(arena, summary->entries, verdict));
+}
+
+const char *overall_reasons(struct arena *arena, const struct summary *summary, int64_t max)
+{
+    return first_few(arena, verdict_of(arena, summary).reasons, max);
 }
 
 const char *overall_machine(struct arena *arena, const struct run *run)
@@ -61,11 +84,9 @@ const char *overall_node_differences(struct arena *arena, const struct run *run,
 {
     const struct node_differences differences = node_differences_of(arena, run->node_kinds);
     struct texts texts = {0};
-    for (int64_t i = 0; i < differences.count && i < max; i++)
-        APPEND(arena, &texts, differences.items[i].text);
-    if (differences.count > max)
-        texts_add(arena, &texts, "and %lld more", (long long)(differences.count - max));
-    return texts_join(arena, texts, "; ");
+    FOR_EACH (const struct node_difference, difference, differences)
+        APPEND(arena, &texts, difference->text);
+    return first_few(arena, texts, max);
 }
 
 /* The limits are listed in the order in which they first got a rate. */

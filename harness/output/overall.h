@@ -4,8 +4,10 @@
 
 #include "harness/records/summary.h"
 
-/* Whether the run passes, how many cases were measured, and whether a fault was found. */
+/* Its verdict, how many cases were measured, and whether a fault was found. */
 const char *overall_outcome(struct arena *arena, const struct summary *summary);
+/* The first few reasons why it fails or is undecided. */
+const char *overall_reasons(struct arena *arena, const struct summary *summary, int64_t max);
 const char *overall_machine(struct arena *arena, const struct run *run);
 /* The first few ways in which some nodes differ from most. */
 const char *overall_node_differences(struct arena *arena, const struct run *run, int64_t max);

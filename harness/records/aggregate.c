@@ -143,6 +143,9 @@ static void add_figures(struct arena *arena, struct entry *entry, struct launch_
 static void add_findings(struct arena *arena, struct entry *entry, const struct record *record)
 {
     warnings_extend(arena, &entry->warnings, record->warnings);
+    if (record->repeats > 0)
+        warnings_add(arena, &entry->warnings, WARNING_REPEATED,
+                     "a launch was repeated, because another process had disturbed it");
     entry->must_repeat |= record->must_repeat;
     FOR_EACH (const struct setting, check, record->checks.figures) {
         const struct value *const worst = settings_find(entry->checks.figures, check->name);

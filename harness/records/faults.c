@@ -76,6 +76,19 @@ static struct texts name_hosts(struct arena *arena, struct entry *entry)
     return texts;
 }
 
+/* A fault would have been found only if enough launches could judge every host. */
+static const char *why_unjudged(struct arena *arena, struct launch_records launches, int64_t needed)
+{
+    const char *reason = "a suspected fault had no second launch";
+    int64_t judged = 0;
+    FOR_EACH_POINTER (const struct record, record, launches) {
+        const char *const warning = warnings_find(record->warnings, WARNING_NOT_JUDGED);
+        reason = warning != NULL ? warning : reason;
+        judged += warning == NULL;
+    }
+    return judged < needed ? arena_shared_text(arena, reason) : NULL;
+}
+
 /* A run of the first release has no `must_repeat`, and its only launch decides. */
 void faults_settle(struct arena *arena, struct entry *entry, struct launch_records launches)
 {
@@ -87,6 +100,7 @@ void faults_settle(struct arena *arena, struct entry *entry, struct launch_recor
         count_votes(&scratch, &ballots, record);
     const int64_t needed =
         larger(divide_up(launches.count, 2), launches.count > 1 || entry->must_repeat ? 2 : 1);
+    entry->unjudged = why_unjudged(arena, launches, needed);
     struct faults repeated = {0};
     FOR_EACH (const struct ballot, ballot, ballots) {
         if (ballot->votes >= needed)

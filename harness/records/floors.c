@@ -10,6 +10,7 @@ static void add_floor(struct arena *arena, struct entry *entry, struct floor flo
 {
     if (floor.measured == NULL) {
         floor.met = false;
+        floor.share = 0;
         complaint = arena_format(arena,
                                  entry_is_ok(entry)
                                      ? "it has no peak to meet %s: declare its bytes or flops"
@@ -28,7 +29,7 @@ static void check_percent(struct arena *arena, struct entry *entry, double floor
     const char *const measured = arena_format(arena, "%.4g%%", entry->percent.median);
     add_floor(arena, entry,
               (struct floor){"min_percent", arena_format(arena, "%g%%", floor),
-                             entry->peak != NULL ? measured : NULL, entry->percent.median >= floor},
+                             entry->peak != NULL ? measured : NULL, entry->percent.median >= floor, entry->percent.median / floor},
               arena_format(arena, "%s of peak is below min_percent=%g", measured, floor));
 }
 
@@ -43,7 +44,7 @@ static void check_rate(struct arena *arena, struct entry *entry, const struct re
     const struct short_text measured = format_rate(share * floor.value, unit);
     add_floor(arena, entry,
               (struct floor){"min_rate", expected.text, entry_is_ok(entry) ? measured.text : NULL,
-                             share >= 1},
+                             share >= 1, share},
               arena_format(arena, "%s is below min_rate=%s", measured.text, expected.text));
 }
 
@@ -54,7 +55,7 @@ static void check_seconds(struct arena *arena, struct entry *entry, double limit
     add_floor(arena, entry,
               (struct floor){"max_seconds", expected.text,
                              entry_is_ok(entry) ? measured.text : NULL,
-                             entry->seconds.median <= limit},
+                             entry->seconds.median <= limit, limit / entry->seconds.median},
               arena_format(arena, "%s is above max_seconds=%s", measured.text, expected.text));
 }
 

@@ -11,6 +11,17 @@
 
 #define MAX_LOADING_THREADS 16
 
+const char *const VERDICT_NAMES[] = {"fail", "undecided", "pass", "measured", NULL};
+const struct codec VERDICT_CODEC = ENUM_CODEC(VERDICT_NAMES);
+
+static const struct codec_field OUTCOME_FIELDS[] = {
+    {FIELD_AS(struct comparison_outcome, verdict, &VERDICT_CODEC), .is_required = true},
+    {FIELD(struct comparison_outcome, conclusion), .is_required = true},
+    {OTHER_FIELDS(struct comparison_outcome, other)},
+    {0}};
+static const struct codec OUTCOME_CODEC =
+    POINTER_CODEC(CODEC(STRUCT_CODEC(struct comparison_outcome, OUTCOME_FIELDS)));
+
 /* The records of one run, by case. */
 struct filing {
     struct arena arena;
@@ -112,6 +123,13 @@ static bool load_entries(struct summary *summary, const char *folder, struct err
     return good;
 }
 
+static bool load_comparison(struct summary *summary, const char *folder, struct error *error)
+{
+    return access(arena_format(&summary->arena, "%s/" COMPARISON_FILE, folder), F_OK) != 0 ||
+           json_file_read(folder, COMPARISON_FILE, &OUTCOME_CODEC, &summary->arena,
+                          &summary->comparison, error);
+}
+
 bool summary_load(struct summary *summary, const char *folder, struct error *error)
 {
     *summary = (struct summary){0};
@@ -120,7 +138,7 @@ bool summary_load(struct summary *summary, const char *folder, struct error *err
         (access(path, R_OK) == 0 ||
          FAIL_ERRNO(error, "%s holds no run: unable to open %s", folder, path)) &&
         json_file_read(folder, "run.json", &RUN_CODEC, &summary->arena, &summary->run, error) &&
-        load_entries(summary, folder, error);
+        load_entries(summary, folder, error) && load_comparison(summary, folder, error);
     if (!good)
         summary_release(summary);
     return good;
@@ -189,15 +207,4 @@ struct run summary_run(struct arena *arena, const struct summary *summary)
     FOR_EACH_POINTER (const struct entry, entry, summary->entries)
         APPEND(arena, &run.cases, entry->spec);
     return run;
-}
-
-bool summary_passes(const struct summary *summary)
-{
-    bool measured = false;
-    FOR_EACH_POINTER (const struct entry, entry, summary->entries) {
-        if (entry->status == STATUS_FAILED || entry->missed_floors.count > 0)
-            return false;
-        measured |= entry_is_ok(entry);
-    }
-    return measured;
 }

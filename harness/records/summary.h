@@ -5,11 +5,25 @@
 #include "harness/records/entry.h"
 #include "harness/records/run.h"
 
+#define COMPARISON_FILE "comparison.json"
+
+enum verdict { VERDICT_FAIL, VERDICT_UNDECIDED, VERDICT_PASS, VERDICT_MEASURED };
+extern const char *const VERDICT_NAMES[];
+extern const struct codec VERDICT_CODEC;
+
+/* Of a comparison, what the verdict needs. */
+struct comparison_outcome {
+    enum verdict verdict;
+    const char *conclusion;
+    struct carried other; /* the rest of comparison.json */
+};
+
 struct summary {
     struct run run;         /* but for its cases, which the entries have taken over */
     struct entries entries; /* in the order of the cases */
     const char *label;      /* its name where several runs are shown together; else NULL */
     struct entry *storage;  /* of the entries */
+    struct comparison_outcome *comparison; /* NULL unless it is the new side of --against */
     struct arena arena;
 };
 struct summaries LIST(struct summary);
@@ -33,8 +47,5 @@ void summaries_adopt(const struct catalog *catalog, struct summary *summaries, i
 void summary_set_label(struct summary *summary, const char *label);
 /* Its run.json, with the cases. */
 struct run summary_run(struct arena *arena, const struct summary *summary);
-
-/* No case failed or missed a floor, and at least one was measured. */
-bool summary_passes(const struct summary *summary);
 
 #endif

@@ -5,7 +5,7 @@
 #include "harness/machine/ports.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/machine/usage.h"
-#include "harness/output/verdict.h"
+#include "harness/output/last_screen.h"
 #include "harness/records/aggregate.h"
 
 /* Reads JSON that has ' for ". */
@@ -135,7 +135,7 @@ TEST(the_verdict_keeps_to_one_screen_and_names_every_cause)
         char *text = NULL;
         size_t bytes = 0;
         FILE *const out = open_memstream(&text, &bytes);
-        verdict_print(out, &headroom_catalog, &summary);
+        last_screen_print(out, &headroom_catalog, &summary);
         fclose(out);
         int lines = 0;
         for (const char *line = text; *line != '\0'; line = strchr(line, '\n') + 1, lines++)

@@ -50,13 +50,15 @@ bool history_draw_chart(struct chart *chart, const struct plot_context *plot,
 static void add_case(const struct plot_context *plot, struct chart *chart,
                      const struct case_history *item)
 {
-    struct curve *const curve =
-        chart_add(plot->arena, chart, item->label, STROKE_DATA, (int)chart->curves.count);
     struct numbers measured = {0};
     FOR_EACH (const double, seconds, item->seconds) {
         if (isfinite(*seconds))
             APPEND(plot->arena, &measured, *seconds);
     }
+    if (measured.count == 0)
+        return;
+    struct curve *const curve =
+        chart_add(plot->arena, chart, item->label, STROKE_DATA, (int)chart->curves.count);
     const double level = item->steps.count > 0 ? item->steps.items[0].seconds_before
                                                : spread_of_list(measured).median;
     for (int64_t run = 0; run < item->seconds.count; run++) {
@@ -87,7 +89,7 @@ bool history_draw(const struct plot_context *plot, const struct history *history
                 add_case(&own, &chart, &history->cases.items[next]);
         }
         texts.name = page_name(&arena, "history", page);
-        good = history_draw_chart(&chart, &own, texts, error);
+        good = chart.curves.count == 0 || history_draw_chart(&chart, &own, texts, error);
     }
     arena_release(&arena);
     return good;

@@ -4,10 +4,12 @@
 
 #include "common/numbers.h"
 #include "harness/analysis/diagnosis.h"
+#include "harness/analysis/verdict.h"
+#include "harness/output/comparison_formats.h"
 #include "harness/output/overall.h"
 #include "harness/records/faults.h"
 
-enum { MAX_FINDINGS = 5, MAX_FAILURES = 5, MAX_DIFFERENCES = 3 };
+enum { MAX_FINDINGS = 5, MAX_FAILURES = 5, MAX_DIFFERENCES = 3, MAX_REASONS = 2 };
 
 static void print_findings(struct html html, const char *heading, struct diagnosis diagnosis,
                            int64_t first, int64_t end)
@@ -48,17 +50,47 @@ static void print_failures(struct html html, struct entries entries)
     }
 }
 
+static void print_heading(struct html html, const struct summary *summary,
+                          struct diagnosis diagnosis)
+{
+    static const char *const WORDS[] = {"FAIL", "UNDECIDED", "PASS", "MEASURED"};
+    const enum verdict verdict = verdict_of(html.arena, summary).verdict;
+    fprintf(html.out, "<section>\n<h1><b class=\"%s\">%s</b> ", VERDICT_NAMES[verdict],
+            WORDS[verdict]);
+    if (verdict == VERDICT_MEASURED && diagnosis.count > 0 &&
+        diagnosis.items[0].severity == SEVERITY_FAULT)
+        fputs("<b class=\"fail\">WITH A FAULT</b> ", html.out);
+    text_print_for_markup(html.out, summary->label != NULL ? summary->label : "headroom report");
+    fputs("</h1>\n", html.out);
+}
+
+/* As `compare` printed it. */
+static void print_comparison(struct html html, const struct comparison_outcome *stored)
+{
+    struct comparison comparison;
+    if (stored == NULL || !codec_from_text(&COMPARISON_CODEC, html.arena, stored->other.json,
+                                           &comparison, &(struct error){0}))
+        return;
+    comparison.verdict = stored->verdict;
+    comparison.conclusion = stored->conclusion;
+    char *text = NULL;
+    size_t bytes = 0;
+    FILE *const table = open_memstream(&text, &bytes);
+    comparison_print_table(table, &comparison);
+    fclose(table);
+    fputs("<h2>Comparison with the base</h2>\n", html.out);
+    html_print_element(html, "pre", arena_adopt(html.arena, text));
+}
+
 void report_print_front_page(struct html html, const struct catalog *catalog,
                              const struct summary *summary)
 {
     const struct run *const run = &summary->run;
-    html_print_after(html,
-                     run->completed && summary_passes(summary)
-                         ? "<section>\n<h1><b class=\"pass\">PASS</b> "
-                         : "<section>\n<h1><b class=\"fail\">FAIL</b> ",
-                     summary->label != NULL ? summary->label : "headroom report");
-    fputs("</h1>\n<table class=\"facts\">\n", html.out);
+    const struct diagnosis diagnosis = diagnosis_of(html.arena, summary->entries);
+    print_heading(html, summary, diagnosis);
+    fputs("<table class=\"facts\">\n", html.out);
     html_print_fact(html, "verdict", overall_outcome(html.arena, summary));
+    html_print_fact(html, "why", overall_reasons(html.arena, summary, MAX_REASONS));
     html_print_fact(html, "machine", overall_machine(html.arena, run));
     html_print_fact(html, "started",
                     run->host == NULL ? run->started
@@ -68,9 +100,9 @@ void report_print_front_page(struct html html, const struct catalog *catalog,
     html_print_fact(html, "peaks", overall_peaks(html.arena, catalog, summary->entries));
     html_print_fact(html, "MPI", overall_mpi(html.arena, summary->entries));
     fputs("</table>\n", html.out);
-    const struct diagnosis diagnosis = diagnosis_of(html.arena, summary->entries);
     print_findings(html, "Diagnosis", diagnosis, 0, smaller(diagnosis.count, MAX_FINDINGS));
     print_failures(html, summary->entries);
     fputs("</section>\n", html.out);
+    print_comparison(html, summary->comparison);
     print_findings(html, "The rest of the diagnosis", diagnosis, MAX_FINDINGS, diagnosis.count);
 }

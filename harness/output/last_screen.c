@@ -1,4 +1,4 @@
-#include "harness/output/verdict.h"
+#include "harness/output/last_screen.h"
 
 #include "common/numbers.h"
 #include "harness/analysis/diagnosis.h"
@@ -133,6 +133,9 @@ static void print(FILE *out, const struct catalog *catalog, const struct summary
     struct arena arena = {0};
     struct screen screen = {.arena = &arena, .is_whole = whole};
     add_paragraph(&screen, "Verdict", overall_outcome(&arena, summary));
+    char why[3 * (COLUMNS - INDENT)];
+    utf8_copy(why, sizeof why, overall_reasons(&arena, summary, 1));
+    add_paragraph(&screen, "Why", whole ? overall_reasons(&arena, summary, INT64_MAX) : why);
     add_paragraph(&screen, "Machine", overall_machine(&arena, &summary->run));
     add_paragraph(&screen, "Unequal",
                   overall_node_differences(&arena, &summary->run, whole ? INT64_MAX : 2));
@@ -145,12 +148,12 @@ static void print(FILE *out, const struct catalog *catalog, const struct summary
     arena_release(&arena);
 }
 
-void verdict_print(FILE *out, const struct catalog *catalog, const struct summary *summary)
+void last_screen_print(FILE *out, const struct catalog *catalog, const struct summary *summary)
 {
     print(out, catalog, summary, false);
 }
 
-void verdict_print_whole(FILE *out, const struct catalog *catalog, const struct summary *summary)
+void last_screen_print_whole(FILE *out, const struct catalog *catalog, const struct summary *summary)
 {
     print(out, catalog, summary, true);
 }
