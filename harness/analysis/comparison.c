@@ -90,7 +90,8 @@ static bool judge_status(struct arena *arena, struct compared_case *row, struct 
     if (candidate->status == STATUS_SKIPPED)
         return set_verdict(row, CASE_SKIPPED, candidate->reason);
     if (candidate->missed_floors.count > 0)
-        return set_verdict(row, entry_is_excused(candidate) ? CASE_UNDECIDED : CASE_FAILED, candidate->missed_floors.items[0]);
+        return set_verdict(row, entry_is_excused(candidate) ? CASE_UNDECIDED : CASE_FAILED,
+                           candidate->missed_floors.items[0]);
     return before != STATUS_OK && set_verdict(row, CASE_NEW, "the base has no figures for it");
 }
 
@@ -126,7 +127,7 @@ static struct case_test test_pair(struct arena *arena, struct pair pair, const s
         .base = by_percent ? pair.base->percent.median : pair.base->seconds.median,
         .candidate = by_percent ? pair.candidate->percent.median : pair.candidate->seconds.median,
         .unstable = pair.base->unstable || pair.candidate->unstable,
- .is_disturbed = entry_is_disturbed(pair.base) || entry_is_disturbed(pair.candidate)};
+        .is_disturbed = entry_is_disturbed(pair.base) || entry_is_disturbed(pair.candidate)};
     const struct numbers before = costs_of(arena, pair.base, test.metric);
     const struct numbers after = costs_of(arena, pair.candidate, test.metric);
     test.shift =
@@ -195,10 +196,12 @@ static struct comparison_outcome outcome_of(struct arena *arena, struct compared
         undecided += row->verdict == CASE_UNDECIDED;
     }
     if (tests + failing + undecided == 0)
-        return (struct comparison_outcome){VERDICT_FAIL,
-                                           .conclusion = "the runs have no measured case in common"};
+        return (struct comparison_outcome){
+            VERDICT_FAIL, .conclusion = "the runs have no measured case in common"};
     return (struct comparison_outcome){
-        failing > 0 ? VERDICT_FAIL : undecided > 0 ? VERDICT_UNDECIDED : VERDICT_PASS,
+        failing > 0     ? VERDICT_FAIL
+        : undecided > 0 ? VERDICT_UNDECIDED
+                        : VERDICT_PASS,
         .conclusion = arena_format(arena, "%d of %lld cases fail, and %d are undecided", failing,
                                    (long long)rows.count, undecided)};
 }

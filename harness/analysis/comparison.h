@@ -47,7 +47,7 @@ struct case_test {
 struct compared_case {
     const char *id, *label, *benchmark;
     enum case_verdict verdict;
-    const char *reason; /* may be NULL */
+    const char *reason;    /* may be NULL */
     struct case_test test; /* zero unless both runs measured it */
 };
 

@@ -118,8 +118,10 @@ static void find_steps(struct arena *arena, const struct history *history,
         APPEND(&scratch, &values, log(item->seconds.items[i]));
         APPEND(&scratch, &runs, &history->runs.items[i]);
     }
-    const struct step_levels levels = values.count == 0 ? (struct step_levels){0} : steps_find(
-        values.items, (int)values.count, spread_of_list(noises).median, (int)history->cases.count);
+    const struct step_levels levels =
+        values.count == 0 ? (struct step_levels){0}
+                          : steps_find(values.items, (int)values.count,
+                                       spread_of_list(noises).median, (int)history->cases.count);
     for (int i = 1; i < levels.count && runs.items != NULL; i++) {
         const struct level *const level = &levels.items[i];
         const struct history_run *const before = runs.items[level->first - 1];

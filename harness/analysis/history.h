@@ -10,7 +10,7 @@ struct history_time {
     const char *failure; /* why it failed or missed a floor; or NULL */
     bool is_skipped;     /* and then `failure` is why */
     double seconds;      /* NaN where it has none */
-    double noise; /* the standard error of its logarithm */
+    double noise;        /* the standard error of its logarithm */
 };
 
 /* Of a run, only what a history needs, so that a thousand of them fit in memory. */
@@ -44,7 +44,7 @@ struct case_history {
 /* It starts zeroed. */
 struct history {
     enum verdict verdict;
-    const char *reason;             /* of a verdict that no one case explains; or NULL */
+    const char *reason;            /* of a verdict that no one case explains; or NULL */
     int still_slower, now_failing; /* of its cases */
     struct history_runs LIST(struct history_run) runs;
     struct case_histories LIST(struct case_history) cases;

@@ -67,8 +67,9 @@ static struct properties properties_of(struct arena *arena, struct node_kinds ki
     const struct node_topology *const topology = &kind->topology;
     return (struct properties){
         {{"processor",
-          .value = arena_format(arena, "%s with %d cores and %d hardware threads",
-                                text_or_empty(topology->cpu), topology->cores, topology->processors),
+          .value =
+              arena_format(arena, "%s with %d cores and %d hardware threads",
+                           text_or_empty(topology->cpu), topology->cores, topology->processors),
           .amount = topology->cores},
          {"memory", .value = memory_of(arena, kinds, kind), .amount = (double)kind->memory_bytes},
          {"kernel", .value = kind->kernel},

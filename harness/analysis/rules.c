@@ -78,7 +78,8 @@ static const struct host_port *idle_port(struct host_ports ports, const struct h
     if (used == NULL)
         return NULL;
     FOR_EACH (const struct host_port, port, ports) {
-        if (port->kind == PORT_INFINIBAND && used->kind == PORT_ETHERNET && port->rate >= used->rate)
+        if (port->kind == PORT_INFINIBAND && used->kind == PORT_ETHERNET &&
+            port->rate >= used->rate)
             return port;
     }
     FOR_EACH (const struct host_port, port, ports) {

@@ -16,7 +16,7 @@ struct tally {
     bool judges, judges_hosts;
 };
 
-#define ADD_ABOUT(tally, list, entry, text) \
+#define ADD_ABOUT(tally, list, entry, text)                                                        \
     texts_add((tally)->arena, &(tally)->list, "%s: %s", (entry)->spec.label, text)
 
 bool entry_is_disturbed(const struct entry *entry)
@@ -54,11 +54,21 @@ static void judge_case(struct tally *tally, const struct entry *entry)
 /* The variables that choose how an MPI library sends. */
 static bool chooses_transport(const char *variable)
 {
-    static const char *const STARTS[] = {
-        "UCX_TLS",      "UCX_NET_DEVICES", "FI_PROVIDER",       "FI_TCP_IFACE",
-        "OMPI_MCA_btl", "OMPI_MCA_pml",    "OMPI_MCA_mtl",      "I_MPI_FABRICS",
-        "I_MPI_OFI_PROVIDER", "MPIR_CVAR_NOLOCAL", "MPIR_CVAR_NO_LOCAL", "MPIR_CVAR_NUM_CLIQUES",
-        "MPIR_CVAR_ODD_EVEN_CLIQUES", "MPIR_CVAR_CH4_NETMOD", "MPIR_CVAR_OFI_USE_PROVIDER"};
+    static const char *const STARTS[] = {"UCX_TLS",
+                                         "UCX_NET_DEVICES",
+                                         "FI_PROVIDER",
+                                         "FI_TCP_IFACE",
+                                         "OMPI_MCA_btl",
+                                         "OMPI_MCA_pml",
+                                         "OMPI_MCA_mtl",
+                                         "I_MPI_FABRICS",
+                                         "I_MPI_OFI_PROVIDER",
+                                         "MPIR_CVAR_NOLOCAL",
+                                         "MPIR_CVAR_NO_LOCAL",
+                                         "MPIR_CVAR_NUM_CLIQUES",
+                                         "MPIR_CVAR_ODD_EVEN_CLIQUES",
+                                         "MPIR_CVAR_CH4_NETMOD",
+                                         "MPIR_CVAR_OFI_USE_PROVIDER"};
     for (size_t i = 0; i < COUNT_OF(STARTS); i++) {
         if (strncmp(variable, STARTS[i], strlen(STARTS[i])) == 0)
             return true;

@@ -46,7 +46,8 @@ bool gate_options_parse(const char *const options[GATE_OPTION_COUNT], struct gat
                        &gating->gate.tolerance, error);
 }
 
-int compare_folders(const char *base, const char *candidate, const struct gate_options *gating, struct texts stored_in)
+int compare_folders(const char *base, const char *candidate, const struct gate_options *gating,
+                    struct texts stored_in)
 {
     struct summary summaries[2] = {0};
     struct error error;

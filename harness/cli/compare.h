@@ -22,6 +22,7 @@ struct gate_options {
 bool gate_options_parse(const char *const options[GATE_OPTION_COUNT], struct gate_options *gating,
                         struct error *error);
 /* Prints the comparison, stores it in any folders of `stored_in`, and returns the exit status. */
-int compare_folders(const char *base, const char *candidate, const struct gate_options *gating, struct texts stored_in);
+int compare_folders(const char *base, const char *candidate, const struct gate_options *gating,
+                    struct texts stored_in);
 
 #endif

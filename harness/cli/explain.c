@@ -1,9 +1,9 @@
 /* `headroom explain DIR` */
 #include "harness/cli/commands.h"
 
+#include "harness/output/last_screen.h"
 #include "harness/output/table.h"
 #include "harness/output/tuning.h"
-#include "harness/output/last_screen.h"
 
 int command_explain(const struct catalog *catalog, int count, char **arguments)
 {

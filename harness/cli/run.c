@@ -10,9 +10,9 @@
 #include "harness/launch/launch.h"
 #include "harness/launch/supervisor.h"
 #include "harness/output/derived.h"
+#include "harness/output/last_screen.h"
 #include "harness/output/table.h"
 #include "harness/output/tuning.h"
-#include "harness/output/last_screen.h"
 #include "harness/records/provenance.h"
 #include "harness/records/summary.h"
 #include "harness/user/program_case.h"
@@ -153,7 +153,8 @@ static int conclude(const struct catalog *catalog, const char *folder, bool writ
     tuning_print(stdout, summary.entries);
     last_screen_print(stdout, catalog, &summary);
     fflush(stdout);
-    int status = writable ? verdict_exit_status(verdict_of(&summary.arena, &summary).verdict) : EXIT_FAILED;
+    int status =
+        writable ? verdict_exit_status(verdict_of(&summary.arena, &summary).verdict) : EXIT_FAILED;
     if (writable && derived_write_tables(&summary, folder, &error))
         status = draw(catalog, &summary, folder) ? status : EXIT_FAILED;
     else if (writable)

@@ -6,8 +6,8 @@
 #include "common/process.h"
 #include "common/signals.h"
 #include "common/text.h"
-#include "harness/cases/cases.h"
 #include "harness/analysis/verdict.h"
+#include "harness/cases/cases.h"
 #include "harness/launch/batch/order.h"
 #include "harness/output/table.h"
 #include "harness/records/store.h"
@@ -168,7 +168,7 @@ static bool was_written_by(const struct run *run, const char *id)
 }
 
 /* The verdict comes from the records, since a scheduler's own exit status can hide a failed job. */
-static int verdict_of(const char *id, const char *folder)
+static int status_of_job(const char *id, const char *folder)
 {
     struct summary summary;
     struct error error;
@@ -188,7 +188,7 @@ static int verdict_of(const char *id, const char *folder)
                                       "job %s ended before its run was complete; submitting again "
                                       "with the same --out resumes it",
                                       id)
-                       : verdict_exit_status(verdict_of(&summary.arena, &summary).verdict);
+                           : verdict_exit_status(verdict_of(&summary.arena, &summary).verdict);
     summary_release(&summary);
     return status;
 }
@@ -202,7 +202,7 @@ static int follow_all(struct submission *it)
         if (!await_end(&it->arena, it->order.scheduler, job, signals, &error))
             return complain(signals_pending() ? EXIT_SIGNAL + signals_pending() : EXIT_FAILED, "%s",
                             error.text);
-        status |= verdict_of(job->id, job->folder);
+        status |= status_of_job(job->id, job->folder);
     }
     return status;
 }

@@ -32,7 +32,7 @@ struct supervisor {
     struct error last_complaint;
     int max_repeats;
     bool stays_disturbed; /* repeating did not help, and no launch has been quiet since */
-    bool broken; /* the folder cannot be written */
+    bool broken;          /* the folder cannot be written */
     struct error *error;
 };
 
@@ -349,7 +349,8 @@ bool supervise(struct supervision *task, struct error *error)
 {
     struct supervisor it = {.task = task, .signals = signals_open(), .error = error};
     const char *const repeats = getenv("HEADROOM_REPEATS");
-    it.max_repeats = repeats != NULL ? (int)smaller(strtol(repeats, NULL, 10), MAX_REPEATS) : USUAL_REPEATS;
+    it.max_repeats =
+        repeats != NULL ? (int)smaller(strtol(repeats, NULL, 10), MAX_REPEATS) : USUAL_REPEATS;
     int64_t steps = 0;
     FOR_EACH (const struct planned_case, item, task->cases)
         steps += launches_left(&it, item);
@@ -362,7 +363,8 @@ bool supervise(struct supervision *task, struct error *error)
     }
     const struct planned_case **const sorted = cases_by_shape(task->arena, task->cases);
     uint64_t seed = (uint64_t)task->run.seed;
-    for (bool due = task->only >= 0; due && !stopping(&it); due = task->launched[task->only].repeats > 0)
+    for (bool due = task->only >= 0; due && !stopping(&it);
+         due = task->launched[task->only].repeats > 0)
         run_round(&it, sorted, &seed);
     while (task->only < 0 && !stopping(&it) && find_next_round(&it))
         run_round(&it, sorted, &seed);

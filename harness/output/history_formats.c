@@ -46,9 +46,10 @@ static void print_conclusion(FILE *out, const struct history *history)
             (long long)history->runs.count, (long long)history->cases.count,
             (long long)history_stepped(history), history->still_slower);
     fprintf(out, "%s: %s\n", VERDICT_NAMES[history->verdict],
-            history->reason != NULL ? history->reason
-            : history->now_failing > 0 ? "a case fails now"
-            : history->still_slower > 0 ? "a slowdown holds" : "no case fails now, and no slowdown holds");
+            history->reason != NULL     ? history->reason
+            : history->now_failing > 0  ? "a case fails now"
+            : history->still_slower > 0 ? "a slowdown holds"
+                                        : "no case fails now, and no slowdown holds");
 }
 
 void history_print_table(FILE *out, const struct history *history)
@@ -97,7 +98,8 @@ void history_print_markdown(FILE *out, const struct history *history)
     }
     if (history->now_failing > 0)
         fputs("\n| case that fails now | why | last good run | first bad run |\n"
-              "| --- | --- | --- | --- |\n", out);
+              "| --- | --- | --- | --- |\n",
+              out);
     FOR_EACH (const struct case_history, item, history->cases) {
         if (item->failure == NULL)
             continue;

@@ -153,7 +153,8 @@ void last_screen_print(FILE *out, const struct catalog *catalog, const struct su
     print(out, catalog, summary, false);
 }
 
-void last_screen_print_whole(FILE *out, const struct catalog *catalog, const struct summary *summary)
+void last_screen_print_whole(FILE *out, const struct catalog *catalog,
+                             const struct summary *summary)
 {
     print(out, catalog, summary, true);
 }

@@ -10,6 +10,7 @@
 /* Prints at most 24 lines of 100 columns. What finds no room is left to `headroom explain`. */
 void last_screen_print(FILE *out, const struct catalog *catalog, const struct summary *summary);
 /* The same with nothing left out, and with the cases of each cause. */
-void last_screen_print_whole(FILE *out, const struct catalog *catalog, const struct summary *summary);
+void last_screen_print_whole(FILE *out, const struct catalog *catalog,
+                             const struct summary *summary);
 
 #endif

@@ -48,7 +48,7 @@ struct entry {
     struct texts missed_floors; /* and any fault that fails the run */
     struct checks checks;       /* the worst of all launches, and the hosts whose faults repeated */
     struct faults faults;       /* those that repeated */
-    const char *unjudged; /* why it cannot clear the hosts that it does not name; or NULL */
+    const char *unjudged;       /* why it cannot clear the hosts that it does not name; or NULL */
     struct event_counts counters;
 
     /* The rest is zero unless it is ok. */

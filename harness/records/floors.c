@@ -29,7 +29,8 @@ static void check_percent(struct arena *arena, struct entry *entry, double floor
     const char *const measured = arena_format(arena, "%.4g%%", entry->percent.median);
     add_floor(arena, entry,
               (struct floor){"min_percent", arena_format(arena, "%g%%", floor),
-                             entry->peak != NULL ? measured : NULL, entry->percent.median >= floor, entry->percent.median / floor},
+                             entry->peak != NULL ? measured : NULL, entry->percent.median >= floor,
+                             entry->percent.median / floor},
               arena_format(arena, "%s of peak is below min_percent=%g", measured, floor));
 }
 

@@ -87,7 +87,7 @@ words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
     HOME=$PWD run -0 --separate-stderr timeout 100 unshare -Urnpf --mount-proc --kill-child chromium --headless \
         --no-sandbox --disable-gpu --disable-dev-shm-usage --allow-file-access-from-files --dump-dom report_probe.html
     for width in 1280 360; do
-        says "$width: first=PASS overflow=0 broken=0 outside=0 sorted=true reversed=true"
+        says "$width: first=MEASURED overflow=0 broken=0 outside=0 sorted=true reversed=true"
     done
 }
 

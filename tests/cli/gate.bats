@@ -152,4 +152,10 @@ END
     done
     run -1 "$HEADROOM" run ./wait.so ranks=1 launches=10 budget=1ms counters=none --against "cd base && '$HEADROOM'" --out out
     says slower
+    holds '.verdict == "fail" and .cases[0].verdict == "slower"' out/comparison.json
+    "$SANITIZED" plot out/new
+    holds '.verdict == "fail"' out/new/summary.json
+    grep -q '>FAIL<' out/new/report.html
+    grep -q '%  slower' out/new/report.html
+    run ! grep -q '>PASS<' out/*/report.html
 }

@@ -40,7 +40,7 @@ load common
     need_fabric
     with_fault rdma_cards
     LD_LIBRARY_PATH=$HEADROOM_BUILD/tests/cards CARDS_LOG=$PWD/log CARDS_INTERFACE=hr0 \
-        measure links on=testbed network=crossbar:2 bytes=4K
+        run -3 measure links on=testbed network=crossbar:2 bytes=4K
     all_cases '.details.cards | map(.name) == ["cxi0", "cxi1", "cxi2", "cxi3"] and all(.transport == "fabric:cxi" and .nodes.node1 > 0)'
     [ "$(cut -d' ' -f2 log | grep cxi | uniq | paste -sd,)" = cxi0,cxi1,cxi2,cxi3 ]
 }
@@ -58,7 +58,8 @@ load common
 
 @test "one slow path among 1,024 nodes shows in the heat map" {
     need_testbed
-    measure links on=testbed network=crossbar:2 bytes=4K
+    run -3 measure links on=testbed network=crossbar:2 bytes=4K
+    says "a median of paths needs at least four nodes"
     rewrite out large '.details.links |= {median_rate: 100, alone: [], hosts: [range(1024) | "n\(.)"],
         partners: [range(1024) | [(. + 1 + range(0; 1023; 16)) % 1024]],
         rates: [range(1024) as $from | [range(64) | if $from == 500 and . == 7 then 40 else 100 end]]}'
