@@ -66,21 +66,17 @@ static void release_table(void *table)
     json_decref(table);
 }
 
-int64_t index_find(const struct text_index *index, const char *text)
+int64_t index_look_up(const struct text_index *index, const char *text)
 {
     const json_t *const number = json_object_get(index->table, text);
     return number != NULL ? json_integer_value(number) : -1;
 }
 
-int64_t index_add(struct arena *arena, struct text_index *index, const char *text)
+void index_insert(struct arena *arena, struct text_index *index, const char *text)
 {
-    const int64_t known = index_find(index, text);
-    if (known >= 0)
-        return known;
     if (index->table == NULL)
         arena_defer(arena, release_table, index->table = json_object());
-    json_object_set_new_nocheck(index->table, text, json_integer(index->count));
-    return index->count++;
+    json_object_set_new_nocheck(index->table, text, json_integer(index->count++));
 }
 
 static struct named_text *find_named(struct named_texts list, const char *name)

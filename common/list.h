@@ -69,10 +69,24 @@ struct text_index {
     int64_t count;
 };
 
+int64_t index_look_up(const struct text_index *index, const char *text);
+void index_insert(struct arena *arena, struct text_index *index, const char *text);
+
 /* The text's number, or -1. */
-int64_t index_find(const struct text_index *index, const char *text);
+static inline int64_t index_find(const struct text_index *index, const char *text)
+{
+    return index->count > 0 ? index_look_up(index, text) : -1;
+}
+
 /* The text's number. A new text gets the count of those before it. */
-int64_t index_add(struct arena *arena, struct text_index *index, const char *text);
+static inline int64_t index_add(struct arena *arena, struct text_index *index, const char *text)
+{
+    const int64_t known = index_find(index, text);
+    const int64_t number = known >= 0 ? known : index->count;
+    if (known < 0)
+        index_insert(arena, index, text);
+    return number;
+}
 
 /* The items of short maps. A struct that is an item of a map has its name first. */
 struct named_text {

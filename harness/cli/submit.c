@@ -202,7 +202,8 @@ static int follow_all(struct submission *it)
         if (!await_end(&it->arena, it->order.scheduler, job, signals, &error))
             return complain(signals_pending() ? EXIT_SIGNAL + signals_pending() : EXIT_FAILED, "%s",
                             error.text);
-        status |= status_of_job(job->id, job->folder);
+        const int own = status_of_job(job->id, job->folder);
+        status = status == EXIT_FAILED || own == EXIT_FINE ? status : own;
     }
     return status;
 }

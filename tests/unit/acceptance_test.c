@@ -107,10 +107,33 @@ TEST(remote_memory_lies_in_the_other_package)
     machine_close(one);
 }
 
+TEST(every_slow_node_is_named_however_many_of_its_cores_are_slow)
+{
+    struct arena arena = {0};
+    struct findings found = {.arena = &arena};
+    outliers_begin(&found);
+    for (int core = 0; core < 40 * 128; core++) {
+        const char *const host = arena_format(&arena, "n%d", core / 128);
+        outliers_add(
+            &found,
+            (struct fault){FAULT_PART, TEXTS(host), arena_format(&arena, "%d", core % 128), host},
+            true);
+    }
+    const struct record *records[2];
+    for (int i = 0; i < 2; i++)
+        records[i] = NEW(&arena, struct record, .launch = i, .checks = found.checks,
+                         .details = found.details);
+    struct entry entry = {.spec.params = params_defaults(&arena, KEYS), .checks = found.checks};
+    faults_settle(&arena, &entry, (struct launch_records){.items = records, .count = 2});
+    assert_int_equal(entry.checks.outliers->count, 40);
+    arena_release(&arena);
+}
+
 int main(void)
 {
     return RUN_TESTS(
         CASE(an_accusation_needs_two_launches_and_half_of_them),
+        CASE(every_slow_node_is_named_however_many_of_its_cores_are_slow),
         CASE(nodes_differ_by_a_missing_module_or_a_slow_port_but_not_by_firmware_or_order),
         CASE(a_chase_visits_every_line_once_in_a_lap_and_its_check_sees_a_wrong_turn),
         CASE(remote_memory_lies_in_the_other_package));

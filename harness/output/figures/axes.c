@@ -111,6 +111,8 @@ int axes_write_x(const struct figure *figure, const struct chart *chart, double 
         FOR_EACH (const struct point, point, curve->points)
             APPEND(&scratch, &points, *point);
     }
+    if (points.count == 0)
+        return 1;
     points_sort(points);
     int lines = 1;
     if (chart->x.scale == SCALE_LOGARITHMIC)
