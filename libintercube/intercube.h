@@ -45,7 +45,10 @@ typedef struct intercube_options {
     const char *transport;  /* auto, shm, tcp, fabric, fabric:PROVIDER, mpi or ports; auto */
     const char *interface;  /* a name or an address for sockets; wherever the host's name leads */
     double timeout_seconds; /* of any one call; 300 */
-    void *reserved[8];      /* zero */
+    /* A call that waits asks this about ten times a second, and ends as if it had timed out when
+     * the answer is not 0. It must not call the library. It may be NULL. */
+    int (*interrupted)(void);
+    void *reserved[7]; /* zero */
 } intercube_options;
 
 typedef struct intercube_status {
@@ -97,6 +100,9 @@ int intercube_receive(intercube_partner *partner, void *data, size_t capacity, i
 
 int intercube_isend(intercube_partner *partner, const void *data, size_t bytes, int rank, int tag,
                     intercube_request **request);
+/* The same, but it sends a copy, so `data` is free again at once. */
+int intercube_isend_copy(intercube_partner *partner, const void *data, size_t bytes, int rank,
+                         int tag, intercube_request **request);
 int intercube_ireceive(intercube_partner *partner, void *data, size_t capacity, int rank, int tag,
                        intercube_request **request);
 /* A request that has ended, well or badly, is freed and set to NULL. After a timeout it goes on. */

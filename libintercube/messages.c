@@ -9,6 +9,7 @@
 #include "libintercube/short_messages.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static inline int check(intercube_partner *partner, const void *data, size_t bytes,
                         struct envelope envelope, bool sends)
@@ -157,16 +158,23 @@ int intercube_receive(intercube_partner *partner, void *data, size_t capacity, i
     return code != INTERCUBE_OK ? code : request_finish(&request, status);
 }
 
-static int start(intercube_partner *partner, bool sends, void *data, size_t bytes,
+enum start { START_RECEIVE, START_SEND, START_SEND_OF_COPY };
+
+/* A copy lies behind its request, and is freed with it. */
+static int start(intercube_partner *partner, enum start kind, void *data, size_t bytes,
                  struct envelope envelope, intercube_request **request)
 {
     if (request != NULL)
         *request = NULL;
     if (partner == NULL || request == NULL)
         return INTERCUBE_INVALID;
-    *request = malloc(sizeof **request);
+    const bool sends = kind != START_RECEIVE;
+    const bool copies = kind == START_SEND_OF_COPY && data != NULL && bytes <= MAX_MESSAGE_BYTES;
+    *request = malloc(sizeof **request + (copies ? bytes : 0));
     if (*request == NULL)
         return REFUSE(partner->program, INTERCUBE_SYSTEM, "out of memory");
+    if (copies)
+        data = memcpy(*request + 1, data, bytes);
     const int code = sends ? request_send(*request, partner, data, bytes, envelope)
                            : request_receive(*request, partner, data, bytes, envelope);
     if (code == INTERCUBE_OK) {
@@ -181,14 +189,21 @@ static int start(intercube_partner *partner, bool sends, void *data, size_t byte
 int intercube_isend(intercube_partner *partner, const void *data, size_t bytes, int rank, int tag,
                     intercube_request **request)
 {
-    return start(partner, true, (void *)data, bytes, (struct envelope){CONTEXT_USER, rank, tag},
-                 request);
+    return start(partner, START_SEND, (void *)data, bytes,
+                 (struct envelope){CONTEXT_USER, rank, tag}, request);
+}
+
+int intercube_isend_copy(intercube_partner *partner, const void *data, size_t bytes, int rank,
+                         int tag, intercube_request **request)
+{
+    return start(partner, START_SEND_OF_COPY, (void *)data, bytes,
+                 (struct envelope){CONTEXT_USER, rank, tag}, request);
 }
 
 int intercube_ireceive(intercube_partner *partner, void *data, size_t capacity, int rank, int tag,
                        intercube_request **request)
 {
-    return start(partner, false, data, capacity, (struct envelope){CONTEXT_USER, rank, tag},
+    return start(partner, START_RECEIVE, data, capacity, (struct envelope){CONTEXT_USER, rank, tag},
                  request);
 }
 

@@ -51,6 +51,7 @@ static int code_of(enum rendezvous_status status)
 static int read_options(intercube_program *program, const char *name,
                         const intercube_options *options)
 {
+    program->interrupted = options->interrupted;
     if (name == NULL || !rendezvous_name_is_valid(name))
         return REFUSE(program, INTERCUBE_INVALID,
                       "a name has from 1 to 63 letters, digits, '_' and '-'");

@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 #define NAP_SECONDS 200e-6
-#define WATCH_SECONDS 0.2 /* after which a waiting rank dials the awaited one */
+#define WATCH_SECONDS 0.2    /* after which a waiting rank dials the awaited one */
+#define QUESTION_SECONDS 0.1 /* between two questions whether the caller was interrupted */
 
 enum {
     ROUNDS_PER_FULL_ROUND = 16, /* the other rounds poll only the awaited peer */
@@ -105,6 +106,16 @@ static void sleep_until(intercube_program *program, double until, bool naps)
         program->rounds = 0;
 }
 
+static bool is_interrupted(const struct progress_wait *wait, double now)
+{
+    intercube_program *const program = wait->program;
+    if (program->interrupted == NULL ||
+        now < fmax(program->next_question, wait->started + QUESTION_SECONDS))
+        return false;
+    program->next_question = now + QUESTION_SECONDS;
+    return program->interrupted() != 0;
+}
+
 static bool sleep_or_time_out(struct progress_wait *wait, bool sleeps)
 {
     intercube_program *const program = wait->program;
@@ -118,7 +129,7 @@ static bool sleep_or_time_out(struct progress_wait *wait, bool sleeps)
     else if (sleeps)
         sleep_until(program, fmin(deadline, now + (wait->naps ? NAP_SECONDS : WATCH_SECONDS)),
                     wait->naps);
-    return now < deadline;
+    return now < deadline && !is_interrupted(wait, now);
 }
 
 bool progress_wait(struct progress_wait *wait)

@@ -25,7 +25,8 @@ bool progress_all(intercube_program *program);
 /* Connects to the rank, so that its death will be noticed. For INTERCUBE_ANY_RANK, connects to the
  * first rank that is not gone. */
 void progress_watch(intercube_partner *partner, int rank);
-/* Polls once, and may sleep. Returns false once the timeout has passed. */
+/* Polls once, and may sleep. Returns false once the timeout has passed, or the caller was
+ * interrupted. */
 bool progress_wait(struct progress_wait *wait);
 /* Waits for an MPI request, given the code that its call returned. After a timeout MPI may still
  * use the request's buffers, so they must not be freed. */

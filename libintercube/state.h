@@ -154,6 +154,8 @@ struct intercube_program {
     char name[NAME_BYTES];
     char prefix[PATH_MAX]; /* of the rendezvous files' paths */
     double timeout_seconds;
+    int (*interrupted)(void); /* see intercube_options */
+    double next_question;     /* when to ask it again */
     MPI_Comm comm;
     int rank, size;
     bool joined;

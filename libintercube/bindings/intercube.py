@@ -32,9 +32,38 @@ class Error(Exception):
         self.code = code
 
 
+_Question = ctypes.CFUNCTYPE(c_int)
+
+
+class _Interruption:
+    """Lets Python's signal handlers run while the library waits, and keeps what one raises.
+
+    ctypes drops an exception that leaves a callback, and a function could be interrupted before its `try`. So the
+    library resumes a generator, which is inside its `try` already.
+    """
+
+    def __init__(self):
+        self.exception, self.is_leaving = None, False
+        answers = self._answers()
+        next(answers)
+        self.question = _Question(answers.__next__)
+
+    def _answers(self):
+        while True:
+            try:
+                yield int(self.exception is not None)
+                while True:
+                    ctypes.pythonapi.PyErr_CheckSignals()
+                    yield int(self.exception is not None or self.is_leaving)
+            except GeneratorExit:
+                return
+            except BaseException as exception:
+                self.exception = exception
+
+
 class _Options(ctypes.Structure):
     _fields_ = [("folder", c_char_p), ("run", c_char_p), ("transport", c_char_p), ("interface", c_char_p),
-                ("timeout_seconds", ctypes.c_double), ("reserved", c_void_p * 8)]
+                ("timeout_seconds", ctypes.c_double), ("interrupted", _Question), ("reserved", c_void_p * 7)]
 
 
 class _Status(ctypes.Structure):
@@ -102,6 +131,7 @@ class _Handle:
         return self._pointer
 
     def _check(self, code):
+        self._program._raise_interruption(code)
         if code:
             raise Error(code, _c.intercube_error(self._program._pointer).decode(errors="replace"))
 
@@ -123,15 +153,17 @@ class Program(_Handle):
 
     def __init__(self, name, comm=None, *, folder=None, run=None, transport=None, interface=None, timeout=0):
         super().__init__(None)
+        self._interruption, self._was_interrupted = _Interruption(), False
         if "mpi4py.MPI" in sys.modules:
             _check_same_mpi()
         _start_mpi()
         texts = (None if text is None else os.fsencode(text) for text in (folder, run, transport, interface))
         code = _c.intercube_join_fortran(name.encode(), None if comm is None else byref(c_int(comm.py2f())),
-                                         byref(_Options(*texts, timeout)), byref(self._pointer))
+                                         byref(_Options(*texts, timeout, self._interruption.question)),
+                                         byref(self._pointer))
         try:
             self._check(code)
-        except Error:
+        except BaseException:
             self.leave()
             raise
         self.rank, self.size = _c.intercube_rank(self._pointer), _c.intercube_size(self._pointer)
@@ -140,8 +172,15 @@ class Program(_Handle):
     def __enter__(self):
         return self
 
-    def __exit__(self, *exception):
+    def __exit__(self, kind, *exception):
+        self._was_interrupted |= kind is KeyboardInterrupt
         self.leave()
+
+    def _raise_interruption(self, code):
+        exception, self._interruption.exception = self._interruption.exception, None
+        self._was_interrupted = exception is not None or (self._was_interrupted and code != 0)
+        if exception is not None:
+            raise exception
 
     def connect(self, name):
         pointer = c_void_p()
@@ -156,9 +195,11 @@ class Program(_Handle):
 
     def leave(self):
         atexit.unregister(self.leave)
+        hurries = self._interruption.is_leaving = self._was_interrupted
         code = _c.intercube_leave(self._pointer)
         self._forget()
-        if code:
+        self._raise_interruption(code)
+        if code and not hurries:
             raise Error(code, "a partner did not take what was sent to it")
 
 

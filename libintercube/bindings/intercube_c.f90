@@ -16,17 +16,17 @@ module intercube_c
     enumerator :: INTERCUBE_COMPLEX64, INTERCUBE_COMPLEX128
   end enum
 
-  type :: intercube_program
+  type, bind(c) :: intercube_program
     type(c_ptr) :: handle = c_null_ptr
   end type
 
   ! These three remember their program, which holds the message of a failure.
-  type :: intercube_partner
+  type, bind(c) :: intercube_partner
     type(c_ptr) :: handle = c_null_ptr
     type(intercube_program) :: program
   end type
 
-  type :: intercube_request
+  type, bind(c) :: intercube_request
     type(c_ptr) :: handle = c_null_ptr
     type(intercube_program) :: program
   end type
@@ -44,7 +44,8 @@ module intercube_c
   type, bind(c) :: c_options
     type(c_ptr) :: folder = c_null_ptr, run = c_null_ptr, transport = c_null_ptr, interface = c_null_ptr
     real(c_double) :: timeout_seconds = 0
-    type(c_ptr) :: reserved(8) = c_null_ptr
+    type(c_funptr) :: interrupted = c_null_funptr
+    type(c_ptr) :: reserved(7) = c_null_ptr
   end type
 
   type, bind(c) :: c_box
@@ -101,7 +102,7 @@ module intercube_c
       type(intercube_status), intent(out), optional :: status
     end function
     integer(c_int) function c_isend(partner, data, bytes, rank, tag, request) &
-        bind(c, name='intercube_isend')
+        bind(c, name='intercube_isend_copy')
       import
       type(c_ptr), value :: partner, data
       integer(c_size_t), value :: bytes

@@ -48,6 +48,47 @@ contains
     if (size(data) > 0 .and. is_contiguous(data)) address_of = c_loc(data)
   end function
 
+  ! The same for data that the compiler has not packed. gfortran's is_contiguous overlooks gaps that
+  ! are smaller than an element, so the last element must also lie where it would without gaps.
+  ! Only a pointer finds it there.
+  type(c_ptr) function address_in_place(data)
+    ELEMENT, target, intent(in) :: data(..)
+    integer(c_size_t) :: n(rank(data))
+    ELEMENT, pointer :: p1(:), p2(:, :), p3(:, :, :), p4(:, :, :, :), p5(:, :, :, :, :)
+    ELEMENT, pointer :: p6(:, :, :, :, :, :), p7(:, :, :, :, :, :, :)
+    type(c_ptr) :: last
+    address_in_place = address_of(data)
+    if (size(data, kind=c_size_t) < 2) return
+    n = shape(data, kind=c_size_t)
+    select rank (data)
+    rank (1)
+      p1 => data
+      last = c_loc(p1(n(1)))
+    rank (2)
+      p2 => data
+      last = c_loc(p2(n(1), n(2)))
+    rank (3)
+      p3 => data
+      last = c_loc(p3(n(1), n(2), n(3)))
+    rank (4)
+      p4 => data
+      last = c_loc(p4(n(1), n(2), n(3), n(4)))
+    rank (5)
+      p5 => data
+      last = c_loc(p5(n(1), n(2), n(3), n(4), n(5)))
+    rank (6)
+      p6 => data
+      last = c_loc(p6(n(1), n(2), n(3), n(4), n(5), n(6)))
+    rank (7)
+      p7 => data
+      last = c_loc(p7(n(1), n(2), n(3), n(4), n(5), n(6), n(7)))
+    rank default
+      last = c_null_ptr
+    end select
+    if (transfer(last, 0_c_intptr_t) - transfer(address_in_place, 0_c_intptr_t) /= &
+        bytes_of(data) - storage_size(data) / 8) address_in_place = c_null_ptr
+  end function
+
   subroutine send(partner, data, rank, tag, ierror)
     type(intercube_partner), intent(in) :: partner
     ELEMENT, contiguous, target, intent(in) :: data(..)
@@ -65,26 +106,28 @@ contains
     call report(partner%program, c_receive(partner%handle, address_of(data), bytes_of(data), rank, tag, status), ierror)
   end subroutine
 
-  ! These two must not be given a temporary copy, so their data is not declared contiguous.
-  subroutine isend(partner, data, rank, tag, request, ierror)
+  ! The data may be the value of an expression, which ends with this call, so the library copies it.
+  subroutine isend(partner, data, rank, tag, request, ierror) bind(c, name='')
     type(intercube_partner), intent(in) :: partner
     ELEMENT, asynchronous, target, intent(in) :: data(..)
-    integer, intent(in) :: rank, tag
+    integer(c_int), intent(in) :: rank, tag
     type(intercube_request), intent(out) :: request
-    integer, intent(out), optional :: ierror
+    integer(c_int), intent(out), optional :: ierror
     request%program = partner%program
-    call report(partner%program, c_isend(partner%handle, address_of(data), bytes_of(data), rank, tag, &
+    call report(partner%program, c_isend(partner%handle, address_in_place(data), bytes_of(data), rank, tag, &
                                          request%handle), ierror)
   end subroutine
 
-  subroutine ireceive(partner, data, rank, tag, request, ierror)
+  ! This must not be given a temporary copy, so its data is not declared contiguous. Without bind(c),
+  ! gfortran would still copy a component of an array, such as p%x.
+  subroutine ireceive(partner, data, rank, tag, request, ierror) bind(c, name='')
     type(intercube_partner), intent(in) :: partner
     ELEMENT, asynchronous, target, intent(inout) :: data(..)
-    integer, intent(in) :: rank, tag
+    integer(c_int), intent(in) :: rank, tag
     type(intercube_request), intent(out) :: request
-    integer, intent(out), optional :: ierror
+    integer(c_int), intent(out), optional :: ierror
     request%program = partner%program
-    call report(partner%program, c_ireceive(partner%handle, address_of(data), bytes_of(data), rank, tag, &
+    call report(partner%program, c_ireceive(partner%handle, address_in_place(data), bytes_of(data), rank, tag, &
                                             request%handle), ierror)
   end subroutine
 

@@ -29,6 +29,14 @@ assert_one_domain() {
     wait $!
 }
 
+@test "Python's blocking calls answer Ctrl-C, and leaving then waits for nobody" {
+    need_python numpy
+    export PYTHONPATH=$HEADROOM_BUILD/python
+    launch 1 "$PYTHON" "$ROOT/tests/programs/interrupts.py" idle eager &
+    launch 1 "$PYTHON" "$ROOT/tests/programs/interrupts.py" eager idle
+    wait $!
+}
+
 @test "a Fortran solver on MPICH and a Python one on Open MPI give the answer of one domain" {
     need_fortran
     need_both_mpis

@@ -13,6 +13,12 @@ program calls
   integer(int32) :: grid(2, 3, 4), number
   integer(int64), asynchronous :: longs(6)
   complex(real64) :: wave(2)
+  type :: particle
+    integer(int64) :: id
+    complex(real64) :: z
+  end type
+  type(particle), target, asynchronous :: p(3), q(1, 3)
+  integer(int64), allocatable :: many(:)
   integer :: code, i
   logical :: done
 
@@ -28,6 +34,16 @@ program calls
   if (intercube_partner_transport(python, 0) /= 'tcp') error stop 'transport'
   call intercube_isend(python, longs(1:6:2), 0, 7, request, code)
   if (code /= INTERCUBE_INVALID) error stop 'an array with gaps was taken'
+  call intercube_ireceive(python, p%id, 0, 7, request, code)
+  if (code /= INTERCUBE_INVALID) error stop 'a component was taken'
+  call intercube_ireceive(python, p%z, 0, 7, request, code)
+  if (code /= INTERCUBE_INVALID) error stop 'a component with small gaps was taken'
+  call intercube_ireceive(python, q%z, 0, 7, request, code)
+  if (code /= INTERCUBE_INVALID) error stop 'a component of a matrix was taken'
+  call intercube_isend(python, p%z, 0, 7, request, code)
+  if (code /= INTERCUBE_INVALID) error stop 'a component was sent'
+  call intercube_ireceive(python, wave%im, 0, 7, request, code)
+  if (code /= INTERCUBE_INVALID) error stop 'imaginary parts were taken'
   call intercube_isend(python, longs, 0, 8, request)
   call intercube_wait(request)
   call intercube_probe(python, INTERCUBE_ANY_RANK, INTERCUBE_ANY_TAG, status)
@@ -42,6 +58,16 @@ program calls
   if (number /= 42 .or. any(longs /= [-1, -2, 3, 4, 5, 6])) error stop 'receive'
   call intercube_broadcast(python, wave, INTERCUBE_FROM_PARTNER)
   if (any(wave /= [(1, 2), (3, 4)])) error stop 'broadcast'
+
+  many = [(i, i = 1, 2**20)]
+  call intercube_isend(python, -many, 0, 11, request)
+  many = many(size(many):1:-1)
+  call intercube_wait(request)
+  call intercube_receive(python, p%id, 0, 12)
+  if (any(p%id /= [-1, -2, -3])) error stop 'receive into a component'
+  call intercube_ireceive(python, grid(:, :, 2:3), 0, 13, request)
+  call intercube_wait(request)
+  if (any(grid(:, :, 2:3) /= 13)) error stop 'receive into a section without gaps'
 
   call intercube_interface_create(python, [2], INTERCUBE_INT64, [1], [2], field, code)
   if (code /= INTERCUBE_INVALID .or. index(intercube_error(me), 'real64') == 0) error stop 'type'

@@ -32,6 +32,12 @@ while sending.test() is None:
 assert fortran.transport(0) == "tcp"
 fortran.broadcast(numpy.array([1 + 2j, 3 + 4j]), 0)
 
+many = numpy.zeros(2**20, numpy.int64)
+fortran.receive(many, 0, 11)
+assert (many == -numpy.arange(1, 2**20 + 1)).all()
+fortran.send(many[:3], 0, 12)
+fortran.send(numpy.full(12, 13, numpy.int32), 0, 13)
+
 refused(intercube.Error, "int64", fortran.interface, (2,), float, numpy.s_[:])
 field = fortran.interface((4, 3, 2), numpy.int32, numpy.s_[:, :, :])
 grid = numpy.fromfunction(lambda i, j, k: 100 * i + 10 * j + k, (4, 3, 2), dtype=numpy.int32)
