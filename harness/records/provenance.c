@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/numbers.h"
+#include "common/secrets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,19 +10,16 @@
 #include <time.h>
 #include <unistd.h>
 
-static bool is_recorded(const char *name)
+static bool is_recorded(const char *name, const char *value)
 {
     static const char *const prefixes[] = {"MPIR_CVAR_", "MPICH_", "HYDRA_",    "OMPI_MCA_",
                                            "PRTE_MCA_",  "I_MPI_", "MV2_",      "UCX_",
                                            "FI_",        "PSM2_",  "PSM3_",     "OMP_",
                                            "GOMP_",      "HWLOC_", "HEADROOM_", "INTERCUBE_"};
-    static const char *const secrets[] = {"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CRED"};
     bool recorded = false;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         recorded |= strncmp(name, prefixes[i], strlen(prefixes[i])) == 0;
-    for (size_t i = 0; i < COUNT_OF(secrets); i++)
-        recorded &= strcasestr(name, secrets[i]) == NULL;
-    return recorded;
+    return recorded && !name_suggests_secret(name) && !value_suggests_secret(value);
 }
 
 struct named_texts provenance_environment(struct arena *arena, char *const *environment)
@@ -30,7 +28,7 @@ struct named_texts provenance_environment(struct arena *arena, char *const *envi
     for (; *environment != NULL; environment++) {
         char *value = arena_text(arena, *environment);
         const char *const name = strsep(&value, "=");
-        if (value != NULL && is_recorded(name) && text_is_utf8(name))
+        if (value != NULL && is_recorded(name, value) && text_is_utf8(name))
             named_text_set(arena, &settings, name, value);
     }
     return settings;

@@ -121,6 +121,31 @@ TEST(only_listed_settings_of_the_environment_are_recorded)
     arena_release(&arena);
 }
 
+TEST(no_variable_is_recorded_whose_name_or_value_suggests_a_secret)
+{
+    char *secret[] = {"HEADROOM_JWT=a",
+                      "UCX_PWD=a",
+                      "HYDRA_COOKIE=a",
+                      "OMPI_MCA_db_pw=a",
+                      "FI_A=https://me:word@example.org/",
+                      "FI_B=eyJh.e30.c2ln",
+                      "FI_C=-x DB_PASSWORD=a",
+                      "FI_D=--token a",
+                      "FI_E=0f3a9c41d27be6580f3a",
+                      "FI_F=123e4567-e89b-12d3-a456-426614174000",
+                      NULL};
+    assert_int_equal(provenance_environment(&arena, secret).count, 0);
+    char *plain[] = {"UCX_NET_DEVICES=mlx5_0:1,mlx5_1:1",
+                     "FI_PROVIDER_PATH=/opt/libfabric/lib64",
+                     "I_MPI_PIN_DOMAIN=[0x0f0f0f0f0f0f0f0f0f]",
+                     "OMP_PLACES={0:4},{4:4}",
+                     "UCX_ERROR_SIGNALS=",
+                     "MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=reduce_scatter_allgather",
+                     NULL};
+    assert_int_equal(provenance_environment(&arena, plain).count, COUNT_OF(plain) - 1);
+    arena_release(&arena);
+}
+
 int main(void)
 {
     return RUN_TESTS(CASE(an_interval_starts_at_six_launches),
@@ -130,5 +155,6 @@ int main(void)
                      CASE(one_failed_launch_leaves_no_rate_and_its_reason_stays_text),
                      CASE(ratios_are_derived_only_from_counters_that_were_read),
                      CASE(no_ratio_mixes_user_time_with_the_kernels),
-                     CASE(only_listed_settings_of_the_environment_are_recorded));
+                     CASE(only_listed_settings_of_the_environment_are_recorded),
+                     CASE(no_variable_is_recorded_whose_name_or_value_suggests_a_secret));
 }
