@@ -14,7 +14,8 @@ bool draft_open(struct draft *draft, const char *folder, const char *name, struc
 {
     draft->path = text_format("%s/%s", folder, name);
     draft->draft_path = text_format("%s/.%s.%ld", folder, name, (long)getpid());
-    draft->out = fopen(draft->draft_path, "we");
+    unlink(draft->draft_path); /* it may be a link that came with the folder */
+    draft->out = fopen(draft->draft_path, "wxe");
     if (draft->out != NULL)
         return true;
     error_set_errno(error, "cannot write %s", draft->path);
@@ -51,6 +52,15 @@ bool folder_make(const char *path, struct error *error)
         return FAIL_ERRNO(error, "cannot make the folder %s", path);
     return (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
            FAIL(error, "%s is not a folder", path);
+}
+
+bool folder_make_unlinked(const char *path, struct error *error)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
+        return FAIL(error, "%s is a link, and headroom does not write through one: remove it",
+                    path);
+    return folder_make(path, error);
 }
 
 char *folder_make_scratch(const char *parent, struct error *error)

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* Write to `out`, then commit. */
+/* Write to `out`, then commit. A link of the file's name is replaced, and not followed. */
 struct draft {
     FILE *out;
     char *path;
@@ -19,6 +19,8 @@ bool draft_commit(struct draft *draft, struct error *error);
 
 /* Makes a folder and its parents. It may exist already. */
 bool folder_make(const char *path, struct error *error);
+/* The same for a folder whose name the user did not choose, which must not be a link. */
+bool folder_make_unlinked(const char *path, struct error *error);
 /* A new private folder inside `parent`, as an absolute path for the caller to free; or NULL. */
 char *folder_make_scratch(const char *parent, struct error *error);
 void folder_remove_scratch(const char *path);

@@ -66,7 +66,7 @@ static bool claim(struct store *store, int folder, bool resumes, struct error *e
                         "overwritten: name another folder%s",
                         store->folder, ours[i], store->is_begun ? ", or --resume" : "");
     }
-    const int flags = O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | (resumes ? 0 : O_EXCL);
+    const int flags = O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | (resumes ? 0 : O_EXCL);
     store->log = openat(folder, "launch.log", flags, 0666);
     /* This kind of lock is not handed to children, so it ends with this very process. */
     if (store->log >= 0 && fcntl(store->log, F_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0 &&

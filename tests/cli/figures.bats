@@ -2,7 +2,7 @@
 # shellcheck disable=SC2016 # the odd label must stay as it is
 load common
 
-ODD='a_b^c @d & {e} "f" '\''g'\'' `touch ran` $(touch ran) 5% <i>é'
+ODD='a_b^c @d & {e} "f" '\''g'\'' `touch ran` $(touch ran) 5% #12 <i>é'
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
@@ -39,6 +39,36 @@ words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
     cp "$BATS_FILE_TMPDIR"/stored/figures/transpose.{gp,dat} .
     gnuplot --default-settings transpose.gp
     cmp transpose.svg "$BATS_FILE_TMPDIR/stored/figures/transpose.svg"
+}
+
+@test "no command writes through a link in a run's folder" {
+    stored out
+    echo mine >victim
+    for file in out/figures/* out/{report.html,summary.json,summary.csv,launch.log}; do ln -sf "$PWD/victim" "$file"; done
+    # A draft's name ends with the writer's process id.
+    bash -c 'ln -s "$PWD/victim" out/.report.html.$$ && exec "$0" plot out' "$HEADROOM"
+    [ -z "$(find out/figures out/report.html -type l)" ]
+    run ! "$HEADROOM" run "$BATS_FILE_TMPDIR/suite" launches=3 budget=5ms --resume --out out
+    says "symbolic links"
+    [ "$(cat victim)" = mine ]
+    mkdir elsewhere
+    rm -r out/figures
+    ln -s ../elsewhere out/figures
+    run -1 "$HEADROOM" plot out
+    says "is a link"
+    rmdir elsewhere
+}
+
+@test "gnuplot loads nothing from a run's folder, whatever that is called" {
+    folder=$ODD$'\n]>'
+    stored "$folder"
+    for library in $(ldd "$(command -v gnuplot)" | awk '/cairo/ { print $1 }'); do echo broken >"$folder/figures/$library"; done
+    echo 'exit error "loaded"' >"$folder/figures/.gnuplot"
+    rm "$folder"/figures/*.svg
+    cd "$folder/figures"
+    HOME=$PWD LD_LIBRARY_PATH=:$LD_LIBRARY_PATH "$HEADROOM" plot ..
+    cmp transpose.svg "$BATS_FILE_TMPDIR/stored/figures/transpose.svg"
+    run -1 grep -l "$BATS_TEST_TMPDIR" ./*.{svg,gp,pdf}
 }
 
 @test "a skipped case shows as such, and one meant for memory warns when it fits the cache" {
@@ -112,6 +142,27 @@ words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
     grep -q '^#SBATCH' bundle/job.sh
     run -3 bundle/rerun.sh
     [ "$(jq '[.cases[].id]' bundle/rerun/summary.json)" = "$(jq '[.cases[].id]' out/summary.json)" ]
+}
+
+@test "an anonymous export hides paths and tokens in variables, keys and arguments, and keeps cases apart" {
+    mkdir zz_folder
+    printf '#!/bin/sh\n[ "$1" != fail ] || { echo "$3 $API_TOKEN" >&2; exit 1; }\n' >zz_folder/app
+    chmod +x zz_folder/app
+    printf '%s\n' 'transpose n=64 ranks=1 env.DATA=/zz_a/x,[/zz_b/x,y] env.API_TOKEN=zz_word env.MODE=close' \
+        "ranks=1 file=/zz_c/in -- ./zz_folder/app -n 256 --in={file} -pzz_pass --token 987654 'zz_d/a b'" \
+        'ranks=1 env.API_TOKEN=zz_word -- ./zz_folder/app fail -p zz_other' \
+        'nodes=99 -- ./zz_folder/app /zz_e' >suite
+    run -1 "$HEADROOM" run suite launches=1 budget=5ms --out out
+    "$SANITIZED" export out --format artifact --anonymous --out bundle
+    for format in json csv latex bencher; do "$SANITIZED" export out --format $format --anonymous >bundle/$format 2>&1; done
+    run -1 grep -rIE -e zz_ -e '[ "]987654[ "]' bundle
+    grep -q 'env.API_TOKEN=HIDDEN1 env.DATA=HIDDEN3 env.MODE=close' bundle/cases.suite
+    grep -q -- '-- ./app -n 256 ' bundle/cases.suite
+    [ "$("$SANITIZED" export bundle/run --format json | jq -c '[.cases[].status]')" = "$(jq -c '[.cases[].status]' out/summary.json)" ]
+    rm -r out
+    measure transpose n=64 ranks=1 env.DATA=/zz_a/x
+    "$SANITIZED" export out --format artifact --anonymous --out other
+    run -1 grep -rI zz_ other
 }
 
 @test "the reference run opens whole" {

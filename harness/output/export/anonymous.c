@@ -3,6 +3,7 @@
 #include "harness/output/export/export.h"
 
 #include "common/memory.h"
+#include "common/secrets.h"
 #include "harness/user/source.h"
 
 #include <ctype.h>
@@ -10,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+enum { MIN_HIDDEN_LETTERS = 4 };
 
 /* The caller frees it. NULL if the name is not known, with or without its domain. */
 static char *alias_of(const struct aliases *aliases, const char *text, size_t length)
@@ -84,6 +87,23 @@ static size_t path_length(const char *text)
     return length;
 }
 
+/* The place of the longest hidden text that starts here as a whole word, or -1. A very short one
+ * would be taken for words and numbers of our own. */
+static int64_t hidden_at(const struct aliases *aliases, const char *text)
+{
+    int64_t found = -1;
+    size_t longest = MIN_HIDDEN_LETTERS - 1;
+    for (int64_t i = 0; i < aliases->hidden.count; i++) {
+        const size_t length = strlen(aliases->hidden.items[i]);
+        if (length > longest && strncmp(text, aliases->hidden.items[i], length) == 0 &&
+            !isalnum((unsigned char)text[length])) {
+            found = i;
+            longest = length;
+        }
+    }
+    return found;
+}
+
 static void scrub_text(const struct aliases *aliases, json_t *string)
 {
     char *clean = NULL;
@@ -91,7 +111,11 @@ static void scrub_text(const struct aliases *aliases, json_t *string)
     FILE *const out = open_memstream(&clean, &bytes);
     for (const char *text = json_string_value(string); *text != '\0';) {
         size_t length = path_length(text);
-        if (length > 0) {
+        const int64_t hidden = hidden_at(aliases, text);
+        if (hidden >= 0 && strlen(aliases->hidden.items[hidden]) >= length) {
+            fprintf(out, "HIDDEN%lld", (long long)hidden + 1);
+            length = strlen(aliases->hidden.items[hidden]);
+        } else if (length > 0) {
             fputs("PATH", out);
         } else {
             while (isalnum((unsigned char)text[length]) || text[length] == '-' ||
@@ -108,6 +132,15 @@ static void scrub_text(const struct aliases *aliases, json_t *string)
     fclose(out);
     json_string_set(string, clean);
     free(clean);
+}
+
+bool anonymous_text_differs(const struct aliases *aliases, const char *text)
+{
+    json_t *const string = text_json(text);
+    scrub_text(&(struct aliases){.hosts = aliases->hosts, .user = aliases->user}, string);
+    const bool differs = strcmp(text, text_or_empty(json_string_value(string))) != 0;
+    json_decref(string);
+    return differs;
 }
 
 /* Where `holder` has an object of that name, its keys are hosts. One with no alias is dropped. */
@@ -154,9 +187,15 @@ static void scrub_members(const struct aliases *aliases, json_t *holder, struct 
 
 void anonymous_record(const struct aliases *aliases, json_t *record)
 {
-    scrub_members(aliases, record,
-                  TEXTS("reason", "warnings", "missed_floors", "faults", "slowest_host", "checks",
-                        "details", "counter_reasons", "conditions"));
+    json_t *const id = json_object_get(record, "id");
+    const char *const new_id = named_text(aliases->ids, text_or_empty(json_string_value(id)));
+    if (new_id != NULL)
+        json_string_set(id, new_id);
+    scrub_members(aliases, record, TEXTS("reason", "warnings"));
+    /* A hidden word such as `memory` may be one of our own here. */
+    scrub_members(&(struct aliases){.hosts = aliases->hosts, .user = aliases->user}, record,
+                  TEXTS("missed_floors", "faults", "slowest_host", "checks", "details",
+                        "counter_reasons", "conditions"));
 }
 
 /* The parts of an entry that hold free text, under the names that they have in a record. */
@@ -179,7 +218,6 @@ static const struct codec ENTRY_TEXT_CODEC = STRUCT_CODEC(struct entry, ENTRY_TE
 static bool scrub_entry(struct arena *arena, const struct aliases *aliases, struct entry *entry,
                         struct error *error)
 {
-    source_drop_paths(arena, &entry->spec);
     json_t *const json = codec_write(&ENTRY_TEXT_CODEC, entry);
     anonymous_record(aliases, json);
     struct entry clean;
@@ -198,11 +236,11 @@ static void shorten_library(struct arena *arena, const char **library)
 }
 
 static struct texts plain_command(struct arena *arena, const struct catalog *catalog,
-                                  struct texts command)
+                                  struct texts command, bool hides_keys)
 {
     struct texts plain = {0};
     const char *const target = command.count > 2 ? command.items[2] : "";
-    if (!catalog_suite(catalog, target) && !catalog_benchmark(catalog, target)) {
+    if (hides_keys || (!catalog_suite(catalog, target) && !catalog_benchmark(catalog, target))) {
         texts_extend(arena, &plain, TEXTS("headroom", "run", "cases.suite"));
         return plain;
     }
@@ -232,13 +270,20 @@ static bool scrub_run(struct arena *arena, const struct catalog *catalog,
         resumption->job_id = NULL;
     run->job_id = run->modules = NULL;
     run->tags = (struct named_texts){0};
-    run->command = plain_command(arena, catalog, run->command);
+    run->command = plain_command(arena, catalog, run->command, aliases->ids.count > 0);
+    struct named_texts environment = {0}; /* an earlier release stored more */
+    FOR_EACH (const struct named_text, variable, run->environment) {
+        if (!name_suggests_secret(variable->name) && !value_suggests_secret(variable->text) &&
+            texts_find(aliases->hidden, variable->text) < 0)
+            APPEND(arena, &environment, *variable);
+    }
+    run->environment = environment;
     const char *launcher = basename(run->launcher.count > 0 ? run->launcher.items[0] : "");
     run->launcher = (struct texts){.items = &launcher, .count = 1};
 
     json_t *const json = codec_write(&RUN_CODEC, run);
     scrub_members(
-        aliases, json,
+        &(struct aliases){.hosts = aliases->hosts, .user = aliases->user}, json,
         TEXTS("host", "hosts", "resumed", "bindings", "node_kinds", "environment", "build"));
     const bool good = codec_read(&RUN_CODEC, arena, json, run, error);
     json_decref(json);
@@ -248,7 +293,11 @@ static bool scrub_run(struct arena *arena, const struct catalog *catalog,
 bool anonymous_summary(const struct catalog *catalog, struct summary *summary,
                        struct aliases *aliases, struct error *error)
 {
+    const struct texts hidden = aliases->hidden;
     *aliases = aliases_for(&summary->arena, &summary->run);
+    aliases->hidden = hidden;
+    for (int64_t i = 0; i < summary->entries.count; i++)
+        anonymous_case(&summary->arena, aliases, &summary->storage[i].spec);
     bool good = scrub_run(&summary->arena, catalog, aliases, &summary->run, error);
     for (int64_t i = 0; good && i < summary->entries.count; i++)
         good = scrub_entry(&summary->arena, aliases, &summary->storage[i], error);

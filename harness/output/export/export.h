@@ -11,6 +11,9 @@
 struct aliases {
     struct text_index hosts; /* in lower case; the first becomes host0 */
     const char *user;        /* may be NULL */
+    struct named_texts ids;  /* the new id of each case whose id changed */
+    /* Private texts, which become HIDDEN1 and so on. The runs of one export share the numbers. */
+    struct texts hidden;
 };
 
 struct export
@@ -34,7 +37,11 @@ bool export_latex(const struct export *export, struct error *error);
 /* Takes hosts, users and paths out of a run, for blind review. The aliases last as long as it. */
 bool anonymous_summary(const struct catalog *catalog, struct summary *summary,
                        struct aliases *aliases, struct error *error);
-/* The same for a line of its samples.jsonl. */
+/* For anonymous.c: hides the case's private values and arguments. */
+void anonymous_case(struct arena *arena, struct aliases *aliases, struct case_spec *spec);
+/* Whether the text has a path, or names a host or the user. */
+bool anonymous_text_differs(const struct aliases *aliases, const char *text);
+/* The same as anonymous_summary for a line of its samples.jsonl. */
 void anonymous_record(const struct aliases *aliases, json_t *record);
 
 /* The rest is for the files of the LaTeX export, which print to standard output. */

@@ -5,9 +5,11 @@
 #include "common/quantity.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DEFAULT_GNUPLOT_SECONDS 60
 #define WORD_JOINER "\xe2\x81\xa0" /* U+2060, which has no width */
@@ -51,16 +53,19 @@ const char *page_name(struct arena *arena, const char *name, int page)
     return arena_format(arena, page == 0 ? "%s" : "%s-%d", name, page + 1);
 }
 
-/* gnuplot looks for backquotes and macros before it reads octal escapes. */
+/* gnuplot looks for backquotes and macros before it reads octal escapes. It would take a digit
+ * after an escape as a part of it. */
 void figure_quote(FILE *out, const char *text)
 {
     fputc('"', out);
+    bool escapes = false;
     for (const unsigned char *letter = (const unsigned char *)text; *letter != '\0'; letter++) {
+        escapes = strchr("\"'`@\\#", *letter) != NULL || (escapes && isdigit(*letter));
         if (*letter == '\n')
             fputs("\\n", out);
         else if (iscntrl(*letter))
             fputc(' ', out);
-        else if (strchr("\"'`@\\#", *letter) != NULL)
+        else if (escapes)
             fprintf(out, "\\%03o", *letter);
         else
             fputc(*letter, out);
@@ -157,6 +162,7 @@ bool figure_begin(struct figure *figure, const struct plot_context *plot, struct
             "# To redraw, in this folder: gnuplot %s.gp\nset encoding utf8\n"
             "width = %.1f\nfont_size = %.1f\ndots_per_inch = %.1f\n",
             texts.name, style->width, style->font_size, style->dots_per_inch);
+    fputs("if (!exists(\"name\")) ", figure->script.out);
     figure_set(figure, "name", texts.name);
     const int lines =
         set_wrapped(figure, "heading", style->headings || texts.shows_heading ? texts.heading : "");
@@ -176,16 +182,47 @@ static bool write_caption(const struct figure *figure, struct error *error)
     return draft_commit(&caption, error);
 }
 
+/* gnuplot would write through a link. */
+static bool remove_pictures(struct arena *arena, const char *stem, struct error *error)
+{
+    const struct texts endings = TEXTS("pdf", "png", "svg");
+    FOR_EACH_POINTER (const char, ending, endings) {
+        const char *const path = arena_format(arena, "%s.%s", stem, ending);
+        if (unlink(path) != 0 && errno != ENOENT)
+            return FAIL_ERRNO(error, "cannot replace %s", path);
+    }
+    return true;
+}
+
+/* A command that sets the script's `name`. Unlike figure_quote, it keeps every byte. */
+static char *name_setting(struct arena *arena, const char *stem)
+{
+    struct texts letters = {0};
+    for (const unsigned char *letter = (const unsigned char *)stem; *letter != '\0'; letter++)
+        texts_add(arena, &letters, isalpha(*letter) || *letter == '/' ? "%c" : "\\%03o", *letter);
+    return arena_format(arena, "name = \"%s\"", texts_join(arena, letters, ""));
+}
+
+/* The folder may be someone else's. A relative entry of PATH or LD_LIBRARY_PATH would load its
+ * files if gnuplot ran there, so gnuplot runs in the root and gets absolute paths. */
 static bool run_gnuplot(const struct figure *figure, struct error *error)
 {
     const char *const setting = getenv("HEADROOM_GNUPLOT_SECONDS");
     double seconds = DEFAULT_GNUPLOT_SECONDS;
     if (setting != NULL && !parse_seconds(setting, &seconds, error))
         return FAIL(error, "HEADROOM_GNUPLOT_SECONDS: %s", error->text);
-    char *const script = arena_format(figure->plot->arena, "%s.gp", figure->texts.name);
+    struct arena *const arena = figure->plot->arena;
+    char *const folder = realpath(figure->plot->folder, NULL);
+    if (folder == NULL)
+        return FAIL_ERRNO(error, "cannot open %s", figure->plot->folder);
+    const char *const stem = arena_format(arena, "%s/%s", folder, figure->texts.name);
+    free(folder);
+    if (!remove_pictures(arena, stem, error))
+        return false;
     const struct command_line command = {
-        .words = (char *[]){"gnuplot", "--default-settings", script, NULL},
-        .folder = figure->plot->folder};
+        .words = (char *[]){"gnuplot", "--default-settings", "-e", name_setting(arena, stem),
+                            arena_format(arena, "%s.gp", stem), NULL},
+        .folder = "/"};
     int status = 0;
     const bool drawn = process_run(&command, seconds, &status, error);
     if (status < 0 && figure->plot->hung != NULL)

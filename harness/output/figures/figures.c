@@ -14,7 +14,7 @@ static bool draw_benchmark(const struct plot_context *plot, const struct benchma
 bool figures_draw(const struct plot_context *plot, struct error *error)
 {
     const bool is_history = view_has_x(&plot->view, "run");
-    bool good = folder_make(plot->folder, error) &&
+    bool good = folder_make_unlinked(plot->folder, error) &&
                 (is_history || (figure_overview(plot, error) && figure_time_split(plot, error) &&
                                 figure_roofline(plot, error)));
     for (const struct benchmark *const *each = plot->catalog->benchmarks; good && *each; each++)
