@@ -210,12 +210,13 @@ static int list_candidates(struct transposing *it, bool shares)
 {
     int sides[MAX_STAGES];
     const bool collectives = it->kernel.collectives && it->kernel.matrix.ranks > 1;
+    const bool is_simulated = it->context->params->on == BACKEND_SIMGRID;
     const bool worth_trying[] = {
-        [ALGORITHM_ALLTOALL] = collectives,
+        [ALGORITHM_ALLTOALL] = collectives && !is_simulated,
         [ALGORITHM_PAIRWISE] = true,
         [ALGORITHM_STAGED] = collectives && matrix_stages(it->kernel.matrix.ranks, sides) > 1,
         [ALGORITHM_SHARED] = shares,
-        [ALGORITHM_DIRECT] = false};
+        [ALGORITHM_DIRECT] = collectives && is_simulated};
     const bool automatic = param_is(it->context->params, "algorithm", "auto");
     int count = 0;
     for (int algorithm = ALGORITHM_DIRECT; algorithm >= 0; algorithm--) {
@@ -316,7 +317,7 @@ static const struct schedule SCHEDULE = {.amount = amount,
                                          .min = min_plan,
                                          .shrink = shrink,
                                          .choice_key = "algorithm",
-                                         .choices = CHOICES("alltoall", "staged", "pairwise"),
+                                         .choices = CHOICES("direct", "staged", "pairwise"),
                                          .guessed = "alltoall",
                                          .max_ranks = MAX_MODELLED_RANKS};
 

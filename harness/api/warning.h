@@ -16,7 +16,7 @@ enum warning_code {
     WARNING_NOT_JUDGED,     /* nodes, parts or paths could not be judged, or only coarsely */
     WARNING_OUTLIER,        /* a host is named, and that does not fail the run */
     WARNING_UNCONFIRMED,    /* a suspected fault did not repeat */
-    WARNING_GUESSED_PLAN,   /* a model or simulation had to guess MPI's messages */
+    WARNING_GUESSED_PLAN,   /* only in stored runs: a model guessed MPI's messages */
     WARNING_SEVERAL_TIMES,  /* a program printed more than one */
     WARNING_LONGER_THAN_RUN,
     WARNING_SEPARATE_COPIES, /* a program's ranks are not one MPI job */

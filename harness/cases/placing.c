@@ -17,6 +17,14 @@ static bool suits_backend(const struct benchmark *benchmark, const struct params
     if (params->on >= BACKEND_SIMGRID && benchmark->schedule == NULL)
         return FAIL(error, "%s has no plan of its messages to run on=%s", benchmark->name,
                     BACKEND_NAMES[params->on]);
+    const struct schedule *const schedule = benchmark->schedule;
+    if (params->on >= BACKEND_SIMGRID && schedule->guessed != NULL &&
+        param_is(params, schedule->choice_key, schedule->guessed))
+        return FAIL(error,
+                    "with %s=%s the MPI library chooses the messages, so on=%s cannot tell their "
+                    "time: use %s=%s",
+                    schedule->choice_key, schedule->guessed, BACKEND_NAMES[params->on],
+                    schedule->choice_key, schedule->choices[0]);
     if (params->on == BACKEND_SIMGRID && params->env.count > 0)
         return FAIL(error, "simulated ranks are no processes, so they have no variables to set");
     if (params->on == BACKEND_MODEL && unit != NULL && strcmp(unit, benchmark->schedule->unit) != 0)

@@ -76,8 +76,6 @@ bool link_check(const struct benchmark *benchmark, const struct context *context
         if (team->testbed != NULL)
             short_links = compare_links(&mapped.network, cost.link_bytes, counted, findings);
     }
-    if (team->simulated)
-        schedule_warn_of_guess(findings->arena, schedule, choice, &findings->warnings);
     const bool binds = team->testbed != NULL && !schedule_is_guessed(schedule, choice);
     if (binds)
         findings_count(findings, "links_short_of_plan", short_links);

@@ -58,10 +58,6 @@ static struct record predict(struct arena *arena, const struct benchmark *benchm
     mapped_network_release(&mapped);
     APPEND(arena, &record.samples.seconds, cost.seconds);
     record_set_work(arena, &record, params, &work);
-    if (schedule->choice_key != NULL)
-        schedule_warn_of_guess(arena, schedule,
-                               choice != NULL ? choice : param_text(params, schedule->choice_key),
-                               &record.warnings);
     return record;
 }
 

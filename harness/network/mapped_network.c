@@ -102,13 +102,3 @@ bool schedule_is_guessed(const struct schedule *schedule, const char *choice)
 {
     return schedule->guessed != NULL && choice != NULL && strcmp(choice, schedule->guessed) == 0;
 }
-
-void schedule_warn_of_guess(struct arena *arena, const struct schedule *schedule,
-                            const char *choice, struct warnings *warnings)
-{
-    if (schedule_is_guessed(schedule, choice))
-        warnings_add(arena, warnings, WARNING_GUESSED_PLAN,
-                     "for %s=%s this figure assumes that MPI sends all messages at once; a real "
-                     "library may take several times as long",
-                     schedule->choice_key, choice);
-}

@@ -26,9 +26,6 @@ struct schedule {
 };
 
 bool schedule_is_guessed(const struct schedule *schedule, const char *choice);
-/* For a modelled or simulated figure. `choice` may be NULL. */
-void schedule_warn_of_guess(struct arena *arena, const struct schedule *schedule,
-                            const char *choice, struct warnings *warnings);
 
 struct mapped_network {
     struct network network;

@@ -27,12 +27,18 @@ need_simgrid() { [ -e "$HEADROOM_BUILD/headroom-simgrid" ] || skip "there is no 
 }
 
 @test "the model gives a transpose the time of its busiest link" {
-    measure transpose n=8192 on=model network=threequads:4,crossbar:64 algorithm=alltoall \
+    measure transpose n=8192 on=model network=threequads:4,crossbar:64 algorithm=direct \
         compute_rate=1000T packet_header=0 switch_price=100
     all_cases '.basis == "modelled" and .peak.source == "modelled"'
     holds '[.cases[] | .seconds.median * 125e6 / 131072 | round] == [30, 63]'
     holds '[.cases[].details.network.cost] == [1200, 100]'
     ls out/figures/transpose-{networks,cost}-a.pdf
+}
+
+@test "the model gives no time for messages that the MPI library chooses" {
+    measure transpose n=512 on=model network=crossbar:8 algorithm=alltoall,auto compute_rate=1G
+    holds '.cases[0] | .status == "skipped" and (.reason | test("use algorithm=direct"))'
+    holds '.cases[1] | .status == "ok" and .choice != "alltoall"'
 }
 
 @test "a network without prices is not said to cost nothing" {
@@ -50,12 +56,12 @@ need_simgrid() { [ -e "$HEADROOM_BUILD/headroom-simgrid" ] || skip "there is no 
 
 @test "the simulation checks its results, and agrees with the model" {
     need_simgrid
-    printf 'transpose n=512 algorithm=alltoall,direct,staged\nmultigrid n=64\n' >suite
+    printf 'transpose n=512 algorithm=auto,direct,staged\nmultigrid n=64\n' >suite
     measure suite on=model,simgrid network=threequads:2 link_rate=1Mbit
     all_cases '.status == "ok" and (.basis == "modelled" or (.checks | length > 0))'
     holds '.cases | group_by([.benchmark, .params.algorithm]) | length == 4 and
            all(.[0].seconds.median / .[1].seconds.median | . > 0.85 and . < 1.15)'
-    all_cases '(.params.algorithm == "alltoall") == any(.warnings[]; test("all messages at once"))'
+    all_cases '.choice != "alltoall"'
     ls out/figures/transpose-agreement.pdf
 }
 
