@@ -39,6 +39,8 @@ need_simgrid() { [ -e "$HEADROOM_BUILD/headroom-simgrid" ] || skip "there is no 
     measure transpose n=512 on=model network=crossbar:8 algorithm=alltoall,auto compute_rate=1G
     holds '.cases[0] | .status == "skipped" and (.reason | test("use algorithm=direct"))'
     holds '.cases[1] | .status == "ok" and .choice != "alltoall"'
+    run -0 "$HEADROOM" run networks --dry-run
+    [[ $output != *"use algorithm=direct"* ]]
 }
 
 @test "a network without prices is not said to cost nothing" {

@@ -89,7 +89,7 @@ static size_t path_length(const char *text)
 
 /* The place of the longest hidden text that starts here as a whole word, or -1. A very short one
  * would be taken for words and numbers of our own. */
-static int64_t hidden_at(const struct aliases *aliases, const char *text)
+static int64_t hidden_at(const struct aliases *aliases, const char *text, size_t *letters)
 {
     int64_t found = -1;
     size_t longest = MIN_HIDDEN_LETTERS - 1;
@@ -98,7 +98,7 @@ static int64_t hidden_at(const struct aliases *aliases, const char *text)
         if (length > longest && strncmp(text, aliases->hidden.items[i], length) == 0 &&
             !isalnum((unsigned char)text[length])) {
             found = i;
-            longest = length;
+            *letters = longest = length;
         }
     }
     return found;
@@ -111,10 +111,11 @@ static void scrub_text(const struct aliases *aliases, json_t *string)
     FILE *const out = open_memstream(&clean, &bytes);
     for (const char *text = json_string_value(string); *text != '\0';) {
         size_t length = path_length(text);
-        const int64_t hidden = hidden_at(aliases, text);
-        if (hidden >= 0 && strlen(aliases->hidden.items[hidden]) >= length) {
+        size_t letters = 0;
+        const int64_t hidden = hidden_at(aliases, text, &letters);
+        if (hidden >= 0 && letters >= length) {
             fprintf(out, "HIDDEN%lld", (long long)hidden + 1);
-            length = strlen(aliases->hidden.items[hidden]);
+            length = letters;
         } else if (length > 0) {
             fputs("PATH", out);
         } else {
