@@ -75,3 +75,12 @@ osu() {
     "$HEADROOM" import rows.csv --out out
     holds '.cases | length == 20'
 }
+
+@test "a crowded curve is drawn from fewer points, among which are its extremes" {
+    awk 'BEGIN { print "n,seconds"; for (n = 1; n <= 10001; n++) print n "," (n == 9001 ? 9 : n == 9002 ? 0.1 : 1) }' >rows.csv
+    "$HEADROOM" import rows.csv --out out >/dev/null
+    (($(wc -l <out/figures/csv.dat) < 4000))
+    for n in 1 2 9001 9002 10001; do
+        grep -q "^$n " out/figures/csv.dat
+    done
+}

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define SAMPLE_EMS 3.2 /* the length of the sample line before a title in the legend */
+#define STRETCHES 1000 /* of the x axis, each narrower than a mark */
 
 struct curve *chart_add(struct arena *arena, struct chart *chart, const char *title,
                         enum stroke stroke, int series)
@@ -119,6 +120,34 @@ static void settle_points(struct points *points, const struct axis_choice *range
     points_sort(*points);
 }
 
+/* Of a curve with far more points than can be told apart, keeps the ends, and the lowest and the
+ * highest point of each stretch. A stretch is narrow on a linear and on a logarithmic axis. */
+static bool thin_points(struct points *points)
+{
+    if (points->count <= 10 * STRETCHES)
+        return false;
+    struct point *const items = points->items;
+    const int64_t last = points->count - 1;
+    const double step = (items[last].x - items[0].x) / STRETCHES;
+    const double factor = items[0].x > 0 ? pow(items[last].x / items[0].x, 1.0 / STRETCHES) : 0;
+    int64_t kept = 1;
+    for (int64_t i = 1; i < last;) {
+        const double end = fmin(items[i].x + step, factor > 0 ? items[i].x * factor : INFINITY);
+        int64_t low = i;
+        int64_t high = i;
+        for (i++; i < last && items[i].x <= end; i++) {
+            low = items[i].y < items[low].y ? i : low;
+            high = items[i].y > items[high].y ? i : high;
+        }
+        items[kept++] = items[smaller(low, high)];
+        if (low != high)
+            items[kept++] = items[larger(low, high)];
+    }
+    items[kept++] = items[last];
+    points->count = kept;
+    return kept <= last;
+}
+
 /* Drops the empty curves, and gives the others the user's names. */
 static void settle_curves(struct chart *chart, const struct view *view)
 {
@@ -139,7 +168,9 @@ bool chart_draw(struct chart *chart, const struct plot_context *plot, struct fig
     settle_curves(chart, &plot->view);
     bool has_line = false;
     bool has_unstable = false;
-    FOR_EACH (const struct curve, curve, chart->curves) {
+    bool is_thinned = false;
+    FOR_EACH (struct curve, curve, chart->curves) {
+        is_thinned |= thin_points(&curve->points);
         has_line |= curve->points.count > 1;
         FOR_EACH (const struct point, point, curve->points)
             has_unstable |= point->is_unstable;
@@ -150,6 +181,11 @@ bool chart_draw(struct chart *chart, const struct plot_context *plot, struct fig
     if (has_unstable)
         texts.note = arena_format(
             plot->arena, "%s%sA ! marks a case whose launches differ by more than a quarter.",
+            texts.note != NULL ? texts.note : "", texts.note != NULL ? " " : "");
+    if (is_thinned)
+        texts.note = arena_format(
+            plot->arena,
+            "%s%sWhere points would overlap, only the lowest and the highest are drawn.",
             texts.note != NULL ? texts.note : "", texts.note != NULL ? " " : "");
     struct figure figure;
     return figure_begin(&figure, plot, texts, error) && draw(chart, &figure, error);
