@@ -75,13 +75,32 @@ static int by_name(const void *a, const void *b)
     return strcmp(((const struct setting *)a)->name, ((const struct setting *)b)->name);
 }
 
+/* A benchmark's name keeps only some letters, and two that become equal must not be pooled. */
+static bool name_benchmarks(struct arena *arena, struct rows rows, struct error *error)
+{
+    struct text_index names = {0};
+    struct texts typed = {0};
+    FOR_EACH_POINTER (struct row, row, rows) {
+        const char *const name = source_name_for(arena, row->benchmark);
+        const int64_t place = index_add(arena, &names, name);
+        if (typed.count == 0 || place == typed.count)
+            APPEND(arena, &typed, row->benchmark);
+        if (strcmp(typed.items[place], row->benchmark) != 0)
+            return FAIL(error,
+                        "%s:%d: the benchmarks '%.60s' and '%.60s' would both be called %s: use "
+                        "short names of ASCII letters and digits",
+                        row->file_name, row->line, typed.items[place], row->benchmark, name);
+        row->benchmark = name;
+    }
+    return true;
+}
+
 static bool add_benchmarks(struct arena *arena, const struct catalog *catalog, struct rows rows,
                            struct error *error)
 {
     struct text_index names = {0};
     struct sources LIST(struct source *) sources = {0};
     FOR_EACH_POINTER (struct row, row, rows) {
-        row->benchmark = source_name_for(arena, row->benchmark);
         if (catalog_benchmark(catalog, row->benchmark) != NULL)
             continue;
         char lower[MAX_NAME_BYTES + 1];
@@ -196,7 +215,7 @@ bool imported_run_build(struct arena *arena, const struct catalog *catalog, stru
     *cases = (struct case_specs){
         .items = arena_allocate(arena, smaller(rows.count, MAX_CASES), sizeof *cases->items)};
     struct text_index ids = {0};
-    bool good = add_benchmarks(arena, catalog, rows, error);
+    bool good = name_benchmarks(arena, rows, error) && add_benchmarks(arena, catalog, rows, error);
     for (int64_t i = 0; good && i < rows.count; i++) {
         struct arena scratch = {0};
         good = add_launch(arena, &scratch, catalog_benchmark(catalog, rows.items[i]->benchmark),

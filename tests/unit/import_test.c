@@ -340,6 +340,9 @@ TEST(csv_rows_are_neither_lost_nor_misread)
     assert_imports("n;seconds\n1;1.250\n", "a.csv", "csv n=1 # csv: 1.25 s, 0.8 runs/s\n");
     assert_imports("run,seconds\n#1,2\n# 2,4\n# a note\n", "a.csv",
                    "csv # csv: 2 s, 0.5 runs/s\n1 left out from line 3\n");
+    assert_imports("benchmark,seconds\nα,1\nβ,2\n", "a.csv",
+                   "a.csv:3: the benchmarks 'α' and 'β' would both be called __: use short names "
+                   "of ASCII letters and digits");
     assert_imports("# n,seconds\n1,2\n", "a.csv", "csv n=1 # csv: 2 s, 0.5 runs/s\n");
     assert_imports("z,date,a,seconds\n1,2026-03-14,2,2\n", "a.csv",
                    "csv a=2 z=1 # csv: 2 s, 0.5 runs/s\ndated 2026-03-14T00:00:00Z\n");
