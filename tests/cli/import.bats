@@ -66,6 +66,7 @@ osu() {
     all_cases '.launches == 1'
 }
 
+# shellcheck disable=SC2016 # the inner shell expands it
 @test "an import that cannot write, or is killed while it writes, can be repeated" {
     { echo n,seconds && seq -f '%g,1' 20; } >rows.csv
     run -1 bash -c 'trap "" XFSZ; ulimit -f 1; exec "$0" import rows.csv --out out' "$HEADROOM"

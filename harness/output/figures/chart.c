@@ -124,7 +124,7 @@ static void settle_points(struct points *points, const struct axis_choice *range
  * highest point of each stretch. A stretch is narrow on a linear and on a logarithmic axis. */
 static bool thin_points(struct points *points)
 {
-    if (points->count <= 10 * STRETCHES)
+    if (points->count <= 10L * STRETCHES)
         return false;
     struct point *const items = points->items;
     const int64_t last = points->count - 1;
