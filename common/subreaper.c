@@ -80,6 +80,16 @@ static bool reap_children(pid_t child, int *child_status)
     }
 }
 
+void subreaper_end_children(double grace_seconds)
+{
+    const double start = clock_seconds();
+    while (reap_children(0, &(int){0}) && clock_seconds() < start + grace_seconds + GRACE_SECONDS) {
+        if (clock_seconds() > start + grace_seconds)
+            signal_children(SIGKILL);
+        sleep_seconds(2e-3);
+    }
+}
+
 void subreaper_main(const struct command_line *command, pid_t parent, int output)
 {
     setsid(); /* Ctrl-C reaches the supervisor alone, which then stops things in order */

@@ -19,4 +19,8 @@ struct command_line {
  * command's descendants are gone. SIGTERM, or the end of `parent`, ends the command. */
 _Noreturn void subreaper_main(const struct command_line *command, pid_t parent, int output);
 
+/* For any process that has made itself a subreaper: kills and reaps all that descend from it and
+ * have not ended by themselves within that time. */
+void subreaper_end_children(double grace_seconds);
+
 #endif

@@ -105,6 +105,7 @@ static const struct codec_field DETAILS_FIELDS[] = {
     {DETAIL(part_name)},
     {STRUCT_LIST(struct details, cards, CARD_FIELDS), .if_zero = ZERO_IS_ABSENT},
     {DETAIL(wall_seconds)},
+    {DETAIL(files_written)},
     {DETAIL(peak_timing)},
     {DETAIL(peak_before)},
     {DETAIL(peak_after)},

@@ -87,6 +87,7 @@ struct details {
     /* Of a user's program, whose peak is probed before and after it. */
     double wall_seconds, peak_before, peak_after;
     const char *peak_timing;
+    const char *files_written; /* a few of those that it left in the working folder */
 
     struct carried testbed;
     struct carried own; /* an object with all other members */

@@ -67,9 +67,11 @@ bool case_is_program(const struct planned_case *item)
 static bool check_source(const struct planned_case *item, struct error *error)
 {
     struct arena scratch = {0};
-    const bool good = source_work(&item->spec.params, &(struct declared_work){0}, error) &&
-                      (!case_is_program(item) || program_case_command(&scratch, &item->spec.params,
-                                                                      &(struct texts){0}, error));
+    const bool good =
+        source_work(&item->spec.params, &(struct declared_work){0}, error) &&
+        (!case_is_program(item) ||
+         (program_case_command(&scratch, &item->spec.params, &(struct texts){0}, error) &&
+          program_case_input(&scratch, &item->spec.params, &(const char *){NULL}, error)));
     arena_release(&scratch);
     return good;
 }
@@ -122,6 +124,10 @@ static bool make_case(struct arena *arena, const struct sweep_start *start, int6
         .spec = {.benchmark = benchmark->name, .params = choose_values(arena, start, index)},
         .benchmark = benchmark};
     spec->label = case_spell(arena, item, &start->given);
+    if (named_text(spec->params.env, "OMP_NUM_THREADS") != NULL)
+        return FAIL(error,
+                    "use threads= in place of env.OMP_NUM_THREADS: it sets that variable, and "
+                    "gives each thread a processor");
     if (case_is_program(item) && !program_case_locate(&spec->params, error))
         return false;
     if (!plan_case(arena, benchmark, site, &spec->params, &item->plan, error)) {

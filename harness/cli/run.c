@@ -301,6 +301,9 @@ static bool read_request(struct request *it, int count, char **arguments, struct
 
 static int carry_out(struct request *it)
 {
+    const char *const unused = allocation_unused_slots(it->arena, &it->launcher.allocation);
+    if (unused != NULL && sweeps_have_native_case(it->sweeps))
+        complain(0, "%s", unused);
     if (it->options[DRY_RUN] != NULL)
         return print_dry_run(it);
     const int status = fit_cases_to_nodes(it);

@@ -252,3 +252,23 @@ int allocation_ranks_per_node(const struct allocation *allocation, int cores)
         min = smaller(min, host->slots > 0 ? host->slots : granted);
     return (int)min;
 }
+
+const char *allocation_unused_slots(struct arena *arena, const struct allocation *allocation)
+{
+    const struct host *smallest = NULL;
+    int64_t slots = 0;
+    FOR_EACH (const struct host, host, allocation->hosts) {
+        if (host->slots == 0)
+            return NULL;
+        smallest = smallest == NULL || host->slots < smallest->slots ? host : smallest;
+        slots += host->slots;
+    }
+    if (smallest == NULL || slots == smallest->slots * allocation->hosts.count)
+        return NULL;
+    return arena_format(
+        arena,
+        "the hosts have unequal slots, and every host gets the same number of ranks: since "
+        "%s has only %lld, cases use %lld of the %lld slots by default",
+        smallest->name, (long long)smallest->slots,
+        (long long)smallest->slots * allocation->hosts.count, (long long)slots);
+}

@@ -39,5 +39,7 @@ bool allocation_read(struct arena *arena, struct allocation *allocation, const c
                      struct error *error);
 /* The ranks that fit every host, given the cores of the smallest one. */
 int allocation_ranks_per_node(const struct allocation *allocation, int cores);
+/* For hosts with unequal slots, a sentence that says how many stay unused by default; or NULL. */
+const char *allocation_unused_slots(struct arena *arena, const struct allocation *allocation);
 
 #endif

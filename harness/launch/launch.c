@@ -31,8 +31,7 @@ double launch_size_seconds(const struct shape *shape)
 static bool write_orders(struct launch *launch, struct ordered_cases cases, struct error *error)
 {
     if (launch->program != NULL)
-        return json_file_write(launch->folder, WRAPPER_ORDERS_FILE, &WRAPPER_ORDERS_CODEC,
-                               launch->program, error);
+        return wrapper_orders_write(launch->folder, launch->program, error);
     const struct shape *const shape = &launch->shape;
     struct orders orders = {.one_world = shape->one_world,
                             .threads = shape->threads,

@@ -1,6 +1,7 @@
 #include "harness/records/aggregate.h"
 
 #include "harness/records/faults.h"
+#include "harness/user/leftovers.h"
 
 #include <math.h>
 #include <string.h>
@@ -182,6 +183,10 @@ struct entry aggregate_case(struct arena *arena, const struct case_spec *spec,
     entry.reason = entry_is_ok(&entry)
                        ? NULL
                        : arena_shared_text(arena, verdict->reason != NULL ? verdict->reason : "");
+    if (entry_is_ok(&entry)) {
+        entry.reason = leftovers_objection(arena, launches);
+        entry.status = entry.reason != NULL ? STATUS_FAILED : STATUS_OK;
+    }
     if (entry_is_ok(&entry))
         add_figures(arena, &entry, launches);
     floors_check(arena, &entry, verdict);

@@ -5,8 +5,10 @@
 #include "common/process.h"
 #include "harness/user/kernel_file.h"
 
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -92,8 +94,27 @@ static bool find_mpi_library(struct arena *arena, struct executable_file *file, 
                 file->path, file->mpi_library, own_mpi_library_path());
 }
 
+/* Whether a file or a pipe was redirected to us. A file that a shell's loop is reading was not. */
+static bool has_own_input(void)
+{
+    struct stat status;
+    int bytes = 0;
+    if (fstat(STDIN_FILENO, &status) != 0)
+        return false;
+    if (S_ISREG(status.st_mode))
+        return status.st_size > 0 && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
+    return S_ISFIFO(status.st_mode) && poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 50) > 0 &&
+           ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes > 0;
+}
+
 static bool add_executable(struct source *source, const char *name, struct error *error)
 {
+    if (source->program->standard_input == NULL && has_own_input())
+        return FAIL(error,
+                    "headroom's own input does not reach the program, which starts several times: "
+                    "name the file with %s, or add </dev/null if the program needs none",
+                    source->label_end != NULL ? "stdin=FILE before --"
+                                              : "`stdin = FILE` in its file");
     struct executable executable = {.name = arena_text(source->arena, name)};
     executable.file.path = find_executable(source->arena, executable.name, error);
     if (executable.file.path == NULL || !source_add_checksum(source, executable.file.path, error) ||
@@ -145,6 +166,13 @@ static bool is_code(const char *path)
     return is_file(path, ending != NULL && texts_find(endings, ending) >= 0 ? R_OK : R_OK | X_OK);
 }
 
+/* The folder to which a path in a program's file is relative; or NULL for the working folder. */
+static const char *folder_of(const struct params *params, const char *pattern)
+{
+    const bool is_relative = strncmp(pattern, "./", 2) == 0 || strncmp(pattern, "../", 3) == 0;
+    return is_relative ? params->source->program->folder : NULL;
+}
+
 static bool add_argument(struct arena *arena, const struct params *params, const char *pattern,
                          struct texts *words, struct error *error)
 {
@@ -152,8 +180,7 @@ static bool add_argument(struct arena *arena, const struct params *params, const
         expression_fill_in(arena, pattern, source_variables(arena, params), FILL_TEXT, error);
     if (filled == NULL)
         return false;
-    const bool is_relative = strncmp(pattern, "./", 2) == 0 || strncmp(pattern, "../", 3) == 0;
-    const char *const folder = is_relative ? params->source->program->folder : NULL;
+    const char *const folder = folder_of(params, pattern);
     const char *const path = absolute_path(arena, folder, filled);
     APPEND(arena, words, folder != NULL ? path : filled);
     return !is_code(path) || source_add_checksum(params->source, path, error);
@@ -171,6 +198,23 @@ bool program_case_command(struct arena *arena, const struct params *params, stru
         good = add_argument(arena, params, patterns.items[i], words, error);
     const char *const origin = named_text(params->source->origins, "command");
     return good || FAIL(error, "%s: command: %s", origin != NULL ? origin : "", error->text);
+}
+
+bool program_case_input(struct arena *arena, const struct params *params, const char **path,
+                        struct error *error)
+{
+    const struct program *const program = params->source->program;
+    const char *const pattern = program->standard_input;
+    *path = NULL;
+    if (pattern == NULL)
+        return true;
+    *path = expression_fill_in(arena, pattern, source_variables(arena, params), FILL_TEXT, error);
+    if (*path == NULL || (program->input_file != NULL && strcmp(pattern, program->input_file) == 0))
+        return *path != NULL;
+    *path = absolute_path(arena, folder_of(params, pattern), *path);
+    return strcmp(*path, "/dev/null") == 0 ||
+           (is_file(*path, R_OK) ? source_add_checksum(params->source, *path, error)
+                                 : FAIL(error, "stdin: %s is not a file that can be read", *path));
 }
 
 bool program_case_is_unchanged(const struct params *params, struct texts words, struct error *error)

@@ -12,6 +12,10 @@ bool program_case_links_mpi(const struct params *params);
 /* Appends the words to run, the first as an absolute path. */
 bool program_case_command(struct arena *arena, const struct params *params, struct texts *words,
                           struct error *error);
+/* Sets *path to the file that rank 0 reads as its input, or to NULL. It is absolute, unless it is
+ * the program's `input_file`. */
+bool program_case_input(struct arena *arena, const struct params *params, const char **path,
+                        struct error *error);
 /* Fails if a file among those words no longer has the checksum that was recorded for it. */
 bool program_case_is_unchanged(const struct params *params, struct texts words,
                                struct error *error);

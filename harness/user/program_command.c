@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* If the command has the setting's key in braces, makes it a key, with the first value as default.
- */
+ * So is `stdin`. */
 static bool declare_setting(struct source *source, const char *setting, const char *command,
                             struct error *error)
 {
@@ -20,6 +20,10 @@ static bool declare_setting(struct source *source, const char *setting, const ch
     if (dots != NULL && isdigit((unsigned char)*value))
         *dots = '\0';
     text_lower(name);
+    if (strcmp(name, "stdin") == 0) {
+        source->program->standard_input = "{stdin}";
+        return source_add_key(source, name, value, error);
+    }
     return strcasestr(command, arena_format(source->arena, "{%s}", name)) == NULL ||
            source_add_key(source, name, value, error);
 }

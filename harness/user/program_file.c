@@ -29,12 +29,13 @@ static void *member_of(const struct line *line)
     return (char *)line->source->program + line->field->offset;
 }
 
-/* With each key's default. */
+/* With each key's default. What the program prints is not known before it runs. */
 static const char *fill_in(const struct line *line, const char *text, enum fill_mode mode,
                            struct error *error)
 {
-    return expression_fill_in(line->source->arena, text, source_defaults(line->source), mode,
-                              error);
+    struct source unrun = *line->source;
+    unrun.printed = (struct settings){0};
+    return expression_fill_in(unrun.arena, text, source_defaults(&unrun), mode, error);
 }
 
 static bool keep_text(const struct line *line, struct error *error)
@@ -91,18 +92,39 @@ static bool read_work(const struct line *line, struct error *error)
     return source_set_work(line->source, field, line->text, line->origin, error);
 }
 
-/* The patterns that repeat are the checks, and the others find a number. */
-static bool read_pattern(const struct line *line, struct error *error)
+static bool is_pattern(const struct line *line, const char *text, bool finds_number,
+                       struct error *error)
 {
-    const char *const pattern = fill_in(line, line->text, FILL_PATTERN, error);
+    const char *const pattern = fill_in(line, text, FILL_PATTERN, error);
     regex_t compiled;
     if (pattern == NULL || !pattern_compile(&compiled, pattern, error))
         return false;
     const bool has_group = compiled.re_nsub > 0;
     regfree(&compiled);
-    return has_group || line->field->repeats
-               ? keep_text(line, error)
-               : FAIL(error, "it needs parentheses around the number, as in `time: ([0-9.]+)`");
+    return has_group || !finds_number ||
+           FAIL(error, "it needs parentheses around the number, as in `time: ([0-9.]+)`");
+}
+
+/* The patterns that repeat judge the result, and the others find a number. */
+static bool read_pattern(const struct line *line, struct error *error)
+{
+    return is_pattern(line, line->text, !line->field->repeats, error) && keep_text(line, error);
+}
+
+/* NAME=DEFAULT PATTERN */
+static bool read_printed(const struct line *line, struct error *error)
+{
+    struct source *const source = line->source;
+    char *rest = arena_text(source->arena, source_text(source, line->text));
+    char *fallback = strsep(&rest, " \t");
+    char *const name = strsep(&fallback, "=");
+    const char *const pattern = rest != NULL ? rest + strspn(rest, " \t") : "";
+    text_lower(name);
+    if (!source_add_printed(source, name, fallback, error) ||
+        !is_pattern(line, pattern, true, error))
+        return false;
+    named_text_set(source->arena, &source->program->printed, name, pattern);
+    return true;
 }
 
 static bool read_scale(const struct line *line, struct error *error)
@@ -134,40 +156,52 @@ static bool read_working_folder(const struct line *line, struct error *error)
     return read_choice(line, WORKING_FOLDER_NAMES, error);
 }
 
-static bool read_input_file(const struct line *line, struct error *error)
+static bool read_runs_for(const struct line *line, struct error *error)
 {
-    return strchr(line->text, '/') == NULL ? keep_text(line, error)
-                                           : FAIL(error, "it must be a name without a folder");
+    return read_choice(line, RUNS_FOR_NAMES, error);
 }
 
-static bool read_input(const struct line *line, struct error *error)
+static bool read_text(const struct line *line, struct error *error)
 {
     return fill_in(line, line->text, FILL_TEXT, error) != NULL && keep_text(line, error);
 }
 
+static bool read_input_file(const struct line *line, struct error *error)
+{
+    const char *const name = fill_in(line, line->text, FILL_TEXT, error);
+    return name != NULL &&
+           (strchr(name, '/') == NULL ? keep_text(line, error)
+                                      : FAIL(error, "it must be a name without a folder"));
+}
+
 #define MEMBER(member, reader)                                                                     \
     .name = #member, .read = (reader), .offset = offsetof(struct program, member)
-static const struct field FIELDS[] = {{"keys", read_keys, .repeats = true},
-                                      {"command", .read = read_command},
-                                      {MEMBER(summary, keep_text)},
-                                      {MEMBER(seconds, read_pattern)},
-                                      {MEMBER(rate, read_pattern)},
-                                      {MEMBER(rate_scale, read_scale)},
-                                      {MEMBER(seconds_scale, read_scale)},
-                                      {MEMBER(match, read_match)},
-                                      {MEMBER(check, read_pattern), .repeats = true},
-                                      {"amount", .read = read_work},
-                                      {"unit", .read = read_work},
-                                      {"bytes", .read = read_work},
-                                      {"flops", .read = read_work},
-                                      {"memory", .read = read_work},
-                                      {"messages", .read = read_work},
-                                      {"message_bytes", .read = read_work},
-                                      {MEMBER(result_file, keep_text)},
-                                      {MEMBER(input_file, read_input_file)},
-                                      {MEMBER(input, read_input), .repeats = true},
-                                      {MEMBER(working_folder, read_working_folder)},
-                                      {0}};
+static const struct field FIELDS[] = {
+    {"keys", read_keys, .repeats = true},
+    {"printed", read_printed, .repeats = true},
+    {"command", .read = read_command},
+    {MEMBER(summary, keep_text)},
+    {MEMBER(seconds, read_pattern)},
+    {MEMBER(rate, read_pattern)},
+    {MEMBER(rate_scale, read_scale)},
+    {MEMBER(seconds_scale, read_scale)},
+    {MEMBER(match, read_match)},
+    {MEMBER(check, read_pattern), .repeats = true},
+    {MEMBER(fail, read_pattern), .repeats = true},
+    {MEMBER(runs_for, read_runs_for)},
+    {"stdin", read_text, .offset = offsetof(struct program, standard_input)},
+    {"amount", .read = read_work},
+    {"unit", .read = read_work},
+    {"bytes", .read = read_work},
+    {"flops", .read = read_work},
+    {"memory", .read = read_work},
+    {"messages", .read = read_work},
+    {"message_bytes", .read = read_work},
+    {MEMBER(result_file, read_text)},
+    {MEMBER(input_file, read_input_file)},
+    {MEMBER(input, read_text), .repeats = true},
+    {MEMBER(working_folder, read_working_folder)},
+    {0}};
 
 static bool read_line(struct source *source, const char *name, const char *text, const char *origin,
                       struct error *error)
@@ -181,7 +215,7 @@ static bool read_line(struct source *source, const char *name, const char *text,
     if (!field->repeats && named_text(source->origins, field->name) != NULL)
         return FAIL(error, "%s is given twice", field->name);
     named_text_set(source->arena, &source->origins, field->name, origin);
-    if (*text == '\0' && !(field->read == read_input || field->read == read_keys))
+    if (*text == '\0' && !(strcmp(field->name, "input") == 0 || field->read == read_keys))
         return FAIL(error, "%s has no value", field->name);
     return field->read(&(struct line){source, field, text, origin}, error) ||
            FAIL(error, "%s: %s", field->name, error->text);
@@ -189,11 +223,9 @@ static bool read_line(struct source *source, const char *name, const char *text,
 
 static bool fields_agree(const struct source *source, const char *path, struct error *error)
 {
-    static const char *const NEEDS[][2] = {{"rate", "amount"},
-                                           {"rate_scale", "rate"},
-                                           {"seconds_scale", "seconds"},
-                                           {"unit", "amount"},
-                                           {"input", "input_file"}};
+    static const char *const NEEDS[][2] = {{"rate", "amount"},   {"rate_scale", "rate"},
+                                           {"runs_for", "rate"}, {"seconds_scale", "seconds"},
+                                           {"unit", "amount"},   {"input", "input_file"}};
     const struct program *const program = source->program;
     if (program->command.count == 0)
         return FAIL(error, "%s has no line `command = ...`", path);
@@ -210,9 +242,18 @@ static bool fields_agree(const struct source *source, const char *path, struct e
                 named_text(source->origins, "working_folder"));
 }
 
-/* Reads either the lines that declare keys, or all the others. */
-static bool read_lines(struct source *source, const char *text, const char *path, bool of_keys,
-                       struct error *error)
+/* A file is read in this order, since each group may use the names that those before declare. */
+enum line_group { GROUP_KEYS, GROUP_PRINTED, GROUP_OTHERS };
+
+static enum line_group group_of(const char *name)
+{
+    return strcasecmp(name, "keys") == 0      ? GROUP_KEYS
+           : strcasecmp(name, "printed") == 0 ? GROUP_PRINTED
+                                              : GROUP_OTHERS;
+}
+
+static bool read_lines(struct source *source, const char *text, const char *path,
+                       enum line_group group, struct error *error)
 {
     struct lines lines = {.rest = arena_text(source->arena, text), .comments_need_space = true};
     for (char *next = NULL; (next = lines_next(&lines)) != NULL;) {
@@ -220,8 +261,7 @@ static bool read_lines(struct source *source, const char *text, const char *path
         char *name = NULL;
         char *value = NULL;
         if (!text_split_setting(next, &name, &value, error) ||
-            ((strcasecmp(name, "keys") == 0) == of_keys &&
-             !read_line(source, name, value, origin, error)))
+            (group_of(name) == group && !read_line(source, name, value, origin, error)))
             return FAIL(error, "%s: %s", origin, error->text);
     }
     return true;
@@ -231,9 +271,12 @@ struct source *program_file_parse(struct arena *arena, const char *text, const c
                                   struct error *error)
 {
     struct source *const source = source_new(arena, SOURCE_PROGRAM, path);
-    /* The keys come first, since every other field may use them. */
-    if (!read_lines(source, text, path, true, error) ||
-        !read_lines(source, text, path, false, error) || !fields_agree(source, path, error))
+    if (!read_lines(source, text, path, GROUP_KEYS, error) ||
+        !read_lines(source, text, path, GROUP_PRINTED, error))
+        return NULL;
+    if (settings_find(source_defaults(source), COPIES_VARIABLE) == NULL)
+        settings_set(arena, &source->printed, COPIES_VARIABLE, real_value(1));
+    if (!read_lines(source, text, path, GROUP_OTHERS, error) || !fields_agree(source, path, error))
         return NULL;
     if (source->program->input_file != NULL)
         source->program->working_folder = FOLDER_TEMPORARY;

@@ -3,16 +3,21 @@
 #include "common/clock.h"
 #include "common/expression.h"
 #include "common/files.h"
+#include "common/numbers.h"
 #include "common/signals.h"
+#include "harness/user/leftovers.h"
 #include "harness/user/program_case.h"
 #include "harness/user/program_record.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 /* The workers only probe the peak, so they get a small part of the case's budget. */
 #define PROBE_BUDGET_SHARE 0.125
 #define MIN_PROBE_DEADLINE_SECONDS 120
+#define MIN_FREE_BYTES (64 * KIBI)
 
 struct steps {
     struct arena *arena;
@@ -20,10 +25,30 @@ struct steps {
     const struct params *params;
     const char *run_folder;
     struct placed *placed;
+    struct params
+        probed;         /* with the values that the program is expected to print, or has printed */
     enum status status; /* of the case, if a step fails */
     bool must_stop;     /* the whole run */
     struct error *error;
 };
+
+/* After a failure: if the disk is full, no case is to blame, and the run stops to be resumed. */
+static void stop_if_full(struct steps *it, const char *scratch_folder, const char *working_folder)
+{
+    struct draft draft;
+    struct statvfs disk;
+    if (it->must_stop || scratch_folder == NULL)
+        return;
+    it->must_stop = !draft_open(&draft, scratch_folder, "room", it->error);
+    if (!it->must_stop) {
+        fprintf(draft.out, "%*s", (int)MIN_FREE_BYTES, "");
+        it->must_stop = !draft_commit(&draft, it->error);
+    }
+    if (working_folder != NULL && statvfs(working_folder, &disk) == 0 && disk.f_blocks > 0 &&
+        disk.f_bavail == 0 && (disk.f_flag & ST_RDONLY) == 0)
+        it->must_stop =
+            !FAIL(it->error, "cannot write in %s: no space is left on the device", working_folder);
+}
 
 static const struct record *await_record(struct steps *it, struct launch *launch, double seconds)
 {
@@ -47,6 +72,7 @@ static const struct record *probe(struct steps *it)
     struct launch launch = *it->blank;
     const double seconds = MIN_PROBE_DEADLINE_SECONDS + launch_size_seconds(&launch.shape);
     struct ordered_case ordered = {.spec = launch.first->spec};
+    ordered.spec.params = it->probed;
     ordered.spec.params.budget *= PROBE_BUDGET_SHARE;
     ordered.spec.params.deadline = seconds;
     ordered.spec.params.counters = "none";
@@ -54,6 +80,8 @@ static const struct record *probe(struct steps *it)
                                   (struct ordered_cases){.items = &ordered, .count = 1},
                                   seconds + 2, it->error);
     const struct record *const record = it->must_stop ? NULL : await_record(it, &launch, seconds);
+    if (record == NULL)
+        stop_if_full(it, launch.folder, NULL);
     launch_finish(&launch, record != NULL);
     if (record == NULL || record->status == STATUS_OK)
         return record;
@@ -83,54 +111,88 @@ static bool fill_in_each(const struct steps *it, struct texts texts, enum fill_m
  */
 static void add_ranks(const struct steps *it, struct wrapper_orders *orders)
 {
-    const bool is_replayed = getenv("HWLOC_SYNTHETIC") != NULL || getenv("HWLOC_XMLFILE") != NULL;
     struct text_index hosts = {0};
     FOR_EACH (const struct rank_binding, rank, it->placed->ranks) {
         APPEND(it->arena, &orders->ranks,
-               (struct wrapped_rank){.cpus = is_replayed ? "" : rank->cpus,
+               (struct wrapped_rank){.cpus = rank->cpus,
                                      .counts_host = index_find(&hosts, rank->host) < 0});
         index_add(it->arena, &hosts, rank->host);
     }
-    const int threads = it->blank->shape.threads;
+    orders->rank_count = orders->ranks.count;
+    orders->threads = it->blank->shape.threads;
     named_text_set(it->arena, &orders->environment, "OMP_NUM_THREADS",
-                   arena_format(it->arena, "%d", threads));
-    if (threads > 1 && it->params->bind != BIND_LAUNCHER) {
-        named_text_set(it->arena, &orders->environment, "OMP_PLACES", "threads");
-        named_text_set(it->arena, &orders->environment, "OMP_PROC_BIND", "close");
+                   arena_format(it->arena, "%d", orders->threads));
+    static const struct named_text BINDING[] = {{"OMP_PLACES", "threads"},
+                                                {"OMP_PROC_BIND", "close"}};
+    for (size_t i = 0; i < sizeof BINDING / sizeof *BINDING; i++) {
+        if (orders->threads > 1 && it->params->bind != BIND_LAUNCHER &&
+            named_text(it->params->env, BINDING[i].name) == NULL)
+            APPEND(it->arena, &orders->environment, BINDING[i]);
     }
 }
 
-static bool write_input(const struct steps *it, const char *folder)
+static bool write_input(struct steps *it, const char *folder)
 {
     const struct program *const program = it->params->source->program;
+    const char *const name = fill_in(it, program->input_file, FILL_TEXT);
     struct texts lines = {0};
+    if (name == NULL || !fill_in_each(it, program->input, FILL_TEXT, &lines))
+        return false;
+    if (strchr(name, '/') != NULL)
+        return FAIL(it->error, "input_file must be a name without a folder, not %s", name);
     struct draft draft;
-    if (!fill_in_each(it, program->input, FILL_TEXT, &lines) ||
-        !draft_open(&draft, folder, program->input_file, it->error))
+    it->must_stop = !draft_open(&draft, folder, name, it->error);
+    if (it->must_stop)
         return false;
     FOR_EACH_POINTER (const char, line, lines)
         fprintf(draft.out, "%s\n", line);
-    return draft_commit(&draft, it->error);
+    it->must_stop = !draft_commit(&draft, it->error);
+    return !it->must_stop;
 }
 
-static bool make_orders(const struct steps *it, const char *folder, struct wrapper_orders *orders)
+/* A text that is NULL stays so. */
+static bool fill_in_optional(const struct steps *it, const char *text, enum fill_mode mode,
+                             const char **filled)
+{
+    *filled = text != NULL ? fill_in(it, text, mode) : NULL;
+    return text == NULL || *filled != NULL;
+}
+
+static bool add_patterns(const struct steps *it, struct wrapper_orders *orders)
+{
+    const struct program *const program = it->params->source->program;
+    FOR_EACH (const struct named_text, fact, program->printed) {
+        const char *const pattern = fill_in(it, fact->text, FILL_PATTERN);
+        if (pattern == NULL)
+            return false;
+        named_text_set(it->arena, &orders->printed, fact->name, pattern);
+    }
+    return fill_in_optional(it, program->rate != NULL ? program->rate : program->seconds,
+                            FILL_PATTERN, &orders->number) &&
+           fill_in_optional(it, program->result_file, FILL_TEXT, &orders->result_file) &&
+           fill_in_each(it, program->check, FILL_PATTERN, &orders->checks) &&
+           fill_in_each(it, program->fail, FILL_PATTERN, &orders->fails);
+}
+
+static bool make_orders(struct steps *it, const char *folder, struct wrapper_orders *orders)
 {
     const struct params *const params = it->params;
     const struct program *const program = params->source->program;
-    const char *const number = program->rate != NULL ? program->rate : program->seconds;
-    *orders =
-        (struct wrapper_orders){.working_folder = folder != NULL ? folder : ".",
-                                .counters = params->counters,
-                                .normal_pages = params->pages == PAGES_NORMAL,
-                                .deadline = params->deadline,
-                                .number = number != NULL ? fill_in(it, number, FILL_PATTERN) : NULL,
-                                .match = program->match,
-                                .result_file = program->result_file};
+    *orders = (struct wrapper_orders){
+        .working_folder = folder != NULL ? folder : ".",
+        .is_folder_private = program->working_folder == FOLDER_TEMPORARY,
+        .counters = params->counters,
+        .normal_pages = params->pages == PAGES_NORMAL,
+        .deadline = params->deadline,
+        .reads_time_unit = program->seconds != NULL && program->seconds_scale == 0,
+        .match = program->match};
     add_ranks(it, orders);
     return program_case_command(it->arena, params, &orders->command, it->error) &&
-           (number == NULL || orders->number != NULL) &&
-           fill_in_each(it, program->check, FILL_PATTERN, &orders->checks) &&
+           program_case_input(it->arena, params, &orders->standard_input, it->error) &&
+           add_patterns(it, orders) &&
            program_case_is_unchanged(params, orders->command, it->error) &&
+           (orders->standard_input == NULL ||
+            program_case_is_unchanged(params, TEXTS(orders->standard_input), it->error)) &&
            (program->input_file == NULL || write_input(it, folder));
 }
 
@@ -160,20 +222,41 @@ static bool run_program(struct steps *it, struct program_totals *totals)
     const bool is_temporary = it->params->source->program->working_folder == FOLDER_TEMPORARY;
     const char *const folder = arena_adopt(
         it->arena, is_temporary ? folder_make_scratch(it->run_folder, it->error) : getcwd(NULL, 0));
-    if (is_temporary && folder == NULL)
+    it->must_stop = is_temporary && folder == NULL;
+    if (it->must_stop)
         return false;
+    const struct text_index files =
+        is_temporary ? (struct text_index){0} : leftovers_note(it->arena);
     struct wrapper_orders orders;
     struct launch launch = *it->blank;
     launch.program = &orders;
     bool good = make_orders(it, folder, &orders);
-    it->must_stop =
+    it->must_stop |=
         good && !launch_start(&launch, it->run_folder, (struct ordered_cases){0}, 0, it->error);
-    good = good && !it->must_stop && await_program(it, &launch) &&
-           program_totals_read(it->arena, launch.folder, it->params, &orders, totals, it->error);
+    good = good && !it->must_stop && await_program(it, &launch) && signals_pending() == 0 &&
+           program_totals_read(it->arena, launch.folder, it->params, &orders, it->placed->ranks,
+                               totals, it->error);
+    if (!good)
+        stop_if_full(it, launch.folder, folder);
     launch_finish(&launch, false);
+    if (good && !is_temporary)
+        totals->files_written = leftovers_since(it->arena, &files, it->run_folder);
     if (is_temporary)
         folder_remove_scratch(folder);
     return good;
+}
+
+/* Sets what the probes take the program to print. Returns whether that changes its work. */
+static bool expect(struct steps *it, struct settings printed)
+{
+    struct declared_work old;
+    struct declared_work work;
+    source_work(&it->probed, &old, &(struct error){0});
+    it->probed = program_params_with(it->arena, it->params, printed);
+    source_work(&it->probed, &work, &(struct error){0});
+    return work.amount != old.amount || work.bytes != old.bytes || work.flops != old.flops ||
+           work.memory != old.memory || work.messages != old.messages ||
+           work.message_bytes != old.message_bytes;
 }
 
 struct record *program_launch(struct arena *arena, const struct launch *blank,
@@ -182,14 +265,22 @@ struct record *program_launch(struct arena *arena, const struct launch *blank,
     struct steps it = {.arena = arena,
                        .blank = blank,
                        .params = &blank->first->spec.params,
+                       .probed = blank->first->spec.params,
                        .run_folder = run_folder,
                        .status = STATUS_FAILED,
                        .error = error};
     struct program_totals totals = {0};
-    const struct record *const before = probe(&it);
+    struct setting copies = {COPIES_VARIABLE, real_value((double)it.params->ranks)};
+    if (!program_case_links_mpi(it.params))
+        expect(&it, (struct settings){.items = &copies, .count = 1});
+    const struct record *before = probe(&it);
     const struct record *after = NULL;
-    if (before != NULL && it.placed != NULL && signals_pending() == 0 && run_program(&it, &totals))
-        after = before->peak != NULL ? probe(&it) : before;
+    if (before != NULL && it.placed != NULL && signals_pending() == 0 &&
+        run_program(&it, &totals)) {
+        const bool is_other_work = expect(&it, totals.printed);
+        after = before->peak != NULL || is_other_work ? probe(&it) : before;
+        before = is_other_work ? after : before;
+    }
     *placed = it.placed;
     if (after != NULL) {
         struct record *const record = program_record(arena, it.params, &totals, before, after);

@@ -4,43 +4,71 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/pattern.h"
+#include "harness/user/printed_number.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_LINE_BYTES (64 * KIBI) /* a longer line counts as several */
 
-static bool take_number(const char *line, const regmatch_t *group, struct wrapper_result *result,
-                        struct error *error)
+/* Each line ends with a zero byte. */
+struct output {
+    const char *start, *end;
+};
+
+/* The length of the terminal's control sequence that starts here, such as a colour; or 0. */
+static size_t control_bytes(const char *text)
 {
-    char *const text =
-        text_format("%.*s", (int)(group->rm_eo - group->rm_so), line + larger(0, group->rm_so));
-    char *const exponent = strpbrk(text, "dD"); /* as Fortran writes it */
-    if (exponent != NULL)
-        *exponent = 'e';
-    char *end = NULL;
-    const double number = strtod(text, &end);
-    const bool good = end > text && end[strspn(end, " \t")] == '\0' && number >= 0 && number < 1e30;
-    result->numbers_differ |= result->has_number && result->number != number;
-    result->has_number = true;
-    result->number = number;
-    if (!good)
-        error_set(error, "the pattern found '%.40s', which is no time or rate, in: %.200s", text,
-                  line);
-    free(text);
-    return good;
+    if (text[0] != '\033')
+        return 0;
+    if (text[1] == '(' && text[2] != '\0')
+        return 3;
+    if (text[1] != '[')
+        return 0;
+    const size_t last = 2 + strspn(text + 2, "0123456789;:?");
+    return text[last] >= '@' && text[last] <= '~' ? last + 1 : 0;
 }
 
-/* The first line from `line` on that matches, or NULL. Each line ends with a zero byte. */
-static const char *next_match(const regex_t *pattern, const char *line, const char *end,
-                              size_t group_count, regmatch_t *groups)
+static struct output split_into_lines(char *text, size_t bytes)
 {
-    while (line < end && (*line == '\0' || regexec(pattern, line, group_count, groups, 0) != 0))
+    char *to = text;
+    text[bytes] = '\0';
+    for (size_t from = 0, length = 0; from < bytes;) {
+        const size_t skipped = control_bytes(text + from);
+        from += skipped;
+        if (skipped > 0)
+            continue;
+        const char letter = text[from++];
+        const bool is_long =
+            length >= MAX_LINE_BYTES && (letter == ' ' || length >= 2 * MAX_LINE_BYTES);
+        *to = (char)(letter == '\n' || letter == '\r' || is_long ? '\0' : letter);
+        length = *to++ == '\0' ? 0 : length + 1;
+    }
+    *to = '\0';
+    return (struct output){text, to};
+}
+
+/* The first line from `line` on that matches, or NULL. */
+static const char *next_match(const regex_t *pattern, const char *line, const char *end,
+                              regmatch_t groups[2])
+{
+    while (line < end && (*line == '\0' || regexec(pattern, line, 2, groups, 0) != 0))
         line += strlen(line) + 1;
     return line < end ? line : NULL;
 }
 
-static bool scan_for_number(const char *line, const char *end, const struct wrapper_orders *orders,
+/* Sets *line to NULL if none matches. */
+static bool find_line(struct output output, const char *text, const char **line,
+                      regmatch_t groups[2], struct error *error)
+{
+    regex_t pattern;
+    if (!pattern_compile(&pattern, text, error))
+        return false;
+    *line = next_match(&pattern, output.start, output.end, groups);
+    regfree(&pattern);
+    return true;
+}
+
+static bool scan_for_number(struct output output, const struct wrapper_orders *orders,
                             struct wrapper_result *result, struct error *error)
 {
     regex_t pattern;
@@ -48,10 +76,16 @@ static bool scan_for_number(const char *line, const char *end, const struct wrap
         return false;
     bool good = true;
     regmatch_t groups[2];
-    for (; good && !(orders->match == MATCH_FIRST && result->has_number) &&
-           (line = next_match(&pattern, line, end, COUNT_OF(groups), groups)) != NULL;
-         line += strlen(line) + 1)
-        good = take_number(line, &groups[1], result, error);
+    for (const char *line = output.start;
+         good && !(orders->match == MATCH_FIRST && result->has_number) &&
+         (line = next_match(&pattern, line, output.end, groups)) != NULL;
+         line += strlen(line) + 1) {
+        double number = 0;
+        good = printed_number(line, groups, orders->reads_time_unit, &number, error);
+        result->numbers_differ |= result->has_number && result->number != number;
+        result->has_number = true;
+        result->number = number;
+    }
     regfree(&pattern);
     return good;
 }
@@ -60,23 +94,28 @@ bool program_output_scan(struct arena *arena, char *text, size_t bytes,
                          const struct wrapper_orders *orders, struct wrapper_result *result,
                          struct error *error)
 {
-    for (size_t i = 0, length = 0; i < bytes; i++) {
-        const bool is_long =
-            length >= MAX_LINE_BYTES && (text[i] == ' ' || length >= 2 * MAX_LINE_BYTES);
-        if (text[i] == '\n' || text[i] == '\r' || is_long)
-            text[i] = '\0';
-        length = text[i] == '\0' ? 0 : length + 1;
-    }
-    text[bytes] = '\0';
-    if (orders->number != NULL && !scan_for_number(text, text + bytes, orders, result, error))
-        return false;
-    FOR_EACH_POINTER (const char, check, orders->checks) {
-        regex_t pattern;
-        if (!pattern_compile(&pattern, check, error))
+    const struct output output = split_into_lines(text, bytes);
+    const char *line = NULL;
+    regmatch_t groups[2];
+    FOR_EACH_POINTER (const char, fail, orders->fails) {
+        if (!find_line(output, fail, &line, groups, error))
             return false;
-        if (next_match(&pattern, text, text + bytes, 0, NULL) != NULL)
-            texts_add_once(arena, &result->checks, "%s", check);
-        regfree(&pattern);
+        if (line != NULL)
+            return FAIL(error, "the program reported a failure: %.300s", line);
     }
-    return true;
+    FOR_EACH_POINTER (const char, check, orders->checks) {
+        if (!find_line(output, check, &line, groups, error))
+            return false;
+        if (line != NULL)
+            texts_add_once(arena, &result->checks, "%s", check);
+    }
+    FOR_EACH (const struct named_text, fact, orders->printed) {
+        double number = 0;
+        if (!find_line(output, fact->text, &line, groups, error) ||
+            (line != NULL && !printed_number(line, groups, false, &number, error)))
+            return false;
+        if (line != NULL)
+            settings_set(arena, &result->printed, fact->name, real_value(number));
+    }
+    return orders->number == NULL || scan_for_number(output, orders, result, error);
 }

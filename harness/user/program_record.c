@@ -1,12 +1,17 @@
 #include "harness/user/program_record.h"
 
 #include "common/json_file.h"
+#include "common/quantity.h"
 #include "harness/user/program_case.h"
+#include "harness/user/program_watch.h"
 
 #include <math.h>
 #include <string.h>
 
 #define NOTABLE_PEAK_RATIO 1.25
+/* By how much a printed time may pass the wall time, through rounding and coarse clocks. */
+#define ROUNDING_RATIO 1.01
+#define ROUNDING_SECONDS 0.02
 
 /* An event has no sum if any rank could not count it. */
 static void add_counter(struct arena *arena, struct wrapped_counters *sums,
@@ -24,48 +29,112 @@ static void add_counter(struct arena *arena, struct wrapped_counters *sums,
     APPEND(arena, sums, *counter);
 }
 
-/* The time that one rank's number stands for. */
-static double printed_seconds(const struct params *params, double number)
+struct params program_params_with(struct arena *arena, const struct params *params,
+                                  struct settings printed)
+{
+    struct params changed = *params;
+    changed.source = arena_copy(arena, params->source, 1, sizeof *params->source);
+    changed.source->printed = (struct settings){0};
+    FOR_EACH (const struct setting, usual, params->source->printed) {
+        const struct value *const given = settings_find(printed, usual->name);
+        settings_set(arena, &changed.source->printed, usual->name,
+                     given != NULL ? *given : usual->value);
+    }
+    return changed;
+}
+
+/* The time that one rank's number stands for. A rate is that of one copy. */
+static bool printed_seconds(struct arena *arena, const struct params *params,
+                            struct settings printed, double number, double *seconds,
+                            struct error *error)
 {
     const struct program *const program = params->source->program;
-    if (program->rate == NULL || number == 0)
-        return number * (program->seconds_scale > 0 ? program->seconds_scale : 1);
+    *seconds = number * (program->seconds_scale > 0 ? program->seconds_scale : 1);
+    const struct params copy = program_params_with(arena, params, printed);
     struct declared_work work;
-    source_work(params, &work, &(struct error){0});
-    return work.amount / number / (program->rate_scale > 0 ? program->rate_scale : 1);
+    if (!source_work(&copy, &work, error))
+        return false;
+    if (program->rate != NULL && number != 0)
+        *seconds = work.amount / number / (program->rate_scale > 0 ? program->rate_scale : 1);
+    return true;
+}
+
+static bool add_printed(struct arena *arena, struct settings *all, struct settings more,
+                        struct error *error)
+{
+    FOR_EACH (const struct setting, fact, more) {
+        const struct value *const known = settings_find(*all, fact->name);
+        if (known != NULL && known->number != fact->value.number)
+            return FAIL(error, "the ranks printed both %g and %g for %s", known->number,
+                        fact->value.number, fact->name);
+        settings_set(arena, all, fact->name, fact->value);
+    }
+    return true;
+}
+
+static bool time_is_possible(const struct program *program, const struct program_totals *totals,
+                             struct error *error)
+{
+    if (!(totals->seconds > 1e-30 && totals->seconds < 1e30))
+        return FAIL(error,
+                    "the program printed a time or rate of 0: give it more work, or more digits");
+    return program->runs_for == RUNS_FOR_TIME ||
+           totals->seconds <= ROUNDING_RATIO * totals->wall_seconds + ROUNDING_SECONDS ||
+           FAIL(error, "the program printed %s %s, which is longer than the %s that it ran: %s",
+                program->rate != NULL ? "a rate at which its amount takes" : "a time of",
+                format_seconds(totals->seconds).text, format_seconds(totals->wall_seconds).text,
+                program->rate != NULL ? "check amount and rate_scale, or say `runs_for = time`"
+                                      : "if that is not in seconds, set seconds_scale");
 }
 
 bool program_totals_read(struct arena *arena, const char *folder, const struct params *params,
-                         const struct wrapper_orders *orders, struct program_totals *totals,
-                         struct error *error)
+                         const struct wrapper_orders *orders, struct rank_bindings ranks,
+                         struct program_totals *totals, struct error *error)
 {
-    for (int64_t rank = 0; rank < params->ranks; rank++) {
+    const bool is_rate = params->source->program->rate != NULL;
+    double worst = 0; /* the longest time, or the lowest rate */
+    for (int64_t rank = 0; rank < ranks.count; rank++) {
         struct wrapper_result result = {0};
         if (!json_file_read(folder, arena_format(arena, WRAPPER_RESULT_FILE, (long long)rank),
                             &WRAPPER_RESULT_CODEC, arena, &result, error))
             return FAIL(error, "rank %lld of the program left no result", (long long)rank);
-        const double seconds =
-            orders->number != NULL ? printed_seconds(params, result.number) : result.wall_seconds;
-        totals->slowest_rank = seconds > totals->seconds ? rank : totals->slowest_rank;
-        totals->seconds = fmax(totals->seconds, seconds);
+        const double number = orders->number != NULL ? result.number : result.wall_seconds;
+        if ((result.has_number || orders->number == NULL) &&
+            (totals->numbers++ == 0 || (is_rate ? number < worst : number > worst))) {
+            worst = number;
+            totals->slowest_rank = rank;
+        }
         totals->wall_seconds = fmax(totals->wall_seconds, result.wall_seconds);
-        totals->has_number |= result.has_number;
         totals->numbers_differ |= result.numbers_differ;
         texts_extend(arena, &totals->checks, result.checks);
+        conditions_take_worst(&totals->conditions, result.conditions, ranks.items[rank].host);
         FOR_EACH (const struct wrapped_counter, counter, result.counters)
             add_counter(arena, &totals->counters, counter);
+        if (!add_printed(arena, &totals->printed, result.printed, error))
+            return false;
     }
     FOR_EACH_POINTER (const char, check, orders->checks) {
         if (texts_find(totals->checks, check) < 0)
             return FAIL(error, "the check failed: no line of the program's output matches '%.200s'",
                         check);
     }
-    if (orders->number != NULL && !totals->has_number)
+    if (totals->numbers == 0)
         return FAIL(error, "the program printed no time: no line of its output matches '%.200s'",
                     orders->number);
-    return (totals->seconds > 1e-30 && totals->seconds < 1e30) ||
-           FAIL(error,
-                "the program printed a time or rate of 0: give it more work, or more digits");
+    if (!printed_seconds(arena, params, totals->printed, worst, &totals->seconds, error))
+        return false;
+    if (named_text(orders->printed, COPIES_VARIABLE) == NULL)
+        settings_set(arena, &totals->printed, COPIES_VARIABLE, real_value((double)totals->numbers));
+    return time_is_possible(params->source->program, totals, error);
+}
+
+static bool counts_copies(const struct source *source)
+{
+    bool counts = false;
+    for (enum work_field field = 0; field < WORK_UNIT; field++)
+        counts |= source->work.of[field] != NULL &&
+                  strcasestr(source->work.of[field], COPIES_VARIABLE) != NULL;
+    return counts;
 }
 
 static struct warnings warnings_of(struct arena *arena, const struct params *params,
@@ -77,18 +146,21 @@ static struct warnings warnings_of(struct arena *arena, const struct params *par
         warnings_add(arena, &warnings, WARNING_SEVERAL_TIMES,
                      "the program printed several times, and the last was taken: say "
                      "`match = first` or `match = last` in its file");
-    if (program->seconds != NULL && totals->seconds > totals->wall_seconds + 0.01)
-        warnings_add(arena, &warnings, WARNING_LONGER_THAN_RUN,
-                     "the program printed a longer time than it ran: if that is not in "
-                     "seconds, set seconds_scale");
-    if (params->ranks > 1 && !program_case_links_mpi(params))
+    if (params->ranks > 1 && !program_case_links_mpi(params) && !counts_copies(params->source))
         warnings_add(arena, &warnings, WARNING_SEPARATE_COPIES,
                      "the executable is not linked with MPI: unless it starts a program "
                      "that is, each rank ran a separate copy");
     return warnings;
 }
 
-/* The peak and its ceilings are the means of those before and after the program. */
+/* The mean of a ceiling before and after the program. Of two that are far apart, the lower was
+ * disturbed, and is no ceiling. */
+static double ceiling_of(double before, double after)
+{
+    return fmax(before, after) > NOTABLE_PEAK_RATIO * fmin(before, after) ? fmax(before, after)
+                                                                          : (before + after) / 2;
+}
+
 static void add_peak(struct arena *arena, struct record *record, const struct record *before,
                      const struct record *after)
 {
@@ -96,18 +168,19 @@ static void add_peak(struct arena *arena, struct record *record, const struct re
     details->peak_timing = "before and after the launch";
     details->peak_before = before->peak->value;
     details->peak_after = after->peak != NULL ? after->peak->value : 0;
-    record->peak = NEW(arena, struct peak, (details->peak_before + details->peak_after) / 2,
+    record->peak = NEW(arena, struct peak, ceiling_of(details->peak_before, details->peak_after),
                        before->peak->limit, before->peak->source);
     record->probes_after = after->probes;
     const struct roofline_details *const later = after->details.roofline;
     if (details->roofline != NULL && later != NULL) {
         details->roofline = arena_copy(arena, details->roofline, 1, sizeof *later);
-        details->roofline->copy_rate = (details->roofline->copy_rate + later->copy_rate) / 2;
-        details->roofline->flop_rate = (details->roofline->flop_rate + later->flop_rate) / 2;
+        details->roofline->copy_rate = ceiling_of(details->roofline->copy_rate, later->copy_rate);
+        details->roofline->flop_rate = ceiling_of(details->roofline->flop_rate, later->flop_rate);
     }
     if (fabs(log(details->peak_before / details->peak_after)) > log(NOTABLE_PEAK_RATIO))
         warnings_add(arena, &record->warnings, WARNING_PEAK_CHANGED,
-                     "the peak changed by more than a quarter while the program ran");
+                     "the peak changed by more than a quarter while the program ran, and the "
+                     "higher one counts");
 }
 
 struct record *program_record(struct arena *arena, const struct params *params,
@@ -116,10 +189,18 @@ struct record *program_record(struct arena *arena, const struct params *params,
 {
     struct record *const record = NEW(
         arena, struct record, .id = before->id, .status = STATUS_OK, .checks = before->checks,
-        .details = {.roofline = before->details.roofline, .wall_seconds = totals->wall_seconds},
-        .warnings = warnings_of(arena, params, totals), .conditions = before->conditions,
+        .details = {.roofline = before->details.roofline,
+                    .wall_seconds = totals->wall_seconds,
+                    .files_written = totals->files_written},
+        .warnings = warnings_of(arena, params, totals),
+        .conditions = arena_copy(arena, &totals->conditions, 1, sizeof totals->conditions),
         .samples.iterations = 1, .amount = before->amount, .unit = before->unit,
         .probes = before->probes, .stated_peak = before->stated_peak, .min_rate = before->min_rate);
+    if (before->conditions != NULL) { /* these belong to the placement, which the program shares */
+        record->conditions->widest_simd = before->conditions->widest_simd;
+        record->conditions->mpi = before->conditions->mpi;
+        record->conditions->binding = before->conditions->binding;
+    }
     APPEND(arena, &record->samples.seconds, totals->seconds);
     warnings_extend(arena, &record->warnings, before->warnings);
     FOR_EACH (const struct wrapped_counter, sum, totals->counters) {

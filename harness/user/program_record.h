@@ -2,22 +2,30 @@
 #ifndef HARNESS_USER_PROGRAM_RECORD_H
 #define HARNESS_USER_PROGRAM_RECORD_H
 
+#include "harness/api/channel.h"
 #include "harness/user/wrapper.h"
 
 /* The results of all ranks. Both times are the longest of any rank. */
 struct program_totals {
     double seconds, wall_seconds;
     int64_t slowest_rank;
-    bool has_number, numbers_differ;
+    int64_t numbers; /* of how many ranks */
+    bool numbers_differ;
+    struct settings printed; /* as in the source, with the values of this launch */
+    struct conditions conditions;
+    const char *files_written;
     struct texts checks;
     struct wrapped_counters counters;
 };
 
+/* A copy of the case's keys, whose source has these values for what the program prints. */
+struct params program_params_with(struct arena *arena, const struct params *params,
+                                  struct settings printed);
 /* Reads what the wrappers left in `folder` into zeroed totals. Fails if a check or the time is
- * missing. */
+ * missing, or the time is longer than the run. */
 bool program_totals_read(struct arena *arena, const char *folder, const struct params *params,
-                         const struct wrapper_orders *orders, struct program_totals *totals,
-                         struct error *error);
+                         const struct wrapper_orders *orders, struct rank_bindings ranks,
+                         struct program_totals *totals, struct error *error);
 /* `before` and `after` are the workers' records. The result lacks only its `slowest_host`. */
 struct record *program_record(struct arena *arena, const struct params *params,
                               const struct program_totals *totals, const struct record *before,

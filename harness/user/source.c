@@ -89,6 +89,23 @@ bool source_set_keys(struct source *source, const char *text, struct error *erro
     return true;
 }
 
+bool source_add_printed(struct source *source, const char *name, const char *text,
+                        struct error *error)
+{
+    double number = 0;
+    if (strspn(name, LETTERS) == 0 || name[strspn(name, LETTERS "0123456789")] != '\0' ||
+        strlen(name) > MAX_NAME_BYTES || text == NULL)
+        return FAIL(error,
+                    "write a name, its default and a pattern, as in `word=8 ([0-9]+) bytes`");
+    if (settings_find(source_defaults(source), name) != NULL || source->printed.count == MAX_KEYS)
+        return FAIL(error, "the name '%s' is taken, or is past the limit of %d", name, MAX_KEYS);
+    if (!parse_number(text, &number, error))
+        return false;
+    settings_set(source->arena, &source->printed, arena_text(source->arena, name),
+                 real_value(number));
+    return true;
+}
+
 struct settings source_variables(struct arena *arena, const struct params *params)
 {
     const struct texts of_job = TEXTS("ranks", "threads", "nodes", "ranks_per_node");
@@ -97,13 +114,19 @@ struct settings source_variables(struct arena *arena, const struct params *param
         settings_set(arena, &variables, name, param_value(params, name));
     FOR_EACH (const struct setting, own, params->own)
         APPEND(arena, &variables, *own);
+    FOR_EACH (const struct setting, printed, params->source->printed)
+        APPEND(arena, &variables, *printed);
     return variables;
 }
 
 struct settings source_defaults(const struct source *source)
 {
-    const struct params params = {
-        .own = source->keys, .ranks = 1, .threads = 1, .nodes = 1, .ranks_per_node = 1};
+    const struct params params = {.source = (struct source *)source,
+                                  .own = source->keys,
+                                  .ranks = 1,
+                                  .threads = 1,
+                                  .nodes = 1,
+                                  .ranks_per_node = 1};
     return source_variables(source->arena, &params);
 }
 

@@ -7,6 +7,7 @@
 #include "harness/api/params.h"
 
 #define MAX_NAME_BYTES 60
+#define COPIES_VARIABLE "copies" /* of `printed`: how many ranks printed a time or rate */
 
 enum source_kind { SOURCE_IMPORTED, SOURCE_KERNEL, SOURCE_PROGRAM };
 enum work_field {
@@ -19,13 +20,14 @@ enum work_field {
     WORK_UNIT,
     WORK_FIELD_COUNT
 };
-/* In these two, zero means that the program's file does not say. */
+/* In these three, zero means that the program's file does not say. */
 enum match { MATCH_UNSAID, MATCH_FIRST, MATCH_LAST };
 enum working_folder { FOLDER_UNSAID, FOLDER_CURRENT, FOLDER_TEMPORARY };
+enum runs_for { RUNS_FOR_UNSAID, RUNS_FOR_AMOUNT, RUNS_FOR_TIME };
 
 /* By value, as the files spell them. They end with NULL. */
 extern const char *const SOURCE_KIND_NAMES[], *const WORK_FIELD_NAMES[];
-extern const char *const MATCH_NAMES[], *const WORKING_FOLDER_NAMES[];
+extern const char *const MATCH_NAMES[], *const WORKING_FOLDER_NAMES[], *const RUNS_FOR_NAMES[];
 
 /* An expression for each field of the declared work, and a word for its unit; or NULL. */
 struct work_texts {
@@ -43,10 +45,12 @@ struct executable {
 /* The fields of a program's file; see docs/programs.md. One that is not given is zero. In the
  * command, the input and the patterns, {key} is still to be filled in. */
 struct program {
-    struct texts command, input, check;
-    const char *summary, *seconds, *rate, *result_file, *input_file;
+    struct texts command, input, check, fail;
+    struct named_texts printed; /* the pattern of each variable that the output sets */
+    const char *summary, *seconds, *rate, *result_file, *input_file, *standard_input;
     double seconds_scale, rate_scale;
     enum match match;
+    enum runs_for runs_for;
     enum working_folder working_folder;
     const char *folder; /* what ./ stands for in the command */
     struct executables LIST(struct executable) executables;
@@ -61,6 +65,8 @@ struct source {
     struct settings keys;           /* its own, each with its default: a whole number or a text */
     struct named_texts presets;     /* its defaults for keys that every benchmark has */
     struct work_texts work;
+    /* Variables of the work that a program's output sets. Until it has run, they have defaults. */
+    struct settings printed;
     struct named_texts origins;   /* where each field was written, for messages */
     struct named_texts checksums; /* the SHA-256 of each file that it runs, by path */
     struct program *program;      /* NULL unless it is a program */
@@ -89,6 +95,9 @@ bool source_is_whole_number(const char *text);
 bool source_add_key(struct source *source, const char *name, const char *text, struct error *error);
 /* Declares keys from a text such as "n=256 mode=fast". */
 bool source_set_keys(struct source *source, const char *text, struct error *error);
+/* Declares a variable of `printed`. */
+bool source_add_printed(struct source *source, const char *name, const char *text,
+                        struct error *error);
 /* Call it after source_set_keys. `origin` is such as "stencil.program:7". */
 bool source_set_work(struct source *source, enum work_field field, const char *text,
                      const char *origin, struct error *error);
@@ -97,8 +106,8 @@ bool source_add_checksum(struct source *source, const char *path, struct error *
 /* Fails if the file no longer has its recorded checksum. */
 bool source_file_is_unchanged(const struct source *source, const char *path, struct error *error);
 
-/* The keys that an expression may use: a case's own, and ranks, threads, nodes and ranks_per_node.
- */
+/* The keys that an expression may use: a case's own, ranks, threads, nodes and ranks_per_node, and
+ * its source's `printed`. */
 struct settings source_variables(struct arena *arena, const struct params *params);
 /* The same with each key's default, and 1 for the last four. */
 struct settings source_defaults(const struct source *source);

@@ -6,6 +6,7 @@ const char *const WORK_FIELD_NAMES[] = {"amount",   "bytes",         "flops", "m
                                         "messages", "message_bytes", "unit",  NULL};
 const char *const MATCH_NAMES[] = {"", "first", "last", NULL};
 const char *const WORKING_FOLDER_NAMES[] = {"", "current", "temporary", NULL};
+const char *const RUNS_FOR_NAMES[] = {"", "amount", "time", NULL};
 
 const struct codec MATCH_CODEC = ENUM_CODEC(MATCH_NAMES);
 
@@ -39,6 +40,12 @@ static bool is_whole(const void *source)
 static const struct codec_field PROGRAM_FIELDS[] = {
     {FIELD(struct program, command), .only_if = has_command},
     {FIELD(struct program, check)},
+    {FIELD(struct program, fail), .if_zero = ZERO_IS_ABSENT},
+    {FIELD_NAMED("printed_patterns", struct program, printed, &NAMED_TEXTS_CODEC),
+     .if_zero = ZERO_IS_ABSENT},
+    {FIELD_NAMED("stdin", struct program, standard_input, &TEXT_CODEC), .if_zero = ZERO_IS_ABSENT},
+    {FIELD_AS(struct program, runs_for, CODEC(ENUM_CODEC(RUNS_FOR_NAMES))),
+     .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct program, input), .only_if = has_command},
     {FIELD_AS(
          struct program, executables,
@@ -68,6 +75,7 @@ static const struct codec_field SOURCE_FIELDS[] = {
     {FIELD_AS(struct source, keys, &SETTINGS_CODEC)},
     {FIELD(struct source, presets), .only_if = is_whole},
     {FIELD_AS(struct source, work, &WORK_TEXTS_CODEC)},
+    {FIELD_AS(struct source, printed, &SETTINGS_CODEC), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct source, origins), .only_if = is_whole},
     {FIELD(struct source, checksums)},
     {0}};

@@ -74,9 +74,9 @@ void source_drop_paths(struct arena *arena, struct case_spec *spec)
     spec->label = source->id_end != NULL
                       ? spec->id
                       : arena_format(arena, "%s%s", source->name, spec->label + typed);
-    struct source *const plain =
-        NEW(arena, struct source, .kind = source->kind, .name = source->name,
-            .id_end = source->id_end, .keys = source->keys, .work = source->work);
+    struct source *const plain = NEW(
+        arena, struct source, .kind = source->kind, .name = source->name, .id_end = source->id_end,
+        .keys = source->keys, .work = source->work, .printed = source->printed);
     if (source->program != NULL)
         plain->program = NEW(arena, struct program, .check = source->program->check);
     FOR_EACH (const struct named_text, checksum, source->checksums)

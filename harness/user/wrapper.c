@@ -1,16 +1,18 @@
 #include "harness/user/wrapper.h"
 
 #include "common/clock.h"
+#include "common/files.h"
 #include "common/json_file.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "common/process.h"
 #include "common/status.h"
 #include "harness/measure/counters.h"
+#include "harness/user/program_watch.h"
+#include "harness/user/result_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <hwloc.h>
 #include <math.h>
 #include <poll.h>
@@ -20,18 +22,22 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_OUTPUT_BYTES (64 * MEBI)
 #define MAX_LOGGED_BYTES (64 * KIBI)
+#define HELPER_GRACE_SECONDS 0.2 /* for a process such as tee to write its last lines */
+#define START_FILE "start"
 
 struct wrapper {
     struct arena *arena;
     struct wrapper_orders orders;
+    const char *folder;
     int64_t rank;
-    char *output; /* with room for the limit and two bytes more */
+    struct wrapped_rank place;
+    int interruption; /* the signal that was passed on to the program; or 0 */
+    char *output;     /* with room for the limit and two bytes more */
     int64_t bytes;
     struct wrapper_result result;
 };
@@ -51,12 +57,39 @@ static int64_t own_rank(void)
     return -1;
 }
 
-/* The program inherits all of this. */
-static bool prepare_process(const struct wrapper *it, struct error *error)
+/* Whether the workers' processors were those of another machine's topology. hwloc decides, since
+ * HWLOC_THISSYSTEM can say that a topology from a file is this machine's. */
+static bool is_replayed(void)
 {
-    if (it->rank < 0 || it->rank >= it->orders.ranks.count)
+    hwloc_topology_t topology = NULL;
+    if ((getenv("HWLOC_SYNTHETIC") == NULL && getenv("HWLOC_XMLFILE") == NULL) ||
+        hwloc_topology_init(&topology) != 0)
+        return false;
+    const bool replayed =
+        hwloc_topology_load(topology) == 0 && !hwloc_topology_is_thissystem(topology);
+    hwloc_topology_destroy(topology);
+    return replayed;
+}
+
+static bool open_input(const struct wrapper *it, struct error *error)
+{
+    if (it->rank != 0 || it->orders.standard_input == NULL)
+        return true;
+    const int file = open(it->orders.standard_input, O_RDONLY);
+    return (file >= 0 && dup2(file, STDIN_FILENO) >= 0 &&
+            (file == STDIN_FILENO || close(file) == 0)) ||
+           FAIL_ERRNO(error, "cannot read the program's input %s", it->orders.standard_input);
+}
+
+/* The program inherits all of this. */
+static bool prepare_process(struct wrapper *it, struct error *error)
+{
+    if (it->rank < 0 || it->rank >= it->orders.rank_count)
         return FAIL(error, "the launcher does not tell a process its rank, as PMI_RANK would");
-    const char *const cpus = it->orders.ranks.items[it->rank].cpus;
+    if (!json_file_read(it->folder, arena_format(it->arena, WRAPPER_RANK_FILE, (long long)it->rank),
+                        &WRAPPED_RANK_CODEC, it->arena, &it->place, error))
+        return false;
+    const char *const cpus = is_replayed() ? "" : it->place.cpus;
     hwloc_bitmap_t set = hwloc_bitmap_alloc();
     hwloc_bitmap_list_sscanf(set, cpus);
     const int count = hwloc_bitmap_last(set) + 1;
@@ -73,7 +106,8 @@ static bool prepare_process(const struct wrapper *it, struct error *error)
     if (it->orders.normal_pages)
         prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     const char *const folder = it->orders.working_folder;
-    return bound && (chdir(folder) == 0 || FAIL_ERRNO(error, "cannot enter %s", folder));
+    return bound && (chdir(folder) == 0 || FAIL_ERRNO(error, "cannot enter %s", folder)) &&
+           open_input(it, error);
 }
 
 static _Noreturn void become_program(struct wrapper *it, int output)
@@ -107,30 +141,49 @@ static bool take_output(struct wrapper *it, int output)
     return false;
 }
 
-/* Returns its status as waitpid gives it. What it leaves running may keep the pipe open, so its end
- * is known by SIGCHLD. */
-static int follow_program(struct wrapper *it, pid_t child, int output, int signals)
+static void pass_on_signals(struct wrapper *it, pid_t child, int signals)
+{
+    struct signalfd_siginfo signal;
+    while (read(signals, &signal, sizeof signal) > 0) {
+        if (signal.ssi_signo == SIGCHLD)
+            continue;
+        it->interruption = (int)signal.ssi_signo;
+        kill(child, it->interruption);
+    }
+}
+
+static bool has_ended(pid_t child)
+{
+    siginfo_t end = {0};
+    return waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid != 0;
+}
+
+/* Returns once it has ended, without reaping it. What it leaves running may keep the pipe open, so
+ * its end is known by SIGCHLD. */
+static void follow_program(struct wrapper *it, struct program_watch *watch, int output, int signals)
 {
     struct pollfd watched[] = {{.fd = output, .events = POLLIN}, {.fd = signals, .events = POLLIN}};
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        poll(watched, COUNT_OF(watched), -1);
+    double next_sample = clock_seconds() + 0.05;
+    while (!has_ended(watch->child)) {
+        if (clock_seconds() >= next_sample)
+            next_sample = watch_sample(watch);
+        poll(watched, COUNT_OF(watched), milliseconds_until(next_sample, 2000));
         if (watched[0].revents != 0 && !take_output(it, output))
             watched[0].fd = -1;
         if (it->bytes > MAX_OUTPUT_BYTES)
-            kill(child, SIGKILL);
-        struct signalfd_siginfo signal;
-        if (read(signals, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD)
-            kill(child, (int)signal.ssi_signo);
+            kill(watch->child, SIGKILL);
+        pass_on_signals(it, watch->child, signals);
     }
-    take_output(it, output);
-    return status;
+    pass_on_signals(it, watch->child, signals);
 }
 
 static bool ended_well(struct wrapper *it, int status, struct error *error)
 {
     if (it->bytes > MAX_OUTPUT_BYTES)
         return FAIL(error, "the program printed more than 64 MiB, and was ended");
+    if (it->interruption != 0)
+        return FAIL(error, "the program was interrupted by signal %d (%s)", it->interruption,
+                    strsignal(it->interruption));
     if (status == 0)
         return true;
     while (it->bytes > 0 && strchr(" \r\n=-*", it->output[it->bytes - 1]) != NULL)
@@ -175,74 +228,81 @@ static bool run_program(struct wrapper *it, struct error *error)
     int ends[2];
     if (signals < 0 || pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0)
         return FAIL_ERRNO(error, "cannot start the program");
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    struct program_watch watch = watch_start(it->arena, it->rank == 0);
     struct counters *const counters =
-        counters_open_inherited(it->orders.counters, it->orders.ranks.items[it->rank].counts_host);
+        counters_open_inherited(it->orders.counters, it->place.counts_host);
     const double start = clock_seconds();
-    const pid_t child = fork();
-    if (child == 0)
+    watch.child = fork();
+    if (watch.child == 0)
         become_program(it, ends[1]);
-    if (child < 0)
+    if (watch.child < 0) {
         error_set_errno(error, "cannot start the program");
+        counters_close(counters);
+        return false;
+    }
     close(ends[1]);
-    const int status = child > 0 ? follow_program(it, child, ends[0], signals) : 0;
+    follow_program(it, &watch, ends[0], signals);
     it->result.wall_seconds = clock_seconds() - start;
     counters_stop_inherited(counters, it->result.wall_seconds);
     read_counters(it, counters);
     counters_close(counters);
-    return child > 0 && ended_well(it, status, error);
+    watch_sample(&watch);
+    int status = 0;
+    waitpid(watch.child, &status, 0);
+    take_output(it, ends[0]);
+    subreaper_end_children(HELPER_GRACE_SECONDS);
+    take_output(it, ends[0]);
+    it->result.conditions = watch_finish(&watch, it->result.wall_seconds, it->orders.threads);
+    sigprocmask(SIG_UNBLOCK, &awaited, NULL);
+    return ended_well(it, status, error);
 }
 
-/* The newest file that matches, and when it was written; or NULL and 0. */
-static const char *newest_result_file(const struct wrapper *it, double *time)
+/* The supervisor or the alarm ends a wait that is in vain. Opening the folder makes a network file
+ * system look again. */
+static void await_file(const struct wrapper *it, const char *name)
 {
-    glob_t found = {0};
-    const char *newest = NULL;
-    *time = 0;
-    glob(it->orders.result_file, 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        struct stat status;
-        if (stat(found.gl_pathv[i], &status) != 0 || !S_ISREG(status.st_mode))
-            continue;
-        const double written =
-            (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
-        newest = written > *time ? found.gl_pathv[i] : newest;
-        *time = fmax(*time, written);
+    const char *const path = arena_format(it->arena, "%s/%s", it->folder, name);
+    for (double pause = 2e-3; access(path, F_OK) != 0; pause = fmin(2 * pause, 0.1)) {
+        sleep_seconds(pause);
+        close(open(it->folder, O_RDONLY | O_CLOEXEC));
     }
-    const char *const path = arena_text(it->arena, newest);
-    globfree(&found);
-    return path;
 }
 
-/* A file that was there before the start holds another run's result. */
-static bool scan_result_file(struct wrapper *it, double time_before, struct error *error)
+/* Any rank may write a result file, so rank 0 looks before the first starts and after the last has
+ * ended. */
+static bool note_result_files(const struct wrapper *it, struct result_files *files,
+                              struct error *error)
 {
-    double time = 0;
-    const char *const path = newest_result_file(it, &time);
-    if (time <= time_before)
-        return FAIL(error, "the program did not write its result file %s", it->orders.result_file);
-    char *const text = arena_adopt(it->arena, text_read_file(path, error));
-    return text != NULL &&
-           program_output_scan(it->arena, text, strlen(text), &it->orders, &it->result, error);
+    if (it->rank > 0) {
+        await_file(it, START_FILE);
+        return true;
+    }
+    struct draft start;
+    return result_files_note(it->arena, &it->orders, files, error) &&
+           draft_open(&start, it->folder, START_FILE, error) && draft_commit(&start, error);
 }
 
 static bool wrap(struct wrapper *it, struct error *error)
 {
-    if (!prepare_process(it, error))
+    const bool has_files = it->orders.result_file != NULL;
+    struct result_files files = {0};
+    if (!prepare_process(it, error) || (has_files && !note_result_files(it, &files, error)) ||
+        !run_program(it, error) ||
+        !program_output_scan(it->arena, it->output, (size_t)it->bytes, &it->orders, &it->result,
+                             error))
         return false;
-    const bool reads_file = it->rank == 0 && it->orders.result_file != NULL;
-    double time_before = 0;
-    if (reads_file)
-        newest_result_file(it, &time_before);
-    return run_program(it, error) &&
-           program_output_scan(it->arena, it->output, (size_t)it->bytes, &it->orders, &it->result,
-                               error) &&
-           (!reads_file || scan_result_file(it, time_before, error));
+    if (!has_files || it->rank > 0)
+        return true;
+    for (int64_t rank = 1; rank < it->orders.rank_count; rank++)
+        await_file(it, arena_format(it->arena, WRAPPER_RESULT_FILE, (long long)rank));
+    return result_files_scan(it->arena, &it->orders, &files, &it->result, error);
 }
 
 int command_wrap(const struct catalog *catalog, int count, char **arguments)
 {
     const char *const folder = count > 1 ? arguments[1] : "";
-    struct wrapper it = {.arena = catalog->arena};
+    struct wrapper it = {.arena = catalog->arena, .folder = folder};
     struct error error;
     if (!json_file_read(folder, WRAPPER_ORDERS_FILE, &WRAPPER_ORDERS_CODEC, it.arena, &it.orders,
                         &error))
@@ -250,7 +310,7 @@ int command_wrap(const struct catalog *catalog, int count, char **arguments)
     /* The supervisor enforces the deadline. The alarm ends a wrapper that has lost its supervisor.
      */
     alarm((unsigned)fmin(it.orders.deadline + 15, 1e9));
-    it.rank = it.orders.ranks.count == 1 ? 0 : own_rank();
+    it.rank = it.orders.rank_count == 1 ? 0 : own_rank();
     it.output = arena_adopt(it.arena, allocate(MAX_OUTPUT_BYTES + 2, 1));
     const char *const name = arena_format(it.arena, WRAPPER_RESULT_FILE, (long long)it.rank);
     if (wrap(&it, &error) &&

@@ -1,15 +1,20 @@
 /* The files that pass between the supervisor and the wrappers. */
 #include "harness/user/wrapper.h"
 
+#include "common/json_file.h"
+
 static const struct codec_field RANK_FIELDS[] = {
     {FIELD(struct wrapped_rank, cpus), .is_required = true},
     {FIELD(struct wrapped_rank, counts_host)},
     {0}};
-static const struct codec RANK_CODEC = STRUCT_CODEC(struct wrapped_rank, RANK_FIELDS);
+const struct codec WRAPPED_RANK_CODEC = STRUCT_CODEC(struct wrapped_rank, RANK_FIELDS);
 
 static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct wrapper_orders, command), .is_required = true},
-    {FIELD_AS(struct wrapper_orders, ranks, CODEC(LIST_CODEC(&RANK_CODEC)))},
+    {FIELD(struct wrapper_orders, rank_count)},
+    {FIELD(struct wrapper_orders, threads)},
+    {FIELD(struct wrapper_orders, standard_input)},
+    {FIELD(struct wrapper_orders, is_folder_private)},
     {FIELD(struct wrapper_orders, environment)},
     {FIELD(struct wrapper_orders, working_folder), .is_required = true},
     {FIELD(struct wrapper_orders, counters), .is_required = true},
@@ -17,10 +22,26 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct wrapper_orders, deadline)},
     {FIELD(struct wrapper_orders, number)},
     {FIELD_AS(struct wrapper_orders, match, &MATCH_CODEC), .if_zero = ZERO_IS_ABSENT},
+    {FIELD(struct wrapper_orders, reads_time_unit)},
     {FIELD(struct wrapper_orders, checks)},
+    {FIELD(struct wrapper_orders, fails)},
+    {FIELD(struct wrapper_orders, printed)},
     {FIELD(struct wrapper_orders, result_file)},
     {0}};
 const struct codec WRAPPER_ORDERS_CODEC = STRUCT_CODEC(struct wrapper_orders, ORDERS_FIELDS);
+
+bool wrapper_orders_write(const char *folder, const struct wrapper_orders *orders,
+                          struct error *error)
+{
+    bool good = json_file_write(folder, WRAPPER_ORDERS_FILE, &WRAPPER_ORDERS_CODEC, orders, error);
+    for (int64_t rank = 0; good && rank < orders->ranks.count; rank++) {
+        char name[64];
+        snprintf(name, sizeof name, WRAPPER_RANK_FILE, (long long)rank);
+        good =
+            json_file_write(folder, name, &WRAPPED_RANK_CODEC, &orders->ranks.items[rank], error);
+    }
+    return good;
+}
 
 static const struct codec_field COUNTER_FIELDS[] = {
     {FIELD(struct wrapped_counter, name), .is_required = true},
@@ -37,6 +58,9 @@ static const struct codec_field RESULT_FIELDS[] = {
     {FIELD(struct wrapper_result, numbers_differ)},
     {FIELD(struct wrapper_result, number)},
     {FIELD(struct wrapper_result, checks)},
+    {FIELD_AS(struct wrapper_result, printed, &SETTINGS_CODEC)},
+    {FIELD_AS(struct wrapper_result, conditions, CODEC(POINTER_CODEC(&CONDITIONS_CODEC))),
+     .is_required = true},
     {FIELD_AS(struct wrapper_result, counters, CODEC(LIST_CODEC(&COUNTER_CODEC)))},
     {0}};
 const struct codec WRAPPER_RESULT_CODEC = STRUCT_CODEC(struct wrapper_result, RESULT_FIELDS);

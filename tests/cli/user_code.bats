@@ -31,7 +31,7 @@ cases() { summary && holds "[.cases[]] | $1" summary.json; }
         and .rate.unit == "unknowns/s" and .breakdown[0].exchange_seconds > 0
         and (.rate.value * .seconds.median / (32 * 32 * 30) - 1 | fabs < 1e-6)'
     holds '.cases[1] | .seconds.median == 0.002 and .rate.value == 32768000 and .details.roofline.bytes == 1048576
-        and (2 * .peak.value / (.details.peak_before + .details.peak_after) - 1 | fabs < 1e-6)'
+        and (.peak.value / ([.details.peak_before, .details.peak_after] | if max > 1.25 * min then max else add / 2 end) - 1 | fabs < 1e-6)'
     holds ".cases[0].params.source.checksums[] == \"$(sha256sum <mine/stencil.so | cut -c1-64)\""
     rm -r mine
     "$HEADROOM" export out --format latex | grep -q "just before and after"

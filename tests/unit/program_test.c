@@ -84,6 +84,9 @@ TEST(a_mistake_in_a_program_file_is_named_with_its_line)
     assert_refused("keys = n", "needs a default");
     assert_refused("keys = ranks=0", "too small");
     assert_refused("rate = (.*)", "rate needs the field amount");
+    assert_refused("printed = word ([0-9]+)", "its default");
+    assert_refused("printed = ranks=1 ([0-9]+)", "is taken");
+    assert_refused("printed = word=8 ([0-9]+)\ncheck = {word}", "unknown key");
     assert_refused("input_file = ../x", "without a folder");
     assert_refused("input_file = x\ninput = {m}", "a.program:3: input: {m}: unknown key");
 }
@@ -122,6 +125,64 @@ TEST(output_is_matched_line_by_line)
     arena_release(&arena);
 }
 
+/* NaN if the line is refused. */
+static double seconds_in(const char *line, const char *pattern)
+{
+    struct arena arena = {0};
+    const struct wrapper_orders orders = {.number = pattern, .reads_time_unit = true};
+    struct wrapper_result result = {0};
+    struct error error;
+    const bool good = program_output_scan(&arena, arena_text(&arena, line), strlen(line), &orders,
+                                          &result, &error);
+    if (!good)
+        assert_contains(error.text, line);
+    arena_release(&arena);
+    return good ? result.number : NAN;
+}
+
+TEST(a_number_is_read_whole_or_refused)
+{
+    const char *const usual = "t: ([0-9.eE+-]+)";
+    assert_near(seconds_in("t: 0.16D+01", usual), 1.6, 1e-12);
+    assert_near(seconds_in("t: 1.5, then 2", usual), 1.5, 0);
+    assert_near(seconds_in("t: 1.5.", usual), 1.5, 0);
+    assert_near(seconds_in("t: 1.5 seconds", usual), 1.5, 0);
+    assert_near(seconds_in("t: 900ms", usual), 0.9, 1e-12);
+    assert_near(seconds_in("t: 2 minutes", usual), 120, 0);
+    assert_near(seconds_in("t: 1.5 min 1.2 max 1.9", usual), 1.5, 0);
+    assert_near(seconds_in("\033[1mt:\033[0m \033[1;32m1.5\033[m", usual), 1.5, 0);
+    assert_near(seconds_in("256,1.5,3", "^256,([0-9.]+),"), 1.5, 0);
+    assert_near(seconds_in("real 0m2.5s", "0m([0-9.]+)s"), 2.5, 0);
+    assert_near(seconds_in("solve...2.5 s", "([0-9][0-9.]*) s"), 2.5, 0);
+    const char *const refused[] = {"t: 1,6",         "t: 1,234.5", "t: 1m2.5s",
+                                   "t: 1 min 2.5 s", "t: 1:02.5",  "t: 1'234",
+                                   "t: 1.234.567",   "t: -1",      "t: 1h2m"};
+    for (size_t i = 0; i < COUNT_OF(refused); i++)
+        assert_true(isnan(seconds_in(refused[i], usual)));
+    const char *const tails[] = {"1m2.5s", "1,6s", "1.5e-3s", "1:02.5s", "-3s"};
+    for (size_t i = 0; i < COUNT_OF(tails); i++)
+        assert_true(isnan(seconds_in(tails[i], "([0-9.]+)s")));
+    assert_true(isnan(seconds_in("t: 12.5", "t.*([0-9.]+)")));
+}
+
+TEST(any_part_of_a_random_number_gives_all_of_it_or_nothing)
+{
+    const char *const patterns[] = {"t=([0-9]+)", "t=([0-9.]+)", "t=([0-9.eE+-]+)", "t=(.*) s",
+                                    "([0-9]+) s", "([0-9.]+) s", ".*([0-9]+)"};
+    uint64_t seed = 27;
+    for (int i = 0; i < 300; i++) {
+        const double value = (double)(1 + random_below(&seed, 99999)) / 1000;
+        char line[64];
+        snprintf(line, sizeof line, i % 2 ? "t=%.3f s" : "t=%.4E s", value);
+        if (i % 4 == 0)
+            *strchr(line, 'E') = 'D';
+        for (size_t k = 0; k < COUNT_OF(patterns); k++) {
+            const double read = seconds_in(line, patterns[k]);
+            assert_true(fabs(read / value - 1) < 1e-12 || (k >= 4 && isnan(read)));
+        }
+    }
+}
+
 TEST(checksums_agree_with_sha256sum_around_the_ends_of_blocks)
 {
     char path[] = "/tmp/headroom-checksum-XXXXXX";
@@ -146,6 +207,7 @@ int main(void)
                      CASE(random_expressions_have_the_value_that_c_gives_them),
                      CASE(a_mistake_in_a_program_file_is_named_with_its_line),
                      CASE(keys_are_filled_in_once_and_match_only_themselves),
-                     CASE(output_is_matched_line_by_line),
+                     CASE(output_is_matched_line_by_line), CASE(a_number_is_read_whole_or_refused),
+                     CASE(any_part_of_a_random_number_gives_all_of_it_or_nothing),
                      CASE(checksums_agree_with_sha256sum_around_the_ends_of_blocks));
 }

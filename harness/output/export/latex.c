@@ -26,7 +26,7 @@ static void print_machine(const struct run *run, const char *label)
     latex_print(" (", topology.cpu);
     printf(") and %s of last-level cache", format_bytes((double)topology.last_cache_bytes).text);
     latex_print(", under Linux ", run->kernel);
-    latex_print(".\nIt was built by ", run->build.compiler);
+    latex_print(".\nheadroom itself was built by ", run->build.compiler);
     latex_print(" with \\texttt{", run->build.flags);
     latex_print("}, and the MPI library was ``", run->mpi_library);
     puts("''.\n");

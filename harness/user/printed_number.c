@@ -1,0 +1,136 @@
+#include "harness/user/printed_number.h"
+
+#include "common/memory.h"
+#include "common/numbers.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define SEPARATORS ",:'_" /* of decimals, of thousands, and of minutes from seconds */
+
+static const struct time_unit {
+    const char *name;
+    double seconds;
+} TIME_UNITS[] = {
+    {"ns", 1e-9},          {"nsec", 1e-9}, {"nanosecond", 1e-9}, {"us", 1e-6},  {"usec", 1e-6},
+    {"microsecond", 1e-6}, {"µs", 1e-6},   {"μs", 1e-6},         {"ms", 1e-3},  {"msec", 1e-3},
+    {"millisecond", 1e-3}, {"s", 1},       {"sec", 1},           {"second", 1}, {"m", 60},
+    {"min", 60},           {"minute", 60}, {"h", 3600},          {"hr", 3600},  {"hour", 3600},
+    {"day", 86400}};
+
+static bool is_digit(char letter)
+{
+    return isdigit((unsigned char)letter) != 0;
+}
+
+/* The seconds in the unit that follows, after any spaces; or 0. Sets *end to the unit's end. */
+static double unit_at(const char *text, const char **end)
+{
+    text += strspn(text, " ");
+    for (size_t i = 0; i < COUNT_OF(TIME_UNITS); i++) {
+        const size_t length = strlen(TIME_UNITS[i].name);
+        if (strncmp(text, TIME_UNITS[i].name, length) != 0)
+            continue;
+        *end = text + length + (length > 1 && text[length] == 's');
+        if (!isalpha((unsigned char)**end) && **end != '=' && **end != '/' && **end != '_')
+            return TIME_UNITS[i].seconds;
+    }
+    return 0;
+}
+
+/* The end of the decimal number that starts here. Fortran writes its exponent with a D. */
+static const char *number_end(const char *start)
+{
+    const char *end = start + strspn(start, DIGITS);
+    if (*end == '.')
+        end += 1 + strspn(end + 1, DIGITS);
+    if (end == start + (*start == '.'))
+        return start;
+    if (*end == '\0' || strchr("eEdD", *end) == NULL)
+        return end;
+    const char *const digits = end + 1 + (end[1] == '+' || end[1] == '-');
+    return is_digit(*digits) ? digits + strspn(digits, DIGITS) : end;
+}
+
+/* If the number that ends here is minutes or more, and a smaller part of the same time follows, as
+ * in 1m2.5s or 1 min 2.5 s: the start of that part. Otherwise NULL. */
+static const char *smaller_part(const char *end)
+{
+    const char *next = NULL;
+    const double unit = unit_at(end, &next);
+    if (unit < 60)
+        return NULL;
+    if (*end != ' ' && is_digit(*next))
+        return next;
+    next += strspn(next, ", ");
+    const double next_unit = is_digit(*next) ? unit_at(number_end(next), &(const char *){0}) : 0;
+    return next_unit > 0 && next_unit < unit ? next : NULL;
+}
+
+static bool follows_larger_part(const char *line, const char *start)
+{
+    for (const char *part = line; (part += strcspn(part, "123456789")) < start;
+         part = number_end(part)) {
+        if (smaller_part(number_end(part)) == start)
+            return true;
+    }
+    return false;
+}
+
+/* A separator that the pattern itself matched stands between two fields, as in a CSV. */
+static bool starts_earlier(const char *line, const char *match, const char *start)
+{
+    const char *const reversed = (const char[]){(char)(start - line > 0 ? start[-1] : ' '),
+                                                (char)(start - line > 1 ? start[-2] : ' '),
+                                                (char)(start - line > 2 ? start[-3] : ' ')};
+    const bool is_signed = reversed[0] == '-' || reversed[0] == '+';
+    return is_digit(reversed[0]) || (reversed[0] == '.' && is_digit(reversed[1])) ||
+           (strchr("eEdD", reversed[is_signed]) != NULL && is_digit(reversed[is_signed + 1])) ||
+           (start == match &&
+            (reversed[0] == '-' || (reversed[0] == '.' && reversed[1] != '.') ||
+             (strchr(SEPARATORS, reversed[0]) != NULL && is_digit(reversed[1])))) ||
+           follows_larger_part(line, start);
+}
+
+static bool ends_later(const char *match_end, const char *end)
+{
+    const bool is_separator =
+        *end == '.' || (*end != '\0' && end >= match_end && strchr(SEPARATORS, *end) != NULL);
+    return (is_separator && is_digit(end[1])) || smaller_part(end) != NULL;
+}
+
+/* In "avg 1.5 min 1.2", the word names the next number. */
+static double seconds_in_unit(const char *end)
+{
+    const char *next = NULL;
+    const double unit = unit_at(end, &next);
+    return unit == 0 || (unit >= 60 && is_digit(next[strspn(next, " :=")])) ? 1 : unit;
+}
+
+bool printed_number(const char *line, const regmatch_t groups[2], bool reads_time_unit,
+                    double *number, struct error *error)
+{
+    const bool has_group = groups[1].rm_so >= 0;
+    const char *const group = line + (has_group ? groups[1].rm_so : 0);
+    const char *const group_end = line + (has_group ? groups[1].rm_eo : 0);
+    const char *start = group + strspn(group, " \t");
+    start += *start == '+';
+    const char *const end = number_end(start);
+    char *const text = text_format("%.*s", (int)(end - start), start);
+    char *const exponent = strpbrk(text, "dD");
+    if (exponent != NULL)
+        *exponent = 'e';
+    *number = strtod(text, NULL) * (reads_time_unit ? seconds_in_unit(end) : 1);
+    free(text);
+    const int length = (int)(group_end - group < 40 ? group_end - group : 40);
+    if (start >= group_end || end == start || end + strspn(end, ". \t") < group_end ||
+        !(*number < 1e30))
+        return FAIL(error, "the pattern found '%.*s', which is no time or rate, in: %.200s", length,
+                    group, line);
+    const char *const match = line + groups[0].rm_so;
+    return (!starts_earlier(line, match, start) && !ends_later(line + groups[0].rm_eo, end)) ||
+           FAIL(error, "the pattern found '%.*s', which is only a part of a number, in: %.200s",
+                length, group, line);
+}

@@ -1,0 +1,30 @@
+/* Finds what one launch of a program wrote into its result files, which earlier launches and other
+ * runs may have written too. */
+#ifndef HARNESS_USER_RESULT_FILES_H
+#define HARNESS_USER_RESULT_FILES_H
+
+#include "harness/user/wrapper.h"
+
+struct result_file {
+    const char *path;
+    char *text;
+    double written; /* its time of modification */
+    int watch;      /* of inotify */
+    bool is_touched, is_modified;
+};
+
+struct result_files {
+    struct file_list LIST(struct result_file) before;
+    int events; /* inotify's file */
+};
+
+/* Call it before any rank starts. It waits for other runs of headroom that use the same files, and
+ * keeps them out until this process ends. */
+bool result_files_note(struct arena *arena, const struct wrapper_orders *orders,
+                       struct result_files *files, struct error *error);
+/* Call it after every rank has ended. Scans what is new, and fails if nothing is. */
+bool result_files_scan(struct arena *arena, const struct wrapper_orders *orders,
+                       struct result_files *files, struct wrapper_result *result,
+                       struct error *error);
+
+#endif
