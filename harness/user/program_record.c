@@ -149,7 +149,8 @@ static struct warnings warnings_of(struct arena *arena, const struct params *par
     if (params->ranks > 1 && !program_case_links_mpi(params) && !counts_copies(params->source))
         warnings_add(arena, &warnings, WARNING_SEPARATE_COPIES,
                      "the executable is not linked with MPI: unless it starts a program "
-                     "that is, each rank ran a separate copy");
+                     "that is, each rank ran a separate copy, which the declared work can count as "
+                     "`copies`");
     return warnings;
 }
 
