@@ -11,6 +11,7 @@
 #include "harness/launch/progress.h"
 #include "harness/network/testbed/testbed.h"
 #include "harness/records/provenance.h"
+#include "harness/user/leftovers.h"
 #include "harness/user/program_launch.h"
 
 #include <math.h>
@@ -80,12 +81,28 @@ static bool is_to_repeat(struct supervisor *it, struct launch_count *launched,
     return is_disturbed && !it->stays_disturbed;
 }
 
+/* A program's first launch may have left a checkpoint, even if it is dropped as disturbed. */
+static void compare_with_dropped(struct supervisor *it, const struct launch_count *launched,
+                                 struct record *record)
+{
+    if (launched->dropped == NULL || record->status != STATUS_OK)
+        return;
+    const struct record *both[] = {launched->dropped, record};
+    record->reason =
+        leftovers_objection(it->task->arena, (struct launch_records){.items = both, .count = 2});
+    record->status = record->reason != NULL ? STATUS_FAILED : STATUS_OK;
+}
+
 static void keep_record(struct supervisor *it, const struct planned_case *item,
                         struct record record)
 {
     struct launch_count *const launched = launches_of(it, item);
-    if (is_to_repeat(it, launched, &record))
+    compare_with_dropped(it, launched, &record);
+    if (is_to_repeat(it, launched, &record)) {
+        if (case_is_program(item) && launched->done == 0 && launched->dropped == NULL)
+            launched->dropped = leftovers_keep(it->task->arena, &record);
         return;
+    }
     record.repeats = launched->repeats;
     launched->repeats = 0;
     const bool good = record.status == STATUS_OK;

@@ -9,9 +9,10 @@
 
 /* A case's launches so far. */
 struct launch_count {
-    int done;     /* -1 if the case has failed or was skipped */
-    bool accused; /* its first launch named a host, so there must be a second */
-    int repeats;  /* of the launch that is due, because another process disturbed it */
+    const struct record *dropped; /* a program's first launch, if it was repeated; or NULL */
+    int done;                     /* -1 if the case has failed or was skipped */
+    bool accused;                 /* its first launch named a host, so there must be a second */
+    int repeats; /* of the launch that is due, because another process disturbed it */
 };
 
 struct supervision {

@@ -90,6 +90,16 @@ static double undisturbed_seconds(const struct record *record)
     return record->samples.seconds.items[0] - lost;
 }
 
+const struct record *leftovers_keep(struct arena *arena, const struct record *record)
+{
+    struct record *const copy =
+        NEW(arena, struct record, .status = record->status,
+            .details = {.wall_seconds = record->details.wall_seconds,
+                        .files_written = arena_text(arena, record->details.files_written)});
+    APPEND(arena, &copy->samples.seconds, undisturbed_seconds(record));
+    return copy;
+}
+
 const char *leftovers_objection(struct arena *arena, struct launch_records launches)
 {
     if (launches.count < 2 || launches.items[0]->details.wall_seconds == 0) /* it is no program */

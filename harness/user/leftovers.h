@@ -11,6 +11,8 @@ struct text_index leftovers_note(struct arena *arena);
  * run's own folder is left out. */
 const char *leftovers_since(struct arena *arena, const struct text_index *before,
                             const char *run_folder);
+/* A copy of as much of a record as leftovers_objection reads. */
+const struct record *leftovers_keep(struct arena *arena, const struct record *record);
 /* Why these launches, which all succeeded, cannot be pooled; or NULL. */
 const char *leftovers_objection(struct arena *arena, struct launch_records launches);
 
