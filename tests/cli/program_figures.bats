@@ -2,6 +2,7 @@
 # A program's figure is its own, or it has none.
 # shellcheck disable=SC2016 # quoted scripts are for the shell that they are handed to
 load common
+export HEADROOM_REPEATS=0
 
 # These runs draw nothing, which saves most of their time.
 records() { "$HEADROOM" run --out "${OUT:-out}" --turn=test "$1" launches="${LAUNCHES:-1}" budget=1ms counters=none "${@:2}"; }
@@ -13,6 +14,8 @@ program() {
     script "$1" <<<"$2"
     printf '%s\n' "command = ./$1" 'seconds = time ([0-9.]+)' "${@:3}" >"$1.program" && echo "$1.program"
 }
+# Spins for a second on the processors that a program names in the file cpus.
+disturb() { eventually test -e cpus && taskset -c "$(cat cpus)" timeout 1 sh -c 'while :; do :; done'; }
 NEAR='def near(x): . / x - 1 | fabs < 1e-6;'
 
 @test "STREAM's rate counts its element's size and every copy, and one wrong copy fails it" {
@@ -127,6 +130,20 @@ END
     grep -q "s flags" out/report.html
 }
 
+@test "the checkpoint of a first launch that was disturbed, and so repeated, is noticed too" {
+    script restarts <<'END'
+[ -e state.chk ] && exit
+grep Cpus_allowed_list /proc/self/status | cut -f2 >cpus.new && mv cpus.new cpus
+timeout 0.6 sh -c 'while :; do :; done'
+sleep 0.4
+touch state.chk
+END
+    disturb &
+    HEADROOM_REPEATS=1 records deadline=60s -- ./restarts
+    wait $! || true
+    cases '.[0].reason | test("checkpoint")'
+}
+
 @test "a helper that a program leaves is ended, and a topology from this machine's file still binds" {
     script leaves <<<'sleep 60 >/dev/null 2>&1 </dev/null & echo $! >helper; grep Cpus_allowed_list /proc/self/status | cut -f2 >cpus'
     HWLOC_SYNTHETIC="core:$(nproc) pu:1" HWLOC_THISSYSTEM=1 records deadline=20s -- ./leaves
@@ -141,7 +158,7 @@ grep Cpus_allowed_list /proc/self/status | cut -f2 >cpus.new && mv cpus.new cpus
 timeout 1 sh -c 'while :; do :; done'
 exit 0
 END
-    { eventually test -e cpus && taskset -c "$(cat cpus)" timeout 1 sh -c 'while :; do :; done'; } &
+    disturb &
     records deadline=60s -- ./works
     wait $! || true
     holds '.conditions | .seconds >= 1 and .runqueue.seconds > 0.15 and .steal.seconds >= 0 and .huge_pages == null' out/samples.jsonl
