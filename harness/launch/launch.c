@@ -8,7 +8,7 @@
 #include "common/signals.h"
 #include "harness/network/platform.h"
 #include "harness/network/testbed/testbed.h"
-#include "harness/user/wrapper.h"
+#include "harness/user/wrapper_orders.h"
 
 #include <math.h>
 #include <poll.h>

@@ -1,5 +1,4 @@
-/* Finds a program's time and the proof of its result in what it printed. */
-#include "harness/user/wrapper.h"
+#include "harness/user/program_output.h"
 
 #include "common/memory.h"
 #include "common/numbers.h"

@@ -3,7 +3,7 @@
 #define HARNESS_USER_PROGRAM_RECORD_H
 
 #include "harness/api/channel.h"
-#include "harness/user/wrapper.h"
+#include "harness/user/wrapper_orders.h"
 
 /* The results of all ranks. Both times are the longest of any rank. */
 struct program_totals {

@@ -3,7 +3,7 @@
 #ifndef HARNESS_USER_RESULT_FILES_H
 #define HARNESS_USER_RESULT_FILES_H
 
-#include "harness/user/wrapper.h"
+#include "harness/user/program_output.h"
 
 struct result_file {
     const char *path;

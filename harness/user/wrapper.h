@@ -5,66 +5,7 @@
 #define HARNESS_USER_WRAPPER_H
 
 #include "harness/api/catalog.h"
-#include "harness/api/conditions.h"
-#include "harness/user/source.h"
-
-#define WRAPPER_ORDERS_FILE "program.json"
-#define WRAPPER_RANK_FILE "rank-%lld.json"
-#define WRAPPER_RESULT_FILE "result-%lld.json" /* with the rank */
-
-struct wrapped_rank {
-    const char *cpus;
-    bool counts_host; /* it counts the events of its whole host too */
-};
-
-struct wrapper_orders {
-    struct texts command;
-    /* Each goes into a file of its own, so that a wrapper reads only their count. */
-    struct wrapped_ranks LIST(struct wrapped_rank) ranks;
-    int64_t rank_count;
-    int threads;
-    struct named_texts environment;
-    const char *working_folder, *counters;
-    const char *standard_input; /* a file for rank 0; or NULL */
-    bool is_folder_private, normal_pages;
-    double deadline;
-    const char *number; /* the pattern of the time or rate; or NULL */
-    enum match match;
-    bool reads_time_unit;       /* the number is a time, and the file gives it no scale */
-    struct texts checks, fails; /* patterns */
-    struct named_texts printed; /* the pattern of each variable */
-    const char *result_file;    /* or NULL */
-};
-
-struct wrapped_counter {
-    const char *name;
-    double value;
-    const char *domain;
-    const char *reason; /* why it could not be counted; or NULL */
-    bool is_optional;   /* it could not be counted, and nobody asked for it */
-};
-
-struct wrapper_result {
-    double wall_seconds;
-    bool has_number, numbers_differ;
-    double number;       /* the one that counts */
-    struct texts checks; /* the patterns that matched */
-    struct settings printed;
-    struct conditions *conditions;
-    struct wrapped_counters LIST(struct wrapped_counter) counters;
-};
-
-extern const struct codec WRAPPER_ORDERS_CODEC, WRAPPED_RANK_CODEC, WRAPPER_RESULT_CODEC;
-
-bool wrapper_orders_write(const char *folder, const struct wrapper_orders *orders,
-                          struct error *error);
 
 int command_wrap(const struct catalog *catalog, int count, char **arguments);
-
-/* Matches each line of a program's output against the patterns of the orders, and updates the
- * result. Changes the text, which has room for one more byte. */
-bool program_output_scan(struct arena *arena, char *text, size_t bytes,
-                         const struct wrapper_orders *orders, struct wrapper_result *result,
-                         struct error *error);
 
 #endif

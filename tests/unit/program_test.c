@@ -4,7 +4,7 @@
 #include "common/process.h"
 #include "common/sha256.h"
 #include "harness/user/program_file.h"
-#include "harness/user/wrapper.h"
+#include "harness/user/program_output.h"
 
 #include <unistd.h>
 

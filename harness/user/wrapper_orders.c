@@ -1,5 +1,4 @@
-/* The files that pass between the supervisor and the wrappers. */
-#include "harness/user/wrapper.h"
+#include "harness/user/wrapper_orders.h"
 
 #include "common/json_file.h"
 
