@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Longer names come before the names that they contain. */
@@ -74,11 +75,21 @@ static void read_device(struct table *table, const char *comment)
     if (host == 0 || host == words.count)
         return;
     APPEND(table->arena, &table->nccl.hosts, arena_text(table->arena, words.items[host]));
+    const char *const rank = words.items[1];
+    index_add(table->arena, &table->nccl.listed, rank);
+    table->nccl.highest = larger(table->nccl.highest, strtoll(rank, NULL, 10));
+    table->nccl.is_abridged |= !word_is_number(rank) || strstr(comment + 1, "Rank ") != NULL;
     if (group > 0 && group < words.count && strcmp(words.items[group], "0") != 0)
         return;
-    index_add(table->arena, &table->nccl.ranks, words.items[1]);
+    index_add(table->arena, &table->nccl.ranks, rank);
     table->nccl.devices++;
-    table->ranks = table->nccl.ranks.count;
+}
+
+/* 0 if the list of devices has gaps, so that it does not tell. */
+static int64_t count_ranks(const struct nccl_state *state)
+{
+    return !state->is_abridged && state->highest == state->listed.count - 1 ? state->ranks.count
+                                                                            : 0;
 }
 
 static void read_comment(struct table *table, const char *comment)
@@ -100,6 +111,9 @@ static void read_comment(struct table *table, const char *comment)
         table->headings = words_of_line(table->arena, comment);
     } else if (is_ours && strncmp(comment, "Rank ", 5) == 0) {
         read_device(table, comment);
+    } else if (is_ours && !has_headings && table->nccl.devices > 0 &&
+               strncmp(comment, "..", 2) == 0) {
+        table->nccl.is_abridged = true;
     } else if (is_ours && strstr(comment, "Out of bounds") && strstr(comment, "FAILED")) {
         table_finish(table);
         /* Old versions print only the size of each row's error. */
@@ -152,6 +166,7 @@ static void add_row(struct table *table, struct texts words)
     if (*table->operation == '\0')
         table->file->refusal =
             "this version of nccl-tests does not print its collective: add it, as in op=allreduce";
+    table->ranks = count_ranks(&table->nccl);
     if (table->nccl.devices % larger(1, table->ranks) != 0)
         table->file->refusal = "it mixes the lines of jobs of different sizes";
     /* Sizes below one element for each rank show as 0, and move nothing. */

@@ -31,6 +31,21 @@ static const struct {
                   {"all-to-allv", "alltoallv", 0},
                   {"all-to-allw", "alltoallw", 0}};
 
+/* Recent versions do not print where the two buffers are, but the command ends with that, as in
+ * `osu_bw -d cuda H D`. Two on the device are the usual case. */
+static void read_buffers(struct table *table)
+{
+    const struct texts places = TEXTS("D", "H", "M", "MD", "MH");
+    const struct texts words = words_of_line(table->scratch, text_or_empty(table->command));
+    for (int64_t i = 1; i < words.count; i++) {
+        const char *const from = words.items[i - 1];
+        const char *const to = words.items[i];
+        if (texts_find(places, from) >= 0 && texts_find(places, to) >= 0 &&
+            (*from != 'D' || *to != 'D'))
+            table_set(table, "buffers", arena_format(table->scratch, "%s-to-%s", from, to));
+    }
+}
+
 /* Such as "MPI-CUDA Non-blocking Allreduce Latency Test v7.4" or "MPI_Put Latency Test v5.3". */
 static void read_title(struct table *table, const char *title)
 {
@@ -44,6 +59,7 @@ static void read_title(struct table *table, const char *title)
         char *const found = strstr(lower, DEVICES[i]);
         if (found != NULL) {
             table_set(table, DEVICES[i], DEVICES[i] + 1);
+            read_buffers(table);
             memset(found, ' ', strlen(DEVICES[i]));
         }
     }

@@ -64,7 +64,7 @@ static void read_line(struct reader *it, char *text)
         it->last_tool = table->tool != NULL ? table->tool : it->last_tool;
         return;
     }
-    if (strstr(line.content, "_perf") != NULL)
+    if (strstr(line.content, "_perf") != NULL || strstr(line.content, "osu_") != NULL)
         it->blank.command = arena_text(it->blank.arena, line.content);
     const struct texts words = words_of_line(scratch, line.content);
     const bool is_read = words.count > 0 && table != NULL && table->headings.count > 0 &&

@@ -17,8 +17,11 @@ enum size_meaning {
 
 /* What the reader of nccl-tests remembers. */
 struct nccl_state {
-    struct text_index ranks; /* the numbers in the list of devices */
-    int64_t devices;         /* the lines of that list; more than the ranks if jobs are mixed */
+    struct text_index ranks;  /* the numbers in the list of devices */
+    int64_t devices;          /* the lines of that list; more than the ranks if jobs are mixed */
+    struct text_index listed; /* the same numbers, of all groups */
+    int64_t highest;          /* of those */
+    bool is_abridged;         /* someone has shortened the list, as in `Rank 0 .. Rank 7` */
     struct texts hosts;
     struct texts row; /* the words so far of a row that other output has interrupted */
     int row_line;
@@ -44,7 +47,7 @@ struct table {
     struct tool_file *file;
     int line;
     bool line_is_open;   /* the file ends before the line does */
-    const char *command; /* the last line that names a program of nccl-tests, or NULL */
+    const char *command; /* the last line that names a program of nccl-tests or OSU, or NULL */
     struct rows *rows;
     struct rows unjudged; /* the tool only says after the table whether they were right */
 };

@@ -227,6 +227,30 @@ TEST(an_old_nccl_table_takes_its_collective_from_the_user_the_log_or_the_name)
                    "add it, as in op=allreduce");
 }
 
+TEST(a_shortened_list_of_devices_does_not_count_the_ranks)
+{
+    const char *const logs[] = {"# nThread 1\n# Rank 0 .. Rank 7 on a GPU\n" SHORT_TABLE,
+                                "# nThread 1\n# Rank 0-7 on a GPU\n" SHORT_TABLE,
+                                "# nThread 1\n" TWO_DEVICES "# ...\n" SHORT_TABLE,
+                                "# nThread 1\n" TWO_DEVICES
+                                "# Rank 7 Pid 9 on b device 0\n" SHORT_TABLE};
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        assert_imports(logs[i], "reduce", "mpi op=reduce bytes=64 # nccl: 2e-06 s, 3.2e+07 B/s\n");
+    assert_imports("# nThread 1\n# Rank 0 Group 0 on a\n# Rank 1 Group 1 on a\n"
+                   "# Rank 2 Group 0 on b\n# Rank 3 Group 1 on b\n" SHORT_TABLE,
+                   "reduce", "mpi op=reduce bytes=64 ranks=2 # nccl: 2e-06 s, 3.2e+07 B/s\n");
+}
+
+#define GPU_TABLE                                                                                  \
+    "# OSU MPI-CUDA Bi-Directional Bandwidth Test v7.5\n# Size Bandwidth (MB/s)\n8 16.00\n"
+
+TEST(osu_buffers_come_from_the_command_if_the_table_omits_them)
+{
+    assert_imports("$ srun osu_bibw H D\n" GPU_TABLE "$ srun osu_bibw D D\n" GPU_TABLE, "a.txt",
+                   "mpi op=bidirectional bytes=8 ranks=2 # osu cuda H-to-D: 1e-06 s, 8e+06 B/s\n"
+                   "mpi op=bidirectional bytes=8 ranks=2 # osu cuda: 1e-06 s, 8e+06 B/s\n");
+}
+
 TEST(jobs_that_print_together_do_not_add_up_to_one)
 {
     assert_imports("# nThread 1\n# nThread 1\n" TWO_DEVICES TWO_DEVICES SHORT_TABLE, "reduce",
@@ -428,6 +452,8 @@ int main(void)
         CASE(nccl_rows_give_two_cases_with_the_bytes_of_one_rank),
         CASE(csv_columns_are_keys_or_measurements), CASE(nccl_values_stay_under_their_headings),
         CASE(an_old_nccl_table_takes_its_collective_from_the_user_the_log_or_the_name),
+        CASE(a_shortened_list_of_devices_does_not_count_the_ranks),
+        CASE(osu_buffers_come_from_the_command_if_the_table_omits_them),
         CASE(jobs_that_print_together_do_not_add_up_to_one),
         CASE(other_output_is_no_row_and_a_cut_row_is_no_figure),
         CASE(no_beginning_of_a_file_gives_a_figure_that_the_whole_lacks),
