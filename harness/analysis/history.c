@@ -139,7 +139,7 @@ static void find_steps(struct arena *arena, const struct history *history,
 /* What a case has shown up to some run. */
 struct course {
     struct numbers noises; /* of the runs in which it has a time */
-    const struct history_run *last_good;
+    const struct history_run *last_good, *last_seen;
 };
 
 /* A skip counts as a failure once the case has been measured, as in a comparison. */
@@ -147,6 +147,7 @@ static void follow(struct arena *arena, struct case_history *item, struct course
                    const struct history_run *run, const struct history_time *time)
 {
     item->label = time->label;
+    course->last_seen = run;
     item->seconds.items[run->number - 1] = time->seconds;
     if (time->failure == NULL) {
         course->last_good = run;
@@ -156,7 +157,27 @@ static void follow(struct arena *arena, struct case_history *item, struct course
     }
 }
 
-static void conclude(struct history *history, const struct course *courses)
+/* A job that crashes between two rows of its table leaves no failed case, only missing ones.
+ * NULL if the latest run has every case that was ever measured. */
+static const char *missing_cases(struct arena *arena, const struct history *history,
+                                 const struct course *courses)
+{
+    int missing = 0;
+    int64_t first = 0;
+    for (int64_t i = 0; i < history->cases.count; i++) {
+        if (courses[i].last_good != NULL && courses[i].last_seen->number < history->runs.count &&
+            missing++ == 0)
+            first = i;
+    }
+    return missing == 0
+               ? NULL
+               : arena_format(
+                     arena,
+                     "the latest run lacks %d of the cases, such as %s, which was last in %s",
+                     missing, history->cases.items[first].label, courses[first].last_seen->folder);
+}
+
+static void conclude(struct arena *arena, struct history *history, const struct course *courses)
 {
     int64_t most_times = 0;
     for (int64_t i = 0; i < history->cases.count; i++) {
@@ -164,13 +185,14 @@ static void conclude(struct history *history, const struct course *courses)
         history->now_failing += history->cases.items[i].failure != NULL;
         most_times = larger(most_times, courses[i].noises.count);
     }
+    const bool has_bad_case = history->still_slower + history->now_failing > 0;
     history->reason = most_times == 0                 ? "no run has a figure"
                       : most_times < MIN_JUDGED_TIMES ? "no case has figures in two runs"
-                                                      : NULL;
-    history->verdict = history->still_slower + history->now_failing > 0 || most_times == 0
-                           ? VERDICT_FAIL
-                       : history->reason != NULL ? VERDICT_UNDECIDED
-                                                 : VERDICT_PASS;
+                      : has_bad_case                  ? NULL
+                                                      : missing_cases(arena, history, courses);
+    history->verdict = has_bad_case || most_times == 0 ? VERDICT_FAIL
+                       : history->reason != NULL       ? VERDICT_UNDECIDED
+                                                       : VERDICT_PASS;
 }
 
 void history_find_steps(struct arena *arena, struct history *history)
@@ -198,7 +220,7 @@ void history_find_steps(struct arena *arena, struct history *history)
     }
     for (int64_t i = 0; i < history->cases.count; i++)
         find_steps(arena, history, &history->cases.items[i], courses[i].noises);
-    conclude(history, courses);
+    conclude(arena, history, courses);
     arena_release(&scratch);
 }
 
