@@ -85,3 +85,31 @@ osu() {
         grep -q "^$n " out/figures/csv.dat
     done
 }
+
+@test "history does not pass while the latest imports lack the end of their table" {
+    for night in 1 2 3 4 5; do
+        osu 1 | head -n $((night > 3 ? 4 : 5)) >table.txt
+        "$HEADROOM" import table.txt --date "2026-03-0$night" --out "night$night" >/dev/null
+    done
+    run -0 "$SANITIZED" history night[1-3]
+    run -3 "$SANITIZED" history night5 night[1-4]
+    says "lacks 1 of the cases, such as mpi op=allreduce bytes=64 # osu, which was last in night3"
+}
+
+@test "an anonymous export of an import hides its tools' paths, its hosts and its user" {
+    cat >mine.csv <<END
+tool,host,user,token,seconds,status,reason
+/home/alice/old,gpu17.corp.example,alice,abc123,1,ok,
+/home/alice/new,gpu17.corp.example,alice,abc123,2,ok,
+hypre,gpu17.corp.example,alice,abc123,,crashed,alice lost gpu17
+END
+    printf '# OSU MPI_Put Latency Test\n# Synchronization: MPI_Win_lock/unlock\n# Size Latency (us)\n8 1.00\n' >put.txt
+    "$HEADROOM" import mine.csv put.txt --out out
+    for format in csv latex bencher github json; do
+        run -0 "$SANITIZED" export out --format "$format" --anonymous
+        [[ ! $output =~ alice|gpu17|corp|abc123 ]]
+    done
+    holds '[.cases[].id] | unique | length == 4' <(echo "$output")
+    says "# hypre"
+    says "# osu MPI_Win_lock/unlock"
+}

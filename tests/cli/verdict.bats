@@ -105,3 +105,15 @@ TCP='.conditions.mpi.within_node = {bytes: 1e6, tcp_bytes: 1e6, latency: 1e-5, r
     [ "$(jq -c '[.launch, .repeats]' out/samples.jsonl)" = "[0,2]" ]
     holds '.verdict == "measured" and (.cases[0].warnings | any(test("was repeated")))'
 }
+
+@test "an anonymous artifact keeps the comparison's verdict, and none of its private texts" {
+    made base .
+    made out . '.status = "failed" | .reason = "it crashed"'
+    run -1 "$HEADROOM" compare base out --format json
+    jq '.cases[0].label += " env.DATA=/home/alice" | .conclusion += ", but /home/alice is full"' <<<"$output" >out/comparison.json
+    "$HEADROOM" plot out >/dev/null || true
+    grep -q 'env.DATA=/home/alice' out/report.html
+    "$SANITIZED" export out --format artifact --anonymous --out artifact
+    run -1 grep -r alice artifact
+    grep -q '1 of 1 cases fail' artifact/run/report.html
+}

@@ -49,8 +49,22 @@ static void add_hosts(struct arena *arena, struct aliases *aliases, struct texts
         add_host(arena, aliases, host);
 }
 
-static struct aliases aliases_for(struct arena *arena, const struct run *run)
+/* An imported run knows its hosts only from columns such as `host` or `node_name`. */
+static void add_hosts_of_keys(struct arena *arena, struct aliases *aliases, struct settings keys)
 {
+    const struct texts names = TEXTS("host", "node", "machine", "server", "cluster");
+    FOR_EACH (const struct setting, key, keys) {
+        FOR_EACH_POINTER (const char, name, names) {
+            if (key->value.type == VALUE_TEXT && strcasestr(key->name, name) != NULL &&
+                !source_is_whole_number(key->value.text))
+                add_host(arena, aliases, key->value.text);
+        }
+    }
+}
+
+static struct aliases aliases_for(struct arena *arena, const struct summary *summary)
+{
+    const struct run *const run = &summary->run;
     const struct passwd *const user = getpwuid(geteuid());
     struct aliases aliases = {.user = user != NULL ? arena_text(arena, user->pw_name) : NULL};
     add_host(arena, &aliases, run->host);
@@ -65,6 +79,10 @@ static struct aliases aliases_for(struct arena *arena, const struct run *run)
     }
     FOR_EACH (const struct node_kind, kind, run->node_kinds)
         add_hosts(arena, &aliases, kind->hosts);
+    FOR_EACH_POINTER (const struct entry, entry, summary->entries) {
+        if (entry->spec.tool != NULL)
+            add_hosts_of_keys(arena, &aliases, entry->spec.params.own);
+    }
     return aliases;
 }
 
@@ -219,6 +237,8 @@ static const struct codec ENTRY_TEXT_CODEC = STRUCT_CODEC(struct entry, ENTRY_TE
 static bool scrub_entry(struct arena *arena, const struct aliases *aliases, struct entry *entry,
                         struct error *error)
 {
+    if (entry->spec.tool != NULL) /* an imported row, with every column as it was written */
+        entry->details.own = (struct carried){0};
     json_t *const json = codec_write(&ENTRY_TEXT_CODEC, entry);
     anonymous_record(aliases, json);
     struct entry clean;
@@ -291,14 +311,27 @@ static bool scrub_run(struct arena *arena, const struct catalog *catalog,
     return good;
 }
 
+/* Only the verdict stays. The table names the base's cases and settings, which have no aliases. */
+static void scrub_comparison(struct arena *arena, const struct aliases *aliases,
+                             struct comparison_outcome *outcome)
+{
+    json_t *const conclusion = text_json(outcome->conclusion);
+    scrub_text(aliases, conclusion);
+    *outcome = (struct comparison_outcome){
+        outcome->verdict, .conclusion = arena_text(arena, json_string_value(conclusion))};
+    json_decref(conclusion);
+}
+
 bool anonymous_summary(const struct catalog *catalog, struct summary *summary,
                        struct aliases *aliases, struct error *error)
 {
     const struct texts hidden = aliases->hidden;
-    *aliases = aliases_for(&summary->arena, &summary->run);
+    *aliases = aliases_for(&summary->arena, summary);
     aliases->hidden = hidden;
     for (int64_t i = 0; i < summary->entries.count; i++)
         anonymous_case(&summary->arena, aliases, &summary->storage[i].spec);
+    if (summary->comparison != NULL)
+        scrub_comparison(&summary->arena, aliases, summary->comparison);
     bool good = scrub_run(&summary->arena, catalog, aliases, &summary->run, error);
     for (int64_t i = 0; good && i < summary->entries.count; i++)
         good = scrub_entry(&summary->arena, aliases, &summary->storage[i], error);

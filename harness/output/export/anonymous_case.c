@@ -22,6 +22,7 @@ static bool is_private(const struct aliases *aliases, const char *name, const ch
 {
     return *value != '\0' &&
            (name_suggests_secret(name) || value_suggests_secret(value) ||
+            strcasecmp(name, "user") == 0 || strcasecmp(name, "username") == 0 ||
             strpbrk(value, "/~@") != NULL || anonymous_text_differs(aliases, value));
 }
 
@@ -75,6 +76,18 @@ static struct settings hide_keys(struct arena *arena, struct aliases *aliases,
         settings_set(arena, &plain, key->name, value);
     }
     return plain;
+}
+
+/* A CSV file may name its tool by a path. OSU's MPI_Win_lock/unlock is none. */
+static void hide_tool(struct arena *arena, struct aliases *aliases, struct case_spec *spec)
+{
+    const char *const window = strstr(spec->tool, " MPI_Win_");
+    const int length = (int)(window != NULL ? (size_t)(window - spec->tool) : strlen(spec->tool));
+    const int start = (int)strlen(spec->id) - (int)strlen(spec->tool); /* the id ends with it */
+    if (start < 0 || !is_private(aliases, "tool", arena_format(arena, "%.*s", length, spec->tool)))
+        return;
+    spec->tool = hide(arena, aliases, spec->tool);
+    spec->label = spec->id = arena_format(arena, "%.*s%s", start, spec->id, spec->tool);
 }
 
 static struct texts hide_patterns(struct arena *arena, struct aliases *aliases,
@@ -169,6 +182,8 @@ void anonymous_case(struct arena *arena, struct aliases *aliases, struct case_sp
                            : variable->text);
     }
     spec->params.env = env;
+    if (spec->tool != NULL)
+        hide_tool(arena, aliases, spec);
     if (strcmp(id, spec->id) != 0)
         named_text_set(arena, &aliases->ids, id, spec->id);
 }

@@ -68,8 +68,9 @@ static void print_heading(struct html html, const struct summary *summary,
 static void print_comparison(struct html html, const struct comparison_outcome *stored)
 {
     struct comparison comparison;
-    if (stored == NULL || !codec_from_text(&COMPARISON_CODEC, html.arena, stored->other.json,
-                                           &comparison, &(struct error){0}))
+    if (stored == NULL || stored->other.json == NULL ||
+        !codec_from_text(&COMPARISON_CODEC, html.arena, stored->other.json, &comparison,
+                         &(struct error){0}))
         return;
     comparison.verdict = stored->verdict;
     comparison.conclusion = stored->conclusion;
