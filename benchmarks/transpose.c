@@ -138,6 +138,7 @@ static struct demand demand_of(const struct context *context)
                            .amount = 2 * bytes,
                            .unit = "B/s",
                            .bytes = 2 * bytes,
+                           .mix = {.read = bytes, .written = bytes},
                            .bytes_off_node = bytes * on_node * (1 - on_node),
                            .latencies = 1,
                            .synchronisations = all_have_data};

@@ -81,6 +81,8 @@ static struct demand demand_of(const struct context *context, const struct solve
                            .amount = unknowns,
                            .unit = "unknowns/s",
                            .bytes = unknowns * visits * cost.visit_bytes,
+                           /* Each of the two visits updates u, and reads the rest. */
+                           .mix = {.read = cost.visit_bytes - 32, .updated = 16},
                            .flops = unknowns * (visits * cost.visit_flops + cost.final_flops),
                            .bytes_off_node = 2 * 8 * cost.halo_layers * cut,
                            .latencies = 2,

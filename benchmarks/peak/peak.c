@@ -1,4 +1,4 @@
-/* The machine's own ceilings. A memory loop is set against the best copy of the same working set,
+/* The machine's own ceilings. A memory loop is set against the probe of its own mix of traffic,
  * or against itself where it beats that. */
 #include "benchmarks/peak/peak.h"
 
@@ -106,11 +106,17 @@ static bool is_own_ceiling(const struct params *params)
 
 static struct demand demand_of(const struct context *context, const struct stream *stream)
 {
+    static const struct traffic MIXES[] = {[STREAM_COPY] = {.read = 1, .written = 1},
+                                           [STREAM_TRIAD] = {.read = 2, .written = 1},
+                                           [STREAM_UPDATE] = {.updated = 1},
+                                           [STREAM_LOAD] = {.read = 1},
+                                           [STREAM_FLOPS] = {0}};
     const double amount = stream_amount(stream) * team_size(context->team);
     return (struct demand){.working_bytes = size(context->params),
                            .amount = amount,
                            .unit = stream->kind == STREAM_FLOPS ? "flop/s" : "B/s",
                            .bytes = amount,
+                           .mix = MIXES[stream->kind],
                            .flops = stream->kind == STREAM_TRIAD    ? amount / 12
                                     : stream->kind == STREAM_UPDATE ? amount / 16
                                                                     : 0};
@@ -177,9 +183,9 @@ static struct work stream_work(const struct peak_state *peak, const struct timin
                                struct findings *findings)
 {
     if (!is_own_ceiling(peak->context->params)) {
-        const struct work against_copy = roofline_work(&peak->roofline, timings, findings);
-        if (against_copy.min_seconds < timings->subject)
-            return against_copy;
+        const struct work against_probe = roofline_work(&peak->roofline, timings, findings);
+        if (against_probe.min_seconds < timings->subject)
+            return against_probe;
     }
     const struct demand demand = demand_of(peak->context, &peak->stream);
     return (struct work){.amount = demand.amount,

@@ -95,6 +95,27 @@ static bool judge_status(struct arena *arena, struct compared_case *row, struct 
     return before != STATUS_OK && set_verdict(row, CASE_NEW, "the base has no figures for it");
 }
 
+/* A peak that our own code sets would slow down with the case, and so hide the slowdown. */
+static bool is_by_percent(struct pair pair, const struct gate *gate)
+{
+    return gate->metric == METRIC_PERCENT_OF_PEAK && pair.base->peak != NULL &&
+           pair.base->peak->source != PEAK_SELF && pair.candidate->peak != NULL &&
+           pair.candidate->peak->source != PEAK_SELF;
+}
+
+/* False unless the two percentages mean different things. */
+static bool judge_definitions(struct arena *arena, struct compared_case *row, struct pair pair,
+                              const struct gate *gate)
+{
+    return is_by_percent(pair, gate) &&
+           strcmp(pair.base->peak->definition, pair.candidate->peak->definition) != 0 &&
+           set_verdict(row, CASE_UNDECIDED,
+                       arena_format(arena,
+                                    "its peaks have different definitions, '%s' and '%s': store "
+                                    "the base again, or compare by seconds",
+                                    pair.base->peak->definition, pair.candidate->peak->definition));
+}
+
 /* The logarithm of each launch's cost, so that a shift is a ratio. */
 static struct numbers costs_of(struct arena *arena, const struct entry *entry, enum metric metric)
 {
@@ -111,17 +132,10 @@ static double percent_of_shift(double shift)
     return isfinite(shift) ? 100 * expm1(shift) : NAN;
 }
 
-/* A peak that our own code sets would slow down with the case, and so hide the slowdown. */
-static bool has_outside_peak(const struct entry *entry)
-{
-    return entry->peak != NULL && entry->peak->source != PEAK_SELF;
-}
-
 static struct case_test test_pair(struct arena *arena, struct pair pair, const struct gate *gate,
                                   bool paired)
 {
-    const bool by_percent = gate->metric == METRIC_PERCENT_OF_PEAK && has_outside_peak(pair.base) &&
-                            has_outside_peak(pair.candidate);
+    const bool by_percent = is_by_percent(pair, gate);
     struct case_test test = {
         .metric = by_percent ? METRIC_PERCENT_OF_PEAK : METRIC_SECONDS,
         .base = by_percent ? pair.base->percent.median : pair.base->seconds.median,
@@ -235,7 +249,7 @@ struct comparison comparison_of(struct arena *arena, const struct summary *base,
         const struct case_spec *const spec =
             &(pair->candidate ? pair->candidate : pair->base)->spec;
         struct compared_case row = {spec->id, spec->label, .benchmark = spec->benchmark};
-        if (!judge_status(arena, &row, *pair)) {
+        if (!judge_status(arena, &row, *pair) && !judge_definitions(arena, &row, *pair, gate)) {
             row.test = test_pair(arena, *pair, gate, paired);
             APPEND(arena, &p, row.test.shift.p);
         }

@@ -84,8 +84,10 @@ struct differences differences_of(struct arena *arena, const struct summary *bas
         const int64_t place = index_find(&of_id.index, entry->spec.id);
         if (place < 0 || entry->peak == NULL)
             continue;
-        const double before = of_id.items[place].entries.items[0]->peak->value;
-        if (fabs(log(entry->peak->value / before)) >= log(NOTABLE_PEAK_RATIO))
+        const struct entry_peak *const old = of_id.items[place].entries.items[0]->peak;
+        const double before = old->value;
+        if (strcmp(old->definition, entry->peak->definition) == 0 &&
+            fabs(log(entry->peak->value / before)) >= log(NOTABLE_PEAK_RATIO))
             note(arena, &differences, arena_format(arena, "peak of %s", entry->spec.label),
                  arena_text(arena, format_rate(before, entry->rate.unit).text),
                  arena_text(arena, format_rate(entry->peak->value, entry->rate.unit).text));

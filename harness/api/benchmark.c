@@ -29,5 +29,6 @@ struct peak *work_peak(struct arena *arena, const struct work *work)
 {
     if (work->min_seconds == 0)
         return NULL;
-    return NEW(arena, struct peak, work->amount / work->min_seconds, work->limit, work->source);
+    return NEW(arena, struct peak, work->amount / work->min_seconds, work->limit, work->source,
+               work->definition != NULL ? work->definition : FIRST_DEFINITION);
 }

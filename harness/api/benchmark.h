@@ -54,6 +54,8 @@ struct operation {
      * fastest and records the name that `choose` returns. */
     int candidates;
     const char *(*choose)(void *state, int candidate);
+    /* Optional, where they do unequal amounts in one iteration: that of the chosen one. */
+    double (*amount)(const void *state);
     /* Optional and untimed, before each sample: poisons the output. */
     void (*reset)(void *state);
     /* Timed. A failure ends the launch. */
@@ -103,6 +105,7 @@ struct work {
     double min_seconds; /* what the least bytes, flops and messages would take; 0 for no peak */
     enum limit limit;
     enum peak_source source;
+    const char *definition; /* of the peak; NULL for FIRST_DEFINITION */
     /* Optional: the least bytes and flops of one operation. They let the user give `min_rate` and
      * `stated_peak` as a bandwidth or a flop rate. */
     double min_bytes, min_flops;

@@ -42,9 +42,13 @@ static const struct codec_field FAULT_FIELDS[] = {
 const struct codec FAULTS_CODEC = LIST_CODEC(CODEC(STRUCT_CODEC(struct fault, FAULT_FIELDS)));
 
 static const struct codec_field ROOFLINE_FIELDS[] = {
-    {FIELD(struct roofline_details, flops)},     {FIELD(struct roofline_details, bytes)},
-    {FIELD(struct roofline_details, flop_rate)}, {FIELD(struct roofline_details, copy_rate)},
-    {FIELD(struct roofline_details, in_cache)},  {0}};
+    {FIELD(struct roofline_details, flops)},
+    {FIELD(struct roofline_details, bytes)},
+    {FIELD(struct roofline_details, flop_rate)},
+    {FIELD(struct roofline_details, copy_rate)},
+    {FIELD(struct roofline_details, in_cache)},
+    {FIELD(struct roofline_details, single_precision), .if_zero = ZERO_IS_ABSENT},
+    {0}};
 
 static const struct codec_field PARTS_FIELDS[] = {{FIELD(struct network_parts, nodes)},
                                                   {FIELD(struct network_parts, switches)},

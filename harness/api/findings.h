@@ -23,8 +23,9 @@ struct faults LIST(struct fault);
 
 /* A case's least work, and the ceilings that were measured for it. */
 struct roofline_details {
-    double flops, bytes, flop_rate, copy_rate;
-    bool in_cache;
+    double flops, bytes, flop_rate;
+    double copy_rate; /* of the memory probe, whatever its mix */
+    bool in_cache, single_precision;
 };
 
 /* A network's parts, as built. */

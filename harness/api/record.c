@@ -19,6 +19,7 @@ static const struct codec_field PEAK_FIELDS[] = {
     {FIELD(struct peak, value), .is_required = true},
     {FIELD_AS(struct peak, limit, &LIMIT_CODEC), .is_required = true},
     {FIELD_AS(struct peak, source, &PEAK_SOURCE_CODEC), .is_required = true},
+    {FIELD(struct peak, definition)},
     {0}};
 
 static bool was_timed(const void *owner)

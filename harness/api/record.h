@@ -23,7 +23,10 @@ struct peak {
     double value; /* in the unit of the rate */
     enum limit limit;
     enum peak_source source;
+    const char *definition; /* two percentages compare only if their peaks have the same one */
 };
+/* That of a stored peak which names none. Whoever changes what a probe measures gives a new one. */
+#define FIRST_DEFINITION "v1"
 
 /* The samples of the workload, or of one probe. */
 struct samples {

@@ -50,17 +50,44 @@ static bool is_probed(const struct context *context)
     return context->params->network == NULL;
 }
 
-/* What this rank must allocate for the copy: nothing if the borrowed buffers are large enough. */
+static const char *choose_way(void *state, int candidate)
+{
+    struct mix_probe *const probe = state;
+    return probe->ways[probe->chosen = candidate].name;
+}
+
+static double way_amount(const void *state)
+{
+    return mix_amount(state);
+}
+
+static bool run_way(void *state, int64_t iterations, struct error *error)
+{
+    (void)error;
+    mix_run(state, iterations);
+    return true;
+}
+
+static struct mix_probe plan_probe(const struct context *context, const struct demand *demand,
+                                   double bytes)
+{
+    return mix_plan(mix_nearest(demand->mix), context->threads, (int64_t)bytes);
+}
+
+/* A rank's part of the working set, or as much of it as can matter. */
+static double probed_bytes(const struct context *context, const struct demand *demand)
+{
+    return fmin(demand->working_bytes / team_size(context->team),
+                CACHES_IN_MEMORY * context->cache_on_node / context->members_on_node);
+}
+
+/* What this rank must allocate for the probe: nothing if the borrowed buffers are large enough. A
+ * smaller probe would not do, since it could fit a faster cache. */
 static int64_t own_bytes(const struct context *context, const struct demand *demand,
                          int64_t borrowed_bytes)
 {
-    const double share = demand->working_bytes / team_size(context->team);
-    const double ample = CACHES_IN_MEMORY * context->cache_on_node / context->members_on_node;
-    const struct stream copy =
-        stream_plan(STREAM_COPY, STORES_BEST, context->threads, (int64_t)fmin(share, ample));
-    const double min = 16.0 * STREAM_BLOCK * context->threads;
-    const bool enough = 2 * (double)borrowed_bytes >= fmax(min, fmin(0.8 * share, ample));
-    return enough ? 0 : stream_memory_bytes(&copy);
+    const struct mix_probe probe = plan_probe(context, demand, probed_bytes(context, demand));
+    return mix_stretch_bytes(&probe, true) <= borrowed_bytes ? 0 : mix_stretch_bytes(&probe, false);
 }
 
 double roofline_memory_bytes(const struct context *context, const struct demand *demand,
@@ -88,25 +115,25 @@ void roofline_connect(struct roofline *roofline, struct borrowed_buffers borrowe
     const struct context *const context = roofline->context;
     if (!is_probed(context))
         return;
-    const double share = roofline->demand.working_bytes / team_size(context->team);
-    const int64_t own = own_bytes(context, &roofline->demand, borrowed.bytes);
-    /* Every rank copies as much as the others: an idle one would lower the peak. */
-    const double bytes = fmin(share, (double)(own > 0 ? own : 2 * borrowed.bytes));
-    roofline->copy = stream_plan(STREAM_COPY, STORES_BEST, context->threads,
-                                 (int64_t)-team_max(context->team, -bytes));
-    if (own > 0) {
-        stream_place(&roofline->copy, roofline->own.data);
-    } else {
-        roofline->copy.a = borrowed.to;
-        roofline->copy.b = borrowed.from;
-    }
-    roofline->flops = stream_plan(STREAM_FLOPS, STORES_BEST, context->threads, 0);
-    const struct ceilings ceilings = {.copy = stream_operation("copy", &roofline->copy),
+    const struct demand *const demand = &roofline->demand;
+    struct mix_probe *const memory = &roofline->memory;
+    /* Every rank moves as much as the others: an idle one would lower the peak. */
+    *memory = plan_probe(context, demand, -team_max(context->team, -probed_bytes(context, demand)));
+    memory->to = borrowed.to;
+    memory->from = borrowed.from;
+    if (roofline->own.data != NULL)
+        mix_place(memory, roofline->own.data);
+    roofline->flops = stream_plan(demand->single_precision ? STREAM_SINGLE_FLOPS : STREAM_FLOPS,
+                                  STORES_BEST, context->threads, 0);
+    const struct ceilings ceilings = {.copy = {.name = "memory",
+                                               .state = memory,
+                                               .candidates = memory->way_count,
+                                               .choose = choose_way,
+                                               .amount = way_amount,
+                                               .run = run_way},
                                       .flops = stream_operation("flops", &roofline->flops),
-                                      .copy_bytes = stream_amount(&roofline->copy),
                                       .flop_count = stream_amount(&roofline->flops),
-                                      .in_cache =
-                                          fits_in_cache(context, roofline->demand.working_bytes)};
+                                      .in_cache = fits_in_cache(context, demand->working_bytes)};
     roofline_connect_to(roofline, &ceilings, operations);
 }
 
@@ -173,12 +200,25 @@ void roofline_connect_to(struct roofline *roofline, const struct ceilings *ceili
     injection_connect(&roofline->injection, operations);
 }
 
+/* The probes between nodes are our own MPI traffic, which slows down with the workload's. */
 static void bound_by(struct work *work, enum limit limit, double seconds)
 {
     if (seconds > work->min_seconds) {
         work->min_seconds = seconds;
         work->limit = limit;
+        work->source = limit == LIMIT_NETWORK || limit == LIMIT_LATENCY ? PEAK_SELF : PEAK_MEASURED;
     }
+}
+
+/* A device's probe is a copy, which is the first definition. */
+static const char *definition_of(struct arena *arena, const struct roofline *roofline)
+{
+    char mix[64];
+    mix_name(mix_nearest(roofline->demand.mix), mix, sizeof mix);
+    return roofline->memory.way_count == 0
+               ? NULL
+               : arena_format(arena, "v2: %s%s", mix,
+                              roofline->demand.single_precision ? "; single precision" : "");
 }
 
 struct work roofline_work(const struct roofline *roofline, const struct timings *timings,
@@ -195,7 +235,11 @@ struct work roofline_work(const struct roofline *roofline, const struct timings 
         return work;
     warn_if_meant_for_memory(roofline->context->params, ceilings->in_cache, findings);
     const double ranks = team_size(roofline->context->team);
-    const double copy_rate = ranks * ceilings->copy_bytes / timings->probes[roofline->copy_probe];
+    work.definition = definition_of(findings->arena, roofline);
+    const struct operation *const memory = &ceilings->copy;
+    const double moved =
+        memory->amount != NULL ? memory->amount(memory->state) : ceilings->copy_bytes;
+    const double copy_rate = ranks * moved / timings->probes[roofline->copy_probe];
     bound_by(&work, ceilings->in_cache ? LIMIT_CACHE : LIMIT_MEMORY, demand->bytes / copy_rate);
     if (demand->flops > 0) {
         const double flop_rate =
@@ -204,11 +248,14 @@ struct work roofline_work(const struct roofline *roofline, const struct timings 
         if (demand->bytes > 0) /* the roofline's figure divides by them */
             findings->details.roofline =
                 NEW(findings->arena, struct roofline_details, demand->flops, demand->bytes,
-                    flop_rate, copy_rate, ceilings->in_cache);
+                    flop_rate, copy_rate, ceilings->in_cache, demand->single_precision);
     }
     if (synchronises(roofline)) {
         const double waiting = demand->synchronisations * timings->probes[roofline->barrier_probe];
-        work.limit = waiting > work.min_seconds ? LIMIT_LATENCY : work.limit;
+        if (waiting > work.min_seconds) {
+            work.limit = LIMIT_LATENCY;
+            work.source = roofline->context->nodes > 1 ? PEAK_SELF : PEAK_MEASURED;
+        }
         work.min_seconds += waiting;
     }
     if (roofline->context->nodes > 1) {

@@ -1,14 +1,16 @@
-/* The ceilings over a workload of one job: the best copy of its working set, the flop peak, a
- * barrier, and across nodes the network. Each is a probe that takes turns with the workload. */
+/* The ceilings over a workload of one job: its own mix of traffic over its working set, the flop
+ * peak, a barrier, and across nodes the network. Each is a probe that takes turns with the
+ * workload. */
 #ifndef HARNESS_BOUNDS_ROOFLINE_H
 #define HARNESS_BOUNDS_ROOFLINE_H
 
 #include "harness/bounds/injection.h"
 #include "kernels/execution_context.h"
+#include "kernels/stream/mix.h"
 #include "kernels/stream/stream.h"
 
-/* Two of the workload's own buffers, private and line-aligned, for the copy to use between samples.
- * It only reads `from`. Only `bytes` counts before roofline_connect. */
+/* Two of the workload's own buffers, private and line-aligned, for the memory probe to use between
+ * samples. It only reads `from`. Only `bytes` counts before roofline_connect. */
 struct borrowed_buffers {
     void *to;
     void *from;
@@ -22,8 +24,10 @@ struct demand {
     double working_bytes; /* of all ranks */
     double amount;
     const char *unit;
-    double bytes; /* read and written, by all ranks */
+    double bytes;       /* read and written, by all ranks */
+    struct traffic mix; /* of those bytes; all zeros stand for the fastest mix */
     double flops;
+    bool single_precision;
     double bytes_off_node; /* sent by the busiest node */
     int latencies;         /* messages between nodes that must follow each other */
     int synchronisations;  /* the times that every rank and thread must wait for all others */
@@ -32,15 +36,17 @@ struct demand {
 /* The probes of what does the work, and how much one operation of each does on a rank. */
 struct ceilings {
     struct operation copy, flops;
-    double copy_bytes, flop_count;
+    double copy_bytes; /* unless the probe has an `amount` */
+    double flop_count;
     bool in_cache;
 };
 
 struct roofline {
     const struct context *context;
     struct demand demand;
-    struct pages own; /* for the copy, where the borrowed buffers are too small */
-    struct stream copy, flops;
+    struct pages own; /* for the memory probe, where the borrowed buffers are too small */
+    struct mix_probe memory;
+    struct stream flops;
     struct injection injection;
     struct ceilings ceilings;
     int copy_probe, flops_probe, barrier_probe;

@@ -156,6 +156,8 @@ static int try_candidates(struct series *series, struct team *team, double targe
             double now = time_once(series, team, NULL);
             if (operation->counted_seconds != NULL)
                 now = team_max(team, series->counted);
+            if (operation->amount != NULL)
+                now /= operation->amount(operation->state);
             seconds[i] = round == 0 ? now : fmin(seconds[i], now);
             best = seconds[i] < seconds[best] ? i : best;
         }

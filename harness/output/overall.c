@@ -121,8 +121,9 @@ const char *overall_peaks(struct arena *arena, const struct catalog *catalog,
             continue;
         keep_highest(&peaks, roofline->in_cache ? LIMIT_CACHE : LIMIT_MEMORY,
                      (struct rate){.value = roofline->copy_rate, .unit = "B/s"});
-        keep_highest(&peaks, LIMIT_FLOPS,
-                     (struct rate){.value = roofline->flop_rate, .unit = "flop/s"});
+        if (!roofline->single_precision)
+            keep_highest(&peaks, LIMIT_FLOPS,
+                         (struct rate){.value = roofline->flop_rate, .unit = "flop/s"});
     }
     struct texts parts = {0};
     for (int i = 0; i < peaks.count; i++) {

@@ -34,7 +34,11 @@ static void add_peak(struct arena *arena, struct entry *entry, const struct reco
     const struct spread peak = stated > 0 ? (struct spread){stated, stated, stated, false}
                                           : spread_of_list(measured_peaks);
     entry->peak = NEW(arena, struct entry_peak, peak.median, peak.low, peak.high,
-                      limit_of(entry, typical), stated > 0 ? PEAK_STATED : typical->peak->source);
+                      limit_of(entry, typical), stated > 0 ? PEAK_STATED : typical->peak->source,
+                      stated > 0 ? "stated"
+                      : typical->peak->definition != NULL
+                          ? arena_shared_text(arena, typical->peak->definition)
+                          : FIRST_DEFINITION);
     entry->percent = spread_of_list(entry->launch_percents);
 }
 

@@ -34,6 +34,7 @@ static const struct codec_field PEAK_FIELDS[] = {
     {FIELD(struct entry_peak, high)},
     {FIELD_AS(struct entry_peak, limit, &LIMIT_CODEC)},
     {FIELD_AS(struct entry_peak, source, &PEAK_SOURCE_CODEC)},
+    {FIELD(struct entry_peak, definition)},
     {0}};
 
 static const struct codec_field FLOOR_FIELDS[] = {{FIELD(struct floor, key)},

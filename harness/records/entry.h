@@ -16,6 +16,7 @@ struct entry_peak {
     double value, low, high;
     enum limit limit;
     enum peak_source source;
+    const char *definition;
 };
 
 struct floor {

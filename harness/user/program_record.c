@@ -170,7 +170,7 @@ static void add_peak(struct arena *arena, struct record *record, const struct re
     details->peak_before = before->peak->value;
     details->peak_after = after->peak != NULL ? after->peak->value : 0;
     record->peak = NEW(arena, struct peak, ceiling_of(details->peak_before, details->peak_after),
-                       before->peak->limit, before->peak->source);
+                       before->peak->limit, before->peak->source, before->peak->definition);
     record->probes_after = after->probes;
     const struct roofline_details *const later = after->details.roofline;
     if (details->roofline != NULL && later != NULL) {

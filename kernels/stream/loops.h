@@ -9,12 +9,19 @@
 #define STREAM_BLOCK INT64_C(64) /* doubles; every count is a multiple */
 #define TRIAD_FACTOR 3.0
 
-enum stream_kind { STREAM_COPY, STREAM_TRIAD, STREAM_UPDATE, STREAM_LOAD, STREAM_FLOPS };
+enum stream_kind {
+    STREAM_COPY,
+    STREAM_TRIAD,
+    STREAM_UPDATE,
+    STREAM_LOAD,
+    STREAM_FLOPS,
+    STREAM_SINGLE_FLOPS
+};
 enum stores { STORES_BEST, STORES_ORDINARY, STORES_NONTEMPORAL };
 
 /* Copy is a = b, triad a = b + 3c, update a = a + 1. Load returns the sum of a's bit patterns.
  * Flops touches no array, and returns the flops that it finds it has done: FLOPS_PER_STEP for each
- * of `count`. Arrays are aligned to a cache line. */
+ * of `count`, or twice that in single precision. Arrays are aligned to a cache line. */
 struct stream_loop {
     const char *name; /* NULL ends a table */
     enum stream_kind kind;

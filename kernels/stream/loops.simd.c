@@ -103,30 +103,36 @@ LOAD(load_bypass, 1, FETCH_NONTEMPORAL)
 LOAD(load_two_runs, 2, FETCH_NONE)
 LOAD(load_four_runs, 4, FETCH_NONE)
 
+typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
+
 /* Each lane counts its own multiply-adds, with a one that the compiler cannot see through. */
-static uint64_t flops(double *a, const double *b, const double *c, int64_t count)
-{
-    (void)a, (void)b, (void)c;
-    const volatile double hidden = 1;
-    const doubles one = (doubles){0} + hidden;
-    doubles chains[CHAINS];
-    _Pragma("GCC unroll 24")
-    for (int k = 0; k < CHAINS; k++)
-        chains[k] = one * (double)k;
-    for (int64_t i = 0; i < count * (FLOPS_PER_STEP / (2 * LANES * CHAINS)); i++) {
-        _Pragma("GCC unroll 24")
-        for (int k = 0; k < CHAINS; k++)
-            chains[k] = chains[k] * one + one;
+#define FLOPS(name, scalar, vector)                                                                \
+    static uint64_t name(double *a, const double *b, const double *c, int64_t count)               \
+    {                                                                                              \
+        (void)a, (void)b, (void)c;                                                                 \
+        const volatile scalar hidden = 1;                                                          \
+        const vector one = (vector){0} + hidden;                                                   \
+        vector chains[CHAINS];                                                                     \
+        _Pragma("GCC unroll 24")                                                                   \
+        for (int k = 0; k < CHAINS; k++)                                                           \
+            chains[k] = one * (scalar)k;                                                           \
+        for (int64_t i = 0; i < count * (FLOPS_PER_STEP / (2 * LANES * CHAINS)); i++) {            \
+            _Pragma("GCC unroll 24")                                                               \
+            for (int k = 0; k < CHAINS; k++)                                                       \
+                chains[k] = chains[k] * one + one;                                                 \
+        }                                                                                          \
+        vector done = {0};                                                                         \
+        _Pragma("GCC unroll 24")                                                                   \
+        for (int k = 0; k < CHAINS; k++)                                                           \
+            done += chains[k] - (scalar)k;                                                         \
+        uint64_t total = 0;                                                                        \
+        for (size_t lane = 0; lane < sizeof done / sizeof hidden; lane++)                          \
+            total += 2 * (uint64_t)done[lane];                                                     \
+        return total;                                                                              \
     }
-    doubles done = {0};
-    _Pragma("GCC unroll 24")
-    for (int k = 0; k < CHAINS; k++)
-        done += chains[k] - (double)k;
-    uint64_t total = 0;
-    for (int lane = 0; lane < LANES; lane++)
-        total += 2 * (uint64_t)done[lane];
-    return total;
-}
+
+FLOPS(flops, double, doubles)
+FLOPS(single_flops, float, floats)
 
 static const struct stream_loop TABLE[] = {
     {"ordinary", STREAM_COPY, STORES_ORDINARY, copy},
@@ -146,6 +152,7 @@ static const struct stream_loop TABLE[] = {
     {"four runs", STREAM_LOAD, STORES_BEST, load_four_runs},
     {"one run, prefetched past the cache", STREAM_LOAD, STORES_BEST, load_bypass},
     {"multiply-add", STREAM_FLOPS, STORES_BEST, flops},
+    {"multiply-add, single", STREAM_SINGLE_FLOPS, STORES_BEST, single_flops},
     {NULL, STREAM_COPY, STORES_BEST, NULL},
 };
 

@@ -13,11 +13,8 @@ static const struct stream_loops *const BUILDS[SIMD_COUNT] = {SIMD_BUILDS(stream
 
 int stream_array_count(enum stream_kind kind)
 {
-    static const int COUNTS[] = {[STREAM_COPY] = 2,
-                                 [STREAM_TRIAD] = 3,
-                                 [STREAM_UPDATE] = 1,
-                                 [STREAM_LOAD] = 1,
-                                 [STREAM_FLOPS] = 0};
+    static const int COUNTS[] = {[STREAM_COPY] = 2, [STREAM_TRIAD] = 3, [STREAM_UPDATE] = 1,
+                                 [STREAM_LOAD] = 1, [STREAM_FLOPS] = 0, [STREAM_SINGLE_FLOPS] = 0};
     return COUNTS[kind];
 }
 
@@ -81,9 +78,10 @@ void stream_place(struct stream *stream, void *memory)
 
 double stream_amount(const struct stream *stream)
 {
-    const int each = stream->kind == STREAM_FLOPS    ? FLOPS_PER_STEP
-                     : stream->kind == STREAM_UPDATE ? 16
-                                                     : 8 * stream_array_count(stream->kind);
+    const int each = stream->kind == STREAM_FLOPS          ? FLOPS_PER_STEP
+                     : stream->kind == STREAM_SINGLE_FLOPS ? 2 * FLOPS_PER_STEP
+                     : stream->kind == STREAM_UPDATE       ? 16
+                                                           : 8 * stream_array_count(stream->kind);
     return (double)(stream->count * stream->threads) * each;
 }
 
@@ -91,7 +89,7 @@ void stream_reset(struct stream *stream)
 {
     stream->passes = 0;
     stream->result = 0;
-    if (stream->kind == STREAM_LOAD || stream->kind == STREAM_FLOPS)
+    if (stream->kind == STREAM_LOAD || stream_array_count(stream->kind) == 0)
         return;
 #pragma omp parallel for schedule(static) num_threads(stream->threads)
     for (int64_t i = 0; i < stream->count * stream->threads; i++)
@@ -123,8 +121,8 @@ void stream_run(struct stream *stream, int64_t passes)
 int64_t stream_wrong_elements(const struct stream *stream)
 {
     const int64_t count = stream->count * stream->threads;
-    if (stream->kind == STREAM_FLOPS)
-        return stream->result != (uint64_t)stream->passes * (uint64_t)count * FLOPS_PER_STEP;
+    if (stream_array_count(stream->kind) == 0)
+        return stream->result != (uint64_t)stream->passes * (uint64_t)stream_amount(stream);
     int64_t wrong = 0;
     uint64_t sum = 0;
 #pragma omp parallel for schedule(static) num_threads(stream->threads) reduction(+ : wrong, sum)

@@ -36,7 +36,7 @@ measured='.status == "ok" and .rate.value > 0 and (.percent_of_peak - 100 * .rat
 
 @test "multigrid's bound counts the design's bytes against the copy beside it" {
     measure multigrid n=64 ranks=1 problem=variable
-    jq -e '.amount / .peak.value / (.probes.copy.samples | sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2)
+    jq -e '.amount / .peak.value / (.probes.memory.samples | sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2)
            / (96 * 64 / 49 / (40 * 8 / 7)) - 1 | fabs < 0.001' out/samples.jsonl
 }
 

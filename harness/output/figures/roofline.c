@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+#define ROOF_REACH 1.25
+#define ROOF_DASHES 3
+
 enum level { LEVEL_ONE, LEVEL_TWO, LEVEL_LAST, LEVEL_ANY_CACHE, LEVEL_MEMORY, LEVEL_COUNT };
 
 static const struct {
@@ -27,10 +30,13 @@ static const char *hardware_of(struct arena *arena, const struct entry *entry)
     const struct params *const it = &entry->spec.params;
     const struct device_details *const device = entry->details.device;
     const char *const name = device != NULL && device->name != NULL ? device->name : "";
-    return arena_format(arena, "%lld rank%s of %lld thread%s on %lld node%s%s%s",
+    return arena_format(arena, "%lld rank%s of %lld thread%s on %lld node%s%s%s%s",
                         (long long)it->ranks, it->ranks > 1 ? "s" : "", (long long)it->threads,
                         it->threads > 1 ? "s" : "", (long long)it->nodes, it->nodes > 1 ? "s" : "",
-                        *name != '\0' ? " with " : "", name);
+                        *name != '\0' ? " with " : "", name,
+                        entry->details.roofline != NULL && entry->details.roofline->single_precision
+                            ? ", in single precision"
+                            : "");
 }
 
 /* The first level that holds a thread's part of the working set. */
@@ -102,8 +108,8 @@ static void add_ceilings(struct arena *arena, struct chart *chart, const struct 
         const double rate = it->byte_rates[level];
         if (rate == 0)
             continue;
-        const char *const title =
-            arena_format(arena, "%s, %s", LEVELS[level].name, format_rate(rate, "B/s").text);
+        const char *const title = arena_format(arena, "%s, at best %s", LEVELS[level].name,
+                                               format_rate(rate, "B/s").text);
         struct curve *const curve =
             chart_add(arena, chart, title, STROKE_GUIDE, LEVELS[level].dashes);
         curve_add(arena, curve, point_at(left, left * rate));
@@ -132,8 +138,30 @@ static void add_sizes(struct curve *curve, const struct curve_source *source,
     }
 }
 
+/* A case's own roof follows from its peak, with its own mix, working set and waits. It is a short
+ * stretch over the mark, which slopes where memory is the limit, and a stem leads up to it. */
+static void add_roofs(struct arena *arena, struct chart *chart, struct entries entries)
+{
+    const char *title = "a case's own roof";
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        const struct roofline_details *const work = entry->details.roofline;
+        const double x = work->flops / work->bytes;
+        const double y = work->flops / entry->seconds.median;
+        const double roof = y * 100 / entry->percent.median;
+        const bool slopes = entry->peak->limit == LIMIT_MEMORY || entry->peak->limit == LIMIT_CACHE;
+        struct curve *const stem = chart_add(arena, chart, "", STROKE_GUIDE, ROOF_DASHES);
+        curve_add(arena, stem, point_at(x, y));
+        curve_add(arena, stem, point_at(x, roof));
+        struct curve *const top = chart_add(arena, chart, title, STROKE_GUIDE, ROOF_DASHES);
+        curve_add(arena, top, point_at(x / ROOF_REACH, slopes ? roof / ROOF_REACH : roof));
+        curve_add(arena, top, point_at(x * ROOF_REACH, slopes ? roof * ROOF_REACH : roof));
+        title = "";
+    }
+}
+
 /* Returns whether all curves found room. */
-static bool add_cases(const struct plot_context *plot, struct chart *chart, struct entries entries)
+static bool add_cases(const struct plot_context *plot, struct chart *chart, struct entries entries,
+                      struct entries *drawn)
 {
     struct arena *const arena = plot->arena;
     int series = 0;
@@ -148,6 +176,8 @@ static bool add_cases(const struct plot_context *plot, struct chart *chart, stru
                                                    (*each)->name, curve->name);
             add_sizes(chart_add(arena, chart, title, STROKE_MARKS, series++), &source,
                       curve->entries);
+            FOR_EACH_POINTER (const struct entry, entry, curve->entries)
+                APPEND(arena, drawn, entry);
         }
     }
     return true;
@@ -161,15 +191,18 @@ static bool draw(const struct plot_context *plot, const struct entry_group *grou
         .y = {.label = "rate", .unit = "flop/s", .scale = SCALE_LOGARITHMIC}};
     const struct ceilings ceilings = ceilings_of(plot, group);
     add_ceilings(plot->arena, &chart, &ceilings);
-    const bool all_fit = add_cases(plot, &chart, group->entries);
+    struct entries drawn = {0};
+    const bool all_fit = add_cases(plot, &chart, group->entries, &drawn);
+    add_roofs(plot->arena, &chart, drawn);
     const struct figure_texts texts = {
         .name = page_name(plot->arena, "roofline", page),
         .heading = arena_format(plot->arena, "Roofline of %s", group->name),
         .note = arena_format(
             plot->arena,
             "Each mark is one size, and larger marks are larger sizes. The intensity "
-            "counts the fewest bytes that the work needs. The ceilings are the best that "
-            "were measured, and meet at %s.%s",
+            "counts the fewest bytes that the work needs. A mark's share of its own roof is its "
+            "percent of peak. The long lines are the best ceilings that any case measured, and "
+            "meet at %s.%s",
             format_rate(ceilings.flop_rate, "flop/s").text,
             all_fit ? "" : " More cases found no room; select them with key=value.")};
     return chart_draw(&chart, plot, texts, error);
@@ -179,7 +212,8 @@ bool figure_roofline(const struct plot_context *plot, struct error *error)
 {
     struct entry_groups groups = {0};
     FOR_EACH_POINTER (const struct entry, entry, plot->entries) {
-        if (entry->details.roofline != NULL && entry->details.roofline->flop_rate > 0)
+        if (entry->details.roofline != NULL && entry->details.roofline->flop_rate > 0 &&
+            entry->peak != NULL)
             entry_groups_add(plot->arena, &groups, hardware_of(plot->arena, entry), entry);
     }
     int fewest = 2; /* a mere pair, often one dot, is drawn only if there is nothing fuller */
