@@ -183,9 +183,12 @@ static struct work stream_work(const struct peak_state *peak, const struct timin
                                struct findings *findings)
 {
     if (!is_own_ceiling(peak->context->params)) {
-        const struct work against_probe = roofline_work(&peak->roofline, timings, findings);
-        if (against_probe.min_seconds < timings->subject)
-            return against_probe;
+        struct work work = roofline_work(&peak->roofline, timings, findings);
+        if (work.min_seconds >= timings->subject) {
+            work.min_seconds = timings->subject;
+            work.source = PEAK_SELF;
+        }
+        return work;
     }
     const struct demand demand = demand_of(peak->context, &peak->stream);
     return (struct work){.amount = demand.amount,

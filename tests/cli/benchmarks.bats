@@ -34,10 +34,11 @@ measured='.status == "ok" and .rate.value > 0 and (.percent_of_peak - 100 * .rat
     [ -s out/figures/multigrid-levels.svg ]
 }
 
-@test "multigrid's bound counts the design's bytes against the copy beside it" {
+@test "multigrid's bound counts the design's bytes against its own mix beside it" {
     measure multigrid n=64 ranks=1 problem=variable
     jq -e '.amount / .peak.value / (.probes.memory.samples | sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2)
-           / (96 * 64 / 49 / (40 * 8 / 7)) - 1 | fabs < 0.001' out/samples.jsonl
+           / (96 * 64 / 49 / (48 * 8 / 7)) - 1 | fabs < 0.001' out/samples.jsonl
+    all_cases '.peak.definition == "v2: 4 read, 1 updated"'
 }
 
 @test "other smoothing converges with a warning" {

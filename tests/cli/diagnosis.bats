@@ -59,7 +59,7 @@ names() {
 @test "a run of the first release is explained" {
     run -0 "$SANITIZED" explain "$ROOT/tests/runs/format-1"
     says "Verdict  The run is measured"
-    says "no record of the conditions"
+    says "It has no record of the"
     run -2 "$SANITIZED" explain nowhere
     says "holds no run"
 }

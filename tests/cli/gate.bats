@@ -9,7 +9,7 @@ setup_file() {
 
 # made NAME FACTOR [NOISE] [LAUNCHES] [FILTER]: a run whose first case takes FACTOR times a microsecond.
 made() {
-    rewrite "$BATS_FILE_TMPDIR/seed" "$1" "range(${4:-9}) as \$i | .launch = \$i | .peak.value = 1e9 |
+    rewrite "$BATS_FILE_TMPDIR/seed" "$1" "range(${4:-9}) as \$i | .launch = \$i | .peak.value = 1e9 | del(.conditions) |
         .samples = [(if .amount == 8 then $2 else 1 end) * 1e-6 * (1 + ${3:-0.002} * \$i)] | ${5:-.}"
 }
 
@@ -62,6 +62,14 @@ verdicts() {
     says "1.00 GB/s -> 500 MB/s"
     rewrite other own '.peak.source = "self"'
     verdicts '["slower", "same"]' base own --metric percent_of_peak
+}
+
+@test "percent of peak does not set two definitions of the peak against each other" {
+    made base 1 0.002 9 'del(.peak.definition)' && made new 1 0.002 9 '.peak.definition = if .amount == 8 then "v9" else "v1" end'
+    run -3 "$SANITIZED" compare base new --metric percent_of_peak
+    says "different definitions, 'v1' and 'v9'"
+    verdicts '["undecided", "same"]' base new --metric percent_of_peak
+    run -0 "$SANITIZED" compare base new
 }
 
 @test "a reason stays text in JUnit, Markdown and CSV" {

@@ -42,7 +42,7 @@ probe='def probe(name): .probes[name].samples | sort | (.[(length - 1) / 2 | flo
             def barriers(seconds): (.amount / .peak.value - seconds) / probe("barrier");
             sort_by(-(.details.roofline.flops // 0)) |
             ([.[:3][] | barriers(busy) * 1000 | round] == [3000, 2000, 1000]) and
-            (.[3] | barriers(probe("memory") / 2) - 1 | fabs < 0.001) and
+            (.[3] | barriers(probe("memory") / (.probes.memory.choice | 2 * (.[:1] | tonumber))) - 1 | fabs < 0.001) and
             (.[0].details.roofline.flops / 512 - (350 * 64 / 49 + 50) | fabs < 1e-6)' out/samples.jsonl
 }
 

@@ -37,6 +37,10 @@ cases() { summary && holds "[.cases[]] | $1" summary.json; }
     "$HEADROOM" export out --format latex | grep -q "just before and after"
     "$HEADROOM" plot out --style acm-column
     for name in stencil.so solver.program multigrid; do grep -q "$name" out/figures/roofline.dat; done
+    # A stem is two rows at one intensity: a case's mark, and its own roof.
+    awk '/^#/ || NF == 0 { x = ""; next } $1 == x { print 100 * y / $2 } { x = $1; y = $2 }' out/figures/roofline.dat >heights
+    jq -e --slurpfile heights heights '[([.cases[].percent_of_peak] | sort), ($heights | sort)] | transpose |
+        length == 3 and all(.[0] / .[1] - 1 | fabs < 1e-4)' out/summary.json
     "$HEADROOM" export out --format artifact --anonymous --out bundle
     grep -q "  stencil.so$" bundle/README.md
     run ! grep -rF -e "$BATS_TEST_TMPDIR" -e mine/ bundle --include='*.json*' --include='*.suite' --include='*.html'

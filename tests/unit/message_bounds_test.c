@@ -37,7 +37,7 @@ static struct work mpi_work(const char *name, int bytes, int ranks, int nodes, i
 static void assert_bound(struct work work, double seconds, const char *limit)
 {
     assert_near(work.min_seconds, seconds, 1e-9 * seconds);
-    assert_string_equal(work.limit, limit);
+    assert_string_equal(LIMIT_NAMES[work.limit], limit);
 }
 
 TEST(a_collective_on_one_node_counts_its_steps)

@@ -1,5 +1,6 @@
 #include "tests/unit/unit.h"
 
+#include "kernels/stream/mix.h"
 #include "kernels/stream/stream.h"
 
 static const struct stream_loops *const BUILDS[SIMD_COUNT] = {SIMD_BUILDS(stream_loops)};
@@ -52,9 +53,71 @@ TEST(bytes_count_each_read_and_each_write_once)
     }
 }
 
+TEST(the_nearest_mix_is_the_simplest_that_fits)
+{
+    static const struct {
+        struct traffic traffic;
+        const char *name;
+    } MIXES[] = {{{0, 0, 0}, "any mix"},
+                 {{8e9, 8e9, 0}, "1 read, 1 written"},
+                 {{64, 0, 16}, "4 read, 1 updated"},
+                 {{1000, 1, 0}, "1 read"},
+                 {{0.66, 0.34, 0}, "2 read, 1 written"},
+                 {{3, 3, 3}, "1 read, 1 written, 1 updated"}};
+    for (size_t i = 0; i < COUNT_OF(MIXES); i++) {
+        char name[64];
+        mix_name(mix_nearest(MIXES[i].traffic), name, sizeof name);
+        assert_string_equal(name, MIXES[i].name);
+    }
+}
+
+/* The stretches have their exact size, so that ASan sees any step past them. */
+static void assert_traffic(struct mix_probe *probe, bool is_split)
+{
+    const size_t bytes = (size_t)mix_stretch_bytes(probe, is_split);
+    uint64_t *const to = memset(aligned_alloc(4096, bytes), 1, bytes);
+    uint64_t *const from = memset(aligned_alloc(4096, bytes), 1, bytes);
+    const uint64_t fresh = to[0];
+    probe->to = (char *)to;
+    probe->from = is_split ? (char *)from : NULL;
+    mix_run(probe, 3);
+    const struct mix_way *const way = &probe->ways[probe->chosen];
+    const struct mix mix = way->mix;
+    double updated = 0;
+    double untouched = 0;
+    for (size_t i = 0; i < bytes / 8; i++) {
+        updated += to[i] == fresh + 3;
+        untouched += to[i] == fresh;
+        assert_true(from[i] == fresh);
+    }
+    const double array = mix_amount(probe) / 8 / (mix.reads + mix.writes + 2 * mix.updates);
+    assert_near(updated, array * mix.updates, 0);
+    if (way->method != MIX_LIBRARY || mix.reads == 0) /* a copy of equal words shows nothing */
+        assert_near((double)bytes / 8 - updated - untouched, array * mix.writes, 0);
+    free(to);
+    free(from);
+}
+
+TEST(every_way_of_every_mix_moves_the_bytes_that_it_counts)
+{
+    uint64_t seed = 28;
+    for (int trial = 0; trial < 40; trial++) {
+        const struct traffic traffic = {(double)random_below(&seed, 5),
+                                        (double)random_below(&seed, 3),
+                                        (double)random_below(&seed, 3)};
+        struct mix_probe probe = mix_plan(mix_nearest(trial > 0 ? traffic : (struct traffic){0}),
+                                          1 + trial % 3, random_below(&seed, 200 * KIBI));
+        assert_in_range(probe.way_count, 2, MAX_MIX_WAYS);
+        for (probe.chosen = 0; probe.chosen < probe.way_count; probe.chosen++)
+            assert_traffic(&probe, trial % 2 == 1);
+    }
+}
+
 int main(void)
 {
     return RUN_TESTS(CASE(every_loop_of_every_width_does_the_work_that_it_declares),
                      CASE(the_check_sees_a_pass_left_out_and_a_changed_element),
+                     CASE(the_nearest_mix_is_the_simplest_that_fits),
+                     CASE(every_way_of_every_mix_moves_the_bytes_that_it_counts),
                      CASE(bytes_count_each_read_and_each_write_once));
 }
