@@ -61,12 +61,12 @@ static void take_levels(struct ceilings *ceilings, const struct plot_context *pl
     struct arena scratch = {0};
     const struct entries entries = entries_measured(&scratch, plot->entries, benchmark);
     FOR_EACH_POINTER (const struct entry, entry, entries) {
-        if (entry->peak != NULL && entry->basis == BASIS_MEASURED &&
-            strcmp(entry->rate.unit, "B/s") == 0 &&
+        if (entry->peak != NULL && entry->peak->source != PEAK_STATED &&
+            entry->basis == BASIS_MEASURED && strcmp(entry->rate.unit, "B/s") == 0 &&
             strcmp(hardware_of(&scratch, entry), hardware) == 0) {
             const enum level level =
                 level_of(plot, entry, benchmark_size(benchmark, &entry->spec.params));
-            ceilings->byte_rates[level] = fmax(ceilings->byte_rates[level], entry->rate.value);
+            ceilings->byte_rates[level] = fmax(ceilings->byte_rates[level], entry->peak->value);
         }
     }
     arena_release(&scratch);
