@@ -122,6 +122,8 @@ void codec_copy(const struct codec *codec, struct arena *arena, const void *from
 /* A JSON string of any bytes: where they are not UTF-8, '?' replaces each that is not ASCII. NULL
  * gives null. */
 json_t *text_json(const char *text);
+/* A copy of the text as it will come back from a file or another process. */
+char *storable_text(struct arena *arena, const char *text);
 bool text_is_utf8(const char *text);
 
 /* For the macros above, and for codecs that build on them. */

@@ -81,6 +81,14 @@ json_t *text_json(const char *text)
     return string;
 }
 
+char *storable_text(struct arena *arena, const char *text)
+{
+    json_t *const storable = text_json(text);
+    char *const copy = arena_text(arena, json_string_value(storable));
+    json_decref(storable);
+    return copy;
+}
+
 bool text_is_utf8(const char *text)
 {
     json_t *const string = json_string(text);

@@ -112,10 +112,7 @@ static bool check_text(const char *text, struct error *error)
         if (iscntrl((unsigned char)*letter))
             return FAIL(error, "a value cannot hold a line break or another control character");
     }
-    json_t *const storable = json_string(text);
-    const bool is_utf8 = storable != NULL;
-    json_decref(storable);
-    return is_utf8 || FAIL(error, "it is not UTF-8");
+    return text_is_utf8(text) || FAIL(error, "it is not UTF-8");
 }
 
 static bool parse_real(enum parameter_kind kind, const char *text, struct value *value,

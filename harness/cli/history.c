@@ -6,6 +6,8 @@
 #include "harness/output/figures/history.h"
 #include "harness/output/history_formats.h"
 
+#include <stdlib.h>
+
 enum { FORMAT, OUT, OPTION_COUNT };
 enum { TABLE, JSON, MARKDOWN };
 
@@ -51,8 +53,13 @@ int command_history(const struct catalog *catalog, int count, char **arguments)
                        (const char *const[]){"table", "json", "markdown", NULL}, &format, &error))
         return complain(EXIT_USAGE, "%s", error.text);
     /* A damaged folder is named and left out, so that one bad night does not end the history. */
-    struct reading it = {
-        .folders = {.items = (const char **)arguments + first, .count = count - first}};
+    struct reading it = {0};
+    struct text_index seen = {0}; /* a link such as results/latest would count its run twice */
+    for (int i = first; i < count; i++) {
+        const char *const real = arena_adopt(&it.arena, realpath(arguments[i], NULL));
+        if (index_add(&it.arena, &seen, real != NULL ? real : arguments[i]) == it.folders.count)
+            APPEND(&it.arena, &it.folders, arguments[i]);
+    }
     summaries_load_each(it.folders, take_run, &it, NULL);
     history_find_steps(&it.arena, &it.history);
     const int status =

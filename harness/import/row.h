@@ -39,7 +39,5 @@ struct tool_file {
 void file_leave_out(struct tool_file *file, int line);
 /* Takes the name out of a list, whose order stays. */
 void named_text_remove(struct named_texts *list, const char *name);
-/* A copy that can be stored: where it is not UTF-8, '?' replaces each byte that is not ASCII. */
-char *storable_text(struct arena *arena, const char *text);
 
 #endif

@@ -65,14 +65,6 @@ void named_text_remove(struct named_texts *list, const char *name)
     list->count = kept;
 }
 
-char *storable_text(struct arena *arena, const char *text)
-{
-    json_t *const storable = text_json(text);
-    char *const copy = arena_text(arena, json_string_value(storable));
-    json_decref(storable);
-    return copy;
-}
-
 struct texts words_of_line(struct arena *arena, const char *line)
 {
     struct texts words = {0};

@@ -61,7 +61,7 @@ static const char *spell_command(const struct source *source, struct texts words
         text_print_for_shell(out, slash != NULL ? slash : words.items[i]);
     }
     fclose(out);
-    return source_text(source, arena_adopt(source->arena, text));
+    return storable_text(source->arena, arena_adopt(source->arena, text));
 }
 
 struct source *program_from_command(struct arena *arena, struct texts command,

@@ -40,7 +40,7 @@ static const char *fill_in(const struct line *line, const char *text, enum fill_
 
 static bool keep_text(const struct line *line, struct error *error)
 {
-    const char *const text = source_text(line->source, line->text);
+    const char *const text = storable_text(line->source->arena, line->text);
     (void)error;
     if (line->field->repeats)
         APPEND(line->source->arena, (struct texts *)member_of(line), text);
@@ -115,7 +115,7 @@ static bool read_pattern(const struct line *line, struct error *error)
 static bool read_printed(const struct line *line, struct error *error)
 {
     struct source *const source = line->source;
-    char *rest = arena_text(source->arena, source_text(source, line->text));
+    char *rest = storable_text(source->arena, line->text);
     char *fallback = strsep(&rest, " \t");
     char *const name = strsep(&fallback, "=");
     const char *const pattern = rest != NULL ? rest + strspn(rest, " \t") : "";

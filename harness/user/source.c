@@ -36,11 +36,6 @@ struct source *source_new(struct arena *arena, enum source_kind kind, const char
                                                  : NULL);
 }
 
-const char *source_text(const struct source *source, const char *text)
-{
-    return json_string_value(arena_hold_json(source->arena, text_json(text)));
-}
-
 bool source_is_whole_number(const char *text)
 {
     return (text[0] != '0' || text[1] == '\0') && strchr(text, '.') == NULL &&
@@ -73,7 +68,8 @@ bool source_add_key(struct source *source, const char *name, const char *text, s
         named_text_set(arena, &source->presets, common->name, arena_text(arena, text));
     else
         settings_set(arena, &source->keys, arena_text(arena, name),
-                     is_whole ? integer_value(number) : text_value(source_text(source, text)));
+                     is_whole ? integer_value(number)
+                              : text_value(storable_text(source->arena, text)));
     return true;
 }
 

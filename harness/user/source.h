@@ -86,9 +86,6 @@ char *source_name_for(struct arena *arena, const char *text);
 /* A source with no keys and no work, named after the last part of `typed`. The functions that add
  * to it copy their texts into the same arena. */
 struct source *source_new(struct arena *arena, enum source_kind kind, const char *typed);
-/* A copy of the text as JSON will keep it, so that ids and patterns come back from other processes
- * unchanged; see text_json. */
-const char *source_text(const struct source *source, const char *text);
 /* Whether a key with this default takes whole numbers, such as 256 or 4M, and not texts. */
 bool source_is_whole_number(const char *text);
 /* Declares a key, whose name is in lower case, with its default. */

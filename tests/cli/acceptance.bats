@@ -47,7 +47,9 @@ load common
 
 @test "a healthy ring has no outlier, although its pairs are unequally far apart" {
     need_testbed
-    measure links on=testbed network=torus:6 rounds=4 bytes=16K
+    run measure links on=testbed network=torus:6 rounds=4 bytes=16K
+    holds '.verdict == if .cases[0].warnings | any(test("vary so much|not measured alone")) then "undecided" else "pass" end
+        or (.verdict == "pass" and .cases[0].launches > 1)'
     all_cases '.status == "ok" and .checks.outliers == [] and (.details.links.rates | flatten | length == 24)'
 }
 

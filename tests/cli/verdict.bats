@@ -94,7 +94,9 @@ TCP='.conditions.mpi.within_node = {bytes: 1e6, tcp_bytes: 1e6, latency: 1e-5, r
     holds '.verdict == "fail" and .cases[0].failure.first_bad.folder == "night4"' <(echo "$output")
     run -0 "$SANITIZED" history night[1-3]
     made skipped . '.status = "skipped" | .reason = "no device"'
-    run -1 "$SANITIZED" history skipped skipped skipped
+    cp -r skipped skipped2 && cp -r skipped skipped3 && ln -s night2 latest
+    run -2 "$SANITIZED" history night[12] latest
+    run -1 "$SANITIZED" history skipped*
     says "no run has a figure"
     made killed '.started = "2026-02-01T00:00:00Z" | .completed = false' empty
     run -1 "$SANITIZED" history night[1-3] killed
