@@ -13,12 +13,15 @@
 static const struct time_unit {
     const char *name;
     double seconds;
-} TIME_UNITS[] = {
-    {"ns", 1e-9},          {"nsec", 1e-9}, {"nanosecond", 1e-9}, {"us", 1e-6},  {"usec", 1e-6},
-    {"microsecond", 1e-6}, {"µs", 1e-6},   {"μs", 1e-6},         {"ms", 1e-3},  {"msec", 1e-3},
-    {"millisecond", 1e-3}, {"s", 1},       {"sec", 1},           {"second", 1}, {"m", 60},
-    {"min", 60},           {"minute", 60}, {"h", 3600},          {"hr", 3600},  {"hour", 3600},
-    {"day", 86400}};
+} TIME_UNITS[] = {{"ns", 1e-9},      {"nsec", 1e-9},        {"nanosecond", 1e-9},
+                  {"us", 1e-6},      {"usec", 1e-6},        {"microsecond", 1e-6},
+                  {"µs", 1e-6},      {"μs", 1e-6},          {"ms", 1e-3},
+                  {"msec", 1e-3},    {"millisecond", 1e-3}, {"s", 1},
+                  {"sec", 1},        {"second", 1},         {"m", 60},
+                  {"min", 60},       {"minute", 60},        {"h", 3600},
+                  {"hr", 3600},      {"hour", 3600},        {"day", 86400},
+                  {"nanosec", 1e-9}, {"microsec", 1e-6},    {"millisec", 1e-3},
+                  {"µsec", 1e-6},    {"μsec", 1e-6}};
 
 static bool is_digit(char letter)
 {
@@ -31,10 +34,11 @@ static double unit_at(const char *text, const char **end)
     text += strspn(text, " ");
     for (size_t i = 0; i < COUNT_OF(TIME_UNITS); i++) {
         const size_t length = strlen(TIME_UNITS[i].name);
-        if (strncmp(text, TIME_UNITS[i].name, length) != 0)
+        if ((length > 1 ? strncasecmp : strncmp)(text, TIME_UNITS[i].name, length) != 0)
             continue;
-        *end = text + length + (length > 1 && text[length] == 's');
-        if (!isalpha((unsigned char)**end) && **end != '=' && **end != '/' && **end != '_')
+        *end = text + length + (length > 1 && (text[length] == 's' || text[length] == 'S'));
+        const bool may_be_speed = **end == '/' && length == 1; /* m/s, unlike ms/step */
+        if (!isalpha((unsigned char)**end) && **end != '=' && **end != '_' && !may_be_speed)
             return TIME_UNITS[i].seconds;
     }
     return 0;
@@ -94,18 +98,50 @@ static bool starts_earlier(const char *line, const char *match, const char *star
            follows_larger_part(line, start);
 }
 
+/* A power of ten in a form that is not read: 0.5-101, as Fortran writes three digits, 5.0 E-02
+ * or 5*10^-2. */
+static bool is_odd_exponent(const char *end)
+{
+    if ((*end == '-' || *end == '+') && strspn(end + 1, DIGITS) == 3 && end[4] != '.')
+        return true;
+    const char *const next = end + strspn(end, " ");
+    if (*next != '\0' && strchr("eEdD", *next) != NULL)
+        return (next[1] == '-' || next[1] == '+') && is_digit(next[2]);
+    return strncmp(next + strspn(next, "*x× "), "10^", 3) == 0;
+}
+
 static bool ends_later(const char *match_end, const char *end)
 {
     const bool is_separator =
         *end == '.' || (*end != '\0' && end >= match_end && strchr(SEPARATORS, *end) != NULL);
-    return (is_separator && is_digit(end[1])) || smaller_part(end) != NULL;
+    return (is_separator && is_digit(end[1])) || smaller_part(end) != NULL || is_odd_exponent(end);
 }
 
-/* In "avg 1.5 min 1.2", the word names the next number. */
+/* In "30 +/- 1 ms", the unit is that of both numbers. */
+static const char *past_tolerance(const char *end)
+{
+    static const char *const SIGNS[] = {"±", "+/-", "+-"};
+    const char *const next = end + strspn(end, " ");
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++) {
+        const size_t length = strlen(SIGNS[i]);
+        if (strncmp(next, SIGNS[i], length) == 0)
+            return number_end(next + length + strspn(next + length, " "));
+    }
+    return end;
+}
+
+/* In "avg 1.5 min 1.2", the word names the next number, and "(min)" is a minimum. */
 static double seconds_in_unit(const char *end)
 {
+    const char *text = past_tolerance(end);
+    text += strspn(text, " ");
+    const bool is_bracketed = *text == '(' || *text == '[';
     const char *next = NULL;
-    const double unit = unit_at(end, &next);
+    const double unit = unit_at(text + is_bracketed, &next);
+    if (unit != 0 && is_bracketed)
+        return *next != '\0' && strchr(")]/", *next) != NULL && (unit != 60 || next - text > 4)
+                   ? unit
+                   : 1;
     return unit == 0 || (unit >= 60 && is_digit(next[strspn(next, " :=")])) ? 1 : unit;
 }
 

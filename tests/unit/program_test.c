@@ -154,9 +154,19 @@ TEST(a_number_is_read_whole_or_refused)
     assert_near(seconds_in("256,1.5,3", "^256,([0-9.]+),"), 1.5, 0);
     assert_near(seconds_in("real 0m2.5s", "0m([0-9.]+)s"), 2.5, 0);
     assert_near(seconds_in("solve...2.5 s", "([0-9][0-9.]*) s"), 2.5, 0);
-    const char *const refused[] = {"t: 1,6",         "t: 1,234.5", "t: 1m2.5s",
-                                   "t: 1 min 2.5 s", "t: 1:02.5",  "t: 1'234",
-                                   "t: 1.234.567",   "t: -1",      "t: 1h2m"};
+    const char *const thirty_ms[] = {
+        "t: 30 (ms)",        "t: 30 [ms]",          "t: 30 MS",
+        "t: 30 millisecs",   "t: 30 ms/step",       "t: 30 [ms/step]",
+        "t: 30 ± 1 ms",      "t: 30 +/-0.5 ms",     "t: 3e4 µsec",
+        "t: 0.0005 Minutes", "t: 0.0005 (minutes)", "t: 0.03 (min) 0.05 (max)",
+        "t: 0.03 (ms 30)",   "t: 0.03 m/s",         "t: 0.03 M",
+        "t: 0.03 +/- 0.01"};
+    for (size_t i = 0; i < COUNT_OF(thirty_ms); i++)
+        assert_true(fabs(seconds_in(thirty_ms[i], usual) - 0.03) < 1e-12);
+    const char *const refused[] = {"t: 0.5000-101", "t: 5.0 E-02", "t: 5*10^-2",   "t: 5 x 10^-2",
+                                   "t: 1,6",        "t: 1,234.5",  "t: 1m2.5s",    "t: 1 min 2.5 s",
+                                   "t: 1:02.5",     "t: 1'234",    "t: 1.234.567", "t: -1",
+                                   "t: 1h2m"};
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         assert_true(isnan(seconds_in(refused[i], usual)));
     const char *const tails[] = {"1m2.5s", "1,6s", "1.5e-3s", "1:02.5s", "-3s"};
