@@ -1,5 +1,6 @@
 #include "harness/user/leftovers.h"
 
+#include "common/memory.h"
 #include "common/quantity.h"
 
 #include <dirent.h>
@@ -10,6 +11,11 @@
 #include <unistd.h>
 
 #define MAX_NAMES 4
+/* How much is read of each folder in the working folder, which may be a whole home. */
+#define MAX_SUBFOLDERS 32
+#define MAX_INNER_ENTRIES 2000
+#define BEFORE_NAMES " and wrote "
+#define AFTER_NAMES ", and the later ones"
 /* How much slower than every other the first launch must be. Without a file to show, the cause may
  * be a cold cache, which the median can bear, so it takes more. */
 #define SUSPECT_RATIO 2
@@ -28,6 +34,38 @@ static bool is_our_output(const struct stat *status)
     return is_ours;
 }
 
+/* Changes when a file is added to one of the folders below `top`, of which the nearest are read. */
+static unsigned long long stamp_of_subfolders(const char *top)
+{
+    struct arena scratch = {0};
+    struct texts folders = {0};
+    APPEND(&scratch, &folders, top);
+    unsigned long long stamp = 0;
+    int entries = 0;
+    for (int64_t i = 0; i < folders.count; i++) {
+        DIR *const folder = opendir(folders.items[i]);
+        if (folder == NULL)
+            continue;
+        const struct dirent *entry = NULL;
+        while (folders.count <= MAX_SUBFOLDERS && entries++ < MAX_INNER_ENTRIES &&
+               (entry = readdir(folder)) != NULL) {
+            if (*entry->d_name == '.' || (entry->d_type != DT_DIR && entry->d_type != DT_UNKNOWN))
+                continue;
+            const char *const path =
+                arena_format(&scratch, "%s/%s", folders.items[i], entry->d_name);
+            struct stat status;
+            if (lstat(path, &status) != 0 || !S_ISDIR(status.st_mode))
+                continue;
+            stamp += (unsigned long long)status.st_mtime * 1000000000 +
+                     (unsigned long long)status.st_mtim.tv_nsec;
+            APPEND(&scratch, &folders, path);
+        }
+        closedir(folder);
+    }
+    arena_release(&scratch);
+    return stamp;
+}
+
 /* Each name has its entry's time and size as its text. */
 static struct named_texts list_entries(struct arena *arena)
 {
@@ -40,11 +78,13 @@ static struct named_texts list_entries(struct arena *arena)
         struct stat status;
         if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && stat(name, &status) == 0 &&
             !is_our_output(&status))
-            APPEND(arena, &entries,
-                   (struct named_text){
-                       arena_text(arena, name),
-                       arena_format(arena, "%s/%lld.%ld/%lld", name, (long long)status.st_mtime,
-                                    status.st_mtim.tv_nsec, (long long)status.st_size)});
+            APPEND(
+                arena, &entries,
+                (struct named_text){
+                    arena_text(arena, name),
+                    arena_format(arena, "%s/%lld.%ld/%lld/%llu", name, (long long)status.st_mtime,
+                                 status.st_mtim.tv_nsec, (long long)status.st_size,
+                                 S_ISDIR(status.st_mode) ? stamp_of_subfolders(name) : 0)});
     }
     closedir(folder);
     return entries;
@@ -100,6 +140,15 @@ const struct record *leftovers_keep(struct arena *arena, const struct record *re
     return copy;
 }
 
+char *leftovers_without_names(const char *reason)
+{
+    const char *const start = strstr(reason, BEFORE_NAMES);
+    const char *const end = start != NULL ? strstr(start, AFTER_NAMES) : NULL;
+    return end == NULL
+               ? text_format("%s", reason)
+               : text_format("%.*s" BEFORE_NAMES "files%s", (int)(start - reason), reason, end);
+}
+
 const char *leftovers_objection(struct arena *arena, struct launch_records launches)
 {
     if (launches.count < 2 || launches.items[0]->details.wall_seconds == 0) /* it is no program */
@@ -118,9 +167,9 @@ const char *leftovers_objection(struct arena *arena, struct launch_records launc
         return NULL;
     return arena_format(
         arena,
-        "the first launch took %s%s%s, and the later ones at most %s: they seem to start from a "
+        "the first launch took %s%s%s" AFTER_NAMES " at most %s: they seem to start from a "
         "checkpoint or cache that it left. Remove that before each start, or set `working_folder = "
         "temporary` in a program file",
-        format_seconds(first->samples.seconds.items[0]).text, files != NULL ? " and wrote " : "",
+        format_seconds(first->samples.seconds.items[0]).text, files != NULL ? BEFORE_NAMES : "",
         files != NULL ? files : "", format_seconds(later).text);
 }

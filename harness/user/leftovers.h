@@ -15,5 +15,7 @@ const char *leftovers_since(struct arena *arena, const struct text_index *before
 const struct record *leftovers_keep(struct arena *arena, const struct record *record);
 /* Why these launches, which all succeeded, cannot be pooled; or NULL. */
 const char *leftovers_objection(struct arena *arena, struct launch_records launches);
+/* A case's reason, less the files that an objection names in it. The caller frees it. */
+char *leftovers_without_names(const char *reason);
 
 #endif

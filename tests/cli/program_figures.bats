@@ -130,6 +130,19 @@ END
     grep -q "s flags" out/report.html
 }
 
+@test "a checkpoint in a subfolder is noticed, and an anonymous export names neither it, the input nor a script" {
+    mkdir -p zz_state/run/1
+    script zz_script.sh <<<'[ -e zz_state/run/1/x ] || { sleep 0.5; touch zz_state/run/1/x; }; sleep 0.1'
+    echo 1 >zz_input
+    run -1 "$HEADROOM" run launches=2 counters=none stdin=zz_input --out out -- sh zz_script.sh
+    all_cases '.reason | test("wrote zz_state.*checkpoint")'
+    "$SANITIZED" export out --format artifact --anonymous --out bundle
+    for format in json csv latex; do "$SANITIZED" export out --format $format --anonymous >bundle/$format; done
+    run -1 grep -rI zz_ bundle
+    grep -q " $(sha256sum <zz_input | cut -c1-64)  HIDDEN" bundle/README.md
+    "$SANITIZED" export bundle/run --format json | grep -q 'wrote files, and'
+}
+
 @test "the checkpoint of a first launch that was disturbed, and so repeated, is noticed too" {
     script restarts <<'END'
 [ -e state.chk ] && exit

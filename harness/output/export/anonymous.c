@@ -4,6 +4,7 @@
 
 #include "common/memory.h"
 #include "common/secrets.h"
+#include "harness/user/leftovers.h"
 #include "harness/user/source.h"
 
 #include <ctype.h>
@@ -204,12 +205,26 @@ static void scrub_members(const struct aliases *aliases, json_t *holder, struct 
         scrub(aliases, json_object_get(holder, name));
 }
 
+static void hide_files_written(json_t *record)
+{
+    json_t *const files = json_object_get(json_object_get(record, "details"), "files_written");
+    if (json_is_string(files))
+        json_string_set(files, "files");
+    json_t *const reason = json_object_get(record, "reason");
+    if (!json_is_string(reason))
+        return;
+    char *const plain = leftovers_without_names(json_string_value(reason));
+    json_string_set(reason, plain);
+    free(plain);
+}
+
 void anonymous_record(const struct aliases *aliases, json_t *record)
 {
     json_t *const id = json_object_get(record, "id");
     const char *const new_id = named_text(aliases->ids, text_or_empty(json_string_value(id)));
     if (new_id != NULL)
         json_string_set(id, new_id);
+    hide_files_written(record);
     scrub_members(aliases, record, TEXTS("reason", "warnings"));
     /* A hidden word such as `memory` may be one of our own here. */
     scrub_members(&(struct aliases){.hosts = aliases->hosts, .user = aliases->user}, record,

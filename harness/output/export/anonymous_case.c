@@ -20,10 +20,10 @@ static const char *hide(struct arena *arena, struct aliases *aliases, const char
 
 static bool is_private(const struct aliases *aliases, const char *name, const char *value)
 {
-    return *value != '\0' &&
-           (name_suggests_secret(name) || value_suggests_secret(value) ||
-            strcasecmp(name, "user") == 0 || strcasecmp(name, "username") == 0 ||
-            strpbrk(value, "/~@") != NULL || anonymous_text_differs(aliases, value));
+    return *value != '\0' && (name_suggests_secret(name) || value_suggests_secret(value) ||
+                              strcasecmp(name, "user") == 0 || strcasecmp(name, "username") == 0 ||
+                              strcmp(name, "stdin") == 0 || strpbrk(value, "/~@") != NULL ||
+                              anonymous_text_differs(aliases, value));
 }
 
 static const char *for_shell(struct arena *arena, const char *word)
@@ -150,6 +150,22 @@ static const char *hide_arguments(struct arena *arena, struct aliases *aliases, 
     return texts_join(arena, plain, " ");
 }
 
+/* Only the program's file and its executable keep their names. Its input and scripts do not. */
+static struct named_texts hide_files(struct arena *arena, struct aliases *aliases,
+                                     const struct source *whole)
+{
+    struct named_texts plain = {0};
+    FOR_EACH (const struct named_text, file, whole->checksums) {
+        const char *const name = basename(file->name);
+        bool is_program =
+            strcmp(file->name, text_or_empty(whole->path)) == 0 || strcmp(name, whole->name) == 0;
+        FOR_EACH (const struct executable, executable, whole->program->executables)
+            is_program |= strcmp(file->name, executable->file.path) == 0;
+        named_text_set(arena, &plain, is_program ? name : hide(arena, aliases, name), file->text);
+    }
+    return plain;
+}
+
 void anonymous_case(struct arena *arena, struct aliases *aliases, struct case_spec *spec)
 {
     const char *const id = spec->id;
@@ -182,6 +198,8 @@ void anonymous_case(struct arena *arena, struct aliases *aliases, struct case_sp
                            : variable->text);
     }
     spec->params.env = env;
+    if (source != NULL && whole != NULL && whole->program != NULL && whole->typed != NULL)
+        source->checksums = hide_files(arena, aliases, whole);
     if (spec->tool != NULL)
         hide_tool(arena, aliases, spec);
     if (strcmp(id, spec->id) != 0)
