@@ -110,6 +110,36 @@ static bool is_odd_exponent(const char *end)
     return strncmp(next + strspn(next, "*x× "), "10^", 3) == 0;
 }
 
+/* In "1 234 us", a space may set thousands apart, unless the pattern itself goes on. */
+static bool has_spaced_thousands(const char *match_end, const char *end)
+{
+    static const char *const SPACES[] = {" ", "\u00a0", "\u2009", "\u202f"};
+    for (size_t i = 0; end >= match_end && i < COUNT_OF(SPACES); i++) {
+        const size_t length = strlen(SPACES[i]);
+        const char *group = end;
+        while (strncmp(group, SPACES[i], length) == 0 && strspn(group + length, DIGITS) == 3)
+            group += length + 3;
+        if (group > end && (i > 0 || unit_at(number_end(group - 3), &(const char *){0}) > 0))
+            return true;
+    }
+    return false;
+}
+
+/* As in 15k, 4 MiB, 2.5 GB/s or 40 Gflop/s, but not in "256 Mesh". */
+static bool has_prefix(const char *end)
+{
+    static const char *const UNITS[] = {"iB", "B", "byte", "bit", "bps", "flop", "op", "lup", "up"};
+    const char *const next = end + strspn(end, " ");
+    if (*next == '\0' || strchr("kKMGTP", *next) == NULL)
+        return false;
+    bool found = !isalpha((unsigned char)next[1]) && next[1] != '=' && next[1] != ':' &&
+                 (next == end || next[1] != ' ' || isalpha((unsigned char)next[2]));
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
+        found |= strncasecmp(next + 1, UNITS[i], strlen(UNITS[i])) == 0;
+    const size_t word = strcspn(next, " ,;");
+    return found || (word > 3 && strncmp(next + word - 2, "/s", 2) == 0);
+}
+
 static bool ends_later(const char *match_end, const char *end)
 {
     const bool is_separator =
@@ -145,7 +175,7 @@ static double seconds_in_unit(const char *end)
     return unit == 0 || (unit >= 60 && is_digit(next[strspn(next, " :=")])) ? 1 : unit;
 }
 
-bool printed_number(const char *line, const regmatch_t groups[2], bool reads_time_unit,
+bool printed_number(const char *line, const regmatch_t groups[2], enum unit_reading unit,
                     double *number, struct error *error)
 {
     const bool has_group = groups[1].rm_so >= 0;
@@ -158,15 +188,24 @@ bool printed_number(const char *line, const regmatch_t groups[2], bool reads_tim
     char *const exponent = strpbrk(text, "dD");
     if (exponent != NULL)
         *exponent = 'e';
-    *number = strtod(text, NULL) * (reads_time_unit ? seconds_in_unit(end) : 1);
+    *number = strtod(text, NULL) * (unit == UNIT_OF_TIME ? seconds_in_unit(end) : 1);
     free(text);
     const int length = (int)(group_end - group < 40 ? group_end - group : 40);
     if (start >= group_end || end == start || end + strspn(end, ". \t") < group_end ||
         !(*number < 1e30))
         return FAIL(error, "the pattern found '%.*s', which is no time or rate, in: %.200s", length,
                     group, line);
+    if (unit == UNIT_PLAIN && has_prefix(end))
+        return FAIL(error,
+                    "the pattern found '%.*s', whose unit has a prefix that would be lost (a rate "
+                    "needs rate_scale), in: %.200s",
+                    length, group, line);
     const char *const match = line + groups[0].rm_so;
-    return (!starts_earlier(line, match, start) && !ends_later(line + groups[0].rm_eo, end)) ||
+    const bool is_short_integer =
+        end - start <= 3 && strspn(start, DIGITS) == (size_t)(end - start);
+    return (!starts_earlier(line, match, start) &&
+            !(is_short_integer && has_spaced_thousands(line + groups[0].rm_eo, end)) &&
+            !ends_later(line + groups[0].rm_eo, end)) ||
            FAIL(error, "the pattern found '%.*s', which is only a part of a number, in: %.200s",
                 length, group, line);
 }

@@ -6,11 +6,17 @@
 
 #include <regex.h>
 
+/* What to make of a unit after the number. */
+enum unit_reading {
+    UNIT_IGNORED, /* the program's file gives a scale */
+    UNIT_OF_TIME, /* a time such as 900 ms comes back in seconds */
+    UNIT_PLAIN    /* a prefix, as in 15k or 2.5 GB/s, is refused */
+};
+
 /* `groups` are the whole match and its first group. The number may go on past the group, as
- * 0.16D+01 does past [0-9.]+. With `reads_time_unit`, one that is followed by a unit such as ms
- * comes back in seconds. Fails, showing the line, for a part of something longer, such as 1,6 or
- * 1m2.5s. */
-bool printed_number(const char *line, const regmatch_t groups[2], bool reads_time_unit,
+ * 0.16D+01 does past [0-9.]+. Fails, showing the line, for a part of something longer, such as 1,6
+ * or 1m2.5s. */
+bool printed_number(const char *line, const regmatch_t groups[2], enum unit_reading unit,
                     double *number, struct error *error);
 
 #endif

@@ -174,18 +174,29 @@ static bool add_patterns(const struct steps *it, struct wrapper_orders *orders)
            fill_in_each(it, program->fail, FILL_PATTERN, &orders->fails);
 }
 
+/* An amount whose own unit has a prefix, such as Gflop, needs no scale. */
+static enum unit_reading unit_reading_of(const struct source *source)
+{
+    const struct program *const program = source->program;
+    const char *const unit = source->work.of[WORK_UNIT];
+    if (program->rate == NULL)
+        return program->seconds_scale == 0 ? UNIT_OF_TIME : UNIT_IGNORED;
+    return program->rate_scale > 0 || (unit != NULL && strspn(unit, "kKMGTP") > 0) ? UNIT_IGNORED
+                                                                                   : UNIT_PLAIN;
+}
+
 static bool make_orders(struct steps *it, const char *folder, struct wrapper_orders *orders)
 {
     const struct params *const params = it->params;
     const struct program *const program = params->source->program;
-    *orders = (struct wrapper_orders){
-        .working_folder = folder != NULL ? folder : ".",
-        .is_folder_private = program->working_folder == FOLDER_TEMPORARY,
-        .counters = params->counters,
-        .normal_pages = params->pages == PAGES_NORMAL,
-        .deadline = params->deadline,
-        .reads_time_unit = program->seconds != NULL && program->seconds_scale == 0,
-        .match = program->match};
+    *orders =
+        (struct wrapper_orders){.working_folder = folder != NULL ? folder : ".",
+                                .is_folder_private = program->working_folder == FOLDER_TEMPORARY,
+                                .counters = params->counters,
+                                .normal_pages = params->pages == PAGES_NORMAL,
+                                .deadline = params->deadline,
+                                .unit = unit_reading_of(params->source),
+                                .match = program->match};
     add_ranks(it, orders);
     return program_case_command(it->arena, params, &orders->command, it->error) &&
            program_case_input(it->arena, params, &orders->standard_input, it->error) &&

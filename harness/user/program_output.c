@@ -80,7 +80,7 @@ static bool scan_for_number(struct output output, const struct wrapper_orders *o
          (line = next_match(&pattern, line, output.end, groups)) != NULL;
          line += strlen(line) + 1) {
         double number = 0;
-        good = printed_number(line, groups, orders->reads_time_unit, &number, error);
+        good = printed_number(line, groups, orders->unit, &number, error);
         result->numbers_differ |= result->has_number && result->number != number;
         result->has_number = true;
         result->number = number;
@@ -111,7 +111,7 @@ bool program_output_scan(struct arena *arena, char *text, size_t bytes,
     FOR_EACH (const struct named_text, fact, orders->printed) {
         double number = 0;
         if (!find_line(output, fact->text, &line, groups, error) ||
-            (line != NULL && !printed_number(line, groups, false, &number, error)))
+            (line != NULL && !printed_number(line, groups, UNIT_PLAIN, &number, error)))
             return false;
         if (line != NULL)
             settings_set(arena, &result->printed, fact->name, real_value(number));

@@ -22,12 +22,14 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/times.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define MAX_OUTPUT_BYTES (64 * MEBI)
 #define MAX_LOGGED_BYTES (64 * KIBI)
 #define HELPER_GRACE_SECONDS 0.2 /* for a process such as tee to write its last lines */
+#define MIN_BACKGROUND_SECONDS 0.025
 #define START_FILE "start"
 
 struct wrapper {
@@ -215,6 +217,14 @@ static void read_counters(struct wrapper *it, const struct counters *counters)
     }
 }
 
+/* Of the children that have been reaped. */
+static double children_cpu_seconds(void)
+{
+    struct tms used;
+    times(&used);
+    return (double)(used.tms_cutime + used.tms_cstime) / (double)sysconf(_SC_CLK_TCK);
+}
+
 static bool run_program(struct wrapper *it, struct error *error)
 {
     sigset_t awaited;
@@ -251,11 +261,17 @@ static bool run_program(struct wrapper *it, struct error *error)
     int status = 0;
     waitpid(watch.child, &status, 0);
     take_output(it, ends[0]);
+    const double own_cpu_seconds = children_cpu_seconds();
     subreaper_end_children(HELPER_GRACE_SECONDS);
+    const double left_cpu_seconds = children_cpu_seconds() - own_cpu_seconds;
     take_output(it, ends[0]);
     it->result.conditions = watch_finish(&watch, it->result.wall_seconds, it->orders.threads);
     sigprocmask(SIG_UNBLOCK, &awaited, NULL);
-    return ended_well(it, status, error);
+    return ended_well(it, status, error) &&
+           (it->orders.number != NULL ||
+            left_cpu_seconds < fmax(it->result.wall_seconds, MIN_BACKGROUND_SECONDS) ||
+            FAIL(error, "the program ended while its work went on in the background, so its wall "
+                        "time says nothing: let it `wait` for what it starts"));
 }
 
 /* The supervisor or the alarm ends a wait that is in vain. Opening the folder makes a network file

@@ -21,7 +21,7 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct wrapper_orders, deadline)},
     {FIELD(struct wrapper_orders, number)},
     {FIELD_AS(struct wrapper_orders, match, &MATCH_CODEC), .if_zero = ZERO_IS_ABSENT},
-    {FIELD(struct wrapper_orders, reads_time_unit)},
+    {FIELD_AS(struct wrapper_orders, unit, &INT_CODEC)},
     {FIELD(struct wrapper_orders, checks)},
     {FIELD(struct wrapper_orders, fails)},
     {FIELD(struct wrapper_orders, printed)},

@@ -3,6 +3,7 @@
 #define HARNESS_USER_WRAPPER_ORDERS_H
 
 #include "harness/api/conditions.h"
+#include "harness/user/printed_number.h"
 #include "harness/user/source.h"
 
 #define WRAPPER_ORDERS_FILE "program.json"
@@ -27,7 +28,7 @@ struct wrapper_orders {
     double deadline;
     const char *number; /* the pattern of the time or rate; or NULL */
     enum match match;
-    bool reads_time_unit;       /* the number is a time, and the file gives it no scale */
+    enum unit_reading unit;
     struct texts checks, fails; /* patterns */
     struct named_texts printed; /* the pattern of each variable */
     const char *result_file;    /* or NULL */

@@ -165,6 +165,12 @@ END
     holds ".bindings[0].ranks | map(.cpus) == [\"$(cat cpus)\"]" out/run.json
 }
 
+@test "a script that leaves its work in the background has no wall time" {
+    script hurries <<<'sh -c "while :; do :; done" &'
+    run records deadline=20s -- ./hurries
+    cases '.[0].reason | test("in the background")'
+}
+
 @test "a process that takes the program's processor shows in the program's conditions" {
     script works <<'END'
 grep Cpus_allowed_list /proc/self/status | cut -f2 >cpus.new && mv cpus.new cpus

@@ -129,7 +129,7 @@ TEST(output_is_matched_line_by_line)
 static double seconds_in(const char *line, const char *pattern)
 {
     struct arena arena = {0};
-    const struct wrapper_orders orders = {.number = pattern, .reads_time_unit = true};
+    const struct wrapper_orders orders = {.number = pattern, .unit = UNIT_OF_TIME};
     struct wrapper_result result = {0};
     struct error error;
     const bool good = program_output_scan(&arena, arena_text(&arena, line), strlen(line), &orders,
@@ -140,11 +140,28 @@ static double seconds_in(const char *line, const char *pattern)
     return good ? result.number : NAN;
 }
 
+TEST(a_prefix_is_not_lost)
+{
+    static const char *const LINES[] = {
+        "r: 15k", "r: 2.5 GB/s", "r: 40 Gflop/s", "r: 3 M cells/s", "r: 4 Mcells/s",
+        "r: 15",  "r: 15 B/s",   "r: 15 Mesh",    "r: 15 K 7",      "r: 15 M=2"};
+    for (size_t i = 0; i < COUNT_OF(LINES); i++) {
+        struct arena arena = {0};
+        const struct wrapper_orders orders = {.number = "r: ([0-9.]+)", .unit = UNIT_PLAIN};
+        assert_int_equal(program_output_scan(&arena, arena_text(&arena, LINES[i]), strlen(LINES[i]),
+                                             &orders, &(struct wrapper_result){0},
+                                             &(struct error){0}),
+                         i >= 5);
+        arena_release(&arena);
+    }
+}
+
 TEST(a_number_is_read_whole_or_refused)
 {
     const char *const usual = "t: ([0-9.eE+-]+)";
     assert_near(seconds_in("t: 0.16D+01", usual), 1.6, 1e-12);
     assert_near(seconds_in("t: 1.5, then 2", usual), 1.5, 0);
+    assert_near(seconds_in("t: 2 100 steps", usual), 2, 0);
     assert_near(seconds_in("t: 1.5.", usual), 1.5, 0);
     assert_near(seconds_in("t: 1.5 seconds", usual), 1.5, 0);
     assert_near(seconds_in("t: 900ms", usual), 0.9, 1e-12);
@@ -163,10 +180,11 @@ TEST(a_number_is_read_whole_or_refused)
         "t: 0.03 +/- 0.01"};
     for (size_t i = 0; i < COUNT_OF(thirty_ms); i++)
         assert_true(fabs(seconds_in(thirty_ms[i], usual) - 0.03) < 1e-12);
-    const char *const refused[] = {"t: 0.5000-101", "t: 5.0 E-02", "t: 5*10^-2",   "t: 5 x 10^-2",
-                                   "t: 1,6",        "t: 1,234.5",  "t: 1m2.5s",    "t: 1 min 2.5 s",
-                                   "t: 1:02.5",     "t: 1'234",    "t: 1.234.567", "t: -1",
-                                   "t: 1h2m"};
+    const char *const refused[] = {
+        "t: 0.5000-101", "t: 5.0 E-02", "t: 5*10^-2",         "t: 5 x 10^-2",
+        "t: 1,6",        "t: 1,234.5",  "t: 1m2.5s",          "t: 1 min 2.5 s",
+        "t: 1:02.5",     "t: 1'234",    "t: 1.234.567",       "t: -1",
+        "t: 1h2m",       "t: 1 234 us", "t: 12 345 678.5 ns", "t: 1\u202f234"};
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         assert_true(isnan(seconds_in(refused[i], usual)));
     const char *const tails[] = {"1m2.5s", "1,6s", "1.5e-3s", "1:02.5s", "-3s"};
@@ -217,7 +235,8 @@ int main(void)
                      CASE(random_expressions_have_the_value_that_c_gives_them),
                      CASE(a_mistake_in_a_program_file_is_named_with_its_line),
                      CASE(keys_are_filled_in_once_and_match_only_themselves),
-                     CASE(output_is_matched_line_by_line), CASE(a_number_is_read_whole_or_refused),
+                     CASE(output_is_matched_line_by_line), CASE(a_prefix_is_not_lost),
+                     CASE(a_number_is_read_whole_or_refused),
                      CASE(any_part_of_a_random_number_gives_all_of_it_or_nothing),
                      CASE(checksums_agree_with_sha256sum_around_the_ends_of_blocks));
 }
