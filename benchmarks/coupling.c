@@ -14,6 +14,11 @@ bool coupling_is_pingpong(const struct params *params)
     return param_is(params, "pattern", "pingpong");
 }
 
+bool coupling_leaves_traces(const char *transport)
+{
+    return strncmp(transport, "fabric", strlen("fabric")) == 0 || strcmp(transport, "ports") == 0;
+}
+
 /* Only intercube has this key. */
 static int in_flight_of(const struct context *context)
 {

@@ -15,6 +15,8 @@ struct coupling_buffers {
 };
 
 bool coupling_is_pingpong(const struct params *params);
+/* For a job plan: libfabric's providers stay loaded, and MPI keeps what a port has connected. */
+bool coupling_leaves_traces(const char *transport);
 /* The size of one of the two message buffers, and of both. */
 int64_t coupling_buffer_bytes(const struct context *context);
 double coupling_memory_bytes(const struct context *context);

@@ -79,6 +79,8 @@ static bool plan_case(struct params *params, const struct site *site, struct job
             (struct planned_job){JOB_NAMES[job], job == GATEWAY ? "gateways" : "ranks",
                                  job > SOURCE && bridge_shares_memory(params, job)};
     plan->wire = bridge_wire;
+    plan->leaves_traces = coupling_leaves_traces(param_text(params, "near")) ||
+                          coupling_leaves_traces(param_text(params, "far"));
     if (params->ranks == 0 && params->ranks_per_node == 0)
         params->ranks = gateway_count(params);
     if (!place_ranks(params, site, plan, error))

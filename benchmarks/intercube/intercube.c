@@ -71,6 +71,8 @@ static bool plan_case(struct params *params, const struct site *site, struct job
     plan->jobs[1] = (struct planned_job){JOB_NAMES[1], "partner_ranks",
                                          transport_stays_on_host(param_text(params, "transport"))};
     plan->one_world = param_is(params, "transport", "mpi");
+    plan->leaves_traces = coupling_leaves_traces(param_text(params, "transport")) ||
+                          (plan->one_world && param_integer(params, "in_flight") > 1);
     if (!place_ranks(params, site, plan, error))
         return false;
     if (param_integer(params, "in_flight") > 1 && !param_is(params, "pattern", "stream"))

@@ -45,6 +45,7 @@ static int64_t usual_bytes(const struct params *params)
 static bool plan_case(struct params *params, const struct site *site, struct job_plan *plan,
                       struct error *error)
 {
+    plan->leaves_traces = params->on == BACKEND_NATIVE; /* it may load libfabric for the cards */
     if (params->ranks == 0 && params->ranks_per_node == 0)
         params->ranks_per_node = 1;
     if (!place_ranks(params, site, plan, error))

@@ -106,6 +106,8 @@ static bool plan_case(struct params *params, const struct site *site, struct job
     const bool alone = engine_of(params) != NULL;
     const bool offloaded = param_is(params, "offload", "yes");
     plan->is_one_link = true;
+    /* A long queue leaves a library's pool of requests larger, and in another order. */
+    plan->leaves_traces = !alone;
     if (params->ranks == 0)
         params->ranks = 2 - alone;
     if (params->nodes == 0 && param_is(params, "engine", "fabric:shm"))

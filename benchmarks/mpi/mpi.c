@@ -45,6 +45,10 @@ static bool plan_case(struct params *params, const struct site *site, struct job
     if (!place_ranks(params, site, plan, error))
         return false;
     plan->is_one_link = in_pairs && params->ranks == 2;
+    /* A library starts polling for these when they are first used, or enlarges its pools. */
+    const struct mpi_operation *const operation = mpi_operation_of(params);
+    plan->leaves_traces = operation->family == FAMILY_ONE_SIDED || operation->windowed ||
+                          param_is(params, "mode", "persistent");
     return mpi_settle_keys(params, error);
 }
 

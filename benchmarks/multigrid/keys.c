@@ -156,7 +156,7 @@ static bool suits_fourth_order(const struct params *params, struct error *error)
 bool multigrid_plan_case(struct params *params, const struct site *site, struct job_plan *plan,
                          struct error *error)
 {
-    plan->uses_gpu = multigrid_is_offloaded(params);
+    plan->leaves_traces = plan->uses_gpu = multigrid_is_offloaded(params);
     if (!place_ranks(params, site, plan, error))
         return false;
     const bool fourth_order = multigrid_is_fourth_order(params);

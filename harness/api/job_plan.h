@@ -12,9 +12,10 @@ struct site {
     double cache_per_node;
 };
 
-/* Cases of one shape share a launch. It is compared with memcmp, so it has no padding. */
+/* Cases of one shape share a launch, unless `is_alone`. It is compared with memcmp, so it has no
+ * padding. */
 struct shape {
-    uint64_t setting; /* a hash of the testbed or the simulation, and of the variables */
+    uint64_t setting; /* a hash of the testbed or the simulation, the variables and `pages` */
     int64_t backend;  /* all ranks start on this host, unless it is BACKEND_NATIVE */
     int jobs;
     int ranks[MAX_JOBS];
@@ -26,7 +27,8 @@ struct shape {
     int host_of_job[MAX_JOBS];
     int bind; /* an enum bind_policy */
     int near; /* an enum near_device */
-    int64_t threads_call_mpi;
+    int threads_call_mpi;
+    int is_alone; /* each case gets fresh processes */
 };
 
 struct network;
@@ -42,6 +44,9 @@ struct job_plan {
     bool is_one_link;      /* its ranks are bound side by side, as those of several jobs are */
     bool threads_call_mpi; /* with several threads, MPI starts with MPI_THREAD_MULTIPLE */
     bool uses_gpu;         /* its ranks are bound near the GPUs */
+    /* It changes its processes for good: it loads a library, or leaves one with other pools, hooks
+     * or threads. No other case may then run in them. */
+    bool leaves_traces;
     /* Builds a testbed of its own, with routes, and gives the node of each member of the team. */
     void (*wire)(const struct params *params, struct network *network, int *node_of_rank);
 

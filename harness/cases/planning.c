@@ -1,5 +1,6 @@
 #include "harness/cases/planning.h"
 
+#include "common/heap.h"
 #include "common/numbers.h"
 #include "harness/cases/case.h"
 #include "harness/cases/placing.h"
@@ -58,8 +59,8 @@ static bool is_within_reach(const struct job_plan *plan, struct error *error)
            FAIL(error, "a simulated rank is one thread");
 }
 
-/* Cases share a launch only if they have the same testbed and the same variables. Each simulation
- * has a launch of its own. */
+/* Cases share a launch only if they have the same testbed, variables and pages, since MPI's pools
+ * keep the pages that they got first. Each simulation has a launch of its own. */
 static bool hash_setting(const struct params *params, struct job_plan *plan, struct error *error)
 {
     struct arena scratch = {0};
@@ -74,9 +75,22 @@ static bool hash_setting(const struct params *params, struct job_plan *plan, str
         hash = text_hash(codec_to_text(&scratch, &PARAMS_CODEC, params), 0);
     if (params->env.count > 0)
         hash += text_hash(codec_to_text(&scratch, &NAMED_TEXTS_CODEC, &params->env), 0);
-    plan->shape.setting = hash;
+    plan->shape.setting = hash + (params->pages == PAGES_NORMAL);
     arena_release(&scratch);
     return good;
+}
+
+/* A user's code may change anything in its process. MPI connects two ranks when they first talk,
+ * and polls that connection from then on, so only two ranks have the same connections whatever ran
+ * before. On a testbed that does not matter, since its slow links set the time. */
+static bool needs_fresh_processes(const struct params *params, const struct job_plan *plan)
+{
+    const struct shape *const shape = &plan->shape;
+    bool connects_lazily = false;
+    for (int command = 0; command < shape_commands(shape); command++)
+        connects_lazily |= shape_ranks_of_command(shape, command) > 2;
+    return plan->leaves_traces || plan->benchmark->source != NULL || heap_is_tuned(params->env) ||
+           (connects_lazily && params->on == BACKEND_NATIVE);
 }
 
 enum bind_policy plan_default_binding(const struct job_plan *plan)
@@ -102,6 +116,7 @@ bool plan_case(struct arena *arena, const struct benchmark *benchmark, const str
         param_set(params, "bind", text_value(BIND_POLICIES[plan_default_binding(plan)]));
     shape->bind = params->bind;
     shape->threads_call_mpi = plan->threads_call_mpi && shape->threads > 1;
+    shape->is_alone = needs_fresh_processes(params, plan);
     if (plan->uses_gpu)
         shape->near = NEAR_GPU;
     else if (params->on == BACKEND_NATIVE && shape->nodes > 1)

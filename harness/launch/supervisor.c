@@ -40,7 +40,8 @@ struct supervisor {
 /* The cases of one shape that this round has yet to measure. */
 struct queue {
     const struct planned_case **next, **end;
-    int false_starts; /* launches in a row whose jobs never met */
+    const struct planned_case **end_of_launch; /* past the last case of the current launch */
+    int false_starts;                          /* launches in a row whose jobs never met */
 };
 
 static bool stopping(const struct supervisor *it)
@@ -179,7 +180,7 @@ static double start_seconds_of(const struct planned_case *item)
     return item->spec.params.deadline + launch_size_seconds(&item->plan.shape);
 }
 
-/* Follows a launch until something breaks. If the queue empties or the run stops before that, it
+/* Follows a launch until something breaks. If its cases are done or the run stops before that, it
  * returns LAUNCH_WAITING. */
 static enum launch_event follow(struct supervisor *it, struct launch *launch, struct queue *queue,
                                 struct error *reason)
@@ -187,7 +188,7 @@ static enum launch_event follow(struct supervisor *it, struct launch *launch, st
     double deadline = clock_seconds() + start_seconds_of(*queue->next);
     bool new_step = true;
     queue->false_starts++;
-    while (queue->next < queue->end && !stopping(it)) {
+    while (queue->next < queue->end_of_launch && !stopping(it)) {
         progress_show(&it->progress, (*queue->next)->spec.label, new_step);
         struct arena scratch = {0};
         struct report *report = NULL;
@@ -199,7 +200,7 @@ static enum launch_event follow(struct supervisor *it, struct launch *launch, st
             event = LAUNCH_BROKEN;
         arena_release(&scratch);
         if (event == LAUNCH_MESSAGE) {
-            if (queue->next < queue->end)
+            if (queue->next < queue->end_of_launch)
                 deadline = clock_seconds() + (*queue->next)->spec.params.deadline;
         } else if (event != LAUNCH_WAITING) {
             return event;
@@ -237,7 +238,8 @@ static void launch_once(struct supervisor *it, struct queue *queue)
 {
     struct launch launch = blank_launch(it, *queue->next);
     struct ordered_cases cases = {0};
-    for (const struct planned_case **item = queue->next; item < queue->end; item++)
+    queue->end_of_launch = launch.shape.is_alone ? queue->next + 1 : queue->end;
+    for (const struct planned_case **item = queue->next; item < queue->end_of_launch; item++)
         APPEND(&launch.arena, &cases,
                (struct ordered_case){(*item)->spec, (*item)->plan.is_one_link});
     /* Workers wait a little longer than we do, since only we can tell who is missing. */
@@ -319,7 +321,7 @@ static void run_round(struct supervisor *it, const struct planned_case **sorted,
     const struct planned_case **const due =
         arena_allocate(&scratch, it->task->cases.count, sizeof(struct planned_case *));
     while (*sorted != NULL && !stopping(it)) {
-        struct queue queue = {due, due, 0};
+        struct queue queue = {.next = due, .end = due};
         for (const struct planned_case *const first = *sorted;
              *sorted && same_shape(first, *sorted); sorted++) {
             if (is_due(it, *sorted))

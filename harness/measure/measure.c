@@ -12,7 +12,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #ifdef SMPI_H
 #include <xbt/config.h>
 #endif
@@ -295,11 +294,6 @@ struct record measure_case(struct arena *arena, const struct benchmark *benchmar
         .findings = {.arena = arena, .own_details = json_object()},
     };
     warnings_extend(arena, &it.findings.warnings, placement->warnings);
-    /* Set for the whole process, so that it also holds for the probes' buffers and MPI's own. */
-    const int had_no_huge_pages = prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 1;
-    if (!context->team->simulated) /* whose ranks are one process */
-        prctl(PR_SET_THP_DISABLE, had_no_huge_pages || context->params->pages == PAGES_NORMAL, 0, 0,
-              0);
     struct record record = measure(&it);
     record.checks = it.findings.checks;
     record.details = it.findings.details;
@@ -307,7 +301,5 @@ struct record measure_case(struct arena *arena, const struct benchmark *benchmar
     record.warnings = it.findings.warnings;
     if (benchmark->workload.release != NULL)
         benchmark->workload.release(it.state);
-    prctl(PR_SET_THP_DISABLE, had_no_huge_pages, 0, 0, 0);
-    team_barrier(context->team); /* the next case's memory check must see this one's memory back */
     return record;
 }

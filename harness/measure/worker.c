@@ -5,6 +5,7 @@
 
 #include "common/build.h"
 #include "common/clock.h"
+#include "common/heap.h"
 #include "common/json_file.h"
 #include "common/status.h"
 #include "harness/measure/measure.h"
@@ -15,6 +16,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { FOLDER = 1, BACKEND, THREADING, SECONDS, JOB, ARGUMENT_COUNT };
@@ -108,6 +110,19 @@ static struct placement *take_place(struct arena *arena, const struct orders *or
     return placement;
 }
 
+/* The pages are set for the whole process, so that they also hold for the probes' buffers and MPI's
+ * own. A user's code keeps the allocator that it would have in a program of its own. */
+static void prepare_process(const struct benchmark *benchmark, const struct context *context)
+{
+    if (context->team->simulated) /* whose ranks are one process */
+        return;
+    if (context->params->pages == PAGES_NORMAL)
+        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    if (benchmark->source == NULL)
+        heap_reset();
+    team_barrier(context->team); /* the memory check must see the last case's memory back */
+}
+
 static void run_cases(struct arena *arena, const struct catalog *catalog,
                       const struct orders *orders, struct team *team)
 {
@@ -122,6 +137,7 @@ static void run_cases(struct arena *arena, const struct catalog *catalog,
         context.params = &item->spec.params;
         context.is_one_link = item->is_one_link;
         set_deadline(team, context.params->deadline);
+        prepare_process(benchmark, &context);
         struct arena of_case = {0};
         struct record record = context.params->on == BACKEND_MODEL
                                    ? model_case(&of_case, benchmark, &context, placement)

@@ -8,7 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -75,10 +77,50 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
+/* Returns the page faults that a temporary block costs, and a page in its middle. */
+static long use_block(size_t bytes, char **page)
+{
+    struct rusage before;
+    struct rusage after;
+    getrusage(RUSAGE_THREAD, &before);
+    volatile char *const block = malloc(bytes);
+    for (size_t at = 0; block != NULL && at < bytes; at += 4096)
+        block[at] = 1;
+    *page = (char *)block + bytes / 2;
+    *page -= (size_t)*page % (size_t)getpagesize();
+    free((void *)block);
+    getrusage(RUSAGE_THREAD, &after);
+    return after.ru_minflt - before.ru_minflt;
+}
+
+/* Adds a line to $STATES for each size of message: the state in which that case finds its process.
+ */
+static void log_state(int count)
+{
+    static int last_count;
+    static char *page;
+    if (count == last_count)
+        return;
+    last_count = count;
+    unsigned char is_resident = 0;
+    if (page != NULL)
+        mincore(page, 1, &is_resident);
+    use_block(40 << 20, &page);
+    const long faults = use_block(40 << 20, &page);
+    FILE *const log = fopen(getenv("STATES"), "a");
+    if (log == NULL)
+        return;
+    fprintf(log, "{\"pid\": %d, \"inherits\": %d, \"faults\": %ld, \"no_huge_pages\": %d}\n",
+            getpid(), is_resident & 1, faults, prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0));
+    fclose(log);
+}
+
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                   MPI_Comm comm)
 {
     const bool is_measured = datatype == MPI_FLOAT;
+    if (is_measured && fault_is("log_state"))
+        log_state(count);
     if (is_measured && fault_is("slow_allreduce"))
         usleep(200);
     return PMPI_Allreduce(sendbuf, recvbuf, count - (is_measured && fault_is("short_allreduce")),
