@@ -16,7 +16,6 @@
 #include <xbt/config.h>
 #endif
 
-#define LONGEST_SAMPLE_SECONDS 0.05 /* aimed at; one operation may take longer */
 #define SHORTEST_SAMPLE_SECONDS 1e-3
 
 enum { MIN_SAMPLES = 5, USUAL_SAMPLES = 10, MAX_SAMPLES = 2000 };

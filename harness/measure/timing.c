@@ -11,7 +11,9 @@
 
 #define MAX_ITERATIONS (INT64_C(1) << 40)
 
-enum { TRIAL_ROUNDS = 3, COUNTED_RUNS = 3 };
+#define LEAST_GAIN 0.025 /* for which a sample is made longer */
+
+enum { WARMING_ITERATIONS = 8, TRIAL_ROUNDS = 3, COUNTED_RUNS = 3 };
 
 static double operations_in(const struct series *series)
 {
@@ -115,8 +117,62 @@ static double time_once(struct series *series, struct team *team, struct counter
     return seconds;
 }
 
-/* Finds the iterations that fill a sample. A long time is measured twice, so that one stall does
- * not make every sample too short. */
+/* The times of one run: all of it, and the part that counts for one iteration. */
+struct trial {
+    double seconds, of_iteration;
+};
+
+static struct trial try_once(struct series *series, struct team *team)
+{
+    const double seconds = time_once(series, team, NULL);
+    const double counted =
+        series->operation->counted_seconds != NULL ? team_max(team, series->counted) : seconds;
+    return (struct trial){seconds, counted / (double)series->samples.iterations};
+}
+
+/* One stall must not decide the length of every sample. */
+static struct trial try_again(struct series *series, struct team *team, struct trial first)
+{
+    const struct trial second = try_once(series, team);
+    return (struct trial){fmin(first.seconds, second.seconds),
+                          fmin(first.of_iteration, second.of_iteration)};
+}
+
+static struct trial fill_target(struct series *series, struct team *team, double target_seconds)
+{
+    for (;;) {
+        struct trial trial = try_once(series, team);
+        if (trial.seconds > 0.7 * target_seconds)
+            trial = try_again(series, team, trial);
+        if (trial.seconds > 0.7 * target_seconds || series->samples.iterations >= MAX_ITERATIONS)
+            return trial;
+        series->samples.iterations = (int64_t)ceil((double)series->samples.iterations *
+                                                   fmin(target_seconds / trial.seconds, 30));
+    }
+}
+
+/* A sample starts with cold caches, empty pipelines and partners that sleep. So it is doubled for
+ * as long as that makes an iteration faster, up to the length that the largest budget would give.
+ * Several of the first iterations may be equally slow, so the first step goes past them. */
+static struct trial outlast_start(struct series *series, struct team *team, struct trial kept)
+{
+    while (2 * kept.seconds <= LONGEST_SAMPLE_SECONDS &&
+           series->samples.iterations < MAX_ITERATIONS) {
+        const int64_t before = series->samples.iterations;
+        const double fitting = (double)before * LONGEST_SAMPLE_SECONDS / kept.seconds;
+        const double wanted = (1 - LEAST_GAIN) * kept.of_iteration;
+        series->samples.iterations =
+            (int64_t)fmin((double)larger(2 * before, WARMING_ITERATIONS), fitting);
+        const struct trial longer = try_again(series, team, try_once(series, team));
+        if (longer.of_iteration >= wanted) {
+            series->samples.iterations = before;
+            break;
+        }
+        kept = longer;
+    }
+    return kept;
+}
+
 static void fit_iterations(struct series *series, struct team *team, double target_seconds)
 {
     if (team->simulated && team_size(team) > MAX_EXACT_SIMULATED_RANKS)
@@ -127,16 +183,9 @@ static void fit_iterations(struct series *series, struct team *team, double targ
         series->sample_seconds = team_max(team, clock_seconds() - start);
         return;
     }
-    for (;;) {
-        double seconds = time_once(series, team, NULL);
-        if (seconds > 0.7 * target_seconds)
-            seconds = fmin(seconds, time_once(series, team, NULL));
-        series->sample_seconds = seconds;
-        if (seconds > 0.7 * target_seconds || series->samples.iterations >= MAX_ITERATIONS)
-            return;
-        series->samples.iterations =
-            (int64_t)ceil((double)series->samples.iterations * fmin(target_seconds / seconds, 30));
-    }
+    const struct trial filled = fill_target(series, team, target_seconds);
+    series->sample_seconds =
+        (team->simulated ? filled : outlast_start(series, team, filled)).seconds;
 }
 
 /* Candidates take turns, and each keeps its best time. One that is far behind drops out. Returns

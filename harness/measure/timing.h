@@ -5,6 +5,8 @@
 #include "harness/api/benchmark.h"
 #include "harness/measure/counters.h"
 
+#define LONGEST_SAMPLE_SECONDS 0.05 /* aimed at; one operation may take longer */
+
 /* An operation with its calibration and samples. */
 struct series {
     const struct operation *operation;
@@ -16,7 +18,8 @@ struct series {
     double counted; /* of this member, in the last run */
 };
 
-/* Warms up, finds the iterations that fill `target_seconds`, and tries the candidates. */
+/* Warms up, finds the iterations that fill `target_seconds`, or more if so few would lower the
+ * rate, and tries the candidates. */
 struct series series_calibrate(struct arena *arena, struct team *team,
                                const struct operation *operation, double target_seconds);
 /* Adds a sample: the time from the first member's start to the last one's end. `counters` may be

@@ -7,9 +7,9 @@ briefly() { "$HEADROOM" run --out out --turn=test "$@" launches=1 budget=1ms cou
 # Runs allreduce, and gathers the state that each rank met in each case.
 states() {
     with_fault log_state
-    rm -rf out log
-    HEADROOM_REPEATS=0 STATES=$PWD/log briefly mpi op=allreduce "$@"
-    jq -s . log >states.json
+    rm -rf out states.log
+    HEADROOM_REPEATS=0 briefly mpi op=allreduce "$@"
+    jq -s . states.log >states.json
 }
 
 @test "a case inherits no heap, and a block that is freed stays mapped" {

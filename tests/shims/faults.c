@@ -1,5 +1,6 @@
 /* Preloaded into the workers by tests/cli. FAULT names what goes wrong. */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <mpi.h>
 #include <pthread.h>
@@ -93,7 +94,8 @@ static long use_block(size_t bytes, char **page)
     return after.ru_minflt - before.ru_minflt;
 }
 
-/* Adds a line to $STATES for each size of message: the state in which that case finds its process.
+/* Adds a line to states.log for each size of message: the state in which that case finds its
+ * process.
  */
 static void log_state(int count)
 {
@@ -107,12 +109,10 @@ static void log_state(int count)
         mincore(page, 1, &is_resident);
     use_block(40 << 20, &page);
     const long faults = use_block(40 << 20, &page);
-    FILE *const log = fopen(getenv("STATES"), "a");
-    if (log == NULL)
-        return;
-    fprintf(log, "{\"pid\": %d, \"inherits\": %d, \"faults\": %ld, \"no_huge_pages\": %d}\n",
+    const int log = open("states.log", O_WRONLY | O_APPEND | O_CREAT, 0600);
+    dprintf(log, "{\"pid\": %d, \"inherits\": %d, \"faults\": %ld, \"no_huge_pages\": %d}\n",
             getpid(), is_resident & 1, faults, prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0));
-    fclose(log);
+    close(log);
 }
 
 int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
