@@ -297,6 +297,7 @@ static struct work work_on_node(const struct mpi_bound *it, const struct timings
                                       ? LIMIT_LATENCY
                                   : in_cache ? LIMIT_CACHE
                                              : LIMIT_MEMORY,
+                         .definition = has_data && !is_one_sided(call) ? "v2" : NULL,
                          .source = PEAK_MEASURED};
 }
 

@@ -11,6 +11,8 @@
 #define LINE_COUNT 1024
 #define INLINE_BYTES 56
 #define MAX_RING_BYTES (2 * MEBI)
+#define MAX_CHUNK_BYTES (64 * KIBI)
+#define MAX_BATCH 64
 #define APART 128 /* prefetchers fetch lines in pairs */
 
 static const struct method {
@@ -26,7 +28,7 @@ static const struct method {
     {"ring of 8K chunks", 8 * KIBI, MAX_RING_BYTES, 4 * KIBI + 1},
     {"ring of 16K chunks", 16 * KIBI, MAX_RING_BYTES, 4 * KIBI + 1},
     {"short ring of 16K chunks", 16 * KIBI, 256 * KIBI, 4 * KIBI + 1},
-    {"ring of 64K chunks", 64 * KIBI, MAX_RING_BYTES, 16 * KIBI + 1},
+    {"ring of 64K chunks", MAX_CHUNK_BYTES, MAX_RING_BYTES, 16 * KIBI + 1},
 };
 
 struct line {
@@ -41,7 +43,7 @@ struct bare_direction {
     alignas(APART) _Atomic uint64_t hand_off;
     alignas(APART) _Atomic uint64_t received;
     alignas(APART) struct line lines[LINE_COUNT];
-    alignas(4096) unsigned char ring[MAX_RING_BYTES];
+    alignas(4096) unsigned char ring[MAX_RING_BYTES + MAX_CHUNK_BYTES]; /* a chunk may overhang */
 };
 
 int64_t bare_memory_bytes(int64_t buffer_bytes)
@@ -64,7 +66,7 @@ bool bare_memory_open(struct bare_memory *bare, int socket, bool leads, int64_t 
                                  .leads = leads};
     bare->own_buffer = (unsigned char *)(bare->out + 1);
     bare->partner_buffer = (unsigned char *)(bare->in + 1);
-    memset(bare->out->ring, 1, MAX_RING_BYTES);
+    memset(bare->out->ring, 1, sizeof bare->out->ring);
     memset(bare->own_buffer, 1, (size_t)buffer_bytes);
     /* Both halves are mapped now, so that no sample pays for page faults. */
     madvise(window, (size_t)bare->window_bytes, MADV_POPULATE_WRITE);
@@ -90,6 +92,11 @@ const char *bare_memory_choose(struct bare_memory *bare, int method)
 {
     bare->chunk_bytes = METHODS[method].chunk_bytes;
     bare->ring_bytes = METHODS[method].ring_bytes;
+    bare->ring_chunks = (uint64_t)(bare->ring_bytes / bare->chunk_bytes);
+    bare->batch = (uint64_t)larger(1, smaller((int64_t)bare->ring_chunks / 4, MAX_BATCH));
+    bare->write_at = bare->read_at = 0;
+    if (bare->window != NULL)
+        atomic_store_explicit(&bare->in->received, bare->received, memory_order_release);
     return METHODS[method].name;
 }
 
@@ -104,11 +111,13 @@ unsigned char *bare_memory_source(const struct bare_memory *bare, unsigned char 
     return copies_once(bare, bytes) ? bare->own_buffer : private;
 }
 
-static unsigned char *place_in_ring(const struct bare_memory *bare,
-                                    struct bare_direction *direction, uint64_t chunk)
+/* Chunks lie side by side, so that short ones too form one stream for the prefetchers. */
+static unsigned char *take_place(const struct bare_memory *bare, struct bare_direction *direction,
+                                 int64_t *at, int64_t bytes)
 {
-    return direction->ring +
-           (chunk * (uint64_t)bare->chunk_bytes & (uint64_t)(bare->ring_bytes - 1));
+    unsigned char *const place = direction->ring + *at;
+    *at = (*at + round_up(bytes, LINE_BYTES)) & (bare->ring_bytes - 1);
+    return place;
 }
 
 /* The partner's line is read only when the old count does not do. */
@@ -119,40 +128,45 @@ static bool has_too_many_in_flight(struct bare_memory *bare, uint64_t limit)
     return bare->sent - bare->known_received > limit;
 }
 
-/* These two move one chunk if they can, and return its bytes or 0. */
+/* This and try_receive move one chunk if they can, and return its bytes or 0. */
 static inline int64_t try_send(struct bare_memory *bare, const unsigned char *data, int64_t bytes)
 {
     bytes = smaller(bytes, bare->chunk_bytes);
     const bool in_ring = bytes > INLINE_BYTES && bare->ring_bytes > 0;
     if (has_too_many_in_flight(bare, LINE_COUNT - 1) ||
-        (in_ring &&
-         has_too_many_in_flight(
-             bare,
-             (uint64_t)(bare->ring_bytes >> __builtin_ctzll((uint64_t)bare->chunk_bytes)) - 1)))
+        (in_ring && has_too_many_in_flight(bare, bare->ring_chunks - 1)))
         return 0;
     struct line *const line = &bare->out->lines[bare->sent % LINE_COUNT];
     if (copies_once(bare, bytes))
         line->offset = data - bare->own_buffer;
     else
-        memcpy(in_ring ? place_in_ring(bare, bare->out, bare->sent) : line->data, data,
+        memcpy(in_ring ? take_place(bare, bare->out, &bare->write_at, bytes) : line->data, data,
                (size_t)bytes);
     atomic_store_explicit(&line->number, ++bare->sent, memory_order_release);
     prefetch_for_writing(&bare->out->lines[(bare->sent + PREFETCHED_LINES) % LINE_COUNT]);
     return bytes;
 }
 
+static inline bool has_arrived(const struct bare_memory *bare, uint64_t number)
+{
+    return atomic_load_explicit(&bare->in->lines[(number - 1) % LINE_COUNT].number,
+                                memory_order_acquire) == number;
+}
+
 static inline int64_t try_receive(struct bare_memory *bare, unsigned char *data, int64_t bytes)
 {
     const struct line *const line = &bare->in->lines[bare->received % LINE_COUNT];
-    if (atomic_load_explicit(&line->number, memory_order_acquire) != bare->received + 1)
+    if (!has_arrived(bare, bare->received + 1))
         return 0;
     bytes = smaller(bytes, bare->chunk_bytes);
     const unsigned char *const from = bytes <= INLINE_BYTES ? line->data
                                       : bare->ring_bytes == 0
                                           ? bare->partner_buffer + line->offset
-                                          : place_in_ring(bare, bare->in, bare->received);
+                                          : take_place(bare, bare->in, &bare->read_at, bytes);
     memcpy(data, from, (size_t)bytes);
-    atomic_store_explicit(&bare->in->received, ++bare->received, memory_order_release);
+    /* A sender with a full ring polls this line, so each store would have to fetch it back. */
+    if ((++bare->received & (bare->batch - 1)) == 0)
+        atomic_store_explicit(&bare->in->received, bare->received, memory_order_release);
     return bytes;
 }
 
@@ -207,27 +221,50 @@ bool bare_memory_exchange(struct bare_memory *bare, struct bare_messages out,
     return await_free_buffer(bare, out.bytes, error);
 }
 
+/* A receiver right behind the sender takes away the lines that the sender is about to write. So
+ * when it has caught up, it lets the sender get a batch ahead. */
+static bool receive_stream(struct bare_memory *bare, const struct traffic *like, int64_t messages,
+                           struct error *error)
+{
+    const int64_t chunks = bare->ring_bytes > 0 ? divide_up(like->bytes, bare->chunk_bytes) : 1;
+    const uint64_t last = bare->received + (uint64_t)(messages * chunks);
+    for (int64_t i = 0; i < messages; i++) {
+        unsigned char *const in = like->in + cold_offset(like->pool, like->bytes);
+        for (int64_t done = 0; done < like->bytes;) {
+            const int64_t moved = try_receive(bare, in + done, like->bytes - done);
+            const uint64_t ahead = bare->received + bare->batch;
+            for (int64_t polls = 1; moved == 0 && !has_arrived(bare, ahead < last ? ahead : last);
+                 polls++) {
+                if (!waiter_spin(&bare->waiter, polls, error))
+                    return false;
+            }
+            done += moved;
+        }
+    }
+    return move(bare, true, (unsigned char[LINE_BYTES]){0}, 1, error);
+}
+
 /* In a ping-pong, the reply shows that the sender's buffer is free again. */
 bool bare_memory_run(struct bare_memory *bare, const struct traffic *like, int64_t iterations,
                      struct error *error)
 {
     const int64_t bytes = like->bytes;
     const bool streams = like->pattern == PATTERN_STREAM;
+    if (streams && !bare->leads)
+        return receive_stream(bare, like, iterations, error);
     unsigned char *const out = bare_memory_source(bare, like->out, bytes);
     unsigned char *const in = traffic_echoes(like) ? out : like->in;
     for (int64_t i = 0; i < iterations; i++) {
         const int64_t offset = cold_offset(like->pool, bytes);
         if (!bare->leads && !move(bare, false, in + offset, bytes, error))
             return false;
-        if (!bare->leads && streams)
-            continue;
         traffic_stamp(like, out + offset, bytes, i);
         if (!move(bare, true, out + offset, bytes, error) ||
             (streams ? !await_free_buffer(bare, bytes, error)
                      : bare->leads && !move(bare, false, in + offset, bytes, error)))
             return false;
     }
-    return !streams || move(bare, !bare->leads, &(unsigned char){0}, 1, error);
+    return !streams || move(bare, false, (unsigned char[LINE_BYTES]){0}, 1, error);
 }
 
 bool bare_memory_hand_off(struct bare_memory *bare, int64_t iterations, struct error *error)

@@ -21,8 +21,11 @@ struct bare_memory {
     struct waiter waiter;
     bool leads;
     int64_t chunk_bytes, ring_bytes; /* a ring of 0 bytes stands for the single copy */
-    uint64_t sent, received;         /* chunks */
-    uint64_t known_received;         /* the partner's count, when last read */
+    uint64_t ring_chunks;
+    uint64_t batch;            /* the chunks that a receiver reports at once; a power of two */
+    int64_t write_at, read_at; /* in the rings */
+    uint64_t sent, received;   /* chunks */
+    uint64_t known_received;   /* the partner's count, when last read */
     uint64_t hand_offs;
 };
 

@@ -29,6 +29,14 @@ static int exchange_at_random(int socket, bool leads)
                                        (struct bare_messages){in, bytes, count, bytes}, &error);
         for (int64_t i = 0; i < count * bytes; i++)
             wrong += in[i] != (i + trial + !leads) % 251;
+        /* The last message of a stream is the one that stays. */
+        const struct traffic stream = {
+            .pattern = PATTERN_STREAM, .leads = leads, .bytes = bytes, .out = private, .in = in};
+        memset(in, 0, (size_t)bytes);
+        wrong += !bare_memory_run(&bare, &stream, count, &error);
+        for (int64_t i = 0; !leads && i < bytes; i++)
+            wrong +=
+                in[i] != (i == 0 || i == bytes - 1 ? (count - 1) % 256 : (i + trial + 1) % 251);
         wrong += !bare_memory_hand_off(&bare, 2, &error);
     }
     bare_memory_close(&bare);
