@@ -125,7 +125,7 @@ bool medium_connect(struct medium *medium, struct operations *operations, struct
 {
     struct team *const team = medium->context->team;
     medium->socket = (struct bare_socket){.like = &medium->like};
-    coupling_socket(team, 0, medium->takes_part ? team->group.size : 0,
+    coupling_socket(team, medium->first_job, medium->takes_part ? team->group.size : 0,
                     medium->fabric != NULL  ? medium->fabric
                     : medium->shared_memory ? "shm"
                                             : "tcp",
@@ -158,6 +158,7 @@ static struct work memory_work(const struct medium *medium, double seconds, doub
                          .limit = by_latency ? LIMIT_LATENCY
                                   : in_cache ? LIMIT_CACHE
                                              : LIMIT_MEMORY,
+                         .definition = "v2",
                          .source = PEAK_MEASURED};
 }
 

@@ -14,6 +14,7 @@ struct medium {
     struct traffic like; /* one pair's share of the work */
     bool shared_memory;  /* or else a socket */
     const char *fabric;  /* if set, the transport whose bare messages replace either */
+    int first_job;       /* of the two neighbours that it joins */
     bool takes_part;
 
     struct bare_memory memory;

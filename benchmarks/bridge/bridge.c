@@ -4,6 +4,7 @@
 #include "benchmarks/bridge/bridge.h"
 
 #include "benchmarks/benchmarks.h"
+#include "benchmarks/bridge/leg.h"
 #include "benchmarks/coupling.h"
 #include "benchmarks/findings.h"
 #include "benchmarks/messages.h"
@@ -18,8 +19,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#define LATENCY_BYTES 8
 
 static const char *const JOB_NAMES[] = {"source", "gateway", "sink"};
 
@@ -56,10 +55,8 @@ struct bridge {
     const struct context *context;
     struct coupling_buffers buffers;
     struct crossing through, short_trip;
-    struct traffic legs[LEGS];
-    struct traffic bytes_on_leg[LEGS]; /* one byte a message: tells latency from bandwidth */
-    struct traffic trips_on_leg[LEGS];
-    int leg_probes[LEGS], byte_probes[LEGS], trip_probes[LEGS], trip_probe;
+    struct leg legs[LEGS];
+    int trip_probe;
     struct gateway *gateway;
     bool is_described;
     int done_socket; /* source i tells gateway i through it that a run is over */
@@ -95,6 +92,11 @@ static bool plan_case(struct params *params, const struct site *site, struct job
     if (shaped && !param_is_set(params, "far_rate") && !bridge_shares_memory(params, SINK))
         param_set(params, "far_rate", real_value(params->link_rate));
     return true;
+}
+
+static double memory_bytes(const struct context *context)
+{
+    return coupling_memory_bytes(context) + legs_memory_bytes(context);
 }
 
 static bool prepare(const struct context *context, void *state, struct error *error)
@@ -155,45 +157,6 @@ static struct operation crossing_operation(const char *name, struct crossing *cr
     return operation;
 }
 
-static struct traffic shortened(struct traffic traffic, enum pattern pattern, int64_t bytes)
-{
-    traffic.pattern = pattern;
-    traffic.bytes = bytes;
-    return traffic;
-}
-
-/* A shaped link lets a burst through after each pause, which only a long sample makes small. */
-static double min_sample_seconds(const struct params *params)
-{
-    return params->on == BACKEND_TESTBED ? params->budget : 0;
-}
-
-/* Gateway i has a link of its own to rank i of the source and of the sink. */
-static bool connect_leg(struct bridge *it, int leg, struct operations *operations,
-                        struct error *error)
-{
-    static const char *const BYTE_NAMES[LEGS] = {"near_one_byte", "far_one_byte"};
-    static const char *const TRIP_NAMES[LEGS] = {"near_latency", "far_latency"};
-    const struct params *const params = it->context->params;
-    struct traffic *const traffic = &it->legs[leg];
-    *traffic = it->through.traffic;
-    traffic->leads = it->context->team->job == leg;
-    if (!coupling_link(it->context->team, leg, gateway_count(params),
-                       param_text(params, LEG_NAMES[leg]), &traffic->link, error))
-        return false;
-    it->bytes_on_leg[leg] = shortened(*traffic, traffic->pattern, 1);
-    it->trips_on_leg[leg] = shortened(*traffic, PATTERN_PINGPONG, LATENCY_BYTES);
-    struct operation whole = traffic_operation(LEG_NAMES[leg], traffic);
-    whole.min_sample_seconds =
-        bridge_shares_memory(params, leg + 1) ? 0 : min_sample_seconds(params);
-    it->leg_probes[leg] = operations_add_probe(operations, whole);
-    it->byte_probes[leg] = operations_add_probe(
-        operations, traffic_operation(BYTE_NAMES[leg], &it->bytes_on_leg[leg]));
-    it->trip_probes[leg] = operations_add_probe(
-        operations, traffic_operation(TRIP_NAMES[leg], &it->trips_on_leg[leg]));
-    return true;
-}
-
 static bool open_gateway(struct bridge *it, struct error *error)
 {
     const struct params *const params = it->context->params;
@@ -213,8 +176,11 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
     struct bridge *const it = state;
     struct team *const team = it->context->team;
     it->run_name = text_format("case-%d", team->meetings);
-    if (!connect_leg(it, NEAR, operations, error) || !connect_leg(it, FAR, operations, error) ||
-        !coupling_socket(team, SOURCE, gateway_count(it->context->params), "tcp", &it->done_socket,
+    for (int leg = NEAR; leg < LEGS; leg++) {
+        if (!leg_connect(&it->legs[leg], leg, it->context, &it->through.traffic, operations, error))
+            return false;
+    }
+    if (!coupling_socket(team, SOURCE, gateway_count(it->context->params), "tcp", &it->done_socket,
                          error) ||
         (team->job == GATEWAY && !open_gateway(it, error)))
         return false;
@@ -228,11 +194,12 @@ static bool connect_jobs(void *state, struct operations *operations, struct erro
         !forward_until_done(it, error))
         return false;
     it->short_trip = it->through;
-    it->short_trip.traffic = shortened(it->through.traffic, PATTERN_PINGPONG, LATENCY_BYTES);
+    it->short_trip.traffic.pattern = PATTERN_PINGPONG;
+    it->short_trip.traffic.bytes = LATENCY_BYTES;
     it->trip_probe =
         operations_add_probe(operations, crossing_operation("bridge_latency", &it->short_trip));
     operations->subject = crossing_operation("bridge", &it->through);
-    operations->subject.min_sample_seconds = min_sample_seconds(it->context->params);
+    operations->subject.min_sample_seconds = leg_min_sample_seconds(it->context->params);
     return true;
 }
 
@@ -244,8 +211,8 @@ static bool verify(void *state, struct findings *findings, struct error *error)
     int64_t wrong = it->gateway == NULL ? traffic_wrong_messages(&through->traffic) : 0;
     for (int leg = NEAR; leg < LEGS; leg++) {
         if (!it->is_described)
-            coupling_describe(team, it->legs[leg].link, LEG_NAMES[leg], findings);
-        wrong += it->legs[leg].wrong_messages;
+            coupling_describe(team, it->legs[leg].trips.link, LEG_NAMES[leg], findings);
+        wrong += it->legs[leg].medium.like.wrong_messages;
     }
     it->is_described = true;
     return coupling_verify(team, wrong, findings, error) &&
@@ -256,20 +223,12 @@ static bool verify(void *state, struct findings *findings, struct error *error)
                       error);
 }
 
-/* A leg is measured with one pair for each gateway. More pairs have to share it. */
-static double seconds_on_leg(const struct bridge *it, const struct timings *timings, int leg)
-{
-    const struct params *const params = it->context->params;
-    const double sharing = (double)params->ranks / param_number(params, "gateways");
-    return timings->probes[it->leg_probes[leg]] * (coupling_is_pingpong(params) ? 1 : sharing);
-}
-
 static void describe(const struct bridge *it, const struct timings *timings, double amount,
                      struct findings *findings)
 {
     struct team *const team = it->context->team;
-    const double near = timings->probes[it->trip_probes[NEAR]];
-    const double far = timings->probes[it->trip_probes[FAR]];
+    const double near = timings->probes[it->legs[NEAR].trip_probe];
+    const double far = timings->probes[it->legs[FAR].trip_probe];
     const double bridged = timings->probes[it->trip_probe];
     const double cpu_seconds = team_sum(team, it->through.cpu_seconds);
     const double payload_bytes = team_sum(team, it->through.payload_bytes);
@@ -277,8 +236,9 @@ static void describe(const struct bridge *it, const struct timings *timings, dou
         team_max(team, it->gateway != NULL ? (double)gateway_totals(it->gateway).piece_bytes : 0);
     const double added = bridged - fmax(near, far);
     detail_set(findings, "legs",
-               json_pack("{s:f, s:f}", "near", amount / seconds_on_leg(it, timings, NEAR), "far",
-                         amount / seconds_on_leg(it, timings, FAR)));
+               json_pack("{s:f, s:f}", "near",
+                         amount / leg_work(&it->legs[NEAR], timings).min_seconds, "far",
+                         amount / leg_work(&it->legs[FAR], timings).min_seconds));
     detail_set(findings, "latency",
                json_pack("{s:f, s:f, s:f, s:f}", "near", near, "far", far, "bridged", bridged,
                          "added", added));
@@ -295,16 +255,12 @@ static void describe(const struct bridge *it, const struct timings *timings, dou
 static struct work work(void *state, const struct timings *timings, struct findings *findings)
 {
     const struct bridge *const it = state;
-    const double amount = (double)it->through.traffic.bytes * (double)it->context->params->ranks;
-    const int slower = seconds_on_leg(it, timings, FAR) > seconds_on_leg(it, timings, NEAR);
-    const bool by_latency =
-        timings->probes[it->byte_probes[slower]] >= timings->probes[it->leg_probes[slower]] / 2;
-    describe(it, timings, amount, findings);
-    return (struct work){.amount = amount,
-                         .unit = "B/s",
-                         .min_seconds = seconds_on_leg(it, timings, slower),
-                         .limit = by_latency ? LIMIT_LATENCY : LIMIT_NETWORK,
-                         .source = PEAK_SELF};
+    const struct work near = leg_work(&it->legs[NEAR], timings);
+    const struct work far = leg_work(&it->legs[FAR], timings);
+    struct work slower = far.min_seconds > near.min_seconds ? far : near;
+    slower.amount = (double)it->through.traffic.bytes * (double)it->context->params->ranks;
+    describe(it, timings, slower.amount, findings);
+    return slower;
 }
 
 static void release(void *state)
@@ -317,7 +273,7 @@ static void release(void *state)
     if (it->run_name != NULL && it->done_socket >= 0)
         close(it->done_socket);
     for (int leg = NEAR; leg < LEGS; leg++)
-        link_close(it->legs[leg].link);
+        leg_release(&it->legs[leg]);
     pages_unmap(&it->buffers.pages);
     free(it->run_name);
 }
@@ -328,7 +284,7 @@ const struct benchmark bridge_benchmark = {
     .keys = KEYS,
     .plan = plan_case,
     .workload = {.state_bytes = sizeof(struct bridge),
-                 .memory_bytes = coupling_memory_bytes,
+                 .memory_bytes = memory_bytes,
                  .prepare = prepare,
                  .connect = connect_jobs,
                  .verify = verify,

@@ -87,11 +87,12 @@ measured='.status == "ok" and .rate.value > 0 and (.percent_of_peak - 100 * .rat
 
 @test "the bridge's peak is the slower of its two legs" {
     measure bridge near=tcp,shm far=shm,tcp pattern=stream,pingpong bytes=4K,100K
-    all_cases "$measured and .checks.wrong_messages == 0 and .peak.source == \"self\""
+    all_cases "$measured and .checks.wrong_messages == 0 and .peak.source == \"measured\" and .peak.definition == \"v2\""
     all_cases '.details | .gateway.cpu_seconds_per_byte > 0 and .latency.bridged > 0 and .legs.near > 0'
     [ -s out/figures/bridge-legs.svg ]
     jq -se 'def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
-            all(.amount / .peak.value / ([.probes.near, .probes.far | .samples | median] | max) - 1 | fabs < 1e-6)' out/samples.jsonl
+            all((if .id | test("stream bytes=4K") then 16 else 1 end) as $bundle | .probes.near.choice != null and
+                (.amount / .peak.value / ([(.probes.near.samples | median), (.probes.far.samples | median) / $bundle] | max) - 1 | fabs < 1e-6))' out/samples.jsonl
 }
 
 @test "a bridge that is gone round fails its check" {
