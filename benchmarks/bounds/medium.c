@@ -21,7 +21,20 @@ bool medium_can_share_memory(const struct context *context)
 
 static const char *choose_method(void *state, int candidate)
 {
-    return bare_memory_choose(&((struct medium *)state)->memory, candidate);
+    struct medium *const it = state;
+    it->method = candidate;
+    return bare_memory_choose(&it->memory, candidate);
+}
+
+static void use_chosen_method(void *state)
+{
+    struct medium *const it = state;
+    bare_memory_choose(&it->memory, it->method);
+}
+
+static void use_usual_ring(void *state)
+{
+    bare_memory_choose(&((struct medium *)state)->memory, BARE_USUAL_RING);
 }
 
 static bool run_exchange(void *state, int64_t iterations, struct error *error)
@@ -93,6 +106,7 @@ static void add_probes(struct medium *it, struct operations *operations)
                                        .state = it,
                                        .candidates = bare_memory_methods(it->like.bytes),
                                        .choose = choose_method,
+                                       .reset = use_chosen_method,
                                        .run = run_exchange,
                                        .operations_per_iteration = messages};
     const struct operation hand_off = {
@@ -119,6 +133,17 @@ static void add_probes(struct medium *it, struct operations *operations)
     it->latency_probe = operations_add_probe(operations, it->fabric != NULL  ? fabric_byte
                                                          : it->shared_memory ? hand_off
                                                                              : one_byte);
+    /* Which method is fastest changes with the distance between the cores, and a hypervisor may
+     * move them after the choice. So a ring that does well at any distance takes turns too. */
+    it->has_ring_probe =
+        it->fabric == NULL && it->shared_memory && exchange.candidates > BARE_USUAL_RING;
+    if (it->has_ring_probe)
+        it->ring_probe = operations_add_probe(
+            operations, (struct operation){.name = "ring",
+                                           .state = it,
+                                           .reset = use_usual_ring,
+                                           .run = run_exchange,
+                                           .operations_per_iteration = messages});
 }
 
 bool medium_connect(struct medium *medium, struct operations *operations, struct error *error)
@@ -167,7 +192,10 @@ struct work medium_work(const struct medium *medium, const struct timings *timin
     const double seconds = timings->probes[medium->whole_probe];
     const double latency = timings->probes[medium->latency_probe];
     if (medium->shared_memory && medium->fabric == NULL)
-        return memory_work(medium, seconds, latency);
+        return memory_work(
+            medium,
+            medium->has_ring_probe ? fmin(seconds, timings->probes[medium->ring_probe]) : seconds,
+            latency);
     return (struct work){.unit = "B/s",
                          .min_seconds = seconds,
                          .limit = latency >= seconds / 2 ? LIMIT_LATENCY : LIMIT_NETWORK,

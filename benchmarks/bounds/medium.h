@@ -24,6 +24,9 @@ struct medium {
     bool is_open;
     int whole_probe;   /* with the subject's size of message */
     int latency_probe; /* with the smallest message */
+    int method;        /* of the bare memory, as chosen for the whole probe */
+    bool has_ring_probe;
+    int ring_probe;
 };
 
 /* Collective: whether all members can share memory. That is also so on one host whose MPI has been

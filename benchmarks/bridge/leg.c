@@ -37,6 +37,7 @@ bool leg_connect(struct leg *leg, int side, const struct context *context,
                  const struct traffic *like, struct operations *operations, struct error *error)
 {
     static const char *const BYTE_NAMES[LEGS] = {"near_one_byte", "far_one_byte"};
+    static const char *const RING_NAMES[LEGS] = {"near_ring", "far_ring"};
     static const char *const TRIP_NAMES[LEGS] = {"near_latency", "far_latency"};
     const struct params *const params = context->params;
     struct medium *const medium = &leg->medium;
@@ -58,6 +59,10 @@ bool leg_connect(struct leg *leg, int side, const struct context *context,
                       ? larger(1, BARE_READ_BYTES / like->bytes)
                       : 1;
     medium->like.bytes *= leg->bundle;
+    /* Nor does it write the data, which a socket takes from the kernel's own pages. */
+    if (side == FAR && like->pattern == PATTERN_STREAM && like->data == DATA_FRESH &&
+        param_is(params, "far", "tcp"))
+        medium->like.data = DATA_REUSED;
     if (!add_stream_probes(leg, operations, error))
         return false;
     struct operation *const whole = &operations->probes[medium->whole_probe];
@@ -67,6 +72,8 @@ bool leg_connect(struct leg *leg, int side, const struct context *context,
         whole->candidates = 0; /* the shaper sets the rate */
     }
     operations->probes[medium->latency_probe].name = BYTE_NAMES[side];
+    if (medium->has_ring_probe)
+        operations->probes[medium->ring_probe].name = RING_NAMES[side];
     leg->trip_probe =
         operations_add_probe(operations, traffic_operation(TRIP_NAMES[side], &leg->trips));
     return true;

@@ -8,7 +8,7 @@
 #include "harness/api/job_plan.h"
 #include "harness/api/record.h"
 
-#define MAX_PROBES 8
+#define MAX_PROBES 10
 #define NODE_NAME_BYTES 80
 
 struct node_name {

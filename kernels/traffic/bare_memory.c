@@ -26,7 +26,7 @@ static const struct method {
     {"ring of 4K chunks", 4 * KIBI, MAX_RING_BYTES, KIBI + 1},
     {"short ring of 4K chunks", 4 * KIBI, 64 * KIBI, KIBI + 1},
     {"ring of 8K chunks", 8 * KIBI, MAX_RING_BYTES, 4 * KIBI + 1},
-    {"ring of 16K chunks", 16 * KIBI, MAX_RING_BYTES, 4 * KIBI + 1},
+    [BARE_USUAL_RING] = {"ring of 16K chunks", 16 * KIBI, MAX_RING_BYTES, 4 * KIBI + 1},
     {"short ring of 16K chunks", 16 * KIBI, 256 * KIBI, 4 * KIBI + 1},
     {"ring of 64K chunks", MAX_CHUNK_BYTES, MAX_RING_BYTES, 16 * KIBI + 1},
 };

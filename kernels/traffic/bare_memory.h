@@ -11,6 +11,8 @@
 
 #include "kernels/traffic/traffic.h"
 
+#define BARE_USUAL_RING 6 /* the method that suits long messages on most machines */
+
 struct bare_direction;
 
 struct bare_memory {

@@ -91,8 +91,9 @@ measured='.status == "ok" and .rate.value > 0 and (.percent_of_peak - 100 * .rat
     all_cases '.details | .gateway.cpu_seconds_per_byte > 0 and .latency.bridged > 0 and .legs.near > 0'
     [ -s out/figures/bridge-legs.svg ]
     jq -se 'def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
+            def leg($name): [.probes[$name, $name + "_ring"] | values | .samples | median] | min;
             all((if .id | test("stream bytes=4K") then 16 else 1 end) as $bundle | .probes.near.choice != null and
-                (.amount / .peak.value / ([(.probes.near.samples | median), (.probes.far.samples | median) / $bundle] | max) - 1 | fabs < 1e-6))' out/samples.jsonl
+                (.amount / .peak.value / ([leg("near"), leg("far") / $bundle] | max) - 1 | fabs < 1e-6))' out/samples.jsonl
 }
 
 @test "a bridge that is gone round fails its check" {
