@@ -51,7 +51,7 @@ static bool run_hand_off(void *state, int64_t iterations, struct error *error)
 
 static const char *choose_mode(void *state, int candidate)
 {
-    static const char *const NAMES[] = {"spin", "sleep", "spin, Nagle", "sleep, Nagle"};
+    static const char *const NAMES[] = {"spin", "sleep", "spin, corked", "sleep, corked"};
     ((struct medium *)state)->socket.mode = (enum socket_mode)candidate;
     return NAMES[candidate];
 }
@@ -196,10 +196,13 @@ struct work medium_work(const struct medium *medium, const struct timings *timin
             medium,
             medium->has_ring_probe ? fmin(seconds, timings->probes[medium->ring_probe]) : seconds,
             latency);
-    return (struct work){.unit = "B/s",
-                         .min_seconds = seconds,
-                         .limit = latency >= seconds / 2 ? LIMIT_LATENCY : LIMIT_NETWORK,
-                         .source = PEAK_MEASURED};
+    return (struct work){
+        .unit = "B/s",
+        .min_seconds = seconds,
+        .limit = latency >= seconds / 2 ? LIMIT_LATENCY : LIMIT_NETWORK,
+        .source = PEAK_MEASURED,
+        .definition =
+            medium->fabric == NULL && medium->like.pattern == PATTERN_STREAM ? "v2" : NULL};
 }
 
 struct work medium_port_work(enum pattern pattern, double bytes, double port_rate,

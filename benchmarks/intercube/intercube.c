@@ -251,8 +251,9 @@ static struct work work(void *state, const struct timings *timings, struct findi
     const double port_rate = it->port.bytes_per_second > 0 ? it->port.bytes_per_second
                                                            : it->port.fastest_bytes_per_second;
     if (may_bypass_kernel(it) && port_rate > 0) {
-        const struct work by_port = medium_port_work(it->traffic.pattern, work.amount, port_rate,
-                                                     timings->probes[it->one_byte_probe]);
+        struct work by_port = medium_port_work(it->traffic.pattern, work.amount, port_rate,
+                                               timings->probes[it->one_byte_probe]);
+        by_port.definition = work.definition; /* which of the two counts may vary */
         work = by_port.min_seconds < work.min_seconds ? by_port : work;
     }
     if (it->traffic.pattern == PATTERN_STREAM && it->traffic.bytes >= MEBI &&

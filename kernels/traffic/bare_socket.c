@@ -5,16 +5,16 @@
 #include <netinet/tcp.h>
 #include <sys/socket.h>
 
-/* Switching this on also pushes out what Nagle's algorithm held back. */
-static void send_at_once(const struct bare_socket *bare, int on)
+/* A corked socket sends only full segments. Taking the cork out sends the rest. */
+static void set_cork(const struct bare_socket *bare, int on)
 {
-    setsockopt(bare->socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    setsockopt(bare->socket, IPPROTO_TCP, TCP_CORK, &on, sizeof on);
 }
 
 static bool move(const struct bare_socket *bare, bool sends, unsigned char *data, int64_t bytes,
                  struct error *error)
 {
-    const bool sleeps = bare->mode == SOCKET_SLEEP || bare->mode == SOCKET_SLEEP_NAGLE;
+    const bool sleeps = bare->mode == SOCKET_SLEEP || bare->mode == SOCKET_SLEEP_CORKED;
     for (int64_t done = 0, polls = 1; done < bytes; polls++) {
         const size_t left = (size_t)(bytes - done);
         const ssize_t moved = sends ? send(bare->socket, data + done, left, MSG_NOSIGNAL)
@@ -52,10 +52,10 @@ static bool stream(const struct bare_socket *bare, int64_t bytes, int64_t messag
     const int64_t step = larger(
         bytes, leads ? smaller(bytes * bare->like->in_flight, BARE_READ_BYTES) : BARE_READ_BYTES);
     bool good = true;
-    send_at_once(bare, bare->mode == SOCKET_SPIN || bare->mode == SOCKET_SLEEP);
+    set_cork(bare, bare->mode == SOCKET_SPIN_CORKED || bare->mode == SOCKET_SLEEP_CORKED);
     for (int64_t left = messages * bytes, number = 0; good && left > 0; left -= step)
         good = pass(bare, leads, smaller(step, left), number++, error);
-    send_at_once(bare, true);
+    set_cork(bare, false);
     return good && move(bare, !leads, &(unsigned char){0}, 1, error);
 }
 

@@ -6,7 +6,7 @@
 
 #define BARE_READ_BYTES 65536
 
-enum socket_mode { SOCKET_SPIN, SOCKET_SLEEP, SOCKET_SPIN_NAGLE, SOCKET_SLEEP_NAGLE };
+enum socket_mode { SOCKET_SPIN, SOCKET_SLEEP, SOCKET_SPIN_CORKED, SOCKET_SLEEP_CORKED };
 
 struct bare_socket {
     const struct traffic *like; /* gives role, pattern and buffers, which must also suit messages of
