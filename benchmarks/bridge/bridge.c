@@ -4,7 +4,6 @@
 #include "benchmarks/bridge/bridge.h"
 
 #include "benchmarks/benchmarks.h"
-#include "benchmarks/bridge/leg.h"
 #include "benchmarks/coupling.h"
 #include "benchmarks/findings.h"
 #include "benchmarks/messages.h"

@@ -2,15 +2,8 @@
 #ifndef BENCHMARKS_BRIDGE_BRIDGE_H
 #define BENCHMARKS_BRIDGE_BRIDGE_H
 
-#include "harness/api/benchmark.h"
+#include "benchmarks/bridge/leg.h"
 
-enum { SOURCE, GATEWAY, SINK };
-enum { NEAR, FAR, LEGS };
-
-extern const char *const LEG_NAMES[LEGS];
-
-/* Whether the job shares memory with the one before it. */
-bool bridge_shares_memory(const struct params *params, int job);
 /* Builds the testbed: two networks, with the gateways' nodes as the only ones on both. */
 void bridge_wire(const struct params *params, struct network *network, int *node_of_rank);
 

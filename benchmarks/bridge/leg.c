@@ -1,7 +1,13 @@
 #include "benchmarks/bridge/leg.h"
 
-#include "benchmarks/bridge/bridge.h"
 #include "benchmarks/coupling.h"
+
+const char *const LEG_NAMES[LEGS] = {"near", "far"};
+
+bool bridge_shares_memory(const struct params *params, int job)
+{
+    return transport_stays_on_host(param_text(params, LEG_NAMES[job - 1]));
+}
 
 double leg_min_sample_seconds(const struct params *params)
 {

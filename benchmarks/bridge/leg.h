@@ -7,6 +7,14 @@
 
 #define LATENCY_BYTES 8
 
+enum { SOURCE, GATEWAY, SINK };
+enum { NEAR, FAR, LEGS };
+
+extern const char *const LEG_NAMES[LEGS];
+
+/* Whether the job shares memory with the one before it. */
+bool bridge_shares_memory(const struct params *params, int job);
+
 struct leg {
     struct medium medium; /* only its `like` and its probes' places, where `is_bare` is false */
     bool is_bare;

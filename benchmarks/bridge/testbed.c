@@ -2,13 +2,6 @@
 
 #include "harness/network/network.h"
 
-const char *const LEG_NAMES[LEGS] = {"near", "far"};
-
-bool bridge_shares_memory(const struct params *params, int job)
-{
-    return transport_stays_on_host(param_text(params, LEG_NAMES[job - 1]));
-}
-
 /* Each rank has a node of its own, but all ranks at the two ends of an shm leg share one. A network
  * of two nodes is a cable, and a larger one has a switch. No node forwards. */
 void bridge_wire(const struct params *params, struct network *network, int *node_of_rank)
