@@ -320,7 +320,8 @@ static const struct schedule SCHEDULE = {.amount = amount,
                                          .choice_key = "algorithm",
                                          .choices = CHOICES("direct", "staged", "pairwise"),
                                          .guessed = "alltoall",
-                                         .max_ranks = MAX_MODELLED_RANKS};
+                                         .max_ranks = MAX_MODELLED_RANKS,
+                                         .testbed_rate = 10e9};
 
 const struct benchmark transpose_benchmark = {
     .name = "transpose",

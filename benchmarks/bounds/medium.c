@@ -1,6 +1,7 @@
 #include "benchmarks/bounds/medium.h"
 
 #include "benchmarks/coupling.h"
+#include "harness/network/testbed/testbed.h"
 #include "transports/endpoint_address.h"
 
 #include <math.h>
@@ -127,9 +128,9 @@ static void add_probes(struct medium *it, struct operations *operations)
                                           .state = it,
                                           .run = run_fabric_byte,
                                           .operations_per_iteration = messages};
-    it->whole_probe = operations_add_probe(operations, it->fabric != NULL  ? fabric
-                                                       : it->shared_memory ? exchange
-                                                                           : socket);
+    struct operation whole = it->fabric != NULL ? fabric : it->shared_memory ? exchange : socket;
+    whole.min_sample_seconds = testbed_sample_seconds(it->context->params->link_rate);
+    it->whole_probe = operations_add_probe(operations, whole);
     it->latency_probe = operations_add_probe(operations, it->fabric != NULL  ? fabric_byte
                                                          : it->shared_memory ? hand_off
                                                                              : one_byte);

@@ -258,6 +258,7 @@ static struct work work(void *state, const struct timings *timings, struct findi
     const struct work far = leg_work(&it->legs[FAR], timings);
     struct work slower = far.min_seconds > near.min_seconds ? far : near;
     slower.amount = (double)it->through.traffic.bytes * (double)it->context->params->ranks;
+    slower.link_bytes = (double)it->through.traffic.bytes;
     describe(it, timings, slower.amount, findings);
     return slower;
 }

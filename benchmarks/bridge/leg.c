@@ -1,6 +1,9 @@
 #include "benchmarks/bridge/leg.h"
 
 #include "benchmarks/coupling.h"
+#include "harness/network/testbed/testbed.h"
+
+#include <math.h>
 
 const char *const LEG_NAMES[LEGS] = {"near", "far"};
 
@@ -11,7 +14,11 @@ bool bridge_shares_memory(const struct params *params, int job)
 
 double leg_min_sample_seconds(const struct params *params)
 {
-    return params->on == BACKEND_TESTBED ? params->budget : 0;
+    if (params->on != BACKEND_TESTBED)
+        return 0;
+    const double far_rate = param_is_set(params, "far_rate") ? param_number(params, "far_rate") : 0;
+    return fmax(params->budget,
+                fmax(testbed_sample_seconds(params->link_rate), testbed_sample_seconds(far_rate)));
 }
 
 double legs_memory_bytes(const struct context *context)

@@ -7,8 +7,10 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/cases/placing.h"
+#include "harness/network/testbed/testbed.h"
 #include "kernels/congestion/canary.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define USUAL_BYTES (128 * KIBI)
@@ -170,14 +172,16 @@ static struct operation open_trial(struct congestion *it, enum canary_test test,
     trial->is_loaded = state == LOADED;
     if (it->role == NODE_CANARY)
         trial->canary = canary_open(&it->slice, test, param_integer(it->context->params, "bytes"));
-    return (struct operation){NAMES[test][state],
-                              trial,
-                              .reset = reset,
-                              .run = run,
-                              .operations_per_iteration = test == CANARY_LATENCY ? 2 : 1,
-                              .min_sample_seconds = MIN_SAMPLE_SECONDS,
-                              .times = it->role == NODE_CANARY ? &trial->times : NULL,
-                              .load = trial->is_loaded ? &it->load : NULL};
+    return (struct operation){
+        NAMES[test][state],
+        trial,
+        .reset = reset,
+        .run = run,
+        .operations_per_iteration = test == CANARY_LATENCY ? 2 : 1,
+        .min_sample_seconds =
+            fmax(MIN_SAMPLE_SECONDS, testbed_sample_seconds(it->context->params->link_rate)),
+        .times = it->role == NODE_CANARY ? &trial->times : NULL,
+        .load = trial->is_loaded ? &it->load : NULL};
 }
 
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)

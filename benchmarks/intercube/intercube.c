@@ -246,6 +246,8 @@ static struct work work(void *state, const struct timings *timings, struct findi
     const struct params *const params = it->context->params;
     struct work work = medium_work(&it->medium, timings);
     work.amount = (double)(it->traffic.bytes * (moves_field(params) ? 1 : pairs_of(params)));
+    work.link_bytes =
+        moves_field(params) || it->medium.shared_memory ? 0 : (double)it->traffic.bytes;
     if (it->medium.shared_memory || it->context->team->testbed != NULL)
         return work;
     const double port_rate = it->port.bytes_per_second > 0 ? it->port.bytes_per_second

@@ -6,8 +6,10 @@
 #include "benchmarks/findings.h"
 #include "common/numbers.h"
 #include "harness/cases/placing.h"
+#include "harness/network/testbed/testbed.h"
 #include "kernels/links/rounds.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define MAX_PATHS MEBI /* that a record holds: all pairs of 1,024 nodes */
@@ -75,6 +77,8 @@ static bool prepare(const struct context *context, void *state, struct error *er
     it->context = context;
     it->probe = (struct path_probe){.team = context->team,
                                     .bytes = param_integer(context->params, "bytes")};
+    if (context->team->testbed != NULL)
+        it->probe.shaped_rate = context->params->link_rate;
     return (context->nodes == team_size(context->team) ||
             FAIL(error, "the launcher put two of its ranks on one host")) &&
            pages_map(&it->probe.buffer, it->probe.bytes, error);
@@ -127,12 +131,14 @@ static void survey_all(void *state, struct findings *findings)
 
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
 {
+    const struct links *const it = state;
+    const double seconds = fmax(0.1, testbed_sample_seconds(it->probe.shaped_rate));
     (void)error;
     operations->survey = survey_all;
     operations->subject = (struct operation){"links", state, .reset = reset, .run = run_slowest,
-                                             .min_sample_seconds = 0.1};
+                                             .min_sample_seconds = seconds};
     operations_add_probe(operations, (struct operation){"median_path", state, .run = run_median,
-                                                        .min_sample_seconds = 0.1});
+                                                        .min_sample_seconds = seconds});
     return true;
 }
 

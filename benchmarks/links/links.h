@@ -32,6 +32,7 @@ struct link *card_port_connect(struct card_port *port, int from, int to);
 struct path_probe {
     const struct team *team;
     int64_t bytes;
+    double shaped_rate; /* of a testbed's links, or 0 */
     struct pages buffer;
     struct card_port *port; /* NULL to send through MPI */
     int64_t wrong_messages;

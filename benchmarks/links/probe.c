@@ -1,6 +1,7 @@
 #include "benchmarks/links/links.h"
 
 #include "harness/measure/timing.h"
+#include "harness/network/testbed/testbed.h"
 #include "transports/message.h"
 
 #include <math.h>
@@ -9,10 +10,12 @@
 enum { TAG = 9200, PATTERN_BYTES = 127 };
 
 #define CARD_TRANSFER_SECONDS 30
+#define MIN_BURSTS 4
 
 struct traffic {
     const struct path_probe *probe;
     int ends[2];
+    int64_t messages;  /* in one stream */
     struct link *link; /* through a card; it is NULL once it has broken */
 };
 
@@ -61,7 +64,7 @@ static bool run_stream(void *state, int64_t iterations, struct error *error)
 {
     struct traffic *const it = state;
     (void)error;
-    for (int64_t i = 0; i < iterations; i++)
+    for (int64_t i = 0; i < iterations * it->messages; i++)
         transfer(it, 0, it->probe->buffer.data, it->probe->bytes);
     transfer(it, 1, &(char){0}, 1);
     return true;
@@ -84,7 +87,8 @@ void probe_prepare_stream(const struct path_probe *probe, const int ends[2])
 
 void probe_stream(const struct path_probe *probe, const int ends[2], int64_t messages)
 {
-    run_stream(&(struct traffic){.probe = probe, .ends = {ends[0], ends[1]}}, messages, NULL);
+    run_stream(&(struct traffic){.probe = probe, .ends = {ends[0], ends[1]}, .messages = messages},
+               1, NULL);
 }
 
 void probe_check_stream(struct path_probe *probe, const int ends[2])
@@ -114,14 +118,23 @@ static struct extremes time_runs(const struct operation *operation, int runs,
     return seconds;
 }
 
-/* It keeps the best of the tries, since noise can only slow a path. */
+/* It keeps the best of the tries, since noise can only slow a path. A testbed's link that has
+ * rested passes a burst in no time, so those bytes do not count, and the stream is several bursts
+ * long. */
 struct reading probe_measure(struct path_probe *probe, int from, int to, int pings, int tries)
 {
-    struct traffic it = {
-        probe, {from, to}, probe->port != NULL ? card_port_connect(probe->port, from, to) : NULL};
+    const double burst = probe->shaped_rate > 0 ? testbed_burst_bytes(probe->shaped_rate) : 0;
+    const double messages = fmax(1, ceil(MIN_BURSTS * burst / (double)probe->bytes));
+    const double share = (double)probe->bytes / (messages * (double)probe->bytes - burst);
+    struct traffic it = {probe,
+                         {from, to},
+                         (int64_t)messages,
+                         probe->port != NULL ? card_port_connect(probe->port, from, to) : NULL};
     probe_prepare_stream(probe, it.ends);
     const struct extremes ping =
         time_runs(&(struct operation){.state = &it, .run = run_ping}, pings, probe->team);
+    if (burst > 0)
+        sleep_seconds(burst / probe->shaped_rate);
     const struct extremes stream =
         time_runs(&(struct operation){.state = &it, .run = run_stream}, tries, probe->team);
     if (probe->port != NULL && it.link == NULL)
@@ -129,8 +142,8 @@ struct reading probe_measure(struct path_probe *probe, int from, int to, int pin
     link_close(it.link);
     probe_check_stream(probe, it.ends);
     return (struct reading){.rate = (double)probe->bytes /
-                                    fmax(stream.best - ping.best, stream.best / 2),
+                                    (share * fmax(stream.best - ping.best, stream.best / 2)),
                             .latency = ping.best / 2,
-                            .transfer_jitter = stream.worst - stream.best,
+                            .transfer_jitter = share * (stream.worst - stream.best),
                             .latency_jitter = (ping.worst - ping.best) / 2};
 }

@@ -304,6 +304,8 @@ static struct work work(void *state, const struct timings *timings, struct findi
     struct work work = is_start(it) ? (struct work){0} : mpi_bound_work(&it->bound, timings);
     work.amount = (double)larger(it->call->bytes, 1) * streams_of(it);
     work.unit = it->call->bytes > 0 ? "B/s" : "calls/s";
+    if (it->context->is_one_link && it->context->nodes > 1)
+        work.link_bytes = (double)it->call->bytes;
     return work;
 }
 

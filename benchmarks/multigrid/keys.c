@@ -229,4 +229,5 @@ const struct schedule MULTIGRID_SCHEDULE = {.amount = amount,
                                             .plan = plan_messages,
                                             .min = min_plan,
                                             .shrink = shrink,
-                                            .max_ranks = MAX_MODELLED_RANKS};
+                                            .max_ranks = MAX_MODELLED_RANKS,
+                                            .testbed_rate = 250e6};

@@ -109,6 +109,7 @@ struct work {
     /* Optional: the least bytes and flops of one operation. They let the user give `min_rate` and
      * `stated_peak` as a bandwidth or a flop rate. */
     double min_bytes, min_flops;
+    double link_bytes; /* optional: what one operation must send over a single link */
 };
 
 /* A benchmark's part in the workers. The harness calls the functions in this order. */

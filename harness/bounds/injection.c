@@ -1,6 +1,7 @@
 #include "harness/bounds/injection.h"
 
 #include "common/numbers.h"
+#include "harness/network/testbed/testbed.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,7 +84,11 @@ void injection_connect(struct injection *injection, struct operations *operation
     memset(injection->buffers.data, 1, (size_t)injection->buffers.bytes);
     find_counterparts(injection);
     injection->rate_probe = operations_add_probe(
-        operations, (struct operation){.name = "injection", .state = injection, .run = run_rate});
+        operations, (struct operation){.name = "injection",
+                                       .state = injection,
+                                       .run = run_rate,
+                                       .min_sample_seconds = testbed_sample_seconds(
+                                           injection->context->params->link_rate)});
     injection->latency_probe = operations_add_probe(
         operations, (struct operation){.name = "latency", .state = injection, .run = run_latency});
 }

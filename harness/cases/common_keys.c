@@ -59,7 +59,7 @@ const struct common_key COMMON_KEYS[] = {
     {KEY(failed, KIND_WORD, ROLE_WORK, .derived = "none", .accept_word = network_failures_are_valid,
          .words = "# down",
          .help = "the network's failed parts, such as switch2+node5+node0-node1")},
-    {KEY(link_rate, KIND_LINK_RATE, ROLE_WORK, .derived = "1Gbit; 10Mbit on a large testbed",
+    {KEY(link_rate, KIND_LINK_RATE, ROLE_WORK, .derived = "1Gbit; less on a busy testbed",
          .words = "#/s links", .help = "the rate of each link in each direction")},
     {KEY(link_latency, KIND_SECONDS, ROLE_WORK, .derived = "1us", .can_be_void = true,
          .help = "the latency of each link, in a model or a simulation")},

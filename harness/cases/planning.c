@@ -7,6 +7,7 @@
 #include "harness/network/mapped_network.h"
 #include "harness/network/naming.h"
 #include "harness/network/platform.h"
+#include "harness/network/testbed/default_rate.h"
 #include "harness/network/testbed/testbed.h"
 
 #include <string.h>
@@ -103,10 +104,14 @@ bool plan_case(struct arena *arena, const struct benchmark *benchmark, const str
 {
     *plan = (struct job_plan){.benchmark = benchmark, .arena = arena};
     struct shape *const shape = &plan->shape;
+    const bool names_rate = params->link_rate > 0;
     if ((benchmark->plan != NULL && !benchmark->plan(params, site, plan, error)) ||
         !place_ranks(params, site, plan, error) ||
-        (params->on != BACKEND_NATIVE && !is_within_reach(plan, error)) ||
-        !hash_setting(params, plan, error))
+        (params->on != BACKEND_NATIVE && !is_within_reach(plan, error)))
+        return false;
+    if (params->on == BACKEND_TESTBED && benchmark->schedule != NULL && !names_rate)
+        params->link_rate = testbed_default_rate(benchmark, params);
+    if (!hash_setting(params, plan, error))
         return false;
     if (params->on == BACKEND_MODEL) /* it needs one rank, whatever the case's size */
         *shape = (struct shape){

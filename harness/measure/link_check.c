@@ -16,14 +16,25 @@ static void count_bytes(const struct context *context, const struct series *subj
     const struct operation *const operation = subject->operation;
     const bool reads = team_member(team) == 0;
     struct error error;
+    struct arena arena = {0};
+    struct numbers before = {0};
+    struct numbers after = {0};
     operation_reset(operation);
     team_barrier(team);
-    bool good = !reads || testbed_add_sent_bytes(team->testbed, network, -1, counted, &error);
+    bool good = !reads || testbed_sent_bytes(team->testbed, &arena, &before, &error);
     team_barrier(team);
     good = good && operation->run(operation->state, 1, &error);
     team_barrier(team);
-    if (!good || (reads && !testbed_add_sent_bytes(team->testbed, network, 1, counted, &error)))
+    if (!good || (reads && !testbed_sent_bytes(team->testbed, &arena, &after, &error)))
         team_abort(team, error.text);
+    for (int port = 0, first_card = 0; first_card < after.count; port++) {
+        const int link = network->ports[port];
+        if (network->cables[link / 2].failed)
+            continue;
+        counted[link] = after.items[first_card] - before.items[first_card];
+        first_card += network->cards;
+    }
+    arena_release(&arena);
 }
 
 static int compare_links(const struct network *network, const double *planned,

@@ -8,6 +8,7 @@
 #include "harness/measure/breakdown.h"
 #include "harness/measure/conditions.h"
 #include "harness/network/platform.h"
+#include "harness/network/testbed/testbed.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -118,7 +119,9 @@ static bool take_samples(struct measurement *it, struct error *error)
         fmax(SHORTEST_SAMPLE_SECONDS, fmin(budget / USUAL_SAMPLES, LONGEST_SAMPLE_SECONDS));
     double rounds = fmin(budget / target, MAX_SAMPLES);
     if (has_subject) {
-        it->subject = series_calibrate(it->arena, team, &it->operations.subject, target);
+        it->subject =
+            series_calibrate(it->arena, team, &it->operations.subject,
+                             fmax(target, testbed_sample_seconds(it->context->params->link_rate)));
         if (!verify(it, error))
             return false;
         rounds = fmax(counters_turns(it->counters),
@@ -256,6 +259,10 @@ static bool record_figures(struct measurement *it, struct record *record, struct
         record->simd = simd_name(context->simd);
     record->slowest_host = slowest_host(context, timings.own);
     record->counters = sum_counters(it);
+    if (context->team->testbed != NULL &&
+        !links_set_the_time(context, &it->subject, links_bind ? &of_links : &work, error))
+        *record =
+            (struct record){.status = STATUS_SKIPPED, .reason = arena_text(it->arena, error->text)};
     return true;
 }
 

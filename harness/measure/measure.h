@@ -26,4 +26,9 @@ bool link_check(const struct benchmark *benchmark, const struct context *context
                 const struct series *subject, struct work *work, struct findings *findings,
                 struct error *error);
 
+/* Collective, after the samples on a testbed. Fails, with the keys to use instead, if the time is
+ * that of this machine's cores or of the links' bursts. The first member's work counts. */
+bool links_set_the_time(const struct context *context, const struct series *subject,
+                        const struct work *work, struct error *error);
+
 #endif

@@ -15,7 +15,7 @@
 
 enum { WARMING_ITERATIONS = 8, TRIAL_ROUNDS = 3, COUNTED_RUNS = 3 };
 
-static double operations_in(const struct series *series)
+double series_operations(const struct series *series)
 {
     return (double)(series->samples.iterations *
                     larger(series->operation->operations_per_iteration, 1));
@@ -113,7 +113,7 @@ static double time_once(struct series *series, struct team *team, struct counter
                           : fmax(0, interval.end - interval.start);
     const double seconds = team_span(team, interval.start, interval.end);
     if (counters != NULL)
-        counters_credit(counters, operations_in(series), seconds);
+        counters_credit(counters, series_operations(series), seconds);
     return seconds;
 }
 
@@ -252,6 +252,6 @@ void series_sample(struct series *series, struct team *team, struct counters *co
     double seconds = time_once(series, team, has_untimed_part ? NULL : counters);
     if (has_untimed_part)
         seconds = team_max(team, series->counted);
-    APPEND(series->arena, &series->own_seconds, series->counted / operations_in(series));
-    APPEND(series->arena, &series->samples.seconds, seconds / operations_in(series));
+    APPEND(series->arena, &series->own_seconds, series->counted / series_operations(series));
+    APPEND(series->arena, &series->samples.seconds, seconds / series_operations(series));
 }

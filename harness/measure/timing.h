@@ -18,6 +18,8 @@ struct series {
     double counted; /* of this member, in the last run */
 };
 
+/* The operations in one sample. */
+double series_operations(const struct series *series);
 /* Warms up, finds the iterations that fill `target_seconds`, or more if so few would lower the
  * rate, and tries the candidates. */
 struct series series_calibrate(struct arena *arena, struct team *team,

@@ -53,7 +53,8 @@ struct work mapped_network_bound(const struct mapped_network *mapped,
                          .unit = schedule->unit,
                          .min_seconds = on_link >= latency ? on_link : latency,
                          .limit = on_link >= latency ? LIMIT_NETWORK : LIMIT_LATENCY,
-                         .source = PEAK_MODELLED};
+                         .source = PEAK_MODELLED,
+                         .link_bytes = bytes};
 }
 
 struct network_details *mapped_network_details(struct arena *arena,

@@ -23,6 +23,7 @@ struct schedule {
     const char *const *choices;
     const char *guessed;
     int max_ranks;
+    double testbed_rate; /* in `unit`: what two ordinary cores compute, messages aside */
 };
 
 bool schedule_is_guessed(const struct schedule *schedule, const char *choice);

@@ -51,6 +51,7 @@ load common
     holds '.verdict == if .cases[0].warnings | any(test("vary so much|not measured alone")) then "undecided" else "pass" end
         or (.verdict == "pass" and .cases[0].launches > 1)'
     all_cases '.status == "ok" and .checks.outliers == [] and (.details.links.rates | flatten | length == 24)'
+    all_cases '.details.links.median_rate < 1.05 * 1.25e6'
 }
 
 @test "peak names the node whose loops are held up" {

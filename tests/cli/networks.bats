@@ -82,6 +82,14 @@ need_simgrid() { [ -e "$HEADROOM_BUILD/headroom-simgrid" ] || skip "there is no 
     all_cases '.details.link_bytes | .planned > 0 and .counted >= .planned'
 }
 
+@test "a testbed's default rate is lowered only for a plan that two cores cannot keep up with" {
+    printf '%s\n' 'transpose algorithm=direct network=crossbar:4,crossbar:27,threequads:3' 'transpose algorithm=direct network=crossbar:27 slow=1@10 type=c128' \
+        'transpose algorithm=direct network=threequads:3 n=1728' 'multigrid network=crossbar:2,torus:2x2' \
+        'transpose algorithm=direct network=threequads:4 link_rate=10Mbit' 'transpose algorithm=direct network=torus:3x3x3 slow=1@10' >suite
+    run -0 "$SANITIZED" run ./suite on=testbed --dry-run
+    [ "$(grep -o 'link_rate=[^ ]*' <<<"$output" | cut -d= -f2 | paste -sd' ')" = "1Gbit 10Mbit 2Mbit 10Mbit 10Mbit 1Gbit 200Mbit 10Mbit 2Mbit" ]
+}
+
 @test "a link is fitted to the slope of stored ping-pongs" {
     measure intercube transport=tcp bytes=8,256K,1M
     rewrite out fitted '.samples = [20e-6 + .amount / 1e8]'

@@ -17,6 +17,19 @@ load common
     all_cases '.status == "ok" and .params.ranks == 2 and .details.testbed.nodes == 6 and .details.testbed.switches == 2'
 }
 
+@test "links that the cores cannot fill give no figure, but a rate to use" {
+    need_namespaces
+    run -1 measure intercube on=testbed transport=tcp pattern=stream bytes=4M link_rate=1Tbit
+    all_cases '.status == "skipped" and .rate == null and (.reason | test("cannot fill.*Use link_rate=[125]0*[MG]bit$"))'
+}
+
+@test "a link's burst lifts no figure above its rate, however short the budget" {
+    need_namespaces
+    measure intercube on=testbed transport=tcp pattern=stream,pingpong bytes=4K link_rate=10Mbit
+    holds '.cases[0] | .status == "ok" and .rate.value < 1.05 * 1.25e6 and .peak.value < 1.05 * 1.25e6'
+    holds '.cases[1] | .status == "skipped" and (.reason | test("faster than their rate"))'
+}
+
 @test "the testbed needs no root" {
     need_namespaces
     unshare -U --map-user=1000 --map-group=1000 "$HEADROOM" run bridge on=testbed launches=1 budget=10ms --out out

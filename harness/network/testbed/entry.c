@@ -47,22 +47,28 @@ static double sent_bytes(const char *devices, int port)
     return figure;
 }
 
-bool testbed_add_sent_bytes(const struct testbed_plan *plan, const struct network *network,
-                            double factor, double *bytes, struct error *error)
+bool testbed_sent_bytes(const struct testbed_plan *plan, struct arena *arena, struct numbers *bytes,
+                        struct error *error)
 {
-    for (int vertex = 0; vertex < network_vertices(network); vertex++) {
+    for (int vertex = 0; vertex < plan->hosts.count; vertex++) {
         char *const devices = join_vertex(plan, vertex, error)
                                   ? text_read_file("/proc/thread-self/net/dev", error)
                                   : NULL;
         if (devices == NULL)
             return false;
-        for (int port = network->first_port[vertex], number = 0;
-             port < network->first_port[vertex + 1]; port++) {
-            if (!network->cables[network->ports[port] / 2].failed)
-                bytes[network->ports[port]] +=
-                    factor * sent_bytes(devices, network->cards * number++);
-        }
+        for (int port = 0; port < plan->hosts.items[vertex].rates.count; port++)
+            APPEND(arena, bytes, sent_bytes(devices, port));
         free(devices);
+    }
+    return join_vertex(plan, plan->node_of_member.items[0], error);
+}
+
+bool testbed_set_speed(const struct testbed_plan *plan, double speed, struct error *error)
+{
+    for (int vertex = 0; vertex < plan->hosts.count; vertex++) {
+        if (!join_vertex(plan, vertex, error) ||
+            !testbed_shape_ports(&plan->hosts.items[vertex], speed, error))
+            return false;
     }
     return join_vertex(plan, plan->node_of_member.items[0], error);
 }

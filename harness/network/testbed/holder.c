@@ -16,9 +16,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define BUILD_SECONDS 120
@@ -68,38 +66,18 @@ static bool make_namespace(int vertex, const struct testbed_host *host, struct e
            write_setting("/proc/sys/net/ipv4/tcp_congestion_control", "reno", error);
 }
 
-static bool run_batch(char *tool, struct texts lines, struct error *error)
-{
-    const int input = memfd_create("batch", MFD_CLOEXEC);
-    FOR_EACH_POINTER (const char, line, lines)
-        dprintf(input, "%s\n", line);
-    lseek(input, 0, SEEK_SET);
-    const pid_t child = vfork(); /* NOLINT: fork would run OpenMP's handlers */
-    if (child == 0) {
-        dup2(input, STDIN_FILENO); /* NOLINT */
-        execvp(tool, (char *[]){tool, "-batch", "-", NULL});
-        _exit(EXIT_NOT_FOUND);
-    }
-    close(input);
-    int status = -1;
-    if (child > 0)
-        waitpid(child, &status, 0);
-    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NOT_FOUND)
-        return FAIL(error, "%s is not installed (on Debian and Ubuntu: iproute2)", tool);
-    return status == 0 || FAIL(error, "%s failed: the kernel needs veth and tbf", tool);
-}
-
 static bool build(const struct testbed_plan *plan, struct error *error)
 {
     const struct testbed_host *const hosts = plan->hosts.items;
     bool good = become_owner(error);
     for (int vertex = 0; good && vertex < plan->hosts.count; vertex++)
         good = make_namespace(vertex, &hosts[vertex], error);
-    good = good && run_batch("ip", plan->cables, error);
+    good = good && testbed_run_tool("ip", plan->cables, error);
     for (int vertex = 0; good && vertex < plan->hosts.count; vertex++)
         good = (setns(FIRST_NAMESPACE_FILE + vertex, CLONE_NEWNET) == 0 ||
                 FAIL_ERRNO(error, "cannot enter a namespace")) &&
-               run_batch("ip", hosts[vertex].ip, error) && run_batch("tc", hosts[vertex].tc, error);
+               testbed_run_tool("ip", hosts[vertex].ip, error) &&
+               testbed_shape_ports(&hosts[vertex], 1, error);
     return good;
 }
 
@@ -111,8 +89,6 @@ int command_testbed(const struct catalog *catalog, int count, char **arguments)
     struct error error;
     const bool has_plan = json_file_read(arguments[count - 1], TESTBED_FILE, &TESTBED_PLAN_CODEC,
                                          &arena, &plan, &error);
-    const char *const path = getenv("PATH");
-    setenv("PATH", arena_format(&arena, "%s:/usr/sbin:/sbin", path != NULL ? path : "/bin"), 1);
     const bool built = has_plan && build(&plan, &error);
     arena_release(&arena);
     if (!has_plan)

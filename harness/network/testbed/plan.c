@@ -1,4 +1,4 @@
-/* The commands for ip and tc that build a network. Every card has one address, and every port the
+/* The commands for ip that build a network. Every card has one address, and every port the
  * same hardware address and no ARP, so nothing but routes is needed and no table can overflow. */
 #include "harness/network/testbed/testbed.h"
 
@@ -15,14 +15,15 @@
 #define MAX_HOPS 63 /* a packet's time to live */
 #define SLOWEST_RATE (1e5 / 8)
 #define FASTEST_RATE (1e12 / 8)
-#define QUEUE_BYTES (64 << 20) /* more than TCP has in flight, so nothing is dropped */
+#define BURSTS_IN_SAMPLE 36
+#define MAX_SAMPLE_SECONDS 4 /* so that the slowest links meet the usual deadline */
 
 static const struct codec_field HOST_FIELDS[] = {
     {FIELD(struct testbed_host, address), .is_required = true},
     {FIELD(struct testbed_host, forwards)},
     {FIELD(struct testbed_host, queued_bytes), .is_required = true},
     {FIELD(struct testbed_host, ip)},
-    {FIELD(struct testbed_host, tc)},
+    {FIELD(struct testbed_host, rates)},
     {0}};
 static const struct codec HOST_CODEC = STRUCT_CODEC(struct testbed_host, HOST_FIELDS);
 
@@ -40,6 +41,24 @@ const struct codec TESTBED_PLAN_CODEC = STRUCT_CODEC(struct testbed_plan, PLAN_F
 double testbed_burst_bytes(double rate)
 {
     return round(fmax(rate * 1e-3, 4096));
+}
+
+double testbed_sample_seconds(double rate)
+{
+    return rate > 0 ? fmin(BURSTS_IN_SAMPLE * testbed_burst_bytes(rate) / rate, MAX_SAMPLE_SECONDS)
+                    : 0;
+}
+
+double testbed_round_rate(double rate)
+{
+    double best = SLOWEST_RATE;
+    for (int step = 0; best < FASTEST_RATE; step++) {
+        const double next = best * (step % 3 == 1 ? 2.5 : 2);
+        if (next > rate)
+            break;
+        best = next;
+    }
+    return best;
 }
 
 /* A link's queue is first in, first out, and TCP would put a whole message in it at once. Relayed
@@ -94,11 +113,9 @@ static void add_card(struct arena *arena, const struct network *network, const i
             continue;
         texts_add(arena, &host->ip, "link set hr%d gso_max_segs %.0f arp off up",
                   numbers[link] + card, segments_at_once(rate));
-        texts_add(arena, &host->tc, "qdisc add dev hr%d root tbf rate %.0fbit burst %.0f limit %d",
-                  numbers[link] + card, 8 * rate, testbed_burst_bytes(rate), QUEUE_BYTES);
     }
     const struct name own = address_of(vertex, card);
-    if (is_node && host->tc.count > 0)
+    if (is_node && host->rates.count > 0)
         texts_add(arena, &host->ip, "address add %s/32 dev hr%d", own.text, card);
     for (int node = 0; node < network->nodes && !network->failed[vertex]; node++) {
         const int link = node == vertex ? -1 : network_next(network, vertex, node);
@@ -120,6 +137,11 @@ static struct testbed_host host_plan(struct arena *arena, const struct network *
                                 .forwards = vertex >= network->nodes || network->nodes_relay,
                                 .queued_bytes =
                                     arena_format(arena, "%.0f", testbed_burst_bytes(fastest))};
+    for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1]; port++) {
+        const int link = network->ports[port];
+        for (int card = 0; numbers[link] >= 0 && card < network->cards; card++)
+            APPEND(arena, &host.rates, rate_of(network, link / 2, card));
+    }
     texts_add(arena, &host.ip, "link set lo up");
     for (int card = 0; card < network->cards; card++)
         add_card(arena, network, numbers, vertex, card, &host);

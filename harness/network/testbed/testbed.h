@@ -19,7 +19,8 @@ struct testbed_host {
     const char *address;
     bool forwards;
     const char *queued_bytes; /* that one socket may have waiting */
-    struct texts ip, tc;      /* commands for those two tools */
+    struct texts ip;          /* commands for that tool */
+    struct numbers rates;     /* by port */
 };
 
 struct testbed_plan {
@@ -38,6 +39,17 @@ struct testbed_plan *testbed_plan(struct arena *arena, const struct network *net
                                   const int *node_of_rank, int members, struct error *error);
 /* The bytes that a link of this rate lets through unshaped after a pause. */
 double testbed_burst_bytes(double rate);
+/* The shortest sample in which that burst weighs less than the packets' headers, so that no rate
+ * lies above the link's. It is 0 for a rate of 0. */
+double testbed_sample_seconds(double rate);
+/* The highest round rate, such as 2 or 5 Mbit/s, that is at most `rate`. It is never below the
+ * slowest that a testbed takes. */
+double testbed_round_rate(double rate);
+
+/* tools.c. These two act on the namespace that the caller is in. `speed` multiplies the rate of
+ * each of the host's ports, and leaves their bursts as they are. */
+bool testbed_run_tool(char *tool, struct texts commands, struct error *error);
+bool testbed_shape_ports(const struct testbed_host *host, double speed, struct error *error);
 
 /* In the supervisor: builds it, and adds the holder's id to the plan. Fails with the reason why
  * this machine cannot. */
@@ -50,9 +62,11 @@ bool testbed_gain_entry(const struct testbed_plan *plan, struct error *error);
 const char *testbed_enter(const struct testbed_plan *plan, int member, struct error *error);
 /* Makes /sys show the node's own ports. Call it after entering, before MPI starts there. */
 bool testbed_show_ports(struct error *error);
-/* Adds `factor` times each link's count of bytes sent to `bytes`. For the first member alone. */
-bool testbed_add_sent_bytes(const struct testbed_plan *plan, const struct network *network,
-                            double factor, double *bytes, struct error *error);
+/* These two are for the first member alone. The first appends the bytes that each port has sent so
+ * far, vertex by vertex. The second has all links run at `speed` times their rates. */
+bool testbed_sent_bytes(const struct testbed_plan *plan, struct arena *arena, struct numbers *bytes,
+                        struct error *error);
+bool testbed_set_speed(const struct testbed_plan *plan, double speed, struct error *error);
 
 struct catalog;
 /* The command `headroom testbed FOLDER`, which builds the namespaces and holds them open. */
