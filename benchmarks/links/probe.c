@@ -107,13 +107,16 @@ struct extremes {
 };
 
 /* The first run may set up a connection or register memory, so it is never the worst. */
-static struct extremes time_runs(const struct operation *operation, int runs,
+static struct extremes time_runs(const struct operation *operation, int runs, double rest_seconds,
                                  const struct team *team)
 {
-    struct extremes seconds = {timing_best_of(operation, 1, team), 0};
-    for (int run = 1; run < runs; run++) {
+    struct extremes seconds = {INFINITY, 0};
+    for (int run = 0; run == 0 || run < runs; run++) {
+        if (rest_seconds > 0)
+            sleep_seconds(rest_seconds);
         const double one = timing_best_of(operation, 1, team);
-        seconds = (struct extremes){fmin(seconds.best, one), fmax(seconds.worst, one)};
+        seconds =
+            (struct extremes){fmin(seconds.best, one), run > 0 ? fmax(seconds.worst, one) : 0};
     }
     return seconds;
 }
@@ -132,11 +135,10 @@ struct reading probe_measure(struct path_probe *probe, int from, int to, int pin
                          probe->port != NULL ? card_port_connect(probe->port, from, to) : NULL};
     probe_prepare_stream(probe, it.ends);
     const struct extremes ping =
-        time_runs(&(struct operation){.state = &it, .run = run_ping}, pings, probe->team);
-    if (burst > 0)
-        sleep_seconds(burst / probe->shaped_rate);
+        time_runs(&(struct operation){.state = &it, .run = run_ping}, pings, 0, probe->team);
     const struct extremes stream =
-        time_runs(&(struct operation){.state = &it, .run = run_stream}, tries, probe->team);
+        time_runs(&(struct operation){.state = &it, .run = run_stream}, tries,
+                  burst > 0 ? burst / probe->shaped_rate : 0, probe->team);
     if (probe->port != NULL && it.link == NULL)
         return (struct reading){.rate = DEAD_RATE, .latency = CARD_TRANSFER_SECONDS};
     link_close(it.link);

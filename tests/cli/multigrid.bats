@@ -48,7 +48,7 @@ probe='def probe(name): .probes[name].samples | sort | (.[(length - 1) / 2 | flo
 
 @test "meant_for=memory on a testbed says which small size it kept to" {
     need_testbed
-    printf '%s meant_for=memory on=testbed network=crossbar:2 link_rate=1Gbit\n' multigrid 'transpose algorithm=pairwise' >suite
+    printf '%s meant_for=memory on=testbed network=crossbar:2 link_rate=50Mbit\n' multigrid 'transpose algorithm=pairwise' >suite
     measure ./suite
     holds '[.cases[].warnings[] | capture("keeps to n=(?<n>[0-9]+) .* give a larger n").n] == ["32", "512"]'
 }

@@ -77,7 +77,7 @@ need_simgrid() { [ -e "$HEADROOM_BUILD/headroom-simgrid" ] || skip "there is no 
 @test "on the testbed every link carries its part of the plan, also around a failed switch" {
     need_testbed
     printf 'transpose n=256 algorithm=pairwise network=threequads:2 failed=switch0\nmultigrid n=32 network=torus:2x2\n' >suite
-    measure suite on=testbed link_rate=100Mbit
+    measure suite on=testbed link_rate=10Mbit
     all_cases '.status == "ok" and .basis == "emulated" and .checks.links_short_of_plan == 0'
     all_cases '.details.link_bytes | .planned > 0 and .counted >= .planned'
 }

@@ -40,7 +40,7 @@ load common
     need_fabric
     with_fault rdma_cards
     LD_LIBRARY_PATH=$HEADROOM_BUILD/tests/cards CARDS_LOG=$PWD/log CARDS_INTERFACE=hr0 \
-        run -3 measure links on=testbed network=crossbar:2 bytes=4K
+        run -3 measure links on=testbed network=crossbar:2 bytes=4K link_rate=10Mbit
     all_cases '.details.cards | map(.name) == ["cxi0", "cxi1", "cxi2", "cxi3"] and all(.transport == "fabric:cxi" and .nodes.node1 > 0)'
     [ "$(cut -d' ' -f2 log | grep cxi | uniq | paste -sd,)" = cxi0,cxi1,cxi2,cxi3 ]
 }
@@ -58,7 +58,7 @@ load common
 
 @test "one slow path among 1,024 nodes shows in the heat map" {
     need_testbed
-    run -3 measure links on=testbed network=crossbar:2 bytes=4K
+    run -3 measure links on=testbed network=crossbar:2 bytes=4K link_rate=10Mbit
     says "a median of paths needs at least four nodes"
     rewrite out large '.details.links |= {median_rate: 100, alone: [], hosts: [range(1024) | "n\(.)"],
         partners: [range(1024) | [(. + 1 + range(0; 1023; 16)) % 1024]],

@@ -13,7 +13,7 @@ load common
 
 @test "each of several gateways has a node and a link of its own" {
     need_namespaces
-    measure bridge on=testbed far=tcp gateways=2 bytes=64K
+    measure bridge on=testbed far=tcp gateways=2 bytes=64K link_rate=50Mbit
     all_cases '.status == "ok" and .params.ranks == 2 and .details.testbed.nodes == 6 and .details.testbed.switches == 2'
 }
 
@@ -32,7 +32,7 @@ load common
 
 @test "the testbed needs no root" {
     need_namespaces
-    unshare -U --map-user=1000 --map-group=1000 "$HEADROOM" run bridge on=testbed launches=1 budget=10ms --out out
+    unshare -U --map-user=1000 --map-group=1000 "$HEADROOM" run bridge on=testbed bytes=64K link_rate=50Mbit launches=1 budget=10ms --out out
     all_cases '.status == "ok"'
 }
 
