@@ -9,7 +9,8 @@
 
 #include <math.h>
 
-#define FULL_SHARE 0.8 /* of a sample, for which the busiest link sends */
+#define FULL_SHARE 0.8      /* of a sample, for which the busiest link sends */
+#define MIN_BUSY_SHARE 0.05 /* below it, only noise can make a trial faster */
 #define TRIAL_SPEED 2
 /* Of the usual time, in the trial. It is 0.5 where the cores cost nothing, and this where they add
  * a third to the links' time. */
@@ -51,7 +52,8 @@ static struct busiest_port find_busiest(const struct series *subject, struct tea
     struct busiest_port busiest = {0};
     int64_t port = 0;
     FOR_EACH (const struct testbed_host, host, team->testbed->hosts) {
-        for (int i = 0; i < host->rates.count && port < after.count; i++, port++) {
+        for (int i = 0; i < host->rates.count && port < before.count && port < after.count;
+             i++, port++) {
             const double rate = host->rates.items[i];
             const double seconds = (after.items[port] - before.items[port]) / rate;
             if (seconds > busiest.seconds)
@@ -112,13 +114,14 @@ bool links_set_the_time(const struct context *context, const struct series *subj
     const bool is_full = subject->operation->load == NULL && busiest.seconds >= FULL_SHARE * best;
     if (first.limit != LIMIT_NETWORK || is_full)
         return true;
-    const double enough = MAX_TRIAL_SHARE * best;
-    const double faster = time_on_faster_links(subject, team, enough);
+    const double faster = time_on_faster_links(subject, team, MAX_TRIAL_SHARE * best);
+    best = fmin(best, extra_sample(subject, team)); /* the machine may have become quieter */
     const double slower_by = fmin(0.5, busiest.seconds / (ADVISED_MARGIN * faster));
-    return faster <= enough ||
+    return (faster <= MAX_TRIAL_SHARE * best && busiest.seconds >= MIN_BUSY_SHARE * best) ||
            FAIL(error,
-                "this machine's cores cannot fill the testbed's links: with links twice as fast, "
-                "the case still takes %.0f%% of its time. Use link_rate=%s",
-                100 * faster / best,
+                "this machine's cores cannot fill the testbed's links: the busiest sends for "
+                "%.0f%% of the time, and with links twice as fast "
+                "the case takes %.0f%% as long. Use link_rate=%s",
+                100 * busiest.seconds / best, 100 * faster / best,
                 format_link_rate(testbed_round_rate(slower_by * context->params->link_rate)).text);
 }
