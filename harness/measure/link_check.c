@@ -27,7 +27,8 @@ static void count_bytes(const struct context *context, const struct series *subj
     team_barrier(team);
     if (!good || (reads && !testbed_sent_bytes(team->testbed, &arena, &after, &error)))
         team_abort(team, error.text);
-    for (int port = 0, first_card = 0; first_card < after.count; port++) {
+    for (int port = 0, first_card = 0;
+         network->ports != NULL && first_card < after.count && first_card < before.count; port++) {
         const int link = network->ports[port];
         if (network->cables[link / 2].failed)
             continue;
