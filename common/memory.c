@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define HUGE_PAGE_BYTES (2 * MEBI)
 
@@ -54,6 +55,19 @@ bool pages_map(struct pages *pages, int64_t bytes, struct error *error)
     *pages = (struct pages){mapped + before, kept};
     madvise(pages->data, (size_t)kept, MADV_HUGEPAGE);
     return true;
+}
+
+double pages_resident_bytes(const struct pages *pages)
+{
+    const int64_t page_bytes = sysconf(_SC_PAGESIZE);
+    const int64_t count = pages->bytes / page_bytes;
+    unsigned char *const states = allocate(count, 1);
+    const bool is_known = mincore(pages->data, (size_t)pages->bytes, states) == 0;
+    int64_t resident = 0;
+    for (int64_t i = 0; i < count; i++)
+        resident += !is_known || (states[i] & 1) != 0;
+    free(states);
+    return (double)(resident * page_bytes);
 }
 
 void pages_unmap(struct pages *pages)

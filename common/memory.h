@@ -21,6 +21,7 @@ struct pages {
 };
 
 bool pages_map(struct pages *pages, int64_t bytes, struct error *error);
+double pages_resident_bytes(const struct pages *pages);
 /* Accepts a zeroed struct. */
 void pages_unmap(struct pages *pages);
 

@@ -86,9 +86,11 @@ HEADROOM_KERNEL = {
     .release = release,
     .amount = "5 * n^3 * log2(n^3)",
     .unit = "flop",
-    .bytes = "32 * n^3",
     .flops = "3 * n^3 * log2(n^3)",
     .memory = "32 * n^3",
     .messages = "1",
     .message_bytes = "16 * n^3 / nodes * (1 - 1 / nodes)",
+    .bytes_read = "16 * n^3",
+    .bytes_written = "16 * n^3",
+    .precision = "double",
 };

@@ -73,5 +73,6 @@ static const char *check(struct headroom_case *self)
 HEADROOM_KERNEL = {
     .keys = "n=128", .setup = setup, .reset = reset, .run = run, .check = check,
     .amount = "n^2 * (n-2)", .unit = "unknowns", .memory = "16 * n^3",
-    .bytes = "16 * n^2 * (n-2)", .flops = "7 * n^2 * (n-2)",
+    .bytes_read = "8 * n^2 * (n-2)", .bytes_written = "8 * n^2 * (n-2)",
+    .flops = "7 * n^2 * (n-2)", .precision = "double",
     .messages = "1", .message_bytes = "16 * n^2"};

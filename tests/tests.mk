@@ -1,4 +1,4 @@
-# Targets for those who work on headroom: unit-tests, shims, lint, peers, scale and fuzz.
+# Targets for those who work on headroom: unit-tests, shims, lint, peers, ceilings, scale and fuzz.
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
 C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*/*.[ch] \
@@ -6,7 +6,7 @@ C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[c
 SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats \
   tests/cli/stand_ins/*)
 
-.PHONY: unit-tests shims lint peers scale fuzz
+.PHONY: unit-tests shims lint peers ceilings scale fuzz
 # The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.
 SCENES := $(addprefix $(BUILD)/tests/programs/,bridged.o lifetimes.o)
 COUPLED := $(BUILD)/tests/programs/coupled
@@ -114,6 +114,20 @@ $(BUILD)/peers/%: tests/peers/%.c tests/peers/peer.h
 
 peers: $(BUILD)/headroom $(addprefix $(BUILD)/peers/,pfmg fftw pdtran stream)
 	tests/peers/compare.sh $(BUILD) $(PEERS)
+
+KERNEL_FLAGS_loops_bytes := -DONLY_BYTES
+KERNEL_FLAGS_gemm := -lopenblas
+PEER_KERNELS := $(addprefix $(BUILD)/peers/,loops.so loops_bytes.so gemm.so)
+
+$(BUILD)/peers/loops.so $(BUILD)/peers/loops_bytes.so: tests/peers/loops.c $(BUILD)/include/headroom.h
+$(BUILD)/peers/gemm.so: tests/peers/gemm.c $(BUILD)/include/headroom.h
+$(PEER_KERNELS): $(BUILD)/peers/%.so:
+	@mkdir -p $(@D)
+	$(MPICC) -O3 -march=native -fopenmp-simd -shared -fPIC -Wall -Wextra -I$(BUILD)/include \
+	  $(filter %.c,$^) $(KERNEL_FLAGS_$*) -o $@
+
+ceilings: $(BUILD)/headroom $(PEER_KERNELS)
+	tests/peers/ceilings.sh $(BUILD)
 
 scale: $(BUILD)/headroom
 	tests/scale.sh $(BUILD)

@@ -85,6 +85,9 @@ struct details {
     const char *part_name;
     struct cards_rates LIST(struct card_rates) cards;
 
+    double working_bytes; /* of a user's code: the data of all ranks that its probe stands for */
+    /* Only in the record of a program's probes: what an MPI process holds before it has data. */
+    double idle_anonymous_bytes, idle_mapped_bytes;
     /* Of a user's program, whose peak is probed before and after it. */
     double wall_seconds, peak_before, peak_after;
     const char *peak_timing;

@@ -131,6 +131,7 @@ static const struct codec_field RECORD_FIELDS[] = {
     {OF_RANKS("counters_per_second", counters, &COUNTER_RATES_CODEC)},
     {OF_RANKS("counter_domains", counters, &COUNTER_DOMAINS_CODEC)},
     {OF_RANKS("counter_reasons", counters, &COUNTER_REASONS_CODEC)},
+    {FIGURE(peak_memory_bytes), .if_zero = ZERO_IS_ABSENT},
     {FIGURE(stated_peak), .if_zero = ZERO_IS_ABSENT},
     {FIGURE(min_rate), .if_zero = ZERO_IS_ABSENT},
     {0}};

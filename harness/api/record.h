@@ -79,6 +79,7 @@ struct record {
     struct peak *peak; /* NULL if the case has none */
     struct probes probes, probes_after;
     const char *simd, *slowest_host;
+    double peak_memory_bytes; /* of a program's largest rank; else 0 */
     struct event_counts counters;
     struct levels breakdown;
     double stated_peak, min_rate; /* those keys in `unit`, where they were given in another; or 0 */

@@ -7,6 +7,7 @@
 
 #include "common/histogram.h"
 #include "harness/api/channel.h"
+#include "harness/machine/usage.h"
 #include "transports/group.h"
 #include "transports/rendezvous.h"
 #include "transports/waiter.h"
@@ -23,7 +24,8 @@ struct team {
     /* On a testbed all nodes are one machine. In a simulation all ranks are even one process. */
     const struct testbed_plan *testbed; /* or NULL */
     bool simulated;
-    double mpi_start_seconds; /* that this member spent in MPI_Init_thread */
+    double mpi_start_seconds;           /* that this member spent in MPI_Init_thread */
+    struct resident_memory idle_memory; /* just after that, without what only headroom needs */
     /* Members that run under one kernel share a host: its cores, its memory and its clock. */
     int host_index, host_count;
     bool hosts_share_clocks; /* false until placement has seen that they do */

@@ -22,6 +22,7 @@ enum warning_code {
     WARNING_SEPARATE_COPIES, /* a program's ranks are not one MPI job */
     WARNING_PEAK_CHANGED,
     WARNING_ABOVE_PEAK,
+    WARNING_PRECISION, /* the percentage is withheld until that is declared */
     WARNING_RETRIED,
     WARNING_REPEATED, /* a launch was disturbed, and made again */
     WARNING_INCOMPLETE,

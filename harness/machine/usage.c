@@ -72,6 +72,34 @@ struct huge_page_usage usage_huge_pages(const char *root)
     return total;
 }
 
+static struct resident_memory read_resident(const char *process, const char *name)
+{
+    struct resident_memory it = {0};
+    char *const path = text_format("/proc/%s/%s", process, name);
+    FILE *const file = fopen(path, "re");
+    free(path);
+    char line[256];
+    while (file != NULL && fgets(line, sizeof line, file) != NULL) {
+        read_kibibytes(line, "Anonymous:", &it.anonymous);
+        read_kibibytes(line, "RssAnon:", &it.anonymous);
+        read_kibibytes(line, "RssFile:", &it.files);
+        read_kibibytes(line, "RssShmem:", &it.shared);
+    }
+    if (file != NULL)
+        fclose(file);
+    return it;
+}
+
+struct resident_memory usage_resident(const char *process)
+{
+    return read_resident(process, "status");
+}
+
+double usage_anonymous_bytes(void)
+{
+    return read_resident("self", "smaps_rollup").anonymous;
+}
+
 double usage_tcp_bytes(void)
 {
     DIR *const files = opendir("/proc/self/fd");

@@ -19,6 +19,16 @@ struct huge_page_usage {
 
 struct huge_page_usage usage_huge_pages(const char *root);
 
+/* Resident bytes. A program's own data is anonymous, and its code is in files. */
+struct resident_memory {
+    double anonymous, files, shared;
+};
+
+/* Of a process, which is "self" or a number. The kernel counts these in batches of pages. */
+struct resident_memory usage_resident(const char *process);
+/* The exact anonymous bytes of this process, which take longer to find. */
+double usage_anonymous_bytes(void);
+
 /* The bytes that this process's open TCP sockets have received. */
 double usage_tcp_bytes(void);
 

@@ -19,6 +19,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+/* More than a program holds before it starts MPI. Our own libraries make us hold more still. */
+#define BYTES_BEFORE_MPI 1e6
+
 enum { FOLDER = 1, BACKEND, THREADING, SECONDS, JOB, ARGUMENT_COUNT };
 
 static const struct codec_field JOB_FIELDS[] = {
@@ -62,12 +65,17 @@ static void start_mpi(struct team *team, int thread_level)
     sigaddset(&stopping, SIGINT);
     pthread_sigmask(SIG_BLOCK, &stopping, NULL);
     int provided = 0;
+    const double bytes_before = team->simulated ? 0 : usage_resident("self").anonymous;
     const double start = clock_seconds();
     MPI_Init_thread(NULL, NULL, thread_level, &provided);
     team->mpi_start_seconds = clock_seconds() - start;
     /* Until the placement is known, the ranks wait as if they had to share cores. */
     team->group = group_of(MPI_COMM_WORLD, !team->simulated);
     group_barrier(&team->group);
+    if (!team->simulated) {
+        team->idle_memory = usage_resident("self");
+        team->idle_memory.anonymous -= fmax(0, bytes_before - BYTES_BEFORE_MPI);
+    }
     pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
 }
 

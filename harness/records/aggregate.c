@@ -2,12 +2,14 @@
 
 #include "harness/records/faults.h"
 #include "harness/user/leftovers.h"
+#include "harness/user/source.h"
 
 #include <math.h>
 #include <string.h>
 
 /* From six launches up, the two ends are those of the median's 95% interval. */
 #define MAX_STABLE_RATIO 1.25
+#define MAX_DOUBLE_SHARE 1.1 /* of the flop peak; more is no longer noise */
 
 /* In the unit of the rate; 0 if none was given. */
 static double stated_peak(const struct entry *entry, const struct record *record)
@@ -116,12 +118,48 @@ static void add_counters(struct arena *arena, struct arena *scratch, struct entr
     entry->derived = counter_ratios(arena, entry->counters, entry->seconds.median);
 }
 
+/* The share of the double-precision peak that a user's flops reach; 0 if their precision is known,
+ * or the peak was stated. */
+static double undeclared_flop_share(struct arena *scratch, const struct entry *entry,
+                                    struct launch_records launches)
+{
+    const struct source *const source = entry->spec.params.source;
+    if (source == NULL || source->work.of[WORK_PRECISION] != NULL || entry->peak == NULL ||
+        entry->peak->source == PEAK_STATED)
+        return 0;
+    struct numbers shares = {0};
+    FOR_EACH_POINTER (const struct record, record, launches) {
+        const struct roofline_details *const work = record->details.roofline;
+        const bool flops_bind = record->peak != NULL && record->peak->limit == LIMIT_FLOPS;
+        const double min_seconds = flops_bind     ? record->amount / record->peak->value
+                                   : work != NULL ? work->flops / work->flop_rate
+                                                  : 0;
+        APPEND(scratch, &shares, min_seconds / spread_of_list(record->samples.seconds).median);
+    }
+    return spread_of_list(shares).median;
+}
+
+static void withhold_peak(struct arena *arena, struct entry *entry, double flop_share)
+{
+    entry->peak = NULL;
+    entry->percent = (struct spread){0};
+    entry->launch_percents = (struct numbers){0};
+    entry->details.roofline = NULL;
+    warnings_add(arena, &entry->warnings, WARNING_PRECISION,
+                 "it has no percentage, since its flops run at %.2g times the double-precision "
+                 "peak: declare `precision = single`, or count fewer flops",
+                 flop_share);
+}
+
 static void add_figures(struct arena *arena, struct entry *entry, struct launch_records launches)
 {
     struct arena scratch = {0};
     const struct record *const typical = add_rates(arena, &scratch, entry, launches);
     add_counters(arena, &scratch, entry, launches, typical);
+    const double flop_share = undeclared_flop_share(&scratch, entry, launches);
     arena_release(&scratch);
+    FOR_EACH_POINTER (const struct record, record, launches)
+        entry->peak_memory_bytes = fmax(entry->peak_memory_bytes, record->peak_memory_bytes);
     entry->choice = arena_shared_text(arena, typical->samples.choice);
     entry->simd = arena_shared_text(arena, typical->simd);
     entry->slowest_host = arena_shared_text(arena, typical->slowest_host);
@@ -131,6 +169,8 @@ static void add_figures(struct arena *arena, struct entry *entry, struct launch_
         entry->conditions = NEW(arena, struct conditions, 0);
         codec_copy(&CONDITIONS_CODEC, arena, typical->conditions, entry->conditions);
     }
+    if (flop_share > MAX_DOUBLE_SHARE)
+        withhold_peak(arena, entry, flop_share);
     entry->unstable = entry->seconds.high > MAX_STABLE_RATIO * entry->seconds.low;
     entry->time_split = time_split_of(arena, entry);
 

@@ -101,6 +101,7 @@ static const struct codec_field ENTRY_FIELDS[] = {
     {FIELD(struct entry, must_repeat), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct entry, launch_seconds), .only_if = is_ok},
     {FIELD(struct entry, launch_percents), .only_if = is_ok},
+    {FIELD(struct entry, peak_memory_bytes), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct entry, choice), .only_if = is_ours},
     {FIELD(struct entry, simd), .only_if = ran_ranks},
     {FIELD(struct entry, slowest_host), .only_if = ran_ranks},

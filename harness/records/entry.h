@@ -61,6 +61,7 @@ struct entry {
     struct named_numbers derived;  /* ratios of counters */
     bool unstable;                 /* its launches differ too much for its figures to be quoted */
     struct time_split *time_split; /* NULL without a breakdown or a peak */
+    double peak_memory_bytes;      /* of a program's largest rank in any launch; else 0 */
     /* From the launch whose time is nearest to the median. */
     const char *choice, *simd, *slowest_host;
     struct levels breakdown;

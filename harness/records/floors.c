@@ -12,7 +12,9 @@ static void add_floor(struct arena *arena, struct entry *entry, struct floor flo
         floor.met = false;
         floor.share = 0;
         complaint = arena_format(arena,
-                                 entry_is_ok(entry)
+                                 warnings_find(entry->warnings, WARNING_PRECISION) != NULL
+                                     ? "it has no peak to meet %s: declare its precision"
+                                 : entry_is_ok(entry)
                                      ? "it has no peak to meet %s: declare its bytes or flops"
                                      : "it was skipped, so nothing shows that it meets %s",
                                  floor.key);

@@ -7,23 +7,30 @@
 
 #define PROBE_SAMPLE_SECONDS 5e-3
 
-static struct declared declared_of(const struct context *context)
+struct declared declared_of(const struct context *context)
 {
     struct declared it = {.context = context};
     struct error error;
     if (!source_work(context->params, &it.work, &error))
         team_abort(context->team, error.text);
+    const double seen = context->params->source->working_bytes;
+    it.working_bytes = it.work.memory > 0 ? it.work.memory
+                       : seen > 0         ? seen
+                                          : declared_touched_bytes(&it.work);
     it.has_peak = (it.work.bytes > 0 || it.work.flops > 0) && context->params->network == NULL;
     return it;
 }
 
-static struct demand demand_of(const struct declared_work *work)
+static struct demand demand_of(const struct declared *it)
 {
-    return (struct demand){.working_bytes = work->memory > 0 ? work->memory : work->bytes,
+    const struct declared_work *const work = &it->work;
+    return (struct demand){.working_bytes = it->working_bytes,
                            .amount = work->amount,
                            .unit = work->unit,
                            .bytes = work->bytes,
+                           .mix = {work->bytes_read, work->bytes_written, work->bytes_updated},
                            .flops = work->flops,
+                           .single_precision = work->precision == SINGLE_PRECISION,
                            .bytes_off_node = work->message_bytes,
                            .latencies = (int)fmin(work->messages, INT_MAX)};
 }
@@ -31,17 +38,15 @@ static struct demand demand_of(const struct declared_work *work)
 double declared_memory_bytes(const struct context *context)
 {
     const struct declared it = declared_of(context);
-    const struct demand demand = demand_of(&it.work);
+    const struct demand demand = demand_of(&it);
     return it.work.memory / team_size(context->team) +
            (it.has_peak ? roofline_memory_bytes(context, &demand, 0) : 0);
 }
 
-bool declared_prepare(const struct context *context, void *state, struct error *error)
+bool declared_prepare(struct declared *it, struct error *error)
 {
-    struct declared *const it = state;
-    *it = declared_of(context);
-    const struct demand demand = demand_of(&it->work);
-    return !it->has_peak || roofline_prepare(&it->roofline, context, &demand, 0, error);
+    const struct demand demand = demand_of(it);
+    return !it->has_peak || roofline_prepare(&it->roofline, it->context, &demand, 0, error);
 }
 
 void declared_connect(struct declared *it, struct operations *operations)
@@ -56,6 +61,7 @@ struct work declared_work(void *state, const struct timings *timings, struct fin
     if (!it->has_peak)
         return (struct work){.amount = it->work.amount, .unit = it->work.unit};
     const struct work work = roofline_work(&it->roofline, timings, findings);
+    findings->details.working_bytes = it->working_bytes;
     if (it->work.bytes == 0) /* the roofline's figure divides by the bytes */
         findings->details.roofline = NULL;
     return work;
@@ -73,6 +79,12 @@ static bool plan_program(struct params *params, const struct site *site, struct 
            (params->on == BACKEND_NATIVE || FAIL(error, "a program runs only on=native"));
 }
 
+static bool prepare_probes(const struct context *context, void *state, struct error *error)
+{
+    *(struct declared *)state = declared_of(context);
+    return declared_prepare(state, error);
+}
+
 static bool connect_probes(void *state, struct operations *operations, struct error *error)
 {
     (void)error;
@@ -82,12 +94,22 @@ static bool connect_probes(void *state, struct operations *operations, struct er
     return true;
 }
 
+static struct work work_of_probes(void *state, const struct timings *timings,
+                                  struct findings *findings)
+{
+    struct team *const team = ((const struct declared *)state)->context->team;
+    const struct resident_memory idle = team->idle_memory;
+    findings->details.idle_anonymous_bytes = team_max(team, idle.anonymous);
+    findings->details.idle_mapped_bytes = team_max(team, idle.files + idle.shared);
+    return declared_work(state, timings, findings);
+}
+
 const struct benchmark program_probes = {
     .plan = plan_program,
     .workload = {.state_bytes = sizeof(struct declared),
                  .memory_bytes = declared_memory_bytes,
-                 .prepare = declared_prepare,
+                 .prepare = prepare_probes,
                  .connect = connect_probes,
-                 .work = declared_work,
+                 .work = work_of_probes,
                  .release = declared_release},
 };

@@ -9,13 +9,17 @@
 struct declared {
     const struct context *context;
     struct declared_work work;
-    bool has_peak; /* bytes or flops were declared */
+    double working_bytes; /* of all ranks: `memory`, or else the best estimate so far */
+    bool has_peak;        /* bytes or flops were declared */
     struct roofline roofline;
 };
 
+struct declared declared_of(const struct context *context);
+/* Takes the probes' memory, so the working set must be settled. */
+bool declared_prepare(struct declared *it, struct error *error);
+
 /* Each of these fits the member of struct workload with its name. */
 double declared_memory_bytes(const struct context *context);
-bool declared_prepare(const struct context *context, void *state, struct error *error);
 struct work declared_work(void *state, const struct timings *timings, struct findings *findings);
 void declared_release(void *state);
 /* Collective: adds the probes. */

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 /* It changes whenever a structure here does. headroom refuses a kernel with another version. */
-#define HEADROOM_VERSION 1
+#define HEADROOM_VERSION 2
 
 #if defined(OPEN_MPI)
 #define HEADROOM_MPI "Open MPI"
@@ -64,7 +64,7 @@ struct headroom_kernel {
     void (*release)(struct headroom_case *self);
 
     /* The work in one operation, for all ranks together, as arithmetic on your keys and on `ranks`,
-     * `threads` and `nodes`. Without `bytes` or `flops`, a case has no percent of peak. */
+     * `threads` and `nodes`. Without bytes or flops, a case has no percent of peak. */
     const char *amount;        /* the rate is this over the time, such as "n^3" */
     const char *unit;          /* of the amount, such as "unknowns" */
     const char *bytes;         /* the least that must be read and written */
@@ -72,6 +72,11 @@ struct headroom_kernel {
     const char *memory;        /* the bytes that the data takes up */
     const char *messages;      /* the least number that must follow one another between nodes */
     const char *message_bytes; /* the least that the busiest node must send to other nodes */
+    /* The mix of the traffic, which gives a closer peak than `bytes` alone, and replaces it. */
+    const char *bytes_read;    /* and not written */
+    const char *bytes_written; /* and not read */
+    const char *bytes_updated; /* read and written back in place; they count twice in `bytes` */
+    const char *precision;     /* of the flops: "double" or "single" */
 };
 
 /* What headroom checks before it trusts the layout of anything else. This one never changes. */

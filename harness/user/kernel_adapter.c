@@ -5,6 +5,8 @@
 #include "harness/user/headroom.h"
 #include "harness/user/kernel_file.h"
 
+#include <malloc.h>
+#include <math.h>
 #include <omp.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -13,7 +15,10 @@ struct adapter {
     struct declared declared;
     struct headroom_case view;
     const struct headroom_kernel *kernel; /* NULL until its setup is called */
-    struct pages *buffers;
+    struct buffer {
+        struct pages pages;
+        double asked_bytes;
+    } * buffers;
     int64_t buffer_count;
     const struct phase_hook *hook;
     bool marks_phases;
@@ -76,7 +81,8 @@ static void *allocate_buffer(const struct headroom_case *view, size_t bytes)
 {
     struct adapter *const it = adapter_of(view);
     it->buffers = grow(it->buffers, it->buffer_count, sizeof *it->buffers);
-    struct pages *const pages = &it->buffers[it->buffer_count++];
+    it->buffers[it->buffer_count].asked_bytes = (double)bytes;
+    struct pages *const pages = &it->buffers[it->buffer_count++].pages;
     struct error error;
     if (!pages_map(pages, bytes > 0 ? (int64_t)bytes : 1, &error))
         team_abort(it->declared.context->team, error.text);
@@ -91,37 +97,6 @@ static void mark_phase(const struct headroom_case *view, enum headroom_phase pha
                 phase == HEADROOM_EXCHANGE ? PHASE_EXCHANGE
                 : phase == HEADROOM_WAIT   ? PHASE_WAIT
                                            : PHASE_COMPUTE);
-}
-
-/* The user's setup may communicate, so all ranks call it or none does. */
-static bool prepare(const struct context *context, void *state, struct error *error)
-{
-    struct adapter *const it = state;
-    struct team *const team = context->team;
-    const struct source *const source = context->params->source;
-    const char *const path = source->path;
-    if (team_member(team) == 0 && !source_file_is_unchanged(source, path, error))
-        team_abort(team, error->text);
-    const struct headroom_kernel *const kernel = kernel_file_load(path, error);
-    if (kernel == NULL) {
-        error_set(error, "%s: %s", path, error->text);
-        team_abort(team, error->text);
-    }
-    if (!team_agree(team, declared_prepare(context, state, error), error))
-        return false;
-    it->kernel = kernel;
-    it->view = (struct headroom_case){.rank = team->group.rank,
-                                      .ranks = team->group.size,
-                                      .threads = context->threads,
-                                      .integer = read_integer,
-                                      .real = read_real,
-                                      .text = read_text,
-                                      .allocate = allocate_buffer,
-                                      .phase = mark_phase};
-    MPI_Comm_dup(team->group.comm, &it->view.comm);
-    omp_set_num_threads(context->threads);
-    const char *const refusal = kernel->setup != NULL ? kernel->setup(&it->view) : NULL;
-    return refusal == NULL || FAIL(error, "%s", refusal);
 }
 
 static void reset(void *state)
@@ -140,6 +115,66 @@ static bool run(void *state, int64_t iterations, struct error *error)
         it->kernel->run(&it->view);
     }
     return true;
+}
+
+/* A small buffer may get a whole huge page, of which the rest is no data. */
+static double unasked_bytes(const struct adapter *it)
+{
+    double bytes = 0;
+    for (const struct buffer *buffer = it->buffers; buffer < it->buffers + it->buffer_count;
+         buffer++)
+        bytes += fmax(0, pages_resident_bytes(&buffer->pages) - buffer->asked_bytes);
+    return bytes;
+}
+
+/* Collective. The first run counts too, since it may be the first to touch the output. */
+static void find_working_set(struct adapter *it, double bytes_before_setup)
+{
+    struct declared *const declared = &it->declared;
+    reset(it);
+    it->kernel->run(&it->view);
+    const double used = usage_anonymous_bytes() - bytes_before_setup - unasked_bytes(it);
+    declared->working_bytes =
+        declared_working_bytes(declared->context->params, &declared->work,
+                               team_sum(declared->context->team, fmax(0, used)));
+}
+
+/* The user's setup may communicate, so all ranks call it or none does. */
+static bool prepare(const struct context *context, void *state, struct error *error)
+{
+    struct adapter *const it = state;
+    struct team *const team = context->team;
+    const struct source *const source = context->params->source;
+    const char *const path = source->path;
+    if (team_member(team) == 0 && !source_file_is_unchanged(source, path, error))
+        team_abort(team, error->text);
+    const struct headroom_kernel *const kernel = kernel_file_load(path, error);
+    if (kernel == NULL) {
+        error_set(error, "%s: %s", path, error->text);
+        team_abort(team, error->text);
+    }
+    it->declared = declared_of(context);
+    it->kernel = kernel;
+    it->view = (struct headroom_case){.rank = team->group.rank,
+                                      .ranks = team->group.size,
+                                      .threads = context->threads,
+                                      .integer = read_integer,
+                                      .real = read_real,
+                                      .text = read_text,
+                                      .allocate = allocate_buffer,
+                                      .phase = mark_phase};
+    MPI_Comm_dup(team->group.comm, &it->view.comm);
+    omp_set_num_threads(context->threads);
+    const bool must_find_size = it->declared.has_peak && it->declared.work.memory == 0;
+    if (must_find_size)
+        malloc_trim(0); /* or the setup could take freed memory that is still resident */
+    const double bytes_before = must_find_size ? usage_anonymous_bytes() : 0;
+    const char *const refusal = kernel->setup != NULL ? kernel->setup(&it->view) : NULL;
+    if (!team_agree(team, refusal == NULL || FAIL(error, "%s", refusal), error))
+        return false;
+    if (must_find_size)
+        find_working_set(it, bytes_before);
+    return declared_prepare(&it->declared, error);
 }
 
 static void trace(void *state, const struct phase_hook *hook)
@@ -179,7 +214,7 @@ static void release(void *state)
     if (it->kernel != NULL)
         MPI_Comm_free(&it->view.comm);
     for (int64_t i = 0; i < it->buffer_count; i++)
-        pages_unmap(&it->buffers[i]);
+        pages_unmap(&it->buffers[i].pages);
     free(it->buffers);
     declared_release(state);
 }

@@ -17,6 +17,7 @@
 /* The workers only probe the peak, so they get a small part of the case's budget. */
 #define PROBE_BUDGET_SHARE 0.125
 #define MIN_PROBE_DEADLINE_SECONDS 120
+#define SAME_DATA_SHARE 0.9
 #define MIN_FREE_BYTES (64 * KIBI)
 
 struct steps {
@@ -26,7 +27,8 @@ struct steps {
     const char *run_folder;
     struct placed *placed;
     struct params
-        probed;         /* with the values that the program is expected to print, or has printed */
+        probed; /* with the values that the program is expected to print, or has printed */
+    struct idle_process idle;
     enum status status; /* of the case, if a step fails */
     bool must_stop;     /* the whole run */
     struct error *error;
@@ -195,6 +197,7 @@ static bool make_orders(struct steps *it, const char *folder, struct wrapper_ord
                                 .counters = params->counters,
                                 .normal_pages = params->pages == PAGES_NORMAL,
                                 .deadline = params->deadline,
+                                .idle = it->idle,
                                 .unit = unit_reading_of(params->source),
                                 .match = program->match};
     add_ranks(it, orders);
@@ -267,7 +270,36 @@ static bool expect(struct steps *it, struct settings printed)
     source_work(&it->probed, &work, &(struct error){0});
     return work.amount != old.amount || work.bytes != old.bytes || work.flops != old.flops ||
            work.memory != old.memory || work.messages != old.messages ||
-           work.message_bytes != old.message_bytes;
+           work.message_bytes != old.message_bytes || work.bytes_read != old.bytes_read ||
+           work.bytes_updated != old.bytes_updated || work.precision != old.precision;
+}
+
+/* Without `memory`, the first probes took the data to be all that the traffic can touch. Sets what
+ * the run has shown, and returns whether that is notably less. */
+static bool expect_data(struct steps *it, double used_bytes)
+{
+    struct declared_work work;
+    if (!source_work(&it->probed, &work, &(struct error){0}) || work.memory > 0)
+        return false;
+    it->probed.source->working_bytes = declared_working_bytes(it->params, &work, used_bytes);
+    return it->probed.source->working_bytes < SAME_DATA_SHARE * declared_touched_bytes(&work);
+}
+
+/* Probes the peak once the program has run. If the first probes were of other work or of data in
+ * another cache, the result replaces them. */
+static const struct record *probe_again(struct steps *it, const struct program_totals *totals,
+                                        const struct record **before)
+{
+    const bool is_other_work = expect(it, totals->printed);
+    const bool is_less_data = expect_data(it, totals->data_bytes);
+    if ((*before)->peak == NULL && !is_other_work)
+        return *before;
+    const struct record *const after = probe(it);
+    const bool is_in_memory =
+        after != NULL && after->peak != NULL && after->peak->limit == LIMIT_MEMORY;
+    if (is_other_work || (is_less_data && !is_in_memory))
+        *before = after;
+    return after;
 }
 
 struct record *program_launch(struct arena *arena, const struct launch *blank,
@@ -286,11 +318,10 @@ struct record *program_launch(struct arena *arena, const struct launch *blank,
         expect(&it, (struct settings){.items = &copies, .count = 1});
     const struct record *before = probe(&it);
     const struct record *after = NULL;
-    if (before != NULL && it.placed != NULL && signals_pending() == 0 &&
-        run_program(&it, &totals)) {
-        const bool is_other_work = expect(&it, totals.printed);
-        after = before->peak != NULL || is_other_work ? probe(&it) : before;
-        before = is_other_work ? after : before;
+    if (before != NULL && it.placed != NULL && signals_pending() == 0) {
+        it.idle = (struct idle_process){before->details.idle_anonymous_bytes,
+                                        before->details.idle_mapped_bytes};
+        after = run_program(&it, &totals) ? probe_again(&it, &totals, &before) : NULL;
     }
     *placed = it.placed;
     if (after != NULL) {

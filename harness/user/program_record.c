@@ -105,6 +105,8 @@ bool program_totals_read(struct arena *arena, const char *folder, const struct p
             totals->slowest_rank = rank;
         }
         totals->wall_seconds = fmax(totals->wall_seconds, result.wall_seconds);
+        totals->peak_memory_bytes = fmax(totals->peak_memory_bytes, result.memory.peak_bytes);
+        totals->data_bytes += result.memory.data_bytes;
         totals->numbers_differ |= result.numbers_differ;
         texts_extend(arena, &totals->checks, result.checks);
         conditions_take_worst(&totals->conditions, result.conditions, ranks.items[rank].host);
@@ -188,15 +190,17 @@ struct record *program_record(struct arena *arena, const struct params *params,
                               const struct program_totals *totals, const struct record *before,
                               const struct record *after)
 {
-    struct record *const record = NEW(
-        arena, struct record, .id = before->id, .status = STATUS_OK, .checks = before->checks,
-        .details = {.roofline = before->details.roofline,
-                    .wall_seconds = totals->wall_seconds,
-                    .files_written = totals->files_written},
-        .warnings = warnings_of(arena, params, totals),
-        .conditions = arena_copy(arena, &totals->conditions, 1, sizeof totals->conditions),
-        .samples.iterations = 1, .amount = before->amount, .unit = before->unit,
-        .probes = before->probes, .stated_peak = before->stated_peak, .min_rate = before->min_rate);
+    struct record *const record =
+        NEW(arena, struct record, .id = before->id, .status = STATUS_OK, .checks = before->checks,
+            .details = {.roofline = before->details.roofline,
+                        .working_bytes = after->details.working_bytes,
+                        .wall_seconds = totals->wall_seconds,
+                        .files_written = totals->files_written},
+            .warnings = warnings_of(arena, params, totals),
+            .conditions = arena_copy(arena, &totals->conditions, 1, sizeof totals->conditions),
+            .peak_memory_bytes = totals->peak_memory_bytes, .samples.iterations = 1,
+            .amount = before->amount, .unit = before->unit, .probes = before->probes,
+            .stated_peak = before->stated_peak, .min_rate = before->min_rate);
     if (before->conditions != NULL) { /* these belong to the placement, which the program shares */
         record->conditions->widest_simd = before->conditions->widest_simd;
         record->conditions->mpi = before->conditions->mpi;

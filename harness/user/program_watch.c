@@ -124,6 +124,8 @@ static void sample_process(struct program_watch *it, struct arena *scratch, cons
             APPEND(scratch, processes, strsep(&children, " "));
     }
     closedir(threads);
+    if (strcmp(process, "self") != 0)
+        memory_watch_sample(&it->memory, process);
 }
 
 /* A processor slows down whenever the program waits, so the highest rate that was seen counts. */

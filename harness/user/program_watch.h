@@ -4,6 +4,7 @@
 #define HARNESS_USER_PROGRAM_WATCH_H
 
 #include "harness/api/conditions.h"
+#include "harness/user/program_memory.h"
 
 struct program_watch {
     struct arena *arena;
@@ -17,6 +18,7 @@ struct program_watch {
     double longest_wait_seconds;
     int waiting_cpu; /* of the thread that waited longest */
     struct clock_conditions *clock;
+    struct memory_watch memory; /* set its `idle` before the first sample */
 };
 
 struct program_watch watch_start(struct arena *arena, bool with_ports);

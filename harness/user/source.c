@@ -1,6 +1,5 @@
 #include "harness/user/source.h"
 
-#include "common/expression.h"
 #include "common/quantity.h"
 #include "common/sha256.h"
 #include "common/text.h"
@@ -9,7 +8,6 @@
 #include <string.h>
 
 #define MAX_KEYS 32
-#define MAX_WORK 1e30 /* far past any machine, and safe to multiply and divide */
 #define LETTERS "abcdefghijklmnopqrstuvwxyz_"
 
 char *source_name_for(struct arena *arena, const char *text)
@@ -126,19 +124,6 @@ struct settings source_defaults(const struct source *source)
     return source_variables(source->arena, &params);
 }
 
-bool source_set_work(struct source *source, enum work_field field, const char *text,
-                     const char *origin, struct error *error)
-{
-    source->work.of[field] = arena_text(source->arena, text);
-    named_text_set(source->arena, &source->origins, WORK_FIELD_NAMES[field],
-                   arena_text(source->arena, origin));
-    if (field != WORK_UNIT)
-        return expression_evaluate(text, source_defaults(source), &(double){0}, error);
-    return (strlen(text) <= 24 &&
-            text[strspn(text, LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ-/ ")] == '\0') ||
-           FAIL(error, "a unit is up to 24 letters, such as unknowns");
-}
-
 bool source_add_checksum(struct source *source, const char *path, struct error *error)
 {
     char checksum[SHA256_TEXT_BYTES];
@@ -160,51 +145,4 @@ bool source_file_is_unchanged(const struct source *source, const char *path, str
     return sha256_of_file(path, checksum, error) &&
            ((recorded != NULL && strcmp(recorded, checksum) == 0) ||
             FAIL(error, "%s has changed since the run began", path));
-}
-
-static void set_unit(struct declared_work *work, const char *of_amount)
-{
-    const size_t length = strlen(of_amount);
-    const bool is_rate = length > 2 && strcmp(of_amount + length - 2, "/s") == 0;
-    char *const unit = work->unit;
-    snprintf(unit, sizeof work->unit, "%.*s/s", (int)(is_rate ? length - 2 : length), of_amount);
-    if (strcasecmp(unit, "bytes/s") == 0 || strcasecmp(unit, "byte/s") == 0)
-        snprintf(unit, sizeof work->unit, "B/s");
-    if (strcasecmp(unit, "flops/s") == 0 || strcasecmp(unit, "flop/s") == 0)
-        snprintf(unit, sizeof work->unit, "flop/s");
-}
-
-static bool evaluate(const struct source *source, enum work_field field, struct settings variables,
-                     double *value, struct error *error)
-{
-    const char *const text = source->work.of[field];
-    const double min = field == WORK_AMOUNT ? 1 / MAX_WORK : 0;
-    if (text == NULL || (expression_evaluate(text, variables, value, error) &&
-                         ((*value >= min && *value <= MAX_WORK) ||
-                          FAIL(error, "it comes to %g, which is no amount of work", *value))))
-        return true;
-    const char *const origin = named_text(source->origins, WORK_FIELD_NAMES[field]);
-    return FAIL(error, "%s: %s = %.100s: %s", origin != NULL ? origin : "", WORK_FIELD_NAMES[field],
-                text, error->text);
-}
-
-bool source_work(const struct params *params, struct declared_work *work, struct error *error)
-{
-    *work = (struct declared_work){0};
-    double *const values[WORK_UNIT] = {&work->amount, &work->bytes,    &work->flops,
-                                       &work->memory, &work->messages, &work->message_bytes};
-    struct arena scratch = {0};
-    const struct settings variables = source_variables(&scratch, params);
-    bool good = true;
-    for (enum work_field field = 0; good && field < WORK_UNIT; field++)
-        good = evaluate(params->source, field, variables, values[field], error);
-    arena_release(&scratch);
-    const char *const unit = params->source->work.of[WORK_UNIT];
-    if (work->amount > 0) {
-        set_unit(work, unit != NULL ? unit : "items");
-    } else {
-        work->amount = work->bytes > 0 ? work->bytes : work->flops > 0 ? work->flops : 1;
-        set_unit(work, work->bytes > 0 ? "B" : work->flops > 0 ? "flop" : "runs");
-    }
-    return good;
 }

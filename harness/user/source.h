@@ -7,13 +7,19 @@
 #include "harness/api/params.h"
 
 #define MAX_NAME_BYTES 60
+#define SINGLE_PRECISION 4
+#define DOUBLE_PRECISION 8
 #define COPIES_VARIABLE "copies" /* of `printed`: how many ranks printed a time or rate */
 
 enum source_kind { SOURCE_IMPORTED, SOURCE_KERNEL, SOURCE_PROGRAM };
 enum work_field {
     WORK_AMOUNT,
     WORK_BYTES,
+    WORK_BYTES_READ,
+    WORK_BYTES_WRITTEN,
+    WORK_BYTES_UPDATED,
     WORK_FLOPS,
+    WORK_PRECISION,
     WORK_MEMORY,
     WORK_MESSAGES,
     WORK_MESSAGE_BYTES,
@@ -67,6 +73,7 @@ struct source {
     struct work_texts work;
     /* Variables of the work that a program's output sets. Until it has run, they have defaults. */
     struct settings printed;
+    double working_bytes;         /* for the probes after a program: what its run showed; else 0 */
     struct named_texts origins;   /* where each field was written, for messages */
     struct named_texts checksums; /* the SHA-256 of each file that it runs, by path */
     struct program *program;      /* NULL unless it is a program */
@@ -78,7 +85,9 @@ extern const struct codec SOURCE_CODEC, WORK_TEXTS_CODEC, MATCH_CODEC;
 /* Of one operation, for all ranks together. What was not declared is 0. */
 struct declared_work {
     double amount, bytes, flops, memory, messages, message_bytes;
-    char unit[32]; /* of the rate, such as unknowns/s */
+    double bytes_read, bytes_written, bytes_updated; /* where given, they make up `bytes` */
+    double precision;                                /* the bytes of one number */
+    char unit[32];                                   /* of the rate, such as unknowns/s */
 };
 
 /* A name that is safe in an id and as part of a file's name. */
@@ -110,6 +119,11 @@ struct settings source_variables(struct arena *arena, const struct params *param
 struct settings source_defaults(const struct source *source);
 /* Works out a case's declared work. Without an amount, the rate counts bytes, flops or runs. */
 bool source_work(const struct params *params, struct declared_work *work, struct error *error);
+/* The most data that the declared traffic can touch. */
+double declared_touched_bytes(const struct declared_work *work);
+/* The working set of code that declares no `memory`, and was seen to hold `used_bytes`. */
+double declared_working_bytes(const struct params *params, const struct declared_work *work,
+                              double used_bytes);
 
 struct case_spec;
 /* Takes the folders out of a stored case's label and keys, for an anonymous export. The case gets

@@ -2,8 +2,9 @@
 #include "harness/user/source.h"
 
 const char *const SOURCE_KIND_NAMES[] = {"imported", "kernel", "program", NULL};
-const char *const WORK_FIELD_NAMES[] = {"amount",   "bytes",         "flops", "memory",
-                                        "messages", "message_bytes", "unit",  NULL};
+const char *const WORK_FIELD_NAMES[] = {
+    "amount",    "bytes",  "bytes_read", "bytes_written", "bytes_updated", "flops",
+    "precision", "memory", "messages",   "message_bytes", "unit",          NULL};
 const char *const MATCH_NAMES[] = {"", "first", "last", NULL};
 const char *const WORKING_FOLDER_NAMES[] = {"", "current", "temporary", NULL};
 const char *const RUNS_FOR_NAMES[] = {"", "amount", "time", NULL};
@@ -12,11 +13,18 @@ const struct codec MATCH_CODEC = ENUM_CODEC(MATCH_NAMES);
 
 #define WORK_FIELD(name, field)                                                                    \
     FIELD_NAMED(name, struct work_texts, of[field], &TEXT_CODEC), .if_zero = ZERO_IS_ABSENT
-static const struct codec_field WORK_FIELDS[] = {
-    {WORK_FIELD("amount", WORK_AMOUNT)},     {WORK_FIELD("bytes", WORK_BYTES)},
-    {WORK_FIELD("flops", WORK_FLOPS)},       {WORK_FIELD("memory", WORK_MEMORY)},
-    {WORK_FIELD("messages", WORK_MESSAGES)}, {WORK_FIELD("message_bytes", WORK_MESSAGE_BYTES)},
-    {WORK_FIELD("unit", WORK_UNIT)},         {0}};
+static const struct codec_field WORK_FIELDS[] = {{WORK_FIELD("amount", WORK_AMOUNT)},
+                                                 {WORK_FIELD("bytes", WORK_BYTES)},
+                                                 {WORK_FIELD("bytes_read", WORK_BYTES_READ)},
+                                                 {WORK_FIELD("bytes_written", WORK_BYTES_WRITTEN)},
+                                                 {WORK_FIELD("bytes_updated", WORK_BYTES_UPDATED)},
+                                                 {WORK_FIELD("precision", WORK_PRECISION)},
+                                                 {WORK_FIELD("flops", WORK_FLOPS)},
+                                                 {WORK_FIELD("memory", WORK_MEMORY)},
+                                                 {WORK_FIELD("messages", WORK_MESSAGES)},
+                                                 {WORK_FIELD("message_bytes", WORK_MESSAGE_BYTES)},
+                                                 {WORK_FIELD("unit", WORK_UNIT)},
+                                                 {0}};
 const struct codec WORK_TEXTS_CODEC = STRUCT_CODEC(struct work_texts, WORK_FIELDS);
 
 static const struct codec_field EXECUTABLE_FIELDS[] = {
@@ -76,6 +84,7 @@ static const struct codec_field SOURCE_FIELDS[] = {
     {FIELD(struct source, presets), .only_if = is_whole},
     {FIELD_AS(struct source, work, &WORK_TEXTS_CODEC)},
     {FIELD_AS(struct source, printed, &SETTINGS_CODEC), .if_zero = ZERO_IS_ABSENT},
+    {FIELD(struct source, working_bytes), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct source, origins), .only_if = is_whole},
     {FIELD(struct source, checksums)},
     {0}};

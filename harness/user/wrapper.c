@@ -240,6 +240,7 @@ static bool run_program(struct wrapper *it, struct error *error)
         return FAIL_ERRNO(error, "cannot start the program");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     struct program_watch watch = watch_start(it->arena, it->rank == 0);
+    watch.memory.idle = it->orders.idle;
     struct counters *const counters =
         counters_open_inherited(it->orders.counters, it->place.counts_host);
     const double start = clock_seconds();
@@ -266,6 +267,7 @@ static bool run_program(struct wrapper *it, struct error *error)
     const double left_cpu_seconds = children_cpu_seconds() - own_cpu_seconds;
     take_output(it, ends[0]);
     it->result.conditions = watch_finish(&watch, it->result.wall_seconds, it->orders.threads);
+    it->result.memory = memory_watch_finish(&watch.memory);
     sigprocmask(SIG_UNBLOCK, &awaited, NULL);
     return ended_well(it, status, error) &&
            (it->orders.number != NULL ||

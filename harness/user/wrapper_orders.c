@@ -19,6 +19,8 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct wrapper_orders, counters), .is_required = true},
     {FIELD(struct wrapper_orders, normal_pages)},
     {FIELD(struct wrapper_orders, deadline)},
+    {FIELD(struct wrapper_orders, idle.anonymous_bytes)},
+    {FIELD(struct wrapper_orders, idle.mapped_bytes)},
     {FIELD(struct wrapper_orders, number)},
     {FIELD_AS(struct wrapper_orders, match, &MATCH_CODEC), .if_zero = ZERO_IS_ABSENT},
     {FIELD_AS(struct wrapper_orders, unit, &INT_CODEC)},
@@ -53,6 +55,8 @@ static const struct codec COUNTER_CODEC = STRUCT_CODEC(struct wrapped_counter, C
 
 static const struct codec_field RESULT_FIELDS[] = {
     {FIELD(struct wrapper_result, wall_seconds)},
+    {FIELD(struct wrapper_result, memory.peak_bytes)},
+    {FIELD(struct wrapper_result, memory.data_bytes)},
     {FIELD(struct wrapper_result, has_number)},
     {FIELD(struct wrapper_result, numbers_differ)},
     {FIELD(struct wrapper_result, number)},

@@ -4,6 +4,7 @@
 
 #include "harness/api/conditions.h"
 #include "harness/user/printed_number.h"
+#include "harness/user/program_memory.h"
 #include "harness/user/source.h"
 
 #define WRAPPER_ORDERS_FILE "program.json"
@@ -26,6 +27,7 @@ struct wrapper_orders {
     const char *standard_input; /* a file for rank 0; or NULL */
     bool is_folder_private, normal_pages;
     double deadline;
+    struct idle_process idle;
     const char *number; /* the pattern of the time or rate; or NULL */
     enum match match;
     enum unit_reading unit;
@@ -44,6 +46,7 @@ struct wrapped_counter {
 
 struct wrapper_result {
     double wall_seconds;
+    struct rank_memory memory;
     bool has_number, numbers_differ;
     double number;       /* the one that counts */
     struct texts checks; /* the patterns that matched */

@@ -52,7 +52,7 @@ cases() { summary && holds "[.cases[]] | $1" summary.json; }
     kernel crashes.so 's/^    self->phase\(self, HEADROOM_COMPUTE\);/*(volatile int *)0 = 1;/'
     kernel hangs.so 's/^    self->phase\(self, HEADROOM_COMPUTE\);/for (;;) sleep(1);/' -include unistd.h
     kernel asks.so 's/integer\(self, "n"\)/integer(self, "m")/'
-    kernel bare.so '/\.(amount|bytes|messages) =/d; /self->phase/d; s/\.check = check,/.check = check};/'
+    kernel bare.so '/\.(amount|bytes_read|flops|messages) =/d; /self->phase/d; s/\.check = check,/.check = check};/'
     printf '%s n=8 ranks=1\n' wrong.so no_halo.so crashes.so asks.so bare.so >all.suite
     printf '%s\n' 'hangs.so n=8 ranks=1 threads=2 deadline=2s' 'bare.so n=2 ranks=1' >>all.suite
     records all.suite

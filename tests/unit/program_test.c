@@ -91,6 +91,63 @@ TEST(a_mistake_in_a_program_file_is_named_with_its_line)
     assert_refused("input_file = x\ninput = {m}", "a.program:3: input: {m}: unknown key");
 }
 
+static bool work_of(const char *lines, struct declared_work *work, struct error *error)
+{
+    struct arena arena = {0};
+    struct source *const source = program_file_parse(
+        &arena, arena_format(&arena, "command = x\nkeys = n=10\n%s", lines), "a.program", error);
+    const bool good = source != NULL && source_work(&(struct params){.source = source,
+                                                                     .own = source->keys,
+                                                                     .ranks = 1,
+                                                                     .threads = 1,
+                                                                     .nodes = 1,
+                                                                     .ranks_per_node = 1},
+                                                    work, error);
+    arena_release(&arena);
+    return good;
+}
+
+TEST(bytes_follow_from_any_mix_and_must_agree_with_it)
+{
+    uint64_t seed = 28;
+    for (int round = 0; round < 100; round++) {
+        const int read = (int)random_below(&seed, 3);
+        const int written = (int)random_below(&seed, 3);
+        const int updated = (int)random_below(&seed, 3);
+        const int bytes = read + written + 2 * updated;
+        for (int excess = -1; excess <= 1; excess++) { /* -1 leaves bytes out */
+            char lines[200];
+            snprintf(lines, sizeof lines,
+                     "bytes_read = %d * n\nbytes_written = %d * n\nbytes_updated = %d * n\n%sbytes "
+                     "= %d * n",
+                     read, written, updated, excess < 0 ? "# " : "", bytes + excess);
+            struct declared_work work = {0};
+            struct error error = {""};
+            assert_int_equal(work_of(lines, &work, &error), excess < 1);
+            if (excess == 1) {
+                assert_contains(error.text, "a.program:6: bytes = ");
+                continue;
+            }
+            assert_near(work.bytes, 10 * bytes, 0);
+            assert_near(declared_touched_bytes(&work), 10 * (read + written + updated), 0);
+        }
+    }
+}
+
+TEST(precision_is_a_word_or_the_bytes_of_a_number)
+{
+    struct declared_work work = {0};
+    struct error error = {""};
+    assert_true(work_of("flops = n\nprecision = Single", &work, &error) && work.precision == 4);
+    assert_true(work_of("flops = n\nprecision = double", &work, &error) && work.precision == 8);
+    assert_true(work_of("flops = n\nprecision = n - 6", &work, &error) && work.precision == 4);
+    assert_refused("precision = half", "a.program:2: precision: write double or single");
+    assert_false(work_of("flops = n\nprecision = 32", &work, &error));
+    assert_contains(error.text, "it comes to 32");
+    assert_false(work_of("precision = single", &work, &error));
+    assert_contains(error.text, "needs flops");
+}
+
 static void assert_filled(const char *text, enum fill_mode mode, const char *expected)
 {
     struct setting items[] = {{"n", integer_value(8)}, {"name", text_value("a.b {n}")}};
