@@ -76,21 +76,22 @@ static void add_way(struct mix_probe *probe, struct mix mix, int runs, enum mix_
 
 /* No one loop is fastest everywhere. Several runs side by side keep more lines on their way,
  * non-temporal stores win in memory and lose in cache, and a prefetch helps only where the
- * hardware's own stops short. */
+ * hardware's own stops short. The ways are tried in this order, round after round. Non-temporal
+ * stores empty the caches, so a way that is meant for memory follows them and fills them again. */
 static void add_ways(struct mix_probe *probe, struct mix mix)
 {
     const int runs = arrays_of(mix) == 1 ? 4 : 2;
-    add_way(probe, mix, 1, MIX_PLAIN);
-    add_way(probe, mix, runs, MIX_PLAIN);
     add_way(probe, mix, 1, MIX_PREFETCHED);
+    if (mix.writes == 0)
+        add_way(probe, mix, runs, MIX_PREFETCHED);
+    for (int side_by_side = runs; side_by_side > 0; side_by_side /= 2)
+        add_way(probe, mix, side_by_side, MIX_PLAIN);
+    if (mix.writes == 1 && mix.reads <= 1 && mix.updates == 0)
+        add_way(probe, mix, 1, MIX_LIBRARY);
     if (mix.writes > 0)
         add_way(probe, mix, 1, MIX_NONTEMPORAL);
     if (mix.writes > 0 && mix.reads > 0)
         add_way(probe, mix, runs, MIX_NONTEMPORAL);
-    if (mix.writes == 0)
-        add_way(probe, mix, runs, MIX_PREFETCHED);
-    if (mix.writes == 1 && mix.reads <= 1 && mix.updates == 0)
-        add_way(probe, mix, 1, MIX_LIBRARY);
 }
 
 struct mix_probe mix_plan(struct mix mix, int threads, int64_t working_bytes)

@@ -291,6 +291,8 @@ int main(void)
     return RUN_TESTS(CASE(arithmetic_has_the_usual_precedence),
                      CASE(random_expressions_have_the_value_that_c_gives_them),
                      CASE(a_mistake_in_a_program_file_is_named_with_its_line),
+                     CASE(bytes_follow_from_any_mix_and_must_agree_with_it),
+                     CASE(precision_is_a_word_or_the_bytes_of_a_number),
                      CASE(keys_are_filled_in_once_and_match_only_themselves),
                      CASE(output_is_matched_line_by_line), CASE(a_prefix_is_not_lost),
                      CASE(a_number_is_read_whole_or_refused),
