@@ -2,6 +2,7 @@
 
 #include "common/numbers.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -148,6 +149,7 @@ double mix_amount(const struct mix_probe *probe)
 
 static void run_library(double *const *arrays, struct mix mix, size_t bytes, int64_t passes)
 {
+    assert(arrays[0] != NULL && (mix.reads == 0 || arrays[1] != NULL));
     for (int64_t pass = 0; pass < passes; pass++) {
         if (mix.reads > 0)
             memcpy(arrays[1], arrays[0], bytes);

@@ -62,10 +62,10 @@ INLINE void step(double *const *arrays, struct mix mix, enum mix_method method, 
 INLINE void sweep(double *const *given, struct mix mix, enum mix_method method, int64_t count,
                   int64_t passes, int64_t length)
 {
+    double *arrays[MAX_MIX_ARRAYS] = {0}; /* a copy, which no store can change */
+    for (int k = 0; k < mix.reads + mix.writes + mix.updates; k++)
+        arrays[k] = given[k];
     for (int64_t pass = 0; pass < passes; pass++) {
-        double *arrays[MAX_MIX_ARRAYS]; /* a copy, which no store can change */
-        for (int k = 0; k < mix.reads + mix.writes + mix.updates; k++)
-            arrays[k] = given[k];
         for (int64_t block = 0; block < count; block += larger(length, STREAM_BLOCK / 2)) {
             UNROLL
             for (int64_t at = 0; at < STREAM_BLOCK / 2; at += length)

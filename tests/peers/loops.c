@@ -15,7 +15,7 @@ static volatile double minus_one = -1; /* keeps every result exact, and hides th
 
 static double input(int array, int64_t i)
 {
-    return (double)(1 + ((i + MARGIN) & 7) + 8 * array);
+    return (double)(1 + ((i + MARGIN) & 7) + 8 * (int64_t)array);
 }
 
 #define A input(0, i)
