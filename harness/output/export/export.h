@@ -37,6 +37,10 @@ bool export_latex(const struct export *export, struct error *error);
 /* Takes hosts, users and paths out of a run, for blind review. The aliases last as long as it. */
 bool anonymous_summary(const struct catalog *catalog, struct summary *summary,
                        struct aliases *aliases, struct error *error);
+/* For anonymous.c. `alias_of` returns NULL for an unknown name, and otherwise a text to free. */
+struct aliases aliases_for(struct arena *arena, const struct summary *summary);
+char *alias_of(const struct aliases *aliases, const char *text, size_t length);
+void aliases_apply(const struct aliases *aliases, json_t *string);
 /* For anonymous.c: hides the case's private values and arguments. */
 void anonymous_case(struct arena *arena, struct aliases *aliases, struct case_spec *spec);
 /* Whether the text has a path, or names a host or the user. */
