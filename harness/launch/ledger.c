@@ -14,8 +14,7 @@
 #define USUAL_REPEATS 2
 #define MAX_REPEATS 100
 
-struct launch_count *ledger_launches(const struct ledger *it,
-                                        const struct planned_case *item)
+struct launch_count *ledger_launches(const struct ledger *it, const struct planned_case *item)
 {
     return &it->task->launched[item - it->task->cases.items];
 }
@@ -59,8 +58,7 @@ static void compare_with_dropped(struct ledger *it, const struct launch_count *l
     record->status = record->reason != NULL ? STATUS_FAILED : STATUS_OK;
 }
 
-void ledger_keep_record(struct ledger *it, const struct planned_case *item,
-                        struct record record)
+void ledger_keep_record(struct ledger *it, const struct planned_case *item, struct record record)
 {
     struct launch_count *const launched = ledger_launches(it, item);
     compare_with_dropped(it, launched, &record);
@@ -99,8 +97,7 @@ void ledger_keep_record(struct ledger *it, const struct planned_case *item,
     }
 }
 
-void ledger_keep_binding(struct ledger *it, const struct shape *shape,
-                         const struct placed *placed)
+void ledger_keep_binding(struct ledger *it, const struct shape *shape, const struct placed *placed)
 {
     const struct launch_binding binding = {placed->ranks, placed->mpi_library, shape->threads,
                                            BIND_POLICIES[shape->bind]};

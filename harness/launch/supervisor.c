@@ -126,7 +126,7 @@ static void launch_once(struct supervisor *it, struct queue *queue)
                (struct ordered_case){(*item)->spec, (*item)->plan.is_one_link});
     /* Workers wait a little longer than we do, since only we can tell who is missing. */
     it->ledger.broken = !launch_start(&launch, it->task->store->folder, cases,
-                               start_seconds_of(launch.first) + 2, it->ledger.error);
+                                      start_seconds_of(launch.first) + 2, it->ledger.error);
     struct error reason;
     const enum launch_event event = follow(it, &launch, queue, &reason);
     if (event == LAUNCH_BROKEN)
@@ -140,7 +140,8 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     const bool hopeless = event != LAUNCH_BROKEN || queue->false_starts >= 2;
     const enum status status = event == LAUNCH_UNSUPPORTED ? STATUS_SKIPPED : STATUS_FAILED;
     do
-        ledger_keep_record(&it->ledger, *queue->next++, (struct record){.status = status, .reason = reason.text});
+        ledger_keep_record(&it->ledger, *queue->next++,
+                           (struct record){.status = status, .reason = reason.text});
     while (hopeless && queue->next < queue->end);
 }
 
@@ -178,7 +179,8 @@ static bool is_due(const struct supervisor *it, const struct planned_case *item)
         return false;
     if (it->task->only >= 0)
         return item == &it->task->cases.items[it->task->only];
-    return ledger_launches(&it->ledger, item)->done == it->round && item->spec.params.priority == it->priority;
+    return ledger_launches(&it->ledger, item)->done == it->round &&
+           item->spec.params.priority == it->priority;
 }
 
 /* Finds the highest priority that has launches left, and the earliest round of those. */
@@ -186,7 +188,8 @@ static bool find_next_round(struct supervisor *it)
 {
     it->priority = -1;
     FOR_EACH (const struct planned_case, item, it->task->cases) {
-        const int64_t priority = ledger_launches_left(&it->ledger, item) > 0 ? item->spec.params.priority : -1;
+        const int64_t priority =
+            ledger_launches_left(&it->ledger, item) > 0 ? item->spec.params.priority : -1;
         const int done = ledger_launches(&it->ledger, item)->done;
         if (priority > it->priority || (priority == it->priority && done < it->round)) {
             it->priority = priority;
@@ -248,12 +251,13 @@ const struct planned_case **cases_by_shape(struct arena *arena, struct cases cas
 
 bool supervise(struct supervision *task, struct error *error)
 {
-    struct supervisor it = {.task = task, .signals = signals_open(), .ledger = ledger_open(task, error)};
+    struct supervisor it = {
+        .task = task, .signals = signals_open(), .ledger = ledger_open(task, error)};
     ledger_write_run(&it.ledger, task->store->folder);
     FOR_EACH (const struct planned_case, item, task->cases) {
         if (item->refusal != NULL && ledger_launches(&it.ledger, item)->done >= 0 && !stopping(&it))
             ledger_keep_record(&it.ledger, item,
-                        (struct record){.status = STATUS_SKIPPED, .reason = item->refusal});
+                               (struct record){.status = STATUS_SKIPPED, .reason = item->refusal});
     }
     const struct planned_case **const sorted = cases_by_shape(task->arena, task->cases);
     uint64_t seed = (uint64_t)task->run.seed;
