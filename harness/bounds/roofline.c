@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define BARRIER_TAG 9100
+#define WARMING_PASSES 3
 #define CACHES_IN_MEMORY 8 /* past this many times the last-level cache, size no longer matters */
 
 struct execution_context execution_of(const struct context *context)
@@ -68,6 +69,12 @@ static bool run_way(void *state, int64_t iterations, struct error *error)
     return true;
 }
 
+/* The workload has just had the cache, and a cold start would lower the ceiling. */
+static void warm_up(void *state)
+{
+    mix_run(state, WARMING_PASSES);
+}
+
 static struct mix_probe plan_probe(const struct context *context, const struct demand *demand,
                                    double bytes)
 {
@@ -125,15 +132,17 @@ void roofline_connect(struct roofline *roofline, struct borrowed_buffers borrowe
         mix_place(memory, roofline->own.data);
     roofline->flops = stream_plan(demand->single_precision ? STREAM_SINGLE_FLOPS : STREAM_FLOPS,
                                   STORES_BEST, context->threads, 0);
+    const bool in_cache = fits_in_cache(context, demand->working_bytes);
     const struct ceilings ceilings = {.copy = {.name = "memory",
                                                .state = memory,
                                                .candidates = memory->way_count,
                                                .choose = choose_way,
                                                .amount = way_amount,
+                                               .reset = in_cache ? warm_up : NULL,
                                                .run = run_way},
                                       .flops = stream_operation("flops", &roofline->flops),
                                       .flop_count = stream_amount(&roofline->flops),
-                                      .in_cache = fits_in_cache(context, demand->working_bytes)};
+                                      .in_cache = in_cache};
     roofline_connect_to(roofline, &ceilings, operations);
 }
 
