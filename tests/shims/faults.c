@@ -152,9 +152,11 @@ void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned 
 void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags)
 {
     const char *const rank = getenv("PMI_RANK");
-    if (fault_is("slow_loops") || (fault_is("slow_rank") && rank != NULL && strcmp(rank, "1") == 0))
-        usleep(20000);
+    const clock_t start = clock();
     ((__typeof__(&GOMP_parallel))dlsym(RTLD_NEXT, "GOMP_parallel"))(body, data, threads, flags);
+    /* The delay grows with the work, or a longer sample would hide it. */
+    if (fault_is("slow_loops") || (fault_is("slow_rank") && rank != NULL && strcmp(rank, "1") == 0))
+        usleep(20000 + (useconds_t)(30 * (clock() - start)));
 }
 
 /* Changes a byte in the middle of what a long read returns. */
