@@ -18,8 +18,8 @@ static struct stamped *stamped_of(struct match_entry *entry)
     return (struct stamped *)((char *)entry - offsetof(struct stamped, entry));
 }
 
-static void label(const struct queue_workload *workload, struct stamped *it, int entry, bool receives,
-                  uint64_t stamp)
+static void label(const struct queue_workload *workload, struct stamped *it, int entry,
+                  bool receives, uint64_t stamp)
 {
     it->stamp = stamp;
     it->entry.envelope =

@@ -72,7 +72,8 @@ static bool is_mutual(const struct pingpong *it)
     return pingpong_matches_per_step(&it->workload) == 2;
 }
 
-bool pingpong_fill(struct pingpong *pingpong, const struct queue_workload *workload, struct error *error)
+bool pingpong_fill(struct pingpong *pingpong, const struct queue_workload *workload,
+                   struct error *error)
 {
     const int count = workload->depth + 1;
     pingpong->workload = *workload;

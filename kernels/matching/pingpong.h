@@ -31,7 +31,8 @@ static inline int pingpong_matches_per_step(const struct queue_workload *workloa
 }
 
 /* Builds a queue. Any earlier one must have been drained. */
-bool pingpong_fill(struct pingpong *pingpong, const struct queue_workload *workload, struct error *error);
+bool pingpong_fill(struct pingpong *pingpong, const struct queue_workload *workload,
+                   struct error *error);
 bool pingpong_run(struct pingpong *pingpong, int64_t steps, struct error *error);
 /* Matches and checks all that is left. Accepts one that was never filled. */
 bool pingpong_drain(struct pingpong *pingpong, struct error *error);

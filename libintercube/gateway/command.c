@@ -33,7 +33,8 @@ static void report(const char *text)
     complain(0, "%s", text);
 }
 
-static int serve(char *const programs[2], const struct params *keys, const char *folder, const char *run)
+static int serve(char *const programs[2], const struct params *keys, const char *folder,
+                 const char *run)
 {
     const struct gateway_settings settings = {
         .sides = {{programs[0], param_text(keys, "near"), param_text(keys, "near_interface")},
@@ -77,7 +78,8 @@ int command_gateway(const struct catalog *catalog, int count, char **arguments)
     struct arena arena = {0};
     struct params keys;
     const int status = settings_parse(&arena, KEYS, names + 2, count - first - 2, &keys, &error)
-        ? serve(names, &keys, options[FOLDER], options[RUN]) : complain(EXIT_USAGE, "%s", error.text);
+                           ? serve(names, &keys, options[FOLDER], options[RUN])
+                           : complain(EXIT_USAGE, "%s", error.text);
     arena_release(&arena);
     return status;
 }

@@ -11,7 +11,7 @@ extern const char *const FAR_TRANSPORTS[];
 
 bool piece_is_power_of_two(int64_t bytes, struct error *error);
 
-#define PIECE_KEY                                                                            \
+#define PIECE_KEY                                                                                  \
     {                                                                                              \
         "piece", KIND_BYTES, ROLE_WORK,                                                            \
             .derived = "by the number of pairs", .min = SMALLEST_PIECE, .max = LARGEST_PIECE,      \
