@@ -9,7 +9,9 @@
 
 #define MAX_NEAREST_ARRAYS 8
 #define NEAR_ENOUGH 0.04 /* in a kind's share of the data */
-#define PAGE_BYTES 4096
+#define PAGE_BYTES INT64_C(4096)
+#define STAGGERED_BYTES MEBI
+#define STAGGER_PAGES 21
 #define BLOCK_BYTES (8 * STREAM_BLOCK)
 
 /* Always the widest vectors, because a low peak flatters every result. */
@@ -115,7 +117,11 @@ static int64_t array_bytes(const struct mix_probe *probe, struct mix mix)
 /* Arrays start at the same place in a page: a load then never looks like a store just made. */
 static int64_t array_spacing(const struct mix_probe *probe, struct mix mix)
 {
-    return round_up(array_bytes(probe, mix), PAGE_BYTES);
+    const int64_t bytes = round_up(array_bytes(probe, mix), PAGE_BYTES);
+    /* Large arrays lie an odd number of pages apart, or they would meet in the same banks and sets.
+     */
+    return bytes < STAGGERED_BYTES ? bytes
+                                   : round_up(bytes, 2 * PAGE_BYTES) + STAGGER_PAGES * PAGE_BYTES;
 }
 
 /* Each thread has one part of a stretch in every way, so that it only meets pages that it placed.
