@@ -147,9 +147,9 @@ END
     script restarts <<'END'
 [ -e state.chk ] && exit
 grep Cpus_allowed_list /proc/self/status | cut -f2 >cpus.new && mv cpus.new cpus
-timeout 0.6 sh -c 'while :; do :; done'
-sleep 0.4
-touch state.chk
+(sleep 1.2 && touch state.chk) &
+until [ -e state.chk ]; do :; done
+sleep 0.3
 END
     disturb &
     HEADROOM_REPEATS=1 records deadline=60s -- ./restarts
