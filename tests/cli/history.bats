@@ -22,6 +22,7 @@ series() {
     [[ $output =~ last\ good\ +run4,.*commit=c4.*first\ bad\ +run5,.*commit=c5.*UCX_TLS,\ from\ 1\ to\ 2 ]]
     run ! says "bytes=2M"
     grep -q '>step<' figure/history.svg
+    run ! grep -q '>3.5<' figure/history.svg
     run -1 "$SANITIZED" history run[1-7] --format markdown
     says 'note=a \| b'
     run -0 "$SANITIZED" history run[1-4]

@@ -108,6 +108,8 @@ int axes_write_x(const struct figure *figure, const struct chart *chart, double 
     struct arena scratch = {0};
     struct points points = {0};
     FOR_EACH (const struct curve, curve, chart->curves) {
+        if (chart->x.scale == SCALE_STEPS && curve->stroke == STROKE_GUIDE)
+            continue; /* a mark between two steps has no tick */
         FOR_EACH (const struct point, point, curve->points)
             APPEND(&scratch, &points, *point);
     }
