@@ -15,7 +15,8 @@ program() {
     printf '%s\n' "command = ./$1" 'seconds = time ([0-9.]+)' "${@:3}" >"$1.program" && echo "$1.program"
 }
 # Spins for a second on the processors that a program names in the file cpus.
-disturb() { eventually test -e cpus && taskset -c "$(cat cpus)" timeout 1 sh -c 'while :; do :; done'; }
+# In a session of its own, since the kernel may share a core among sessions and not among processes.
+disturb() { eventually test -e cpus && setsid -w taskset -c "$(cat cpus)" timeout 1 sh -c 'while :; do :; done'; }
 NEAR='def near(x): . / x - 1 | fabs < 1e-6;'
 
 @test "STREAM's rate counts its element's size and every copy, and one wrong copy fails it" {
