@@ -5,20 +5,18 @@
 #include "common/codec.h"
 
 enum warning_code {
-    WARNING_UNCODED,        /* of a stored run that kept only the text */
-    WARNING_OVERSUBSCRIBED, /* there are more busy processes than cores */
-    WARNING_CPU_QUOTA,      /* the same, because of a cgroup */
-    WARNING_BINDING,        /* the ranks are not where they should be */
-    WARNING_SIZE,           /* the case is too small for what it is meant to show */
-    WARNING_PORT,           /* a port is slow or unused */
-    WARNING_DEVICE,         /* an OpenCL device is a CPU, or is shared */
-    WARNING_WEAK_CHECK,     /* a check could not be made, or shows less than it should */
-    WARNING_NOT_JUDGED,     /* nodes, parts or paths could not be judged, or only coarsely */
-    WARNING_OUTLIER,        /* a host is named, and that does not fail the run */
-    WARNING_UNCONFIRMED,    /* a suspected fault did not repeat */
-    WARNING_GUESSED_PLAN,   /* only in stored runs: a model guessed MPI's messages */
-    WARNING_SEVERAL_TIMES,  /* a program printed more than one */
-    WARNING_LONGER_THAN_RUN,
+    WARNING_UNCODED,         /* of a stored run that kept only the text */
+    WARNING_OVERSUBSCRIBED,  /* there are more busy processes than cores */
+    WARNING_CPU_QUOTA,       /* the same, because of a cgroup */
+    WARNING_BINDING,         /* the ranks are not where they should be */
+    WARNING_SIZE,            /* the case is too small for what it is meant to show */
+    WARNING_PORT,            /* a port is slow or unused */
+    WARNING_DEVICE,          /* an OpenCL device is a CPU, or is shared */
+    WARNING_WEAK_CHECK,      /* a check could not be made, or shows less than it should */
+    WARNING_NOT_JUDGED,      /* nodes, parts or paths could not be judged, or only coarsely */
+    WARNING_OUTLIER,         /* a host is named, and that does not fail the run */
+    WARNING_UNCONFIRMED,     /* a suspected fault did not repeat */
+    WARNING_SEVERAL_TIMES,   /* a program printed more than one */
     WARNING_SEPARATE_COPIES, /* a program's ranks are not one MPI job */
     WARNING_PEAK_CHANGED,
     WARNING_ABOVE_PEAK,

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* schedstat has the nanoseconds spent running, then those spent on the run queue. */
@@ -19,6 +20,14 @@ double usage_runqueue_seconds(void)
     const double nanoseconds = strtod(line + strcspn(line, " "), NULL);
     free(line);
     return 1e-9 * nanoseconds;
+}
+
+double usage_cpu_seconds(int who)
+{
+    struct rusage usage = {0};
+    getrusage(who, &usage);
+    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
 /* A processor's line in /proc/stat has user, nice, system, idle, iowait, irq, softirq and steal. */

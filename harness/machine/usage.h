@@ -8,6 +8,9 @@
 /* The seconds for which the calling thread was ready to run, but its processor ran another. */
 double usage_runqueue_seconds(void);
 
+/* User and system time. `who` is RUSAGE_SELF, or RUSAGE_CHILDREN for those that were reaped. */
+double usage_cpu_seconds(int who);
+
 /* The seconds for which a hypervisor has given this processor to other guests. */
 double usage_steal_seconds(const char *root, int processor);
 

@@ -133,9 +133,10 @@ static void print(FILE *out, const struct catalog *catalog, const struct summary
     struct arena arena = {0};
     struct screen screen = {.arena = &arena, .is_whole = whole};
     add_paragraph(&screen, "Verdict", overall_outcome(&arena, summary));
-    char why[3 * (COLUMNS - INDENT)];
-    utf8_copy(why, sizeof why, overall_reasons(&arena, summary, 1));
-    add_paragraph(&screen, "Why", whole ? overall_reasons(&arena, summary, INT64_MAX) : why);
+    const char *const why = overall_reasons(&arena, summary, whole ? INT64_MAX : 1);
+    char cut[3 * (COLUMNS - INDENT)];
+    utf8_copy(cut, sizeof cut, why);
+    add_paragraph(&screen, "Why", whole ? why : cut);
     add_paragraph(&screen, "Machine", overall_machine(&arena, &summary->run));
     add_paragraph(&screen, "Unequal",
                   overall_node_differences(&arena, &summary->run, whole ? INT64_MAX : 2));

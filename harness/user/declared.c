@@ -62,8 +62,6 @@ struct work declared_work(void *state, const struct timings *timings, struct fin
         return (struct work){.amount = it->work.amount, .unit = it->work.unit};
     const struct work work = roofline_work(&it->roofline, timings, findings);
     findings->details.working_bytes = it->working_bytes;
-    if (it->work.bytes == 0) /* the roofline's figure divides by the bytes */
-        findings->details.roofline = NULL;
     return work;
 }
 

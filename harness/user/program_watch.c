@@ -54,17 +54,9 @@ static double busy_seconds(struct numbers cpus)
     return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-static double used_seconds(int who)
-{
-    struct rusage usage = {0};
-    getrusage(who, &usage);
-    return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
-}
-
 static double own_seconds(void)
 {
-    return used_seconds(RUSAGE_SELF) + used_seconds(RUSAGE_CHILDREN);
+    return usage_cpu_seconds(RUSAGE_SELF) + usage_cpu_seconds(RUSAGE_CHILDREN);
 }
 
 struct program_watch watch_start(struct arena *arena, bool with_ports)

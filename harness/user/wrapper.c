@@ -21,8 +21,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/times.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -217,14 +217,6 @@ static void read_counters(struct wrapper *it, const struct counters *counters)
     }
 }
 
-/* Of the children that have been reaped. */
-static double children_cpu_seconds(void)
-{
-    struct tms used;
-    times(&used);
-    return (double)(used.tms_cutime + used.tms_cstime) / (double)sysconf(_SC_CLK_TCK);
-}
-
 static bool run_program(struct wrapper *it, struct error *error)
 {
     sigset_t awaited;
@@ -262,9 +254,9 @@ static bool run_program(struct wrapper *it, struct error *error)
     int status = 0;
     waitpid(watch.child, &status, 0);
     take_output(it, ends[0]);
-    const double own_cpu_seconds = children_cpu_seconds();
+    const double own_cpu_seconds = usage_cpu_seconds(RUSAGE_CHILDREN);
     subreaper_end_children(HELPER_GRACE_SECONDS);
-    const double left_cpu_seconds = children_cpu_seconds() - own_cpu_seconds;
+    const double left_cpu_seconds = usage_cpu_seconds(RUSAGE_CHILDREN) - own_cpu_seconds;
     take_output(it, ends[0]);
     it->result.conditions = watch_finish(&watch, it->result.wall_seconds, it->orders.threads);
     it->result.memory = memory_watch_finish(&watch.memory);
