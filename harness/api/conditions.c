@@ -40,6 +40,7 @@ static const struct codec_field PATH_FIELDS[] = {
 static const struct codec_field PATHS_FIELDS[] = {
     {OPTIONAL_STRUCT(struct mpi_paths, within_node, PATH_FIELDS)},
     {OPTIONAL_STRUCT(struct mpi_paths, between_nodes, PATH_FIELDS)},
+    {OPTIONAL_STRUCT(struct mpi_paths, bare_memory, PATH_FIELDS)},
     {0}};
 const struct codec MPI_PATHS_CODEC = STRUCT_CODEC(struct mpi_paths, PATHS_FIELDS);
 

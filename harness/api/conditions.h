@@ -38,6 +38,7 @@ struct mpi_path {
 /* Each is NULL unless the MPI world has a rank there. */
 struct mpi_paths {
     struct mpi_path *within_node, *between_nodes;
+    struct mpi_path *bare_memory; /* in place of `within_node`, where that went through TCP */
 };
 
 /* How the ranks of the first host fill its packages. */

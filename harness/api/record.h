@@ -5,6 +5,7 @@
 
 #include "harness/api/conditions.h"
 #include "harness/api/findings.h"
+#include "harness/api/profile.h"
 
 #define RUN_FORMAT 1
 
@@ -79,7 +80,9 @@ struct record {
     struct peak *peak; /* NULL if the case has none */
     struct probes probes, probes_after;
     const char *simd, *slowest_host;
-    double peak_memory_bytes; /* of a program's largest rank; else 0 */
+    double peak_memory_bytes; /* of the largest rank of a user's code; else 0 */
+    struct profile *profile;  /* of a user's code; or NULL */
+    const char *no_profile;   /* why a user's code has none, though it was wanted; or NULL */
     struct event_counts counters;
     struct levels breakdown;
     double stated_peak, min_rate; /* those keys in `unit`, where they were given in another; or 0 */

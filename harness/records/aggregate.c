@@ -163,6 +163,9 @@ static void add_figures(struct arena *arena, struct entry *entry, struct launch_
     entry->choice = arena_shared_text(arena, typical->samples.choice);
     entry->simd = arena_shared_text(arena, typical->simd);
     entry->slowest_host = arena_shared_text(arena, typical->slowest_host);
+    entry->profile = profile_of(arena, launches, typical);
+    if (entry->profile == NULL)
+        entry->no_profile = arena_shared_text(arena, typical->no_profile);
     codec_copy(&LEVELS_CODEC, arena, &typical->breakdown, &entry->breakdown);
     codec_copy(&DETAILS_CODEC, arena, &typical->details, &entry->details);
     if (typical->conditions != NULL) {

@@ -10,6 +10,11 @@ struct named_numbers counter_ratios(struct arena *arena, struct event_counts cou
                                     double seconds);
 /* NULL if the measured entry has no breakdown or no peak. */
 struct time_split *time_split_of(struct arena *arena, const struct entry *entry);
+/* Fills in the efficiencies, the parts and the calls' `link_seconds`. `paths` may be NULL. */
+void profile_split(struct profile *profile, const struct mpi_paths *paths);
+/* The split profile of the typical launch, or else of the first that has one; or NULL. */
+struct profile *profile_of(struct arena *arena, struct launch_records launches,
+                           const struct record *typical);
 /* Holds the entry to `min_percent`, `min_rate` and `max_seconds`. A skipped case misses them all.
  * `record` is one of its launches. */
 void floors_check(struct arena *arena, struct entry *entry, const struct record *record);

@@ -61,10 +61,12 @@ struct entry {
     struct named_numbers derived;  /* ratios of counters */
     bool unstable;                 /* its launches differ too much for its figures to be quoted */
     struct time_split *time_split; /* NULL without a breakdown or a peak */
-    double peak_memory_bytes;      /* of a program's largest rank in any launch; else 0 */
+    double peak_memory_bytes;      /* of the largest rank of a user's code in any launch; or 0 */
     /* From the launch whose time is nearest to the median. */
     const char *choice, *simd, *slowest_host;
     struct levels breakdown;
+    struct profile *profile; /* or NULL; from another launch if that one has none */
+    const char *no_profile;  /* why a user's code has none, though it was wanted; or NULL */
     struct details details;
     struct conditions *conditions; /* may be NULL */
 };

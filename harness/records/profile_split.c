@@ -1,0 +1,141 @@
+/* Splits a profile's time in MPI. What the links need is modelled from the latency and the rate
+ * that the launch measured, and the waiting is measured. Neither may pass what the calls took. */
+#include "harness/records/derivation.h"
+
+#include "common/numbers.h"
+
+#include <math.h>
+
+/* The link between two ranks of a node. TCP is no link of the machine there. */
+static const struct mpi_path *near_link(const struct mpi_paths *paths)
+{
+    return paths->bare_memory != NULL   ? paths->bare_memory
+           : paths->within_node != NULL ? paths->within_node
+                                        : paths->between_nodes;
+}
+
+/* A message keeps both its sender and its receiver for its one-way time. */
+static double seconds_on(const struct mpi_path *link, const struct call_size *size)
+{
+    return link != NULL ? 2 * (size->messages * link->latency + size->message_bytes / link->rate)
+                        : 0;
+}
+
+static double needed_seconds(const struct profile *profile, const struct mpi_paths *paths,
+                             enum call_kind kind, const struct call_size *size)
+{
+    const double far_share = paths->between_nodes == NULL ? 0
+                             : kind == CALL_COLLECTIVE || profile->off_node_share == 0
+                                 ? profile->nodes > 1
+                                 : profile->off_node_share;
+    return (1 - far_share) * seconds_on(near_link(paths), size) +
+           far_share * seconds_on(paths->between_nodes, size);
+}
+
+static void scale_links(struct profile *profile, bool collectives_too, double factor)
+{
+    FOR_EACH (struct profiled_function, function, profile->calls) {
+        function->totals.link_seconds = 0;
+        FOR_EACH (struct call_size, size, function->sizes) {
+            size->totals.link_seconds *=
+                collectives_too || function->kind != CALL_COLLECTIVE ? factor : 1;
+            function->totals.link_seconds += size->totals.link_seconds;
+        }
+    }
+}
+
+/* Sums over the ranks. A message is paid for in the call that waits for it, so all calls but the
+ * blocking collectives share one limit. */
+static double price_links(struct profile *profile, const struct mpi_paths *paths,
+                          double max_seconds)
+{
+    double collectives = 0;
+    double needed = 0;
+    double taken = 0;
+    FOR_EACH (struct profiled_function, function, profile->calls) {
+        FOR_EACH (struct call_size, size, function->sizes) {
+            struct call_totals *const totals = &size->totals;
+            totals->link_seconds = needed_seconds(profile, paths, function->kind, size);
+            if (function->kind == CALL_COLLECTIVE) {
+                totals->link_seconds = fmin(totals->link_seconds, totals->seconds);
+                collectives += totals->link_seconds;
+            } else if (function->kind != CALL_OTHER) {
+                needed += totals->link_seconds;
+                taken += totals->seconds;
+            }
+        }
+    }
+    scale_links(profile, false, needed > taken ? taken / needed : 1);
+    const double links = collectives + fmin(needed, taken);
+    scale_links(profile, true, links > max_seconds ? max_seconds / links : 1);
+    return fmin(links, max_seconds);
+}
+
+/* The fastest of its kind shows what a collective takes when nobody is late. */
+static double unhurried_seconds(const struct profile *profile)
+{
+    double seconds = 0;
+    FOR_EACH (const struct profiled_function, function, profile->calls) {
+        FOR_EACH (const struct call_size, size, function->sizes)
+            seconds +=
+                function->kind == CALL_COLLECTIVE
+                    ? fmax(size->totals.calls * size->fastest_seconds, size->totals.link_seconds)
+                    : size->totals.link_seconds;
+    }
+    return seconds;
+}
+
+void profile_split(struct profile *profile, const struct mpi_paths *paths)
+{
+    const double ranks = (double)larger(1, profile->compute_seconds.count);
+    const double whole = profile->seconds;
+    double mean = 0;
+    double longest = 0;
+    FOR_EACH (const double, seconds, profile->compute_seconds) {
+        mean += fmin(*seconds, whole) / ranks;
+        longest = fmax(longest, fmin(*seconds, whole));
+    }
+    profile->load_balance = longest > 0 ? fmin(1, mean / longest) : 1;
+    profile->communication_efficiency = whole > 0 ? longest / whole : 1;
+    profile->parallel_efficiency = profile->load_balance * profile->communication_efficiency;
+
+    double *const parts = profile->parts;
+    parts[PART_COMPUTING] = mean;
+    parts[PART_LINKS] = price_links(profile, paths != NULL ? paths : &(struct mpi_paths){0},
+                                    ranks * (whole - longest)) /
+                        ranks;
+    const double free_of_mpi =
+        fmin(profile->busiest_seconds, whole - unhurried_seconds(profile) / ranks);
+    parts[PART_WAITING] = fmax(0, fmax(longest, free_of_mpi) - mean);
+    parts[PART_REST] = fmax(0, whole - mean - parts[PART_LINKS] - parts[PART_WAITING]);
+}
+
+static bool counts_differ(const struct profiled_function *function, struct launch_records launches)
+{
+    bool differ = false;
+    FOR_EACH_POINTER (const struct record, record, launches) {
+        if (record->profile == NULL)
+            continue;
+        const struct profiled_function *const other =
+            profile_function(record->profile, function->name);
+        differ |= other == NULL || other->totals.calls != function->totals.calls ||
+                  other->totals.bytes != function->totals.bytes;
+    }
+    return differ;
+}
+
+struct profile *profile_of(struct arena *arena, struct launch_records launches,
+                           const struct record *typical)
+{
+    const struct record *chosen = typical;
+    FOR_EACH_POINTER (const struct record, record, launches)
+        chosen = chosen->profile != NULL ? chosen : record;
+    if (chosen->profile == NULL)
+        return NULL;
+    struct profile *const profile = NEW(arena, struct profile, 0);
+    codec_copy(&PROFILE_CODEC, arena, chosen->profile, profile);
+    profile_split(profile, chosen->conditions != NULL ? chosen->conditions->mpi : NULL);
+    FOR_EACH (struct profiled_function, function, profile->calls)
+        function->varies = counts_differ(function, launches);
+    return profile;
+}
