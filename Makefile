@@ -109,7 +109,11 @@ $(BUILD)/simgrid/rest.a: $(filter-out $(SIMULATED_SOURCES:%.c=$(BUILD)/%.o),$(OB
 $(BUILD)/headroom-simgrid: $(SIMULATED_OBJECTS) $(BUILD)/simgrid/rest.a
 	smpicc -fopenmp -Wl,--strip-debug $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 
-examples: $(BUILD)/examples/heat_slabs $(BUILD)/examples/heat_columns
+examples: $(BUILD)/examples/heat_slabs $(BUILD)/examples/heat_columns $(BUILD)/examples/jacobi
+
+$(BUILD)/examples/jacobi: examples/jacobi.c
+	@mkdir -p $(@D)
+	$(MPICC) -Wall -Wextra $(CFLAGS) $(LDFLAGS) -o $@ $<
 
 $(BUILD)/examples/%: examples/%.c examples/heat.h $(BUILD)/libintercube.a $(BUILD)/include/intercube.h
 	@mkdir -p $(@D)

@@ -110,7 +110,9 @@ static bool draw(const struct heat *heat, struct figure *figure, struct error *e
     const double left = fmin(style->width / 3, write_ticks(figure, heat) + style->font_size);
     const double side =
         fmin(style->width - left - 5.5 * style->font_size, figure_room(figure) - left);
-    fprintf(figure->script.out, "cells = %d\nleft = %.1f\nside = %.1f\n", heat->cells, left, side);
+    fprintf(figure->script.out,
+            "cells = %d\nleft = %.1f\nbottom = left\nside = %.1f\nmax_amount = 0\n", heat->cells,
+            left, side);
     return figure_draw(figure, PLOT_GRID, side + left, error);
 }
 

@@ -1,10 +1,25 @@
 #include "harness/analysis/diagnosis.h"
 
 const char *const SEVERITY_NAMES[] = {"none", "note", "warning", "fault", NULL};
-const char *const CAUSE_NAMES[CAUSE_COUNT + 1] = {
-    "slow-node",        "slow-part",     "slow-link",      "noisy-core",    "mpi-no-shared-memory",
-    "mpi-slow-network", "cpu-quota",     "cpu-contended",  "slow-governor", "unbalanced-binding",
-    "narrow-vectors",   "no-huge-pages", "oversubscribed", "unstable",      "guideline-violated"};
+const char *const CAUSE_NAMES[CAUSE_COUNT + 1] = {"slow-node",
+                                                  "slow-part",
+                                                  "slow-link",
+                                                  "noisy-core",
+                                                  "mpi-no-shared-memory",
+                                                  "mpi-slow-network",
+                                                  "cpu-quota",
+                                                  "cpu-contended",
+                                                  "slow-governor",
+                                                  "unbalanced-binding",
+                                                  "narrow-vectors",
+                                                  "no-huge-pages",
+                                                  "oversubscribed",
+                                                  "setup-dominates",
+                                                  "load-imbalance",
+                                                  "slow-collective",
+                                                  "small-messages",
+                                                  "unstable",
+                                                  "guideline-violated"};
 
 static json_t *write_id(const struct codec *codec, const void *value)
 {

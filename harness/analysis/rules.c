@@ -3,6 +3,7 @@
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "common/text.h"
+#include "harness/analysis/program_rules.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -13,14 +14,11 @@
 #define NOTABLE_LOST_SHARE 0.15 /* of a case's time, to another process or to a quota */
 #define GRAVE_LOST_SHARE 0.3
 #define GRAVE_LOST_SECONDS 0.1 /* a shorter loss may be one passing command */
-#define MIN_LOST_SECONDS 0.02  /* a few time slices, which any system daemon may take */
 #define TLB_REACH_BYTES                                                                            \
     (8 * MEBI) /* 2,048 entries of 4 KiB: below this, page size matters little */
 
-static const struct symptom HEALTHY = {.severity = SEVERITY_NONE};
-
-__attribute__((format(printf, 4, 5))) static struct symptom
-symptom(enum severity severity, double size, const char *advice, const char *format, ...)
+struct symptom symptom(enum severity severity, double size, const char *advice, const char *format,
+                       ...)
 {
     struct symptom found = {.severity = severity, .size = size, .advice = advice};
     va_list arguments;
@@ -50,23 +48,34 @@ static double lost_share(const struct entry *entry, const struct lost_time *lost
                : fmin(1, lost->seconds / conditions_of(entry)->seconds);
 }
 
+bool entry_sends_by_tcp_within_host(const struct entry *entry)
+{
+    const struct mpi_path *const path = paths_of(entry).within_node;
+    return path != NULL && mpi_path_is_tcp(path);
+}
+
 static struct symptom mpi_no_shared_memory(const struct entry *entry)
 {
     static const char ADVICE[] =
         "Unset MPIR_CVAR_NOLOCAL, and allow shared memory in UCX_TLS, FI_PROVIDER or OMPI_MCA_btl.";
     const struct mpi_path *const path = paths_of(entry).within_node;
+    const struct profile *const profile = entry->profile;
+    char cost[128] = "";
+    if (profile != NULL && profile->seconds > 0)
+        snprintf(cost, sizeof cost, " MPI took %s beyond what shared memory needs.",
+                 cost_text(profile->parts[PART_REST], profile->seconds).text);
     if (path != NULL && mpi_path_is_tcp(path))
         return symptom(SEVERITY_FAULT, path->latency, ADVICE,
                        "Two ranks of one host sent %s by MPI, and TCP sockets carried %s where "
-                       "shared memory would need none. The latency was %s.",
+                       "shared memory would need none. The latency was %s.%s",
                        format_bytes(path->bytes).text, format_bytes(path->tcp_bytes).text,
-                       format_seconds(path->latency).text);
+                       format_seconds(path->latency).text, cost);
     if (path != NULL && !path->shares_memory)
         return symptom(SEVERITY_WARNING, path->latency, ADVICE,
                        "MPI treats two ranks of one host as if they were on different nodes. Their "
                        "latency was %s.",
                        format_seconds(path->latency).text);
-    return HEALTHY;
+    return NO_SYMPTOM;
 }
 
 /* A port that MPI left idle for a worse one: InfiniBand for Ethernet that is no faster, or else one
@@ -95,7 +104,7 @@ static struct symptom mpi_slow_network(const struct entry *entry)
     const struct mpi_path *const path = paths_of(entry).between_nodes;
     const struct host_port *const fastest = ports_fastest(conditions_of(entry)->ports);
     if (path == NULL || fastest == NULL)
-        return HEALTHY;
+        return NO_SYMPTOM;
     const double share = path->rate / fastest->rate;
     const struct host_port *const idle =
         idle_port(conditions_of(entry)->ports, path->port, fastest->rate);
@@ -103,7 +112,7 @@ static struct symptom mpi_slow_network(const struct entry *entry)
         idle != NULL && idle->kind == PORT_INFINIBAND && path->port->kind == PORT_ETHERNET;
     if (!bypasses_rdma && (share >= SLOW_SHARE_OF_PORT ||
                            warnings_find(entry->warnings, WARNING_OVERSUBSCRIBED) != NULL))
-        return HEALTHY;
+        return NO_SYMPTOM;
     if (idle != NULL)
         return symptom(
             SEVERITY_FAULT, -share,
@@ -136,7 +145,7 @@ static struct symptom cpu_quota(const struct entry *entry)
                        format_seconds(conditions_of(entry)->seconds).text);
     const char *const warning = warnings_find(entry->warnings, WARNING_CPU_QUOTA);
     return warning != NULL ? symptom(SEVERITY_WARNING, 0, ADVICE, "There were %s.", warning)
-                           : HEALTHY;
+                           : NO_SYMPTOM;
 }
 
 /* Ranks also wait for each other when they are too many, and for a quota. Those are other causes.
@@ -151,7 +160,7 @@ static struct symptom cpu_contended(const struct entry *entry)
     const struct lost_time *const lost = is_stolen ? all->steal : all->runqueue;
     const double share = lost_share(entry, lost);
     if (lost == NULL || share < NOTABLE_LOST_SHARE)
-        return HEALTHY;
+        return NO_SYMPTOM;
     return symptom(
         share >= GRAVE_LOST_SHARE && lost->seconds >= GRAVE_LOST_SECONDS ? SEVERITY_FAULT
                                                                          : SEVERITY_WARNING,
@@ -168,22 +177,29 @@ static struct symptom oversubscribed(const struct entry *entry)
 {
     const char *const warning = warnings_find(entry->warnings, WARNING_OVERSUBSCRIBED);
     if (warning == NULL)
-        return HEALTHY;
+        return NO_SYMPTOM;
     return symptom(entry->basis == BASIS_MEASURED ? SEVERITY_WARNING : SEVERITY_NOTE,
                    lost_share(entry, conditions_of(entry)->runqueue),
                    "Use fewer ranks or threads, or more cores, before you quote these cases.",
                    "There were %s.", warning);
 }
 
+bool entry_lacked_cores(const struct entry *entry)
+{
+    return cpu_quota(entry).severity != SEVERITY_NONE ||
+           cpu_contended(entry).severity != SEVERITY_NONE ||
+           oversubscribed(entry).severity != SEVERITY_NONE;
+}
+
 static struct symptom no_huge_pages(const struct entry *entry)
 {
     const struct page_conditions *const pages = conditions_of(entry)->huge_pages;
     if (pages == NULL || entry->spec.params.pages == PAGES_NORMAL)
-        return HEALTHY;
+        return NO_SYMPTOM;
     const double asked = pages->usage.asked_bytes;
     const double obtained = pages->usage.obtained_bytes;
     if (asked < TLB_REACH_BYTES || obtained >= asked / 2)
-        return HEALTHY;
+        return NO_SYMPTOM;
     return symptom(SEVERITY_WARNING, asked - obtained,
                    "Set /sys/kernel/mm/transparent_hugepage/enabled to madvise. If it is set, free "
                    "memory is fragmented.",
@@ -196,7 +212,7 @@ static struct symptom narrow_vectors(const struct entry *entry)
 {
     const char *const widest = conditions_of(entry)->widest_simd;
     if (widest == NULL || entry->simd == NULL || strcmp(entry->simd, widest) == 0)
-        return HEALTHY;
+        return NO_SYMPTOM;
     return symptom(SEVERITY_WARNING, 0, "Unset HEADROOM_SIMD.",
                    "The workloads ran with %s vectors, and the processor has %s.", entry->simd,
                    widest);
@@ -208,10 +224,10 @@ static struct symptom unbalanced_binding(const struct entry *entry)
     const struct package_filling *const it = conditions_of(entry)->binding;
     if (it == NULL || it->packages < 1 || entry->peak == NULL ||
         (entry->peak->limit != LIMIT_MEMORY && entry->peak->limit != LIMIT_CACHE))
-        return HEALTHY;
+        return NO_SYMPTOM;
     const double even = ceil((double)it->ranks / it->packages);
     if (it->max_ranks_on_package < 1.5 * even)
-        return HEALTHY;
+        return NO_SYMPTOM;
     return symptom(SEVERITY_WARNING, it->max_ranks_on_package / even,
                    "Use bind=spread, and ask the scheduler for whole nodes.",
                    "%d of the %d ranks on %s ran on one of its %d packages. An even spread "
@@ -225,13 +241,13 @@ static struct symptom slow_governor(const struct entry *entry)
 {
     const struct clock_conditions *const seen = conditions_of(entry)->clock;
     if (seen == NULL)
-        return HEALTHY;
+        return NO_SYMPTOM;
     const struct processor_clock clock = seen->clock;
     const bool at_bottom =
         clock.hertz < 1.1 * clock.min_hertz && clock.hertz < 0.9 * clock.max_hertz;
     if (strcmp(text_or_empty(clock.governor), "performance") == 0 ||
         !(at_bottom || clock.hertz < clock.max_hertz / 2))
-        return HEALTHY;
+        return NO_SYMPTOM;
     return symptom(
         SEVERITY_WARNING, -clock.hertz,
         "Run `cpupower frequency-set -g performance`, or use srun's --cpu-freq=performance.",
@@ -244,7 +260,7 @@ static struct symptom slow_governor(const struct entry *entry)
 static struct symptom unstable(const struct entry *entry)
 {
     if (!entry->unstable)
-        return HEALTHY;
+        return NO_SYMPTOM;
     return symptom(SEVERITY_WARNING, entry->seconds.high / entry->seconds.low,
                    "Repeat these cases with launches=10 on a quiet machine before you quote them.",
                    "The launches took from %s to %s, which is more than a quarter apart.",
@@ -263,7 +279,7 @@ static struct symptom fault_of_kind(const struct entry *entry, enum fault_kind k
             first = fault;
     }
     if (first == NULL)
-        return HEALTHY;
+        return NO_SYMPTOM;
     struct symptom found =
         symptom(outliers_fail_run(&entry->spec.params) ? SEVERITY_FAULT : SEVERITY_WARNING, count,
                 advice, count > 1 ? "%s. There are %d such faults." : "%s.", first->text, count);
@@ -312,5 +328,9 @@ struct symptom (*const RULES[CAUSE_GUIDELINE_VIOLATED])(const struct entry *entr
     [CAUSE_NARROW_VECTORS] = narrow_vectors,
     [CAUSE_NO_HUGE_PAGES] = no_huge_pages,
     [CAUSE_OVERSUBSCRIBED] = oversubscribed,
+    [CAUSE_SETUP_DOMINATES] = rule_setup_dominates,
+    [CAUSE_LOAD_IMBALANCE] = rule_load_imbalance,
+    [CAUSE_SLOW_COLLECTIVE] = rule_slow_collective,
+    [CAUSE_SMALL_MESSAGES] = rule_small_messages,
     [CAUSE_UNSTABLE] = unstable,
 };

@@ -21,6 +21,10 @@ enum cause {
     CAUSE_NARROW_VECTORS,
     CAUSE_NO_HUGE_PAGES,
     CAUSE_OVERSUBSCRIBED,
+    CAUSE_SETUP_DOMINATES,
+    CAUSE_LOAD_IMBALANCE,
+    CAUSE_SLOW_COLLECTIVE,
+    CAUSE_SMALL_MESSAGES,
     CAUSE_UNSTABLE,
     CAUSE_GUIDELINE_VIOLATED,
     CAUSE_COUNT
@@ -43,6 +47,17 @@ struct symptom {
     char evidence[400]; /* what was measured, and what it was compared with */
     const char *advice; /* a setting or a command to try */
 };
+
+#define NO_SYMPTOM ((struct symptom){.severity = SEVERITY_NONE})
+#define MIN_LOST_SECONDS 0.02 /* a few time slices, which any system daemon may take */
+
+/* The format is that of the evidence. */
+struct symptom symptom(enum severity severity, double size, const char *advice, const char *format,
+                       ...) __attribute__((format(printf, 4, 5)));
+
+/* Whether its ranks shared cores, with each other or another process, or a quota stopped them. */
+bool entry_lacked_cores(const struct entry *entry);
+bool entry_sends_by_tcp_within_host(const struct entry *entry);
 
 /* By cause. Each looks at one measured case. */
 extern struct symptom (*const RULES[CAUSE_GUIDELINE_VIOLATED])(const struct entry *entry);

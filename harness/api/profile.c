@@ -96,6 +96,15 @@ const struct profiled_function *profile_function(const struct profile *profile, 
     return NULL;
 }
 
+int64_t profile_busiest_rank(const struct profile *profile)
+{
+    const double *const seconds = profile->compute_seconds.items;
+    int64_t busiest = 0;
+    for (int64_t rank = 1; rank < profile->compute_seconds.count; rank++)
+        busiest = seconds[rank] > seconds[busiest] ? rank : busiest;
+    return busiest;
+}
+
 double profile_waiting_seconds(const struct profile *profile, int64_t rank)
 {
     return fmax(0, profile->parts[PART_WAITING] + profile->parts[PART_COMPUTING] -

@@ -77,6 +77,9 @@ extern const struct codec PROFILE_CODEC;
 /* NULL if it was never called. */
 const struct profiled_function *profile_function(const struct profile *profile, const char *name);
 
+/* The first of those that spent longest outside MPI. The profile must have a rank. */
+int64_t profile_busiest_rank(const struct profile *profile);
+
 /* A rank's part of the waiting, in an entry's profile: a rank that computes less waits longer. */
 double profile_waiting_seconds(const struct profile *profile, int64_t rank);
 

@@ -3,6 +3,7 @@
 #include "common/numbers.h"
 #include "harness/analysis/diagnosis.h"
 #include "harness/output/overall.h"
+#include "harness/output/profile_text.h"
 #include "harness/output/standings.h"
 
 #include <string.h>
@@ -67,7 +68,7 @@ static bool is_shown(const struct screen *screen, struct standings all, const st
     return true;
 }
 
-static void add_standings(struct screen *screen, struct entries entries)
+static void add_standings(struct screen *screen, struct entries entries, int64_t max)
 {
     const struct standings all = standings_of(screen->arena, entries);
     struct standings shown = {0};
@@ -82,7 +83,7 @@ static void add_standings(struct screen *screen, struct entries entries)
         add_line(screen,
                  "%-*s cases  typical   best  percent of peak; the best case, and its limit", width,
                  "benchmark");
-    const int64_t count = screen->is_whole ? shown.count : smaller(shown.count, MAX_STANDINGS);
+    const int64_t count = screen->is_whole ? shown.count : smaller(shown.count, max);
     for (int64_t i = 0; i < count; i++)
         add_standing(screen, &shown.items[i], width);
     if (count < shown.count)
@@ -127,11 +128,64 @@ static void add_diagnosis(struct screen *screen, struct entries entries)
                                    texts_join(screen->arena, left_out, ", ")));
 }
 
+static void add_sentences(struct screen *screen, const char *heading, struct texts sentences)
+{
+    for (int64_t i = 0; i < sentences.count; i++)
+        add_paragraph(screen, i == 0 ? heading : "", sentences.items[i]);
+}
+
+/* The first column stands to the left, and the others to the right. */
+static void add_table(struct screen *screen, struct text_table table)
+{
+    struct texts *const lines =
+        arena_allocate(screen->arena, table.rows.count + 1, sizeof(struct texts));
+    for (int64_t column = 0; column < table.headings.count; column++) {
+        int width = (int)strlen(table.headings.items[column]);
+        FOR_EACH (const struct text_cells, row, table.rows)
+            width = (int)larger(width, (int64_t)strlen(row->items[column].text));
+        for (int64_t i = 0; i <= table.rows.count; i++)
+            texts_add(screen->arena, &lines[i], "%*s", column == 0 ? -width : width,
+                      i == 0 ? table.headings.items[column]
+                             : table.rows.items[i - 1].items[column].text);
+    }
+    for (int64_t i = 0; table.rows.count > 0 && i <= table.rows.count; i++)
+        APPEND(screen->arena, &screen->lines, texts_join(screen->arena, lines[i], "  "));
+    APPEND(screen->arena, &screen->lines, "");
+}
+
+static void add_whole_profiles(struct screen *screen, struct entries entries)
+{
+    struct arena *const arena = screen->arena;
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (!entry_has_profile(entry))
+            continue;
+        add_paragraph(screen, "Profile", entry->spec.label);
+        add_sentences(screen, "", profile_sentences(arena, entry));
+        add_table(screen, profile_table_of_calls(arena, entry));
+    }
+    const struct text_table cases = profile_table_of_cases(arena, entries);
+    if (cases.rows.count > 1)
+        add_table(screen, cases);
+    if (cases.rows.count > 0) {
+        add_sentences(screen, "Terms",
+                      TEXTS(PROFILE_PARTS_LEGEND, PROFILE_EFFICIENCY_LEGEND, PROFILE_CALLS_LEGEND));
+        APPEND(arena, &screen->lines, "");
+    }
+    const struct entry_groups reasons = profile_reasons(arena, entries);
+    FOR_EACH (const struct entry_group, reason, reasons) {
+        add_paragraph(screen, "Profile", arena_format(arena, "none: %s", reason->name));
+        FOR_EACH_POINTER (const struct entry, entry, reason->entries)
+            add_line(screen, "%*s- %s", INDENT, "", entry->spec.label);
+    }
+}
+
 static void print(FILE *out, const struct catalog *catalog, const struct summary *summary,
                   bool whole)
 {
     struct arena arena = {0};
     struct screen screen = {.arena = &arena, .is_whole = whole};
+    if (whole)
+        add_whole_profiles(&screen, summary->entries);
     add_paragraph(&screen, "Verdict", overall_outcome(&arena, summary));
     const char *const why = overall_reasons(&arena, summary, whole ? INT64_MAX : 1);
     char cut[3 * (COLUMNS - INDENT)];
@@ -142,7 +196,11 @@ static void print(FILE *out, const struct catalog *catalog, const struct summary
                   overall_node_differences(&arena, &summary->run, whole ? INT64_MAX : 2));
     add_paragraph(&screen, "Peaks", overall_peaks(&arena, catalog, summary->entries));
     add_paragraph(&screen, "MPI", overall_mpi(&arena, summary->entries));
-    add_standings(&screen, summary->entries);
+    const int64_t before_profile = screen.lines.count;
+    if (!whole)
+        add_sentences(&screen, "Profile", profile_digest(&arena, summary->entries));
+    add_standings(&screen, summary->entries,
+                  larger(1, MAX_STANDINGS - (screen.lines.count - before_profile)));
     add_diagnosis(&screen, summary->entries);
     for (int64_t i = 0; i < screen.lines.count && (whole || i < MAX_LINES); i++)
         fprintf(out, "%s\n", screen.lines.items[i]);

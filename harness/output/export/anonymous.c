@@ -72,7 +72,7 @@ void anonymous_record(const struct aliases *aliases, json_t *record)
     if (new_id != NULL)
         json_string_set(id, new_id);
     hide_files_written(record);
-    scrub_members(aliases, record, TEXTS("reason", "warnings"));
+    scrub_members(aliases, record, TEXTS("reason", "warnings", "no_profile"));
     /* A hidden word such as `memory` may be one of our own here. */
     scrub_members(&(struct aliases){.hosts = aliases->hosts, .user = aliases->user}, record,
                   TEXTS("missed_floors", "faults", "slowest_host", "checks", "details",
@@ -82,6 +82,7 @@ void anonymous_record(const struct aliases *aliases, json_t *record)
 /* The parts of an entry that hold free text, under the names that they have in a record. */
 static const struct codec_field ENTRY_TEXT_FIELDS[] = {
     {FIELD(struct entry, reason)},
+    {FIELD(struct entry, no_profile)},
     {FIELD_AS(struct entry, warnings, &WARNING_TEXTS_CODEC)},
     {FIELD_NAMED("warning_codes", struct entry, warnings, &WARNING_CODES_CODEC)},
     {FIELD(struct entry, missed_floors)},

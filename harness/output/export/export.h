@@ -77,5 +77,7 @@ void latex_print_grid(const struct latex_grid *grid);
 /* Prints a table for each benchmark and unit: of all figures for one run, or of the times and their
  * ratios for several. */
 void latex_print_tables(const struct export *export);
+/* Prints the efficiencies of the cases that have an MPI profile, if any has. */
+void latex_print_profiles(const struct export *export);
 
 #endif

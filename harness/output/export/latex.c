@@ -170,5 +170,6 @@ bool export_latex(const struct export *export, struct error *error)
     print_method(entries);
     puts("\\end{sloppypar}");
     latex_print_tables(export);
+    latex_print_profiles(export);
     return print_figures(export, error);
 }

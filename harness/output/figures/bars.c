@@ -87,8 +87,7 @@ static double write_row(const struct figure *figure, const struct bars *bars, co
     return label_lines + BAR_LINES;
 }
 
-/* The names of the parts run on like words in a paragraph. Returns the lines that they take. */
-static int write_legend(const struct figure *figure, const struct bars *bars)
+int bars_write_legend(const struct figure *figure, const char *const names[MAX_PARTS])
 {
     const struct style *const style = figure->plot->style;
     FILE *const out = figure->script.out;
@@ -96,15 +95,15 @@ static int write_legend(const struct figure *figure, const struct bars *bars)
             MAX_PARTS);
     int parts = 0;
     int line = 0;
-    for (double x = 0; parts < MAX_PARTS && bars->part_names[parts] != NULL; parts++) {
-        const double width = text_width(style, bars->part_names[parts]) + 2.2 * style->font_size;
+    for (double x = 0; parts < MAX_PARTS && names[parts] != NULL; parts++) {
+        const double width = text_width(style, names[parts]) + 2.2 * style->font_size;
         if (x + width > style->width) {
             line++;
             x = 0;
         }
         fprintf(out, "key_x[%d] = %.1f; key_line[%d] = %d; titles[%d] = ", parts + 1, x, parts + 1,
                 line, parts + 1);
-        figure_quote(out, bars->part_names[parts]);
+        figure_quote(out, names[parts]);
         fputc('\n', out);
         x += width;
     }
@@ -120,7 +119,7 @@ static bool draw_page(const struct bars *bars, struct figure *figure, int64_t *n
     int label_lines = 0;
     const char *const label =
         text_wrap(figure->plot, bars->axis_label, style->width - 4, &label_lines);
-    const double legend = write_legend(figure, bars) * line_height(style);
+    const double legend = bars_write_legend(figure, bars->part_names) * line_height(style);
     const double bottom = (2 + label_lines) * line_height(style) + legend;
     const double ticks = fmin(8, fmax(2, layout.frame / (3.5 * style->font_size)));
     const double half_label = text_width(style, label) / 2;

@@ -34,6 +34,8 @@ struct bar *bars_add(struct arena *arena, struct bars *bars, const char *label, 
 /* The same with the label, colour, basis and stability of an entry. */
 struct bar *bars_add_entry(const struct plot_context *plot, struct bars *bars,
                            const struct entry *entry, double value);
+/* The names of the parts run on like words in a paragraph. Returns the lines that they take. */
+int bars_write_legend(const struct figure *figure, const char *const names[MAX_PARTS]);
 /* Draws the first MAX_BARS, and nothing if there are none. */
 bool bars_draw(struct bars *bars, const struct plot_context *plot, struct figure_texts texts,
                struct error *error);

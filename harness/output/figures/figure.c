@@ -18,6 +18,7 @@ EMBED_TEXT(style_script, "plots/style.gp");
 EMBED_TEXT(lines_script, "plots/lines.gp");
 EMBED_TEXT(bars_script, "plots/bars.gp");
 EMBED_TEXT(grid_script, "plots/grid.gp");
+EMBED_TEXT(ranks_script, "plots/ranks.gp");
 EMBED_TEXT(wiring_script, "plots/wiring.gp");
 EMBED_TEXT(formats_script, "plots/formats.gp");
 
@@ -237,6 +238,7 @@ bool figure_draw(struct figure *figure, enum plot_kind kind, double height, stru
     const char *const scripts[] = {[PLOT_LINES] = lines_script,
                                    [PLOT_BARS] = bars_script,
                                    [PLOT_GRID] = grid_script,
+                                   [PLOT_RANKS] = ranks_script,
                                    [PLOT_WIRING] = wiring_script};
     fprintf(figure->script.out, "height = %.1f\ntop = %.1f\nfoot = %.1f\n\n%s\n%s\n%s",
             ceil(figure->top + height + figure->foot), figure->top, figure->foot, style_script,

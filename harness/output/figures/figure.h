@@ -62,7 +62,7 @@ struct plot_context {
 /* NAME, NAME-2, NAME-3 and so on. */
 const char *page_name(struct arena *arena, const char *name, int page);
 
-enum plot_kind { PLOT_LINES, PLOT_BARS, PLOT_GRID, PLOT_WIRING };
+enum plot_kind { PLOT_LINES, PLOT_BARS, PLOT_GRID, PLOT_RANKS, PLOT_WIRING };
 
 struct figure {
     const struct plot_context *plot;

@@ -13,6 +13,7 @@ figure_of_all figure_overview, figure_roofline, figure_time_split, figure_counte
 
 typedef bool figure_of_one(const struct plot_context *plot, const struct benchmark *benchmark,
                            struct error *error);
-figure_of_one figure_throughput, figure_history, figure_scaling, figure_levels, figure_networks;
+figure_of_one figure_throughput, figure_history, figure_scaling, figure_levels, figure_networks,
+    figure_profiles;
 
 #endif

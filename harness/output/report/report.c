@@ -66,6 +66,7 @@ bool report_write(const struct plot_context *plot, const char *folder, struct er
     fputs("<h2 id=\"figures\">Figures</h2>\n", html.out);
     good = good && print_figures(html, plot, false, error);
     report_print_results(html, plot->entries);
+    report_print_profiles(html, plot->entries);
     report_print_declared_work(html, plot->entries);
     report_print_counters(html, plot->entries);
     arena_release(html.arena);

@@ -15,13 +15,14 @@ struct html {
     struct arena *arena; /* for what one section works out */
 };
 
-/* The sections. Those of nodes, floors and declared work may have nothing to print. */
+/* The sections. Those of nodes, floors, profiles and declared work may have nothing to print. */
 void report_print_front_page(struct html html, const struct catalog *catalog,
                              const struct summary *summary);
 void report_print_nodes(struct html html, const struct summary *summary);
 void report_print_floors(struct html html, struct entries entries);
 void report_print_findings(struct html html, struct entries entries);
 void report_print_results(struct html html, struct entries entries);
+void report_print_profiles(struct html html, struct entries entries);
 void report_print_declared_work(struct html html, struct entries entries);
 void report_print_counters(struct html html, struct entries entries);
 void report_print_machine(struct html html, const struct summary *summary);

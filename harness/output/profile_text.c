@@ -1,0 +1,241 @@
+#include "harness/output/profile_text.h"
+
+#include "common/numbers.h"
+#include "common/quantity.h"
+#include "harness/output/entries.h"
+#include "harness/user/program_case.h"
+
+#include <math.h>
+#include <string.h>
+
+#define TOP_FUNCTIONS 3
+
+const char *const PROFILE_PART_WORDS[PROFILE_PARTS] = {"computing", "links (modelled)",
+                                                       "waiting for slower ranks", "rest of MPI"};
+const char PROFILE_PARTS_LEGEND[] =
+    "The parts are means over the ranks, and computing is all time outside MPI. The links' part is "
+    "modelled from the measured latency and rate.";
+const char PROFILE_EFFICIENCY_LEGEND[] =
+    "Load balance is the mean rank's computing over the busiest rank's. Communication efficiency "
+    "is "
+    "the busiest rank's computing over the whole time. Parallel efficiency is their product.";
+const char PROFILE_CALLS_LEGEND[] =
+    "A function's calls, bytes and times are sums over the ranks, and its share is of the profiled "
+    "time. A function is marked `varies` if its calls or bytes differ between the launches.";
+
+bool entry_has_profile(const struct entry *entry)
+{
+    return entry->profile != NULL && entry->profile->seconds > 0 &&
+           entry->profile->compute_seconds.count > 0;
+}
+
+/* Only nothing is 0%, and only everything is 100%. */
+static const char *percent(struct arena *arena, double share)
+{
+    if (share > 1e-9 && share < 0.0005)
+        return "<0.1%";
+    const bool needs_decimal = (share > 1e-9 && share < 0.0995) || (share > 0.99 && share < 0.9995);
+    return arena_format(arena, "%.*f%%", needs_decimal, 100 * share);
+}
+
+static double ranks_of(const struct profile *profile)
+{
+    return (double)profile->compute_seconds.count;
+}
+
+static const char *span_of(const struct profile *profile)
+{
+    return profile->is_marked          ? "marked by MPI_Pcontrol"
+           : profile->wall_seconds > 0 ? "from MPI_Init to MPI_Finalize"
+                                       : "in one call";
+}
+
+static const char *parts_sentence(struct arena *arena, const struct profile *profile)
+{
+    struct texts parts = {0};
+    for (int i = 0; i < PROFILE_PARTS; i++)
+        texts_add(arena, &parts, "%s %s", percent(arena, profile->parts[i] / profile->seconds),
+                  PROFILE_PART_WORDS[i]);
+    return texts_join(arena, parts, ", ");
+}
+
+static const char *calls_sentence(struct arena *arena, const struct profile *profile)
+{
+    struct texts calls = {0};
+    for (int64_t i = 0; i < smaller(profile->calls.count, TOP_FUNCTIONS); i++) {
+        const struct profiled_function *const function = &profile->calls.items[i];
+        texts_add(arena, &calls, "%s in %s",
+                  percent(arena, function->totals.seconds / ranks_of(profile) / profile->seconds),
+                  function->name);
+    }
+    return calls.count > 0 ? texts_join(arena, calls, ", ") : "no calls of MPI";
+}
+
+static struct texts main_sentences(struct arena *arena, const struct entry *entry)
+{
+    const struct profile *const profile = entry->profile;
+    struct texts span = {0};
+    texts_add(arena, &span, "%s %s on %.0f rank%s", format_seconds(profile->seconds).text,
+              span_of(profile), ranks_of(profile), ranks_of(profile) > 1 ? "s" : "");
+    if (profile->start_seconds > 0)
+        texts_add(arena, &span, "start-up %s", format_seconds(profile->start_seconds).text);
+    if (entry->peak_memory_bytes > 0)
+        texts_add(arena, &span, "largest rank %s", format_bytes(entry->peak_memory_bytes).text);
+    struct texts sentences = {0};
+    APPEND(arena, &sentences, texts_join(arena, span, "; "));
+    APPEND(arena, &sentences, parts_sentence(arena, profile));
+    APPEND(arena, &sentences, calls_sentence(arena, profile));
+    texts_add(arena, &sentences, "parallel efficiency %s = load balance %s x communication %s",
+              percent(arena, profile->parallel_efficiency), percent(arena, profile->load_balance),
+              percent(arena, profile->communication_efficiency));
+    return sentences;
+}
+
+struct texts profile_sentences(struct arena *arena, const struct entry *entry)
+{
+    const struct profile *const profile = entry->profile;
+    struct texts sentences = main_sentences(arena, entry);
+    texts_add(arena, &sentences,
+              profile->has_own_launch
+                  ? "profiled in a launch of its own, whose time does not count, since that adds %s"
+                  : "profiled in a timed launch, to which that added %s",
+              format_seconds(profile->overhead_seconds).text);
+    return sentences;
+}
+
+static bool is_worth_a_digest(const struct entry *entry)
+{
+    return entry_has_profile(entry) &&
+           (entry->profile->calls.count > 0 || ranks_of(entry->profile) > 1);
+}
+
+static bool misses_profile(const struct entry *entry)
+{
+    const struct source *const source = entry->spec.params.source;
+    return entry->no_profile != NULL && (source == NULL || source->program == NULL ||
+                                         program_case_links_mpi(&entry->spec.params));
+}
+
+/* Of two cases on as many ranks, the longer is nearer to real use. */
+static bool says_more(const struct profile *one, const struct profile *other)
+{
+    return ranks_of(one) != ranks_of(other) ? ranks_of(one) > ranks_of(other)
+                                            : one->seconds > other->seconds;
+}
+
+struct texts profile_digest(struct arena *arena, struct entries entries)
+{
+    const struct entries profiled = entries_where(arena, entries, is_worth_a_digest);
+    const struct entries missed = entries_where(arena, entries, misses_profile);
+    struct texts sentences = {0};
+    const struct entry *shown = NULL;
+    FOR_EACH_POINTER (const struct entry, entry, profiled)
+        shown = shown == NULL || says_more(entry->profile, shown->profile) ? entry : shown;
+    if (shown != NULL && entries.count > 1) {
+        char label[56];
+        utf8_copy(label, sizeof label, shown->spec.label);
+        texts_add(arena, &sentences, "of %s%s%s", label,
+                  strlen(label) < strlen(shown->spec.label) ? "..." : "",
+                  profiled.count > 1 ? "; `headroom explain` has all" : "");
+    }
+    if (shown != NULL)
+        texts_extend(arena, &sentences, main_sentences(arena, shown));
+    else if (missed.count > 0) {
+        char reason[240];
+        utf8_copy(reason, sizeof reason, missed.items[0]->no_profile);
+        texts_add(arena, &sentences, "none: %s", reason);
+    }
+    return sentences;
+}
+
+struct entry_groups profile_reasons(struct arena *arena, struct entries entries)
+{
+    struct entry_groups reasons = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (entry->profile == NULL && entry->no_profile != NULL)
+            entry_groups_add(arena, &reasons, entry->no_profile, entry);
+    }
+    return reasons;
+}
+
+static void add_cell(struct arena *arena, struct text_table *table, const char *text, double value)
+{
+    APPEND(arena, &table->rows.items[table->rows.count - 1],
+           (struct text_cell){arena_text(arena, text), value});
+}
+
+static void add_row(struct arena *arena, struct text_table *table, const char *name)
+{
+    APPEND(arena, &table->rows, (struct text_cells){0});
+    add_cell(arena, table, name, NAN);
+}
+
+static void add_share(struct arena *arena, struct text_table *table, double share)
+{
+    add_cell(arena, table, percent(arena, share), share);
+}
+
+static void add_seconds(struct arena *arena, struct text_table *table, double seconds)
+{
+    add_cell(arena, table, seconds > 0 ? format_seconds(seconds).text : "-", seconds);
+}
+
+struct text_table profile_table_of_cases(struct arena *arena, struct entries entries)
+{
+    struct text_table table = {0};
+    texts_extend(arena, &table.headings,
+                 TEXTS("case", "profiled", "computing", "links", "waiting", "rest", "balance",
+                       "communication", "parallel"));
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        if (!entry_has_profile(entry))
+            continue;
+        const struct profile *const profile = entry->profile;
+        add_row(arena, &table, entry_title(arena, entry));
+        add_seconds(arena, &table, profile->seconds);
+        for (int i = 0; i < PROFILE_PARTS; i++)
+            add_share(arena, &table, profile->parts[i] / profile->seconds);
+        add_share(arena, &table, profile->load_balance);
+        add_share(arena, &table, profile->communication_efficiency);
+        add_share(arena, &table, profile->parallel_efficiency);
+    }
+    return table;
+}
+
+static void add_totals(struct arena *arena, struct text_table *table, const struct profile *profile,
+                       struct call_totals totals)
+{
+    add_cell(arena, table,
+             arena_format(arena, "%.*f", totals.calls == rint(totals.calls) ? 0 : 2, totals.calls),
+             totals.calls);
+    add_cell(arena, table, totals.bytes > 0 ? format_bytes(totals.bytes).text : "-", totals.bytes);
+    add_seconds(arena, table, totals.seconds);
+    add_share(arena, table, totals.seconds / ranks_of(profile) / profile->seconds);
+    add_seconds(arena, table, totals.link_seconds);
+}
+
+struct text_table profile_table_of_calls(struct arena *arena, const struct entry *entry)
+{
+    const struct profile *const profile = entry->profile;
+    struct text_table table = {0};
+    texts_extend(arena, &table.headings,
+                 TEXTS("function", "size up to", "calls", "sent", "time", "share",
+                       "links (modelled)", "fastest"));
+    FOR_EACH (const struct profiled_function, function, profile->calls) {
+        const char *const name =
+            arena_format(arena, function->varies ? "%s (varies)" : "%s", function->name);
+        if (function->sizes.count != 1) {
+            add_row(arena, &table, name);
+            add_cell(arena, &table, "all", NAN);
+            add_totals(arena, &table, profile, function->totals);
+            add_seconds(arena, &table, 0);
+        }
+        FOR_EACH (const struct call_size, size, function->sizes) {
+            const double bytes = (double)size->max_bytes;
+            add_row(arena, &table, name);
+            add_cell(arena, &table, bytes > 0 ? format_bytes(bytes).text : "-", bytes);
+            add_totals(arena, &table, profile, size->totals);
+            add_seconds(arena, &table, size->fastest_seconds);
+        }
+    }
+    return table;
+}
