@@ -17,7 +17,7 @@ do for [p = 1:parts] {
     set label titles[p] at screen across(key_x[p] + 1.6 * font_size), key_y left
 }
 drawing = 'plot for [p = 1:3] data using 1:3:1:2:(column(2 + p)):(column(3 + p)) \
-        with boxxyerror linecolor rgb part_colour(p) fillstyle solid noborder notitle'
+        with boxxyerror linecolor rgb part_colour(p) linewidth 0.4 fillstyle solid border notitle'
 if (parts > 3) {
     drawing = drawing.', data using (($1 + $2) / 2):7 with points pointtype 7 pointsize 0.55 * mark_size \
         linecolor rgb part_colour(4) notitle'

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-#define MIN_BAR_WIDTH 3 /* points */
+#define MIN_BAR_WIDTH 0.4 /* of the font size */
 
 /* The step between two labelled ranks on an axis of this length. It is a power of two, as the sizes
  * of nodes mostly are. */
@@ -52,7 +52,7 @@ static bool draw_ranks(const struct plot_context *plot, const struct entry *entr
     const int64_t ranks = profile->compute_seconds.count;
     const double left = 4.8 * style->font_size;
     const double frame = style->width - left - style->font_size;
-    const int64_t group = divide_up(ranks, (int64_t)(frame / MIN_BAR_WIDTH));
+    const int64_t group = divide_up(ranks, (int64_t)(frame / (MIN_BAR_WIDTH * style->font_size)));
     const struct figure_texts texts = {
         .name = page_name(arena, arena_format(arena, "%s-ranks", entry->spec.benchmark), page),
         .heading = arena_format(arena, "The time of each rank: %s",
@@ -83,8 +83,8 @@ static bool draw_ranks(const struct plot_context *plot, const struct entry *entr
             "set xtics 0, %lld\nset yrange [0:%.6g]\nset ytics %g\n",
             left, bottom, legend, (long long)ranks, (long long)rank_step(style, ranks, frame),
             1.02 * profile->seconds / scale, round_step(profile->seconds / scale / 7));
-    return figure_draw(&figure, PLOT_RANKS,
-                       fmin(figure_room(&figure), style->aspect * frame + bottom), error);
+    const double height = fmin(style->aspect * frame, 20 * style->font_size) + bottom;
+    return figure_draw(&figure, PLOT_RANKS, fmin(figure_room(&figure), height), error);
 }
 
 static double most_bytes(const struct profile *profile)
@@ -97,18 +97,19 @@ static double most_bytes(const struct profile *profile)
     return most;
 }
 
-/* A tick names the first rank of its cell. */
-static void write_map_axes(const struct figure *figure, const struct traffic_map *map, double side)
+/* A rank has its own place within the cell of its group. */
+static void write_map_axes(const struct figure *figure, const struct profile *profile, double side)
 {
-    const int64_t group = larger(1, map->ranks_per_group);
-    const int64_t cells = map->bytes.count;
-    FILE *const out = figure->script.out;
-    const int64_t step = divide_up(rank_step(figure->plot->style, cells * group, side), group);
-    for (int64_t cell = 0; cell < cells; cell += step)
-        fprintf(out,
-                "set label \"%lld\" at first %lld, graph 0 center offset 0, -0.7\n"
-                "set label \"%lld\" at graph 0, first %lld right offset -0.5, 0\n",
-                (long long)cell * group, (long long)cell, (long long)cell * group, (long long)cell);
+    const double group = fmax(1, profile->traffic.ranks_per_group);
+    const long long ranks = profile->compute_seconds.count;
+    const int64_t step = rank_step(figure->plot->style, ranks, side);
+    for (long long rank = 0; rank < ranks; rank += step) {
+        const double place = ((double)rank + 0.5) / group - 0.5;
+        fprintf(figure->script.out,
+                "set label \"%lld\" at first %g, graph 0 center offset 0, -0.7\n"
+                "set label \"%lld\" at graph 0, first %g right offset -0.5, 0\n",
+                rank, place, rank, place);
+    }
 }
 
 static bool draw_traffic(const struct plot_context *plot, const struct entry *entry, int page,
@@ -148,7 +149,7 @@ static bool draw_traffic(const struct plot_context *plot, const struct entry *en
     const double bottom = 2.8 * line_height(style);
     const double side = fmin(fmin(style->width - margin - key, figure_room(&figure) - bottom),
                              (map->bytes.count > 16 ? 40 : 24) * style->font_size);
-    write_map_axes(&figure, map, side);
+    write_map_axes(&figure, entry->profile, side);
     figure_set(&figure, "amount_label", arena_format(arena, "sent (%s)", UNITS[power]));
     fprintf(figure.script.out,
             "cells = %lld\nleft = %.1f\nbottom = %.1f\nside = %.1f\nmargin = %.1f\n"
