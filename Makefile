@@ -50,7 +50,8 @@ endif
 ALL_SOURCES := $(wildcard common/*.c transports/*.c kernels/*/*.c libintercube/*.c libintercube/*/*.c harness/*/*.c harness/*/*/*.c \
   benchmarks/*.c benchmarks/*/*.c)
 SIMD_SOURCES := $(filter %.simd.c,$(ALL_SOURCES))
-LEFT_OUT := benchmarks/main.c benchmarks/simulated.c harness/measure/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
+PROFILE_SOURCES := $(wildcard harness/user/profile/*.c)
+LEFT_OUT := $(PROFILE_SOURCES) benchmarks/main.c benchmarks/simulated.c harness/measure/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
   common/$(if $(filter no,$(OPENCL)),device_opencl,device_none).c \
   $(addprefix transports/,$(if $(filter no,$(FABRIC)),fabric.c fabric_device.c fabric_endpoint.c fabric_shared.c mailbox_fabric.c,fabric_none.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES) $(LEFT_OUT),$(ALL_SOURCES))) \
@@ -58,11 +59,20 @@ OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES) $(LEFT_OUT),
 
 .PHONY: all examples clean FORCE
 .DELETE_ON_ERROR:
-all: $(BUILD)/headroom $(BUILD)/libintercube.a $(BUILD)/libintercube.so $(BUILD)/include/intercube.h \
+all: $(BUILD)/headroom $(BUILD)/libheadroom-profile.so $(BUILD)/libintercube.a $(BUILD)/libintercube.so $(BUILD)/include/intercube.h \
   $(BUILD)/include/headroom.h
 
 $(BUILD)/headroom: $(BUILD)/benchmarks/main.o $(OBJECTS)
 	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
+
+# It is preloaded into users' programs, so it brings no other library along: not MPI, and no sanitizer.
+PROFILE_OBJECTS := $(patsubst %.c,$(BUILD)/profile/%.o,$(PROFILE_SOURCES) $(addprefix common/,clock.c error.c memory.c))
+$(BUILD)/libheadroom-profile.so: $(PROFILE_OBJECTS)
+	$(MPICC) -shared -Wl,--as-needed,--gc-sections $(filter-out -fsanitize%,$(CFLAGS) $(LDFLAGS)) -o $@ $^ -pthread -ldl
+
+$(PROFILE_OBJECTS): $(BUILD)/profile/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	$(COMPILE) -fno-sanitize=all -ffunction-sections -ftls-model=initial-exec -c -o $@ $<
 
 # The library shows its users no name but intercube_*, so that none can clash with theirs.
 LIBRARY_OBJECTS := $(filter-out $(BUILD)/libintercube/gateway/% %/group.o %/message.o %/rendezvous.o $(BUILD)/transports/mailbox_%, \
@@ -156,4 +166,4 @@ clean:
 include libintercube/bindings/bindings.mk
 include packaging/packaging.mk
 -include tests/tests.mk
--include $(OBJECTS:.o=.d) $(SIMULATED_OBJECTS:.o=.d) $(BUILD)/benchmarks/main.d
+-include $(OBJECTS:.o=.d) $(PROFILE_OBJECTS:.o=.d) $(SIMULATED_OBJECTS:.o=.d) $(BUILD)/benchmarks/main.d

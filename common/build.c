@@ -2,8 +2,11 @@
 
 #include "build_facts.h"
 
+#include <libgen.h>
 #include <mpi.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *build_version(void)
 {
@@ -13,6 +16,19 @@ const char *build_version(void)
 const char *build_mpiexec(void)
 {
     return BUILD_MPIEXEC;
+}
+
+const char *build_companion(struct arena *arena, const char *name)
+{
+    char *const program = arena_adopt(arena, realpath("/proc/self/exe", NULL));
+    const char *const folder = dirname(program);
+    const struct texts places = TEXTS("", "/../libexec/headroom");
+    FOR_EACH_POINTER (const char, place, places) {
+        const char *const path = arena_format(arena, "%s%s/%s", folder, place, name);
+        if (access(path, R_OK) == 0)
+            return path;
+    }
+    return NULL;
 }
 
 const char *build_mpi_library(struct arena *arena)

@@ -7,6 +7,7 @@ SHIPPED := .ci .clang-format .clang-tidy CHANGELOG.md CITATION.cff Makefile READ
 .PHONY: install dist
 install: all install-bindings
 	install -D -m 755 -t $(TARGET)/bin $(BUILD)/headroom
+	install -D -m 755 -t $(TARGET)/libexec/headroom $(BUILD)/libheadroom-profile.so
 	$(if $(filter no,$(SIMGRID)),,install -D -m 755 -t $(TARGET)/libexec/headroom $(BUILD)/headroom-simgrid)
 	install -D -m 644 -t $(TARGET)/include $(BUILD)/include/intercube.h $(BUILD)/include/headroom.h
 	install -D -m 644 -t $(TARGET)/lib $(BUILD)/libintercube.a

@@ -107,6 +107,10 @@ struct findings {
     struct details details;
     json_t *own_details; /* an object, which becomes details.own */
     struct warnings warnings;
+    /* As in struct record. */
+    struct profile *profile;
+    const char *no_profile;
+    double peak_memory_bytes;
 };
 
 /* Sets a check that counts what was wrong, or one that measures an error. The name is not copied.

@@ -5,13 +5,7 @@
 #define HARNESS_API_PROFILE_H
 
 #include "common/codec.h"
-
-enum call_kind {
-    CALL_TRANSFER,   /* it starts, receives or completes messages, or synchronises a window */
-    CALL_POLL,       /* the same, but it is repeated until it succeeds, so its count is chance */
-    CALL_COLLECTIVE, /* a blocking one */
-    CALL_OTHER,      /* of files, communicators and windows */
-};
+#include "harness/api/call_kind.h"
 
 /* Sums over all ranks. */
 struct call_totals {

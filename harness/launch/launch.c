@@ -8,6 +8,7 @@
 #include "common/signals.h"
 #include "harness/network/platform.h"
 #include "harness/network/testbed/testbed.h"
+#include "harness/user/profiling.h"
 #include "harness/user/wrapper_orders.h"
 
 #include <math.h>
@@ -52,8 +53,7 @@ static bool open_backend(struct launch *launch, struct error *error)
     const struct planned_case *const first = launch->first;
     const char *const program = launch->launcher->program;
     if (launch->shape.backend == BACKEND_SIMGRID)
-        return platform_write(first->benchmark, &first->spec.params, program, launch->folder,
-                              error);
+        return platform_write(first->benchmark, &first->spec.params, launch->folder, error);
     if (launch->shape.backend != BACKEND_TESTBED)
         return true;
     const bool one_world = shape_commands(&launch->shape) == 1;
@@ -70,15 +70,17 @@ static bool open_backend(struct launch *launch, struct error *error)
 
 static bool start_job(struct launch *launch, int job, double start_seconds, struct error *error)
 {
-    const struct job_start start = {.launcher = launch->launcher,
-                                    .shape = &launch->shape,
-                                    .variables = launch->first != NULL
-                                                     ? launch->first->spec.params.env
-                                                     : (struct named_texts){0},
-                                    .job = job,
-                                    .folder = launch->folder,
-                                    .wraps_program = launch->program != NULL,
-                                    .start_seconds = start_seconds};
+    const struct job_start start = {
+        .launcher = launch->launcher,
+        .shape = &launch->shape,
+        .variables =
+            launch->first != NULL ? launch->first->spec.params.env : (struct named_texts){0},
+        .job = job,
+        .folder = launch->folder,
+        .wraps_program = launch->program != NULL,
+        .profiles_kernel = launch->first != NULL && !case_is_program(launch->first) &&
+                           profile_is_wanted(&launch->first->spec.params),
+        .start_seconds = start_seconds};
     struct launch_job *const it = &launch->jobs[job];
     struct command_line command;
     it->channel = (struct report_channel){.folder = launch->folder, .command = job};

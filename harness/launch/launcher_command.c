@@ -176,6 +176,8 @@ bool launcher_command(struct arena *arena, const struct job_start *start,
         APPEND(arena, &words, shape->threads_call_mpi ? "multiple" : "funneled");
     texts_add(arena, &words, "%g", start->start_seconds);
     texts_add(arena, &words, "%d", start->job);
+    if (start->profiles_kernel)
+        APPEND(arena, &words, "profile");
     *command = (struct command_line){
         .words = process_words(arena, words),
         .settings = process_words(arena, settings_for(arena, start->launcher, shape)),

@@ -46,7 +46,7 @@ static bool is_to_repeat(struct ledger *it, struct launch_count *launched,
     return is_disturbed && !it->stays_disturbed;
 }
 
-/* A program's first launch may have left a checkpoint, even if it is dropped as disturbed. */
+/* A program's first launch may have left a checkpoint, even if it is dropped. */
 static void compare_with_dropped(struct ledger *it, const struct launch_count *launched,
                                  struct record *record)
 {
@@ -58,11 +58,34 @@ static void compare_with_dropped(struct ledger *it, const struct launch_count *l
     record->status = record->reason != NULL ? STATUS_FAILED : STATUS_OK;
 }
 
+/* A launch that its profile has slowed is not kept either. The next one carries that profile, and
+ * all later ones its counters, if they cover only the part that the program marked. */
+static bool is_only_for_profile(struct ledger *it, struct launch_count *launched,
+                                struct record *record)
+{
+    if (record->status != STATUS_OK)
+        return false;
+    if (record->profile != NULL && record->profile->has_own_launch) {
+        launched->profiled = NEW(it->task->arena, struct record, 0);
+        codec_copy(&RECORD_CODEC, it->task->arena, record, launched->profiled);
+        launched->profiled->launch = launched->done;
+        return true;
+    }
+    const struct record *const profiled = launched->profiled;
+    if (profiled != NULL && profiled->launch == launched->done)
+        record->profile = profiled->profile;
+    if (profiled != NULL && profiled->profile->is_marked)
+        record->counters = profiled->counters;
+    return false;
+}
+
 void ledger_keep_record(struct ledger *it, const struct planned_case *item, struct record record)
 {
     struct launch_count *const launched = ledger_launches(it, item);
     compare_with_dropped(it, launched, &record);
-    if (is_to_repeat(it, launched, &record)) {
+    launched->is_due_again =
+        is_to_repeat(it, launched, &record) || is_only_for_profile(it, launched, &record);
+    if (launched->is_due_again) {
         if (case_is_program(item) && launched->done == 0 && launched->dropped == NULL)
             launched->dropped = leftovers_keep(it->task->arena, &record);
         return;

@@ -11,6 +11,8 @@
 /* A case's launches so far. */
 struct launch_count {
     const struct record *dropped; /* a program's first launch, if it was repeated; or NULL */
+    struct record *profiled;      /* the launch of its own that a costly profile got; or NULL */
+    bool is_due_again;            /* the latest launch was not kept */
     int done;                     /* -1 if the case has failed or was skipped */
     bool accused;                 /* its first launch named a host, so there must be a second */
     int repeats; /* of the launch that is due, because another process disturbed it */

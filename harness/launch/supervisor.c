@@ -151,8 +151,9 @@ static void launch_program(struct supervisor *it, const struct planned_case *ite
     struct arena scratch = {0};
     struct placed *placed = NULL;
     progress_show(&it->ledger.progress, item->spec.label, true);
-    const struct record *const record =
-        program_launch(&scratch, &blank, it->task->store->folder, &placed, it->ledger.error);
+    const struct record *const record = program_launch(
+        &scratch, &blank, it->task->store->folder,
+        ledger_launches(&it->ledger, item)->profiled != NULL, &placed, it->ledger.error);
     it->ledger.broken = record == NULL && signals_pending() == 0;
     if (record != NULL && record->status == STATUS_FAILED)
         await_warning(it);
@@ -262,7 +263,7 @@ bool supervise(struct supervision *task, struct error *error)
     const struct planned_case **const sorted = cases_by_shape(task->arena, task->cases);
     uint64_t seed = (uint64_t)task->run.seed;
     for (bool due = task->only >= 0; due && !stopping(&it);
-         due = task->launched[task->only].repeats > 0)
+         due = task->launched[task->only].is_due_again)
         run_round(&it, sorted, &seed);
     while (task->only < 0 && !stopping(&it) && find_next_round(&it))
         run_round(&it, sorted, &seed);

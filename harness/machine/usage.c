@@ -22,6 +22,13 @@ double usage_runqueue_seconds(void)
     return 1e-9 * nanoseconds;
 }
 
+double usage_peak_bytes(int who)
+{
+    struct rusage usage = {0};
+    getrusage(who, &usage);
+    return 1024.0 * (double)usage.ru_maxrss;
+}
+
 double usage_cpu_seconds(int who)
 {
     struct rusage usage = {0};

@@ -10,6 +10,8 @@ double usage_runqueue_seconds(void);
 
 /* User and system time. `who` is RUSAGE_SELF, or RUSAGE_CHILDREN for those that were reaped. */
 double usage_cpu_seconds(int who);
+/* The most that was resident at once, in this process or in any one of those. */
+double usage_peak_bytes(int who);
 
 /* The seconds for which a hypervisor has given this processor to other guests. */
 double usage_steal_seconds(const char *root, int processor);

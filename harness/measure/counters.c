@@ -217,7 +217,8 @@ static struct counters *open_all(const char *names, int threads, bool counts_hos
     place_events(counters, counts_host);
     repeat_on_other_threads(counters);
     counters->turns = counters->groups;
-    measure_overhead(counters);
+    if (!is_inherited)
+        measure_overhead(counters);
     return counters;
 }
 
@@ -228,22 +229,43 @@ struct counters *counters_open(const char *names, int threads, bool counts_host)
 
 struct counters *counters_open_inherited(const char *names, bool counts_host)
 {
-    struct counters *const counters = open_all(names, 1, counts_host, true);
-    for (int group = 0; group < counters->groups; group++) {
-        counters_start(counters, group);
-        counters->facts[group].is_started = counters->is_good;
-    }
-    return counters;
+    return open_all(names, 1, counts_host, true);
 }
 
-void counters_stop_inherited(struct counters *counters, double seconds)
+/* A start does not clear what the threads and processes counted that have ended since, so an empty
+ * sample finds that first. */
+void counters_resume_inherited(struct counters *counters)
+{
+    for (int group = 0; group < counters->groups; group++) {
+        counters_start(counters, group);
+        counters_stop(counters);
+        for (struct counter *item = counters->items; item < counters->items + counters->count;
+             item++) {
+            if (item->group == group && item->scope == SCOPE_THREAD)
+                item->overhead = (double)counters->sums[item->place];
+        }
+        const bool was_read = counters->is_good;
+        counters_start(counters, group);
+        counters->facts[group].is_started = was_read && counters->is_good;
+    }
+}
+
+void counters_pause_inherited(struct counters *counters, double seconds)
 {
     for (counters->running = 0; counters->running < counters->groups; counters->running++) {
         counters->is_good = counters->facts[counters->running].is_started;
         if (counters->is_good)
             counters_stop(counters);
-        counters_credit(counters, 1, seconds);
+        counters_credit(counters, 0, seconds);
     }
+    for (struct counter *item = counters->items; item < counters->items + counters->count; item++)
+        item->operations = 1;
+}
+
+void counters_drop_credit(struct counters *counters)
+{
+    for (struct counter *item = counters->items; item < counters->items + counters->count; item++)
+        item->total = item->seconds = 0;
 }
 
 void counters_close(struct counters *counters)

@@ -23,11 +23,13 @@ void counters_stop(struct counters *counters);
 /* Says how much work the last sample did, and how long the whole team took for it. */
 void counters_credit(struct counters *counters, double operations, double seconds);
 
-/* Starts counting every group at once, for the calling thread and all that it starts from now on.
- */
+/* These count every group at once, for the calling thread and all that it starts from now on. All
+ * the stretches from a resume to a pause are credited to one operation. */
 struct counters *counters_open_inherited(const char *names, bool counts_host);
-/* Credits what they counted to one operation of this length. */
-void counters_stop_inherited(struct counters *counters, double seconds);
+void counters_resume_inherited(struct counters *counters);
+void counters_pause_inherited(struct counters *counters, double seconds);
+/* Forgets the stretches that have ended. */
+void counters_drop_credit(struct counters *counters);
 
 struct counter_result {
     const char *name;

@@ -305,6 +305,9 @@ struct record measure_case(struct arena *arena, const struct benchmark *benchmar
     record.details = it.findings.details;
     record.details.own = carry(arena, it.findings.own_details);
     record.warnings = it.findings.warnings;
+    record.profile = it.findings.profile;
+    record.no_profile = it.findings.no_profile;
+    record.peak_memory_bytes = it.findings.peak_memory_bytes;
     if (benchmark->workload.release != NULL)
         benchmark->workload.release(it.state);
     return record;

@@ -4,10 +4,12 @@
 #include "common/numbers.h"
 #include "harness/machine/sysfs.h"
 #include "harness/measure/timing.h"
+#include "kernels/traffic/bare_memory.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SMALL_BYTES 8
 #define LARGE_BYTES MEBI
@@ -23,13 +25,20 @@ struct pingpong {
     struct pages buffer; /* a large malloc would change how MPI's own allocations are served */
     int64_t bytes;
     double received_bytes;
+    struct bare_memory *bare; /* in place of MPI; or NULL */
 };
 
 static bool run_pingpong(void *state, int64_t iterations, struct error *error)
 {
-    (void)error;
     struct pingpong *const it = state;
     const bool leads = it->world.rank == 0;
+    const struct traffic like = {.leads = leads,
+                                 .bytes = it->bytes,
+                                 .data = DATA_FRESH,
+                                 .out = it->buffer.data,
+                                 .in = it->buffer.data};
+    if (it->bare != NULL)
+        return bare_memory_run(it->bare, &like, iterations, error);
     for (int64_t step = 0; it->takes_part && step < 2 * iterations; step++) {
         MPI_Request request;
         if ((step % 2 == 0) == leads)
@@ -95,6 +104,33 @@ static struct mpi_path *measure_path(struct arena *arena, struct team *team, str
     return path;
 }
 
+/* The same messages between the same two ranks, through nothing but shared memory. */
+static struct mpi_path *measure_bare_memory(struct arena *arena, struct team *team,
+                                            struct group world, int peer)
+{
+    struct bare_memory bare = {0};
+    struct pingpong it = {.world = world, .bare = peer > 0 ? &bare : NULL};
+    struct rendezvous rendezvous = team_rendezvous(team, 0);
+    rendezvous.accepts = world.rank == 0;
+    struct error error;
+    if (it.bare != NULL) {
+        const int socket = rendezvous_socket(&rendezvous, "shm", &error);
+        if (socket < 0 || !pages_map(&it.buffer, LARGE_BYTES, &error) ||
+            !bare_memory_open(&bare, socket, world.rank == 0, 0, team_waiter(team), &error))
+            team_abort(team, error.text);
+        close(socket);
+        bare_memory_choose(&bare, BARE_USUAL_RING);
+    }
+    struct mpi_path *const path = NEW(arena, struct mpi_path, .shares_memory = true);
+    path->latency = one_way_seconds(arena, team, &it, SMALL_BYTES);
+    path->rate = LARGE_BYTES / one_way_seconds(arena, team, &it, LARGE_BYTES);
+    path->bytes = it.received_bytes;
+    free((char *)rendezvous.path);
+    bare_memory_close(&bare);
+    pages_unmap(&it.buffer);
+    return path;
+}
+
 /* Whether this rank runs under the same kernel and host name as rank 0. MPI is not asked, because
  * its answer is what is being checked. */
 static bool shares_host_with_first(const struct group *world)
@@ -111,7 +147,8 @@ static bool shares_host_with_first(const struct group *world)
     return strcmp(first, own) == 0;
 }
 
-struct mpi_paths *mpi_paths_measure(struct arena *arena, const struct context *context)
+struct mpi_paths *mpi_paths_measure(struct arena *arena, const struct context *context,
+                                    bool prices_profile)
 {
     struct team *const team = context->team;
     if (team->simulated || team->testbed != NULL)
@@ -120,6 +157,7 @@ struct mpi_paths *mpi_paths_measure(struct arena *arena, const struct context *c
     const bool is_near = shares_host_with_first(&world);
     const bool in_first_world = team_member(team) == world.rank;
     struct mpi_path *paths[2] = {NULL, NULL};
+    struct mpi_path *bare = NULL;
     for (int far = 0; far < 2; far++) {
         const bool is_candidate = in_first_world && world.rank > 0 && is_near != far;
         const double peer = -team_max(team, is_candidate ? -(double)world.rank : -HUGE_VAL);
@@ -128,6 +166,10 @@ struct mpi_paths *mpi_paths_measure(struct arena *arena, const struct context *c
         const bool takes_part = in_first_world && (world.rank == 0 || world.rank == peer);
         paths[far] = measure_path(arena, team, world, takes_part ? (int)peer : 0);
         paths[far]->shares_memory = team_max(team, takes_part ? context->node : 0) == 0;
+        if (prices_profile && !far &&
+            team_max(team, team_member(team) == 0 && mpi_path_is_tcp(paths[far])) > 0)
+            bare = measure_bare_memory(arena, team, world, takes_part ? (int)peer : 0);
     }
-    return NEW(arena, struct mpi_paths, .within_node = paths[0], .between_nodes = paths[1]);
+    return NEW(arena, struct mpi_paths, .within_node = paths[0], .between_nodes = paths[1],
+               .bare_memory = bare);
 }

@@ -10,8 +10,10 @@ struct node_kinds node_survey(struct arena *arena, const struct context *context
 
 /* Collective. Finds out what MPI uses, by sending a few messages from the first rank and watching
  * where the bytes go. No setting of the MPI library is consulted. Only the first member's result
- * counts. A simulation and a testbed, whose paths are made up, get NULL. */
-struct mpi_paths *mpi_paths_measure(struct arena *arena, const struct context *context);
+ * counts. A simulation and a testbed, whose paths are made up, get NULL. `prices_profile` asks for
+ * `bare_memory` too. */
+struct mpi_paths *mpi_paths_measure(struct arena *arena, const struct context *context,
+                                    bool prices_profile);
 
 /* Collective: reads the root's value into every other rank's, which starts zeroed. */
 void broadcast_value(struct arena *arena, const struct team *team, const struct codec *codec,

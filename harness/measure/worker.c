@@ -1,17 +1,21 @@
 /* `headroom worker FOLDER BACKEND THREADING SECONDS JOB` is one rank of a launch. The arguments
  * hold what it needs before MPI has started, and SECONDS is the time that it has to meet the
- * others. The rest of its orders are in the folder. */
+ * others. The rest of its orders are in the folder. With a further word, it first starts itself
+ * again with the profile's library. */
 #include "harness/measure/worker.h"
 
 #include "common/build.h"
 #include "common/clock.h"
 #include "common/heap.h"
 #include "common/json_file.h"
+#include "common/process.h"
 #include "common/status.h"
 #include "harness/measure/measure.h"
 #include "harness/measure/survey.h"
 #include "harness/network/testbed/testbed.h"
+#include "harness/user/profiling.h"
 
+#include <errno.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -108,7 +112,9 @@ static struct placement *take_place(struct arena *arena, const struct orders *or
                    arena_format(
                        arena, "the launcher put the ranks on %d node%s, and they were meant for %d",
                        context->nodes, context->nodes > 1 ? "s" : "", orders->nodes));
-    placement->mpi_paths = mpi_paths_measure(arena, context);
+    placement->mpi_paths = mpi_paths_measure(
+        arena, context,
+        orders->cases.count > 0 && profile_is_wanted(&orders->cases.items[0].spec.params));
     struct placed placed = {.ranks = placement->ranks, .mpi_library = build_mpi_library(arena)};
     if (orders->cases.count == 0) {
         placed.mpi_paths = placement->mpi_paths;
@@ -222,6 +228,13 @@ static void work(struct arena *arena, const struct catalog *catalog, const struc
 
 int command_worker(const struct catalog *catalog, int count, char **arguments)
 {
+    if (count == ARGUMENT_COUNT + 1) {
+        struct texts words = TEXTS(program_invocation_name);
+        texts_extend(catalog->arena, &words,
+                     (struct texts){(const char **)arguments, .count = --count});
+        if (profile_preload(catalog->arena))
+            execv(program_invocation_name, process_words(catalog->arena, words));
+    }
     if (count != ARGUMENT_COUNT)
         return complain(EXIT_USAGE, "worker is started by `headroom run`, not by hand");
     const int job = (int)strtol(arguments[JOB], NULL, 10);

@@ -1,5 +1,6 @@
 #include "harness/network/platform.h"
 
+#include "common/build.h"
 #include "common/files.h"
 #include "common/memory.h"
 #include "common/numbers.h"
@@ -87,27 +88,22 @@ static bool write_files(const struct mapped_network *mapped, const struct schedu
     return draft_commit(&draft, error);
 }
 
-static bool link_worker(const char *program, const char *folder, struct error *error)
+static bool link_worker(const char *folder, struct error *error)
 {
-    static const char *const PLACES[] = {"", "/../libexec/headroom"};
-    char *const link = text_format("%s/worker", folder);
-    bool linked = false;
-    for (size_t i = 0; i < COUNT_OF(PLACES) && !linked; i++) {
-        char *const path = text_format("%.*s%s/headroom-simgrid",
-                                       (int)(strrchr(program, '/') - program), program, PLACES[i]);
-        linked = access(path, R_OK) == 0 && symlink(path, link) == 0;
-        free(path);
-    }
-    free(link);
+    struct arena scratch = {0};
+    const char *const path = build_companion(&scratch, "headroom-simgrid");
+    const bool linked =
+        path != NULL && symlink(path, arena_format(&scratch, "%s/worker", folder)) == 0;
+    arena_release(&scratch);
     return linked ||
            FAIL(error, "this build has no SimGrid: install libsimgrid-dev, and build again");
 }
 
 bool platform_write(const struct benchmark *benchmark, const struct params *params,
-                    const char *program, const char *folder, struct error *error)
+                    const char *folder, struct error *error)
 {
     struct mapped_network mapped = {0};
-    bool good = link_worker(program, folder, error) && mapped_network_open(&mapped, params, error);
+    bool good = link_worker(folder, error) && mapped_network_open(&mapped, params, error);
     if (good)
         mapped_network_map_ranks(&mapped, benchmark, params);
     good = good && write_files(&mapped, benchmark->schedule, params, folder, error);

@@ -13,7 +13,7 @@
  * to `program`: smpirun cannot take a path with spaces. Fails with the reason why this build
  * cannot. */
 bool platform_write(const struct benchmark *benchmark, const struct params *params,
-                    const char *program, const char *folder, struct error *error);
+                    const char *folder, struct error *error);
 /* The words that start it in that folder, up to the worker's first argument. */
 struct texts platform_command(struct arena *arena, int ranks);
 

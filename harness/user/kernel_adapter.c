@@ -4,12 +4,17 @@
 #include "common/expression.h"
 #include "harness/user/headroom.h"
 #include "harness/user/kernel_file.h"
+#include "harness/user/profiling.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
 #include <math.h>
 #include <omp.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+
+#define PROFILE_BUDGET_SHARE 0.25
 
 struct adapter {
     struct declared declared;
@@ -22,6 +27,8 @@ struct adapter {
     int64_t buffer_count;
     const struct phase_hook *hook;
     bool marks_phases;
+    const struct profile_controls *profiler; /* NULL unless it is profiled */
+    double peak_memory_bytes;
 };
 
 static struct adapter *adapter_of(const struct headroom_case *view)
@@ -127,12 +134,16 @@ static double unasked_bytes(const struct adapter *it)
     return bytes;
 }
 
-/* Collective. The first run counts too, since it may be the first to touch the output. */
-static void find_working_set(struct adapter *it, double bytes_before_setup)
+/* Collective, before the probes take memory. The first run counts too, since it may be the first to
+ * touch the output. */
+static void find_memory(struct adapter *it, bool finds_working_set, double bytes_before_setup)
 {
     struct declared *const declared = &it->declared;
     reset(it);
     it->kernel->run(&it->view);
+    it->peak_memory_bytes = team_max(declared->context->team, usage_peak_bytes(RUSAGE_SELF));
+    if (!finds_working_set)
+        return;
     const double used = usage_anonymous_bytes() - bytes_before_setup - unasked_bytes(it);
     declared->working_bytes =
         declared_working_bytes(declared->context->params, &declared->work,
@@ -163,6 +174,11 @@ static bool prepare(const struct context *context, void *state, struct error *er
                                       .text = read_text,
                                       .allocate = allocate_buffer,
                                       .phase = mark_phase};
+    const struct profile_controls *const profiler =
+        profile_is_wanted(context->params) ? dlsym(RTLD_DEFAULT, PROFILE_CONTROLS_SYMBOL) : NULL;
+    it->profiler = team_max(team, profiler == NULL) == 0 ? profiler : NULL;
+    if (it->profiler != NULL)
+        it->profiler->watch();
     MPI_Comm_dup(team->group.comm, &it->view.comm);
     omp_set_num_threads(context->threads);
     const bool must_find_size = it->declared.has_peak && it->declared.work.memory == 0;
@@ -172,8 +188,8 @@ static bool prepare(const struct context *context, void *state, struct error *er
     const char *const refusal = kernel->setup != NULL ? kernel->setup(&it->view) : NULL;
     if (!team_agree(team, refusal == NULL || FAIL(error, "%s", refusal), error))
         return false;
-    if (must_find_size)
-        find_working_set(it, bytes_before);
+    if (must_find_size || it->profiler != NULL)
+        find_memory(it, must_find_size, bytes_before);
     return declared_prepare(&it->declared, error);
 }
 
@@ -206,6 +222,34 @@ static bool verify(void *state, struct findings *findings, struct error *error)
                       error);
 }
 
+/* Collective. The profile has a sample of its own, after those that are timed. */
+static struct profile *take_profile(struct adapter *it, double seconds, struct arena *arena)
+{
+    const struct context *const context = it->declared.context;
+    const double iterations = team_max(
+        context->team, ceil(fmin(PROFILE_BUDGET_SHARE * context->params->budget / seconds, 1e9)));
+    reset(it);
+    team_barrier(context->team);
+    it->profiler->start();
+    run(it, (int64_t)iterations, NULL);
+    struct profile_totals *const totals = it->profiler->finish();
+    struct profile *const profile =
+        totals != NULL ? profile_of_totals(arena, totals, iterations) : NULL;
+    free(totals);
+    return profile;
+}
+
+static struct work work(void *state, const struct timings *timings, struct findings *findings)
+{
+    struct adapter *const it = state;
+    findings->peak_memory_bytes = it->peak_memory_bytes;
+    if (it->profiler != NULL)
+        findings->profile = take_profile(it, timings->subject, findings->arena);
+    else if (profile_is_wanted(it->declared.context->params))
+        findings->no_profile = NO_PROFILE_LIBRARY;
+    return declared_work(state, timings, findings);
+}
+
 static void release(void *state)
 {
     struct adapter *const it = state;
@@ -225,6 +269,6 @@ const struct benchmark kernel_adapter = {
                  .prepare = prepare,
                  .connect = connect_ranks,
                  .verify = verify,
-                 .work = declared_work,
+                 .work = work,
                  .release = release},
 };

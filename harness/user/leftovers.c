@@ -136,7 +136,9 @@ const struct record *leftovers_keep(struct arena *arena, const struct record *re
         NEW(arena, struct record, .status = record->status,
             .details = {.wall_seconds = record->details.wall_seconds,
                         .files_written = arena_text(arena, record->details.files_written)});
-    APPEND(arena, &copy->samples.seconds, undisturbed_seconds(record));
+    APPEND(arena, &copy->samples.seconds,
+           undisturbed_seconds(record) -
+               (record->profile != NULL ? record->profile->overhead_seconds : 0));
     return copy;
 }
 

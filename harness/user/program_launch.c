@@ -6,6 +6,7 @@
 #include "common/numbers.h"
 #include "common/signals.h"
 #include "harness/user/leftovers.h"
+#include "harness/user/profiling.h"
 #include "harness/user/program_case.h"
 #include "harness/user/program_record.h"
 
@@ -29,6 +30,7 @@ struct steps {
     struct params
         probed; /* with the values that the program is expected to print, or has printed */
     struct idle_process idle;
+    bool profiles;
     enum status status; /* of the case, if a step fails */
     bool must_stop;     /* the whole run */
     struct error *error;
@@ -196,6 +198,7 @@ static bool make_orders(struct steps *it, const char *folder, struct wrapper_ord
                                 .is_folder_private = program->working_folder == FOLDER_TEMPORARY,
                                 .counters = params->counters,
                                 .normal_pages = params->pages == PAGES_NORMAL,
+                                .profiles = it->profiles,
                                 .deadline = params->deadline,
                                 .idle = it->idle,
                                 .unit = unit_reading_of(params->source),
@@ -303,7 +306,8 @@ static const struct record *probe_again(struct steps *it, const struct program_t
 }
 
 struct record *program_launch(struct arena *arena, const struct launch *blank,
-                              const char *run_folder, struct placed **placed, struct error *error)
+                              const char *run_folder, bool has_profile, struct placed **placed,
+                              struct error *error)
 {
     struct steps it = {.arena = arena,
                        .blank = blank,
@@ -312,6 +316,9 @@ struct record *program_launch(struct arena *arena, const struct launch *blank,
                        .run_folder = run_folder,
                        .status = STATUS_FAILED,
                        .error = error};
+    /* Loading the library would be a notable part of a small command that has no use for it. */
+    it.profiles = !has_profile && profile_is_wanted(it.params) &&
+                  (it.params->ranks > 1 || program_case_links_mpi(it.params));
     struct program_totals totals = {0};
     struct setting copies = {COPIES_VARIABLE, real_value((double)it.params->ranks)};
     if (!program_case_links_mpi(it.params))
@@ -326,6 +333,7 @@ struct record *program_launch(struct arena *arena, const struct launch *blank,
     *placed = it.placed;
     if (after != NULL) {
         struct record *const record = program_record(arena, it.params, &totals, before, after);
+        record->no_profile = has_profile ? NULL : record->no_profile;
         record->slowest_host = it.placed->ranks.items[totals.slowest_rank].host;
         return record;
     }

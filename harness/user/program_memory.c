@@ -38,9 +38,7 @@ void memory_watch_sample(struct memory_watch *it, const char *process)
 /* The kernel's own high-water mark also covers what came and went between two looks. */
 struct rank_memory memory_watch_finish(const struct memory_watch *it)
 {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_CHILDREN, &usage);
-    const double peak = (double)usage.ru_maxrss * KIBI;
+    const double peak = usage_peak_bytes(RUSAGE_CHILDREN);
     const double no_data = it->idle.anonymous_bytes + fmax(it->mapped_bytes, it->idle.mapped_bytes);
     return (struct rank_memory){peak, fmax(it->data_bytes, peak - no_data)};
 }

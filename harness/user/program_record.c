@@ -2,6 +2,7 @@
 
 #include "common/json_file.h"
 #include "common/quantity.h"
+#include "harness/user/profiling.h"
 #include "harness/user/program_case.h"
 #include "harness/user/program_watch.h"
 
@@ -12,6 +13,9 @@
 /* By how much a printed time may pass the wall time, through rounding and coarse clocks. */
 #define ROUNDING_RATIO 1.01
 #define ROUNDING_SECONDS 0.02
+#define MAX_OVERHEAD_SHARE 0.01
+/* The library measures its cost with its code and tables in the cache, where they may not stay. */
+#define COLD_CALL_RATIO 2
 
 /* An event has no sum if any rank could not count it. */
 static void add_counter(struct arena *arena, struct wrapped_counters *sums,
@@ -20,10 +24,10 @@ static void add_counter(struct arena *arena, struct wrapped_counters *sums,
     FOR_EACH (struct wrapped_counter, sum, *sums) {
         if (strcmp(sum->name, counter->name) != 0)
             continue;
+        sum->value += counter->value;
+        sum->per_second += counter->per_second;
         if (counter->reason != NULL)
             *sum = *counter;
-        else
-            sum->value += counter->value;
         return;
     }
     APPEND(arena, sums, *counter);
@@ -107,6 +111,12 @@ bool program_totals_read(struct arena *arena, const char *folder, const struct p
         totals->wall_seconds = fmax(totals->wall_seconds, result.wall_seconds);
         totals->peak_memory_bytes = fmax(totals->peak_memory_bytes, result.memory.peak_bytes);
         totals->data_bytes += result.memory.data_bytes;
+        totals->start_seconds = fmax(totals->start_seconds, result.start_seconds);
+        if (rank == 0) {
+            totals->profile = result.profile;
+            totals->no_profile = result.no_profile;
+            totals->gather_seconds = result.gather_seconds;
+        }
         totals->numbers_differ |= result.numbers_differ;
         texts_extend(arena, &totals->checks, result.checks);
         conditions_take_worst(&totals->conditions, result.conditions, ranks.items[rank].host);
@@ -148,7 +158,8 @@ static struct warnings warnings_of(struct arena *arena, const struct params *par
         warnings_add(arena, &warnings, WARNING_SEVERAL_TIMES,
                      "the program printed several times, and the last was taken: say "
                      "`match = first` or `match = last` in its file");
-    if (params->ranks > 1 && !program_case_links_mpi(params) && !counts_copies(params->source))
+    if (params->ranks > 1 && !program_case_links_mpi(params) && totals->start_seconds == 0 &&
+        !counts_copies(params->source))
         warnings_add(arena, &warnings, WARNING_SEPARATE_COPIES,
                      "the executable is not linked with MPI: unless it starts a program "
                      "that is, each rank ran a separate copy, which the declared work can count as "
@@ -186,6 +197,38 @@ static void add_peak(struct arena *arena, struct record *record, const struct re
                      "higher one counts");
 }
 
+static const char *why_no_profile(const struct params *params, const struct program_totals *totals)
+{
+    return totals->no_profile != NULL ? totals->no_profile
+           : program_case_links_mpi(params)
+               ? "it called no MPI_Init that a preloaded library could see"
+           : params->ranks > 1 ? NO_SHARED_MPI
+                               : NO_SHARED_MPI
+               " (a script that starts an MPI program is profiled from two ranks up)";
+}
+
+/* A printed time does not hold the gathering in MPI_Finalize. */
+static void add_profile(struct arena *arena, struct record *record, const struct params *params,
+                        const struct program_totals *totals)
+{
+    if (totals->profile == NULL) {
+        record->no_profile = profile_is_wanted(params) ? why_no_profile(params, totals) : NULL;
+        return;
+    }
+    const struct program *const program = params->source->program;
+    struct profile *const profile = arena_copy(arena, totals->profile, 1, sizeof *profile);
+    const bool is_wall_time = program->seconds == NULL && program->rate == NULL;
+    const double timed_seconds =
+        program->runs_for == RUNS_FOR_TIME ? profile->seconds : totals->seconds;
+    profile->start_seconds = totals->start_seconds;
+    profile->wall_seconds = totals->wall_seconds;
+    profile->has_own_launch =
+        COLD_CALL_RATIO * profile->overhead_seconds + (is_wall_time ? totals->gather_seconds : 0) >
+        MAX_OVERHEAD_SHARE * timed_seconds;
+    profile->overhead_seconds += is_wall_time ? totals->gather_seconds : 0;
+    record->profile = profile;
+}
+
 struct record *program_record(struct arena *arena, const struct params *params,
                               const struct program_totals *totals, const struct record *before,
                               const struct record *after)
@@ -211,9 +254,11 @@ struct record *program_record(struct arena *arena, const struct params *params,
     FOR_EACH (const struct wrapped_counter, sum, totals->counters) {
         if (!sum->is_optional)
             APPEND(arena, &record->counters,
-                   (struct event_count){sum->name, sum->value, sum->value / totals->wall_seconds,
-                                        sum->domain, sum->reason});
+                   (struct event_count){sum->name, sum->value,
+                                        sum->reason == NULL ? sum->per_second : NAN, sum->domain,
+                                        sum->reason});
     }
+    add_profile(arena, record, params, totals);
     if (before->peak != NULL)
         add_peak(arena, record, before, after);
     return record;

@@ -18,6 +18,10 @@ struct program_totals {
     const char *files_written;
     struct texts checks;
     struct wrapped_counters counters;
+    /* As in struct wrapper_result. */
+    const struct profile *profile;
+    const char *no_profile;
+    double start_seconds, gather_seconds;
 };
 
 /* A copy of the case's keys, whose source has these values for what the program prints. */

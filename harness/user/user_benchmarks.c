@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/user/declared.h"
+#include "harness/user/profiling.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -57,7 +58,7 @@ static double size_of(const struct params *params)
 
 static const struct parameter *keys_of(struct arena *arena, const struct source *source)
 {
-    struct parameter *const table = arena_allocate(arena, source->keys.count + 2, sizeof *table);
+    struct parameter *const table = arena_allocate(arena, source->keys.count + 3, sizeof *table);
     struct parameter *row = table;
     FOR_EACH (const struct setting, key, source->keys) {
         const bool is_whole = key->value.type == VALUE_INTEGER;
@@ -74,7 +75,9 @@ static const struct parameter *keys_of(struct arena *arena, const struct source 
         row++;
     }
     if (source->kind == SOURCE_PROGRAM)
-        *row = EXECUTABLE_KEY;
+        *row++ = EXECUTABLE_KEY;
+    if (source->kind != SOURCE_IMPORTED && settings_find(source->keys, PROFILE_KEY.name) == NULL)
+        *row = PROFILE_KEY;
     return table;
 }
 

@@ -7,7 +7,7 @@
 #include "common/numbers.h"
 #include "common/process.h"
 #include "common/status.h"
-#include "harness/measure/counters.h"
+#include "harness/user/profile_listener.h"
 #include "harness/user/program_watch.h"
 #include "harness/user/result_files.h"
 
@@ -162,9 +162,12 @@ static bool has_ended(pid_t child)
 
 /* Returns once it has ended, without reaping it. What it leaves running may keep the pipe open, so
  * its end is known by SIGCHLD. */
-static void follow_program(struct wrapper *it, struct program_watch *watch, int output, int signals)
+static void follow_program(struct wrapper *it, struct program_watch *watch,
+                           struct profile_listener *listener, int output, int signals)
 {
-    struct pollfd watched[] = {{.fd = output, .events = POLLIN}, {.fd = signals, .events = POLLIN}};
+    struct pollfd watched[] = {{.fd = output, .events = POLLIN},
+                               {.fd = listener->socket, .events = POLLIN},
+                               {.fd = signals, .events = POLLIN}};
     double next_sample = clock_seconds() + 0.05;
     while (!has_ended(watch->child)) {
         if (clock_seconds() >= next_sample)
@@ -172,6 +175,8 @@ static void follow_program(struct wrapper *it, struct program_watch *watch, int 
         poll(watched, COUNT_OF(watched), milliseconds_until(next_sample, 2000));
         if (watched[0].revents != 0 && !take_output(it, output))
             watched[0].fd = -1;
+        if (watched[1].revents != 0)
+            profile_listener_serve(listener);
         if (it->bytes > MAX_OUTPUT_BYTES)
             kill(watch->child, SIGKILL);
         pass_on_signals(it, watch->child, signals);
@@ -207,6 +212,7 @@ static void read_counters(struct wrapper *it, const struct counters *counters)
         struct wrapped_counter counter = {.value = NAN};
         if (counters_result(counters, i, &read, &error)) {
             counter.value = read.per_operation;
+            counter.per_second = read.per_second;
             counter.domain = arena_text(it->arena, read.domain);
         } else {
             counter.reason = arena_text(it->arena, error.text);
@@ -235,19 +241,21 @@ static bool run_program(struct wrapper *it, struct error *error)
     watch.memory.idle = it->orders.idle;
     struct counters *const counters =
         counters_open_inherited(it->orders.counters, it->place.counts_host);
-    const double start = clock_seconds();
+    struct profile_listener listener =
+        profile_listener_open(it->arena, &it->orders, counters, &it->result);
     watch.child = fork();
     if (watch.child == 0)
         become_program(it, ends[1]);
     if (watch.child < 0) {
         error_set_errno(error, "cannot start the program");
+        profile_listener_close(&listener);
         counters_close(counters);
         return false;
     }
     close(ends[1]);
-    follow_program(it, &watch, ends[0], signals);
-    it->result.wall_seconds = clock_seconds() - start;
-    counters_stop_inherited(counters, it->result.wall_seconds);
+    follow_program(it, &watch, &listener, ends[0], signals);
+    it->result.wall_seconds = clock_seconds() - listener.start;
+    profile_listener_close(&listener);
     read_counters(it, counters);
     counters_close(counters);
     watch_sample(&watch);

@@ -18,6 +18,7 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct wrapper_orders, working_folder), .is_required = true},
     {FIELD(struct wrapper_orders, counters), .is_required = true},
     {FIELD(struct wrapper_orders, normal_pages)},
+    {FIELD(struct wrapper_orders, profiles)},
     {FIELD(struct wrapper_orders, deadline)},
     {FIELD(struct wrapper_orders, idle.anonymous_bytes)},
     {FIELD(struct wrapper_orders, idle.mapped_bytes)},
@@ -47,6 +48,7 @@ bool wrapper_orders_write(const char *folder, const struct wrapper_orders *order
 static const struct codec_field COUNTER_FIELDS[] = {
     {FIELD(struct wrapped_counter, name), .is_required = true},
     {FIELD(struct wrapped_counter, value)},
+    {FIELD(struct wrapped_counter, per_second)},
     {FIELD(struct wrapped_counter, domain)},
     {FIELD(struct wrapped_counter, reason)},
     {FIELD(struct wrapped_counter, is_optional)},
@@ -65,5 +67,9 @@ static const struct codec_field RESULT_FIELDS[] = {
     {FIELD_AS(struct wrapper_result, conditions, CODEC(POINTER_CODEC(&CONDITIONS_CODEC))),
      .is_required = true},
     {FIELD_AS(struct wrapper_result, counters, CODEC(LIST_CODEC(&COUNTER_CODEC)))},
+    {FIELD(struct wrapper_result, start_seconds)},
+    {FIELD_AS(struct wrapper_result, profile, CODEC(POINTER_CODEC(&PROFILE_CODEC)))},
+    {FIELD(struct wrapper_result, no_profile)},
+    {FIELD(struct wrapper_result, gather_seconds)},
     {0}};
 const struct codec WRAPPER_RESULT_CODEC = STRUCT_CODEC(struct wrapper_result, RESULT_FIELDS);

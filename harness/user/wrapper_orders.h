@@ -3,6 +3,7 @@
 #define HARNESS_USER_WRAPPER_ORDERS_H
 
 #include "harness/api/conditions.h"
+#include "harness/api/profile.h"
 #include "harness/user/printed_number.h"
 #include "harness/user/program_memory.h"
 #include "harness/user/source.h"
@@ -25,7 +26,7 @@ struct wrapper_orders {
     struct named_texts environment;
     const char *working_folder, *counters;
     const char *standard_input; /* a file for rank 0; or NULL */
-    bool is_folder_private, normal_pages;
+    bool is_folder_private, normal_pages, profiles;
     double deadline;
     struct idle_process idle;
     const char *number; /* the pattern of the time or rate; or NULL */
@@ -38,7 +39,7 @@ struct wrapper_orders {
 
 struct wrapped_counter {
     const char *name;
-    double value;
+    double value, per_second;
     const char *domain;
     const char *reason; /* why it could not be counted; or NULL */
     bool is_optional;   /* it could not be counted, and nobody asked for it */
@@ -53,6 +54,11 @@ struct wrapper_result {
     struct settings printed;
     struct conditions *conditions;
     struct wrapped_counters LIST(struct wrapped_counter) counters;
+    double start_seconds; /* until MPI_Init ended; 0 unless the rank was profiled */
+    /* These count on the first rank, which gets the profile of all. */
+    struct profile *profile;
+    const char *no_profile; /* why there is none; NULL if the library was never called */
+    double gather_seconds;
 };
 
 extern const struct codec WRAPPER_ORDERS_CODEC, WRAPPED_RANK_CODEC, WRAPPER_RESULT_CODEC;

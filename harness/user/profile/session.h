@@ -1,0 +1,14 @@
+/* The profile of a program, from MPI_Init to MPI_Finalize, and what its wrapper is told of it. */
+#ifndef HARNESS_USER_PROFILE_SESSION_H
+#define HARNESS_USER_PROFILE_SESSION_H
+
+#include "harness/user/profile/totals.h"
+
+/* Opens the profile if a wrapper wants it. */
+void session_begin(void);
+/* The level 0 stops the counting, and 1 starts it. Other levels mean nothing here. */
+void session_mark(int level);
+/* Collective, if the profile is open. */
+void session_end(call_cost *ticks_for_each_call);
+
+#endif

@@ -1,0 +1,23 @@
+/* headroom's side of the profile's library, for programs and kernels alike. */
+#ifndef HARNESS_USER_PROFILING_H
+#define HARNESS_USER_PROFILING_H
+
+#include "harness/api/params.h"
+#include "harness/api/profile.h"
+#include "harness/user/profile/protocol.h"
+
+#define NO_PROFILE_LIBRARY PROFILE_LIBRARY " is not beside headroom, nor installed with it"
+#define NO_SHARED_MPI "it uses no MPI, or is linked with MPI statically"
+
+/* A row for the keys of a user's code. */
+extern const struct parameter PROFILE_KEY;
+
+/* Whether the case is a user's code that is to be profiled. */
+bool profile_is_wanted(const struct params *params);
+/* Has the programs that this process starts load the library first. False if it is missing. */
+bool profile_preload(struct arena *arena);
+/* The totals, for one of so many operations. */
+struct profile *profile_of_totals(struct arena *arena, const struct profile_totals *totals,
+                                  double operations);
+
+#endif
