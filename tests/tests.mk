@@ -1,4 +1,4 @@
-# Targets for those who work on headroom: unit-tests, shims, lint, peers, ceilings, scale and fuzz.
+# Targets for those who work on headroom: unit-tests, shims, lint, peers, ceilings, planted, scale and fuzz.
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
 C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*/*.[ch] \
@@ -6,7 +6,7 @@ C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[c
 SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats \
   tests/cli/stand_ins/*)
 
-.PHONY: unit-tests shims lint peers ceilings scale fuzz
+.PHONY: unit-tests shims lint peers ceilings planted scale fuzz
 # The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.
 SCENES := $(addprefix $(BUILD)/tests/programs/,bridged.o lifetimes.o)
 COUPLED := $(BUILD)/tests/programs/coupled
@@ -128,6 +128,9 @@ $(PEER_KERNELS): $(BUILD)/peers/%.so:
 
 ceilings: $(BUILD)/headroom $(PEER_KERNELS)
 	tests/peers/ceilings.sh $(BUILD)
+
+planted: all
+	tests/peers/planted.sh $(BUILD) $(MPICC)
 
 scale: $(BUILD)/headroom
 	tests/scale.sh $(BUILD)

@@ -319,7 +319,7 @@ struct record *program_launch(struct arena *arena, const struct launch *blank,
     /* Loading the library would be a notable part of a small command that has no use for it. */
     it.profiles = !has_profile && profile_is_wanted(it.params) &&
                   (it.params->ranks > 1 || program_case_links_mpi(it.params));
-    struct program_totals totals = {0};
+    struct program_totals totals = {.is_one_world = has_profile};
     struct setting copies = {COPIES_VARIABLE, real_value((double)it.params->ranks)};
     if (!program_case_links_mpi(it.params))
         expect(&it, (struct settings){.items = &copies, .count = 1});

@@ -112,6 +112,7 @@ bool program_totals_read(struct arena *arena, const char *folder, const struct p
         totals->peak_memory_bytes = fmax(totals->peak_memory_bytes, result.memory.peak_bytes);
         totals->data_bytes += result.memory.data_bytes;
         totals->start_seconds = fmax(totals->start_seconds, result.start_seconds);
+        totals->is_one_world |= result.start_seconds > 0;
         if (rank == 0) {
             totals->profile = result.profile;
             totals->no_profile = result.no_profile;
@@ -158,7 +159,7 @@ static struct warnings warnings_of(struct arena *arena, const struct params *par
         warnings_add(arena, &warnings, WARNING_SEVERAL_TIMES,
                      "the program printed several times, and the last was taken: say "
                      "`match = first` or `match = last` in its file");
-    if (params->ranks > 1 && !program_case_links_mpi(params) && totals->start_seconds == 0 &&
+    if (params->ranks > 1 && !program_case_links_mpi(params) && !totals->is_one_world &&
         !counts_copies(params->source))
         warnings_add(arena, &warnings, WARNING_SEPARATE_COPIES,
                      "the executable is not linked with MPI: unless it starts a program "

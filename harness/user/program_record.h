@@ -13,6 +13,7 @@ struct program_totals {
     int64_t slowest_rank;
     int64_t numbers; /* of how many ranks */
     bool numbers_differ;
+    bool is_one_world;       /* a profile has shown that the ranks form one MPI world */
     struct settings printed; /* as in the source, with the values of this launch */
     struct conditions conditions;
     const char *files_written;
@@ -27,8 +28,8 @@ struct program_totals {
 /* A copy of the case's keys, whose source has these values for what the program prints. */
 struct params program_params_with(struct arena *arena, const struct params *params,
                                   struct settings printed);
-/* Reads what the wrappers left in `folder` into zeroed totals. Fails if a check or the time is
- * missing, or the time is longer than the run. */
+/* Reads what the wrappers left in `folder` into totals that have at most `is_one_world` set. Fails
+ * if a check or the time is missing, or the time is longer than the run. */
 bool program_totals_read(struct arena *arena, const char *folder, const struct params *params,
                          const struct wrapper_orders *orders, struct rank_bindings ranks,
                          struct program_totals *totals, struct error *error);

@@ -1,8 +1,8 @@
 # The programs whose counts are known, for both MPI libraries.
-# profiled WORD...: a run into ./out that draws nothing, and its summary in summary.json.
+# profiled KEY-OR-FILE WORD...: a run into ./out that draws nothing, and its summary in summary.json.
 profiled() {
     rm -rf out
-    "$HEADROOM" run --out out --turn=test launches="${LAUNCHES:-1}" budget=1ms "$@" </dev/null
+    "$HEADROOM" run --out out --turn=test "$1" launches="${LAUNCHES:-1}" budget=1ms "${@:2}" </dev/null
     "$HEADROOM" export out --format json >summary.json
 }
 profile() { holds ".cases[${2:-0}].profile | $1" summary.json; }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The profile's counts are exact, and it changes no program.
+# shellcheck disable=SC2016 # quoted scripts are for the shell that they are handed to
 load common
 load profile
 
@@ -32,7 +33,7 @@ why_none() { holds ".cases[$1] | .status == \"ok\" and .profile == null and (.no
     LAUNCHES=2 profiled marks.suite
     for CASE in 0 1; do
         counts 'Barrier 4 0'
-        holds ".cases[$CASE]"' | .profile.is_marked and (.counters["perf::PAGE-FAULTS"] // 16384 | . >= 16384 and . < 17500)' summary.json
+        holds ".cases[$CASE]"' | .profile.is_marked and (.counters["perf::PAGE-FAULTS"] | . >= 16384 and . < 17500)' summary.json
     done
 }
 
@@ -49,13 +50,15 @@ why_none() { holds ".cases[$1] | .status == \"ok\" and .profile == null and (.no
 @test "a program that cannot be profiled is timed, and the reason is given" {
     app
     echo 'int main(void) { return 0; }' | cc -static -x c - -o static
-    printf '%s\n' 'ranks=2 -- ./static' 'ranks=2 -- /usr/bin/env -u LD_PRELOAD ./app even' 'profile=none -- ./app even' >none.suite
+    printf '%s\n' 'ranks=2 -- ./static' 'ranks=2 -- /usr/bin/env -u LD_PRELOAD ./app even' 'profile=none -- ./app even' \
+        'ranks=1 -- ./app unfinished' >none.suite
     profiled none.suite
     why_none 0 statically
     why_none 1 statically
     holds '.cases[2] | .status == "ok" and .profile == null and .no_profile == null and (.id | test("profile") | not)' summary.json
+    why_none 3 'without calling MPI_Finalize'
     mkdir alone && cp "$HEADROOM" alone
-    HEADROOM=alone/headroom profiled -- ./app even
+    HEADROOM=alone/headroom profiled ranks=2 -- ./app even
     why_none 0 "is not beside headroom"
 }
 

@@ -198,10 +198,11 @@ static void compute(double seconds)
 
 /* Each step computes for a millisecond, and then exchanges a halo and a sum. `late` computes for
  * half as long again. */
-static void step(struct place at, int late, int small_messages)
+static void step(struct place at, int late, int halos, int small_messages)
 {
     compute(at.rank == late ? 1.5e-3 : 1e-3);
-    swap(at, 0, 1 << 14);
+    for (int i = 0; i < halos; i++)
+        swap(at, 0, 1 << 14);
     for (int i = 0; i < small_messages; i++)
         swap(at, 1, 8);
     MPI_Allreduce(&at.rank, &(int){0}, 1, MPI_INT, MPI_SUM, WORLD);
@@ -236,7 +237,7 @@ int main(int count, char **words)
                  strcmp(name, "uneven") == 0   ? at.ranks - 1
                  : strcmp(name, "moving") == 0 ? i % at.ranks
                                                : -1,
-                 strcmp(name, "flood") == 0 ? 1000 : 0);
+                 strcmp(name, "halos") == 0 ? 10 : 1, strcmp(name, "flood") == 0 ? 1000 : 0);
     printf("time %.6f\n", MPI_Wtime() - start);
     MPI_Finalize();
     return 0;
