@@ -6,6 +6,7 @@
 #include "harness/api/conditions.h"
 #include "harness/api/findings.h"
 #include "harness/api/profile.h"
+#include "harness/api/metric.h"
 
 #define RUN_FORMAT 1
 
@@ -71,6 +72,7 @@ struct record {
     struct checks checks;
     struct details details;
     struct warnings warnings;
+    struct texts kept;             /* the copies of a program's files, within the run's folder */
     struct conditions *conditions; /* NULL in a model, a simulation or an import */
 
     /* The rest counts only if it is ok. */
@@ -83,6 +85,8 @@ struct record {
     double peak_memory_bytes; /* of the largest rank of a user's code; else 0 */
     struct profile *profile;  /* of a user's code; or NULL */
     const char *no_profile;   /* why a user's code has none, though it was wanted; or NULL */
+    double peak_memory_bytes; /* of a program's largest rank; else 0 */
+    struct metrics metrics;
     struct event_counts counters;
     struct levels breakdown;
     double stated_peak, min_rate; /* those keys in `unit`, where they were given in another; or 0 */

@@ -18,6 +18,7 @@ enum warning_code {
     WARNING_UNCONFIRMED,     /* a suspected fault did not repeat */
     WARNING_SEVERAL_TIMES,   /* a program printed more than one */
     WARNING_SEPARATE_COPIES, /* a program's ranks are not one MPI job */
+    WARNING_NOT_KEPT,        /* a file that a program was to keep */
     WARNING_PEAK_CHANGED,
     WARNING_ABOVE_PEAK,
     WARNING_PRECISION, /* the percentage is withheld until that is declared */

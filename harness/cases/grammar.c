@@ -53,6 +53,10 @@ static bool split_assignment(const struct parser *it, const char *word, struct a
     if (text == NULL)
         return FAIL(it->error, "expected key=value, not '%.80s'", word);
     *split = (struct assignment){NULL, key, text};
+    if (strncasecmp(key, METRIC_PREFIX, strlen(METRIC_PREFIX)) == 0 &&
+        strchr(key, '.') == strrchr(key, '.'))
+        return FAIL(it->error, "%.80s belongs in a program's file, or before the -- of a command",
+                    key);
     /* A user's benchmark has a dot in its name, and so has the key env.NAME. */
     char *const before_variable = strcasestr(key, "." ENVIRONMENT_KEY ".");
     char *const dot = before_variable != NULL ? before_variable : strrchr(key, '.');
@@ -172,7 +176,7 @@ static bool add_user_sweep(const struct parser *it, struct texts words, const ch
     const struct user_line line = user_line_split(it->arena, words);
     const struct benchmark *const benchmark =
         line.file != NULL ? user_file_load(it->catalog, line.file, suite_file, it->error)
-                          : user_command_load(it->catalog, line.command, line.settings, it->error);
+                          : user_command_load(it->catalog, &line, it->error);
     return add_sweep(it, benchmark, origin) &&
            apply_words(it, line.settings, it->sweeps->count - 1);
 }

@@ -6,12 +6,14 @@
 #include "harness/output/derived.h"
 #include "harness/output/export/export.h"
 #include "harness/records/rerun.h"
+#include "harness/user/kept_files.h"
 #include "harness/user/source.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char RERUN[] =
     "#!/bin/sh\n"
@@ -88,6 +90,20 @@ static bool copy_job(const struct export *export, const char *folder, struct err
                                        (fputs(text, draft.out), draft_commit(&draft, error)));
     free(text);
     return good;
+}
+
+/* An anonymous export has taken them off the entries. One that was deleted since is named. */
+static bool copy_kept_files(const struct export *export, const char *folder, struct error *error)
+{
+    FOR_EACH_POINTER (const struct entry, entry, export->summary->entries) {
+        FOR_EACH_POINTER (const char, path, entry->kept) {
+            if (access(arena_format(export->arena, "%s/%s", export->folder, path), F_OK) != 0)
+                complain(0, "left out, as it is gone: %s", path);
+            else if (!kept_file_copy(export->folder, folder, path, error))
+                return false;
+        }
+    }
+    return true;
 }
 
 /* A user's kernels and programs are not bundled, so the reader has to be told of them. */
@@ -177,6 +193,7 @@ bool export_artifact(const struct export *export, struct error *error)
     const bool good = folder_make(folder, error) &&
                       json_file_write(folder, "run.json", &RUN_CODEC, &run, error) &&
                       copy_samples(export, folder, error) && copy_job(export, folder, error) &&
+                      copy_kept_files(export, folder, error) &&
                       write_part(export, "cases.suite", print_suite, error) &&
                       write_part(export, "rerun.sh", print_rerun, error) &&
                       write_part(export, "job.sh", print_job, error) &&

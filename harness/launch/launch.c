@@ -19,7 +19,6 @@
 #define SETTLE_SECONDS 0.5
 /* The records are in hand before MPI_Finalize, which some libraries never leave. */
 #define FINALIZE_SECONDS 2
-#define MAX_LOG_BYTES MEBI
 
 /* How much a line of output says about a failure. */
 enum { CLUE_ANY = 1, CLUE_ERROR, CLUE_SIGNAL, CLUE_UNREACHABLE };
@@ -118,10 +117,12 @@ static bool says_unreachable(const char *line)
 static void note_output(struct launch *launch, struct launch_job *job, const char *line)
 {
     const char *const text = line + strspn(line, " \t=-*");
-    if (text[strspn(text, "0123456789: ")] == '\0') /* empty, but for a launcher's label */
+    const bool is_empty =
+        text[strspn(text, "0123456789: ")] == '\0'; /* but for a launcher's label */
+    if (!is_empty || launch->program != NULL)
+        log_part_print(&launch->part, line);
+    if (is_empty)
         return;
-    if (launch->log >= 0 && launch->logged_bytes < MAX_LOG_BYTES)
-        launch->logged_bytes += larger(0, dprintf(launch->log, "%s\n", line));
     const int weight = !job->has_started && says_unreachable(text) ? CLUE_UNREACHABLE
                        : strstr(text, "signal ")                   ? CLUE_SIGNAL
                        : strcasestr(text, "error")                 ? CLUE_ERROR

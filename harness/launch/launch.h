@@ -6,6 +6,7 @@
 #include "harness/api/channel.h"
 #include "harness/cases/cases.h"
 #include "harness/launch/launcher.h"
+#include "harness/launch/log_part.h"
 #include "harness/measure/worker.h"
 
 /* One launcher command and the ranks that it starts. */
@@ -25,7 +26,7 @@ struct launch {
     struct shape shape;
     const struct planned_case *first; /* of its cases; NULL if it has none */
     int signals;                      /* from signals_open */
-    int log;                          /* gets the output of the jobs */
+    struct log_part part;             /* gets the output of the jobs */
 
     const struct wrapper_orders *program; /* if wrappers start in place of workers; or NULL */
     struct arena arena;
@@ -35,7 +36,6 @@ struct launch {
     bool is_unsupported;
     struct error why_unsupported;
     struct launch_job jobs[MAX_JOBS];
-    int64_t logged_bytes;
     double trouble_since;
 };
 

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #define WARNING_LAG_SECONDS 3
+#define SHARED_STEP "in processes that it shares with other cases"
 
 struct supervisor {
     struct supervision *task;
@@ -37,8 +38,15 @@ static bool stopping(const struct supervisor *it)
     return it->ledger.broken || signals_pending() != 0;
 }
 
+static struct log_part part_for(const struct supervisor *it, const struct planned_case *item)
+{
+    const struct launch_count *const launched = ledger_launches(&it->ledger, item);
+    return (struct log_part){it->task->store->log, item->spec.id, .launch = launched->done,
+                             .repeats = launched->repeats};
+}
+
 /* A record goes under the next case, which must be the one that it names. */
-static bool take_report(struct supervisor *it, const struct launch *launch, struct queue *queue,
+static bool take_report(struct supervisor *it, struct launch *launch, struct queue *queue,
                         const struct report *report, struct error *reason)
 {
     queue->false_starts = 0;
@@ -53,6 +61,10 @@ static bool take_report(struct supervisor *it, const struct launch *launch, stru
     if (launch->testbed != NULL)
         record.details.testbed = launch->testbed->facts;
     ledger_keep_record(&it->ledger, *queue->next++, record);
+    if (queue->next < queue->end_of_launch) {
+        launch->part = part_for(it, *queue->next);
+        launch->part.step = SHARED_STEP;
+    }
     return true;
 }
 
@@ -105,7 +117,7 @@ static struct launch blank_launch(const struct supervisor *it, const struct plan
                            .shape = first->plan.shape,
                            .first = first,
                            .signals = it->signals,
-                           .log = it->task->store->log};
+                           .part = part_for(it, first)};
 }
 
 /* A scheduler that ends the job signals the ranks and us at about the same time. */
@@ -124,6 +136,7 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     for (const struct planned_case **item = queue->next; item < queue->end_of_launch; item++)
         APPEND(&launch.arena, &cases,
                (struct ordered_case){(*item)->spec, (*item)->plan.is_one_link});
+    launch.part.step = cases.count > 1 ? SHARED_STEP : NULL;
     /* Workers wait a little longer than we do, since only we can tell who is missing. */
     it->ledger.broken = !launch_start(&launch, it->task->store->folder, cases,
                                       start_seconds_of(launch.first) + 2, it->ledger.error);

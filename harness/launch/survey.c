@@ -16,7 +16,7 @@ static const struct placed *survey_once(struct arena *arena, struct launcher *la
         .launcher = launcher,
         .shape = {.jobs = 1, .ranks = {nodes > 1 ? nodes : 2}, .threads = 1, .nodes = nodes},
         .signals = signals_open(),
-        .log = -1};
+        .part.log = -1};
     const double seconds = START_SECONDS + launch_size_seconds(&launch.shape);
     struct report *report = NULL;
     enum launch_event event = LAUNCH_BROKEN;

@@ -160,6 +160,7 @@ static void add_figures(struct arena *arena, struct entry *entry, struct launch_
     arena_release(&scratch);
     FOR_EACH_POINTER (const struct record, record, launches)
         entry->peak_memory_bytes = fmax(entry->peak_memory_bytes, record->peak_memory_bytes);
+    entry->metrics = entry_metrics_of(arena, launches);
     entry->choice = arena_shared_text(arena, typical->samples.choice);
     entry->simd = arena_shared_text(arena, typical->simd);
     entry->slowest_host = arena_shared_text(arena, typical->slowest_host);
@@ -195,6 +196,8 @@ static void add_findings(struct arena *arena, struct entry *entry, const struct 
         warnings_add(arena, &entry->warnings, WARNING_REPEATED,
                      "a launch was repeated, because another process had disturbed it");
     entry->must_repeat |= record->must_repeat;
+    FOR_EACH_POINTER (const char, path, record->kept)
+        APPEND(arena, &entry->kept, arena_text(arena, path));
     FOR_EACH (const struct setting, check, record->checks.figures) {
         const struct value *const worst = settings_find(entry->checks.figures, check->name);
         struct value value = check->value;

@@ -5,18 +5,11 @@
 const char *const TIME_SPLIT_NAMES[TIME_SPLIT_PARTS] = {"bound", "computing", "exchanging",
                                                         "waiting"};
 
-static json_t *write_interval(const struct codec *codec, const void *value)
-{
-    (void)codec;
-    return json_string(*(const bool *)value ? "95%" : "range");
-}
-
 static const struct codec_field SECONDS_FIELDS[] = {
     {FIELD(struct spread, median)},
     {FIELD(struct spread, low)},
     {FIELD(struct spread, high)},
-    {FIELD_NAMED("interval", struct spread, is_interval,
-                 CODEC({sizeof(bool), .write = write_interval}))},
+    {FIELD_NAMED("interval", struct spread, is_interval, &INTERVAL_CODEC)},
     {0}};
 
 static const struct codec_field ENDS_FIELDS[] = {
@@ -101,6 +94,8 @@ static const struct codec_field ENTRY_FIELDS[] = {
     {FIELD(struct entry, must_repeat), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct entry, launch_seconds), .only_if = is_ok},
     {FIELD(struct entry, launch_percents), .only_if = is_ok},
+    {FIELD_AS(struct entry, metrics, &ENTRY_METRICS_CODEC), .if_zero = ZERO_IS_ABSENT},
+    {FIELD(struct entry, kept), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct entry, peak_memory_bytes), .if_zero = ZERO_IS_ABSENT},
     {FIELD_AS(struct entry, profile, CODEC(POINTER_CODEC(&PROFILE_CODEC))),
      .if_zero = ZERO_IS_ABSENT},

@@ -5,6 +5,7 @@
 
 #include "harness/analysis/statistics.h"
 #include "harness/cases/case.h"
+#include "harness/records/entry_metrics.h"
 
 struct rate {
     double value, low, high;
@@ -51,6 +52,7 @@ struct entry {
     struct faults faults;       /* those that repeated */
     const char *unjudged;       /* why it cannot clear the hosts that it does not name; or NULL */
     struct event_counts counters;
+    struct texts kept; /* of all launches */
 
     /* The rest is zero unless it is ok. */
     struct spread seconds;
@@ -58,6 +60,7 @@ struct entry {
     struct entry_peak *peak; /* NULL if the case has none, and then it has no percentages either */
     struct spread percent;
     struct numbers launch_seconds, launch_percents;
+    struct entry_metrics metrics;
     struct named_numbers derived;  /* ratios of counters */
     bool unstable;                 /* its launches differ too much for its figures to be quoted */
     struct time_split *time_split; /* NULL without a breakdown or a peak */

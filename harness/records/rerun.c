@@ -55,6 +55,12 @@ void rerun_print_suite(FILE *out, const struct catalog *catalog, struct entries 
         fprintf(out, "%.*s", length, id);
         if (benchmark != NULL)
             print_controls(out, benchmark->keys, &entry->spec.params);
+        if (source != NULL && source->program != NULL) {
+            FOR_EACH_POINTER (const char, field, source->program->typed_fields) {
+                fputc(' ', out);
+                text_print_for_shell(out, field);
+            }
+        }
         fprintf(out, "%s%s\n", ending > 0 ? " " : "", id + length);
     }
 }

@@ -4,6 +4,7 @@
 #include "common/json_file.h"
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "harness/user/kept_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -55,7 +56,7 @@ static bool claim(struct store *store, int folder, bool resumes, struct error *e
 {
     static const char *const ours[] = {"run.json",    "samples.jsonl", "summary.json",
                                        "summary.csv", "report.html",   "figures",
-                                       "launch.log"};
+                                       "launch.log",  KEPT_FOLDER};
     struct stat status;
     store->is_begun = faccessat(folder, "run.json", F_OK, 0) == 0;
     for (size_t i = 0; i < COUNT_OF(ours) && !(resumes && store->is_begun); i++) {

@@ -4,9 +4,11 @@
 #include "common/numbers.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_METRIC 1e200 /* so that no sum overflows */
 #define DIGITS "0123456789"
 #define SEPARATORS ",:'_" /* of decimals, of thousands, and of minutes from seconds */
 
@@ -160,8 +162,9 @@ static const char *past_tolerance(const char *end)
     return end;
 }
 
-/* In "avg 1.5 min 1.2", the word names the next number, and "(min)" is a minimum. */
-static double seconds_in_unit(const char *end)
+/* In "avg 1.5 min 1.2", the word names the next number, and "(min)" is a minimum. Returns `none` if
+ * no unit follows. */
+static double seconds_in_unit(const char *end, double none)
 {
     const char *text = past_tolerance(end);
     text += strspn(text, " ");
@@ -171,41 +174,116 @@ static double seconds_in_unit(const char *end)
     if (unit != 0 && is_bracketed)
         return *next != '\0' && strchr(")]/", *next) != NULL && (unit != 60 || next - text > 4)
                    ? unit
-                   : 1;
-    return unit == 0 || (unit >= 60 && is_digit(next[strspn(next, " :=")])) ? 1 : unit;
+                   : none;
+    return unit == 0 || (unit >= 60 && is_digit(next[strspn(next, " :=")])) ? none : unit;
+}
+
+double unit_seconds(const char *text)
+{
+    return unit_at(text, &(const char *){0});
+}
+
+/* What a pattern's group holds. */
+struct found {
+    const char *line, *match, *match_end, *group, *group_end;
+    const char *start, *end; /* of the number, without its sign */
+};
+
+static struct found find_number(const char *line, const regmatch_t groups[2], const char *signs)
+{
+    const bool has_group = groups[1].rm_so >= 0;
+    struct found it = {line, line + groups[0].rm_so, line + groups[0].rm_eo,
+                       .group = line + (has_group ? groups[1].rm_so : 0),
+                       .group_end = line + (has_group ? groups[1].rm_eo : 0)};
+    it.start = it.group + strspn(it.group, " \t");
+    it.start += *it.start != '\0' && strchr(signs, *it.start) != NULL;
+    it.end = number_end(it.start);
+    return it;
+}
+
+/* NaN if the group holds no number, or more than one. */
+static double magnitude_of(const struct found *it)
+{
+    if (it->start >= it->group_end || it->end == it->start ||
+        it->end + strspn(it->end, ". \t") < it->group_end)
+        return NAN;
+    char *const text = text_format("%.*s", (int)(it->end - it->start), it->start);
+    char *const exponent = strpbrk(text, "dD");
+    if (exponent != NULL)
+        *exponent = 'e';
+    const double number = strtod(text, NULL);
+    free(text);
+    return number;
+}
+
+static bool refuse(const struct found *it, const char *why, struct error *error)
+{
+    return FAIL(error, "the pattern found '%.*s', %s, in: %.200s",
+                (int)smaller(it->group_end - it->group, 40), it->group, why, it->line);
+}
+
+static bool is_whole(const struct found *it, struct error *error)
+{
+    const size_t length = (size_t)(it->end - it->start);
+    const bool is_short_integer = length <= 3 && strspn(it->start, DIGITS) == length;
+    return (!starts_earlier(it->line, it->match, it->start) &&
+            !(is_short_integer && has_spaced_thousands(it->match_end, it->end)) &&
+            !ends_later(it->match_end, it->end)) ||
+           refuse(it, "which is only a part of a number", error);
 }
 
 bool printed_number(const char *line, const regmatch_t groups[2], enum unit_reading unit,
                     double *number, struct error *error)
 {
-    const bool has_group = groups[1].rm_so >= 0;
-    const char *const group = line + (has_group ? groups[1].rm_so : 0);
-    const char *const group_end = line + (has_group ? groups[1].rm_eo : 0);
-    const char *start = group + strspn(group, " \t");
-    start += *start == '+';
-    const char *const end = number_end(start);
-    char *const text = text_format("%.*s", (int)(end - start), start);
-    char *const exponent = strpbrk(text, "dD");
-    if (exponent != NULL)
-        *exponent = 'e';
-    *number = strtod(text, NULL) * (unit == UNIT_OF_TIME ? seconds_in_unit(end) : 1);
-    free(text);
-    const int length = (int)(group_end - group < 40 ? group_end - group : 40);
-    if (start >= group_end || end == start || end + strspn(end, ". \t") < group_end ||
-        !(*number < 1e30))
-        return FAIL(error, "the pattern found '%.*s', which is no time or rate, in: %.200s", length,
-                    group, line);
-    if (unit == UNIT_PLAIN && has_prefix(end))
-        return FAIL(error,
-                    "the pattern found '%.*s', whose unit has a prefix that would be lost (a rate "
-                    "needs rate_scale), in: %.200s",
-                    length, group, line);
-    const char *const match = line + groups[0].rm_so;
-    const bool is_short_integer =
-        end - start <= 3 && strspn(start, DIGITS) == (size_t)(end - start);
-    return (!starts_earlier(line, match, start) &&
-            !(is_short_integer && has_spaced_thousands(line + groups[0].rm_eo, end)) &&
-            !ends_later(line + groups[0].rm_eo, end)) ||
-           FAIL(error, "the pattern found '%.*s', which is only a part of a number, in: %.200s",
-                length, group, line);
+    const struct found it = find_number(line, groups, "+");
+    *number = magnitude_of(&it) * (unit == UNIT_OF_TIME ? seconds_in_unit(it.end, 1) : 1);
+    if (!(*number < 1e30))
+        return refuse(&it, "which is no time or rate", error);
+    if (unit == UNIT_PLAIN && has_prefix(it.end))
+        return refuse(&it, "whose unit has a prefix that would be lost (a rate needs rate_scale)",
+                      error);
+    return is_whole(&it, error);
+}
+
+/* A hyphen before the group is a sign unless it ends a word or a row of hyphens, as in step-3. */
+static bool is_negative(const struct found *it)
+{
+    const char *const sign = it->start - 1;
+    return it->start > it->line && *sign == '-' &&
+           (sign >= it->group || sign == it->line ||
+            (!isalnum((unsigned char)sign[-1]) && sign[-1] != '-'));
+}
+
+/* Whether the printed unit has another prefix than the metric's: GB/s or B/s against MB/s. */
+static bool has_other_prefix(const char *end, const char *unit)
+{
+    const char *const next = end + strspn(end, " ");
+    const size_t length = strlen(unit);
+    if (length > 0 && strncmp(next, unit, length) == 0 && !isalpha((unsigned char)next[length]))
+        return false;
+    if (has_prefix(end))
+        return toupper((unsigned char)*next) != toupper((unsigned char)*unit) ||
+               !has_prefix(unit) || (next[1] == 'i') != (unit[1] == 'i');
+    return length > 1 && has_prefix(unit) && strncmp(next, unit + 1, length - 1) == 0;
+}
+
+bool printed_metric(const char *line, const regmatch_t groups[2], const char *unit, double *number,
+                    struct error *error)
+{
+    struct found it = find_number(line, groups, "+-");
+    const double own_seconds = unit != NULL ? unit_seconds(unit) : 0;
+    *number = magnitude_of(&it);
+    if (own_seconds > 0)
+        *number *= seconds_in_unit(it.end, own_seconds) / own_seconds;
+    if (!(*number < MAX_METRIC))
+        return refuse(&it, "which is no number", error);
+    if (unit == NULL && seconds_in_unit(it.end, 1) != 1)
+        return refuse(&it, "whose unit of time would be lost (give the metric a unit)", error);
+    if (has_other_prefix(it.end, unit != NULL ? unit : ""))
+        return refuse(&it, "whose unit has another prefix than the metric's unit", error);
+    if (is_negative(&it)) {
+        *number = 0 - *number; /* never -0 */
+        it.match -= it.match == it.start;
+    }
+    return is_whole(&it, error);
 }

@@ -18,5 +18,11 @@ enum unit_reading {
  * or 1m2.5s. */
 bool printed_number(const char *line, const regmatch_t groups[2], enum unit_reading unit,
                     double *number, struct error *error);
+/* The same for a metric, which may be negative, in its own unit, which may be NULL. A time is
+ * converted into that unit. Fails if another printed unit would be lost. */
+bool printed_metric(const char *line, const regmatch_t groups[2], const char *unit, double *number,
+                    struct error *error);
+/* The seconds in the unit of time that starts the text, as in ms or us/step; or 0. */
+double unit_seconds(const char *text);
 
 #endif

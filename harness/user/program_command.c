@@ -64,8 +64,20 @@ static const char *spell_command(const struct source *source, struct texts words
     return storable_text(source->arena, arena_adopt(source->arena, text));
 }
 
+static bool set_fields(struct source *source, struct texts fields, struct error *error)
+{
+    FOR_EACH_POINTER (const char, field, fields) {
+        char *text = arena_text(source->arena, field);
+        const char *const name = strsep(&text, "=");
+        if (!program_field_set(source, name, text_or_empty(text), "before --", error))
+            return false;
+        APPEND(source->arena, &source->program->typed_fields, storable_text(source->arena, field));
+    }
+    return program_fields_settle(source, "before --", error);
+}
+
 struct source *program_from_command(struct arena *arena, struct texts command,
-                                    struct texts settings, struct error *error)
+                                    struct texts settings, struct texts fields, struct error *error)
 {
     if (command.count == 0 || *command.items[0] == '\0') {
         error_set(error, "a command must follow --, as in `headroom run -- ./a.out 256`");
@@ -84,5 +96,5 @@ struct source *program_from_command(struct arena *arena, struct texts command,
     source->presets = (struct named_texts){0};
     source->label_end = spell_command(source, command, true);
     source->id_end = spell_command(source, command, false);
-    return source;
+    return set_fields(source, fields, error) ? source : NULL;
 }

@@ -5,6 +5,7 @@
 #include "common/quantity.h"
 #include "common/suggest.h"
 #include "common/text.h"
+#include "harness/user/kept_files.h"
 
 #include <ctype.h>
 #include <libgen.h>
@@ -49,11 +50,11 @@ static bool keep_text(const struct line *line, struct error *error)
     return true;
 }
 
-static bool read_command(const struct line *line, struct error *error)
+/* Spaces inside braces belong to an expression, and do not end a word. */
+static bool split_words(struct arena *arena, const char *line, struct texts *words,
+                        struct error *error)
 {
-    struct texts *const words = &line->source->program->command;
-    char *const text = arena_text(line->source->arena, line->text);
-    /* Spaces inside braces belong to an expression, and do not end a word. */
+    char *const text = arena_text(arena, line);
     char *to = text;
     bool in_braces = false;
     for (const char *from = text; *from != '\0'; from++) {
@@ -65,7 +66,13 @@ static bool read_command(const struct line *line, struct error *error)
             *to++ = *from;
     }
     *to = '\0';
-    if (!text_split_like_shell(line->source->arena, text, words, error))
+    return text_split_like_shell(arena, text, words, error);
+}
+
+static bool read_command(const struct line *line, struct error *error)
+{
+    struct texts *const words = &line->source->program->command;
+    if (!split_words(line->source->arena, line->text, words, error))
         return false;
     if (words->count == 0 || *words->items[0] == '\0')
         return FAIL(error, "it names no program");
@@ -174,6 +181,30 @@ static bool read_input_file(const struct line *line, struct error *error)
                                       : FAIL(error, "it must be a name without a folder"));
 }
 
+/* One or more names, quoted as in a shell. */
+static bool read_keep(const struct line *line, struct error *error)
+{
+    struct arena *const arena = line->source->arena;
+    struct texts names = {0};
+    if (!split_words(arena, line->text, &names, error))
+        return false;
+    FOR_EACH_POINTER (const char, name, names) {
+        const char *const filled = fill_in(line, name, FILL_TEXT, error);
+        if (filled == NULL || !keep_name_is_inside(filled, error))
+            return false;
+        APPEND(arena, &line->source->program->keep, storable_text(arena, name));
+    }
+    return true;
+}
+
+static bool read_metric(const struct line *line, struct error *error)
+{
+    const char *const field = line->field->name + strlen(METRIC_PREFIX);
+    return metric_rules_set(line->source->arena, &line->source->program->metrics, field, line->text,
+                            error) &&
+           (strchr(field, '.') != NULL || is_pattern(line, line->text, true, error));
+}
+
 #define MEMBER(member, reader)                                                                     \
     .name = #member, .read = (reader), .offset = offsetof(struct program, member)
 static const struct field FIELDS[] = {
@@ -188,6 +219,8 @@ static const struct field FIELDS[] = {
     {MEMBER(match, read_match)},
     {MEMBER(check, read_pattern), .repeats = true},
     {MEMBER(fail, read_pattern), .repeats = true},
+    {METRIC_PREFIX "NAME", .read = read_metric},
+    {"keep", read_keep, .repeats = true},
     {MEMBER(runs_for, read_runs_for)},
     {"stdin", read_text, .offset = offsetof(struct program, standard_input)},
     {"amount", .read = read_work},
@@ -207,13 +240,18 @@ static const struct field FIELDS[] = {
     {MEMBER(working_folder, read_working_folder)},
     {0}};
 
-static bool read_line(struct source *source, const char *name, const char *text, const char *origin,
-                      struct error *error)
+bool program_field_set(struct source *source, const char *name, const char *text,
+                       const char *origin, struct error *error)
 {
     struct suggestion suggestion = {.typed = name};
     const struct field *field = FIELDS;
     for (; field->name != NULL && strcasecmp(field->name, name) != 0; field++)
         suggestion_offer(&suggestion, field->name);
+    char *const lower_name = storable_text(source->arena, name);
+    const struct field metric = {lower_name, .read = read_metric};
+    text_lower(lower_name);
+    if (strncmp(lower_name, METRIC_PREFIX, strlen(METRIC_PREFIX)) == 0)
+        field = &metric;
     if (field->name == NULL)
         return FAIL(error, "unknown field '%.40s'; the nearest is '%s'", name, suggestion.nearest);
     if (!field->repeats && named_text(source->origins, field->name) != NULL)
@@ -225,7 +263,7 @@ static bool read_line(struct source *source, const char *name, const char *text,
            FAIL(error, "%s: %s", field->name, error->text);
 }
 
-static bool fields_agree(const struct source *source, const char *path, struct error *error)
+bool program_fields_settle(struct source *source, const char *path, struct error *error)
 {
     static const char *const NEEDS[][2] = {{"rate", "amount"},   {"rate_scale", "rate"},
                                            {"runs_for", "rate"}, {"seconds_scale", "seconds"},
@@ -241,6 +279,10 @@ static bool fields_agree(const struct source *source, const char *path, struct e
         if (origin != NULL && named_text(source->origins, NEEDS[i][1]) == NULL)
             return FAIL(error, "%s: %s needs the field %s too", origin, NEEDS[i][0], NEEDS[i][1]);
     }
+    const struct metric_rule *const bare = metric_rules_settle(
+        program->metrics, program->match == MATCH_FIRST ? COMBINE_FIRST : COMBINE_LAST);
+    if (bare != NULL)
+        return FAIL(error, "%s: " METRIC_PREFIX "%s has no pattern", path, bare->name);
     return program->input_file == NULL || program->working_folder != FOLDER_CURRENT ||
            FAIL(error, "%s: input_file is written only into a temporary folder",
                 named_text(source->origins, "working_folder"));
@@ -265,7 +307,7 @@ static bool read_lines(struct source *source, const char *text, const char *path
         char *name = NULL;
         char *value = NULL;
         if (!text_split_setting(next, &name, &value, error) ||
-            (group_of(name) == group && !read_line(source, name, value, origin, error)))
+            (group_of(name) == group && !program_field_set(source, name, value, origin, error)))
             return FAIL(error, "%s: %s", origin, error->text);
     }
     return true;
@@ -280,7 +322,8 @@ struct source *program_file_parse(struct arena *arena, const char *text, const c
         return NULL;
     if (settings_find(source_defaults(source), COPIES_VARIABLE) == NULL)
         settings_set(arena, &source->printed, COPIES_VARIABLE, real_value(1));
-    if (!read_lines(source, text, path, GROUP_OTHERS, error) || !fields_agree(source, path, error))
+    if (!read_lines(source, text, path, GROUP_OTHERS, error) ||
+        !program_fields_settle(source, path, error))
         return NULL;
     if (source->program->input_file != NULL)
         source->program->working_folder = FOLDER_TEMPORARY;

@@ -9,8 +9,15 @@
 struct source *program_file_parse(struct arena *arena, const char *text, const char *path,
                                   struct error *error);
 struct source *program_file_read(struct arena *arena, const char *path, struct error *error);
-/* Of the settings, those that the command has as {key} become its keys. */
+/* Of the settings, those that the command has as {key} become its keys. `fields` are such as
+ * keep=out.txt. */
 struct source *program_from_command(struct arena *arena, struct texts command,
-                                    struct texts settings, struct error *error);
+                                    struct texts settings, struct texts fields,
+                                    struct error *error);
+
+/* The steps of both: each field, after the keys; and then what depends on several fields. */
+bool program_field_set(struct source *source, const char *name, const char *text,
+                       const char *origin, struct error *error);
+bool program_fields_settle(struct source *source, const char *path, struct error *error);
 
 #endif

@@ -5,6 +5,7 @@
 #include "common/files.h"
 #include "common/numbers.h"
 #include "common/signals.h"
+#include "harness/user/kept_files.h"
 #include "harness/user/leftovers.h"
 #include "harness/user/profiling.h"
 #include "harness/user/program_case.h"
@@ -31,6 +32,7 @@ struct steps {
         probed; /* with the values that the program is expected to print, or has printed */
     struct idle_process idle;
     bool profiles;
+    struct keeping keeping;
     enum status status; /* of the case, if a step fails */
     bool must_stop;     /* the whole run */
     struct error *error;
@@ -74,6 +76,7 @@ static const struct record *await_record(struct steps *it, struct launch *launch
 static const struct record *probe(struct steps *it)
 {
     struct launch launch = *it->blank;
+    launch.part.step = "the probes";
     const double seconds = MIN_PROBE_DEADLINE_SECONDS + launch_size_seconds(&launch.shape);
     struct ordered_case ordered = {.spec = launch.first->spec};
     ordered.spec.params = it->probed;
@@ -171,6 +174,12 @@ static bool add_patterns(const struct steps *it, struct wrapper_orders *orders)
             return false;
         named_text_set(it->arena, &orders->printed, fact->name, pattern);
     }
+    FOR_EACH (const struct metric_rule, rule, program->metrics) {
+        struct metric_rule filled = *rule;
+        if (!fill_in_optional(it, rule->pattern, FILL_PATTERN, &filled.pattern))
+            return false;
+        APPEND(it->arena, &orders->metrics, filled);
+    }
     return fill_in_optional(it, program->rate != NULL ? program->rate : program->seconds,
                             FILL_PATTERN, &orders->number) &&
            fill_in_optional(it, program->result_file, FILL_TEXT, &orders->result_file) &&
@@ -234,6 +243,40 @@ static bool await_program(const struct steps *it, struct launch *launch)
                 job->clue.text);
 }
 
+static bool begin_keeping(struct steps *it, const char *folder)
+{
+    struct texts patterns = {0};
+    if (!fill_in_each(it, it->params->source->program->keep, FILL_TEXT, &patterns))
+        return false;
+    FOR_EACH_POINTER (const char, pattern, patterns) {
+        if (!keep_name_is_inside(pattern, it->error))
+            return FAIL(it->error, "keep: %s", it->error->text);
+    }
+    it->keeping = (struct keeping){it->arena,
+                                   it->run_folder,
+                                   folder != NULL ? folder : ".",
+                                   it->blank->first->spec.id,
+                                   it->blank->part.launch,
+                                   .patterns = patterns};
+    keeping_begin(&it->keeping);
+    return true;
+}
+
+/* The error of a launch that failed stays, unless the run must stop. */
+static bool finish_keeping(struct steps *it)
+{
+    struct error error;
+    if (!keeping_finish(&it->keeping, &error)) {
+        *it->error = error;
+        it->must_stop = true;
+    }
+    struct log_part part = it->blank->part;
+    part.step = "keep";
+    FOR_EACH_POINTER (const char, line, it->keeping.left_out)
+        log_part_print(&part, line);
+    return !it->must_stop;
+}
+
 static bool run_program(struct steps *it, struct program_totals *totals)
 {
     const bool is_temporary = it->params->source->program->working_folder == FOLDER_TEMPORARY;
@@ -247,7 +290,8 @@ static bool run_program(struct steps *it, struct program_totals *totals)
     struct wrapper_orders orders;
     struct launch launch = *it->blank;
     launch.program = &orders;
-    bool good = make_orders(it, folder, &orders);
+    launch.part.step = "the program";
+    bool good = begin_keeping(it, folder) && make_orders(it, folder, &orders);
     it->must_stop |=
         good && !launch_start(&launch, it->run_folder, (struct ordered_cases){0}, 0, it->error);
     good = good && !it->must_stop && await_program(it, &launch) && signals_pending() == 0 &&
@@ -256,6 +300,7 @@ static bool run_program(struct steps *it, struct program_totals *totals)
     if (!good)
         stop_if_full(it, launch.folder, folder);
     launch_finish(&launch, false);
+    good = finish_keeping(it) && good;
     if (good && !is_temporary)
         totals->files_written = leftovers_since(it->arena, &files, it->run_folder);
     if (is_temporary)
@@ -335,9 +380,14 @@ struct record *program_launch(struct arena *arena, const struct launch *blank,
         struct record *const record = program_record(arena, it.params, &totals, before, after);
         record->no_profile = has_profile ? NULL : record->no_profile;
         record->slowest_host = it.placed->ranks.items[totals.slowest_rank].host;
+        record->kept = it.keeping.kept;
+        if (it.keeping.left_out.count > 0)
+            warnings_add(arena, &record->warnings, WARNING_NOT_KEPT,
+                         "a file of `keep` was not written, or is too large: launch.log names it");
         return record;
     }
     if (it.must_stop || signals_pending() != 0)
         return NULL;
-    return NEW(arena, struct record, .status = it.status, .reason = arena_text(arena, error->text));
+    return NEW(arena, struct record, .status = it.status, .reason = arena_text(arena, error->text),
+               .kept = it.keeping.kept);
 }

@@ -89,6 +89,34 @@ static bool scan_for_number(struct output output, const struct wrapper_orders *o
     return good;
 }
 
+/* A line that cannot be read spoils the metric, unless another line counts in its place. */
+static bool scan_for_metric(struct arena *arena, struct output output,
+                            const struct metric_rule *rule, struct metric_tally *tally,
+                            struct error *error)
+{
+    regex_t pattern;
+    if (!pattern_compile(&pattern, rule->pattern, error))
+        return false;
+    regmatch_t groups[2];
+    struct error problem = {""};
+    bool is_spoilt = tally->reason != NULL;
+    for (const char *line = output.start;
+         (rule->lines == COMBINE_LAST || !is_spoilt) &&
+         (rule->lines != COMBINE_FIRST || tally->count == 0) &&
+         (line = next_match(&pattern, line, output.end, groups)) != NULL;
+         line += strlen(line) + 1) {
+        double number = 0;
+        is_spoilt = !printed_metric(line, groups, rule->unit, &number, &problem);
+        tally->reason = NULL;
+        if (!is_spoilt)
+            metric_tally_add(tally, rule->lines, number);
+    }
+    if (is_spoilt && tally->reason == NULL)
+        tally->reason = arena_text(arena, problem.text);
+    regfree(&pattern);
+    return true;
+}
+
 bool program_output_scan(struct arena *arena, char *text, size_t bytes,
                          const struct wrapper_orders *orders, struct wrapper_result *result,
                          struct error *error)
@@ -115,6 +143,11 @@ bool program_output_scan(struct arena *arena, char *text, size_t bytes,
             return false;
         if (line != NULL)
             settings_set(arena, &result->printed, fact->name, real_value(number));
+    }
+    FOR_EACH (const struct metric_rule, rule, orders->metrics) {
+        if (!scan_for_metric(arena, output, rule,
+                             metric_tally_of(arena, &result->metrics, rule->name), error))
+            return false;
     }
     return orders->number == NULL || scan_for_number(output, orders, result, error);
 }

@@ -97,6 +97,8 @@ bool program_totals_read(struct arena *arena, const char *folder, const struct p
 {
     const bool is_rate = params->source->program->rate != NULL;
     double worst = 0; /* the longest time, or the lowest rate */
+    struct metric_tallies metrics = {0};
+    struct metric_tallies filed_metrics = {0};
     for (int64_t rank = 0; rank < ranks.count; rank++) {
         struct wrapper_result result = {0};
         if (!json_file_read(folder, arena_format(arena, WRAPPER_RESULT_FILE, (long long)rank),
@@ -120,12 +122,15 @@ bool program_totals_read(struct arena *arena, const char *folder, const struct p
         }
         totals->numbers_differ |= result.numbers_differ;
         texts_extend(arena, &totals->checks, result.checks);
+        metric_tallies_add_rank(arena, orders->metrics, &metrics, result.metrics);
+        filed_metrics = rank == 0 ? result.filed_metrics : filed_metrics;
         conditions_take_worst(&totals->conditions, result.conditions, ranks.items[rank].host);
         FOR_EACH (const struct wrapped_counter, counter, result.counters)
             add_counter(arena, &totals->counters, counter);
         if (!add_printed(arena, &totals->printed, result.printed, error))
             return false;
     }
+    totals->metrics = metrics_of_launch(arena, orders->metrics, metrics, filed_metrics);
     FOR_EACH_POINTER (const char, check, orders->checks) {
         if (texts_find(totals->checks, check) < 0)
             return FAIL(error, "the check failed: no line of the program's output matches '%.200s'",
@@ -251,6 +256,7 @@ struct record *program_record(struct arena *arena, const struct params *params,
         record->conditions->binding = before->conditions->binding;
     }
     APPEND(arena, &record->samples.seconds, totals->seconds);
+    record->metrics = totals->metrics;
     warnings_extend(arena, &record->warnings, before->warnings);
     FOR_EACH (const struct wrapped_counter, sum, totals->counters) {
         if (!sum->is_optional)

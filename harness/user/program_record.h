@@ -18,6 +18,7 @@ struct program_totals {
     struct conditions conditions;
     const char *files_written;
     struct texts checks;
+    struct metrics metrics;
     struct wrapped_counters counters;
     /* As in struct wrapper_result. */
     const struct profile *profile;

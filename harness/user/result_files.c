@@ -58,6 +58,8 @@ static struct file_list list_files(struct arena *arena, const char *pattern)
         if (stat(found.gl_pathv[i], &status) == 0 && S_ISREG(status.st_mode))
             APPEND(arena, &files,
                    (struct result_file){.path = arena_text(arena, found.gl_pathv[i]),
+                                        .bytes = status.st_size,
+                                        .inode = status.st_ino,
                                         .written = (double)status.st_mtim.tv_sec +
                                                    1e-9 * (double)status.st_mtim.tv_nsec});
     }
@@ -67,18 +69,34 @@ static struct file_list list_files(struct arena *arena, const char *pattern)
     return files;
 }
 
+void result_files_watch(struct arena *arena, const char *pattern, struct result_files *files)
+{
+    if (!files->is_open)
+        files->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    files->is_open = true;
+    const struct file_list found = list_files(arena, pattern);
+    FOR_EACH (struct result_file, file, found) {
+        file->watch =
+            inotify_add_watch(files->events, file->path, IN_MODIFY | IN_ATTRIB | IN_DELETE_SELF);
+        APPEND(arena, &files->before, *file);
+    }
+}
+
+void result_files_close(struct result_files *files)
+{
+    if (files->is_open && files->events >= 0)
+        close(files->events);
+    files->is_open = false;
+}
+
 bool result_files_note(struct arena *arena, const struct wrapper_orders *orders,
                        struct result_files *files, struct error *error)
 {
     if (!await_other_runs(orders, error))
         return false;
-    files->before = list_files(arena, orders->result_file);
-    files->events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    FOR_EACH (struct result_file, file, files->before) {
+    result_files_watch(arena, orders->result_file, files);
+    FOR_EACH (struct result_file, file, files->before)
         file->text = arena_adopt(arena, text_read_file(file->path, &(struct error){0}));
-        file->watch =
-            inotify_add_watch(files->events, file->path, IN_MODIFY | IN_ATTRIB | IN_DELETE_SELF);
-    }
     return true;
 }
 
@@ -93,6 +111,23 @@ static void take_events(struct result_files *files)
             file->is_modified |= file->watch == event.wd && event.mask != IN_ATTRIB;
         }
     }
+}
+
+struct file_list result_files_written(struct arena *arena, const char *pattern,
+                                      struct result_files *files)
+{
+    take_events(files);
+    const struct file_list after = list_files(arena, pattern);
+    struct file_list written = {0};
+    FOR_EACH (const struct result_file, file, after) {
+        bool is_old = false;
+        FOR_EACH (const struct result_file, old, files->before)
+            is_old |= old->inode == file->inode && old->bytes == file->bytes && !old->is_modified &&
+                      (old->written == file->written || old->is_touched);
+        if (!is_old)
+            APPEND(arena, &written, *file);
+    }
+    return written;
 }
 
 /* Sets the file's text to the part that is new, or to NULL if the launch did not write it. */
@@ -127,6 +162,8 @@ bool result_files_scan(struct arena *arena, const struct wrapper_orders *orders,
     const char *timed = NULL; /* the last file that had a number */
     double number = 0;
     bool has_any = false;
+    const struct metric_tallies of_output = result->metrics;
+    result->metrics = (struct metric_tallies){0};
     FOR_EACH (struct result_file, file, after) {
         if (!read_new_part(arena, files->before, file, error))
             return false;
@@ -149,6 +186,8 @@ bool result_files_scan(struct arena *arena, const struct wrapper_orders *orders,
         timed = alone.has_number ? file->path : timed;
         number = alone.has_number ? alone.number : number;
     }
+    result->filed_metrics = result->metrics;
+    result->metrics = of_output;
     return has_any ||
            FAIL(error, "the program did not write its result file %s", orders->result_file);
 }

@@ -9,13 +9,16 @@ struct result_file {
     const char *path;
     char *text;
     double written; /* its time of modification */
-    int watch;      /* of inotify */
+    int64_t bytes;
+    uint64_t inode;
+    int watch; /* of inotify */
     bool is_touched, is_modified;
 };
 
 struct result_files {
     struct file_list LIST(struct result_file) before;
     int events; /* inotify's file */
+    bool is_open;
 };
 
 /* Call it before any rank starts. It waits for other runs of headroom that use the same files, and
@@ -26,5 +29,13 @@ bool result_files_note(struct arena *arena, const struct wrapper_orders *orders,
 bool result_files_scan(struct arena *arena, const struct wrapper_orders *orders,
                        struct result_files *files, struct wrapper_result *result,
                        struct error *error);
+
+/* These three tell only which files were written. Call the first for each pattern before the
+ * launch, on zeroed `files`. */
+void result_files_watch(struct arena *arena, const char *pattern, struct result_files *files);
+/* Leaves out a file that was merely touched or renamed. */
+struct file_list result_files_written(struct arena *arena, const char *pattern,
+                                      struct result_files *files);
+void result_files_close(struct result_files *files);
 
 #endif

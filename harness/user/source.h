@@ -5,6 +5,7 @@
 #define HARNESS_USER_SOURCE_H
 
 #include "harness/api/params.h"
+#include "harness/user/program_metrics.h"
 
 #define MAX_NAME_BYTES 60
 #define SINGLE_PRECISION 4
@@ -51,7 +52,9 @@ struct executable {
 /* The fields of a program's file; see docs/programs.md. One that is not given is zero. In the
  * command, the input and the patterns, {key} is still to be filled in. */
 struct program {
-    struct texts command, input, check, fail;
+    struct texts command, input, check, fail, keep;
+    struct metric_rules metrics;
+    struct texts typed_fields;  /* those given before the `--` of a bare command, as NAME=VALUE */
     struct named_texts printed; /* the pattern of each variable that the output sets */
     const char *summary, *seconds, *rate, *result_file, *input_file, *standard_input;
     double seconds_scale, rate_scale;

@@ -34,18 +34,30 @@ static bool is_setting_with_spaces(const char *word)
            strchr("=,.", space[-1]) == NULL && strchr(",.", space[strspn(space, " ")]) == NULL;
 }
 
+/* A name that the command has in braces is a key of its own. */
+static bool is_field(struct arena *arena, const char *word, struct texts command)
+{
+    char *const name = arena_format(arena, "%.*s", (int)strcspn(word, "="), word);
+    text_lower(name);
+    return (strncmp(name, METRIC_PREFIX, strlen(METRIC_PREFIX)) == 0 ||
+            texts_find(TEXTS("keep", "result_file"), name) >= 0) &&
+           strcasestr(texts_join(arena, command, " "), arena_format(arena, "{%s}", name)) == NULL;
+}
+
 struct user_line user_line_split(struct arena *arena, struct texts words)
 {
     const int64_t dashes = texts_find(words, "--");
     struct user_line line = {.file = dashes < 0 ? words.items[0] : NULL};
     struct texts plain = {0};
     struct texts whole = {0};
-    for (int64_t i = dashes < 0; i < words.count; i++) {
-        struct texts *const list = dashes >= 0 && i > dashes                ? &line.command
+    for (int64_t i = dashes + 1; dashes >= 0 && i < words.count; i++)
+        APPEND(arena, &line.command, words.items[i]);
+    for (int64_t i = dashes < 0; i < (dashes < 0 ? words.count : dashes); i++) {
+        struct texts *const list = dashes >= 0 && is_field(arena, words.items[i], line.command)
+                                       ? &line.fields
                                    : is_setting_with_spaces(words.items[i]) ? &whole
                                                                             : &plain;
-        if (i != dashes)
-            APPEND(arena, list, words.items[i]);
+        APPEND(arena, list, words.items[i]);
     }
     for (char **word = arena_adopt(arena, text_words(texts_join(arena, plain, " "))); *word != NULL;
          word++)
@@ -98,12 +110,13 @@ const struct benchmark *user_file_load(const struct catalog *catalog, const char
     return source != NULL ? catalog_add(catalog, source, error) : NULL;
 }
 
-const struct benchmark *user_command_load(const struct catalog *catalog, struct texts command,
-                                          struct texts settings, struct error *error)
+const struct benchmark *user_command_load(const struct catalog *catalog,
+                                          const struct user_line *line, struct error *error)
 {
-    struct source *const source =
-        has_room(catalog, error) ? program_from_command(catalog->arena, command, settings, error)
-                                 : NULL;
+    struct source *const source = has_room(catalog, error)
+                                      ? program_from_command(catalog->arena, line->command,
+                                                             line->settings, line->fields, error)
+                                      : NULL;
     if (source == NULL)
         return NULL;
     /* The name only tells figures apart, so a second command with the same one gets a number. */

@@ -11,6 +11,7 @@ bool is_user_file(const char *word);
 struct user_line {
     const char *file; /* NULL if it is a command after `--` */
     struct texts command, settings;
+    struct texts fields; /* those of a program's file that a command takes too, such as keep=FILE */
 };
 
 bool is_user_line(struct texts words);
@@ -21,8 +22,8 @@ struct user_line user_line_split(struct arena *arena, struct texts words);
 const struct benchmark *user_file_load(const struct catalog *catalog, const char *word,
                                        const char *suite_file, struct error *error);
 /* The same for the words after `--`, and the settings before it. */
-const struct benchmark *user_command_load(const struct catalog *catalog, struct texts command,
-                                          struct texts settings, struct error *error);
+const struct benchmark *user_command_load(const struct catalog *catalog,
+                                          const struct user_line *line, struct error *error);
 /* Where a file that is no suite turns out to be executable, says how to run that instead. */
 void user_file_explain(const char *path, struct error *error);
 

@@ -28,6 +28,7 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct wrapper_orders, checks)},
     {FIELD(struct wrapper_orders, fails)},
     {FIELD(struct wrapper_orders, printed)},
+    {FIELD_AS(struct wrapper_orders, metrics, &METRIC_RULES_CODEC)},
     {FIELD(struct wrapper_orders, result_file)},
     {0}};
 const struct codec WRAPPER_ORDERS_CODEC = STRUCT_CODEC(struct wrapper_orders, ORDERS_FIELDS);
@@ -63,6 +64,8 @@ static const struct codec_field RESULT_FIELDS[] = {
     {FIELD(struct wrapper_result, numbers_differ)},
     {FIELD(struct wrapper_result, number)},
     {FIELD(struct wrapper_result, checks)},
+    {FIELD_AS(struct wrapper_result, metrics, &METRIC_TALLIES_CODEC)},
+    {FIELD_AS(struct wrapper_result, filed_metrics, &METRIC_TALLIES_CODEC)},
     {FIELD_AS(struct wrapper_result, printed, &SETTINGS_CODEC)},
     {FIELD_AS(struct wrapper_result, conditions, CODEC(POINTER_CODEC(&CONDITIONS_CODEC))),
      .is_required = true},

@@ -34,7 +34,8 @@ struct wrapper_orders {
     enum unit_reading unit;
     struct texts checks, fails; /* patterns */
     struct named_texts printed; /* the pattern of each variable */
-    const char *result_file;    /* or NULL */
+    struct metric_rules metrics;
+    const char *result_file; /* or NULL */
 };
 
 struct wrapped_counter {
@@ -52,6 +53,7 @@ struct wrapper_result {
     double number;       /* the one that counts */
     struct texts checks; /* the patterns that matched */
     struct settings printed;
+    struct metric_tallies metrics, filed_metrics; /* of its output, and of the result files */
     struct conditions *conditions;
     struct wrapped_counters LIST(struct wrapped_counter) counters;
     double start_seconds; /* until MPI_Init ended; 0 unless the rank was profiled */

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define UNREAD_METRIC "it could not be read from the program's output"
+
 /* Where `holder` has an object of that name, its keys are hosts. One with no alias is dropped. */
 static void rename_hosts(const struct aliases *aliases, json_t *holder, const char *name)
 {
@@ -65,6 +67,15 @@ static void hide_files_written(json_t *record)
     free(plain);
 }
 
+/* A metric's reason quotes the program's output or its pattern. */
+static void hide_metric_reasons(json_t *record)
+{
+    const char *name = NULL;
+    json_t *metric = NULL;
+    json_object_foreach (json_object_get(record, "metrics"), name, metric)
+        json_string_set(json_object_get(metric, "reason"), UNREAD_METRIC);
+}
+
 void anonymous_record(const struct aliases *aliases, json_t *record)
 {
     json_t *const id = json_object_get(record, "id");
@@ -73,6 +84,8 @@ void anonymous_record(const struct aliases *aliases, json_t *record)
         json_string_set(id, new_id);
     hide_files_written(record);
     scrub_members(aliases, record, TEXTS("reason", "warnings", "no_profile"));
+    hide_metric_reasons(record);
+    json_object_del(record, "kept"); /* nothing can tell what a program's own files give away */
     /* A hidden word such as `memory` may be one of our own here. */
     scrub_members(&(struct aliases){.hosts = aliases->hosts, .user = aliases->user}, record,
                   TEXTS("missed_floors", "faults", "slowest_host", "checks", "details",
@@ -102,6 +115,9 @@ static bool scrub_entry(struct arena *arena, const struct aliases *aliases, stru
 {
     if (entry->spec.tool != NULL) /* an imported row, with every column as it was written */
         entry->details.own = (struct carried){0};
+    entry->kept = (struct texts){0};
+    FOR_EACH (struct entry_metric, metric, entry->metrics)
+        metric->reason = metric->reason != NULL ? UNREAD_METRIC : NULL;
     json_t *const json = codec_write(&ENTRY_TEXT_CODEC, entry);
     anonymous_record(aliases, json);
     struct entry clean;
