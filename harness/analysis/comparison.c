@@ -117,7 +117,8 @@ static bool judge_definitions(struct arena *arena, struct compared_case *row, st
 }
 
 /* The logarithm of each launch's cost, so that a shift is a ratio. */
-static struct numbers costs_of(struct arena *arena, const struct entry *entry, enum metric metric)
+static struct numbers costs_of(struct arena *arena, const struct entry *entry,
+                               enum compared_quantity metric)
 {
     const bool by_time = metric == METRIC_SECONDS;
     const struct numbers values = by_time ? entry->launch_seconds : entry->launch_percents;

@@ -5,10 +5,10 @@
 #include "harness/analysis/differences.h"
 #include "harness/analysis/rank_test.h"
 
-enum metric { METRIC_SECONDS, METRIC_PERCENT_OF_PEAK };
+enum compared_quantity { METRIC_SECONDS, METRIC_PERCENT_OF_PEAK };
 
 struct gate {
-    enum metric metric;
+    enum compared_quantity metric;
     double threshold; /* the least slowdown that fails, as a share */
     double tolerance; /* the largest slowdown that a pass may leave possible */
 };
@@ -34,7 +34,7 @@ struct change {
 
 /* Of a case that both runs measured. */
 struct case_test {
-    enum metric metric;
+    enum compared_quantity metric;
     double base, candidate;
     struct change change;
     struct shift shift;

@@ -5,8 +5,8 @@
 
 #include "harness/api/conditions.h"
 #include "harness/api/findings.h"
-#include "harness/api/profile.h"
 #include "harness/api/metric.h"
+#include "harness/api/profile.h"
 
 #define RUN_FORMAT 1
 
@@ -85,7 +85,6 @@ struct record {
     double peak_memory_bytes; /* of the largest rank of a user's code; else 0 */
     struct profile *profile;  /* of a user's code; or NULL */
     const char *no_profile;   /* why a user's code has none, though it was wanted; or NULL */
-    double peak_memory_bytes; /* of a program's largest rank; else 0 */
     struct metrics metrics;
     struct event_counts counters;
     struct levels breakdown;

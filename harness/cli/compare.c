@@ -39,7 +39,7 @@ bool gate_options_parse(const char *const options[GATE_OPTION_COUNT], struct gat
         !option_choice("metric", options[GATE_METRIC], METRIC_NAMES, &metric, error))
         return false;
     gating->print = PRINTERS[format];
-    gating->gate.metric = (enum metric)metric;
+    gating->gate.metric = (enum compared_quantity)metric;
     return parse_share("threshold", options[GATE_THRESHOLD] ? options[GATE_THRESHOLD] : "5",
                        &gating->gate.threshold, error) &&
            parse_share("tolerance", options[GATE_TOLERANCE] ? options[GATE_TOLERANCE] : "20",

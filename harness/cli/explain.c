@@ -2,6 +2,7 @@
 #include "harness/cli/commands.h"
 
 #include "harness/output/last_screen.h"
+#include "harness/output/metrics.h"
 #include "harness/output/table.h"
 #include "harness/output/tuning.h"
 
@@ -19,6 +20,7 @@ int command_explain(const struct catalog *catalog, int count, char **arguments)
         return complain(EXIT_USAGE, "%s", error.text);
     summaries_adopt(catalog, &summary, 1);
     table_print_time_split(stdout, summary.entries);
+    metrics_print(stdout, summary.entries);
     tuning_print(stdout, summary.entries);
     last_screen_print_whole(stdout, catalog, &summary);
     summary_release(&summary);

@@ -11,6 +11,7 @@
 #include "harness/launch/supervisor.h"
 #include "harness/output/derived.h"
 #include "harness/output/last_screen.h"
+#include "harness/output/metrics.h"
 #include "harness/output/table.h"
 #include "harness/output/tuning.h"
 #include "harness/records/provenance.h"
@@ -150,6 +151,7 @@ static int conclude(const struct catalog *catalog, const char *folder, bool writ
         return writable ? complain(EXIT_FAILED, "%s", error.text) : EXIT_FAILED;
     table_print(stdout, summary.entries);
     putchar('\n');
+    metrics_print(stdout, summary.entries);
     tuning_print(stdout, summary.entries);
     last_screen_print(stdout, catalog, &summary);
     fflush(stdout);

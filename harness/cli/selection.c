@@ -2,6 +2,7 @@
 
 #include "common/suggest.h"
 #include "harness/cases/grammar.h"
+#include "harness/output/metrics.h"
 
 struct selection {
     struct texts benchmarks, settings;
@@ -49,6 +50,27 @@ static bool check_key(struct sweeps sweeps, const char *name, struct error *erro
            FAIL(error, "unknown key '%.80s'; the nearest is '%s'", name, suggestion.nearest);
 }
 
+/* A metric that is named like a quantity of every case needs its prefix. */
+static bool set_metric(struct plot_context *plot, const char *y, struct error *error)
+{
+    const bool has_prefix = strncmp(y, METRIC_PREFIX, strlen(METRIC_PREFIX)) == 0;
+    const struct texts names = metric_names(plot->arena, plot->entries);
+    plot->view.y = Y_METRIC;
+    plot->view.metric = y + (has_prefix ? strlen(METRIC_PREFIX) : 0);
+    return texts_find(names, plot->view.metric) >= 0 ||
+           FAIL(error, "y is rate, seconds or percent_of_peak, not '%.80s'%s%s", y,
+                names.count > 0 ? "; or a metric: " : "", texts_join(plot->arena, names, ", "));
+}
+
+static bool has_metric(const struct plot_context *plot, struct error *error)
+{
+    FOR_EACH_POINTER (const struct entry, entry, plot->entries) {
+        if (metric_measured(entry, plot->view.metric) != NULL)
+            return true;
+    }
+    return FAIL(error, "no selected case has a value for the metric %s", plot->view.metric);
+}
+
 static bool set_view(struct plot_context *plot, const struct selection *it, struct sweeps sweeps,
                      struct error *error)
 {
@@ -58,8 +80,7 @@ static bool set_view(struct plot_context *plot, const struct selection *it, stru
     plot->view = (struct view){.x = it->x, .series = it->series};
     if (it->y != NULL)
         plot->view.y = Y_RATE + texts_find(TEXTS("rate", "seconds", "percent_of_peak"), it->y);
-    return good && (it->y == NULL || plot->view.y != Y_DEFAULT ||
-                    FAIL(error, "y is rate, seconds or percent_of_peak, not '%.80s'", it->y));
+    return good && (it->y == NULL || plot->view.y != Y_DEFAULT || set_metric(plot, it->y, error));
 }
 
 static bool is_selected(struct sweeps sweeps, const struct case_spec *spec)
@@ -85,5 +106,6 @@ bool selection_apply(struct plot_context *plot, struct texts words, struct error
             APPEND(plot->arena, &selected, entry);
     }
     plot->entries = selected;
-    return selected.count > 0 || FAIL(error, "no case is selected");
+    return (selected.count > 0 || FAIL(error, "no case is selected")) &&
+           (plot->view.y != Y_METRIC || has_metric(plot, error));
 }

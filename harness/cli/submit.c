@@ -9,6 +9,7 @@
 #include "harness/analysis/verdict.h"
 #include "harness/cases/cases.h"
 #include "harness/launch/batch/order.h"
+#include "harness/output/metrics.h"
 #include "harness/output/table.h"
 #include "harness/records/store.h"
 #include "harness/records/summary.h"
@@ -183,6 +184,8 @@ static int status_of_job(const char *id, const char *folder)
             id, folder, folder);
     }
     table_print(stdout, summary.entries);
+    putchar('\n');
+    metrics_print(stdout, summary.entries);
     const int status = !summary.run.completed
                            ? complain(EXIT_FAILED,
                                       "job %s ended before its run was complete; submitting again "

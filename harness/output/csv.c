@@ -1,9 +1,11 @@
 #include "harness/output/csv.h"
 
+#include "harness/output/metrics.h"
+
 #include <string.h>
 
 /* A spreadsheet would run a field that opens like a formula, so an apostrophe goes before it. */
-static void print_field(FILE *out, const char *text, bool is_quoted)
+static void print_field(FILE *out, const char *text, bool is_quoted, const char *end)
 {
     fputs(is_quoted ? "\"" : "", out);
     if (*text != '\0' && strchr("=+-@\t\r", *text) != NULL)
@@ -13,12 +15,34 @@ static void print_field(FILE *out, const char *text, bool is_quoted)
             fputc('"', out);
         fputc(*text, out);
     }
-    fputs(is_quoted ? "\"," : ",", out);
+    fputs(is_quoted ? "\"" : "", out);
+    fputs(end, out);
+}
+
+static bool needs_quotes(const char *text)
+{
+    return strpbrk(text, ",\"\r\n") != NULL;
 }
 
 static void print_text(FILE *out, const char *text)
 {
-    print_field(out, text, strpbrk(text, ",\"\r\n") != NULL);
+    print_field(out, text, needs_quotes(text), ",");
+}
+
+/* These columns end the line. A metric without a value leaves its own empty. */
+static void print_metrics(FILE *out, const struct entry *entry, struct texts names)
+{
+    FOR_EACH_POINTER (const char, name, names) {
+        const struct entry_metric *const it = metric_measured(entry, name);
+        if (it == NULL) {
+            fputs(",,,,", out);
+            continue;
+        }
+        const char *const unit = text_or_empty(it->unit);
+        fprintf(out, ",%.12g,%.12g,%.12g,", it->spread.median, it->spread.low, it->spread.high);
+        print_field(out, unit, needs_quotes(unit), "");
+    }
+    fputc('\n', out);
 }
 
 static void print_entry(FILE *out, const struct entry *entry)
@@ -44,10 +68,10 @@ static void print_entry(FILE *out, const struct entry *entry)
                 PEAK_SOURCE_NAMES[entry->peak->source], entry->percent.median);
     else
         fputs(",,,,", out);
-    print_field(out, texts_join(&arena, entry->missed_floors, "; "),
-                entry->missed_floors.count > 0);
-    print_field(out, texts_join(&arena, warnings, "; "), warnings.count > 0);
-    fputs(!entry_is_ok(entry) ? "\n" : entry->unstable ? "true\n" : "false\n", out);
+    print_field(out, texts_join(&arena, entry->missed_floors, "; "), entry->missed_floors.count > 0,
+                ",");
+    print_field(out, texts_join(&arena, warnings, "; "), warnings.count > 0, ",");
+    fputs(!entry_is_ok(entry) ? "" : entry->unstable ? "true" : "false", out);
     arena_release(&arena);
 }
 
@@ -55,8 +79,22 @@ void csv_print(FILE *out, struct entries entries)
 {
     fputs("id,benchmark,status,reason,basis,launches,seconds_median,seconds_low,seconds_high,"
           "interval,rate,unit,peak,limit,peak_source,percent_of_peak,missed_floors,warnings,"
-          "unstable\n",
+          "unstable",
           out);
-    FOR_EACH_POINTER (const struct entry, entry, entries)
+    struct arena arena = {0};
+    const struct texts endings = TEXTS("", ".low", ".high", ".unit");
+    const struct texts metrics = metric_names(&arena, entries);
+    FOR_EACH_POINTER (const char, name, metrics) {
+        FOR_EACH_POINTER (const char, ending, endings) {
+            const char *const heading = arena_format(&arena, METRIC_PREFIX "%s%s", name, ending);
+            fputc(',', out);
+            print_field(out, heading, needs_quotes(heading), "");
+        }
+    }
+    fputc('\n', out);
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
         print_entry(out, entry);
+        print_metrics(out, entry, metrics);
+    }
+    arena_release(&arena);
 }

@@ -79,5 +79,7 @@ void latex_print_grid(const struct latex_grid *grid);
 void latex_print_tables(const struct export *export);
 /* Prints the efficiencies of the cases that have an MPI profile, if any has. */
 void latex_print_profiles(const struct export *export);
+/* Prints the metrics of each program in each run. */
+void latex_print_metrics(const struct export *export);
 
 #endif

@@ -171,5 +171,6 @@ bool export_latex(const struct export *export, struct error *error)
     puts("\\end{sloppypar}");
     latex_print_tables(export);
     latex_print_profiles(export);
+    latex_print_metrics(export);
     return print_figures(export, error);
 }

@@ -5,6 +5,7 @@
 #include "common/status.h"
 
 #include <math.h>
+#include <string.h>
 
 static bool has_figures(const struct entry *entry)
 {
@@ -31,6 +32,26 @@ static json_t *metric(double value, double low, double high)
     return json_pack("{s:f, s:f, s:f}", "value", value, "lower_value", low, "upper_value", high);
 }
 
+static bool has_value(const struct entry *entry, const struct entry_metric *own)
+{
+    if (own->reason != NULL)
+        complain(0, "left out, as missing: the metric %s of %s", own->name, entry->spec.label);
+    return own->reason == NULL;
+}
+
+/* A metric's measure is a slug, with no _, and never one of those that every case has. */
+static void add_measures(struct arena *arena, json_t *measures, const struct entry *entry)
+{
+    FOR_EACH (const struct entry_metric, own, entry->metrics) {
+        char *const slug = arena_format(arena, "metric-%s", own->name);
+        for (char *gap = strchr(slug, '_'); gap != NULL; gap = strchr(gap, '_'))
+            *gap = '-';
+        if (has_value(entry, own))
+            json_object_set_new(measures, slug,
+                                metric(own->spread.median, own->spread.low, own->spread.high));
+    }
+}
+
 /* Bencher's own measures are nanoseconds and operations a second. */
 bool export_bencher(const struct export *export, struct error *error)
 {
@@ -47,6 +68,7 @@ bool export_bencher(const struct export *export, struct error *error)
                       metric(1 / time.median, 1 / time.high, 1 / time.low), "percent-of-peak",
                       entry->peak != NULL ? metric(percent.median, percent.low, percent.high)
                                           : NULL));
+        add_measures(export->arena, json_object_get(cases, entry->spec.id), entry);
     }
     return print_cases(cases, error);
 }
@@ -58,6 +80,24 @@ static json_t *remarks_of(const struct entry *entry)
         return json_sprintf("%s%s", BASIS_NAMES[entry->basis], mark);
     return json_sprintf("%.1f%% of peak (%s), %s%s", entry->percent.median,
                         LIMIT_NAMES[entry->peak->limit], BASIS_NAMES[entry->basis], mark);
+}
+
+/* The tool takes every rise for a regression, so it gets only metrics of which less is better. */
+static void add_lower_metrics(json_t *cases, const struct entry *entry)
+{
+    FOR_EACH (const struct entry_metric, own, entry->metrics) {
+        const struct spread it = own->spread;
+        if (own->better != BETTER_LOWER)
+            complain(0, "left out, as less of it is not better: the metric %s of %s", own->name,
+                     entry->spec.label);
+        else if (has_value(entry, own))
+            json_array_append_new(
+                cases,
+                json_pack("{s:o, s:s, s:f, s:o}", "name",
+                          json_sprintf("%s: %s", entry->spec.id, own->name), "unit",
+                          own->unit != NULL ? own->unit : own->name, "value", it.median, "range",
+                          json_sprintf("± %.4g", fmax(it.high - it.median, it.median - it.low))));
+    }
 }
 
 /* For github-action-benchmark's tool customSmallerIsBetter. */
@@ -73,6 +113,7 @@ bool export_github(const struct export *export, struct error *error)
                                                "unit", "ns", "value", 1e9 * time.median, "range",
                                                json_sprintf("± %.4g", 1e9 * width), "extra",
                                                remarks_of(entry)));
+        add_lower_metrics(cases, entry);
     }
     return print_cases(cases, error);
 }

@@ -160,13 +160,15 @@ double axes_write_y(const struct figure *figure, const struct chart *chart, doub
     const struct style *const style = figure->plot->style;
     double lowest = INFINITY;
     double highest = 0;
+    double deepest = 0; /* a program's metric may be negative */
     FOR_EACH (const struct curve, curve, chart->curves) {
         FOR_EACH (const struct point, point, curve->points) {
             lowest = point->low > 0 ? fmin(lowest, point->low) : lowest;
             highest = fmax(highest, point->high);
+            deepest = fmin(deepest, point->low);
         }
     }
-    if (highest == 0)
+    if (highest == 0 && deepest == 0)
         lowest = highest = 1;
     const struct axis_choice *const choice = &chart->y.choice;
     const bool has_range = choice->max > 0;
@@ -177,8 +179,8 @@ double axes_write_y(const struct figure *figure, const struct chart *chart, doub
     const double scale = write_y_label(figure, &chart->y,
                                        has_range     ? choice->max
                                        : logarithmic ? fmin(highest, 2e4 * lowest)
-                                                     : highest);
-    const double bottom = has_range ? choice->min : logarithmic ? lowest / 1.7 : 0;
+                                                     : fmax(highest, -deepest));
+    const double bottom = has_range ? choice->min : logarithmic ? lowest / 1.7 : 1.08 * deepest;
     const double top = has_range ? choice->max : highest * (logarithmic ? 1.7 : 1.08);
     const double max_ticks = frame_height / (1.6 * line_height(style));
     *margin = 2.6 * style->font_size +

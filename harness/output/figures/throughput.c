@@ -4,6 +4,7 @@
 #include "common/numbers.h"
 #include "harness/output/figures/history.h"
 #include "harness/output/figures/throughput_page.h"
+#include "harness/output/metrics.h"
 
 /* The x axis is the size, unless no curve would have two points and the number of ranks varies. */
 static const char *usual_x(struct curve_source source)
@@ -61,7 +62,11 @@ static struct entry_groups sort_by_scale(const struct view *view, const struct c
         if (view->x == NULL && entry->details.network != NULL)
             APPEND(source->arena, &networked.entries, entry);
         else
-            entry_groups_add(source->arena, &groups, entry->rate.unit, entry);
+            entry_groups_add(source->arena, &groups,
+                             view->y == Y_METRIC
+                                 ? text_or_empty(metric_measured(entry, view->metric)->unit)
+                                 : entry->rate.unit,
+                             entry);
     }
     const struct entry_groups curves = curves_group(&networked, NULL, false);
     FOR_EACH (const struct entry_group, curve, curves) {
@@ -71,6 +76,18 @@ static struct entry_groups sort_by_scale(const struct view *view, const struct c
             entry_groups_add(source->arena, &groups, "networked", entry);
     }
     return groups;
+}
+
+static void keep_those_with_metric(struct curve_figure *figure)
+{
+    const struct entries all = figure->source.entries;
+    figure->source.entries = (struct entries){0};
+    FOR_EACH_POINTER (const struct entry, entry, all) {
+        if (metric_measured(entry, figure->plot->view.metric) != NULL)
+            APPEND(figure->plot->arena, &figure->source.entries, entry);
+        else
+            figure->without_metric++;
+    }
 }
 
 bool figure_throughput(const struct plot_context *plot, const struct benchmark *benchmark,
@@ -83,6 +100,8 @@ bool figure_throughput(const struct plot_context *plot, const struct benchmark *
     struct curve_figure figure = {.plot = plot,
                                   .source = curves_of(plot, benchmark),
                                   .y = view->y != Y_DEFAULT ? view->y : Y_RATE};
+    if (figure.y == Y_METRIC)
+        keep_those_with_metric(&figure);
     if (figure.y == Y_PERCENT)
         figure.source.entries = entries_where(plot->arena, figure.source.entries, entry_has_peak);
     FOR_EACH_POINTER (const struct entry, entry, plot->entries)
@@ -115,7 +134,10 @@ bool figure_history(const struct plot_context *plot, const struct benchmark *ben
         has_three_runs =
             has_three_runs || (entry->run != NULL && index_find(&places, entry->run) >= 2);
     struct plot_context over_time = *plot;
-    over_time.view = (struct view){
-        .x = "run", .y = plot->view.y, .series = plot->view.series, .renames = plot->view.renames};
+    over_time.view = (struct view){.x = "run",
+                                   .y = plot->view.y,
+                                   .metric = plot->view.metric,
+                                   .series = plot->view.series,
+                                   .renames = plot->view.renames};
     return !has_three_runs || figure_throughput(&over_time, benchmark, error);
 }

@@ -2,6 +2,7 @@
 
 #include "harness/output/figures/bars.h"
 #include "harness/output/figures/history.h"
+#include "harness/output/metrics.h"
 #include "harness/output/wording.h"
 
 #include <ctype.h>
@@ -10,21 +11,30 @@
 static const char *const Y_LABELS[] = {
     [Y_RATE] = "rate", [Y_SECONDS] = "time", [Y_PERCENT] = "percent of peak"};
 
+static const struct entry_metric *metric_of(const struct curve_figure *figure,
+                                            const struct entry *entry)
+{
+    return metric_measured(entry, figure->plot->view.metric);
+}
+
 static struct point point_of(const struct curve_figure *figure, const struct entry *entry)
 {
     if (figure->y == Y_RATE)
         return curves_rate_point(&figure->source, entry);
-    const struct spread *const y = figure->y == Y_SECONDS ? &entry->seconds : &entry->percent;
+    const struct spread *const y = figure->y == Y_METRIC    ? &metric_of(figure, entry)->spread
+                                   : figure->y == Y_SECONDS ? &entry->seconds
+                                                            : &entry->percent;
     struct point point = curves_point(&figure->source, entry, y->median);
     point.low = y->low;
     point.high = y->high;
+    point.is_unstable &= figure->y != Y_METRIC; /* it is said of the time */
     return point;
 }
 
 /* A case that is its own peak, as a ceiling is, has no second one to draw. */
 static bool has_peak(const struct curve_figure *figure, const struct entry *entry)
 {
-    return figure->y != Y_PERCENT && entry->peak != NULL &&
+    return (figure->y == Y_RATE || figure->y == Y_SECONDS) && entry->peak != NULL &&
            fabs(entry->percent.median - 100) > 1e-6;
 }
 
@@ -63,11 +73,39 @@ static void add_curve(struct chart *chart, struct chart *peaks, const struct cur
     }
 }
 
+/* The unit that gets a prefix; or NULL. */
 static const char *unit_of(const struct curve_figure *figure)
 {
+    if (figure->y == Y_METRIC)
+        return strcmp(text_or_empty(metric_of(figure, figure->source.entries.items[0])->unit),
+                      "s") == 0
+                   ? "s"
+                   : NULL;
     return figure->y == Y_RATE      ? figure->source.entries.items[0]->rate.unit
            : figure->y == Y_SECONDS ? "s"
                                     : NULL;
+}
+
+/* A metric's unit is the user's own, and may have a prefix already. */
+static const char *label_of(const struct curve_figure *figure)
+{
+    if (figure->y != Y_METRIC)
+        return Y_LABELS[figure->y];
+    const struct entry_metric *const it = metric_of(figure, figure->source.entries.items[0]);
+    return it->unit == NULL || unit_of(figure) != NULL
+               ? it->name
+               : arena_format(figure->plot->arena, "%s (%s)", it->name, it->unit);
+}
+
+/* Only a metric can be zero or less. */
+static double lowest_of(const struct curve_figure *figure, struct page_curves curves)
+{
+    double lowest = INFINITY;
+    FOR_EACH (const struct entry_group, curve, curves) {
+        FOR_EACH_POINTER (const struct entry, entry, curve->entries)
+            lowest = fmin(lowest, point_of(figure, entry).low);
+    }
+    return lowest;
 }
 
 static bool draw_curves(const struct curve_figure *figure, struct page_curves curves,
@@ -75,7 +113,7 @@ static bool draw_curves(const struct curve_figure *figure, struct page_curves cu
 {
     const struct plot_context *const plot = figure->plot;
     struct chart chart = {.x = curves_x_axis(&figure->source),
-                          .y = {.label = Y_LABELS[figure->y], .unit = unit_of(figure)}};
+                          .y = {.label = label_of(figure), .unit = unit_of(figure)}};
     if (!figure->of_latencies) {
         chart.x.choice = plot->view.x_axis;
         chart.y.choice = plot->view.y_axis;
@@ -83,12 +121,19 @@ static bool draw_curves(const struct curve_figure *figure, struct page_curves cu
     if (chart.x.choice.spacing == SPACING_LOGARITHMIC && chart.x.scale == SCALE_STEPS)
         return FAIL(error, "--xscale log needs sizes or counts above zero, and x is %s",
                     chart.x.label);
+    if (lowest_of(figure, curves) <= 0) {
+        if (chart.y.choice.spacing == SPACING_LOGARITHMIC)
+            return FAIL(error, "--yscale log needs values above zero, and %s has others",
+                        chart.y.label);
+        chart.y.choice.spacing = SPACING_LINEAR;
+    }
     struct chart peaks = {0};
     FOR_EACH (const struct entry_group, curve, curves)
         add_curve(&chart, &peaks, figure, curve);
     chart_add_peaks(plot->arena, &chart, peaks.curves, figure->y == Y_RATE ? "peak" : "bound");
-    const bool good = (view_has_x(&plot->view, "run") ? history_draw_chart
-                                                      : chart_draw)(&chart, plot, texts, error);
+    const bool good = (view_has_x(&plot->view, "run") && figure->y != Y_METRIC
+                           ? history_draw_chart
+                           : chart_draw)(&chart, plot, texts, error);
     FOR_EACH (const struct curve, curve, chart.curves)
         arena_drop(plot->arena, curve->points.items);
     return good;
@@ -102,16 +147,20 @@ static bool draw_bars(const struct curve_figure *figure, struct page_curves curv
     if (!figure->of_latencies && view_sets_axes(&plot->view))
         return FAIL(error, "the cases of %s form no curve, so it has no axes to set: select others",
                     texts.name);
+    if (lowest_of(figure, curves) < 0)
+        return FAIL(error,
+                    "%s is negative, and only a curve can show that: choose its axis with x=KEY",
+                    label_of(figure));
     const bool is_rate = figure->y == Y_RATE;
     double highest = 0;
     FOR_EACH (const struct entry_group, curve, curves)
         highest = fmax(highest, point_of(figure, curve->entries.items[0]).high);
     struct short_text unit = {""};
     const double scale =
-        figure->y != Y_PERCENT ? typeset_scale(highest, unit_of(figure), &unit) : 1;
+        unit_of(figure) != NULL ? typeset_scale(highest, unit_of(figure), &unit) : 1;
     struct bars bars = {.axis_label =
-                            arena_format(plot->arena, figure->y != Y_PERCENT ? "%s (%s)" : "%s",
-                                         Y_LABELS[figure->y], unit.text),
+                            arena_format(plot->arena, unit_of(figure) != NULL ? "%s (%s)" : "%s",
+                                         label_of(figure), unit.text),
                         .threshold = figure->y == Y_PERCENT ? 100 : 0};
     FOR_EACH (const struct entry_group, curve, curves) {
         const struct entry *const entry = curve->entries.items[0];
@@ -119,6 +168,7 @@ static bool draw_bars(const struct curve_figure *figure, struct page_curves curv
         const double peak = has_peak(figure, entry) ? peak_of(figure, entry).y : point.y;
         struct bar *const bar =
             bars_add_entry(plot, &bars, entry, (is_rate ? fmax(point.y, peak) : point.y) / scale);
+        bar->is_unstable = point.is_unstable;
         bar->low = point.low / scale;
         bar->high = point.high / scale;
         bar->parts[0] = (is_rate ? point.y : fmin(point.y, peak)) / scale;
@@ -141,16 +191,20 @@ static struct figure_texts texts_of(const struct curve_figure *figure, const cha
     const struct view *const view = &figure->plot->view;
     struct texts sentences = {0};
     texts_add(arena, &sentences, "Whiskers%s give the spread of the launches.",
-              has_curves && figure->y != Y_PERCENT ? " and bands" : "");
+              has_curves && (figure->y == Y_RATE || figure->y == Y_SECONDS) ? " and bands" : "");
     if (figure->left_out > 0)
         texts_add(arena, &sentences, "Not shown: %d failed or skipped.", figure->left_out);
+    if (figure->without_metric > 0)
+        texts_add(arena, &sentences, "Not shown: %d without this metric.", figure->without_metric);
     if (figure->pages == MAX_PAGES - 1 && more_follow)
         texts_add(arena, &sentences, "More curves found no room; select them with key=value.");
     const char *const name = figure->source.benchmark->name;
     const char *const suffix = figure->of_latencies      ? "-latency"
                                : view_has_x(view, "run") ? "-history"
                                                          : "";
-    const char *const label = Y_LABELS[figure->y];
+    const char *const label = figure->y == Y_METRIC
+                                  ? arena_format(arena, "the metric %s", view->metric)
+                                  : Y_LABELS[figure->y];
     const bool has_title = view->title != NULL && !figure->of_latencies;
     return (struct figure_texts){
         .name = page_name(arena, arena_format(arena, "%s%s", name, suffix), figure->pages),

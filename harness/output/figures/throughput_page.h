@@ -13,6 +13,7 @@ struct curve_figure {
     /* The user's title and axes are for the main figure, and not for this twin of it. */
     bool of_latencies;
     int left_out; /* failed or skipped */
+    int without_metric;
     int pages;
 };
 

@@ -13,7 +13,7 @@ struct axis_choice {
     double min, max; /* in the quantity's base unit; both count only if `max` is above zero */
 };
 
-enum y_quantity { Y_DEFAULT, Y_RATE, Y_SECONDS, Y_PERCENT };
+enum y_quantity { Y_DEFAULT, Y_RATE, Y_SECONDS, Y_PERCENT, Y_METRIC };
 
 struct rename {
     const char *text; /* OLD=NEW */
@@ -23,6 +23,7 @@ struct rename {
 struct view {
     const char *x; /* a key, or `run` */
     enum y_quantity y;
+    const char *metric; /* its name, with Y_METRIC */
     const char *series; /* the keys that tell curves apart; all others tell figures apart */
     /* These three apply to each benchmark's main figure. */
     const char *title;

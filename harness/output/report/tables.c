@@ -1,9 +1,11 @@
 /* The report's sortable tables. */
 #include "harness/output/report/report.h"
 
+#include "harness/output/metrics.h"
 #include "harness/output/table.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_ROWS 3000 /* a browser sorts so many at once, and the file stays small */
@@ -72,6 +74,43 @@ void report_print_results(struct html html, struct entries entries)
         print_result(html, entry);
     html_end_table(html);
     html_print_after(html, "<p class=\"legend\">", table_legend());
+    fputs("</p>\n", html.out);
+}
+
+static void print_metric(struct html html, const struct entry *entry,
+                         const struct entry_metric *metric)
+{
+    begin_row(html, entry);
+    if (metric->reason != NULL)
+        html_print_element(html, "small", arena_format(html.arena, "missing: %s", metric->reason));
+    const struct texts cells = metric_cells(html.arena, metric);
+    FOR_EACH_POINTER (const char, cell, cells) {
+        char *end = NULL;
+        const double value = strtod(cell, &end);
+        fprintf(html.out,
+                end > cell && *end == '\0' && isfinite(value) ? "<td data-value=\"%.12g\">"
+                                                              : "<td>",
+                value);
+        text_print_for_markup(html.out, cell);
+    }
+}
+
+void report_print_metrics(struct html html, struct entries entries)
+{
+    const struct entries printing = entries_where(html.arena, entries, entry_has_metrics);
+    if (printing.count == 0)
+        return;
+    fputs("<h2 id=\"metrics\">The programs' own metrics</h2>\n", html.out);
+    const struct entries rows = rows_of(html, printing);
+    struct texts headings = TEXTS("case");
+    texts_extend(html.arena, &headings, metric_headings(html.arena));
+    html_begin_table(html, "", headings);
+    FOR_EACH_POINTER (const struct entry, entry, rows) {
+        FOR_EACH (const struct entry_metric, metric, entry->metrics)
+            print_metric(html, entry, metric);
+    }
+    html_end_table(html);
+    html_print_after(html, "<p class=\"legend\">", metric_legend());
     fputs("</p>\n", html.out);
 }
 
