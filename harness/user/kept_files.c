@@ -43,8 +43,15 @@ static const char *whole_pattern(const struct keeping *it, const char *pattern)
 
 void keeping_begin(struct keeping *it)
 {
-    FOR_EACH_POINTER (const char, pattern, it->patterns)
+    struct texts neighbours = {0};
+    FOR_EACH_POINTER (const char, pattern, it->patterns) {
         result_files_watch(it->arena, whole_pattern(it, pattern), &it->files);
+        texts_add_once(it->arena, &neighbours, "*");
+        texts_add_once(it->arena, &neighbours, "%.*s*", (int)(basename(pattern) - pattern),
+                       pattern);
+    }
+    FOR_EACH_POINTER (const char, pattern, neighbours)
+        result_files_remember(it->arena, whole_pattern(it, pattern), &it->files);
 }
 
 /* Makes each folder on the way to `path` within the run's folder, and follows no link. Returns the

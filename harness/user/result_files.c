@@ -82,6 +82,13 @@ void result_files_watch(struct arena *arena, const char *pattern, struct result_
     }
 }
 
+void result_files_remember(struct arena *arena, const char *pattern, struct result_files *files)
+{
+    const struct file_list found = list_files(arena, pattern);
+    FOR_EACH (const struct result_file, file, found)
+        APPEND(arena, &files->before, *file);
+}
+
 void result_files_close(struct result_files *files)
 {
     if (files->is_open && files->events >= 0)
@@ -120,11 +127,16 @@ struct file_list result_files_written(struct arena *arena, const char *pattern,
     const struct file_list after = list_files(arena, pattern);
     struct file_list written = {0};
     FOR_EACH (const struct result_file, file, after) {
-        bool is_old = false;
-        FOR_EACH (const struct result_file, old, files->before)
-            is_old |= old->inode == file->inode && old->bytes == file->bytes && !old->is_modified &&
-                      (old->written == file->written || old->is_touched);
-        if (!is_old)
+        bool seems_same = false;
+        bool is_modified = false;
+        FOR_EACH (const struct result_file, old, files->before) {
+            if (old->inode != file->inode)
+                continue;
+            seems_same |=
+                old->bytes == file->bytes && (old->written == file->written || old->is_touched);
+            is_modified |= old->is_modified;
+        }
+        if (is_modified || !seems_same)
             APPEND(arena, &written, *file);
     }
     return written;

@@ -30,9 +30,11 @@ bool result_files_scan(struct arena *arena, const struct wrapper_orders *orders,
                        struct result_files *files, struct wrapper_result *result,
                        struct error *error);
 
-/* These three tell only which files were written. Call the first for each pattern before the
- * launch, on zeroed `files`. */
+/* The rest tells only which files were written. Call the first two before the launch, for each
+ * pattern, on `files` that start zeroed. */
 void result_files_watch(struct arena *arena, const char *pattern, struct result_files *files);
+/* For files that the launch may rename to a watched name. */
+void result_files_remember(struct arena *arena, const char *pattern, struct result_files *files);
 /* Leaves out a file that was merely touched or renamed. */
 struct file_list result_files_written(struct arena *arena, const char *pattern,
                                       struct result_files *files);

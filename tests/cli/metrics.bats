@@ -34,7 +34,7 @@ END
     grep -q '^2 -2.5 -2.5 -2.5 ' energy/figures/app.dat
     grep -q 'yrange \[-2.7:0\]' energy/figures/app.gp
     grep -q 'missing: no line' energy/report.html
-    run -0 "$HEADROOM" export out --format latex --figures energy/figures
+    run -0 "$HEADROOM" export out --format latex
     says '& 0.2010 & -2.500 & 10 & -- & 2 '
     run -2 "$HEADROOM" plot out y=once n=2
     run -2 "$HEADROOM" plot out y=nothing
