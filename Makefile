@@ -166,4 +166,4 @@ clean:
 include libintercube/bindings/bindings.mk
 include packaging/packaging.mk
 -include tests/tests.mk
--include $(OBJECTS:.o=.d) $(PROFILE_OBJECTS:.o=.d) $(SIMULATED_OBJECTS:.o=.d) $(BUILD)/benchmarks/main.d
+-include $(OBJECTS:.o=.d) $(PROFILE_OBJECTS:.o=.d) $(PROFILE_SOURCES:%.c=$(BUILD)/%.d) $(SIMULATED_OBJECTS:.o=.d) $(BUILD)/benchmarks/main.d

@@ -19,6 +19,8 @@ $(BUILD)/tests/objects.a: $(OBJECTS)
 $(UNIT_TESTS): %: %.o $(BUILD)/tests/objects.a
 	$(MPICC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
 
+$(BUILD)/tests/unit/profile_test: $(addprefix $(BUILD)/harness/user/profile/,handle_map.o timeline.o)
+
 $(COUPLED): %: %.o $(SCENES) $(LIBRARY_OBJECTS) $(BUILD)/common/memory.o
 	$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBRARIES)
 

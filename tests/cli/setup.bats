@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load common
+load profile
 
 # A machine that has the shell's basic tools and nothing else.
 bare_path() {
@@ -48,17 +49,20 @@ fake() {
     says "peak kind=flops ranks="
 }
 
-@test "run.sh moves to Open MPI when the launcher starts worlds of one rank" {
+@test "run.sh moves to Open MPI when the launcher starts worlds of one rank, and that build profiles exactly" {
     command -v mpicc.mpich && command -v mpicc.openmpi || skip "this needs both libraries"
     mkdir bin
     fake mpicc 'exec mpicc.mpich "$@"'
     # The first build is the one that the tests already have.
-    fake make "[ -z \"\$MPICC\" ] || { rm build/headroom; exec '$(command -v make)' \"\$@\" '$PWD/build/headroom'; }
+    fake make "[ -z \"\$MPICC\" ] || { rm build/headroom; exec '$(command -v make)' \"\$@\" '$PWD/build/'{headroom,libheadroom-profile.so}; }
         mkdir build; printf '#!/bin/sh\nMPIEXEC=mpiexec exec \"%s\" \"\$@\"' '$HEADROOM' >build/headroom; chmod +x build/headroom"
     fake mpiexec 'shift 2; "$@" & "$@"; wait'
     run -0 env -u MPICC -u MPIEXEC PATH="$PWD/bin:$PATH" BUILD="$PWD/build" SIMGRID=no CFLAGS=-O0 "$ROOT/run.sh" doctor
     says "Open MPI will be used"
     says "mpiexec.openmpi starts one world of 2 ranks"
+    unset MPIEXEC
+    HEADROOM=$PWD/build/headroom c_calls_are_exact mpicc.openmpi
+    ! command -v gfortran || HEADROOM=$PWD/build/headroom fortran_calls_are_exact mpif90.openmpi
 }
 
 @test "an Open MPI wrapper without its headers counts as missing" {
