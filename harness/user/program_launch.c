@@ -290,7 +290,7 @@ static bool run_program(struct steps *it, struct program_totals *totals)
     struct wrapper_orders orders;
     struct launch launch = *it->blank;
     launch.program = &orders;
-    launch.part.step = "the program";
+    launch.part.step = it->profiles ? "the program, profiled" : "the program";
     bool good = begin_keeping(it, folder) && make_orders(it, folder, &orders);
     it->must_stop |=
         good && !launch_start(&launch, it->run_folder, (struct ordered_cases){0}, 0, it->error);
