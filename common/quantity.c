@@ -209,3 +209,22 @@ struct short_text format_seconds(double seconds)
     static const char *const prefixes[] = {"n", "u", "m", "", NULL};
     return format_scaled(seconds * 1e9, prefixes, "", "s");
 }
+
+struct short_text format_bare_percent(double percent, int decimals)
+{
+    const double size = fabs(percent);
+    if (size < 1e-9) /* what rounding left of a zero */
+        percent = 0;
+    while (percent != 0 && size < 0.95 * pow(10, -decimals))
+        decimals++;
+    struct short_text text;
+    snprintf(text.text, sizeof text.text, "%.*f", decimals, percent);
+    return text;
+}
+
+struct short_text format_percent(double percent, int decimals)
+{
+    struct short_text text;
+    snprintf(text.text, sizeof text.text, "%.40s%%", format_bare_percent(percent, decimals).text);
+    return text;
+}

@@ -32,5 +32,9 @@ struct short_text format_bytes(double bytes);
 struct short_text format_rate(double value, const char *unit);
 /* Three digits: 310 ns, 27.1 ms. */
 struct short_text format_seconds(double seconds);
+/* With so many decimals, or as many more as a small share needs for its first digit: 41%, 0.5%. */
+struct short_text format_percent(double percent, int decimals);
+/* The same without the sign, for a column whose heading has it. */
+struct short_text format_bare_percent(double percent, int decimals);
 
 #endif

@@ -93,8 +93,8 @@ static const char *accusation(struct arena *arena, const char *host, const char 
                             "node's reaches %s",
                             host, card, format_rate(median, "B/s").text);
     return arena_format(
-        arena, "the node %s is at fault: its card %s reaches %s, %.0f%% of the median node's %s",
-        host, card, format_rate(rate, "B/s").text, 100 * rate / median,
+        arena, "the node %s is at fault: its card %s reaches %s, %s of the median node's %s", host,
+        card, format_rate(rate, "B/s").text, format_percent(100 * rate / median, 0).text,
         format_rate(median, "B/s").text);
 }
 

@@ -80,9 +80,9 @@ static bool name_nodes(const struct judge *it)
         if (it->blamed[node]) {
             const double rate = slow_rate_of(it, node);
             text = arena_format(
-                arena,
-                "the node %s is at fault: its paths reach %s, %.0f%% of the median path's %s", host,
-                format_rate(rate, "B/s").text, 100 * rate / it->median_rate,
+                arena, "the node %s is at fault: its paths reach %s, %s of the median path's %s",
+                host, format_rate(rate, "B/s").text,
+                format_percent(100 * rate / it->median_rate, 0).text,
                 format_rate(it->median_rate, "B/s").text);
         } else if (map_is_far_longer(it->map, nearest[node], median)) {
             text = arena_format(arena,
@@ -103,9 +103,9 @@ static bool name_nodes(const struct judge *it)
 static const char *complaint_about(const struct judge *it, const struct path *path)
 {
     if (path_is_slow(path, it->map->min_rate))
-        return arena_format(it->findings->arena, "it reaches %s, %.0f%% of the median path's %s",
+        return arena_format(it->findings->arena, "it reaches %s, %s of the median path's %s",
                             format_rate(path_rate(path), "B/s").text,
-                            100 * path_rate(path) / it->median_rate,
+                            format_percent(100 * path_rate(path) / it->median_rate, 0).text,
                             format_rate(it->median_rate, "B/s").text);
     const struct detour detour = map_faster_detour(it->map, path);
     return detour.through < 0
@@ -181,8 +181,8 @@ const struct path *links_judge(const struct links_survey *survey, const struct n
     if (it.map->min_rate < survey->retest.share * it.median_rate)
         findings_warn(
             findings, WARNING_NOT_JUDGED,
-            "the times vary so much that a path counts as slow only below %.0f%% of the median",
-            100 * it.map->min_rate / it.median_rate);
+            "the times vary so much that a path counts as slow only below %s of the median",
+            format_percent(100 * it.map->min_rate / it.median_rate, 0).text);
     json_t *const links = map_json(&it);
     const struct path *const slowest = sum_up(&it, survey->retest.median, links);
     detail_set(findings, "links", links);

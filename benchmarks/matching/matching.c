@@ -317,8 +317,10 @@ static struct work work(void *state, const struct timings *timings, struct findi
                   format_seconds(with).text, format_seconds(without).text);
     } else if (it->pingpong.box != NULL) {
         detail_set(findings, "provider", json_string(it->pingpong.box->provider));
-        texts_add(arena, &remarks, "%.0f%% of a 1 MiB receive overlaps computing",
-                  100 * overlap_measure(&it->pingpong, it->context->team, findings));
+        texts_add(
+            arena, &remarks, "%s of a 1 MiB receive overlaps computing",
+            format_percent(100 * overlap_measure(&it->pingpong, it->context->team, findings), 0)
+                .text);
     }
     if (remarks.count > 0)
         findings->details.remark = texts_join(arena, remarks, "; ");

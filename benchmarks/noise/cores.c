@@ -73,19 +73,21 @@ static const char *accusation(struct arena *arena, const struct core_noise *core
 {
     if (!has_own_recurrence(core, peers))
         return arena_format(arena,
-                            "CPU %d of %s is noisy: it loses %.2f%% of its time to interruptions "
-                            "of up to %s, and the median core %.2f%%",
-                            core->cpu, host, 100 * core->lost_share,
-                            format_seconds(core->longest).text, 100 * peers->lost_share);
+                            "CPU %d of %s is noisy: it loses %s of its time to interruptions "
+                            "of up to %s, and the median core %s",
+                            core->cpu, host, format_percent(100 * core->lost_share, 2).text,
+                            format_seconds(core->longest).text,
+                            format_percent(100 * peers->lost_share, 2).text);
     return arena_format(
         arena,
         "CPU %d of %s is noisy: it is interrupted for %s every %s, and on the median core %s%s "
-        "recurs. It loses %.2f%% of its time, and the median core %.2f%%",
+        "recurs. It loses %s of its time, and the median core %s",
         core->cpu, host, format_seconds(core->recurrence.length).text,
         format_seconds(core->recurrence.period).text,
         peers->recurring_length > 0 ? "an interruption of " : "nothing",
         peers->recurring_length > 0 ? format_seconds(peers->recurring_length).text : "",
-        100 * core->lost_share, 100 * peers->lost_share);
+        format_percent(100 * core->lost_share, 2).text,
+        format_percent(100 * peers->lost_share, 2).text);
 }
 
 static json_t *core_json(const struct core_noise *core, const char *host)
@@ -160,9 +162,9 @@ void cores_describe(const struct context *context, struct core_watch *watch, dou
                          p99, "slowdown", slowdown));
     findings->details.remark =
         arena_format(findings->arena,
-                     "the cores lose %.2f%% of their time; the longest interruption is %s, and the "
+                     "the cores lose %s of their time; the longest interruption is %s, and the "
                      "99th percentile %s; a step takes %.3f times as long as undisturbed",
-                     100 * lost_shares / count, format_seconds(lengths->longest).text,
-                     format_seconds(p99).text, slowdown);
+                     format_percent(100 * lost_shares / count, 2).text,
+                     format_seconds(lengths->longest).text, format_seconds(p99).text, slowdown);
     free(cores);
 }

@@ -117,9 +117,10 @@ static void accuse(const struct context *context, const struct part *part, const
                                  ? NULL
                                  : arena_format(findings->arena, "%s %d", kind, part->number);
     const char *const text = arena_format(
-        findings->arena, "the node %s is at fault: %s%s reaches %s, %.0f%% of the median %s's %s",
-        host, name == NULL ? "it" : "its ", name == NULL ? "" : name,
-        format_rate(rate_of(part), unit).text, 100 * rate_of(part) / part->peers_rate, kind,
+        findings->arena, "the node %s is at fault: %s%s reaches %s, %s of the median %s's %s", host,
+        name == NULL ? "it" : "its ", name == NULL ? "" : name,
+        format_rate(rate_of(part), unit).text,
+        format_percent(100 * rate_of(part) / part->peers_rate, 0).text, kind,
         format_rate(part->peers_rate, unit).text);
     outliers_add(findings,
                  (struct fault){name == NULL ? FAULT_NODE : FAULT_PART, TEXTS(host), name, text},

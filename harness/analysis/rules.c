@@ -168,9 +168,10 @@ static struct symptom cpu_contended(const struct entry *entry)
         is_stolen ? "Use a virtual machine with dedicated cores."
                   : "Find the process with `top`, or ask for whole nodes with `headroom submit "
                     "--exclusive`.",
-        "%s held CPU %d of %s for %.0f%% of the %s that a rank wanted to run there.",
+        "%s held CPU %d of %s for %s of the %s that a rank wanted to run there.",
         is_stolen ? "Another guest of the hypervisor" : "Another process", lost->rank.cpu,
-        text_or_empty(lost->rank.host), 100 * share, format_seconds(all->seconds).text);
+        text_or_empty(lost->rank.host), format_percent(100 * share, 0).text,
+        format_seconds(all->seconds).text);
 }
 
 static struct symptom oversubscribed(const struct entry *entry)

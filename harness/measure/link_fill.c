@@ -120,8 +120,9 @@ bool links_set_the_time(const struct context *context, const struct series *subj
     return (faster <= MAX_TRIAL_SHARE * best && busiest.seconds >= MIN_BUSY_SHARE * best) ||
            FAIL(error,
                 "this machine's cores cannot fill the testbed's links: the busiest sends for "
-                "%.0f%% of the time, and with links twice as fast "
-                "the case takes %.0f%% as long. Use link_rate=%s",
-                100 * busiest.seconds / best, 100 * faster / best,
+                "%s of the time, and with links twice as fast "
+                "the case takes %s as long. Use link_rate=%s",
+                format_percent(100 * busiest.seconds / best, 0).text,
+                format_percent(100 * faster / best, 0).text,
                 format_link_rate(testbed_round_rate(slower_by * context->params->link_rate)).text);
 }

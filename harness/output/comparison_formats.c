@@ -24,7 +24,7 @@ static struct cells cells_of(const struct compared_case *row)
         const double value = side == BASE ? test->base : test->candidate;
         cells.of[side] = format_seconds(value);
         if (test->metric != METRIC_SECONDS)
-            snprintf(cells.of[side].text, room, "%.1f%%", value);
+            cells.of[side] = format_percent(value, 1);
     }
     snprintf(cells.of[CHANGE].text, room, "%s%+.1f%%", test->unstable ? "! " : "",
              test->change.percent);

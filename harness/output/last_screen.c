@@ -1,6 +1,7 @@
 #include "harness/output/last_screen.h"
 
 #include "common/numbers.h"
+#include "common/quantity.h"
 #include "harness/analysis/diagnosis.h"
 #include "harness/output/overall.h"
 #include "harness/output/profile_text.h"
@@ -42,9 +43,10 @@ static const char *name_of(struct arena *arena, const struct entry *entry)
 static void add_standing(struct screen *screen, const struct standing *it, int width)
 {
     const struct entry *const best = it->highest;
-    const char *const figures = arena_format(screen->arena, "%-*s %5lld %7.0f%% %5.0f%% ", width,
-                                             name_of(screen->arena, best), (long long)it->count,
-                                             it->median_percent, best->percent.median);
+    const char *const figures =
+        arena_format(screen->arena, "%-*s %5lld %8s %6s ", width, name_of(screen->arena, best),
+                     (long long)it->count, format_percent(it->median_percent, 0).text,
+                     format_percent(best->percent.median, 0).text);
     const char *const limit = arena_format(
         screen->arena, " (%s%s%s%s)", LIMIT_NAMES[best->peak->limit],
         best->peak->source == PEAK_SELF ? ", self" : "", best->unstable ? ", unstable" : "",

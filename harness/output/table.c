@@ -34,8 +34,8 @@ struct table_row table_row(const struct entry *entry)
     row.cells[1] = format_rate(entry->rate.value, entry->rate.unit);
     row.cells[2] = row.cells[3] = row.cells[4] = (struct short_text){"-"};
     if (entry->launches > 1)
-        snprintf(row.cells[2].text, room, "%s%.1f%%", entry->unstable ? "! " : "",
-                 100 * (seconds.high - seconds.low) / seconds.median);
+        snprintf(row.cells[2].text, room, "%s%.40s", entry->unstable ? "! " : "",
+                 format_percent(100 * (seconds.high - seconds.low) / seconds.median, 1).text);
     const char *const basis = BASIS_NAMES[entry->basis];
     const bool own_basis = entry->basis != BASIS_MEASURED;
     if (entry->peak == NULL) {
@@ -43,7 +43,7 @@ struct table_row table_row(const struct entry *entry)
         return row;
     }
     row.cells[3] = format_rate(entry->peak->value, entry->rate.unit);
-    snprintf(row.cells[4].text, room, "%.1f%%", entry->percent.median);
+    row.cells[4] = format_percent(entry->percent.median, 1);
     const enum peak_source source = entry->peak->source;
     const bool own_source =
         source != PEAK_MEASURED && (source != PEAK_MODELLED || entry->basis != BASIS_MODELLED);
@@ -142,7 +142,8 @@ void table_print_time_split(FILE *out, struct entries entries)
         const double seconds = entry->seconds.median;
         fprintf(out, "\n%-*s  %9s", width, entry->spec.label, format_seconds(seconds).text);
         for (int i = 0; i < TIME_SPLIT_PARTS; i++)
-            fprintf(out, "  %9.0f%%", 100 * entry->time_split->seconds[i] / seconds);
+            fprintf(out, "  %10s",
+                    format_percent(100 * entry->time_split->seconds[i] / seconds, 0).text);
         if (entry->basis != BASIS_MEASURED)
             fprintf(out, "  %s", BASIS_NAMES[entry->basis]);
         fputs(entry->unstable ? "  unstable" : "", out);

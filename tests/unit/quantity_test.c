@@ -63,10 +63,25 @@ TEST(printed_figures_keep_three_digits)
     assert_string_equal(format_seconds(3.1e-7).text, "310 ns");
 }
 
+TEST(a_small_share_is_never_printed_as_zero)
+{
+    static const struct {
+        double percent;
+        int decimals;
+        const char *text;
+    } SHARES[] = {{41.4, 0, "41%"}, {0.5, 0, "0.5%"},  {0.96, 0, "1%"},       {0.04, 1, "0.04%"},
+                  {0, 1, "0.0%"},   {-1e-14, 0, "0%"}, {1e-5, 2, "0.00001%"}, {0.002, 0, "0.002%"}};
+    for (size_t i = 0; i < COUNT_OF(SHARES); i++)
+        assert_string_equal(format_percent(SHARES[i].percent, SHARES[i].decimals).text,
+                            SHARES[i].text);
+    for (int step = 0; step < 2000; step++)
+        assert_non_null(strpbrk(format_percent(100 * pow(0.99, step), step % 3).text, "123456789"));
+}
+
 int main(void)
 {
-    return RUN_TESTS(CASE(sizes_follow_coreutils_in_either_case),
-                     CASE(a_bad_size_is_refused_with_its_cause),
-                     CASE(any_formatted_size_parses_back), CASE(rates_tell_bits_from_bytes),
-                     CASE(printed_figures_keep_three_digits));
+    return RUN_TESTS(
+        CASE(a_small_share_is_never_printed_as_zero), CASE(sizes_follow_coreutils_in_either_case),
+        CASE(a_bad_size_is_refused_with_its_cause), CASE(any_formatted_size_parses_back),
+        CASE(rates_tell_bits_from_bytes), CASE(printed_figures_keep_three_digits));
 }

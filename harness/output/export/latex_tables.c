@@ -92,12 +92,13 @@ static struct latex_row row_of_figures(const struct table *table, const struct e
                                       entry_is_ok(entry) ? "" : STATUS_NAMES[entry->status]},
                             .notes = table_notes(arena, entry)};
     if (entry_is_ok(entry) && entry->launches > 1)
-        row.cells[1] = arena_format(arena, "%s%.0f", entry->unstable ? "! " : "",
-                                    100 * (seconds.high - seconds.low) / seconds.median);
+        row.cells[1] = arena_format(
+            arena, "%s%s", entry->unstable ? "! " : "",
+            format_bare_percent(100 * (seconds.high - seconds.low) / seconds.median, 0).text);
     if (entry->peak == NULL)
         return row;
     row.cells[3] = number_cell(arena, entry->peak->value / rate_scale);
-    row.cells[4] = arena_format(arena, "%.1f", entry->percent.median);
+    row.cells[4] = arena_text(arena, format_bare_percent(entry->percent.median, 1).text);
     row.cells[5] = LIMIT_NAMES[entry->peak->limit];
     if (entry->peak->source == PEAK_SELF)
         APPEND(arena, &row.notes, "self: the suite's own code sets the peak");

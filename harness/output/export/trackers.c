@@ -2,6 +2,7 @@
  * Their formats are only ever written, so each is built as JSON where it is printed. */
 #include "harness/output/export/export.h"
 
+#include "common/quantity.h"
 #include "common/status.h"
 
 #include <math.h>
@@ -78,7 +79,7 @@ static json_t *remarks_of(const struct entry *entry)
     const char *const mark = entry->unstable ? ", unstable" : "";
     if (entry->peak == NULL)
         return json_sprintf("%s%s", BASIS_NAMES[entry->basis], mark);
-    return json_sprintf("%.1f%% of peak (%s), %s%s", entry->percent.median,
+    return json_sprintf("%s of peak (%s), %s%s", format_percent(entry->percent.median, 1).text,
                         LIMIT_NAMES[entry->peak->limit], BASIS_NAMES[entry->basis], mark);
 }
 

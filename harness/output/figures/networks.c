@@ -140,7 +140,7 @@ static bool draw_agreement(const struct plot_context *plot, struct curve_source 
             struct bar *const bar =
                 add_bar(plot->arena, &bars, *work->name != '\0' ? work->name : name, other,
                         100 * model->seconds.median / other->seconds.median);
-            bar->note = arena_format(plot->arena, "%.0f%%", bar->value);
+            bar->note = arena_text(plot->arena, format_percent(bar->value, 0).text);
         }
     }
     const struct figure_texts texts = {

@@ -1,6 +1,7 @@
 /* Percent of peak at a glance: a bar for each case of a small run, or for each benchmark. */
 #include "harness/output/figures/figures.h"
 
+#include "common/quantity.h"
 #include "harness/output/entries.h"
 #include "harness/output/figures/bars.h"
 #include "harness/output/standings.h"
@@ -24,7 +25,7 @@ static void add_case(const struct plot_context *plot, struct bars *bars, const s
     const int decimals = percent < 10 || (percent > 98 && percent < 101);
     bar->low = entry->percent.low;
     bar->high = entry->percent.high;
-    bar->note = arena_format(plot->arena, "%.*f%% %s%s", decimals, percent,
+    bar->note = arena_format(plot->arena, "%s %s%s", format_percent(percent, decimals).text,
                              LIMIT_NAMES[entry->peak->limit], entry->warnings.count > 0 ? "*" : "");
 }
 
@@ -74,7 +75,7 @@ static void add_standing(const struct plot_context *plot, struct bars *bars,
     bar->high = it->highest->percent.median;
     bar->series = entry_series(plot->catalog, entry);
     bar->basis = entry->basis;
-    bar->note = arena_format(plot->arena, "%.*f%%", bar->value < 10, bar->value);
+    bar->note = arena_text(plot->arena, format_percent(bar->value, bar->value < 10).text);
 }
 
 static bool draw_benchmarks(const struct plot_context *plot, struct error *error)

@@ -1,6 +1,7 @@
 /* What is furthest from its peak, and what weakens a number. */
 #include "harness/output/report/report.h"
 
+#include "common/quantity.h"
 #include "harness/output/standings.h"
 
 #include <stdlib.h>
@@ -18,8 +19,8 @@ static void print_extreme(struct html html, const char *name, const struct entry
 {
     fprintf(html.out, " %s ", name);
     html_print_case(html, entry);
-    fprintf(html.out, ", at %.1f%% of a peak set by <b>%s</b>.", entry->percent.median,
-            LIMIT_NAMES[entry->peak->limit]);
+    fprintf(html.out, ", at %s of a peak set by <b>%s</b>.",
+            format_percent(entry->percent.median, 1).text, LIMIT_NAMES[entry->peak->limit]);
 }
 
 static void print_standings(struct html html, struct standings standings)
@@ -32,8 +33,8 @@ static void print_standings(struct html html, struct standings standings)
         html_print_after(html, "<li><b>", it->lowest->spec.benchmark);
         html_print_after(html, "</b>, ", BASIS_NAMES[it->lowest->basis]);
         if (it->count > 1) {
-            fprintf(html.out, ": %.0f%% of peak in the median of %lld cases.", it->median_percent,
-                    (long long)it->count);
+            fprintf(html.out, ": %s of peak in the median of %lld cases.",
+                    format_percent(it->median_percent, 0).text, (long long)it->count);
             print_extreme(html, "Lowest:", it->lowest);
             print_extreme(html, "Highest:", it->highest);
         } else {

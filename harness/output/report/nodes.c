@@ -108,7 +108,8 @@ static void print_row(struct html html, const struct node_table *table, const st
         const double rate = *row->rates[i];
         fprintf(html.out, "<td data-value=\"%.6g\">", rate);
         text_print_for_markup(html.out, format_rate(rate, table->columns.items[i].unit).text);
-        fprintf(html.out, " <i>%.0f%%</i>", 100 * rate / table->columns.items[i].median);
+        fprintf(html.out, " <i>%s</i>",
+                format_percent(100 * rate / table->columns.items[i].median, 0).text);
     }
 }
 
