@@ -15,8 +15,9 @@
 struct short_text cost_text(double seconds, double whole_seconds)
 {
     struct short_text cost;
-    snprintf(cost.text, sizeof cost.text, "%.12s of %.12s (%.0f%%)", format_seconds(seconds).text,
-             format_seconds(whole_seconds).text, 100 * seconds / whole_seconds);
+    snprintf(cost.text, sizeof cost.text, "%.12s of %.12s (%.12s)", format_seconds(seconds).text,
+             format_seconds(whole_seconds).text,
+             format_percent(100 * seconds / whole_seconds, 0).text);
     return cost;
 }
 

@@ -10,8 +10,9 @@
 enum backend { BACKEND_NATIVE, BACKEND_TESTBED, BACKEND_SIMGRID, BACKEND_MODEL };
 enum job_placement { PLACEMENT_OPEN, PLACEMENT_APART, PLACEMENT_TOGETHER };
 enum page_size { PAGES_HUGE, PAGES_NORMAL };
+enum scaling { SCALING_UNSAID, SCALING_STRONG, SCALING_WEAK };
 
-extern const char *const BACKEND_NAMES[], *const BIND_POLICIES[];
+extern const char *const BACKEND_NAMES[], *const BIND_POLICIES[], *const SCALING_NAMES[];
 
 /* TCP with timestamps on Ethernet, as a shaper counts it. */
 #define DEFAULT_PACKET_PAYLOAD 1448
@@ -36,6 +37,7 @@ struct params {
     const char *counters;
     struct stated_rate stated_peak, min_rate;
     double min_percent, max_seconds;
+    enum scaling scaling;
 
     enum backend on;
     const char *network, *failed, *slow;

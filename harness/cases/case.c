@@ -37,8 +37,10 @@ static json_t *write_params(const struct codec *codec, const void *value)
     (void)codec;
     const struct params *const params = value;
     json_t *const json = codec_write(&SETTINGS_CODEC, &params->own);
-    for (const struct common_key *common = COMMON_KEYS; common->key.name != NULL; common++)
-        json_object_set_new_nocheck(json, common->key.name, write_common_key(params, common));
+    for (const struct common_key *common = COMMON_KEYS; common->key.name != NULL; common++) {
+        if (settings_find(params->own, common->key.name) == NULL)
+            json_object_set_new_nocheck(json, common->key.name, write_common_key(params, common));
+    }
     if (params->source != NULL)
         json_object_set_new(json, "source", codec_write(&SOURCE_CODEC, params->source));
     for (const struct common_key *common = COMMON_KEYS; common->key.name != NULL; common++) {
@@ -100,10 +102,13 @@ static bool read_params(const struct codec *codec, struct arena *arena, const js
     uint64_t stored = 0;
     struct setting own[USUAL_OWN_KEYS]; /* so that the arena gets no more than is needed */
     struct settings read = {.items = own, .capacity = USUAL_OWN_KEYS};
+    const json_t *const declared = json_object_get(json_object_get(json, "source"), "keys");
     const char *name = NULL;
     const json_t *member = NULL;
     json_object_foreach ((json_t *)json, name, member) {
-        const struct common_key *const common = common_key_of(name, next);
+        /* A stored source may have its own key with a name that all benchmarks have taken since. */
+        const struct common_key *const common =
+            json_object_get(declared, name) == NULL ? common_key_of(name, next) : NULL;
         bool good = true;
         if (common != NULL) {
             good = read_common_key(arena, json, member, common, params, error);

@@ -11,8 +11,16 @@ struct case_spec {
     const char *benchmark; /* its name */
     const char *tool;      /* that measured an imported case; else NULL */
     struct params params;
+    const char *title; /* is not stored; see case_title */
 };
 struct case_specs LIST(struct case_spec);
+
+/* The benchmark's name for captions and legends. After cases_adopt, that is hpccg for
+ * hpccg.program, and the executable's name for a bare command. */
+static inline const char *case_title(const struct case_spec *spec)
+{
+    return spec->title != NULL ? spec->title : spec->benchmark;
+}
 
 /* Reading gives a key of every benchmark its default where an earlier release did not have it. */
 extern const struct codec CASE_CODEC, CASES_CODEC;

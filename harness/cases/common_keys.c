@@ -9,6 +9,7 @@
 
 const char *const BACKEND_NAMES[] = {"native", "testbed", "simgrid", "model", NULL};
 const char *const BIND_POLICIES[] = {"spread", "compact", "launcher", NULL};
+const char *const SCALING_NAMES[] = {"", "strong", "weak", NULL};
 
 const struct common_key COMMON_KEYS[] = {
     {KEY(ranks, KIND_COUNT, ROLE_WORK, .derived = "one a core; 1 for coupled jobs", .min = 1,
@@ -52,6 +53,10 @@ const struct common_key COMMON_KEYS[] = {
          .help = "fail the run below this rate")},
     {KEY(max_seconds, KIND_SECONDS, ROLE_CONTROL, .derived = "none",
          .help = "fail the run above this time for one operation")},
+    {KEY(scaling, KIND_CHOICE, ROLE_CONTROL, .derived = "follows from the amount of work",
+         .choices = SCALING_NAMES + 1,
+         .help = "whether more ranks share the same work, or each brings its own"),
+     .first_choice = SCALING_STRONG},
     {KEY(on, KIND_CHOICE, ROLE_WORK, .choices = BACKEND_NAMES, .quiet_default = true,
          .value_words = VALUE_WORDS({"simgrid", "simulation"}), .help = "where the case runs")},
     {KEY(network, KIND_WORD, ROLE_WORK, .derived = "a crossbar",

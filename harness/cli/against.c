@@ -142,8 +142,10 @@ static void write_derived_files(const struct catalog *catalog, const char *folde
 {
     struct summary summary;
     struct error ignored; /* the comparison names any damage, and needs no figures */
-    if (summary_load(&summary, folder, &ignored) &&
-        derived_write_tables(&summary, folder, &ignored))
+    if (!summary_load(&summary, folder, &ignored))
+        return;
+    summaries_adopt(catalog, &summary, 1);
+    if (derived_write_tables(&summary, folder, &ignored))
         derived_write_figures((struct plot_context){.catalog = catalog, .folder = folder}, &summary,
                               &ignored);
     summary_release(&summary);

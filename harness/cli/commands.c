@@ -46,7 +46,7 @@ static const struct command {
     {"plot", command_plot, "plot DIR ... [BENCHMARK ...] [key=value ...] [options]",
      "Make a stored run's summary, figures and report again, or overlay several runs.\n"
      "    key=value selects cases. x=KEY or x=run sets the x axis, series=KEYS the curves,\n"
-     "    and y=rate, y=seconds or y=percent_of_peak the y axis.\n"
+     "    and y= the y axis: rate, seconds, percent_of_peak, speedup, efficiency or a metric.\n"
      "    --style STYLE          screen, acm-column, acm-page, ieee-column, ieee-page or slide\n"
      "    --label TEXT           a run's name, once for each run (default: its folder's name)\n"
      "    --rename OLD=NEW       another name for a curve or a bar, as often as needed\n"

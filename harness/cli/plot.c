@@ -6,6 +6,7 @@
 #include "harness/cli/selection.h"
 #include "harness/cli/view_options.h"
 #include "harness/output/derived.h"
+#include "harness/output/figures/history.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -85,6 +86,8 @@ static bool is_scaling_study(const struct plotting *it)
 
 static bool label_runs(struct plotting *it, struct error *error)
 {
+    if (is_scaling_study(it))
+        summaries_join_studies(it->plot.catalog, it->plot.runs.items, it->plot.runs.count);
     if ((it->folders.count == 1 && it->options[LABEL] == NULL) || is_scaling_study(it))
         return true;
     struct texts labels;
@@ -119,9 +122,9 @@ static int draw(struct plotting *it)
                    : it->options[OUT] != NULL ? it->options[OUT]
                                               : DEFAULT_FOLDER;
     if (plot->view.x == NULL)
-        plot->view.x = is_scaling_study(it)              ? "nodes"
-                       : plot->runs.count > MAX_OVERLAID ? "run"
-                                                         : NULL;
+        plot->view.x = is_scaling_study(it) ? "nodes"
+                       : plot->runs.count > MAX_OVERLAID && history_entries(plot).count > 0 ? "run"
+                                                                                            : NULL;
     struct error error;
     if ((in_place && !derived_write_tables(plot->runs.items, plot->folder, &error)) ||
         !derived_write_plot(plot, &error))

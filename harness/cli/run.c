@@ -149,6 +149,7 @@ static int conclude(const struct catalog *catalog, const char *folder, bool writ
     struct summary summary;
     if (!summary_load(&summary, folder, &error))
         return writable ? complain(EXIT_FAILED, "%s", error.text) : EXIT_FAILED;
+    summaries_adopt(catalog, &summary, 1);
     table_print(stdout, summary.entries);
     putchar('\n');
     metrics_print(stdout, summary.entries);

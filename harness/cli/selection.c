@@ -58,7 +58,8 @@ static bool set_metric(struct plot_context *plot, const char *y, struct error *e
     plot->view.y = Y_METRIC;
     plot->view.metric = y + (has_prefix ? strlen(METRIC_PREFIX) : 0);
     return texts_find(names, plot->view.metric) >= 0 ||
-           FAIL(error, "y is rate, seconds or percent_of_peak, not '%.80s'%s%s", y,
+           FAIL(error,
+                "y is rate, seconds, percent_of_peak, speedup or efficiency, not '%.80s'%s%s", y,
                 names.count > 0 ? "; or a metric: " : "", texts_join(plot->arena, names, ", "));
 }
 
@@ -79,7 +80,9 @@ static bool set_view(struct plot_context *plot, const struct selection *it, stru
         good = check_key(sweeps, strsep(&rest, ","), error);
     plot->view = (struct view){.x = it->x, .series = it->series};
     if (it->y != NULL)
-        plot->view.y = Y_RATE + texts_find(TEXTS("rate", "seconds", "percent_of_peak"), it->y);
+        plot->view.y =
+            Y_RATE +
+            texts_find(TEXTS("rate", "seconds", "percent_of_peak", "speedup", "efficiency"), it->y);
     return good && (it->y == NULL || plot->view.y != Y_DEFAULT || set_metric(plot, it->y, error));
 }
 
@@ -90,6 +93,17 @@ static bool is_selected(struct sweeps sweeps, const struct case_spec *spec)
             return sweep_selects(sweep, &spec->params);
     }
     return false;
+}
+
+static bool has_speedup(const struct plot_context *plot, struct error *error)
+{
+    const char *reason = "no cases differ only in their ranks or threads";
+    FOR_EACH_POINTER (const struct entry, entry, plot->entries) {
+        if (entry_has_speedup(entry))
+            return true;
+        reason = entry->study != NULL ? entry->study->reason : reason;
+    }
+    return FAIL(error, "there is no speed-up or efficiency to draw, since %s", reason);
 }
 
 bool selection_apply(struct plot_context *plot, struct texts words, struct error *error)
@@ -107,5 +121,6 @@ bool selection_apply(struct plot_context *plot, struct texts words, struct error
     }
     plot->entries = selected;
     return (selected.count > 0 || FAIL(error, "no case is selected")) &&
-           (plot->view.y != Y_METRIC || has_metric(plot, error));
+           (plot->view.y != Y_METRIC || has_metric(plot, error)) &&
+           (!view_shows_scaling(&plot->view) || has_speedup(plot, error));
 }

@@ -169,7 +169,7 @@ static bool was_written_by(const struct run *run, const char *id)
 }
 
 /* The verdict comes from the records, since a scheduler's own exit status can hide a failed job. */
-static int status_of_job(const char *id, const char *folder)
+static int status_of_job(const struct catalog *catalog, const char *id, const char *folder)
 {
     struct summary summary;
     struct error error;
@@ -183,6 +183,7 @@ static int status_of_job(const char *id, const char *folder)
             "job %s has ended without a result: the run in %s is another job's; see %s/" JOB_LOG,
             id, folder, folder);
     }
+    summaries_adopt(catalog, &summary, 1);
     table_print(stdout, summary.entries);
     putchar('\n');
     metrics_print(stdout, summary.entries);
@@ -196,7 +197,7 @@ static int status_of_job(const char *id, const char *folder)
     return status;
 }
 
-static int follow_all(struct submission *it)
+static int follow_all(struct submission *it, const struct catalog *catalog)
 {
     const int signals = signals_open();
     int status = EXIT_FINE;
@@ -205,7 +206,7 @@ static int follow_all(struct submission *it)
         if (!await_end(&it->arena, it->order.scheduler, job, signals, &error))
             return complain(signals_pending() ? EXIT_SIGNAL + signals_pending() : EXIT_FAILED, "%s",
                             error.text);
-        const int own = status_of_job(job->id, job->folder);
+        const int own = status_of_job(catalog, job->id, job->folder);
         status = status == EXIT_FAILED || own == EXIT_FINE ? status : own;
     }
     return status;
@@ -226,7 +227,7 @@ static int submit(struct submission *it, const struct catalog *catalog, int coun
         arena_adopt(&it->arena, store_name_folder(order->out, false, &error));
     const int status =
         parent != NULL ? submit_all(it, parent) : complain(EXIT_USAGE, "%s", error.text);
-    return status == EXIT_FINE && order->waits ? follow_all(it) : status;
+    return status == EXIT_FINE && order->waits ? follow_all(it, catalog) : status;
 }
 
 int command_submit(const struct catalog *catalog, int count, char **arguments)

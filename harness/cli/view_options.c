@@ -79,9 +79,10 @@ bool view_options_parse(const char *const options[VIEW_OPTION_COUNT], struct plo
         if (texts_find(renames, renames.items[i]) == i)
             APPEND(plot->arena, &view->renames, (struct rename){.text = renames.items[i]});
     }
-    parser *const parse_y = view->y == Y_SECONDS                          ? parse_seconds
-                            : view->y == Y_PERCENT || view->y == Y_METRIC ? parse_number
-                                                                          : parse_rate;
+    parser *const parse_y =
+        view->y == Y_SECONDS                                                      ? parse_seconds
+        : view->y == Y_PERCENT || view->y == Y_METRIC || view_shows_scaling(view) ? parse_number
+                                                                                  : parse_rate;
     return parse_axis('x', options[VIEW_XSCALE], options[VIEW_XRANGE], parse_x, &view->x_axis,
                       error) &&
            parse_axis('y', options[VIEW_YSCALE], options[VIEW_YRANGE], parse_y, &view->y_axis,

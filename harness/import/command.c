@@ -152,6 +152,7 @@ static int conclude(const struct catalog *catalog, const char *folder)
     if (!summary_load(&summary, folder, &error))
         return complain(EXIT_FAILED, "%s", error.text);
     malloc_trim(0); /* the figures' large lists could not reuse the records' small blocks */
+    summaries_adopt(catalog, &summary, 1);
     table_print(stdout, summary.entries);
     fflush(stdout);
     const bool written = derived_write_tables(&summary, folder, &error);

@@ -60,7 +60,7 @@ static bool declare_keys(struct source *source, const struct row *row, struct er
 {
     FOR_EACH (const struct named_text, key, row->keys) {
         if (settings_find(source->keys, key->name) == NULL &&
-            named_text(source->presets, key->name) == NULL &&
+            parameter_named(&(struct parameter){0}, key->name) == NULL &&
             !source_add_key(source, key->name, "1", error))
             return FAIL(error, "%s:%d: %s", row->file_name, row->line, error->text);
         struct value *const usual = settings_find(source->keys, key->name);
@@ -113,7 +113,6 @@ static bool add_benchmarks(struct arena *arena, const struct catalog *catalog, s
             return false;
     }
     FOR_EACH_POINTER (struct source, source, sources) {
-        source->presets.count = 0;
         if (source->keys.count > 1) /* so that no id depends on the order of the columns */
             qsort(source->keys.items, (size_t)source->keys.count, sizeof *source->keys.items,
                   by_name);

@@ -32,7 +32,7 @@ static bool has_same_files(const struct source *stored, const struct source *fre
     return true;
 }
 
-static bool is_same_run(const struct run *stored, const struct run *fresh, struct error *error)
+static bool is_same_run(struct run *stored, const struct run *fresh, struct error *error)
 {
     if (!are_alike(&BUILD_CODEC, &stored->build, &fresh->build))
         return FAIL(error, "it was begun by another build of headroom");
@@ -43,8 +43,11 @@ static bool is_same_run(const struct run *stored, const struct run *fresh, struc
         return FAIL(error, "it is of another suite, with %lld cases and not %lld",
                     (long long)stored->cases.count, (long long)fresh->cases.count);
     for (int64_t i = 0; i < stored->cases.count; i++) {
-        const struct case_spec *const before = &stored->cases.items[i];
+        struct case_spec *const before = &stored->cases.items[i];
         const struct case_spec *const now = &fresh->cases.items[i];
+        /* The kind of scaling changes no measurement, so it can be given afterwards. */
+        if (now->params.scaling != SCALING_UNSAID)
+            before->params.scaling = now->params.scaling;
         if (!has_same_files(before->params.source, now->params.source, error))
             return false;
         if (!are_alike(&CASE_CODEC, before, now))
@@ -77,7 +80,7 @@ static bool take_over(struct supervision *task, struct summary *summary, bool re
                       struct error *error)
 {
     const struct run fresh = task->run;
-    const struct run stored = summary_run(&summary->arena, summary);
+    struct run stored = summary_run(&summary->arena, summary);
     if (!is_same_run(&stored, &fresh, error))
         return FAIL(error, "cannot resume the run in %s: %s", task->store->folder, error->text);
     for (int64_t i = 0; i < summary->entries.count; i++)

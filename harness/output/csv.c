@@ -45,6 +45,17 @@ static void print_metrics(FILE *out, const struct entry *entry, struct texts nam
     fputc('\n', out);
 }
 
+static void print_scaling(FILE *out, const struct entry *entry)
+{
+    if (!entry_has_speedup(entry)) {
+        fputs(",,,,,,,", out);
+        return;
+    }
+    fprintf(out, ",%s,%.12g,%.12g,%.12g,%.12g,%.12g,%.12g", SCALING_NAMES[entry->study->kind],
+            entry->speedup.value, entry->speedup.low, entry->speedup.high, entry->efficiency.value,
+            entry->efficiency.low, entry->efficiency.high);
+}
+
 static void print_entry(FILE *out, const struct entry *entry)
 {
     struct arena arena = {0};
@@ -81,6 +92,12 @@ void csv_print(FILE *out, struct entries entries)
           "interval,rate,unit,peak,limit,peak_source,percent_of_peak,missed_floors,warnings,"
           "unstable",
           out);
+    bool has_study = false;
+    FOR_EACH_POINTER (const struct entry, entry, entries)
+        has_study |= entry->study != NULL;
+    if (has_study)
+        fputs(",scaling,speedup,speedup_low,speedup_high,efficiency,efficiency_low,efficiency_high",
+              out);
     struct arena arena = {0};
     const struct texts endings = TEXTS("", ".low", ".high", ".unit");
     const struct texts metrics = metric_names(&arena, entries);
@@ -94,6 +111,8 @@ void csv_print(FILE *out, struct entries entries)
     fputc('\n', out);
     FOR_EACH_POINTER (const struct entry, entry, entries) {
         print_entry(out, entry);
+        if (has_study)
+            print_scaling(out, entry);
         print_metrics(out, entry, metrics);
     }
     arena_release(&arena);

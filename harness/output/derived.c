@@ -76,7 +76,6 @@ bool derived_write_plot(const struct plot_context *plot, struct error *error)
 bool derived_write_figures(struct plot_context plot, struct summary *summary, struct error *error)
 {
     struct arena arena = {0};
-    summaries_adopt(plot.catalog, summary, 1);
     plot.arena = plot.arena != NULL ? plot.arena : &arena;
     plot.runs = (struct summaries){.items = summary, .count = 1};
     plot.history = &(struct history){0};

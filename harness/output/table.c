@@ -1,6 +1,7 @@
 #include "harness/output/table.h"
 
 #include "common/numbers.h"
+#include "harness/output/study_table.h"
 #include "harness/records/faults.h"
 
 #include <string.h>
@@ -117,6 +118,7 @@ void table_print(FILE *out, struct entries entries)
     fprintf(out, "\n%s\n", table_legend());
     for (int64_t i = 0; i < footnotes.texts.count; i++)
         fprintf(out, "[%lld] %s\n", (long long)i + 1, footnotes.texts.items[i]);
+    study_table_print(out, entries);
     const char *const hosts = faults_host_list(&arena, entries);
     if (*hosts != '\0')
         fprintf(out, "\nTo keep jobs off the outliers: --exclude=%s\n", hosts);

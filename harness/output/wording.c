@@ -1,6 +1,7 @@
 #include "harness/output/wording.h"
 
 #include "harness/output/entries.h"
+#include "harness/user/source.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -90,14 +91,42 @@ struct named_texts wording_sizes(struct arena *arena, const struct benchmark *be
     return sizes;
 }
 
+const char *wording_of_arguments(struct arena *arena, const struct entry *entry)
+{
+    const struct source *const source = entry->spec.params.source;
+    struct texts words = {0};
+    if (source == NULL || source->id_end == NULL ||
+        !text_split_like_shell(arena, source->id_end, &words, &(struct error){0}) ||
+        words.count < 2)
+        return "";
+    return texts_join(arena, (struct texts){.items = words.items + 2, .count = words.count - 2},
+                      " ");
+}
+
+/* Whether another bare command starts the same executable with other arguments. */
+static bool has_namesake(struct arena *arena, const struct catalog *catalog,
+                         const struct source *source)
+{
+    for (const struct benchmark *const *each = catalog->benchmarks; *each != NULL; each++) {
+        const struct source *const other = (*each)->source;
+        if (other != NULL && other->id_end != NULL && strcmp(other->id_end, source->id_end) != 0 &&
+            strcmp(source_command_name(arena, other), source_command_name(arena, source)) == 0)
+            return true;
+    }
+    return false;
+}
+
 const char *wording_of_case(struct arena *arena, const struct catalog *catalog,
                             const struct entry *entry)
 {
     const struct benchmark *const benchmark = catalog_benchmark(catalog, entry->spec.benchmark);
     struct texts parts = {0};
     char *rest = arena_text(arena, entry->spec.label);
-    strsep(&rest, " "); /* the benchmark's name */
-    while (rest != NULL) {
+    const struct source *const source = entry->spec.params.source;
+    const bool is_command = source != NULL && source->id_end != NULL;
+    if (!is_command)
+        strsep(&rest, " "); /* the benchmark's name */
+    while (rest != NULL && strncmp(rest, "-- ", 3) != 0) {
         char *value = strsep(&rest, " ");
         const char *const key = strsep(&value, "=");
         if (value != NULL && strcmp(key, "on") != 0) /* the basis says the same as `on` */
@@ -111,6 +140,9 @@ const char *wording_of_case(struct arena *arena, const struct catalog *catalog,
     FOR_EACH (const struct named_text, size, sizes)
         texts_add_once(arena, &parts, "%s",
                        wording_of_setting(arena, benchmark, size->name, size->text));
+    if (is_command && has_namesake(arena, catalog, source) &&
+        *wording_of_arguments(arena, entry) != '\0')
+        APPEND(arena, &parts, wording_of_arguments(arena, entry));
     return texts_join(arena, parts, ", ");
 }
 
@@ -119,6 +151,6 @@ const char *wording_of_entry(struct arena *arena, const struct catalog *catalog,
 {
     const char *const settings = wording_of_case(arena, catalog, entry);
     return arena_format(arena, entry->basis == BASIS_MEASURED ? "%s%s%s" : "%s%s%s (%s)",
-                        entry_after_run(arena, entry, entry->spec.benchmark),
+                        entry_after_run(arena, entry, case_title(&entry->spec)),
                         *settings != '\0' ? ", " : "", settings, BASIS_NAMES[entry->basis]);
 }

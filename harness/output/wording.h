@@ -20,6 +20,8 @@ const char *wording_as_typed(struct arena *arena, const struct benchmark *benchm
 /* The keys that give an entry its size, with their values: n and "256". */
 struct named_texts wording_sizes(struct arena *arena, const struct benchmark *benchmark,
                                  const struct entry *entry);
+/* What follows the executable in a bare command; else empty. */
+const char *wording_of_arguments(struct arena *arena, const struct entry *entry);
 /* An entry's size, and the settings that tell it from the other cases of its run. */
 const char *wording_of_case(struct arena *arena, const struct catalog *catalog,
                             const struct entry *entry);

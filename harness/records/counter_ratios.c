@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-static const struct ratio {
+static const struct counter_ratio {
     const char *name, *above;
     const char *below; /* NULL for the time */
     double scale;
@@ -32,7 +32,8 @@ static const struct event_count *counted(struct event_counts counts, const char 
 }
 
 /* NaN where there is none. */
-static double ratio_of(const struct ratio *ratio, struct event_counts counts, double seconds)
+static double ratio_of(const struct counter_ratio *ratio, struct event_counts counts,
+                       double seconds)
 {
     const struct event_count *const above = counted(counts, ratio->above);
     const struct event_count *const below = counted(counts, ratio->below);
@@ -48,7 +49,7 @@ static double ratio_of(const struct ratio *ratio, struct event_counts counts, do
 struct named_numbers counter_ratios(struct arena *arena, struct event_counts counts, double seconds)
 {
     struct named_numbers ratios = {0};
-    for (const struct ratio *it = RATIOS; it < RATIOS + COUNT_OF(RATIOS); it++) {
+    for (const struct counter_ratio *it = RATIOS; it < RATIOS + COUNT_OF(RATIOS); it++) {
         const double ratio = it->scale * ratio_of(it, counts, seconds);
         if (isfinite(ratio))
             APPEND(arena, &ratios, (struct named_number){it->name, ratio});

@@ -43,6 +43,27 @@ static const struct codec_field SPLIT_FIELDS[] = {
     {FIELD_NAMED("waiting", struct time_split, seconds[SPLIT_WAITING], &NUMBER_CODEC)},
     {0}};
 
+static const struct codec_field RATIO_FIELDS[] = {
+    {FIELD(struct ratio, value)}, {FIELD(struct ratio, low)}, {FIELD(struct ratio, high)}, {0}};
+static const struct codec RATIO_CODEC = STRUCT_CODEC(struct ratio, RATIO_FIELDS);
+
+static json_t *write_id(const struct codec *codec, const void *entry)
+{
+    (void)codec;
+    return codec_write(&TEXT_CODEC, &(*(const struct entry *const *)entry)->spec.id);
+}
+
+static const struct codec_field STUDY_FIELDS[] = {
+    {FIELD_AS(struct study, kind, CODEC(ENUM_CODEC(SCALING_NAMES))), .if_zero = ZERO_IS_NULL},
+    {FIELD_AS(struct study, base, CODEC({sizeof(struct entry *), .write = write_id}))},
+    {FIELD(struct study, reason), .if_zero = ZERO_IS_ABSENT},
+    {0}};
+
+static bool has_speedup(const void *entry)
+{
+    return entry_has_speedup(entry);
+}
+
 static bool is_ok(const void *entry)
 {
     return entry_is_ok(entry);
@@ -87,6 +108,11 @@ static const struct codec_field ENTRY_FIELDS[] = {
     {FIELD_NAMED("percent_spread", struct entry, percent,
                  CODEC(STRUCT_CODEC(struct spread, ENDS_FIELDS))),
      .null_unless = has_peak},
+    {FIELD_AS(struct entry, speedup, &RATIO_CODEC), .null_unless = has_speedup},
+    {FIELD_AS(struct entry, efficiency, &RATIO_CODEC), .null_unless = has_speedup},
+    {FIELD_NAMED("scaling", struct entry, study,
+                 CODEC(POINTER_CODEC(CODEC(STRUCT_CODEC(struct study, STUDY_FIELDS))))),
+     .if_zero = ZERO_IS_ABSENT},
     {FIELD_AS(struct entry, checks, &CHECKS_CODEC)},
     {FIELD_AS(struct entry, counters, &COUNTER_VALUES_CODEC)},
     {FIELD_NAMED("counter_reasons", struct entry, counters, &COUNTER_REASONS_CODEC)},

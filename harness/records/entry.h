@@ -12,6 +12,10 @@ struct rate {
     const char *unit;
 };
 
+struct ratio {
+    double value, low, high;
+};
+
 /* In the unit of the rate. */
 struct entry_peak {
     double value, low, high;
@@ -36,6 +40,18 @@ struct time_split {
     double seconds[TIME_SPLIT_PARTS];
 };
 extern const char *const TIME_SPLIT_NAMES[TIME_SPLIT_PARTS];
+
+/* A scaling study; see study.h. */
+enum study_axis { ALONG_RANKS, ALONG_THREADS };
+
+struct study {
+    enum study_axis axis;
+    enum scaling kind;        /* where it is unsaid, the cases have no speed-up and no efficiency */
+    const char *reason;       /* why it is unsaid, and what would settle it; else NULL */
+    const struct entry *base; /* has the fewest ranks or threads; it may be in another study too */
+    bool counts_work;         /* the rates count the whole work, and not runs */
+    bool changes_keys;        /* the cases differ in a size or in their commands too */
+};
 
 struct entry {
     struct case_spec spec;
@@ -65,6 +81,8 @@ struct entry {
     bool unstable;                 /* its launches differ too much for its figures to be quoted */
     struct time_split *time_split; /* NULL without a breakdown or a peak */
     double peak_memory_bytes;      /* of the largest rank of a user's code in any launch; or 0 */
+    const struct study *study;     /* NULL if it is in none, and before summaries_adopt */
+    struct ratio speedup, efficiency; /* zero unless the study's kind is known */
     /* From the launch whose time is nearest to the median. */
     const char *choice, *simd, *slowest_host;
     struct levels breakdown;
@@ -81,6 +99,11 @@ extern const struct codec ENTRIES_CODEC;
 static inline bool entry_is_ok(const struct entry *entry)
 {
     return entry->status == STATUS_OK;
+}
+
+static inline bool entry_has_speedup(const struct entry *entry)
+{
+    return entry->speedup.value > 0;
 }
 
 /* A run of release 0.1.0 cannot tell waiting for a rank from waiting for a message. */

@@ -3,6 +3,7 @@
 #include "common/json_file.h"
 #include "common/numbers.h"
 #include "harness/records/aggregate.h"
+#include "harness/records/study.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -182,6 +183,18 @@ bool summaries_load_each(struct texts folders,
     return good;
 }
 
+void summaries_join_studies(const struct catalog *catalog, struct summary *summaries, int64_t count)
+{
+    struct arena arena = {0};
+    struct changing_entries entries = {0};
+    for (const struct summary *summary = summaries; summary < summaries + count; summary++) {
+        for (int64_t i = 0; i < summary->entries.count; i++)
+            APPEND(&arena, &entries, &summary->storage[i]);
+    }
+    studies_find(&summaries->arena, catalog, entries);
+    arena_release(&arena);
+}
+
 void summaries_adopt(const struct catalog *catalog, struct summary *summaries, int64_t count)
 {
     struct arena arena = {0};
@@ -192,6 +205,8 @@ void summaries_adopt(const struct catalog *catalog, struct summary *summaries, i
     }
     cases_adopt(catalog, cases);
     arena_release(&arena);
+    for (int64_t i = 0; i < count; i++)
+        summaries_join_studies(catalog, &summaries[i], 1);
 }
 
 void summary_set_label(struct summary *summary, const char *label)

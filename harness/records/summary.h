@@ -41,8 +41,12 @@ bool summaries_load_each(struct texts folders,
                          void (*take)(void *owner, int64_t index, struct summary *summary),
                          void *owner, struct error *error);
 
-/* Call this before a benchmark's functions see the entries; see cases_adopt. */
+/* Call this before a benchmark's functions see the entries; see cases_adopt. It also finds each
+ * run's scaling studies. */
 void summaries_adopt(const struct catalog *catalog, struct summary *summaries, int64_t count);
+/* After that, finds the studies again as if the runs were one. */
+void summaries_join_studies(const struct catalog *catalog, struct summary *summaries,
+                            int64_t count);
 /* Sets its label, and the `run` of each entry. The text is not copied. */
 void summary_set_label(struct summary *summary, const char *label);
 /* Its run.json, with the cases. */

@@ -77,6 +77,7 @@ struct headroom_kernel {
     const char *bytes_written; /* and not read */
     const char *bytes_updated; /* read and written back in place; they count twice in `bytes` */
     const char *precision;     /* of the flops: "double" or "single" */
+    const char *scaling;       /* "strong" or "weak"; it follows from the amount, if there is one */
 };
 
 /* What headroom checks before it trusts the layout of anything else. This one never changes. */

@@ -109,7 +109,8 @@ int command_inspect(const struct catalog *catalog, int count, char **arguments)
                                              [WORK_MEMORY] = kernel->memory,
                                              [WORK_MESSAGES] = kernel->messages,
                                              [WORK_MESSAGE_BYTES] = kernel->message_bytes,
-                                             [WORK_UNIT] = kernel->unit}};
+                                             [WORK_UNIT] = kernel->unit,
+                                             [WORK_SCALING] = kernel->scaling}};
     printf("\n" ANSWER_MARK "%s\n", codec_to_text(catalog->arena, &ANSWER_CODEC, &answer));
     fflush(stdout);
     _exit(EXIT_FINE); /* without the library's destructors */

@@ -225,6 +225,7 @@ static const struct field FIELDS[] = {
     {"stdin", read_text, .offset = offsetof(struct program, standard_input)},
     {"amount", .read = read_work},
     {"unit", .read = read_work},
+    {"scaling", .read = read_work},
     {"bytes", .read = read_work},
     {"bytes_read", .read = read_work},
     {"bytes_written", .read = read_work},

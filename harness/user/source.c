@@ -34,6 +34,15 @@ struct source *source_new(struct arena *arena, enum source_kind kind, const char
                                                  : NULL);
 }
 
+const char *source_command_name(struct arena *arena, const struct source *source)
+{
+    struct texts words = {0};
+    return text_split_like_shell(arena, source->id_end, &words, &(struct error){0}) &&
+                   words.count > 1
+               ? basename(words.items[1])
+               : source->name;
+}
+
 bool source_is_whole_number(const char *text)
 {
     return (text[0] != '0' || text[1] == '\0') && strchr(text, '.') == NULL &&

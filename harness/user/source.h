@@ -25,6 +25,7 @@ enum work_field {
     WORK_MESSAGES,
     WORK_MESSAGE_BYTES,
     WORK_UNIT,
+    WORK_SCALING,
     WORK_FIELD_COUNT
 };
 /* In these three, zero means that the program's file does not say. */
@@ -36,7 +37,8 @@ enum runs_for { RUNS_FOR_UNSAID, RUNS_FOR_AMOUNT, RUNS_FOR_TIME };
 extern const char *const SOURCE_KIND_NAMES[], *const WORK_FIELD_NAMES[];
 extern const char *const MATCH_NAMES[], *const WORKING_FOLDER_NAMES[], *const RUNS_FOR_NAMES[];
 
-/* An expression for each field of the declared work, and a word for its unit; or NULL. */
+/* An expression for each field of the declared work, and a word for its unit and its scaling; or
+ * NULL. */
 struct work_texts {
     const char *of[WORK_FIELD_COUNT];
 };
@@ -98,6 +100,8 @@ char *source_name_for(struct arena *arena, const char *text);
 /* A source with no keys and no work, named after the last part of `typed`. The functions that add
  * to it copy their texts into the same arena. */
 struct source *source_new(struct arena *arena, enum source_kind kind, const char *typed);
+/* The executable of a bare command, without its folder. */
+const char *source_command_name(struct arena *arena, const struct source *source);
 /* Whether a key with this default takes whole numbers, such as 256 or 4M, and not texts. */
 bool source_is_whole_number(const char *text);
 /* Declares a key, whose name is in lower case, with its default. */
@@ -122,6 +126,8 @@ struct settings source_variables(struct arena *arena, const struct params *param
 struct settings source_defaults(const struct source *source);
 /* Works out a case's declared work. Without an amount, the rate counts bytes, flops or runs. */
 bool source_work(const struct params *params, struct declared_work *work, struct error *error);
+/* The kind of scaling that its file declares. */
+enum scaling source_scaling(const struct source *source);
 /* The most data that the declared traffic can touch. */
 double declared_touched_bytes(const struct declared_work *work);
 /* The working set of code that declares no `memory`, and was seen to hold `used_bytes`. */

@@ -3,8 +3,8 @@
 
 const char *const SOURCE_KIND_NAMES[] = {"imported", "kernel", "program", NULL};
 const char *const WORK_FIELD_NAMES[] = {
-    "amount",    "bytes",  "bytes_read", "bytes_written", "bytes_updated", "flops",
-    "precision", "memory", "messages",   "message_bytes", "unit",          NULL};
+    "amount", "bytes",    "bytes_read",    "bytes_written", "bytes_updated", "flops", "precision",
+    "memory", "messages", "message_bytes", "unit",          "scaling",       NULL};
 const char *const MATCH_NAMES[] = {"", "first", "last", NULL};
 const char *const WORKING_FOLDER_NAMES[] = {"", "current", "temporary", NULL};
 const char *const RUNS_FOR_NAMES[] = {"", "amount", "time", NULL};
@@ -24,6 +24,7 @@ static const struct codec_field WORK_FIELDS[] = {{WORK_FIELD("amount", WORK_AMOU
                                                  {WORK_FIELD("messages", WORK_MESSAGES)},
                                                  {WORK_FIELD("message_bytes", WORK_MESSAGE_BYTES)},
                                                  {WORK_FIELD("unit", WORK_UNIT)},
+                                                 {WORK_FIELD("scaling", WORK_SCALING)},
                                                  {0}};
 const struct codec WORK_TEXTS_CODEC = STRUCT_CODEC(struct work_texts, WORK_FIELDS);
 

@@ -24,6 +24,16 @@ static bool evaluate_precision(const char *text, struct settings variables, doub
            FAIL(error, PRECISIONS);
 }
 
+enum scaling source_scaling(const struct source *source)
+{
+    const char *const text = source->work.of[WORK_SCALING];
+    for (enum scaling kind = SCALING_STRONG; text != NULL && SCALING_NAMES[kind] != NULL; kind++) {
+        if (strcasecmp(text, SCALING_NAMES[kind]) == 0)
+            return kind;
+    }
+    return SCALING_UNSAID;
+}
+
 bool source_set_work(struct source *source, enum work_field field, const char *text,
                      const char *origin, struct error *error)
 {
@@ -32,6 +42,8 @@ bool source_set_work(struct source *source, enum work_field field, const char *t
                    arena_text(source->arena, origin));
     if (field == WORK_PRECISION)
         return evaluate_precision(text, source_defaults(source), &(double){0}, error);
+    if (field == WORK_SCALING)
+        return source_scaling(source) != SCALING_UNSAID || FAIL(error, "write strong or weak");
     if (field != WORK_UNIT)
         return expression_evaluate(text, source_defaults(source), &(double){0}, error);
     return (strlen(text) <= 24 && text[strspn(text, UNIT_LETTERS)] == '\0') ||

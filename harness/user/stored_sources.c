@@ -1,4 +1,5 @@
 /* The sources of cases that come from a stored run, or from a worker's orders. */
+#include "common/text.h"
 #include "harness/cases/case.h"
 #include "harness/user/user_benchmarks.h"
 
@@ -49,9 +50,55 @@ static void add_benchmarks(const struct catalog *catalog, struct case_pointers c
         catalog_add(catalog, source, &(struct error){0});
 }
 
+static const char *short_name(struct arena *arena, const struct case_spec *spec)
+{
+    const struct source *const source = spec->params.source;
+    if (source == NULL || source->kind == SOURCE_IMPORTED)
+        return spec->benchmark;
+    if (source->id_end != NULL)
+        return source_command_name(arena, source);
+    /* The file's own name keeps the letters that an id cannot hold. */
+    const char *const file = basename(text_or_empty(source->path));
+    const bool is_own = strcmp(source_name_for(arena, file), spec->benchmark) == 0;
+    char *const name = arena_text(arena, is_own ? file : spec->benchmark);
+    char *const ending = strrchr(name, '.');
+    if (ending != NULL && ending > name && texts_find(TEXTS(".program", ".so"), ending) >= 0)
+        *ending = '\0';
+    return name;
+}
+
+static bool is_command(const struct case_spec *spec)
+{
+    return spec->params.source != NULL && spec->params.source->id_end != NULL;
+}
+
+/* Two benchmarks with one short name keep their whole names, unless both are bare commands. */
+static void give_titles(struct arena *arena, struct case_pointers cases)
+{
+    struct text_index names = {0};
+    struct case_pointers firsts = {0};
+    struct texts titles = {0};
+    FOR_EACH_POINTER (struct case_spec, spec, cases) {
+        if (index_add(arena, &names, spec->benchmark) < firsts.count)
+            continue;
+        APPEND(arena, &firsts, spec);
+        APPEND(arena, &titles, short_name(arena, spec));
+    }
+    for (int64_t i = 0; i < firsts.count; i++) {
+        bool clashes = false;
+        for (int64_t j = 0; j < firsts.count; j++)
+            clashes |= j != i && strcmp(titles.items[i], titles.items[j]) == 0 &&
+                       !(is_command(firsts.items[i]) && is_command(firsts.items[j]));
+        firsts.items[i]->title = clashes ? NULL : titles.items[i];
+    }
+    for (int64_t i = 0; firsts.count > 0 && i < cases.count; i++)
+        cases.items[i]->title = firsts.items[index_find(&names, cases.items[i]->benchmark)]->title;
+}
+
 void cases_adopt(const struct catalog *catalog, struct case_pointers cases)
 {
     add_benchmarks(catalog, cases);
+    give_titles(catalog->arena, cases);
     FOR_EACH_POINTER (struct case_spec, spec, cases) {
         const struct benchmark *const benchmark = catalog_benchmark(catalog, spec->benchmark);
         if (benchmark == NULL)
@@ -78,7 +125,8 @@ void source_drop_paths(struct arena *arena, struct case_spec *spec)
         arena, struct source, .kind = source->kind, .name = source->name, .id_end = source->id_end,
         .keys = source->keys, .work = source->work, .printed = source->printed);
     if (source->program != NULL)
-        plain->program = NEW(arena, struct program, .check = source->program->check);
+        plain->program = NEW(arena, struct program, .check = source->program->check,
+                             .runs_for = source->program->runs_for);
     FOR_EACH (const struct named_text, checksum, source->checksums)
         named_text_set(arena, &plain->checksums, basename(checksum->name), checksum->text);
     spec->params = params_copy(arena, &spec->params);

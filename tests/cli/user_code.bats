@@ -36,7 +36,7 @@ cases() { summary && holds "[.cases[]] | $1" summary.json; }
     rm -r mine
     "$HEADROOM" export out --format latex | grep -q "just before and after"
     "$HEADROOM" plot out --style acm-column
-    for name in stencil.so solver.program multigrid; do grep -q "$name" out/figures/roofline.dat; done
+    for name in stencil solver multigrid; do grep -q "^# \"$name" out/figures/roofline.dat; done
     # A stem is two rows at one intensity: a case's mark, and its own roof.
     awk '/^#/ || NF == 0 { x = ""; next } $1 == x { print 100 * y / $2 } { x = $1; y = $2 }' out/figures/roofline.dat >heights
     jq -e --slurpfile heights heights '[([.cases[].percent_of_peak] | sort), ($heights | sort)] | transpose |

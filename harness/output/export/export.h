@@ -51,6 +51,7 @@ void anonymous_record(const struct aliases *aliases, json_t *record);
 /* The rest is for the files of the LaTeX export, which print to standard output. */
 
 #define LATEX_MAX_COLUMNS 12
+#define LATEX_NO_FIGURE "--"
 
 struct latex_column {
     const char *heading, *unit; /* the two lines of the header */
@@ -69,6 +70,8 @@ struct latex_grid {
     struct LIST(struct latex_row) rows;
 };
 
+/* Defines the commands that latex_print uses. */
+void latex_print_definitions(void);
 /* Prints `markup` unchanged, and then the text so that LaTeX sets it as it is. Accepts NULL. */
 void latex_print(const char *markup, const char *text);
 /* Sets a booktabs table with aligned digits, in one column of a paper if it fits there. A long
@@ -81,5 +84,12 @@ void latex_print_tables(const struct export *export);
 void latex_print_profiles(const struct export *export);
 /* Prints the metrics of each program in each run. */
 void latex_print_metrics(const struct export *export);
+/* Prints the tables of speed-up and efficiency. */
+void latex_print_studies(const struct export *export);
+/* Three significant digits, without an exponent. */
+const char *latex_number(struct arena *arena, double value);
+const char *latex_row_name(const struct export *export, const struct entry *entry);
+/* A table's label: the name, with its number from the second on. */
+const char *latex_label(struct arena *arena, const char *name, int number);
 
 #endif

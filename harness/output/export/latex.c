@@ -40,6 +40,7 @@ static void print_method(struct entries entries)
     bool imported = false;
     bool has_program = false;
     bool all_checked = true;
+    bool has_peak = false;
     FOR_EACH_POINTER (const struct entry, entry, entries) {
         const bool is_imported = entry->basis == BASIS_IMPORTED;
         imported |= is_imported;
@@ -51,6 +52,7 @@ static void print_method(struct entries entries)
             has_program = true;
             all_checked &= source->program->check.count > 0;
         }
+        has_peak |= entry->peak != NULL;
         min = (int)smaller(min, entry->launches);
         max = (int)larger(max, entry->launches);
     }
@@ -65,13 +67,17 @@ static void print_method(struct entries entries)
                : max < 6 ? "their range"
                          : "their range or, from six launches up, the width of a "
                            "distribution-free 95\\% interval");
+    }
+    if (has_peak) {
         puts("The peak is the rate that the work's least bytes, flops and messages would allow. "
              "Unless it is marked as\n"
              "stated, it was measured in the same launch, in turns with the samples; \\emph{self} "
              "marks one that\n"
              "the suite's own code sets.");
     }
-    if (has_program)
+    if (has_program && !has_peak)
+        puts("An external program gave one sample in each launch.");
+    else if (has_program)
         puts("An external program gave one sample in each launch, and its peak was measured on the "
              "same cores\njust before and after it.");
     if (imported)
@@ -121,7 +127,7 @@ static const struct style *paper_style_named(const char *name)
 static void print_figures_folder(const struct export *export, const char *folder)
 {
     const bool is_named = export->aliases == NULL && is_plain_path(folder);
-    printf("\n\\providecommand{\\headroomfigures}{%s%sfigures}\n", is_named ? folder : "",
+    printf("\\providecommand{\\headroomfigures}{%s%sfigures}\n", is_named ? folder : "",
            is_named ? "/" : "");
     if (!is_named)
         complain(0, "copy %s/figures beside the document, or define \\headroomfigures as its path",
@@ -146,20 +152,24 @@ static bool print_figures(const struct export *export, struct error *error)
                     "%s has no figures in a paper's style: use `headroom plot --style acm-column`",
                     folder);
     }
+    puts("\n\\begingroup"); /* so that the next export in a document has its own folder */
     print_figures_folder(export, folder);
     bool good = true;
     FOR_EACH (const struct figure_texts, figure, index.figures)
-        good =
-            good && print_figure(export->arena, folder, text_or_empty(figure->name), style, error);
+        good = good &&
+               (figure->shows_nothing ||
+                print_figure(export->arena, folder, text_or_empty(figure->name), style, error));
     /* acmart balances its last page's columns, and garbles the floats that are still waiting. */
-    puts("\n\\clearpage");
+    puts("\n\\endgroup\n\\clearpage");
     return good;
 }
 
 bool export_latex(const struct export *export, struct error *error)
 {
     puts("% Needs \\usepackage{booktabs,graphicx} and "
-         "\\usepackage[T1]{fontenc}.\n\\extrafloats{200}\n\\begin{sloppypar}");
+         "\\usepackage[T1]{fontenc}.");
+    latex_print_definitions();
+    puts("\\extrafloats{200}\n\\begin{sloppypar}");
     struct entries entries = {0};
     for (int i = 0; i < export->run_count; i++) {
         print_machine(&export->summary[i].run,
@@ -170,6 +180,7 @@ bool export_latex(const struct export *export, struct error *error)
     print_method(entries);
     puts("\\end{sloppypar}");
     latex_print_tables(export);
+    latex_print_studies(export);
     latex_print_profiles(export);
     latex_print_metrics(export);
     return print_figures(export, error);

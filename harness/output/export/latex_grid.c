@@ -1,4 +1,4 @@
-/* Escapes texts for LaTeX, and sets tables. */
+/* Sets the tables of the LaTeX export. */
 #include "harness/output/export/export.h"
 
 #include "common/numbers.h"
@@ -10,36 +10,19 @@
 
 /* Widths are in points, for \footnotesize in acmart and IEEEtran. */
 #define DIGIT_WIDTH 4.1
+#define STAND_IN_WIDTH 38 /* of [U+4E2D], for a letter past the Latin ones */
 #define COLUMN_GAP 6
 #define PAPER_COLUMN_WIDTH 240
 
 enum { ROWS_IN_TABLE = 28, MAX_LINES_OF_NAME = 2 };
 
-void latex_print(const char *markup, const char *text)
-{
-    static const char SPECIAL[] = "\\~^<>|\"`";
-    static const char *const NAMES[] = {"textbackslash", "textasciitilde", "textasciicircum",
-                                        "textless",      "textgreater",    "textbar",
-                                        "textquotedbl",  "textasciigrave"};
-    fputs(markup, stdout);
-    for (; text != NULL && *text != '\0'; text++) {
-        const char *const special = strchr(SPECIAL, *text);
-        if (special != NULL)
-            printf("\\%s{}", NAMES[special - SPECIAL]);
-        else if (strchr("#$%&_{}", *text) != NULL)
-            printf("\\%c", *text);
-        else if (*text == '[' || *text == ']') /* after a command, it would start an argument */
-            printf("{%c}", *text);
-        else if ((*text != ' ' || text[1] != ' ') && (*text != '\n' || text[1] != '\0'))
-            putchar((unsigned char)*text < ' ' ? ' ' : *text);
-    }
-}
-
 static double width_of(const char *text, size_t length)
 {
     double width = 0;
     for (const char *letter = text; letter < text + length; letter++)
-        width += strchr("mwMW%", *letter) != NULL         ? 7.2
+        width += (unsigned char)*letter > 0xc5            ? STAND_IN_WIDTH
+                 : (*letter & 0xc0) == 0x80               ? 0
+                 : strchr("mwMW%", *letter) != NULL       ? 7.2
                  : strchr(" fijlrt.,/!", *letter) != NULL ? 2.7
                  : isupper((unsigned char)*letter)        ? 5.8
                                                           : DIGIT_WIDTH;

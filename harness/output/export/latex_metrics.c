@@ -43,8 +43,7 @@ static struct latex_row row_of(const struct export *export, const struct entry *
                                struct texts names)
 {
     struct arena *const arena = export->arena;
-    const char *const settings = wording_of_case(arena, export->catalog, entry);
-    struct latex_row row = {.name = *settings != '\0' ? settings : entry->spec.benchmark};
+    struct latex_row row = {.name = latex_row_name(export, entry)};
     for (int64_t i = 0; i < names.count; i++) {
         const struct entry_metric *const metric =
             entry_metric_named(entry->metrics, names.items[i]);
@@ -53,7 +52,8 @@ static struct latex_row row_of(const struct export *export, const struct entry *
             texts_add(arena, &row.notes, "%s could not be read in every launch", metric->name);
     }
     const double spread = widest_spread((struct entries){.items = &entry, .count = 1}, names);
-    row.cells[names.count] = isfinite(spread) ? arena_format(arena, "%.1f", 100 * spread) : "--";
+    row.cells[names.count] =
+        isfinite(spread) ? arena_text(arena, format_bare_percent(100 * spread, 1).text) : "--";
     return row;
 }
 
@@ -89,7 +89,7 @@ void latex_print_metrics(const struct export *export)
         struct entry_groups programs = {0};
         FOR_EACH_POINTER (const struct entry, entry, export->summary[run].entries) {
             if (entry_has_metrics(entry))
-                entry_groups_add(arena, &programs, entry->spec.benchmark, entry);
+                entry_groups_add(arena, &programs, case_title(&entry->spec), entry);
         }
         FOR_EACH (const struct entry_group, program, programs) {
             const struct texts names = metric_names(arena, program->entries);

@@ -6,7 +6,7 @@
 
 static const char *percent_cell(struct arena *arena, double share)
 {
-    return arena_format(arena, "%.1f", 100 * share);
+    return arena_text(arena, format_bare_percent(100 * share, 1).text);
 }
 
 static struct latex_row row_of(const struct export *export, int run, const struct entry *entry)

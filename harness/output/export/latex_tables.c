@@ -1,6 +1,7 @@
 /* The tables of the LaTeX export. */
 #include "harness/output/export/export.h"
 
+#include "harness/output/entries.h"
 #include "harness/output/table.h"
 #include "harness/output/wording.h"
 
@@ -8,7 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-#define NO_FIGURE "--"
 #define LONGEST_RUN_HEADING 12
 
 /* A case's entry in every run; NULL in a run that does not have it. */
@@ -63,21 +63,21 @@ static double scale_of(const struct table *table, double (*value_of)(const struc
     return typeset_scale(max > 0 ? 4 * sqrt(min * max) : 2, unit, name);
 }
 
-/* Three significant digits, without an exponent. */
-static const char *number_cell(struct arena *arena, double value)
+const char *latex_number(struct arena *arena, double value)
 {
     if (!(value > 0) || !isfinite(value))
-        return NO_FIGURE;
+        return LATEX_NO_FIGURE;
     const int decimals = 2 - (int)floor(log10(1.0005 * value));
     const double step = pow(10, -decimals);
     return arena_format(arena, "%.*f", decimals > 0 ? decimals : 0, step * round(value / step));
 }
 
-static const char *row_name(const struct table *table, const struct entry *entry)
+const char *latex_row_name(const struct export *export, const struct entry *entry)
 {
-    const char *const settings = wording_of_case(table->arena, table->export->catalog, entry);
-    return arena_format(table->arena, entry->basis == BASIS_MEASURED ? "%s" : "%s (%s)",
-                        *settings != '\0' ? settings : table->benchmark, BASIS_NAMES[entry->basis]);
+    const char *const settings = wording_of_case(export->arena, export->catalog, entry);
+    return arena_format(export->arena, entry->basis == BASIS_MEASURED ? "%s" : "%s (%s)",
+                        *settings != '\0' ? settings : case_title(&entry->spec),
+                        BASIS_NAMES[entry->basis]);
 }
 
 static struct latex_row row_of_figures(const struct table *table, const struct entry *entry,
@@ -85,19 +85,19 @@ static struct latex_row row_of_figures(const struct table *table, const struct e
 {
     struct arena *const arena = table->arena;
     const struct spread seconds = entry->seconds;
-    struct latex_row row = {.name = row_name(table, entry),
-                            .cells = {number_cell(arena, seconds.median / time_scale), NO_FIGURE,
-                                      number_cell(arena, entry->rate.value / rate_scale), NO_FIGURE,
-                                      NO_FIGURE,
-                                      entry_is_ok(entry) ? "" : STATUS_NAMES[entry->status]},
-                            .notes = table_notes(arena, entry)};
+    struct latex_row row = {
+        .name = latex_row_name(table->export, entry),
+        .cells = {latex_number(arena, seconds.median / time_scale), LATEX_NO_FIGURE,
+                  latex_number(arena, entry->rate.value / rate_scale), LATEX_NO_FIGURE,
+                  LATEX_NO_FIGURE, entry_is_ok(entry) ? "" : STATUS_NAMES[entry->status]},
+        .notes = table_notes(arena, entry)};
     if (entry_is_ok(entry) && entry->launches > 1)
         row.cells[1] = arena_format(
             arena, "%s%s", entry->unstable ? "! " : "",
             format_bare_percent(100 * (seconds.high - seconds.low) / seconds.median, 0).text);
     if (entry->peak == NULL)
         return row;
-    row.cells[3] = number_cell(arena, entry->peak->value / rate_scale);
+    row.cells[3] = latex_number(arena, entry->peak->value / rate_scale);
     row.cells[4] = arena_text(arena, format_bare_percent(entry->percent.median, 1).text);
     row.cells[5] = LIMIT_NAMES[entry->peak->limit];
     if (entry->peak->source == PEAK_SELF)
@@ -116,6 +116,22 @@ static struct short_text shortened(struct short_text unit)
         snprintf(unit.text + has_prefix, sizeof unit.text - 1, has_prefix ? "/s" : "1/s");
     }
     return unit;
+}
+
+/* Without a peak, its three columns are empty, and a rate of runs only repeats the time. A failed
+ * case's row has its status in a note. */
+static void leave_out_what_is_empty(const struct table *table, struct latex_grid *grid,
+                                    const char *rate_unit)
+{
+    if (entries_where(table->arena, table->entries, entry_has_peak).count > 0)
+        return;
+    const bool counts_runs = strcmp(table->unit, "runs/s") == 0;
+    grid->column_count = counts_runs ? 2 : 3;
+    grid->caption =
+        counts_runs
+            ? arena_format(table->arena, "%s: the time of one run.", table->benchmark)
+            : arena_format(table->arena, "%s: the time of one operation, and its rate in %s.",
+                           table->benchmark, rate_unit);
 }
 
 static void print_one_run(const struct table *table)
@@ -139,6 +155,7 @@ static void print_one_run(const struct table *table)
         .column_count = 6};
     FOR_EACH_POINTER (const struct entry, entry, table->entries)
         APPEND(table->arena, &grid.rows, row_of_figures(table, entry, time_scale, rate_scale));
+    leave_out_what_is_empty(table, &grid, rate_unit.text);
     latex_print_grid(&grid);
 }
 
@@ -146,13 +163,13 @@ static struct latex_row row_of_times(const struct table *table, const struct ent
                                      double scale, const struct latex_column *columns)
 {
     const int count = table->export->run_count;
-    struct latex_row row = {.name = row_name(table, any)};
+    struct latex_row row = {.name = latex_row_name(table->export, any)};
     for (int run = 0; run < count; run++) {
         const struct entry *const entry = in_run(table, any, run);
-        row.cells[run] = number_cell(table->arena, seconds_of(entry) / scale);
+        row.cells[run] = latex_number(table->arena, seconds_of(entry) / scale);
         if (run > 0)
             row.cells[count + run - 1] =
-                number_cell(table->arena, seconds_of(entry) / seconds_of(in_run(table, any, 0)));
+                latex_number(table->arena, seconds_of(entry) / seconds_of(in_run(table, any, 0)));
         const struct texts notes =
             entry != NULL ? table_notes(table->arena, entry) : (struct texts){0};
         FOR_EACH_POINTER (const char, note, notes)
@@ -216,10 +233,9 @@ static const char *unit_for(const struct entry_groups *measured, const struct en
                               : "B/s";
 }
 
-/* The benchmark's name, with a number from its second table on. */
-static const char *label_for(struct arena *arena, const char *benchmark, int number)
+const char *latex_label(struct arena *arena, const char *name, int number)
 {
-    char *const label = arena_format(arena, number > 1 ? "%s-%d" : "%s", benchmark, number);
+    char *const label = arena_format(arena, number > 1 ? "%s-%d" : "%s", name, number);
     for (char *letter = label; *letter != '\0'; letter++)
         *letter = isalnum((unsigned char)*letter) ? *letter : '-';
     return label;
@@ -238,7 +254,7 @@ void latex_print_tables(const struct export *export)
     /* Rates on a described network are on another scale than measured ones. */
     FOR_EACH_POINTER (const struct entry, entry, joined.first)
         entry_groups_add(arena, &tables,
-                         arena_format(arena, "%s %s %d", entry->spec.benchmark,
+                         arena_format(arena, "%s %s %d", case_title(&entry->spec),
                                       export->run_count > 1 ? "" : unit_for(&measured, entry),
                                       entry->spec.params.network != NULL),
                          entry);
@@ -251,9 +267,9 @@ void latex_print_tables(const struct export *export)
                                     .export = export,
                                     .joined = &joined,
                                     .entries = group->entries,
-                                    .benchmark = first->spec.benchmark,
+                                    .benchmark = case_title(&first->spec),
                                     .unit = unit_for(&measured, first),
-                                    .label = label_for(arena, first->spec.benchmark, number)};
+                                    .label = latex_label(arena, first->spec.benchmark, number)};
         if (export->run_count > 1)
             print_side_by_side(&table);
         else

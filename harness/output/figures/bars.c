@@ -159,8 +159,13 @@ static void settle_bar(struct bar *bar, const struct bars *bars, const struct pl
 bool bars_draw(struct bars *bars, const struct plot_context *plot, struct figure_texts texts,
                struct error *error)
 {
-    FOR_EACH (struct bar, bar, *bars)
+    int64_t with_value = 0;
+    FOR_EACH (struct bar, bar, *bars) {
         settle_bar(bar, bars, plot);
+        with_value += !isnan(bar->value);
+    }
+    /* One bar says something only through its parts. */
+    texts.shows_nothing |= with_value < (bars->part_names[0] != NULL ? 1 : 2);
     bars->count = smaller(bars->count, MAX_BARS);
     const char *const stem = texts.name;
     bool good = true;

@@ -57,7 +57,8 @@ bool figure_counters(const struct plot_context *plot, struct error *error)
         }
         const struct figure_texts texts = {.name = "counters",
                                            .heading = counter->heading,
-                                           .note = "Each bar is the largest case of its kind."};
+                                           .note = "Each bar is the largest case of its kind.",
+                                           .shows_nothing = counter->is_counted == counts_cores};
         if (bars.count > 0)
             return bars_draw(&bars, plot, texts, error);
     }

@@ -3,6 +3,7 @@
 #include "harness/cases/planning.h"
 #include "harness/output/figures/history.h"
 #include "harness/output/wording.h"
+#include "harness/user/source.h"
 
 #include <math.h>
 
@@ -114,6 +115,20 @@ static const char *whole_title(struct arena *arena, const struct curve_source *s
     return *words != '\0' ? arena_format(arena, "%s (%s)", words, basis) : basis;
 }
 
+/* Overlaid runs may have started one executable with different arguments. */
+static bool commands_vary(struct entries entries)
+{
+    const char *first = NULL;
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        const struct source *const source = entry->spec.params.source;
+        const char *const command = source != NULL ? text_or_empty(source->id_end) : "";
+        first = first != NULL ? first : command;
+        if (strcmp(first, command) != 0)
+            return true;
+    }
+    return false;
+}
+
 struct entry_groups curves_group(const struct curve_source *source, const char *keys, bool others)
 {
     struct arena scratch = {0};
@@ -131,8 +146,12 @@ struct entry_groups curves_group(const struct curve_source *source, const char *
     }
     arena_release(&scratch);
     struct entry_groups curves = {0};
+    const bool names_command = !others && commands_vary(source->entries);
     FOR_EACH_POINTER (const struct entry, entry, source->entries) {
-        const char *const words = keys_in_words(&scratch, source, &entry->spec.params, naming);
+        const char *words = keys_in_words(&scratch, source, &entry->spec.params, naming);
+        const char *const arguments = names_command ? wording_of_arguments(&scratch, entry) : "";
+        if (*arguments != '\0')
+            words = arena_format(&scratch, "%s%s%s", words, *words != '\0' ? ", " : "", arguments);
         entry_groups_add(source->arena, &curves,
                          others ? words : whole_title(&scratch, source, entry, words), entry);
         arena_release(&scratch);
@@ -240,6 +259,15 @@ struct point curves_rate_point(const struct curve_source *source, const struct e
     struct point point = curves_point(source, entry, entry->rate.value);
     point.low = entry->rate.low;
     point.high = entry->rate.high;
+    return point;
+}
+
+struct point curves_ratio_point(const struct curve_source *source, const struct entry *entry,
+                                struct ratio ratio, double factor)
+{
+    struct point point = curves_point(source, entry, factor * ratio.value);
+    point.low = factor * ratio.low;
+    point.high = factor * ratio.high;
     return point;
 }
 

@@ -28,6 +28,9 @@ struct axis curves_x_axis(const struct curve_source *source);
 struct point curves_point(const struct curve_source *source, const struct entry *entry, double y);
 /* The same for its rate, with the interval. */
 struct point curves_rate_point(const struct curve_source *source, const struct entry *entry);
+/* The same for a ratio times a factor. */
+struct point curves_ratio_point(const struct curve_source *source, const struct entry *entry,
+                                struct ratio ratio, double factor);
 /* Whether a curve's entries stand at more than one x. */
 bool curves_has_extent(const struct curve_source *source, struct entries entries);
 /* The largest case of each curve, of all benchmarks, among the entries that pass the test. */

@@ -39,6 +39,7 @@ const struct style STYLES[MAX_STYLES + 1] = {
 static const struct codec_field DRAWN_FIELDS[] = {
     {FIELD(struct figure_texts, name), .is_required = true},
     {FIELD(struct figure_texts, shows_nodes)},
+    {FIELD(struct figure_texts, shows_nothing), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct figure_texts, heading)},
     {0}};
 static const struct codec DRAWN_CODEC = STRUCT_CODEC(struct figure_texts, DRAWN_FIELDS);

@@ -30,11 +30,12 @@ struct figure_texts {
     const char *note;   /* whole sentences; may be NULL */
     bool shows_heading; /* in every style, because the user has set it */
     bool shows_nodes;   /* the report then puts it beside its table of nodes */
+    bool shows_nothing; /* that a table or another figure does not; LaTeX leaves it out */
 };
 struct drawn_figures LIST(struct figure_texts);
 
 /* figures/index.json, which tells the LaTeX export which figures there are, and how wide. Of each
- * figure it holds `name`, `heading` and `shows_nodes`. */
+ * figure it holds `name`, `heading`, `shows_nodes` and `shows_nothing`. */
 struct figure_index {
     const char *style;
     struct drawn_figures figures;

@@ -16,4 +16,7 @@ typedef bool figure_of_one(const struct plot_context *plot, const struct benchma
 figure_of_one figure_throughput, figure_history, figure_scaling, figure_levels, figure_networks,
     figure_profiles;
 
+/* With y=speedup or y=efficiency along the ranks, figure_scaling draws the main figure too. */
+bool figure_scaling_is_main(const struct view *view);
+
 #endif

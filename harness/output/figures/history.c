@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#define MIN_RUNS 3
 #define CASES_ON_A_PAGE (MAX_SERIES / 2)
 
 struct text_index history_places(const struct plot_context *plot)
@@ -10,6 +11,24 @@ struct text_index history_places(const struct plot_context *plot)
     FOR_EACH (const struct history_run, run, plot->history->runs)
         index_add(plot->arena, &places, run->folder);
     return places;
+}
+
+struct entries history_entries(const struct plot_context *plot)
+{
+    struct text_index recurring = {0};
+    FOR_EACH (const struct case_history, item, plot->history->cases) {
+        int times = 0;
+        FOR_EACH (const double, seconds, item->seconds)
+            times += isfinite(*seconds) != 0;
+        if (times >= MIN_RUNS)
+            index_add(plot->arena, &recurring, item->id);
+    }
+    struct entries entries = {0};
+    FOR_EACH_POINTER (const struct entry, entry, plot->entries) {
+        if (index_find(&recurring, entry->spec.id) >= 0)
+            APPEND(plot->arena, &entries, entry);
+    }
+    return entries;
 }
 
 /* A step is an upright line between the last point before it and the first after it. */

@@ -15,4 +15,7 @@ bool history_draw_chart(struct chart *chart, const struct plot_context *plot,
 bool history_draw(const struct plot_context *plot, const struct history *history,
                   struct error *error);
 
+/* The entries of those cases that have a time in three or more of the runs. */
+struct entries history_entries(const struct plot_context *plot);
+
 #endif

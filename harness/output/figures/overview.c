@@ -67,7 +67,7 @@ static void add_standing(const struct plot_context *plot, struct bars *bars,
     const struct entry *const entry = it->highest;
     const bool is_measured = entry->basis == BASIS_MEASURED;
     const char *const label = arena_format(
-        plot->arena, "%s%s%s (%lld)", entry_after_run(plot->arena, entry, entry->spec.benchmark),
+        plot->arena, "%s%s%s (%lld)", entry_after_run(plot->arena, entry, case_title(&entry->spec)),
         is_measured ? "" : ", ", is_measured ? "" : BASIS_NAMES[entry->basis],
         (long long)it->count);
     struct bar *const bar = bars_add(plot->arena, bars, label, it->median_percent);

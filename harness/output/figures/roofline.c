@@ -172,8 +172,9 @@ static bool add_cases(const struct plot_context *plot, struct chart *chart, stru
         FOR_EACH (const struct entry_group, curve, curves) {
             if (series == MAX_SERIES)
                 return false;
-            const char *const title = arena_format(arena, *curve->name != '\0' ? "%s, %s" : "%s",
-                                                   (*each)->name, curve->name);
+            const char *const title =
+                arena_format(arena, *curve->name != '\0' ? "%s, %s" : "%s",
+                             case_title(&curve->entries.items[0]->spec), curve->name);
             add_sizes(chart_add(arena, chart, title, STROKE_MARKS, series++), &source,
                       curve->entries);
             FOR_EACH_POINTER (const struct entry, entry, curve->entries)

@@ -90,6 +90,15 @@ static void keep_those_with_metric(struct curve_figure *figure)
     }
 }
 
+/* People think of such a program's time, and not of its runs a second. */
+static bool counts_only_runs(struct entries entries)
+{
+    bool only_runs = true;
+    FOR_EACH_POINTER (const struct entry, entry, entries)
+        only_runs &= entry->basis != BASIS_IMPORTED && strcmp(entry->rate.unit, "runs/s") == 0;
+    return only_runs;
+}
+
 bool figure_throughput(const struct plot_context *plot, const struct benchmark *benchmark,
                        struct error *error)
 {
@@ -100,6 +109,13 @@ bool figure_throughput(const struct plot_context *plot, const struct benchmark *
     struct curve_figure figure = {.plot = plot,
                                   .source = curves_of(plot, benchmark),
                                   .y = view->y != Y_DEFAULT ? view->y : Y_RATE};
+    if (figure_scaling_is_main(view))
+        return true;
+    if (view_shows_scaling(view))
+        figure.source.entries =
+            entries_where(plot->arena, figure.source.entries, entry_has_speedup);
+    if (view->y == Y_DEFAULT && view->y_axis.max == 0 && counts_only_runs(figure.source.entries))
+        figure.y = Y_SECONDS;
     if (figure.y == Y_METRIC)
         keep_those_with_metric(&figure);
     if (figure.y == Y_PERCENT)
@@ -124,20 +140,16 @@ bool figure_throughput(const struct plot_context *plot, const struct benchmark *
     return latencies.count == 0 || draw_entries(&figure, latencies, error);
 }
 
-/* The same along the runs, where three or more are overlaid. */
+/* The same along the runs, for the cases that three or more of them share. */
 bool figure_history(const struct plot_context *plot, const struct benchmark *benchmark,
                     struct error *error)
 {
-    const struct text_index places = history_places(plot);
-    bool has_three_runs = false;
-    FOR_EACH_POINTER (const struct entry, entry, plot->entries)
-        has_three_runs =
-            has_three_runs || (entry->run != NULL && index_find(&places, entry->run) >= 2);
     struct plot_context over_time = *plot;
+    over_time.entries = history_entries(plot);
     over_time.view = (struct view){.x = "run",
                                    .y = plot->view.y,
                                    .metric = plot->view.metric,
                                    .series = plot->view.series,
                                    .renames = plot->view.renames};
-    return !has_three_runs || figure_throughput(&over_time, benchmark, error);
+    return figure_throughput(&over_time, benchmark, error);
 }

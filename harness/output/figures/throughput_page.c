@@ -8,8 +8,11 @@
 #include <ctype.h>
 #include <math.h>
 
-static const char *const Y_LABELS[] = {
-    [Y_RATE] = "rate", [Y_SECONDS] = "time", [Y_PERCENT] = "percent of peak"};
+static const char *const Y_LABELS[] = {[Y_RATE] = "rate",
+                                       [Y_SECONDS] = "time",
+                                       [Y_PERCENT] = "percent of peak",
+                                       [Y_SPEEDUP] = "speed-up",
+                                       [Y_EFFICIENCY] = "efficiency in percent"};
 
 static const struct entry_metric *metric_of(const struct curve_figure *figure,
                                             const struct entry *entry)
@@ -21,6 +24,10 @@ static struct point point_of(const struct curve_figure *figure, const struct ent
 {
     if (figure->y == Y_RATE)
         return curves_rate_point(&figure->source, entry);
+    if (figure->y == Y_SPEEDUP || figure->y == Y_EFFICIENCY)
+        return curves_ratio_point(&figure->source, entry,
+                                  figure->y == Y_SPEEDUP ? entry->speedup : entry->efficiency,
+                                  figure->y == Y_SPEEDUP ? 1 : 100);
     const struct spread *const y = figure->y == Y_METRIC    ? &metric_of(figure, entry)->spread
                                    : figure->y == Y_SECONDS ? &entry->seconds
                                                             : &entry->percent;
@@ -60,7 +67,7 @@ static void add_curve(struct chart *chart, struct chart *peaks, const struct cur
     const char *title = group->name;
     if (*title == '\0' || strcmp(title, BASIS_NAMES[basis]) == 0)
         title = arena_format(arena, *title == '\0' ? "%s" : "%s (%s)",
-                             figure->source.benchmark->name, title);
+                             case_title(&group->entries.items[0]->spec), title);
     struct curve *const curve =
         chart_add(arena, chart, title, STROKE_DATA, (int)chart->curves.count);
     struct curve *const peak =
@@ -185,13 +192,13 @@ static bool draw_bars(const struct curve_figure *figure, struct page_curves curv
 }
 
 static struct figure_texts texts_of(const struct curve_figure *figure, const char *subject,
-                                    bool has_curves, bool more_follow)
+                                    bool has_bands, bool more_follow)
 {
     struct arena *const arena = figure->plot->arena;
     const struct view *const view = &figure->plot->view;
     struct texts sentences = {0};
     texts_add(arena, &sentences, "Whiskers%s give the spread of the launches.",
-              has_curves && (figure->y == Y_RATE || figure->y == Y_SECONDS) ? " and bands" : "");
+              has_bands ? " and bands" : "");
     if (figure->left_out > 0)
         texts_add(arena, &sentences, "Not shown: %d failed or skipped.", figure->left_out);
     if (figure->without_metric > 0)
@@ -209,8 +216,9 @@ static struct figure_texts texts_of(const struct curve_figure *figure, const cha
     return (struct figure_texts){
         .name = page_name(arena, arena_format(arena, "%s%s", name, suffix), figure->pages),
         .heading = has_title ? view->title
-                             : arena_format(arena, "%c%s of the benchmark %s%s%s", toupper(*label),
-                                            label + 1, name, *subject != '\0' ? ": " : "", subject),
+                             : arena_format(arena, "%c%s of %s%s%s", toupper(*label), label + 1,
+                                            case_title(&figure->source.entries.items[0]->spec),
+                                            *subject != '\0' ? ": " : "", subject),
         .note = texts_join(arena, sentences, " "),
         .shows_heading = has_title};
 }
@@ -219,12 +227,17 @@ bool throughput_draw_page(struct curve_figure *figure, const char *subject,
                           struct page_curves curves, bool more_follow, struct error *error)
 {
     bool has_curves = false;
-    FOR_EACH (const struct entry_group, curve, curves)
+    bool has_peaks = false;
+    FOR_EACH (const struct entry_group, curve, curves) {
         has_curves |= curve->entries.count > 1;
+        FOR_EACH_POINTER (const struct entry, entry, curve->entries)
+            has_peaks |= has_peak(figure, entry);
+    }
     if (figure->pages > 0 && !has_curves && curves.count == 1 &&
         !has_peak(figure, curves.items[0].entries.items[0]))
         return true; /* one number is no figure, and the table has it */
-    const struct figure_texts texts = texts_of(figure, subject, has_curves, more_follow);
+    const struct figure_texts texts =
+        texts_of(figure, subject, has_curves && has_peaks, more_follow);
     figure->pages++;
     return (has_curves ? draw_curves : draw_bars)(figure, curves, texts, error);
 }

@@ -13,7 +13,7 @@ struct axis_choice {
     double min, max; /* in the quantity's base unit; both count only if `max` is above zero */
 };
 
-enum y_quantity { Y_DEFAULT, Y_RATE, Y_SECONDS, Y_PERCENT, Y_METRIC };
+enum y_quantity { Y_DEFAULT, Y_RATE, Y_SECONDS, Y_PERCENT, Y_SPEEDUP, Y_EFFICIENCY, Y_METRIC };
 
 struct rename {
     const char *text; /* OLD=NEW */
@@ -35,6 +35,11 @@ static inline bool view_sets_axes(const struct view *view)
 {
     return view->x_axis.max > 0 || view->y_axis.max > 0 ||
            view->x_axis.spacing != SPACING_AUTOMATIC || view->y_axis.spacing != SPACING_AUTOMATIC;
+}
+
+static inline bool view_shows_scaling(const struct view *view)
+{
+    return view->y == Y_SPEEDUP || view->y == Y_EFFICIENCY;
 }
 
 static inline bool view_has_x(const struct view *view, const char *name)

@@ -68,6 +68,7 @@ bool report_write(const struct plot_context *plot, const char *folder, struct er
     report_print_results(html, plot->entries);
     report_print_profiles(html, plot->entries);
     report_print_metrics(html, plot->entries);
+    report_print_studies(html, plot->entries);
     report_print_declared_work(html, plot->entries);
     report_print_counters(html, plot->entries);
     arena_release(html.arena);

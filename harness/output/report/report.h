@@ -15,7 +15,8 @@ struct html {
     struct arena *arena; /* for what one section works out */
 };
 
-/* The sections. Those of nodes, floors, profiles, metrics and declared work may be empty. */
+/* The sections. Those of nodes, floors, studies, profiles, metrics and declared work may be empty.
+ */
 void report_print_front_page(struct html html, const struct catalog *catalog,
                              const struct summary *summary);
 void report_print_nodes(struct html html, const struct summary *summary);
@@ -24,6 +25,7 @@ void report_print_findings(struct html html, struct entries entries);
 void report_print_results(struct html html, struct entries entries);
 void report_print_profiles(struct html html, struct entries entries);
 void report_print_metrics(struct html html, struct entries entries);
+void report_print_studies(struct html html, struct entries entries);
 void report_print_declared_work(struct html html, struct entries entries);
 void report_print_counters(struct html html, struct entries entries);
 void report_print_machine(struct html html, const struct summary *summary);
