@@ -56,11 +56,17 @@ static bool set_metric(struct plot_context *plot, const char *y, struct error *e
     const bool has_prefix = strncmp(y, METRIC_PREFIX, strlen(METRIC_PREFIX)) == 0;
     const struct texts names = metric_names(plot->arena, plot->entries);
     plot->view.y = Y_METRIC;
+    for (int i = 0; i < EFFICIENCY_COUNT; i++) {
+        plot->view.metric = EFFICIENCY_WORDS[i];
+        if (strcmp(y, EFFICIENCY_KEYS[i]) == 0)
+            return true;
+    }
     plot->view.metric = y + (has_prefix ? strlen(METRIC_PREFIX) : 0);
     return texts_find(names, plot->view.metric) >= 0 ||
            FAIL(error,
-                "y is rate, seconds, percent_of_peak, speedup or efficiency, not '%.80s'%s%s", y,
-                names.count > 0 ? "; or a metric: " : "", texts_join(plot->arena, names, ", "));
+                "y is rate, seconds, percent_of_peak, speedup, efficiency, load_balance, "
+                "communication_efficiency or parallel_efficiency, not '%.80s'%s%s",
+                y, names.count > 0 ? "; or a metric: " : "", texts_join(plot->arena, names, ", "));
 }
 
 static bool has_metric(const struct plot_context *plot, struct error *error)

@@ -56,6 +56,15 @@ static void print_scaling(FILE *out, const struct entry *entry)
             entry->efficiency.low, entry->efficiency.high);
 }
 
+static void print_efficiencies(FILE *out, const struct profile *profile)
+{
+    if (profile == NULL)
+        fputs(",,,", out);
+    else
+        fprintf(out, ",%.12g,%.12g,%.12g", profile->load_balance, profile->communication_efficiency,
+                profile->parallel_efficiency);
+}
+
 static void print_entry(FILE *out, const struct entry *entry)
 {
     struct arena arena = {0};
@@ -93,11 +102,16 @@ void csv_print(FILE *out, struct entries entries)
           "unstable",
           out);
     bool has_study = false;
-    FOR_EACH_POINTER (const struct entry, entry, entries)
+    bool has_profile = false;
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
         has_study |= entry->study != NULL;
+        has_profile |= entry->profile != NULL;
+    }
     if (has_study)
         fputs(",scaling,speedup,speedup_low,speedup_high,efficiency,efficiency_low,efficiency_high",
               out);
+    if (has_profile)
+        fputs(",load_balance,communication_efficiency,parallel_efficiency", out);
     struct arena arena = {0};
     const struct texts endings = TEXTS("", ".low", ".high", ".unit");
     const struct texts metrics = metric_names(&arena, entries);
@@ -113,6 +127,8 @@ void csv_print(FILE *out, struct entries entries)
         print_entry(out, entry);
         if (has_study)
             print_scaling(out, entry);
+        if (has_profile)
+            print_efficiencies(out, entry->profile);
         print_metrics(out, entry, metrics);
     }
     arena_release(&arena);

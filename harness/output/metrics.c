@@ -30,7 +30,9 @@ struct texts metric_names(struct arena *arena, struct entries entries)
 const struct entry_metric *metric_measured(const struct entry *entry, const char *name)
 {
     const struct entry_metric *const metric = entry_metric_named(entry->metrics, name);
-    return metric != NULL && metric->reason == NULL ? metric : NULL;
+    if (metric == NULL)
+        return entry_metric_named(entry->efficiencies, name);
+    return metric->reason == NULL ? metric : NULL;
 }
 
 struct short_text metric_number(double value)

@@ -3,7 +3,7 @@
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "harness/output/entries.h"
-#include "harness/user/program_case.h"
+#include "harness/user/profiling.h"
 
 #include <math.h>
 #include <string.h>
@@ -109,11 +109,11 @@ static bool is_worth_a_digest(const struct entry *entry)
            (entry->profile->calls.count > 0 || ranks_of(entry->profile) > 1);
 }
 
+/* A program that seems to use no MPI lacks nothing. */
 static bool misses_profile(const struct entry *entry)
 {
-    const struct source *const source = entry->spec.params.source;
-    return entry->no_profile != NULL && (source == NULL || source->program == NULL ||
-                                         program_case_links_mpi(&entry->spec.params));
+    return entry->no_profile != NULL &&
+           strncmp(entry->no_profile, NO_SHARED_MPI, strlen(NO_SHARED_MPI)) != 0;
 }
 
 /* Of two cases on as many ranks, the longer is nearer to real use. */

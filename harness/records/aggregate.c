@@ -167,6 +167,8 @@ static void add_figures(struct arena *arena, struct entry *entry, struct launch_
     entry->profile = profile_of(arena, launches, typical);
     if (entry->profile == NULL)
         entry->no_profile = arena_shared_text(arena, typical->no_profile);
+    else
+        entry->efficiencies = efficiencies_of(arena, entry->profile, launches);
     codec_copy(&LEVELS_CODEC, arena, &typical->breakdown, &entry->breakdown);
     codec_copy(&DETAILS_CODEC, arena, &typical->details, &entry->details);
     if (typical->conditions != NULL) {

@@ -15,6 +15,9 @@ void profile_split(struct profile *profile, const struct mpi_paths *paths);
 /* The split profile of the typical launch, or else of the first that has one; or NULL. */
 struct profile *profile_of(struct arena *arena, struct launch_records launches,
                            const struct record *typical);
+/* The efficiencies of an entry's profile, as metrics that range over the profiled launches. */
+struct entry_metrics efficiencies_of(struct arena *arena, const struct profile *profile,
+                                     struct launch_records launches);
 /* Holds the entry to `min_percent`, `min_rate` and `max_seconds`. A skipped case misses them all.
  * `record` is one of its launches. */
 void floors_check(struct arena *arena, struct entry *entry, const struct record *record);

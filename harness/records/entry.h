@@ -86,8 +86,9 @@ struct entry {
     /* From the launch whose time is nearest to the median. */
     const char *choice, *simd, *slowest_host;
     struct levels breakdown;
-    struct profile *profile; /* or NULL; from another launch if that one has none */
-    const char *no_profile;  /* why a user's code has none, though it was wanted; or NULL */
+    struct profile *profile;           /* or NULL; from another launch if that one has none */
+    struct entry_metrics efficiencies; /* the profile's, in percent, with the launches' range */
+    const char *no_profile; /* why a user's code has none, though it was wanted; or NULL */
     struct details details;
     struct conditions *conditions; /* may be NULL */
 };

@@ -15,6 +15,11 @@ struct entry_metric {
 };
 struct entry_metrics LIST(struct entry_metric);
 
+enum { EFFICIENCY_COUNT = 3 };
+/* The POP efficiencies of a profile, as `y=` spells them, and as the names of metrics. */
+extern const char *const EFFICIENCY_KEYS[EFFICIENCY_COUNT],
+    *const EFFICIENCY_WORDS[EFFICIENCY_COUNT];
+
 /* For writing only. The second is that of a spread's `is_interval`. */
 extern const struct codec ENTRY_METRICS_CODEC, INTERVAL_CODEC;
 

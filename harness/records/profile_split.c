@@ -139,3 +139,36 @@ struct profile *profile_of(struct arena *arena, struct launch_records launches,
         function->varies = counts_differ(function, launches);
     return profile;
 }
+
+const char *const EFFICIENCY_KEYS[] = {"load_balance", "communication_efficiency",
+                                       "parallel_efficiency"};
+const char *const EFFICIENCY_WORDS[] = {"load balance", "communication efficiency",
+                                        "parallel efficiency"};
+
+static double percent_of(const struct profile *profile, int efficiency)
+{
+    return 100 * (double[]){profile->load_balance, profile->communication_efficiency,
+                            profile->parallel_efficiency}[efficiency];
+}
+
+struct entry_metrics efficiencies_of(struct arena *arena, const struct profile *profile,
+                                     struct launch_records launches)
+{
+    struct entry_metrics all = {0};
+    for (int i = 0; i < EFFICIENCY_COUNT; i++) {
+        const double typical = percent_of(profile, i);
+        struct spread spread = {typical, typical, typical, false};
+        FOR_EACH_POINTER (const struct record, record, launches) {
+            if (record->profile == NULL)
+                continue;
+            struct profile other = {.seconds = record->profile->seconds,
+                                    .compute_seconds = record->profile->compute_seconds};
+            profile_split(&other, NULL);
+            spread.low = fmin(spread.low, percent_of(&other, i));
+            spread.high = fmax(spread.high, percent_of(&other, i));
+        }
+        APPEND(arena, &all,
+               (struct entry_metric){EFFICIENCY_WORDS[i], "%", BETTER_HIGHER, .spread = spread});
+    }
+    return all;
+}
