@@ -5,7 +5,7 @@ load common
 imported() { cat >rows.csv && "$SANITIZED" import rows.csv --out out >table; }
 
 # The efficiency of each case in percent, or null.
-efficiencies() { jq -c '[.cases[].efficiency.value | if . then . * 100 | round else . end]' "${1:-out}/summary.json"; }
+efficiencies() { jq -c '[.cases[].efficiency.value | if . then . * 100 | round else . end]' out/summary.json; }
 
 # The x and y of the curve with this title.
 curve() { awk -v title="# \"$2\"" '$0 == title { on = 1; next } !NF { on = 0 } on { printf "%s:%s ", $1, $2 }' "$1"; }
