@@ -44,21 +44,23 @@ static bool is_notable(const struct profile *profile, double seconds)
 struct symptom rule_load_imbalance(const struct entry *entry)
 {
     const struct profile *const profile = undisturbed_profile(entry);
-    if (profile == NULL || !is_notable(profile, profile->parts[PART_WAITING]))
+    if (profile == NULL || !is_notable(profile, profile->parts[PART_WAITING]) ||
+        profile->min_waiting_share <= NOTABLE_SHARE)
         return NO_SYMPTOM;
     const double waiting = profile->parts[PART_WAITING];
     const double mean = profile->parts[PART_COMPUTING];
     const struct short_text cost = cost_text(waiting, profile->seconds);
     const int64_t busiest = profile_busiest_rank(profile);
     const double longest = profile->compute_seconds.items[busiest];
-    if (longest - mean < waiting / 2)
-        return symptom(SEVERITY_WARNING, waiting / profile->seconds,
-                       "Even out the work of each step, or post messages earlier with MPI_Isend "
-                       "and MPI_Irecv.",
-                       "Waiting for other ranks costs %s, but no rank is slowest throughout. "
-                       "Either the slowest rank changes from step to step, or the ranks work in "
-                       "turn along a chain of messages.",
-                       cost.text);
+    if (longest - mean < waiting / 2 || profile->busiest_rank_varies)
+        return symptom(
+            SEVERITY_WARNING, waiting / profile->seconds,
+            "Even out the work of each step, or post messages earlier with MPI_Isend "
+            "and MPI_Irecv.",
+            "Waiting for other ranks costs %s, but no rank is slowest throughout. "
+            "Either the slowest rank changes between steps or launches, or the ranks work in "
+            "turn along a chain of messages.",
+            cost.text);
     long long peers = -1;
     FOR_EACH (const double, seconds, profile->compute_seconds)
         peers += longest - *seconds <= (longest - mean) / 4;

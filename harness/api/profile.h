@@ -64,6 +64,11 @@ struct profile {
     /* Only in an entry. The parts are means over the ranks, and add up to `seconds`. */
     double load_balance, communication_efficiency, parallel_efficiency;
     double parts[PROFILE_PARTS];
+    /* Over all profiled launches, and not stored: the least share of the time for which the mean
+     * rank was behind the busiest, and whether this launch's busiest rank was ever not a slow one.
+     */
+    double min_waiting_share;
+    bool busiest_rank_varies;
 };
 
 extern const struct codec PROFILE_CODEC;

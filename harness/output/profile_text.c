@@ -29,13 +29,11 @@ bool entry_has_profile(const struct entry *entry)
            entry->profile->compute_seconds.count > 0;
 }
 
-/* Only nothing is 0%, and only everything is 100%. */
+/* A share near either end gets a decimal. */
 static const char *percent(struct arena *arena, double share)
 {
-    if (share > 1e-9 && share < 0.0005)
-        return "<0.1%";
-    const bool needs_decimal = (share > 1e-9 && share < 0.0995) || (share > 0.99 && share < 0.9995);
-    return arena_format(arena, "%.*f%%", needs_decimal, 100 * share);
+    const bool is_near_end = (share > 1e-9 && share < 0.0995) || (share > 0.99 && share < 0.9995);
+    return arena_text(arena, format_percent(100 * share, is_near_end).text);
 }
 
 static double ranks_of(const struct profile *profile)

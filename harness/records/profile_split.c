@@ -124,6 +124,33 @@ static bool counts_differ(const struct profiled_function *function, struct launc
     return differ;
 }
 
+/* The split without the calls, in which the waiting is an upper bound. */
+static struct profile split_of_ranks(const struct profile *profile)
+{
+    struct profile ranks = {.seconds = profile->seconds,
+                            .compute_seconds = profile->compute_seconds,
+                            .busiest_seconds = profile->busiest_seconds};
+    profile_split(&ranks, NULL);
+    return ranks;
+}
+
+/* The cores of a shared host change their speed, so one launch may be uneven by chance. */
+static void compare_waiting(struct profile *profile, struct launch_records launches)
+{
+    const int64_t rank = profile_busiest_rank(profile);
+    profile->min_waiting_share = 1;
+    FOR_EACH_POINTER (const struct record, record, launches) {
+        if (record->profile == NULL || rank >= record->profile->compute_seconds.count)
+            continue;
+        const struct profile other = split_of_ranks(record->profile);
+        const double *const seconds = other.compute_seconds.items;
+        profile->min_waiting_share =
+            fmin(profile->min_waiting_share, other.parts[PART_WAITING] / other.seconds);
+        profile->busiest_rank_varies |=
+            2 * seconds[rank] < other.parts[PART_COMPUTING] + seconds[profile_busiest_rank(&other)];
+    }
+}
+
 struct profile *profile_of(struct arena *arena, struct launch_records launches,
                            const struct record *typical)
 {
@@ -137,6 +164,7 @@ struct profile *profile_of(struct arena *arena, struct launch_records launches,
     profile_split(profile, chosen->conditions != NULL ? chosen->conditions->mpi : NULL);
     FOR_EACH (struct profiled_function, function, profile->calls)
         function->varies = counts_differ(function, launches);
+    compare_waiting(profile, launches);
     return profile;
 }
 
@@ -161,9 +189,7 @@ struct entry_metrics efficiencies_of(struct arena *arena, const struct profile *
         FOR_EACH_POINTER (const struct record, record, launches) {
             if (record->profile == NULL)
                 continue;
-            struct profile other = {.seconds = record->profile->seconds,
-                                    .compute_seconds = record->profile->compute_seconds};
-            profile_split(&other, NULL);
+            const struct profile other = split_of_ranks(record->profile);
             spread.low = fmin(spread.low, percent_of(&other, i));
             spread.high = fmax(spread.high, percent_of(&other, i));
         }

@@ -33,6 +33,8 @@ static const char BALANCED[] =
     "'profile': {'compute_seconds': [0.6, 0.6], 'busiest_seconds': 0.6, " __VA_ARGS__ "}"
 #define ALLREDUCE(fastest) CALLS("MPI_Allreduce", "collective", 200, 1600, 0.8, fastest)
 #define FLOOD IN_MPI(CALLS("MPI_Send", "transfer", 3e5, 2.4e6, 0.8, 1e-7))
+#define OTHER_LAUNCH(seconds)                                                                      \
+    ", 'other': {'samples': [1.4], 'profile': {'compute_seconds': [" seconds "]}}"
 #define CONDITIONS(text) ", 'conditions': {" text "}"
 #define TCP                                                                                        \
     CONDITIONS("'mpi': {'within_node': {'tcp_bytes': 1e6, 'latency': 1e-5}, 'bare_memory': "       \
@@ -50,6 +52,9 @@ static const char *const CHANGES[][3] = {
      "Rank 2 is the slowest: it computed for 990 ms, and the mean rank for 742 ms. 1 more"},
     {"'profile': {'compute_seconds': [0.5, 0.52]}", "load-imbalance",
      "480 ms of 1.00 s (48%), but no rank is slowest throughout"},
+    {UNEVEN OTHER_LAUNCH("0.97, 0.95"), ""},
+    {UNEVEN OTHER_LAUNCH("0.5, 0.99"), "load-imbalance", "Rank 1 is the slowest"},
+    {UNEVEN OTHER_LAUNCH("0.99, 0.5"), "load-imbalance", "no rank is slowest throughout"},
     {UNEVEN CONTENDED, "cpu-contended"},
     {UNEVEN SHARED, "oversubscribed"},
     {UNEVEN CONDITIONS("'throttling': {'seconds': 0.5, 'quota_cores': 1}"), "cpu-quota"},
@@ -92,16 +97,21 @@ static json_t *parse(char *text)
     return arena_hold_json(&arena, value);
 }
 
+/* With `other`, the case has a further launch with that change, which is not the typical one. */
 static struct entry *changed(const char *change)
 {
     json_t *const json = parse(arena_text(&arena, BALANCED));
     json_object_update_recursive(json, parse(arena_format(&arena, "{%s}", change)));
     struct record record;
     assert_true(codec_read(&RECORD_CODEC, &arena, json, &record, &(struct error){0}));
-    struct case_spec spec = {"x", "x n=1", "x", .params.launches = 1};
+    json_object_update_recursive(json, json_object_get(json, "other"));
+    struct record other;
+    assert_true(codec_read(&RECORD_CODEC, &arena, json, &other, &(struct error){0}));
+    struct case_spec spec = {"x", "x n=1", "x", .params.launches = 3};
     struct entry entry = aggregate_case(
         &arena, &spec,
-        (struct launch_records){.items = (const struct record *[]){&record}, .count = 1});
+        (struct launch_records){.items = (const struct record *[]){&record, &record, &other},
+                                .count = 3});
     entry.spec.params.source = source_new(&arena, SOURCE_PROGRAM, "x");
     entry.spec.params.source->program =
         NEW(&arena, struct program, .seconds = json_object_get(json, "printed") ? "(.*)" : NULL);
