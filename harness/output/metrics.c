@@ -35,6 +35,14 @@ const struct entry_metric *metric_measured(const struct entry *entry, const char
     return metric->reason == NULL ? metric : NULL;
 }
 
+bool metric_is_efficiency(const char *name)
+{
+    bool found = false;
+    for (int i = 0; i < EFFICIENCY_COUNT; i++)
+        found |= strcmp(name, EFFICIENCY_WORDS[i]) == 0;
+    return found;
+}
+
 struct short_text metric_number(double value)
 {
     struct short_text out = {"-"};

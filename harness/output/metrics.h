@@ -12,6 +12,7 @@ bool entry_has_metrics(const struct entry *entry);
 struct texts metric_names(struct arena *arena, struct entries entries);
 /* NULL unless the entry has a value for it. The name may be one of EFFICIENCY_WORDS. */
 const struct entry_metric *metric_measured(const struct entry *entry, const char *name);
+bool metric_is_efficiency(const char *name);
 /* Six digits, or all those of a count. "-" for NaN. */
 struct short_text metric_number(double value);
 

@@ -21,7 +21,8 @@ const char PROFILE_EFFICIENCY_LEGEND[] =
     "the busiest rank's computing over the whole time. Parallel efficiency is their product.";
 const char PROFILE_CALLS_LEGEND[] =
     "A function's calls, bytes and times are sums over the ranks, and its share is of the profiled "
-    "time. A function is marked `varies` if its calls or bytes differ between the launches.";
+    "time. The links' time stands with the call that sent a message, though another may wait for "
+    "it. A function is marked `varies` if its calls or bytes differ between the launches.";
 
 bool entry_has_profile(const struct entry *entry)
 {

@@ -209,9 +209,11 @@ static struct figure_texts texts_of(const struct curve_figure *figure, const cha
     const char *const suffix = figure->of_latencies      ? "-latency"
                                : view_has_x(view, "run") ? "-history"
                                                          : "";
-    const char *const label = figure->y == Y_METRIC
-                                  ? arena_format(arena, "the metric %s", view->metric)
-                                  : Y_LABELS[figure->y];
+    const char *const label =
+        figure->y == Y_METRIC
+            ? arena_format(arena, "%s%s", metric_is_efficiency(view->metric) ? "" : "the metric ",
+                           view->metric)
+            : Y_LABELS[figure->y];
     const bool has_title = view->title != NULL && !figure->of_latencies;
     return (struct figure_texts){
         .name = page_name(arena, arena_format(arena, "%s%s", name, suffix), figure->pages),
