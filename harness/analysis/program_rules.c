@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-#define NOTABLE_SHARE 0.1 /* of the time that the profile covers */
+#define NOTABLE_SHARE 0.1     /* of the time that the profile covers */
+#define UNREPEATED_SHARE 0.15 /* of waiting, which chance can raise to a tenth in one launch */
 /* The links are priced as a bare tree, and a healthy collective also copies and adds. */
 #define SLOW_COLLECTIVE_RATIO 5
 /* Ranks that take turns within one slice look equally busy, so their waiting lands in the rest. */
@@ -45,7 +46,7 @@ struct symptom rule_load_imbalance(const struct entry *entry)
 {
     const struct profile *const profile = undisturbed_profile(entry);
     if (profile == NULL || !is_notable(profile, profile->parts[PART_WAITING]) ||
-        profile->min_waiting_share <= NOTABLE_SHARE)
+        profile->min_waiting_share <= (profile->launches > 1 ? NOTABLE_SHARE : UNREPEATED_SHARE))
         return NO_SYMPTOM;
     const double waiting = profile->parts[PART_WAITING];
     const double mean = profile->parts[PART_COMPUTING];

@@ -69,6 +69,7 @@ struct profile {
      */
     double min_waiting_share;
     bool busiest_rank_varies;
+    int launches; /* that were profiled */
 };
 
 extern const struct codec PROFILE_CODEC;

@@ -143,6 +143,7 @@ static void compare_waiting(struct profile *profile, struct launch_records launc
         if (record->profile == NULL || rank >= record->profile->compute_seconds.count)
             continue;
         const struct profile other = split_of_ranks(record->profile);
+        profile->launches++;
         const double *const seconds = other.compute_seconds.items;
         profile->min_waiting_share =
             fmin(profile->min_waiting_share, other.parts[PART_WAITING] / other.seconds);

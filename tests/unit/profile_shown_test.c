@@ -43,7 +43,7 @@ static const char BALANCED[] =
 #define SHARED ", 'warnings': ['too many'], 'warning_codes': ['oversubscribed']"
 
 /* A change to the balanced program, all the causes that it must have, and a part of the evidence.
- * With `printed`, the program prints its time. */
+ * With `printed`, the program prints its time, and with `once` it has one launch. */
 static const char *const CHANGES[][3] = {
     {"", ""},
     {UNEVEN, "load-imbalance", "costs 300 ms of 1.00 s (30%). Rank 1 is the slowest"},
@@ -55,6 +55,8 @@ static const char *const CHANGES[][3] = {
     {UNEVEN OTHER_LAUNCH("0.97, 0.95"), ""},
     {UNEVEN OTHER_LAUNCH("0.5, 0.99"), "load-imbalance", "Rank 1 is the slowest"},
     {UNEVEN OTHER_LAUNCH("0.99, 0.5"), "load-imbalance", "no rank is slowest throughout"},
+    {"'profile': {'compute_seconds': [0.75, 0.99]}", "load-imbalance", "(12%)"},
+    {"'profile': {'compute_seconds': [0.75, 0.99]}, 'once': 1", ""},
     {UNEVEN CONTENDED, "cpu-contended"},
     {UNEVEN SHARED, "oversubscribed"},
     {UNEVEN CONDITIONS("'throttling': {'seconds': 0.5, 'quota_cores': 1}"), "cpu-quota"},
@@ -111,7 +113,7 @@ static struct entry *changed(const char *change)
     struct entry entry = aggregate_case(
         &arena, &spec,
         (struct launch_records){.items = (const struct record *[]){&record, &record, &other},
-                                .count = 3});
+                                .count = json_object_get(json, "once") ? 1 : 3});
     entry.spec.params.source = source_new(&arena, SOURCE_PROGRAM, "x");
     entry.spec.params.source->program =
         NEW(&arena, struct program, .seconds = json_object_get(json, "printed") ? "(.*)" : NULL);

@@ -34,7 +34,7 @@ static struct entries entries_that_fit(const struct plot_context *plot, entry_te
     return native.count > 0 ? native : largest;
 }
 
-static bool draw_breakdowns(const struct plot_context *plot, struct error *error)
+static bool draw_breakdowns(const struct plot_context *plot, const char *name, struct error *error)
 {
     const char *selection = NULL;
     const struct entries entries = entries_that_fit(plot, has_split, &selection);
@@ -50,7 +50,7 @@ static bool draw_breakdowns(const struct plot_context *plot, struct error *error
         bar->note = arena_text(plot->arena, typeset_seconds(entry->seconds.median).text);
     }
     const struct figure_texts texts = {
-        .name = "time-split",
+        .name = name,
         .heading = "Where the time goes",
         .note = arena_format(
             plot->arena, "The bound is the time that the case would take at its peak.%s%s",
@@ -63,7 +63,7 @@ static bool shows_profile(const struct entry *entry)
     return entry_has_profile(entry) && entry->profile->calls.count > 0;
 }
 
-static bool draw_profiles(const struct plot_context *plot, const char *name, struct error *error)
+static bool draw_profiles(const struct plot_context *plot, struct error *error)
 {
     const char *selection = NULL;
     const struct entries entries = entries_that_fit(plot, shows_profile, &selection);
@@ -77,7 +77,7 @@ static bool draw_profiles(const struct plot_context *plot, const char *name, str
         bar->note = arena_text(plot->arena, typeset_seconds(profile->seconds).text);
     }
     const struct figure_texts texts = {
-        .name = name,
+        .name = "time-split",
         .heading = "Where the time goes, by the MPI profile",
         .note = arena_format(plot->arena, "%s%s", PROFILE_PARTS_LEGEND, selection)};
     return bars_draw(&bars, plot, texts, error);
@@ -86,7 +86,7 @@ static bool draw_profiles(const struct plot_context *plot, const char *name, str
 /* A breakdown and a profile have different parts, so they cannot share a legend. */
 bool figure_time_split(const struct plot_context *plot, struct error *error)
 {
-    const bool has_breakdowns = entries_where(plot->arena, plot->entries, has_split).count > 0;
-    return draw_breakdowns(plot, error) &&
-           draw_profiles(plot, has_breakdowns ? "time-split-profile" : "time-split", error);
+    const bool has_profiles = entries_where(plot->arena, plot->entries, shows_profile).count > 0;
+    return draw_profiles(plot, error) &&
+           draw_breakdowns(plot, has_profiles ? "time-split-phases" : "time-split", error);
 }
