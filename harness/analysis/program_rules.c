@@ -13,26 +13,14 @@
 #define DOMINANT_SHARE 0.5 /* MPI_Init and MPI_Finalize alone may take a third of a second */
 #define MAX_PRINTED_SHARE 0.25
 
-struct short_text cost_text(double seconds, double whole_seconds)
-{
-    struct short_text cost;
-    snprintf(cost.text, sizeof cost.text, "%.12s of %.12s (%.12s)", format_seconds(seconds).text,
-             format_seconds(whole_seconds).text,
-             format_percent(100 * seconds / whole_seconds, 0).text);
-    return cost;
-}
-
 static double ranks_of(const struct profile *profile)
 {
     return (double)profile->compute_seconds.count;
 }
 
-/* A rank without a core of its own keeps the others in MPI, whatever the program does. */
-static const struct profile *undisturbed_profile(const struct entry *entry)
+static const struct profile *parallel_profile(const struct entry *entry)
 {
-    return entry->profile != NULL && ranks_of(entry->profile) > 1 && !entry_lacked_cores(entry)
-               ? entry->profile
-               : NULL;
+    return entry->profile != NULL && ranks_of(entry->profile) > 1 ? entry->profile : NULL;
 }
 
 /* A kernel's profile is the mean of many calls, so there even a short loss is no accident. */
@@ -44,7 +32,7 @@ static bool is_notable(const struct profile *profile, double seconds)
 
 struct symptom rule_load_imbalance(const struct entry *entry)
 {
-    const struct profile *const profile = undisturbed_profile(entry);
+    const struct profile *const profile = parallel_profile(entry);
     if (profile == NULL || !is_notable(profile, profile->parts[PART_WAITING]) ||
         profile->min_waiting_share <= (profile->launches > 1 ? NOTABLE_SHARE : UNREPEATED_SHARE))
         return NO_SYMPTOM;
@@ -105,7 +93,7 @@ static struct call_totals small_calls(const struct profiled_function *function,
 
 struct symptom rule_small_messages(const struct entry *entry)
 {
-    const struct profile *const profile = undisturbed_profile(entry);
+    const struct profile *const profile = parallel_profile(entry);
     const struct mpi_path *const link = link_of(entry);
     if (profile == NULL || link == NULL)
         return NO_SYMPTOM;
@@ -153,8 +141,11 @@ static double unexplained_seconds(const struct profile *profile,
 
 struct symptom rule_slow_collective(const struct entry *entry)
 {
-    const struct profile *const profile = undisturbed_profile(entry);
-    if (profile == NULL || link_of(entry) == NULL || entry_sends_by_tcp_within_host(entry))
+    const struct profile *const profile = parallel_profile(entry);
+    if (profile == NULL || link_of(entry) == NULL)
+        return NO_SYMPTOM;
+    const struct mpi_path *const within = entry->conditions->mpi->within_node;
+    if (within != NULL && mpi_path_is_tcp(within)) /* that is a cause of its own */
         return NO_SYMPTOM;
     const struct profiled_function *worst = NULL;
     double most = 0;

@@ -3,15 +3,14 @@
 #ifndef HARNESS_ANALYSIS_PROGRAM_RULES_H
 #define HARNESS_ANALYSIS_PROGRAM_RULES_H
 
-#include "common/quantity.h"
-#include "harness/analysis/rules.h"
+#include "harness/analysis/symptom.h"
+#include "harness/records/entry.h"
 
+/* These three hold only where every rank had a core of its own. */
 struct symptom rule_load_imbalance(const struct entry *entry);
 struct symptom rule_small_messages(const struct entry *entry);
 struct symptom rule_slow_collective(const struct entry *entry);
-struct symptom rule_setup_dominates(const struct entry *entry);
 
-/* Such as "1.20 s of 3.00 s (40%)". */
-struct short_text cost_text(double seconds, double whole_seconds);
+struct symptom rule_setup_dominates(const struct entry *entry);
 
 #endif

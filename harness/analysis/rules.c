@@ -7,7 +7,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
 #define SLOW_SHARE_OF_PORT 0.25
@@ -16,17 +15,6 @@
 #define GRAVE_LOST_SECONDS 0.1 /* a shorter loss may be one passing command */
 #define TLB_REACH_BYTES                                                                            \
     (8 * MEBI) /* 2,048 entries of 4 KiB: below this, page size matters little */
-
-struct symptom symptom(enum severity severity, double size, const char *advice, const char *format,
-                       ...)
-{
-    struct symptom found = {.severity = severity, .size = size, .advice = advice};
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(found.evidence, sizeof found.evidence, format, arguments);
-    va_end(arguments);
-    return found;
-}
 
 /* A case without them has none of the parts. */
 static const struct conditions *conditions_of(const struct entry *entry)
@@ -46,12 +34,6 @@ static double lost_share(const struct entry *entry, const struct lost_time *lost
     return lost == NULL || !(lost->seconds >= MIN_LOST_SECONDS)
                ? 0
                : fmin(1, lost->seconds / conditions_of(entry)->seconds);
-}
-
-bool entry_sends_by_tcp_within_host(const struct entry *entry)
-{
-    const struct mpi_path *const path = paths_of(entry).within_node;
-    return path != NULL && mpi_path_is_tcp(path);
 }
 
 static struct symptom mpi_no_shared_memory(const struct entry *entry)
@@ -185,11 +167,27 @@ static struct symptom oversubscribed(const struct entry *entry)
                    "There were %s.", warning);
 }
 
-bool entry_lacked_cores(const struct entry *entry)
+/* A rank without a core of its own keeps the others in MPI, whatever the program does. */
+static bool lacked_cores(const struct entry *entry)
 {
     return cpu_quota(entry).severity != SEVERITY_NONE ||
            cpu_contended(entry).severity != SEVERITY_NONE ||
            oversubscribed(entry).severity != SEVERITY_NONE;
+}
+
+static struct symptom load_imbalance(const struct entry *entry)
+{
+    return lacked_cores(entry) ? NO_SYMPTOM : rule_load_imbalance(entry);
+}
+
+static struct symptom slow_collective(const struct entry *entry)
+{
+    return lacked_cores(entry) ? NO_SYMPTOM : rule_slow_collective(entry);
+}
+
+static struct symptom small_messages(const struct entry *entry)
+{
+    return lacked_cores(entry) ? NO_SYMPTOM : rule_small_messages(entry);
 }
 
 static struct symptom no_huge_pages(const struct entry *entry)
@@ -330,8 +328,8 @@ struct symptom (*const RULES[CAUSE_GUIDELINE_VIOLATED])(const struct entry *entr
     [CAUSE_NO_HUGE_PAGES] = no_huge_pages,
     [CAUSE_OVERSUBSCRIBED] = oversubscribed,
     [CAUSE_SETUP_DOMINATES] = rule_setup_dominates,
-    [CAUSE_LOAD_IMBALANCE] = rule_load_imbalance,
-    [CAUSE_SLOW_COLLECTIVE] = rule_slow_collective,
-    [CAUSE_SMALL_MESSAGES] = rule_small_messages,
+    [CAUSE_LOAD_IMBALANCE] = load_imbalance,
+    [CAUSE_SLOW_COLLECTIVE] = slow_collective,
+    [CAUSE_SMALL_MESSAGES] = small_messages,
     [CAUSE_UNSTABLE] = unstable,
 };

@@ -2,9 +2,8 @@
 #ifndef HARNESS_ANALYSIS_RULES_H
 #define HARNESS_ANALYSIS_RULES_H
 
+#include "harness/analysis/symptom.h"
 #include "harness/records/entry.h"
-
-enum severity { SEVERITY_NONE, SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_FAULT };
 
 /* Of two causes that are equally severe, the earlier is shown first. */
 enum cause {
@@ -39,25 +38,6 @@ struct finding {
     struct entries cases;
     struct texts violations; /* a sentence for each violated guideline */
 };
-
-/* What a rule sees in one case. With SEVERITY_NONE, the rest is unused. */
-struct symptom {
-    enum severity severity;
-    double size;        /* larger is worse; it picks the case whose evidence is shown */
-    char evidence[400]; /* what was measured, and what it was compared with */
-    const char *advice; /* a setting or a command to try */
-};
-
-#define NO_SYMPTOM ((struct symptom){.severity = SEVERITY_NONE})
-#define MIN_LOST_SECONDS 0.02 /* a few time slices, which any system daemon may take */
-
-/* The format is that of the evidence. */
-struct symptom symptom(enum severity severity, double size, const char *advice, const char *format,
-                       ...) __attribute__((format(printf, 4, 5)));
-
-/* Whether its ranks shared cores, with each other or another process, or a quota stopped them. */
-bool entry_lacked_cores(const struct entry *entry);
-bool entry_sends_by_tcp_within_host(const struct entry *entry);
 
 /* By cause. Each looks at one measured case. */
 extern struct symptom (*const RULES[CAUSE_GUIDELINE_VIOLATED])(const struct entry *entry);

@@ -133,7 +133,7 @@ static bool draw_traffic(const struct plot_context *plot, const struct entry *en
     if (!figure_begin(&figure, plot, texts, error))
         return false;
     const double most = most_bytes(entry->profile);
-    const int power = (int)fmax(0, fmin(floor(log2(most) / 10), COUNT_OF(UNITS) - 1));
+    const int power = (int)smaller((int64_t)(log2(fmax(1, most)) / 10), COUNT_OF(UNITS) - 1);
     const double scale = exp2(10 * power);
     fprintf(figure.data.out, "# receiver's cell, sender's cell, %s\n", UNITS[power]);
     FOR_EACH (const struct numbers, row, map->bytes) {
