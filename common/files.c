@@ -3,6 +3,7 @@
 #include "common/memory.h"
 
 #include <dirent.h>
+#include <elf.h>
 #include <errno.h>
 #include <ftw.h>
 #include <stdlib.h>
@@ -36,6 +37,16 @@ bool draft_commit(struct draft *draft, struct error *error)
     free(draft->path);
     free(draft->draft_path);
     return good;
+}
+
+bool file_is_binary(const char *path)
+{
+    char start[SELFMAG] = "";
+    FILE *const file = fopen(path, "re");
+    const bool is_read = file != NULL && fread(start, sizeof start, 1, file) == 1;
+    if (file != NULL)
+        fclose(file);
+    return is_read && memcmp(start, ELFMAG, SELFMAG) == 0;
 }
 
 bool folder_make(const char *path, struct error *error)

@@ -17,6 +17,9 @@ bool draft_open(struct draft *draft, const char *folder, const char *name, struc
 /* Puts the file in place if all of it was written; otherwise any earlier one stays. */
 bool draft_commit(struct draft *draft, struct error *error);
 
+/* Whether it is an executable or a library in the ELF format, and so no script. */
+bool file_is_binary(const char *path);
+
 /* Makes a folder and its parents. It may exist already. */
 bool folder_make(const char *path, struct error *error);
 /* The same for a folder whose name the user did not choose, which must not be a link. */

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#define PROFILE_BUDGET_SHARE 0.25
+#define PROFILE_BUDGET_SHARE 0.5
 
 struct adapter {
     struct declared declared;

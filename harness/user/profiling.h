@@ -7,7 +7,7 @@
 #include "harness/user/profile/protocol.h"
 
 #define NO_PROFILE_LIBRARY PROFILE_LIBRARY " is not beside headroom, nor installed with it"
-#define NO_SHARED_MPI "it uses no MPI, or is linked with MPI statically"
+#define NO_SHARED_MPI "it started no shared MPI library"
 
 /* A row for the keys of a user's code. */
 extern const struct parameter PROFILE_KEY;

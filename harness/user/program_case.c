@@ -1,6 +1,7 @@
 #include "harness/user/program_case.h"
 
 #include "common/expression.h"
+#include "common/files.h"
 #include "common/numbers.h"
 #include "common/process.h"
 #include "harness/user/kernel_file.h"
@@ -77,6 +78,7 @@ static bool find_mpi_library(struct arena *arena, struct executable_file *file, 
     int status = 0;
     char *const output =
         arena_adopt(arena, process_capture(TEXTS("ldd", file->path), NULL, LDD_SECONDS, &status));
+    file->is_static = strstr(output, "libc.") == NULL && file_is_binary(file->path);
     const long ours = abi_number(own_mpi_library_path());
     bool is_ours = ours == 0;
     char *rest = NULL;
@@ -154,6 +156,11 @@ bool program_case_locate(struct params *params, struct error *error)
 bool program_case_links_mpi(const struct params *params)
 {
     return located_file(params).mpi_library != NULL;
+}
+
+bool program_case_is_static(const struct params *params)
+{
+    return located_file(params).is_static;
 }
 
 /* An argument that is code too, as in `python3 solver.py`. Other files may be the program's output.

@@ -9,6 +9,7 @@
  * that is not linked with MPI gets one rank a node unless the case says otherwise. */
 bool program_case_locate(struct params *params, struct error *error);
 bool program_case_links_mpi(const struct params *params);
+bool program_case_is_static(const struct params *params);
 /* Appends the words to run, the first as an absolute path. */
 bool program_case_command(struct arena *arena, const struct params *params, struct texts *words,
                           struct error *error);

@@ -206,6 +206,8 @@ static void add_peak(struct arena *arena, struct record *record, const struct re
 static const char *why_no_profile(const struct params *params, const struct program_totals *totals)
 {
     return totals->no_profile != NULL ? totals->no_profile
+           : program_case_is_static(params)
+               ? "it is linked statically, so no library can be preloaded"
            : program_case_links_mpi(params)
                ? "it called no MPI_Init that a preloaded library could see"
            : params->ranks > 1 ? NO_SHARED_MPI

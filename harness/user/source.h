@@ -48,6 +48,7 @@ struct executable {
     struct executable_file {
         const char *path;
         const char *mpi_library; /* NULL if it is not linked with MPI */
+        bool is_static;          /* it is a binary that loads no library */
     } file;
 };
 

@@ -31,6 +31,7 @@ const struct codec WORK_TEXTS_CODEC = STRUCT_CODEC(struct work_texts, WORK_FIELD
 static const struct codec_field EXECUTABLE_FIELDS[] = {
     {FIELD(struct executable_file, path), .is_required = true},
     {FIELD(struct executable_file, mpi_library), .if_zero = ZERO_IS_ABSENT},
+    {FIELD(struct executable_file, is_static), .if_zero = ZERO_IS_ABSENT},
     {0}};
 static const struct codec EXECUTABLE_CODEC =
     STRUCT_CODEC(struct executable_file, EXECUTABLE_FIELDS);

@@ -54,7 +54,7 @@ why_none() { holds ".cases[$1] | .status == \"ok\" and .profile == null and (.no
         'ranks=1 -- ./app unfinished' >none.suite
     profiled none.suite
     why_none 0 statically
-    why_none 1 statically
+    why_none 1 'no shared MPI'
     holds '.cases[2] | .status == "ok" and .profile == null and .no_profile == null and (.id | test("profile") | not)' summary.json
     why_none 3 'without calling MPI_Finalize'
     mkdir alone && cp "$HEADROOM" alone
