@@ -75,7 +75,8 @@ static const struct mpi_path *link_of(const struct entry *entry)
                                           : paths->within_node;
 }
 
-/* The sum of the function's sizes whose messages spend more time on latency than on their bytes. */
+/* The sum of the function's sizes whose messages spend more time on latency than on their bytes.
+ * One call may start many messages, which then count as calls. */
 static struct call_totals small_calls(const struct profiled_function *function,
                                       const struct mpi_path *link)
 {
@@ -84,7 +85,7 @@ static struct call_totals small_calls(const struct profiled_function *function,
         if (function->kind == CALL_OTHER ||
             size->messages * link->latency <= size->message_bytes / link->rate)
             continue;
-        sum.calls += size->totals.calls;
+        sum.calls += function->kind == CALL_COLLECTIVE ? size->totals.calls : size->messages;
         sum.bytes += size->totals.bytes;
         sum.link_seconds += size->totals.link_seconds;
     }
@@ -116,9 +117,10 @@ struct symptom rule_small_messages(const struct entry *entry)
                          "convergence every few steps."
                        : "Pack the data for each neighbour into fewer and larger messages.",
                    "Small messages cost %s, as modelled from a latency of %s. Most of that is in "
-                   "%.40s, of which the mean rank made %.0f calls with %s each.",
+                   "%.40s, where the mean rank has %.0f %s with %s each.",
                    cost_text(seconds, profile->seconds).text, format_seconds(link->latency).text,
                    worst->name, ceil(most.calls / ranks_of(profile)),
+                   worst->kind == CALL_COLLECTIVE ? "calls" : "messages",
                    format_bytes(round(most.bytes / most.calls)).text);
 }
 
@@ -128,14 +130,17 @@ static double unexplained_seconds(const struct profile *profile,
 {
     const double ranks = ranks_of(profile);
     double seconds = 0;
-    FOR_EACH (const struct call_size, size, function->sizes)
+    double least = 0; /* a rank may also wait for one that is busy in another MPI call */
+    FOR_EACH (const struct call_size, size, function->sizes) {
         seconds +=
             fmax(0, size->totals.calls * size->fastest_seconds - size->totals.link_seconds) / ranks;
+        least += size->least_seconds;
+    }
     const struct call_totals all = function->totals;
     const double interval = profile->seconds / (all.calls / ranks);
     if (profile->slice_seconds > 0 && MIN_SLICES_BETWEEN_CALLS * profile->slice_seconds <= interval)
-        seconds =
-            fmax(seconds, (all.seconds - all.link_seconds) / ranks - profile->parts[PART_WAITING]);
+        seconds = fmax(seconds, fmin(least, all.seconds / ranks - profile->parts[PART_WAITING]) -
+                                    all.link_seconds / ranks);
     return fmin(seconds, profile->parts[PART_REST]);
 }
 

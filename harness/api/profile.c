@@ -36,6 +36,7 @@ static const struct codec_field SIZE_FIELDS[] = {
     {FIELD(struct call_size, max_bytes)},
     {FIELDS_OF(struct call_size, totals, &TOTALS_CODEC)},
     {FIELD(struct call_size, fastest_seconds)},
+    {FIELD(struct call_size, least_seconds)},
     {FIELD_AS(struct call_size, messages, &COUNT_CODEC)},
     {FIELD_AS(struct call_size, message_bytes, &COUNT_CODEC)},
     {0}};

@@ -23,6 +23,7 @@ struct call_size {
     /* The messages that these calls sent, and their bytes. A collective counts as the rounds of a
      * tree. */
     double messages, message_bytes;
+    double least_seconds; /* that these calls took in all, on any rank that made one */
 };
 
 struct profiled_function {

@@ -68,7 +68,8 @@ functions_of(struct arena *arena, const struct profile_totals *totals, double op
                                    .bytes = row->bytes / operations},
                                   row->fastest_seconds,
                                   row->messages / operations,
-                                  row->message_bytes / operations});
+                                  row->message_bytes / operations,
+                                  row->least_seconds / operations});
     }
     FOR_EACH (struct profiled_function, function, functions) {
         function->totals.calls /= operations;

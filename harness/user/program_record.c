@@ -103,7 +103,10 @@ bool program_totals_read(struct arena *arena, const char *folder, const struct p
         struct wrapper_result result = {0};
         if (!json_file_read(folder, arena_format(arena, WRAPPER_RESULT_FILE, (long long)rank),
                             &WRAPPER_RESULT_CODEC, arena, &result, error))
-            return FAIL(error, "rank %lld of the program left no result", (long long)rank);
+            return FAIL(error,
+                        "rank %lld of the program left no result: a launcher ends all ranks once "
+                        "one exits without MPI_Finalize",
+                        (long long)rank);
         const double number = orders->number != NULL ? result.number : result.wall_seconds;
         if ((result.has_number || orders->number == NULL) &&
             (totals->numbers++ == 0 || (is_rate ? number < worst : number > worst))) {
@@ -211,6 +214,7 @@ static const char *why_no_profile(const struct params *params, const struct prog
            : program_case_links_mpi(params)
                ? "it called no MPI_Init that a preloaded library could see"
            : params->ranks > 1 ? NO_SHARED_MPI
+               ", or its command replaces LD_PRELOAD (use the key env.LD_PRELOAD)"
                                : NO_SHARED_MPI
                " (a script that starts an MPI program is profiled from two ranks up)";
 }

@@ -42,7 +42,7 @@ why_none() { holds ".cases[$1] | .status == \"ok\" and .profile == null and (.no
     printf '#!/bin/sh\necho "$LD_PRELOAD" >>loaded\nexec ./app nothing 300000\n' >start && chmod +x start
     LAUNCHES=2 profiled ranks=2 -- ./start
     counts 'Sendrecv 600000 0'
-    profile '.has_own_launch'
+    profile '.has_own_launch and .overhead_seconds > 0'
     [[ $(grep -c profile.so loaded) == 2 && $(wc -l <loaded) == 6 && $(wc -l <out/samples.jsonl) == 2 ]]
     holds '.cases[0].warnings | all(test("separate copy") | not)' summary.json
 }

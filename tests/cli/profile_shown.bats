@@ -62,6 +62,6 @@ planted() {
     run -0 "$HEADROOM" run ranks=1 launches=1 budget=1ms counters=none --out out -- true
     run ! says Profile
     run -0 "$SANITIZED" explain out
-    says "none: it uses no MPI"
-    grep -q "it uses no MPI" out/report.html
+    says "none: it started no shared MPI"
+    grep -q "it started no shared MPI" out/report.html
 }

@@ -27,7 +27,7 @@ static const char BALANCED[] =
     "'calls': [{'name': '" name "', 'kind': '" kind "', 'calls': " #calls ", 'bytes': " #bytes     \
     ", 'seconds': " #seconds ", 'sizes': [{'calls': " #calls ", 'bytes': " #bytes                  \
     ", 'seconds': " #seconds ", 'messages': " #calls ", 'message_bytes': " #bytes                  \
-    ", 'fastest_seconds': " #fastest "}]}]"
+    ", 'fastest_seconds': " #fastest ", 'least_seconds': 0.4}]}]"
 #define UNEVEN "'profile': {'compute_seconds': [0.39, 0.99]}"
 #define IN_MPI(...)                                                                                \
     "'profile': {'compute_seconds': [0.6, 0.6], 'busiest_seconds': 0.6, " __VA_ARGS__ "}"
@@ -65,7 +65,7 @@ static const char *const CHANGES[][3] = {
      "load-imbalance", "Rank 1"},
     {FLOOD, "small-messages",
      "300 ms of 1.00 s (30%), as modelled from a latency of 1.00 us. Most of that is in MPI_Send, "
-     "of which the mean rank made 150000 calls with 8 B each"},
+     "where the mean rank has 150000 messages with 8 B each"},
     {IN_MPI(CALLS("MPI_Allreduce", "collective", 3e5, 2.4e6, 0.8, 2e-6)), "small-messages",
      "in MPI_Allreduce"},
     {IN_MPI(CALLS("MPI_Send", "transfer", 3e3, 3e9, 0.8, 1e-7)), ""},
@@ -74,6 +74,9 @@ static const char *const CHANGES[][3] = {
     {IN_MPI(ALLREDUCE(0.0039) ", 'slice_seconds': 0.1"), "slow-collective",
      "MPI_Allreduce costs 390 ms of 1.00 s (39%)"},
     {IN_MPI(ALLREDUCE(2e-6)), "slow-collective", "costs 400 ms"},
+    {IN_MPI("'calls': [{'name': 'MPI_Barrier', 'kind': 'collective', 'calls': 2, 'seconds': 0.4, "
+            "'sizes': [{'calls': 2, 'seconds': 0.4, 'least_seconds': 1e-6}]}]"),
+     ""}, /* the other rank was busy in another call */
     {IN_MPI(ALLREDUCE(2e-6) ", 'slice_seconds': 0.1"), ""}, /* ranks may have taken turns */
     {IN_MPI(ALLREDUCE(0.0039)) TCP, "mpi-no-shared-memory", "400 ms"},
     {IN_MPI(ALLREDUCE(0.0039)) CONTENDED, "cpu-contended"},

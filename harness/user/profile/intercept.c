@@ -4,12 +4,14 @@
 #include "harness/user/profile/groups.h"
 #include "harness/user/profile/handle_map.h"
 #include "harness/user/profile/session.h"
+#include "harness/user/profile/totals.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define USUAL_REQUESTS 64
 #define COST_CALLS 64
+#define COST_ROUNDS 4
 
 /* The thread is inside a call that is profiled. Any further call is MPI's own, or another tool's.
  */
@@ -54,7 +56,6 @@ static int count_call(const struct entry_point *point, const union argument *arg
 {
     const uint64_t start = ticks_now();
     const int status = call_real(point, arguments);
-    const uint64_t end = ticks_now();
     struct sending sending = {0};
     recorder_lock();
     if (status == MPI_SUCCESS && FUNCTIONS[point->function].pattern != SENDS_NOTHING) {
@@ -69,7 +70,7 @@ static int count_call(const struct entry_point *point, const union argument *arg
     }
     if (recorder.is_counting) {
         recorder_add_flows(&sending);
-        recorder_add_call(point->function, start, end, &sending);
+        recorder_add_call(point->function, start, ticks_now(), &sending);
     }
     recorder_unlock();
     if (sending.flows != NULL)
@@ -106,13 +107,12 @@ static int count_start(const struct entry_point *point, const union argument *ar
         before[i] = started[i];
     const uint64_t start = ticks_now();
     const int status = call_real(point, arguments);
-    const uint64_t end = ticks_now();
     struct sending sum = {0};
     recorder_lock();
     for (int i = 0; started != NULL && status == MPI_SUCCESS && i < count; i++)
         add_started(before[i], started[i], &sum);
     if (recorder.is_counting)
-        recorder_add_call(point->function, start, end, &sum);
+        recorder_add_call(point->function, start, ticks_now(), &sum);
     recorder_unlock();
     if (before != usual)
         free(before);
@@ -124,25 +124,33 @@ static int send_nothing(void)
     return MPI_SUCCESS;
 }
 
-/* The ticks that counting adds to a call, measured on sends that do nothing. They spoil the counts.
- */
-static double ticks_for_each_call(void)
+/* Measures what counting adds to a call, on sends that do nothing. */
+static void watch(void)
 {
-    const struct entry_point point = {.function = FUNCTION_Send,
-                                      .real = (any_function *)send_nothing};
+    struct entry_point point = {.function = FUNCTION_Send, .real = (any_function *)send_nothing};
     const union argument arguments[MAX_ARGUMENTS] = {
         [1].integer = 1, [2].type = MPI_DOUBLE, [5].comm = MPI_COMM_WORLD};
+    const bool was_inside = is_inside;
     uint64_t fewest = UINT64_MAX;
-    recorder_resume();
-    for (int round = 0; round < 3; round++) {
+    uint64_t unseen = 0;
+    is_inside = false;
+    recorder_watch();
+    recorder_open();
+    for (int round = 0; round < COST_ROUNDS; round++) {
+        const uint64_t seen_before = recorder.main_thread.total;
         const uint64_t start = ticks_now();
         for (int i = 0; i < COST_CALLS; i++)
-            count_call(&point, arguments);
+            intercept(&point, arguments);
         const uint64_t ticks = ticks_now() - start;
-        fewest = ticks < fewest ? ticks : fewest;
+        if (ticks < fewest) {
+            fewest = ticks;
+            unseen = ticks - (recorder.main_thread.total - seen_before);
+        }
     }
-    recorder.is_counting = false;
-    return (double)fewest / COST_CALLS;
+    recorder.is_counting = recorder.is_open = false;
+    recorder.call_ticks = fewest / COST_CALLS;
+    recorder.unseen_ticks = unseen <= fewest ? unseen / COST_CALLS : 0;
+    is_inside = was_inside;
 }
 
 static int make_outermost_call(const struct entry_point *point, const union argument *arguments)
@@ -150,8 +158,10 @@ static int make_outermost_call(const struct entry_point *point, const union argu
     const enum pattern pattern = FUNCTIONS[point->function].pattern;
     if (pattern == STARTS_MPI) {
         const int status = call_real(point, arguments);
-        if (status == MPI_SUCCESS)
-            session_begin();
+        if (status == MPI_SUCCESS && session_is_wanted()) {
+            watch();
+            recorder_open();
+        }
         return status;
     }
     if (!recorder.is_watching || pattern == ENDS_MPI)
@@ -179,7 +189,7 @@ int intercept(struct entry_point *point, const union argument *arguments)
             forget(pattern, arguments[0].pointer);
         if (pattern == ENDS_MPI) {
             recorder.has_lost_calls = was_inside;
-            session_end(ticks_for_each_call);
+            session_end();
         }
     }
     const int status =
@@ -191,8 +201,8 @@ int intercept(struct entry_point *point, const union argument *arguments)
 static struct profile_totals *finish_kernel(void)
 {
     recorder_pause();
-    return totals_gather(ticks_for_each_call);
+    return totals_gather();
 }
 
-__attribute__((visibility("default"))) const struct profile_controls headroom_profile_controls = {
-    recorder_watch, recorder_open, finish_kernel};
+__attribute__((visibility("default")))
+const struct profile_controls headroom_profile_controls = {watch, recorder_open, finish_kernel};

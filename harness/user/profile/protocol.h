@@ -30,7 +30,7 @@ struct total_row {
     char name[40];
     enum call_kind kind;
     int64_t max_bytes;
-    double calls, bytes, seconds, messages, message_bytes, fastest_seconds;
+    double calls, bytes, seconds, messages, message_bytes, fastest_seconds, least_seconds;
 };
 
 /* One block: this header, the rows, each rank's seconds outside MPI, and the traffic map's bytes.

@@ -108,6 +108,8 @@ void recorder_add_call(enum function_number function, uint64_t start, uint64_t e
     tally->message_bytes += sending->message_bytes;
 
     recorder.threads_overlapped |= recorder.needs_lock && start < recorder.last_end;
+    if (start >= recorder.last_end) /* our own time is not the program's computing */
+        start = later(start - recorder.unseen_ticks, recorder.last_end);
     if (is_main_thread)
         timeline_add(&recorder.main_thread, start, end);
     else if (end > recorder.last_end)

@@ -37,6 +37,8 @@ struct recorder {
     int rank, ranks;
     struct moment opened;
     uint64_t counted_since, last_end;
+    /* What counting adds to a call, and the part of that outside the call's two time stamps. */
+    uint64_t call_ticks, unseen_ticks;
     uint64_t marking_ticks; /* spent on telling the wrapper of marks */
     struct peer_traffic *peers;
     uint64_t used_classes[FUNCTION_COUNT]; /* a bit for each tally in use */

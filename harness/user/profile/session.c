@@ -1,6 +1,7 @@
 #include "harness/user/profile/session.h"
 
 #include "harness/user/profile/recorder.h"
+#include "harness/user/profile/totals.h"
 
 #include <errno.h>
 #include <stddef.h>
@@ -44,23 +45,20 @@ static bool tell(enum note_kind kind, int64_t value, const struct profile_totals
     return is_answered && answer == 1;
 }
 
-void session_begin(void)
+bool session_is_wanted(void)
 {
     const char *const name = getenv(PROFILE_SOCKET_VARIABLE);
     if (name == NULL || strlen(name) + 2 > sizeof wrapper.sun_path)
-        return;
+        return false;
     wrapper.sun_family = AF_UNIX;
     memcpy(wrapper.sun_path + 1, name, strlen(name) + 1);
     if (!real_mpi_is_ours()) {
         tell(NOTE_OTHER_MPI, 0, NULL);
-        return;
+        return false;
     }
     int ranks = 0;
     REAL(Comm_size)(MPI_COMM_WORLD, &ranks);
-    if (!tell(NOTE_STARTED, ranks, NULL))
-        return;
-    recorder_watch();
-    recorder_open();
+    return tell(NOTE_STARTED, ranks, NULL);
 }
 
 /* MPI counts from its start. A program whose first mark starts the counting means that what came
@@ -82,13 +80,12 @@ void session_mark(int level)
     recorder_unlock();
 }
 
-void session_end(call_cost *ticks_for_each_call)
+void session_end(void)
 {
     if (recorder.is_marked)
         session_mark(0);
     recorder_pause();
-    struct profile_totals *const totals =
-        recorder.is_open ? totals_gather(ticks_for_each_call) : NULL;
+    struct profile_totals *const totals = recorder.is_open ? totals_gather() : NULL;
     if (totals != NULL)
         tell(NOTE_TOTALS, profile_totals_bytes(totals), totals);
     free(totals);

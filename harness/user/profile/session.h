@@ -2,13 +2,13 @@
 #ifndef HARNESS_USER_PROFILE_SESSION_H
 #define HARNESS_USER_PROFILE_SESSION_H
 
-#include "harness/user/profile/totals.h"
+#include <stdbool.h>
 
-/* Opens the profile if a wrapper wants it. */
-void session_begin(void);
+/* Asks the wrapper, once MPI has started. */
+bool session_is_wanted(void);
 /* The level 0 stops the counting, and 1 starts it. Other levels mean nothing here. */
 void session_mark(int level);
 /* Collective, if the profile is open. */
-void session_end(call_cost *ticks_for_each_call);
+void session_end(void);
 
 #endif

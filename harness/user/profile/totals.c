@@ -4,6 +4,7 @@
 #include "common/memory.h"
 #include "harness/user/profile/recorder.h"
 
+#include <float.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>
@@ -105,9 +106,10 @@ static struct profile_totals *blank_totals(const struct gathering *it)
 static double sum_rows(const struct gathering *it)
 {
     enum { CALLS, BYTES, SECONDS, MESSAGES, MESSAGE_BYTES, SUMS };
+    enum { OF_CALL, OF_RANK, MINIMA };
     struct total_row *const rows = it->totals->rows;
     double(*const sums)[SUMS] = allocate(it->totals->row_count + 1, sizeof *sums);
-    double *const fastest = allocate(it->totals->row_count + 1, sizeof *fastest);
+    double(*const least)[MINIMA] = allocate(it->totals->row_count + 1, sizeof *least);
     int64_t count = 0;
     double own_calls = 0;
     for (int function = 0; function < FUNCTION_COUNT; function++) {
@@ -122,22 +124,24 @@ static double sum_rows(const struct gathering *it)
             sums[count][SECONDS] = (double)own->ticks * it->tick_seconds;
             sums[count][MESSAGES] = (double)own->messages;
             sums[count][MESSAGE_BYTES] = (double)own->message_bytes;
-            fastest[count] =
-                (double)(own->calls > 0 ? own->fastest_ticks : UINT64_MAX) * it->tick_seconds;
+            least[count][OF_CALL] =
+                own->calls > 0 ? (double)own->fastest_ticks * it->tick_seconds : DBL_MAX;
+            least[count][OF_RANK] = own->calls > 0 ? sums[count][SECONDS] : DBL_MAX;
         }
     }
     reduce(sums, count * SUMS, MPI_DOUBLE, MPI_SUM);
-    reduce(fastest, count, MPI_DOUBLE, MPI_MIN);
+    reduce(least, count * MINIMA, MPI_DOUBLE, MPI_MIN);
     for (int64_t i = 0; i < count; i++) {
         rows[i].calls = sums[i][CALLS];
         rows[i].bytes = sums[i][BYTES];
         rows[i].seconds = sums[i][SECONDS];
         rows[i].messages = sums[i][MESSAGES];
         rows[i].message_bytes = sums[i][MESSAGE_BYTES];
-        rows[i].fastest_seconds = fastest[i];
+        rows[i].fastest_seconds = least[i][OF_CALL];
+        rows[i].least_seconds = least[i][OF_RANK];
     }
     free(sums);
-    free(fastest);
+    free(least);
     return own_calls;
 }
 
@@ -205,7 +209,7 @@ static void find_busiest(const struct gathering *it)
     free(grid.cells);
 }
 
-struct profile_totals *totals_gather(call_cost *ticks_for_each_call)
+struct profile_totals *totals_gather(void)
 {
     struct gathering it = {0};
     recorder.is_open = false;
@@ -215,7 +219,8 @@ struct profile_totals *totals_gather(call_cost *ticks_for_each_call)
     sum_ranks(&it);
     find_busiest(&it);
     const double seconds = (double)recorder.counted.total * it.tick_seconds;
-    const double added_ticks = own_calls * ticks_for_each_call() + (double)recorder.marking_ticks;
+    const double added_ticks =
+        own_calls * (double)recorder.call_ticks + (double)recorder.marking_ticks;
     double longest[] = {seconds, added_ticks * it.tick_seconds, recorder.is_marked,
                         recorder.has_lost_calls};
     reduce(longest, 4, MPI_DOUBLE, MPI_MAX);
