@@ -1,12 +1,17 @@
 #include "harness/analysis/comparison.h"
 
 #include "common/numbers.h"
+#include "harness/analysis/sequential_test.h"
 #include "harness/analysis/verdict.h"
 
 #include <math.h>
 #include <string.h>
 
 #define LEVEL 0.05
+#define SEQUENTIAL_LEVEL 0.02 /* of both sides, so that a false `slower` has a chance of 1% */
+
+/* How the launches of the two runs belong together. */
+enum design { DESIGN_GROUPS, DESIGN_PAIRS, DESIGN_SEQUENCE };
 
 const char *const METRIC_NAMES[] = {"seconds", "percent_of_peak", NULL};
 const char *const CASE_VERDICT_NAMES[] = {"undecided", "same",    "faster", "slower", "failed",
@@ -45,6 +50,7 @@ static const struct codec_field CASE_FIELDS[] = {
 
 static const struct codec_field COMPARISON_FIELDS[] = {
     {FIELD(struct comparison, paired)},
+    {FIELD(struct comparison, sequential)},
     {FIELD(struct comparison, threshold)},
     {FIELD(struct comparison, tolerance)},
     {STRUCT_LIST(struct comparison, cases, CASE_FIELDS)},
@@ -70,6 +76,7 @@ static bool set_verdict(struct compared_case *row, enum case_verdict verdict, co
 {
     row->verdict = verdict;
     row->reason = reason;
+    row->is_settled = !case_is_tested(row);
     return true;
 }
 
@@ -133,8 +140,35 @@ static double percent_of_shift(double shift)
     return isfinite(shift) ? 100 * expm1(shift) : NAN;
 }
 
+/* Where the two sides took turns sample by sample, the samples are paired too. */
+static double difference_of_samples(struct arena *arena, struct numbers before,
+                                    struct numbers after)
+{
+    struct numbers differences = {0};
+    for (int64_t i = 0; i < smaller(before.count, after.count); i++)
+        APPEND(arena, &differences, log(after.items[i] / before.items[i]));
+    return spread_of_list(differences).median;
+}
+
+static struct numbers differences_of_pairs(struct arena *arena, struct pair pair,
+                                           enum compared_quantity metric)
+{
+    const struct numbers before = costs_of(arena, pair.base, metric);
+    const struct numbers after = costs_of(arena, pair.candidate, metric);
+    struct numbers differences = {0};
+    for (int64_t i = 0; i < smaller(before.count, after.count); i++) {
+        const struct numbers old = entry_samples_in_turns(pair.base, i);
+        const struct numbers new = entry_samples_in_turns(pair.candidate, i);
+        APPEND(arena, &differences,
+               metric == METRIC_SECONDS && old.count > 0 && old.count == new.count
+                   ? difference_of_samples(arena, old, new)
+                   : after.items[i] - before.items[i]);
+    }
+    return differences;
+}
+
 static struct case_test test_pair(struct arena *arena, struct pair pair, const struct gate *gate,
-                                  bool paired)
+                                  enum design design)
 {
     const bool by_percent = is_by_percent(pair, gate);
     struct case_test test = {
@@ -145,9 +179,11 @@ static struct case_test test_pair(struct arena *arena, struct pair pair, const s
         .is_disturbed = entry_is_disturbed(pair.base) || entry_is_disturbed(pair.candidate)};
     const struct numbers before = costs_of(arena, pair.base, test.metric);
     const struct numbers after = costs_of(arena, pair.candidate, test.metric);
-    test.shift =
-        paired ? shift_of_pairs(before.items, after.items, (int)smaller(before.count, after.count))
-               : shift_of_groups(before.items, (int)before.count, after.items, (int)after.count);
+    const struct numbers within = differences_of_pairs(arena, pair, test.metric);
+    test.shift = design == DESIGN_SEQUENCE ? shift_of_sequence(within.items, (int)within.count)
+                 : design == DESIGN_PAIRS  ? shift_of_pairs(within.items, (int)within.count)
+                                           : shift_of_groups(before.items, (int)before.count,
+                                                             after.items, (int)after.count);
     test.change =
         (struct change){percent_of_shift(test.shift.estimate), percent_of_shift(test.shift.low),
                         percent_of_shift(test.shift.high)};
@@ -156,34 +192,51 @@ static struct case_test test_pair(struct arena *arena, struct pair pair, const s
     return test;
 }
 
-static void judge_shift(struct arena *arena, struct compared_case *row, int tests,
-                        const struct gate *gate, bool paired)
+static const char *why_undecided(struct arena *arena, const struct compared_case *row, int tests,
+                                 const struct gate *gate, enum design design)
 {
     const struct shift *const shift = &row->test.shift;
-    const bool is_significant = row->test.adjusted_p <= LEVEL;
-    const bool is_slower = is_significant && expm1(shift->estimate) >= gate->threshold;
+    if (design == DESIGN_SEQUENCE)
+        return expm1(shift->high) < gate->tolerance && expm1(shift->estimate) < gate->threshold
+                   ? NULL
+                   : arena_format(
+                         arena,
+                         "a slowdown of %g%% is neither shown nor excluded: raise --time-limit",
+                         100 * gate->threshold);
+    if (shift->min_p * tests > LEVEL)
+        return arena_format(arena,
+                            "too few launches to decide: %d case%s need%s launches=%d on each side",
+                            tests, tests > 1 ? "s" : "", tests > 1 ? "" : "s",
+                            values_needed(design == DESIGN_PAIRS, tests, LEVEL));
+    return expm1(shift->high) < gate->tolerance
+               ? NULL
+               : arena_format(
+                     arena, "its interval allows a slowdown of %g%%: use %s", 100 * gate->tolerance,
+                     design == DESIGN_PAIRS ? "launches=auto" : "more launches, or run --against");
+}
+
+static void judge_shift(struct arena *arena, struct compared_case *row, int tests,
+                        const struct gate *gate, enum design design)
+{
+    const struct shift *const shift = &row->test.shift;
+    const bool is_sequence = design == DESIGN_SEQUENCE;
+    const bool is_significant = row->test.adjusted_p <= (is_sequence ? SEQUENTIAL_LEVEL : LEVEL);
+    const bool looks_slower = expm1(shift->estimate) >= gate->threshold;
+    const char *const doubt = why_undecided(arena, row, tests, gate, design);
+    /* A sequence stops as soon as it passes, so its gain need not stand out among all the cases. */
+    const bool is_faster = (is_sequence ? shift->high < 0 : is_significant) &&
+                           expm1(-shift->estimate) >= gate->threshold;
     /* Sides that take turns meet the same disturbance, which may hide a slowdown but makes none. */
-    if (row->test.is_disturbed && !(paired && is_slower))
-        set_verdict(row, CASE_UNDECIDED, "another process held its cores");
-    else if (is_slower)
+    if (is_significant && looks_slower && (design != DESIGN_GROUPS || !row->test.is_disturbed))
         set_verdict(row, CASE_SLOWER, NULL);
-    else if (shift->min_p * tests > LEVEL)
-        set_verdict(row, CASE_UNDECIDED,
-                    arena_format(arena,
-                                 "too few launches to decide: %d case%s need%s launches=%d on "
-                                 "each side",
-                                 tests, tests > 1 ? "s" : "", tests > 1 ? "" : "s",
-                                 values_needed(paired, tests, LEVEL)));
-    else if (expm1(shift->high) >= gate->tolerance)
-        set_verdict(row, CASE_UNDECIDED,
-                    arena_format(arena,
-                                 "its interval allows a slowdown of %g%%: use more launches%s",
-                                 100 * gate->tolerance, paired ? "" : ", or run --against"));
+    else if (row->is_identical)
+        set_verdict(row, CASE_SAME, "the two builds are identical");
+    else if (row->test.is_disturbed)
+        set_verdict(row, CASE_UNDECIDED, "another process held its cores");
+    else if (doubt != NULL)
+        set_verdict(row, CASE_UNDECIDED, doubt);
     else
-        set_verdict(row,
-                    is_significant && expm1(-shift->estimate) >= gate->threshold ? CASE_FASTER
-                                                                                 : CASE_SAME,
-                    NULL);
+        set_verdict(row, is_faster ? CASE_FASTER : CASE_SAME, NULL);
 }
 
 static struct pairs pair_cases(struct arena *arena, struct entries base, struct entries candidate)
@@ -240,7 +293,11 @@ struct comparison comparison_of(struct arena *arena, const struct summary *base,
 {
     const bool paired = base->run.pairing != NULL && candidate->run.pairing != NULL &&
                         strcmp(base->run.pairing, candidate->run.pairing) == 0;
+    const enum design design = !paired                              ? DESIGN_GROUPS
+                               : run_is_open_ended(&candidate->run) ? DESIGN_SEQUENCE
+                                                                    : DESIGN_PAIRS;
     struct comparison comparison = {.paired = paired,
+                                    .sequential = design == DESIGN_SEQUENCE,
                                     .threshold = 100 * gate->threshold,
                                     .tolerance = 100 * gate->tolerance,
                                     .differences = differences_of(arena, base, candidate)};
@@ -251,7 +308,10 @@ struct comparison comparison_of(struct arena *arena, const struct summary *base,
             &(pair->candidate ? pair->candidate : pair->base)->spec;
         struct compared_case row = {spec->id, spec->label, .benchmark = spec->benchmark};
         if (!judge_status(arena, &row, *pair) && !judge_definitions(arena, &row, *pair, gate)) {
-            row.test = test_pair(arena, *pair, gate, paired);
+            row.test = test_pair(arena, *pair, gate, design);
+            FOR_EACH (const double, place, candidate->run.identical_cases)
+                row.is_identical |=
+                    paired && *place == (double)(pair->candidate - candidate->storage);
             APPEND(arena, &p, row.test.shift.p);
         }
         APPEND(arena, &comparison.cases, row);
@@ -261,7 +321,7 @@ struct comparison comparison_of(struct arena *arena, const struct summary *base,
     FOR_EACH (struct compared_case, row, comparison.cases) {
         if (case_is_tested(row) && judged < p.count) {
             row->test.adjusted_p = p.items[judged++];
-            judge_shift(arena, row, (int)p.count, gate, paired);
+            judge_shift(arena, row, (int)p.count, gate, design);
         }
     }
     conclude(arena, &comparison, candidate, p.count);

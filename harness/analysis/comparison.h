@@ -48,11 +48,14 @@ struct compared_case {
     const char *id, *label, *benchmark;
     enum case_verdict verdict;
     const char *reason;    /* may be NULL */
+    bool is_settled;       /* more launches cannot change the verdict, even if it is undecided */
+    bool is_identical;     /* the two sides ran copies of one build */
     struct case_test test; /* zero unless both runs measured it */
 };
 
 struct comparison {
     bool paired;
+    bool sequential;             /* its launches went on until its cases were decided */
     double threshold, tolerance; /* in percent */
     struct compared_cases LIST(struct compared_case) cases;
     struct differences differences;

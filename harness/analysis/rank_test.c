@@ -82,13 +82,13 @@ static struct shift judge(double *differences, struct null_law law)
     return shift;
 }
 
-struct shift shift_of_pairs(const double *before, const double *after, int count)
+struct shift shift_of_pairs(const double *differences, int count)
 {
     const struct null_law law = law_of_pairs(count);
     double *const means = allocate(law.max, sizeof *means);
     for (int i = 0, next = 0; i < count; i++) {
         for (int j = 0; j <= i; j++)
-            means[next++] = ((after[i] - before[i]) + (after[j] - before[j])) / 2;
+            means[next++] = (differences[i] + differences[j]) / 2;
     }
     return judge(means, law);
 }

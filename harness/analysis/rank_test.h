@@ -16,7 +16,7 @@ struct shift {
 };
 
 /* Wilcoxon's signed ranks, of the differences within pairs. */
-struct shift shift_of_pairs(const double *before, const double *after, int count);
+struct shift shift_of_pairs(const double *differences, int count);
 /* Mann and Whitney's. */
 struct shift shift_of_groups(const double *before, int before_count, const double *after,
                              int after_count);

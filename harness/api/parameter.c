@@ -26,6 +26,10 @@ static bool check_integer(const struct parameter *parameter, int64_t value, stru
 static bool parse_integers(struct arena *arena, const struct parameter *parameter, char *text,
                            struct values *values, struct error *error)
 {
+    if (parameter->takes_auto && strcasecmp(text, "auto") == 0) {
+        APPEND(arena, values, integer_value(AUTO_COUNT));
+        return true;
+    }
     char *const dots = strstr(text, "..");
     if (dots != NULL)
         *dots = '\0';
@@ -256,6 +260,8 @@ const char *parameter_format(struct arena *arena, const struct parameter *parame
 {
     if (value.type == VALUE_TEXT)
         return value.text;
+    if (parameter->takes_auto && value.integer == AUTO_COUNT)
+        return "auto";
     if (parameter->kind == KIND_LINK_RATE)
         return arena_text(arena, format_link_rate(value.number).text);
     if (value.type == VALUE_REAL)

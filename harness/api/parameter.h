@@ -38,6 +38,8 @@ struct wording {
 #define VALUE_WORDS(...) ((const struct wording[]){__VA_ARGS__, {NULL, NULL}})
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+#define AUTO_COUNT (-1)
+
 struct params;
 
 struct parameter {
@@ -57,6 +59,7 @@ struct parameter {
     bool (*accept_word)(const char *word, struct error *error);
     const char *implied_by; /* this key stays out of the id if the named key has a value */
     bool reaches_all;   /* takes A..all, which is stored as -A until the machine's size is known */
+    bool takes_auto;    /* a count that may be `auto`, which is AUTO_COUNT until the case is made */
     bool quiet_default; /* left out of the id where it has its default */
     bool can_be_void;   /* it has no value where another key makes it meaningless */
     bool is_size_per_rank; /* it sets the size for weak scaling */

@@ -14,6 +14,8 @@ enum scaling { SCALING_UNSAID, SCALING_STRONG, SCALING_WEAK };
 
 extern const char *const BACKEND_NAMES[], *const BIND_POLICIES[], *const SCALING_NAMES[];
 
+#define MAX_LAUNCHES 1000
+
 /* TCP with timestamps on Ethernet, as a shaper counts it. */
 #define DEFAULT_PACKET_PAYLOAD 1448
 #define DEFAULT_PACKET_HEADER 66
@@ -33,6 +35,7 @@ struct params {
     enum page_size pages;
     struct named_texts env; /* in the order of the names */
     int64_t launches, priority;
+    bool launches_are_auto; /* they were not given as a number; this is not stored */
     double budget, deadline;
     const char *counters;
     struct stated_rate stated_peak, min_rate;

@@ -120,6 +120,8 @@ static const struct codec_field RECORD_FIELDS[] = {
     {FIELD_AS(struct record, breakdown, &LEVELS_CODEC), .if_zero = ZERO_IS_ABSENT},
     {FIELDS_OF(struct record, samples, &SAMPLES_CODEC), .only_if = is_ok},
     {FIELD_AS(struct record, metrics, &METRICS_CODEC), .if_zero = ZERO_IS_ABSENT},
+    {FIGURE(took_turns), .if_zero = ZERO_IS_ABSENT},
+    {FIGURE(skipped_probes), .if_zero = ZERO_IS_ABSENT},
     {FIGURE(amount)},
     {FIGURE(unit)},
     {FIELD_AS(struct record, peak,

@@ -77,7 +77,9 @@ struct record {
 
     /* The rest counts only if it is ok. */
     struct samples samples;
-    double amount; /* of one operation, in `unit` times a second */
+    bool took_turns;     /* with the other side of --against, sample by sample */
+    bool skipped_probes; /* as a later launch of --against does, which then has no peak */
+    double amount;       /* of one operation, in `unit` times a second */
     const char *unit;
     struct peak *peak; /* NULL if the case has none */
     struct probes probes, probes_after;

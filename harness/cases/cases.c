@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LAUNCHES_TO_COMPARE 15 /* what `auto` is in a run that has no other side */
+
 static bool stands_in_id(const struct planned_case *item, const struct parameter *key)
 {
     const struct params *const params = &item->spec.params;
@@ -106,8 +108,10 @@ static struct params choose_values(struct arena *arena, const struct sweep_start
         qsort(params.env.items, (size_t)params.env.count, sizeof *params.env.items, by_name);
     /* The model and the simulation give the same result in each launch, so one is enough. A
      * simulation needs a longer deadline. */
-    if (params.on >= BACKEND_SIMGRID && texts_find(start->given, "launches") < 0)
-        params.launches = 1;
+    const bool is_auto = params.launches == AUTO_COUNT;
+    params.launches_are_auto = is_auto || texts_find(start->given, "launches") < 0;
+    if (params.launches_are_auto && (is_auto || params.on >= BACKEND_SIMGRID))
+        params.launches = params.on >= BACKEND_SIMGRID ? 1 : LAUNCHES_TO_COMPARE;
     if (params.on == BACKEND_SIMGRID && texts_find(start->given, "deadline") < 0)
         params.deadline = 900;
     if (params.on >= BACKEND_SIMGRID)

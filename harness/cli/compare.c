@@ -40,9 +40,9 @@ bool gate_options_parse(const char *const options[GATE_OPTION_COUNT], struct gat
         return false;
     gating->print = PRINTERS[format];
     gating->gate.metric = (enum compared_quantity)metric;
-    return parse_share("threshold", options[GATE_THRESHOLD] ? options[GATE_THRESHOLD] : "5",
-                       &gating->gate.threshold, error) &&
-           parse_share("tolerance", options[GATE_TOLERANCE] ? options[GATE_TOLERANCE] : "20",
+    const char *const threshold = options[GATE_THRESHOLD] != NULL ? options[GATE_THRESHOLD] : "5";
+    return parse_share("threshold", threshold, &gating->gate.threshold, error) &&
+           parse_share("tolerance", options[GATE_TOLERANCE] ? options[GATE_TOLERANCE] : threshold,
                        &gating->gate.tolerance, error);
 }
 

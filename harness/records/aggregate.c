@@ -44,8 +44,24 @@ static void add_peak(struct arena *arena, struct entry *entry, const struct reco
     entry->percent = spread_of_list(entry->launch_percents);
 }
 
-/* Returns the launch nearest to the median, which gives what cannot be averaged. Each launch has
- * its own peak, and so its own percentage. */
+/* The launch nearest to the median gives what cannot be averaged. The first always has probes. */
+static const struct record *nearest_launch(const struct entry *entry,
+                                           struct launch_records launches, bool needs_probes)
+{
+    const double *const seconds = entry->launch_seconds.items;
+    const double median = entry->seconds.median;
+    int64_t nearest = 0;
+    for (int64_t i = 1; i < launches.count; i++) {
+        if (fabs(seconds[i] - median) < fabs(seconds[nearest] - median) &&
+            !(needs_probes && launches.items[i]->skipped_probes))
+            nearest = i;
+    }
+    return launches.items[nearest];
+}
+
+/* Returns the launch nearest to the median. Each launch has its own peak, and so its own
+ * percentage.
+ */
 static const struct record *add_rates(struct arena *arena, struct arena *scratch,
                                       struct entry *entry, struct launch_records launches)
 {
@@ -58,6 +74,14 @@ static const struct record *add_rates(struct arena *arena, struct arena *scratch
         const double peak = stated_peak(entry, record) > 0 ? stated_peak(entry, record) : measured;
         APPEND(arena, &entry->launch_seconds, seconds);
         APPEND(scratch, &rates, rate);
+        struct numbers in_turns = {0};
+        if (record->took_turns)
+            codec_copy(&NUMBERS_CODEC, arena, &record->samples.seconds, &in_turns);
+        while (record->took_turns && entry->samples_in_turns.count < entry->launch_seconds.count)
+            APPEND(arena, &entry->samples_in_turns,
+                   entry->samples_in_turns.count + 1 < entry->launch_seconds.count
+                       ? (struct numbers){0}
+                       : in_turns);
         if (measured > 0)
             APPEND(scratch, &peaks, measured);
         if (peak > 0)
@@ -65,17 +89,11 @@ static const struct record *add_rates(struct arena *arena, struct arena *scratch
     }
     entry->seconds = spread_of_list(entry->launch_seconds);
     const double median = entry->seconds.median;
-    int64_t nearest = 0;
-    for (int64_t i = 1; i < entry->launch_seconds.count; i++) {
-        if (fabs(entry->launch_seconds.items[i] - median) <
-            fabs(entry->launch_seconds.items[nearest] - median))
-            nearest = i;
-    }
-    const struct record *const typical = launches.items[nearest];
+    const struct record *const typical = nearest_launch(entry, launches, false);
     const struct spread spread = spread_of_list(rates);
     entry->rate = (struct rate){typical->amount / median, spread.low, spread.high,
                                 arena_shared_text(arena, typical->unit)};
-    add_peak(arena, entry, typical, peaks);
+    add_peak(arena, entry, nearest_launch(entry, launches, true), peaks);
     return typical;
 }
 
@@ -129,6 +147,8 @@ static double undeclared_flop_share(struct arena *scratch, const struct entry *e
         return 0;
     struct numbers shares = {0};
     FOR_EACH_POINTER (const struct record, record, launches) {
+        if (record->skipped_probes)
+            continue;
         const struct roofline_details *const work = record->details.roofline;
         const bool flops_bind = record->peak != NULL && record->peak->limit == LIMIT_FLOPS;
         const double min_seconds = flops_bind     ? record->amount / record->peak->value
@@ -170,7 +190,8 @@ static void add_figures(struct arena *arena, struct entry *entry, struct launch_
     else
         entry->efficiencies = efficiencies_of(arena, entry->profile, launches);
     codec_copy(&LEVELS_CODEC, arena, &typical->breakdown, &entry->breakdown);
-    codec_copy(&DETAILS_CODEC, arena, &typical->details, &entry->details);
+    codec_copy(&DETAILS_CODEC, arena, &nearest_launch(entry, launches, true)->details,
+               &entry->details);
     if (typical->conditions != NULL) {
         entry->conditions = NEW(arena, struct conditions, 0);
         codec_copy(&CONDITIONS_CODEC, arena, typical->conditions, entry->conditions);
@@ -184,7 +205,7 @@ static void add_figures(struct arena *arena, struct entry *entry, struct launch_
         warnings_add(
             arena, &entry->warnings, WARNING_ABOVE_PEAK,
             "over 100%% of the peak: the peak is too low for this case, or the machine is noisy");
-    if (entry->launches < entry->spec.params.launches)
+    if (entry->launches < entry->spec.params.launches && !entry->spec.params.launches_are_auto)
         warnings_add(arena, &entry->warnings, WARNING_INCOMPLETE,
                      "the run is incomplete: %d of %lld launches", entry->launches,
                      (long long)entry->spec.params.launches);

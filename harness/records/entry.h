@@ -76,6 +76,7 @@ struct entry {
     struct entry_peak *peak; /* NULL if the case has none, and then it has no percentages either */
     struct spread percent;
     struct numbers launch_seconds, launch_percents;
+    struct launch_samples LIST(struct numbers) samples_in_turns; /* see entry_samples_in_turns */
     struct entry_metrics metrics;
     struct named_numbers derived;  /* ratios of counters */
     bool unstable;                 /* its launches differ too much for its figures to be quoted */
@@ -105,6 +106,13 @@ static inline bool entry_is_ok(const struct entry *entry)
 static inline bool entry_has_speedup(const struct entry *entry)
 {
     return entry->speedup.value > 0;
+}
+
+/* The launch's samples, if it took turns with another run's after each of them; or else none. */
+static inline struct numbers entry_samples_in_turns(const struct entry *entry, int64_t launch)
+{
+    return launch < entry->samples_in_turns.count ? entry->samples_in_turns.items[launch]
+                                                  : (struct numbers){0};
 }
 
 /* A run of release 0.1.0 cannot tell waiting for a rank from waiting for a message. */

@@ -55,6 +55,7 @@ static const struct codec_field RUN_FIELDS[] = {
     {FIELD_AS(struct run, bindings, CODEC(LIST_CODEC(&LAUNCH_BINDING_CODEC))),
      .only_if = was_measured},
     {MEASURED(pairing)},
+    {FIELD(struct run, identical_cases), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct run, tags)},
     {STRUCT_LIST(struct run, imported, IMPORTED_FIELDS), .if_zero = ZERO_IS_ABSENT},
     {FIELD_AS(struct run, cases, &CASES_CODEC)},

@@ -6,6 +6,8 @@
 #include "harness/api/channel.h"
 #include "harness/cases/case.h"
 
+#include <string.h>
+
 /* One arrangement of ranks that was launched. */
 struct launch_binding {
     struct rank_bindings ranks;
@@ -45,13 +47,23 @@ struct run {
     struct named_texts environment;
     struct node_kinds node_kinds;
     struct launch_bindings LIST(struct launch_binding) bindings;
-    const char *pairing;
+    const char *pairing;            /* a token that the two sides of one --against share */
+    struct numbers identical_cases; /* of its new side: the places of those whose base is a copy */
     struct named_texts tags;
     struct imported_files LIST(struct imported_file) imported;
     struct case_specs cases;
 };
 
 extern const struct codec RUN_CODEC, LAUNCH_BINDING_CODEC;
+
+/* This ends the pairing of runs whose cases were launched until they were decided. Their key
+ * `launches` is then only a limit. */
+#define OPEN_ENDED_MARK "+auto"
+
+static inline bool run_is_open_ended(const struct run *run)
+{
+    return run->pairing != NULL && strstr(run->pairing, OPEN_ENDED_MARK) != NULL;
+}
 
 static inline int run_node_count(const struct run *run)
 {

@@ -114,10 +114,14 @@ static bool load_entries(struct summary *summary, const char *folder, struct err
     arena_drop(&summary->arena, cases.items);
     summary->run.cases = (struct case_specs){0};
     const bool good = load_samples(&filing, folder, error);
+    const bool is_open_ended = run_is_open_ended(&summary->run);
+    summary->run.completed |= is_open_ended;
     for (int64_t i = 0; good && i < cases.count; i++) {
-        const struct case_spec spec = summary->storage[i].spec;
+        struct case_spec spec = summary->storage[i].spec;
+        spec.params.launches_are_auto = is_open_ended;
         summary->storage[i] = aggregate_case(&summary->arena, &spec,
                                              filing.launches[index_find(&filing.ids, spec.id)]);
+        summary->run.completed &= !is_open_ended || summary->storage[i].launches > 0;
         APPEND(&summary->arena, &summary->entries, &summary->storage[i]);
     }
     arena_release(&filing.arena);

@@ -6,13 +6,12 @@ enum { MAX = 64 };
 /* Pairs whose negative ranks add up to `sum`. */
 static double p_of_signed_ranks(int count, int sum)
 {
-    const double before[MAX] = {0};
     double after[MAX];
     for (int rank = count; rank > 0; rank--) {
         after[rank - 1] = rank <= sum ? -rank : rank;
         sum -= rank <= sum ? rank : 0;
     }
-    return shift_of_pairs(before, after, count).p;
+    return shift_of_pairs(after, count).p;
 }
 
 /* Groups in which a value of the second lies below one of the first `u` times. */
@@ -50,7 +49,7 @@ TEST(the_critical_values_are_the_published_ones)
 TEST(equal_runs_are_never_significant)
 {
     const double same[9] = {0};
-    assert_near(shift_of_pairs(same, same, 9).p, 1, 0);
+    assert_near(shift_of_pairs(same, 9).p, 1, 0);
     assert_near(shift_of_groups(same, 9, same, 9).p, 1, 0);
 }
 
@@ -63,7 +62,10 @@ TEST(the_interval_holds_the_true_shift_and_agrees_with_the_test)
         double values[2][MAX];
         for (int i = 0; i < 2 * count; i++)
             values[i % 2][i / 2] = exp((double)random_below(&seed, GIBI) / GIBI) + 0.2 * (i % 2);
-        const struct shift shift = trial % 2 ? shift_of_pairs(values[0], values[1], count)
+        double differences[MAX];
+        for (int i = 0; i < count; i++)
+            differences[i] = values[1][i] - values[0][i];
+        const struct shift shift = trial % 2 ? shift_of_pairs(differences, count)
                                              : shift_of_groups(values[0], count, values[1], count);
         misses += shift.low > 0.2 || shift.high < 0.2;
         assert_true(shift.low <= shift.estimate && shift.estimate <= shift.high);
