@@ -3,6 +3,7 @@
 #include "common/numbers.h"
 
 #include <math.h>
+#include <stddef.h>
 
 #define FAR 100.0 /* beyond any difference of logarithms */
 #define HALVINGS 32
