@@ -68,7 +68,7 @@ $(BUILD)/headroom: $(BUILD)/benchmarks/main.o $(OBJECTS)
 # It is preloaded into users' programs, so it brings no other library along: not MPI, and no sanitizer.
 PROFILE_OBJECTS := $(patsubst %.c,$(BUILD)/profile/%.o,$(PROFILE_SOURCES) $(addprefix common/,clock.c error.c memory.c))
 $(BUILD)/libheadroom-profile.so: $(PROFILE_OBJECTS)
-	$(MPICC) -shared -Wl,--as-needed,--gc-sections $(filter-out -fsanitize%,$(CFLAGS) $(LDFLAGS)) -o $@ $^ -pthread -ldl
+	$(MPICC) -shared -Wl,--as-needed,--gc-sections $(filter-out -fsanitize%,$(CFLAGS) $(LDFLAGS)) -o $@ $^ -pthread -ldl -lrt -lm
 
 $(PROFILE_OBJECTS): $(BUILD)/profile/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)

@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 layers=(common transports "kernels,libintercube" harness/analysis/statistics harness/machine harness/api harness/network
     harness/measure harness/bounds "harness/cases,harness/user" harness/measure/worker harness/records harness/analysis
     harness/output "harness/launch,harness/user/program_launch"
-    "harness/import,libintercube/gateway/command" harness/cli benchmarks)
+    "harness/gate,harness/import,libintercube/gateway/command" harness/cli benchmarks)
 
 includes=$(grep -rHoE '^#include "[^"]+/[^"]+"' --include='*.[ch]' common transports kernels libintercube harness benchmarks |
     sed -E 's/\.[ch]:#include "/ /; s/\.[a-z]+"$//')

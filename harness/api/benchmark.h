@@ -20,6 +20,11 @@ struct context {
     const struct params *params;
     bool is_one_link;  /* as its plan says */
     struct team *team; /* every rank of every job; team->group is this job's */
+    /* In a later launch of --against: the file of harness/measure/baton.h or NULL, and whether no
+     * peak is wanted. */
+    const char *baton;
+    bool skips_probes;
+    bool profiles_kernel;
     int threads;
     enum simd simd;
     struct caches caches;

@@ -44,7 +44,7 @@ static const struct codec_field REPORT_FIELDS[] = {
     {FIELD_AS(struct report, record, CODEC(POINTER_CODEC(&RECORD_CODEC)))},
     {FIELD(struct report, abort)},
     {0}};
-static const struct codec REPORT_CODEC = STRUCT_CODEC(struct report, REPORT_FIELDS);
+const struct codec REPORT_CODEC = STRUCT_CODEC(struct report, REPORT_FIELDS);
 
 static FILE *open_file(const struct report_channel *channel, bool of_aborts, const char *mode)
 {

@@ -37,6 +37,8 @@ struct report {
     const char *abort;     /* why this worker cannot go on */
 };
 
+extern const struct codec REPORT_CODEC;
+
 /* The files of one launcher command. Only its first rank writes reports. Any rank may write an
  * abort, and those have a file of their own, since NFS can mix up appends from several hosts. */
 struct report_channel {

@@ -77,6 +77,7 @@ static const struct codec_field PROFILE_FIELDS[] = {
     {FIELD(struct profile, wall_seconds), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct profile, is_marked)},
     {FIELD(struct profile, overhead_seconds)},
+    {FIELD(struct profile, call_overhead_seconds)},
     {FIELD(struct profile, has_own_launch)},
     {FIELD(struct profile, busiest_seconds)},
     {FIELD(struct profile, slice_seconds)},

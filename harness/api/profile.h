@@ -52,6 +52,7 @@ struct profile {
     /* What profiling added to the slowest rank. Where that would be too much, the profile is taken
      * in a launch of its own, whose time does not count. */
     double overhead_seconds;
+    double call_overhead_seconds; /* the part of that in the calls, and so in `seconds` */
     bool has_own_launch;
     struct numbers compute_seconds; /* each rank's time outside MPI */
     /* The run is cut into slices. This is the sum, over the slices, of the longest time that any

@@ -1,177 +1,156 @@
 #include "harness/cli/against.h"
 
-#include "common/numbers.h"
-#include "common/process.h"
 #include "common/signals.h"
 #include "common/text.h"
-#include "harness/launch/progress.h"
+#include "harness/gate/rounds.h"
 #include "harness/output/derived.h"
 #include "harness/records/store.h"
 #include "transports/token.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
-/* A side needs `deadline` to start its ranks and to measure, and may try the start twice. Past that
- * and this margin, it has itself stopped working. */
-#define DEADLINES_PER_TURN 3
-#define TURN_MARGIN_SECONDS 5
+#define LAUNCHES_KEY "launches="
 
-enum { BASE, NEW, SIDES };
-
-struct turns {
-    const struct paired_run *request;
-    struct arena arena;
-    const char *folder, *folders[SIDES];
-    char pairing[TOKEN_BYTES];
-    int status; /* to exit with after a failure */
-    bool timed_out;
-};
-
-/* Runs one side with these arguments. Returns its output for the caller to free, or NULL unless it
- * exits with 0 in time. */
-static char *run_side(struct turns *it, int side, struct texts arguments,
-                      const struct planned_case *item, struct error *error)
+static bool has_auto_case(struct cases cases)
 {
-    const char *const name = side == BASE ? "the other headroom" : "this headroom";
-    const double seconds = DEADLINES_PER_TURN * item->spec.params.deadline + TURN_MARGIN_SECONDS;
-    const char *const script = arena_format(
-        &it->arena, "%s \"$@\"", side == BASE ? it->request->base_command : "exec \"$0\"");
-    struct texts words = TEXTS("sh", "-c", script, it->request->program);
-    texts_extend(&it->arena, &words, arguments);
-    int status = 0;
-    char *const output = process_capture(words, NULL, seconds, &status);
-    if (status == 0)
-        return output;
-    it->timed_out = status < 0;
-    if (it->timed_out)
-        error_set(error, "%s did not finish within %.0f s: it is stopped or hangs", name, seconds);
-    else
-        error_set(error, "%s ended with status %d: %s", name, status, output);
-    it->status = status == EXIT_USAGE || status == EXIT_NOT_FOUND ? EXIT_USAGE : EXIT_FAILED;
-    free(output);
-    return NULL;
-}
-
-static bool base_is_headroom(struct turns *it, struct cases cases, struct error *error)
-{
-    char *const output = run_side(it, BASE, TEXTS("--version"), &cases.items[0], error);
     bool found = false;
-    for (char *rest = output; rest != NULL && !found;) {
-        int length = 0;
-        sscanf(strsep(&rest, "\n"), "headroom %*[0-9].%n", &length);
-        found = length > 0;
-    }
-    if (output != NULL)
-        error_set(error, "its --version does not name headroom");
-    if (!found && !it->timed_out) {
-        it->status = EXIT_USAGE;
-        error_set(error,
-                  "--against needs a command that starts headroom, and '%.200s' does not: %s",
-                  it->request->base_command, error->text);
-    }
-    free(output);
+    FOR_EACH (const struct planned_case, item, cases)
+        found |= item->spec.params.launches_are_auto && item->spec.params.on < BACKEND_SIMGRID;
     return found;
 }
 
-static bool take_turn(struct turns *it, int side, struct cases cases, int64_t index,
-                      struct error *error)
+/* The gate decides when a case has had enough, so the sides get the highest number of launches. */
+static struct texts words_for_sides(struct arena *arena, struct texts words, bool is_open_ended)
 {
-    struct texts arguments = TEXTS("run", "--out", it->folders[side], "--turn");
-    texts_add(&it->arena, &arguments, "%s:%lld", it->pairing, (long long)index);
-    if (side == NEW && it->request->tags != NULL)
-        texts_add(&it->arena, &arguments, "--tag=%s", it->request->tags);
-    texts_extend(&it->arena, &arguments, it->request->arguments);
-    char *const output = run_side(it, side, arguments, &cases.items[index], error);
-    const bool good = output != NULL;
-    free(output);
-    return good;
+    const int64_t end = texts_find(words, "--") >= 0 ? texts_find(words, "--") : words.count;
+    struct texts kept = {0};
+    bool has_number = false;
+    for (int64_t i = 0; i < end; i++) {
+        const char *const word = words.items[i];
+        const char *const key = strcasestr(word, LAUNCHES_KEY);
+        const bool is_auto = key != NULL && (key == word || key[-1] == '.') &&
+                             strcasecmp(key + strlen(LAUNCHES_KEY), "auto") == 0;
+        has_number |= key == word && !is_auto;
+        if (!is_auto)
+            APPEND(arena, &kept, word);
+    }
+    if (is_open_ended && !has_number)
+        texts_add(arena, &kept, LAUNCHES_KEY "%d", MAX_LAUNCHES);
+    for (int64_t i = end; i < words.count; i++)
+        APPEND(arena, &kept, words.items[i]);
+    return kept;
 }
 
-/* The side that goes first changes with each round, so that the order favours neither. */
-static bool alternate(struct turns *it, struct cases cases, struct error *error)
+static void set_arguments(struct sides *it, const struct paired_run *request, bool is_open_ended)
 {
-    int64_t rounds = 0;
-    int64_t steps = 0;
-    FOR_EACH (const struct planned_case, item, cases) {
-        rounds = larger(rounds, item->spec.params.launches);
-        steps += item->spec.params.launches;
+    if (request->tags != NULL)
+        texts_add(it->arena, &it->of[NEW].arguments, "--tag=%s", request->tags);
+    for (struct side *side = it->of; side < it->of + SIDES; side++) {
+        texts_extend(it->arena, &side->arguments, request->options);
+        texts_extend(it->arena, &side->arguments,
+                     words_for_sides(it->arena, request->words, is_open_ended));
     }
-    struct progress_line progress = progress_start(steps);
-    bool good = true;
-    for (int64_t step = 0; good && step < rounds * cases.count; step++) {
-        const int64_t round = step / cases.count;
-        const int64_t index = step % cases.count;
-        if (round >= cases.items[index].spec.params.launches)
-            continue;
-        progress_show(&progress, cases.items[index].spec.label, true);
-        good = take_turn(it, (int)(round % 2), cases, index, error) &&
-               take_turn(it, (int)(1 - round % 2), cases, index, error);
-        progress.measured = ++progress.done;
-    }
-    progress_clear(&progress);
-    return good;
 }
 
-static bool prepare_folders(struct turns *it, struct error *error)
+/* Returns the run's folder as an absolute path, since the base may have another working folder. */
+static const char *prepare_folders(struct sides *it, const struct paired_run *request,
+                                   bool is_open_ended, struct error *error)
 {
-    const struct paired_run *const request = it->request;
     char *const named = store_name_folder(request->out, request->resumes, error);
-    /* An absolute path, since the base's command may change its working folder. */
-    char *const folder = named != NULL ? realpath(named, NULL) : NULL;
+    const char *const folder = arena_adopt(it->arena, named != NULL ? realpath(named, NULL) : NULL);
     free(named);
     if (folder == NULL)
-        return false;
-    it->folders[BASE] = arena_format(&it->arena, "%s/base", folder);
-    it->folders[NEW] = arena_format(&it->arena, "%s/new", folder);
-    it->folder = arena_adopt(&it->arena, folder);
-    struct summary earlier = {0};
-    const bool is_begun = summary_load(&earlier, it->folders[BASE], error);
-    snprintf(it->pairing, TOKEN_BYTES, "%s", text_or_empty(earlier.run.pairing));
-    summary_release(&earlier);
+        return NULL;
+    it->of[BASE].folder = arena_format(it->arena, "%s/base", folder);
+    it->of[NEW].folder = arena_format(it->arena, "%s/new", folder);
     if (!request->resumes &&
-        (access(it->folders[BASE], F_OK) == 0 || access(it->folders[NEW], F_OK) == 0))
-        return FAIL(error,
-                    "%s or its sibling already holds a run: name another folder, or --resume",
-                    it->folders[BASE]);
-    return is_begun || token_draw(it->pairing, error);
+        (access(it->of[BASE].folder, F_OK) == 0 || access(it->of[NEW].folder, F_OK) == 0)) {
+        error_set(error, "%s or its sibling already holds a run: name another folder, or --resume",
+                  it->of[BASE].folder);
+        return NULL;
+    }
+    folder_remove_scratches(folder);
+    for (struct side *side = it->of; side < it->of + SIDES; side++) {
+        side->notes = arena_adopt(it->arena, folder_make_scratch(folder, error));
+        if (side->notes == NULL)
+            return NULL;
+    }
+    char token[TOKEN_BYTES];
+    if (!sides_read(it, error) || !token_draw(token, error))
+        return NULL;
+    const char *const earlier = it->of[NEW].summary.run.pairing;
+    it->pairing = earlier != NULL ? arena_text(it->arena, earlier)
+                                  : arena_format(it->arena, "%s%s", token,
+                                                 is_open_ended ? OPEN_ENDED_MARK : "");
+    return folder;
+}
+
+/* A gate that was refused leaves nothing that would be in the next one's way. */
+static void remove_empty_runs(const struct sides *it)
+{
+    for (const struct side *side = it->of; side < it->of + SIDES; side++) {
+        FOR_EACH_POINTER (const struct entry, entry, side->summary.entries) {
+            if (entry->launches > 0 && entry->status != STATUS_SKIPPED)
+                return;
+        }
+    }
+    for (const struct side *side = it->of; side < it->of + SIDES; side++)
+        folder_remove_scratch(side->folder);
 }
 
 static void write_derived_files(const struct catalog *catalog, const char *folder)
 {
     struct summary summary;
     struct error ignored; /* the comparison names any damage, and needs no figures */
-    if (!summary_load(&summary, folder, &ignored))
-        return;
-    summaries_adopt(catalog, &summary, 1);
-    if (derived_write_tables(&summary, folder, &ignored))
+    if (summary_load(&summary, folder, &ignored) &&
+        derived_write_tables(&summary, folder, &ignored))
         derived_write_figures((struct plot_context){.catalog = catalog, .folder = folder}, &summary,
                               &ignored);
     summary_release(&summary);
 }
 
+static int conclude(const struct catalog *catalog, const struct sides *it, const char *folder,
+                    const struct gate_options *gating)
+{
+    const char *const base = it->of[BASE].folder;
+    const char *const new = it->of[NEW].folder;
+    fprintf(stderr, "The other build's run is in %s, and this one's in %s\n", base, new);
+    const int status = compare_folders(base, new, gating, TEXTS(folder, new));
+    fflush(stdout);
+    write_derived_files(catalog, base);
+    write_derived_files(catalog, new);
+    return status;
+}
+
 int run_against(const struct catalog *catalog, struct cases cases, const struct paired_run *request)
 {
-    struct turns it = {.request = request, .status = EXIT_USAGE};
+    struct arena arena = {0};
+    struct sides it = {&arena, .status = EXIT_USAGE};
     struct error error;
     const int signals = signals_open();
-    int status = EXIT_USAGE;
-    if (base_is_headroom(&it, cases, &error) && prepare_folders(&it, &error) &&
-        alternate(&it, cases, &error)) {
-        fprintf(stderr, "The other build's run is in %s, and this one's in %s\n", it.folders[BASE],
-                it.folders[NEW]);
-        status = compare_folders(it.folders[BASE], it.folders[NEW], &request->gating,
-                                 TEXTS(it.folder, it.folders[NEW]));
-        fflush(stdout);
-        for (int side = BASE; side < SIDES; side++)
-            write_derived_files(catalog, it.folders[side]);
-    } else if (signals_pending() != 0) {
-        status = complain(EXIT_SIGNAL + signals_pending(), "stopped by a signal; --resume goes on");
-    } else {
-        status = complain(it.status, "%s", error.text);
-    }
+    const bool is_open_ended = has_auto_case(cases);
+    const struct rounds_plan plan = {cases, &request->gating.gate, request->time_limit,
+                                     !launcher_reaches_other_hosts(request->launcher) &&
+                                         !request->launcher->allocation.is_batch_job};
+    sides_choose(&it, request->launcher->program, request->base);
+    set_arguments(&it, request, is_open_ended);
+    const char *const folder =
+        sides_check_base(&it, request->base, cases.items[0].spec.params.deadline, &error)
+            ? prepare_folders(&it, request, is_open_ended, &error)
+            : NULL;
+    const bool is_done = folder != NULL && rounds_run(&it, &plan, &error);
+    if (folder != NULL && !is_done && it.status == EXIT_USAGE && !request->resumes &&
+        sides_read(&it, &(struct error){0}))
+        remove_empty_runs(&it);
+    sides_release(&it);
+    const int status = is_done                  ? conclude(catalog, &it, folder, &request->gating)
+                       : signals_pending() != 0 ? complain(EXIT_SIGNAL + signals_pending(),
+                                                           "stopped by a signal; --resume goes on")
+                                                : complain(it.status, "%s", error.text);
     close(signals);
-    arena_release(&it.arena);
+    arena_release(&arena);
     return status;
 }

@@ -1,6 +1,7 @@
 /* `headroom run SUITE|FILE|BENCHMARK [key=value ...]` */
 #include "harness/cli/commands.h"
 
+#include "common/quantity.h"
 #include "common/signals.h"
 #include "common/simd.h"
 #include "common/text.h"
@@ -29,6 +30,7 @@ enum {
     RETRY_FAILED,
     TAG,
     AGAINST,
+    TIME_LIMIT,
     TURN,
     HOSTFILE,
     LAUNCHER_ARGUMENTS,
@@ -44,6 +46,7 @@ static const struct option OPTIONS[OPTION_COUNT + 1] = {
     {"retry-failed", no_argument, NULL, 0},
     {"tag", required_argument, NULL, OPTION_REPEATS},
     {"against", required_argument, NULL, 0},
+    {"time-limit", required_argument, NULL, 0},
     {"turn", required_argument, NULL, 0},
     {"hostfile", required_argument, NULL, 0},
     {"launcher-args", required_argument, NULL, 0},
@@ -214,6 +217,8 @@ static int measure_all(const struct request *it)
     task.launched = arena_allocate(it->arena, it->cases.count, sizeof *task.launched);
     const bool ready =
         store_open(&store, options[OUT], options[RESUME] != NULL || is_turn, &error) &&
+        (!is_turn ||
+         turn_take(it->arena, store.folder, it->launcher.program, &task.turn, &error)) &&
         resume_run(&task, options[RETRY_FAILED] != NULL, &error);
     const int status =
         ready ? finish(it->catalog, store.folder, is_turn, supervise(&task, &error), &error)
@@ -225,17 +230,25 @@ static int measure_all(const struct request *it)
 static int measure_in_turns(const struct request *it)
 {
     const char *const *const options = it->options;
-    struct paired_run paired = {.program = it->launcher.program,
-                                .base_command = options[AGAINST],
+    struct paired_run paired = {.launcher = &it->launcher,
+                                .base = options[AGAINST],
+                                .words = it->words,
                                 .tags = options[TAG],
                                 .out = options[OUT],
                                 .resumes = options[RESUME] != NULL};
     for (int i = HOSTFILE; i < GATE; i++) {
+        /* Both sides get the same file, whatever their working folders. */
+        const char *const path = options[i] != NULL && i != LAUNCHER_ARGUMENTS
+                                     ? arena_adopt(it->arena, realpath(options[i], NULL))
+                                     : NULL;
         if (options[i] != NULL)
-            texts_add(it->arena, &paired.arguments, "--%s=%s", OPTIONS[i].name, options[i]);
+            texts_add(it->arena, &paired.options, "--%s=%s", OPTIONS[i].name,
+                      path != NULL ? path : options[i]);
     }
-    texts_extend(it->arena, &paired.arguments, it->words);
     struct error error;
+    if (options[TIME_LIMIT] != NULL &&
+        !parse_seconds(options[TIME_LIMIT], &paired.time_limit, &error))
+        return complain(EXIT_USAGE, "--time-limit is a time such as 90s or 10m: %s", error.text);
     return gate_options_parse(options + GATE, &paired.gating, &error)
                ? run_against(it->catalog, it->cases, &paired)
                : complain(EXIT_USAGE, "%s", error.text);
@@ -243,8 +256,8 @@ static int measure_in_turns(const struct request *it)
 
 static bool options_agree(const char *const *options, struct error *error)
 {
-    for (int i = GATE; i < OPTION_COUNT; i++) {
-        if (options[i] != NULL && options[AGAINST] == NULL)
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        if ((i >= GATE || i == TIME_LIMIT) && options[i] != NULL && options[AGAINST] == NULL)
             return FAIL(error, "--%s belongs to a comparison, and so needs --against",
                         OPTIONS[i].name);
     }

@@ -28,6 +28,13 @@ double launch_size_seconds(const struct shape *shape)
     return shape->backend == BACKEND_NATIVE ? floor(sqrt(shape_members(shape)) / 2) : 0;
 }
 
+static bool profiles_kernel(const struct launch *launch)
+{
+    return launch->first != NULL && !case_is_program(launch->first) &&
+           profile_is_wanted(&launch->first->spec.params) &&
+           (launch->turn.notes == NULL || launch->turn.wants_profile);
+}
+
 static bool write_orders(struct launch *launch, struct ordered_cases cases, struct error *error)
 {
     if (launch->program != NULL)
@@ -39,6 +46,10 @@ static bool write_orders(struct launch *launch, struct ordered_cases cases, stru
                             .bind = shape->bind,
                             .near = shape->near,
                             .finalize_seconds = FINALIZE_SECONDS + launch_size_seconds(shape),
+                            .baton = launch->turn.baton,
+                            .skips_probes = launch->turn.skips_probes && launch->first != NULL &&
+                                            !case_is_program(launch->first),
+                            .profiles_kernel = profiles_kernel(launch),
                             .cases = cases};
     for (int job = 0; job < shape->jobs; job++)
         APPEND(&launch->arena, &orders.jobs,
@@ -69,17 +80,16 @@ static bool open_backend(struct launch *launch, struct error *error)
 
 static bool start_job(struct launch *launch, int job, double start_seconds, struct error *error)
 {
-    const struct job_start start = {
-        .launcher = launch->launcher,
-        .shape = &launch->shape,
-        .variables =
-            launch->first != NULL ? launch->first->spec.params.env : (struct named_texts){0},
-        .job = job,
-        .folder = launch->folder,
-        .wraps_program = launch->program != NULL,
-        .profiles_kernel = launch->first != NULL && !case_is_program(launch->first) &&
-                           profile_is_wanted(&launch->first->spec.params),
-        .start_seconds = start_seconds};
+    const struct job_start start = {.launcher = launch->launcher,
+                                    .shape = &launch->shape,
+                                    .variables = launch->first != NULL
+                                                     ? launch->first->spec.params.env
+                                                     : (struct named_texts){0},
+                                    .job = job,
+                                    .folder = launch->folder,
+                                    .wraps_program = launch->program != NULL,
+                                    .profiles_kernel = profiles_kernel(launch),
+                                    .start_seconds = start_seconds};
     struct launch_job *const it = &launch->jobs[job];
     struct command_line command;
     it->channel = (struct report_channel){.folder = launch->folder, .command = job};

@@ -7,6 +7,7 @@
 #include "harness/cases/cases.h"
 #include "harness/launch/launcher.h"
 #include "harness/launch/log_part.h"
+#include "harness/launch/turn.h"
 #include "harness/measure/worker.h"
 
 /* One launcher command and the ranks that it starts. */
@@ -25,8 +26,9 @@ struct launch {
     const struct launcher *launcher;
     struct shape shape;
     const struct planned_case *first; /* of its cases; NULL if it has none */
-    int signals;                      /* from signals_open */
-    struct log_part part;             /* gets the output of the jobs */
+    struct turn turn;
+    int signals;          /* from signals_open */
+    struct log_part part; /* gets the output of the jobs */
 
     const struct wrapper_orders *program; /* if wrappers start in place of workers; or NULL */
     struct arena arena;

@@ -146,6 +146,8 @@ struct ledger ledger_open(struct supervision *task, struct error *error)
     struct ledger it = {.task = task, .error = error, .max_repeats = USUAL_REPEATS};
     if (repeats != NULL)
         it.max_repeats = (int)smaller(strtol(repeats, NULL, 10), MAX_REPEATS);
+    if (task->turn.baton != NULL) /* the other side met the same disturbance */
+        it.max_repeats = 0;
     int64_t steps = 0;
     FOR_EACH (const struct planned_case, item, task->cases)
         steps += ledger_launches_left(&it, item);

@@ -5,6 +5,7 @@
 #include "harness/cases/cases.h"
 #include "harness/launch/launcher.h"
 #include "harness/launch/progress.h"
+#include "harness/launch/turn.h"
 #include "harness/records/run.h"
 #include "harness/records/store.h"
 
@@ -25,6 +26,7 @@ struct supervision {
     const struct store *store;
     struct run run;                /* is written first, and kept up to date */
     struct launch_count *launched; /* by case */
+    struct turn turn;
     int64_t only; /* if not negative, that case gets one launch and the others none */
 };
 

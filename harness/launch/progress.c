@@ -30,6 +30,11 @@ void progress_show(const struct progress_line *progress, const char *label, bool
     char line[400];
     snprintf(line, sizeof line, "[%" PRId64 "/%" PRId64 "] %s left  %s", progress->done + 1,
              progress->steps, left, label);
+    progress_show_line(progress, line);
+}
+
+void progress_show_line(const struct progress_line *progress, const char *line)
+{
     struct winsize window = {0};
     if (!progress->on_terminal)
         fprintf(stderr, "%s\n", line);

@@ -16,6 +16,8 @@ struct progress_line {
 struct progress_line progress_start(int64_t steps);
 /* With `new_step` false, only a terminal's line is brought up to date. */
 void progress_show(const struct progress_line *progress, const char *label, bool new_step);
+/* Shows a line of the caller's own. */
+void progress_show_line(const struct progress_line *progress, const char *line);
 /* Clears a terminal's line, before anything else is printed. */
 void progress_clear(const struct progress_line *progress);
 

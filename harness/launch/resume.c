@@ -58,14 +58,14 @@ static bool is_same_run(struct run *stored, const struct run *fresh, struct erro
 }
 
 static struct launch_count count_launches(struct arena *arena, const struct entry *entry,
-                                          bool retries_failed)
+                                          bool retries_failed, bool wants_profile)
 {
     struct launch_count count = {.done = entry->launches, .accused = entry->must_repeat};
     if (retries_failed && entry->status == STATUS_FAILED)
         count.done--;
     else if (count.done > 0 && !entry_is_ok(entry))
         count.done = -1;
-    if (entry->profile != NULL && entry->profile->has_own_launch) {
+    if (entry->profile != NULL && entry->profile->has_own_launch && !wants_profile) {
         const struct record stored = {.status = STATUS_OK,
                                       .launch = -1,
                                       .profile = entry->profile,
@@ -84,7 +84,8 @@ static bool take_over(struct supervision *task, struct summary *summary, bool re
     if (!is_same_run(&stored, &fresh, error))
         return FAIL(error, "cannot resume the run in %s: %s", task->store->folder, error->text);
     for (int64_t i = 0; i < summary->entries.count; i++)
-        task->launched[i] = count_launches(task->arena, summary->entries.items[i], retries_failed);
+        task->launched[i] = count_launches(task->arena, summary->entries.items[i], retries_failed,
+                                           task->turn.wants_profile);
     task->run = (struct run){0};
     codec_copy(&RUN_CODEC, task->arena, &stored, &task->run);
     if (fresh.pairing == NULL)

@@ -116,6 +116,7 @@ static struct launch blank_launch(const struct supervisor *it, const struct plan
     return (struct launch){.launcher = it->task->launcher,
                            .shape = first->plan.shape,
                            .first = first,
+                           .turn = it->task->turn,
                            .signals = it->signals,
                            .part = part_for(it, first)};
 }
@@ -275,7 +276,7 @@ bool supervise(struct supervision *task, struct error *error)
     }
     const struct planned_case **const sorted = cases_by_shape(task->arena, task->cases);
     uint64_t seed = (uint64_t)task->run.seed;
-    for (bool due = task->only >= 0; due && !stopping(&it);
+    for (bool due = task->only >= 0 && task->only < task->cases.count; due && !stopping(&it);
          due = task->launched[task->only].is_due_again)
         run_round(&it, sorted, &seed);
     while (task->only < 0 && !stopping(&it) && find_next_round(&it))

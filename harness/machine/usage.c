@@ -4,6 +4,7 @@
 #include "harness/machine/sysfs.h"
 
 #include <dirent.h>
+#include <glob.h>
 #include <linux/tcp.h>
 #include <math.h>
 #include <netinet/in.h>
@@ -20,6 +21,21 @@ double usage_runqueue_seconds(void)
     const double nanoseconds = strtod(line + strcspn(line, " "), NULL);
     free(line);
     return 1e-9 * nanoseconds;
+}
+
+int usage_running_threads(void)
+{
+    glob_t threads = {0};
+    glob("/proc/self/task/*", GLOB_NOSORT, NULL, &threads);
+    int running = 0;
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        char *const line = sysfs_line(threads.gl_pathv[i], "stat");
+        const char *const name_end = line != NULL ? strrchr(line, ')') : NULL;
+        running += name_end != NULL && strncmp(name_end, ") R", 3) == 0;
+        free(line);
+    }
+    globfree(&threads);
+    return running;
 }
 
 double usage_peak_bytes(int who)

@@ -8,6 +8,9 @@
 /* The seconds for which the calling thread was ready to run, but its processor ran another. */
 double usage_runqueue_seconds(void);
 
+/* The threads of this process that run or are ready to, with the calling one. */
+int usage_running_threads(void);
+
 /* User and system time. `who` is RUSAGE_SELF, or RUSAGE_CHILDREN for those that were reaped. */
 double usage_cpu_seconds(int who);
 /* The most that was resident at once, in this process or in any one of those. */

@@ -5,6 +5,7 @@
 #include "common/quantity.h"
 #include "harness/analysis/statistics.h"
 #include "harness/machine/resource_limits.h"
+#include "harness/measure/baton.h"
 #include "harness/measure/breakdown.h"
 #include "harness/measure/conditions.h"
 #include "harness/network/platform.h"
@@ -30,6 +31,8 @@ struct measurement {
     struct operations operations;
     struct series subject;
     struct series probes[MAX_PROBES];
+    struct baton baton;
+    bool skips_probes;
     struct breakdown breakdown;
     struct findings findings;
     struct counters *counters; /* NULL without a subject */
@@ -129,7 +132,9 @@ static bool take_samples(struct measurement *it, struct error *error)
     }
     for (int i = 0; i < it->operations.probe_count; i++)
         it->probes[i] = series_calibrate(it->arena, team, &it->operations.probes[i], target / 2);
-    for (int round = 0; round < larger(MIN_SAMPLES, (int64_t)rounds); round++) {
+    it->baton = baton_take(has_subject ? it->context->baton : NULL, team);
+    const int samples = baton_agree(&it->baton, team, (int)larger(MIN_SAMPLES, (int64_t)rounds));
+    for (int round = 0; round < samples; round++) {
         for (int i = 0; i < it->operations.probe_count; i++)
             series_sample(&it->probes[i], team, NULL);
         if (!has_subject)
@@ -137,6 +142,7 @@ static bool take_samples(struct measurement *it, struct error *error)
         series_sample(&it->subject, team, it->counters);
         if (!verify(it, error))
             return false;
+        baton_pass(&it->baton, team);
     }
     return true;
 }
@@ -156,6 +162,9 @@ static bool sample(struct measurement *it, struct record *record, struct error *
     const struct context *const context = it->context;
     struct team *const team = context->team;
     const bool has_subject = it->operations.subject.run != NULL;
+    it->skips_probes = has_subject && context->skips_probes;
+    if (it->skips_probes)
+        it->operations.probe_count = 0;
     if (has_subject) {
         it->counters =
             counters_open(context->params->counters, context->threads, context->place_on_host == 0);
@@ -167,6 +176,10 @@ static bool sample(struct measurement *it, struct record *record, struct error *
     const bool good = team->simulated ? !has_subject || take_simulated_sample(it, error)
                                       : take_samples(it, error);
     record->conditions = conditions_since(it->arena, &start, context, it->placement);
+    if (it->baton.state != NULL)
+        record->conditions->seconds -= it->baton.waited_seconds;
+    record->took_turns = baton_is_shared(&it->baton);
+    baton_unmap(it->baton.state);
     return good;
 }
 
@@ -240,6 +253,8 @@ static bool record_figures(struct measurement *it, struct record *record, struct
     record->samples = it->subject.samples;
     struct timings timings = {.subject = spread_of_list(record->samples.seconds).median,
                               .own = spread_of_list(it->subject.own_seconds).median};
+    for (int i = 0; it->skips_probes && i < MAX_PROBES; i++)
+        timings.probes[i] = timings.subject; /* for a peak that is dropped below */
     /* A simulation times no probes. */
     for (int i = 0; !context->team->simulated && i < it->operations.probe_count; i++) {
         timings.probes[i] = spread_of_list(it->probes[i].samples.seconds).median;
@@ -251,7 +266,15 @@ static bool record_figures(struct measurement *it, struct record *record, struct
     if (links_bind &&
         !link_check(it->benchmark, context, &it->subject, &of_links, &it->findings, error))
         return false;
-    const struct work work = it->benchmark->workload.work(it->state, &timings, &it->findings);
+    const struct warnings warnings = it->findings.warnings;
+    struct work work = it->benchmark->workload.work(it->state, &timings, &it->findings);
+    record->skipped_probes = it->skips_probes;
+    if (it->skips_probes) {
+        work.min_seconds = 0;
+        it->findings.warnings = warnings;
+        it->findings.details = (struct details){0};
+        json_object_clear(it->findings.own_details);
+    }
     record_set_work(it->arena, record, context->params, links_bind ? &of_links : &work);
     if (!isfinite(record->amount) || (record->peak != NULL && !isfinite(record->peak->value)))
         team_abort(context->team, "the peak is not a finite number");

@@ -49,6 +49,9 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct orders, bind)},
     {FIELD(struct orders, near)},
     {FIELD(struct orders, finalize_seconds)},
+    {FIELD(struct orders, baton)},
+    {FIELD(struct orders, skips_probes)},
+    {FIELD(struct orders, profiles_kernel)},
     {FIELD_AS(struct orders, cases, CODEC(LIST_CODEC(&ORDERED_CASE_CODEC)))},
     {0}};
 const struct codec ORDERS_CODEC = STRUCT_CODEC(struct orders, ORDERS_FIELDS);
@@ -144,7 +147,11 @@ static void run_cases(struct arena *arena, const struct catalog *catalog,
     FOR_EACH (struct ordered_case, item, orders->cases)
         APPEND(arena, &specs, &item->spec);
     cases_adopt(catalog, specs);
-    struct context context = {.team = team, .threads = orders->threads};
+    struct context context = {.team = team,
+                              .threads = orders->threads,
+                              .baton = orders->baton,
+                              .skips_probes = orders->skips_probes,
+                              .profiles_kernel = orders->profiles_kernel};
     const struct placement *const placement = take_place(arena, orders, &context);
     FOR_EACH (const struct ordered_case, item, orders->cases) {
         const struct benchmark *const benchmark = catalog_benchmark(catalog, item->spec.benchmark);

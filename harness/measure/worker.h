@@ -24,6 +24,9 @@ struct orders {
     int threads, nodes;
     int bind, near; /* as in struct shape */
     double finalize_seconds;
+    const char *baton; /* these two as in struct turn */
+    bool skips_probes;
+    bool profiles_kernel;
     struct ordered_cases cases; /* with none, the workers survey the nodes */
 };
 

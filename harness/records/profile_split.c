@@ -101,9 +101,10 @@ void profile_split(struct profile *profile, const struct mpi_paths *paths)
 
     double *const parts = profile->parts;
     parts[PART_COMPUTING] = mean;
-    parts[PART_LINKS] = price_links(profile, paths != NULL ? paths : &(struct mpi_paths){0},
-                                    ranks * (whole - longest)) /
-                        ranks;
+    parts[PART_LINKS] =
+        price_links(profile, paths != NULL ? paths : &(struct mpi_paths){0},
+                    ranks * fmax(0, whole - longest - profile->call_overhead_seconds)) /
+        ranks;
     const double free_of_mpi =
         fmin(profile->busiest_seconds, whole - unhurried_seconds(profile) / ranks);
     parts[PART_WAITING] = fmax(0, fmax(longest, free_of_mpi) - mean);

@@ -17,7 +17,8 @@ struct declared declared_of(const struct context *context)
     it.working_bytes = it.work.memory > 0 ? it.work.memory
                        : seen > 0         ? seen
                                           : declared_touched_bytes(&it.work);
-    it.has_peak = (it.work.bytes > 0 || it.work.flops > 0) && context->params->network == NULL;
+    it.has_peak = (it.work.bytes > 0 || it.work.flops > 0) && context->params->network == NULL &&
+                  !context->skips_probes;
     return it;
 }
 

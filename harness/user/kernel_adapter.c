@@ -175,10 +175,12 @@ static bool prepare(const struct context *context, void *state, struct error *er
                                       .allocate = allocate_buffer,
                                       .phase = mark_phase};
     const struct profile_controls *const profiler =
-        profile_is_wanted(context->params) ? dlsym(RTLD_DEFAULT, PROFILE_CONTROLS_SYMBOL) : NULL;
+        context->profiles_kernel ? dlsym(RTLD_DEFAULT, PROFILE_CONTROLS_SYMBOL) : NULL;
     it->profiler = team_max(team, profiler == NULL) == 0 ? profiler : NULL;
     if (it->profiler != NULL)
-        it->profiler->watch();
+        it->profiler->watch(profile_ranks_per_core(team->group.oversubscribed,
+                                                   context->members_on_host * context->threads,
+                                                   machine_cores(context->machine)));
     MPI_Comm_dup(team->group.comm, &it->view.comm);
     omp_set_num_threads(context->threads);
     const bool must_find_size = it->declared.has_peak && it->declared.work.memory == 0;
@@ -245,7 +247,7 @@ static struct work work(void *state, const struct timings *timings, struct findi
     findings->peak_memory_bytes = it->peak_memory_bytes;
     if (it->profiler != NULL)
         findings->profile = take_profile(it, timings->subject, findings->arena);
-    else if (profile_is_wanted(it->declared.context->params))
+    else if (it->declared.context->profiles_kernel)
         findings->no_profile = NO_PROFILE_LIBRARY;
     return declared_work(state, timings, findings);
 }

@@ -15,8 +15,7 @@ struct profile_listener profile_listener_open(struct arena *arena,
                                               struct counters *counters,
                                               struct wrapper_result *result)
 {
-    struct profile_listener it = {arena, -1, orders->rank_count, .counters = counters,
-                                  .result = result};
+    struct profile_listener it = {arena, -1, orders, .counters = counters, .result = result};
     struct address address = {SOCKET_LOCAL, ""};
     struct error error;
     if (orders->profiles && !profile_preload(arena))
@@ -49,9 +48,9 @@ static bool take_start(struct profile_listener *it, pid_t process, int64_t ranks
 {
     if (it->process != 0)
         return false;
-    if (ranks != it->ranks) {
+    if (ranks != it->orders->rank_count) {
         it->result->no_profile = arena_format(it->arena, "its MPI world has %lld of the %lld ranks",
-                                              (long long)ranks, (long long)it->ranks);
+                                              (long long)ranks, (long long)it->orders->rank_count);
         return false;
     }
     it->process = process;
@@ -119,7 +118,10 @@ void profile_listener_serve(struct profile_listener *it)
             0 &&
         caller.uid == geteuid() &&
         setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience) == 0)
-        send(connection, &(char){(char)take_note(it, connection, caller.pid)}, 1, MSG_NOSIGNAL);
+        send(
+            connection,
+            &(char){(char)(take_note(it, connection, caller.pid) ? it->orders->ranks_per_core : 0)},
+            1, MSG_NOSIGNAL);
     close(connection);
 }
 

@@ -11,7 +11,7 @@
 struct profile_listener {
     struct arena *arena;
     int socket; /* to poll; -1 if the program is not profiled */
-    int64_t ranks;
+    const struct wrapper_orders *orders;
     pid_t process; /* the one that is profiled; or 0 */
     bool is_marked;
     struct counters *counters;

@@ -1,6 +1,7 @@
 #include "harness/user/profiling.h"
 
 #include "common/build.h"
+#include "common/numbers.h"
 #include "common/text.h"
 #include "harness/user/source.h"
 
@@ -38,6 +39,12 @@ bool profile_preload(struct arena *arena)
     /* AddressSanitizer would refuse to come second, though we replace nothing that it needs. */
     prepend(arena, "ASAN_OPTIONS", "verify_asan_link_order=0");
     return true;
+}
+
+int profile_ranks_per_core(bool is_oversubscribed, int busy_threads, int cores)
+{
+    return is_oversubscribed ? (int)smaller(larger(2, busy_threads / larger(1, cores)), INT8_MAX)
+                             : 1;
 }
 
 static int by_seconds(const void *left, const void *right)
@@ -93,15 +100,16 @@ struct profile *profile_of_totals(struct arena *arena, const struct profile_tota
                                   double operations)
 {
     const double *const of_ranks = (const double *)(totals->rows + totals->row_count);
-    struct profile *const profile =
-        NEW(arena, struct profile, .seconds = totals->seconds / operations,
-            .is_marked = totals->is_marked,
-            .overhead_seconds = totals->call_overhead_seconds / operations,
-            .compute_seconds = divided(arena, of_ranks, totals->ranks, operations),
-            .busiest_seconds = totals->busiest_seconds / operations,
-            .slice_seconds = totals->slice_seconds, .off_node_share = totals->off_node_share,
-            .nodes = (int)totals->nodes, .calls = functions_of(arena, totals, operations),
-            .traffic.ranks_per_group = (int)totals->ranks_per_group);
+    struct profile *const profile = NEW(
+        arena, struct profile, .seconds = totals->seconds / operations,
+        .is_marked = totals->is_marked,
+        .overhead_seconds = (totals->call_overhead_seconds + totals->marking_seconds) / operations,
+        .call_overhead_seconds = totals->call_overhead_seconds / operations,
+        .compute_seconds = divided(arena, of_ranks, totals->ranks, operations),
+        .busiest_seconds = totals->busiest_seconds / operations,
+        .slice_seconds = totals->slice_seconds, .off_node_share = totals->off_node_share,
+        .nodes = (int)totals->nodes, .calls = functions_of(arena, totals, operations),
+        .traffic.ranks_per_group = (int)totals->ranks_per_group);
     for (int64_t group = 0; group < totals->groups; group++)
         APPEND(arena, &profile->traffic.bytes,
                divided(arena, of_ranks + totals->ranks + group * totals->groups, totals->groups,

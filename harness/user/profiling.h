@@ -16,6 +16,8 @@ extern const struct parameter PROFILE_KEY;
 bool profile_is_wanted(const struct params *params);
 /* Has the programs that this process starts load the library first. False if it is missing. */
 bool profile_preload(struct arena *arena);
+/* What the library is told of the crowding: 1 unless the ranks share cores. */
+int profile_ranks_per_core(bool is_oversubscribed, int busy_threads, int cores);
 /* The totals, for one of so many operations. */
 struct profile *profile_of_totals(struct arena *arena, const struct profile_totals *totals,
                                   double operations);

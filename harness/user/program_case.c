@@ -71,23 +71,39 @@ static long abi_number(const char *library)
     return suffix != NULL ? strtol(suffix + strlen(".so."), NULL, 10) : 0;
 }
 
+struct texts program_libraries(struct arena *arena, const char *path)
+{
+    int status = 0;
+    char *rest =
+        arena_adopt(arena, process_capture(TEXTS("ldd", path), NULL, LDD_SECONDS, &status));
+    struct texts libraries = {0};
+    while (status == 0 && rest != NULL) {
+        char *const line = strsep(&rest, "\n");
+        char *const arrow = strstr(line, " => ");
+        char *const address = arrow != NULL ? strstr(arrow, " (0x") : NULL;
+        if (arrow == NULL)
+            continue;
+        *(address != NULL ? address : arrow) = '\0';
+        APPEND(arena, &libraries,
+               address != NULL ? arrow + strlen(" => ") : line + strspn(line, "\t "));
+    }
+    return libraries;
+}
+
 /* Our launcher would start a program of another MPI family as separate jobs of one rank, whose
  * times look right and are not. Each family has its own ABI number. */
 static bool find_mpi_library(struct arena *arena, struct executable_file *file, struct error *error)
 {
-    int status = 0;
-    char *const output =
-        arena_adopt(arena, process_capture(TEXTS("ldd", file->path), NULL, LDD_SECONDS, &status));
-    file->is_static = strstr(output, "libc.") == NULL && file_is_binary(file->path);
+    const struct texts libraries = program_libraries(arena, file->path);
+    file->is_static = libraries.count == 0 && file_is_binary(file->path);
     const long ours = abi_number(own_mpi_library_path());
     bool is_ours = ours == 0;
-    char *rest = NULL;
-    for (const char *word = strtok_r(output, " \t\n", &rest); status == 0 && word != NULL;
-         word = strtok_r(NULL, " \t\n", &rest)) {
-        if (strncmp(word, "libmpi", 6) != 0 || strspn(word + 6, "._c") == 0)
+    FOR_EACH_POINTER (const char, library, libraries) {
+        const char *const name = basename(library);
+        if (strncmp(name, "libmpi", 6) != 0 || strspn(name + 6, "._c") == 0)
             continue;
-        file->mpi_library = word;
-        is_ours |= abi_number(word) == ours;
+        file->mpi_library = name;
+        is_ours |= abi_number(name) == ours;
     }
     return is_ours || file->mpi_library == NULL ||
            FAIL(error,

@@ -8,6 +8,8 @@
 /* Call it before the ranks are settled. Finds the executable and records its checksum. A program
  * that is not linked with MPI gets one rank a node unless the case says otherwise. */
 bool program_case_locate(struct params *params, struct error *error);
+/* The paths of the shared libraries that a file loads; or the name of one that is not found. */
+struct texts program_libraries(struct arena *arena, const char *path);
 bool program_case_links_mpi(const struct params *params);
 bool program_case_is_static(const struct params *params);
 /* Appends the words to run, the first as an absolute path. */

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/files.h"
+#include "common/json_file.h"
 #include "common/numbers.h"
 #include "common/signals.h"
 #include "harness/user/kept_files.h"
@@ -11,6 +12,7 @@
 #include "harness/user/program_orders.h"
 #include "harness/user/program_record.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
@@ -32,6 +34,7 @@ struct steps {
         probed; /* with the values that the program is expected to print, or has printed */
     struct idle_process idle;
     bool profiles;
+    int ranks_per_core;
     struct keeping keeping;
     enum status status; /* of the case, if a step fails */
     bool must_stop;     /* the whole run */
@@ -123,6 +126,7 @@ static bool make_orders(struct steps *it, const char *folder, struct wrapper_ord
     const bool good = program_orders_make(FILLING(it), it->placed->ranks, folder, orders);
     orders->idle = it->idle;
     orders->profiles = it->profiles;
+    orders->ranks_per_core = it->ranks_per_core;
     return good && (it->params->source->program->input_file == NULL || write_input(it, folder));
 }
 
@@ -244,14 +248,50 @@ static const struct record *probe_again(struct steps *it, const struct program_t
 {
     const bool is_other_work = expect(it, totals->printed);
     const bool is_less_data = expect_data(it, totals->data_bytes);
-    if ((*before)->peak == NULL && !is_other_work)
+    struct declared_work work;
+    const bool is_noted_work = (*before)->skipped_probes &&
+                               source_work(&it->probed, &work, &(struct error){0}) &&
+                               fabs(work.amount / (*before)->amount - 1) < 1e-9;
+    if ((*before)->skipped_probes ? is_noted_work : (*before)->peak == NULL && !is_other_work)
         return *before;
     const struct record *const after = probe(it);
     const bool is_in_memory =
         after != NULL && after->peak != NULL && after->peak->limit == LIMIT_MEMORY;
-    if (is_other_work || (is_less_data && !is_in_memory))
+    if (is_other_work || (*before)->skipped_probes || (is_less_data && !is_in_memory))
         *before = after;
     return after;
+}
+
+/* The first launch of a case under --against notes its workers' reports, and the later ones take
+ * the ranks' places from there and start no workers. */
+static const char *noted_file(const struct steps *it)
+{
+    return arena_format(it->arena, "probes-%llx.json",
+                        (unsigned long long)text_hash(it->blank->first->spec.id, 0));
+}
+
+static void note_probes(const struct steps *it, const struct record *record)
+{
+    struct record copy = *record;
+    copy.peak = NULL;
+    copy.probes = (struct probes){0};
+    copy.details.roofline = NULL;
+    copy.skipped_probes = true;
+    if (it->blank->turn.notes != NULL && !record->skipped_probes)
+        json_file_write(it->blank->turn.notes, noted_file(it), &REPORT_CODEC,
+                        &(struct report){.placed = it->placed, .record = &copy},
+                        &(struct error){0});
+}
+
+static const struct record *probe_first(struct steps *it)
+{
+    struct report noted = {0};
+    if (!it->blank->turn.skips_probes ||
+        !json_file_read(it->blank->turn.notes, noted_file(it), &REPORT_CODEC, it->arena, &noted,
+                        &(struct error){0}))
+        return probe(it);
+    it->placed = noted.placed;
+    return noted.record;
 }
 
 struct record *program_launch(struct arena *arena, const struct launch *blank,
@@ -272,16 +312,22 @@ struct record *program_launch(struct arena *arena, const struct launch *blank,
     struct setting copies = {COPIES_VARIABLE, real_value((double)it.params->ranks)};
     if (!program_case_links_mpi(it.params))
         expect(&it, (struct settings){.items = &copies, .count = 1});
-    const struct record *before = probe(&it);
+    const struct record *before = probe_first(&it);
     const struct record *after = NULL;
     if (before != NULL && it.placed != NULL && signals_pending() == 0) {
         it.idle = (struct idle_process){before->details.idle_anonymous_bytes,
                                         before->details.idle_mapped_bytes};
+        it.ranks_per_core =
+            profile_ranks_per_core(warnings_find(before->warnings, WARNING_OVERSUBSCRIBED) != NULL,
+                                   shape_ranks_on_host(&blank->shape, 0, 0) * blank->shape.threads,
+                                   blank->launcher->site.cores_per_node);
         after = run_program(&it, &totals) ? probe_again(&it, &totals, &before) : NULL;
     }
     *placed = it.placed;
     if (after != NULL) {
         struct record *const record = program_record(arena, it.params, &totals, before, after);
+        note_probes(&it, before);
+        record->skipped_probes = before->skipped_probes;
         record->no_profile = has_profile ? NULL : record->no_profile;
         record->slowest_host = it.placed->ranks.items[totals.slowest_rank].host;
         record->kept = it.keeping.kept;

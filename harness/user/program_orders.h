@@ -17,7 +17,7 @@ const char *fill_in(const struct filling *it, const char *text, enum fill_mode m
 /* Appends to `filled`. */
 bool fill_in_each(const struct filling *it, struct texts texts, enum fill_mode mode,
                   struct texts *filled);
-/* `ranks` are the workers' places. The caller sets `idle` and `profiles` afterwards. */
+/* `ranks` are the workers' places. The caller sets `idle` and the profile's members afterwards. */
 bool program_orders_make(const struct filling *it, struct rank_bindings ranks, const char *folder,
                          struct wrapper_orders *orders);
 

@@ -234,9 +234,11 @@ static void add_profile(struct arena *arena, struct record *record, const struct
         program->runs_for == RUNS_FOR_TIME ? profile->seconds : totals->seconds;
     profile->start_seconds = totals->start_seconds;
     profile->wall_seconds = totals->wall_seconds;
+    /* Ranks that share cores are faster with the library, whose waits yield. */
     profile->has_own_launch =
+        warnings_find(record->warnings, WARNING_OVERSUBSCRIBED) == NULL &&
         COLD_CALL_RATIO * profile->overhead_seconds + (is_wall_time ? totals->gather_seconds : 0) >
-        MAX_OVERHEAD_SHARE * timed_seconds;
+            MAX_OVERHEAD_SHARE * timed_seconds;
     profile->overhead_seconds += is_wall_time ? totals->gather_seconds : 0;
     record->profile = profile;
 }

@@ -19,6 +19,7 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct wrapper_orders, counters), .is_required = true},
     {FIELD(struct wrapper_orders, normal_pages)},
     {FIELD(struct wrapper_orders, profiles)},
+    {FIELD(struct wrapper_orders, ranks_per_core)},
     {FIELD(struct wrapper_orders, deadline)},
     {FIELD(struct wrapper_orders, idle.anonymous_bytes)},
     {FIELD(struct wrapper_orders, idle.mapped_bytes)},

@@ -27,6 +27,7 @@ struct wrapper_orders {
     const char *working_folder, *counters;
     const char *standard_input; /* a file for rank 0; or NULL */
     bool is_folder_private, normal_pages, profiles;
+    int ranks_per_core; /* see profile_ranks_per_core */
     double deadline;
     struct idle_process idle;
     const char *number; /* the pattern of the time or rate; or NULL */

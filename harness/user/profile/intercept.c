@@ -5,6 +5,7 @@
 #include "harness/user/profile/handle_map.h"
 #include "harness/user/profile/session.h"
 #include "harness/user/profile/totals.h"
+#include "harness/user/profile/yielding.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -125,7 +126,7 @@ static int send_nothing(void)
 }
 
 /* Measures what counting adds to a call, on sends that do nothing. */
-static void watch(void)
+static void watch(int ranks_per_core)
 {
     struct entry_point point = {.function = FUNCTION_Send, .real = (any_function *)send_nothing};
     const union argument arguments[MAX_ARGUMENTS] = {
@@ -150,6 +151,7 @@ static void watch(void)
     recorder.is_counting = recorder.is_open = false;
     recorder.call_ticks = fewest / COST_CALLS;
     recorder.unseen_ticks = unseen <= fewest ? unseen / COST_CALLS : 0;
+    recorder.yields = ranks_per_core > 1 && yielding_start(ranks_per_core);
     is_inside = was_inside;
 }
 
@@ -158,8 +160,9 @@ static int make_outermost_call(const struct entry_point *point, const union argu
     const enum pattern pattern = FUNCTIONS[point->function].pattern;
     if (pattern == STARTS_MPI) {
         const int status = call_real(point, arguments);
-        if (status == MPI_SUCCESS && session_is_wanted()) {
-            watch();
+        const int ranks_per_core = status == MPI_SUCCESS ? session_ask() : 0;
+        if (ranks_per_core > 0) {
+            watch(ranks_per_core);
             recorder_open();
         }
         return status;
@@ -192,8 +195,13 @@ int intercept(struct entry_point *point, const union argument *arguments)
             session_end();
         }
     }
+    const bool yields = recorder.yields && !was_inside;
+    if (yields)
+        yielding_enter(&FUNCTIONS[point->function]);
     const int status =
         was_inside ? call_real(point, arguments) : make_outermost_call(point, arguments);
+    if (yields)
+        yielding_leave();
     is_inside = was_inside;
     return status;
 }

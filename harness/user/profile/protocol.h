@@ -10,7 +10,8 @@
 
 #define PROFILE_LIBRARY "libheadroom-profile.so"
 /* In a program, this variable names the local socket of the rank's wrapper. Each note is one
- * connection, and the wrapper answers with one byte, which is 1 for yes. */
+ * connection, and the wrapper answers with one byte: 0 for no, or else the ranks that share a core.
+ */
 #define PROFILE_SOCKET_VARIABLE "HEADROOM_PROFILE_SOCKET"
 #define MAX_TRAFFIC_GROUPS 128
 
@@ -39,6 +40,7 @@ struct profile_totals {
     int64_t row_count, ranks, ranks_per_group, groups, nodes;
     double seconds, busiest_seconds, slice_seconds, off_node_share;
     double call_overhead_seconds; /* on the rank where that is longest */
+    double marking_seconds;       /* the same, for MPI_Pcontrol */
     double gather_seconds;        /* that it took to make these totals */
     bool is_marked;
     bool has_lost_calls; /* a call was left by an exception or a jump, and later ones were missed */
@@ -53,7 +55,7 @@ static inline int64_t profile_totals_bytes(const struct profile_totals *totals)
 
 /* A kernel's worker finds this under the name below. */
 struct profile_controls {
-    void (*watch)(void); /* once, before the kernel makes any request */
+    void (*watch)(int ranks_per_core); /* once, before the kernel makes any request */
     void (*start)(void);
     /* Collective. The first rank gets a block to free, and the others NULL. */
     struct profile_totals *(*finish)(void);

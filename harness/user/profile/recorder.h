@@ -28,6 +28,7 @@ struct moment {
 
 struct recorder {
     bool is_counting;
+    bool yields;
     bool is_watching; /* MPI has started, and its handles are followed */
     bool is_open;     /* the profile has begun, so MPI_Pcontrol applies */
     bool is_marked;

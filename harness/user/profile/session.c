@@ -26,35 +26,35 @@ static bool send_whole(int socket, const char *data, size_t bytes)
 }
 
 /* Returns the wrapper's answer. No file stays open, since the program may close or reuse any. */
-static bool tell(enum note_kind kind, int64_t value, const struct profile_totals *totals)
+static int tell(enum note_kind kind, int64_t value, const struct profile_totals *totals)
 {
     if (wrapper.sun_family == 0)
-        return false;
+        return 0;
     const struct note note = {kind, value};
     const socklen_t address_bytes =
         (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(wrapper.sun_path + 1));
     const int file = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (file < 0)
-        return false;
+        return 0;
     char answer = 0;
     const bool is_sent = TEMP_FAILURE_RETRY(connect(file, &wrapper, address_bytes)) == 0 &&
                          send_whole(file, (const char *)&note, sizeof note) &&
                          (totals == NULL || send_whole(file, (const char *)totals, (size_t)value));
     const bool is_answered = is_sent && TEMP_FAILURE_RETRY(recv(file, &answer, 1, 0)) == 1;
     close(file);
-    return is_answered && answer == 1;
+    return is_answered ? answer : 0;
 }
 
-bool session_is_wanted(void)
+int session_ask(void)
 {
     const char *const name = getenv(PROFILE_SOCKET_VARIABLE);
     if (name == NULL || strlen(name) + 2 > sizeof wrapper.sun_path)
-        return false;
+        return 0;
     wrapper.sun_family = AF_UNIX;
     memcpy(wrapper.sun_path + 1, name, strlen(name) + 1);
     if (!real_mpi_is_ours()) {
         tell(NOTE_OTHER_MPI, 0, NULL);
-        return false;
+        return 0;
     }
     int ranks = 0;
     REAL(Comm_size)(MPI_COMM_WORLD, &ranks);

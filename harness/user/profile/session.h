@@ -4,8 +4,9 @@
 
 #include <stdbool.h>
 
-/* Asks the wrapper, once MPI has started. */
-bool session_is_wanted(void);
+/* Asks the wrapper, once MPI has started. Returns the ranks that share a core, or 0 if no profile
+ * is wanted. */
+int session_ask(void);
 /* The level 0 stops the counting, and 1 starts it. Other levels mean nothing here. */
 void session_mark(int level);
 /* Collective, if the profile is open. */

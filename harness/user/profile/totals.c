@@ -6,7 +6,6 @@
 
 #include <float.h>
 #include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +40,7 @@ static void await(MPI_Request *request)
     for (int64_t tests = 0;
          REAL(Test)(request, &is_done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !is_done; tests++) {
         if (tests > BUSY_TESTS)
-            sched_yield();
+            sleep_seconds(1e-4);
     }
 }
 
@@ -219,15 +218,15 @@ struct profile_totals *totals_gather(void)
     sum_ranks(&it);
     find_busiest(&it);
     const double seconds = (double)recorder.counted.total * it.tick_seconds;
-    const double added_ticks =
-        own_calls * (double)recorder.call_ticks + (double)recorder.marking_ticks;
+    const double added_ticks = own_calls * (double)recorder.call_ticks;
     double longest[] = {seconds, added_ticks * it.tick_seconds, recorder.is_marked,
-                        recorder.has_lost_calls};
-    reduce(longest, 4, MPI_DOUBLE, MPI_MAX);
+                        recorder.has_lost_calls, (double)recorder.marking_ticks * it.tick_seconds};
+    reduce(longest, 5, MPI_DOUBLE, MPI_MAX);
     totals->seconds = longest[0];
     totals->call_overhead_seconds = longest[1];
     totals->is_marked = longest[2] > 0;
     totals->has_lost_calls = longest[3] > 0;
+    totals->marking_seconds = longest[4];
     totals->gather_seconds = clock_seconds() - it.now.seconds;
     free(it.clocks);
     if (recorder.rank == 0)
