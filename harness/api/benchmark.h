@@ -68,6 +68,7 @@ struct operation {
     /* Operations in one iteration, where that is not one: a round trip is two messages. */
     int operations_per_iteration;
     double min_sample_seconds; /* where the usual samples would be too short to be fair */
+    bool is_paired; /* the harness sets it where another build takes samples of the same length */
     bool runs_once; /* a sample is one iteration, since a second would not find what reset left */
     /* Optional, for a `run` in which some of the time only keeps the operations apart. The first
      * gives the seconds of the last run that count. The second does the operations with nothing

@@ -82,6 +82,7 @@ void baton_pass(struct baton *baton, struct team *team)
     if (baton->state == NULL)
         return;
     const double start = clock_seconds();
+    const double runqueue_seconds = usage_runqueue_seconds();
     bool is_busy = false;
     while ((is_busy = usage_running_threads() > 1) && clock_seconds() < start + SETTLE_SECONDS)
         sleep_seconds(5e-4);
@@ -96,19 +97,24 @@ void baton_pass(struct baton *baton, struct team *team)
     if (!await_passes(baton->state, baton->held, team->deadline))
         team_abort(team, "the other side of --against did not end its sample by the deadline");
     baton->waited_seconds += clock_seconds() - start;
+    baton->runqueue_seconds += usage_runqueue_seconds() - runqueue_seconds;
 }
 
-int baton_agree(struct baton *baton, struct team *team, int samples)
+struct sampling baton_agree(struct baton *baton, struct team *team, struct sampling own)
 {
     if (baton->state == NULL)
-        return samples;
-    baton->state->samples[baton->place] = samples;
+        return own;
+    baton->state->wishes[baton->place] = own;
     baton_pass(baton, team);
-    return (int)team_max(team, (double)larger(samples, baton->state->samples[1 - baton->place]));
+    const struct sampling other = baton->state->wishes[1 - baton->place];
+    const bool is_alike =
+        other.iterations < own.iterations && 2 * other.iterations >= own.iterations;
+    return (struct sampling){(int64_t)team_max(team, (double)larger(own.samples, other.samples)),
+                             (int64_t)team_max(team, (double)(is_alike ? other : own).iterations)};
 }
 
 bool baton_is_shared(const struct baton *baton)
 {
-    return baton->state != NULL && baton->state->samples[1 - baton->place] > 0 &&
+    return baton->state != NULL && baton->state->wishes[1 - baton->place].samples > 0 &&
            (baton->state->passes & ~DROPPED) + 1 >= baton->held && !baton->state->has_busy_threads;
 }

@@ -10,18 +10,22 @@
 
 #define BATON_FILE "baton"
 
+struct sampling {
+    int64_t samples, iterations; /* in each sample */
+};
+
 struct baton_state {
     _Atomic uint32_t passes;       /* the side that started first holds it while this is even */
-    _Atomic int32_t samples[2];    /* that each side wants */
+    struct sampling wishes[2];     /* of each side, in that order */
     _Atomic bool has_busy_threads; /* a side cannot sleep, so it would disturb the other */
 };
 
 /* A zeroed baton does nothing. */
 struct baton {
     struct baton_state *state;
-    int place;     /* 0 for the side that started first */
-    uint32_t held; /* the count of passes with which this side holds it */
-    double waited_seconds;
+    int place;                               /* 0 for the side that started first */
+    uint32_t held;                           /* the count of passes with which this side holds it */
+    double waited_seconds, runqueue_seconds; /* the second is the part in which it could have run */
 };
 
 /* The gate creates the file, and the workers find it. Returns NULL on failure. */
@@ -32,11 +36,11 @@ void baton_drop(struct baton_state *state);
 /* For the gate: waits for at most that time, and returns whether the first side has passed it. */
 bool baton_was_passed(struct baton_state *state, double seconds);
 
-/* These are collective. The first is called once the side is ready to take samples, and returns how
- * many both sides take. The second is called after each, and returns when the other side has taken
- * one. */
+/* These are collective. Once a side is ready to take samples, it takes the baton and agrees with
+ * the other on their number, and on their length unless one side is far slower. It passes the baton
+ * after each sample, which returns when the other side has taken one. */
 struct baton baton_take(const char *path, struct team *team);
-int baton_agree(struct baton *baton, struct team *team, int samples);
+struct sampling baton_agree(struct baton *baton, struct team *team, struct sampling own);
 void baton_pass(struct baton *baton, struct team *team);
 /* Whether the other side was there for every sample so far. */
 bool baton_is_shared(const struct baton *baton);

@@ -122,6 +122,7 @@ static bool take_samples(struct measurement *it, struct error *error)
         fmax(SHORTEST_SAMPLE_SECONDS, fmin(budget / USUAL_SAMPLES, LONGEST_SAMPLE_SECONDS));
     double rounds = fmin(budget / target, MAX_SAMPLES);
     if (has_subject) {
+        it->operations.subject.is_paired = it->context->baton != NULL;
         it->subject =
             series_calibrate(it->arena, team, &it->operations.subject,
                              fmax(target, testbed_sample_seconds(it->context->params->link_rate)));
@@ -133,8 +134,11 @@ static bool take_samples(struct measurement *it, struct error *error)
     for (int i = 0; i < it->operations.probe_count; i++)
         it->probes[i] = series_calibrate(it->arena, team, &it->operations.probes[i], target / 2);
     it->baton = baton_take(has_subject ? it->context->baton : NULL, team);
-    const int samples = baton_agree(&it->baton, team, (int)larger(MIN_SAMPLES, (int64_t)rounds));
-    for (int round = 0; round < samples; round++) {
+    const struct sampling sampling = baton_agree(
+        &it->baton, team,
+        (struct sampling){larger(MIN_SAMPLES, (int64_t)rounds), it->subject.samples.iterations});
+    it->subject.samples.iterations = sampling.iterations;
+    for (int64_t round = 0; round < sampling.samples; round++) {
         for (int i = 0; i < it->operations.probe_count; i++)
             series_sample(&it->probes[i], team, NULL);
         if (!has_subject)
@@ -172,12 +176,13 @@ static bool sample(struct measurement *it, struct record *record, struct error *
     } else {
         take_known_sample(it);
     }
-    const struct running_totals start = conditions_start(it->arena, context);
+    struct running_totals start = conditions_start(it->arena, context);
     const bool good = team->simulated ? !has_subject || take_simulated_sample(it, error)
                                       : take_samples(it, error);
+    /* What happened while the other side had the cores is not this side's condition. */
+    start.seconds += it->baton.waited_seconds;
+    start.runqueue_seconds += it->baton.runqueue_seconds / context->threads;
     record->conditions = conditions_since(it->arena, &start, context, it->placement);
-    if (it->baton.state != NULL)
-        record->conditions->seconds -= it->baton.waited_seconds;
     record->took_turns = baton_is_shared(&it->baton);
     baton_unmap(it->baton.state);
     return good;

@@ -185,7 +185,9 @@ static void fit_iterations(struct series *series, struct team *team, double targ
     }
     const struct trial filled = fill_target(series, team, target_seconds);
     series->sample_seconds =
-        (team->simulated ? filled : outlast_start(series, team, filled)).seconds;
+        (team->simulated || series->operation->is_paired ? filled
+                                                         : outlast_start(series, team, filled))
+            .seconds;
 }
 
 /* Candidates take turns, and each keeps its best time. One that is far behind drops out. Returns
