@@ -1,12 +1,12 @@
-# Targets for those who work on headroom: unit-tests, shims, lint, peers, ceilings, planted, scale and fuzz.
+# Targets for those who work on headroom: unit-tests, shims, lint, peers, ceilings, planted, gate-rates, scale and fuzz.
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
 C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*/*.[ch] \
   harness/*/*/*.[ch] libintercube/*.[ch] libintercube/*/*.[ch] benchmarks/*.[ch] benchmarks/*/*.[ch] examples/*.[ch] tests/*/*.[ch])
 SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats \
-  tests/cli/stand_ins/*)
+  tests/cli/stand_ins/* examples/ci/*.sh)
 
-.PHONY: unit-tests shims lint peers ceilings planted scale fuzz
+.PHONY: unit-tests shims lint peers ceilings planted gate-rates scale fuzz
 # The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.
 SCENES := $(addprefix $(BUILD)/tests/programs/,bridged.o lifetimes.o)
 COUPLED := $(BUILD)/tests/programs/coupled
@@ -133,6 +133,9 @@ ceilings: $(BUILD)/headroom $(PEER_KERNELS)
 
 planted: all
 	tests/peers/planted.sh $(BUILD) $(MPICC)
+
+gate-rates: all
+	BUILD=$(BUILD) MPICC=$(MPICC) tests/peers/gate.sh kernel $(call shell_quote,$(MPIEXEC)) $(PERCENTS)
 
 scale: $(BUILD)/headroom
 	tests/scale.sh $(BUILD)
