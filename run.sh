@@ -55,6 +55,7 @@ find_missing() {
     need "texlive-publishers texlive-fonts-recommended" kpsewhich IEEEtran.cls
     need "clang libomp-dev" have clang
     need git have git
+    need shellcheck have shellcheck
     ! grep -qx ID=debian /etc/os-release || need chromium have chromium # Ubuntu's is a snap
 }
 
@@ -82,6 +83,19 @@ install() {
     local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
     "${apt[@]}" update >&2 || say "apt's package lists could not be refreshed"
     "${apt[@]}" install -y --no-install-recommends "$@" </dev/null >&2
+}
+
+# Debian 12 has no actionlint, so it comes from conda-forge, into the build folder.
+install_actionlint() {
+    local conda
+    ! have actionlint && [[ ! -x $build/tools/bin/actionlint ]] || return 0
+    for conda in micromamba mamba conda; do
+        have "$conda" || continue
+        say "installing actionlint into $build/tools"
+        timeout 300 "$conda" create -q -y -p "$build/tools" --override-channels -c conda-forge actionlint </dev/null >&2
+        return
+    done
+    return 1
 }
 
 build_headroom() {
@@ -115,6 +129,7 @@ build_headroom
 try_two_ranks
 
 if [[ ${1:-} == test ]]; then
+    install_actionlint || say "actionlint could not be installed with micromamba, mamba or conda"
     exec "$root/tests/all.sh" "${@:2}"
 elif (($# == 0)); then
     exec "$build/headroom" run quick

@@ -20,7 +20,8 @@ install: all install-bindings
 	install -D -m 644 -t $(TARGET)/share/headroom/suites benchmarks/suites/*
 	install -D -m 644 -t $(TARGET)/share/headroom/programs benchmarks/programs/*
 	install -D -m 644 -t $(TARGET)/share/headroom/plots plots/*
-	install -D -m 644 -t $(TARGET)/share/headroom/examples examples/*.[ch] examples/*.f90 examples/*.py examples/ci/*
+	install -D -m 644 -t $(TARGET)/share/headroom/examples examples/*.[ch] examples/*.f90 examples/*.py examples/ci/*.yml
+	install -D -m 755 -t $(TARGET)/share/headroom/examples examples/ci/*.sh
 	install -D -m 644 -t $(TARGET)/share/doc/headroom docs/*.*
 	install -D -m 644 -t $(TARGET)/share/doc/headroom/benchmarks docs/benchmarks/*
 	install -D -m 644 -t $(TARGET)/share/man/man1 packaging/headroom.1

@@ -17,18 +17,13 @@ jobs:
         run: base/run.sh --version
       - name: Compare
         run: |
-          gate() {
-            status=0
-            ./run.sh run ci "$@" --against base/build/headroom --format markdown >gate.md || status=$?
-          }
-          gate --out results/first
-          # Status 3 is undecided: the runner was too noisy. Try once more, with more launches.
-          if [ "$status" -eq 3 ]; then gate launches=41 --out results/second; fi
-          cat gate.md >>"$GITHUB_STEP_SUMMARY"
-          if [ "$status" -eq 3 ]; then echo "::warning::The performance gate could not decide."; status=0; fi
+          status=0
+          ./run.sh run ci --against base/build/headroom --time-limit 10m --out results/gate \
+            --format markdown >>"$GITHUB_STEP_SUMMARY" || status=$?
+          if [ "$status" -eq 3 ]; then echo "::error::The gate is undecided, so run the job again or raise --time-limit."; fi
           exit "$status"
       - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: performance
-          path: results/
+          path: results/gate

@@ -11,9 +11,9 @@ performance:
     - apt-get update && apt-get install -y git
     - git worktree add --force base "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
     - base/run.sh --version
-    - ./run.sh run ci --against base/build/headroom --out results/gate --format junit >gate.xml
+    - ./run.sh run ci --against base/build/headroom --time-limit 10m --out results/gate --format junit >gate.xml
   allow_failure:
-    exit_codes: 3 # undecided: a warning, and no failure
+    exit_codes: 3 # undecided at the time limit: a warning, and no failure
   artifacts:
     when: always
     paths: [results/gate]
