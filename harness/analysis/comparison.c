@@ -1,75 +1,15 @@
 #include "harness/analysis/comparison.h"
 
 #include "common/numbers.h"
-#include "harness/analysis/sequential_test.h"
 #include "harness/analysis/verdict.h"
 
 #include <math.h>
 #include <string.h>
 
-#define LEVEL 0.05
-#define SEQUENTIAL_LEVEL 0.02 /* of both sides, so that a false `slower` has a chance of 1% */
-
-/* How the launches of the two runs belong together. */
-enum design { DESIGN_GROUPS, DESIGN_PAIRS, DESIGN_SEQUENCE };
-
-const char *const METRIC_NAMES[] = {"seconds", "percent_of_peak", NULL};
-const char *const CASE_VERDICT_NAMES[] = {"undecided", "same",    "faster", "slower", "failed",
-                                          "vanished",  "skipped", "new",    NULL};
-
-static const struct codec_field CHANGE_FIELDS[] = {{FIELD(struct change, percent)},
-                                                   {FIELD(struct change, low)},
-                                                   {FIELD(struct change, high)},
-                                                   {0}};
-
-static const struct codec_field TEST_FIELDS[] = {
-    {FIELD_AS(struct case_test, metric, CODEC(ENUM_CODEC(METRIC_NAMES)))},
-    {FIELD(struct case_test, base)},
-    {FIELD_NAMED("new", struct case_test, candidate, &NUMBER_CODEC)},
-    {FIELD_AS(struct case_test, change, CODEC(STRUCT_CODEC(struct change, CHANGE_FIELDS)))},
-    {FIELD_NAMED("p", struct case_test, shift.p, &NUMBER_CODEC)},
-    {FIELD_AS(struct case_test, launches, CODEC(LIST_CODEC(&INT_CODEC)))},
-    {FIELD(struct case_test, unstable)},
-    {FIELD(struct case_test, adjusted_p)},
-    {0}};
-
-static bool is_tested(const void *row)
-{
-    return case_is_tested(row);
-}
-
-static const struct codec_field CASE_FIELDS[] = {
-    {FIELD(struct compared_case, id), .is_required = true},
-    {FIELD(struct compared_case, label), .is_required = true},
-    {FIELD(struct compared_case, benchmark), .is_required = true},
-    {FIELDS_OF(struct compared_case, test, CODEC(STRUCT_CODEC(struct case_test, TEST_FIELDS))),
-     .only_if = is_tested},
-    {FIELD_AS(struct compared_case, verdict, CODEC(ENUM_CODEC(CASE_VERDICT_NAMES)))},
-    {FIELD(struct compared_case, reason)},
-    {0}};
-
-static const struct codec_field COMPARISON_FIELDS[] = {
-    {FIELD(struct comparison, paired)},
-    {FIELD(struct comparison, sequential)},
-    {FIELD(struct comparison, threshold)},
-    {FIELD(struct comparison, tolerance)},
-    {STRUCT_LIST(struct comparison, cases, CASE_FIELDS)},
-    {FIELD_AS(struct comparison, differences, &DIFFERENCES_CODEC)},
-    {FIELD_AS(struct comparison, verdict, &VERDICT_CODEC)},
-    {FIELD(struct comparison, exit_status)},
-    {FIELD(struct comparison, conclusion)},
-    {0}};
-const struct codec COMPARISON_CODEC = STRUCT_CODEC(struct comparison, COMPARISON_FIELDS);
-
-/* One case in both runs. Either side may be NULL. */
-struct pair {
-    const struct entry *base, *candidate;
-};
-struct pairs LIST(struct pair);
-
 bool case_verdict_fails(enum case_verdict verdict)
 {
-    return verdict == CASE_SLOWER || verdict == CASE_FAILED || verdict == CASE_VANISHED;
+    return verdict == CASE_SLOWER || verdict == CASE_WORSE || verdict == CASE_FAILED ||
+           verdict == CASE_VANISHED;
 }
 
 static bool set_verdict(struct compared_case *row, enum case_verdict verdict, const char *reason)
@@ -102,94 +42,17 @@ static bool judge_status(struct arena *arena, struct compared_case *row, struct 
     return before != STATUS_OK && set_verdict(row, CASE_NEW, "the base has no figures for it");
 }
 
-/* A peak that our own code sets would slow down with the case, and so hide the slowdown. */
-static bool is_by_percent(struct pair pair, const struct gate *gate)
-{
-    return gate->metric == METRIC_PERCENT_OF_PEAK && pair.base->peak != NULL &&
-           pair.base->peak->source != PEAK_SELF && pair.candidate->peak != NULL &&
-           pair.candidate->peak->source != PEAK_SELF;
-}
-
 /* False unless the two percentages mean different things. */
 static bool judge_definitions(struct arena *arena, struct compared_case *row, struct pair pair,
                               const struct gate *gate)
 {
-    return is_by_percent(pair, gate) &&
+    return time_test_is_by_percent(pair, gate->metric) &&
            strcmp(pair.base->peak->definition, pair.candidate->peak->definition) != 0 &&
            set_verdict(row, CASE_UNDECIDED,
                        arena_format(arena,
                                     "its peaks have different definitions, '%s' and '%s': store "
                                     "the base again, or compare by seconds",
                                     pair.base->peak->definition, pair.candidate->peak->definition));
-}
-
-/* The logarithm of each launch's cost, so that a shift is a ratio. */
-static struct numbers costs_of(struct arena *arena, const struct entry *entry,
-                               enum compared_quantity metric)
-{
-    const bool by_time = metric == METRIC_SECONDS;
-    const struct numbers values = by_time ? entry->launch_seconds : entry->launch_percents;
-    struct numbers costs = {0};
-    FOR_EACH (const double, value, values)
-        APPEND(arena, &costs, by_time ? log(*value) : -log(*value));
-    return costs;
-}
-
-static double percent_of_shift(double shift)
-{
-    return isfinite(shift) ? 100 * expm1(shift) : NAN;
-}
-
-/* Where the two sides took turns sample by sample, the samples are paired too. */
-static double difference_of_samples(struct arena *arena, struct numbers before,
-                                    struct numbers after)
-{
-    struct numbers differences = {0};
-    for (int64_t i = 0; i < smaller(before.count, after.count); i++)
-        APPEND(arena, &differences, log(after.items[i] / before.items[i]));
-    return spread_of_list(differences).median;
-}
-
-static struct numbers differences_of_pairs(struct arena *arena, struct pair pair,
-                                           enum compared_quantity metric)
-{
-    const struct numbers before = costs_of(arena, pair.base, metric);
-    const struct numbers after = costs_of(arena, pair.candidate, metric);
-    struct numbers differences = {0};
-    for (int64_t i = 0; i < smaller(before.count, after.count); i++) {
-        const struct numbers old = entry_samples_in_turns(pair.base, i);
-        const struct numbers new = entry_samples_in_turns(pair.candidate, i);
-        APPEND(arena, &differences,
-               metric == METRIC_SECONDS && old.count > 0 && old.count == new.count
-                   ? difference_of_samples(arena, old, new)
-                   : after.items[i] - before.items[i]);
-    }
-    return differences;
-}
-
-static struct case_test test_pair(struct arena *arena, struct pair pair, const struct gate *gate,
-                                  enum design design)
-{
-    const bool by_percent = is_by_percent(pair, gate);
-    struct case_test test = {
-        .metric = by_percent ? METRIC_PERCENT_OF_PEAK : METRIC_SECONDS,
-        .base = by_percent ? pair.base->percent.median : pair.base->seconds.median,
-        .candidate = by_percent ? pair.candidate->percent.median : pair.candidate->seconds.median,
-        .unstable = pair.base->unstable || pair.candidate->unstable,
-        .is_disturbed = entry_is_disturbed(pair.base) || entry_is_disturbed(pair.candidate)};
-    const struct numbers before = costs_of(arena, pair.base, test.metric);
-    const struct numbers after = costs_of(arena, pair.candidate, test.metric);
-    const struct numbers within = differences_of_pairs(arena, pair, test.metric);
-    test.shift = design == DESIGN_SEQUENCE ? shift_of_sequence(within.items, (int)within.count)
-                 : design == DESIGN_PAIRS  ? shift_of_pairs(within.items, (int)within.count)
-                                           : shift_of_groups(before.items, (int)before.count,
-                                                             after.items, (int)after.count);
-    test.change =
-        (struct change){percent_of_shift(test.shift.estimate), percent_of_shift(test.shift.low),
-                        percent_of_shift(test.shift.high)};
-    APPEND(arena, &test.launches, (int)before.count);
-    APPEND(arena, &test.launches, (int)after.count);
-    return test;
 }
 
 static const char *why_undecided(struct arena *arena, const struct compared_case *row, int tests,
@@ -203,11 +66,11 @@ static const char *why_undecided(struct arena *arena, const struct compared_case
                          arena,
                          "a slowdown of %g%% is neither shown nor excluded: raise --time-limit",
                          100 * gate->threshold);
-    if (shift->min_p * tests > LEVEL)
+    if (shift->min_p * tests > design_level(design))
         return arena_format(arena,
-                            "too few launches to decide: %d case%s need%s launches=%d on each side",
+                            "too few launches to decide: %d test%s need%s launches=%d on each side",
                             tests, tests > 1 ? "s" : "", tests > 1 ? "" : "s",
-                            values_needed(design == DESIGN_PAIRS, tests, LEVEL));
+                            values_needed(design == DESIGN_PAIRS, tests, design_level(design)));
     return expm1(shift->high) < gate->tolerance
                ? NULL
                : arena_format(
@@ -220,7 +83,7 @@ static void judge_shift(struct arena *arena, struct compared_case *row, int test
 {
     const struct shift *const shift = &row->test.shift;
     const bool is_sequence = design == DESIGN_SEQUENCE;
-    const bool is_significant = row->test.adjusted_p <= (is_sequence ? SEQUENTIAL_LEVEL : LEVEL);
+    const bool is_significant = row->test.adjusted_p <= design_level(design);
     const bool looks_slower = expm1(shift->estimate) >= gate->threshold;
     const char *const doubt = why_undecided(arena, row, tests, gate, design);
     /* A sequence stops as soon as it passes, so its gain need not stand out among all the cases. */
@@ -255,7 +118,7 @@ static struct pairs pair_cases(struct arena *arena, struct entries base, struct 
 }
 
 static struct comparison_outcome outcome_of(struct arena *arena, struct compared_cases rows,
-                                            int64_t tests)
+                                            int64_t compared)
 {
     int failing = 0;
     int undecided = 0;
@@ -263,7 +126,7 @@ static struct comparison_outcome outcome_of(struct arena *arena, struct compared
         failing += case_verdict_fails(row->verdict);
         undecided += row->verdict == CASE_UNDECIDED;
     }
-    if (tests + failing + undecided == 0)
+    if (compared + failing + undecided == 0)
         return (struct comparison_outcome){
             VERDICT_FAIL, .conclusion = "the runs have no measured case in common"};
     return (struct comparison_outcome){
@@ -276,9 +139,9 @@ static struct comparison_outcome outcome_of(struct arena *arena, struct compared
 
 /* The new run may have faults of its own, beyond what its cases' changes show. */
 static void conclude(struct arena *arena, struct comparison *comparison,
-                     const struct summary *candidate, int64_t tests)
+                     const struct summary *candidate, int64_t compared)
 {
-    const struct comparison_outcome outcome = outcome_of(arena, comparison->cases, tests);
+    const struct comparison_outcome outcome = outcome_of(arena, comparison->cases, compared);
     const struct judgement judgement = verdict_with(arena, candidate, &outcome);
     comparison->verdict = judgement.verdict;
     comparison->exit_status = verdict_exit_status(judgement.verdict);
@@ -288,42 +151,105 @@ static void conclude(struct arena *arena, struct comparison *comparison,
             : arena_format(arena, "%s, but %s", outcome.conclusion, judgement.reasons.items[0]);
 }
 
+/* Times say nothing where the ranks took turns on the cores, but counts are still exact. */
+static bool is_judged_by_counts(struct pair pair)
+{
+    return pair.base->profile != NULL && pair.candidate->profile != NULL &&
+           warnings_find(pair.base->warnings, WARNING_OVERSUBSCRIBED) != NULL &&
+           warnings_find(pair.candidate->warnings, WARNING_OVERSUBSCRIBED) != NULL;
+}
+
+static struct figure_rules rules_for(struct pair pair, const struct gate *gate, enum design design)
+{
+    const bool crosses_machines = time_test_is_by_percent(pair, gate->metric);
+    return (struct figure_rules){gate->threshold, design,
+                                 .skips_times = crosses_machines || is_judged_by_counts(pair),
+                                 .crosses_machines = crosses_machines};
+}
+
+/* Corrects the tests of the times and of the noisy figures together. Returns their number. */
+static int adjust_tests(struct arena *arena, struct compared_cases rows)
+{
+    struct LIST(double *) places = {0};
+    FOR_EACH (struct compared_case, row, rows) {
+        row->test.adjusted_p = row->test.shift.p;
+        if (case_is_tested(row))
+            APPEND(arena, &places, &row->test.adjusted_p);
+        FOR_EACH (struct figure_change, change, row->changes) {
+            if (change->awaits_test)
+                APPEND(arena, &places, &change->p);
+        }
+    }
+    double *const p = arena_allocate(arena, places.count + 1, sizeof *p);
+    for (int64_t i = 0; i < places.count; i++)
+        p[i] = *places.items[i];
+    holm_adjust(p, (int)places.count);
+    for (int64_t i = 0; i < places.count; i++)
+        *places.items[i] = p[i];
+    return (int)places.count;
+}
+
+/* The other figures can only make a verdict worse. */
+static void judge_changes(struct compared_case *row, enum design design)
+{
+    figure_changes_settle(&row->changes, design,
+                          design != DESIGN_GROUPS || !row->test.is_disturbed);
+    FOR_EACH (const struct figure_change, change, row->changes) {
+        if (change->verdict == VERDICT_PASS || case_verdict_fails(row->verdict))
+            continue;
+        if (change->verdict == VERDICT_FAIL) {
+            set_verdict(row, CASE_WORSE, case_is_tested(row) ? NULL : row->reason);
+        } else if (row->verdict == CASE_UNDECIDED) {
+            row->is_settled &= change->is_settled;
+        } else {
+            set_verdict(row, CASE_UNDECIDED,
+                        change->is_settled ? "a figure other than its time cannot be judged"
+                                           : "a figure other than its time looks worse, and more "
+                                             "launches would tell");
+            row->is_settled = change->is_settled;
+        }
+    }
+}
+
 struct comparison comparison_of(struct arena *arena, const struct summary *base,
                                 const struct summary *candidate, const struct gate *gate)
 {
-    const bool paired = base->run.pairing != NULL && candidate->run.pairing != NULL &&
-                        strcmp(base->run.pairing, candidate->run.pairing) == 0;
-    const enum design design = !paired                              ? DESIGN_GROUPS
-                               : run_is_open_ended(&candidate->run) ? DESIGN_SEQUENCE
-                                                                    : DESIGN_PAIRS;
-    struct comparison comparison = {.paired = paired,
+    const enum design design = design_of(&base->run, &candidate->run);
+    struct comparison comparison = {.paired = design != DESIGN_GROUPS,
                                     .sequential = design == DESIGN_SEQUENCE,
                                     .threshold = 100 * gate->threshold,
                                     .tolerance = 100 * gate->tolerance,
                                     .differences = differences_of(arena, base, candidate)};
     const struct pairs pairs = pair_cases(arena, base->entries, candidate->entries);
-    struct numbers p = {0};
+    int64_t compared = 0;
     FOR_EACH (const struct pair, pair, pairs) {
         const struct case_spec *const spec =
             &(pair->candidate ? pair->candidate : pair->base)->spec;
         struct compared_case row = {spec->id, spec->label, .benchmark = spec->benchmark};
-        if (!judge_status(arena, &row, *pair) && !judge_definitions(arena, &row, *pair, gate)) {
-            row.test = test_pair(arena, *pair, gate, design);
+        if (!judge_status(arena, &row, *pair)) {
+            compared++;
             FOR_EACH (const double, place, candidate->run.identical_cases)
                 row.is_identical |=
-                    paired && *place == (double)(pair->candidate - candidate->storage);
-            APPEND(arena, &p, row.test.shift.p);
+                    comparison.paired && *place == (double)(pair->candidate - candidate->storage);
+            if (is_judged_by_counts(*pair))
+                set_verdict(&row, CASE_SAME, "its ranks share cores, so no time is judged");
+            else if (!judge_definitions(arena, &row, *pair, gate))
+                row.test = time_test_of(arena, *pair, gate->metric, design);
+        }
+        if (pair->base != NULL && entry_is_ok(pair->base) && pair->candidate != NULL &&
+            entry_is_ok(pair->candidate)) {
+            const struct figure_rules rules = rules_for(*pair, gate, design);
+            row.changes = figure_changes_of(arena, *pair, &rules);
+            growth_changes_add(arena, &row.changes, *pair, pairs, &rules);
         }
         APPEND(arena, &comparison.cases, row);
     }
-    holm_adjust(p.items, (int)p.count);
-    int64_t judged = 0;
+    const int tests = adjust_tests(arena, comparison.cases);
     FOR_EACH (struct compared_case, row, comparison.cases) {
-        if (case_is_tested(row) && judged < p.count) {
-            row->test.adjusted_p = p.items[judged++];
-            judge_shift(arena, row, (int)p.count, gate, design);
-        }
+        if (case_is_tested(row))
+            judge_shift(arena, row, tests, gate, design);
+        judge_changes(row, design);
     }
-    conclude(arena, &comparison, candidate, p.count);
+    conclude(arena, &comparison, candidate, compared);
     return comparison;
 }

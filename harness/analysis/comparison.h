@@ -3,9 +3,8 @@
 #define HARNESS_ANALYSIS_COMPARISON_H
 
 #include "harness/analysis/differences.h"
-#include "harness/analysis/rank_test.h"
-
-enum compared_quantity { METRIC_SECONDS, METRIC_PERCENT_OF_PEAK };
+#include "harness/analysis/figure_changes.h"
+#include "harness/analysis/time_test.h"
 
 struct gate {
     enum compared_quantity metric;
@@ -22,27 +21,11 @@ enum case_verdict {
     CASE_VANISHED,
     CASE_SKIPPED,
     CASE_NEW,
+    CASE_WORSE, /* in a count, in memory or in a metric */
 };
 
 /* By value, as the files spell them. */
 extern const char *const METRIC_NAMES[], *const CASE_VERDICT_NAMES[];
-
-/* In percent; above zero is slower. The ends are not finite where the launches are too few. */
-struct change {
-    double percent, low, high;
-};
-
-/* Of a case that both runs measured. */
-struct case_test {
-    enum compared_quantity metric;
-    double base, candidate;
-    struct change change;
-    struct shift shift;
-    double adjusted_p;
-    struct launch_counts LIST(int) launches; /* of the base, and of the candidate */
-    bool unstable;
-    bool is_disturbed; /* in either run */
-};
 
 struct compared_case {
     const char *id, *label, *benchmark;
@@ -50,7 +33,8 @@ struct compared_case {
     const char *reason;    /* may be NULL */
     bool is_settled;       /* more launches cannot change the verdict, even if it is undecided */
     bool is_identical;     /* the two sides ran copies of one build */
-    struct case_test test; /* zero unless both runs measured it */
+    struct case_test test; /* zero unless both runs measured it, and its time is judged */
+    struct figure_changes changes;
 };
 
 struct comparison {

@@ -110,7 +110,7 @@ struct findings {
     /* As in struct record. */
     struct profile *profile;
     const char *no_profile;
-    double peak_memory_bytes;
+    double peak_memory_bytes, runtime_memory_bytes;
 };
 
 /* Sets a check that counts what was wrong, or one that measures an error. The name is not copied.

@@ -136,6 +136,7 @@ static const struct codec_field RECORD_FIELDS[] = {
     {OF_RANKS("counter_domains", counters, &COUNTER_DOMAINS_CODEC)},
     {OF_RANKS("counter_reasons", counters, &COUNTER_REASONS_CODEC)},
     {FIGURE(peak_memory_bytes), .if_zero = ZERO_IS_ABSENT},
+    {FIGURE(runtime_memory_bytes), .if_zero = ZERO_IS_ABSENT},
     {FIELD_AS(struct record, profile, CODEC(POINTER_CODEC(&PROFILE_CODEC))), .only_if = is_ok,
      .if_zero = ZERO_IS_ABSENT},
     {FIGURE(no_profile), .if_zero = ZERO_IS_ABSENT},

@@ -84,9 +84,10 @@ struct record {
     struct peak *peak; /* NULL if the case has none */
     struct probes probes, probes_after;
     const char *simd, *slowest_host;
-    double peak_memory_bytes; /* of the largest rank of a user's code; else 0 */
-    struct profile *profile;  /* of a user's code; or NULL */
-    const char *no_profile;   /* why a user's code has none, though it was wanted; or NULL */
+    double peak_memory_bytes;    /* of the largest rank of a user's code; else 0 */
+    double runtime_memory_bytes; /* the part of it that MPI and the libraries hold */
+    struct profile *profile;     /* of a user's code; or NULL */
+    const char *no_profile;      /* why a user's code has none, though it was wanted; or NULL */
     struct metrics metrics;
     struct event_counts counters;
     struct levels breakdown;

@@ -336,6 +336,7 @@ struct record measure_case(struct arena *arena, const struct benchmark *benchmar
     record.profile = it.findings.profile;
     record.no_profile = it.findings.no_profile;
     record.peak_memory_bytes = it.findings.peak_memory_bytes;
+    record.runtime_memory_bytes = it.findings.runtime_memory_bytes;
     if (benchmark->workload.release != NULL)
         benchmark->workload.release(it.state);
     return record;

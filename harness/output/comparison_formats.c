@@ -34,6 +34,25 @@ static struct cells cells_of(const struct compared_case *row)
     return cells;
 }
 
+/* A change that does not pass says so, since a case may list several. */
+static const char *mark_of(const struct figure_change *change)
+{
+    return change->verdict == VERDICT_FAIL        ? " (worse)"
+           : change->verdict == VERDICT_UNDECIDED ? " (undecided)"
+                                                  : "";
+}
+
+/* The reason and the changes, in one line. */
+static const char *why_of(struct arena *arena, const struct compared_case *row)
+{
+    struct texts parts = {0};
+    if (row->reason != NULL)
+        APPEND(arena, &parts, row->reason);
+    FOR_EACH (const struct figure_change, change, row->changes)
+        texts_add(arena, &parts, "%s%s", change->text, mark_of(change));
+    return texts_join(arena, parts, "; ");
+}
+
 static void print_method(FILE *out, const struct comparison *comparison)
 {
     fprintf(out,
@@ -54,6 +73,8 @@ void comparison_print_table(FILE *out, const struct comparison *comparison)
                 cells.of[NEW].text, cells.of[CHANGE].text, cells.of[INTERVAL].text,
                 CASE_VERDICT_NAMES[row->verdict], row->reason != NULL ? ": " : "",
                 text_or_empty(row->reason));
+        FOR_EACH (const struct figure_change, change, row->changes)
+            fprintf(out, "    %s%s\n", change->text, mark_of(change));
     }
     fputc('\n', out);
     print_method(out, comparison);
@@ -72,6 +93,7 @@ void comparison_print_markdown(FILE *out, const struct comparison *comparison)
     fputs("\n| case | base | new | change | 95% interval | verdict | why |\n"
           "| --- | ---: | ---: | ---: | ---: | --- | --- |\n",
           out);
+    struct arena arena = {0};
     FOR_EACH (const struct compared_case, row, comparison->cases) {
         const struct cells cells = cells_of(row);
         text_print_markdown_cell(out, row->label);
@@ -79,9 +101,10 @@ void comparison_print_markdown(FILE *out, const struct comparison *comparison)
             text_print_markdown_cell(out, cells.of[i].text);
         fprintf(out, case_verdict_fails(row->verdict) ? "| **%s** " : "| %s ",
                 CASE_VERDICT_NAMES[row->verdict]);
-        text_print_markdown_cell(out, text_or_empty(row->reason));
+        text_print_markdown_cell(out, why_of(&arena, row));
         fputs("|\n", out);
     }
+    arena_release(&arena);
     if (comparison->differences.count > 0)
         fputs("\n| what differs | base | new |\n| --- | --- | --- |\n", out);
     FOR_EACH (const struct difference, it, comparison->differences) {
@@ -133,7 +156,7 @@ void comparison_print_junit(FILE *out, const struct comparison *comparison)
         print_junit_case(out, row->benchmark, row->id, junit_outcome(row->verdict),
                          arena_format(&arena, "%s %s %s %s", CASE_VERDICT_NAMES[row->verdict],
                                       cells.of[CHANGE].text, cells.of[INTERVAL].text,
-                                      text_or_empty(row->reason)));
+                                      why_of(&arena, row)));
     }
     arena_release(&arena);
     print_junit_case(out, "gate", "the gate", comparison->verdict, comparison->conclusion);

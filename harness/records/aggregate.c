@@ -171,6 +171,20 @@ static void withhold_peak(struct arena *arena, struct entry *entry, double flop_
                  flop_share);
 }
 
+static void add_memory(struct arena *arena, struct entry *entry, struct launch_records launches)
+{
+    FOR_EACH_POINTER (const struct record, record, launches) {
+        entry->peak_memory_bytes = fmax(entry->peak_memory_bytes, record->peak_memory_bytes);
+        entry->runtime_memory_bytes =
+            fmax(entry->runtime_memory_bytes, record->runtime_memory_bytes);
+    }
+    if (entry->peak_memory_bytes == 0)
+        return;
+    FOR_EACH_POINTER (const struct record, record, launches)
+        APPEND(arena, &entry->launch_memory_bytes,
+               record->peak_memory_bytes > 0 ? record->peak_memory_bytes : NAN);
+}
+
 static void add_figures(struct arena *arena, struct entry *entry, struct launch_records launches)
 {
     struct arena scratch = {0};
@@ -178,8 +192,8 @@ static void add_figures(struct arena *arena, struct entry *entry, struct launch_
     add_counters(arena, &scratch, entry, launches, typical);
     const double flop_share = undeclared_flop_share(&scratch, entry, launches);
     arena_release(&scratch);
-    FOR_EACH_POINTER (const struct record, record, launches)
-        entry->peak_memory_bytes = fmax(entry->peak_memory_bytes, record->peak_memory_bytes);
+    add_memory(arena, entry, launches);
+    entry->launch_calls = launch_calls_of(arena, launches);
     entry->metrics = entry_metrics_of(arena, launches);
     entry->choice = arena_shared_text(arena, typical->samples.choice);
     entry->simd = arena_shared_text(arena, typical->simd);

@@ -15,6 +15,7 @@ void profile_split(struct profile *profile, const struct mpi_paths *paths);
 /* The split profile of the typical launch, or else of the first that has one; or NULL. */
 struct profile *profile_of(struct arena *arena, struct launch_records launches,
                            const struct record *typical);
+struct launch_calls launch_calls_of(struct arena *arena, struct launch_records launches);
 /* The efficiencies of an entry's profile, as metrics that range over the profiled launches. */
 struct entry_metrics efficiencies_of(struct arena *arena, const struct profile *profile,
                                      struct launch_records launches);

@@ -82,12 +82,16 @@ struct entry {
     bool unstable;                 /* its launches differ too much for its figures to be quoted */
     struct time_split *time_split; /* NULL without a breakdown or a peak */
     double peak_memory_bytes;      /* of the largest rank of a user's code in any launch; or 0 */
-    const struct study *study;     /* NULL if it is in none, and before summaries_adopt */
-    struct ratio speedup, efficiency; /* zero unless the study's kind is known */
+    struct numbers launch_memory_bytes; /* the same in each launch; NaN where one has none */
+    double runtime_memory_bytes;        /* the part of it that is not the code's own data; or 0 */
+    const struct study *study;          /* NULL if it is in none, and before summaries_adopt */
+    struct ratio speedup, efficiency;   /* zero unless the study's kind is known */
     /* From the launch whose time is nearest to the median. */
     const char *choice, *simd, *slowest_host;
     struct levels breakdown;
-    struct profile *profile;           /* or NULL; from another launch if that one has none */
+    struct profile *profile; /* or NULL; from another launch if that one has none */
+    /* Of each launch that has a profile, without their sizes. */
+    struct launch_calls LIST(struct profiled_functions) launch_calls;
     struct entry_metrics efficiencies; /* the profile's, in percent, with the launches' range */
     const char *no_profile; /* why a user's code has none, though it was wanted; or NULL */
     struct details details;

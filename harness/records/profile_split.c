@@ -170,6 +170,22 @@ struct profile *profile_of(struct arena *arena, struct launch_records launches,
     return profile;
 }
 
+struct launch_calls launch_calls_of(struct arena *arena, struct launch_records launches)
+{
+    struct launch_calls all = {0};
+    FOR_EACH_POINTER (const struct record, record, launches) {
+        if (record->profile == NULL)
+            continue;
+        struct profiled_functions calls = {0};
+        FOR_EACH (const struct profiled_function, function, record->profile->calls)
+            APPEND(arena, &calls,
+                   (struct profiled_function){arena_shared_text(arena, function->name),
+                                              function->kind, .totals = function->totals});
+        APPEND(arena, &all, calls);
+    }
+    return all;
+}
+
 const char *const EFFICIENCY_KEYS[] = {"load_balance", "communication_efficiency",
                                        "parallel_efficiency"};
 const char *const EFFICIENCY_WORDS[] = {"load balance", "communication efficiency",

@@ -28,7 +28,7 @@ struct adapter {
     const struct phase_hook *hook;
     bool marks_phases;
     const struct profile_controls *profiler; /* NULL unless it is profiled */
-    double peak_memory_bytes;
+    double peak_memory_bytes, runtime_memory_bytes;
 };
 
 static struct adapter *adapter_of(const struct headroom_case *view)
@@ -142,6 +142,9 @@ static void find_memory(struct adapter *it, bool finds_working_set, double bytes
     reset(it);
     it->kernel->run(&it->view);
     it->peak_memory_bytes = team_max(declared->context->team, usage_peak_bytes(RUSAGE_SELF));
+    const struct resident_memory now = usage_resident("self");
+    it->runtime_memory_bytes =
+        team_max(declared->context->team, bytes_before_setup + now.files + now.shared);
     if (!finds_working_set)
         return;
     const double used = usage_anonymous_bytes() - bytes_before_setup - unasked_bytes(it);
@@ -186,7 +189,8 @@ static bool prepare(const struct context *context, void *state, struct error *er
     const bool must_find_size = it->declared.has_peak && it->declared.work.memory == 0;
     if (must_find_size)
         malloc_trim(0); /* or the setup could take freed memory that is still resident */
-    const double bytes_before = must_find_size ? usage_anonymous_bytes() : 0;
+    const double bytes_before =
+        must_find_size || it->profiler != NULL ? usage_anonymous_bytes() : 0;
     const char *const refusal = kernel->setup != NULL ? kernel->setup(&it->view) : NULL;
     if (!team_agree(team, refusal == NULL || FAIL(error, "%s", refusal), error))
         return false;
@@ -245,6 +249,7 @@ static struct work work(void *state, const struct timings *timings, struct findi
 {
     struct adapter *const it = state;
     findings->peak_memory_bytes = it->peak_memory_bytes;
+    findings->runtime_memory_bytes = it->runtime_memory_bytes;
     if (it->profiler != NULL)
         findings->profile = take_profile(it, timings->subject, findings->arena);
     else if (it->declared.context->profiles_kernel)

@@ -114,6 +114,9 @@ bool program_totals_read(struct arena *arena, const char *folder, const struct p
             totals->slowest_rank = rank;
         }
         totals->wall_seconds = fmax(totals->wall_seconds, result.wall_seconds);
+        if (result.memory.peak_bytes > totals->peak_memory_bytes)
+            totals->runtime_memory_bytes =
+                fmax(0, result.memory.peak_bytes - result.memory.data_bytes);
         totals->peak_memory_bytes = fmax(totals->peak_memory_bytes, result.memory.peak_bytes);
         totals->data_bytes += result.memory.data_bytes;
         totals->start_seconds = fmax(totals->start_seconds, result.start_seconds);
@@ -255,7 +258,8 @@ struct record *program_record(struct arena *arena, const struct params *params,
                         .files_written = totals->files_written},
             .warnings = warnings_of(arena, params, totals),
             .conditions = arena_copy(arena, &totals->conditions, 1, sizeof totals->conditions),
-            .peak_memory_bytes = totals->peak_memory_bytes, .samples.iterations = 1,
+            .peak_memory_bytes = totals->peak_memory_bytes,
+            .runtime_memory_bytes = totals->runtime_memory_bytes, .samples.iterations = 1,
             .amount = before->amount, .unit = before->unit, .probes = before->probes,
             .stated_peak = before->stated_peak, .min_rate = before->min_rate);
     if (before->conditions != NULL) { /* these belong to the placement, which the program shares */

@@ -25,6 +25,7 @@ holds() { jq -e "$1" "${2:-out/summary.json}" >/dev/null || { jq -c . "${2:-out/
 all_cases() { holds ".cases | length > 0 and all($1)"; }
 says() { [[ ${output:-} == *"$1"* ]]; }
 real_mpiexec() { sed -n 's/^#define BUILD_MPIEXEC "\(.*\)"$/\1/p' "$HEADROOM_BUILD/build_facts.h"; }
+mpi_tool() { real_mpiexec | sed "s/mpiexec\([^/]*\)$/$1\1/"; }
 
 # Makes the script on standard input the launcher. It finds the real one in $REAL.
 use_launcher() {

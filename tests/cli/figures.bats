@@ -213,7 +213,7 @@ words_of() { pdftotext -layout "$1" - | tr -s ' \n' ' '; }
     "$HEADROOM" plot a transpose --style ieee-column --out chosen
     "$SANITIZED" export a --format latex --figures chosen >one.tex
     "$SANITIZED" export a b --format latex --label '[old]' --label "$ODD" | sed 's/label{/&both-/' >two.tex
-    grep -q ' & 1.00 & 2.50 & 2.50 \\\\$' two.tex
+    grep -q ' & 1.00 & 2.50 & 2.50 & -- \\\\$' two.tex
     grep -q 'label{fig:transpose}' one.tex
     printf '%s\n' '\documentclass{IEEEtran}\usepackage{booktabs,graphicx}\usepackage[T1]{fontenc}' \
         '\begin{document}\input{one}\input{two}\end{document}' >paper.tex

@@ -35,7 +35,7 @@ verdicts() {
     says "allows a slowdown of 20%"
     run -0 "$SANITIZED" compare base new --tolerance 200
     run -3 "$SANITIZED" compare few slow
-    says "2 cases need launches=5"
+    says "2 tests need launches=5"
 }
 
 @test "a case that failed, vanished or is now skipped fails the gate, and so does an empty comparison" {

@@ -4,7 +4,6 @@
 load common
 load profile
 
-mpi_tool() { real_mpiexec | sed "s/mpiexec\([^/]*\)$/$1\1/"; }
 setup_file() { "$(mpi_tool mpicc)" -O2 -D_GNU_SOURCE -pthread "$ROOT/tests/programs/profiled.c" -o "$BATS_FILE_TMPDIR/app"; }
 app() { cp "$BATS_FILE_TMPDIR/app" .; }
 why_none() { holds ".cases[$1] | .status == \"ok\" and .profile == null and (.no_profile | test(\"$2\"))" summary.json; }

@@ -1,6 +1,7 @@
 /* The tables of the LaTeX export. */
 #include "harness/output/export/export.h"
 
+#include "harness/analysis/time_test.h"
 #include "harness/output/entries.h"
 #include "harness/output/table.h"
 #include "harness/output/wording.h"
@@ -159,17 +160,34 @@ static void print_one_run(const struct table *table)
     latex_print_grid(&grid);
 }
 
+/* Sets a later run's time, its ratio to the first run's, and that ratio's interval. */
+static void set_against_first(const struct table *table, struct latex_row *row, struct pair pair,
+                              int run, double scale)
+{
+    struct arena *const arena = table->arena;
+    const struct summary *const runs = table->export->summary;
+    const char **const ratio = &row->cells[table->export->run_count + 2 * (run - 1)];
+    ratio[0] = ratio[1] = LATEX_NO_FIGURE;
+    if (!(seconds_of(pair.base) > 0 && seconds_of(pair.candidate) > 0))
+        return;
+    const struct case_test test =
+        time_test_of(arena, pair, METRIC_SECONDS, design_of(&runs[0].run, &runs[run].run));
+    row->cells[run] = latex_number(arena, test.candidate / scale);
+    ratio[0] = latex_number(arena, exp(test.shift.estimate));
+    if (isfinite(test.change.low) && isfinite(test.change.high))
+        ratio[1] = arena_format(arena, "[%s, %s]", latex_number(arena, exp(test.shift.low)),
+                                latex_number(arena, exp(test.shift.high)));
+}
+
 static struct latex_row row_of_times(const struct table *table, const struct entry *any,
                                      double scale, const struct latex_column *columns)
 {
-    const int count = table->export->run_count;
     struct latex_row row = {.name = latex_row_name(table->export, any)};
-    for (int run = 0; run < count; run++) {
+    for (int run = 0; run < table->export->run_count; run++) {
         const struct entry *const entry = in_run(table, any, run);
         row.cells[run] = latex_number(table->arena, seconds_of(entry) / scale);
         if (run > 0)
-            row.cells[count + run - 1] =
-                latex_number(table->arena, seconds_of(entry) / seconds_of(in_run(table, any, 0)));
+            set_against_first(table, &row, (struct pair){in_run(table, any, 0), entry}, run, scale);
         const struct texts notes =
             entry != NULL ? table_notes(table->arena, entry) : (struct texts){0};
         FOR_EACH_POINTER (const char, note, notes)
@@ -187,20 +205,24 @@ static void print_side_by_side(const struct table *table)
     const double scale = scale_of(table, seconds_of, "s", &unit);
     struct latex_grid grid = {
         .label = table->label,
-        .caption = arena_format(
-            table->arena,
-            "%s: the time of one operation in each run, and its ratio to that in the first.",
-            table->benchmark),
-        .column_count = 2 * count - 1};
+        .caption = arena_format(table->arena,
+                                "%s: the time of one operation in each run, and its ratio to that "
+                                "in the first, with a 95%% interval. The first time is a median, "
+                                "and each other is that times the estimated ratio.",
+                                table->benchmark),
+        .column_count = 3 * count - 2};
     for (int run = 0; run < count; run++) {
         const char *const label = table->export->labels.items[run];
         const char *const heading = strlen(label) <= LONGEST_RUN_HEADING ? label : LETTERS[run];
         if (heading != label)
             grid.caption = arena_format(table->arena, "%s %s is %s.", grid.caption, heading, label);
         grid.columns[run] = (struct latex_column){heading, unit.text};
-        if (run > 0)
-            grid.columns[count + run - 1] = count > 2 ? (struct latex_column){heading, "ratio"}
-                                                      : (struct latex_column){"ratio", ""};
+        if (run == 0)
+            continue;
+        struct latex_column *const ratio = &grid.columns[count + 2 * (run - 1)];
+        ratio[0] = count > 2 ? (struct latex_column){heading, "ratio"}
+                             : (struct latex_column){"ratio", ""};
+        ratio[1] = (struct latex_column){"interval", ""};
     }
     FOR_EACH_POINTER (const struct entry, entry, table->entries)
         APPEND(table->arena, &grid.rows, row_of_times(table, entry, scale, grid.columns));
