@@ -68,7 +68,7 @@ jobs:
             fi
           }
           mkdir ../results
-          gate time "Time on the runner's cores" ranks=all --time-limit 10m
+          gate time "Time on the runner's cores" --time-limit 10m
           gate counts "Counts on 2 to 32 ranks" ranks=2..32 --time-limit 10m
           exit "$result"
       - uses: actions/upload-artifact@v7

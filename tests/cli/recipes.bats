@@ -81,6 +81,18 @@ END
     says "::error::The gate is undecided"
 }
 
+@test "headroom accepts the arguments that the workflows give it" {
+    mkdir -p bin new base new/base/build
+    cp /bin/true base/app && cp /bin/false new/app
+    ln -s "$HEADROOM" new/base/build
+    printf '#!/bin/sh\nshift; exec "$HEADROOM" run --dry-run "$@"\n' >bin/headroom
+    chmod +x bin/headroom
+    cd new && ln -s ../bin/headroom run.sh
+    PATH=$PWD/../bin:$PATH RUN_COMMAND='./app 64' run -0 step github-application.yml Compare
+    says "ranks=32"
+    run -0 step github.yml Compare
+}
+
 @test "git bisect finds the commit that added a sleep, past one that does not build" {
     PATH=$HEADROOM_BUILD:$PATH
     mpiexec=$(real_mpiexec)
