@@ -32,7 +32,7 @@ verdicts() {
 @test "noise and too few launches leave it undecided, with status 3" {
     made base 1 0.2 && made new 1.01 0.2 && made few 1 0.002 3 && made slow 9 0.002 3
     run -3 "$SANITIZED" compare base new
-    says "allows a slowdown of 20%"
+    says "allows a slowdown of 5%"
     run -0 "$SANITIZED" compare base new --tolerance 200
     run -3 "$SANITIZED" compare few slow
     says "2 tests need launches=5"
@@ -121,7 +121,7 @@ verdicts() {
 
 @test "--against refuses what is no headroom before any launch, and a stopped side ends with status 1" {
     run -2 "$HEADROOM" run peak --out out --against true
-    says "needs a command that starts headroom"
+    says "needs a folder, or a command that starts headroom"
     [ ! -e out ]
     # shellcheck disable=SC2016 # for the inner shell
     printf '#!/bin/sh\n[ "$1" != --version ] || exec echo headroom 0.1.0\nkill -STOP $$\n' >stopped
