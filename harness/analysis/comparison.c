@@ -82,13 +82,10 @@ static void judge_shift(struct arena *arena, struct compared_case *row, int test
                         const struct gate *gate, enum design design)
 {
     const struct shift *const shift = &row->test.shift;
-    const bool is_sequence = design == DESIGN_SEQUENCE;
     const bool is_significant = row->test.adjusted_p <= design_level(design);
     const bool looks_slower = expm1(shift->estimate) >= gate->threshold;
     const char *const doubt = why_undecided(arena, row, tests, gate, design);
-    /* A sequence stops as soon as it passes, so its gain need not stand out among all the cases. */
-    const bool is_faster = (is_sequence ? shift->high < 0 : is_significant) &&
-                           expm1(-shift->estimate) >= gate->threshold;
+    const bool is_faster = is_significant && expm1(-shift->estimate) >= gate->threshold;
     /* Sides that take turns meet the same disturbance, which may hide a slowdown but makes none. */
     if (is_significant && looks_slower && (design != DESIGN_GROUPS || !row->test.is_disturbed))
         set_verdict(row, CASE_SLOWER, NULL);

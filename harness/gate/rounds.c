@@ -194,14 +194,18 @@ static double time_limit_of(const struct rounds *it)
                                     : HUGE_VAL;
 }
 
-/* Copies pass whatever the noise, but they may read different inputs. So they go on for as long as
- * they look slower. */
+/* Some cases that have passed go on too. Copies pass whatever the noise, but they may read
+ * different inputs and look slower. And a clear gain needs a few more pairs to be called `faster`.
+ */
 static bool is_open(const struct rounds *it, const struct compared_case *row)
 {
-    return (row->verdict == CASE_UNDECIDED && !row->is_settled) ||
-           (row->is_identical && row->verdict == CASE_SAME &&
-            (row->test.launches.items[NEW] < PROFILED_PAIRS ||
-             row->test.change.percent >= 100 * it->plan->gate->threshold));
+    if (row->verdict != CASE_SAME || !case_is_tested(row))
+        return row->verdict == CASE_UNDECIDED && !row->is_settled;
+    const struct shift *const shift = &row->test.shift;
+    const double threshold = it->plan->gate->threshold;
+    return row->is_identical ? row->test.launches.items[NEW] < PROFILED_PAIRS ||
+                                   expm1(shift->estimate) >= threshold
+                             : shift->high < 0 && expm1(-shift->estimate) >= threshold;
 }
 
 /* `row` is NULL before the first comparison. */
