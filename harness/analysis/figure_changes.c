@@ -12,6 +12,8 @@
 #define MIN_MEMORY_BYTES (1.0 * MEBI)
 /* Where too few launches show the noise, it may be as much as a huge page or two. */
 #define MIN_LONE_MEMORY_BYTES (4.0 * MEBI)
+/* Without a profile, the peak includes the libraries' code, of which chance maps this share. */
+#define MAPPED_NOISE 0.07
 #define CLEAR_GAP 2 /* between two sides, as a multiple of the sum of their ranges */
 
 double figure_growth(double before, double after)
@@ -190,14 +192,20 @@ static void compare_metric(struct arena *arena, struct figure_changes *changes,
 static void compare_memory(struct arena *arena, struct figure_changes *changes, struct pair pair,
                            const struct figure_rules *rules)
 {
-    const struct series before = series_of(arena, pair.base->launch_memory_bytes);
-    const struct series after = series_of(arena, pair.candidate->launch_memory_bytes);
-    const double growth = after.median - before.median;
-    if (before.count == 0 || after.count == 0 || fabs(growth) < MIN_MEMORY_BYTES)
-        return;
+    const struct series whole = series_of(arena, pair.base->launch_memory_bytes);
     const double runtime_bytes = pair.base->runtime_memory_bytes;
-    const double margin =
-        fmax(MIN_MEMORY_BYTES, rules->threshold * (before.median - runtime_bytes));
+    struct series before = series_of(arena, pair.base->launch_unmapped_bytes);
+    struct series after = series_of(arena, pair.candidate->launch_unmapped_bytes);
+    double min_bytes = MIN_MEMORY_BYTES;
+    if (before.count == 0 || after.count == 0) {
+        before = whole;
+        after = series_of(arena, pair.candidate->launch_memory_bytes);
+        min_bytes = fmax(min_bytes, MAPPED_NOISE * runtime_bytes);
+    }
+    const double growth = after.median - before.median;
+    if (before.count == 0 || after.count == 0 || fabs(growth) < min_bytes)
+        return;
+    const double margin = fmax(min_bytes, rules->threshold * (whole.median - runtime_bytes));
     const double gap = growth > 0 ? after.min - before.max : before.min - after.max;
     const bool has_few = smaller(before.count, after.count) < MIN_STEADY_LAUNCHES;
     const bool has_few_launches =
@@ -215,10 +223,12 @@ static void compare_memory(struct arena *arena, struct figure_changes *changes, 
         test_noisy(arena, &change, before, after, BETTER_LOWER, margin / before.median,
                    rules->design);
         change.looks_worse = true; /* its median does, which noise in memory seldom brings about */
-        /* Only a kernel's first launches may take its memory. */
+        /* Only the first launches may have a profile. */
         change.is_settled = !has_few_launches && (before.count < pair.base->launches ||
                                                   after.count < pair.candidate->launches);
     }
+    change.candidate += whole.median - change.base;
+    change.base = whole.median;
     change.text = arena_format(arena, "peak memory: %s → %s", format_bytes(change.base).text,
                                format_bytes(change.candidate).text);
     APPEND(arena, changes, change);

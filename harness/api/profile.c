@@ -83,6 +83,7 @@ static const struct codec_field PROFILE_FIELDS[] = {
     {FIELD(struct profile, slice_seconds)},
     {FIELD(struct profile, off_node_share)},
     {FIELD(struct profile, nodes)},
+    {FIELD(struct profile, memory_bytes), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct profile, compute_seconds), .is_required = true},
     {STRUCT_LIST(struct profile, calls, FUNCTION_FIELDS)},
     {FIELD_AS(struct profile, traffic, CODEC(STRUCT_CODEC(struct traffic_map, TRAFFIC_FIELDS)))},

@@ -60,6 +60,9 @@ struct profile {
     double busiest_seconds, slice_seconds;
     double off_node_share; /* of the messages of the traffic map */
     int nodes;
+    /* The largest rank's peak memory, less the files that it had mapped after MPI_Init; or 0. Ranks
+     * that start together map megabytes more or less of MPI's code, by chance. */
+    double memory_bytes;
     struct profiled_functions LIST(struct profiled_function) calls; /* the longest first */
     struct traffic_map traffic;
 

@@ -180,9 +180,12 @@ static void add_memory(struct arena *arena, struct entry *entry, struct launch_r
     }
     if (entry->peak_memory_bytes == 0)
         return;
-    FOR_EACH_POINTER (const struct record, record, launches)
+    FOR_EACH_POINTER (const struct record, record, launches) {
+        const double unmapped = record->profile != NULL ? record->profile->memory_bytes : 0;
         APPEND(arena, &entry->launch_memory_bytes,
                record->peak_memory_bytes > 0 ? record->peak_memory_bytes : NAN);
+        APPEND(arena, &entry->launch_unmapped_bytes, unmapped > 0 ? unmapped : NAN);
+    }
 }
 
 static void add_figures(struct arena *arena, struct entry *entry, struct launch_records launches)

@@ -82,10 +82,11 @@ struct entry {
     bool unstable;                 /* its launches differ too much for its figures to be quoted */
     struct time_split *time_split; /* NULL without a breakdown or a peak */
     double peak_memory_bytes;      /* of the largest rank of a user's code in any launch; or 0 */
-    struct numbers launch_memory_bytes; /* the same in each launch; NaN where one has none */
-    double runtime_memory_bytes;        /* the part of it that is not the code's own data; or 0 */
-    const struct study *study;          /* NULL if it is in none, and before summaries_adopt */
-    struct ratio speedup, efficiency;   /* zero unless the study's kind is known */
+    struct numbers launch_memory_bytes;   /* the same in each launch; NaN where one has none */
+    struct numbers launch_unmapped_bytes; /* each launch's profile's `memory_bytes`, or NaN */
+    double runtime_memory_bytes; /* the part of the peak that is not the code's own data; or 0 */
+    const struct study *study;   /* NULL if it is in none, and before summaries_adopt */
+    struct ratio speedup, efficiency; /* zero unless the study's kind is known */
     /* From the launch whose time is nearest to the median. */
     const char *choice, *simd, *slowest_host;
     struct levels breakdown;

@@ -28,7 +28,7 @@ struct adapter {
     const struct phase_hook *hook;
     bool marks_phases;
     const struct profile_controls *profiler; /* NULL unless it is profiled */
-    double peak_memory_bytes, runtime_memory_bytes;
+    double peak_memory_bytes, runtime_memory_bytes, unmapped_bytes;
 };
 
 static struct adapter *adapter_of(const struct headroom_case *view)
@@ -143,6 +143,8 @@ static void find_memory(struct adapter *it, bool finds_working_set, double bytes
     it->kernel->run(&it->view);
     it->peak_memory_bytes = team_max(declared->context->team, usage_peak_bytes(RUSAGE_SELF));
     const struct resident_memory now = usage_resident("self");
+    it->unmapped_bytes =
+        team_max(declared->context->team, usage_peak_bytes(RUSAGE_SELF) - now.files);
     it->runtime_memory_bytes =
         team_max(declared->context->team, bytes_before_setup + now.files + now.shared);
     if (!finds_working_set)
@@ -254,6 +256,8 @@ static struct work work(void *state, const struct timings *timings, struct findi
         findings->profile = take_profile(it, timings->subject, findings->arena);
     else if (it->declared.context->profiles_kernel)
         findings->no_profile = NO_PROFILE_LIBRARY;
+    if (findings->profile != NULL)
+        findings->profile->memory_bytes = it->unmapped_bytes;
     return declared_work(state, timings, findings);
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/numbers.h"
+#include "harness/machine/usage.h"
 #include "harness/user/profiling.h"
 #include "transports/socket.h"
 
@@ -55,6 +56,7 @@ static bool take_start(struct profile_listener *it, pid_t process, int64_t ranks
     }
     it->process = process;
     it->result->start_seconds = clock_seconds() - it->start;
+    it->result->start_file_bytes = usage_resident(arena_format(it->arena, "%d", process)).files;
     it->result->no_profile = "it ended without calling MPI_Finalize";
     stop_counting(it);
     start_counting(it);

@@ -118,6 +118,10 @@ bool program_totals_read(struct arena *arena, const char *folder, const struct p
             totals->runtime_memory_bytes =
                 fmax(0, result.memory.peak_bytes - result.memory.data_bytes);
         totals->peak_memory_bytes = fmax(totals->peak_memory_bytes, result.memory.peak_bytes);
+        totals->unmapped_bytes =
+            fmax(totals->unmapped_bytes, result.start_file_bytes > 0
+                                             ? result.memory.peak_bytes - result.start_file_bytes
+                                             : INFINITY);
         totals->data_bytes += result.memory.data_bytes;
         totals->start_seconds = fmax(totals->start_seconds, result.start_seconds);
         totals->is_one_world |= result.start_seconds > 0;
@@ -236,6 +240,7 @@ static void add_profile(struct arena *arena, struct record *record, const struct
     const double timed_seconds =
         program->runs_for == RUNS_FOR_TIME ? profile->seconds : totals->seconds;
     profile->start_seconds = totals->start_seconds;
+    profile->memory_bytes = isfinite(totals->unmapped_bytes) ? totals->unmapped_bytes : 0;
     profile->wall_seconds = totals->wall_seconds;
     /* Ranks that share cores are faster with the library, whose waits yield. */
     profile->has_own_launch =

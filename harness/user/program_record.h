@@ -10,7 +10,8 @@ struct program_totals {
     double seconds, wall_seconds;
     double peak_memory_bytes;    /* of the largest rank */
     double runtime_memory_bytes; /* the part of that which is not its data */
-    double data_bytes;           /* of all ranks */
+    double unmapped_bytes; /* see memory_bytes in struct profile; infinite if a rank has none */
+    double data_bytes;     /* of all ranks */
     int64_t slowest_rank;
     int64_t numbers; /* of how many ranks */
     bool numbers_differ;

@@ -74,6 +74,7 @@ static const struct codec_field RESULT_FIELDS[] = {
     {FIELD(struct wrapper_result, start_seconds)},
     {FIELD_AS(struct wrapper_result, profile, CODEC(POINTER_CODEC(&PROFILE_CODEC)))},
     {FIELD(struct wrapper_result, no_profile)},
+    {FIELD(struct wrapper_result, start_file_bytes)},
     {FIELD(struct wrapper_result, gather_seconds)},
     {0}};
 const struct codec WRAPPER_RESULT_CODEC = STRUCT_CODEC(struct wrapper_result, RESULT_FIELDS);

@@ -60,7 +60,8 @@ struct wrapper_result {
     double start_seconds; /* until MPI_Init ended; 0 unless the rank was profiled */
     /* These count on the first rank, which gets the profile of all. */
     struct profile *profile;
-    const char *no_profile; /* why there is none; NULL if the library was never called */
+    double start_file_bytes; /* resident at the end of MPI_Init; 0 if that was not seen */
+    const char *no_profile;  /* why there is none; NULL if the library was never called */
     double gather_seconds;
 };
 

@@ -50,8 +50,10 @@ static struct entry *sending(struct numbers calls)
 static struct entry *holding(struct numbers mebibytes)
 {
     struct entry *const entry = crowded(mebibytes.count);
-    FOR_EACH (const double, size, mebibytes)
+    FOR_EACH (const double, size, mebibytes) {
         APPEND(&arena, &entry->launch_memory_bytes, *size * MEBI);
+        APPEND(&arena, &entry->launch_unmapped_bytes, (*size - 50) * MEBI);
+    }
     entry->runtime_memory_bytes = 70.0 * MEBI;
     return entry;
 }
@@ -150,6 +152,17 @@ TEST(memory_is_judged_by_the_codes_own_data)
     assert_gives(holding(VALUES(99, 99, 99)), base, "same", 1);
 }
 
+TEST(mapped_code_is_no_growth_of_memory)
+{
+    struct entry *const base = holding(VALUES(74, 74, 74));
+    struct entry *const mapped = holding(VALUES(78, 78, 78));
+    mapped->launch_unmapped_bytes = base->launch_unmapped_bytes;
+    assert_gives(base, mapped, "same", 0);
+    base->launch_unmapped_bytes = (struct numbers){0};
+    assert_gives(base, mapped, "same", 0);
+    assert_gives(base, holding(VALUES(80, 80, 80)), "worse", 1);
+}
+
 TEST(memory_that_may_be_noise_waits_for_launches)
 {
     assert_gives(holding(VALUES(74)), holding(VALUES(99)), "undecided", 1);
@@ -217,6 +230,7 @@ int main(void)
                                    CASE(few_profiles_decide_only_where_no_more_will_come),
                                    CASE(a_steeper_growth_fails_but_a_saved_fixed_part_does_not),
                                    CASE(memory_is_judged_by_the_codes_own_data),
+                                   CASE(mapped_code_is_no_growth_of_memory),
                                    CASE(memory_that_may_be_noise_waits_for_launches),
                                    CASE(a_metric_fails_only_in_its_bad_direction),
                                    CASE(a_noisy_metric_is_tested_in_pairs_and_counts_as_a_test),
