@@ -39,6 +39,15 @@ bool draft_commit(struct draft *draft, struct error *error)
     return good;
 }
 
+const char *path_inside(const char *folder, const char *path)
+{
+    const size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    if (strncmp(path, folder, length) != 0 ||
+        (path[length] != '/' && (path[length] != '\0' || length == 0)))
+        return NULL;
+    return path + length + (path[length] == '/');
+}
+
 bool file_is_binary(const char *path)
 {
     char start[SELFMAG] = "";

@@ -17,6 +17,8 @@ bool draft_open(struct draft *draft, const char *folder, const char *name, struc
 /* Puts the file in place if all of it was written; otherwise any earlier one stays. */
 bool draft_commit(struct draft *draft, struct error *error);
 
+/* What follows the folder in the path, going by their texts alone; or NULL if it lies elsewhere. */
+const char *path_inside(const char *folder, const char *path);
 /* Whether it is an executable or a library in the ELF format, and so no script. */
 bool file_is_binary(const char *path);
 

@@ -39,7 +39,11 @@ static bool judge_status(struct arena *arena, struct compared_case *row, struct 
     if (candidate->missed_floors.count > 0)
         return set_verdict(row, entry_is_excused(candidate) ? CASE_UNDECIDED : CASE_FAILED,
                            candidate->missed_floors.items[0]);
-    return before != STATUS_OK && set_verdict(row, CASE_NEW, "the base has no figures for it");
+    return before != STATUS_OK &&
+           set_verdict(row, CASE_NEW,
+                       before == STATUS_FAILED
+                           ? arena_format(arena, "it failed in the base: %s", pair.base->reason)
+                           : "the base has no figures for it");
 }
 
 /* False unless the two percentages mean different things. */
@@ -90,7 +94,10 @@ static void judge_shift(struct arena *arena, struct compared_case *row, int test
     if (is_significant && looks_slower && (design != DESIGN_GROUPS || !row->test.is_disturbed))
         set_verdict(row, CASE_SLOWER, NULL);
     else if (row->is_identical)
-        set_verdict(row, CASE_SAME, "the two builds are identical");
+        set_verdict(row, looks_slower ? CASE_UNDECIDED : CASE_SAME,
+                    looks_slower ? "the two builds are identical, but it looks slower: use more "
+                                   "launches, or check its inputs"
+                                 : "the two builds are identical");
     else if (row->test.is_disturbed)
         set_verdict(row, CASE_UNDECIDED, "another process held its cores");
     else if (doubt != NULL)

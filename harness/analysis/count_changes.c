@@ -124,6 +124,11 @@ static void compare_count(struct arena *arena, struct figure_changes *changes, s
                                    .is_settled = true};
     if (figure_growth(before.max, after.min) >= rules->threshold)
         judge_growth(arena, &change, pair, rules->design);
+    else if (figure_growth(before.max, after.median) >= rules->threshold)
+        change.verdict = VERDICT_UNDECIDED;
+    if (after.min != after.max)
+        change.text =
+            arena_format(arena, "%s, which varies between the new side's launches", change.text);
     APPEND(arena, changes, change);
 }
 

@@ -7,6 +7,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool is_same_file(const char *a, const char *b)
 {
@@ -87,6 +88,25 @@ static bool names_other_input(struct arena *arena, const struct sides *sides, st
     return found;
 }
 
+/* A tool of the system, such as make, runs whatever each side's working folder holds. */
+static bool runs_working_folder(const struct sides *sides, const struct source *source)
+{
+    const char *const base = sides->of[BASE].facts.working_folder;
+    const char *const new = sides->of[NEW].facts.working_folder;
+    if (base == NULL || source->program == NULL || is_same_file(base, new))
+        return false;
+    bool is_tool = true;
+    FOR_EACH (const struct executable, executable, source->program->executables)
+        is_tool &= executable->file.mpi_library == NULL &&
+                   (path_inside("/usr/bin", executable->file.path) != NULL ||
+                    path_inside("/bin", executable->file.path) != NULL);
+    for (int64_t i = 1; i < source->program->command.count; i++) {
+        const char *const word = source->program->command.items[i];
+        is_tool &= *word != '/' && strstr(word, new) == NULL && strstr(word, "../") == NULL;
+    }
+    return is_tool;
+}
+
 /* The files that describe a program or feed it are no code. */
 static bool is_code(const struct source *source, const char *path)
 {
@@ -118,12 +138,57 @@ static enum likeness likeness_of_sources(struct arena *arena, const struct sides
         is_copy = is_copy && file_is_binary(after.name) &&
                   loads_same_libraries(arena, before.name, after.name);
     }
+    if (is_same && runs_working_folder(sides, new))
+        return LIKENESS_NONE;
     return is_same ? LIKENESS_SAME_FILE : is_copy ? LIKENESS_COPY : LIKENESS_NONE;
+}
+
+/* Whether the path lies in the new side's working folder, and the base has its own there. */
+static bool is_borrowed(struct arena *arena, const struct sides *sides, const char *path)
+{
+    const char *const base = sides->of[BASE].facts.working_folder;
+    const char *const inside = path_inside(sides->of[NEW].facts.working_folder, path);
+    if (inside == NULL || (path_inside(base, path) != NULL &&
+                           path_inside(sides->of[NEW].facts.working_folder, base) != NULL))
+        return false;
+    const char *const own = arena_format(arena, "%s/%s", base, inside);
+    return access(own, F_OK) == 0 && !is_same_file(own, path);
+}
+
+/* An absolute search path or run path leads both sides to the same files. The folder of the new
+ * side's headroom may well be in PATH. */
+static const char *borrowed_file(struct arena *arena, const struct sides *sides,
+                                 const struct source *base)
+{
+    const struct side_facts *const facts = &sides->of[BASE].facts;
+    struct texts paths = {0};
+    for (char *rest = arena_text(arena, facts->search_paths); rest != NULL;) {
+        const char *const path = strsep(&rest, ":\n");
+        if (!is_same_file(arena_format(arena, "%s/headroom", path), sides->of[NEW].facts.program))
+            APPEND(arena, &paths, path);
+    }
+    FOR_EACH (const struct named_text, file, base->checksums) {
+        if (file_is_binary(file->name))
+            texts_extend(arena, &paths, program_libraries(arena, file->name));
+    }
+    FOR_EACH_POINTER (const char, path, paths) {
+        if (is_borrowed(arena, sides, path))
+            return path;
+    }
+    return NULL;
 }
 
 enum likeness likeness_of(struct arena *arena, const struct sides *sides,
                           const struct params *const params[SIDES], const char **file)
 {
+    const bool knows_base = sides->of[BASE].facts.program != NULL;
+    const char *const borrowed = knows_base && params[BASE]->source != NULL
+                                     ? borrowed_file(arena, sides, params[BASE]->source)
+                                     : NULL;
+    if (borrowed != NULL) {
+        *file = borrowed;
+        return LIKENESS_BORROWED;
+    }
     if (!has_same_setting(arena, sides))
         return LIKENESS_NONE;
     if (params[BASE]->source != NULL && params[NEW]->source != NULL)

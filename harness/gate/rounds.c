@@ -3,7 +3,6 @@
 #include "common/clock.h"
 #include "common/json_file.h"
 #include "common/numbers.h"
-#include "common/status.h"
 #include "harness/gate/likeness.h"
 #include "harness/launch/progress.h"
 #include "harness/machine/resource_limits.h"
@@ -13,6 +12,7 @@
 #include <sys/resource.h>
 
 #define USUAL_TIME_LIMIT 600
+#define PAIRS_OF_COPIES 15
 #define PROFILED_PAIRS 3 /* which show whether a count varies */
 
 /* One case, as either side or both have it. */
@@ -100,16 +100,19 @@ static bool compare_code(struct rounds *it, struct error *error)
         const char *file = "";
         if (place == likenesses.count)
             APPEND(arena, &likenesses, likeness_of(arena, it->sides, params, &file));
-        if (likenesses.items[place] == LIKENESS_SAME_FILE && !(is_built_in && has_user_code)) {
-            it->sides->status = EXIT_USAGE;
+        if (likenesses.items[place] == LIKENESS_BORROWED)
+            return FAIL(error,
+                        "the base would load the new side's %s, and not its own: make that path "
+                        "relative, in the variable or the binary that names it",
+                        file);
+        if (likenesses.items[place] == LIKENESS_SAME_FILE && !(is_built_in && has_user_code))
             return FAIL(error,
                         "both sides would run %s, so nothing would be compared. Give --against the "
-                        "base's folder%s. If they differ in a variable, give `env NAME=VALUE "
-                        "headroom`",
+                        "base's folder%s. If the sides differ in something else, such as an input, "
+                        "give it `cd BASE && env headroom`",
                         file,
                         is_built_in ? ", or its own headroom"
                                     : ", and name your code by a relative path");
-        }
         if (likenesses.items[place] != LIKENESS_NONE)
             APPEND(arena, &run.identical_cases, (double)item->places[NEW]);
     }
@@ -194,18 +197,17 @@ static double time_limit_of(const struct rounds *it)
                                     : HUGE_VAL;
 }
 
-/* Some cases that have passed go on too. Copies pass whatever the noise, but they may read
- * different inputs and look slower. And a clear gain needs a few more pairs to be called `faster`.
- */
+/* Some cases that have passed go on too. Copies may read different inputs, so they get a fair
+ * chance to show it. And a clear gain needs a few more pairs to be called `faster`. */
 static bool is_open(const struct rounds *it, const struct compared_case *row)
 {
     if (row->verdict != CASE_SAME || !case_is_tested(row))
         return row->verdict == CASE_UNDECIDED && !row->is_settled;
     const struct shift *const shift = &row->test.shift;
     const double threshold = it->plan->gate->threshold;
-    return row->is_identical ? row->test.launches.items[NEW] < PROFILED_PAIRS ||
-                                   expm1(shift->estimate) >= threshold
-                             : shift->high < 0 && expm1(-shift->estimate) >= threshold;
+    return row->is_identical
+               ? row->test.launches.items[NEW] < PAIRS_OF_COPIES && expm1(shift->high) >= threshold
+               : shift->high < 0 && expm1(-shift->estimate) >= threshold;
 }
 
 /* `row` is NULL before the first comparison. */

@@ -46,10 +46,11 @@ static bool is_plain(struct arena *arena, const char *command)
 /* A headroom that was built in the working folder has its counterpart in the other one. */
 static const char *program_in(struct arena *arena, const char *folder, const char *program)
 {
-    const char *const own = arena_format(arena, "%s/", (char *)arena_adopt(arena, getcwd(NULL, 0)));
-    if (strncmp(program, own, strlen(own)) != 0)
+    const char *const own = arena_adopt(arena, getcwd(NULL, 0));
+    const char *const inside = own != NULL ? path_inside(own, program) : NULL;
+    if (inside == NULL)
         return program;
-    const char *const other = arena_format(arena, "%s/%s", folder, program + strlen(own));
+    const char *const other = arena_format(arena, "%s/%s", folder, inside);
     return access(other, X_OK) == 0 ? other : program;
 }
 

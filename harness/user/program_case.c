@@ -92,9 +92,9 @@ struct texts program_libraries(struct arena *arena, const char *path)
 
 /* Our launcher would start a program of another MPI family as separate jobs of one rank, whose
  * times look right and are not. Each family has its own ABI number. */
-static bool find_mpi_library(struct arena *arena, struct executable_file *file, struct error *error)
+static bool find_mpi_library(struct texts libraries, struct executable_file *file,
+                             struct error *error)
 {
-    const struct texts libraries = program_libraries(arena, file->path);
     file->is_static = libraries.count == 0 && file_is_binary(file->path);
     const long ours = abi_number(own_mpi_library_path());
     bool is_ours = ours == 0;
@@ -125,6 +125,19 @@ static bool has_own_input(void)
            ioctl(STDIN_FILENO, FIONREAD, &bytes) == 0 && bytes > 0;
 }
 
+/* Those in the working folder are a part of the program, and are built with it. */
+static bool add_own_libraries(struct source *source, struct texts libraries, struct error *error)
+{
+    const char *const folder = absolute_path(source->arena, NULL, "");
+    FOR_EACH_POINTER (const char, library, libraries) {
+        const char *const path = absolute_path(source->arena, NULL, library);
+        if (strncmp(path, folder, strlen(folder)) == 0 && is_file(path, R_OK) &&
+            !source_add_checksum(source, path, error))
+            return false;
+    }
+    return true;
+}
+
 static bool add_executable(struct source *source, const char *name, struct error *error)
 {
     if (source->program->standard_input == NULL && has_own_input())
@@ -135,8 +148,11 @@ static bool add_executable(struct source *source, const char *name, struct error
                                               : "`stdin = FILE` in its file");
     struct executable executable = {.name = arena_text(source->arena, name)};
     executable.file.path = find_executable(source->arena, executable.name, error);
-    if (executable.file.path == NULL || !source_add_checksum(source, executable.file.path, error) ||
-        !find_mpi_library(source->arena, &executable.file, error))
+    if (executable.file.path == NULL || !source_add_checksum(source, executable.file.path, error))
+        return false;
+    const struct texts libraries = program_libraries(source->arena, executable.file.path);
+    if (!find_mpi_library(libraries, &executable.file, error) ||
+        !add_own_libraries(source, libraries, error))
         return false;
     APPEND(source->arena, &source->program->executables, executable);
     return true;

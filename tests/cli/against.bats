@@ -57,18 +57,39 @@ mpicc_of_build() { real_mpiexec | sed 's/mpiexec\([^/]*\)$/mpicc\1/'; }
     run -3 gate app.program launches=1 --against "env SETTING=old '$HEADROOM'"
 }
 
-@test "copies of one build pass and are named so, unless they load other libraries" {
-    for folder in base new; do
-        mkdir "$folder"
-        echo 'int pause_for(void) { return 0; }' | cc -shared -fPIC -x c - -o "$folder/libown.so"
-    done
-    echo 'int pause_for(void); int main(void) { return pause_for(); }' | cc -x c - -Lnew -lown -Wl,-rpath,'$ORIGIN' -o new/app
-    cp new/app base
-    run -0 gate launches=1 --against ../base -- ./app
+@test "a tool of the system runs each side's own files, and no search path may lead the base to the new side's" {
+    side base 1000 && side new 1100
+    printf 'all:\n\t@./app\n' | tee base/Makefile >new/Makefile
+    run -3 gate launches=1 --against ../base -- make -s
+    rm -r out && mkdir {base,new}/modules
+    PYTHONPATH=$PWD/new/modules run -2 gate app.program --against ../base
+    says "the base would load the new side's $PWD/new/modules"
+}
+
+@test "copies of one build pass and are named so, unless they look slower or load other libraries" {
+    side base 1 && side new 1
+    library() { echo "int extra(void) { return $2; }" | cc -shared -fPIC -x c - -o "$1/libown.so"; }
+    build() {
+        echo '#include <stdio.h>
+            int extra(void); int main(void) { printf("time %d us\n", 10 * fgetc(fopen("input", "r")) + extra()); }' |
+            cc -x c - -Lnew -lown -Wl,-rpath,"$1" -o new/app
+        cp new/app base && rm -rf out
+    }
+    library base 0 && library new 0 && build '$ORIGIN'
+    echo a | tee base/input >new/input
+    run -0 gate app.program launches=1 --against ../base
     says "same: the two builds are identical"
-    rm -r out
-    echo 'int pause_for(void) { return 0; } int more;' | cc -shared -fPIC -x c - -o new/libown.so
-    run -3 gate launches=1 --against ../base -- ./app
+    rm -r out && echo z >new/input
+    run -3 gate app.program launches=1 --against ../base
+    says "identical, but it looks slower"
+    library new 1
+    run -2 gate app.program launches=1 --against ../base --resume
+    says "libown.so has changed"
+    rm -r out && echo a >new/input
+    run -3 gate app.program launches=1 --against ../base
+    build "$PWD/new"
+    run -2 gate app.program --against ../base
+    says "the base would load the new side's $PWD/new/libown.so"
 }
 
 @test "two kernels take turns sample by sample, and one that dies does not hold up the other" {
