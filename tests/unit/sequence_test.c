@@ -4,7 +4,7 @@
 #include "tests/unit/unit.h"
 
 #define THRESHOLD 0.05
-#define LEVEL 0.02
+#define LEVEL 0.004
 
 enum { MAX_PAIRS = 120 };
 enum outcome { UNDECIDED, SAME, SLOWER };
@@ -82,7 +82,7 @@ static struct rates simulate(double slowdown, int cases, int count)
     return rates;
 }
 
-TEST(an_unchanged_build_fails_at_most_once_in_a_hundred_gates)
+TEST(an_unchanged_build_fails_less_than_once_in_a_hundred_gates)
 {
     const struct rates one = simulate(0, 1, trials / 4);
     assert_true(one.of[SLOWER] <= 0.01 && one.of[SAME] > 0.95);
@@ -123,7 +123,7 @@ int main(int count, char **words)
 {
     trials = count > 1 ? (int)strtol(words[1], NULL, 10) : trials;
     return RUN_TESTS(
-        CASE(an_unchanged_build_fails_at_most_once_in_a_hundred_gates),
+        CASE(an_unchanged_build_fails_less_than_once_in_a_hundred_gates),
         CASE(a_slowdown_at_the_threshold_passes_at_most_five_times_in_a_hundred),
         CASE(a_slowdown_of_twice_the_threshold_fails),
         CASE(the_interval_agrees_with_the_test_and_the_pairs_named_as_needed_just_suffice));
