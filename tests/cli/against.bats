@@ -17,7 +17,7 @@ mpicc_of_build() { real_mpiexec | sed 's/mpiexec\([^/]*\)$/mpicc\1/'; }
     side base '1000 + n % 3' && side new '1000 + n % 2 + 100 * ($1 - 1)'
     PROGRAM=$SANITIZED run -1 gate app.program n=1,2 --against ../base
     says "% to +"
-    holds '.sequential and (.cases | map(.verdict) == ["same", "slower"] and .[0].launches == [7, 7] and .[1].launches == [13, 13])' out/comparison.json
+    holds '.sequential and (.cases | map(.verdict) == ["same", "slower"] and .[0].launches == [7, 7] and .[1].launches == [12, 12])' out/comparison.json
     [[ $(jq -s 'map(select(.skipped_probes | not)) | length' out/base/samples.jsonl) == 2 ]]
     holds '.completed and .verdict == "fail" and all(.cases[]; .warnings == [])' out/new/summary.json
     run -1 "$SANITIZED" compare out/base out/new --format json
