@@ -20,10 +20,10 @@ static inline enum design design_of(const struct run *base, const struct run *ca
     return !paired ? DESIGN_GROUPS : run_is_open_ended(candidate) ? DESIGN_SEQUENCE : DESIGN_PAIRS;
 }
 
-/* Of both sides, so that in a sequence a false failure has a chance of 1%. */
+/* Of both sides, so that in a sequence a false failure has a chance of 1 in 500. */
 static inline double design_level(enum design design)
 {
-    return design == DESIGN_SEQUENCE ? 0.02 : 0.05;
+    return design == DESIGN_SEQUENCE ? 0.004 : 0.05;
 }
 
 /* The values are logarithms, and `within` has the difference of each pair. */

@@ -16,8 +16,9 @@ static const double SCALES[] = {0.003, 0.015, 0.04, 0.1};
 
 double sequence_evidence(const double *differences, int count, double shift, int direction)
 {
+    const size_t bets = COUNT_OF(SHARES) * COUNT_OF(SCALES);
     double sum = 0;
-    for (size_t bet = 0; bet < COUNT_OF(SHARES) * COUNT_OF(SCALES); bet++) {
+    for (size_t bet = 0; bet < bets; bet++) {
         const double share = SHARES[bet % COUNT_OF(SHARES)];
         const double slope = direction / SCALES[bet / COUNT_OF(SHARES)];
         double stake = 1; /* 1,000 pairs cannot make it overflow */
@@ -27,7 +28,7 @@ double sequence_evidence(const double *differences, int count, double shift, int
         }
         sum += stake;
     }
-    return sum / (double)(COUNT_OF(SHARES) * COUNT_OF(SCALES));
+    return sum / (double)bets;
 }
 
 /* The lower end, or with the direction -1 the upper. The evidence falls as the shift goes inwards.
@@ -56,14 +57,4 @@ struct shift shift_of_sequence(const double *differences, int count)
                           fmax(estimate, end_of_interval(differences, count, -1)),
                           fmin(1, 2 / evidence),
                           fmin(1, 2 / sequence_evidence(differences, count, -FAR, 1))};
-}
-
-int sequence_pairs_needed(int tests, double level)
-{
-    static const double ZEROS[64];
-    int count = 1;
-    while (count < (int)COUNT_OF(ZEROS) &&
-           2 * tests > level * sequence_evidence(ZEROS, count, -FAR, 1))
-        count++;
-    return count;
 }

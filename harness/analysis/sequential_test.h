@@ -19,7 +19,4 @@ struct shift shift_of_sequence(const double *differences, int count);
 double sequence_evidence(const double *differences, int count, double shift, int direction);
 #define SEQUENCE_END_FACTOR 40
 
-/* The fewest pairs with which one of `tests` tests can be significant at `level`. */
-int sequence_pairs_needed(int tests, double level);
-
 #endif

@@ -66,7 +66,7 @@ static void parse_program(struct arena *arena, char *text, struct error *error)
 
     struct texts words = {0};
     if (text_split_like_shell(arena, text, &words, error))
-        program_from_command(arena, words, TEXTS("n=8..64"), error);
+        program_from_command(arena, words, TEXTS("n=8..64"), (struct texts){0}, error);
 }
 
 static void parse_import(struct arena *arena, char *text, struct error *error)

@@ -120,7 +120,8 @@ TEST(a_record_of_ten_thousand_ranks_stays_under_a_megabyte)
                                              M_PI,
                                              1e12,
                                              1e15,
-                                             M_PI * 1e-7};
+                                             M_PI * 1e-7,
+                                             M_PI};
         totals->rows[i].name[0] = (char)('A' + i / 40);
     }
     double *const numbers = (double *)(totals->rows + header.row_count);

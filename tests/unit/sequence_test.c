@@ -1,10 +1,11 @@
 /* Simulates gates that look at their test after every pair. `sequence_test TRIALS` prints the
  * rates. */
+#include "harness/analysis/design.h"
 #include "harness/analysis/sequential_test.h"
 #include "tests/unit/unit.h"
 
 #define THRESHOLD 0.05
-#define LEVEL 0.004
+#define LEVEL design_level(DESIGN_SEQUENCE)
 
 enum { MAX_PAIRS = 120 };
 enum outcome { UNDECIDED, SAME, SLOWER };
@@ -100,7 +101,7 @@ TEST(a_slowdown_of_twice_the_threshold_fails)
     assert_true(simulate(2 * THRESHOLD, 1, trials / 10).of[SLOWER] > 0.95);
 }
 
-TEST(the_interval_agrees_with_the_test_and_the_pairs_named_as_needed_just_suffice)
+TEST(the_interval_agrees_with_the_test_and_the_pairs_that_the_manual_names_just_suffice)
 {
     struct host host = {.seed = 7};
     double differences[MAX_PAIRS];
@@ -112,8 +113,8 @@ TEST(the_interval_agrees_with_the_test_and_the_pairs_named_as_needed_just_suffic
     }
     for (int i = 0; i < MAX_PAIRS; i++)
         differences[i] = 1;
-    for (int cases = 1; cases < 100; cases += 19) {
-        const int pairs = sequence_pairs_needed(cases, LEVEL);
+    for (int cases = 1; cases <= 20; cases += 19) {
+        const int pairs = cases == 1 ? 11 : 16;
         assert_true(cases * shift_of_sequence(differences, pairs).p <= LEVEL);
         assert_true(cases * shift_of_sequence(differences, pairs - 1).p > LEVEL);
     }
@@ -126,5 +127,5 @@ int main(int count, char **words)
         CASE(an_unchanged_build_fails_less_than_once_in_a_hundred_gates),
         CASE(a_slowdown_at_the_threshold_passes_at_most_five_times_in_a_hundred),
         CASE(a_slowdown_of_twice_the_threshold_fails),
-        CASE(the_interval_agrees_with_the_test_and_the_pairs_named_as_needed_just_suffice));
+        CASE(the_interval_agrees_with_the_test_and_the_pairs_that_the_manual_names_just_suffice));
 }
