@@ -54,7 +54,7 @@ fake() {
     mkdir bin
     fake mpicc 'exec mpicc.mpich "$@"'
     # The first build is the one that the tests already have.
-    fake make "[ -z \"\$MPICC\" ] || { rm build/headroom; exec '$(command -v make)' \"\$@\" '$PWD/build/'{headroom,libheadroom-profile.so}; }
+    fake make "[ -z \"\$MPICC\" ] || { rm build/headroom; exec '$(command -v make)' \"\$@\" '$PWD/build/headroom' '$PWD/build/libheadroom-profile.so'; }
         mkdir build; printf '#!/bin/sh\nMPIEXEC=mpiexec exec \"%s\" \"\$@\"' '$HEADROOM' >build/headroom; chmod +x build/headroom"
     fake mpiexec 'shift 2; "$@" & "$@"; wait'
     run -0 env -u MPICC -u MPIEXEC PATH="$PWD/bin:$PATH" BUILD="$PWD/build" SIMGRID=no CFLAGS=-O0 "$ROOT/run.sh" doctor

@@ -101,7 +101,8 @@ TEST(counts_that_chance_sets_fail_nothing)
     struct entry *const many = sending(VALUES(200, 200, 200));
     assert_gives(sending(VALUES(100, 101, 100)), many, "same", 0);
     assert_gives(sending(VALUES(0, 5, 0)), many, "same", 0);
-    assert_gives(sending(VALUES(100, 100, 100)), sending(VALUES(100, 200, 200)), "same", 1);
+    assert_gives(sending(VALUES(100, 100, 100)), sending(VALUES(100, 100, 200)), "same", 0);
+    assert_gives(sending(VALUES(100, 100, 100)), sending(VALUES(100, 200, 200)), "undecided", 1);
     assert_gives(calling(CALL_POLL, 3, VALUES(1, 1, 1)), calling(CALL_POLL, 3, VALUES(9, 9, 9)),
                  "same", 0);
 }
