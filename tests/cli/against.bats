@@ -71,7 +71,7 @@ mpicc_of_build() { real_mpiexec | sed 's/mpiexec\([^/]*\)$/mpicc\1/'; }
     library() { echo "int extra(void) { return $2; }" | cc -shared -fPIC -x c - -o "$1/libown.so"; }
     build() {
         echo '#include <stdio.h>
-            int extra(void); int main(void) { printf("time %d us\n", 10 * fgetc(fopen("input", "r")) + extra()); }' |
+            int extra(void); int main(void) { printf("time %d us", 10 * fgetc(fopen("input", "r")) + extra()); }' |
             cc -x c - -Lnew -lown -Wl,-rpath,"$1" -o new/app
         cp new/app base && rm -rf out
     }
