@@ -18,7 +18,7 @@ static bool has_auto_case(struct cases cases)
 {
     bool found = false;
     FOR_EACH (const struct planned_case, item, cases)
-        found |= item->spec.params.launches_are_auto && item->spec.params.on < BACKEND_SIMGRID;
+        found |= case_is_open_ended(item);
     return found;
 }
 

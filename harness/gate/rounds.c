@@ -8,7 +8,6 @@
 #include "harness/machine/resource_limits.h"
 
 #include <math.h>
-#include <string.h>
 #include <sys/resource.h>
 
 #define USUAL_TIME_LIMIT 600
@@ -32,7 +31,6 @@ struct rounds {
     struct gated_cases LIST(struct gated_case) cases;
     struct text_index ids;
     struct progress_line progress;
-    bool is_open_ended;
 };
 
 static const struct entry *entry_of(const struct rounds *it, const struct gated_case *item,
@@ -175,10 +173,9 @@ static bool launch_pair(struct rounds *it, struct gated_case *item, struct error
     return good;
 }
 
-static bool is_auto(const struct gated_case *item)
+bool case_is_open_ended(const struct planned_case *item)
 {
-    return item->planned->spec.params.launches_are_auto &&
-           item->planned->spec.params.on < BACKEND_SIMGRID;
+    return item->spec.params.launches_are_auto && item->spec.params.on < BACKEND_SIMGRID;
 }
 
 static bool has_launches_left(const struct rounds *it, const struct gated_case *item, int side)
@@ -187,14 +184,16 @@ static bool has_launches_left(const struct rounds *it, const struct gated_case *
     if (item->places[side] < 0 || launches_of(it, item, side) == 0)
         return item->places[side] >= 0;
     return entry_is_ok(entry) && item->planned != NULL &&
-           entry->launches < (is_auto(item) ? MAX_LAUNCHES : item->planned->spec.params.launches);
+           entry->launches < (case_is_open_ended(item->planned)
+                                  ? MAX_LAUNCHES
+                                  : item->planned->spec.params.launches);
 }
 
 static double time_limit_of(const struct rounds *it)
 {
-    return it->plan->time_limit > 0 ? it->plan->time_limit
-           : it->is_open_ended      ? USUAL_TIME_LIMIT
-                                    : HUGE_VAL;
+    return it->plan->time_limit > 0                             ? it->plan->time_limit
+           : run_is_open_ended(&it->sides->of[NEW].summary.run) ? USUAL_TIME_LIMIT
+                                                                : HUGE_VAL;
 }
 
 /* Some cases that have passed go on too. Copies may read different inputs, so they get a fair
@@ -221,7 +220,7 @@ static bool is_due(const struct rounds *it, const struct gated_case *item,
     if ((done[BASE] == 0 && item->places[BASE] >= 0) || (done[NEW] == 0 && item->places[NEW] >= 0))
         return true;
     return clock_seconds() + item->seconds < it->progress.start + time_limit_of(it) &&
-           (!is_auto(item) || row == NULL || is_open(it, row));
+           (!case_is_open_ended(item->planned) || row == NULL || is_open(it, row));
 }
 
 static void show_progress(const struct rounds *it, const struct gated_case *item,
@@ -277,8 +276,7 @@ static bool meet_sides(struct rounds *it, struct error *error)
 
 bool rounds_run(struct sides *sides, const struct rounds_plan *plan, struct error *error)
 {
-    struct rounds it = {sides, plan, .progress = progress_start(0),
-                        .is_open_ended = strstr(sides->pairing, OPEN_ENDED_MARK) != NULL};
+    struct rounds it = {sides, plan, .progress = progress_start(0)};
     bool good = meet_sides(&it, error);
     if (good)
         match_cases(&it);

@@ -13,6 +13,9 @@ struct rounds_plan {
     bool is_on_this_host; /* and its launcher can run two jobs on the same cores */
 };
 
+/* Whether it is launched until it is decided. A model or a simulation needs only one launch. */
+bool case_is_open_ended(const struct planned_case *item);
+
 /* Leaves both sides' summaries up to date. Fails with sides->status set. */
 bool rounds_run(struct sides *sides, const struct rounds_plan *plan, struct error *error);
 
