@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # ./run.sh               set up, build, run the quick suite and draw its figures
 # ./run.sh test          set up, build, run every test
+# ./run.sh test lab      the same for the tests that run in guests under QEMU
 # ./run.sh COMMAND ...   set up, build, then build/headroom COMMAND ...
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -36,20 +37,29 @@ find_missing() {
     [[ ${1:-} == test ]] || return 0
     need libcmocka-dev have_library cmocka
     need libfabric-dev "${PKG_CONFIG:-pkg-config}" --exists libfabric
+    need bats have bats
+    need jq have jq
+    need iproute2 have ip
+    need procps have pgrep
+    need "slurmctld slurmd slurm-client" test -x /usr/sbin/slurmctld -a -x /usr/sbin/slurmd -a -x /usr/bin/sbatch
+    if [[ ${2:-} == lab ]]; then
+        need qemu-system-x86 have qemu-system-x86_64
+        need qemu-system-arm have qemu-system-aarch64
+        need "gcc-aarch64-linux-gnu libc6-dev-arm64-cross" have aarch64-linux-gnu-gcc
+        need cpio have cpio
+        need kmod test -x /sbin/depmod
+        need ibverbs-providers test -e /etc/libibverbs.d/rxe.driver
+        return
+    fi
     need "openmpi-bin libopenmpi-dev" have_open_mpi
     need g++ have c++
     need gfortran have gfortran
     need cmake have cmake
     need "python3-numpy python3-mpi4py" /usr/bin/python3 -c "import numpy, mpi4py"
-    need bats have bats
-    need jq have jq
-    need iproute2 have ip
-    need procps have pgrep
     need locales test -e /usr/share/i18n/locales/de_DE
     need libsimgrid-dev have smpicc
     need ocl-icd-opencl-dev "${PKG_CONFIG:-pkg-config}" --exists OpenCL
     need pocl-opencl-icd test -e /etc/OpenCL/vendors/pocl.icd
-    need "slurmctld slurmd slurm-client" test -x /usr/sbin/slurmctld -a -x /usr/sbin/slurmd -a -x /usr/bin/sbatch
     need libxml2-utils have xmllint
     need poppler-utils have pdffonts
     need "texlive-publishers texlive-fonts-recommended" kpsewhich IEEEtran.cls
@@ -120,7 +130,7 @@ try_two_ranks() {
 }
 
 [[ -n ${MPICC:-} || ! -e $build/use-open-mpi ]] || export MPICC=mpicc.openmpi
-find_missing "${1:-}"
+find_missing "$@"
 if ((${#missing[@]} > 0)) && ! install "${missing[@]}"; then
     [[ ${missing[*]} == gnuplot-nox ]] || exit 1
     say "going on without figures"
@@ -129,7 +139,7 @@ build_headroom
 try_two_ranks
 
 if [[ ${1:-} == test ]]; then
-    install_actionlint || say "actionlint could not be installed with micromamba, mamba or conda"
+    [[ ${2:-} == lab ]] || install_actionlint || say "actionlint could not be installed with micromamba, mamba or conda"
     exec "$root/tests/all.sh" "${@:2}"
 elif (($# == 0)); then
     exec "$build/headroom" run quick

@@ -1,25 +1,34 @@
 #!/usr/bin/env bash
 # `./run.sh test [WORD]`: the unit tests under ASan and UBSan, and the command-line tests. With a
-# word, only the test files whose names hold it.
+# word, only the test files whose names hold it. `./run.sh test lab [WORD]` runs the tests in tests/lab/ instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-only=${1:-}
 build=${BUILD:-build}
 sanitized=$build/sanitized
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT
 
-# The sanitized build has all three vector widths in plain instructions, so any processor tests them.
 make -s -j "$(nproc)" all examples shims >&2
-make -s -j "$(nproc)" unit-tests BUILD="$sanitized" SIMD=lowered \
-    CFLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" >&2
-make -s -j "$(nproc)" BUILD="$build/raced" SIMD=lowered "$build/raced/tests/unit/matching_race_test" >&2
+if [[ ${1:-} == lab ]]; then
+    shift
+    files=(tests/lab/*.bats)
+    seconds_per_file=1100
+    tests/lab/packages.sh "$build/lab"
+else
+    files=(tests/unit/offload_ranks_test.c tests/cli/*.bats tests/unit/*_test.c) # the longest goes first
+    seconds_per_file=400
+    # The sanitized build has all three vector widths in plain instructions, so any processor tests them.
+    make -s -j "$(nproc)" unit-tests BUILD="$sanitized" SIMD=lowered \
+        CFLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" >&2
+    make -s -j "$(nproc)" BUILD="$build/raced" SIMD=lowered "$build/raced/tests/unit/matching_race_test" >&2
+fi
+only=${1:-}
 read -ra mpiexec <<<"${MPIEXEC:-$(sed -n 's/^#define BUILD_MPIEXEC "\(.*\)"$/\1/p' "$build/build_facts.h")}"
 
 # tap NAME COMMAND...: a program that dies without reporting a failed test counts as one.
 tap() {
     local output status=0 start=$SECONDS
-    output=$(timeout -k 10 400 "${@:2}" 2>&1 </dev/null) || status=$?
+    output=$(timeout -k 10 "$seconds_per_file" "${@:2}" 2>&1 </dev/null) || status=$?
     if ((status != 0)) && ! grep -q '^not ok' <<<"$output"; then
         output+=$'\n'"not ok - $1 ended with status $status"
     fi
@@ -62,11 +71,11 @@ run_file() (
 )
 
 # Files run side by side, one on each core. A file that judges times says so in a line that starts
-# with "# Runs alone", and runs after the others. The device's test is the longest, so it goes first.
+# with "# Runs alone", and runs after the others.
 run_files() {
     local file alone=() running=0 lanes
     lanes=$(($(nproc) < 4 ? $(nproc) : 4))
-    for file in $(printf '%s\n' tests/unit/offload_ranks_test.c tests/cli/*.bats tests/unit/*_test.c | awk '!seen[$0]++'); do
+    for file in $(printf '%s\n' "${files[@]}" | awk '!seen[$0]++'); do
         if [[ $file != *"$only"* ]]; then
             continue
         elif grep -q '^# Runs alone' "$file"; then
