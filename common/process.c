@@ -162,8 +162,9 @@ bool process_run(const struct command_line *command, double seconds, int *status
 char *process_capture(struct texts words, const char *folder, double seconds, int *status)
 {
     struct arena arena = {0};
-    char *const text = capture(&(struct command_line){process_words(&arena, words), NULL, folder},
-                               seconds, status);
+    char *const text =
+        capture(&(struct command_line){.words = process_words(&arena, words), .folder = folder},
+                seconds, status);
     arena_release(&arena);
     return text;
 }

@@ -90,6 +90,20 @@ void subreaper_end_children(double grace_seconds)
     }
 }
 
+static void run_cancel(char **words, double deadline)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+        dup2(nowhere, STDOUT_FILENO);
+        dup2(nowhere, STDERR_FILENO);
+        become(&(struct command_line){.words = words});
+    }
+    while (reap_children(0, &(int){0}) && clock_seconds() < deadline)
+        sleep_seconds(2e-3);
+    signal_children(SIGKILL);
+}
+
 void subreaper_main(const struct command_line *command, pid_t parent, int output)
 {
     setsid(); /* Ctrl-C reaches the supervisor alone, which then stops things in order */
@@ -114,6 +128,7 @@ void subreaper_main(const struct command_line *command, pid_t parent, int output
     int status = -1;
     while (status < 0 && sigwaitinfo(&awaited, NULL) != SIGTERM)
         reap_children(child, &status);
+    const bool succeeded = status == 0;
     if (status < 0)
         kill(child, SIGTERM);
     const double start = clock_seconds();
@@ -125,5 +140,7 @@ void subreaper_main(const struct command_line *command, pid_t parent, int output
             signal_children(SIGTERM);
         sleep_seconds(2e-3);
     }
+    if (!succeeded && command->cancel != NULL)
+        run_cancel(command->cancel, start + SUBREAPER_MAX_SECONDS - 1);
     _exit(status < 0 ? 1 : status);
 }

@@ -10,6 +10,9 @@ struct command_line {
     char **words;    /* these lists end with NULL */
     char **settings; /* NAME=value where NAME is not set yet, or NAME alone to unset; may be NULL */
     const char *folder; /* to run in, or NULL */
+    /* Runs after the command has failed or been stopped, to end what it had a daemon start. May be
+     * NULL. */
+    char **cancel;
 };
 
 /* From SIGTERM to its exit. */

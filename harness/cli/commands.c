@@ -78,7 +78,7 @@ static const struct command {
      "    --format FORMAT        table, json or markdown\n"
      "    --out DIR              also draw the steps into this folder\n"},
     {"submit", command_submit,
-     "submit SUITE|FILE|BENCHMARK [key=value ...] --scheduler slurm|pbs [options]",
+     "submit SUITE|FILE|BENCHMARK [key=value ...] --scheduler slurm|pbs|flux [options]",
      "Write a job script, and hand it to the scheduler.\n"
      "    --nodes LIST           submit one job for each count of nodes (default: 1)\n"
      "    --cores N              ask for this many cores on each node\n"
@@ -87,7 +87,7 @@ static const struct command {
      "    --partition NAME, --account NAME\n"
      "    --module NAME          load a module; may be given several times\n"
      "    --directive TEXT       add a line for the scheduler; may be given several times\n"
-     "    --mpiexec WORDS        the launcher, or a template such as 'flux run -n {ranks}'\n"
+     "    --mpiexec WORDS        the launcher, or a template such as 'aprun -n {ranks}'\n"
      "    --launcher-args WORDS  more arguments for the launcher\n"
      "    --site FILE            read any of the above from lines of key = value\n"
      "    --out DIR              the run's folder\n"

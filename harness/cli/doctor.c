@@ -112,7 +112,7 @@ static void check_devices(void)
 static void check_gnuplot(void)
 {
     const struct command_line command = {
-        (char *[]){"gnuplot", "-e", "set terminal svg; set terminal pngcairo", NULL}, NULL, NULL};
+        .words = (char *[]){"gnuplot", "-e", "set terminal svg; set terminal pngcairo", NULL}};
     struct error error;
     int status = 0;
     if (process_run(&command, LAUNCH_SECONDS, &status, &error))

@@ -1,4 +1,4 @@
-/* `headroom submit SUITE|FILE|BENCHMARK [key=value ...] --scheduler slurm|pbs` */
+/* `headroom submit SUITE|FILE|BENCHMARK [key=value ...] --scheduler slurm|pbs|flux` */
 #include "harness/cli/commands.h"
 
 #include "common/clock.h"
@@ -11,10 +11,10 @@
 #include "harness/launch/batch/order.h"
 #include "harness/output/metrics.h"
 #include "harness/output/table.h"
+#include "harness/records/provenance.h"
 #include "harness/records/store.h"
 #include "harness/records/summary.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -54,14 +54,16 @@ static bool estimate_time(const struct submission *it, struct job *job, struct e
     return good;
 }
 
-/* From the last line that is an id: 123, 123;cluster or 123.server. A banner may come first. The id
- * is NULL if there is no such line. */
-static struct accepted_job job_in(char *answer, const char *folder)
+/* From the last line that is an id. A banner may come first. The id is NULL if there is no such
+ * line. */
+static struct accepted_job job_in(const struct scheduler *scheduler, char *answer,
+                                  const char *folder)
 {
     struct accepted_job job = {0};
     for (char *rest = answer; rest != NULL;) {
         char *line = strsep(&rest, "\r\n");
-        if (!isdigit((unsigned char)*line) || strpbrk(line, " \t") != NULL)
+        line = provenance_plain_job_id(line);
+        if (!scheduler->is_id(line))
             continue;
         const char *const id = strsep(&line, ";");
         job = (struct accepted_job){id, text_or_empty(line), folder};
@@ -97,7 +99,7 @@ static bool submit_script(struct submission *it, const struct job *job, const ch
     char *const answer =
         arena_adopt(&it->arena, process_capture(words, folder, ANSWER_SECONDS, &status));
     error_set(error, "%s did not take %s/" SCRIPT ": %s", scheduler->submit, folder, answer);
-    const struct accepted_job accepted = job_in(answer, folder);
+    const struct accepted_job accepted = job_in(scheduler, answer, folder);
     if (status != 0 || accepted.id == NULL)
         return false;
     printf("job %s on %d node%s: %s\n", accepted.id, job->nodes, job->nodes > 1 ? "s" : "", folder);

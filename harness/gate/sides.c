@@ -168,7 +168,8 @@ static bool start_turn(const struct sides *it, struct running_turn *running, int
     texts_extend(&scratch, &arguments, side->arguments);
     turn.notes = side->notes;
     const struct command_line command = {
-        process_words(&scratch, words_for(&scratch, side, arguments)), NULL, side->working_folder};
+        .words = process_words(&scratch, words_for(&scratch, side, arguments)),
+        .folder = side->working_folder};
     const bool good = folder_make(side->folder, error) &&
                       json_file_write(side->folder, TURN_FILE, &TURN_CODEC, &turn, error) &&
                       process_start(&running->process, &command, error);

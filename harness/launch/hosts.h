@@ -12,10 +12,16 @@ struct host_options {
     const char *user, *ifhn, *binding, *port;
 };
 
+/* A node of a Flux instance. It has no cores for a host that is not one. */
+struct broker {
+    int rank, cores;
+};
+
 struct host {
     const char *name; /* as it was first typed */
     int64_t slots;    /* the ranks that it takes, or 0 for one on each core */
     struct host_options options;
+    struct broker broker;
 };
 struct hosts LIST(struct host);
 
@@ -31,7 +37,7 @@ struct allocation {
     /* The processors that Slurm grants on its smallest node, or 0. They may be cores or hardware
      * threads, so this only caps the cores that the workers find. */
     int max_cores;
-    bool is_slurm, is_batch_job;
+    bool is_slurm, is_flux, is_batch_job;
 };
 
 /* `hostfile` may be NULL. */

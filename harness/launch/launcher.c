@@ -3,6 +3,8 @@
 #include "common/build.h"
 #include "common/numbers.h"
 #include "common/text.h"
+#include "harness/launch/flux/flux_run.h"
+#include "harness/launch/flux/instance.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -31,6 +33,7 @@ static bool find_mpiexec(struct arena *arena, struct launcher *launcher, struct 
     const bool is_named = named != NULL && named[strspn(named, " \t\n")] != '\0';
     const char *const mpiexec = is_named ? named : build_mpiexec();
     launcher->may_choose = launcher->allocation.is_slurm && !is_named;
+    launcher->takes_flux = launcher->allocation.is_flux && !is_named;
     if (access(mpiexec, X_OK) == 0) { /* a path, perhaps with spaces */
         texts_add(arena, &launcher->mpiexec, "%s", mpiexec);
         return true;
@@ -48,6 +51,7 @@ bool launcher_open(struct arena *arena, struct launcher *launcher, const char *h
     if (launcher->program == NULL)
         return FAIL_ERRNO(error, "cannot find this program's own path");
     if (!allocation_read(arena, &launcher->allocation, hostfile, error) ||
+        !flux_read_allocation(arena, &launcher->allocation, hostfile != NULL, error) ||
         !describe_this_host(arena, launcher, error) || !find_mpiexec(arena, launcher, error) ||
         (arguments != NULL &&
          !text_split_like_shell(arena, arguments, &launcher->arguments, error)))
@@ -60,22 +64,38 @@ bool launcher_open(struct arena *arena, struct launcher *launcher, const char *h
                                        error);
 }
 
-bool launcher_take_candidate(struct arena *arena, struct launcher *launcher, int candidate)
+/* The words of a launcher that it may choose. They are empty past the last. */
+static struct texts candidate_words(struct arena *arena, const struct launcher *launcher,
+                                    int candidate)
 {
-    /* NULL stands for the site's default. After srun comes mpiexec. */
+    if (launcher->takes_flux)
+        return flux_candidate(arena, candidate);
+        /* NULL stands for the site's default. After srun comes mpiexec. */
 #ifdef OPEN_MPI
     static const char *const INTERFACES[] = {"--mpi=pmix", "--mpi=pmi2", NULL};
 #else
     static const char *const INTERFACES[] = {"--mpi=pmi2", "--mpi=pmix", NULL};
 #endif
     const int sruns = launcher->may_choose ? (int)COUNT_OF(INTERFACES) : 0;
-    if (candidate > sruns)
+    struct texts words = {0};
+    if (candidate <= sruns)
+        texts_extend(arena, &words,
+                     candidate < sruns ? TEXTS("srun", INTERFACES[candidate]) : launcher->mpiexec);
+    return words;
+}
+
+bool launcher_take_candidate(struct arena *arena, struct launcher *launcher, int candidate)
+{
+    const struct texts words = candidate_words(arena, launcher, candidate);
+    if (words.count == 0)
         return false;
-    launcher->words = (struct texts){0};
-    texts_extend(arena, &launcher->words,
-                 candidate < sruns ? TEXTS("srun", INTERFACES[candidate]) : launcher->mpiexec);
+    launcher->words = words;
     /* Launchers differ only in how they take hosts, so without hosts there is no need to ask. */
-    launcher->kind = launcher_kind_of(arena, launcher->words, launcher->allocation.hosts.count > 0);
+    const bool is_flux = launcher->allocation.is_flux && flux_is_launcher(words);
+    launcher->kind =
+        launcher_kind_of(arena, words, launcher->allocation.hosts.count > 0 && !is_flux);
+    if (is_flux && launcher->kind != &TEMPLATE_LAUNCHER)
+        launcher->kind = &FLUX_LAUNCHER;
     texts_extend(arena, &launcher->words, launcher->arguments);
     return true;
 }

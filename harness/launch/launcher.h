@@ -12,6 +12,7 @@ struct launcher {
     const struct launcher_kind *kind;
     struct texts mpiexec, arguments;
     bool may_choose;     /* in a Slurm job where the user has named no launcher */
+    bool takes_flux;     /* the same in a Flux instance */
     const char *program; /* this executable */
     struct allocation allocation;
     /* These describe this host until survey_nodes has asked the compute nodes. */

@@ -4,6 +4,7 @@
 #include "common/build.h"
 #include "common/files.h"
 #include "common/numbers.h"
+#include "harness/launch/flux/flux_run.h"
 #include "harness/network/platform.h"
 
 #include <string.h>
@@ -45,12 +46,14 @@ static struct host_layout layout_of(struct arena *arena, const struct job_start 
             APPEND(arena, &layout.hosts, host);
         layout.max_ranks_per_host = (int)larger(layout.max_ranks_per_host, host.slots);
     }
+    for (int job = 0; job < shape_commands(shape); job++)
+        layout.commands_on_host += shape->host_of_job[job] == shape->host_of_job[start->job];
     return layout;
 }
 
 bool launcher_write_hosts(struct arena *arena, const struct job_start *start, struct error *error)
 {
-    if (!uses_hosts(start->launcher, start->shape))
+    if (!uses_hosts(start->launcher, start->shape) || start->launcher->kind->print_host == NULL)
         return true;
     const struct host_layout layout = layout_of(arena, start);
     struct draft draft;
@@ -114,6 +117,7 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
         {true, ALWAYS},
         {shape->bind != BIND_LAUNCHER, WORKERS_BIND},
         {!uses_hosts(launcher, shape) || (is_srun && launcher->site.nodes == 1), ON_LOOPBACK},
+        {launcher->kind == &FLUX_LAUNCHER && launcher->site.nodes == 1, ON_LOOPBACK},
         {!is_native, OF_THE_ALLOCATION},
         {is_srun, OF_THE_BATCH_JOB},
         {threads_on_host > launcher->site.cores_per_node,
@@ -133,10 +137,10 @@ static bool add_launcher(struct arena *arena, struct texts *words, const struct 
                          struct error *error)
 {
     const struct launcher_kind *const kind = start->launcher->kind;
-    const bool is_template = kind == &TEMPLATE_LAUNCHER;
+    const bool counts_ranks = kind == &TEMPLATE_LAUNCHER || kind == &FLUX_LAUNCHER;
     const bool stays_here = !uses_hosts(start->launcher, start->shape);
     bool good = true;
-    if (start->shape->backend != BACKEND_NATIVE && (is_template || kind == &SRUN_LAUNCHER))
+    if (start->shape->backend != BACKEND_NATIVE && (counts_ranks || kind == &SRUN_LAUNCHER))
         APPEND(arena, words, build_mpiexec());
     else
         texts_extend(arena, words, start->launcher->words);
@@ -147,7 +151,7 @@ static bool add_launcher(struct arena *arena, struct texts *words, const struct 
         else
             good = kind->add_hosts(arena, words, &layout, error);
     }
-    if (stays_here || !is_template) {
+    if (stays_here || !counts_ranks) {
         APPEND(arena, words, "-n");
         texts_add(arena, words, "%d", shape_ranks_of_command(start->shape, start->job));
     }
@@ -161,7 +165,7 @@ bool launcher_command(struct arena *arena, const struct job_start *start,
     /* smpirun cannot take a path with spaces, so it runs inside the folder. */
     const bool simulates = shape->backend == BACKEND_SIMGRID;
     struct texts words = simulates ? platform_command(arena, shape->ranks[0]) : (struct texts){0};
-    const bool good = simulates || add_launcher(arena, &words, start, error);
+    bool good = simulates || add_launcher(arena, &words, start, error);
     /* Launchers differ in which variables they pass on, so `env` sets these on each rank itself. */
     if (start->variables.count > 0)
         APPEND(arena, &words, "/usr/bin/env");
@@ -178,8 +182,14 @@ bool launcher_command(struct arena *arena, const struct job_start *start,
     texts_add(arena, &words, "%d", start->job);
     if (start->profiles_kernel)
         APPEND(arena, &words, "profile");
+    char **cancel = NULL;
+    if (flux_is_launcher(words)) {
+        good = good && flux_keeps_words(words, error);
+        cancel = process_words(arena, flux_name_job(arena, &words, start->folder, start->job));
+    }
     *command = (struct command_line){
         .words = process_words(arena, words),
+        .cancel = cancel,
         .settings = process_words(arena, settings_for(arena, start->launcher, shape)),
         .folder = simulates ? start->folder : NULL};
     return good;

@@ -11,12 +11,14 @@ struct host_layout {
     int ranks, threads;
     struct hosts hosts; /* their slots are the ranks that this command puts there */
     int max_ranks_per_host;
+    int commands_on_host;  /* this one included; if there are several, each has only one host */
     const char *host_file; /* the path of the file that print_host writes */
     bool launcher_binds;
 };
 
 struct launcher_kind {
     const char *version_text; /* found in what it prints for --version; or NULL */
+    /* Writes a line of the file of hosts. NULL if the launcher takes no such file. */
     void (*print_host)(FILE *out, const struct host_layout *layout, const struct host *host);
     /* One of these two is set: the option that takes the file of hosts, or a function that adds the
      * arguments that name them. It fails on a layout that the launcher cannot express. */
@@ -25,7 +27,7 @@ struct launcher_kind {
                       struct error *error);
 };
 
-/* The second replaces each {name} in a site's words, such as `flux run -n {ranks} -N {nodes}`. */
+/* The second replaces each {name} in a site's words, such as `aprun -n {ranks}`. */
 extern const struct launcher_kind SRUN_LAUNCHER, TEMPLATE_LAUNCHER;
 
 /* The kind of the launcher with these words. With `may_ask`, it may be run with --version. */

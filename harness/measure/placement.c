@@ -78,14 +78,17 @@ static uint64_t host_key(const struct placement *placement)
 }
 
 /* MPI knows who shares memory within one world. Separate jobs share a node if they have the same
- * kernel, host name and network. */
+ * kernel, host name and network, and under Flux the same broker, as the ranks of one world would.
+ */
 static uint64_t node_key(const struct placement *placement, const struct team *team, uint64_t host)
 {
     const struct group world = group_of(MPI_COMM_WORLD, true);
     if (world.size != team_size(team)) {
         struct stat network = {0};
         stat("/proc/thread-self/ns/net", &network);
-        return text_hash(placement->host_name, host + network.st_ino);
+        const char *const broker = getenv("FLUX_URI");
+        return text_hash(placement->host_name,
+                         text_hash(broker != NULL ? broker : "", host + network.st_ino));
     }
     MPI_Comm comm;
     MPI_Comm_split_type(world.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &comm);

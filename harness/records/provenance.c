@@ -59,6 +59,23 @@ static const char *own_digest(struct arena *arena)
     return arena_format(arena, "%016llx", (unsigned long long)digest);
 }
 
+char *provenance_plain_job_id(char *id)
+{
+    if (strncmp(id, "\xc6\x92", 2) == 0)
+        *++id = 'f';
+    return id;
+}
+
+/* A job may inherit the variables of the place where it was submitted. Flux clears Slurm's. */
+static const char *own_job_id(struct arena *arena)
+{
+    const bool is_slurm = getenv("SLURM_JOB_ID") != NULL;
+    const char *const flux = getenv(getenv("FLUX_JOB_ID") ? "FLUX_JOB_ID" : "FLUX_ENCLOSING_ID");
+    if (flux != NULL && !is_slurm)
+        return provenance_plain_job_id(arena_text(arena, flux));
+    return arena_text(arena, getenv(getenv("PBS_JOBID") ? "PBS_JOBID" : "SLURM_JOB_ID"));
+}
+
 struct run provenance_begin(struct arena *arena, struct texts command)
 {
     return (struct run){.format = RUN_FORMAT,
@@ -76,7 +93,7 @@ struct run provenance_describe(struct arena *arena, struct texts command, struct
     run.build.digest = own_digest(arena);
     run.mpi_library = build_mpi_library(arena);
     run.host = arena_text(arena, system.nodename);
-    run.job_id = arena_text(arena, getenv(getenv("PBS_JOBID") ? "PBS_JOBID" : "SLURM_JOB_ID"));
+    run.job_id = own_job_id(arena);
     run.modules = arena_text(arena, getenv("LOADEDMODULES"));
     run.environment = provenance_environment(arena, environ);
     FOR_EACH (const struct node_kind, kind, kinds)

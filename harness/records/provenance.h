@@ -11,6 +11,9 @@ struct run provenance_begin(struct arena *arena, struct texts command);
 struct run provenance_describe(struct arena *arena, struct texts command, struct node_kinds kinds);
 /* The settings of MPI, fabrics and threads among `environment`, and nothing else. */
 struct named_texts provenance_environment(struct arena *arena, char *const *environment);
+/* Flux begins an id with a hooked f or a plain one, as the locale allows, and reads both. This
+ * makes it plain, in place, and returns the id's new start. */
+char *provenance_plain_job_id(char *id);
 /* The time now, in UTC, as ISO 8601. */
 const char *provenance_time(struct arena *arena);
 /* Appends the values of --tag, a NAME=VALUE on each line. `lines` may be NULL. */

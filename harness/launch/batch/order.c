@@ -137,13 +137,15 @@ static bool parse_counts(struct arena *arena, const char *name, const char *text
 static bool interpret(struct arena *arena, struct order *order, const char *const *options,
                       struct error *error)
 {
-    static const struct scheduler *const SCHEDULERS[] = {&slurm_scheduler, &pbs_scheduler};
-    const char *const names[] = {SCHEDULERS[0]->name, SCHEDULERS[1]->name, NULL};
+    static const struct scheduler *const SCHEDULERS[] = {&slurm_scheduler, &pbs_scheduler,
+                                                         &flux_scheduler};
+    const char *const names[] = {SCHEDULERS[0]->name, SCHEDULERS[1]->name, SCHEDULERS[2]->name,
+                                 NULL};
     const bool flagged = options[EXCLUSIVE] != NULL && *options[EXCLUSIVE] == '\0';
     int scheduler = 0;
     int exclusive = 0;
     if (options[SCHEDULER] == NULL)
-        return FAIL(error, "submit needs --scheduler slurm or --scheduler pbs");
+        return FAIL(error, "submit needs --scheduler slurm, pbs or flux");
     struct values cores = {0};
     const bool good =
         option_choice("scheduler", options[SCHEDULER], names, &scheduler, error) &&

@@ -36,6 +36,7 @@ const struct scheduler pbs_scheduler = {
     .prefix = "#PBS",
     .print_directives = print_directives,
     .submit = "qsub",
+    .is_id = is_numbered_id,
     .ask = ask,
     .read_answer = read_answer,
 };

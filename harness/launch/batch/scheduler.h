@@ -4,6 +4,7 @@
 
 #include "common/list.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -27,7 +28,8 @@ struct scheduler {
     void (*print_directives)(FILE *out, const struct job *job);
     /* The words before the script's name. The second may be NULL. */
     const char *submit, *submit_option;
-    bool passes_environment; /* otherwise the script sets what the run needs of it */
+    bool (*is_id)(const char *line); /* of their output */
+    bool passes_environment;         /* otherwise the script sets what the run needs of it */
     /* The command that asks for a job's state. `cluster` is empty unless the scheduler named one.
      */
     struct texts (*ask)(struct arena *arena, const char *id, const char *cluster);
@@ -36,6 +38,13 @@ struct scheduler {
 
 extern const struct scheduler slurm_scheduler;
 extern const struct scheduler pbs_scheduler;
+extern const struct scheduler flux_scheduler;
+
+/* 123, 123;cluster or 123.server. */
+static inline bool is_numbered_id(const char *line)
+{
+    return isdigit((unsigned char)*line) && strpbrk(line, " \t") == NULL;
+}
 
 /* In a directive, a # would start a comment unless the word is quoted. */
 static inline void print_directive(FILE *out, const char *start, const char *word)

@@ -40,6 +40,7 @@ const struct scheduler slurm_scheduler = {
     .submit = "sbatch",
     .submit_option = "--parsable",
     .passes_environment = true,
+    .is_id = is_numbered_id,
     .ask = ask,
     .read_answer = read_answer,
 };

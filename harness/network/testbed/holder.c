@@ -107,7 +107,7 @@ bool testbed_start(struct process *holder, const char *program, const char *fold
                    struct testbed_plan *plan, struct error *error)
 {
     const struct command_line command = {
-        (char *[]){(char *)program, "testbed", (char *)folder, NULL}, NULL, NULL};
+        .words = (char *[]){(char *)program, "testbed", (char *)folder, NULL}};
     if (!json_file_write(folder, TESTBED_FILE, &TESTBED_PLAN_CODEC, plan, error) ||
         !process_start(holder, &command, error))
         return false;
