@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <sys/signalfd.h>
 
-static const int STOPPING[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1,
-                               SIGUSR2}; /* the last two are schedulers' warnings */
+/* Schedulers warn with SIGUSR1 or SIGUSR2, and Flux sends SIGALRM at a job's time limit. */
+static const int STOPPING[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM};
 
 int signals_open(void)
 {

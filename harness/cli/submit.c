@@ -157,6 +157,9 @@ static bool await_end(struct arena *arena, const struct scheduler *scheduler,
                                               : answered;
         error_set(error, "no longer waiting for job %s, which stays with the scheduler: %s",
                   job->id, answer);
+        if (state == JOB_OVER && scheduler->read_reason && *scheduler->read_reason(answer) != '\0')
+            complain(EXIT_FAILED, "%s ended job %s: %s", scheduler->name, job->id,
+                     scheduler->read_reason(answer));
         free(answer);
     }
     return state == JOB_OVER;

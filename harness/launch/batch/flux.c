@@ -1,5 +1,7 @@
 #include "harness/launch/batch/scheduler.h"
 
+#define REASON "reason="
+
 /* Without a number of cores, Flux gives whole nodes. */
 static void print_directives(FILE *out, const struct job *job)
 {
@@ -26,7 +28,9 @@ static struct texts ask(struct arena *arena, const char *id, const char *cluster
 {
     (void)cluster;
     struct texts words = {0};
-    texts_extend(arena, &words, TEXTS("flux", "jobs", "--no-header", "--format=state={state}", id));
+    texts_extend(arena, &words,
+                 TEXTS("flux", "jobs", "--no-header",
+                       "--format=state={state} " REASON "{exception.note}", id));
     return words;
 }
 
@@ -39,6 +43,13 @@ static enum job_state read_answer(const char *answer, int status)
     return status == 0 && strstr(answer, "state=") != NULL ? JOB_ALIVE : JOB_UNKNOWN;
 }
 
+/* Flux may take a job that it can never run, and then leaves no log. */
+static const char *read_reason(const char *answer)
+{
+    const char *const reason = strstr(answer, REASON);
+    return reason != NULL ? reason + strlen(REASON) : "";
+}
+
 const struct scheduler flux_scheduler = {
     .name = "flux",
     .prefix = "# flux:",
@@ -49,4 +60,5 @@ const struct scheduler flux_scheduler = {
     .passes_environment = true,
     .ask = ask,
     .read_answer = read_answer,
+    .read_reason = read_reason,
 };

@@ -34,6 +34,8 @@ struct scheduler {
      */
     struct texts (*ask)(struct arena *arena, const char *id, const char *cluster);
     enum job_state (*read_answer)(const char *answer, int status);
+    /* Optional: why the scheduler ended the job, within the answer that it is over; or "". */
+    const char *(*read_reason)(const char *answer);
 };
 
 extern const struct scheduler slurm_scheduler;
