@@ -137,7 +137,7 @@ TEST(each_launcher_gets_its_own_grammar)
                  "\na*1\nb*2\n");
     assert_start("a wrapper", "a,b", 4, " -host a:2,b:2 -n 4 ", "");
     assert_start("flux run -n {ranks} -N{nodes} --requires=host:{hosts} ${kept}", "a,b", 6,
-                 "flux run -n 6 -N2 --requires=host:a,b ${kept} /", "");
+                 "-0 -n 6 -N2 --requires=host:a,b ${kept} /", "flux run --job-name=headroom-");
 }
 
 TEST(no_argument_grows_with_131072_ranks)
