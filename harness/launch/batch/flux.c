@@ -2,6 +2,8 @@
 
 #define REASON "reason="
 
+static const char FORMAT[] = "--format=state={state} " REASON "{exception.note}";
+
 /* Without a number of cores, Flux gives whole nodes. */
 static void print_directives(FILE *out, const struct job *job)
 {
@@ -28,9 +30,7 @@ static struct texts ask(struct arena *arena, const char *id, const char *cluster
 {
     (void)cluster;
     struct texts words = {0};
-    texts_extend(arena, &words,
-                 TEXTS("flux", "jobs", "--no-header",
-                       "--format=state={state} " REASON "{exception.note}", id));
+    texts_extend(arena, &words, TEXTS("flux", "jobs", "--no-header", FORMAT, id));
     return words;
 }
 
