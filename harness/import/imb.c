@@ -9,6 +9,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The options that change what is measured, with their defaults. No table shows them. */
+static const struct named_text OPTIONS[] = {{"-mem_alloc_type", "device"},
+                                            {"-off_cache", ""},
+                                            {"-data_type", "byte"},
+                                            {"-red_data_type", "float"},
+                                            {"-contig_type", "base"},
+                                            {"-window_size", "256"},
+                                            {"-map", ""},
+                                            {"-root_shift", "off"},
+                                            {"-sync", "on"},
+                                            {"-imb_barrier", "off"},
+                                            {"-msgwr", "on"},
+                                            {"-msgrd", "on"}};
+
 /* Its one-sided updates follow other patterns than ours. Before version 2019, the size of a
  * reduce-scatter is that of all ranks together. */
 static enum size_meaning size_meaning_of(const struct table *table)
@@ -18,14 +32,17 @@ static enum size_meaning size_meaning_of(const struct table *table)
         return SIZE_UNLIKE_OURS;
     if (strcmp(table->operation, "reduce_scatter") != 0)
         return SIZE_FOR_ONE_RANK;
-    if (table->imb_version == 0)
+    if (table->imb.version == 0)
         return SIZE_UNLIKE_OURS;
-    return table->imb_version < 2019 ? SIZE_FOR_ALL_RANKS : SIZE_FOR_ONE_RANK;
+    return table->imb.version < 2019 ? SIZE_FOR_ALL_RANKS : SIZE_FOR_ONE_RANK;
 }
 
 static void read_title(struct table *table, char *name)
 {
     table_start(table, &imb_tool);
+    table->imb.is_in_command = false;
+    FOR_EACH (const struct named_text, setting, table->imb.settings)
+        table_set(table, setting->name, setting->text);
     text_lower(name);
     if (strncmp(name, "multi-", 6) == 0) {
         table_set(table, "multi", "multi");
@@ -52,6 +69,48 @@ static void read_headings(struct table *table, const char *comment)
     table->headings = words_of_line(table->arena, comment);
     FOR_EACH (const char *, heading, table->headings)
         *heading += **heading == '#';
+    /* IMB-P2P shares titles with IMB-MPI1, but touches its buffers, and averages over all ranks. */
+    if (texts_find(table->headings, "t[usec]") >= 0 && texts_find(table->headings, "Msg/sec") >= 0)
+        table_set(table, "p2p", "p2p");
+    if (strcmp(table->operation, "pingpong") == 0 && table->ranks > 2)
+        table->size_meaning = SIZE_UNLIKE_OURS;
+}
+
+/* IMB has many words for a switch. */
+static const char *usual_spelling(const char *value, const char *usual)
+{
+    if (strcmp(usual, "on") != 0 && strcmp(usual, "off") != 0)
+        return value;
+    return texts_find(TEXTS("on", "yes", "enable", "true", "1"), value) >= 0 ? "on" : "off";
+}
+
+/* The tool's name lists the options in one order, whichever the command had. */
+static void read_command(struct table *table, const char *comment)
+{
+    struct named_texts *const settings = &table->imb.settings;
+    char *const lower = arena_text(table->scratch, comment);
+    text_lower(lower);
+    const struct texts words = words_of_line(table->scratch, lower);
+    if (strstr(lower, "imb-mpi1-gpu") != NULL || strstr(lower, "imb-rma-gpu") != NULL)
+        named_text_set(table->arena, settings, "gpu", "gpu");
+    for (const struct named_text *option = OPTIONS; option < OPTIONS + COUNT_OF(OPTIONS);
+         option++) {
+        const int64_t place = texts_find(words, option->name);
+        if (place < 0 || place + 1 == words.count)
+            continue;
+        const char *const value = usual_spelling(words.items[place + 1], option->text);
+        if (strcmp(value, option->text) != 0)
+            named_text_set(table->arena, settings, option->name,
+                           arena_format(table->arena, "%s %s", option->name + 1, value));
+    }
+}
+
+static void read_banner(struct table *table, const char *comment)
+{
+    const long version = strtol(comment + strcspn(comment, "0123456789"), NULL, 10);
+    table->imb = (struct imb_state){.version = (int)smaller(version, 9999)};
+    if (strstr(comment, "(GPU)") != NULL)
+        named_text_set(table->arena, &table->imb.settings, "gpu", "gpu");
 }
 
 static void read_comment(struct table *table, const char *comment)
@@ -60,8 +119,13 @@ static void read_comment(struct table *table, const char *comment)
     if (sscanf(comment, "Benchmarking %63s", word) == 1) {
         read_title(table, word);
     } else if (strncmp(comment, "Intel", 5) == 0 && strstr(comment, "MPI Benchmark") != NULL) {
-        table->imb_version =
-            (int)smaller(strtol(comment + strcspn(comment, "0123456789"), NULL, 10), 9999);
+        read_banner(table, comment);
+    } else if (strstr(comment, "Calling sequence was") != NULL) {
+        table->imb.is_in_command = true;
+    } else if (strstr(comment, "entering MPI_Finalize") != NULL) {
+        table->imb.settings.count = 0;
+    } else if (table->imb.is_in_command) {
+        read_command(table, comment);
     } else if (table->tool == NULL && sscanf(comment, "Date : %63[^\n]", word) == 1) {
         const char *const date = date_parse(table->arena, word, &(struct error){0});
         table->file->date = date != NULL ? date : table->file->date;
@@ -70,6 +134,8 @@ static void read_comment(struct table *table, const char *comment)
     } else if (sscanf(comment, "#processes = %9[0-9]", word) == 1 ||
                sscanf(comment, "( %*[0-9] groups of %9[0-9] processes", word) == 1) {
         table->ranks = strtoll(word, NULL, 10);
+        if (sscanf(comment, "#processes = %*[0-9] (threads: %9[0-9]", word) == 1)
+            table_set(table, "threads", arena_format(table->scratch, "%s threads", word));
     } else if (sscanf(comment, "MODE: %63s", word) == 1) {
         text_lower(word);
         table_set(table, "mode", word);

@@ -27,6 +27,13 @@ struct nccl_state {
     int row_line;
 };
 
+/* What the lines above a job's first table say about all its tables. */
+struct imb_state {
+    int version;        /* 0 if the banner is missing */
+    bool is_in_command; /* the comments repeat the command line */
+    struct named_texts settings;
+};
+
 /* What one rank's or host's lines have said so far about the rows that follow. */
 struct table {
     struct arena *arena;
@@ -41,7 +48,7 @@ struct table {
     int64_t row_count;           /* since the last comment */
     int64_t last_size;           /* of those rows */
     int64_t last_decimals;       /* of the last word of the last whole one */
-    int imb_version;             /* 0 if the banner is missing */
+    struct imb_state imb;
     struct nccl_state nccl;
 
     struct tool_file *file;

@@ -149,6 +149,42 @@ TEST(imb_tables_give_the_slowest_rank_and_keep_failed_rows)
         "mpi op=rate bytes=8 ranks=4 # imb: 5e-07 s, 3.2e+07 B/s\n");
 }
 
+#define PINGPONG(ranks, more_headings, more_columns)                                               \
+    "# Benchmarking PingPong\n# #processes = " ranks "\n"                                          \
+    "#bytes #repetitions t[usec] Mbytes/sec" more_headings "\n8 1000 2.00 4.00" more_columns "\n"
+#define IMB_JOB(part, command)                                                                     \
+    "#    Intel(R) MPI Benchmarks 2021.7, " part "\n# Calling sequence was: \n\n# " command        \
+    " \n" PINGPONG("2", "", "")
+#define ONE_PAIR(tool)                                                                             \
+    "intercube transport=mpi pattern=pingpong bytes=8 ranks=1 # " tool ": 2e-06 s, 4e+06 B/s\n"
+
+TEST(unlike_imb_tables_with_one_title_are_different_cases)
+{
+    static const char *const JOBS[][2] = {
+        {IMB_JOB("MPI-1 part (GPU)", "a.out"), ONE_PAIR("imb gpu")},
+        {IMB_JOB("MPI-1 part", "IMB-MPI1 -iter 5 -sync 1 -data_type byte -map"), ONE_PAIR("imb")},
+        {IMB_JOB("MPI-1 part (GPU)", "IMB-MPI1-GPU -mem_alloc_type device"), ONE_PAIR("imb gpu")},
+        {IMB_JOB("MPI-1 part", "./IMB-MPI1-GPU -mem_alloc_type host"),
+         ONE_PAIR("imb gpu mem_alloc_type host")},
+        {IMB_JOB("MPI-1 part", "IMB-MPI1 -sync 0 -off_cache -1") "# All processes entering "
+                                                                 "MPI_Finalize\n",
+         ONE_PAIR("imb off_cache -1 sync off")},
+        {PINGPONG("2", " Msg/sec", " 500000"), ONE_PAIR("imb p2p")},
+        {PINGPONG("8", " Msg/sec", " 2000000"),
+         "mpi-other bytes=8 op=pingpong ranks=8 # imb p2p: 2e-06 s, 4e+06 B/s\n"},
+        {PINGPONG("2 (threads: 4)", "", ""), ONE_PAIR("imb 4 threads")},
+        {PINGPONG("2", "", ""), ONE_PAIR("imb")}};
+    struct arena arena = {0};
+    struct texts log = {0};
+    struct texts cases = {0};
+    for (size_t i = 0; i < sizeof JOBS / sizeof *JOBS; i++) {
+        APPEND(&arena, &log, JOBS[i][0]);
+        APPEND(&arena, &cases, JOBS[i][1]);
+    }
+    assert_imports(texts_join(&arena, log, ""), "a.txt", texts_join(&arena, cases, ""));
+    arena_release(&arena);
+}
+
 TEST(nccl_rows_give_two_cases_with_the_bytes_of_one_rank)
 {
     assert_imports(NCCL, "a.txt",
@@ -449,6 +485,7 @@ int main(void)
     return RUN_TESTS(
         CASE(osu_tables_give_our_times_and_rates),
         CASE(imb_tables_give_the_slowest_rank_and_keep_failed_rows),
+        CASE(unlike_imb_tables_with_one_title_are_different_cases),
         CASE(nccl_rows_give_two_cases_with_the_bytes_of_one_rank),
         CASE(csv_columns_are_keys_or_measurements), CASE(nccl_values_stay_under_their_headings),
         CASE(an_old_nccl_table_takes_its_collective_from_the_user_the_log_or_the_name),
