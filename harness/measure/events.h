@@ -20,6 +20,7 @@ struct event_set {
     int count;                     /* of handles */
     int handles[MAX_EVENTS];       /* the source's own: PAPI's one set, files, or packages */
     uint64_t at_start[MAX_EVENTS]; /* what the source read when counting started */
+    void *state;                   /* whatever else the source keeps */
 };
 
 struct event_source {

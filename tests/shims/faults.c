@@ -216,13 +216,16 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 /* The powercap files of two packages that draw 50 W each, and of a platform that includes them. */
 static FILE *open_powercap(const char *zone)
 {
+    const long long range = 65532610987;
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     FILE *const file = zone[0] <= '2' && zone[1] == '/' ? fmemopen(NULL, 64, "w+") : NULL;
     if (file != NULL && strcmp(zone + 1, "/name") == 0)
         fputs(zone[0] == '2' ? "psys\n" : "package-0\n", file);
+    else if (file != NULL && strcmp(zone + 1, "/max_energy_range_uj") == 0)
+        fprintf(file, "%lld\n", range);
     else if (file != NULL)
-        fprintf(file, "%.0f\n", 50e6 * ((double)now.tv_sec + 1e-9 * (double)now.tv_nsec));
+        fprintf(file, "%lld\n", (50000000LL * now.tv_sec + now.tv_nsec / 20) % range);
     if (file != NULL)
         rewind(file);
     return file;
