@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HUGE_PAGE_BYTES (2 * MEBI)
+#define USUAL_HUGE_PAGE_BYTES (2 * MEBI)
 
 static void *or_die(void *memory)
 {
@@ -41,17 +41,34 @@ char *text_format(const char *format, ...)
     return or_die(length < 0 ? NULL : text);
 }
 
+int64_t pages_huge_bytes(const char *root)
+{
+    char *const path = text_format("%s/sys/kernel/mm/transparent_hugepage/hpage_pmd_size", root);
+    FILE *const file = fopen(path, "re");
+    free(path);
+    char line[32];
+    const int64_t bytes =
+        file != NULL && fgets(line, sizeof line, file) != NULL ? strtoll(line, NULL, 10) : 0;
+    if (file != NULL)
+        fclose(file);
+    return bytes > 0 ? bytes : USUAL_HUGE_PAGE_BYTES;
+}
+
+/* A buffer is not padded to a huge page of 512 MiB, which would take that much memory for a few
+ * bytes. It starts on one if it can fill one. */
 bool pages_map(struct pages *pages, int64_t bytes, struct error *error)
 {
-    const int64_t kept = round_up(larger(bytes, 1), HUGE_PAGE_BYTES);
-    char *const mapped = mmap(NULL, (size_t)(kept + HUGE_PAGE_BYTES), PROT_READ | PROT_WRITE,
+    const int64_t kept = round_up(larger(bytes, 1), USUAL_HUGE_PAGE_BYTES);
+    const int64_t huge = larger(pages_huge_bytes(""), USUAL_HUGE_PAGE_BYTES);
+    const int64_t alignment = kept >= huge ? huge : USUAL_HUGE_PAGE_BYTES;
+    char *const mapped = mmap(NULL, (size_t)(kept + alignment), PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED)
         return FAIL_ERRNO(error, "cannot allocate %" PRId64 " bytes", bytes);
-    const int64_t before = (int64_t)(-(uintptr_t)mapped % HUGE_PAGE_BYTES);
+    const int64_t before = (int64_t)(-(uintptr_t)mapped % (uintptr_t)alignment);
     if (before > 0)
         munmap(mapped, (size_t)before);
-    munmap(mapped + before + kept, (size_t)(HUGE_PAGE_BYTES - before));
+    munmap(mapped + before + kept, (size_t)(alignment - before));
     *pages = (struct pages){mapped + before, kept};
     madvise(pages->data, (size_t)kept, MADV_HUGEPAGE);
     return true;

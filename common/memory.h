@@ -20,6 +20,9 @@ struct pages {
     int64_t bytes;
 };
 
+/* The size of a huge page: 2 MiB with pages of 4 KiB, but 512 MiB with Arm's pages of 64 KiB.
+ * `root` stands before /sys, and is "" outside tests. */
+int64_t pages_huge_bytes(const char *root);
 bool pages_map(struct pages *pages, int64_t bytes, struct error *error);
 double pages_resident_bytes(const struct pages *pages);
 /* Accepts a zeroed struct. */

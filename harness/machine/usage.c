@@ -80,7 +80,8 @@ static void read_kibibytes(const char *line, const char *label, double *bytes)
         *bytes = 1024 * strtod(line + strlen(label), NULL);
 }
 
-/* Each mapping in smaps ends with its flags, among which `hg` stands for MADV_HUGEPAGE. */
+/* Each mapping in smaps starts with its addresses, and ends with its flags, among which `hg` stands
+ * for MADV_HUGEPAGE. */
 struct huge_page_usage usage_huge_pages(const char *root)
 {
     struct huge_page_usage total = {0};
@@ -90,12 +91,20 @@ struct huge_page_usage usage_huge_pages(const char *root)
     if (file == NULL)
         return total;
     struct huge_page_usage mapping = {0};
+    const uint64_t huge = (uint64_t)pages_huge_bytes(root);
+    double possible_bytes = 0; /* of the huge pages that lie wholly inside the mapping */
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, file) > 0;) {
+        char *rest = NULL;
+        const uint64_t first = (strtoull(line, &rest, 16) + huge - 1) / huge;
+        if (*rest == '-') {
+            const uint64_t end = strtoull(rest + 1, NULL, 16) / huge;
+            possible_bytes = end > first ? (double)((end - first) * huge) : 0;
+        }
         read_kibibytes(line, "Anonymous:", &mapping.asked_bytes);
         read_kibibytes(line, "AnonHugePages:", &mapping.obtained_bytes);
         if (strncmp(line, "VmFlags:", strlen("VmFlags:")) == 0 && strstr(line, " hg") != NULL) {
-            total.asked_bytes += mapping.asked_bytes;
+            total.asked_bytes += fmin(mapping.asked_bytes, possible_bytes);
             total.obtained_bytes += mapping.obtained_bytes;
         }
     }

@@ -19,7 +19,8 @@ double usage_peak_bytes(int who);
 /* The seconds for which a hypervisor has given this processor to other guests. */
 double usage_steal_seconds(const char *root, int processor);
 
-/* Of the resident memory for which this process has asked for huge pages. */
+/* Of the resident memory for which this process has asked for huge pages, in buffers large enough
+ * to hold one. */
 struct huge_page_usage {
     double asked_bytes;
     double obtained_bytes;

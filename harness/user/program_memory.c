@@ -7,8 +7,13 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
-#define RUNTIME_BYTES (256.0 * KIBI) /* the stack and libraries' variables of a plain process */
+/* The stack and libraries' variables of a plain process, each of which takes a page at least. */
+static double plain_runtime_bytes(void)
+{
+    return (double)larger(256 * KIBI, 16 * sysconf(_SC_PAGESIZE));
+}
 
 static bool has_mpi_library(const char *process)
 {
@@ -27,12 +32,12 @@ void memory_watch_sample(struct memory_watch *it, const char *process)
 {
     const struct resident_memory now = usage_resident(process);
     it->mapped_bytes = fmax(it->mapped_bytes, now.files + now.shared);
-    if (now.anonymous - RUNTIME_BYTES <= it->data_bytes)
+    if (now.anonymous - plain_runtime_bytes() <= it->data_bytes)
         return;
     /* Shared memory gives away an MPI library that is linked statically. */
     const bool runs_mpi = now.shared > 0 || has_mpi_library(process);
-    it->data_bytes =
-        fmax(it->data_bytes, now.anonymous - (runs_mpi ? it->idle.anonymous_bytes : RUNTIME_BYTES));
+    it->data_bytes = fmax(it->data_bytes, now.anonymous - (runs_mpi ? it->idle.anonymous_bytes
+                                                                    : plain_runtime_bytes()));
 }
 
 /* The kernel's own high-water mark also covers what came and went between two looks. */

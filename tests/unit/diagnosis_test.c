@@ -193,12 +193,14 @@ static void ports_that_are_up_are_listed_with_their_rates_and_bytes(void **state
 
 static void the_kernels_counts_are_read_in_their_units(void **state)
 {
-    put_files(*state, "proc/self/cgroup=0::/job/step;sys/fs/cgroup/job/cpu.stat=nr_throttled "
-                      "9\nthrottled_usec 2500000;"
-                      "proc/self/smaps=Anonymous: 4096 kB\nAnonHugePages: 2048 kB\nVmFlags: rd wr "
-                      "hg\nAnonymous: 64 kB\nAnonHugePages: 0 kB\nVmFlags: rd wr;" CLOCK
-                      "scaling_governor=powersave;" CLOCK "scaling_cur_freq=800000;" CLOCK
-                      "cpuinfo_min_freq=800000;" CLOCK "cpuinfo_max_freq=3500000");
+    put_files(*state,
+              "proc/self/cgroup=0::/job/step;sys/fs/cgroup/job/cpu.stat=nr_throttled "
+              "9\nthrottled_usec 2500000;"
+              "proc/self/smaps=200000-600000 rw-p\nAnonymous: 4096 kB\nAnonHugePages: 2048 "
+              "kB\nVmFlags: rd wr "
+              "hg\n600000-a00000 rw-p\nAnonymous: 64 kB\nAnonHugePages: 0 kB\nVmFlags: rd wr;" CLOCK
+              "scaling_governor=powersave;" CLOCK "scaling_cur_freq=800000;" CLOCK
+              "cpuinfo_min_freq=800000;" CLOCK "cpuinfo_max_freq=3500000");
     assert_near(resource_limits_read(*state).throttled_seconds, 2.5, 1e-12);
     assert_near(usage_huge_pages(*state).asked_bytes, 4 * MEBI, 0);
     assert_near(usage_huge_pages(*state).obtained_bytes, 2 * MEBI, 0);
