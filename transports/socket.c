@@ -157,9 +157,30 @@ int socket_listen(struct address *address, struct error *error)
     return listener;
 }
 
-void socket_keep_to(int socket, const char *interface)
+bool socket_keep_to(int socket, const char *interface)
 {
-    setsockopt(socket, SOL_SOCKET, SO_BINDTODEVICE, interface, (socklen_t)strlen(interface));
+    return setsockopt(socket, SOL_SOCKET, SO_BINDTODEVICE, interface,
+                      (socklen_t)strlen(interface)) == 0;
+}
+
+static bool own_host(int socket, struct address *formatted)
+{
+    struct endpoint own = {.bytes = sizeof own.local};
+    if (getsockname(socket, &own.any, &own.bytes) != 0 || !format_address(&own.any, formatted))
+        return false;
+    if (strncmp(formatted->host, "::ffff:", 7) == 0)
+        memmove(formatted->host, formatted->host + 7, sizeof formatted->host - 7);
+    return true;
+}
+
+/* A socket that dials takes the address of the interface that its route leaves by. */
+static bool is_routed_through(int socket, const char *interface)
+{
+    struct address own;
+    struct address wanted;
+    return own_host(socket, &own) &&
+           socket_host_of_interface(interface, &wanted, &(struct error){0}) &&
+           strcmp(own.host, wanted.host) == 0;
 }
 
 static int start_dial(const struct address *address, const char *interface, struct error *error)
@@ -168,11 +189,14 @@ static int start_dial(const struct address *address, const char *interface, stru
     if (!resolve(address, &endpoint, error))
         return -1;
     const int dialled = socket(endpoint.any.sa_family, SOCKET_KIND, 0);
-    if (interface != NULL)
-        socket_keep_to(dialled, interface);
+    const bool may_stray = interface != NULL && !socket_keep_to(dialled, interface);
     if (dialled < 0 ||
         (connect(dialled, &endpoint.any, endpoint.bytes) != 0 && errno != EINPROGRESS))
         return give_up(dialled, "connect to", address, error);
+    if (may_stray && !is_routed_through(dialled, interface)) {
+        errno = ENETUNREACH;
+        return give_up(dialled, "connect to", address, error);
+    }
     return dialled;
 }
 
@@ -205,16 +229,6 @@ int socket_dial_through(const struct address *address, const char *interface, do
     return answered && socket_has_connected(dialled)
                ? dialled
                : give_up(dialled, "connect to", address, error);
-}
-
-static bool own_host(int socket, struct address *formatted)
-{
-    struct endpoint own = {.bytes = sizeof own.local};
-    if (getsockname(socket, &own.any, &own.bytes) != 0 || !format_address(&own.any, formatted))
-        return false;
-    if (strncmp(formatted->host, "::ffff:", 7) == 0)
-        memmove(formatted->host, formatted->host + 7, sizeof formatted->host - 7);
-    return true;
 }
 
 bool socket_has_address(int socket, const struct sockaddr *address)

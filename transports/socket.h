@@ -26,9 +26,10 @@ bool socket_host_of_interface(const char *interface, struct address *address, st
 int socket_listen(struct address *address, struct error *error);
 int socket_dial(const struct address *address, double deadline, struct error *error);
 /* These send through one interface, where routes would take the first of several on a subnet.
- * Before Linux 5.7 that needs root, and the routes decide. `interface` may be NULL for the second.
+ * Before Linux 5.7 that needs root, and without it dialling fails unless the routes take that
+ * interface. `interface` may be NULL for the second.
  */
-void socket_keep_to(int socket, const char *interface);
+bool socket_keep_to(int socket, const char *interface);
 int socket_dial_through(const struct address *address, const char *interface, double deadline,
                         struct error *error);
 /* Dialling in two steps: once the socket is ready for POLLOUT, ask whether it has connected. */

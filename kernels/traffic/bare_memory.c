@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define LINE_COUNT 1024
 #define INLINE_BYTES 56
@@ -68,8 +69,11 @@ bool bare_memory_open(struct bare_memory *bare, int socket, bool leads, int64_t 
     bare->partner_buffer = (unsigned char *)(bare->in + 1);
     memset(bare->out->ring, 1, sizeof bare->out->ring);
     memset(bare->own_buffer, 1, (size_t)buffer_bytes);
-    /* Both halves are mapped now, so that no sample pays for page faults. */
-    madvise(window, (size_t)bare->window_bytes, MADV_POPULATE_WRITE);
+    /* Both halves are mapped now, so that no sample pays for page faults. The partner may be
+     * writing, so each page gets a write that changes nothing. */
+    const int64_t page_bytes = sysconf(_SC_PAGESIZE);
+    for (int64_t offset = 0; offset < bare->window_bytes; offset += page_bytes)
+        __atomic_fetch_or((volatile char *)window + offset, 0, __ATOMIC_RELAXED);
     bare_memory_choose(bare, 0);
     return true;
 }
