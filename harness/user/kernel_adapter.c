@@ -7,6 +7,7 @@
 #include "harness/user/profiling.h"
 
 #include <dlfcn.h>
+#include <fenv.h>
 #include <malloc.h>
 #include <math.h>
 #include <omp.h>
@@ -155,6 +156,16 @@ static void find_memory(struct adapter *it, bool finds_working_set, double bytes
                                team_sum(declared->context->team, fmax(0, used)));
 }
 
+/* A library built with -Ofast makes the thread that loads it flush tiny numbers to zero. In a
+ * program of its own, all threads would inherit that mode. Ours are older than the library. */
+static void share_floating_point_mode(int threads)
+{
+    fenv_t mode;
+    fegetenv(&mode);
+#pragma omp parallel num_threads(threads)
+    fesetenv(&mode);
+}
+
 /* The user's setup may communicate, so all ranks call it or none does. */
 static bool prepare(const struct context *context, void *state, struct error *error)
 {
@@ -169,6 +180,7 @@ static bool prepare(const struct context *context, void *state, struct error *er
         error_set(error, "%s: %s", path, error->text);
         team_abort(team, error->text);
     }
+    share_floating_point_mode(context->threads);
     it->declared = declared_of(context);
     it->kernel = kernel;
     it->view = (struct headroom_case){.rank = team->group.rank,
