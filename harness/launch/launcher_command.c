@@ -84,6 +84,8 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
                                                "OMPI_MCA_hwloc_base_binding_policy=none",
                                                "PRTE_MCA_hwloc_default_binding_policy=none",
                                                "I_MPI_PIN=0",
+                                               "MV2_ENABLE_AFFINITY=0",
+                                               "MVP_ENABLE_AFFINITY=0",
                                                NULL};
     /* Each library would otherwise pick the first outward interface. */
     static const char *const ON_LOOPBACK[] = {"HYDRA_IFACE=lo",

@@ -147,8 +147,8 @@ static int holder_of(const struct machine *machine, hwloc_obj_type_t type, hwloc
     return -1;
 }
 
-static void describe(const struct machine *machine, hwloc_const_cpuset_t set,
-                     struct binding *binding)
+void binding_describe(const struct machine *machine, hwloc_const_cpuset_t set,
+                      struct binding *binding)
 {
     *binding = (struct binding){.first_processor = hwloc_bitmap_first(set),
                                 .package = holder_of(machine, HWLOC_OBJ_PACKAGE, set),
@@ -192,7 +192,7 @@ bool binding_apply(const struct machine *machine, const struct binding_request *
         hwloc_bitmap_or(all, all, read_back);
         hwloc_bitmap_free(read_back);
     }
-    describe(machine, all, binding);
+    binding_describe(machine, all, binding);
     hwloc_bitmap_free(all);
     return bound == request->threads ||
            FAIL(error, "only %d of a rank's %d threads could be bound to a core", bound,

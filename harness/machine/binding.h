@@ -5,6 +5,8 @@
 #include "common/memory.h"
 #include "harness/machine/machine.h"
 
+struct hwloc_bitmap_s;
+
 /* In the order of the choices of the key `bind`. */
 enum bind_policy { BIND_SPREAD, BIND_COMPACT, BIND_LAUNCHER };
 /* The kind of device that the ranks should sit near. */
@@ -32,6 +34,8 @@ struct binding {
 /* The processor that the request gives to one of the rank's threads. */
 int binding_processor(const struct machine *machine, const struct binding_request *request,
                       int thread);
+void binding_describe(const struct machine *machine, const struct hwloc_bitmap_s *set,
+                      struct binding *binding);
 /* Binds the OpenMP threads, and fills in `binding` with what they read back. Fails if that is not
  * what was asked for. On a replayed machine nothing is bound, and `binding` gets the plan. */
 bool binding_apply(const struct machine *machine, const struct binding_request *request,

@@ -327,6 +327,7 @@ struct record *program_launch(struct arena *arena, const struct launch *blank,
     if (after != NULL) {
         struct record *const record = program_record(arena, it.params, &totals, before, after);
         note_probes(&it, before);
+        (*placed)->ranks = totals.ranks;
         record->skipped_probes = before->skipped_probes;
         record->no_profile = has_profile ? NULL : record->no_profile;
         record->slowest_host = it.placed->ranks.items[totals.slowest_rank].host;

@@ -91,6 +91,21 @@ static bool time_is_possible(const struct program *program, const struct program
                                       : "if that is not in seconds, set seconds_scale");
 }
 
+static void add_place(struct arena *arena, struct program_totals *totals, struct rank_binding rank,
+                      const struct moved_rank *moved)
+{
+    if (moved != NULL) {
+        if (totals->first_move == NULL)
+            totals->first_move =
+                arena_format(arena, "rank %d was given the processors %s, and ran on %s", rank.rank,
+                             rank.cpus, moved->cpus);
+        rank.cpus = moved->cpus;
+        rank.package = moved->package;
+        rank.numa = moved->numa;
+    }
+    APPEND(arena, &totals->ranks, rank);
+}
+
 bool program_totals_read(struct arena *arena, const char *folder, const struct params *params,
                          const struct wrapper_orders *orders, struct rank_bindings ranks,
                          struct program_totals *totals, struct error *error)
@@ -134,6 +149,7 @@ bool program_totals_read(struct arena *arena, const char *folder, const struct p
         texts_extend(arena, &totals->checks, result.checks);
         metric_tallies_add_rank(arena, orders->metrics, &metrics, result.metrics);
         filed_metrics = rank == 0 ? result.filed_metrics : filed_metrics;
+        add_place(arena, totals, ranks.items[rank], result.moved);
         conditions_take_worst(&totals->conditions, result.conditions, ranks.items[rank].host);
         FOR_EACH (const struct wrapped_counter, counter, result.counters)
             add_counter(arena, &totals->counters, counter);
@@ -180,6 +196,9 @@ static struct warnings warnings_of(struct arena *arena, const struct params *par
                      "the executable is not linked with MPI: unless it starts a program "
                      "that is, each rank ran a separate copy, which the declared work can count as "
                      "`copies`");
+    if (totals->first_move != NULL)
+        warnings_add(arena, &warnings, WARNING_BINDING,
+                     "the program or one of its libraries changed the binding: %s", totals->first_move);
     return warnings;
 }
 
@@ -270,7 +289,8 @@ struct record *program_record(struct arena *arena, const struct params *params,
     if (before->conditions != NULL) { /* these belong to the placement, which the program shares */
         record->conditions->widest_simd = before->conditions->widest_simd;
         record->conditions->mpi = before->conditions->mpi;
-        record->conditions->binding = before->conditions->binding;
+        record->conditions->binding =
+            totals->first_move == NULL ? before->conditions->binding : NULL;
     }
     APPEND(arena, &record->samples.seconds, totals->seconds);
     record->metrics = totals->metrics;

@@ -18,6 +18,8 @@ struct program_totals {
     bool is_one_world;       /* a profile has shown that the ranks form one MPI world */
     struct settings printed; /* as in the source, with the values of this launch */
     struct conditions conditions;
+    struct rank_bindings ranks; /* where they really ran */
+    const char *first_move;     /* in words; NULL if all stayed where they were put */
     const char *files_written;
     struct texts checks;
     struct metrics metrics;

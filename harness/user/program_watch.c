@@ -14,25 +14,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define MAX_CPUS 65536
 /* A look takes the program's processor for a moment, so looks get rarer as the run gets longer. */
 #define MIN_PAUSE_SECONDS 0.05
 #define MAX_PAUSE_SECONDS 2
 #define PAUSE_SHARE 0.125
 #define STAT_PROCESSOR_FIELD 39
-
-static struct numbers own_cpus(struct arena *arena)
-{
-    const size_t bytes = CPU_ALLOC_SIZE(MAX_CPUS);
-    cpu_set_t *const mask = arena_allocate(arena, 1, (int64_t)bytes);
-    struct numbers cpus = {0};
-    sched_getaffinity(0, bytes, mask);
-    for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
-        if (CPU_ISSET_S(cpu, bytes, mask))
-            APPEND(arena, &cpus, cpu);
-    }
-    return cpus;
-}
 
 /* The time for which any process has run on these processors. */
 static double busy_seconds(struct numbers cpus)
@@ -62,7 +48,7 @@ static double own_seconds(void)
 struct program_watch watch_start(struct arena *arena, bool with_ports)
 {
     struct program_watch it = {.arena = arena,
-                               .cpus = own_cpus(arena),
+                               .cpus = thread_cpus(arena, 0),
                                .ports = with_ports ? ports_list(arena, "") : (struct host_ports){0},
                                .throttled_seconds = resource_limits_read("").throttled_seconds,
                                .waiting_cpu = sched_getcpu()};
@@ -87,10 +73,14 @@ static void sample_thread(struct program_watch *it, struct arena *scratch, const
 {
     const char *const line = arena_adopt(scratch, sysfs_line(folder, "schedstat"));
     const double waited = 1e-9 * strtod(line + strcspn(line, " "), NULL);
-    const int64_t place = index_add(it->arena, &it->threads, folder);
-    if (place == it->waited_seconds.count)
-        APPEND(it->arena, &it->waited_seconds, 0);
-    it->waited_seconds.items[place] = fmax(it->waited_seconds.items[place], waited);
+    const int64_t place = index_add(it->arena, &it->thread_folders, folder);
+    if (place == it->threads.count)
+        APPEND(it->arena, &it->threads, (struct watched_thread){0});
+    struct watched_thread *const thread = &it->threads.items[place];
+    thread->ran_seconds = fmax(thread->ran_seconds, 1e-9 * strtod(line, NULL));
+    thread->waited_seconds = fmax(thread->waited_seconds, waited);
+    thread_note_cpus(it->arena, thread,
+                     thread_cpus(scratch, (int)strtol(basename(folder), NULL, 10)));
     if (waited > it->longest_wait_seconds) {
         it->longest_wait_seconds = waited;
         it->waiting_cpu = last_cpu(scratch, folder, it->waiting_cpu);
@@ -169,8 +159,8 @@ static double contended_seconds(const struct program_watch *it, int threads)
     const double others =
         busy_seconds(it->cpus) - it->busy_seconds - (own_seconds() - it->own_seconds);
     double waited = 0;
-    FOR_EACH (const double, seconds, it->waited_seconds)
-        waited += *seconds;
+    FOR_EACH (const struct watched_thread, thread, it->threads)
+        waited += thread->waited_seconds;
     return fmax(0, fmin(others, fmax(it->longest_wait_seconds, waited / threads)));
 }
 

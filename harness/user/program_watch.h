@@ -4,6 +4,7 @@
 #define HARNESS_USER_PROGRAM_WATCH_H
 
 #include "harness/api/conditions.h"
+#include "harness/user/program_binding.h"
 #include "harness/user/program_memory.h"
 
 struct program_watch {
@@ -13,8 +14,8 @@ struct program_watch {
     double start, busy_seconds, own_seconds, throttled_seconds; /* as read at the start */
     struct numbers steal_seconds;                               /* the same, for each processor */
     struct host_ports ports;
-    struct text_index threads;
-    struct numbers waited_seconds; /* by each thread, when it was last seen */
+    struct text_index thread_folders;
+    struct watched_threads threads; /* in the same order */
     double longest_wait_seconds;
     int waiting_cpu; /* of the thread that waited longest */
     struct clock_conditions *clock;

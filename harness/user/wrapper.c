@@ -267,6 +267,7 @@ static bool run_program(struct wrapper *it, struct error *error)
     const double left_cpu_seconds = usage_cpu_seconds(RUSAGE_CHILDREN) - own_cpu_seconds;
     take_output(it, ends[0]);
     it->result.conditions = watch_finish(&watch, it->result.wall_seconds, it->orders.threads);
+    it->result.moved = threads_moved(it->arena, watch.threads, watch.cpus);
     it->result.memory = memory_watch_finish(&watch.memory);
     sigprocmask(SIG_UNBLOCK, &awaited, NULL);
     return ended_well(it, status, error) &&

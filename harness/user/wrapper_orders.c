@@ -57,6 +57,12 @@ static const struct codec_field COUNTER_FIELDS[] = {
     {0}};
 static const struct codec COUNTER_CODEC = STRUCT_CODEC(struct wrapped_counter, COUNTER_FIELDS);
 
+static const struct codec_field MOVED_FIELDS[] = {
+    {FIELD(struct moved_rank, cpus), .is_required = true},
+    {FIELD(struct moved_rank, package)},
+    {FIELD(struct moved_rank, numa)},
+    {0}};
+
 static const struct codec_field RESULT_FIELDS[] = {
     {FIELD(struct wrapper_result, wall_seconds)},
     {FIELD(struct wrapper_result, memory.peak_bytes)},
@@ -71,6 +77,7 @@ static const struct codec_field RESULT_FIELDS[] = {
     {FIELD_AS(struct wrapper_result, conditions, CODEC(POINTER_CODEC(&CONDITIONS_CODEC))),
      .is_required = true},
     {FIELD_AS(struct wrapper_result, counters, CODEC(LIST_CODEC(&COUNTER_CODEC)))},
+    {OPTIONAL_STRUCT(struct wrapper_result, moved, MOVED_FIELDS)},
     {FIELD(struct wrapper_result, start_seconds)},
     {FIELD_AS(struct wrapper_result, profile, CODEC(POINTER_CODEC(&PROFILE_CODEC)))},
     {FIELD(struct wrapper_result, no_profile)},

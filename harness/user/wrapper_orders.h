@@ -5,6 +5,7 @@
 #include "harness/api/conditions.h"
 #include "harness/api/profile.h"
 #include "harness/user/printed_number.h"
+#include "harness/user/program_binding.h"
 #include "harness/user/program_memory.h"
 #include "harness/user/source.h"
 
@@ -56,6 +57,7 @@ struct wrapper_result {
     struct settings printed;
     struct metric_tallies metrics, filed_metrics; /* of its output, and of the result files */
     struct conditions *conditions;
+    struct moved_rank *moved; /* NULL if it stayed on its processors */
     struct wrapped_counters LIST(struct wrapped_counter) counters;
     double start_seconds; /* until MPI_Init ended; 0 unless the rank was profiled */
     /* These count on the first rank, which gets the profile of all. */
