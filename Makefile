@@ -24,8 +24,9 @@ FABRIC ?= $(if $(shell $(PKG_CONFIG) --exists libfabric 2>/dev/null && echo foun
 OPENCL ?= $(if $(shell $(PKG_CONFIG) --exists OpenCL 2>/dev/null && echo found),yes,no)
 PACKAGES := hwloc jansson libcrypto $(if $(filter no,$(PAPI)),,papi)
 COMMIT := $(shell test -e .git && git describe --always --abbrev=12 --exclude='*' --dirty 2>/dev/null)
+# Without -fno-fast-math, Intel's icx would drop the tests for NaN.
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fopenmp -fPIC -fno-semantic-interposition \
-  -ffp-contract=fast -Wall -Wextra \
+  -fno-fast-math -ffp-contract=fast -Wall -Wextra \
   -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
   $(shell $(PKG_CONFIG) --cflags $(PACKAGES) $(if $(filter no,$(FABRIC)),,libfabric) 2>/dev/null) \
   $(if $(filter no,$(OPENCL)),,$(shell $(PKG_CONFIG) --cflags OpenCL 2>/dev/null))
@@ -152,7 +153,10 @@ c_define = $(call shell_quote,$(HASH)define BUILD_$(1) "$(subst ",\",$(subst \,\
 HASH := \#
 update = @mkdir -p $(@D); printf '%s\n' $(1) >$@.$$$$; cmp -s $@.$$$$ $@ || mv $@.$$$$ $@; rm -f $@.$$$$
 
+# Linking with -Ofast counts too: the libraries would change the arithmetic of whoever loads them.
 $(BUILD)/settings: FORCE
+	@mkdir -p $(@D); $(MPICC) $(SOURCE_FLAGS) -O2 $(CPPFLAGS) $(filter-out -O0,$(CFLAGS)) $(if $(filter -Ofast -ffast-math,$(CFLAGS) $(LDFLAGS)),-ffast-math) -fno-lto \
+	  $(if $(filter no,$(PAPI)),,-DWITH_PAPI) $(if $(filter no,$(FABRIC)),,-DWITH_FABRIC) -c -o $@.$$$$.o packaging/requirements.c && rm -f $@.$$$$.o
 	$(call update,$(call shell_quote,$(COMPILE) $(SIMD_avx512) $(LDFLAGS) $(LIBRARIES) $(MPIEXEC) $(FABRIC) $(OPENCL)))
 
 $(BUILD)/build_facts.h: FORCE

@@ -2,7 +2,7 @@
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
 C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*/*.[ch] \
-  harness/*/*/*.[ch] libintercube/*.[ch] libintercube/*/*.[ch] benchmarks/*.[ch] benchmarks/*/*.[ch] examples/*.[ch] tests/*/*.[ch])
+  harness/*/*/*.[ch] libintercube/*.[ch] libintercube/*/*.[ch] benchmarks/*.[ch] benchmarks/*/*.[ch] examples/*.[ch] packaging/*.c tests/*/*.[ch])
 SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats \
   tests/cli/stand_ins/* examples/ci/*.sh)
 
