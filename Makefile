@@ -24,12 +24,16 @@ FABRIC ?= $(if $(shell $(PKG_CONFIG) --exists libfabric 2>/dev/null && echo foun
 OPENCL ?= $(if $(shell $(PKG_CONFIG) --exists OpenCL 2>/dev/null && echo found),yes,no)
 PACKAGES := hwloc jansson libcrypto $(if $(filter no,$(PAPI)),,papi)
 COMMIT := $(shell test -e .git && git describe --always --abbrev=12 --exclude='*' --dirty 2>/dev/null)
-# Without -fno-fast-math, Intel's icx would drop the tests for NaN.
+# Without -fno-fast-math, Intel's icx reorders sums and flushes tiny numbers, and its older releases drop tests for NaN.
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -I. -I$(BUILD) -fopenmp -fPIC -fno-semantic-interposition \
   -fno-fast-math -ffp-contract=fast -Wall -Wextra \
   -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
   $(shell $(PKG_CONFIG) --cflags $(PACKAGES) $(if $(filter no,$(FABRIC)),,libfabric) 2>/dev/null) \
   $(if $(filter no,$(OPENCL)),,$(shell $(PKG_CONFIG) --cflags OpenCL 2>/dev/null))
+# These releases of gcc take members that a designated initializer leaves out for forgotten ones.
+ifneq ($(filter 8 8.% 9 9.% 10 10.%,$(shell $(MPICC) -dumpversion 2>/dev/null)),)
+SOURCE_FLAGS += -Wno-missing-field-initializers
+endif
 # A visible name would replace a function of that name in every library that is loaded.
 COMPILE = $(MPICC) $(SOURCE_FLAGS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || \

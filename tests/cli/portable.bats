@@ -3,7 +3,7 @@
 load common
 
 check_requirements() { make -s -C "$ROOT" BUILD="$PWD/made" "$@" "$PWD/made/settings"; }
-records() { "$HEADROOM" run --out out --turn=test launches=1 budget=10ms counters=none "$@"; }
+records() { "$HEADROOM" run --out out --turn=test "$1" launches=1 budget=10ms counters=none "${@:2}"; }
 need_two_cores() { (($(nproc) > 1)) || skip "this needs two cores"; }
 
 @test "the build names every library that is too old" {

@@ -18,7 +18,7 @@ setup_file() {
 @test "headroom builds for glibc 2.28 without a warning, and its checks pass" {
     export PATH=$OLD/tools/bin:$PATH MPICH_CC=x86_64-conda-linux-gnu-gcc PKG_CONFIG_LIBDIR=$OLD/tools/lib/pkgconfig
     unset MPIEXEC MAKEFLAGS
-    make -s -C "$ROOT" -j "$(nproc)" all examples BUILD="$OLD/build" MPICC=mpicc CFLAGS="-O0 -Werror" FABRIC=yes OPENCL=no SIMGRID=no FORTRAN=no
+    make -s -k -C "$ROOT" -j "$(nproc)" all examples BUILD="$OLD/build" MPICC=mpicc CFLAGS="-O0 -Werror" FABRIC=yes OPENCL=no SIMGRID=no FORTRAN=no
     newest=$(objdump -T "$OLD"/build/{headroom,*.so} | grep -o 'GLIBC_2\.[0-9]*' | cut -d. -f2 | sort -n | tail -1)
     ((newest <= 28))
     printf '%s\n' 'multigrid n=16 ranks=2' 'transpose n=128 ranks=2' 'intercube transport=shm,tcp,fabric:tcp bytes=64K' \
