@@ -2,11 +2,11 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
+#include "common/openmp.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <omp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -115,7 +115,7 @@ void subreaper_main(const struct command_line *command, pid_t parent, int output
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     const pid_t child = getppid() == parent ? fork() : -1;
     /* LLVM's OpenMP runtime registers each forked child in /dev/shm, until this or exit(). */
-    omp_pause_resource_all(omp_pause_hard);
+    openmp_pause(OPENMP_PAUSE_HARD);
     if (child < 0)
         _exit(1);
     if (child == 0)

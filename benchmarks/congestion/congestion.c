@@ -187,7 +187,7 @@ static struct operation open_trial(struct congestion *it, enum canary_test test,
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
 {
     struct congestion *const it = state;
-    const enum canary_test main = main_test(it->context->params);
+    const enum canary_test timed = main_test(it->context->params);
     (void)error;
     take_role(it);
     if (it->role == NODE_CANARY) {
@@ -196,10 +196,10 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
         congestor_open(&it->congestor.congestor, &it->slice, it->role);
         it->load = (struct background_load){.burst = congestor_load_burst, .state = &it->congestor};
     }
-    operations->subject = open_trial(it, main, LOADED);
-    operations_add_probe(operations, open_trial(it, main, ISOLATED));
+    operations->subject = open_trial(it, timed, LOADED);
+    operations_add_probe(operations, open_trial(it, timed, ISOLATED));
     for (enum canary_test test = 0; test < CANARY_TESTS; test++) {
-        for (int i = 0; test != main && has_test(it->context->params, test) && i < STATES; i++)
+        for (int i = 0; test != timed && has_test(it->context->params, test) && i < STATES; i++)
             operations_add_probe(operations, open_trial(it, test, i));
     }
     return true;

@@ -2,6 +2,7 @@
 
 #include "common/json_file.h"
 #include "common/numbers.h"
+#include "common/openmp.h"
 #include "harness/records/aggregate.h"
 #include "harness/records/study.h"
 
@@ -183,7 +184,7 @@ bool summaries_load_each(struct texts folders,
             good = false;
         }
     }
-    omp_pause_resource_all(omp_pause_soft); /* a forked child would wait for the idle threads */
+    openmp_pause(OPENMP_PAUSE_SOFT); /* a forked child would wait for the idle threads */
     return good;
 }
 

@@ -251,7 +251,7 @@ bool figure_scaling(const struct plot_context *plot, const struct benchmark *ben
     if (drawing.source.entries.count == 0)
         return true;
     const struct shown_studies studies = studies_of(plot->arena, plot->entries);
-    struct drawing main = {.plot = plot, .source = drawing.source, .is_main = true};
+    struct drawing first = {.plot = plot, .source = drawing.source, .is_main = true};
     struct entry_groups others = {0};
     FOR_EACH_POINTER (const struct entry, entry, drawing.source.entries) {
         char name[96];
@@ -260,7 +260,7 @@ bool figure_scaling(const struct plot_context *plot, const struct benchmark *ben
         if (!entry_has_speedup(entry))
             entry_groups_add(plot->arena, &others, name, entry);
     }
-    bool good = (!figure_scaling_is_main(&plot->view) || draw_studies(&main, studies, error)) &&
+    bool good = (!figure_scaling_is_main(&plot->view) || draw_studies(&first, studies, error)) &&
                 draw_studies(&drawing, studies, error);
     FOR_EACH (const struct entry_group, group, others) {
         drawing.source.entries = group->entries;
