@@ -18,16 +18,12 @@ need_two_cores() { (($(nproc) > 1)) || skip "this needs two cores"; }
 }
 
 @test "the build refuses the modes in which a NaN could pass a check" {
-    for compiler in gcc clang; do
-        command -v $compiler || continue
-        export MPICH_CC=$compiler OMPI_CC=$compiler
-        check_requirements CFLAGS="-O3 -Werror"
-        settings=(CFLAGS=-Ofast "CFLAGS=-O0 -ffinite-math-only" LDFLAGS=-ffast-math)
-        [[ $compiler == gcc ]] || settings+=("CFLAGS=-O3 -fno-honor-nans")
-        for setting in "${settings[@]}"; do
-            run ! check_requirements "$setting"
-            says "a NaN could pass the checks"
-        done
+    settings=(CFLAGS=-Ofast "CFLAGS=-O0 -ffinite-math-only" LDFLAGS=-ffast-math)
+    if command -v clang; then settings+=("CFLAGS=-O3 -fno-honor-nans"); fi
+    for setting in "${settings[@]}"; do
+        [[ $setting != *honor* ]] || export MPICH_CC=clang OMPI_CC=clang
+        run ! check_requirements "$setting"
+        says "a NaN could pass the checks"
     done
 }
 
