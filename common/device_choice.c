@@ -1,7 +1,9 @@
 #include "common/device_choice.h"
 
 #include "common/numbers.h"
+#include "common/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 int devices_keep_usable(struct device_facts *list, int count, struct error *error)
@@ -23,6 +25,22 @@ int devices_keep_usable(struct device_facts *list, int count, struct error *erro
             list[kept++] = list[i];
     }
     return kept;
+}
+
+/* Where a driver states no PCI address, the variables that hide devices tell them apart. */
+uint64_t devices_hash(const struct device_facts *list, int count)
+{
+    static const char *const VARIABLES[] = {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+                                            "GPU_DEVICE_ORDINAL"};
+    uint64_t hash = 0;
+    for (const struct device_facts *it = list; it < list + count; it++) {
+        hash = text_hash(it->bus, text_hash(it->name, hash));
+        for (size_t i = 0; !it->is_cpu && *it->bus == '\0' && i < COUNT_OF(VARIABLES); i++)
+            hash = text_hash(text_or_empty(getenv(VARIABLES[i])), hash);
+        if (!it->is_cpu) /* Intel's tiles of one card share its address */
+            hash = text_hash(text_or_empty(getenv("ZE_AFFINITY_MASK")), hash);
+    }
+    return hash;
 }
 
 void devices_deal(int ranks, int devices, const bool *near, int *dealt)

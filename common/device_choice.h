@@ -8,6 +8,9 @@
  * no CPU, or else of the first CPU. Where it returns 0, the error says why. */
 int devices_keep_usable(struct device_facts *list, int count, struct error *error);
 
+/* Equal for processes of one host whose lists hold the same devices. */
+uint64_t devices_hash(const struct device_facts *list, int count);
+
 /* No device gets more than its even share of ranks, rounded up. Within that, a rank gets one that
  * is near it: near[rank * devices + device]. */
 void devices_deal(int ranks, int devices, const bool *near, int *dealt);

@@ -7,21 +7,27 @@
 
 #include <stdlib.h>
 
-/* Every rank of a host works out the same assignment of devices, and takes its own. */
+/* The ranks of a host that see the same devices work out one assignment, and each takes its own. */
 static void take_nearest(struct accelerator *it, const struct device_facts *list, int devices)
 {
     const struct context *const context = it->context;
-    const int ranks = context->members_on_host;
-    const int own = context->place_on_host;
+    int *const processors = allocate(context->members_on_host, sizeof *processors);
+    int ranks = 0;
+    int own = 0;
+    for (int i = 0; i < context->members_on_host; i++) {
+        own = i == context->place_on_host ? ranks : own;
+        if (context->devices_on_host[i] == context->devices_on_host[context->place_on_host])
+            processors[ranks++] = context->processors_on_host[i];
+    }
     bool *const near = allocate((int64_t)ranks * devices, sizeof *near);
     int *const assigned = allocate(ranks, sizeof *assigned);
     for (int i = 0; i < ranks * devices; i++)
-        near[i] = machine_is_near(context->machine, list[i % devices].bus,
-                                  context->processors_on_host[i / devices]);
+        near[i] = machine_is_near(context->machine, list[i % devices].bus, processors[i / devices]);
     devices_deal(ranks, devices, near, assigned);
     it->facts = list[assigned[own]];
     for (int rank = 0; rank < ranks; rank++)
         it->ranks_on_device += assigned[rank] == assigned[own];
+    free(processors);
     free(near);
     free(assigned);
 }

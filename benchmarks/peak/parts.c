@@ -149,6 +149,22 @@ static void judge(const struct context *context, struct part *parts, int count, 
                           : "each needs another of its kind, with equally many ranks");
 }
 
+/* A few cores neither fill a node's memory channels nor show that its other cores are sound. Half
+ * are enough, since sites keep some for the system. */
+static void doubt_part_of_node(const struct context *context, struct findings *findings)
+{
+    if (!outliers_fail_run(context->params) || context->team->testbed != NULL ||
+        context->machine == NULL || param_is(context->params, "kind", "latency"))
+        return;
+    const int busy = context->members_on_host * context->threads;
+    const int cores = machine_all_cores(context->machine);
+    if (2 * busy < cores)
+        findings_warn(findings, WARNING_NOT_JUDGED,
+                      "it ran on %d of a node's %d cores, which does not test the node: ask for "
+                      "whole nodes, with --exclusive or --cores %d",
+                      busy, cores, cores);
+}
+
 void parts_judge(const struct context *context, double amount, const char *unit, double seconds,
                  struct findings *findings)
 {
@@ -166,6 +182,7 @@ void parts_judge(const struct context *context, double amount, const char *unit,
         return;
     const int count = merge_ranks(parts, team_size(context->team));
     record_rates(context, parts, count, findings);
+    doubt_part_of_node(context, findings);
     judge(context, parts, count, unit, findings);
     free(parts);
 }

@@ -38,7 +38,8 @@ struct context {
     const struct machine *machine;
     const struct binding *binding; /* where this member runs */
     int members_on_host, place_on_host;
-    const int *processors_on_host; /* the first processor of each of those members */
+    const int *processors_on_host;   /* the first processor of each of those members */
+    const uint64_t *devices_on_host; /* equal for those of them that see the same GPUs */
 };
 
 /* Work that some members of a team of one job do while the others are timed. The timing loop starts

@@ -10,12 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_SLOTS = 65536,
-    MAX_NAME_BYTES = 253,
-    MAX_RANGE_DIGITS = 9,
-    MAX_MENTIONS = 16 * MAX_HOSTS
-};
+enum { MAX_NAME_BYTES = 253, MAX_RANGE_DIGITS = 9, MAX_MENTIONS = 16 * MAX_HOSTS };
 
 struct host_list {
     struct arena *arena;
@@ -239,15 +234,25 @@ bool allocation_read(struct arena *arena, struct allocation *allocation, const c
     const int slots_per_line = pbs_file != NULL && strcmp(source, pbs_file) == 0;
     char *const text = from_slurm ? arena_text(arena, slurm_nodes)
                                   : arena_adopt(arena, text_read_file(source, error));
-    return text != NULL &&
-           hosts_parse(arena, text, source, slots_per_line, &allocation->hosts, error);
+    if (text == NULL ||
+        !hosts_parse(arena, text, source, slots_per_line, &allocation->hosts, error))
+        return false;
+    allocation->slots_are_processors = slots_per_line > 0;
+    if (allocation->slots_are_processors)
+        pbs_grant_ask(arena, &allocation->hosts);
+    else if (allocation->is_slurm)
+        allocation->slurm = slurm_grant_ask(arena, allocation->hosts.items[0].name);
+    if (allocation->slurm.cores > 0)
+        allocation->max_cores = allocation->slurm.cores;
+    return true;
 }
 
 int allocation_ranks_per_node(const struct allocation *allocation, int cores)
 {
     const int64_t granted =
         allocation->max_cores > 0 ? smaller(cores, allocation->max_cores) : cores;
-    int64_t min = allocation->hosts.count > 0 ? INT32_MAX : granted;
+    int64_t min =
+        allocation->hosts.count > 0 && !allocation->slots_are_processors ? INT32_MAX : granted;
     FOR_EACH (const struct host, host, allocation->hosts)
         min = smaller(min, host->slots > 0 ? host->slots : granted);
     return (int)min;

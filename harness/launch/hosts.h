@@ -4,8 +4,10 @@
 
 #include "common/error.h"
 #include "common/list.h"
+#include "harness/launch/grant.h"
 
 #define MAX_HOSTS 262144
+#define MAX_SLOTS 65536
 
 /* What a line of a host file says for the launcher. Each may be NULL. */
 struct host_options {
@@ -35,8 +37,10 @@ bool hosts_parse(struct arena *arena, char *text, const char *file_name, int slo
 struct allocation {
     struct hosts hosts; /* empty for this host alone */
     /* The processors that Slurm grants on its smallest node, or 0. They may be cores or hardware
-     * threads, so this only caps the cores that the workers find. */
+     * threads, so this only caps the cores that the workers find. So do the slots from PBS. */
     int max_cores;
+    bool slots_are_processors;
+    struct slurm_grant slurm;
     bool is_slurm, is_flux, is_batch_job;
 };
 

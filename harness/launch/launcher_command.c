@@ -38,7 +38,10 @@ static struct host_layout layout_of(struct arena *arena, const struct job_start 
                                  .threads = shape->threads,
                                  .host_file =
                                      arena_format(arena, "%s/hosts-%d", start->folder, start->job),
-                                 .launcher_binds = shape->bind == BIND_LAUNCHER};
+                                 .launcher_binds = shape->bind == BIND_LAUNCHER,
+                                 .has_other_jobs = shape->jobs > 1,
+                                 .deals_gpus = shape->near == NEAR_GPU,
+                                 .slurm = &start->launcher->allocation.slurm};
     for (int i = 0; i < shape->nodes; i++) {
         struct host host = host_at(start->launcher, i);
         host.slots = shape_ranks_on_host(shape, start->job, i);
@@ -103,12 +106,27 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
         "SLURM_JOBID", "SLURM_JOB_ID", "SLURM_NODELIST", "PBS_NODEFILE", "PBS_JOBID", NULL};
     /* The batch job's own counts would contradict those of srun's step. */
     static const char *const OF_THE_BATCH_JOB[] = {"SLURM_NTASKS_PER_NODE", "SLURM_NNODES",
-                                                   "SLURM_JOB_NUM_NODES", NULL};
+                                                   "SLURM_JOB_NUM_NODES",   "SLURM_NTASKS_PER_CORE",
+                                                   "SLURM_NTASKS_PER_GPU",  "SLURM_NTASKS_PER_TRES",
+                                                   "SLURM_CPUS_PER_GPU",    "SLURM_EXACT",
+                                                   "SLURM_EXCLUSIVE",       NULL};
+    /* The step states its own GPUs instead. */
+    static const char *const OF_THE_JOBS_GPUS[] = {"SLURM_GPUS",
+                                                   "SLURM_GPUS_PER_NODE",
+                                                   "SLURM_GPUS_PER_SOCKET",
+                                                   "SLURM_GPUS_PER_TASK",
+                                                   "SLURM_TRES_PER_TASK",
+                                                   "SLURM_GRES",
+                                                   NULL};
+    static const char *const OF_THEIR_BINDING[] = {"SLURM_GPU_BIND", "SLURM_TRES_BIND", NULL};
+    /* Open MPI takes more ranks than `mpiprocs` for more ranks than cores, and would yield. */
+    static const char *const OF_PBS[] = {"OMPI_MCA_mpi_yield_when_idle=0", NULL};
     /* MPICH must take the testbed's nodes for hosts, and reach them through their links. Without a
      * rendezvous, no request waits behind data. */
     static const char *const ACROSS_THE_TESTBED[] = {
         "MPIR_CVAR_NOLOCAL=1", "UCX_TLS=tcp,self", "UCX_RNDV_THRESH=inf", "FI_PROVIDER=tcp", NULL};
     const bool is_srun = launcher->kind == &SRUN_LAUNCHER;
+    const struct slurm_grant *const slurm = &launcher->allocation.slurm;
     const bool is_native = shape->backend == BACKEND_NATIVE;
     const int64_t threads_on_host =
         divide_up(shape->ranks[0], is_native ? shape->nodes : 1) * shape->threads;
@@ -122,6 +140,15 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
         {launcher->kind == &FLUX_LAUNCHER && launcher->site.nodes == 1, ON_LOOPBACK},
         {!is_native, OF_THE_ALLOCATION},
         {is_srun, OF_THE_BATCH_JOB},
+        {is_srun && slurm->gpus > 0, OF_THE_JOBS_GPUS},
+        {is_srun && slurm->gpus > 0 && (shape->near == NEAR_GPU || slurm->shares_out_gpus),
+         OF_THEIR_BINDING},
+        {is_native && launcher->allocation.slots_are_processors &&
+             threads_on_host <= launcher->site.cores_per_node,
+         OF_PBS},
+        /* PALS gives no VNI to ranks that it starts on its own host without its daemon. */
+        {shape->jobs > 1 && launcher->kind == &PALS_VNI_LAUNCHER,
+         (const char *const[]){"PALS_LOCAL_LAUNCH=0", NULL}},
         {threads_on_host > launcher->site.cores_per_node,
          (const char *const[]){"OMP_WAIT_POLICY=passive", NULL}},
         {shape->backend == BACKEND_TESTBED && shape_commands(shape) == 1, ACROSS_THE_TESTBED},

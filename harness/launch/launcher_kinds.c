@@ -4,9 +4,11 @@
 #include "common/numbers.h"
 #include "common/process.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define VERSION_SECONDS 20
+#define SINGLE_NODE_VNI "--single-node-vni"
 
 static bool is_even(const struct host_layout *layout)
 {
@@ -52,12 +54,65 @@ static void print_srun_host(FILE *out, const struct host_layout *layout, const s
     fprintf(out, is_even(layout) ? "%s\n" : "%s*%d\n", host->name, (int)host->slots);
 }
 
+static bool has_option(struct texts words, const char *start)
+{
+    FOR_EACH_POINTER (const char, word, words) {
+        if (strncmp(word, start, strlen(start)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A step that names no GPUs repeats the job's request, such as 8 in all or 1 for each task, which
+ * does not fit other numbers of nodes and ranks. So it takes those of its nodes. A job that gave
+ * each task its own keeps doing so, since a program may rely on that. The user's own options come
+ * first. */
+static void add_srun_gpus(struct arena *arena, struct texts *words,
+                          const struct host_layout *layout)
+{
+    const struct slurm_grant *const grant = layout->slurm;
+    if (grant->gpus == 0 || has_option(*words, "--gpus") || has_option(*words, "-G") ||
+        has_option(*words, "--gres=") || texts_find(*words, "--gres") >= 0 ||
+        has_option(*words, "--tres-per-task"))
+        return;
+    texts_add(arena, words, "--gres=gpu:%d", grant->gpus);
+    if (!grant->shares_out_gpus || layout->deals_gpus || has_option(*words, "--gpu-bind") ||
+        has_option(*words, "--tres-bind"))
+        return;
+    const int ranks = layout->max_ranks_per_host;
+    const int each = (int)smaller(grant->gpus_per_task, grant->gpus / ranks);
+    if (each > 0)
+        texts_add(arena, words, "--gpu-bind=per_task:%d", each);
+    else
+        texts_add(arena, words, "--gpu-bind=single:%d", (int)divide_up(ranks, grant->gpus));
+}
+
+/* On Slingshot, a step of one node can use no card without a VNI, and two steps reach each other
+ * only through the job's. The option replaces the variable, so it repeats it. */
+static void add_srun_network(struct arena *arena, struct texts *words,
+                             const struct host_layout *layout)
+{
+    struct texts asked = {0};
+    if (layout->slurm->offers_single_node_vni && layout->hosts.count == 1)
+        APPEND(arena, &asked, "single_node_vni");
+    if (layout->slurm->offers_job_vni && layout->has_other_jobs)
+        APPEND(arena, &asked, "job_vni");
+    if (asked.count == 0 || has_option(*words, "--network"))
+        return;
+    const char *const inherited = getenv("SLURM_NETWORK");
+    if (inherited != NULL && *inherited != '\0')
+        APPEND(arena, &asked, inherited);
+    texts_add(arena, words, "--network=%s", texts_join(arena, asked, ","));
+}
+
 /* Steps overlap, since the jobs of one case may share a node. Each gets whole nodes, on which the
  * workers bind themselves. */
 static bool add_srun_hosts(struct arena *arena, struct texts *words,
                            const struct host_layout *layout, struct error *error)
 {
     (void)error;
+    add_srun_gpus(arena, words, layout);
+    add_srun_network(arena, words, layout);
     texts_extend(arena, words, TEXTS("--overlap", "--whole", "--overcommit"));
     if (!layout->launcher_binds)
         APPEND(arena, words, "--cpu-bind=none");
@@ -86,6 +141,14 @@ static bool add_pals_hosts(struct arena *arena, struct texts *words,
     if (!layout->launcher_binds)
         texts_extend(arena, words, TEXTS("--cpu-bind", "none"));
     return true;
+}
+
+static bool add_pals_vni_hosts(struct arena *arena, struct texts *words,
+                               const struct host_layout *layout, struct error *error)
+{
+    if (layout->has_other_jobs && layout->hosts.count == 1 && !has_option(*words, "--no-vni"))
+        APPEND(arena, words, SINGLE_NODE_VNI);
+    return add_pals_hosts(arena, words, layout, error);
 }
 
 /* Returns the names, with their counts or without, joined by commas. */
@@ -167,6 +230,7 @@ static bool fill_template(struct arena *arena, struct texts *words,
 
 const struct launcher_kind SRUN_LAUNCHER = {NULL, print_srun_host, .add_hosts = add_srun_hosts};
 const struct launcher_kind TEMPLATE_LAUNCHER = {NULL, print_name, .add_hosts = fill_template};
+const struct launcher_kind PALS_VNI_LAUNCHER = {NULL, print_name, .add_hosts = add_pals_vni_hosts};
 static const struct launcher_kind UNKNOWN_LAUNCHER = {NULL, print_name,
                                                       .add_hosts = add_common_hosts};
 static const struct launcher_kind BY_VERSION[] = {
@@ -176,6 +240,13 @@ static const struct launcher_kind BY_VERSION[] = {
     {"(Open MPI)", print_open_mpi_host, .file_option = "--hostfile"}, /* Open MPI 5 */
     {"mpiexec version ", print_name, .add_hosts = add_pals_hosts},
 };
+
+static const char *answer_to(struct arena *arena, struct texts words, const char *option)
+{
+    struct texts question = {.items = words.items, .count = words.count};
+    APPEND(arena, &question, option);
+    return arena_adopt(arena, process_capture(question, NULL, VERSION_SECONDS, &(int){0}));
+}
 
 const struct launcher_kind *launcher_kind_of(struct arena *arena, struct texts words, bool may_ask)
 {
@@ -187,13 +258,13 @@ const struct launcher_kind *launcher_kind_of(struct arena *arena, struct texts w
         return &SRUN_LAUNCHER;
     if (!may_ask)
         return &UNKNOWN_LAUNCHER;
-    struct texts question = {.items = words.items, .count = words.count};
-    APPEND(arena, &question, "--version");
-    const char *const answer =
-        arena_adopt(arena, process_capture(question, NULL, VERSION_SECONDS, &(int){0}));
+    const char *const answer = answer_to(arena, words, "--version");
     for (size_t i = 0; i < COUNT_OF(BY_VERSION); i++) {
-        if (strstr(answer, BY_VERSION[i].version_text) != NULL)
-            return &BY_VERSION[i];
+        if (strstr(answer, BY_VERSION[i].version_text) == NULL)
+            continue;
+        const bool has_vni = BY_VERSION[i].add_hosts == add_pals_hosts &&
+                             strstr(answer_to(arena, words, "--help"), SINGLE_NODE_VNI) != NULL;
+        return has_vni ? &PALS_VNI_LAUNCHER : &BY_VERSION[i];
     }
     return &UNKNOWN_LAUNCHER;
 }

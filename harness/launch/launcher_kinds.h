@@ -14,6 +14,9 @@ struct host_layout {
     int commands_on_host;  /* this one included; if there are several, each has only one host */
     const char *host_file; /* the path of the file that print_host writes */
     bool launcher_binds;
+    bool has_other_jobs; /* the case has several jobs, which must reach each other */
+    bool deals_gpus;     /* the workers share out their host's GPUs themselves */
+    const struct slurm_grant *slurm;
 };
 
 struct launcher_kind {
@@ -29,6 +32,8 @@ struct launcher_kind {
 
 /* The second replaces each {name} in a site's words, such as `aprun -n {ranks}`. */
 extern const struct launcher_kind SRUN_LAUNCHER, TEMPLATE_LAUNCHER;
+/* A PALS that can give a Slingshot VNI to the ranks of one node. */
+extern const struct launcher_kind PALS_VNI_LAUNCHER;
 
 /* The kind of the launcher with these words. With `may_ask`, it may be run with --version. */
 const struct launcher_kind *launcher_kind_of(struct arena *arena, struct texts words, bool may_ask);

@@ -127,6 +127,11 @@ int machine_cores(const struct machine *machine)
     return machine->slots.cores;
 }
 
+int machine_all_cores(const struct machine *machine)
+{
+    return hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_CORE);
+}
+
 static int64_t cache_bytes(const struct machine *machine, hwloc_obj_type_t type, int64_t unknown)
 {
     for (hwloc_obj_t above = machine->slots.processors[0]; above != NULL; above = above->parent) {

@@ -34,6 +34,8 @@ void machine_close(struct machine *machine);
 /* Whether the topology is a replayed one, and not that of this host. */
 bool machine_is_replayed(const struct machine *machine);
 int machine_cores(const struct machine *machine);
+/* With those that this process may not use. */
+int machine_all_cores(const struct machine *machine);
 struct caches machine_caches(const struct machine *machine);
 /* The bytes of last-level cache above the first `cores` allowed cores. */
 double machine_last_cache(const struct machine *machine, int cores);

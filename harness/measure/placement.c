@@ -1,6 +1,7 @@
 #include "harness/measure/placement.h"
 
 #include "common/clock.h"
+#include "common/device_choice.h"
 #include "common/memory.h"
 #include "common/numbers.h"
 #include "harness/machine/resource_limits.h"
@@ -179,6 +180,24 @@ static double survey_host(struct arena *arena, const struct placement *placement
     return bytes;
 }
 
+/* A launcher or a site's wrapper may show each rank only its own GPU. */
+static void survey_devices(struct arena *arena, struct context *context,
+                           const struct member *members, enum near_device near)
+{
+    struct team *const team = context->team;
+    uint64_t *const views = arena_allocate(arena, team_size(team), sizeof *views);
+    context->devices_on_host = views;
+    if (near != NEAR_GPU)
+        return;
+    struct device_facts list[MAX_DEVICES];
+    const uint64_t own = devices_hash(list, device_list(list, &(struct error){0}));
+    team_gather(team, &own, sizeof own, views);
+    for (int i = 0, place = 0; i < team_size(team); i++) {
+        if (members[i].host == members[team_member(team)].host)
+            views[place++] = views[i];
+    }
+}
+
 static void bind_worker(struct arena *arena, struct placement *placement, struct context *context,
                         const struct member *members, struct binding_request request)
 {
@@ -195,6 +214,8 @@ static void bind_worker(struct arena *arena, struct placement *placement, struct
     warn_unless(arena, placement, team,
                 binding_apply(machine, &request, &placement->binding, &error), WARNING_BINDING,
                 &error);
+
+    survey_devices(arena, context, members, request.near);
 
     /* The sizes of pieces and probes follow from these, so unlike hosts must settle on one figure.
      */

@@ -39,6 +39,13 @@ launched_once_each() { jq -se --argjson count "$1" 'map(.launch) == [range($coun
     run ! grep -e -V <<<"$(grep '^#PBS' <<<"$output")"
 }
 
+@test "--cores asks for cores and not for hardware threads, and --exclusive for whole hosts" {
+    run -0 "$SANITIZED" submit quick --scheduler slurm --cores 4 --dry-run
+    says $'--ntasks-per-node=4\n#SBATCH --threads-per-core=1'
+    run -0 "$SANITIZED" submit quick --scheduler pbs --cores 4 --exclusive --dry-run
+    says $'select=1:ncpus=4:mpiprocs=4\n#PBS -l place=scatter:exclhost'
+}
+
 @test "the time asked for grows with the nodes" {
     minutes() { "$HEADROOM" submit acceptance --scheduler slurm --nodes "$1" --dry-run | sed -n 's/.*--time=//p' | awk -F: '{ print 60 * $1 + $2 }'; }
     (($(minutes 512) > 30 && $(minutes 512) > 3 * $(minutes 4)))

@@ -8,10 +8,21 @@ need_pocl() { "$HEADROOM" doctor | grep -q '^ok  *OpenCL .*Portable.*a CPU' || s
     measure multigrid n=64 variant=opencl cycle=fmg,v ranks=1,2
     all_cases '.status == "ok" and (.checks.error_converged / 5.168541e-07 - 1 | fabs) < 1e-5'
     all_cases '.details.device | .is_cpu and (.name | length > 0)'
+    all_cases '.details.device.ranks == .params.ranks'
     all_cases 'any(.warnings[]; test("device is a CPU"))'
     all_cases '.details.device.host_bytes == 2 * ([.breakdown[].bytes] | add)'
     all_cases '(.details.device.host_bytes > 0) == (.params.ranks > 1)'
     jq -se 'all(.probes[].choice | test("^double|^driver"))' out/samples.jsonl
+}
+
+@test "ranks that each see a device of their own do not share one" {
+    need_pocl
+    need_hydra
+    # shellcheck disable=SC2016
+    printf '#!/bin/bash\nkinds=(basic pthread)\nPOCL_DEVICES=${kinds[PMI_RANK]} exec "$@"\n' >own-device
+    chmod +x own-device
+    MPIEXEC="$(real_mpiexec) -n {ranks} ./own-device" measure multigrid n=16 variant=opencl ranks=2
+    all_cases '.status == "ok" and .details.device.ranks == 1'
 }
 
 @test "with no device the case is skipped with the cure" {

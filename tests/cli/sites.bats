@@ -15,32 +15,31 @@ on_site() {
 measure_on_site() { on_site "$HEADROOM" run "$@" launches=1 budget=5ms deadline=60 --out out; }
 stand_in() { mkdir bin && cp "$BATS_TEST_DIRNAME/stand_ins/$1" "bin/$2"; }
 
-@test "Slurm with one thread a core and eight caches: a rank on every core" {
-    stand_in srun srun
-    echo "$EIGHT_CACHES" | tee node1.topology >node2.topology
-    printf 'peak kind=flops nodes=1\npeak kind=flops ranks=3\n' >suite
-    SLURM_JOB_NODELIST='node[1-2]' SLURM_JOB_CPUS_PER_NODE='8(x2)' \
-        measure_on_site suite --launcher-args --label
-    holds '[.cases[:2][] | [.status, .params.ranks, .params.nodes]] == [["ok", 8, 1], ["ok", 3, 2]]'
-    holds '.cases[0].warnings | any(test("replayed"))'
-    holds ".topology.cores == 8 and .topology.last_cache_bytes == 8 * $CACHE"' and [.node_kinds[].hosts] == [["node1", "node2"]]' out/run.json
-    holds 'any(.bindings[]; [.ranks[].cpus] == ["0", "2", "4", "6", "8", "10", "12", "14"])' out/run.json
-}
-
-@test "PBS with PALS and no mpiexec beside the compiler: one rank for each line of the node file" {
+@test "PBS with PALS, one line a node and no mpiexec beside the compiler: a rank on every core" {
     stand_in pals mpiexec
     printf 'node1\nnode2\n' >nodes
+    printf '#!/bin/sh\n[ "$*" = "-f 7.pbs" ] && echo "    exec_host = node1/0*16+node2/0*16"\n' >bin/qstat
+    chmod +x bin/qstat
     echo "$EIGHT_CACHES" | tee node1.topology >node2.topology
-    printf 'transpose n=64\nintercube transport=tcp\n' >suite
+    printf 'peak kind=flops nodes=1\ntranspose n=64 ranks=2\nintercube transport=tcp\n' >suite
     need_hydra
     hydra=$(realpath "$(real_mpiexec)")
     cp "$hydra" hydra && cp "${hydra%/*}/hydra_pmi_proxy" . # the stand-in needs them, and the original is hidden
-    PBS_NODEFILE=$PWD/nodes on_site bash -c 'mount --bind /dev/null "$1" &&
-        REAL=$PWD/hydra "$HEADROOM" run suite launches=1 budget=5ms --out out' - "$hydra"
-    all_cases '.status == "ok" and .params.nodes == 2'
-    holds '.cases[0].params.ranks == 2'
+    PBS_JOBID=7.pbs PBS_NODEFILE=$PWD/nodes NCPUS=1 on_site bash -c 'mount --bind /dev/null "$1" &&
+        REAL=$PWD/hydra "$HEADROOM" run suite launches=1 budget=5ms deadline=60 --out out' - "$hydra"
+    holds '[.cases[] | [.status, .params.ranks, .params.nodes]] == [["ok", 8, 1], ["ok", 2, 2], ["ok", 1, 2]]'
+    holds '.cases[0].warnings | any(test("replayed"))'
+    holds ".topology.cores == 8 and .topology.last_cache_bytes == 8 * $CACHE"' and [.node_kinds[].hosts] == [["node1", "node2"]]' out/run.json
+    holds 'any(.bindings[]; [.ranks[].cpus] == ["0", "2", "4", "6", "8", "10", "12", "14"])' out/run.json
     holds '.launcher == ["mpiexec"]' out/run.json
     [ "$(sort -u pals-bindings)" = none ]
+    [ "$(sort pals-vnis | xargs)" = "node1 node2" ] # only the two jobs of intercube
+}
+
+@test "a few of a node's cores do not pass for the node" {
+    HWLOC_SYNTHETIC="core:4 pu:2" run -3 measure peak kind=flops ranks=1,2 outliers=fail
+    holds '[.cases[].warnings | any(test("of a node.s 4 cores"))] == [true, false]'
+    says "it ran on 1 of a node's 4 cores"
 }
 
 @test "a host file on a smaller login node: each kind of node is recorded, and the smallest sets the ranks" {

@@ -7,7 +7,7 @@ static void print_directives(FILE *out, const struct job *job)
     if (job->cores > 0)
         fprintf(out, ":ncpus=%ld:mpiprocs=%ld", job->cores, job->cores);
     fprintf(out, "\n#PBS -l place=scatter%s\n#PBS -l walltime=%ld:%02ld:%02ld\n",
-            job->exclusive ? ":excl" : "", job->seconds / 3600, job->seconds / 60 % 60,
+            job->exclusive ? ":exclhost" : "", job->seconds / 3600, job->seconds / 60 % 60,
             job->seconds % 60);
     print_directive(out, "#PBS -q ", job->partition);
     print_directive(out, "#PBS -A ", job->account);

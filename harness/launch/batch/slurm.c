@@ -5,8 +5,9 @@ static void print_directives(FILE *out, const struct job *job)
     fprintf(out,
             "#SBATCH --job-name=headroom\n#SBATCH --nodes=%d\n#SBATCH --time=%ld:%02ld:%02ld\n",
             job->nodes, job->seconds / 3600, job->seconds / 60 % 60, job->seconds % 60);
+    /* Otherwise most sites give a task one hardware thread, and two tasks one core. */
     if (job->cores > 0)
-        fprintf(out, "#SBATCH --ntasks-per-node=%ld\n", job->cores);
+        fprintf(out, "#SBATCH --ntasks-per-node=%ld\n#SBATCH --threads-per-core=1\n", job->cores);
     print_directive(out, "#SBATCH --partition=", job->partition);
     print_directive(out, "#SBATCH --account=", job->account);
     fputs(job->exclusive ? "#SBATCH --exclusive\n" : "", out);
