@@ -67,6 +67,23 @@ bool launcher_write_hosts(struct arena *arena, const struct job_start *start, st
     return draft_commit(&draft, error);
 }
 
+/* srun would repeat the job's request for GPUs, and our steps state their own. An mpiexec starts
+ * one daemon on each node through srun, and that must get the GPUs of all its ranks. */
+static void replace_gpu_request(struct arena *arena, struct texts *settings,
+                                const struct launcher *launcher, const struct shape *shape)
+{
+    const struct slurm_grant *const grant = &launcher->allocation.slurm;
+    const bool is_srun = launcher->kind == &SRUN_LAUNCHER;
+    texts_extend(arena, settings,
+                 TEXTS("SLURM_GPUS", "SLURM_GPUS_PER_NODE", "SLURM_GPUS_PER_SOCKET",
+                       "SLURM_GPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_NTASKS_PER_GPU",
+                       "SLURM_NTASKS_PER_TRES", "SLURM_CPUS_PER_GPU", "SLURM_GRES"));
+    if (!is_srun || shape->near == NEAR_GPU || grant->shares_out_gpus)
+        texts_extend(arena, settings, TEXTS("SLURM_GPU_BIND", "SLURM_TRES_BIND"));
+    if (!is_srun)
+        texts_add(arena, settings, "SLURM_GRES=gpu:%d", grant->gpus);
+}
+
 /* NAME=value sets a variable that the user has not set, and NAME alone unsets it. A launcher
  * ignores those that are meant for another. */
 static struct texts settings_for(struct arena *arena, const struct launcher *launcher,
@@ -105,20 +122,13 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
     static const char *const OF_THE_ALLOCATION[] = {
         "SLURM_JOBID", "SLURM_JOB_ID", "SLURM_NODELIST", "PBS_NODEFILE", "PBS_JOBID", NULL};
     /* The batch job's own counts would contradict those of srun's step. */
-    static const char *const OF_THE_BATCH_JOB[] = {"SLURM_NTASKS_PER_NODE", "SLURM_NNODES",
-                                                   "SLURM_JOB_NUM_NODES",   "SLURM_NTASKS_PER_CORE",
-                                                   "SLURM_NTASKS_PER_GPU",  "SLURM_NTASKS_PER_TRES",
-                                                   "SLURM_CPUS_PER_GPU",    "SLURM_EXACT",
-                                                   "SLURM_EXCLUSIVE",       NULL};
-    /* The step states its own GPUs instead. */
-    static const char *const OF_THE_JOBS_GPUS[] = {"SLURM_GPUS",
-                                                   "SLURM_GPUS_PER_NODE",
-                                                   "SLURM_GPUS_PER_SOCKET",
-                                                   "SLURM_GPUS_PER_TASK",
-                                                   "SLURM_TRES_PER_TASK",
-                                                   "SLURM_GRES",
+    static const char *const OF_THE_BATCH_JOB[] = {"SLURM_NTASKS_PER_NODE",
+                                                   "SLURM_NNODES",
+                                                   "SLURM_JOB_NUM_NODES",
+                                                   "SLURM_NTASKS_PER_CORE",
+                                                   "SLURM_EXACT",
+                                                   "SLURM_EXCLUSIVE",
                                                    NULL};
-    static const char *const OF_THEIR_BINDING[] = {"SLURM_GPU_BIND", "SLURM_TRES_BIND", NULL};
     /* Open MPI takes more ranks than `mpiprocs` for more ranks than cores, and would yield. */
     static const char *const OF_PBS[] = {"OMPI_MCA_mpi_yield_when_idle=0", NULL};
     /* MPICH must take the testbed's nodes for hosts, and reach them through their links. Without a
@@ -126,7 +136,6 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
     static const char *const ACROSS_THE_TESTBED[] = {
         "MPIR_CVAR_NOLOCAL=1", "UCX_TLS=tcp,self", "UCX_RNDV_THRESH=inf", "FI_PROVIDER=tcp", NULL};
     const bool is_srun = launcher->kind == &SRUN_LAUNCHER;
-    const struct slurm_grant *const slurm = &launcher->allocation.slurm;
     const bool is_native = shape->backend == BACKEND_NATIVE;
     const int64_t threads_on_host =
         divide_up(shape->ranks[0], is_native ? shape->nodes : 1) * shape->threads;
@@ -140,9 +149,6 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
         {launcher->kind == &FLUX_LAUNCHER && launcher->site.nodes == 1, ON_LOOPBACK},
         {!is_native, OF_THE_ALLOCATION},
         {is_srun, OF_THE_BATCH_JOB},
-        {is_srun && slurm->gpus > 0, OF_THE_JOBS_GPUS},
-        {is_srun && slurm->gpus > 0 && (shape->near == NEAR_GPU || slurm->shares_out_gpus),
-         OF_THEIR_BINDING},
         {is_native && launcher->allocation.slots_are_processors &&
              threads_on_host <= launcher->site.cores_per_node,
          OF_PBS},
@@ -158,6 +164,8 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
         for (const char *const *it = GROUPS[i].settings; GROUPS[i].applies && *it != NULL; it++)
             APPEND(arena, &settings, *it);
     }
+    if (launcher->allocation.slurm.gpus > 0 && launcher->kind != &TEMPLATE_LAUNCHER)
+        replace_gpu_request(arena, &settings, launcher, shape);
     return settings;
 }
 

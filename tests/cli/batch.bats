@@ -44,6 +44,11 @@ launched_once_each() { jq -se --argjson count "$1" 'map(.launch) == [range($coun
     says $'--ntasks-per-node=4\n#SBATCH --threads-per-core=1'
     run -0 "$SANITIZED" submit quick --scheduler pbs --cores 4 --exclusive --dry-run
     says $'select=1:ncpus=4:mpiprocs=4\n#PBS -l place=scatter:exclhost'
+    mkdir bin
+    printf '#!/bin/sh\nprintf "n\\n     resources_available.ncpus = %%s\\n\\n" 0 128 104 208\n' >bin/pbsnodes
+    chmod +x bin/pbsnodes
+    PATH=$PWD/bin:$PATH run -0 "$SANITIZED" submit quick --scheduler pbs --exclusive --dry-run
+    says select=1:ncpus=104:mpiprocs=104
 }
 
 @test "the time asked for grows with the nodes" {

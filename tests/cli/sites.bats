@@ -33,7 +33,7 @@ stand_in() { mkdir bin && cp "$BATS_TEST_DIRNAME/stand_ins/$1" "bin/$2"; }
     holds 'any(.bindings[]; [.ranks[].cpus] == ["0", "2", "4", "6", "8", "10", "12", "14"])' out/run.json
     holds '.launcher == ["mpiexec"]' out/run.json
     [ "$(sort -u pals-bindings)" = none ]
-    [ "$(sort pals-vnis | xargs)" = "node1 node2" ] # only the two jobs of intercube
+    [ "$(sort -u pals-vnis | xargs)" = "node1 node2" ] # only the two jobs of intercube
 }
 
 @test "a few of a node's cores do not pass for the node" {

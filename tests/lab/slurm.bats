@@ -28,7 +28,7 @@ SCRIPT
 teardown() { cat out/job.log; }
 
 submit() {
-    guest head env UCX_TLS=tcp,self LC_ALL=C "$HEADROOM" submit launches=1 budget=10ms deadline=3m --scheduler slurm --time 10m --wait --out out "$@"
+    guest head env UCX_TLS=tcp,self LC_ALL=C "$HEADROOM" submit "$1" launches=1 budget=10ms deadline=3m --scheduler slurm --time 10m --wait --out out "${@:2}"
 }
 gpus_of() { cut -d' ' -f1 seen/"$1".* | xargs; }
 cpuset_of() { cut -d' ' -f2 seen/"$1".* | sort -u | xargs; }
@@ -52,7 +52,8 @@ SCRIPT
     submit peak kind=flops --cores 3 "${WATCHED[@]}"
     all_cases '.status == "ok" and .params.ranks == 3'
     holds '.topology.cores == 3 and ([.bindings[0].ranks[].cpus | tonumber / 2 | floor] | unique | length) == 3' out/run.json
-    [ "$(hwloc-calc -i 'core:4 pu:2' --number-of core $(cpuset_of 3 | sed 's/^/pu:/; s/,/ pu:/g'))" = 3 ]
+    [ "$(cpuset_of 3)" = "$(jq -r .topology.allowed out/run.json)" ]
+    holds '.topology.processors == 6' out/run.json
 }
 
 @test "a whole node with one task gets a rank on each of its four cores" {
@@ -82,4 +83,11 @@ SCRIPT
     all_cases '.status == "ok"'
     [ "$(gpus_of 2)" = "node1:0 node1:1" ]
     holds '.topology.cores == 1' out/run.json
+}
+
+@test "mpiexec, which starts one daemon on each node, hands on all the GPUs of a job with --gpus-per-task" {
+    need_hydra
+    submit ranks=2 --cores 2 --directive=--gpus-per-task=1 --mpiexec "$(real_mpiexec)" -- "$PWD/look"
+    all_cases '.status == "ok"'
+    [ "$(gpus_of 1)" = node1:01 ]
 }

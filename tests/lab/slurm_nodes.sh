@@ -40,7 +40,8 @@ for node in 1 2; do
     ip netns add "node$node"
     ip link add "port$node" up master switch type veth peer name eth0 netns "node$node"
     ip -n "node$node" -batch - <<<"address add 10.9.0.$node/24 dev eth0"$'\nlink set eth0 up\nlink set lo up'
-    setsid nsenter --net="/run/netns/node$node" unshare -u bash -c "hostname node$node; exec slurmd -D" &>"/run/node$node.log" &
+    setsid ip netns exec "node$node" unshare -u bash -ec \
+        "hostname node$node; mount -t cgroup2 none /sys/fs/cgroup; exec slurmd -D" &>"/run/node$node.log" &
 done
 for ((tries = 0; tries < 60; tries++)); do
     [[ $(sinfo --noheader --format='%D %t' 2>&1) != "2 idle" ]] || exit 0

@@ -1,11 +1,34 @@
 /* PBS Professional and OpenPBS. */
 #include "harness/launch/batch/scheduler.h"
 
+#include "common/process.h"
+
+#include <stdlib.h>
+
+#define ANSWER_SECONDS 60
+
+/* The processors of the site's smallest host, which any host can grant; or 0 if it is unknown. */
+static long smallest_host(void)
+{
+    static const char LABEL[] = " resources_available.ncpus = ";
+    int status = 0;
+    char *const answer = process_capture(TEXTS("pbsnodes", "-a"), NULL, ANSWER_SECONDS, &status);
+    long min = 0;
+    for (const char *line = strstr(answer, LABEL); line != NULL; line = strstr(line + 1, LABEL)) {
+        const long count = strtol(line + strlen(LABEL), NULL, 10);
+        min = count > 0 && (min == 0 || count < min) ? count : min;
+    }
+    free(answer);
+    return status == 0 ? min : 0;
+}
+
+/* PBS's cgroups hook confines even an exclusive job to its `ncpus`, whose default is 1. */
 static void print_directives(FILE *out, const struct job *job)
 {
+    const long cores = job->cores == 0 && job->exclusive ? smallest_host() : job->cores;
     fprintf(out, "#PBS -N headroom\n#PBS -l select=%d", job->nodes);
-    if (job->cores > 0)
-        fprintf(out, ":ncpus=%ld:mpiprocs=%ld", job->cores, job->cores);
+    if (cores > 0)
+        fprintf(out, ":ncpus=%ld:mpiprocs=%ld", cores, cores);
     fprintf(out, "\n#PBS -l place=scatter%s\n#PBS -l walltime=%ld:%02ld:%02ld\n",
             job->exclusive ? ":exclhost" : "", job->seconds / 3600, job->seconds / 60 % 60,
             job->seconds % 60);
