@@ -2,7 +2,6 @@
 
 #include "common/numbers.h"
 #include "common/process.h"
-#include "harness/launch/hosts.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -98,7 +97,7 @@ struct slurm_grant slurm_grant_parse(const char *job, const char *node, const ch
     return grant;
 }
 
-struct slurm_grant slurm_grant_ask(struct arena *arena, const char *host)
+static struct slurm_grant ask_slurm(struct arena *arena, const char *host)
 {
     const char *const id = getenv("SLURM_JOB_ID");
     const char *const job =
@@ -155,7 +154,7 @@ void pbs_grant_parse(struct arena *arena, const char *job, const char *node, con
     }
 }
 
-void pbs_grant_ask(struct arena *arena, struct hosts *hosts)
+static void ask_pbs(struct arena *arena, struct hosts *hosts)
 {
     const char *const id = getenv("PBS_JOBID");
     const char *const job = id != NULL ? answer_of(arena, TEXTS("qstat", "-f", id)) : "";
@@ -163,4 +162,16 @@ void pbs_grant_ask(struct arena *arena, struct hosts *hosts)
     const char *const node =
         isalnum((unsigned char)*first) ? answer_of(arena, TEXTS("pbsnodes", first)) : "";
     pbs_grant_parse(arena, job, node, getenv("NCPUS"), hosts);
+}
+
+void grant_ask(struct arena *arena, struct allocation *allocation)
+{
+    if (allocation->is_flux)
+        return;
+    if (allocation->slots_are_processors)
+        ask_pbs(arena, &allocation->hosts);
+    else if (allocation->is_slurm)
+        allocation->slurm = ask_slurm(arena, allocation->hosts.items[0].name);
+    if (allocation->slurm.cores > 0)
+        allocation->max_cores = allocation->slurm.cores;
 }

@@ -234,17 +234,9 @@ bool allocation_read(struct arena *arena, struct allocation *allocation, const c
     const int slots_per_line = pbs_file != NULL && strcmp(source, pbs_file) == 0;
     char *const text = from_slurm ? arena_text(arena, slurm_nodes)
                                   : arena_adopt(arena, text_read_file(source, error));
-    if (text == NULL ||
-        !hosts_parse(arena, text, source, slots_per_line, &allocation->hosts, error))
-        return false;
     allocation->slots_are_processors = slots_per_line > 0;
-    if (allocation->slots_are_processors)
-        pbs_grant_ask(arena, &allocation->hosts);
-    else if (allocation->is_slurm)
-        allocation->slurm = slurm_grant_ask(arena, allocation->hosts.items[0].name);
-    if (allocation->slurm.cores > 0)
-        allocation->max_cores = allocation->slurm.cores;
-    return true;
+    return text != NULL &&
+           hosts_parse(arena, text, source, slots_per_line, &allocation->hosts, error);
 }
 
 int allocation_ranks_per_node(const struct allocation *allocation, int cores)

@@ -4,7 +4,6 @@
 
 #include "common/error.h"
 #include "common/list.h"
-#include "harness/launch/grant.h"
 
 #define MAX_HOSTS 262144
 #define MAX_SLOTS 65536
@@ -33,6 +32,17 @@ struct hosts LIST(struct host);
  * hosts are in the file's order. The text is changed. */
 bool hosts_parse(struct arena *arena, char *text, const char *file_name, int slots_per_line,
                  struct hosts *hosts, struct error *error);
+
+/* What grant.h learns of a Slurm job. Each count is that of the job's smallest node, and 0 if it is
+ * unknown. */
+struct slurm_grant {
+    int cores, gpus;
+    int gpus_per_task;    /* of --gpus-per-task */
+    bool shares_out_gpus; /* by that option or --ntasks-per-gpu, with no other --gpu-bind */
+    /* Slingshot's virtual networks that a step gets only if it asks. Slurm refuses a step that asks
+     * for one that the site does not offer. */
+    bool offers_single_node_vni, offers_job_vni;
+};
 
 struct allocation {
     struct hosts hosts; /* empty for this host alone */

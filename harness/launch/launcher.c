@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "harness/launch/flux/flux_run.h"
 #include "harness/launch/flux/instance.h"
+#include "harness/launch/grant.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -51,8 +52,10 @@ bool launcher_open(struct arena *arena, struct launcher *launcher, const char *h
     if (launcher->program == NULL)
         return FAIL_ERRNO(error, "cannot find this program's own path");
     if (!allocation_read(arena, &launcher->allocation, hostfile, error) ||
-        !flux_read_allocation(arena, &launcher->allocation, hostfile != NULL, error) ||
-        !describe_this_host(arena, launcher, error) || !find_mpiexec(arena, launcher, error) ||
+        !flux_read_allocation(arena, &launcher->allocation, hostfile != NULL, error))
+        return false;
+    grant_ask(arena, &launcher->allocation);
+    if (!describe_this_host(arena, launcher, error) || !find_mpiexec(arena, launcher, error) ||
         (arguments != NULL &&
          !text_split_like_shell(arena, arguments, &launcher->arguments, error)))
         return false;

@@ -28,7 +28,7 @@ SCRIPT
 teardown() { cat out/job.log; }
 
 submit() {
-    guest head env UCX_TLS=tcp,self LC_ALL=C "$HEADROOM" submit "$1" launches=1 budget=10ms deadline=3m --scheduler slurm --time 10m --wait --out out "${@:2}"
+    guest head env LC_ALL=C "$HEADROOM" submit "$1" launches=1 budget=10ms deadline=3m --scheduler slurm --time 10m --wait --out out "${@:2}"
 }
 gpus_of() { cut -d' ' -f1 seen/"$1".* | xargs; }
 cpuset_of() { cut -d' ' -f2 seen/"$1".* | sort -u | xargs; }
@@ -85,9 +85,10 @@ SCRIPT
     holds '.topology.cores == 1' out/run.json
 }
 
-@test "mpiexec, which starts one daemon on each node, hands on all the GPUs of a job with --gpus-per-task" {
+@test "mpiexec, which starts one daemon on each node, hands on all the cores and GPUs of the job" {
     need_hydra
     submit ranks=2 --cores 2 --directive=--gpus-per-task=1 --mpiexec "$(real_mpiexec)" -- "$PWD/look"
-    all_cases '.status == "ok"'
-    [ "$(gpus_of 1)" = node1:01 ]
+    all_cases '.status == "ok" and (.warnings | any(test("busy processes")) | not)'
+    [ "$(cut -d' ' -f1 seen/* | sort -u)" = node1:01 ]
+    holds '[.bindings[0].ranks[].cpus | tonumber / 2 | floor] | unique | length == 2' out/run.json
 }

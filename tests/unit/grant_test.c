@@ -1,5 +1,6 @@
 #include "tests/unit/unit.h"
 
+#include "harness/launch/grant.h"
 #include "harness/launch/launcher.h"
 
 #define TWO_THREADS "NodeName=a CoresPerSocket=2\n   State=MIXED ThreadsPerCore=2 TmpDisk=0\n"
