@@ -129,19 +129,13 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
                                                    "SLURM_EXACT",
                                                    "SLURM_EXCLUSIVE",
                                                    NULL};
-    /* An mpiexec starts one daemon on each node through srun, which would confine it, and so all
-     * its ranks, to the processors of one task. */
-    static const char *const OF_ONE_TASK[] = {"SLURM_THREADS_PER_CORE",
-                                              "SLURM_HINT",
-                                              "SLURM_CPUS_PER_TASK",
-                                              "SRUN_CPUS_PER_TASK",
-                                              "SLURM_TRES_PER_TASK",
-                                              "SLURM_EXACT",
-                                              "SLURM_EXCLUSIVE",
-                                              "SLURM_CPU_BIND",
-                                              "SLURM_CPU_BIND=none",
-                                              "SLURM_OVERLAP=1",
-                                              NULL};
+    /* With these, srun confines a step to the processors of its tasks, despite --whole. */
+    static const char *const OF_ONE_TASK[] = {
+        "SLURM_THREADS_PER_CORE", "SLURM_HINT",  "SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK",
+        "SLURM_TRES_PER_TASK",    "SLURM_EXACT", "SLURM_EXCLUSIVE",     NULL};
+    /* An mpiexec starts one daemon on each node through srun, whose binding its ranks inherit. */
+    static const char *const FOR_DAEMONS[] = {"SLURM_CPU_BIND", "SLURM_CPU_BIND=none",
+                                              "SLURM_OVERLAP=1", NULL};
     /* Open MPI takes more ranks than `mpiprocs` for more ranks than cores, and would yield. */
     static const char *const OF_PBS[] = {"OMPI_MCA_mpi_yield_when_idle=0", NULL};
     /* MPICH must take the testbed's nodes for hosts, and reach them through their links. Without a
@@ -149,6 +143,7 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
     static const char *const ACROSS_THE_TESTBED[] = {
         "MPIR_CVAR_NOLOCAL=1", "UCX_TLS=tcp,self", "UCX_RNDV_THRESH=inf", "FI_PROVIDER=tcp", NULL};
     const bool is_srun = launcher->kind == &SRUN_LAUNCHER;
+    const bool makes_steps = launcher->allocation.is_slurm && launcher->kind != &TEMPLATE_LAUNCHER;
     const bool is_native = shape->backend == BACKEND_NATIVE;
     const int64_t threads_on_host =
         divide_up(shape->ranks[0], is_native ? shape->nodes : 1) * shape->threads;
@@ -162,8 +157,8 @@ static struct texts settings_for(struct arena *arena, const struct launcher *lau
         {launcher->kind == &FLUX_LAUNCHER && launcher->site.nodes == 1, ON_LOOPBACK},
         {!is_native, OF_THE_ALLOCATION},
         {is_srun, OF_THE_BATCH_JOB},
-        {launcher->allocation.is_slurm && !is_srun && launcher->kind != &TEMPLATE_LAUNCHER,
-         OF_ONE_TASK},
+        {makes_steps && (!is_srun || shape->bind != BIND_LAUNCHER), OF_ONE_TASK},
+        {makes_steps && !is_srun, FOR_DAEMONS},
         {is_native && launcher->allocation.slots_are_processors &&
              threads_on_host <= launcher->site.cores_per_node,
          OF_PBS},

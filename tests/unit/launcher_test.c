@@ -135,6 +135,8 @@ TEST(each_launcher_gets_its_own_grammar)
                  "\na\nb\n");
     assert_start("srun", "a,b", 3, "--nodelist FILE --distribution=arbitrary -n 3 ",
                  "\na*1\nb*2\n");
+    assert_start("srun", "a,b", 4, " SLURM_CPUS_PER_TASK SRUN_CPUS_PER_TASK SLURM_TRES_PER_TASK ",
+                 "");
     assert_start("a wrapper", "a,b", 4, " -host a:2,b:2 -n 4 ", "");
     assert_start("flux run -n {ranks} -N{nodes} --requires=host:{hosts} ${kept}", "a,b", 6,
                  "-0 -n 6 -N2 --requires=host:a,b ${kept} /", "flux run --job-name=headroom-");
