@@ -57,7 +57,8 @@ SCRIPT
 }
 
 @test "a whole node with one task gets a rank on each of its four cores" {
-    submit peak kind=flops --exclusive --directive=--ntasks-per-node=1 --directive=--cpus-per-task=2
+    # Later versions of srun inherit --cpus-per-task without this variable.
+    submit peak kind=flops --exclusive --directive={--ntasks-per-node=1,--cpus-per-task=2,--export=ALL\,SRUN_CPUS_PER_TASK=2}
     all_cases '.status == "ok" and .params.ranks == 4'
     holds '[.bindings[0].ranks[].cpus] == ["0", "2", "4", "6"]' out/run.json
 }
