@@ -58,7 +58,7 @@ SIMD_SOURCES := $(filter %.simd.c,$(ALL_SOURCES))
 PROFILE_SOURCES := $(wildcard harness/user/profile/*.c)
 LEFT_OUT := $(PROFILE_SOURCES) benchmarks/main.c benchmarks/simulated.c harness/measure/$(if $(filter no,$(PAPI)),events_papi,events_none).c \
   common/$(if $(filter no,$(OPENCL)),device_opencl,device_none).c \
-  $(addprefix transports/,$(if $(filter no,$(FABRIC)),fabric.c fabric_device.c fabric_endpoint.c fabric_shared.c mailbox_fabric.c,fabric_none.c))
+  $(addprefix transports/,$(if $(filter no,$(FABRIC)),fabric.c fabric_device.c fabric_endpoint.c fabric_log.c fabric_provider.c fabric_shared.c mailbox_fabric.c,fabric_none.c))
 OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out $(SIMD_SOURCES) $(LEFT_OUT),$(ALL_SOURCES))) \
   $(foreach set,$(SIMD_SETS),$(patsubst %.simd.c,$(BUILD)/%.$(set).o,$(SIMD_SOURCES)))
 

@@ -3,6 +3,7 @@
 #include "common/clock.h"
 #include "libintercube/gateways.h"
 #include "libintercube/peer.h"
+#include "libintercube/transport_choice.h"
 #include "transports/endpoint_address.h"
 #include "transports/mpi_link.h"
 #include "transports/rendezvous_file.h"
@@ -42,7 +43,7 @@ static void choose_transport(const intercube_partner *partner,
         snprintf(transport, NAME_BYTES, "%s", partner->transport);
     else if (endpoint_addresses_are_local(&partner->program->endpoint, endpoint))
         snprintf(transport, NAME_BYTES, "shm");
-    else if (rdma[0] != '\0' && strcmp(rdma, partner->directory.rdma) == 0)
+    else if (transport_choice_shares_rdma(partner))
         snprintf(transport, NAME_BYTES, "fabric:%.*s",
                  (int)smaller(NAME_BYTES - 8, (int64_t)strcspn(rdma, "/")), rdma);
     else

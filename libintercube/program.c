@@ -3,6 +3,7 @@
 #include "libintercube/connection_manager.h"
 #include "libintercube/gateways.h"
 #include "libintercube/transport_choice.h"
+#include "transports/rdma_cards.h"
 #include "transports/rendezvous_file.h"
 
 #include <locale.h>
@@ -72,11 +73,15 @@ static int read_options(intercube_program *program, const char *name,
                : INTERCUBE_SYSTEM;
 }
 
-/* Collective: keeps the RDMA provider only if every rank has the same. */
+/* Collective: keeps the RDMA provider only if every rank has the same. libfabric is slow to load,
+ * so it is asked only on a host that has a card. */
 static int find_rdma(intercube_program *program)
 {
-    if (strcmp(program->transport, "auto") == 0)
-        fabric_describe_rdma(program->rdma, sizeof program->rdma);
+    struct card cards[MAX_CARDS];
+    error_set(&program->why_no_rdma, "not all ranks can open one provider on one network");
+    if (strcmp(program->transport, "auto") == 0 && rdma_cards_up(cards) > 0 &&
+        !fabric_describe_rdma(program->rdma, sizeof program->rdma, &program->why_no_rdma))
+        strcpy(program->rdma, RDMA_UNUSABLE);
     uint64_t hash = 0;
     for (const char *letter = program->rdma; *letter != '\0'; letter++)
         hash = 131 * hash + (unsigned char)*letter;
@@ -84,7 +89,7 @@ static int find_rdma(intercube_program *program)
     int64_t max = 0;
     const int code = collective_range(program, (int64_t)(hash >> 1), &min, &max);
     if (min != max)
-        program->rdma[0] = '\0';
+        strcpy(program->rdma, RDMA_UNUSABLE);
     return code;
 }
 

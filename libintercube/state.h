@@ -171,7 +171,8 @@ struct intercube_program {
     int file;              /* the rendezvous file, which the first rank keeps locked */
     struct listener listener;
     struct shared_endpoint *endpoints; /* of fabric links */
-    char rdma[NAME_BYTES];             /* see fabric_describe_rdma; only for the transport auto */
+    char rdma[NAME_BYTES];             /* as in struct directory; only for the transport auto */
+    struct error why_no_rdma;
     SLIST_HEAD(, intercube_partner) partners;
     struct former_partner former[REMEMBERED_PARTNERS];
     unsigned disconnections;

@@ -96,6 +96,20 @@ int intercube_transport_works(const char *transport, char *reason, size_t capaci
     return code;
 }
 
+bool transport_choice_shares_rdma(const intercube_partner *partner)
+{
+    const char *const rdma = partner->program->rdma;
+    return rdma[0] != '\0' && strcmp(rdma, RDMA_UNUSABLE) != 0 &&
+           strcmp(rdma, partner->directory.rdma) == 0;
+}
+
+/* The library prints nothing, so it cannot fall back to TCP and still let the user know. */
+static bool would_waste_rdma(const intercube_partner *partner)
+{
+    return strcmp(partner->transport, "auto") == 0 && partner->program->rdma[0] != '\0' &&
+           partner->directory.rdma[0] != '\0' && !transport_choice_shares_rdma(partner);
+}
+
 static int check_reach(intercube_partner *partner)
 {
     intercube_program *const program = partner->program;
@@ -105,6 +119,11 @@ static int check_reach(intercube_partner *partner)
         if (strcmp(partner->transport, "shm") == 0 && strcmp(endpoint->place, own->place) != 0)
             return REFUSE(program, INTERCUBE_UNSUPPORTED, "shm cannot reach %s on %s",
                           partner->name, endpoint->network.host);
+        if (would_waste_rdma(partner) && !endpoint_addresses_are_local(own, endpoint))
+            return REFUSE(program, INTERCUBE_UNSUPPORTED,
+                          "%s and %s have RDMA cards, but cannot use them; set "
+                          "INTERCUBE_TRANSPORT=tcp to do without: %s",
+                          program->name, partner->name, program->why_no_rdma.text);
         if (strcmp(partner->transport, "mpi") == 0 &&
             (endpoint->world_size != own->world_size || endpoint->world_rank == own->world_rank))
             return REFUSE(program, INTERCUBE_UNSUPPORTED,

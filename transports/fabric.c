@@ -7,7 +7,6 @@
 #include "transports/packets.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <rdma/fi_errno.h>
 #include <rdma/fi_tagged.h>
 #include <stdio.h>
@@ -17,11 +16,13 @@
 #include <unistd.h>
 
 #define CANCEL_SECONDS 0.2
+#define PROVIDER_BYTES 32
 
 /* libintercube 0.1.0 sends zeros in place of a tag, and ignores ours. It always uses the tags 0 and
  * 1, from an endpoint that serves only this link. */
 struct introduction {
-    char address[ADDRESS_BYTES - sizeof(uint64_t)];
+    char address[ADDRESS_BYTES - PROVIDER_BYTES - sizeof(uint64_t)];
+    char provider[PROVIDER_BYTES]; /* empty before libintercube 0.3.0 */
     uint64_t tag;
 };
 
@@ -53,6 +54,15 @@ static int meet_partner(struct fabric_link *it, struct error *error)
         return 0;
     it->packets.carrier_reads_socket = false;
     it->partner.address[sizeof it->partner.address - 1] = '\0';
+    const char *const provider = it->shared->endpoint.info->fabric_attr->prov_name;
+    if (it->partner.provider[0] != '\0' &&
+        strncmp(it->partner.provider, provider, PROVIDER_BYTES - 1) != 0) {
+        error_set(error, "libfabric opened %s here, and %.*s at the partner: name one provider",
+                  provider, PROVIDER_BYTES - 1, it->partner.provider);
+        it->introduced_bytes = 0; /* so that nothing is ever posted */
+        shutdown(it->packets.link.socket, SHUT_RD);
+        return -1;
+    }
     return endpoint_add_peer(&it->shared->endpoint, (const char *)&it->partner,
                              &it->partner_address, error)
                ? 1
@@ -201,6 +211,8 @@ static bool introduce(struct fabric_link *it, struct error *error)
     it->own_tag = it->shared->last_tag += 2;
     struct introduction own = {.tag = it->own_tag};
     memcpy(own.address, it->shared->address, sizeof own.address);
+    snprintf(own.provider, sizeof own.provider, "%s",
+             it->shared->endpoint.info->fabric_attr->prov_name);
     return send(it->packets.link.socket, &own, sizeof own, MSG_NOSIGNAL) == sizeof own ||
            FAIL_ERRNO(error, "the partner closed the fabric link");
 }
@@ -235,42 +247,36 @@ static struct link *fabric_open(const struct link_options *options, struct error
 
 static bool fabric_works(const char *provider, struct error *error)
 {
+    return fabric_try(provider, &(struct card){0}, error);
+}
+
+bool fabric_try(const char *provider, struct card *card, struct error *error)
+{
     struct endpoint endpoint = {0};
     const bool works = endpoint_open(&endpoint, provider, -1, error);
+    if (works)
+        *card = fabric_device_card(endpoint.info);
     endpoint_close(&endpoint, NULL, 0);
     return works;
 }
 
-/* libfabric is slow to load, so it is asked only on a host that has such a card. */
-static bool has_rdma_card(void)
+bool fabric_describe_rdma(char *text, size_t capacity, struct error *error)
 {
-    glob_t cards = {0};
-    const bool found =
-        glob("/sys/class/{infiniband,cxi}/*", GLOB_BRACE | GLOB_NOSORT, NULL, &cards) == 0;
-    globfree(&cards);
-    return found;
+    struct card card;
+    if (!fabric_try(NULL, &card, error))
+        return false;
+    snprintf(text, capacity, "%s/%d", card.transport + strlen("fabric:"), fabric_job_vni());
+    return true;
 }
 
-void fabric_describe_rdma(char *text, size_t capacity)
+bool fabric_list_cards(struct card cards[MAX_CARDS], int *count, struct error *error)
 {
     struct endpoint endpoint = {0};
-    struct error ignored;
-    text[0] = '\0';
-    if (has_rdma_card() && endpoint_open(&endpoint, NULL, -1, &ignored) &&
-        fabric_provider_is_rdma(endpoint.info))
-        snprintf(text, capacity, "%s/%d", endpoint.info->fabric_attr->prov_name, fabric_job_vni());
+    const bool works = endpoint_open(&endpoint, NULL, -1, error);
+    if (works)
+        *count = fabric_device_list(endpoint.providers.offers[endpoint.tried - 1], cards);
     endpoint_close(&endpoint, NULL, 0);
-}
-
-int fabric_list_cards(struct card cards[MAX_CARDS])
-{
-    struct endpoint endpoint = {0};
-    struct error ignored;
-    const bool found = has_rdma_card() && endpoint_find(&endpoint, NULL, -1, &ignored) &&
-                       fabric_provider_is_rdma(endpoint.info);
-    const int count = found ? fabric_device_list(endpoint.offers, cards) : 0;
-    endpoint_close(&endpoint, NULL, 0);
-    return count;
+    return works;
 }
 
 const struct transport fabric_transport = {

@@ -1,42 +1,50 @@
 #include "transports/fabric_device.h"
 
 #include "common/numbers.h"
+#include "transports/fabric_provider.h"
 #include "transports/socket.h"
 
+#include <ifaddrs.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* A layered provider has a name such as "verbs;ofi_rxm". */
-static bool provider_is(const struct fi_info *offer, const char *name)
+static bool has_internet_address(const struct fi_info *offer)
 {
-    const char *const whole = offer->fabric_attr->prov_name;
-    return strcspn(whole, ";") == strlen(name) && strncmp(whole, name, strlen(name)) == 0;
+    return offer->src_addr != NULL &&
+           (offer->addr_format == FI_SOCKADDR_IN || offer->addr_format == FI_SOCKADDR_IN6);
 }
 
-bool fabric_provider_is_rdma(const struct fi_info *offer)
+static bool is_beside(const struct fi_info *offer, int socket)
 {
-    static const char *const NAMES[] = {"verbs", "cxi", "efa", "psm2", "psm3", "opx"};
-    bool found = false;
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-        found |= provider_is(offer, NAMES[i]);
-    return found;
+    return has_internet_address(offer) && socket_has_address(socket, offer->src_addr);
 }
 
-static bool has_same_provider(const struct fi_info *one, const struct fi_info *other)
+bool fabric_device_shares_subnet(const struct fi_info *one, const struct fi_info *other)
 {
-    return strcmp(one->fabric_attr->prov_name, other->fabric_attr->prov_name) == 0;
+    struct ifaddrs *all = NULL;
+    if (one->addr_format != FI_SOCKADDR_IN || other->addr_format != FI_SOCKADDR_IN)
+        return one->addr_format == other->addr_format;
+    if (one->src_addr == NULL || other->src_addr == NULL || getifaddrs(&all) != 0)
+        return true;
+    const in_addr_t own = ((const struct sockaddr_in *)one->src_addr)->sin_addr.s_addr;
+    in_addr_t mask = INADDR_NONE;
+    for (const struct ifaddrs *it = all; it != NULL; it = it->ifa_next) {
+        if (it->ifa_addr != NULL && it->ifa_addr->sa_family == AF_INET &&
+            ((const struct sockaddr_in *)it->ifa_addr)->sin_addr.s_addr == own)
+            mask = ((const struct sockaddr_in *)it->ifa_netmask)->sin_addr.s_addr;
+    }
+    freeifaddrs(all);
+    return ((own ^ ((const struct sockaddr_in *)other->src_addr)->sin_addr.s_addr) & mask) == 0;
 }
 
 static struct fi_info *offer_beside(struct fi_info *offers, int socket)
 {
     for (struct fi_info *offer = offers; offer != NULL; offer = offer->next) {
-        const bool is_internet =
-            offer->addr_format == FI_SOCKADDR_IN || offer->addr_format == FI_SOCKADDR_IN6;
-        if (has_same_provider(offer, offers) && is_internet &&
-            socket_has_address(socket, offer->src_addr))
+        if (fabric_provider_is_same(offer, offers) && is_beside(offer, socket))
             return offer;
     }
     return offers;
@@ -79,17 +87,33 @@ static bool is_near(const struct fi_info *offer, int processor)
     return near;
 }
 
+/* Cards in different subnets may not reach each other, so both ends of a link must keep to one
+ * subnet. It is that of the fastest card, and among equals that of the socket, or of the first. */
+static struct fi_info *leading_card(struct fi_info *offers, int socket)
+{
+    struct fi_info *leader = offers;
+    for (struct fi_info *offer = offers; offer != NULL; offer = offer->next) {
+        if (fabric_provider_is_same(offer, offers) &&
+            2 * speed_of(offer) + is_beside(offer, socket) >
+                2 * speed_of(leader) + is_beside(leader, socket))
+            leader = offer;
+    }
+    return leader;
+}
+
 /* A provider lists a card several times, with its preferred settings first. Cards that are equally
  * good are shared out by the number of the processor. */
-static struct fi_info *best_card(struct fi_info *offers)
+static struct fi_info *best_card(struct fi_info *offers, int socket)
 {
     const int processor = (int)larger(sched_getcpu(), 0);
-    struct fi_info *best[MAX_CARDS] = {offers};
+    struct fi_info *const leader = leading_card(offers, socket);
+    struct fi_info *best[MAX_CARDS] = {leader};
     int count = 0;
     size_t best_score = 0;
     for (struct fi_info *offer = offers; offer != NULL; offer = offer->next) {
         const size_t score = 2 * speed_of(offer) + is_near(offer, processor);
-        if (!has_same_provider(offer, offers) || score < best_score)
+        if (!fabric_provider_is_same(offer, offers) || score < best_score ||
+            !fabric_device_shares_subnet(leader, offer))
             continue;
         count = score > best_score ? 0 : count;
         best_score = score;
@@ -104,30 +128,38 @@ static struct fi_info *best_card(struct fi_info *offers)
 
 struct fi_info *fabric_device_choose(struct fi_info *offers, int socket)
 {
-    return fabric_provider_is_rdma(offers) ? best_card(offers) : offer_beside(offers, socket);
+    return fabric_provider_is_rdma(offers) ? best_card(offers, socket)
+                                           : offer_beside(offers, socket);
 }
 
 struct fi_info *fabric_device_named(struct fi_info *offers, const char *card)
 {
     struct fi_info *offer = offers;
     while (offer != NULL &&
-           !(has_same_provider(offer, offers) && strcmp(offer->domain_attr->name, card) == 0))
+           !(fabric_provider_is_same(offer, offers) && strcmp(offer->domain_attr->name, card) == 0))
         offer = offer->next;
     return offer;
 }
 
+struct card fabric_device_card(const struct fi_info *offer)
+{
+    struct card card = {0};
+    snprintf(card.name, sizeof card.name, "%s", offer->domain_attr->name);
+    snprintf(card.transport, sizeof card.transport, "fabric:%s", offer->fabric_attr->prov_name);
+    write_pci_address(offer, card.device, sizeof card.device);
+    return card;
+}
+
+/* psm2 also has a domain such as "hfi1_0;hfi1_1", which stands for any of its cards. */
 int fabric_device_list(struct fi_info *offers, struct card cards[MAX_CARDS])
 {
     int count = 0;
     for (const struct fi_info *offer = offers; offer != NULL && count < MAX_CARDS;
          offer = offer->next) {
-        if (speed_of(offer) == 0 || offer != fabric_device_named(offers, offer->domain_attr->name))
-            continue;
-        struct card *const card = &cards[count++];
-        snprintf(card->name, sizeof card->name, "%s", offer->domain_attr->name);
-        snprintf(card->transport, sizeof card->transport, "fabric:%s",
-                 offer->fabric_attr->prov_name);
-        write_pci_address(offer, card->device, sizeof card->device);
+        const char *const name = offer->domain_attr->name;
+        if (speed_of(offer) > 0 && strchr(name, ';') == NULL &&
+            offer == fabric_device_named(offers, name))
+            cards[count++] = fabric_device_card(offer);
     }
     return count;
 }
@@ -201,8 +233,8 @@ static bool set_psm_key(struct fi_info *offer, struct error *error)
 
 bool fabric_device_set_key(struct fi_info *offer, struct error *error)
 {
-    if (provider_is(offer, "cxi"))
+    if (fabric_provider_is(offer, "cxi"))
         return set_cxi_key(offer, error);
-    return (!provider_is(offer, "psm2") && !provider_is(offer, "psm3")) ||
+    return (!fabric_provider_is(offer, "psm2") && !fabric_provider_is(offer, "psm3")) ||
            set_psm_key(offer, error);
 }

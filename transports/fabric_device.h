@@ -7,9 +7,9 @@
 
 #include <rdma/fabric.h>
 
-/* Whether the provider drives a card itself, and not through the kernel's sockets or shared memory.
- */
-bool fabric_provider_is_rdma(const struct fi_info *offer);
+/* True for cards without IPv4 addresses too, unless their kinds of address differ. */
+bool fabric_device_shares_subnet(const struct fi_info *one, const struct fi_info *other);
+struct card fabric_device_card(const struct fi_info *offer);
 /* Chooses among the offers of the first provider. One that uses sockets takes the interface with
  * the socket's own address. Any other takes the fastest card, and among equals one near this
  * process's core. */

@@ -1,6 +1,8 @@
 #include "transports/fabric_endpoint.h"
 
 #include "transports/fabric_device.h"
+#include "transports/fabric_log.h"
+#include "transports/rdma_cards.h"
 
 #include <dlfcn.h>
 #include <rdma/fi_cm.h>
@@ -11,6 +13,8 @@
 
 #define SHM_PREFIX "fi_shm://"
 #define API FI_VERSION(1, 9)
+/* ofi_rxm asks for 256 completions for each of 1,024 peers, and Soft-RoCE's queue holds 32,767. */
+#define SOFT_ROCE_PEERS "127"
 
 bool endpoint_check(const struct endpoint *endpoint, ssize_t code, const char *call,
                     struct error *error)
@@ -33,52 +37,104 @@ static void describe_needs(struct fi_info *hints)
         FI_MR_ENDPOINT | FI_MR_ALLOCATED | FI_MR_VIRT_ADDR | FI_MR_PROV_KEY;
 }
 
-/* FI_MR_LOCAL is offered only if no provider does without. Offered it, efa and rxm leave
- * registration to us, and turn off the cache that would spare each message its own. */
-static bool list_offers(struct endpoint *endpoint, const char *provider, struct error *error)
+/* libfabric reads its variables once, in the first call. */
+static bool load_library(struct endpoint *it, struct error *error)
 {
     setenv("IPATH_NO_BACKTRACE", "1", 0); /* or the psm provider's library takes over signals */
-    void *const library = dlopen("libfabric.so.1", RTLD_NOW);
-    if (library == NULL)
+    if (rdma_cards_are_soft())
+        setenv("FI_UNIVERSE_SIZE", SOFT_ROCE_PEERS, 0);
+    it->library = dlopen("libfabric.so.1", RTLD_NOW);
+    if (it->library == NULL)
         return FAIL(error, "cannot load libfabric (on Debian and Ubuntu: libfabric1): %s",
                     dlerror());
-    __typeof__(fi_dupinfo) *const copy_info = dlsym(library, "fi_dupinfo");
-    __typeof__(fi_getinfo) *const get_info = dlsym(library, "fi_getinfo");
-    endpoint->free_info = dlsym(library, "fi_freeinfo");
-    endpoint->open_fabric = dlsym(library, "fi_fabric");
-    endpoint->explain = dlsym(library, "fi_strerror");
+    it->free_info = dlsym(it->library, "fi_freeinfo");
+    it->open_fabric = dlsym(it->library, "fi_fabric");
+    it->explain = dlsym(it->library, "fi_strerror");
+    return true;
+}
+
+static bool refuse_offers(const struct endpoint *it, const char *provider, const char *card,
+                          struct error *error)
+{
+    const char *const filter = getenv("FI_PROVIDER");
+    if (card == NULL || (it->offers == NULL && provider != NULL))
+        error_set(error,
+                  "libfabric has no provider%s%s with reliable tagged endpoints here "
+                  "(fi_info lists them)",
+                  provider != NULL ? " " : "", provider != NULL ? provider : "");
+    else
+        error_set(error,
+                  "libfabric offers no RDMA provider for the card %s: it needs one such as "
+                  "verbs;ofi_rxm (fi_info lists them), and verbs needs an IP address on the card. "
+                  "To do without RDMA, name a provider, as in fabric:%s",
+                  card, it->offers != NULL ? it->offers->fabric_attr->prov_name : "tcp");
+    return filter != NULL ? FAIL(error, "%s; FI_PROVIDER is set to %s", error->text, filter)
+                          : false;
+}
+
+/* FI_MR_LOCAL is offered only if no provider does without. Offered it, efa and rxm leave
+ * registration to us, and turn off the cache that would spare each message its own. */
+bool endpoint_find(struct endpoint *it, const char *provider, struct error *error)
+{
+    if (!load_library(it, error))
+        return false;
+    __typeof__(fi_dupinfo) *const copy_info = dlsym(it->library, "fi_dupinfo");
+    __typeof__(fi_getinfo) *const get_info = dlsym(it->library, "fi_getinfo");
     struct fi_info *const hints = copy_info(NULL);
     if (hints == NULL)
         return FAIL(error, "out of memory");
     describe_needs(hints);
     hints->fabric_attr->prov_name = provider != NULL ? strdup(provider) : NULL;
-    int code = get_info(API, NULL, NULL, 0, hints, &endpoint->offers);
-    hints->domain_attr->mr_mode |= FI_MR_LOCAL;
-    if (code != 0)
-        code = get_info(API, NULL, NULL, 0, hints, &endpoint->offers);
-    endpoint->free_info(hints);
-    return code == 0 || FAIL(error,
-                             "libfabric has no provider%s%s with reliable tagged endpoints here "
-                             "(fi_info lists them)",
-                             provider != NULL ? " " : "", provider != NULL ? provider : "");
+    struct card cards[MAX_CARDS];
+    const bool has_card = rdma_cards_up(cards) > 0;
+    for (int attempt = 0; attempt < 2 && it->providers.count == 0; attempt++) {
+        if (it->offers != NULL)
+            it->free_info(it->offers);
+        if (get_info(API, NULL, NULL, 0, hints, &it->offers) != 0)
+            it->offers = NULL;
+        it->providers = fabric_providers_to_try(it->offers, provider, has_card);
+        hints->domain_attr->mr_mode |= FI_MR_LOCAL;
+    }
+    it->free_info(hints);
+    return it->providers.count > 0 ||
+           refuse_offers(it, provider, has_card ? cards[0].name : NULL, error);
 }
 
-bool endpoint_find(struct endpoint *it, const char *provider, int socket, struct error *error)
+static void add_reason(struct endpoint *it, const char *card, const char *reason,
+                       const char *warning)
 {
-    if (!list_offers(it, provider, error))
-        return false;
-    it->info = it->card != NULL ? fabric_device_named(it->offers, it->card)
-                                : fabric_device_choose(it->offers, socket);
-    return it->info != NULL ? fabric_device_set_key(it->info, error)
-                            : FAIL(error, "libfabric offers no card %s", it->card);
+    error_set(&it->reasons, "%s%s%s cannot open %s: %s%s%s%s", it->reasons.text,
+              it->reasons.text[0] != '\0' ? "; " : "",
+              it->providers.offers[it->tried - 1]->fabric_attr->prov_name, card, reason,
+              *warning != '\0' ? " (" : "", warning, *warning != '\0' ? ")" : "");
+}
+
+bool endpoint_next(struct endpoint *it, int socket, struct error *error)
+{
+    while (it->tried < it->providers.count) {
+        struct fi_info *const offers = it->providers.offers[it->tried++];
+        it->info = it->card != NULL ? fabric_device_named(offers, it->card)
+                                    : fabric_device_choose(offers, socket);
+        if (it->info != NULL)
+            return fabric_device_set_key(it->info, error);
+        add_reason(it, it->card, "it offers no such card", "");
+    }
+    *error = it->reasons;
+    return false;
 }
 
 bool endpoint_open(struct endpoint *it, const char *provider, int socket, struct error *error)
 {
-    return endpoint_find(it, provider, socket, error) && endpoint_enable(it, error);
+    if (!endpoint_find(it, provider, error))
+        return false;
+    while (endpoint_next(it, socket, error)) {
+        if (endpoint_enable(it))
+            return true;
+    }
+    return false;
 }
 
-bool endpoint_enable(struct endpoint *it, struct error *error)
+static bool open_parts(struct endpoint *it, struct error *error)
 {
     struct fi_av_attr addresses = {0};
     struct fi_cq_attr completions = {.format = FI_CQ_FORMAT_CONTEXT,
@@ -97,6 +153,38 @@ bool endpoint_enable(struct endpoint *it, struct error *error)
            endpoint_check(it, fi_ep_bind(it->ep, &it->completions->fid, FI_TRANSMIT | FI_RECV),
                           "fi_ep_bind", error) &&
            endpoint_check(it, fi_enable(it->ep), "fi_enable", error);
+}
+
+static void close_parts(struct endpoint *it)
+{
+    if (it->ep != NULL)
+        fi_close(&it->ep->fid);
+    if (it->completions != NULL)
+        fi_close(&it->completions->fid);
+    if (it->addresses != NULL)
+        fi_close(&it->addresses->fid);
+    if (it->domain != NULL)
+        fi_close(&it->domain->fid);
+    if (it->fabric != NULL)
+        fi_close(&it->fabric->fid);
+    it->ep = NULL;
+    it->completions = NULL;
+    it->addresses = NULL;
+    it->domain = NULL;
+    it->fabric = NULL;
+}
+
+bool endpoint_enable(struct endpoint *it)
+{
+    struct error error;
+    fabric_log_start(it->library);
+    const bool opened = open_parts(it, &error);
+    const char *const warning = fabric_log_stop();
+    if (!opened) {
+        add_reason(it, it->info->domain_attr->name, error.text, warning);
+        close_parts(it);
+    }
+    return opened;
 }
 
 bool endpoint_register(struct endpoint *it, void *data, size_t bytes, struct fid_mr **region,
@@ -147,7 +235,8 @@ int endpoint_collect(const struct endpoint *it, void **context, struct error *er
     if (count == -FI_EAVAIL)
         fi_cq_readerr(it->completions, &failure, 0);
     *context = failure.op_context;
-    error_set(error, "the fabric link broke or was closed: %s", it->explain(abs(failure.err)));
+    error_set(error, "the fabric link on %s broke or was closed: %s", it->info->domain_attr->name,
+              it->explain(abs(failure.err)));
     return -1;
 }
 
@@ -167,15 +256,9 @@ void endpoint_close(struct endpoint *it, struct fid_mr *const *regions, int coun
     close_regions(regions, bound ? count : 0);
     if (it->ep != NULL)
         fi_close(&it->ep->fid);
+    it->ep = NULL;
     close_regions(regions, bound ? 0 : count);
-    if (it->completions != NULL)
-        fi_close(&it->completions->fid);
-    if (it->addresses != NULL)
-        fi_close(&it->addresses->fid);
-    if (it->domain != NULL)
-        fi_close(&it->domain->fid);
-    if (it->fabric != NULL)
-        fi_close(&it->fabric->fid);
+    close_parts(it);
     if (it->offers != NULL)
         it->free_info(it->offers);
 }

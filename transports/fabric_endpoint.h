@@ -4,6 +4,7 @@
 #define TRANSPORTS_FABRIC_ENDPOINT_H
 
 #include "common/error.h"
+#include "transports/fabric_provider.h"
 
 #include <rdma/fabric.h>
 #include <rdma/fi_domain.h>
@@ -15,7 +16,11 @@ struct endpoint {
     __typeof__(fi_freeinfo) *free_info;
     __typeof__(fi_fabric) *open_fabric;
     __typeof__(fi_strerror) *explain;
+    void *library;
     struct fi_info *offers, *info;
+    struct providers providers;
+    int tried;            /* how many of the providers */
+    struct error reasons; /* for which those did not open */
     struct fid_fabric *fabric;
     struct fid_domain *domain;
     struct fid_av *addresses;
@@ -25,13 +30,14 @@ struct endpoint {
     const char *card; /* set before endpoint_find, to name the domain that it must take */
 };
 
-/* Starts from a zeroed struct, and chooses `info` as fabric_device_choose does. A NULL provider
- * means libfabric's first choice. */
-bool endpoint_find(struct endpoint *endpoint, const char *provider, int socket,
-                   struct error *error);
-/* Opens what endpoint_find has chosen. */
-bool endpoint_enable(struct endpoint *endpoint, struct error *error);
-/* Does both. */
+/* Starts from a zeroed struct, and lists the providers to try. `provider` may be NULL. */
+bool endpoint_find(struct endpoint *endpoint, const char *provider, struct error *error);
+/* Sets `info` to the next provider's device, as fabric_device_choose does. When none is left, the
+ * error says why each one failed. */
+bool endpoint_next(struct endpoint *endpoint, int socket, struct error *error);
+/* Opens `info`, or else notes the reason for endpoint_next. */
+bool endpoint_enable(struct endpoint *endpoint);
+/* Opens the first provider that can be opened. */
 bool endpoint_open(struct endpoint *endpoint, const char *provider, int socket,
                    struct error *error);
 /* Sets *region to NULL where the provider needs no registration. */

@@ -18,16 +18,22 @@ static struct link *fabric_open(const struct link_options *options, struct error
     return NULL;
 }
 
-void fabric_describe_rdma(char *text, size_t capacity)
+bool fabric_try(const char *provider, struct card *card, struct error *error)
 {
-    (void)capacity;
-    text[0] = '\0';
+    (void)card;
+    return fabric_works(provider, error);
 }
 
-int fabric_list_cards(struct card cards[MAX_CARDS])
+bool fabric_describe_rdma(char *text, size_t capacity, struct error *error)
 {
-    (void)cards;
-    return 0;
+    (void)text, (void)capacity;
+    return fabric_works(NULL, error);
+}
+
+bool fabric_list_cards(struct card cards[MAX_CARDS], int *count, struct error *error)
+{
+    (void)cards, (void)count;
+    return fabric_works(NULL, error);
 }
 
 bool fabric_mailbox_holds(const char *provider, int entries, struct error *error)

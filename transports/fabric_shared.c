@@ -9,11 +9,11 @@
 static bool can_serve(const struct shared_endpoint *shared, const struct fi_info *wanted)
 {
     const struct fi_info *const info = shared->endpoint.info;
-    return !shared->closed &&
-           strcmp(info->fabric_attr->prov_name, wanted->fabric_attr->prov_name) == 0 &&
-           (fabric_provider_is_rdma(info) ||
-            (info->src_addrlen == wanted->src_addrlen &&
-             strcmp(info->domain_attr->name, wanted->domain_attr->name) == 0));
+    return !shared->closed && fabric_provider_is_same(info, wanted) &&
+           (fabric_provider_is_rdma(info)
+                ? fabric_device_shares_subnet(info, wanted)
+                : info->src_addrlen == wanted->src_addrlen &&
+                      strcmp(info->domain_attr->name, wanted->domain_attr->name) == 0);
 }
 
 /* The shm provider's endpoints stay private. They cost no card anything, and only a private one can
@@ -21,36 +21,39 @@ static bool can_serve(const struct shared_endpoint *shared, const struct fi_info
 struct shared_endpoint *shared_endpoint_take(const struct link_options *options,
                                              struct error *error)
 {
-    struct shared_endpoint **list = options->endpoints;
     struct shared_endpoint *const fresh = calloc(1, sizeof *fresh);
     if (fresh == NULL) {
         error_set(error, "out of memory");
         return NULL;
     }
+    struct endpoint *const endpoint = &fresh->endpoint;
     fresh->links = 1;
-    fresh->endpoint.card = options->card;
-    const bool found = endpoint_find(&fresh->endpoint, options->provider, options->socket, error);
-    if (found && strcmp(fresh->endpoint.info->fabric_attr->prov_name, "shm") == 0)
-        list = NULL;
-    for (struct shared_endpoint *old = found && list != NULL ? *list : NULL; old != NULL;
-         old = old->next) {
-        if (can_serve(old, fresh->endpoint.info)) {
-            shared_endpoint_release(fresh);
-            old->links++;
-            return old;
+    endpoint->card = options->card;
+    const bool found = endpoint_find(endpoint, options->provider, error);
+    while (found && endpoint_next(endpoint, options->socket, error)) {
+        struct shared_endpoint **const list =
+            fabric_provider_is(endpoint->info, "shm") ? NULL : options->endpoints;
+        for (struct shared_endpoint *old = list != NULL ? *list : NULL; old != NULL;
+             old = old->next) {
+            if (can_serve(old, endpoint->info)) {
+                shared_endpoint_release(fresh);
+                old->links++;
+                return old;
+            }
         }
+        if (!endpoint_enable(endpoint))
+            continue;
+        if (!endpoint_name(endpoint, fresh->address, error))
+            break;
+        if (list != NULL) {
+            fresh->list = list;
+            fresh->next = *list;
+            *list = fresh;
+        }
+        return fresh;
     }
-    if (!found || !endpoint_enable(&fresh->endpoint, error) ||
-        !endpoint_name(&fresh->endpoint, fresh->address, error)) {
-        shared_endpoint_release(fresh);
-        return NULL;
-    }
-    if (list != NULL) {
-        fresh->list = list;
-        fresh->next = *list;
-        *list = fresh;
-    }
-    return fresh;
+    shared_endpoint_release(fresh);
+    return NULL;
 }
 
 bool shared_endpoint_poll(struct shared_endpoint *shared)

@@ -14,6 +14,7 @@
 #define NAME_BYTES 64
 #define GREETING_BYTES 256
 #define MAX_PROGRAM_RANKS (1 << 20)
+#define RDMA_UNUSABLE "-"
 
 /* A name has 1 to 63 letters, digits, '_' and '-'. */
 bool rendezvous_name_is_valid(const char *name);
@@ -31,8 +32,9 @@ struct directory {
     char transport[NAME_BYTES];
     int size;
     struct endpoint_address *addresses; /* one for each rank; the owner frees them */
-    char rdma[NAME_BYTES]; /* what all ranks can open, as fabric_describe_rdma gives it; an optional
-                              last line */
+    /* An optional last line: what all ranks can open, as fabric_describe_rdma gives it. It is empty
+     * if no rank has an RDMA card, and else RDMA_UNUSABLE if they cannot open the same. */
+    char rdma[NAME_BYTES];
 };
 
 /* The caller frees the text. Returns NULL if memory ran out. */

@@ -98,10 +98,6 @@ extern const struct transport shm_transport;
 extern const struct transport tcp_transport;
 extern const struct transport fabric_transport;
 
-/* Describes the RDMA provider that this process can open, or gives "" if there is none. Two
- * processes with the same text can use "fabric:" and the part of it before any slash. */
-void fabric_describe_rdma(char *text, size_t capacity);
-
 #define MAX_CARDS 64
 
 /* A network card, and how to open a link through it. */
@@ -111,8 +107,13 @@ struct card {
     char transport[64]; /* for link_open */
 };
 
-/* Lists the RDMA provider's cards that are up, and returns how many there are. */
-int fabric_list_cards(struct card cards[MAX_CARDS]);
+/* Opens and closes an endpoint, and tells what it took. `provider` may be NULL. */
+bool fabric_try(const char *provider, struct card *card, struct error *error);
+/* These two are for a host on which rdma_cards_up finds a card, and write nothing on failure.
+ * The first describes the provider that this process can open. Two processes with the same text can
+ * use "fabric:" and the part of it before any slash. The second lists that provider's cards. */
+bool fabric_describe_rdma(char *text, size_t capacity, struct error *error);
+bool fabric_list_cards(struct card cards[MAX_CARDS], int *count, struct error *error);
 
 /* The transports that need only a socket, in a list that ends with NULL. */
 const struct transport *const *transport_list(void);

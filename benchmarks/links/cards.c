@@ -3,26 +3,33 @@
 #include "benchmarks/findings.h"
 #include "common/numbers.h"
 #include "common/quantity.h"
+#include "common/text.h"
 #include "harness/machine/ports.h"
 #include "kernels/links/rounds.h"
+#include "transports/rdma_cards.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define CARD_ROUNDS 5
+#define MAX_NAMED_HOSTS 8
 
 struct card_list {
     int count;
     struct card cards[MAX_CARDS];
+    bool is_refused; /* they are RDMA cards that libfabric cannot open */
+    struct error refusal;
 };
 
 /* The RDMA cards, or on a node without any, the interfaces that have an address. */
 static void list_own_cards(struct arena *arena, struct card_list *list)
 {
-    list->count = fabric_list_cards(list->cards);
-    if (list->count > 0)
+    list->count = rdma_cards_up(list->cards);
+    if (list->count > 0) {
+        list->is_refused = !fabric_list_cards(list->cards, &list->count, &list->refusal);
         return;
+    }
     const struct host_ports ports = ports_list(arena, "");
     FOR_EACH (const struct host_port, port, ports) {
         struct error ignored;
@@ -36,12 +43,13 @@ static void list_own_cards(struct arena *arena, struct card_list *list)
     }
 }
 
-/* Collective: the list of a node that has as many cards as the median node. */
+/* Collective: the list of a node that has as many cards as the median node, and can open them if
+ * that node can. */
 static void find_usual_cards(const struct group *group, const struct card_list *own,
                              struct card_list *usual)
 {
     double *const counts = allocate(group->size, sizeof *counts);
-    group_gather(group, &(double){own->count}, sizeof *counts, counts);
+    group_gather(group, &(double){own->count - 0.5 * own->is_refused}, sizeof *counts, counts);
     const double median = median_of(counts, group->size);
     int root = -1;
     for (int rank = 0; rank < group->size; rank++) {
@@ -109,13 +117,22 @@ static void judge_card(const struct context *context, const struct card *card,
                        struct findings *findings)
 {
     const double median = survey->retest.median_rate;
-    if (median == DEAD_RATE) {
+    struct arena *const arena = findings->arena;
+    struct texts lacking = {0};
+    for (int node = 0; node < context->nodes; node++) {
+        if (!uses[node].has_card && lacking.count < MAX_NAMED_HOSTS)
+            texts_add(arena, &lacking, "%s", context->node_names[node].text);
+    }
+    if (lacking.count > 0 && (median == DEAD_RATE || context->nodes < MIN_JUDGED_NODES))
+        findings_warn(findings, WARNING_NOT_JUDGED,
+                      "the card %s is not judged: it is down or missing on %s", card->name,
+                      texts_join(arena, lacking, ", "));
+    else if (median == DEAD_RATE)
         findings_warn(findings, WARNING_NOT_JUDGED,
                       "the card %s is not judged: most nodes do not reach each other through it",
                       card->name);
+    if (median == DEAD_RATE)
         return;
-    }
-    struct arena *const arena = findings->arena;
     bool *const blamed = arena_allocate(arena, context->nodes, sizeof *blamed);
     const double *const rates = arena_adopt(arena, map_node_rates(&survey->map));
     const char *const part = arena_format(arena, "card %s", card->name);
@@ -179,6 +196,12 @@ void cards_survey(const struct context *context, struct path_probe *probe,
     find_usual_cards(&team->group, &own, &usual);
     if (usual.count < 2)
         return;
+    if (usual.is_refused) {
+        if (team->group.rank == 0)
+            findings_warn(findings, WARNING_NOT_JUDGED, "the RDMA cards are not judged: %s",
+                          usual.refusal.text);
+        return;
+    }
     struct error error;
     struct machine *const machine =
         machine_open(MACHINE_UNPINNED | MACHINE_WITH_DEVICES | MACHINE_AS_BOUND, &error);

@@ -81,12 +81,36 @@ static const struct host_port *idle_port(struct host_ports ports, const struct h
     return NULL;
 }
 
+/* TCP and psm3 can both run on the RDMA card itself, where its counters do not give them away. Many
+ * sites never use the RoCE of their Ethernet cards, and psm3 is the usual choice on Intel's. */
+static struct symptom mpi_without_rdma(const struct mpi_path *path, struct host_ports ports)
+{
+    const bool is_tcp = path != NULL && path->bytes > 0 && mpi_path_is_tcp(path);
+    const struct host_port *card = NULL;
+    FOR_EACH (const struct host_port, port, ports) {
+        if (port_is_rdma(port) && (card == NULL || port->rate > card->rate))
+            card = port;
+    }
+    if (card == NULL || path == NULL ||
+        !(is_tcp || (path->uses_psm3 && card->kind == PORT_INFINIBAND)))
+        return NO_SYMPTOM;
+    const bool is_fault = is_tcp && card->kind == PORT_INFINIBAND &&
+                          (path->port == NULL || path->port->rate <= card->rate);
+    return symptom(is_fault ? SEVERITY_FAULT : SEVERITY_WARNING,
+                   -path->rate / fmax(card->rate, path->rate),
+                   "Allow RDMA in UCX_TLS, FI_PROVIDER or OMPI_MCA_btl, or load an MPI that was "
+                   "built for the card.",
+                   "MPI reached %s between nodes over %s, although the RDMA port %s is up.",
+                   format_rate(path->rate, "B/s").text, is_tcp ? "TCP" : "psm3", card->name);
+}
+
 static struct symptom mpi_slow_network(const struct entry *entry)
 {
     const struct mpi_path *const path = paths_of(entry).between_nodes;
     const struct host_port *const fastest = ports_fastest(conditions_of(entry)->ports);
+    const struct symptom without_rdma = mpi_without_rdma(path, conditions_of(entry)->ports);
     if (path == NULL || fastest == NULL)
-        return NO_SYMPTOM;
+        return without_rdma;
     const double share = path->rate / fastest->rate;
     const struct host_port *const idle =
         idle_port(conditions_of(entry)->ports, path->port, fastest->rate);
@@ -94,7 +118,7 @@ static struct symptom mpi_slow_network(const struct entry *entry)
         idle != NULL && idle->kind == PORT_INFINIBAND && path->port->kind == PORT_ETHERNET;
     if (!bypasses_rdma && (share >= SLOW_SHARE_OF_PORT ||
                            warnings_find(entry->warnings, WARNING_OVERSUBSCRIBED) != NULL))
-        return NO_SYMPTOM;
+        return without_rdma;
     if (idle != NULL)
         return symptom(
             SEVERITY_FAULT, -share,
@@ -104,6 +128,8 @@ static struct symptom mpi_slow_network(const struct entry *entry)
             "sent %s during the case.",
             format_rate(path->rate, "B/s").text, path->port->name, 100 * path->rate / idle->rate,
             format_rate(idle->rate, "B/s").text, idle->name, format_bytes(idle->sent_bytes).text);
+    if (without_rdma.severity != SEVERITY_NONE)
+        return without_rdma;
     return symptom(
         SEVERITY_WARNING, -share,
         "Check that MPI uses RDMA and not TCP, and look for a bad path with `headroom run "

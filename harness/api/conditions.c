@@ -35,6 +35,7 @@ static const struct codec_field PATH_FIELDS[] = {
     {FIELD(struct mpi_path, tcp_bytes)},
     {FIELD_AS(struct mpi_path, port, CODEC(POINTER_CODEC(&PORT_CODEC)))},
     {FIELD(struct mpi_path, shares_memory)},
+    {FIELD(struct mpi_path, uses_psm3), .if_zero = ZERO_IS_ABSENT},
     {0}};
 
 static const struct codec_field PATHS_FIELDS[] = {

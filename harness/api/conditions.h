@@ -33,6 +33,7 @@ struct mpi_path {
     double latency, rate, bytes, tcp_bytes;
     struct host_port *port; /* that carried the bytes; or NULL */
     bool shares_memory;
+    bool uses_psm3; /* false where that cannot be seen */
 };
 
 /* Each is NULL unless the MPI world has a rank there. */

@@ -90,8 +90,9 @@ static void check_counters(void)
 static void check_fabric(void)
 {
     struct error error;
-    if (fabric_transport.works(NULL, &error))
-        say("ok", "libfabric", "has a provider for transport=fabric");
+    struct card card;
+    if (fabric_try(NULL, &card, &error))
+        say("ok", "libfabric", "transport=fabric takes %s on %s", card.transport, card.name);
     else
         say("missing", "libfabric", "%s", error.text);
 }

@@ -5,6 +5,7 @@
 
 #include <glob.h>
 #include <math.h>
+#include <net/ethernet.h>
 #include <net/if_arp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,18 +33,35 @@ static double figure(const char *folder, const char *name)
     return fmax(sysfs_number(folder, name), 0);
 }
 
+/* EFA has only the second counter. */
+static double rdma_sent_bytes(const char *folder)
+{
+    const double words = figure(folder, "counters/port_xmit_data");
+    return words > 0 ? BYTES_IN_RDMA_WORD * words : figure(folder, "hw_counters/tx_bytes");
+}
+
 /* `folder` is /sys/class/infiniband/CARD/ports/NUMBER. Its rate reads "100 Gb/sec (4X EDR)". */
-static struct host_port rdma_port(struct arena *arena, const char *folder)
+static struct host_port rdma_port(struct arena *arena, const char *root, const char *folder)
 {
     const char *const number = strrchr(folder, '/') + 1;
     const char *const card_end = number - strlen("/ports/");
     const char *const card = (const char *)memrchr(folder, '/', (size_t)(card_end - folder)) + 1;
     const char *const layer = arena_adopt(arena, sysfs_line(folder, "link_layer"));
-    return (struct host_port){
+    struct host_port port = {
         .name = arena_format(arena, "%.*s:%s", (int)(card_end - card), card, number),
         .kind = strcmp(layer, "Ethernet") == 0 ? PORT_ROCE : PORT_INFINIBAND,
         .rate = 1e9 / 8 * figure(folder, "rate"),
-        .sent_bytes = BYTES_IN_RDMA_WORD * figure(folder, "counters/port_xmit_data")};
+        .sent_bytes = rdma_sent_bytes(folder)};
+    const char *const parent = arena_adopt(arena, sysfs_line(folder, "../../parent"));
+    if (*parent != '\0') { /* Soft-RoCE, which makes up a rate where its interface states none */
+        const char *const interface = arena_format(arena, "%s/sys/class/net/%s", root, parent);
+        port.is_soft = true;
+        port.rate = 1e6 / 8 * figure(interface, "speed");
+        port.sent_bytes = figure(interface, "statistics/tx_bytes");
+        port.max_sent_bytes =
+            figure(folder, "hw_counters/sent_pkts") * (figure(interface, "mtu") + ETH_HLEN);
+    }
+    return port;
 }
 
 /* `folder` is /sys/class/net/NAME. */
@@ -83,7 +101,7 @@ struct host_ports ports_list(struct arena *arena, const char *root)
     const struct texts interfaces = folders_up(arena, root, "net/*", "carrier", 1);
     struct host_ports all = {0};
     FOR_EACH_POINTER (const char, folder, rdma)
-        APPEND(arena, &all, rdma_port(arena, folder));
+        APPEND(arena, &all, rdma_port(arena, root, folder));
     FOR_EACH_POINTER (const char, folder, interfaces)
         APPEND(arena, &all, interface_port(arena, folder));
     struct host_ports real = {0};
@@ -103,12 +121,27 @@ void ports_count_since(struct host_ports ports, const char *root)
     FOR_EACH (struct host_port, port, ports) {
         double sent = 0;
         FOR_EACH (const struct host_port, later, now) {
-            if (strcmp(later->name, port->name) == 0)
-                sent = later->sent_bytes - port->sent_bytes;
+            if (strcmp(later->name, port->name) != 0)
+                continue;
+            sent = later->sent_bytes - port->sent_bytes;
+            if (later->is_soft)
+                sent = fmin(sent, later->max_sent_bytes - port->max_sent_bytes);
         }
         port->sent_bytes = fmax(sent, 0);
     }
     arena_release(&scratch);
+}
+
+struct host_port *ports_carrier(struct host_ports ports, double bytes, bool is_tcp)
+{
+    struct host_port *busiest[2] = {NULL, NULL}; /* among interfaces, and among RDMA ports */
+    FOR_EACH (struct host_port, port, ports) {
+        struct host_port **const best = &busiest[port_is_rdma(port)];
+        if (port->sent_bytes >= bytes / 2 &&
+            (*best == NULL || port->sent_bytes > (*best)->sent_bytes))
+            *best = port;
+    }
+    return is_tcp || busiest[1] == NULL ? busiest[0] : busiest[1];
 }
 
 void ports_pci_address(const char *root, const char *interface, char *address, size_t capacity)

@@ -157,6 +157,22 @@ double usage_tcp_bytes(void)
     return bytes;
 }
 
+bool usage_has_psm3(const char *root)
+{
+    char *const path = text_format("%s/proc/self/maps", root);
+    FILE *const file = fopen(path, "re");
+    free(path);
+    if (file == NULL)
+        return false;
+    bool found = false;
+    char *line = NULL;
+    for (size_t room = 0; !found && getline(&line, &room, file) > 0;)
+        found = strstr(line, "/dev/shm/psm3_") != NULL;
+    free(line);
+    fclose(file);
+    return found;
+}
+
 bool usage_clock(struct arena *arena, const char *root, int processor,
                  struct processor_clock *clock)
 {

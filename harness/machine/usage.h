@@ -41,6 +41,9 @@ double usage_anonymous_bytes(void);
 /* The bytes that this process's open TCP sockets have received. */
 double usage_tcp_bytes(void);
 
+/* Whether this process has opened libfabric's psm3, which maps shared memory under that name. */
+bool usage_has_psm3(const char *root);
+
 struct processor_clock {
     const char *governor;
     double hertz, min_hertz, max_hertz; /* its present rate, and the limits of that */

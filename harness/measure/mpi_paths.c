@@ -68,19 +68,6 @@ static double one_way_seconds(struct arena *arena, struct team *team, struct pin
     return best;
 }
 
-/* A card that bypasses the kernel may have no counter, so the busiest port need not be the one. */
-static struct host_port *port_that_carried(struct host_ports ports, double bytes)
-{
-    ports_count_since(ports, "");
-    struct host_port *busiest = NULL;
-    FOR_EACH (struct host_port, port, ports) {
-        if (port->sent_bytes >= bytes / 2 &&
-            (busiest == NULL || port->sent_bytes > busiest->sent_bytes))
-            busiest = port;
-    }
-    return busiest;
-}
-
 /* `peer` is 0 in the members that only keep in step. */
 static struct mpi_path *measure_path(struct arena *arena, struct team *team, struct group world,
                                      int peer)
@@ -98,7 +85,9 @@ static struct mpi_path *measure_path(struct arena *arena, struct team *team, str
     if (reports) {
         path->bytes = it.received_bytes;
         path->tcp_bytes = usage_tcp_bytes() - tcp_bytes_before;
-        path->port = port_that_carried(ports, it.received_bytes);
+        path->uses_psm3 = usage_has_psm3("");
+        ports_count_since(ports, "");
+        path->port = ports_carrier(ports, path->bytes, mpi_path_is_tcp(path));
     }
     pages_unmap(&it.buffer);
     return path;

@@ -141,6 +141,7 @@ static const char *path_text(struct arena *arena, const struct mpi_path *path, b
     return arena_format(arena, "%s %s%s%s: %s, %s", leaves_node ? "between nodes" : "within a node",
                         is_tcp                ? "over TCP"
                         : path->shares_memory ? "by shared memory"
+                        : path->uses_psm3     ? "over psm3"
                                               : "without TCP",
                         has_port ? " on " : "", has_port ? path->port->name : "",
                         format_seconds(path->latency).text, format_rate(path->rate, "B/s").text);

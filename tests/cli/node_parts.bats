@@ -39,6 +39,7 @@ load common
     need_testbed
     need_fabric
     with_fault rdma_cards
+    mkdir -p class/cxi/cxi{0..3}
     LD_LIBRARY_PATH=$HEADROOM_BUILD/tests/cards CARDS_LOG=$PWD/log CARDS_INTERFACE=hr0 \
         run -3 measure links on=testbed network=crossbar:2 bytes=4K link_rate=10Mbit
     all_cases '.details.cards | map(.name) == ["cxi0", "cxi1", "cxi2", "cxi3"] and all(.transport == "fabric:cxi" and .nodes.node1 > 0)'

@@ -55,7 +55,7 @@ assert_it_works() {
     need_namespaces
     tar -xzf "$(make -s -C "$ROOT" dist BUILD="$PWD/dist")"
     mpiexec=$(real_mpiexec)
-    run -0 python3 -B "$ROOT/tests/cli/spack_settings.py" "${mpiexec/mpiexec/mpicc}" "$PWD/my prefix" '~papi' '~fabric'
+    run -0 --separate-stderr python3 -B "$ROOT/tests/cli/spack_settings.py" "${mpiexec/mpiexec/mpicc}" "$PWD/my prefix" '~papi' '~fabric'
     MPICH_CC=clang OMPI_CC=clang install_from headroom-* BUILD=build CFLAGS="-O0 -Werror" "${lines[@]}"
     rm -r ../headroom-*
     assert_it_works

@@ -30,12 +30,12 @@ __attribute__((constructor)) static void refuse_huge_pages(void)
         prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 }
 
-/* As on a host with an RDMA card. */
+/* The RDMA cards are those in the working folder's class/. */
 int glob(const char *pattern, int flags, int (*errfunc)(const char *, int), glob_t *pglob)
 {
     const bool asks_for_cards = fault_is("rdma_cards") && strstr(pattern, ",cxi}") != NULL;
-    return ((__typeof__(&glob))dlsym(RTLD_NEXT, "glob"))(asks_for_cards ? "/" : pattern, flags,
-                                                         errfunc, pglob);
+    return ((__typeof__(&glob))dlsym(RTLD_NEXT, "glob"))(
+        asks_for_cards ? pattern + strlen("/sys/") : pattern, flags, errfunc, pglob);
 }
 
 static void hang(void)

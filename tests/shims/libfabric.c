@@ -1,16 +1,19 @@
 /* Stands in for libfabric.so.1 on a node with four Slingshot cards, and carries the traffic over
  * the real library's tcp provider. It follows fi_getinfo(3), fi_nic(3), fi_mr(3) and fi_cxi(7).
  *
- * CARDS_INTERFACE names the interface under the cards. CARDS_STRICT makes them need FI_MR_LOCAL;
- * otherwise they adopt that bit when it is offered, as efa does. CARDS_DELAY holds each completion
- * back for so many microseconds. A process can have only one endpoint. Each endpoint and each
- * registration adds a line to the file CARDS_LOG. */
+ * CARDS_PROVIDERS lists other providers in place of cxi, in libfabric's order. Those in
+ * CARDS_BROKEN fail as ofi_rxm does on Soft-RoCE when it asks for too long a queue. CARDS_INTERFACE
+ * names the interface under the cards. CARDS_STRICT makes them need FI_MR_LOCAL; otherwise they
+ * adopt that bit when it is offered, as efa does. CARDS_DELAY holds each completion back for so
+ * many microseconds. A process can have only one endpoint. Each endpoint and each registration adds
+ * a line to the file CARDS_LOG. */
 #include <dlfcn.h>
 #include <rdma/fabric.h>
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
 #include <rdma/fi_errno.h>
 #include <rdma/fi_tagged.h>
+#include <rdma/providers/fi_log.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,7 +53,7 @@ static void note(const char *text)
 }
 
 /* The first card is a slow management port. */
-static struct fi_info *offer_card(int card)
+static struct fi_info *offer_card(const char *provider, int card)
 {
     static struct fi_bus_attr buses[CARDS];
     static struct fi_link_attr links[CARDS];
@@ -62,7 +65,7 @@ static struct fi_info *offer_card(int card)
     struct fi_info *const offer = REAL(fi_dupinfo)(carrier);
     free(offer->fabric_attr->prov_name);
     free(offer->domain_attr->name);
-    offer->fabric_attr->prov_name = strdup("cxi");
+    offer->fabric_attr->prov_name = strdup(provider);
     offer->domain_attr->name = strdup((char[]){'c', 'x', 'i', (char)('0' + card), '\0'});
     offer->domain_attr->mr_mode = needs_regions ? FI_MR_LOCAL : 0;
     offer->addr_format = FI_FORMAT_UNSPEC;
@@ -74,8 +77,6 @@ int fi_getinfo(uint32_t version, const char *node, const char *service, uint64_t
                const struct fi_info *hints, struct fi_info **info)
 {
     needs_regions = (hints->domain_attr->mr_mode & FI_MR_LOCAL) != 0;
-    if (getenv("CARDS_STRICT") != NULL && !needs_regions)
-        return -FI_ENODATA;
     if (carrier == NULL) {
         struct fi_info *const wanted = REAL(fi_dupinfo)(hints);
         free(wanted->fabric_attr->prov_name);
@@ -87,10 +88,29 @@ int fi_getinfo(uint32_t version, const char *node, const char *service, uint64_t
         if (code != 0)
             return code;
     }
-    for (int card = 0; card < CARDS; card++, info = &(*info)->next)
-        *info = offer_card(card);
-    return 0;
+    char list[256];
+    snprintf(list, sizeof list, "%s", setting("CARDS_PROVIDERS", "cxi"));
+    const char *const named = hints->fabric_attr->prov_name;
+    struct fi_info **end = info;
+    *end = NULL;
+    for (char *rest = list; rest != NULL;) {
+        const char *const provider = strsep(&rest, ",");
+        const bool is_offered =
+            (named == NULL || strstr(provider, named) != NULL) &&
+            (needs_regions || getenv("CARDS_STRICT") == NULL || strcmp(provider, "cxi") != 0);
+        for (int card = 0; is_offered && card < CARDS; card++, end = &(*end)->next)
+            *end = offer_card(provider, card);
+    }
+    return *info != NULL ? 0 : -FI_ENODATA;
 }
+
+#if FI_MAJOR_VERSION > 1 || FI_MINOR_VERSION >= 13
+int fi_open(uint32_t version, const char *name, void *attr, size_t attr_len, uint64_t flags,
+            struct fid **fid, void *context)
+{
+    return REAL(fi_open)(version, name, attr, attr_len, flags, fid, context);
+}
+#endif
 
 void fi_freeinfo(struct fi_info *info)
 {
@@ -173,6 +193,15 @@ static int close_endpoint(struct fid *fid)
     return real_ep.close(fid);
 }
 
+static int refuse_to_enable(struct fid *fid, int command, void *argument)
+{
+    static const struct fi_provider VERBS = {.name = "verbs"};
+    (void)fid, (void)command, (void)argument;
+    if (REAL(fi_log_enabled)(&VERBS, FI_LOG_WARN, FI_LOG_CQ))
+        REAL(fi_log)(&VERBS, FI_LOG_WARN, FI_LOG_CQ, __func__, 0, "Unable to create verbs CQ\n");
+    return -FI_EINVAL;
+}
+
 /* The benchmark's probe has an endpoint of its own, so the limit is lifted along with a delay. */
 static int open_endpoint(struct fid_domain *domain, struct fi_info *info, struct fid_ep **ep,
                          void *context)
@@ -186,8 +215,8 @@ static int open_endpoint(struct fid_domain *domain, struct fi_info *info, struct
     if (info->domain_attr->auth_key_size == sizeof key)
         memcpy(&key, info->domain_attr->auth_key, sizeof key);
     char text[99];
-    snprintf(text, sizeof text, "endpoint %s service %u vni %u", info->domain_attr->name,
-             key.service, key.vni);
+    snprintf(text, sizeof text, "endpoint %s service %u vni %u of %s", info->domain_attr->name,
+             key.service, key.vni, info->fabric_attr->prov_name);
     note(text);
     const int code = real_domain.endpoint(domain, carrier, ep, context);
     if (code != 0)
@@ -199,6 +228,8 @@ static int open_endpoint(struct fid_domain *domain, struct fi_info *info, struct
     (*ep)->tagged = &our_tagged;
     our_ep = real_ep = *(*ep)->fid.ops;
     our_ep.close = close_endpoint;
+    if (strstr(setting("CARDS_BROKEN", ""), info->fabric_attr->prov_name) != NULL)
+        our_ep.control = refuse_to_enable;
     (*ep)->fid.ops = &our_ep;
     return 0;
 }

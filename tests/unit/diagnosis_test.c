@@ -54,6 +54,16 @@ static const char *const CHANGES[][2] = {
      "'name': 'eth0', 'rate': "
      "null}]}}",
      ""},
+    {"{'conditions': {'mpi': {'between_nodes': {'tcp_bytes': 1e6, 'port': {'kind': 'ipoib', "
+     "'name': 'ib0'}}}}}",
+     "fault mpi-slow-network"},
+    {"{'conditions': {'mpi': {'between_nodes': {'uses_psm3': true}}}}", "warning mpi-slow-network"},
+    {"{'conditions': {'mpi': {'between_nodes': {'tcp_bytes': 1e6}}, 'ports': [{'kind': 'roce', "
+     "'name': 'rxe0:1'}]}}",
+     "warning mpi-slow-network"},
+    {"{'conditions': {'mpi': {'between_nodes': {'uses_psm3': true}}, 'ports': [{'kind': 'roce', "
+     "'name': 'irdma0:1'}]}}",
+     ""},
     {"{'conditions': {'runqueue': {'seconds': 0.5}}}", "fault cpu-contended"},
     {"{'conditions': {'steal': {'seconds': 0.5}}}", "fault cpu-contended"},
     {"{'conditions': {'steal': {'seconds': 0.1}}}", ""},
@@ -189,6 +199,38 @@ static void ports_that_are_up_are_listed_with_their_rates_and_bytes(void **state
     arena_release(&arena);
 }
 
+#define RXE RDMA "rxe0/ports/1/"
+#define EFA RDMA "efa_0/ports/1/"
+
+/* Soft-RoCE's files are as in the guests of tests/lab/verbs.bats. */
+static void a_port_without_the_usual_counter_is_still_found_to_carry_bytes(void **state)
+{
+    put_files(*state,
+              RXE "state=4: ACTIVE;" RXE "rate=2.5 Gb/sec (1X SDR);" RXE "link_layer=Ethernet;" RXE
+                  "hw_counters/sent_pkts=7;" RDMA "rxe0/parent=eth0;" EFA "state=4: ACTIVE;" EFA
+                  "hw_counters/tx_bytes=5;" NET "eth0/carrier=1;" NET "eth0/speed=-1;" NET
+                  "eth0/mtu=1500;" NET "eth0/device/vendor=0x1af4");
+    static const struct {
+        const char *change, *carrier;
+        bool is_tcp;
+        double soft_bytes;
+    } STEPS[] = {
+        {NET "eth0/statistics/tx_bytes=10000", "eth0", true, 0},
+        {NET "eth0/statistics/tx_bytes=20000;" RXE "hw_counters/sent_pkts=17", "rxe0:1", false,
+         1e4},
+        {NET "eth0/statistics/tx_bytes=30000;" RXE "hw_counters/sent_pkts=27", "eth0", true, 1e4},
+        {EFA "hw_counters/tx_bytes=10005", "efa_0:1", false, 0}};
+    for (size_t i = 0; i < COUNT_OF(STEPS); i++) {
+        const struct host_ports ports = ports_list(&arena, *state);
+        put_files(*state, STEPS[i].change);
+        ports_count_since(ports, *state);
+        assert_string_equal(ports_carrier(ports, 1e4, STEPS[i].is_tcp)->name, STEPS[i].carrier);
+        assert_near(ports.items[1].sent_bytes, STEPS[i].soft_bytes, 0);
+        assert_null(ports_fastest(ports));
+    }
+    arena_release(&arena);
+}
+
 #define CLOCK "sys/devices/system/cpu/cpu3/cpufreq/"
 
 static void the_kernels_counts_are_read_in_their_units(void **state)
@@ -208,6 +250,11 @@ static void the_kernels_counts_are_read_in_their_units(void **state)
                       "3 4 5 6 7 650 0 0");
     assert_near(usage_steal_seconds(*state, 1), 2.5, 1e-12);
     assert_near(usage_steal_seconds(*state, 2), 0, 0);
+    put_files(*state, "proc/self/maps=7f00-7f10 r-xp 0 08:01 7 /usr/lib/libfabric/libpsm3-fi.so");
+    assert_false(usage_has_psm3(*state));
+    put_files(*state,
+              "proc/self/maps=7f00-7f10 rw-s 0 00:1a 9 /dev/shm/psm3_shm.1000.1a.0 (deleted)");
+    assert_true(usage_has_psm3(*state));
     struct processor_clock clock;
     assert_true(usage_clock(&arena, *state, 3, &clock));
     assert_string_equal(clock.governor, "powersave");
@@ -222,5 +269,6 @@ int main(void)
                      CASE(the_verdict_keeps_to_one_screen_and_names_every_cause),
                      CASE(the_bound_is_taken_from_the_phase_that_it_limits),
                      CASE_WITH_ROOT(ports_that_are_up_are_listed_with_their_rates_and_bytes),
+                     CASE_WITH_ROOT(a_port_without_the_usual_counter_is_still_found_to_carry_bytes),
                      CASE_WITH_ROOT(the_kernels_counts_are_read_in_their_units));
 }

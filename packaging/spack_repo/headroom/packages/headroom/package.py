@@ -16,6 +16,7 @@ class Headroom(MakefilePackage):
 
     variant("papi", default=True, description="Record hardware counters")
     variant("fabric", default=True, description="Build the libfabric transport")
+    variant("verbs", default=True, when="+fabric", description="Reach InfiniBand and RoCE cards")
     variant("fortran", default=False, description="Build libintercube's Fortran module")
     variant("opencl", default=False, description="Build the OpenCL kernels")
     variant("simgrid", default=False, description="Simulate networks with SimGrid")
@@ -30,6 +31,8 @@ class Headroom(MakefilePackage):
     depends_on("openssl@1.1.1:")
     depends_on("papi@5.6:", when="+papi")
     depends_on("libfabric@1.9:", when="+fabric")
+    # Spack builds libfabric with only sockets, tcp and udp unless it is asked for more.
+    depends_on("libfabric fabrics=verbs,rxm,shm,tcp", when="+verbs")
     depends_on("ocl-icd+headers", when="+opencl")
     depends_on("simgrid@3.32+smpi", type=("build", "link", "run"), when="+simgrid")
     depends_on("gnuplot+cairo", type="run", when="+figures")
