@@ -3,6 +3,7 @@
 #include "common/numbers.h"
 #include "libintercube/collective.h"
 #include "libintercube/progress.h"
+#include "transports/endpoint_address.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -22,7 +22,7 @@
  * 1, from an endpoint that serves only this link. */
 struct introduction {
     char address[ADDRESS_BYTES - PROVIDER_BYTES - sizeof(uint64_t)];
-    char provider[PROVIDER_BYTES]; /* empty before libintercube 0.3.0 */
+    char provider[PROVIDER_BYTES]; /* empty from libintercube 0.2.0 and earlier */
     uint64_t tag;
 };
 
@@ -38,10 +38,10 @@ struct fabric_link {
     struct introduction partner;
     size_t introduced_bytes;
     fi_addr_t partner_address;
-    bool received_any;
+    bool has_met, received_any;
 };
 
-static int meet_partner(struct fabric_link *it, struct error *error)
+static int read_introduction(struct fabric_link *it, struct error *error)
 {
     const ssize_t bytes = recv(it->packets.link.socket, (char *)&it->partner + it->introduced_bytes,
                                sizeof it->partner - it->introduced_bytes, MSG_DONTWAIT);
@@ -50,23 +50,25 @@ static int meet_partner(struct fabric_link *it, struct error *error)
         return -1;
     }
     it->introduced_bytes += (size_t)larger(bytes, 0);
-    if (it->introduced_bytes < sizeof it->partner)
-        return 0;
+    return it->introduced_bytes == sizeof it->partner;
+}
+
+static int meet_partner(struct fabric_link *it, struct error *error)
+{
+    const int heard = it->introduced_bytes == sizeof it->partner ? 1 : read_introduction(it, error);
+    if (heard <= 0)
+        return heard;
     it->packets.carrier_reads_socket = false;
     it->partner.address[sizeof it->partner.address - 1] = '\0';
     const char *const provider = it->shared->endpoint.info->fabric_attr->prov_name;
-    if (it->partner.provider[0] != '\0' &&
-        strncmp(it->partner.provider, provider, PROVIDER_BYTES - 1) != 0) {
-        error_set(error, "libfabric opened %s here, and %.*s at the partner: name one provider",
-                  provider, PROVIDER_BYTES - 1, it->partner.provider);
-        it->introduced_bytes = 0; /* so that nothing is ever posted */
-        shutdown(it->packets.link.socket, SHUT_RD);
-        return -1;
-    }
-    return endpoint_add_peer(&it->shared->endpoint, (const char *)&it->partner,
-                             &it->partner_address, error)
-               ? 1
-               : -1;
+    it->has_met =
+        (it->partner.provider[0] == '\0' ||
+         strncmp(it->partner.provider, provider, PROVIDER_BYTES - 1) == 0 ||
+         FAIL(error, "libfabric opened %s here, and %.*s at the partner: name one provider",
+              provider, PROVIDER_BYTES - 1, it->partner.provider)) &&
+        endpoint_add_peer(&it->shared->endpoint, (const char *)&it->partner, &it->partner_address,
+                          error);
+    return it->has_met ? 1 : -1;
 }
 
 /* When half of the endpoint's receives are in use, a link gets only one for its packets. */
@@ -110,7 +112,7 @@ static int post(struct packet_link *link, int slot, void *data, int64_t bytes, s
     struct fabric_operation *const operation = &it->operations[slot];
     if (it->shared->closed)
         return was_closed(error);
-    const int met = it->introduced_bytes == sizeof it->partner ? 1 : meet_partner(it, error);
+    const int met = it->has_met ? 1 : meet_partner(it, error);
     if (met <= 0 || must_spare_receives(it, slot))
         return met < 0 ? -1 : 0;
     if (slot >= SLOT_LONG_SEND && operation->region == NULL &&
