@@ -48,6 +48,7 @@ find_missing() {
         need "gcc-aarch64-linux-gnu libc6-dev-arm64-cross" have aarch64-linux-gnu-gcc
         need cpio have cpio
         need kmod test -x /sbin/depmod
+        need iproute2 have rdma
         need ibverbs-providers test -e /etc/libibverbs.d/rxe.driver
         return
     fi

@@ -5,6 +5,7 @@
 #include "transports/fabric_device.h"
 #include "transports/fabric_shared.h"
 #include "transports/packets.h"
+#include "transports/rdma_cards.h"
 
 #include <errno.h>
 #include <rdma/fi_errno.h>
@@ -242,7 +243,8 @@ static struct link *fabric_open(const struct link_options *options, struct error
         it->packets.longest = (int64_t)info->ep_attr->max_msg_size;
     it->packets.link.provider = info->fabric_attr->prov_name;
     it->packets.link.device = info->domain_attr->name;
-    if (info->nic != NULL && info->nic->link_attr != NULL)
+    /* Soft-RoCE makes its rate up. */
+    if (info->nic != NULL && info->nic->link_attr != NULL && !rdma_cards_are_soft())
         it->packets.link.port_rate = (double)info->nic->link_attr->speed / 8;
     return &it->packets.link;
 }
