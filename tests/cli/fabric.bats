@@ -77,7 +77,7 @@ opens() {
 }
 
 @test "Spack's libfabric is asked for verbs, unless the variant is off" {
-    needs() { python3 -B "$ROOT/tests/cli/spack_settings.py" mpicc prefix "$@" 2>&1 >/dev/null | grep libfabric | paste -sd' '; }
+    needs() { python3 -B "$ROOT/tests/cli/spack_settings.py" mpicc prefix "$@" 2>&1 >/dev/null | grep -o '^libfabric[^@]*' | paste -sd' '; }
     [ "$(needs)" = "libfabric libfabric fabrics=verbs,rxm,shm,tcp" ]
     [ "$(needs '~verbs')" = libfabric ]
     [ -z "$(needs '~fabric')" ]

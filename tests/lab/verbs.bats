@@ -24,7 +24,7 @@ holds() {
 setup_file() {
     start_hosts
     across both UCX_NET_DEVICES=rxe2:1 'intercube transport=fabric bytes=64K' 'bridge near=fabric far=shm bytes=64K' \
-        'mpi operation=allreduce bytes=64K ranks_per_node=1' 'transpose n=256 algorithm=alltoall ranks_per_node=1' \
+        'mpi op=allreduce bytes=64K ranks_per_node=1' 'transpose n=256 algorithm=alltoall ranks_per_node=1' \
         'matching engine=intercube depth=1 nodes=2' 'links bytes=64K' &>both.log || true
 }
 setup() { cd "$SHARED" || return; }
