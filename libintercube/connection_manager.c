@@ -3,7 +3,6 @@
 #include "common/clock.h"
 #include "libintercube/gateways.h"
 #include "libintercube/peer.h"
-#include "libintercube/transport_choice.h"
 #include "transports/endpoint_address.h"
 #include "transports/mpi_link.h"
 #include "transports/rendezvous_file.h"
@@ -35,6 +34,13 @@ static struct link *open_link(const struct peer *peer, const struct greeting *gr
                                                : link_open(greeting->transport, options, error);
 }
 
+bool connections_share_rdma(const intercube_partner *partner)
+{
+    const char *const rdma = partner->program->rdma;
+    return rdma[0] != '\0' && strcmp(rdma, RDMA_UNUSABLE) != 0 &&
+           strcmp(rdma, partner->directory.rdma) == 0;
+}
+
 static void choose_transport(const intercube_partner *partner,
                              const struct endpoint_address *endpoint, char transport[NAME_BYTES])
 {
@@ -43,7 +49,7 @@ static void choose_transport(const intercube_partner *partner,
         snprintf(transport, NAME_BYTES, "%s", partner->transport);
     else if (endpoint_addresses_are_local(&partner->program->endpoint, endpoint))
         snprintf(transport, NAME_BYTES, "shm");
-    else if (transport_choice_shares_rdma(partner))
+    else if (connections_share_rdma(partner))
         snprintf(transport, NAME_BYTES, "fabric:%.*s",
                  (int)smaller(NAME_BYTES - 8, (int64_t)strcspn(rdma, "/")), rdma);
     else

@@ -2,6 +2,7 @@
 
 #include "common/numbers.h"
 #include "libintercube/collective.h"
+#include "libintercube/connection_manager.h"
 #include "libintercube/progress.h"
 #include "transports/endpoint_address.h"
 
@@ -97,18 +98,11 @@ int intercube_transport_works(const char *transport, char *reason, size_t capaci
     return code;
 }
 
-bool transport_choice_shares_rdma(const intercube_partner *partner)
-{
-    const char *const rdma = partner->program->rdma;
-    return rdma[0] != '\0' && strcmp(rdma, RDMA_UNUSABLE) != 0 &&
-           strcmp(rdma, partner->directory.rdma) == 0;
-}
-
 /* The library prints nothing, so it cannot fall back to TCP and still let the user know. */
 static bool would_waste_rdma(const intercube_partner *partner)
 {
     return strcmp(partner->transport, "auto") == 0 && partner->program->rdma[0] != '\0' &&
-           partner->directory.rdma[0] != '\0' && !transport_choice_shares_rdma(partner);
+           partner->directory.rdma[0] != '\0' && !connections_share_rdma(partner);
 }
 
 static int check_reach(intercube_partner *partner)

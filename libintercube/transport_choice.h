@@ -9,7 +9,5 @@
 bool transport_choice_parse(const char *text, char transport[NAME_BYTES], struct error *error);
 /* Collective, once the partner's directory is known. */
 int transport_choice_agree(intercube_partner *partner);
-/* Whether `auto` joins ranks on different hosts by the RDMA provider of both programs. */
-bool transport_choice_shares_rdma(const intercube_partner *partner);
 
 #endif

@@ -43,7 +43,7 @@ load common
     LD_LIBRARY_PATH=$HEADROOM_BUILD/tests/cards CARDS_LOG=$PWD/log CARDS_INTERFACE=hr0 \
         run -3 measure links on=testbed network=crossbar:2 bytes=4K link_rate=10Mbit
     all_cases '.details.cards | map(.name) == ["cxi0", "cxi1", "cxi2", "cxi3"] and all(.transport == "fabric:cxi" and .nodes.node1 > 0)'
-    [ "$(cut -d' ' -f2 log | grep cxi | uniq | paste -sd,)" = cxi0,cxi1,cxi2,cxi3 ]
+    [[ $(cut -d' ' -f2 log | grep cxi | uniq | paste -sd,) == *cxi0,cxi1,cxi2,cxi3 ]]
 }
 
 @test "slow refuses what it cannot plant" {

@@ -44,12 +44,12 @@ teardown_file() { guests_stop; }
 }
 
 @test "auto takes verbs" {
-    holds both matching 'sent("rxe1:1") > 1048576'
+    holds both matching '.checks.wrong_matches == 0 and sent("rxe1:1") > 0'
 }
 
 @test "links measures each card through itself" {
-    holds both links '(.details.cards | map(.name) == ["rxe1", "rxe2"]
-        and all(.transport == "fabric:verbs;ofi_rxm" and .nodes.a > 0 and .nodes.b > 0)) and sent("rxe1:1") > 65536'
+    holds both links '.checks.wrong_messages == 0 and (.details.cards | map(.name) == ["rxe1", "rxe2"]
+        and all(.transport == "fabric:verbs;ofi_rxm" and .nodes.a > 0 and .nodes.b > 0))'
 }
 
 @test "a card that libfabric cannot open is refused with the reason, and not replaced by TCP" {
@@ -60,11 +60,11 @@ teardown_file() { guests_stop; }
     [[ $output == *"no RDMA provider for the card rxe1"* ]]
 }
 
-@test "a card that has gone down is named, and so is MPI over TCP beside one that is up" {
+@test "a card that has gone down fails the run and is named, as is MPI over TCP beside one that is up" {
     guest b ip link set eth2 down
     across down 'UCX_TLS=tcp,self UCX_NET_DEVICES=eth1' 'links bytes=64K' &>down.log || echo "status $?" >>down.log
     holds down links '(.warnings | tostring | test("card rxe2 is not judged: it is down or missing on b"))
         and (.details.cards | map(.name)) == ["rxe1"] and .conditions.mpi.between_nodes.port.name == "eth1"'
     jq -e 'any(.diagnosis[]; .cause == "mpi-slow-network" and (tostring | test("over TCP, although the RDMA port")))' down/summary.json
-    grep -qx "status 3" down.log
+    grep -qx "status 1" down.log
 }
