@@ -47,6 +47,7 @@ find_missing() {
         need qemu-system-arm have qemu-system-aarch64
         need "gcc-aarch64-linux-gnu libc6-dev-arm64-cross" have aarch64-linux-gnu-gcc
         need cpio have cpio
+        need numactl have numactl
         need kmod test -x /sbin/depmod
         need iproute2 have rdma
         need ibverbs-providers test -e /etc/libibverbs.d/rxe.driver

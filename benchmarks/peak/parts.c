@@ -1,7 +1,9 @@
 #include "benchmarks/peak/peak.h"
 
 #include "benchmarks/findings.h"
+#include "common/numbers.h"
 #include "common/quantity.h"
+#include "harness/machine/domains.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,9 +15,11 @@ enum scope { SCOPE_NODE, SCOPE_NUMA, SCOPE_CORE };
 const char *const SCOPES[] = {"node", "numa", "core", NULL};
 static const char *const PART_NAMES[] = {"node", "memory domain", "core"};
 
-/* Two parts are peers if they run equally many ranks on the same kind of core. */
+/* Two parts are peers if they are of one kind and run equally many ranks. */
 struct part {
-    int node, number, core_kind, ranks;
+    int node, number, ranks;
+    int kind;    /* of a core; or below 0 for a memory domain without cores, by its order of size */
+    int on_node; /* how many parts the node has, where that is known */
     double seconds;    /* of its slowest rank, for one unit of work */
     double peers_rate; /* the median, or 0 if it has too few peers */
 };
@@ -48,7 +52,7 @@ static int by_place(const void *left, const void *right)
 
 static int by_kind(const struct part *a, const struct part *b)
 {
-    return a->ranks != b->ranks ? a->ranks - b->ranks : a->core_kind - b->core_kind;
+    return a->ranks != b->ranks ? a->ranks - b->ranks : a->kind - b->kind;
 }
 
 static int by_kind_then_rate(const void *left, const void *right)
@@ -57,14 +61,16 @@ static int by_kind_then_rate(const void *left, const void *right)
     return order != 0 ? order : (rate_of(left) > rate_of(right)) - (rate_of(left) < rate_of(right));
 }
 
-/* Turns a list of ranks into one of parts, and returns its length. */
+/* Turns a list of ranks' loops into one of parts, and returns its length. */
 static int merge_ranks(struct part *parts, int ranks)
 {
     qsort(parts, (size_t)ranks, sizeof *parts, by_place);
-    int count = 1;
-    for (int i = 1; i < ranks; i++) {
-        struct part *const last = &parts[count - 1];
-        if (by_place(last, &parts[i]) != 0) {
+    int count = 0;
+    for (int i = 0; i < ranks; i++) {
+        struct part *const last = &parts[count > 0 ? count - 1 : 0];
+        if (parts[i].ranks == 0)
+            continue;
+        if (count == 0 || by_place(last, &parts[i]) != 0) {
             parts[count++] = parts[i];
         } else {
             last->ranks++;
@@ -92,11 +98,18 @@ static void record_rates(const struct context *context, const struct part *parts
                          struct findings *findings)
 {
     struct details *const details = &findings->details;
+    json_t *const coreless = json_array();
     for (const struct part *part = parts; part < parts + count;) {
         const int node = part->node;
         struct host_parts of_host = {.host = context->node_names[node].text};
         double rate = 0;
         for (; part < parts + count && part->node == node; part++) {
+            if (part->kind < 0) {
+                json_array_append_new(coreless,
+                                      json_pack("{s:s, s:i, s:f}", "host", of_host.host, "domain",
+                                                part->number, "rate", rate_of(part)));
+                continue;
+            }
             APPEND(findings->arena, &of_host.rates, rate_of(part));
             rate += rate_of(part);
         }
@@ -106,6 +119,22 @@ static void record_rates(const struct context *context, const struct part *parts
             details->part_name = PART_NAMES[scope_of(context)];
         }
     }
+    if (json_array_size(coreless) > 0)
+        detail_set(findings, "domains_without_cores", coreless);
+    else
+        json_decref(coreless);
+}
+
+/* Returns a part of the first node that has parts on which no rank ran, or NULL. */
+static const struct part *find_unmeasured(const struct part *parts, int count)
+{
+    for (int first = 0, end = 0; first < count; first = end) {
+        while (end < count && parts[end].node == parts[first].node)
+            end++;
+        if (end - first < parts[first].on_node)
+            return &parts[first];
+    }
+    return NULL;
 }
 
 static void accuse(const struct context *context, const struct part *part, const char *unit,
@@ -135,18 +164,33 @@ static void judge(const struct context *context, struct part *parts, int count, 
     if (!is_testbed)
         find_medians(parts, count, scope == SCOPE_NODE ? MIN_PEER_NODES : MIN_PEER_PARTS);
     int unjudged = 0;
+    const struct part *alone = NULL;
     for (const struct part *part = parts; part < parts + count; part++) {
         unjudged += part->peers_rate == 0;
+        alone = alone == NULL && part->peers_rate == 0 ? part : alone;
         if (rate_of(part) < outlier_share(context->params) * part->peers_rate)
             accuse(context, part, unit, findings);
     }
-    if (unjudged > 0 && (scope != SCOPE_NODE || outliers_fail_run(context->params)))
-        findings_warn(findings, WARNING_NOT_JUDGED, "%s %ss are not judged: %s",
-                      unjudged < count ? "some of its" : "its", PART_NAMES[scope],
-                      is_testbed ? "a testbed's share one machine"
-                      : scope == SCOPE_NODE
-                          ? "a median needs three with equally many ranks"
-                          : "each needs another of its kind, with equally many ranks");
+    const struct part *const lacking = find_unmeasured(parts, count);
+    if (lacking != NULL && !is_testbed)
+        findings_warn(
+            findings, WARNING_NOT_JUDGED,
+            "some of its memory domains are not judged: no rank measured some of the %d on %s",
+            lacking->on_node, context->node_names[lacking->node].text);
+    if (alone == NULL || (scope == SCOPE_NODE && !outliers_fail_run(context->params)))
+        return;
+    const char *const which =
+        unjudged == count || scope == SCOPE_NODE
+            ? ""
+            : arena_format(findings->arena, ", such as %s %d of %s%s", PART_NAMES[scope],
+                           alone->number, context->node_names[alone->node].text,
+                           alone->kind < 0 ? ", which has no cores" : "");
+    findings_warn(findings, WARNING_NOT_JUDGED, "%s %ss are not judged%s: %s",
+                  unjudged < count ? "some of its" : "its", PART_NAMES[scope], which,
+                  is_testbed ? "a testbed's share one machine"
+                  : scope == SCOPE_NODE
+                      ? "a median needs three with equally many ranks"
+                      : "each needs another of its kind, with equally many ranks");
 }
 
 /* A few cores neither fill a node's memory channels nor show that its other cores are sound. Half
@@ -165,24 +209,38 @@ static void doubt_part_of_node(const struct context *context, struct findings *f
                       busy, cores, cores);
 }
 
-void parts_judge(const struct context *context, double amount, const char *unit, double seconds,
-                 struct findings *findings)
+void parts_judge(const struct context *context, const struct peak_loops *loops,
+                 const struct work *work, const struct timings *timings, struct findings *findings)
 {
     const enum scope scope = scope_of(context);
+    const double amount = work->amount / team_size(context->team);
     const int numbers[] = {
         [SCOPE_NUMA] = context->binding->numa, [SCOPE_CORE] = context->binding->first_processor};
-    const struct part own = {.node = context->node,
-                             .number = numbers[scope],
-                             .core_kind = scope == SCOPE_CORE ? context->binding->core_kind : 0,
-                             .ranks = 1,
-                             .seconds = seconds / amount};
-    struct part *const parts = team_collect(context->team, &own, sizeof own);
+    struct part own[1 + MAX_CORELESS] = {
+        {.node = context->node,
+         .number = numbers[scope],
+         .kind = scope == SCOPE_CORE ? (int)larger(0, context->binding->core_kind) : 0,
+         .ranks = 1,
+         .seconds = timings->own / amount}};
+    if (scope == SCOPE_NUMA)
+        own->on_node =
+            domain_count(context->machine, param_is(context->params, "kind", "flops") ||
+                                               param_is(context->params, "memory", "remote"));
+    for (int i = 0; i < loops->coreless_count; i++) {
+        own[1 + i] = own[0];
+        own[1 + i].number = loops->coreless[i].domain;
+        own[1 + i].kind =
+            -(int)lround(log2(domain_total_bytes(context->machine, own[1 + i].number)));
+        own[1 + i].seconds = timings->own_probes[loops->first_probe + i] / amount;
+    }
+    const int each = 1 + (int)team_max(context->team, loops->coreless_count);
+    struct part *const parts = team_collect(context->team, own, each * (int)sizeof *own);
     outliers_begin(findings);
     if (parts == NULL)
         return;
-    const int count = merge_ranks(parts, team_size(context->team));
+    const int count = merge_ranks(parts, each * team_size(context->team));
     record_rates(context, parts, count, findings);
     doubt_part_of_node(context, findings);
-    judge(context, parts, count, unit, findings);
+    judge(context, parts, count, work->unit, findings);
     free(parts);
 }

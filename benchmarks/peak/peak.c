@@ -8,15 +8,11 @@
 #include "harness/bounds/roofline.h"
 #include "harness/cases/placing.h"
 
-/* All but the last are in the order of enum stream_kind. */
-static const char *const KINDS[] = {"copy", "triad", "update", "load", "flops", "latency", NULL};
-static const char *const STORES[] = {"best", "ordinary", "nontemporal", NULL};
-
 static const struct parameter KEYS[] = {
-    {"kind", KIND_CHOICE, ROLE_WORK, .choices = KINDS, .help = "the loop that is timed"},
+    {"kind", KIND_CHOICE, ROLE_WORK, .choices = PEAK_KINDS, .help = "the loop that is timed"},
     {"bytes", KIND_BYTES, ROLE_SIZE, .derived = "1G a node, or 8 times the cache", .min = 1,
      .max = GIBI * GIBI, .help = "the working set of all ranks"},
-    {"stores", KIND_CHOICE, ROLE_WORK, .choices = STORES, .can_be_void = true,
+    {"stores", KIND_CHOICE, ROLE_WORK, .choices = PEAK_STORES, .can_be_void = true,
      .value_words = VALUE_WORDS({"best", "faster stores"}, {"ordinary", "ordinary stores"},
                                 {"nontemporal", "non-temporal stores"}),
      .help = "ordinary stores go through the cache and nontemporal ones past it; best tries both"},
@@ -33,12 +29,10 @@ static const struct parameter KEYS[] = {
 };
 
 struct peak_state {
-    struct stream stream; /* first, so that the stream's operation can reset it */
     const struct context *context;
-    struct pages pages;
+    struct peak_loops loops;
     struct roofline roofline;
     bool in_cache;
-    struct latency latency; /* in place of the stream */
 };
 
 static bool is_latency(const struct params *params)
@@ -48,7 +42,7 @@ static bool is_latency(const struct params *params)
 
 static enum stream_kind kind_of(const struct params *params)
 {
-    return (enum stream_kind)param_choice(params, "kind", KINDS);
+    return (enum stream_kind)param_choice(params, "kind", PEAK_KINDS);
 }
 
 static double size(const struct params *params)
@@ -90,17 +84,9 @@ static bool plan_case(struct params *params, const struct site *site, struct job
            FAIL(error, "these ranks and threads need a working set of at least %.0f bytes", min);
 }
 
-static struct stream stream_of(const struct context *context)
-{
-    const struct params *const params = context->params;
-    const int stores = param_is_set(params, "stores") ? param_choice(params, "stores", STORES) : 0;
-    return stream_plan(kind_of(params), (enum stores)stores, context->threads,
-                       param_integer(params, "bytes") / team_size(context->team));
-}
-
 static bool is_own_ceiling(const struct params *params)
 {
-    return kind_of(params) == STREAM_FLOPS || params->network != NULL ||
+    return is_latency(params) || kind_of(params) == STREAM_FLOPS || params->network != NULL ||
            (kind_of(params) == STREAM_COPY && param_is(params, "stores", "best"));
 }
 
@@ -124,32 +110,23 @@ static struct demand demand_of(const struct context *context, const struct strea
 
 static double memory_bytes(const struct context *context)
 {
-    if (is_latency(context->params))
-        return latency_memory_bytes(context);
-    const struct stream stream = stream_of(context);
-    const struct demand demand = demand_of(context, &stream);
-    return (double)stream_memory_bytes(&stream) +
-           (is_own_ceiling(context->params) ? 0 : roofline_memory_bytes(context, &demand, 0));
+    if (is_own_ceiling(context->params))
+        return peak_loops_bytes(context);
+    const struct peak_loop loop = peak_loop_plan(context);
+    const struct demand demand = demand_of(context, &loop.stream);
+    return peak_loops_bytes(context) + roofline_memory_bytes(context, &demand, 0);
 }
 
 static bool prepare(const struct context *context, void *state, struct error *error)
 {
     struct peak_state *const peak = state;
     peak->context = context;
-    if (!parts_hold_rank(context, error))
+    if (!parts_hold_rank(context, error) || !peak_loops_prepare(&peak->loops, context, error))
         return false;
-    if (is_latency(context->params))
-        return latency_prepare(&peak->latency, context, error);
-    peak->stream = stream_of(context);
-    const struct demand demand = demand_of(context, &peak->stream);
-    return pages_map(&peak->pages, stream_memory_bytes(&peak->stream), error) &&
-           (is_own_ceiling(context->params) ||
-            roofline_prepare(&peak->roofline, context, &demand, 0, error));
-}
-
-static void reset(void *state)
-{
-    stream_reset(state);
+    if (is_own_ceiling(context->params))
+        return true;
+    const struct demand demand = demand_of(context, &peak->loops.subject.stream);
+    return roofline_prepare(&peak->roofline, context, &demand, 0, error);
 }
 
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
@@ -157,26 +134,27 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
     struct peak_state *const peak = state;
     (void)error;
     peak->in_cache = fits_in_cache(peak->context, size(peak->context->params));
-    if (is_latency(peak->context->params)) {
-        operations->subject = latency_operation(&peak->latency);
-        return true;
-    }
-    stream_place(&peak->stream, peak->pages.data);
-    operations->subject = stream_operation("peak", &peak->stream);
-    operations->subject.reset = reset;
-
+    operations->subject = peak_loop_operation(&peak->loops.subject, "peak");
     if (!is_own_ceiling(peak->context->params))
         roofline_connect(&peak->roofline, (struct borrowed_buffers){0}, operations);
+    peak_loops_add_probes(&peak->loops, peak->context, operations);
     return true;
 }
 
 static bool verify(void *state, struct findings *findings, struct error *error)
 {
     const struct peak_state *const peak = state;
-    return verify_count(peak->context->team,
-                        is_latency(peak->context->params) ? chase_wrong_lanes(&peak->latency.chase)
-                                                          : stream_wrong_elements(&peak->stream),
+    return verify_count(peak->context->team, peak_loops_wrong_elements(&peak->loops),
                         "wrong_elements", "results are wrong", findings, error);
+}
+
+static struct work latency_work(const struct context *context, const struct timings *timings)
+{
+    return (struct work){.amount = (double)team_size(context->team) * context->threads,
+                         .unit = "loads/s",
+                         .min_seconds = timings->subject,
+                         .limit = LIMIT_LATENCY,
+                         .source = PEAK_SELF};
 }
 
 static struct work stream_work(const struct peak_state *peak, const struct timings *timings,
@@ -190,13 +168,13 @@ static struct work stream_work(const struct peak_state *peak, const struct timin
         }
         return work;
     }
-    const struct demand demand = demand_of(peak->context, &peak->stream);
+    const struct demand demand = demand_of(peak->context, &peak->loops.subject.stream);
     return (struct work){.amount = demand.amount,
                          .unit = demand.unit,
                          .min_seconds = timings->subject,
-                         .limit = peak->stream.kind == STREAM_FLOPS ? LIMIT_FLOPS
-                                  : peak->in_cache                  ? LIMIT_CACHE
-                                                                    : LIMIT_MEMORY,
+                         .limit = kind_of(peak->context->params) == STREAM_FLOPS ? LIMIT_FLOPS
+                                  : peak->in_cache                               ? LIMIT_CACHE
+                                                                                 : LIMIT_MEMORY,
                          .source = PEAK_SELF};
 }
 
@@ -204,22 +182,20 @@ static struct work work(void *state, const struct timings *timings, struct findi
 {
     const struct peak_state *const peak = state;
     const struct context *const context = peak->context;
-    warn_if_meant_for_memory(context->params, peak->in_cache && peak->stream.kind != STREAM_FLOPS,
-                             findings);
+    warn_if_meant_for_memory(
+        context->params, peak->in_cache && !param_is(context->params, "kind", "flops"), findings);
     const struct work whole = is_latency(context->params) ? latency_work(context, timings)
                                                           : stream_work(peak, timings, findings);
-    parts_judge(context, whole.amount / team_size(context->team), whole.unit, timings->own,
-                findings);
+    parts_judge(context, &peak->loops, &whole, timings, findings);
     if (param_is(context->params, "memory", "remote"))
-        detail_set(findings, "memory_domain", json_integer(peak->latency.domain));
+        detail_set(findings, "memory_domain", json_integer(peak->loops.subject.domain));
     return whole;
 }
 
 static void release(void *state)
 {
     struct peak_state *const peak = state;
-    pages_unmap(&peak->pages);
-    pages_unmap(&peak->latency.pages);
+    peak_loops_release(&peak->loops);
     roofline_release(&peak->roofline);
 }
 

@@ -102,8 +102,8 @@ struct operations {
 /* Seconds for one operation, as medians of this launch. */
 struct timings {
     double subject;
-    double own; /* this member's, where `subject` is the slowest one's */
     double probes[MAX_PROBES];
+    double own, own_probes[MAX_PROBES]; /* this member's, where those above are the slowest one's */
 };
 
 struct work {

@@ -17,6 +17,7 @@ static const struct codec_field RANK_FIELDS[] = {
     {FIELD(struct rank_binding, cpus), .is_required = true},
     {FIELD_AS(struct rank_binding, package, &INT_OR_NONE_CODEC)},
     {FIELD_AS(struct rank_binding, numa, &INT_OR_NONE_CODEC)},
+    {FIELD(struct rank_binding, memory), .if_zero = ZERO_IS_ABSENT},
     {0}};
 
 /* A run of release 0.1.0 names no package or memory domain, which must not read as the first. */

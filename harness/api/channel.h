@@ -13,8 +13,9 @@ struct rank_binding {
     int job, rank;
     const char *host;
     int node;
-    const char *cpus;  /* as read back */
-    int package, numa; /* -1 if its processors span several */
+    const char *cpus;   /* as read back */
+    int package, numa;  /* -1 if its processors span several */
+    const char *memory; /* the domains that its first touch uses, as read back; or NULL */
 };
 struct rank_bindings LIST(struct rank_binding);
 

@@ -2,12 +2,14 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "harness/machine/domains.h"
 #include "harness/machine/topology.h"
 
-#include <limits.h>
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { MAX_NEAR_DEVICES = 64 };
 
@@ -136,23 +138,51 @@ int binding_processor(const struct machine *machine, const struct binding_reques
     return (int)processor_of(machine, request, &share, thread)->os_index;
 }
 
-/* The first object of a type that holds all of the processors, or -1. */
-static int holder_of(const struct machine *machine, hwloc_obj_type_t type, hwloc_const_cpuset_t set)
+/* The package that holds all of the processors, or -1. */
+static int package_of(const struct machine *machine, hwloc_const_cpuset_t set)
 {
-    for (hwloc_obj_t it = hwloc_get_obj_by_type(machine->topology, type, 0); it != NULL;
-         it = it->next_cousin) {
+    for (hwloc_obj_t it = hwloc_get_obj_by_type(machine->topology, HWLOC_OBJ_PACKAGE, 0);
+         it != NULL; it = it->next_cousin) {
         if (hwloc_bitmap_isincluded(set, it->cpuset))
             return (int)it->os_index;
     }
     return -1;
 }
 
+/* The memory domain that is the home of all of the processors, or -1. */
+static int home_of(const struct machine *machine, hwloc_const_cpuset_t set)
+{
+    const int home = domain_home(machine, hwloc_bitmap_first(set));
+    for (int at = hwloc_bitmap_first(set); at >= 0; at = hwloc_bitmap_next(set, at)) {
+        if (domain_home(machine, at) != home)
+            return -1;
+    }
+    return home;
+}
+
+/* Adds the domains in which the calling thread's first touch puts pages. They are enough to show an
+ * interleaving. */
+static void touch_memory(const struct machine *machine, hwloc_nodeset_t domains)
+{
+    const size_t bytes = 64 * (size_t)getpagesize();
+    void *const pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (pages == MAP_FAILED)
+        return;
+    hwloc_bitmap_t found = hwloc_bitmap_alloc();
+    if (hwloc_get_area_memlocation(machine->topology, pages, bytes, found,
+                                   HWLOC_MEMBIND_BYNODESET) == 0)
+        hwloc_bitmap_or(domains, domains, found);
+    hwloc_bitmap_free(found);
+    munmap(pages, bytes);
+}
+
 void binding_describe(const struct machine *machine, hwloc_const_cpuset_t set,
                       struct binding *binding)
 {
     *binding = (struct binding){.first_processor = hwloc_bitmap_first(set),
-                                .package = holder_of(machine, HWLOC_OBJ_PACKAGE, set),
-                                .numa = holder_of(machine, HWLOC_OBJ_NUMANODE, set),
+                                .package = package_of(machine, set),
+                                .numa = home_of(machine, set),
                                 .last_cache = -1};
 #if HWLOC_API_VERSION >= 0x20400
     binding->core_kind = hwloc_cpukinds_get_by_cpuset(machine->topology, set, 0);
@@ -175,6 +205,7 @@ bool binding_apply(const struct machine *machine, const struct binding_request *
     const struct share share = share_of(machine, request);
     const bool binds = request->policy != BIND_LAUNCHER;
     hwloc_bitmap_t all = hwloc_bitmap_alloc();
+    hwloc_bitmap_t domains = hwloc_bitmap_alloc();
     int bound = 0;
     omp_set_dynamic(0);
 #pragma omp parallel num_threads(request->threads) reduction(+ : bound)
@@ -189,10 +220,16 @@ bool binding_apply(const struct machine *machine, const struct binding_request *
             hwloc_get_cpubind(machine->topology, read_back, HWLOC_CPUBIND_THREAD);
         bound += !binds || hwloc_bitmap_isequal(wanted, read_back);
 #pragma omp critical
-        hwloc_bitmap_or(all, all, read_back);
+        {
+            hwloc_bitmap_or(all, all, read_back);
+            if (!machine_is_replayed(machine))
+                touch_memory(machine, domains);
+        }
         hwloc_bitmap_free(read_back);
     }
     binding_describe(machine, all, binding);
+    hwloc_bitmap_list_snprintf(binding->memory, sizeof binding->memory, domains);
+    hwloc_bitmap_free(domains);
     hwloc_bitmap_free(all);
     return bound == request->threads ||
            FAIL(error, "only %d of a rank's %d threads could be bound to a core", bound,
@@ -211,37 +248,6 @@ int binding_move_near(const struct machine *machine, const char *device)
                                                   HWLOC_CPUBIND_THREAD) == 0
                ? (int)processor->os_index
                : -1;
-}
-
-/* The higher the object that two have in common, the farther apart they are. */
-int binding_remote_domain(const struct machine *machine, int processor)
-{
-    hwloc_obj_t own = hwloc_get_pu_obj_by_os_index(machine->topology, (unsigned)processor);
-    int farthest = -1;
-    int highest = INT_MAX;
-    for (hwloc_obj_t domain = hwloc_get_obj_by_type(machine->topology, HWLOC_OBJ_NUMANODE, 0);
-         own != NULL && domain != NULL; domain = domain->next_cousin) {
-        if (hwloc_bitmap_iszero(domain->cpuset) ||
-            hwloc_bitmap_isset(domain->cpuset, own->os_index))
-            continue;
-        hwloc_obj_t common = own;
-        while (!hwloc_bitmap_isincluded(domain->cpuset, common->cpuset))
-            common = common->parent;
-        farthest = common->depth < highest ? (int)domain->os_index : farthest;
-        highest = (int)smaller(highest, common->depth);
-    }
-    return farthest;
-}
-
-bool binding_place_pages(const struct machine *machine, int domain, const struct pages *pages,
-                         struct error *error)
-{
-    return machine_is_replayed(machine) ||
-           hwloc_set_area_membind(
-               machine->topology, pages->data, (size_t)pages->bytes,
-               hwloc_get_numanode_obj_by_os_index(machine->topology, (unsigned)domain)->nodeset,
-               HWLOC_MEMBIND_BIND, HWLOC_MEMBIND_BYNODESET | HWLOC_MEMBIND_STRICT) == 0 ||
-           FAIL_ERRNO(error, "cannot take memory from domain %d", domain);
 }
 
 double binding_cache_bytes(const struct machine *machine, const bool *used, int count)

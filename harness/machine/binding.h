@@ -24,6 +24,7 @@ struct binding_request {
 /* Where a rank's threads are. All numbers but the caches' are the operating system's. */
 struct binding {
     char cpus[CPU_LIST_BYTES];
+    char memory[48]; /* the domains that their first touch uses, as read back; empty if unknown */
     int first_processor;
     int core_kind;     /* equal for cores of one design, on a processor that has several */
     int package, numa; /* -1 if the rank's processors span several */
@@ -44,12 +45,6 @@ bool binding_apply(const struct machine *machine, const struct binding_request *
  * that processor, or -1 if there is none and the thread stays. The machine must have been opened
  * with its devices. */
 int binding_move_near(const struct machine *machine, const char *device);
-/* The memory domain that is farthest from a processor, among those that have processors of their
- * own; or -1 if there is only its own. */
-int binding_remote_domain(const struct machine *machine, int processor);
-/* Makes untouched pages come from that domain alone. On a replayed machine it does nothing. */
-bool binding_place_pages(const struct machine *machine, int domain, const struct pages *pages,
-                         struct error *error);
 /* The bytes of the last-level caches for which `used` is true, by their number. */
 double binding_cache_bytes(const struct machine *machine, const bool *used, int count);
 

@@ -33,12 +33,14 @@ static double read_number(const char *folder, const char *name, const char *labe
 
 static void apply_cgroup(struct resource_limits *limits, const char *folder)
 {
-    /* Page cache is given back on demand, so only anonymous memory counts as taken. Of each pair,
-     * the first is cgroup v2's file and the second v1's. */
+    /* Page cache is given back on demand, so only anonymous and shared memory count as taken. Of
+     * each pair, the first is cgroup v2's file and the second v1's. */
     const double limit = fmin(read_number(folder, "memory.max", "", 0),
                               read_number(folder, "memory.limit_in_bytes", "", 0));
-    const double taken = fmax(read_number(folder, "memory.stat", "anon ", 0),
-                              read_number(folder, "memory.stat", "total_rss ", 0));
+    const double taken = fmax(read_number(folder, "memory.stat", "anon ", 0) +
+                                  fmax(0, read_number(folder, "memory.stat", "shmem ", 0)),
+                              read_number(folder, "memory.stat", "total_rss ", 0) +
+                                  fmax(0, read_number(folder, "memory.stat", "total_shmem ", 0)));
     const double left = limit - fmax(taken, 0);
     if (left < limits->memory_bytes) {
         limits->memory_bytes = fmax(left, 0);
@@ -86,4 +88,23 @@ struct resource_limits resource_limits_read(const char *root)
         apply_hierarchy(&limits, root, line);
     fclose(file);
     return limits;
+}
+
+static double domain_bytes(const char *root, int domain, const char *name)
+{
+    char *const path = text_format("sys/devices/system/node/node%d/meminfo", domain);
+    char *const label = text_format("Node %d %s:", domain, name);
+    const double bytes = 1024 * read_number(root, path, label, 0);
+    free(path);
+    free(label);
+    return bytes;
+}
+
+/* The kernel keeps up to a twentieth of a domain in reserve. */
+double resource_limits_of_domain(const char *root, int domain)
+{
+    const double bytes =
+        domain_bytes(root, domain, "MemFree") + domain_bytes(root, domain, "Active(file)") +
+        domain_bytes(root, domain, "Inactive(file)") - domain_bytes(root, domain, "MemTotal") / 20;
+    return isnan(bytes) ? INFINITY : fmax(bytes, 0);
 }

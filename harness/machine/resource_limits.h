@@ -12,5 +12,7 @@ struct resource_limits {
 };
 
 struct resource_limits resource_limits_read(const char *root);
+/* What one memory domain can still give, or infinity if the kernel does not tell. */
+double resource_limits_of_domain(const char *root, int domain);
 
 #endif

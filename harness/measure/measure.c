@@ -1,32 +1,13 @@
 #include "harness/measure/measure.h"
 
 #include "common/memory.h"
-#include "common/quantity.h"
 #include "harness/analysis/statistics.h"
-#include "harness/machine/resource_limits.h"
+#include "harness/measure/memory_check.h"
 #include "harness/measure/sampling.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static bool fits_in_memory(const struct measurement *it, struct error *error)
-{
-    struct team *const team = it->context->team;
-    double *const of_host = allocate(team->host_count, sizeof *of_host);
-    if (it->benchmark->workload.memory_bytes != NULL)
-        of_host[team->host_index] = it->benchmark->workload.memory_bytes(it->context);
-    team_reduce(team, of_host, team->host_count, MPI_SUM);
-    const double needed = of_host[team->host_index];
-    free(of_host);
-    const struct resource_limits limits = resource_limits_read("");
-    const bool fits =
-        needed <= limits.memory_bytes ||
-        FAIL(error, "it needs %.0f bytes (%s) of memory on %s, and %s has %s available", needed,
-             format_bytes(needed).text, it->placement->host_name, limits.memory_source,
-             format_bytes(limits.memory_bytes).text);
-    return team_agree(team, fits, error);
-}
 
 static struct event_counts sum_counters(const struct measurement *it)
 {
@@ -95,14 +76,17 @@ static bool record_figures(struct measurement *it, struct record *record, struct
         (subject->marks_phases == NULL || team_max(context->team, *subject->marks_phases) > 0))
         record->breakdown = breakdown_measure(it->arena, &it->breakdown,
                                               it->subject.samples.iterations, context->team);
+    memory_check_domains(it);
     record->samples = it->subject.samples;
     struct timings timings = {.subject = spread_of_list(record->samples.seconds).median,
                               .own = spread_of_list(it->subject.own_seconds).median};
     for (int i = 0; it->skips_probes && i < MAX_PROBES; i++)
-        timings.probes[i] = timings.subject; /* for a peak that is dropped below */
+        timings.probes[i] = timings.own_probes[i] =
+            timings.subject; /* for a peak that is dropped below */
     /* A simulation times no probes. */
     for (int i = 0; !context->team->simulated && i < it->operations.probe_count; i++) {
         timings.probes[i] = spread_of_list(it->probes[i].samples.seconds).median;
+        timings.own_probes[i] = spread_of_list(it->probes[i].own_seconds).median;
         it->probes[i].samples.name = arena_text(it->arena, it->operations.probes[i].name);
         APPEND(it->arena, &record->probes, it->probes[i].samples);
     }
@@ -139,7 +123,7 @@ static struct record measure(struct measurement *it)
     const struct workload *const workload = &it->benchmark->workload;
     struct team *const team = it->context->team;
     struct error error;
-    if (!fits_in_memory(it, &error) ||
+    if (!memory_check_fit(it, &error) ||
         !team_agree(team, workload->prepare(it->context, it->state, &error), &error))
         return (struct record){.status = STATUS_SKIPPED,
                                .reason = arena_text(it->arena, error.text)};

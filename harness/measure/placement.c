@@ -270,7 +270,10 @@ static const struct node_name *report_ranks(struct arena *arena, struct placemen
                                      .node = reports[i].node,
                                      .cpus = arena_text(arena, reports[i].binding.cpus),
                                      .package = reports[i].binding.package,
-                                     .numa = reports[i].binding.numa});
+                                     .numa = reports[i].binding.numa,
+                                     .memory = *reports[i].binding.memory != '\0'
+                                                   ? arena_text(arena, reports[i].binding.memory)
+                                                   : NULL});
     }
     free(reports);
     return names;

@@ -2,7 +2,7 @@
 
 #include "benchmarks/findings.h"
 #include "harness/analysis/node_differences.h"
-#include "harness/machine/binding.h"
+#include "harness/machine/domains.h"
 #include "harness/records/faults.h"
 #include "kernels/stream/chase.h"
 
@@ -100,9 +100,9 @@ TEST(remote_memory_lies_in_the_other_package)
     struct error error;
     struct machine *const two = machine_synthetic("package:2 numa:2 core:2 pu:1", NULL, &error);
     struct machine *const one = machine_synthetic("package:1 numa:1 core:2 pu:1", NULL, &error);
-    assert_int_equal(binding_remote_domain(two, 0), 2);
-    assert_int_equal(binding_remote_domain(two, 7), 0);
-    assert_int_equal(binding_remote_domain(one, 0), -1);
+    assert_int_equal(domain_remote(two, 0), 2);
+    assert_int_equal(domain_remote(two, 7), 0);
+    assert_int_equal(domain_remote(one, 0), -1);
     machine_close(two);
     machine_close(one);
 }
