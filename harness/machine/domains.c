@@ -48,6 +48,14 @@ static bool is_usable(const struct machine *machine, hwloc_obj_t domain)
                               domain->os_index);
 }
 
+/* Where the firmware does not say which processors are near a domain, all are. */
+static hwloc_const_cpuset_t processors_of(const struct machine *machine, hwloc_obj_t domain)
+{
+    return hwloc_bitmap_iszero(domain->cpuset)
+               ? hwloc_topology_get_topology_cpuset(machine->topology)
+               : domain->cpuset;
+}
+
 /* The higher the object that two have in common, the farther apart they are. */
 int domain_remote(const struct machine *machine, int processor)
 {
@@ -70,8 +78,8 @@ int domain_remote(const struct machine *machine, int processor)
 int domain_without_cores(const struct machine *machine, int processor, int nth)
 {
     FOR_EACH_DOMAIN (domain, machine) {
-        if (hwloc_bitmap_isset(domain->cpuset, (unsigned)processor) && is_usable(machine, domain) &&
-            !is_home(machine, domain) && nth-- == 0)
+        if (hwloc_bitmap_isset(processors_of(machine, domain), (unsigned)processor) &&
+            is_usable(machine, domain) && !is_home(machine, domain) && nth-- == 0)
             return (int)domain->os_index;
     }
     return -1;
@@ -82,7 +90,7 @@ int domain_count(const struct machine *machine, bool only_homes)
     int count = 0;
     FOR_EACH_DOMAIN (domain, machine)
         count += is_usable(machine, domain) &&
-                 hwloc_bitmap_intersects(domain->cpuset, machine->allowed) &&
+                 hwloc_bitmap_intersects(processors_of(machine, domain), machine->allowed) &&
                  (!only_homes || is_home(machine, domain));
     return count;
 }

@@ -107,6 +107,22 @@ TEST(remote_memory_lies_in_the_other_package)
     machine_close(one);
 }
 
+TEST(a_domain_without_cores_is_neither_home_nor_remote)
+{
+    struct error error;
+    /* Domains 1 and 3 stand beside the homes 0 and 2, and domain 4 above both. */
+    struct machine *const machine =
+        machine_synthetic("[numa] package:2 [numa] [numa] core:2 pu:1", NULL, &error);
+    assert_int_equal(domain_home(machine, 3), 2);
+    assert_int_equal(domain_remote(machine, 0), 2);
+    assert_int_equal(domain_without_cores(machine, 3, 0), 3);
+    assert_int_equal(domain_without_cores(machine, 3, 1), 4);
+    assert_int_equal(domain_without_cores(machine, 3, 2), -1);
+    assert_int_equal(domain_count(machine, true), 2);
+    assert_int_equal(domain_count(machine, false), 5);
+    machine_close(machine);
+}
+
 TEST(every_slow_node_is_named_however_many_of_its_cores_are_slow)
 {
     struct arena arena = {0};
@@ -136,5 +152,6 @@ int main(void)
         CASE(every_slow_node_is_named_however_many_of_its_cores_are_slow),
         CASE(nodes_differ_by_a_missing_module_or_a_slow_port_but_not_by_firmware_or_order),
         CASE(a_chase_visits_every_line_once_in_a_lap_and_its_check_sees_a_wrong_turn),
-        CASE(remote_memory_lies_in_the_other_package));
+        CASE(remote_memory_lies_in_the_other_package),
+        CASE(a_domain_without_cores_is_neither_home_nor_remote));
 }

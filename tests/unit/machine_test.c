@@ -193,11 +193,21 @@ TEST(the_tightest_cgroup_above_the_process_sets_the_limits)
     put_files(*state,
               "proc/self/cgroup=0::/job/step;sys/fs/cgroup/job/step/memory.max=max;"
               "sys/fs/cgroup/job/memory.max=1000000;sys/fs/cgroup/job/cpu.max=150000 100000;"
-              "sys/fs/cgroup/job/memory.stat=anon 250000\nfile 700000");
+              "sys/fs/cgroup/job/memory.stat=anon 200000\nfile 700000\nshmem 50000");
     const struct resource_limits limits = resource_limits_read(*state);
     assert_near(limits.memory_bytes, 750000, 0);
     assert_string_equal(limits.memory_source, "its cgroup");
     assert_near(limits.cores, 1.5, 0);
+}
+
+TEST(a_memory_domain_can_give_its_free_pages_and_its_cached_files)
+{
+    put_files(
+        *state,
+        "sys/devices/system/node/node1/meminfo=Node 1 MemTotal: 2000 kB\nNode 1 MemFree: 300 kB\n"
+        "Node 1 Active(anon): 900 kB\nNode 1 Active(file): 200 kB\nNode 1 Inactive(file): 600 kB");
+    assert_near(resource_limits_of_domain(*state, 1), 1024e3, 0);
+    assert_true(resource_limits_of_domain(*state, 2) > 1e300);
 }
 
 int main(void)
@@ -210,5 +220,6 @@ int main(void)
                      CASE(a_rank_sits_near_its_network_card_or_gpu),
                      CASE(a_rank_of_131072_finds_its_node_from_32_bytes_a_rank),
                      CASE(members_of_one_host_never_share_a_slot),
-                     CASE_WITH_ROOT(the_tightest_cgroup_above_the_process_sets_the_limits));
+                     CASE_WITH_ROOT(the_tightest_cgroup_above_the_process_sets_the_limits),
+                     CASE_WITH_ROOT(a_memory_domain_can_give_its_free_pages_and_its_cached_files));
 }
