@@ -102,6 +102,7 @@ static void add_place(struct arena *arena, struct program_totals *totals, struct
         rank.cpus = moved->cpus;
         rank.package = moved->package;
         rank.numa = moved->numa;
+        rank.memory = NULL; /* it was read back on the processors that the rank left */
     }
     APPEND(arena, &totals->ranks, rank);
 }
@@ -198,7 +199,8 @@ static struct warnings warnings_of(struct arena *arena, const struct params *par
                      "`copies`");
     if (totals->first_move != NULL)
         warnings_add(arena, &warnings, WARNING_BINDING,
-                     "the program or one of its libraries changed the binding: %s", totals->first_move);
+                     "the program or one of its libraries changed the binding: %s",
+                     totals->first_move);
     return warnings;
 }
 

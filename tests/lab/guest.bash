@@ -12,9 +12,10 @@ ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 export ROOT SHARED=${SHARED:-$BATS_FILE_TMPDIR}
 LAB=$HEADROOM_BUILD/lab
 
-# Two sockets of two cores with two threads each, and a third memory domain without cores.
+# Two sockets of two cores with two threads each, and a third memory domain without cores. With a host thread
+# for each of the eight processors, QEMU 7.2 now and then locks up, so one thread runs them in turn.
 # shellcheck disable=SC2034,SC2054
-TWO_SOCKETS=(-smp 8,sockets=2,cores=2,threads=2 -m 5G
+TWO_SOCKETS=(-accel tcg,thread=single -smp 8,sockets=2,cores=2,threads=2 -m 5G
     -object memory-backend-ram,id=m0,size=2G -numa node,nodeid=0,cpus=0-3,memdev=m0
     -object memory-backend-ram,id=m1,size=2G -numa node,nodeid=1,cpus=4-7,memdev=m1
     -object memory-backend-ram,id=m2,size=1G -numa node,nodeid=2,memdev=m2)
@@ -48,7 +49,7 @@ guest_start() {
     mkdir "$own"
     mkfifo "$own/keyboard"
     printf '%s=%q\n' ROOT "$ROOT" HEADROOM_BUILD "$HEADROOM_BUILD" SHARED "$SHARED" >"$own/paths"
-    setpriv --pdeathsig KILL "${machine[@]}" -accel tcg -nodefaults -display none -serial stdio -no-reboot -smp 2 -m 2G \
+    setpriv --pdeathsig KILL "${machine[@]}" -nodefaults -display none -serial stdio -no-reboot -smp 2 -m 2G \
         -kernel "$LAB/$2/kernel" -initrd "$LAB/$2/initrd" "${folders[@]}" "${@:3}" <>"$own/keyboard" &>"$own/console" 3>&- &
     echo $! >"$own/pid"
     wait_for_guest "$1" 300 "$own/up"

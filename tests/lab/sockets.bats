@@ -55,7 +55,7 @@ kernel_view() {
 @test "a rank's threads on both sockets touch half of its memory each" {
     for benchmark in "peak kind=copy bytes=32M" "multigrid n=96" "transpose n=2048"; do
         # shellcheck disable=SC2086
-        measure_in "" $benchmark ranks=1 threads=2
+        measure_in "" $benchmark ranks=1 threads=2 pages=normal
         holds '.bindings[0].ranks | map([.cpus, .package, .numa, .memory]) == [["0,4", null, null, "0-1"]]' out/run.json
         [ "$(sort -u ./*.cpus | paste -sd,)" = 0,4 ]
         kernel_view

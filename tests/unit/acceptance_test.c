@@ -111,8 +111,9 @@ TEST(a_domain_without_cores_is_neither_home_nor_remote)
 {
     struct error error;
     /* Domains 1 and 3 stand beside the homes 0 and 2, and domain 4 above both. */
-    struct machine *const machine =
-        machine_synthetic("[numa] package:2 [numa] [numa] core:2 pu:1", NULL, &error);
+    struct machine *const machine = machine_synthetic(
+        "[numa(memory=1GB)] package:2 [numa(memory=1GB)] [numa(memory=1GB)] core:2 pu:1", NULL,
+        &error);
     assert_int_equal(domain_home(machine, 3), 2);
     assert_int_equal(domain_remote(machine, 0), 2);
     assert_int_equal(domain_without_cores(machine, 3, 0), 3);
