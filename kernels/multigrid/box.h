@@ -33,6 +33,7 @@ enum weight {
     INVERSE,
     INSIDE = INVERSE + 3, /* 1 in the box and its halo */
     OWN,                  /* 1 in the box */
+    ALONG_X,              /* of the nearest coarse cell in the second order's interpolation */
     ZEROS,
     SUMS, /* the rest are scratch: for restriction, interpolation, and a column that is cut in two
            */

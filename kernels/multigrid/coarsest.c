@@ -63,7 +63,7 @@ static double remove_mean_if_periodic(const struct box *box, double *values, int
     return norm;
 }
 
-void coarsest_solve(const struct box *box, double *scratch)
+void coarsest_iterate(const struct box *box, double *scratch)
 {
     const int64_t count = region_cells(&box->own);
     double *const solution = scratch;

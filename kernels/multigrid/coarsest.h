@@ -8,9 +8,16 @@
 #define COARSEST_TOLERANCE 1e-9
 
 int64_t coarsest_scratch_doubles(const struct box *box);
-/* Both overwrite u. The first is conjugate gradients; in a periodic domain it ignores f's mean, and
- * gives u none. */
-void coarsest_solve(const struct box *box, double *scratch);
-void fourth_coarsest_solve(const struct box *box, double *scratch);
+/* Whether a level of this side is solved with its inverse, and the size of that; else 0. */
+bool coarsest_is_inverted(int64_t n);
+int64_t coarsest_inverse_doubles(const struct box *box);
+/* Once the operator is loaded. It overwrites u and f. */
+void coarsest_invert(const struct box *box, double *inverse, double *scratch);
+/* Overwrites u. In a periodic domain it ignores f's mean, and gives u none. */
+void coarsest_solve(const struct box *box, const double *inverse, double *scratch);
+
+/* The iterative solvers of the two orders. */
+void coarsest_iterate(const struct box *box, double *scratch);
+void fourth_coarsest_iterate(const struct box *box, double *scratch);
 
 #endif

@@ -35,7 +35,7 @@ static void add(double *to, double factor, const double *values, int64_t count)
         to[i] += factor * values[i];
 }
 
-void fourth_coarsest_solve(const struct box *box, double *scratch)
+void fourth_coarsest_iterate(const struct box *box, double *scratch)
 {
     const int64_t count = region_cells(&box->own);
     double *const solution = scratch, *const residual = solution + count;

@@ -31,16 +31,38 @@ static struct view view_of_buffer(double *buffer, const struct region *region)
         {buffer, buffer + (width + 1) / 2}, width, width * (region->high[Y] - region->low[Y])};
 }
 
+/* Copies runs of at least `chunk` doubles in pieces of that constant size, of which the last may
+ * overlap the one before. The runs are too short to repay a call of memcpy. */
+static inline __attribute__((always_inline)) void copy_runs(struct view to, struct view from,
+                                                            const struct region *region, int run,
+                                                            int64_t count, int64_t chunk)
+{
+    const int64_t rows = region->high[Y] - region->low[Y],
+                  planes = region->high[Z] - region->low[Z];
+    const int64_t last = count - chunk;
+    for (int64_t z = 0; z < planes; z++) {
+        double *target = to.runs[run] + z * to.plane;
+        const double *source = from.runs[run] + z * from.plane;
+        for (int64_t y = 0; y < rows; y++, target += to.row, source += from.row) {
+            for (int64_t i = 0; i < last && (chunk == 8 || i == 0); i += chunk)
+                memcpy(target + i, source + i, (size_t)chunk * sizeof(double));
+            memcpy(target + last, source + last, (size_t)chunk * sizeof(double));
+        }
+    }
+}
+
 static void copy_view(struct view to, struct view from, const struct region *region)
 {
-    const int64_t width = region->high[X] - region->low[X];
-    for (int64_t z = 0; z < region->high[Z] - region->low[Z]; z++) {
-        for (int64_t y = 0; y < region->high[Y] - region->low[Y]; y++) {
-            for (int run = 0; run < 2; run++)
-                memcpy(to.runs[run] + z * to.plane + y * to.row,
-                       from.runs[run] + z * from.plane + y * from.row,
-                       (size_t)((width + 1 - run) / 2) * sizeof(double));
-        }
+    for (int run = 0; run < 2; run++) {
+        const int64_t count = (region->high[X] - region->low[X] + 1 - run) / 2;
+        if (count >= 8)
+            copy_runs(to, from, region, run, count, 8);
+        else if (count >= 4)
+            copy_runs(to, from, region, run, count, 4);
+        else if (count >= 2)
+            copy_runs(to, from, region, run, count, 2);
+        else if (count == 1)
+            copy_runs(to, from, region, run, count, 1);
     }
 }
 
@@ -49,9 +71,15 @@ int64_t halo_exchange_buffer_doubles(const struct halo_pattern *pattern, int ran
     return pieces_cells(&pattern->out, rank) + pieces_cells(&pattern->in, rank);
 }
 
-static void pack(const struct halo_exchange *it, const struct execution_context *execution,
-                 int thread)
+struct copying {
+    const struct halo_exchange *exchange;
+    const struct execution_context *execution;
+};
+
+static double pack(const void *task, int thread)
 {
+    const struct halo_exchange *const it = ((const struct copying *)task)->exchange;
+    const struct execution_context *const execution = ((const struct copying *)task)->execution;
     double *buffer = it->buffer;
     for (int64_t i = 0; i < it->pattern.out.count; i++) {
         const struct piece *const piece = &it->pattern.out.items[i];
@@ -60,11 +88,13 @@ static void pack(const struct halo_exchange *it, const struct execution_context 
                       view_of_box(&it->from[thread], it->field, piece, true), &piece->region);
         buffer += region_cells(&piece->region);
     }
+    return 0;
 }
 
-static void unpack(const struct halo_exchange *it, const struct execution_context *execution,
-                   int thread)
+static double unpack(const void *task, int thread)
 {
+    const struct halo_exchange *const it = ((const struct copying *)task)->exchange;
+    const struct execution_context *const execution = ((const struct copying *)task)->execution;
     double *buffer = it->buffer + pieces_cells(&it->pattern.out, execution->group.rank);
     for (int64_t i = 0; i < it->pattern.in.count; i++) {
         const struct piece *const piece = &it->pattern.in.items[i];
@@ -77,6 +107,7 @@ static void unpack(const struct halo_exchange *it, const struct execution_contex
                       &piece->region);
         buffer += local ? 0 : region_cells(&piece->region);
     }
+    return 0;
 }
 
 /* Returns the end of the part of the buffer that these messages take. */
@@ -113,11 +144,8 @@ void halo_exchange_post(struct halo_exchange *exchange, const struct execution_c
 void halo_exchange_start(struct halo_exchange *exchange, const struct execution_context *execution)
 {
     phase_enter(execution->hook, exchange->level, PHASE_EXCHANGE);
-    if (exchange->pattern.out.count > 0) {
-#pragma omp parallel for schedule(static) num_threads(execution->threads)
-        for (int thread = 0; thread < execution->threads; thread++)
-            pack(exchange, execution, thread);
-    }
+    if (exchange->pattern.out.count > 0)
+        execution_on_threads(execution, pack, &(struct copying){exchange, execution});
     halo_exchange_post(exchange, execution);
 }
 
@@ -126,11 +154,8 @@ void halo_exchange_finish(struct halo_exchange *exchange, const struct execution
     phase_enter(execution->hook, exchange->level, PHASE_WAIT);
     group_wait(&execution->group, exchange->request_count, exchange->requests);
     phase_enter(execution->hook, exchange->level, PHASE_EXCHANGE);
-    if (exchange->pattern.in.count > 0) {
-#pragma omp parallel for schedule(static) num_threads(execution->threads)
-        for (int thread = 0; thread < execution->threads; thread++)
-            unpack(exchange, execution, thread);
-    }
+    if (exchange->pattern.in.count > 0)
+        execution_on_threads(execution, unpack, &(struct copying){exchange, execution});
 }
 
 void halo_exchange_release(struct halo_exchange *exchange)

@@ -58,6 +58,7 @@ static int64_t place_all(struct hierarchy *it, double *block, bool variable, int
             level->exchanges[exchange].buffer = exchange == EXCHANGE_U_HALO ? apart : common;
     }
     it->scratch = arena_take(&arena, coarsest_scratch_doubles(it->levels[it->count - 1].boxes));
+    it->inverse = arena_take(&arena, coarsest_inverse_doubles(it->levels[it->count - 1].boxes));
     return arena.doubles;
 }
 

@@ -17,8 +17,8 @@ struct hierarchy {
     int count;
     int threads;
     struct level levels[MAX_LEVELS];
-    double *scratch;        /* for the coarsest solve */
-    int64_t finest_doubles; /* a field of the finest level is one run over all threads */
+    double *scratch, *inverse; /* for the coarsest solve */
+    int64_t finest_doubles;    /* a field of the finest level is one run over all threads */
     int64_t doubles;
     struct pages pages;
 };

@@ -1,6 +1,7 @@
 /* Puts a problem into the solver. Each thread first touches its own boxes. */
 #include "kernels/multigrid/solver.h"
 
+#include "kernels/multigrid/coarsest.h"
 #include "kernels/multigrid/fourth_operator.h"
 #include "kernels/multigrid/stencil.h"
 
@@ -56,6 +57,8 @@ void solver_load(struct solver *solver, scalar_field *beta, scalar_field *f, con
                 load_f(box, f, owner);
         }
     }
+    coarsest_invert(hierarchy->levels[hierarchy->count - 1].boxes, hierarchy->inverse,
+                    hierarchy->scratch);
     if (solver->periodic)
         solver_remove_mean(solver, FIELD_F);
     solver_exchange(solver, EXCHANGE_F_HALO);

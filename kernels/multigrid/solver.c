@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 static const struct smoother *const WAVEFRONTS[SIMD_COUNT] = {SIMD_BUILDS(wavefront)};
+static const struct smoother *const IN_PLACE[SIMD_COUNT] = {SIMD_BUILDS(in_place)};
 static const struct smoother *const FOURTH_BLOCKED[SIMD_COUNT] = {SIMD_BUILDS(fourth_blocked)};
 
 void solver_plan(struct solver *solver)
@@ -41,6 +42,21 @@ void solver_release(struct solver *solver)
     solver->offload = (struct offload_hooks){0};
 }
 
+struct level_pass {
+    const struct smoother *smoother;
+    const struct level *level;
+    struct pass pass;
+    struct tile tile;
+};
+
+static double pass_box(const void *task, int thread)
+{
+    const struct level_pass *const it = task;
+    struct box *const box = &it->level->boxes[thread];
+    return box->exists ? it->smoother->pass(box, &it->level->coarsened[thread], it->pass, it->tile)
+                       : 0;
+}
+
 /* Returns the norm over all ranks, if the pass takes one. */
 static double pass_with(const struct solver *solver, const struct smoother *smoother, int index,
                         struct pass pass)
@@ -49,14 +65,9 @@ static double pass_with(const struct solver *solver, const struct smoother *smoo
     const struct level *const level = &solver->hierarchy.levels[index];
     struct tile tile = tile_of_level(solver->tile, index);
     tile.bypass = index < solver->uncached_levels;
-    double max = 0;
     phase_enter(execution->hook, index, PHASE_COMPUTE);
-#pragma omp parallel for schedule(static) num_threads(execution->threads) reduction(max : max)
-    for (int thread = 0; thread < execution->threads; thread++) {
-        if (level->boxes[thread].exists)
-            max = fmax(
-                max, smoother->pass(&level->boxes[thread], &level->coarsened[thread], pass, tile));
-    }
+    double max = execution_on_threads(execution, pass_box,
+                                      &(struct level_pass){smoother, level, pass, tile});
     if (!pass.takes_norm)
         return 0;
     phase_enter(execution->hook, index, PHASE_WAIT);
@@ -64,17 +75,19 @@ static double pass_with(const struct solver *solver, const struct smoother *smoo
     return max * (double)(solver->n * solver->n); /* the fields hold h^2 f */
 }
 
-static const struct smoother *smoother_of(const struct solver *solver)
+static const struct smoother *smoother_of(const struct solver *solver, int level, struct pass pass)
 {
     if (solver->reference)
         return solver->fourth_order ? &fourth_reference_smoother : &reference_smoother;
+    if (!solver->fourth_order && pass.sweeps > 0 && level >= solver->tile.in_place_from)
+        return IN_PLACE[solver->execution.simd];
     return (solver->fourth_order ? FOURTH_BLOCKED : WAVEFRONTS)[solver->execution.simd];
 }
 
 static void run_pass(void *owner, int index, struct pass pass)
 {
     struct solver *const solver = owner;
-    const double norm = pass_with(solver, smoother_of(solver), index, pass);
+    const double norm = pass_with(solver, smoother_of(solver, index, pass), index, pass);
     if (pass.takes_norm)
         *(pass.output == OUTPUT_F ? &solver->f_max : &solver->residual_max) = norm;
 }
@@ -104,8 +117,7 @@ static void solve_coarsest(void *owner)
     const struct box *const box = solver->hierarchy.levels[last].boxes;
     phase_enter(solver->execution.hook, last, PHASE_COMPUTE);
     if (box->exists)
-        (solver->fourth_order ? fourth_coarsest_solve : coarsest_solve)(box,
-                                                                        solver->hierarchy.scratch);
+        coarsest_solve(box, solver->hierarchy.inverse, solver->hierarchy.scratch);
 }
 
 /* Adds `shift` to a box's own cells; or, if that is zero, returns their sum. */
