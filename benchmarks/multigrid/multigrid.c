@@ -165,6 +165,8 @@ static const char *choose_tile(void *state, int candidate)
 {
     struct multigrid *const it = state;
     it->solver.tile = it->tiles[candidate];
+    if (it->solver.tile.in_place_from == 0)
+        return "in place";
     const int length =
         snprintf(it->tile_name, sizeof it->tile_name, "%" PRId64 " rows", it->solver.tile.rows);
     if (it->solver.fourth_order)

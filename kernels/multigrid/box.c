@@ -52,7 +52,7 @@ void box_attach_weights(struct box *box, double *memory)
         for (int walls = 0; walls < INSIDE - INVERSE; walls++)
             box_weights(box, INVERSE + walls)[cell] = 1.0 / (6 + box_walls(box, x) + walls);
         box_weights(box, INSIDE)[cell] = 1;
-        box_weights(box, ALONG_X)[cell] = box_walls(box, x) ? 0.5 : 0.75;
+        box_weights(box, ALONG_X)[cell] = 3 - box_walls(box, x);
         box_weights(box, OWN)[cell] = x >= box->own.low[X] && x < box->own.high[X];
     }
 }

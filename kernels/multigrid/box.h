@@ -55,7 +55,8 @@ struct box {
     int64_t doubles;             /* in one field */
     double *fields[FIELD_COUNT]; /* NULL where the problem has no use for one */
     double *weights;
-    double *ring; /* see ring.h */
+    double *ring;    /* see ring.h */
+    double *widened; /* two coarse planes at this box's width, for the pass in place */
 };
 
 /* A box with no memory yet. */

@@ -43,8 +43,10 @@ static int64_t place_all(struct hierarchy *it, double *block, bool variable, int
             double *const weights = arena_take(&arena, box_weight_doubles(box));
             if (block != NULL && box->exists)
                 box_attach_weights(box, weights);
-            if (box->exists && !box->layout.fourth_order)
+            if (box->exists && !box->layout.fourth_order) {
                 box->ring = arena_take(&arena, ring_doubles(box));
+                box->widened = arena_take(&arena, box->plane + 4 * box->row);
+            }
         }
         /* Only the halo of u is in flight together with another exchange. */
         double *const apart = arena_take(

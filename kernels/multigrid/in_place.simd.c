@@ -1,256 +1,148 @@
-/* The second-order pass for small boxes, which cannot repay the wavefront's ring and its set-up of
- * every row. u is updated in place, one plane of one stage at a time, each stage a plane behind the
- * one before. A plane is crossed along y in strips of two vectors, which keep the rows of the other
- * colour in registers. As in the wavefront, only black cells are started and only red ones have a
- * residual. */
-#include "kernels/multigrid/pass.h"
-#include "kernels/multigrid/restriction.h"
+/* The second-order pass for a box whose planes stay in the cache. Such a box cannot repay the
+ * wavefront's ring and its set-up of every row, so u is updated in place. The stages cross the box
+ * together, as in the wavefront, and pair_column.h has the inner loop. */
+#include "common/numbers.h"
+#include "kernels/multigrid/pair_column.h"
 
-#define EACH(k)                                                                                    \
-    UNROLL                                                                                         \
-    for (int64_t k = 0; (k) < kind.vectors; (k)++)
-
-enum job { JOB_START, JOB_CORRECT, JOB_RELAX_ZERO, JOB_RELAX, JOB_RESIDUAL };
-
-/* The compiler knows all of this. */
-struct kind {
-    enum job job;
-    bool variable;
-    int vectors; /* in the strip: two, or one at the end of a row */
-};
-
-struct strip {
-    doubles of[2];
-};
-
-/* The rows from `low` to `high` of plane z. */
-struct rows {
-    int64_t low, high, z;
-    int odd; /* the half of the first row that is worked on */
-};
-
-INLINE struct strip strip_at(struct kind kind, const double *from)
+/* Interpolates a coarse plane along x, into rows like the fine ones. A cell past a wall is minus
+ * its neighbour. It is stored as zero, so that goes into the neighbour's weight. */
+static void widen_plane(const struct box *fine, const struct box *coarse, double *to, int64_t low,
+                        int64_t high, int64_t z)
 {
-    struct strip it = {0};
-    EACH (k)
-        it.of[k] = load_doubles(from + k * LANES);
-    return it;
-}
-
-/* Works on the cells at `u`, which are entry i of their half row. `south` and `centre` hold the
- * other colour, and move on by a row. */
-INLINE void run_row(struct kind kind, const struct box *box, double *u, int64_t i, int odd,
-                    int walls, struct strip *south, struct strip *centre, struct strip *sums)
-{
-    const int64_t apart = box->fields[FIELD_F] - box->fields[FIELD_U];
-    const int64_t across = odd ? 1 - box->half : box->half; /* to the eastern neighbour */
-    const int64_t up[AXES] = {across, box->row, box->plane};
-    const double *const weights = box_weights(box, kind.variable              ? INSIDE
-                                                   : kind.job == JOB_RESIDUAL ? ALONG_X
-                                                                              : INVERSE + walls) +
-                                  odd * box->half + i;
-    const struct strip north = strip_at(kind, u + box->row);
-    EACH (k) {
-        double *const at = u + k * LANES;
-        const doubles far = load_doubles(at + across - !odd);
-        const doubles around[6] = {
-            odd ? centre->of[k] : far,     odd ? far : centre->of[k],    south->of[k], north.of[k],
-            load_doubles(at - box->plane), load_doubles(at + box->plane)};
-        const doubles weight = load_doubles(weights + k * LANES);
-        doubles sum = load_doubles(at + apart), diagonal = {0};
-        if (kind.variable) {
+    const int64_t half = coarse->half, fine_half = fine->half, used = fine->used;
+    const double *const along_x = box_weights(fine, ALONG_X), *const inside =
+                                                                  box_weights(fine, INSIDE);
+    const double *even = coarse->fields[FIELD_U] + box_index(coarse, fine->origin[X] / 2, low, z);
+    for (int64_t y = low; y < high; y++, even += 2 * half, to += 2 * fine_half) {
+        for (int64_t i = 0; i < used; i += 2 * LANES) {
+            const double *const at = even + i / 2;
+            const doubles cells[4] = {0.25 * load_doubles(at + half - 1), 0.25 * load_doubles(at),
+                                      0.25 * load_doubles(at + half), 0.25 * load_doubles(at + 1)};
             UNROLL
-            for (int side = 0; side < 6; side++) {
-                const doubles face =
-                    load_doubles(at + (FIELD_FACE_X + side / 2) * apart + side % 2 * up[side / 2]);
-                diagonal = side == 0 ? face : diagonal + face;
-                if (kind.job != JOB_RELAX_ZERO)
-                    sum += face * around[side];
+            for (int64_t k = 0; k < 2; k++) {
+                doubles line[3];
+                UNROLL
+                for (int j = 0; j < 3; j++)
+                    line[j] = k ? SHUFFLE(words, cells[j], cells[j + 1], ZIP_HIGH)
+                                : SHUFFLE(words, cells[j], cells[j + 1], ZIP_LOW);
+                UNROLL
+                for (int64_t odd = 0; odd < 2; odd++) {
+                    const int64_t j = odd * fine_half + i + k * LANES;
+                    if (LANES < 8 || i + k * LANES < used)
+                        store_doubles(to + j, load_doubles(along_x + j) * line[1] +
+                                                  load_doubles(inside + j) * line[2 * odd]);
+                }
             }
-        } else if (kind.job != JOB_RELAX_ZERO) {
-            sum = (sum + around[0] + around[1]) + (around[2] + around[3]) + (around[4] + around[5]);
-            diagonal = (double)(9 + walls) - 4 * weight; /* ALONG_X is a quarter less at a wall */
-        }
-        if (kind.job == JOB_RESIDUAL)
-            sums->of[k] += sum - diagonal * load_doubles(at);
-        else
-            store_doubles(at, sum * (kind.variable ? weight / diagonal : weight));
-    }
-    *south = *centre;
-    *centre = north;
-}
-
-/* The sums of two fine rows start their coarse row in an even plane, and finish it in an odd one.
- */
-INLINE void give_sums(struct strip sums, double *even, int64_t half, bool adds)
-{
-    const doubles halves[2] = {0.5 * SHUFFLE(words, sums.of[0], sums.of[1], EVEN_LANES),
-                               0.5 * SHUFFLE(words, sums.of[0], sums.of[1], ODD_LANES)};
-    store_doubles(even, adds ? load_doubles(even) + halves[0] : halves[0]);
-    store_doubles(even + half, adds ? load_doubles(even + half) + halves[1] : halves[1]);
-}
-
-INLINE void sweep_strip(struct kind kind, const struct box *box, const struct box *coarse,
-                        struct rows rows, int64_t i)
-{
-    const int odd = rows.odd, walls = box_walls(box, rows.z);
-    const int64_t coarse_half = coarse->half;
-    double *row = box->fields[FIELD_U] + box_row(box, rows.low, rows.z) + i;
-    double *sum_row = kind.job != JOB_RESIDUAL
-                          ? NULL
-                          : coarse->fields[FIELD_F] +
-                                box_index(coarse, box->origin[X] / 2, rows.low >> 1, rows.z >> 1) +
-                                i / 2;
-    struct strip south = strip_at(kind, row - box->row + odd * box->half);
-    struct strip centre = strip_at(kind, row + !odd * box->half);
-    for (int64_t y = rows.low; y < rows.high; y += 2, row += 2 * box->row) {
-        struct strip sums = {0};
-        OPAQUE(row);
-        run_row(kind, box, row + odd * box->half, i, odd, walls + box_walls(box, y), &south,
-                &centre, &sums);
-        if (y + 1 == rows.high)
-            break;
-        run_row(kind, box, row + box->row + !odd * box->half, i, !odd,
-                walls + box_walls(box, y + 1), &south, &centre, &sums);
-        if (kind.job == JOB_RESIDUAL) {
-            give_sums(sums, sum_row, coarse_half, rows.z & 1);
-            sum_row += 2 * coarse_half;
         }
     }
 }
 
-/* A coarse row, interpolated along z and x to the even and to the odd cells of a strip. A cell past
- * a wall is minus its neighbour. It is stored as zero, so that goes into the neighbour's weight. */
-struct blend {
-    struct strip halves[2];
+/* What all rows of a step have in common. */
+struct step {
+    const struct box *fine, *coarse;
+    struct pass pass;
+    int64_t z;
+    int first, last;          /* the active stages */
+    const double *widened[2]; /* the nearest coarse plane and the next, at coarse row 0 */
 };
 
-INLINE struct blend blend_row(struct kind kind, const struct box *box, const double *even,
-                              int64_t half, int64_t far, double along_z, int64_t i)
+/* `low` and `high` are even. A row of the halo gets the stages that the other one of its pair
+ * needs. */
+INLINE void run_rows(bool variable, const struct step *step, int64_t low, int64_t high)
 {
-    const int64_t places[4] = {half - 1, 0, half, 1}; /* in the order of x */
-    doubles cells[4];
-    UNROLL
-    for (int j = 0; j < 4; j++)
-        cells[j] =
-            along_z * load_doubles(even + places[j]) + 0.25 * load_doubles(even + far + places[j]);
-    struct blend it = {0};
-    EACH (k) {
-        doubles line[3];
+    const struct box box = *step->fine; /* a copy, which the compiler knows that no store changes */
+    const int depth = pass_depth(step->pass), sweeps = step->pass.sweeps;
+    const int64_t z = step->z, bottom = z - depth, last_plane = box.layout.n - 1;
+    const int first = (int)larger(step->first, 1),
+              last = (int)smaller(step->last, INT64_C(2) * sweeps);
+    const bool restricts = step->last > 2 * sweeps;
+    const int64_t row_0 = ~z & 1; /* of a pair */
+    struct pair_column at = {
+        .start = step->first == 0 ? step->pass.start : START_KEEP,
+        .first = first,
+        .last = last,
+        .at_wall = box.layout.periodic ? 0 : (int)(z < last_plane ? z : z - last_plane),
+        .to_wall_weights = box_weights(&box, INVERSE + 1) - box_weights(&box, INVERSE),
+        .half = box.half,
+        .row = box.row,
+        .plane = box.plane,
+        .apart = box.fields[FIELD_F] - box.fields[FIELD_U],
+        .toward = row_0 ? -box.row : box.row,
+        .u = box.fields[FIELD_U] + box_row(&box, low + row_0, z - first + 1),
+        .widened = {step->widened[0] + low / 2 * box.row, step->widened[1] + low / 2 * box.row},
+        .along_z = box_walls(&box, z) ? 0.5 : 0.75,
+        .along_x = box_weights(&box, ALONG_X),
+        .coarse_half = step->coarse->half,
+        .adds = bottom & 1};
+    if (restricts)
+        at.coarse_f = step->coarse->fields[FIELD_F] +
+                      box_index(step->coarse, box.origin[X] / 2, low >> 1, bottom >> 1);
+    for (int64_t y = low; y < high; y += 2) {
+        const int64_t outside = larger(larger(box.own.low[Y] - y - 1, y + 1 - box.own.high[Y]), 0);
+        at.last = (int)smaller(last, depth - outside);
+        at.restricts = restricts && outside == 0;
         UNROLL
-        for (int j = 0; j < 3; j++)
-            line[j] = k ? SHUFFLE(words, cells[j], cells[j + 1], ZIP_HIGH)
-                        : SHUFFLE(words, cells[j], cells[j + 1], ZIP_LOW);
-        UNROLL
-        for (int64_t odd = 0; odd < 2; odd++) {
-            const int64_t at = odd * box->half + i + k * LANES;
-            it.halves[odd].of[k] =
-                load_doubles(box_weights(box, ALONG_X) + at) * line[1] +
-                load_doubles(box_weights(box, INSIDE) + at) * (0.25 * line[2 * odd]);
+        for (int r = 0; r < 2; r++) {
+            const int walls = box_walls(&box, y + (row_0 ^ r));
+            at.weights[r] = box_weights(&box, variable ? INSIDE : INVERSE + walls) + r * box.half;
+
+            at.along_y[r] = walls ? 0.5 : 0.75;
+            at.diagonals[r] = 9 + walls + box_walls(&box, bottom);
         }
-    }
-    return it;
-}
-
-INLINE void start_row(struct kind kind, const struct box *box, double *u, int64_t y,
-                      struct strip near, struct strip far)
-{
-    const double along_y = box_walls(box, y) ? 0.5 : 0.75;
-    EACH (k) {
-        const doubles value = along_y * near.of[k] + 0.25 * far.of[k];
-        store_doubles(u + k * LANES,
-                      kind.job == JOB_CORRECT ? load_doubles(u + k * LANES) + value : value);
-    }
-}
-
-/* The fine rows y and y + 1, where y is odd, lie between two coarse rows. `odd` is row y's half. */
-INLINE void start_strip(struct kind kind, const struct box *box, const struct box *coarse,
-                        struct rows rows, int64_t i)
-{
-    const int odd = rows.odd;
-    const int64_t half = coarse->half, far = rows.z & 1 ? coarse->plane : -coarse->plane;
-    const double along_z = box_walls(box, rows.z) ? 0.5 : 0.75;
-    int64_t y = (rows.low - 1) | 1;
-    const double *even = coarse->fields[FIELD_U] +
-                         box_index(coarse, box->origin[X] / 2, y >> 1, rows.z >> 1) + i / 2;
-    double *row = box->fields[FIELD_U] + box_row(box, y, rows.z) + i;
-    struct blend lower = blend_row(kind, box, even, half, far, along_z, i);
-    for (; y < rows.high; y += 2, row += 2 * box->row) {
-        even += 2 * half;
-        const struct blend upper = blend_row(kind, box, even, half, far, along_z, i);
-        if (y >= rows.low)
-            start_row(kind, box, row + odd * box->half, y, lower.halves[odd], upper.halves[odd]);
-        if (y + 1 < rows.high)
-            start_row(kind, box, row + box->row + !odd * box->half, y + 1, upper.halves[!odd],
-                      lower.halves[!odd]);
-        lower = upper;
+        int64_t i = 0;
+        for (; i + LANES < box.used; i += 2 * LANES) {
+            OPAQUE(i);
+            run_pair_column((struct pair_kind){variable, 2}, &at, i);
+        }
+        if (i < box.used)
+            run_pair_column((struct pair_kind){variable, 1}, &at, i);
+        at.u += 2 * box.row;
+        at.widened[0] += box.row;
+        at.widened[1] += box.row;
+        if (restricts)
+            at.coarse_f += 2 * at.coarse_half;
     }
 }
 
-INLINE void run_strips(enum job job, bool variable, const struct box *box, const struct box *coarse,
-                       struct rows rows)
+static __attribute__((noinline)) void run_constant_rows(const struct step *step, int64_t low,
+                                                        int64_t high)
 {
-    int64_t i = 0;
-    for (; i + LANES < box->used; i += 2 * LANES)
-        (job <= JOB_CORRECT ? start_strip : sweep_strip)((struct kind){job, variable, 2}, box,
-                                                         coarse, rows, i);
-    if (i < box->used)
-        (job <= JOB_CORRECT ? start_strip : sweep_strip)((struct kind){job, variable, 1}, box,
-                                                         coarse, rows, i);
+    run_rows(false, step, low, high);
 }
 
-typedef void plane_loop(const struct box *fine, const struct box *coarse, struct rows rows);
-
-#define PLANE_LOOP(name, job, variable)                                                            \
-    static void name(const struct box *fine, const struct box *coarse, struct rows rows)           \
-    {                                                                                              \
-        const struct box box = *fine; /* a copy, which the compiler knows that no store changes */ \
-        if (rows.odd)                                                                              \
-            run_strips(job, variable, &box, coarse,                                                \
-                       (struct rows){rows.low, rows.high, rows.z, 1});                             \
-        else                                                                                       \
-            run_strips(job, variable, &box, coarse,                                                \
-                       (struct rows){rows.low, rows.high, rows.z, 0});                             \
-    }
-
-PLANE_LOOP(start, JOB_START, false)
-PLANE_LOOP(correct, JOB_CORRECT, false)
-PLANE_LOOP(constant_zero, JOB_RELAX_ZERO, false)
-PLANE_LOOP(constant_relax, JOB_RELAX, false)
-PLANE_LOOP(constant_residual, JOB_RESIDUAL, false)
-PLANE_LOOP(variable_zero, JOB_RELAX_ZERO, true)
-PLANE_LOOP(variable_relax, JOB_RELAX, true)
-PLANE_LOOP(variable_residual, JOB_RESIDUAL, true)
-
-static enum job job_of(struct pass pass, int stage)
+static __attribute__((noinline)) void run_variable_rows(const struct step *step, int64_t low,
+                                                        int64_t high)
 {
-    if (stage == 0)
-        return pass.start == START_CORRECT ? JOB_CORRECT : JOB_START;
-    if (stage > 2 * pass.sweeps)
-        return JOB_RESIDUAL;
-    return stage == 1 && pass.start == START_ZERO ? JOB_RELAX_ZERO : JOB_RELAX;
+    run_rows(true, step, low, high);
 }
 
 static double in_place_pass(struct box *fine, const struct box *coarse, struct pass pass,
                             struct tile tile)
 {
-    static plane_loop *const LOOPS[2][JOB_RESIDUAL + 1] = {
-        {start, correct, constant_zero, constant_relax, constant_residual},
-        {start, correct, variable_zero, variable_relax, variable_residual}};
     (void)tile;
     const int depth = pass_depth(pass);
-    struct region parts[HALO + 1];
-    for (int stage = 0; stage <= depth; stage++)
-        parts[stage] = layout_grown(&fine->layout, fine->own, depth - stage);
-    for (int64_t step = parts[0].low[Z]; step < fine->own.high[Z] + depth; step++) {
-        for (int stage = !pass_interpolates(pass); stage <= depth; stage++) {
-            const struct region *const part = &parts[stage];
-            const int64_t z = step - stage;
-            const int64_t odd = (stage == 0 ? z : stage - 1 + part->low[Y] + z) & 1;
-            if (z >= part->low[Z] && z < part->high[Z])
-                LOOPS[fine->fields[FIELD_FACE_X] != NULL][job_of(pass, stage)](
-                    fine, coarse, (struct rows){part->low[Y], part->high[Y], z, (int)odd});
-        }
+    const struct region all = layout_grown(&fine->layout, fine->own, depth);
+    const int64_t first_row = all.low[Y] & ~INT64_C(1), end_row = round_up(all.high[Y], 2);
+    const int64_t low = first_row / 2 - 1, high = end_row / 2 + 1; /* of the coarse rows */
+    double *const planes[2] = {fine->widened, fine->widened + (high - low) * fine->row};
+    int64_t widened = (all.low[Z] - 1) >> 1;
+    for (int64_t z = all.low[Z]; z < fine->own.high[Z] + depth; z++) {
+        for (; pass_interpolates(pass) && z < all.high[Z] && widened <= (z + 1) >> 1; widened++)
+            widen_plane(fine, coarse, planes[widened & 1], low, high, widened);
+        const int64_t near = z >> 1 & 1;
+        const bool has_floor = !fine->layout.periodic;
+        const int64_t last =
+            smaller((z - fine->own.low[Z] + depth) / 2, has_floor ? smaller(z, depth) : depth);
+        const struct step step = {
+            fine,
+            coarse,
+            pass,
+            z,
+            .first = has_floor ? (int)larger(z + 1 - fine->layout.n, 0) : 0,
+            .last = (int)last,
+            .widened = {planes[near] - low * fine->row, planes[!near] - low * fine->row}};
+        (fine->fields[FIELD_FACE_X] != NULL ? run_variable_rows
+                                            : run_constant_rows)(&step, first_row, end_row);
     }
     return 0;
 }

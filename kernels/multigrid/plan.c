@@ -1,10 +1,14 @@
 #include "kernels/multigrid/cycle.h"
 
 #include "common/numbers.h"
-#include "kernels/multigrid/box.h"
+#include "kernels/multigrid/coarsest.h"
+
+#include <math.h>
 
 #define CONJUGATE_GRADIENT_PASSES                                                                  \
     20 /* about what the coarsest solve costs, for each cell along a side */
+
+#define MATRIX_ENTRIES_PER_CELL 12 /* a pass over a cell costs about as much as so many */
 
 struct planner {
     struct layout levels[MAX_LEVELS];
@@ -59,7 +63,9 @@ static void count_coarsest(void *owner)
 {
     const struct planner *const it = owner;
     const double n = (double)it->levels[it->last].n;
-    it->reader->compute(it->reader->owner, it->last, CONJUGATE_GRADIENT_PASSES * n * n * n * n);
+    it->reader->compute(it->reader->owner, it->last,
+                        coarsest_is_inverted((int64_t)n) ? pow(n, 6) / MATRIX_ENTRIES_PER_CELL
+                                                         : CONJUGATE_GRADIENT_PASSES * pow(n, 4));
 }
 
 void multigrid_plan(const struct decomposition *decomposition, struct smoothing smoothing,

@@ -23,10 +23,31 @@ void solver_plan(struct solver *solver)
     solver->tile = candidates[0];
 }
 
+static int first_level_in_cache(const struct solver *solver)
+{
+    int level = 0;
+    for (; level < solver->hierarchy.count; level++) {
+        const struct box first = box_shape(&solver->hierarchy.levels[level].boxes->layout, 0);
+        if (tile_box_fits(&first, solver->variable, solver->execution.cache_bytes))
+            break;
+    }
+    return level;
+}
+
+/* Where even the finest level could be passed in place, the wavefront is tried on it as well. */
 int solver_tile_candidates(const struct solver *solver, struct tile candidates[MAX_TILE_CANDIDATES])
 {
     const struct box first = box_shape(&solver->hierarchy.levels[0].boxes->layout, 0);
-    return tile_candidates(&first, solver->variable, solver->execution.cache_bytes, candidates);
+    const int count =
+        tile_candidates(&first, solver->variable, solver->execution.cache_bytes, candidates);
+    const int in_place_from = solver->fourth_order ? MAX_LEVELS : first_level_in_cache(solver);
+    for (int i = 0; i < count; i++)
+        candidates[i].in_place_from = in_place_from;
+    if (in_place_from > 0)
+        return count;
+    candidates[1] = candidates[0];
+    candidates[1].in_place_from = 1;
+    return 2;
 }
 
 bool solver_allocate(struct solver *solver, struct error *error)
@@ -79,7 +100,7 @@ static const struct smoother *smoother_of(const struct solver *solver, int level
 {
     if (solver->reference)
         return solver->fourth_order ? &fourth_reference_smoother : &reference_smoother;
-    if (!solver->fourth_order && pass.sweeps > 0 && level >= solver->tile.in_place_from)
+    if (pass.sweeps > 0 && level >= solver->tile.in_place_from)
         return IN_PLACE[solver->execution.simd];
     return (solver->fourth_order ? FOURTH_BLOCKED : WAVEFRONTS)[solver->execution.simd];
 }

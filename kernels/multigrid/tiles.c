@@ -41,6 +41,13 @@ int tile_candidates(const struct box *box, bool variable, int64_t cache_bytes,
     return count;
 }
 
+bool tile_box_fits(const struct box *box, bool variable, int64_t cache_bytes)
+{
+    const struct region held = box_held(box);
+    return 16 * box->used * (held.high[Y] - held.low[Y]) * rows_in_use(box, variable) <=
+           cache_bytes;
+}
+
 struct tile tile_of_level(struct tile finest, int level)
 {
     finest.rows = allowed_rows(finest.rows << level);

@@ -13,5 +13,7 @@ int tile_candidates(const struct box *box, bool variable, int64_t cache_bytes,
                     struct tile candidates[MAX_TILE_CANDIDATES]);
 /* A coarser level has shorter rows, so its tile takes more of them. */
 struct tile tile_of_level(struct tile finest, int level);
+/* Whether all the planes that a pass is using fit the cache whole. */
+bool tile_box_fits(const struct box *box, bool variable, int64_t cache_bytes);
 
 #endif

@@ -5,7 +5,7 @@
 
 TEST(any_ranks_threads_and_width_give_the_lone_references_answer)
 {
-    static const int64_t SIZES[] = {32, 36, 20, 9, 16, 28, 8, 40};
+    static const int64_t SIZES[] = {32, 36, 20, 9, 24, 28, 8, 40};
     uint64_t seed = 12 + (uint64_t)ranks_sum(1);
     for (int i = 0; i < 8; i++) {
         const int pre = i < 4 ? 2 : (int)random_below(&seed, 4);
@@ -18,13 +18,15 @@ TEST(any_ranks_threads_and_width_give_the_lone_references_answer)
         const struct solver settings = lone;
         load_lopsided(&lone);
         solve_both_ways(&lone);
-        for (int simd = -1; simd < SIMD_COUNT; simd++) {
+        for (int turn = -1; turn < 2 * SIMD_COUNT; turn++) {
+            const int simd = turn % SIMD_COUNT;
             struct solver solver = settings;
             solver.execution = ranks_execution(MPI_COMM_WORLD, 1 + (int)random_below(&seed, 4));
             solver.execution.simd = (enum simd)larger(simd, 0);
             solver.reference = simd < 0;
             load_lopsided(&solver);
             solver.tile.rows = 4 + 2 * random_below(&seed, 20);
+            solver.tile.in_place_from = turn < SIMD_COUNT ? 0 : 1 + (int)random_below(&seed, 3);
             solver.uncached_levels = (int)random_below(&seed, 3);
             solve_both_ways(&solver);
             assert_int_equal(cells_apart(&solver, &lone), 0);
