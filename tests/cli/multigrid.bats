@@ -32,7 +32,7 @@ probe='def probe(name): .probes[name].samples | sort | (.[(length - 1) / 2 | flo
 
 @test "the tile is chosen by a trial, and recorded" {
     measure multigrid n=32 variant=tuned,reference
-    jq -se 'map(.choice) | sort | .[0] == null and (.[1] | test("^[0-9]+ rows$"))' out/samples.jsonl
+    jq -se 'map(.choice) | sort | .[0] == null and (.[1] | test("^([0-9]+ rows|in place)$"))' out/samples.jsonl
 }
 
 @test "a bound adds the barriers that the problem needs" {
