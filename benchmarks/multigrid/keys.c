@@ -187,7 +187,8 @@ static struct decomposition decomposition_of(const struct params *params)
                                   .periodic = param_is(params, "boundary", "periodic"),
                                   .ranks = (int)params->ranks,
                                   .threads = (int)params->threads,
-                                  .fourth_order = multigrid_is_fourth_order(params)};
+                                  .fourth_order = multigrid_is_fourth_order(params),
+                                  .on_device = multigrid_is_offloaded(params)};
 }
 
 /* With threads, the grid is one of threads and not of ranks. */

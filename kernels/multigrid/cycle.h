@@ -13,6 +13,7 @@ struct smoothing {
 struct cycle {
     int levels;
     bool fourth_order;
+    bool sends_black_halo; /* on the way up; a device copies both colours */
     struct smoothing smoothing;
     void *owner;
     void (*pass)(void *owner, int level, struct pass pass);

@@ -24,26 +24,31 @@ static struct view view_of_box(const struct box *box, enum field field, const st
                          box->plane};
 }
 
-static struct view view_of_buffer(double *buffer, const struct region *region)
+/* Of black cells alone, a row has only one run. */
+static struct view view_of_buffer(double *buffer, const struct piece *piece)
 {
-    const int64_t width = region->high[X] - region->low[X];
-    return (struct view){
-        {buffer, buffer + (width + 1) / 2}, width, width * (region->high[Y] - region->low[Y])};
+    const struct region *const region = &piece->region;
+    const int64_t width = (region->high[X] - region->low[X]) >> piece->only_black;
+    return (struct view){{buffer, buffer + (piece->only_black ? 0 : (width + 1) / 2)},
+                         width,
+                         width * (region->high[Y] - region->low[Y])};
 }
+
+/* `count` doubles in each of so many rows and planes. */
+struct runs {
+    int64_t count, rows, planes;
+};
 
 /* Copies runs of at least `chunk` doubles in pieces of that constant size, of which the last may
  * overlap the one before. The runs are too short to repay a call of memcpy. */
-static inline __attribute__((always_inline)) void copy_runs(struct view to, struct view from,
-                                                            const struct region *region, int run,
-                                                            int64_t count, int64_t chunk)
+static inline __attribute__((always_inline)) void copy_chunks(struct view to, struct view from,
+                                                              struct runs runs, int64_t chunk)
 {
-    const int64_t rows = region->high[Y] - region->low[Y],
-                  planes = region->high[Z] - region->low[Z];
-    const int64_t last = count - chunk;
-    for (int64_t z = 0; z < planes; z++) {
-        double *target = to.runs[run] + z * to.plane;
-        const double *source = from.runs[run] + z * from.plane;
-        for (int64_t y = 0; y < rows; y++, target += to.row, source += from.row) {
+    const int64_t last = runs.count - chunk;
+    for (int64_t z = 0; z < runs.planes; z++) {
+        double *target = to.runs[0] + z * to.plane;
+        const double *source = from.runs[0] + z * from.plane;
+        for (int64_t y = 0; y < runs.rows; y++, target += to.row, source += from.row) {
             for (int64_t i = 0; i < last && (chunk == 8 || i == 0); i += chunk)
                 memcpy(target + i, source + i, (size_t)chunk * sizeof(double));
             memcpy(target + last, source + last, (size_t)chunk * sizeof(double));
@@ -51,18 +56,37 @@ static inline __attribute__((always_inline)) void copy_runs(struct view to, stru
     }
 }
 
-static void copy_view(struct view to, struct view from, const struct region *region)
+static void copy_runs(struct view to, struct view from, struct runs runs)
 {
-    for (int run = 0; run < 2; run++) {
-        const int64_t count = (region->high[X] - region->low[X] + 1 - run) / 2;
-        if (count >= 8)
-            copy_runs(to, from, region, run, count, 8);
-        else if (count >= 4)
-            copy_runs(to, from, region, run, count, 4);
-        else if (count >= 2)
-            copy_runs(to, from, region, run, count, 2);
-        else if (count == 1)
-            copy_runs(to, from, region, run, count, 1);
+    if (runs.count >= 8)
+        copy_chunks(to, from, runs, 8);
+    else if (runs.count >= 4)
+        copy_chunks(to, from, runs, 4);
+    else if (runs.count >= 2)
+        copy_chunks(to, from, runs, 2);
+    else if (runs.count == 1)
+        copy_chunks(to, from, runs, 1);
+}
+
+/* One of the two runs, in every `step`th row and plane from (y, z) on. */
+static struct view part_of(struct view view, int64_t run, int64_t y, int64_t z, int64_t step)
+{
+    return (struct view){
+        {view.runs[run] + y * view.row + z * view.plane}, step * view.row, step * view.plane};
+}
+
+static void copy_view(struct view to, struct view from, const struct piece *piece)
+{
+    const int64_t *const low = piece->region.low, *const high = piece->region.high;
+    const int64_t step = 1 + piece->only_black;
+    for (int64_t z = 0; z < step; z++) {
+        for (int64_t run = 0; run < 2; run++) {
+            const int64_t y = piece->only_black ? ~(low[X] + low[Y] + low[Z] + run + z) & 1 : 0;
+            copy_runs(part_of(to, run, y, z, step), part_of(from, run, y, z, step),
+                      (struct runs){(high[X] - low[X] + 1 - run) / 2,
+                                    (high[Y] - low[Y]) >> piece->only_black,
+                                    (high[Z] - low[Z]) >> piece->only_black});
+        }
     }
 }
 
@@ -84,9 +108,9 @@ static double pack(const void *task, int thread)
     for (int64_t i = 0; i < it->pattern.out.count; i++) {
         const struct piece *const piece = &it->pattern.out.items[i];
         if (piece->from_worker % execution->threads == thread)
-            copy_view(view_of_buffer(buffer, &piece->region),
-                      view_of_box(&it->from[thread], it->field, piece, true), &piece->region);
-        buffer += region_cells(&piece->region);
+            copy_view(view_of_buffer(buffer, piece),
+                      view_of_box(&it->from[thread], it->field, piece, true), piece);
+        buffer += piece_cells(piece);
     }
     return 0;
 }
@@ -103,9 +127,9 @@ static double unpack(const void *task, int thread)
             copy_view(view_of_box(&it->to[thread], it->field, piece, false),
                       local ? view_of_box(&it->from[piece->from_worker % execution->threads],
                                           it->field, piece, true)
-                            : view_of_buffer(buffer, &piece->region),
-                      &piece->region);
-        buffer += local ? 0 : region_cells(&piece->region);
+                            : view_of_buffer(buffer, piece),
+                      piece);
+        buffer += local ? 0 : piece_cells(piece);
     }
     return 0;
 }

@@ -13,6 +13,7 @@ struct ends {
     struct layout from, to;
     int64_t depth;
     bool same_boxes; /* so a box's own cells are in place already */
+    bool only_black;
 };
 
 /* One axis of a piece. `index` numbers the other end's box along that axis. */
@@ -60,7 +61,7 @@ static void add_pieces(const struct ends *ends, int worker, int threads, bool se
     for (int axis = X; axis < AXES; axis++)
         along[axis] = overlaps(ends, &own, sends, axis);
     for (int64_t k = 0; k < along[X].count * along[Y].count * along[Z].count; k++) {
-        struct piece piece = {0};
+        struct piece piece = {.only_black = ends->only_black};
         int box[AXES];
         bool wrapped = false;
         for (int64_t axis = X, rest = k; axis < AXES; rest /= along[axis++].count) {
@@ -103,6 +104,7 @@ static int in_message_order(const void *left, const void *right)
 static int64_t depth_of(const struct layout *layout, enum exchange_kind kind)
 {
     static const int64_t SECOND[EXCHANGE_COUNT] = {[EXCHANGE_U_HALO] = HALO,
+                                                   [EXCHANGE_BLACK_HALO] = HALO - 1,
                                                    [EXCHANGE_F_HALO] = HALO - 1,
                                                    [EXCHANGE_DOWN] = HALO - 1,
                                                    [EXCHANGE_UP] = (HALO + 1) / 2};
@@ -116,13 +118,14 @@ static int64_t depth_of(const struct layout *layout, enum exchange_kind kind)
 static struct ends ends_of(const struct layout *levels, int level, enum exchange_kind kind)
 {
     const int64_t depth = depth_of(levels, kind);
-    if (kind == EXCHANGE_U_HALO || kind == EXCHANGE_F_HALO)
-        return (struct ends){levels[level], levels[level], depth, true};
+    if (kind < EXCHANGE_DOWN)
+        return (struct ends){levels[level], levels[level], depth, true,
+                             kind == EXCHANGE_BLACK_HALO};
     const struct layout coarsened = layout_coarsened(&levels[level]);
     const struct layout *const next = &levels[level + 1];
     const bool same = layout_same_cuts(&coarsened, next);
-    return kind == EXCHANGE_DOWN ? (struct ends){coarsened, *next, depth, same}
-                                 : (struct ends){*next, coarsened, depth, same};
+    return kind == EXCHANGE_DOWN ? (struct ends){coarsened, *next, depth, same, false}
+                                 : (struct ends){*next, coarsened, depth, same, false};
 }
 
 static struct pieces list_pieces(const struct ends *ends, int rank, int threads, bool sends)
@@ -162,7 +165,7 @@ int64_t pieces_next_message(const struct pieces *pieces, int64_t *first)
     const int peer = pieces->items[*first].peer;
     int64_t cells = 0;
     for (; *first < pieces->count && pieces->items[*first].peer == peer; ++*first)
-        cells += region_cells(&pieces->items[*first].region);
+        cells += piece_cells(&pieces->items[*first]);
     return cells;
 }
 
@@ -170,6 +173,6 @@ int64_t pieces_cells(const struct pieces *pieces, int except_peer)
 {
     int64_t cells = 0;
     for (int64_t i = 0; i < pieces->count; i++)
-        cells += pieces->items[i].peer != except_peer ? region_cells(&pieces->items[i].region) : 0;
+        cells += pieces->items[i].peer != except_peer ? piece_cells(&pieces->items[i]) : 0;
     return cells;
 }

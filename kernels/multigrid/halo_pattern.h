@@ -8,6 +8,7 @@
 /* What the cycle exchanges between the passes of a level. */
 enum exchange_kind {
     EXCHANGE_U_HALO,
+    EXCHANGE_BLACK_HALO, /* of u: all that second-order sweeps read if no residual follows them */
     EXCHANGE_F_HALO,
     EXCHANGE_DOWN, /* the restricted residual, from the coarsened boxes to the next level */
     EXCHANGE_UP,   /* the next level's solution, into the coarsened boxes */
@@ -19,7 +20,13 @@ struct piece {
     int from_worker, to_worker;
     struct region region; /* where it lands */
     int64_t shift[AXES];  /* source minus destination, across a periodic wall */
+    bool only_black;      /* then the region's sides are even */
 };
+
+static inline int64_t piece_cells(const struct piece *piece)
+{
+    return region_cells(&piece->region) >> piece->only_black;
+}
 
 /* Both ends list the pieces of a message in the same order. */
 struct pieces {

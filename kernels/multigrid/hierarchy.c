@@ -52,12 +52,12 @@ static int64_t place_all(struct hierarchy *it, double *block, bool variable, int
         double *const apart = arena_take(
             &arena, halo_exchange_buffer_doubles(&level->exchanges[EXCHANGE_U_HALO].pattern, rank));
         int64_t max = 0;
-        for (int exchange = EXCHANGE_U_HALO + 1; exchange < EXCHANGE_COUNT; exchange++)
+        for (int exchange = EXCHANGE_F_HALO; exchange < EXCHANGE_COUNT; exchange++)
             max = larger(max,
                          halo_exchange_buffer_doubles(&level->exchanges[exchange].pattern, rank));
         double *const common = arena_take(&arena, max);
         for (int exchange = 0; exchange < EXCHANGE_COUNT; exchange++)
-            level->exchanges[exchange].buffer = exchange == EXCHANGE_U_HALO ? apart : common;
+            level->exchanges[exchange].buffer = exchange < EXCHANGE_F_HALO ? apart : common;
     }
     it->scratch = arena_take(&arena, coarsest_scratch_doubles(it->levels[it->count - 1].boxes));
     it->inverse = arena_take(&arena, coarsest_inverse_doubles(it->levels[it->count - 1].boxes));
@@ -79,6 +79,7 @@ static void plan_exchanges(struct hierarchy *it, const struct layout *layouts, i
     const struct box *const next = coarsest ? NULL : level[1].boxes;
     const struct halo_exchange ends[EXCHANGE_COUNT] = {
         [EXCHANGE_U_HALO] = {.from = level->boxes, .to = level->boxes, .field = FIELD_U},
+        [EXCHANGE_BLACK_HALO] = {.from = level->boxes, .to = level->boxes, .field = FIELD_U},
         [EXCHANGE_F_HALO] = {.from = level->boxes, .to = level->boxes, .field = FIELD_F},
         [EXCHANGE_DOWN] = {.from = level->coarsened, .to = next, .field = FIELD_F},
         [EXCHANGE_UP] = {.from = next, .to = level->coarsened, .field = FIELD_U}};

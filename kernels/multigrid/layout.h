@@ -21,6 +21,7 @@ struct decomposition {
     bool periodic;
     int ranks, threads;
     bool fourth_order;
+    bool on_device;
 };
 
 /* Cuts fall on multiples of `unit`. It is 2 on a level that has a coarser one, so that the eight

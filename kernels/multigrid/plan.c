@@ -75,6 +75,8 @@ void multigrid_plan(const struct decomposition *decomposition, struct smoothing 
     planner.last = layout_levels(decomposition, planner.levels) - 1;
     const struct cycle cycle = {.levels = planner.last + 1,
                                 .fourth_order = decomposition->fourth_order,
+                                .sends_black_halo =
+                                    !decomposition->fourth_order && !decomposition->on_device,
                                 .smoothing = smoothing,
                                 .owner = &planner,
                                 .pass = count_pass,

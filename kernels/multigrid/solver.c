@@ -186,6 +186,7 @@ static struct cycle cycle_of(struct solver *solver)
 {
     return (struct cycle){.levels = solver->hierarchy.count,
                           .fourth_order = solver->fourth_order,
+                          .sends_black_halo = !solver->fourth_order,
                           .smoothing = solver->smoothing,
                           .owner = solver,
                           .pass = run_pass,

@@ -14,7 +14,8 @@ static struct decomposition random_decomposition(uint64_t *seed)
 {
     return (struct decomposition){multigrid_next_size(8 + random_below(seed, 300), 1),
                                   random_below(seed, 2), 1 + (int)random_below(seed, 30),
-                                  1 + (int)random_below(seed, 3), random_below(seed, 2)};
+                                  1 + (int)random_below(seed, 3),
+                                  .fourth_order = random_below(seed, 2)};
 }
 
 TEST(the_boxes_of_every_level_fill_the_domain_and_thin_out)
