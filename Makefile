@@ -40,14 +40,21 @@ LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null || \
                echo $(addprefix -l,$(PACKAGES:lib%=%))) -lm -ldl -lrt
 
 # Each *.simd.c is compiled once per instruction set; the choice is made at run time.
-SIMD_SETS := portable avx2 avx512
+SIMD_SETS := portable 256 512
 SIMD_portable := -DSIMD_SET=portable -DVECTOR_BYTES=16
-SIMD_avx2 := -DSIMD_SET=avx2 -DVECTOR_BYTES=32
-SIMD_avx512 := -DSIMD_SET=avx512 -DVECTOR_BYTES=64
+SIMD_256 := -DSIMD_SET=256 -DVECTOR_BYTES=32
+SIMD_512 := -DSIMD_SET=512 -DVECTOR_BYTES=64
 # SIMD=lowered keeps each width but not its instructions, so that tests run all three anywhere.
-ifneq ($(and $(findstring x86_64,$(shell $(MPICC) -dumpmachine 2>/dev/null)),$(if $(filter lowered,$(SIMD)),,x)),)
-SIMD_avx2 += -mavx2 -mfma
-SIMD_avx512 += -mavx512f -mavx2 -mfma
+SIMD_MACHINE := $(if $(filter lowered,$(SIMD)),,$(shell $(MPICC) -dumpmachine 2>/dev/null))
+sve_flags = -march=armv8.2-a+sve -msve-vector-bits=$(1)
+ifneq ($(findstring x86_64,$(SIMD_MACHINE)),)
+SIMD_256 += -mavx2 -mfma
+SIMD_512 += -mavx512f -mavx2 -mfma
+else ifneq ($(and $(findstring aarch64,$(SIMD_MACHINE)), \
+  $(shell $(MPICC) $(call sve_flags,256) -include arm_sve.h -E -x c /dev/null >/dev/null 2>&1 && echo yes)),)
+SIMD_256 += $(call sve_flags,256)
+SIMD_512 += $(call sve_flags,512)
+SOURCE_FLAGS += -DHAS_SVE_SETS
 else
 SOURCE_FLAGS += -Wno-psabi
 endif
@@ -161,7 +168,7 @@ update = @mkdir -p $(@D); printf '%s\n' $(1) >$@.$$$$; cmp -s $@.$$$$ $@ || mv $
 $(BUILD)/settings: FORCE
 	@mkdir -p $(@D); $(MPICC) $(SOURCE_FLAGS) -O2 $(CPPFLAGS) $(filter-out -O0,$(CFLAGS)) $(if $(filter -Ofast -ffast-math,$(CFLAGS) $(LDFLAGS)),-ffast-math) -fno-lto \
 	  $(if $(filter no,$(PAPI)),,-DWITH_PAPI) $(if $(filter no,$(FABRIC)),,-DWITH_FABRIC) -c -o $@.$$$$.o packaging/requirements.c && rm -f $@.$$$$.o
-	$(call update,$(call shell_quote,$(COMPILE) $(SIMD_avx512) $(LDFLAGS) $(LIBRARIES) $(MPIEXEC) $(FABRIC) $(OPENCL)))
+	$(call update,$(call shell_quote,$(COMPILE) $(SIMD_512) $(LDFLAGS) $(LIBRARIES) $(MPIEXEC) $(FABRIC) $(OPENCL)))
 
 $(BUILD)/build_facts.h: FORCE
 	$(call update,$(call c_define,VERSION,$(VERSION)) $(call c_define,COMMIT,$(COMMIT)) \

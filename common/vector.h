@@ -8,6 +8,12 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 #endif
+/* Such a build runs only where the processor's vectors have exactly its width. */
+#if defined(__ARM_FEATURE_SVE_BITS) && __ARM_FEATURE_SVE_BITS == 8 * VECTOR_BYTES &&               \
+    VECTOR_BYTES > 16
+#define VECTORS_ARE_SVE
+#include <arm_sve.h>
+#endif
 
 #define SIMD_JOIN(name, set) name##_##set
 #define SIMD_EXPAND(name, set) SIMD_JOIN(name, set)
@@ -15,7 +21,11 @@
 
 #define LANES ((int64_t)VECTOR_BYTES / 8)
 #define INLINE static inline __attribute__((always_inline))
+#if VECTOR_BYTES == 16 /* the longest loops take 512 bytes */
+#define UNROLL _Pragma("GCC unroll 32")
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 
 typedef double doubles __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t words __attribute__((vector_size(VECTOR_BYTES)));
@@ -67,21 +77,34 @@ INLINE void store_words(void *to, words value)
     *(unaligned_words *)to = value;
 }
 
-/* A non-temporal store to an aligned address: a line written whole is never read first. */
-INLINE void stream_words(void *to, words value)
-{
-#if VECTOR_BYTES == 64 && defined(__AVX512F__)
-    _mm512_stream_si512(to, (__m512i)value);
-#elif VECTOR_BYTES == 32 && defined(__AVX2__)
-    _mm256_stream_si256(to, (__m256i)value);
-#elif VECTOR_BYTES == 16 && defined(__x86_64__)
-    _mm_stream_si128(to, (__m128i)value);
+/* The vectors that one non-temporal store takes. NEON has such a store only for a pair. */
+#if defined(__aarch64__) && VECTOR_BYTES == 16
+#define STREAMED INT64_C(2)
 #else
-    *(words *)to = value;
+#define STREAMED INT64_C(1)
+#endif
+
+/* Stores STREAMED vectors past the cache, at an aligned address: a line written whole is never read
+ * first. `last` is the second of a pair, and is otherwise unused. */
+INLINE void stream_words(void *to, words first, words last)
+{
+    (void)last;
+#if VECTOR_BYTES == 64 && defined(__AVX512F__)
+    _mm512_stream_si512(to, (__m512i)first);
+#elif VECTOR_BYTES == 32 && defined(__AVX2__)
+    _mm256_stream_si256(to, (__m256i)first);
+#elif VECTOR_BYTES == 16 && defined(__x86_64__)
+    _mm_stream_si128(to, (__m128i)first);
+#elif VECTOR_BYTES == 16 && defined(__aarch64__)
+    __asm__("stnp %q1, %q2, %0" : "=Q"(*(char(*)[32])to) : "w"(first), "w"(last));
+#elif defined(VECTORS_ARE_SVE)
+    svstnt1_u8(svptrue_b8(), to, svreinterpret_u8_u64(first));
+#else
+    *(words *)to = first;
 #endif
 }
 
-/* Orders the non-temporal stores so far before any later store. */
+/* Orders the non-temporal stores so far before any later store. Arm needs nothing for that. */
 INLINE void stream_fence(void)
 {
 #ifdef __x86_64__

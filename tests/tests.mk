@@ -89,7 +89,7 @@ $(BUILD)/tests/faults.so: tests/shims/faults.c $(BUILD)/settings
 
 # With its default budget of paths, the analyzer alone would take half of CI's time.
 TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=20000 \
-  $(SOURCE_FLAGS) $(REAL_LIBFABRIC) -I/usr/include/hypre -Ilibintercube -Iharness/user $(SIMD_avx512) \
+  $(SOURCE_FLAGS) $(REAL_LIBFABRIC) -I/usr/include/hypre -Ilibintercube -Iharness/user $(SIMD_512) \
   $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidied,$(filter %.c,$(C_FILES)))
 

@@ -166,8 +166,9 @@ INLINE doubles run_stage(const struct box *box, struct column_kind kind, const s
 INLINE void store_results(double *to, const doubles results[STRIP], bool bypass)
 {
     if (bypass) {
-        FOR_STRIP(k)
-        stream_words(to + k * LANES, (words)results[k]);
+        UNROLL
+        for (int64_t k = 0; k < STRIP; k += STREAMED)
+            stream_words(to + k * LANES, (words)results[k], (words)results[k + STREAMED - 1]);
     } else {
         FOR_STRIP(k)
         store_doubles(to + k * LANES, results[k]);

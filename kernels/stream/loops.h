@@ -37,4 +37,7 @@ struct stream_loops {
 
 SIMD_DECLARE(struct stream_loops, stream_loops);
 
+/* The table of the flops loops that this Arm processor can run. It is empty on other processors. */
+const struct stream_loop *arm_flops_loops(void);
+
 #endif

@@ -9,12 +9,13 @@
 #define AHEAD 256 /* doubles */
 #define LINE 8
 
-/* Enough independent chains to cover the latency of two fused units, in the registers there are. */
-#if defined(__AVX512F__) || defined(__aarch64__)
-#define CHAINS 24
-#else
-#define CHAINS 12
-#endif
+INLINE doubles result_at(enum stream_kind kind, const double *a, const double *b, const double *c,
+                         int64_t i)
+{
+    return kind == STREAM_UPDATE ? load_doubles(a + i) + 1.0
+           : kind == STREAM_COPY ? load_doubles(b + i)
+                                 : load_doubles(b + i) + TRIAD_FACTOR * load_doubles(c + i);
+}
 
 INLINE void sweep(enum stream_kind kind, bool bypass, bool prefetch, double *a, const double *b,
                   const double *c, int64_t count)
@@ -27,14 +28,11 @@ INLINE void sweep(enum stream_kind kind, bool bypass, bool prefetch, double *a, 
                 if (kind == STREAM_TRIAD)
                     __builtin_prefetch(c + i + AHEAD);
             }
-            const doubles value = kind == STREAM_UPDATE ? load_doubles(a + i) + 1.0
-                                  : kind == STREAM_COPY
-                                      ? load_doubles(b + i)
-                                      : load_doubles(b + i) + TRIAD_FACTOR * load_doubles(c + i);
-            if (bypass)
-                stream_words(a + i, (words)value);
-            else
-                store_doubles(a + i, value);
+            if (!bypass)
+                store_doubles(a + i, result_at(kind, a, b, c, i));
+            else if ((i - block) / LANES % STREAMED == 0)
+                stream_words(a + i, (words)result_at(kind, a, b, c, i),
+                             (words)result_at(kind, a, b, c, i + (STREAMED - 1) * LANES));
         }
         __asm__ volatile("" ::: "memory"); /* or the compiler turns a copy into memcpy */
     }
@@ -103,6 +101,14 @@ LOAD(load_bypass, 1, FETCH_NONTEMPORAL)
 LOAD(load_two_runs, 2, FETCH_NONE)
 LOAD(load_four_runs, 4, FETCH_NONE)
 
+#ifndef __aarch64__ /* which has flops_arm.c */
+/* Enough independent chains to cover the latency of two fused units, in the registers there are. */
+#ifdef __AVX512F__
+#define CHAINS 24
+#else
+#define CHAINS 12
+#endif
+
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
 
 /* Each lane counts its own multiply-adds, with a one that the compiler cannot see through. */
@@ -133,6 +139,7 @@ typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
 
 FLOPS(flops, double, doubles)
 FLOPS(single_flops, float, floats)
+#endif
 
 static const struct stream_loop TABLE[] = {
     {"ordinary", STREAM_COPY, STORES_ORDINARY, copy},
@@ -151,8 +158,10 @@ static const struct stream_loop TABLE[] = {
     {"two runs", STREAM_LOAD, STORES_BEST, load_two_runs},
     {"four runs", STREAM_LOAD, STORES_BEST, load_four_runs},
     {"one run, prefetched past the cache", STREAM_LOAD, STORES_BEST, load_bypass},
+#ifndef __aarch64__
     {"multiply-add", STREAM_FLOPS, STORES_BEST, flops},
     {"multiply-add, single", STREAM_SINGLE_FLOPS, STORES_BEST, single_flops},
+#endif
     {NULL, STREAM_COPY, STORES_BEST, NULL},
 };
 

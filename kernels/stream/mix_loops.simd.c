@@ -30,6 +30,7 @@ INLINE void step(double *const *arrays, struct mix mix, enum mix_method method, 
                  int64_t length)
 {
     const int loaded = mix.reads + mix.updates;
+    const words pattern = (words){0} + MIX_PATTERN;
     for (int k = 0; k < mix.reads; k++) {
         const double *const from = start_of(arrays[k], at, length);
         UNROLL
@@ -51,10 +52,10 @@ INLINE void step(double *const *arrays, struct mix mix, enum mix_method method, 
         UNROLL
         for (int64_t i = 0; i < length; i += LANES) {
             fetch_ahead(to, method, i);
-            if (method == MIX_NONTEMPORAL)
-                stream_words(to + i, (words){0} + MIX_PATTERN);
-            else
-                store_words(to + i, (words){0} + MIX_PATTERN);
+            if (method != MIX_NONTEMPORAL)
+                store_words(to + i, pattern);
+            else if (i / LANES % STREAMED == 0)
+                stream_words(to + i, pattern, pattern);
         }
     }
 }

@@ -18,16 +18,22 @@ int stream_array_count(enum stream_kind kind)
     return COUNTS[kind];
 }
 
+static void add_loops(struct stream *stream, const struct stream_loop *table, enum stores stores)
+{
+    for (const struct stream_loop *loop = table; loop->name != NULL; loop++) {
+        if (loop->kind == stream->kind && (stores == STORES_BEST || stores == loop->stores))
+            stream->loops[stream->loop_count++] = loop;
+    }
+}
+
 struct stream stream_plan(enum stream_kind kind, enum stores stores, int threads, int64_t bytes)
 {
     struct stream stream = {.kind = kind, .threads = threads, .count = FLOP_STEPS};
     const int64_t block_bytes = STREAM_BLOCK * 8 * stream_array_count(kind) * threads;
     if (block_bytes > 0)
         stream.count = larger(bytes / block_bytes, 1) * STREAM_BLOCK;
-    for (const struct stream_loop *loop = BUILDS[simd_widest()]->table; loop->name; loop++) {
-        if (loop->kind == kind && (stores == STORES_BEST || stores == loop->stores))
-            stream.loops[stream.loop_count++] = loop;
-    }
+    add_loops(&stream, BUILDS[simd_widest()]->table, stores);
+    add_loops(&stream, arm_flops_loops(), stores);
     return stream;
 }
 

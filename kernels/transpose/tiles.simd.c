@@ -93,10 +93,11 @@ INLINE void write_runs(bool bypass, char *to, int64_t stride, int64_t count,
     for (int64_t i = 0; i < count; i++) {
         UNROLL
         for (int64_t part = 0; part < BAND_VECTORS; part++) {
-            if (bypass)
-                stream_words(to + i * stride + part * VECTOR_BYTES, runs[i][part]);
-            else
+            if (!bypass)
                 store_words(to + i * stride + part * VECTOR_BYTES, runs[i][part]);
+            else if (part % STREAMED == 0)
+                stream_words(to + i * stride + part * VECTOR_BYTES, runs[i][part],
+                             runs[i][part + STREAMED - 1]);
         }
     }
 }
@@ -168,10 +169,11 @@ INLINE void write_shifted(char *to, const words *run, words *carried, bool first
     if (first)
         memcpy(to, run, (size_t)(LINE_BYTES - behind));
     UNROLL
-    for (int64_t part = 0; part < BAND_VECTORS; part++) {
+    for (int64_t part = 0; part < BAND_VECTORS; part += STREAMED) {
         if (!first || part >= LINE_VECTORS)
             stream_words(to - behind + part * VECTOR_BYTES,
-                         shifted(line_and_run, LINE_VECTORS + part, behind));
+                         shifted(line_and_run, LINE_VECTORS + part, behind),
+                         shifted(line_and_run, LINE_VECTORS + part + STREAMED - 1, behind));
     }
 }
 

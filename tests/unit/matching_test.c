@@ -74,7 +74,7 @@ static void take_answers(struct nic *nic, const struct script *script, int *canc
 /* The card's two queues have no order between them, so the script waits where it changes queues. */
 static void play_on_nic(const struct script *script, const struct match_engine *engine)
 {
-    struct nic *const nic = nic_open(engine, SIMD_AVX2);
+    struct nic *const nic = nic_open(engine, SIMD_256);
     pthread_t thread;
     assert_int_equal(pthread_create(&thread, NULL, serve, nic), 0);
     int cancels = 0;
@@ -115,7 +115,7 @@ TEST(a_digest_that_agrees_by_chance_is_no_match)
     struct match_entry *const receives = allocate(CONTEXTS, sizeof *receives);
     struct match_entry *found = NULL;
     struct matcher matcher;
-    matcher_open(&matcher, &vector_engine, SIMD_AVX512);
+    matcher_open(&matcher, &vector_engine, SIMD_512);
     for (int context = 0; context < CONTEXTS; context++) {
         receives[context].envelope = (struct envelope){context, MATCH_ANY, MATCH_ANY};
         assert_true(matcher_post(&matcher, &receives[context], &found));

@@ -3,6 +3,14 @@
 #include "kernels/stream/mix.h"
 #include "kernels/stream/stream.h"
 
+#include <sys/auxv.h>
+
+#ifdef __aarch64__
+#define SVE_BIT HWCAP_SVE
+#else
+#define SVE_BIT 0
+#endif
+
 static const struct stream_loops *const BUILDS[SIMD_COUNT] = {SIMD_BUILDS(stream_loops)};
 
 static struct stream placed(enum stream_kind kind, struct pages *pages)
@@ -14,18 +22,32 @@ static struct stream placed(enum stream_kind kind, struct pages *pages)
     return stream;
 }
 
+static void assert_work(const struct stream_loop *table)
+{
+    for (const struct stream_loop *loop = table; loop->name != NULL; loop++) {
+        struct pages pages;
+        struct stream stream = placed(loop->kind, &pages);
+        stream.loops[0] = loop;
+        stream_run(&stream, 3);
+        assert_int_equal(stream_wrong_elements(&stream), 0);
+        pages_unmap(&pages);
+    }
+}
+
 TEST(every_loop_of_every_width_does_the_work_that_it_declares)
 {
     for (int simd = 0; simd < SIMD_COUNT; simd++) {
-        for (const struct stream_loop *loop = BUILDS[simd]->table; loop->name != NULL; loop++) {
-            struct pages pages;
-            struct stream stream = placed(loop->kind, &pages);
-            stream.loops[0] = loop;
-            stream_run(&stream, 3);
-            assert_int_equal(stream_wrong_elements(&stream), 0);
-            pages_unmap(&pages);
-        }
+        if (can_test_simd(simd))
+            assert_work(BUILDS[simd]->table);
     }
+    assert_work(arm_flops_loops());
+}
+
+TEST(the_flops_probe_tries_sve_where_there_is_any)
+{
+    for (int kind = STREAM_FLOPS; kind <= STREAM_SINGLE_FLOPS; kind++)
+        assert_int_equal(stream_plan((enum stream_kind)kind, STORES_BEST, 1, 0).loop_count,
+                         getauxval(AT_HWCAP) & SVE_BIT ? 2 : 1);
 }
 
 TEST(the_check_sees_a_pass_left_out_and_a_changed_element)
@@ -116,6 +138,7 @@ TEST(every_way_of_every_mix_moves_the_bytes_that_it_counts)
 int main(void)
 {
     return RUN_TESTS(CASE(every_loop_of_every_width_does_the_work_that_it_declares),
+                     CASE(the_flops_probe_tries_sve_where_there_is_any),
                      CASE(the_check_sees_a_pass_left_out_and_a_changed_element),
                      CASE(the_nearest_mix_is_the_simplest_that_fits),
                      CASE(every_way_of_every_mix_moves_the_bytes_that_it_counts),

@@ -38,7 +38,7 @@ TEST(tiles_match_the_reference_for_any_shape_type_and_alignment)
 {
     uint64_t seed = 8;
     for (int simd = 0; simd < SIMD_COUNT; simd++) {
-        for (int i = 0; i < 400; i++)
+        for (int i = 0; i < 400 && can_test_simd(simd); i++)
             compare_with_reference(BUILDS[simd], &seed, i % 100 == 0 ? 4200 : 70);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "common/simd.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -30,6 +31,16 @@ static inline void assert_near(double value, double expected, double tolerance)
 {
     if (!(fabs(value - expected) <= tolerance))
         fail_msg("%.17g is not within %g of %.17g", value, tolerance, expected);
+}
+
+/* The usual tests lower every set. The lab keeps SVE, whose sets each need their own length. */
+static inline bool can_test_simd(int simd)
+{
+#ifdef HAS_SVE_SETS
+    return simd_runs_here((enum simd)simd);
+#else
+    return simd < SIMD_COUNT;
+#endif
 }
 
 #endif
