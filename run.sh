@@ -46,6 +46,8 @@ find_missing() {
         need qemu-system-x86 have qemu-system-x86_64
         need qemu-system-arm have qemu-system-aarch64
         need "gcc-aarch64-linux-gnu libc6-dev-arm64-cross" have aarch64-linux-gnu-gcc
+        need qemu-user have qemu-aarch64
+        need clang have clang
         need cpio have cpio
         need numactl have numactl
         need kmod test -x /sbin/depmod

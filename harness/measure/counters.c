@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "common/numbers.h"
+#include "harness/measure/event_names.h"
 
 #include <math.h>
 #include <omp.h>
@@ -108,6 +109,15 @@ static const struct event_source *find_source(struct counter *counter)
                               : events_find(counter->name, &counter->scope, &counter->reason);
 }
 
+/* A program runs once, so its groups cannot take turns. */
+static bool has_no_turn(const struct counters *counters, const struct counter *counter)
+{
+    bool has_group = false;
+    for (int group = 0; group < counters->groups; group++)
+        has_group |= counters->facts[group].scope == SCOPE_THREAD;
+    return has_group && counters->is_inherited && counter->scope == SCOPE_THREAD;
+}
+
 /* Puts the event into the first group that takes it, or else a new one. */
 static bool place_event(struct counters *counters, struct counter *counter, const char *event,
                         const struct event_source *source)
@@ -125,6 +135,12 @@ static bool place_event(struct counters *counters, struct counter *counter, cons
         }
         if (set->source == source && facts->scope == counter->scope && facts->size < max_size &&
             source->add(set, event, &counter->user_only, &counter->reason)) {
+            if (is_new && has_no_turn(counters, counter)) {
+                source->destroy(set);
+                return FAIL(&counter->reason,
+                            "no counter is left for it, and a program's events "
+                            "cannot take turns: name it first, or in another case");
+            }
             counter->event = event;
             counter->group = group;
             counter->place = facts->size++;
@@ -151,7 +167,8 @@ static void place_events(struct counters *counters, bool counts_host)
                 place_event(counters, item, counters_stand_in(item->name), source);
             /* PAPI refuses to inherit any event where the processor has no counters. */
             if (counters->is_inherited && !of_host && item->group < 0 &&
-                strncasecmp(item->name, "perf::", 6) == 0)
+                strncasecmp(item->name, "perf::", 6) == 0 &&
+                (counters->groups == 0 || counters->sets[0][0].source == &KERNEL_EVENTS))
                 place_event(counters, item, item->name, &KERNEL_EVENTS);
         }
     }
@@ -331,7 +348,9 @@ void counters_credit(struct counters *counters, double operations, double second
         item->seconds += seconds;
         if (!counters->is_good) {
             item->group = -1;
-            error_set(&item->reason, "it could not be started or read during a sample");
+            error_set(
+                &item->reason,
+                "it was not counted for a whole sample, as when another tool takes the counters");
         }
     }
 }
@@ -346,8 +365,11 @@ static const char *domain_of(const struct counter *counter)
     if (counter->scope != SCOPE_THREAD)
         return counter->scope == SCOPE_HOST ? "node" : "process";
     /* The kernel's clocks run on in system calls, whatever domain was asked for. */
-    return counter->user_only && strcasestr(counter->name, "-CLOCK") == NULL ? "user"
-                                                                             : "user+kernel";
+    if (strcasestr(counter->name, "-CLOCK") != NULL || strcasestr(counter->name, "_CLOCK") != NULL)
+        return "user+kernel";
+    return counter->user_only                      ? "user"
+           : event_modes(counter->name, true).user ? "user+kernel"
+                                                   : "kernel";
 }
 
 bool counters_result(const struct counters *counters, int index, struct counter_result *result,

@@ -23,8 +23,8 @@ void counters_stop(struct counters *counters);
 /* Says how much work the last sample did, and how long the whole team took for it. */
 void counters_credit(struct counters *counters, double operations, double seconds);
 
-/* These count every group at once, for the calling thread and all that it starts from now on. All
- * the stretches from a resume to a pause are credited to one operation. */
+/* These count all events at once, as many as fit, for the calling thread and all that it starts
+ * from now on. All the stretches from a resume to a pause are credited to one operation. */
 struct counters *counters_open_inherited(const char *names, bool counts_host);
 void counters_resume_inherited(struct counters *counters);
 void counters_pause_inherited(struct counters *counters, double seconds);
@@ -33,7 +33,7 @@ void counters_drop_credit(struct counters *counters);
 
 struct counter_result {
     const char *name;
-    const char *domain; /* what was counted: user, user+kernel, process or node */
+    const char *domain; /* what was counted: user, kernel, user+kernel, process or node */
     bool is_optional;   /* nobody asked for it by name, so leave it out if it cannot be counted */
     double per_operation, per_second; /* summed over this rank's threads */
 };

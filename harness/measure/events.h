@@ -20,6 +20,7 @@ struct event_set {
     int count;                     /* of handles */
     int handles[MAX_EVENTS];       /* the source's own: PAPI's one set, files, or packages */
     uint64_t at_start[MAX_EVENTS]; /* what the source read when counting started */
+    struct event_set *witness;     /* PAPI's own: a clock that runs even when the set does not */
     void *state;                   /* whatever else the source keeps */
 };
 

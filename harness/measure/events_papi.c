@@ -1,10 +1,15 @@
 #include "harness/measure/events.h"
 
+#include "common/memory.h"
 #include "common/numbers.h"
+#include "harness/measure/event_names.h"
 
 #include <papi.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define LEAST_COUNTED_SHARE 0.97 /* the two clocks differ a little at each context switch */
 
 static unsigned long thread_number(void)
 {
@@ -53,44 +58,91 @@ static const char *explain(int status)
 
 static bool start(struct event_set *set)
 {
-    return PAPI_start(set->handles[0]) == PAPI_OK;
+    return PAPI_start(set->handles[0]) == PAPI_OK &&
+           (set->witness == NULL || KERNEL_EVENTS.start(set->witness));
 }
 
+/* If another user takes the counters away, PAPI still reads an inherited set, and gives a part of
+ * the count or an old one. So such a set starts with a clock, which must keep up with a free one.
+ */
 static bool stop(struct event_set *set, long long *values)
 {
-    return PAPI_stop(set->handles[0], values) == PAPI_OK;
+    if (set->witness == NULL)
+        return PAPI_stop(set->handles[0], values) == PAPI_OK;
+    long long whole[MAX_EVENTS] = {0};
+    long long counts[MAX_EVENTS + 1] = {0};
+    const bool was_witnessed = KERNEL_EVENTS.stop(set->witness, whole);
+    const bool was_read = PAPI_stop(set->handles[0], counts) == PAPI_OK;
+    memcpy(values, counts + 1, MAX_EVENTS * sizeof *values);
+    return was_witnessed && was_read && (double)counts[0] >= LEAST_COUNTED_SHARE * (double)whole[0];
+}
+
+static int create(struct event_set *set)
+{
+    set->handles[0] = PAPI_NULL;
+    int status = PAPI_create_eventset(set->handles);
+    set->count = status == PAPI_OK;
+    if (status != PAPI_OK || !set->is_inherited)
+        return status;
+    PAPI_option_t option = {.inherit = {set->handles[0], PAPI_INHERIT_ALL}};
+    status = PAPI_assign_eventset_component(set->handles[0], 0);
+    if (status == PAPI_OK)
+        status = PAPI_set_opt(PAPI_INHERIT, &option);
+    if (status == PAPI_OK) /* under a name that users do not give, since PAPI takes each once */
+        status = PAPI_add_named_event(set->handles[0], "perf::PERF_COUNT_SW_TASK_CLOCK:u=1");
+    set->witness = allocate(1, sizeof *set->witness);
+    set->witness->is_inherited = true;
+    const bool has_witness =
+        KERNEL_EVENTS.add(set->witness, "perf::TASK-CLOCK", &(bool){false}, &(struct error){0});
+    return status == PAPI_OK && !has_witness ? PAPI_ESYS : status;
+}
+
+/* A preset is made of native events, and needs them all. */
+static bool is_unimplemented(const char *name)
+{
+    int code = 0;
+    PAPI_event_info_t info;
+    if (PAPI_event_name_to_code(name, &code) != PAPI_OK || PAPI_get_event_component(code) != 0)
+        return false;
+    if (!IS_PRESET(code) || PAPI_get_event_info(code, &info) != PAPI_OK)
+        return event_is_unimplemented(name);
+    bool lacks = false;
+    for (unsigned i = 0; i < info.count && i < COUNT_OF(info.name); i++)
+        lacks |= event_is_unimplemented(info.name[i]);
+    return lacks;
 }
 
 static bool add(struct event_set *set, const char *name, bool *user_only, struct error *error)
 {
-    *user_only = !counts_kernel();
+    const struct event_modes modes = event_modes(name, counts_kernel());
+    *user_only = !modes.kernel;
+    if (!modes.user && !modes.kernel)
+        return FAIL(error, "its name turns off both the user's and the kernel's part");
     if (happens_in_kernel(name) && *user_only)
-        return FAIL(error, "it happens in the kernel, which kernel.perf_event_paranoid hides");
-    int status = PAPI_OK;
-    if (set->count == 0) {
-        set->handles[0] = PAPI_NULL;
-        status = PAPI_create_eventset(set->handles);
-        set->count = status == PAPI_OK;
-        PAPI_option_t option = {.inherit = {set->handles[0], PAPI_INHERIT_ALL}};
-        if (status == PAPI_OK && set->is_inherited)
-            status = PAPI_assign_eventset_component(set->handles[0], 0);
-        if (status == PAPI_OK && set->is_inherited)
-            status = PAPI_set_opt(PAPI_INHERIT, &option);
-    }
+        return FAIL(error, "it happens in the kernel, which %s hides",
+                    counts_kernel() ? "its name" : "kernel.perf_event_paranoid");
+    /* The set comes first, since PAPI crashes on a name from a thread that has never made one. */
+    int status = set->count == 0 ? create(set) : PAPI_OK;
+    if (status == PAPI_OK && is_unimplemented(modes.name))
+        return FAIL(error, "this processor, or its hypervisor, does not count it");
     if (status == PAPI_OK)
-        status = PAPI_add_named_event(set->handles[0], name);
+        status = PAPI_add_named_event(set->handles[0], modes.name);
     if (status != PAPI_OK)
         return FAIL(error, "%s", explain(status));
     /* An event can be added and still not count. */
     long long values[MAX_EVENTS];
     if (start(set) && stop(set, values))
         return true;
-    PAPI_remove_named_event(set->handles[0], name);
+    PAPI_remove_named_event(set->handles[0], modes.name);
     return FAIL(error, "PAPI adds it, but cannot start it");
 }
 
 static void destroy(struct event_set *set)
 {
+    if (set->witness != NULL)
+        KERNEL_EVENTS.destroy(set->witness);
+    free(set->witness);
+    set->witness = NULL;
     if (set->count == 0)
         return;
     PAPI_cleanup_eventset(set->handles[0]);

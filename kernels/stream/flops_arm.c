@@ -91,5 +91,5 @@ const struct stream_loop *arm_flops_loops(void)
 #endif
         {NULL, STREAM_COPY, STORES_BEST, NULL},
     };
-    return TABLE + SVE_LOOPS * (sve_bytes() == 0);
+    return &TABLE[(size_t)SVE_LOOPS * (sve_bytes() == 0)];
 }
