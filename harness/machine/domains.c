@@ -153,11 +153,19 @@ bool domain_place_pages(const struct machine *machine, int domain, const struct 
            FAIL_ERRNO(error, "cannot take memory from domain %d", domain);
 }
 
+/* numa_maps shows the process's policy for a mapping without one of its own, so it cannot tell. */
+static bool has_own_policy(unsigned long address)
+{
+    int mode = MPOL_DEFAULT;
+    syscall(SYS_get_mempolicy, &mode, NULL, 0UL, address, (unsigned long)MPOL_F_ADDR);
+    return mode != MPOL_DEFAULT;
+}
+
 /* A line of numa_maps is an address, a policy, and words such as anon=12, N0=8 and N1=4 in pages.
  */
 static void count_pages(const char *line, hwloc_const_nodeset_t homes, double pages[2])
 {
-    if (strstr(line, " default anon=") == NULL && strstr(line, " default heap ") == NULL)
+    if (strstr(line, " anon=") == NULL || strstr(line, " file=") != NULL)
         return;
     for (const char *word = strstr(line, " N"); word != NULL; word = strstr(word + 1, " N")) {
         char *end = NULL;
@@ -166,11 +174,9 @@ static void count_pages(const char *line, hwloc_const_nodeset_t homes, double pa
     }
 }
 
-double domain_remote_share(const struct machine *machine, const char *cpus)
+double domain_remote_share_in(const struct machine *machine, const char *cpus, FILE *numa_maps,
+                              bool (*is_placed)(unsigned long address))
 {
-    FILE *const file = has_choice(machine) ? fopen("/proc/self/numa_maps", "re") : NULL;
-    if (file == NULL)
-        return 0;
     hwloc_bitmap_t processors = hwloc_bitmap_alloc();
     hwloc_bitmap_t homes = hwloc_bitmap_alloc();
     hwloc_bitmap_list_sscanf(processors, cpus);
@@ -179,12 +185,23 @@ double domain_remote_share(const struct machine *machine, const char *cpus)
         hwloc_bitmap_set(homes, (unsigned)larger(0, domain_home(machine, processor)));
     double pages[2] = {0, 0};
     char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;)
-        count_pages(line, homes, pages);
+    for (size_t capacity = 0; getline(&line, &capacity, numa_maps) > 0;) {
+        if (!is_placed(strtoul(line, NULL, 16)))
+            count_pages(line, homes, pages);
+    }
     free(line);
-    fclose(file);
     hwloc_bitmap_free(processors);
     hwloc_bitmap_free(homes);
     /* MPI touches some megabytes before a rank is bound. */
     return pages[1] * getpagesize() > 32 * MEBI ? pages[1] / (pages[0] + pages[1]) : 0;
+}
+
+double domain_remote_share(const struct machine *machine, const char *cpus)
+{
+    FILE *const file = has_choice(machine) ? fopen("/proc/self/numa_maps", "re") : NULL;
+    if (file == NULL)
+        return 0;
+    const double share = domain_remote_share_in(machine, cpus, file, has_own_policy);
+    fclose(file);
+    return share;
 }

@@ -7,6 +7,8 @@
 #include "common/memory.h"
 #include "harness/machine/machine.h"
 
+#include <stdio.h>
+
 int domain_home(const struct machine *machine, int processor);
 /* Of the other homes that this process may use, the farthest from a processor; or -1. */
 int domain_remote(const struct machine *machine, int processor);
@@ -30,8 +32,11 @@ struct confinement domain_confinement(const struct machine *machine);
 /* Makes untouched pages come from that domain alone. On a replayed machine it does nothing. */
 bool domain_place_pages(const struct machine *machine, int domain, const struct pages *pages,
                         struct error *error);
-/* Of the memory that this process placed by first touch, the share outside the homes of `cpus`, a
- * list such as "0-3". It is 0 if there is too little to matter. */
+/* Of the memory that this process did not place on purpose, the share outside the homes of `cpus`,
+ * a list such as "0-3". It is 0 if there is too little to matter. */
 double domain_remote_share(const struct machine *machine, const char *cpus);
+/* The same from a text, without the mappings whose addresses are `is_placed`. */
+double domain_remote_share_in(const struct machine *machine, const char *cpus, FILE *numa_maps,
+                              bool (*is_placed)(unsigned long address));
 
 #endif

@@ -54,8 +54,7 @@ void memory_check_domains(struct measurement *it)
     struct error error;
     error_set(&error,
               "%s of the memory of the rank on CPUs %s of %s lies in another memory domain: its "
-              "own is full, "
-              "or the job may not use it",
+              "own is full, or the job's cpuset or memory policy puts it there",
               format_percent(100 * share, 0).text, placement->binding.cpus, placement->host_name);
     if (!team_agree(team, share <= MAX_REMOTE_SHARE, &error))
         findings_warn(&it->findings, WARNING_BINDING, "%s", error.text);

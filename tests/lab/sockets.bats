@@ -96,6 +96,12 @@ kernel_view() {
     holds 'map(.cpus) == ["3", "4"] and all(.mebibytes | .[0] == 0 and .[1] >= 48)' kernel.json
 }
 
+@test "memory that a policy makes remote is named, but not what peak places there itself" {
+    printf '%s\n' 'peak kind=update bytes=48M' 'peak kind=latency memory=remote bytes=48M' >remote.suite
+    in_job "" numactl --membind=1 "$HEADROOM" run remote.suite ranks=1 "${BRIEF[@]}"
+    holds '.cases | map(.warnings | tostring | test("lies in another memory domain")) == [true, false]'
+}
+
 @test "what a job's memory domains cannot hold is skipped, and nothing is killed" {
     printf '%s\n' 'peak kind=update bytes=1M,1200M' >sizes.suite
     for confine in "cpuset.mems=2 env" "cpuset.mems=0-3 numactl --membind=2"; do

@@ -1,6 +1,7 @@
 #include "tests/unit/fake_root.h"
 
 #include "common/files.h"
+#include "harness/machine/domains.h"
 #include "harness/machine/resource_limits.h"
 #include "harness/measure/placement.h"
 
@@ -210,9 +211,29 @@ TEST(a_memory_domain_can_give_its_free_pages_and_its_cached_files)
     assert_true(resource_limits_of_domain(*state, 2) > 1e300);
 }
 
+static bool is_at_d000(unsigned long address)
+{
+    return address == 0xd000;
+}
+
+TEST(memory_is_remote_under_any_policy_unless_it_was_placed_on_purpose)
+{
+    char text[] = "1000 bind:1 file=/bin/x anon=90000 N1=90000\n"
+                  "a000 default heap anon=10000 dirty=10000 N0=10000 kernelpagesize_kB=4\n"
+                  "b000 bind:1 anon=20000 N1=20000\n"
+                  "c000 prefer (many):1 anon=10000 N1=10000\n"
+                  "d000 bind:1 anon=90000 N1=90000\n";
+    struct machine *const machine = machine_synthetic(TWO_SOCKETS, NULL, &(struct error){0});
+    FILE *const file = fmemopen(text, strlen(text), "r");
+    assert_near(domain_remote_share_in(machine, "0", file, is_at_d000), 0.75, 0);
+    fclose(file);
+    machine_close(machine);
+}
+
 int main(void)
 {
     return RUN_TESTS(CASE(every_core_is_used_before_any_second_hardware_thread),
+                     CASE(memory_is_remote_under_any_policy_unless_it_was_placed_on_purpose),
                      CASE(binding_stays_inside_a_partial_cpuset),
                      CASE(caches_are_those_above_the_cores_in_use),
                      CASE(spread_ranks_balance_packages_memory_domains_and_caches),
