@@ -36,12 +36,23 @@ static struct demand demand_of(const struct declared *it)
                            .latencies = (int)fmin(work->messages, INT_MAX)};
 }
 
+static double probe_bytes(const struct declared *it)
+{
+    const struct demand demand = demand_of(it);
+    return it->has_peak ? roofline_memory_bytes(it->context, &demand, 0) : 0;
+}
+
 double declared_memory_bytes(const struct context *context)
 {
     const struct declared it = declared_of(context);
-    const struct demand demand = demand_of(&it);
-    return it.work.memory / team_size(context->team) +
-           (it.has_peak ? roofline_memory_bytes(context, &demand, 0) : 0);
+    return it.work.memory / team_size(context->team) + probe_bytes(&it);
+}
+
+/* The probes' workers have ended before the program starts. */
+static double program_memory_bytes(const struct context *context)
+{
+    const struct declared it = declared_of(context);
+    return fmax(it.work.memory / team_size(context->team), probe_bytes(&it));
 }
 
 bool declared_prepare(struct declared *it, struct error *error)
@@ -106,7 +117,7 @@ static struct work work_of_probes(void *state, const struct timings *timings,
 const struct benchmark program_probes = {
     .plan = plan_program,
     .workload = {.state_bytes = sizeof(struct declared),
-                 .memory_bytes = declared_memory_bytes,
+                 .memory_bytes = program_memory_bytes,
                  .prepare = prepare_probes,
                  .connect = connect_probes,
                  .work = work_of_probes,

@@ -82,6 +82,12 @@ refused() {
     all_cases '.status == "skipped" and (.reason | test("bytes"))'
 }
 
+@test "a program needs its own memory or the probe's, and not their sum" {
+    printf '%s\n' 'command = true' 'bytes = 2^50' 'memory = 2^50' >large.program
+    run -1 measure large.program ranks=1
+    all_cases '.reason | test("needs 1125899906842624 bytes")'
+}
+
 @test "a combination that makes no sense is skipped, and the rest run" {
     run -0 measure peak kind=copy,load stores=nontemporal bytes=1M
     holds '[.cases[].status] == ["ok", "skipped"]'
