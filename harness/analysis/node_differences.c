@@ -42,13 +42,14 @@ static int by_text(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-/* The ports' names and order do not count. */
-static const char *port_rates_of(struct arena *arena, const struct node_kind *kind)
+/* The ports' names and order do not count as a difference. */
+static const char *port_rates_of(struct arena *arena, const struct node_kind *kind, bool with_names)
 {
     struct texts rates = {0};
     FOR_EACH (const struct host_port, port, kind->cards) {
         if (port->rate > 0)
-            texts_add(arena, &rates, "%s", format_rate(port->rate, "B/s").text);
+            texts_add(arena, &rates, "%s%s%s", with_names ? text_or_empty(port->name) : "",
+                      with_names ? " at " : "", format_rate(port->rate, "B/s").text);
     }
     if (rates.count > 1)
         qsort(rates.items, (size_t)rates.count, sizeof *rates.items, by_text);
@@ -75,7 +76,8 @@ static struct properties properties_of(struct arena *arena, struct node_kinds ki
          {"kernel", .value = kind->kernel},
          {"governor", .value = kind->governor},
          {"huge pages", .value = kind->huge_pages},
-         {"port rates", .value = port_rates_of(arena, kind), .amount = bandwidth_of(kind)},
+         {"port rates", .value = port_rates_of(arena, kind, false),
+          .shown = port_rates_of(arena, kind, true), .amount = bandwidth_of(kind)},
          {"MPI library", .value = kind->mpi_library}}};
 }
 
@@ -86,8 +88,8 @@ static const char *sentence_of(struct arena *arena, const struct node_difference
                           .count = smaller(other->hosts.count, MAX_NAMED_HOSTS)};
     if (other->hosts.count > MAX_NAMED_HOSTS)
         texts_add(arena, &named, "%lld more", (long long)other->hosts.count - MAX_NAMED_HOSTS);
-    return arena_format(arena, "%s: %s on %s, against %s on %lld", other->name, other->value,
-                        texts_join(arena, named, ", "), usual->value,
+    return arena_format(arena, "%s: %s on %s, against %s on %lld", other->name, other->shown,
+                        texts_join(arena, named, ", "), usual->shown,
                         (long long)usual->hosts.count);
 }
 
@@ -119,6 +121,7 @@ struct node_differences node_differences_of(struct arena *arena, struct node_kin
         for (int i = 0; i < PROPERTIES; i++) {
             struct node_difference it = properties.items[i];
             it.value = *text_or_empty(it.value) != '\0' ? it.value : "none";
+            it.shown = *text_or_empty(it.shown) != '\0' ? it.shown : it.value;
             const int64_t place = index_add(arena, &values[i], it.value);
             if (place == groups[i].count)
                 APPEND(arena, &groups[i], it);

@@ -8,9 +8,10 @@ struct node_difference {
     const char *name;          /* of the property */
     const char *usual, *value; /* what most nodes have, and what `hosts` have */
     struct texts hosts;
-    const char *text; /* says so */
-    double amount;    /* of cores, memory or bandwidth; 0 for other properties */
-    bool falls_short; /* that is less than the usual */
+    const char *shown; /* the value, with the first host's names for its ports */
+    const char *text;  /* says so */
+    double amount;     /* of cores, memory or bandwidth; 0 for other properties */
+    bool falls_short;  /* that is less than the usual */
 };
 struct node_differences LIST(struct node_difference);
 

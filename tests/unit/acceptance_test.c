@@ -54,7 +54,8 @@ static struct node_kind kind_of(struct arena *arena, struct texts hosts, int gib
     struct node_kind kind = {.hosts = hosts, .memory_bytes = gibibytes * GIBI, .kernel = kernel};
     const double rates[] = {first_port, second_port, 0};
     for (size_t i = 0; i < COUNT_OF(rates); i++)
-        APPEND(arena, &kind.cards, (struct host_port){.rate = rates[i]});
+        APPEND(arena, &kind.cards,
+               (struct host_port){.name = arena_format(arena, "ib%zu", i), .rate = rates[i]});
     return kind;
 }
 
@@ -65,9 +66,10 @@ TEST(nodes_differ_by_a_missing_module_or_a_slow_port_but_not_by_firmware_or_orde
                                 kind_of(&arena, TEXTS("b", "c"), 504, "6.1", 25e9, 1e9),
                                 kind_of(&arena, TEXTS("d"), 503, "6.1", 1e9, 25e9),
                                 kind_of(&arena, TEXTS("e"), 504, "6.2", 12.5e9, 1e9)};
-    static const char *const EXPECTED[] = {
-        "memory: 472 GiB on a, against 504 GiB on 4", "kernel: 6.2 on e, against 6.1 on 4",
-        "port rates: 1.00 GB/s + 12.5 GB/s on e, against 1.00 GB/s + 25.0 GB/s on 4"};
+    static const char *const EXPECTED[] = {"memory: 472 GiB on a, against 504 GiB on 4",
+                                           "kernel: 6.2 on e, against 6.1 on 4",
+                                           "port rates: ib0 at 12.5 GB/s + ib1 at 1.00 GB/s on e, "
+                                           "against ib0 at 25.0 GB/s + ib1 at 1.00 GB/s on 4"};
     const struct node_differences differences =
         node_differences_of(&arena, (struct node_kinds){.items = kinds, .count = COUNT_OF(kinds)});
     assert_int_equal(differences.count, COUNT_OF(EXPECTED));
