@@ -28,6 +28,7 @@ struct mailbox {
                        struct error *error);
     void (*close)(struct mailbox *box);
     const char *provider;
+    const char *(*transport)(struct mailbox *box); /* optional: the one that the library chose */
 };
 
 /* A `..._holds` function says whether its library can safely queue that many entries. Opening is

@@ -57,6 +57,11 @@ bool intercube_mailbox_holds(int unexpected_entries, struct error *error)
                 (long long)max);
 }
 
+static const char *chosen_transport(struct mailbox *box)
+{
+    return intercube_partner_transport(((struct intercube_mailbox *)box)->partner, 0);
+}
+
 struct mailbox *intercube_mailbox_open(const struct mailbox_settings *settings,
                                        const intercube_options *options, struct error *error)
 {
@@ -67,7 +72,8 @@ struct mailbox *intercube_mailbox_open(const struct mailbox_settings *settings,
                                       .wait = wait_for,
                                       .send = send_one,
                                       .close = close_box,
-                                      .provider = "intercube"},
+                                      .provider = "intercube",
+                                      .transport = chosen_transport},
                                      .requests =
                                          allocate(settings->slots, sizeof(intercube_request *))};
     if (went_well(it, intercube_join(NAMES[rank], MPI_COMM_SELF, options, &it->program), error) &&

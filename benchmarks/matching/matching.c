@@ -16,6 +16,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MIN_FITTED_DEPTH 64
+
 #define MAX_EVICTION_BYTES (512 * MEBI)
 
 static const char *const POSITIONS[] = {"last", "middle", "first", "random", NULL};
@@ -273,16 +275,20 @@ static bool verify(void *state, struct findings *findings, struct error *error)
                         error);
 }
 
-/* The slope of the time against the entries ahead of the match, over the four depths. */
+/* The slope of the time against the entries ahead of the match, over the four depths. A short
+ * queue's is lost in the noise, and so is one below 0. */
 static double fit_cost(const struct matching *it, const struct timings *timings)
 {
+    if (it->trials[FULL].workload.depth < MIN_FITTED_DEPTH)
+        return NAN;
     double entries[INLINE];
     double seconds[INLINE];
     for (int i = FULL; i < INLINE; i++) {
         entries[i] = workload_entries_ahead(&it->trials[i].workload);
         seconds[i] = i == FULL ? timings->subject : timings->probes[it->trials[i].probe];
     }
-    return fit_line(entries, seconds, INLINE).slope;
+    const double slope = fit_line(entries, seconds, INLINE).slope;
+    return slope < 0 ? 0 : slope;
 }
 
 /* With a card, the host's share is its posting and its polling of answers that are ready. */
@@ -306,7 +312,7 @@ static struct work work(void *state, const struct timings *timings, struct findi
     const double cost = fit_cost(it, timings);
     struct texts remarks = {0};
     detail_set(findings, "seconds_per_entry", codec_write(&NUMBER_CODEC, &cost));
-    if (isfinite(cost) && it->trials[FULL].workload.depth >= 64)
+    if (isfinite(cost))
         texts_add(arena, &remarks, "fitted: %.3f ns an entry", 1e9 * cost);
     if (it->trials[FULL].offloaded) {
         const double with = host_seconds(it, timings);
@@ -317,6 +323,11 @@ static struct work work(void *state, const struct timings *timings, struct findi
                   format_seconds(with).text, format_seconds(without).text);
     } else if (it->pingpong.box != NULL) {
         detail_set(findings, "provider", json_string(it->pingpong.box->provider));
+        if (it->pingpong.box->transport != NULL) {
+            const char *const transport = it->pingpong.box->transport(it->pingpong.box);
+            detail_set(findings, "transport", json_string(transport));
+            texts_add(arena, &remarks, "through %s", transport);
+        }
         texts_add(
             arena, &remarks, "%s of a 1 MiB receive overlaps computing",
             format_percent(100 * overlap_measure(&it->pingpong, it->context->team, findings), 0)

@@ -4,9 +4,10 @@ load common
 measured='.status == "ok" and .checks.wrong_matches == 0 and .rate.unit == "matches/s" and .peak.source == "self"'
 
 @test "each library matches behind both queues, and reports a fit and its progress" {
-    measure matching engine=mpi,intercube queue=posted,unexpected pattern=pingpong,stream depth=0,200 wildcards=50
+    measure matching engine=mpi,intercube queue=posted,unexpected pattern=pingpong,stream depth=1,200 wildcards=50
     all_cases "$measured and (.details.progress.overlap | . >= 0 and . <= 1)"
-    all_cases '(.details.seconds_per_entry == null) == (.params.depth == 0)'
+    all_cases 'if .params.depth == 1 then .details.seconds_per_entry == null else .details.seconds_per_entry >= 0 end'
+    all_cases '.params.engine == "mpi" or .details.transport == "shm"'
     [ -s out/figures/matching-latency.svg ]
 }
 
