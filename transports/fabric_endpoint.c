@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define SHM_PREFIX "fi_shm://"
 #define API FI_VERSION(1, 9)
@@ -54,10 +55,17 @@ static bool load_library(struct endpoint *it, struct error *error)
 }
 
 static bool refuse_offers(const struct endpoint *it, const char *provider, const char *card,
-                          struct error *error)
+                          bool is_up, struct error *error)
 {
     const char *const filter = getenv("FI_PROVIDER");
-    if (card == NULL || (it->offers == NULL && provider != NULL))
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+    if (card != NULL && !is_up && (provider == NULL || it->offers != NULL))
+        error_set(error,
+                  "the RDMA card %s of %s is down, and no other is up. To do without RDMA, name a "
+                  "provider, as in fabric:tcp",
+                  card, host);
+    else if (card == NULL || (it->offers == NULL && provider != NULL))
         error_set(error,
                   "libfabric has no provider%s%s with reliable tagged endpoints here "
                   "(fi_info lists them)",
@@ -86,7 +94,8 @@ bool endpoint_find(struct endpoint *it, const char *provider, struct error *erro
     describe_needs(hints);
     hints->fabric_attr->prov_name = provider != NULL ? strdup(provider) : NULL;
     struct card cards[MAX_CARDS];
-    const bool has_card = rdma_cards_up(cards) > 0;
+    const bool is_up = rdma_cards_up(cards) > 0;
+    const bool has_card = is_up || rdma_cards_down(cards) > 0;
     for (int attempt = 0; attempt < 2 && it->providers.count == 0; attempt++) {
         if (it->offers != NULL)
             it->free_info(it->offers);
@@ -97,7 +106,7 @@ bool endpoint_find(struct endpoint *it, const char *provider, struct error *erro
     }
     it->free_info(hints);
     return it->providers.count > 0 ||
-           refuse_offers(it, provider, has_card ? cards[0].name : NULL, error);
+           refuse_offers(it, provider, has_card ? cards[0].name : NULL, is_up, error);
 }
 
 static void add_reason(struct endpoint *it, const char *card, const char *reason,

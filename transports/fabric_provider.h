@@ -19,8 +19,8 @@ bool fabric_provider_is_same(const struct fi_info *one, const struct fi_info *ot
 /* Whether the provider has the card move the data. That rules out the kernel's sockets, and psm3
  * and ofi_rxd, which copy it through the card's datagrams. */
 bool fabric_provider_is_rdma(const struct fi_info *offer);
-/* Those with RDMA come first. On a host with an RDMA card, any other must be asked for by `named`,
- * which may be NULL. */
+/* Those with RDMA come first. On a host with an RDMA card, up or down, any other must be asked for
+ * by `named`, which may be NULL. */
 struct providers fabric_providers_to_try(struct fi_info *offers, const char *named, bool has_card);
 
 #endif

@@ -22,13 +22,13 @@ static bool is_up(const char *card)
     return up;
 }
 
-int rdma_cards_up(struct card cards[MAX_CARDS])
+static int list_cards(struct card cards[MAX_CARDS], bool up)
 {
     glob_t found = {0};
     glob("/sys/class/{infiniband,cxi}/*", GLOB_BRACE, NULL, &found);
     int count = 0;
     for (size_t i = 0; i < found.gl_pathc && count < MAX_CARDS; i++) {
-        if (!is_up(found.gl_pathv[i]))
+        if (is_up(found.gl_pathv[i]) != up)
             continue;
         struct card *const card = &cards[count++];
         *card = (struct card){.transport = "fabric"};
@@ -36,6 +36,16 @@ int rdma_cards_up(struct card cards[MAX_CARDS])
     }
     globfree(&found);
     return count;
+}
+
+int rdma_cards_up(struct card cards[MAX_CARDS])
+{
+    return list_cards(cards, true);
+}
+
+int rdma_cards_down(struct card cards[MAX_CARDS])
+{
+    return list_cards(cards, false);
 }
 
 /* Only Soft-RoCE names a parent, which is the interface that carries its packets. */

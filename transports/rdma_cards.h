@@ -6,7 +6,8 @@
 
 /* Lists the cards that have a port up, and returns how many there are. */
 int rdma_cards_up(struct card cards[MAX_CARDS]);
-/* Whether there are such cards, and all are the kernel's Soft-RoCE. */
+int rdma_cards_down(struct card cards[MAX_CARDS]); /* the others */
+/* Whether some cards are up, and all of those are the kernel's Soft-RoCE. */
 bool rdma_cards_are_soft(void);
 
 #endif

@@ -40,7 +40,18 @@ opens() {
         says "FI_PROVIDER is set to tcp"
     done
     with_port "1: DOWN"
+    [[ $(opens fabric psm3,tcp) == *"RDMA card mlx5_0 of $HOSTNAME is down"*fabric:tcp* ]]
+    [ "$(opens fabric:tcp psm3,tcp)" = tcp ]
+    rm -r class
     [ "$(opens fabric psm3,tcp)" = tcp ]
+}
+
+@test "where all RDMA cards are down, a case of plain fabric is skipped, and a program with auto runs" {
+    need_fabric
+    with_port "1: DOWN"
+    measure intercube transport=fabric,fabric:tcp bytes=8
+    holds '[.cases[].status] == ["skipped", "ok"] and (.cases[0].reason | test("mlx5_0 of .* is down"))'
+    LD_PRELOAD=$PWD/faults.so play all_to_all 1 1
 }
 
 @test "if one provider cannot open, the next is tried, and a refusal has libfabric's reason" {
