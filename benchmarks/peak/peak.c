@@ -160,10 +160,14 @@ static struct work latency_work(const struct context *context, const struct timi
 static struct work stream_work(const struct peak_state *peak, const struct timings *timings,
                                struct findings *findings)
 {
+    const enum limit limit = kind_of(peak->context->params) == STREAM_FLOPS ? LIMIT_FLOPS
+                             : peak->in_cache                               ? LIMIT_CACHE
+                                                                            : LIMIT_MEMORY;
     if (!is_own_ceiling(peak->context->params)) {
         struct work work = roofline_work(&peak->roofline, timings, findings);
         if (work.min_seconds >= timings->subject) {
             work.min_seconds = timings->subject;
+            work.limit = limit;
             work.source = PEAK_SELF;
         }
         return work;
@@ -172,9 +176,7 @@ static struct work stream_work(const struct peak_state *peak, const struct timin
     return (struct work){.amount = demand.amount,
                          .unit = demand.unit,
                          .min_seconds = timings->subject,
-                         .limit = kind_of(peak->context->params) == STREAM_FLOPS ? LIMIT_FLOPS
-                                  : peak->in_cache                               ? LIMIT_CACHE
-                                                                                 : LIMIT_MEMORY,
+                         .limit = limit,
                          .source = PEAK_SELF};
 }
 

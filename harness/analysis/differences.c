@@ -70,6 +70,80 @@ struct differences differences_of_facts(struct arena *arena, struct named_texts 
     return differences;
 }
 
+/* The members of a benchmark's own details that tell what carried its messages. */
+struct carriers {
+    struct carrier {
+        const char *provider, *device;
+    } * link, *near, *far;
+    const char *provider, *transport;
+};
+static const struct codec_field CARRIER_FIELDS[] = {
+    {FIELD(struct carrier, provider)}, {FIELD(struct carrier, device)}, {0}};
+static const struct codec CARRIER_CODEC =
+    POINTER_CODEC(CODEC(STRUCT_CODEC(struct carrier, CARRIER_FIELDS)));
+static const struct codec_field CARRIERS_FIELDS[] = {
+    {FIELD_AS(struct carriers, link, &CARRIER_CODEC)},
+    {FIELD_AS(struct carriers, near, &CARRIER_CODEC)},
+    {FIELD_AS(struct carriers, far, &CARRIER_CODEC)},
+    {FIELD(struct carriers, provider)},
+    {FIELD(struct carriers, transport)},
+    {0}};
+static const struct codec CARRIERS_CODEC = STRUCT_CODEC(struct carriers, CARRIERS_FIELDS);
+
+static const char *carrier_text(struct arena *arena, const struct carrier *it)
+{
+    return it == NULL ? NULL
+           : it->device == NULL
+               ? it->provider
+               : arena_format(arena, "%s on %s", text_or_empty(it->provider), it->device);
+}
+
+static struct named_texts carriers_of(struct arena *arena, const struct entry *entry)
+{
+    struct carriers it = {0};
+    if (entry->details.own.json == NULL ||
+        !codec_from_text(&CARRIERS_CODEC, arena, entry->details.own.json, &it, &(struct error){0}))
+        return (struct named_texts){0};
+    const struct named_text all[] = {{"link", carrier_text(arena, it.link)},
+                                     {"near leg", carrier_text(arena, it.near)},
+                                     {"far leg", carrier_text(arena, it.far)},
+                                     {"provider", it.provider},
+                                     {"transport", it.transport}};
+    return (struct named_texts){.items = arena_copy(arena, all, COUNT_OF(all), sizeof *all),
+                                .count = COUNT_OF(all)};
+}
+
+/* A change is noted once, however many of a benchmark's cases have it. */
+static void note_carriers(struct arena *arena, struct differences *differences,
+                          const struct entry *base, const struct entry *candidate)
+{
+    const struct named_texts before = carriers_of(arena, base);
+    const struct named_texts after = carriers_of(arena, candidate);
+    FOR_EACH (const struct named_text, now, after) {
+        const char *const old = named_text(before, now->name);
+        if (old == NULL || now->text == NULL)
+            continue;
+        const char *const name = arena_format(arena, "%s of %s", now->name, base->spec.benchmark);
+        bool is_new = true;
+        FOR_EACH (const struct difference, it, *differences)
+            is_new &= strcmp(it->name, name) != 0 || strcmp(it->base, old) != 0 ||
+                      strcmp(it->candidate, now->text) != 0;
+        if (is_new)
+            note(arena, differences, name, old, now->text);
+    }
+}
+
+static void note_peak(struct arena *arena, struct differences *differences,
+                      const struct entry *base, const struct entry *entry)
+{
+    if (base->peak != NULL && entry->peak != NULL &&
+        strcmp(base->peak->definition, entry->peak->definition) == 0 &&
+        fabs(log(entry->peak->value / base->peak->value)) >= log(NOTABLE_PEAK_RATIO))
+        note(arena, differences, arena_format(arena, "peak of %s", entry->spec.label),
+             arena_text(arena, format_rate(base->peak->value, entry->rate.unit).text),
+             arena_text(arena, format_rate(entry->peak->value, entry->rate.unit).text));
+}
+
 struct differences differences_of(struct arena *arena, const struct summary *base,
                                   const struct summary *candidate)
 {
@@ -77,20 +151,15 @@ struct differences differences_of(struct arena *arena, const struct summary *bas
                                                           run_facts(arena, &candidate->run));
     struct entry_groups of_id = {0};
     FOR_EACH_POINTER (const struct entry, entry, base->entries) {
-        if (entry->peak != NULL)
+        if (entry_is_ok(entry))
             entry_groups_add(arena, &of_id, entry->spec.id, entry);
     }
     FOR_EACH_POINTER (const struct entry, entry, candidate->entries) {
         const int64_t place = index_find(&of_id.index, entry->spec.id);
-        if (place < 0 || entry->peak == NULL)
+        if (place < 0)
             continue;
-        const struct entry_peak *const old = of_id.items[place].entries.items[0]->peak;
-        const double before = old->value;
-        if (strcmp(old->definition, entry->peak->definition) == 0 &&
-            fabs(log(entry->peak->value / before)) >= log(NOTABLE_PEAK_RATIO))
-            note(arena, &differences, arena_format(arena, "peak of %s", entry->spec.label),
-                 arena_text(arena, format_rate(before, entry->rate.unit).text),
-                 arena_text(arena, format_rate(entry->peak->value, entry->rate.unit).text));
+        note_carriers(arena, &differences, of_id.items[place].entries.items[0], entry);
+        note_peak(arena, &differences, of_id.items[place].entries.items[0], entry);
     }
     return differences;
 }

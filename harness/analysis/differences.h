@@ -15,7 +15,8 @@ extern const struct codec DIFFERENCES_CODEC;
 struct named_texts run_facts(struct arena *arena, const struct run *run);
 struct differences differences_of_facts(struct arena *arena, struct named_texts base,
                                         struct named_texts candidate);
-/* Those of the facts, and then the peaks that changed notably. */
+/* Those of the facts, and then the providers and devices that changed, and the peaks that changed
+ * notably. */
 struct differences differences_of(struct arena *arena, const struct summary *base,
                                   const struct summary *candidate);
 

@@ -6,6 +6,8 @@
 #include "harness/analysis/node_differences.h"
 #include "harness/analysis/verdict.h"
 
+#include <string.h>
+
 static const char *plural(int count)
 {
     return count == 1 ? "" : "s";
@@ -105,6 +107,13 @@ static void keep_highest(struct peaks *peaks, enum limit limit, struct rate rate
     peaks->highest[limit] = rate;
 }
 
+/* A triad that arithmetic holds back has a rate in B/s, which is no peak of flops. */
+static bool is_rate_of(enum limit limit, struct rate rate)
+{
+    return limit != LIMIT_LATENCY && limit != LIMIT_STATED &&
+           strcmp(text_or_empty(rate.unit), limit == LIMIT_FLOPS ? "flop/s" : "B/s") == 0;
+}
+
 const char *overall_peaks(struct arena *arena, const struct catalog *catalog,
                           struct entries entries)
 {
@@ -114,7 +123,7 @@ const char *overall_peaks(struct arena *arena, const struct catalog *catalog,
             continue;
         const struct benchmark *const benchmark = catalog_benchmark(catalog, entry->spec.benchmark);
         if (benchmark != NULL && benchmark->presentation.measures_ceilings && entry->peak != NULL &&
-            entry->peak->limit != LIMIT_LATENCY)
+            is_rate_of(entry->peak->limit, entry->rate))
             keep_highest(&peaks, entry->peak->limit, entry->rate);
         const struct roofline_details *const roofline = entry->details.roofline;
         if (roofline == NULL)

@@ -1,7 +1,9 @@
 #include "tests/unit/unit.h"
 
+#include "harness/analysis/differences.h"
 #include "harness/analysis/statistics.h"
 #include "harness/output/csv.h"
+#include "harness/output/overall.h"
 #include "harness/records/aggregate.h"
 #include "harness/records/provenance.h"
 #include "harness/records/summary.h"
@@ -146,9 +148,48 @@ TEST(no_variable_is_recorded_whose_name_or_value_suggests_a_secret)
     arena_release(&arena);
 }
 
+TEST(a_comparison_names_a_change_of_provider_or_device_once)
+{
+    static const char *const DETAILS[] = {"{\"link\": {\"provider\": \"verbs\", \"device\": "
+                                          "\"rxe1\", \"port_rate\": null}, \"x\": 1}",
+                                          "{\"link\": {\"provider\": \"tcp\", \"device\": null}}"};
+    struct summary sides[2] = {0};
+    for (int i = 0; i < 4; i++) {
+        struct entry *const entry = NEW(&arena, struct entry, .status = STATUS_OK);
+        entry->spec.id = i < 2 ? "x bytes=1" : "x bytes=2";
+        entry->spec.benchmark = "x";
+        entry->details.own.json = DETAILS[i % 2];
+        APPEND(&arena, &sides[i % 2].entries, entry);
+    }
+    assert_int_equal(differences_of(&arena, &sides[0], &sides[0]).count, 0);
+    const struct differences differences = differences_of(&arena, &sides[0], &sides[1]);
+    assert_int_equal(differences.count, 1);
+    assert_string_equal(differences.items[0].base, "verbs on rxe1");
+    assert_string_equal(differences.items[0].candidate, "tcp");
+    arena_release(&arena);
+}
+
+TEST(a_rate_is_listed_only_as_a_peak_of_its_own_kind)
+{
+    const struct benchmark benchmark = {.name = "x", .presentation.measures_ceilings = true};
+    const struct catalog catalog = {.benchmarks = (const struct benchmark *[]){&benchmark, NULL}};
+    struct entry entry = ENTRY_OF(.min_percent = 0, launch(1, 1000));
+    entry.spec.benchmark = "x";
+    entry.basis = BASIS_MEASURED;
+    struct entries entries = {0};
+    APPEND(&arena, &entries, &entry);
+    entry.peak->limit = LIMIT_FLOPS;
+    assert_string_equal(overall_peaks(&arena, &catalog, entries), "");
+    entry.peak->limit = LIMIT_MEMORY;
+    assert_string_equal(overall_peaks(&arena, &catalog, entries), "memory 100 B/s");
+    arena_release(&arena);
+}
+
 int main(void)
 {
     return RUN_TESTS(CASE(an_interval_starts_at_six_launches),
+                     CASE(a_comparison_names_a_change_of_provider_or_device_once),
+                     CASE(a_rate_is_listed_only_as_a_peak_of_its_own_kind),
                      CASE(the_interval_covers_the_median_of_skewed_data),
                      CASE(percent_is_the_median_of_each_launch_against_its_own_peak),
                      CASE(a_result_over_a_stated_peak_stands_with_a_warning),
