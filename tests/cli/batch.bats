@@ -42,6 +42,8 @@ launched_once_each() { jq -se --argjson count "$1" 'map(.launch) == [range($coun
 @test "--cores asks for cores and not for hardware threads, and --exclusive for whole hosts" {
     run -0 "$SANITIZED" submit quick --scheduler slurm --cores 4 --dry-run
     says $'--ntasks-per-node=4\n#SBATCH --threads-per-core=1'
+    run -2 "$SANITIZED" submit quick --scheduler slurm --cores 4 --directive={--gpus=2,--ntasks-per-gpu=2} --dry-run
+    says "leave --cores out"
     run -0 "$SANITIZED" submit quick --scheduler pbs --cores 4 --exclusive --dry-run
     says $'select=1:ncpus=4:mpiprocs=4\n#PBS -l place=scatter:exclhost'
     mkdir bin
@@ -49,6 +51,9 @@ launched_once_each() { jq -se --argjson count "$1" 'map(.launch) == [range($coun
     chmod +x bin/pbsnodes
     PATH=$PWD/bin:$PATH run -0 "$SANITIZED" submit quick --scheduler pbs --exclusive --dry-run
     says select=1:ncpus=104:mpiprocs=104
+    echo 'exit 1' >>bin/pbsnodes
+    PATH=$PWD/bin:$PATH run -2 "$SANITIZED" submit quick --scheduler pbs --exclusive --dry-run
+    says "add --cores"
 }
 
 @test "the time asked for grows with the nodes" {

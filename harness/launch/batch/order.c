@@ -161,7 +161,8 @@ static bool interpret(struct arena *arena, struct order *order, const char *cons
     order->scheduler = SCHEDULERS[scheduler];
     order->job.cores = cores.count > 0 ? cores.items[0].integer : 0;
     order->job.exclusive = exclusive;
-    return good;
+    return good &&
+           (order->scheduler->complete == NULL || order->scheduler->complete(&order->job, error));
 }
 
 bool order_parse(struct arena *arena, struct order *order, int count, char **arguments,
@@ -178,9 +179,10 @@ bool order_parse(struct arena *arena, struct order *order, int count, char **arg
     if (!parsed || (options[SITE] != NULL && !read_site(arena, options, error)))
         return false;
     *order = (struct order){
-        .job = {.partition = options[PARTITION], .account = options[ACCOUNT]},
+        .job = {.partition = options[PARTITION],
+                .account = options[ACCOUNT],
+                .directives = options[DIRECTIVE]},
         .modules = options[MODULE],
-        .directives = options[DIRECTIVE],
         .out = options[OUT],
         .mpiexec = options[MPIEXEC],
         .launcher_arguments = options[LAUNCHER_ARGUMENTS],

@@ -11,7 +11,7 @@ struct order {
     struct job job; /* without its nodes, and without its time unless that was given */
     struct values node_counts;
     struct named_texts tags;
-    const char *modules, *directives; /* a line each; may be NULL */
+    const char *modules; /* a line each; may be NULL */
     const char *out, *mpiexec, *launcher_arguments;
     bool waits, is_dry;
     struct texts words; /* the arguments of `run` that name the cases */

@@ -23,12 +23,22 @@ static long smallest_host(void)
 }
 
 /* PBS's cgroups hook confines even an exclusive job to its `ncpus`, whose default is 1. */
+static bool complete(struct job *job, struct error *error)
+{
+    if (job->cores > 0 || !job->exclusive ||
+        (job->directives != NULL && strstr(job->directives, "ncpus=") != NULL))
+        return true;
+    job->cores = smallest_host();
+    return job->cores > 0 ||
+           FAIL(error, "pbsnodes does not tell how many cores a host has, and PBS may confine even "
+                       "an exclusive job to one: add --cores");
+}
+
 static void print_directives(FILE *out, const struct job *job)
 {
-    const long cores = job->cores == 0 && job->exclusive ? smallest_host() : job->cores;
     fprintf(out, "#PBS -N headroom\n#PBS -l select=%d", job->nodes);
-    if (cores > 0)
-        fprintf(out, ":ncpus=%ld:mpiprocs=%ld", cores, cores);
+    if (job->cores > 0)
+        fprintf(out, ":ncpus=%ld:mpiprocs=%ld", job->cores, job->cores);
     fprintf(out, "\n#PBS -l place=scatter%s\n#PBS -l walltime=%ld:%02ld:%02ld\n",
             job->exclusive ? ":exclhost" : "", job->seconds / 3600, job->seconds / 60 % 60,
             job->seconds % 60);
@@ -57,6 +67,7 @@ static enum job_state read_answer(const char *answer, int status)
 const struct scheduler pbs_scheduler = {
     .name = "pbs",
     .prefix = "#PBS",
+    .complete = complete,
     .print_directives = print_directives,
     .submit = "qsub",
     .is_id = is_numbered_id,

@@ -2,6 +2,7 @@
 #ifndef HARNESS_LAUNCH_BATCH_SCHEDULER_H
 #define HARNESS_LAUNCH_BATCH_SCHEDULER_H
 
+#include "common/error.h"
 #include "common/list.h"
 
 #include <ctype.h>
@@ -11,13 +12,14 @@
 #define JOB_LOG "job.log"
 #define WARNING_SECONDS 90
 
-/* Its texts are single words, or NULL. */
+/* Its partition and account are single words, or NULL. */
 struct job {
     int nodes;
     long cores; /* on each; 0 for the scheduler's choice */
     long seconds;
     const char *partition, *account;
     bool exclusive;
+    const char *directives; /* the user's own lines, which follow ours; or NULL */
 };
 
 enum job_state { JOB_ALIVE, JOB_OVER, JOB_UNKNOWN };
@@ -25,6 +27,8 @@ enum job_state { JOB_ALIVE, JOB_OVER, JOB_UNKNOWN };
 struct scheduler {
     const char *name;
     const char *prefix; /* of a directive */
+    /* Optional: fills in what the scheduler must be told, or refuses what it would not grant. */
+    bool (*complete)(struct job *job, struct error *error);
     void (*print_directives)(FILE *out, const struct job *job);
     /* The words before the script's name. The second may be NULL. */
     const char *submit, *submit_option;

@@ -70,7 +70,7 @@ void script_print(FILE *out, const struct order *order, const struct job *job, c
 {
     fputs(order->modules != NULL ? "#!/bin/bash -l\n" : "#!/bin/bash\n", out);
     order->scheduler->print_directives(out, job);
-    print_lines(out, order->scheduler->prefix, order->directives, false);
+    print_lines(out, order->scheduler->prefix, job->directives, false);
     fputs("\nset -e\n", out);
     if (!order->scheduler->passes_environment)
         print_environment(out);

@@ -1,5 +1,15 @@
 #include "harness/launch/batch/scheduler.h"
 
+static bool complete(struct job *job, struct error *error)
+{
+    return job->cores == 0 || job->directives == NULL ||
+           strstr(job->directives, "--ntasks-per-gpu") == NULL ||
+           FAIL(error,
+                "--cores asks for a task on each core, which Slurm rejects beside "
+                "--ntasks-per-gpu: leave --cores out, and give each task its processors with "
+                "--directive=--cpus-per-task=N");
+}
+
 static void print_directives(FILE *out, const struct job *job)
 {
     fprintf(out,
@@ -37,6 +47,7 @@ static enum job_state read_answer(const char *answer, int status)
 const struct scheduler slurm_scheduler = {
     .name = "slurm",
     .prefix = "#SBATCH",
+    .complete = complete,
     .print_directives = print_directives,
     .submit = "sbatch",
     .submit_option = "--parsable",
