@@ -351,6 +351,12 @@ void counters_credit(struct counters *counters, double operations, double second
             error_set(
                 &item->reason,
                 "it was not counted for a whole sample, as when another tool takes the counters");
+        } else if (event_may_have_wrapped(item->event, seconds, counters->sums[item->place])) {
+            item->group = -1;
+            error_set(&item->reason,
+                      "its meter may have wrapped, which PAPI can miss in a sample of over %d s: "
+                      "count " ENERGY_EVENT " instead",
+                      METER_WRAP_SECONDS);
         }
     }
 }

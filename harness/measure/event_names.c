@@ -87,3 +87,10 @@ bool event_is_unimplemented(const char *native_name)
     globfree(&files);
     return lacks;
 }
+
+/* The kernel follows the wraps of its own events, such as rapl::RAPL_ENERGY_PKG. */
+bool event_may_have_wrapped(const char *name, double seconds, long long count)
+{
+    return (seconds > METER_WRAP_SECONDS || count < 0) && strcasestr(name, "ENERGY") != NULL &&
+           (strcasestr(name, ":PACKAGE") != NULL || strcasestr(name, "ENERGY_UJ") != NULL);
+}

@@ -17,4 +17,9 @@ struct event_modes event_modes(const char *name, bool kernel);
  * lacks. This looks a native event up in the kernel's list. It is false on other processors. */
 bool event_is_unimplemented(const char *native_name);
 
+/* PAPI reads its own energy meters only at the start and the stop, so it sees one wrap at most. A
+ * meter of 65 kJ takes this long to go round at 1000 W. */
+#define METER_WRAP_SECONDS 65
+bool event_may_have_wrapped(const char *name, double seconds, long long count);
+
 #endif

@@ -35,8 +35,18 @@ TEST(spelling_a_name_out_again_changes_nothing)
     }
 }
 
+TEST(papis_energy_is_withheld_where_its_meter_may_have_wrapped)
+{
+    assert_false(event_may_have_wrapped("rapl:::PACKAGE_ENERGY:PACKAGE0", 60, 1));
+    assert_true(event_may_have_wrapped("rapl:::DRAM_ENERGY_CNT:PACKAGE1", 70, 1));
+    assert_true(event_may_have_wrapped("powercap:::ENERGY_UJ:ZONE0", 1, -1));
+    assert_false(event_may_have_wrapped("rapl::RAPL_ENERGY_PKG:cpu=0", 1000, 1));
+    assert_false(event_may_have_wrapped("rapl:::THERMAL_SPEC:PACKAGE0", 1000, 1));
+}
+
 int main(void)
 {
     return RUN_TESTS(CASE(a_mode_in_a_name_is_spelled_out_for_both),
+                     CASE(papis_energy_is_withheld_where_its_meter_may_have_wrapped),
                      CASE(spelling_a_name_out_again_changes_nothing));
 }
