@@ -3,8 +3,8 @@
 #ifndef HARNESS_MEASURE_COUNTER_GROUPS_H
 #define HARNESS_MEASURE_COUNTER_GROUPS_H
 
-#include "harness/measure/counters.h"
 #include "harness/measure/event_names.h"
+#include "harness/measure/events.h"
 
 #include <string.h>
 
@@ -48,5 +48,7 @@ static inline bool counter_is_energy(const struct counter *counter)
 
 /* Lists the events of `counters->names`, and opens the first thread's groups. */
 void counter_groups_form(struct counters *counters, bool counts_host);
+/* The event that stands in for a default one where PAPI has no preset; or NULL. */
+const char *counters_stand_in(const char *name);
 
 #endif

@@ -43,7 +43,4 @@ int counters_count(const struct counters *counters);
 bool counters_result(const struct counters *counters, int index, struct counter_result *result,
                      struct error *error);
 
-/* The event that stands in for a default one where PAPI has no preset; or NULL. */
-const char *counters_stand_in(const char *name);
-
 #endif

@@ -2,7 +2,7 @@
 
 #include "common/numbers.h"
 #include "common/text.h"
-#include "harness/measure/counters.h"
+#include "harness/measure/counter_groups.h"
 
 #include <math.h>
 #include <string.h>
