@@ -85,7 +85,6 @@ INLINE void run_rows(bool variable, const struct step *step, int64_t low, int64_
         for (int r = 0; r < 2; r++) {
             const int walls = box_walls(&box, y + (row_0 ^ r));
             at.weights[r] = box_weights(&box, variable ? INSIDE : INVERSE + walls) + r * box.half;
-
             at.along_y[r] = walls ? 0.5 : 0.75;
             at.diagonals[r] = 9 + walls + box_walls(&box, bottom);
         }
