@@ -152,7 +152,7 @@ static struct borrowed_buffers borrowed_of(const struct transpose *kernel)
         &kernel->matrix, matrix_result_of(&kernel->matrix, kernel->execution.group.rank));
     const int64_t half = bytes / (8 * KIBI) * (4 * KIBI);
     return (struct borrowed_buffers){kernel->result, kernel->result ? kernel->result + half : NULL,
-                                     half};
+                                     half, half};
 }
 
 static double memory_bytes(const struct context *context)
@@ -160,7 +160,7 @@ static double memory_bytes(const struct context *context)
     const struct transpose kernel = kernel_of(context);
     const struct demand demand = demand_of(context);
     return transpose_memory_bytes(&kernel) +
-           roofline_memory_bytes(context, &demand, borrowed_of(&kernel).bytes);
+           roofline_memory_bytes(context, &demand, borrowed_of(&kernel));
 }
 
 /* Each rank's window holds its rows of the source. */
@@ -178,7 +178,7 @@ static bool prepare(const struct context *context, void *state, struct error *er
     it->may_share = windows_fit(context, window_bytes(&it->kernel.matrix), 1, error);
     return (it->may_share || !wants(context, ALGORITHM_SHARED)) &&
            transpose_allocate(&it->kernel, error) &&
-           roofline_prepare(&it->roofline, context, &demand, borrowed_of(&it->kernel).bytes, error);
+           roofline_prepare(&it->roofline, context, &demand, borrowed_of(&it->kernel), error);
 }
 
 static const char *choose(void *state, int candidate)

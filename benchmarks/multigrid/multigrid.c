@@ -54,7 +54,7 @@ static struct cell_cost cell_cost_of(const struct solver *solver)
 {
     const double sweeps = solver->smoothing.pre + solver->smoothing.post;
     if (solver->fourth_order)
-        return (struct cell_cost){.stored_bytes = 56,
+        return (struct cell_cost){.stored_bytes = 40,
                                   .visit_bytes = 96,
                                   .visit_flops = 50 * (sweeps + 1),
                                   .final_flops = 50,
@@ -89,16 +89,15 @@ static struct demand demand_of(const struct context *context, const struct solve
                            .synchronisations = all_wait ? 1 + full + solver->fourth_order : 0};
 }
 
-static struct borrowed_buffers borrowed_of(const struct solver *solver)
+static struct borrowed_buffers borrowed_of(const struct context *context,
+                                           const struct solver *solver)
 {
-    double *const *const fields = solver->hierarchy.levels[0].boxes->fields;
-    return (struct borrowed_buffers){fields[FIELD_U], fields[FIELD_F],
-                                     8 * solver->hierarchy.finest_doubles};
-}
-
-static int64_t borrowed_bytes(const struct context *context, const struct solver *solver)
-{
-    return multigrid_is_offloaded(context->params) ? NO_BUFFERS_NEEDED : borrowed_of(solver).bytes;
+    const struct hierarchy *const hierarchy = &solver->hierarchy;
+    double *const *const fields = hierarchy->levels[0].boxes->fields;
+    if (multigrid_is_offloaded(context->params))
+        return NO_BUFFERS_NEEDED;
+    return (struct borrowed_buffers){fields[FIELD_U], fields[FIELD_F], 8 * hierarchy->u_doubles,
+                                     8 * hierarchy->given_doubles};
 }
 
 static double memory_bytes(const struct context *context)
@@ -107,7 +106,7 @@ static double memory_bytes(const struct context *context)
     plan_solver(&solver, context);
     const struct demand demand = demand_of(context, &solver);
     double bytes = 8 * (double)solver.hierarchy.doubles +
-                   roofline_memory_bytes(context, &demand, borrowed_bytes(context, &solver));
+                   roofline_memory_bytes(context, &demand, borrowed_of(context, &solver));
     struct accelerator chosen;
     if (multigrid_is_offloaded(context->params) &&
         accelerator_choose(&chosen, context, demand.working_bytes, &(struct error){0}) &&
@@ -130,7 +129,7 @@ static bool prepare(const struct context *context, void *state, struct error *er
           accelerator_open(&it->accelerator, offload_bytes(&it->solver), error)))
         return false;
     return solver_allocate(&it->solver, error) &&
-           roofline_prepare(&it->roofline, context, &demand, borrowed_bytes(context, &it->solver),
+           roofline_prepare(&it->roofline, context, &demand, borrowed_of(context, &it->solver),
                             error);
 }
 
@@ -205,7 +204,7 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
         operations->subject.choose = choose_tile;
     }
     if (it->accelerator.device == NULL) {
-        roofline_connect(&it->roofline, borrowed_of(&it->solver), operations);
+        roofline_connect(&it->roofline, borrowed_of(it->context, &it->solver), operations);
         return true;
     }
     offload_attach(&it->solver, it->accelerator.device, &it->accelerator.facts);

@@ -114,7 +114,7 @@ static double memory_bytes(const struct context *context)
         return peak_loops_bytes(context);
     const struct peak_loop loop = peak_loop_plan(context);
     const struct demand demand = demand_of(context, &loop.stream);
-    return peak_loops_bytes(context) + roofline_memory_bytes(context, &demand, 0);
+    return peak_loops_bytes(context) + roofline_memory_bytes(context, &demand, NOTHING_BORROWED);
 }
 
 static bool prepare(const struct context *context, void *state, struct error *error)
@@ -126,7 +126,7 @@ static bool prepare(const struct context *context, void *state, struct error *er
     if (is_own_ceiling(context->params))
         return true;
     const struct demand demand = demand_of(context, &peak->loops.subject.stream);
-    return roofline_prepare(&peak->roofline, context, &demand, 0, error);
+    return roofline_prepare(&peak->roofline, context, &demand, NOTHING_BORROWED, error);
 }
 
 static bool connect_ranks(void *state, struct operations *operations, struct error *error)
@@ -136,7 +136,7 @@ static bool connect_ranks(void *state, struct operations *operations, struct err
     peak->in_cache = fits_in_cache(peak->context, size(peak->context->params));
     operations->subject = peak_loop_operation(&peak->loops.subject, "peak");
     if (!is_own_ceiling(peak->context->params))
-        roofline_connect(&peak->roofline, (struct borrowed_buffers){0}, operations);
+        roofline_connect(&peak->roofline, NOTHING_BORROWED, operations);
     peak_loops_add_probes(&peak->loops, peak->context, operations);
     return true;
 }

@@ -91,27 +91,30 @@ static double probed_bytes(const struct context *context, const struct demand *d
 /* What this rank must allocate for the probe: nothing if the borrowed buffers are large enough. A
  * smaller probe would not do, since it could fit a faster cache. */
 static int64_t own_bytes(const struct context *context, const struct demand *demand,
-                         int64_t borrowed_bytes)
+                         struct borrowed_buffers borrowed)
 {
     const struct mix_probe probe = plan_probe(context, demand, probed_bytes(context, demand));
-    return mix_stretch_bytes(&probe, true) <= borrowed_bytes ? 0 : mix_stretch_bytes(&probe, false);
+    const bool fits = mix_stretch_bytes(&probe, STRETCH_TO) <= borrowed.to_bytes &&
+                      mix_stretch_bytes(&probe, STRETCH_FROM) <= borrowed.from_bytes;
+    return fits ? 0 : mix_stretch_bytes(&probe, STRETCH_LONE);
 }
 
 double roofline_memory_bytes(const struct context *context, const struct demand *demand,
-                             int64_t borrowed_bytes)
+                             struct borrowed_buffers borrowed)
 {
-    return !is_probed(context) ? 0
-                               : (double)(own_bytes(context, demand, borrowed_bytes) +
-                                          injection_memory_bytes(context));
+    return !is_probed(context)
+               ? 0
+               : (double)(own_bytes(context, demand, borrowed) + injection_memory_bytes(context));
 }
 
 bool roofline_prepare(struct roofline *roofline, const struct context *context,
-                      const struct demand *demand, int64_t borrowed_bytes, struct error *error)
+                      const struct demand *demand, struct borrowed_buffers borrowed,
+                      struct error *error)
 {
     *roofline = (struct roofline){.context = context, .demand = *demand};
     if (!is_probed(context))
         return true;
-    const int64_t bytes = own_bytes(context, demand, borrowed_bytes);
+    const int64_t bytes = own_bytes(context, demand, borrowed);
     return (bytes == 0 || pages_map(&roofline->own, bytes, error)) &&
            injection_prepare(&roofline->injection, context, error);
 }
@@ -128,6 +131,8 @@ void roofline_connect(struct roofline *roofline, struct borrowed_buffers borrowe
     *memory = plan_probe(context, demand, -team_max(context->team, -probed_bytes(context, demand)));
     memory->to = borrowed.to;
     memory->from = borrowed.from;
+    memory->to_bytes = borrowed.to_bytes;
+    memory->from_bytes = borrowed.from_bytes;
     if (roofline->own.data != NULL)
         mix_place(memory, roofline->own.data);
     roofline->flops = stream_plan(demand->single_precision ? STREAM_SINGLE_FLOPS : STREAM_FLOPS,

@@ -10,14 +10,15 @@
 #include "kernels/stream/stream.h"
 
 /* Two of the workload's own buffers, private and line-aligned, for the memory probe to use between
- * samples. It only reads `from`. Only `bytes` counts before roofline_connect. */
+ * samples. It only reads `from`. Only the sizes count before roofline_connect. */
 struct borrowed_buffers {
     void *to;
     void *from;
-    int64_t bytes; /* of each */
+    int64_t to_bytes, from_bytes;
 };
 
-#define NO_BUFFERS_NEEDED INT64_MAX
+#define NOTHING_BORROWED ((struct borrowed_buffers){0})
+#define NO_BUFFERS_NEEDED ((struct borrowed_buffers){NULL, NULL, INT64_MAX, INT64_MAX})
 
 /* The minimum that one operation needs of the machine, however it is coded. */
 struct demand {
@@ -76,9 +77,10 @@ struct operation stream_operation(const char *name, struct stream *stream);
 bool fits_in_cache(const struct context *context, double working_bytes);
 
 double roofline_memory_bytes(const struct context *context, const struct demand *demand,
-                             int64_t borrowed_bytes);
+                             struct borrowed_buffers borrowed);
 bool roofline_prepare(struct roofline *roofline, const struct context *context,
-                      const struct demand *demand, int64_t borrowed_bytes, struct error *error);
+                      const struct demand *demand, struct borrowed_buffers borrowed,
+                      struct error *error);
 /* Both are collective. The first adds probes of the processors. The second adds the probes that it
  * is given, such as a device's, and borrows no buffers: prepare it with NO_BUFFERS_NEEDED. */
 void roofline_connect(struct roofline *roofline, struct borrowed_buffers borrowed,

@@ -39,7 +39,7 @@ static struct demand demand_of(const struct declared *it)
 static double probe_bytes(const struct declared *it)
 {
     const struct demand demand = demand_of(it);
-    return it->has_peak ? roofline_memory_bytes(it->context, &demand, 0) : 0;
+    return it->has_peak ? roofline_memory_bytes(it->context, &demand, NOTHING_BORROWED) : 0;
 }
 
 double declared_memory_bytes(const struct context *context)
@@ -58,13 +58,14 @@ static double program_memory_bytes(const struct context *context)
 bool declared_prepare(struct declared *it, struct error *error)
 {
     const struct demand demand = demand_of(it);
-    return !it->has_peak || roofline_prepare(&it->roofline, it->context, &demand, 0, error);
+    return !it->has_peak ||
+           roofline_prepare(&it->roofline, it->context, &demand, NOTHING_BORROWED, error);
 }
 
 void declared_connect(struct declared *it, struct operations *operations)
 {
     if (it->has_peak)
-        roofline_connect(&it->roofline, (struct borrowed_buffers){0}, operations);
+        roofline_connect(&it->roofline, NOTHING_BORROWED, operations);
 }
 
 struct work declared_work(void *state, const struct timings *timings, struct findings *findings)

@@ -22,11 +22,12 @@ struct box box_shape(const struct layout *layout, int worker)
     if (!box.exists)
         return box;
     const struct region held = box_held(&box);
-    /* With two ghost layers, the ghosts of the first row lie in the row before it. */
+    /* The fourth order has two ghost layers, and below them the rows into which u drifts. A row's
+     * first ghost lies in the row before it. */
     const int64_t spare_planes = layout->fourth_order ? 2 : 1;
     const int64_t spare_rows = layout->fourth_order ? 3 : 1;
     box.origin[X] = held.low[X] & ~INT64_C(3);
-    box.origin[Y] = held.low[Y] - spare_rows;
+    box.origin[Y] = held.low[Y] - (layout->fourth_order ? (1 + MAX_PASS_SWEEPS) * FOURTH_ORDER_REACH : 1);
     box.origin[Z] = held.low[Z] - spare_planes;
     box.used = divide_up(held.high[X] - box.origin[X], 2);
     box.half = half_row_doubles(&box, &held);

@@ -9,23 +9,15 @@
 
 #include "kernels/multigrid/layout.h"
 
-#define HALO 5              /* four half sweeps and a residual */
-#define FOURTH_ORDER_HALO 4 /* two half sweeps, each of which reaches two cells */
+#define MAX_PASS_SWEEPS 2 /* the fourth order has room for only one if the residual follows */
+#define HALO 5 /* four half sweeps, and in the second order a residual */
+#define FOURTH_ORDER_REACH 2  /* of the stencil */
+#define FOURTH_ORDER_DRIFTS 6 /* sweeps for which u has room: those of a V-cycle */
 #define MAX_TILE_ROWS 128
 
 /* F is h^2 f. A face's coefficient is kept with the cell above it; the second order doubles it on a
- * wall. The fields lie at equal distances in memory, in this order, but u and the spare may swap.
- */
-enum field {
-    FIELD_U,
-    FIELD_F,
-    FIELD_FACE_X,
-    FIELD_FACE_Y,
-    FIELD_FACE_Z,
-    FIELD_INVERSE, /* of the diagonal; only the fourth order has these last two */
-    FIELD_SPARE,
-    FIELD_COUNT
-};
+ * wall. From f on, the fields lie at equal distances in memory, in this order. */
+enum field { FIELD_U, FIELD_F, FIELD_FACE_X, FIELD_FACE_Y, FIELD_FACE_Z, FIELD_COUNT };
 
 /* Rows laid out like a field's, which give the vector loops each cell's weight along x, and zero
  * for padding. INVERSE + k is one over the diagonal in a row that touches k walls in y and z. */
@@ -55,8 +47,10 @@ struct box {
     int64_t doubles;             /* in one field */
     double *fields[FIELD_COUNT]; /* NULL where the problem has no use for one */
     double *weights;
-    double *ring;    /* see ring.h */
-    double *widened; /* two coarse planes at this box's width, for the pass in place */
+    double *widened;  /* two coarse planes at this box's width, for the pass in place */
+    double *ring;     /* see ring.h; the fourth order's reference keeps three planes here */
+    double *lowest_u; /* in the fourth order, u drifts down to here; see fourth_blocked.simd.c */
+    double *wall_factors; /* see fourth_operator.h */
 };
 
 /* A box with no memory yet. */
@@ -70,11 +64,16 @@ static inline double *box_weights(const struct box *box, int64_t which)
     return box->weights + which * (box->row + WEIGHT_PADDING);
 }
 
+/* How far a tuned fourth-order sweep moves u. */
+static inline int64_t box_drift(const struct box *box)
+{
+    return box->layout.fourth_order ? FOURTH_ORDER_REACH * (box->row + box->plane) : 0;
+}
+
 /* The box with its halo. */
 static inline struct region box_held(const struct box *box)
 {
-    return layout_grown(&box->layout, box->own,
-                        box->layout.fourth_order ? FOURTH_ORDER_HALO : HALO);
+    return layout_grown(&box->layout, box->own, HALO);
 }
 
 static inline int64_t box_row(const struct box *box, int64_t y, int64_t z)

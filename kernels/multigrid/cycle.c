@@ -9,23 +9,22 @@ static void exchange_now(const struct cycle *cycle, int level, enum exchange_kin
 /* The halo is only deep enough for so many sweeps, so more of them take several passes. */
 static void smooth(const struct cycle *cycle, int level, struct pass whole)
 {
-    const int max_sweeps = cycle->fourth_order ? 1 : MAX_PASS_SWEEPS;
+    const int last_sweeps = cycle->fourth_order && pass_takes_residual(whole) ? 1 : MAX_PASS_SWEEPS;
     struct pass part = {.start = whole.start};
-    while (whole.sweeps > max_sweeps) {
+    while (whole.sweeps > last_sweeps) {
         if (part.start == START_KEEP)
             exchange_now(cycle, level, EXCHANGE_U_HALO);
-        part.sweeps = max_sweeps;
+        part.sweeps = whole.sweeps > MAX_PASS_SWEEPS ? MAX_PASS_SWEEPS : 1;
         cycle->pass(cycle->owner, level, part);
         part.start = whole.start = START_KEEP;
-        whole.sweeps -= max_sweeps;
+        whole.sweeps -= part.sweeps;
     }
     if (whole.start == START_KEEP)
         exchange_now(cycle, level, EXCHANGE_U_HALO);
     cycle->pass(cycle->owner, level, whole);
 }
 
-/* The way up needs the halo of the smoothed u. The second order sends it while the coarser levels
- * work. The fourth order needs it for the residual already. */
+/* The way up needs the halo of the smoothed u, which travels while the coarser levels work. */
 static void v_cycle(const struct cycle *cycle, int level, enum start start)
 {
     if (level == cycle->levels - 1) {
@@ -33,22 +32,15 @@ static void v_cycle(const struct cycle *cycle, int level, enum start start)
         return;
     }
     const struct smoothing sweeps = cycle->smoothing;
-    if (cycle->fourth_order) {
-        smooth(cycle, level, (struct pass){start, .sweeps = sweeps.pre});
-        smooth(cycle, level, (struct pass){START_KEEP, .output = OUTPUT_RESIDUAL});
-    } else {
-        smooth(cycle, level,
-               (struct pass){start, sweeps.pre, OUTPUT_RESIDUAL, .red_is_dead = sweeps.post > 0});
-    }
+    smooth(cycle, level,
+           (struct pass){start, sweeps.pre, OUTPUT_RESIDUAL, .red_is_dead = sweeps.post > 0});
     exchange_now(cycle, level, EXCHANGE_DOWN);
     const enum exchange_kind halo = cycle->sends_black_halo ? EXCHANGE_BLACK_HALO : EXCHANGE_U_HALO;
-    if (!cycle->fourth_order)
         cycle->start_exchange(cycle->owner, level, halo);
     v_cycle(cycle, level + 1, START_ZERO);
     exchange_now(cycle, level, EXCHANGE_UP);
-    if (!cycle->fourth_order)
         cycle->finish_exchange(cycle->owner, level, halo);
-    smooth(cycle, level, (struct pass){START_CORRECT, .sweeps = sweeps.post});
+    smooth(cycle, level, (struct pass){START_CORRECT, .sweeps = sweeps.post, .takes_norm = cycle->fourth_order && level == 0});
 }
 
 void cycle_v(const struct cycle *cycle)
@@ -79,6 +71,4 @@ void cycle_full(const struct cycle *cycle)
 {
     exchange_now(cycle, 0, EXCHANGE_F_HALO);
     cycle_full_from(cycle, 0);
-    if (cycle->fourth_order)
-        smooth(cycle, 0, (struct pass){START_KEEP, .takes_norm = true});
 }

@@ -22,7 +22,8 @@ struct cycle {
     void (*solve_coarsest)(void *owner);
 };
 
-/* Improves u. The finest level's halo of f must be in place. */
+/* Improves u. The finest level's halo of f must be in place. The fourth order takes the norm of the
+ * final residual. */
 void cycle_v(const struct cycle *cycle);
 /* Full multigrid, from the finest level's own cells of f alone. The fourth order also takes the
  * norms of f and of the final residual. */

@@ -1,145 +1,195 @@
-/* The tuned fourth-order pass. A half sweep may read only values from before it, so a sweep goes
- * from u to the spare field, which then becomes u: first the red cells, then the black ones.
+/* The tuned fourth-order pass. Its speed depends on how little it keeps in the second-level cache.
  *
- * The box is cut along y and z into blocks. Each block is started, and gets both half sweeps, while
- * it is in cache. Each of these stages lies two cells behind the one before, as far as the stencil
- * reaches. A stage fills the ghosts of the rows that it has just written. */
+ * The box is cut along y and z into blocks, and each goes through all stages while it is in cache:
+ * the start, the half sweeps and the residual. A stage lies behind the one before it by as far as
+ * it reads that one's cells, and fills the ghosts of the rows that it has written.
+ *
+ * A half sweep may read only values from before it. So it writes its colour two rows and two planes
+ * back, over cells that are dead and still in cache, and u drifts down with every sweep. The
+ * diagonal is worked out from the faces, so only five fields pass through the cache. */
 #include "common/numbers.h"
 #include "kernels/multigrid/fourth_row.h"
+#include "kernels/multigrid/fourth_start.h"
+#include "kernels/multigrid/fourth_walls.h"
 
-enum { RED, BLACK };
-enum { RADIUS = 2, STAGES = 3 };
+enum { MAX_STAGES = 2 * MAX_PASS_SWEEPS + 2 };
 
-static void start_block(const struct box *fine, const struct box *coarse, enum start how,
-                        struct region block)
-{
-    const struct box box = *fine; /* a copy, which the compiler knows that no store changes */
-    const struct coloured u = coloured_as_one(box.fields[FIELD_U]);
-    struct region plane = block;
-    for (int64_t z = block.low[Z]; z < block.high[Z]; z++) {
-        for (int64_t y = block.low[Y]; y < block.high[Y]; y++) {
-            if (how == START_CORRECT)
-                interpolate_row(&box, coarse, START_CORRECT, y, z);
-            else if (how == START_INTERPOLATE)
-                interpolate_row(&box, coarse, START_INTERPOLATE, y, z);
-            for (int64_t odd = 0; how == START_ZERO && odd < 2; odd++)
-                memset(u.of[0] + box_row(&box, y, z) + odd * box.half, 0, 8 * (size_t)box.used);
-        }
-        plane.low[Z] = z;
-        plane.high[Z] = z + 1;
-        ghosts_fill_x(fine, ghost_rule_of(fine), u, plane);
-        ghosts_fill_y(fine, ghost_rule_of(fine), u, plane);
-    }
-    ghosts_fill_z(fine, ghost_rule_of(fine), u, block);
-}
-
-/* The new ghosts of the other colour overwrite old ones. Only the cell next to each one read it. */
-INLINE void smooth_block(const struct box *fine, int colour, struct region block, int64_t ahead)
-{
-    const struct box box = *fine;
-    double *const old = box.fields[FIELD_U], *const new = box.fields[FIELD_SPARE];
-    const struct coloured from = {{colour == RED ? old : new, old}};
-    const struct coloured to = {{new, colour == RED ? old : new}};
-    struct region plane = block;
-    for (int64_t z = block.low[Z]; z < block.high[Z]; z++) {
-        for (int64_t y = block.low[Y]; y < block.high[Y]; y++)
-            smooth_row(&box, from, new, colour, y, z, ahead);
-        plane.low[Z] = z;
-        plane.high[Z] = z + 1;
-        ghosts_fill_x(fine, ghost_rule_of(fine), to, plane);
-        if (colour == RED)
-            ghosts_fill_y(fine, ghost_rule_of(fine), to, plane);
-    }
-    if (colour == RED)
-        ghosts_fill_z(fine, ghost_rule_of(fine), to, block);
-}
-
-/* The last sweep left the ghosts along x of the box's own rows. The halo has arrived since. */
-static void complete_ghosts(const struct box *box)
-{
-    const struct coloured u = coloured_as_one(box->fields[FIELD_U]);
-    const struct region held = box_held(box);
-    struct region rest = held;
-    for (int axis = Z; axis >= Y; axis--) {
-        struct region below = rest, above = rest;
-        below.high[axis] = rest.low[axis] = box->own.low[axis];
-        above.low[axis] = rest.high[axis] = box->own.high[axis];
-        ghosts_fill_x(box, ghost_rule_of(box), u, below);
-        ghosts_fill_x(box, ghost_rule_of(box), u, above);
-    }
-    ghosts_fill_y(box, ghost_rule_of(box), u, held);
-    ghosts_fill_z(box, ghost_rule_of(box), u, held);
-}
-
-/* At every stage, a block at a wall must hold all the cells that the ghosts are made from. */
-struct cuts {
-    int64_t first, length, count;
+/* Stage 0 starts, then come the half sweeps, and then perhaps the residual. */
+struct stages {
+    struct pass pass;
+    int halves, last;
+    int64_t depths[MAX_STAGES]; /* of the halo that each works on */
+    struct region parts[MAX_STAGES];
 };
 
-static struct cuts cuts_of(const struct box *box, int axis, int64_t side)
+static struct stages stages_of(const struct box *box, struct pass pass)
 {
-    const int64_t first = box->own.low[axis] + GHOST_REACH + (int64_t)RADIUS * (STAGES - 1);
-    const int64_t length = box->own.high[axis] - GHOST_REACH - first;
-    if (length < 0 || box->own.high[axis] - box->own.low[axis] <= side)
-        return (struct cuts){.count = 0};
-    return (struct cuts){first, length, larger(length / side + 1, 2)};
-}
-
-static struct region block_of(const struct box *box, const struct cuts cuts[AXES],
-                              const int64_t index[AXES], int64_t stage)
-{
-    struct region block = layout_grown(&box->layout, box->own, RADIUS * (STAGES - 1 - stage));
-    for (int axis = Y; axis < AXES; axis++) {
-        const struct cuts it = cuts[axis];
-        const int64_t first = it.first - RADIUS * stage;
-        if (index[axis] > 0)
-            block.low[axis] = first + part_start(it.length, it.count - 1, index[axis] - 1);
-        if (index[axis] < it.count)
-            block.high[axis] = first + part_start(it.length, it.count - 1, index[axis]);
+    struct stages it = {.pass = pass, .halves = 2 * pass.sweeps};
+    it.last = it.halves + pass_takes_residual(pass);
+    for (int stage = 0; stage <= it.last; stage++) {
+        it.depths[stage] = stage <= it.halves ? fourth_pass_depth(pass, stage) : 0;
+        it.parts[stage] = layout_grown(&box->layout, box->own, it.depths[stage]);
     }
-    return block;
+    /* Interpolation makes all the children of a cell at once. */
+    if (pass_interpolates(pass))
+        it.parts[0] = layout_grown(&box->layout, box->own, round_up(it.depths[0], 2));
+    return it;
 }
 
-static void sweep(struct box *fine, const struct box *coarse, enum start how, struct tile tile)
+/* Where each colour is after so many half sweeps. */
+INLINE struct coloured u_after(const struct box *box, int halves)
 {
-    const struct cuts cuts[AXES] = {
-        [Y] = cuts_of(fine, Y, tile.rows), [Z] = cuts_of(fine, Z, tile.planes)};
-    int64_t index[AXES] = {0};
-    /* From a red row to the one that the next block will be the first to read. */
-    const int64_t ahead = (tile.planes + 1) * fine->plane + fine->row;
-    for (index[Y] = 0; index[Y] <= cuts[Y].count; index[Y]++) {
-        for (index[Z] = 0; index[Z] <= cuts[Z].count; index[Z]++) {
-            if (how != START_KEEP)
-                start_block(fine, coarse, how, block_of(fine, cuts, index, 0));
-            smooth_block(fine, RED, block_of(fine, cuts, index, 1), ahead);
-            smooth_block(fine, BLACK, block_of(fine, cuts, index, 2),
-                         ahead + RADIUS * (fine->row + fine->plane));
+    return (struct coloured){{box->fields[FIELD_U] - (halves + 1) / 2 * box_drift(box),
+                              box->fields[FIELD_U] - halves / 2 * box_drift(box)}};
+}
+
+/* A full cycle starts each level afresh before it runs out of room, and so never copies. */
+static void make_room(struct box *box, struct pass pass)
+{
+    double *const highest = box->lowest_u + FOURTH_ORDER_DRIFTS * box_drift(box);
+    if (!pass_reads_u(pass))
+        box->fields[FIELD_U] = highest;
+    else if (box->fields[FIELD_U] - box->lowest_u < pass.sweeps * box_drift(box))
+        box->fields[FIELD_U] = memmove(highest, box->fields[FIELD_U], 8 * (size_t)box->doubles);
+}
+
+/* The half sweep after `halves` others. */
+static __attribute__((noinline)) void relax_block(const struct box *fine, int halves, const struct region *block,
+                        struct fetch *fetch)
+{
+    const struct box box = *fine; /* a copy, which the compiler knows that no store changes */
+    const struct strides strides = strides_of(&box);
+    const int colour = halves & 1;
+    const struct coloured u = u_after(&box, halves);
+    double *const same = u.of[colour], *const other = u.of[!colour];
+    const int64_t low = block->low[Y], high = block->high[Y];
+    for (int64_t z = block->low[Z]; z < block->high[Z]; z++) {
+        bool odd = (colour + low + z) & 1;
+        for (int64_t y = low, row = box_row(&box, y, z); y < high; y++, row += box.row, odd = !odd) {
+            const int64_t i = odd ? row + box.half : row;
+            (odd ? relax_odd : relax_even)(&strides, same + i, other + i, box.fields[FIELD_F] + i,
+                                           same + i - box_drift(&box), fetch);
         }
+        mend_rows(&box, same, colour, low, high, z);
     }
-    double *const new = fine->fields[FIELD_SPARE];
-    fine->fields[FIELD_SPARE] = fine->fields[FIELD_U];
-    fine->fields[FIELD_U] = new;
 }
 
-/* Restricts the residual, or else returns its maximum. */
-INLINE double take_residual(const struct box *fine, const struct box *coarse, bool restricts,
-                            int64_t tile_rows)
+/* Restricts the residual, or takes it into the maximum if there is no coarse box. */
+static __attribute__((noinline)) doubles residual_block(const struct box *fine, const struct box *coarse, double *u,
+                              const struct region *block, struct fetch *fetch, doubles max)
 {
     const struct box box = *fine;
-    double *const sums = box_weights(&box, SUMS);
-    doubles max = {0};
-    for (int64_t tile = box.own.low[Y]; tile < box.own.high[Y]; tile += tile_rows) {
-        for (int64_t z = box.own.low[Z]; z < box.own.high[Z]; z += 2) {
-            for (int64_t y = tile; y < smaller(tile + tile_rows, box.own.high[Y]); y += 2) {
-                for (int part = 0; part < 8; part++) {
-                    const double *const earlier = part > 0 ? sums : box_weights(&box, ZEROS);
-                    const int64_t row = y + (part >> 1 & 1), plane = z + (part >> 2);
-                    max = residual_row(&box, (int)(part + row + plane) & 1, row, plane,
-                                       restricts ? earlier : NULL, max);
-                }
-                if (restricts)
-                    store_coarse_row(&box, coarse, sums, y, z, coarse->plane);
+    const struct strides strides = strides_of(fine);
+    double *const sums = box_weights(&box, SUMS), *const parts = box_weights(&box, BLEND);
+    const int64_t apart = box_weights(&box, BLEND + 1) - parts;
+    for (int64_t z = block->low[Z]; z < block->high[Z]; z += 2) {
+        for (int64_t y = block->low[Y]; y < block->high[Y]; y += 2) {
+            for (int64_t part = 0; part < 8; part++) {
+                const int64_t half = part % 2 * box.half;
+                const int64_t i = box_row(&box, y + part / 2 % 2, z + part / 4) + half;
+                (part % 2 ? residual_odd : residual_even)(&strides, u + i, u + i, box.fields[FIELD_F] + i, parts + part / 2 * apart + half, fetch);
             }
+            for (int64_t i = 0; i < box.used; i += LANES) {
+                doubles sum = {0}, largest = {0};
+                UNROLL
+                for (int64_t part = 0; part < 8; part++) {
+                    const int64_t place = part % 2 * box.half + i;
+                    const doubles residual = load_doubles(parts + part / 2 * apart + place);
+                    if (coarse != NULL)
+                        sum += residual;
+                    else
+                        largest = larger_magnitude(largest, residual * load_doubles(box_weights(&box, OWN) + place));
+                }
+                store_doubles(sums + i, sum);
+                max = larger_magnitude(max, largest);
+            }
+            if (coarse != NULL)
+                store_coarse_row(&box, coarse, sums, y, z, coarse->plane);
+        }
+    }
+    return max;
+}
+
+/* Lists the rows of each field that a tile first needs when its start reaches plane 0. */
+static void plan_fetch(const struct box *box, const struct stages *stages, int64_t low,
+                       int64_t high, struct fetch *fetch)
+{
+    int64_t bytes = 0;
+    for (int field = 0; field < FIELD_COUNT; field++) {
+        const int64_t reach = field == FIELD_U ? FOURTH_ORDER_REACH : field != FIELD_F;
+        const int64_t behind =
+            stages->depths[0] + (field == FIELD_U ? larger(stages->halves, 2) : reach);
+        const int64_t first = larger(low - behind, box->origin[Y]);
+        const int64_t rows = high - FOURTH_ORDER_REACH + reach - first;
+        fetch->runs[field].first = (uintptr_t)box->fields[field] +
+                                   8 * (uintptr_t)box_row(box, first, reach - FOURTH_ORDER_REACH);
+        fetch->runs[field].bytes = (uintptr_t)(8 * rows * box->row);
+        bytes += 8 * rows * box->row;
+    }
+    /* A run is left only after a half row, so on average half of one is spent past its end. */
+    const int64_t half_rows = (high - low) * (2 * stages->last - stages->halves) - FIELD_COUNT / 2;
+    fetch->stride =
+        (uintptr_t)divide_up(bytes, larger(half_rows, 1) * larger(FETCHES, 1) * divide_up(box->used, LANES));
+    fetch->plane_bytes = (uintptr_t)(8 * box->plane);
+}
+
+/* Moves a cut on until, at every stage, a block at a wall holds all the cells that the ghosts are
+ * made from. The residual takes rows and planes in pairs. */
+static int64_t allowed_cut(const struct box *box, const struct stages *stages, int axis,
+                           int64_t cut)
+{
+    const struct region *const all = &stages->parts[0];
+    if (all->low[axis] == 0)
+        cut = larger(cut, GHOST_REACH + stages->depths[0]);
+    cut += stages->last > stages->halves && (cut - stages->depths[0]) % 2 != 0;
+    const int64_t last =
+        all->high[axis] == box->layout.n ? box->layout.n - GHOST_REACH : all->high[axis] - 1;
+    return cut > last ? all->high[axis] + stages->depths[0] : cut;
+}
+
+/* Takes one step of the start through all stages. */
+static doubles run_stages(const struct box *fine, const struct box *coarse,
+                          const struct stages *stages, const struct region *step,
+                          struct fetch *fetch, doubles max)
+{
+    for (int stage = 0; stage <= stages->last; stage++) {
+        struct region block = stages->parts[stage];
+        const int64_t lag = stages->depths[0] - stages->depths[stage];
+        const int64_t pairs = stage == 0 && pass_interpolates(stages->pass);
+        for (int axis = Y; axis < AXES; axis++) {
+            block.low[axis] = larger(block.low[axis], (step->low[axis] - lag + pairs) & ~pairs);
+            block.high[axis] = smaller(block.high[axis], (step->high[axis] - lag + pairs) & ~pairs);
+        }
+        if (block.low[Y] >= block.high[Y] || block.low[Z] >= block.high[Z])
+            continue;
+        if (stage == 0)
+            start_block(fine, coarse, stages->pass.start, &block);
+        else if (stage <= stages->halves)
+            relax_block(fine, stage - 1, &block, fetch);
+        else
+            max = residual_block(fine, stages->pass.takes_norm ? NULL : coarse,
+                                 u_after(fine, stages->halves).of[0], &block, fetch, max);
+        if (stage < stages->last)
+            fill_walls(fine, u_after(fine, stage), &block);
+    }
+    return max;
+}
+
+static double run_blocks(const struct box *fine, const struct box *coarse, struct pass pass,
+                         struct tile tile)
+{
+    const struct stages stages = stages_of(fine, pass);
+    const struct region *const all = &stages.parts[0];
+    struct fetch fetch = {0};
+    doubles max = {0};
+    struct region step = *all;
+    for (; step.low[Y] < all->high[Y]; step.low[Y] = step.high[Y]) {
+        step.high[Y] = allowed_cut(fine, &stages, Y, step.low[Y] + tile.rows);
+        plan_fetch(fine, &stages, step.low[Y], smaller(step.high[Y], all->high[Y]), &fetch);
+        for (step.low[Z] = all->low[Z]; step.low[Z] < all->high[Z]; step.low[Z] = step.high[Z]) {
+            step.high[Z] = allowed_cut(fine, &stages, Z, step.low[Z] + tile.planes);
+            fetch_planes(&fetch, step.high[Z], step.high[Z] - step.low[Z]);
+            max = run_stages(fine, coarse, &stages, &step, &fetch, max);
         }
     }
     return largest_lane(max);
@@ -154,14 +204,10 @@ static double blocked_pass(struct box *fine, const struct box *coarse, struct pa
         return fourth_reference_smoother.pass(fine, coarse, pass, tile);
     if (pass_interpolates(pass))
         interpolation_fill_ghosts(coarse, pass.start);
-    if (pass.start == START_KEEP)
-        complete_ghosts(fine);
-    if (pass.sweeps > 0) {
-        sweep(fine, coarse, pass.start, tile);
-        return 0;
-    }
-    return pass.takes_norm ? take_residual(fine, coarse, false, tile.rows)
-                           : take_residual(fine, coarse, true, tile.rows);
+    make_room(fine, pass);
+    const double max = run_blocks(fine, coarse, pass, tile);
+    fine->fields[FIELD_U] -= pass.sweeps * box_drift(fine);
+    return max;
 }
 
 const struct smoother SIMD_NAME(fourth_blocked) = {blocked_pass};

@@ -2,6 +2,7 @@
 #include "kernels/multigrid/coarsest.h"
 
 #include "kernels/multigrid/fourth_ghosts.h"
+#include "kernels/multigrid/fourth_operator.h"
 #include "kernels/multigrid/fourth_stencil.h"
 
 static void put_in_u(const struct box *box, const double *values)
@@ -16,8 +17,7 @@ static void apply(const struct box *box, const double *values, double *image)
     put_in_u(box, values);
     ghosts_fill(box, ghost_rule_of(box));
     FOR_EACH_CELL (box->own, x, y, z)
-        *image++ =
-            fourth_image_at(box, x, y, z) * box->fields[FIELD_INVERSE][box_index(box, x, y, z)];
+        *image++ = fourth_image_at(box, x, y, z) * fourth_inverse_diagonal(box, x, y, z);
 }
 
 static double dot(const double *a, const double *b, int64_t count)
@@ -45,7 +45,7 @@ void fourth_coarsest_iterate(const struct box *box, double *scratch)
     FOR_EACH_CELL (box->own, x, y, z) {
         const int64_t cell = box_index(box, x, y, z);
         solution[i] = 0;
-        residual[i] = box->fields[FIELD_F][cell] * box->fields[FIELD_INVERSE][cell];
+        residual[i] = box->fields[FIELD_F][cell] * fourth_inverse_diagonal(box, x, y, z);
         first[i] = direction[i] = residual[i];
         i++;
     }

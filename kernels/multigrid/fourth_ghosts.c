@@ -2,17 +2,6 @@
 
 #include "common/numbers.h"
 
-const struct ghost_rule QUADRATIC_GHOSTS = {.cells = 2, .near = {-2.5, 0.5}};
-
-const struct ghost_rule *ghost_rule_of(const struct box *box)
-{
-    static const struct ghost_rule QUARTIC = {
-        .cells = 4,
-        .near = {-77.0 / 12, 43.0 / 12, -17.0 / 12, 3.0 / 12},
-        .far = {-505.0 / 12, 335.0 / 12, -145.0 / 12, 27.0 / 12}};
-    return box->layout.n >= QUARTIC.cells ? &QUARTIC : &QUADRATIC_GHOSTS;
-}
-
 /* The cell next to a wall, and the way inward from it. */
 struct wall {
     int64_t first, inward;
@@ -45,31 +34,23 @@ static inline void extrapolate(const struct ghost_rule *rule, double *const at[2
         rule->near[0] * u[0] + rule->near[1] * u[1] + rule->near[2] * u[2] + rule->near[3] * u[3];
 }
 
-void ghosts_fill_x(const struct box *box, const struct ghost_rule *rule, struct coloured u,
-                   struct region part)
+static void fill_row_ends(const struct box *box, const struct ghost_rule *rule, struct wall wall,
+                          const struct region *held)
 {
     const struct ghost_rule weights = *rule;
-    struct wall walls[2];
-    for (int k = walls_of(box, &part, X, walls) - 1; k >= 0; k--) {
-        for (int64_t parity = 0; parity < 2; parity++) {
-            double *at[2 + GHOST_REACH];
-            for (int entry = 0; entry < 2 + GHOST_REACH; entry++) {
-                const int64_t x = coordinate_of(walls[k], rule, entry);
-                at[entry] =
-                    u.of[(x + parity) & 1] + box_index(box, x, box->origin[Y] + 1, box->origin[Z]);
-            }
-            for (int64_t z = part.low[Z]; z < part.high[Z]; z++) {
-                for (int64_t y = part.low[Y] + ((part.low[Y] + z + parity) & 1); y < part.high[Y];
-                     y += 2)
-                    extrapolate(&weights, at, box_row(box, y - 1, z));
-            }
-        }
+    double *at[2 + GHOST_REACH];
+    for (int entry = 0; entry < 2 + GHOST_REACH; entry++)
+        at[entry] = box->fields[FIELD_U] + box_index(box, coordinate_of(wall, rule, entry),
+                                                     box->origin[Y] + 1, box->origin[Z]);
+    for (int64_t z = held->low[Z]; z < held->high[Z]; z++) {
+        for (int64_t y = held->low[Y]; y < held->high[Y]; y++)
+            extrapolate(&weights, at, box_row(box, y - 1, z));
     }
 }
 
 /* Fills the rows past a wall of `axis`, which is y or z, at one coordinate along the other. */
-static void fill_rows(const struct box *box, const struct ghost_rule *rule, struct coloured u,
-                      int axis, struct wall wall, int64_t other)
+static void fill_rows(const struct box *box, const struct ghost_rule *rule, int axis,
+                      struct wall wall, int64_t other)
 {
     const struct ghost_rule weights = *rule;
     const int64_t used = box->used;
@@ -77,7 +58,7 @@ static void fill_rows(const struct box *box, const struct ghost_rule *rule, stru
         double *at[2 + GHOST_REACH];
         for (int entry = 0; entry < 2 + GHOST_REACH; entry++) {
             const int64_t along = coordinate_of(wall, rule, entry);
-            at[entry] = u.of[(odd + along + other) & 1] + odd * box->half +
+            at[entry] = box->fields[FIELD_U] + odd * box->half +
                         (axis == Y ? box_row(box, along, other) : box_row(box, other, along));
         }
 #pragma omp simd
@@ -86,33 +67,21 @@ static void fill_rows(const struct box *box, const struct ghost_rule *rule, stru
     }
 }
 
-void ghosts_fill_y(const struct box *box, const struct ghost_rule *rule, struct coloured u,
-                   struct region part)
-{
-    struct wall walls[2];
-    for (int k = walls_of(box, &part, Y, walls) - 1; k >= 0; k--) {
-        for (int64_t z = part.low[Z]; z < part.high[Z]; z++)
-            fill_rows(box, rule, u, Y, walls[k], z);
-    }
-}
-
-void ghosts_fill_z(const struct box *box, const struct ghost_rule *rule, struct coloured u,
-                   struct region part)
-{
-    const int64_t low = part.low[Y] == 0 ? -2 : part.low[Y];
-    const int64_t high = part.high[Y] + (part.high[Y] == box->layout.n ? 2 : 0);
-    struct wall walls[2];
-    for (int k = walls_of(box, &part, Z, walls) - 1; k >= 0; k--) {
-        for (int64_t y = low; y < high; y++)
-            fill_rows(box, rule, u, Z, walls[k], y);
-    }
-}
-
+/* Each axis takes in the ghosts of those before it, which fills the edges and corners. */
 void ghosts_fill(const struct box *box, const struct ghost_rule *rule)
 {
-    const struct coloured u = coloured_as_one(box->fields[FIELD_U]);
     const struct region held = box_held(box);
-    ghosts_fill_x(box, rule, u, held);
-    ghosts_fill_y(box, rule, u, held);
-    ghosts_fill_z(box, rule, u, held);
+    const int64_t low = held.low[Y] == 0 ? -2 : held.low[Y];
+    const int64_t high = held.high[Y] + (held.high[Y] == box->layout.n ? 2 : 0);
+    struct wall walls[2];
+    for (int k = walls_of(box, &held, X, walls) - 1; k >= 0; k--)
+        fill_row_ends(box, rule, walls[k], &held);
+    for (int k = walls_of(box, &held, Y, walls) - 1; k >= 0; k--) {
+        for (int64_t z = held.low[Z]; z < held.high[Z]; z++)
+            fill_rows(box, rule, Y, walls[k], z);
+    }
+    for (int k = walls_of(box, &held, Z, walls) - 1; k >= 0; k--) {
+        for (int64_t y = low; y < high; y++)
+            fill_rows(box, rule, Z, walls[k], y);
+    }
 }

@@ -13,30 +13,19 @@ struct ghost_rule {
     double near[GHOST_REACH], far[GHOST_REACH];
 };
 
-extern const struct ghost_rule QUADRATIC_GHOSTS;
+static const struct ghost_rule QUADRATIC_GHOSTS = {.cells = 2, .near = {-2.5, 0.5}};
+static const struct ghost_rule QUARTIC_GHOSTS = {
+    .cells = 4,
+    .near = {-77.0 / 12, 43.0 / 12, -17.0 / 12, 3.0 / 12},
+    .far = {-505.0 / 12, 335.0 / 12, -145.0 / 12, 27.0 / 12}};
+
 /* The quartic rule, or the quadratic one on a level that is too narrow for it. */
-const struct ghost_rule *ghost_rule_of(const struct box *box);
-
-/* A u whose red and black cells may be in different fields, as they are between two half sweeps. */
-struct coloured {
-    double *of[2];
-};
-
-static inline struct coloured coloured_as_one(double *field)
+static inline const struct ghost_rule *ghost_rule_of(const struct box *box)
 {
-    return (struct coloured){{field, field}};
+    return box->layout.n >= QUARTIC_GHOSTS.cells ? &QUARTIC_GHOSTS : &QUADRATIC_GHOSTS;
 }
 
-/* Each of these fills the ghosts past the walls that `part` touches along one axis. The rule's
- * cells must be up to date. They work on whole rows, and must be called in this order for the
- * edges. */
-void ghosts_fill_x(const struct box *box, const struct ghost_rule *rule, struct coloured u,
-                   struct region part);
-void ghosts_fill_y(const struct box *box, const struct ghost_rule *rule, struct coloured u,
-                   struct region part);
-void ghosts_fill_z(const struct box *box, const struct ghost_rule *rule, struct coloured u,
-                   struct region part);
-/* All three, for the box's u with its halo. */
+/* Fills the ghosts of u past every wall that the box or its halo touches. */
 void ghosts_fill(const struct box *box, const struct ghost_rule *rule);
 
 #endif

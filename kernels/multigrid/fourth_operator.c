@@ -54,31 +54,50 @@ static double diagonal_near_wall(const struct box *box, int64_t x, int64_t y, in
     return fourth_apply(box, &impulse, x, y, z);
 }
 
-static double diagonal_at(const struct box *box, int64_t x, int64_t y, int64_t z)
+static double usual_diagonal(const struct box *box, int64_t x, int64_t y, int64_t z)
 {
-    const int64_t at[AXES] = {x, y, z};
     double faces = 0;
     for (int axis = X; axis < AXES; axis++) {
-        if (at[axis] < 2 || at[axis] >= box->layout.n - 2)
-            return diagonal_near_wall(box, x, y, z);
         const double *const field = box->fields[FIELD_FACE_X + axis];
         faces += field[box_index(box, x, y, z)] +
                  field[box_index(box, x + (axis == X), y + (axis == Y), z + (axis == Z))];
     }
-    return 15.0 / 12 * faces;
+    return DIAGONAL_WEIGHT * faces;
+}
+
+/* NULL away from the walls. */
+static double *wall_factor_at(const struct box *box, int64_t x, int64_t y, int64_t z)
+{
+    double *const row = wall_factors_of_row(box, y, z);
+    if (row != NULL)
+        return row + box_index(box, x, box->origin[Y], box->origin[Z]);
+    if (!is_near_wall(box, x))
+        return NULL;
+    return wall_factors_of_ends(box, box_row(box, y, z) + (x & 1) * box->half) +
+           (x >= FOURTH_ORDER_REACH);
+}
+
+double fourth_inverse_diagonal(const struct box *box, int64_t x, int64_t y, int64_t z)
+{
+    const double *const factor = wall_factor_at(box, x, y, z);
+    return (factor != NULL ? *factor : 1) / usual_diagonal(box, x, y, z);
 }
 
 void fourth_operator_finish(const struct box *box)
 {
+    const struct region held = box_held(box);
     for (int axis = X; axis < AXES; axis++) {
         for (int across = X; across < AXES; across++) {
-            if (across != axis && box->own.low[across] == 0)
+            if (across != axis && held.low[across] == 0)
                 extrapolate_faces(box, axis, across, false);
-            if (across != axis && box->own.high[across] == box->layout.n)
+            if (across != axis && held.high[across] == box->layout.n)
                 extrapolate_faces(box, axis, across, true);
         }
     }
-    const struct region smoothed = layout_grown(&box->layout, box->own, 2);
-    FOR_EACH_CELL (smoothed, x, y, z)
-        box->fields[FIELD_INVERSE][box_index(box, x, y, z)] = 1 / diagonal_at(box, x, y, z);
+    const struct region smoothed = layout_grown(&box->layout, box->own, HALO - FOURTH_ORDER_REACH);
+    FOR_EACH_CELL (smoothed, x, y, z) {
+        double *const factor = wall_factor_at(box, x, y, z);
+        if (factor != NULL)
+            *factor = usual_diagonal(box, x, y, z) / diagonal_near_wall(box, x, y, z);
+    }
 }

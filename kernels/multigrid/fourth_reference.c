@@ -1,5 +1,7 @@
 /* The textbook pass of the fourth order: one loop over the box for each stage. */
+#include "common/numbers.h"
 #include "kernels/multigrid/fourth_interpolation.h"
+#include "kernels/multigrid/fourth_operator.h"
 #include "kernels/multigrid/fourth_stencil.h"
 
 #include <math.h>
@@ -33,21 +35,35 @@ static void start(const struct box *fine, const struct box *coarse, enum start h
     }
 }
 
-/* The stencil couples cells of one colour, so the new values wait in the spare field. */
+/* Empty if z is outside the region. */
+static struct region plane_of(struct region region, int64_t z)
+{
+    region.low[Z] = larger(region.low[Z], z);
+    region.high[Z] = smaller(region.high[Z], z + 1);
+    return region;
+}
+
+static double *change_at(const struct box *box, int64_t x, int64_t y, int64_t z)
+{
+    return box->ring + box_index(box, x, y, box->origin[Z] + z % (FOURTH_ORDER_REACH + 1));
+}
+
+/* The stencil couples cells of one colour, so a plane's changes wait until no cell reads it. */
 static void half_sweep(const struct box *box, int colour, int depth)
 {
     const struct region region = layout_grown(&box->layout, box->own, depth);
-    double *const u = box->fields[FIELD_U];
-    double *const change = box->fields[FIELD_SPARE];
     ghosts_fill(box, ghost_rule_of(box));
-    FOR_EACH_CELL (region, x, y, z) {
-        const int64_t cell = box_index(box, x, y, z);
-        change[cell] = ((x + y + z) & 1) == colour
-                           ? fourth_residual_at(box, x, y, z) * box->fields[FIELD_INVERSE][cell]
-                           : 0;
+    for (int64_t front = region.low[Z]; front < region.high[Z] + FOURTH_ORDER_REACH; front++) {
+        const struct region read = plane_of(region, front);
+        const struct region done = plane_of(region, front - FOURTH_ORDER_REACH);
+        FOR_EACH_CELL (read, x, y, z)
+            *change_at(box, x, y, z) =
+                ((x + y + z) & 1) == colour
+                    ? fourth_residual_at(box, x, y, z) * fourth_inverse_diagonal(box, x, y, z)
+                    : 0;
+        FOR_EACH_CELL (done, x, y, z)
+            box->fields[FIELD_U][box_index(box, x, y, z)] += *change_at(box, x, y, z);
     }
-    FOR_EACH_CELL (region, x, y, z)
-        u[box_index(box, x, y, z)] += change[box_index(box, x, y, z)];
 }
 
 static double output_at(const struct box *box, enum output output, int64_t x, int64_t y, int64_t z)
@@ -74,12 +90,9 @@ static double reference_pass(struct box *fine, const struct box *coarse, struct 
     (void)tile;
     if (pass.start != START_KEEP)
         start(fine, coarse, pass.start);
-    if (pass.sweeps > 0) {
-        half_sweep(fine, 0, 2);
-        half_sweep(fine, 1, 0);
-        return 0;
-    }
-    if (pass.output == OUTPUT_NONE || pass.output == OUTPUT_RESIDUAL)
+    for (int half = 0; half < 2 * pass.sweeps; half++)
+        half_sweep(fine, half % 2, fourth_pass_depth(pass, half + 1));
+    if (pass_takes_residual(pass))
         ghosts_fill(fine, ghost_rule_of(fine));
     if (pass.output != OUTPUT_NONE)
         restrict_plainly(fine, coarse, pass.output, output_at);

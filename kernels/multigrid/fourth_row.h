@@ -1,37 +1,31 @@
-/* The inner loops of the tuned fourth-order pass, each over one row. */
+/* The inner loop of the tuned fourth-order pass, which applies the operator to half a row. */
 #ifndef KERNELS_MULTIGRID_FOURTH_ROW_H
 #define KERNELS_MULTIGRID_FOURTH_ROW_H
 
-#include "kernels/multigrid/fourth_interpolation.h"
-#include "kernels/multigrid/restriction.h"
+#include "kernels/multigrid/fourth_fetch.h"
+#include "kernels/multigrid/fourth_operator.h"
 
-/* The cells of one colour in a row, which fill one half of it. Distances are in bytes, so that one
- * register and one pointer make an address. */
-struct run {
-    const double *same, *other; /* the place of these cells in the field of each colour */
-    const double *f;
-    int64_t apart;                /* from f to the faces of x, and so on to the next field */
-    int64_t down[AXES], up[AXES]; /* to a neighbour */
+/* In bytes, and in both directions, so that a pointer and one register make an address. */
+struct strides {
+    int64_t half[2], plane[2];
+    int64_t field; /* from f to the faces of x, and so on to the next field */
+    int64_t used;
 };
 
-INLINE struct run run_of(const struct box *box, struct coloured u, int colour, int64_t y, int64_t z)
+/* The cells of one colour in a row fill its even half or its `odd` one. */
+struct run {
+    struct strides strides;
+    int odd;
+    const double *same, *other; /* the place of these cells in the field of each colour */
+    const double *f;
+};
+
+INLINE struct strides strides_of(const struct box *box)
 {
-    const int64_t odd = (colour + y + z) & 1;
-    const int64_t place = box_row(box, y, z) + odd * box->half;
-    struct run run = {
-        .same = u.of[colour] + place,
-        .other = u.of[1 - colour] + place,
-        .f = box->fields[FIELD_F] + place,
-        .apart = 8 * (box->fields[FIELD_FACE_X] - box->fields[FIELD_F]),
-        .down = {8 * (odd ? -box->half : box->half - 1), -8 * box->row, -8 * box->plane},
-        .up = {0, 8 * box->row, 8 * box->plane}};
-    UNROLL
-    for (int axis = X; axis < AXES; axis++) {
-        OPAQUE(run.down[axis]);
-        OPAQUE(run.up[axis]);
-    }
-    run.up[X] = run.down[X] + 8;
-    return run;
+    return (struct strides){{-8 * box->half, 8 * box->half},
+                            {-8 * box->plane, 8 * box->plane},
+                            8 * (box->fields[FIELD_FACE_X] - box->fields[FIELD_F]),
+                            8 * box->used};
 }
 
 INLINE const double *beside(const double *cell, int64_t bytes)
@@ -39,163 +33,118 @@ INLINE const double *beside(const double *cell, int64_t bytes)
     return (const double *)((const char *)cell + bytes);
 }
 
-/* The same, as a pointer that stays in a register. */
-INLINE const double *pinned(const double *cell, int64_t bytes)
+INLINE const double *stepped(const double *cell, const int64_t stride[2], int steps)
 {
-    return moved(beside(cell, bytes), 0);
+    return beside(cell, steps < 0 ? -steps * stride[0] : steps * stride[1]);
 }
 
-/* The values one cell below and above along an axis. */
-struct pair {
-    doubles low, high;
+/* The values `i` cells along axis a and `j` along axis b from those at `place`. */
+INLINE doubles at(const struct run *run, const double *place, int a, int i, int b, int j)
+{
+    const int x = run->odd + (a == X) * i + (b == X) * j;
+    const int planes = (a == Z) * i + (b == Z) * j;
+    int halves = (x & 1) - run->odd + 2 * ((a == Y) * i + (b == Y) * j);
+    place = stepped(place, run->strides.plane, planes);
+    if (halves == 3 || halves == -3) { /* no address scales a register by 3 */
+        place = moved(stepped(place, run->strides.half, halves / 3), 0);
+        halves -= halves / 3;
+    } else if (planes != 0 && halves != 0) {
+        OPAQUE(place);
+    }
+    return load_doubles(stepped(place, run->strides.half, halves) + (x >> 1));
+}
+
+/* Holds a vector in a register, where the compiler would load it for each use. */
+INLINE doubles kept(doubles vector)
+{
+#if defined(__x86_64__) && (VECTOR_BYTES == 16 || defined(__AVX2__))
+    __asm__("" : "+v"(vector));
+#endif
+    return vector;
+}
+
+/* Adds the terms of the four faces of axes a and b that differentiate along the other of the two.
+ * They share the four diagonal neighbours in that plane. */
+INLINE doubles add_cross(const struct run *run, const double *const faces[AXES],
+                         const doubles slope[AXES], int a, int b, doubles sum)
+{
+    const doubles ll = kept(at(run, run->same, a, -1, b, -1));
+    const doubles lh = kept(at(run, run->same, a, -1, b, 1));
+    const doubles hl = kept(at(run, run->same, a, 1, b, -1));
+    const doubles hh = kept(at(run, run->same, a, 1, b, 1));
+    sum += (at(run, faces[a], a, 0, b, 1) - at(run, faces[a], a, 0, b, -1)) * (lh - ll - slope[b]);
+    sum += (at(run, faces[a], a, 1, b, 1) - at(run, faces[a], a, 1, b, -1)) * (hh - hl - slope[b]);
+    sum += (at(run, faces[b], b, 0, a, 1) - at(run, faces[b], b, 0, a, -1)) * (hl - ll - slope[a]);
+    sum += (at(run, faces[b], b, 1, a, 1) - at(run, faces[b], b, 1, a, -1)) * (hh - lh - slope[a]);
+    return sum;
+}
+
+struct equation {
+    doubles centre;
+    doubles residual; /* 48 (f - h^2 A u) */
+    doubles faces;    /* their sum */
 };
 
-INLINE struct pair pair_at(const struct run *run, const double *cell, int axis)
+INLINE struct equation equation_of(const struct run *run)
 {
-    return (struct pair){load_doubles(beside(cell, run->down[axis])),
-                         load_doubles(beside(cell, run->up[axis]))};
-}
-
-INLINE doubles change_along(const struct run *run, const double *cell, int axis)
-{
-    const struct pair pair = pair_at(run, cell, axis);
-    return pair.high - pair.low;
-}
-
-/* The terms of the four faces of axes a and b that differentiate along the other of the two.
- * They share the four diagonal neighbours in that plane. */
-INLINE doubles cross_terms(const struct run *run, const double *same, const double *faces[AXES][2],
-                           int a, int b, const doubles slope[AXES])
-{
-    const double *const below = pinned(same, run->down[a]);
-    const struct pair low = pair_at(run, below, b);
-    const struct pair high = pair_at(run, a == X ? below + 1 : pinned(same, run->up[a]), b);
-    return change_along(run, faces[a][0], b) * (low.high - low.low - slope[b]) +
-           change_along(run, faces[a][1], b) * (high.high - high.low - slope[b]) +
-           change_along(run, faces[b][0], a) * (high.low - low.low - slope[a]) +
-           change_along(run, faces[b][1], a) * (high.high - low.high - slope[a]);
-}
-
-/* f - h^2 A u, at the vector from entry i. */
-INLINE doubles residual_of(const struct run *run, int64_t i)
-{
-    const double *const same = moved(run->same, i), *const other = moved(run->other, i);
-    const double *const f = moved(run->f, i);
-    const doubles centre = 15 * load_doubles(same);
-    const double *faces[AXES][2];
+    struct equation it = {.centre = load_doubles(run->same), .faces = -(doubles){0}};
+    const double *faces[AXES];
     doubles slope[AXES];
-    doubles straight = 12 * load_doubles(f);
+    doubles straight = 12 * load_doubles(run->f);
     UNROLL
-    for (int axis = X; axis < AXES; axis++) {
-        faces[axis][0] = pinned(axis == X ? f : faces[axis - 1][0], run->apart);
-        faces[axis][1] = pinned(faces[axis][0], run->up[axis]);
-        const struct pair near = pair_at(run, other, axis);
-        const double *const far_low = axis == X ? same - 1 : beside(same, 2 * run->down[axis]);
-        const double *const far_high = axis == X ? same + 1 : beside(same, 2 * run->up[axis]);
-        const doubles both = near.low + near.high - centre;
-        straight += load_doubles(faces[axis][0]) * (14 * near.low + (both - load_doubles(far_low)));
-        straight +=
-            load_doubles(faces[axis][1]) * (14 * near.high + (both - load_doubles(far_high)));
-        slope[axis] = near.high - near.low;
+    for (int a = X; a < AXES; a++) {
+        faces[a] = moved(beside(a == X ? run->f : faces[a - 1], run->strides.field), 0);
+        const doubles low = kept(at(run, run->other, a, -1, a, 0));
+        const doubles high = kept(at(run, run->other, a, 1, a, 0));
+        const doubles low_face = kept(at(run, faces[a], a, 0, a, 0));
+        const doubles high_face = kept(at(run, faces[a], a, 1, a, 0));
+        const doubles both = low + high - 15 * it.centre;
+        straight += low_face * (14 * low + (both - at(run, run->same, a, -2, a, 0)));
+        straight += high_face * (14 * high + (both - at(run, run->same, a, 2, a, 0)));
+        slope[a] = high - low;
+        it.faces += low_face + high_face;
     }
-    const doubles cross = cross_terms(run, same, faces, Y, Z, slope) + 4 * straight;
-    return (1.0 / 48) * (cross + cross_terms(run, same, faces, X, Y, slope) +
-                         cross_terms(run, same, faces, X, Z, slope));
+    const doubles along_x = add_cross(run, faces, slope, X, Y, -(doubles){0});
+    it.residual = add_cross(run, faces, slope, Y, Z, 4 * straight) +
+                  add_cross(run, faces, slope, X, Z, along_x);
+    return it;
 }
 
-/* Meanwhile it fetches the whole row that is `ahead` doubles on. The two colours share the fields
- * between them, so that memory is equally busy during both. */
-INLINE void smooth_row(const struct box *box, struct coloured from, double *to, int colour,
-                       int64_t y, int64_t z, int64_t ahead)
+/* Stores the cells as relaxed with no wall near, or else their residual. */
+INLINE void half_row(struct run run, bool relaxes, double *to, struct fetch *fetch)
 {
-    static const int FETCHED[2][4] = {{FIELD_U, FIELD_F, FIELD_FACE_X},
-                                      {FIELD_FACE_Y, FIELD_FACE_Z, FIELD_INVERSE, FIELD_SPARE}};
-    const struct run run = run_of(box, from, colour, y, z);
-    const double *const inverse = beside(run.f, (FIELD_INVERSE - FIELD_F) * run.apart);
-    const int64_t next = box_row(box, y, z) + ahead;
-    to += run.same - from.of[colour];
-    for (int64_t i = 0; i < box->used; i += LANES) {
-        OPAQUE(i);
+    const double *const end = beside(run.same, run.strides.used);
+    const ptrdiff_t to_from_same = to - run.same;
+    struct cursor cursor = fetch->cursor;
+    for (; run.same < end; run.same += LANES, run.other += LANES, run.f += LANES) {
+        OPAQUE(run.same);
+        OPAQUE(run.other);
+        OPAQUE(run.f);
         UNROLL
-        for (int k = 0; k < 3 + colour; k++) {
-            UNROLL
-            for (int64_t line = 0; line < 2 * LANES; line += 8)
-                __builtin_prefetch(box->fields[FETCHED[colour][k]] + next + 2 * i + line);
+        for (int way = 0; way < 2; way++) {
+            OPAQUE(run.strides.half[way]);
+            OPAQUE(run.strides.plane[way]);
         }
-        store_doubles(to + i, load_doubles(run.same + i) +
-                                  load_doubles(inverse + i) * residual_of(&run, i));
+        fetch_some(&cursor);
+        const struct equation it = equation_of(&run);
+        store_doubles((double *)run.same + to_from_same, relaxes ? it.centre + it.residual * (1 / (48 * DIAGONAL_WEIGHT) / it.faces)
+                                  : 1.0 / 48 * it.residual);
     }
+    fetch_resume(fetch, cursor);
 }
 
-/* Adds the residual of one colour to the `earlier` sums, or else takes its maximum. */
-INLINE doubles residual_row(const struct box *box, int colour, int64_t y, int64_t z,
-                            const double *earlier, doubles max)
-{
-    const struct run run = run_of(box, coloured_as_one(box->fields[FIELD_U]), colour, y, z);
-    const int64_t odd = (colour + y + z) & 1;
-    const double *const own = box_weights(box, OWN) + odd * box->half;
-    double *const sums = box_weights(box, SUMS);
-    for (int64_t i = 0; i < box->used; i += STRIP * LANES) {
-        OPAQUE(i);
-        const double *const faces = moved(beside(run.f, run.apart) + 3 * box->plane, i);
-        __builtin_prefetch(run.f + 2 * box->plane + i);
-        __builtin_prefetch(run.same + 4 * box->plane + i);
-        UNROLL
-        for (int axis = X; axis < AXES; axis++)
-            __builtin_prefetch(beside(faces, axis * run.apart));
-        FOR_STRIP(k)
-        {
-            const int64_t j = i + k * LANES;
-            const doubles residual = residual_of(&run, j);
-            if (earlier != NULL)
-                store_doubles(sums + j, load_doubles(earlier + j) + residual);
-            else
-                max = larger_magnitude(max, residual * load_doubles(own + j));
-        }
+/* The loop needs every register, so each kind of it is a function of its own. */
+typedef void row_loop(const struct strides *strides, const double *same, const double *other,
+                      const double *f, double *to, struct fetch *fetch);
+#define ROW_LOOP(name, odd, relaxes)                                                               \
+    static __attribute__((noinline)) void name(const struct strides *strides, const double *same,  \
+        const double *other, const double *f, double *to, struct fetch *fetch)                     \
+    {                                                                                              \
+        half_row((struct run){*strides, odd, same, (relaxes) ? other : same, f}, relaxes, to, fetch); \
     }
-    return max;
-}
-
-/* Interpolates along y and z into a coarse row in the order of x, and then along x. */
-INLINE void interpolate_row(const struct box *fine, const struct box *coarse, enum start how,
-                            int64_t y, int64_t z)
-{
-    const int reach = interpolation_reach(how);
-    double *const line = box_weights(fine, BLEND);
-    const double *const parents =
-        coarse->fields[FIELD_U] + box_index(coarse, fine->origin[X] / 2, y >> 1, z >> 1);
-    const int64_t row = y & 1 ? -coarse->row : coarse->row;
-    const int64_t plane = z & 1 ? -coarse->plane : coarse->plane;
-    for (int64_t i = -1; 2 * i < fine->used + 2; i += LANES) {
-        doubles halves[2] = {{0}};
-        UNROLL
-        for (int k = -2 * reach; k < 2 * reach + 2; k++) {
-            const double *at = parents + i + (k >> 1) * plane + (k & 1) * coarse->half;
-            OPAQUE(at);
-            doubles sum = load_doubles(at);
-            UNROLL
-            for (int j = 1; j <= reach; j++)
-                sum += interpolation_weight(how, 0, j) *
-                       (load_doubles(at + j * row) - load_doubles(at - j * row));
-            halves[k & 1] += interpolation_weight(how, 0, k >> 1) * sum;
-        }
-        store_doubles(line + 2 * i, SHUFFLE(words, halves[0], halves[1], ZIP_LOW));
-        store_doubles(line + 2 * i + LANES, SHUFFLE(words, halves[0], halves[1], ZIP_HIGH));
-    }
-    double *const even = fine->fields[FIELD_U] + box_row(fine, y, z);
-    double *const odd = even + fine->half;
-    for (int64_t i = 0; i < fine->used; i += LANES) {
-        const doubles parent = load_doubles(line + i);
-        doubles slope = {0};
-        __builtin_prefetch(even + fine->plane + 2 * i);
-        UNROLL
-        for (int j = 1; j <= reach; j++)
-            slope += interpolation_weight(how, 0, j) *
-                     (load_doubles(line + i + j) - load_doubles(line + i - j));
-        const bool adds = how == START_CORRECT;
-        store_doubles(even + i, adds ? load_doubles(even + i) + (parent + slope) : parent + slope);
-        store_doubles(odd + i, adds ? load_doubles(odd + i) + (parent - slope) : parent - slope);
-    }
-}
+ROW_LOOP(relax_even, 0, true)
+ROW_LOOP(relax_odd, 1, true)
+ROW_LOOP(residual_even, 0, false)
+ROW_LOOP(residual_odd, 1, false)
 
 #endif

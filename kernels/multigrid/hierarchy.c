@@ -2,6 +2,7 @@
 
 #include "common/numbers.h"
 #include "kernels/multigrid/coarsest.h"
+#include "kernels/multigrid/fourth_operator.h"
 #include "kernels/multigrid/ring.h"
 
 #include <stdlib.h>
@@ -19,31 +20,44 @@ static double *arena_take(struct arena *arena, int64_t doubles)
     return run;
 }
 
-static void place_fields(struct arena *arena, struct box *boxes, int threads, int fields)
+static int64_t u_doubles(const struct box *box)
 {
-    for (int field = 0; field < fields; field++) {
-        for (struct box *box = boxes; box < boxes + threads; box++)
-            box->fields[field] = arena_take(arena, box->doubles);
-    }
+    return box->doubles + FOURTH_ORDER_DRIFTS * box_drift(box);
 }
 
-static int field_count(const struct box *box, bool variable)
+/* The fields from f on that lie together for each thread. */
+static int given_fields(const struct box *box)
 {
-    return box->layout.fourth_order ? FIELD_COUNT : variable ? FIELD_INVERSE : FIELD_FACE_X;
+    return box->layout.fourth_order ? FIELD_COUNT - FIELD_F : 1;
+}
+
+static void place_fields(struct arena *arena, struct box *boxes, int threads, int fields)
+{
+    for (struct box *box = boxes; box < boxes + threads; box++)
+        box->fields[FIELD_U] = box->lowest_u = arena_take(arena, u_doubles(box));
+    for (int first = FIELD_F; first < fields; first += given_fields(boxes)) {
+        for (struct box *box = boxes; box < boxes + threads; box++) {
+            for (int field = first; field < smaller(fields, first + given_fields(box)); field++)
+                box->fields[field] = arena_take(arena, box->doubles);
+        }
+    }
 }
 
 static int64_t place_all(struct hierarchy *it, double *block, bool variable, int rank)
 {
     struct arena arena = {block, 0};
     for (struct level *level = it->levels; level < it->levels + it->count; level++) {
-        place_fields(&arena, level->boxes, it->threads, field_count(level->boxes, variable));
+        place_fields(&arena, level->boxes, it->threads, variable ? FIELD_COUNT : FIELD_FACE_X);
         if (level->owns_coarsened)
             place_fields(&arena, level->coarsened, it->threads, 2);
         for (struct box *box = level->boxes; box < level->boxes + it->threads; box++) {
             double *const weights = arena_take(&arena, box_weight_doubles(box));
             if (block != NULL && box->exists)
                 box_attach_weights(box, weights);
-            if (box->exists && !box->layout.fourth_order) {
+            if (box->exists && box->layout.fourth_order) {
+                box->ring = arena_take(&arena, (FOURTH_ORDER_REACH + 1) * box->plane);
+                box->wall_factors = arena_take(&arena, wall_factor_doubles(box));
+            } else if (box->exists) {
                 box->ring = arena_take(&arena, ring_doubles(box));
                 box->widened = arena_take(&arena, box->plane + 4 * box->row);
             }
@@ -110,8 +124,11 @@ void hierarchy_plan(struct hierarchy *hierarchy, const struct decomposition *dec
         }
         plan_exchanges(hierarchy, layouts, index, rank);
     }
-    for (int thread = 0; thread < threads; thread++)
-        hierarchy->finest_doubles += hierarchy->levels[0].boxes[thread].doubles;
+    for (int thread = 0; thread < threads; thread++) {
+        const struct box *const box = &hierarchy->levels[0].boxes[thread];
+        hierarchy->u_doubles += u_doubles(box);
+        hierarchy->given_doubles += given_fields(box) * box->doubles;
+    }
     hierarchy->doubles = place_all(hierarchy, NULL, variable, rank);
 }
 

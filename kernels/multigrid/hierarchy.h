@@ -18,7 +18,9 @@ struct hierarchy {
     int threads;
     struct level levels[MAX_LEVELS];
     double *scratch, *inverse; /* for the coarsest solve */
-    int64_t finest_doubles;    /* a field of the finest level is one run over all threads */
+    /* On the finest level, the runs over all threads that start at u and at f. The second holds
+     * only what the solver is given. */
+    int64_t u_doubles, given_doubles;
     int64_t doubles;
     struct pages pages;
 };

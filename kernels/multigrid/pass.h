@@ -6,9 +6,6 @@
 #include "common/simd.h"
 #include "kernels/multigrid/box.h"
 
-/* Of the second order. A fourth-order pass has one sweep, or else an output. */
-#define MAX_PASS_SWEEPS 2
-
 enum start { START_KEEP, START_ZERO, START_INTERPOLATE, START_CORRECT };
 /* OUTPUT_F and OUTPUT_U have a pass to themselves. */
 enum output { OUTPUT_NONE, OUTPUT_RESIDUAL, OUTPUT_F, OUTPUT_U };
@@ -32,7 +29,7 @@ struct tile {
 };
 
 struct smoother {
-    /* It may swap the fine box's u and spare fields. */
+    /* It may move the fine box's u. */
     double (*pass)(struct box *fine, const struct box *coarse, struct pass pass, struct tile tile);
 };
 
@@ -51,10 +48,23 @@ static inline bool pass_interpolates(struct pass pass)
     return pass.start == START_INTERPOLATE || pass.start == START_CORRECT;
 }
 
+static inline bool pass_takes_residual(struct pass pass)
+{
+    return pass.output == OUTPUT_RESIDUAL || (pass.output == OUTPUT_NONE && pass.takes_norm);
+}
+
 /* Layers of halo that must be right after the start of a second-order pass. */
 static inline int pass_depth(struct pass pass)
 {
     return 2 * pass.sweeps + (pass.output == OUTPUT_RESIDUAL);
+}
+
+/* The same for the fourth order, after so many of its half sweeps. A cell reads the other colour
+ * only next to it, so each half sweep but the first needs just one more layer. */
+static inline int fourth_pass_depth(struct pass pass, int halves)
+{
+    const int left = 2 * pass.sweeps - halves;
+    return left + (halves == 0 && left > 0) + FOURTH_ORDER_REACH * pass_takes_residual(pass);
 }
 
 #endif

@@ -126,12 +126,12 @@ static int64_t array_spacing(const struct mix_probe *probe, struct mix mix)
 
 /* Each thread has one part of a stretch in every way, so that it only meets pages that it placed.
  */
-int64_t mix_stretch_bytes(const struct mix_probe *probe, bool is_split)
+int64_t mix_stretch_bytes(const struct mix_probe *probe, enum stretch stretch)
 {
     int64_t most = 0;
     for (const struct mix_way *way = probe->ways; way < probe->ways + probe->way_count; way++) {
-        const int64_t arrays = is_split ? larger(way->mix.reads, way->mix.writes + way->mix.updates)
-                                        : arrays_of(way->mix);
+        const int64_t arrays = (stretch != STRETCH_TO ? way->mix.reads : 0) +
+                               (stretch != STRETCH_FROM ? way->mix.writes + way->mix.updates : 0);
         most = larger(most, arrays * array_spacing(probe, way->mix));
     }
     return most * probe->threads;
@@ -139,7 +139,8 @@ int64_t mix_stretch_bytes(const struct mix_probe *probe, bool is_split)
 
 void mix_place(struct mix_probe *probe, void *memory)
 {
-    const int64_t part = mix_stretch_bytes(probe, false) / probe->threads;
+    probe->to_bytes = mix_stretch_bytes(probe, STRETCH_LONE);
+    const int64_t part = probe->to_bytes / probe->threads;
     probe->to = memory;
     probe->from = NULL;
 #pragma omp parallel for schedule(static) num_threads(probe->threads)
@@ -169,14 +170,16 @@ void mix_run(const struct mix_probe *probe, int64_t passes)
 {
     const struct mix_way *const way = &probe->ways[probe->chosen];
     const struct mix_loops *const loops = BUILDS[simd_widest()];
-    const int64_t part = mix_stretch_bytes(probe, probe->from != NULL) / probe->threads;
+    const int64_t to_part = probe->to_bytes / probe->threads / PAGE_BYTES * PAGE_BYTES;
+    const int64_t from_part = probe->from_bytes / probe->threads / PAGE_BYTES * PAGE_BYTES;
     const int64_t bytes = array_bytes(probe, way->mix);
     const int borrowed_reads = probe->from != NULL ? way->mix.reads : 0;
 #pragma omp parallel for schedule(static) num_threads(probe->threads)
     for (int thread = 0; thread < probe->threads; thread++) {
         double *arrays[MAX_MIX_ARRAYS] = {0};
         for (int i = 0; i < arrays_of(way->mix); i++)
-            arrays[i] = (double *)((i < borrowed_reads ? probe->from : probe->to) + thread * part +
+            arrays[i] = (double *)((i < borrowed_reads ? probe->from + thread * from_part
+                                                       : probe->to + thread * to_part) +
                                    (i < borrowed_reads ? i : i - borrowed_reads) *
                                        array_spacing(probe, way->mix));
         if (way->method == MIX_LIBRARY)

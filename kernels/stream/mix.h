@@ -47,8 +47,10 @@ struct mix_probe {
     struct mix_way ways[MAX_MIX_WAYS];
     int way_count, chosen;
     int64_t working_bytes;
-    /* Either one stretch of memory, `to`; or also `from`, of equal size, which is never written. */
+    /* Either one stretch of memory, `to`; or also `from`, which is never written. Each thread works
+     * in its own equal part of a stretch. */
     char *to, *from;
+    int64_t to_bytes, from_bytes;
 };
 
 /* The simplest mix whose shares are near the traffic's. All zeros give all zeros. */
@@ -58,8 +60,9 @@ void mix_name(struct mix mix, char *text, size_t room);
 
 /* With all the ways to move this mix; or for all zeros, those of every usual mix. */
 struct mix_probe mix_plan(struct mix mix, int threads, int64_t working_bytes);
-/* The size of `to`, and where `is_split` of `from` too, that every way needs. */
-int64_t mix_stretch_bytes(const struct mix_probe *probe, bool is_split);
+/* The size that every way needs of a lone stretch, or of `to` and `from` where there are two. */
+enum stretch { STRETCH_LONE, STRETCH_TO, STRETCH_FROM };
+int64_t mix_stretch_bytes(const struct mix_probe *probe, enum stretch stretch);
 /* Touches a stretch of its own, each part in the thread that will use it. */
 void mix_place(struct mix_probe *probe, void *memory);
 /* Read and written in one pass of the chosen way. */

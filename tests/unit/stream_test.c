@@ -96,10 +96,12 @@ TEST(the_nearest_mix_is_the_simplest_that_fits)
 /* The stretches have their exact size, so that ASan sees any step past them. */
 static void assert_traffic(struct mix_probe *probe, bool is_split)
 {
-    const size_t bytes = (size_t)mix_stretch_bytes(probe, is_split);
+    probe->to_bytes = mix_stretch_bytes(probe, is_split ? STRETCH_TO : STRETCH_LONE);
+    probe->from_bytes = mix_stretch_bytes(probe, STRETCH_FROM);
+    const size_t bytes = (size_t)probe->to_bytes, from_bytes = (size_t)probe->from_bytes;
     uint64_t *const to = memset(aligned_alloc(4096, bytes), 1, bytes);
-    uint64_t *const from = memset(aligned_alloc(4096, bytes), 1, bytes);
-    const uint64_t fresh = to[0];
+    uint64_t *const from = memset(aligned_alloc(4096, from_bytes), 1, from_bytes);
+    const uint64_t fresh = UINT64_C(0x0101010101010101);
     probe->to = (char *)to;
     probe->from = is_split ? (char *)from : NULL;
     mix_run(probe, 3);
@@ -110,8 +112,9 @@ static void assert_traffic(struct mix_probe *probe, bool is_split)
     for (size_t i = 0; i < bytes / 8; i++) {
         updated += to[i] == fresh + 3;
         untouched += to[i] == fresh;
-        assert_true(from[i] == fresh);
     }
+    for (size_t i = 0; i < from_bytes / 8; i++)
+        assert_true(from[i] == fresh);
     const double array = mix_amount(probe) / 8 / (mix.reads + mix.writes + 2 * mix.updates);
     assert_near(updated, array * mix.updates, 0);
     if (way->method != MIX_LIBRARY || mix.reads == 0) /* a copy of equal words shows nothing */
