@@ -166,11 +166,7 @@ static const char *choose_tile(void *state, int candidate)
     it->solver.tile = it->tiles[candidate];
     if (it->solver.tile.in_place_from == 0)
         return "in place";
-    const int length =
-        snprintf(it->tile_name, sizeof it->tile_name, "%" PRId64 " rows", it->solver.tile.rows);
-    if (it->solver.fourth_order)
-        snprintf(it->tile_name + length, sizeof it->tile_name - (size_t)length,
-                 ", %" PRId64 " deep", it->solver.tile.planes);
+    snprintf(it->tile_name, sizeof it->tile_name, "%" PRId64 " rows", it->solver.tile.rows);
     return it->tile_name;
 }
 

@@ -27,7 +27,8 @@ struct box box_shape(const struct layout *layout, int worker)
     const int64_t spare_planes = layout->fourth_order ? 2 : 1;
     const int64_t spare_rows = layout->fourth_order ? 3 : 1;
     box.origin[X] = held.low[X] & ~INT64_C(3);
-    box.origin[Y] = held.low[Y] - (layout->fourth_order ? (1 + MAX_PASS_SWEEPS) * FOURTH_ORDER_REACH : 1);
+    box.origin[Y] =
+        held.low[Y] - (layout->fourth_order ? (1 + MAX_PASS_SWEEPS) * FOURTH_ORDER_REACH : 1);
     box.origin[Z] = held.low[Z] - spare_planes;
     box.used = divide_up(held.high[X] - box.origin[X], 2);
     box.half = half_row_doubles(&box, &held);

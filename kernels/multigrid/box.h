@@ -9,8 +9,8 @@
 
 #include "kernels/multigrid/layout.h"
 
-#define MAX_PASS_SWEEPS 2 /* the fourth order has room for only one if the residual follows */
-#define HALO 5 /* four half sweeps, and in the second order a residual */
+#define MAX_PASS_SWEEPS 2     /* the fourth order has room for only one if the residual follows */
+#define HALO 5                /* four half sweeps, and in the second order a residual */
 #define FOURTH_ORDER_REACH 2  /* of the stencil */
 #define FOURTH_ORDER_DRIFTS 6 /* sweeps for which u has room: those of a V-cycle */
 #define MAX_TILE_ROWS 128

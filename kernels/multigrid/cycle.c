@@ -36,11 +36,13 @@ static void v_cycle(const struct cycle *cycle, int level, enum start start)
            (struct pass){start, sweeps.pre, OUTPUT_RESIDUAL, .red_is_dead = sweeps.post > 0});
     exchange_now(cycle, level, EXCHANGE_DOWN);
     const enum exchange_kind halo = cycle->sends_black_halo ? EXCHANGE_BLACK_HALO : EXCHANGE_U_HALO;
-        cycle->start_exchange(cycle->owner, level, halo);
+    cycle->start_exchange(cycle->owner, level, halo);
     v_cycle(cycle, level + 1, START_ZERO);
     exchange_now(cycle, level, EXCHANGE_UP);
-        cycle->finish_exchange(cycle->owner, level, halo);
-    smooth(cycle, level, (struct pass){START_CORRECT, .sweeps = sweeps.post, .takes_norm = cycle->fourth_order && level == 0});
+    cycle->finish_exchange(cycle->owner, level, halo);
+    smooth(cycle, level,
+           (struct pass){START_CORRECT, .sweeps = sweeps.post,
+                         .takes_norm = cycle->fourth_order && level == 0});
 }
 
 void cycle_v(const struct cycle *cycle)

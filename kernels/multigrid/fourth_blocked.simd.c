@@ -1,8 +1,8 @@
 /* The tuned fourth-order pass. Its speed depends on how little it keeps in the second-level cache.
  *
- * The box is cut along y and z into blocks, and each goes through all stages while it is in cache:
- * the start, the half sweeps and the residual. A stage lies behind the one before it by as far as
- * it reads that one's cells, and fills the ghosts of the rows that it has written.
+ * The box is cut along y into tiles. A tile goes plane by plane through all stages while it is in
+ * cache: the start, the half sweeps and the residual. A stage lies behind the one before it by as
+ * far as it reads that one's cells, and fills the ghosts of the rows that it has written.
  *
  * A half sweep may read only values from before it. So it writes its colour two rows and two planes
  * back, over cells that are dead and still in cache, and u drifts down with every sweep. The
@@ -18,7 +18,7 @@ enum { MAX_STAGES = 2 * MAX_PASS_SWEEPS + 2 };
 struct stages {
     struct pass pass;
     int halves, last;
-    int64_t depths[MAX_STAGES]; /* of the halo that each works on */
+    int64_t depths[MAX_STAGES]; /* of the halo that each works on; it lags by what it leaves out */
     struct region parts[MAX_STAGES];
 };
 
@@ -54,7 +54,7 @@ static void make_room(struct box *box, struct pass pass)
 }
 
 /* The half sweep after `halves` others. */
-static __attribute__((noinline)) void relax_block(const struct box *fine, int halves, const struct region *block,
+static void relax_block(const struct box *fine, int halves, const struct region *block,
                         struct fetch *fetch)
 {
     const struct box box = *fine; /* a copy, which the compiler knows that no store changes */
@@ -65,7 +65,8 @@ static __attribute__((noinline)) void relax_block(const struct box *fine, int ha
     const int64_t low = block->low[Y], high = block->high[Y];
     for (int64_t z = block->low[Z]; z < block->high[Z]; z++) {
         bool odd = (colour + low + z) & 1;
-        for (int64_t y = low, row = box_row(&box, y, z); y < high; y++, row += box.row, odd = !odd) {
+        for (int64_t y = low, row = box_row(&box, y, z); y < high;
+             y++, row += box.row, odd = !odd) {
             const int64_t i = odd ? row + box.half : row;
             (odd ? relax_odd : relax_even)(&strides, same + i, other + i, box.fields[FIELD_F] + i,
                                            same + i - box_drift(&box), fetch);
@@ -74,37 +75,57 @@ static __attribute__((noinline)) void relax_block(const struct box *fine, int ha
     }
 }
 
+/* These two take the residual of the rows that one coarse row covers, from the scratch rows. */
+INLINE void restrict_four_rows(const struct box *box, const struct box *coarse, int64_t y,
+                               int64_t z)
+{
+    double *const sums = box_weights(box, SUMS);
+    for (int64_t i = 0; i < box->used; i += LANES) {
+        doubles sum = -(doubles){0};
+        UNROLL
+        for (int row = 0; row < 4; row++) {
+            const double *const even = box_weights(box, BLEND + row) + i;
+            sum += load_doubles(even) + load_doubles(even + box->half);
+        }
+        store_doubles(sums + i, sum);
+    }
+    store_coarse_row(box, coarse, sums, y, z, coarse->plane);
+}
+
+INLINE doubles largest_of_four_rows(const struct box *box, doubles max)
+{
+    for (int64_t half = 0; half < box->row; half += box->half) {
+        for (int64_t i = half; i < half + box->used; i += LANES) {
+            doubles largest = {0};
+            UNROLL
+            for (int row = 0; row < 4; row++)
+                largest =
+                    larger_magnitude(largest, load_doubles(box_weights(box, BLEND + row) + i));
+            max = larger_magnitude(max, largest * load_doubles(box_weights(box, OWN) + i));
+        }
+    }
+    return max;
+}
+
 /* Restricts the residual, or takes it into the maximum if there is no coarse box. */
-static __attribute__((noinline)) doubles residual_block(const struct box *fine, const struct box *coarse, double *u,
+static doubles residual_block(const struct box *fine, const struct box *coarse, double *u,
                               const struct region *block, struct fetch *fetch, doubles max)
 {
     const struct box box = *fine;
     const struct strides strides = strides_of(fine);
-    double *const sums = box_weights(&box, SUMS), *const parts = box_weights(&box, BLEND);
-    const int64_t apart = box_weights(&box, BLEND + 1) - parts;
     for (int64_t z = block->low[Z]; z < block->high[Z]; z += 2) {
         for (int64_t y = block->low[Y]; y < block->high[Y]; y += 2) {
             for (int64_t part = 0; part < 8; part++) {
                 const int64_t half = part % 2 * box.half;
                 const int64_t i = box_row(&box, y + part / 2 % 2, z + part / 4) + half;
-                (part % 2 ? residual_odd : residual_even)(&strides, u + i, u + i, box.fields[FIELD_F] + i, parts + part / 2 * apart + half, fetch);
-            }
-            for (int64_t i = 0; i < box.used; i += LANES) {
-                doubles sum = {0}, largest = {0};
-                UNROLL
-                for (int64_t part = 0; part < 8; part++) {
-                    const int64_t place = part % 2 * box.half + i;
-                    const doubles residual = load_doubles(parts + part / 2 * apart + place);
-                    if (coarse != NULL)
-                        sum += residual;
-                    else
-                        largest = larger_magnitude(largest, residual * load_doubles(box_weights(&box, OWN) + place));
-                }
-                store_doubles(sums + i, sum);
-                max = larger_magnitude(max, largest);
+                row_loop *const loop = part % 2 ? residual_odd : residual_even;
+                loop(&strides, u + i, u + i, box.fields[FIELD_F] + i,
+                     box_weights(&box, BLEND + part / 2) + half, fetch);
             }
             if (coarse != NULL)
-                store_coarse_row(&box, coarse, sums, y, z, coarse->plane);
+                restrict_four_rows(&box, coarse, y, z);
+            else
+                max = largest_of_four_rows(&box, max);
         }
     }
     return max;
@@ -129,7 +150,7 @@ static void plan_fetch(const struct box *box, const struct stages *stages, int64
     /* A run is left only after a half row, so on average half of one is spent past its end. */
     const int64_t half_rows = (high - low) * (2 * stages->last - stages->halves) - FIELD_COUNT / 2;
     fetch->stride =
-        (uintptr_t)divide_up(bytes, larger(half_rows, 1) * larger(FETCHES, 1) * divide_up(box->used, LANES));
+        (uintptr_t)divide_up(bytes, larger(half_rows, 1) * FETCHES * divide_up(box->used, LANES));
     fetch->plane_bytes = (uintptr_t)(8 * box->plane);
 }
 
@@ -155,7 +176,7 @@ static doubles run_stages(const struct box *fine, const struct box *coarse,
     for (int stage = 0; stage <= stages->last; stage++) {
         struct region block = stages->parts[stage];
         const int64_t lag = stages->depths[0] - stages->depths[stage];
-        const int64_t pairs = stage == 0 && pass_interpolates(stages->pass);
+        const int64_t pairs = stage == 0 && pass_interpolates(stages->pass); /* rounds up to even */
         for (int axis = Y; axis < AXES; axis++) {
             block.low[axis] = larger(block.low[axis], (step->low[axis] - lag + pairs) & ~pairs);
             block.high[axis] = smaller(block.high[axis], (step->high[axis] - lag + pairs) & ~pairs);
@@ -187,7 +208,7 @@ static double run_blocks(const struct box *fine, const struct box *coarse, struc
         step.high[Y] = allowed_cut(fine, &stages, Y, step.low[Y] + tile.rows);
         plan_fetch(fine, &stages, step.low[Y], smaller(step.high[Y], all->high[Y]), &fetch);
         for (step.low[Z] = all->low[Z]; step.low[Z] < all->high[Z]; step.low[Z] = step.high[Z]) {
-            step.high[Z] = allowed_cut(fine, &stages, Z, step.low[Z] + tile.planes);
+            step.high[Z] = allowed_cut(fine, &stages, Z, step.low[Z] + 1);
             fetch_planes(&fetch, step.high[Z], step.high[Z] - step.low[Z]);
             max = run_stages(fine, coarse, &stages, &step, &fetch, max);
         }

@@ -45,9 +45,9 @@ INLINE void fetch_next_run(struct fetch *it)
                                  it->stride};
     it->end = it->cursor.next + it->runs[it->field].bytes;
     if (++it->field == FIELD_COUNT) {
- it->field = 0;
- it->plane++;
-}
+        it->field = 0;
+        it->plane++;
+    }
 }
 
 /* Takes the cursor back from a row's loop. */

@@ -5,6 +5,8 @@
 #include "kernels/multigrid/fourth_fetch.h"
 #include "kernels/multigrid/fourth_operator.h"
 
+#include <stddef.h>
+
 /* In bytes, and in both directions, so that a pointer and one register make an address. */
 struct strides {
     int64_t half[2], plane[2];
@@ -127,8 +129,9 @@ INLINE void half_row(struct run run, bool relaxes, double *to, struct fetch *fet
         }
         fetch_some(&cursor);
         const struct equation it = equation_of(&run);
-        store_doubles((double *)run.same + to_from_same, relaxes ? it.centre + it.residual * (1 / (48 * DIAGONAL_WEIGHT) / it.faces)
-                                  : 1.0 / 48 * it.residual);
+        store_doubles((double *)run.same + to_from_same,
+                      relaxes ? it.centre + it.residual * (1 / (48 * DIAGONAL_WEIGHT) / it.faces)
+                              : 1.0 / 48 * it.residual);
     }
     fetch_resume(fetch, cursor);
 }
@@ -138,9 +141,11 @@ typedef void row_loop(const struct strides *strides, const double *same, const d
                       const double *f, double *to, struct fetch *fetch);
 #define ROW_LOOP(name, odd, relaxes)                                                               \
     static __attribute__((noinline)) void name(const struct strides *strides, const double *same,  \
-        const double *other, const double *f, double *to, struct fetch *fetch)                     \
+                                               const double *other, const double *f, double *to,   \
+                                               struct fetch *fetch)                                \
     {                                                                                              \
-        half_row((struct run){*strides, odd, same, (relaxes) ? other : same, f}, relaxes, to, fetch); \
+        half_row((struct run){*strides, odd, same, (relaxes) ? other : same, f}, relaxes, to,      \
+                 fetch);                                                                           \
     }
 ROW_LOOP(relax_even, 0, true)
 ROW_LOOP(relax_odd, 1, true)

@@ -66,7 +66,7 @@ INLINE void interpolate_rows(const struct box *fine, const struct box *coarse, e
 }
 
 /* A block that is interpolated has even bounds. */
-static __attribute__((noinline)) void start_block(const struct box *fine, const struct box *coarse, enum start how,
+static void start_block(const struct box *fine, const struct box *coarse, enum start how,
                         const struct region *block)
 {
     const struct box box = *fine; /* a copy, which the compiler knows that no store changes */

@@ -2,6 +2,7 @@
 #ifndef KERNELS_MULTIGRID_FOURTH_WALLS_H
 #define KERNELS_MULTIGRID_FOURTH_WALLS_H
 
+#include "common/numbers.h"
 #include "common/vector.h"
 #include "kernels/multigrid/fourth_ghosts.h"
 #include "kernels/multigrid/fourth_operator.h"
@@ -21,26 +22,50 @@ INLINE bool has_high_end(const struct box *box)
     return box->origin[X] + 2 * box->used == box->layout.n;
 }
 
-/* Scales the changes that a half sweep made to these rows by the wall factors. `old` is where its
- * colour was before. */
-INLINE void mend_rows(const struct box *box, double *old, int colour, int64_t low, int64_t high, int64_t z)
+/* These scale the changes that a half sweep made by the wall factors. `old` is where its colour was
+ * before. */
+INLINE void mend_whole_rows(const struct box *box, double *old, int colour, int64_t low,
+                            int64_t high, int64_t z)
 {
-    const int64_t last = box->used - 1;
     for (int64_t y = low; y < high; y++) {
-        const int64_t half = ((colour + y + z) & 1) * box->half, place = box_row(box, y, z) + half;
-        const double *const from = old + place, *const factors = wall_factors_of_row(box, y, z);
-        const double *const ends = wall_factors_of_ends(box, place);
-        double *const to = old + place - box_drift(box);
-        for (int64_t i = 0; factors != NULL && i <= last; i += LANES) {
+        const int64_t half = ((colour + y + z) & 1) * box->half;
+        const double *const factors = wall_factors_of_row(box, y, z) + half;
+        double *const from = old + box_row(box, y, z) + half, *const to = from - box_drift(box);
+        for (int64_t i = 0; i < box->used; i += LANES) {
             const doubles before = load_doubles(from + i);
-            store_doubles(to + i, before + (load_doubles(to + i) - before) *
-                                               load_doubles(factors + half + i));
+            store_doubles(to + i,
+                          before + (load_doubles(to + i) - before) * load_doubles(factors + i));
         }
-        if (factors == NULL && has_low_end(box))
-            to[0] = from[0] + (to[0] - from[0]) * ends[0];
-        if (factors == NULL && has_high_end(box))
-            to[last] = from[last] + (to[last] - from[last]) * ends[1];
     }
+}
+
+/* Of every other row, from y on. */
+INLINE void mend_row_ends(const struct box *box, double *old, int colour, int64_t y, int64_t high,
+                          int64_t z)
+{
+    const int64_t place = box_row(box, y, z) + ((colour + y + z) & 1) * box->half;
+    const int64_t step = 2 * box->row, last = box->used - 1;
+    const double *from = old + place, *factors = wall_factors_of_ends(box, place);
+    double *to = old + place - box_drift(box);
+    const bool low_end = has_low_end(box), high_end = has_high_end(box);
+    for (; y < high; y += 2, from += step, factors += step, to += step) {
+        if (low_end)
+            to[0] = from[0] + (to[0] - from[0]) * factors[0];
+        if (high_end)
+            to[last] = from[last] + (to[last] - from[last]) * factors[1];
+    }
+}
+
+INLINE void mend_rows(const struct box *box, double *old, int colour, int64_t low, int64_t high,
+                      int64_t z)
+{
+    const int64_t first =
+        is_near_wall(box, z) ? high : smaller(larger(low, FOURTH_ORDER_REACH), high);
+    const int64_t end = larger(first, smaller(high, box->layout.n - FOURTH_ORDER_REACH));
+    mend_whole_rows(box, old, colour, low, first, z);
+    for (int64_t y = first; y < first + 2; y++)
+        mend_row_ends(box, old, colour, y, end, z);
+    mend_whole_rows(box, old, colour, end, high, z);
 }
 
 /* For doubles and for vectors. */
@@ -57,7 +82,8 @@ INLINE void extrapolate_cell(double *first, double *second, int64_t inward)
 }
 
 /* Of every other row of a plane, from y on: these have their colours in the same halves. */
-INLINE void fill_row_ends(const struct box *box, struct coloured u, int64_t y, int64_t high, int64_t z)
+INLINE void fill_row_ends(const struct box *box, struct coloured u, int64_t y, int64_t high,
+                          int64_t z)
 {
     double *even = u.of[(y + z) & 1] + box_row(box, y, z);
     double *odd = u.of[(y + z + 1) & 1] + box_row(box, y, z) + box->half;
@@ -93,7 +119,7 @@ static void fill_past_wall(const struct box *box, struct coloured u, int64_t y, 
 }
 
 /* The ghosts past the walls that a block touches. It must hold their rules' cells. */
-static __attribute__((noinline)) void fill_walls(const struct box *box, struct coloured u, const struct region *block)
+static void fill_walls(const struct box *box, struct coloured u, const struct region *block)
 {
     const int64_t n = box->layout.n, low = block->low[Y], high = block->high[Y];
     for (int64_t z = block->low[Z]; z < block->high[Z]; z++) {

@@ -109,8 +109,9 @@ static int64_t depth_of(const struct layout *layout, enum exchange_kind kind)
                                                    [EXCHANGE_DOWN] = HALO - 1,
                                                    [EXCHANGE_UP] = (HALO + 1) / 2};
     static const int64_t FOURTH[EXCHANGE_COUNT] = {[EXCHANGE_U_HALO] = HALO,
-        [EXCHANGE_F_HALO] = HALO - FOURTH_ORDER_REACH, [EXCHANGE_DOWN] = HALO - FOURTH_ORDER_REACH,
-        [EXCHANGE_UP] = (HALO + 1) / 2 + 2};
+                                                   [EXCHANGE_F_HALO] = HALO - FOURTH_ORDER_REACH,
+                                                   [EXCHANGE_DOWN] = HALO - FOURTH_ORDER_REACH,
+                                                   [EXCHANGE_UP] = (HALO + 1) / 2 + 2};
     return (layout->fourth_order ? FOURTH : SECOND)[kind];
 }
 

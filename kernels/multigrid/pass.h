@@ -22,7 +22,6 @@ struct pass {
 /* How a tuned pass cuts its box so that its work stays in cache. It never changes the result. */
 struct tile {
     int64_t rows;      /* along y; even, from 4 to MAX_TILE_ROWS */
-    int64_t planes;    /* along z; only the fourth order cuts there */
     int in_place_from; /* the first level of the second order that is not tiled, but passed in place
                         */
     bool bypass;       /* the level does not fit the cache, so u is written past it */

@@ -49,7 +49,8 @@ static void count_pass(void *owner, int level, struct pass pass)
 {
     const struct planner *const it = owner;
     const struct layout *const layout = &it->levels[level];
-    const double fourth_order_share = pass.output == OUTPUT_F ? 0.1 : pass.sweeps + pass_takes_residual(pass);
+    const double fourth_order_share =
+        pass.output == OUTPUT_F ? 0.1 : pass.sweeps + pass_takes_residual(pass);
     double cells = it->decomposition->threads *
                    (layout->fourth_order ? fourth_order_share : (pass.sweeps + 1) / 3.0);
     for (int axis = X; axis < AXES; axis++) {

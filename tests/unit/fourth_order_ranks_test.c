@@ -17,12 +17,6 @@ static void solve(struct solver *solver)
     solver_full_cycle(solver);
 }
 
-static void choose_blocks(struct solver *solver, uint64_t *seed)
-{
-    solver->tile.rows = 4 + 2 * random_below(seed, 4);
-    solver->tile.planes = 1 + random_below(seed, 4);
-}
-
 TEST(any_ranks_threads_width_and_blocks_give_the_lone_references_answer)
 {
     static const int64_t SIZES[] = {8, 12, 20, 32};
@@ -38,7 +32,7 @@ TEST(any_ranks_threads_width_and_blocks_give_the_lone_references_answer)
             solver.execution.simd = (enum simd)larger(simd, 0);
             solver.reference = simd < 0;
             load_lopsided(&solver);
-            choose_blocks(&solver, &seed);
+            solver.tile.rows = 4 + 2 * random_below(&seed, 4);
             solve(&solver);
             assert_int_equal(cells_apart(&solver, &lone), 0);
             assert_near(solver.f_max, lone.f_max, 1e-12);
@@ -55,14 +49,14 @@ TEST(any_number_of_sweeps_gives_the_lone_references_answer)
     static const struct smoothing SWEEPS[] = {{1, 2}, {2, 1}, {4, 5}};
     uint64_t seed = 32 + (uint64_t)ranks_sum(1);
     for (size_t i = 0; i < COUNT_OF(SWEEPS); i++) {
-        struct solver lone = settings_of(MPI_COMM_SELF, 1, 16);
-        struct solver solver = settings_of(MPI_COMM_WORLD, 1 + (int)i, 16);
+        struct solver lone = settings_of(MPI_COMM_SELF, 1, 12);
+        struct solver solver = settings_of(MPI_COMM_WORLD, 1 + (int)i, 12);
         lone.reference = true;
         lone.smoothing = solver.smoothing = SWEEPS[i];
         solver.execution.simd = (enum simd)random_below(&seed, SIMD_COUNT);
         load_lopsided(&lone);
         load_lopsided(&solver);
-        choose_blocks(&solver, &seed);
+        solver.tile.rows = 4 + 2 * random_below(&seed, 4);
         solve_both_ways(&lone);
         solve_both_ways(&solver);
         assert_int_equal(cells_apart(&solver, &lone), 0);
