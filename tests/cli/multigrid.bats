@@ -26,7 +26,7 @@ probe='def probe(name): .probes[name].samples | sort | (.[(length - 1) / 2 | flo
 
 @test "the model prices order=4, which sends more than order=2" {
     measure multigrid n=512 order=2,4 on=model network=torus:4x4x4 compute_rate=100M
-    holds '[.cases[].breakdown[0].messages] | .[1] > 1.5 * .[0] and .[0] > 0'
+    holds '[.cases[].breakdown[0].messages] | 3 * .[1] == 4 * .[0] and .[0] > 0' # 8 exchanges against 6
     holds '[.cases[].breakdown | length] == [8, 9]'
 }
 
