@@ -8,7 +8,7 @@ load two_cards
 across() {
     printf '%s\n' "${@:3}" >"$1.suite"
     # shellcheck disable=SC2086 # the variables are words
-    GUEST_SECONDS=900 guest a env UCX_UD_VERBS_ETH_DGID_CHECK=n $2 "$HEADROOM_BUILD/headroom" run "$1.suite" launches=1 budget=10ms \
+    GUEST_SECONDS=900 guest a env UCX_UD_VERBS_ETH_DGID_CHECK=n $2 "$HEADROOM_BUILD/headroom" run "$1.suite" launches=1 budget=10ms deadline=10m \
         counters=none --out "$1" --hostfile hosts --launcher-args "-launcher rsh -launcher-exec $SHARED/remote-shell"
 }
 
