@@ -59,7 +59,7 @@ INLINE doubles at(const struct run *run, const double *place, int a, int i, int 
 /* Holds a vector in a register, where the compiler would load it for each use. */
 INLINE doubles kept(doubles vector)
 {
-#if defined(__x86_64__) && (VECTOR_BYTES == 16 || defined(__AVX2__))
+#if defined(__AVX512F__) || (defined(__AVX2__) && VECTOR_BYTES <= 32)
     __asm__("" : "+v"(vector));
 #endif
     return vector;

@@ -9,7 +9,8 @@ enum {
     SMALLEST_HALVED = 8,              /* three cells a side cannot represent the smoothest error */
     FOURTH_ORDER_SMALLEST_HALVED = 4, /* as in HPGMG */
     MIN_FINEST_SIDE = 4,
-    MIN_COARSE_SIDE = 16, /* below this a box is mostly halo, so boxes merge */
+    MIN_COARSE_SIDE = 16,             /* below this a box is mostly halo, so boxes merge */
+    FOURTH_ORDER_MIN_COARSE_SIDE = 8, /* along y and z: a cell costs several times as much */
 };
 
 bool multigrid_size_works(int64_t n)
@@ -55,10 +56,14 @@ int layout_levels(const struct decomposition *decomposition, struct layout *leve
         const bool coarsest =
             level.n % 2 != 0 ||
             level.n < (level.fourth_order ? FOURTH_ORDER_SMALLEST_HALVED : SMALLEST_HALVED);
-        const int64_t max = level.n / (count == 1 ? MIN_FINEST_SIDE : MIN_COARSE_SIDE);
         level.unit = coarsest ? 1 : 2;
-        for (int axis = X; axis < AXES; axis++)
-            level.boxes[axis] = coarsest ? 1 : (int)smaller(level.workers[axis], larger(max, 1));
+        for (int axis = X; axis < AXES; axis++) {
+            const int64_t side = count == 1                        ? MIN_FINEST_SIDE
+                                 : level.fourth_order && axis != X ? FOURTH_ORDER_MIN_COARSE_SIDE
+                                                                   : MIN_COARSE_SIDE;
+            level.boxes[axis] =
+                coarsest ? 1 : (int)smaller(level.workers[axis], larger(level.n / side, 1));
+        }
         levels[count - 1] = level;
         if (coarsest)
             return count;
