@@ -81,18 +81,13 @@ INLINE doubles add_cross(const struct run *run, const double *const faces[AXES],
     return sum;
 }
 
-struct equation {
-    doubles centre;
-    doubles residual; /* 48 (f - h^2 A u) */
-    doubles faces;    /* their sum */
-};
-
-INLINE struct equation equation_of(const struct run *run)
+/* The cells as relaxed with no wall near, or else their residual. Relaxing replaces a cell by what
+ * its neighbours give, so it leaves out the cell's own term. */
+INLINE doubles result_of(const struct run *run, bool relaxes)
 {
-    struct equation it = {.centre = load_doubles(run->same), .faces = -(doubles){0}};
+    const doubles centre = relaxes ? (doubles){0} : load_doubles(run->same);
     const double *faces[AXES];
-    doubles slope[AXES];
-    doubles straight = 12 * load_doubles(run->f);
+    doubles slope[AXES], straight = 12 * load_doubles(run->f), diagonal = -(doubles){0};
     UNROLL
     for (int a = X; a < AXES; a++) {
         faces[a] = moved(beside(a == X ? run->f : faces[a - 1], run->strides.field), 0);
@@ -100,19 +95,18 @@ INLINE struct equation equation_of(const struct run *run)
         const doubles high = kept(at(run, run->other, a, 1, a, 0));
         const doubles low_face = kept(at(run, faces[a], a, 0, a, 0));
         const doubles high_face = kept(at(run, faces[a], a, 1, a, 0));
-        const doubles both = low + high - 15 * it.centre;
-        straight += low_face * (14 * low + (both - at(run, run->same, a, -2, a, 0)));
-        straight += high_face * (14 * high + (both - at(run, run->same, a, 2, a, 0)));
+        straight += low_face * (15 * (low - centre) + (high - at(run, run->same, a, -2, a, 0)));
+        straight += high_face * (15 * (high - centre) + (low - at(run, run->same, a, 2, a, 0)));
         slope[a] = high - low;
-        it.faces += low_face + high_face;
+        diagonal += low_face + high_face;
     }
+    const doubles scale =
+        relaxes ? kept(1 / (48 * DIAGONAL_WEIGHT) / diagonal) : 1.0 / 48 + (doubles){0};
     const doubles along_x = add_cross(run, faces, slope, X, Y, -(doubles){0});
-    it.residual = add_cross(run, faces, slope, Y, Z, 4 * straight) +
-                  add_cross(run, faces, slope, X, Z, along_x);
-    return it;
+    return scale * (add_cross(run, faces, slope, Y, Z, 4 * straight) +
+                    add_cross(run, faces, slope, X, Z, along_x));
 }
 
-/* Stores the cells as relaxed with no wall near, or else their residual. */
 INLINE void half_row(struct run run, bool relaxes, double *to, struct fetch *fetch)
 {
     const double *const end = beside(run.same, run.strides.used);
@@ -128,10 +122,7 @@ INLINE void half_row(struct run run, bool relaxes, double *to, struct fetch *fet
             OPAQUE(run.strides.plane[way]);
         }
         fetch_some(&cursor);
-        const struct equation it = equation_of(&run);
-        store_doubles((double *)run.same + to_from_same,
-                      relaxes ? it.centre + it.residual * (1 / (48 * DIAGONAL_WEIGHT) / it.faces)
-                              : 1.0 / 48 * it.residual);
+        store_doubles((double *)run.same + to_from_same, result_of(&run, relaxes));
     }
     fetch_resume(fetch, cursor);
 }
