@@ -65,22 +65,23 @@ static double usual_diagonal(const struct box *box, int64_t x, int64_t y, int64_
     return DIAGONAL_WEIGHT * faces;
 }
 
-/* NULL away from the walls. */
+static bool has_wall_factor(const struct box *box, int64_t x, int64_t y, int64_t z)
+{
+    return is_near_wall(box, x) || is_near_wall(box, y) || is_near_wall(box, z);
+}
+
 static double *wall_factor_at(const struct box *box, int64_t x, int64_t y, int64_t z)
 {
-    double *const row = wall_factors_of_row(box, y, z);
-    if (row != NULL)
-        return row + box_index(box, x, box->origin[Y], box->origin[Z]);
-    if (!is_near_wall(box, x))
-        return NULL;
+    if (is_near_wall(box, y) || is_near_wall(box, z))
+        return wall_factors_of_row(box, y, z) + box_index(box, x, box->origin[Y], box->origin[Z]);
     return wall_factors_of_ends(box, box_row(box, y, z) + (x & 1) * box->half) +
            (x >= FOURTH_ORDER_REACH);
 }
 
 double fourth_inverse_diagonal(const struct box *box, int64_t x, int64_t y, int64_t z)
 {
-    const double *const factor = wall_factor_at(box, x, y, z);
-    return (factor != NULL ? *factor : 1) / usual_diagonal(box, x, y, z);
+    const double factor = has_wall_factor(box, x, y, z) ? *wall_factor_at(box, x, y, z) : 1;
+    return factor / usual_diagonal(box, x, y, z);
 }
 
 void fourth_operator_finish(const struct box *box)
@@ -96,8 +97,8 @@ void fourth_operator_finish(const struct box *box)
     }
     const struct region smoothed = layout_grown(&box->layout, box->own, HALO - FOURTH_ORDER_REACH);
     FOR_EACH_CELL (smoothed, x, y, z) {
-        double *const factor = wall_factor_at(box, x, y, z);
-        if (factor != NULL)
-            *factor = usual_diagonal(box, x, y, z) / diagonal_near_wall(box, x, y, z);
+        if (has_wall_factor(box, x, y, z))
+            *wall_factor_at(box, x, y, z) =
+                usual_diagonal(box, x, y, z) / diagonal_near_wall(box, x, y, z);
     }
 }

@@ -4,8 +4,6 @@
 
 #include "kernels/multigrid/box.h"
 
-#include <stddef.h>
-
 /* Away from the walls, the diagonal is this times the sum of a cell's six faces. */
 #define DIAGONAL_WEIGHT (15.0 / 12)
 
@@ -23,15 +21,13 @@ static inline int64_t wall_factor_doubles(const struct box *box)
     return WALL_LAYERS * (box->plane + box->doubles / box->plane * box->row);
 }
 
-/* The factors of a row near a wall of y or z, laid out like a field's row; NULL for another. */
+/* The factors of a row near a wall of y or z, laid out like a field's row. */
 static inline double *wall_factors_of_row(const struct box *box, int64_t y, int64_t z)
 {
     const int64_t between = box->layout.n - WALL_LAYERS;
     if (is_near_wall(box, z))
         return box->wall_factors +
                box_row(box, y, box->origin[Z] + (z < FOURTH_ORDER_REACH ? z : z - between));
-    if (!is_near_wall(box, y))
-        return NULL;
     const int64_t row =
         WALL_LAYERS * (z - box->origin[Z]) + (y < FOURTH_ORDER_REACH ? y : y - between);
     return box->wall_factors + WALL_LAYERS * box->plane + row * box->row;
