@@ -16,7 +16,7 @@
     UNROLL                                                                                         \
     for (int64_t k = 0; (k) < kind.vectors; (k)++)                                                 \
         UNROLL                                                                                     \
-    for (int r = 0; (r) < 2; (r)++)
+    for (int(r) = 0; (r) < 2; (r)++)
 
 /* The compiler knows all of this. */
 struct pair_kind {
