@@ -8,8 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HAND_OFF_BYTES 8 /* the counter that a hand-off carries */
-
 bool medium_can_share_memory(const struct context *context)
 {
     struct endpoint_address own = {0};
@@ -47,7 +45,8 @@ static bool run_exchange(void *state, int64_t iterations, struct error *error)
 static bool run_hand_off(void *state, int64_t iterations, struct error *error)
 {
     struct medium *const it = state;
-    return !it->takes_part || bare_memory_hand_off(&it->memory, iterations, error);
+    const int64_t bytes = it->like.bytes <= BARE_LINE_BYTES ? it->like.bytes : 0;
+    return !it->takes_part || bare_memory_hand_off(&it->memory, bytes, iterations, error);
 }
 
 static const char *choose_mode(void *state, int candidate)
@@ -173,7 +172,7 @@ static struct work memory_work(const struct medium *medium, double seconds, doub
 {
     const struct traffic *const like = &medium->like;
     const bool streams = like->pattern == PATTERN_STREAM;
-    if (!streams && like->bytes <= HAND_OFF_BYTES && like->data != DATA_COLD)
+    if (!streams && like->bytes <= BARE_LINE_BYTES && like->data != DATA_COLD)
         seconds = fmin(seconds, hand_off);
     const bool in_cache =
         like->data != DATA_COLD &&

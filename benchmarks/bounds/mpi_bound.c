@@ -150,7 +150,7 @@ static bool run_hand_off(void *state, int64_t iterations, struct error *error)
 {
     struct mpi_bound *const it = state;
     const bool is_first_pair = it->call->group.rank == 0 || probe_partner(it->call) == 0;
-    return !is_first_pair || bare_memory_hand_off(&it->memory, iterations, error);
+    return !is_first_pair || bare_memory_hand_off(&it->memory, 0, iterations, error);
 }
 
 /* The blocks that a rank must get from others in one call. */

@@ -1,20 +1,13 @@
 #include "kernels/traffic/bare_memory.h"
 
-#include "transports/prefetch.h"
+#include "kernels/traffic/bare_ring.h"
 #include "transports/window.h"
 
-#include <stdalign.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define LINE_COUNT 1024
-#define INLINE_BYTES 56
-#define MAX_RING_BYTES (2 * MEBI)
-#define MAX_CHUNK_BYTES (64 * KIBI)
 #define MAX_BATCH 64
-#define APART 128 /* prefetchers fetch lines in pairs */
 
 static const struct method {
     const char *name;
@@ -22,7 +15,7 @@ static const struct method {
     int64_t min_bytes; /* of a message for which it differs from those above it */
 } METHODS[] = {
     {"ring of 1K chunks", KIBI, MEBI, 0},
-    {"single copy", INT64_MAX, 0, INLINE_BYTES + 1},
+    {"single copy", INT64_MAX, 0, BARE_LINE_BYTES + 1},
     {"ring of 2K chunks", 2 * KIBI, MAX_RING_BYTES, KIBI + 1},
     {"ring of 4K chunks", 4 * KIBI, MAX_RING_BYTES, KIBI + 1},
     {"short ring of 4K chunks", 4 * KIBI, 64 * KIBI, KIBI + 1},
@@ -30,21 +23,6 @@ static const struct method {
     [BARE_USUAL_RING] = {"ring of 16K chunks", 16 * KIBI, MAX_RING_BYTES, 4 * KIBI + 1},
     {"short ring of 16K chunks", 16 * KIBI, 256 * KIBI, 4 * KIBI + 1},
     {"ring of 64K chunks", MAX_CHUNK_BYTES, MAX_RING_BYTES, 16 * KIBI + 1},
-};
-
-struct line {
-    _Atomic uint64_t number; /* of the chunk, from 1; written last */
-    union {
-        unsigned char data[INLINE_BYTES];
-        int64_t offset; /* in the sender's shared buffer */
-    };
-};
-
-struct bare_direction {
-    alignas(APART) _Atomic uint64_t hand_off;
-    alignas(APART) _Atomic uint64_t received;
-    alignas(APART) struct line lines[LINE_COUNT];
-    alignas(4096) unsigned char ring[MAX_RING_BYTES + MAX_CHUNK_BYTES]; /* a chunk may overhang */
 };
 
 int64_t bare_memory_bytes(int64_t buffer_bytes)
@@ -106,7 +84,7 @@ const char *bare_memory_choose(struct bare_memory *bare, int method)
 
 static bool copies_once(const struct bare_memory *bare, int64_t bytes)
 {
-    return bare->ring_bytes == 0 && bytes > INLINE_BYTES;
+    return bare->ring_bytes == 0 && bytes > BARE_LINE_BYTES;
 }
 
 unsigned char *bare_memory_source(const struct bare_memory *bare, unsigned char *private,
@@ -124,19 +102,11 @@ static unsigned char *take_place(const struct bare_memory *bare, struct bare_dir
     return place;
 }
 
-/* The partner's line is read only when the old count does not do. */
-static bool has_too_many_in_flight(struct bare_memory *bare, uint64_t limit)
-{
-    if (bare->sent - bare->known_received > limit)
-        bare->known_received = atomic_load_explicit(&bare->out->received, memory_order_acquire);
-    return bare->sent - bare->known_received > limit;
-}
-
 /* This and try_receive move one chunk if they can, and return its bytes or 0. */
 static inline int64_t try_send(struct bare_memory *bare, const unsigned char *data, int64_t bytes)
 {
     bytes = smaller(bytes, bare->chunk_bytes);
-    const bool in_ring = bytes > INLINE_BYTES && bare->ring_bytes > 0;
+    const bool in_ring = bytes > BARE_LINE_BYTES && bare->ring_bytes > 0;
     if (has_too_many_in_flight(bare, LINE_COUNT - 1) ||
         (in_ring && has_too_many_in_flight(bare, bare->ring_chunks - 1)))
         return 0;
@@ -146,15 +116,8 @@ static inline int64_t try_send(struct bare_memory *bare, const unsigned char *da
     else
         memcpy(in_ring ? take_place(bare, bare->out, &bare->write_at, bytes) : line->data, data,
                (size_t)bytes);
-    atomic_store_explicit(&line->number, ++bare->sent, memory_order_release);
-    prefetch_for_writing(&bare->out->lines[(bare->sent + PREFETCHED_LINES) % LINE_COUNT]);
+    publish(bare, line);
     return bytes;
-}
-
-static inline bool has_arrived(const struct bare_memory *bare, uint64_t number)
-{
-    return atomic_load_explicit(&bare->in->lines[(number - 1) % LINE_COUNT].number,
-                                memory_order_acquire) == number;
 }
 
 static inline int64_t try_receive(struct bare_memory *bare, unsigned char *data, int64_t bytes)
@@ -163,14 +126,12 @@ static inline int64_t try_receive(struct bare_memory *bare, unsigned char *data,
     if (!has_arrived(bare, bare->received + 1))
         return 0;
     bytes = smaller(bytes, bare->chunk_bytes);
-    const unsigned char *const from = bytes <= INLINE_BYTES ? line->data
+    const unsigned char *const from = bytes <= BARE_LINE_BYTES ? line->data
                                       : bare->ring_bytes == 0
                                           ? bare->partner_buffer + line->offset
                                           : take_place(bare, bare->in, &bare->read_at, bytes);
     memcpy(data, from, (size_t)bytes);
-    /* A sender with a full ring polls this line, so each store would have to fetch it back. */
-    if ((++bare->received & (bare->batch - 1)) == 0)
-        atomic_store_explicit(&bare->in->received, bare->received, memory_order_release);
+    count_as_received(bare);
     return bytes;
 }
 
@@ -225,6 +186,12 @@ bool bare_memory_exchange(struct bare_memory *bare, struct bare_messages out,
     return await_free_buffer(bare, out.bytes, error);
 }
 
+/* Ends a stream. */
+static bool answer(struct bare_memory *bare, struct error *error)
+{
+    return move(bare, !bare->leads, (unsigned char[LINE_BYTES]){0}, 1, error);
+}
+
 /* A receiver right behind the sender takes away the lines that the sender is about to write. So
  * when it has caught up, it lets the sender get a batch ahead. */
 static bool receive_stream(struct bare_memory *bare, const struct traffic *like, int64_t messages,
@@ -237,15 +204,12 @@ static bool receive_stream(struct bare_memory *bare, const struct traffic *like,
         for (int64_t done = 0; done < like->bytes;) {
             const int64_t moved = try_receive(bare, in + done, like->bytes - done);
             const uint64_t ahead = bare->received + bare->batch;
-            for (int64_t polls = 1; moved == 0 && !has_arrived(bare, ahead < last ? ahead : last);
-                 polls++) {
-                if (!waiter_spin(&bare->waiter, polls, error))
-                    return false;
-            }
+            if (moved == 0 && !await_chunk(bare, ahead < last ? ahead : last, error))
+                return false;
             done += moved;
         }
     }
-    return move(bare, true, (unsigned char[LINE_BYTES]){0}, 1, error);
+    return answer(bare, error);
 }
 
 /* In a ping-pong, the reply shows that the sender's buffer is free again. */
@@ -254,6 +218,8 @@ bool bare_memory_run(struct bare_memory *bare, const struct traffic *like, int64
 {
     const int64_t bytes = like->bytes;
     const bool streams = like->pattern == PATTERN_STREAM;
+    if (bytes <= BARE_LINE_BYTES)
+        return bare_lines_run(bare, like, iterations, error) && (!streams || answer(bare, error));
     if (streams && !bare->leads)
         return receive_stream(bare, like, iterations, error);
     unsigned char *const out = bare_memory_source(bare, like->out, bytes);
@@ -268,24 +234,5 @@ bool bare_memory_run(struct bare_memory *bare, const struct traffic *like, int64
                      : bare->leads && !move(bare, false, in + offset, bytes, error)))
             return false;
     }
-    return !streams || move(bare, false, (unsigned char[LINE_BYTES]){0}, 1, error);
-}
-
-bool bare_memory_hand_off(struct bare_memory *bare, int64_t iterations, struct error *error)
-{
-    _Atomic uint64_t *const out = &bare->out->hand_off;
-    const _Atomic uint64_t *const in = &bare->in->hand_off;
-    const uint64_t end = bare->hand_offs + 2 * (uint64_t)iterations;
-    for (uint64_t turn = bare->hand_offs + 1; turn <= end; turn++) {
-        if (turn % 2 == bare->leads) {
-            atomic_store_explicit(out, turn, memory_order_release);
-            continue;
-        }
-        for (int64_t polls = 1; atomic_load_explicit(in, memory_order_acquire) < turn; polls++) {
-            if (!waiter_spin(&bare->waiter, polls, error))
-                return false;
-        }
-    }
-    bare->hand_offs = end;
-    return true;
+    return !streams || answer(bare, error);
 }

@@ -9,27 +9,9 @@
 #ifndef KERNELS_TRAFFIC_BARE_MEMORY_H
 #define KERNELS_TRAFFIC_BARE_MEMORY_H
 
-#include "kernels/traffic/traffic.h"
+#include "kernels/traffic/bare_state.h"
 
 #define BARE_USUAL_RING 6 /* the method that suits long messages on most machines */
-
-struct bare_direction;
-
-struct bare_memory {
-    void *window;
-    int64_t window_bytes;
-    struct bare_direction *out, *in;
-    unsigned char *own_buffer, *partner_buffer; /* the shared buffers */
-    struct waiter waiter;
-    bool leads;
-    int64_t chunk_bytes, ring_bytes; /* a ring of 0 bytes stands for the single copy */
-    uint64_t ring_chunks;
-    uint64_t batch;            /* the chunks that a receiver reports at once; a power of two */
-    int64_t write_at, read_at; /* in the rings */
-    uint64_t sent, received;   /* chunks */
-    uint64_t known_received;   /* the partner's count, when last read */
-    uint64_t hand_offs;
-};
 
 /* Messages of one size in one direction. All zero means none. */
 struct bare_messages {
@@ -60,7 +42,9 @@ bool bare_memory_exchange(struct bare_memory *bare, struct bare_messages out,
 /* Does what traffic_run does. */
 bool bare_memory_run(struct bare_memory *bare, const struct traffic *like, int64_t iterations,
                      struct error *error);
-/* Round trips of a counter through two cache lines, one for each direction. */
-bool bare_memory_hand_off(struct bare_memory *bare, int64_t iterations, struct error *error);
+/* Round trips of a counter through two cache lines, one for each direction. It stands for a message
+ * of up to 8 bytes. One of up to BARE_LINE_BYTES travels beside it. */
+bool bare_memory_hand_off(struct bare_memory *bare, int64_t bytes, int64_t iterations,
+                          struct error *error);
 
 #endif

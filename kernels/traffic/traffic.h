@@ -9,6 +9,8 @@
 #include "transports/group.h"
 #include "transports/message.h"
 
+#include <string.h>
+
 #define MAX_IN_FLIGHT 256
 
 enum pattern { PATTERN_PINGPONG, PATTERN_STREAM };
@@ -47,6 +49,15 @@ static inline void traffic_stamp(const struct traffic *traffic, unsigned char *p
 {
     if (bytes == 0)
         return;
+    if (bytes ==
+        sizeof(uint64_t)) { /* loading a word just after storing a part of it would stall */
+        const uint64_t ends = UINT64_C(0xff000000000000ff);
+        uint64_t word;
+        memcpy(&word, payload, sizeof word);
+        word = (word & ~ends) | (unsigned char)number * (ends / 0xff);
+        memcpy(payload, &word, sizeof word);
+        return;
+    }
     payload[0] = payload[bytes - 1] = (unsigned char)number;
     if (traffic->data == DATA_FRESH && traffic->pattern == PATTERN_STREAM) {
         for (int64_t at = LINE_BYTES; at < bytes; at += LINE_BYTES)

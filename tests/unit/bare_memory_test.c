@@ -5,6 +5,23 @@
 
 #define BUFFER_BYTES (5 * MEBI)
 
+/* The follower starts with zeros, and both ends must finish with the leader's message. */
+static int bounce_short_message(struct bare_memory *bare, int64_t bytes)
+{
+    struct error error;
+    unsigned char data[BARE_LINE_BYTES];
+    memset(data, bare->leads ? 9 : 0, sizeof data);
+    memcpy(bare->handed, data, sizeof data);
+    const struct traffic pingpong = {
+        .leads = bare->leads, .bytes = bytes, .data = DATA_FRESH, .out = data};
+    int wrong = !bare_memory_run(bare, &pingpong, 3, &error) +
+                !bare_memory_hand_off(bare, bytes, 2, &error);
+    for (int64_t i = 0; i < bytes; i++)
+        wrong +=
+            data[i] != (i == 0 || i == bytes - 1 ? 2 : 9) || (bytes > 8 && bare->handed[i] != 9);
+    return wrong;
+}
+
 /* Returns the exchanges that went wrong. Both ends draw the same sizes. */
 static int exchange_at_random(int socket, bool leads)
 {
@@ -37,7 +54,7 @@ static int exchange_at_random(int socket, bool leads)
         for (int64_t i = 0; !leads && i < bytes; i++)
             wrong +=
                 in[i] != (i == 0 || i == bytes - 1 ? (count - 1) % 256 : (i + trial + 1) % 251);
-        wrong += !bare_memory_hand_off(&bare, 2, &error);
+        wrong += bounce_short_message(&bare, 1 + trial % BARE_LINE_BYTES);
     }
     bare_memory_close(&bare);
     free(private);
