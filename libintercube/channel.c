@@ -119,6 +119,7 @@ static bool receive_some(struct peer *peer, struct channel *channel)
 
 bool peer_progress(struct peer *peer)
 {
+    peer_stop_lines(peer);
     bool moved = !STAILQ_EMPTY(&peer->queue) && send_queue_flush(peer);
     for (struct channel *channel = peer->channels; channel < peer->channels + 2; channel++) {
         if (channel->link != NULL)

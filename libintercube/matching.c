@@ -43,10 +43,9 @@ void matching_send(intercube_request *request)
     }
 }
 
-void matching_return_credit(struct peer *peer, int64_t bytes)
+void matching_send_credit(struct peer *peer)
 {
-    peer->owed += credit_cost(bytes);
-    if (peer->gone || peer->credit_frame.queued || 4 * peer->owed < peer->window)
+    if (peer->gone || peer->credit_frame.queued)
         return;
     peer->credit_frame.frame =
         frame_of(FRAME_CREDIT, 0, peer->partner->program->rank, peer->rank, 0, peer->owed);

@@ -16,9 +16,23 @@ struct peer *matching_lost_peer(const intercube_partner *partner, int rank);
 const char *matching_begin_frame(struct peer *peer, struct channel *channel);
 /* Call when all of the payload has arrived. */
 void matching_end_frame(struct peer *peer, const struct frame_in_transfer *frame);
-/* Call when a whole message has reached its receive. Credit goes back in batches. */
-void matching_return_credit(struct peer *peer, int64_t bytes);
 /* Fails the receives that can no longer complete after the peer has ended, and drops its offers. */
 void matching_forget(struct peer *peer);
+
+/* Only for matching_return_credit. */
+void matching_send_credit(struct peer *peer);
+
+static inline bool credit_is_due(const struct peer *peer)
+{
+    return 4 * peer->owed >= peer->window;
+}
+
+/* Call when a whole message has reached its receive. Credit goes back in batches. */
+static inline void matching_return_credit(struct peer *peer, int64_t bytes)
+{
+    peer->owed += credit_cost(bytes);
+    if (credit_is_due(peer))
+        matching_send_credit(peer);
+}
 
 #endif

@@ -134,7 +134,9 @@ int request_finish(intercube_request *request, intercube_status *status)
     return code;
 }
 
-int intercube_send(intercube_partner *partner, const void *data, size_t bytes, int rank, int tag)
+/* These two stay apart, so that a message of one line does not pay for their stack frames. */
+static __attribute__((noinline)) int send_any(intercube_partner *partner, const void *data,
+                                              size_t bytes, int rank, int tag)
 {
     const struct envelope envelope = {CONTEXT_USER, rank, tag};
     int code = check(partner, data, bytes, envelope, true);
@@ -145,17 +147,42 @@ int intercube_send(intercube_partner *partner, const void *data, size_t bytes, i
     return code != INTERCUBE_OK ? code : request_finish(&request, NULL);
 }
 
-int intercube_receive(intercube_partner *partner, void *data, size_t capacity, int rank, int tag,
-                      intercube_status *status)
+static __attribute__((noinline)) int receive_any(intercube_partner *partner, void *data,
+                                                 size_t capacity, int rank, int tag,
+                                                 intercube_status *status)
 {
     const struct envelope envelope = {CONTEXT_USER, rank, tag};
     int code = check(partner, data, capacity, envelope, false);
     if (code != INTERCUBE_OK ||
-        short_message_receive(partner, data, (int64_t)capacity, rank, tag, status))
+        (rank >= 0 && short_message_receive(partner, data, (int64_t)capacity, rank, tag, status)))
         return code;
     intercube_request request;
     code = request_receive(&request, partner, data, capacity, envelope);
     return code != INTERCUBE_OK ? code : request_finish(&request, status);
+}
+
+static inline bool is_plain(const intercube_partner *partner, const void *data, size_t bytes,
+                            int rank)
+{
+    return partner != NULL && (unsigned)rank < (unsigned)partner->directory.size && data != NULL &&
+           bytes <= MAX_MESSAGE_BYTES;
+}
+
+int intercube_send(intercube_partner *partner, const void *data, size_t bytes, int rank, int tag)
+{
+    return is_plain(partner, data, bytes, rank) && tag >= 0 &&
+                   line_message_send(partner, data, (int64_t)bytes, rank, tag)
+               ? INTERCUBE_OK
+               : send_any(partner, data, bytes, rank, tag);
+}
+
+int intercube_receive(intercube_partner *partner, void *data, size_t capacity, int rank, int tag,
+                      intercube_status *status)
+{
+    return is_plain(partner, data, capacity, rank) &&
+                   line_message_receive(partner, data, (int64_t)capacity, rank, tag, status)
+               ? INTERCUBE_OK
+               : receive_any(partner, data, capacity, rank, tag, status);
 }
 
 enum start { START_RECEIVE, START_SEND, START_SEND_OF_COPY };

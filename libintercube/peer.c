@@ -125,6 +125,7 @@ void peer_end(struct peer *peer, const char *reason)
     error_set(&peer->reason, "rank %d of %s is gone: %s", peer->rank, partner->name,
               peer->heard_goodbye ? "it has left" : reason);
     peer->gone = true;
+    peer_stop_lines(peer);
     partner->gone++;
     if (peer->in != NULL && !peer->heard_goodbye)
         partner->killed = peer;

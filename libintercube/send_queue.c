@@ -92,6 +92,7 @@ bool send_queue_flush(struct peer *peer)
 
 void send_queue_add(struct peer *peer, struct outgoing *outgoing)
 {
+    peer_stop_lines(peer);
     if (peer->said_goodbye) { /* no frame may follow; the request fails when the peer ends */
         if (outgoing->request != NULL)
             TAILQ_INSERT_TAIL(&peer->offered, outgoing->request, next);

@@ -1,70 +1,63 @@
 #include "libintercube/short_messages.h"
 
-#include "libintercube/matching.h"
-#include "transports/backoff.h"
-#include "transports/shm.h"
-
-#include <string.h>
-
-/* One word is the usual case, and needs no call. */
-static void copy_short(void *to, const void *from, int64_t bytes)
+static bool is_idle(const struct peer *peer, const struct channel *channel)
 {
-    if (bytes == sizeof(uint64_t))
-        memcpy(to, from, sizeof(uint64_t));
-    else if (bytes > 0)
-        memcpy(to, from, (size_t)bytes);
+    return channel != NULL && channel->link != NULL && STAILQ_EMPTY(&peer->queue) &&
+           !peer->partner->program->holds_frames;
 }
 
-static struct link *shm_link_of(const struct channel *channel)
+static struct shm_link *as_shm(struct link *link)
 {
-    return channel != NULL && channel->link != NULL && channel->link->transport == &shm_transport
-               ? channel->link
-               : NULL;
+    return link->transport == &shm_transport ? (struct shm_link *)link : NULL;
 }
 
 bool short_message_send(intercube_partner *partner, const void *data, int64_t bytes, int rank,
                         int tag)
 {
     struct peer *const peer = partner->peers[rank];
-    struct link *const link = peer != NULL ? shm_link_of(peer->out) : NULL;
-    if (link == NULL || partner->program->holds_frames || HEADER_BYTES + bytes > SHM_LINE_BYTES ||
-        credit_cost(bytes) > peer->credit || !STAILQ_EMPTY(&peer->queue) || peer->said_goodbye)
+    if (peer == NULL || !is_idle(peer, peer->out) || credit_cost(bytes) > peer->credit ||
+        peer->said_goodbye)
         return false;
-    char *const line = shm_claim_line(link);
-    if (line == NULL)
+    struct link *const link = peer->out->link;
+    const struct message_header frame = frame_to(partner, rank, tag, bytes);
+    if (link->transport->send_whole == NULL || !link->transport->send_whole(link, &frame, data))
         return false;
-    const struct message_header frame =
-        frame_of(FRAME_WHOLE, CONTEXT_USER, partner->program->rank, rank, tag, bytes);
-    memcpy(line, &frame, sizeof frame);
-    copy_short(line + HEADER_BYTES, data, bytes);
-    shm_send_line(link, HEADER_BYTES + bytes);
     peer->credit -= credit_cost(bytes);
+    peer->lines_out = as_shm(link);
     return true;
 }
 
-/* With both queues empty, no other receive or message can come first. */
+/* Spinning on one link would hold up the caller's other messages, or a gateway that needs this
+ * processor. */
+static bool may_spin(const intercube_partner *awaited)
+{
+    const intercube_partner *partner = NULL;
+    SLIST_FOREACH (partner, &awaited->program->partners, next) {
+        if (!LIST_EMPTY(&partner->requests))
+            return false;
+    }
+    return !awaited->bridged;
+}
+
 bool short_message_receive(intercube_partner *partner, void *data, int64_t capacity, int rank,
                            int tag, intercube_status *status)
 {
-    struct peer *const peer = rank >= 0 ? partner->peers[rank] : NULL;
-    struct link *const link = peer != NULL ? shm_link_of(peer->in) : NULL;
-    if (link == NULL || peer->in->moved > 0 || peer->heard_goodbye || partner->bridged ||
-        partner->program->holds_frames || !STAILQ_EMPTY(&peer->queue) ||
-        partner->matcher.posted.count + partner->matcher.unexpected.count > 0)
+    struct peer *const peer = partner->peers[rank];
+    if (peer == NULL || !is_idle(peer, peer->in) || peer->in->moved > 0 || peer->heard_goodbye ||
+        !has_nothing_to_match(partner) || !may_spin(partner))
         return false;
-    int64_t bytes = 0;
-    const char *const line = shm_await_line(link, BACKOFF_SPINS, &bytes);
-    if (line == NULL || bytes < HEADER_BYTES)
+    struct link *const link = peer->in->link;
+    struct shm_link *const shm = as_shm(link);
+    if (shm != NULL && !shm_await_line(shm))
         return false;
+    peer->lines_in = shm;
+    if (line_message_receive(partner, data, capacity, rank, tag, status))
+        return true;
     struct message_header frame;
-    memcpy(&frame, line, sizeof frame);
-    if (!frame_is_valid(&frame, rank, partner->program->rank) ||
-        frame_kind(&frame) != FRAME_WHOLE || frame_context(&frame) != CONTEXT_USER ||
-        frame.bytes != bytes - HEADER_BYTES || frame.bytes > capacity ||
-        (tag != frame.tag && tag != INTERCUBE_ANY_TAG))
+    if (link->transport->peek == NULL || !link->transport->peek(link, &frame) ||
+        !frame_fits(partner, &frame, capacity, rank, tag) ||
+        !link->transport->take_whole(link, data, frame.bytes))
         return false;
-    copy_short(data, line + HEADER_BYTES, frame.bytes);
-    shm_release_line(link);
     if (status != NULL)
         *status = (intercube_status){rank, frame.tag, (size_t)frame.bytes};
     peer->held += credit_cost(frame.bytes);

@@ -88,6 +88,9 @@ struct peer {
     int rank;
     struct channel channels[2]; /* the one that we dialled, and the one that it did */
     struct channel *out, *in;
+    /* The links of those two, while short_messages.h may use their lines with no further look at
+     * the channels and the queue. Otherwise NULL; see peer_stop_lines. */
+    struct shm_link *lines_out, *lines_in;
     STAILQ_HEAD(, outgoing) queue;
     struct frames_in_transfer sending, receiving;
     struct requests offered, cleared;
@@ -208,6 +211,12 @@ static inline bool transfers_take(struct frames_in_transfer *list, int64_t finis
     list->first = (list->first + 1) % MAX_TRANSFERS;
     list->count--;
     return true;
+}
+
+/* Call before reading from a channel, closing one, or queueing a frame. */
+static inline void peer_stop_lines(struct peer *peer)
+{
+    peer->lines_out = peer->lines_in = NULL;
 }
 
 static inline bool peer_has_channel(const struct peer *peer)

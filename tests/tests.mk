@@ -8,7 +8,7 @@ SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/
 
 .PHONY: unit-tests shims lint peers ceilings planted gate-rates scale fuzz
 # The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.
-SCENES := $(addprefix $(BUILD)/tests/programs/,bridged.o lifetimes.o)
+SCENES := $(addprefix $(BUILD)/tests/programs/,blocking.o bridged.o lifetimes.o)
 COUPLED := $(BUILD)/tests/programs/coupled
 unit-tests: $(BUILD)/headroom $(UNIT_TESTS) $(COUPLED) $(COUPLED)-next
 

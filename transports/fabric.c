@@ -23,7 +23,7 @@
  * 1, from an endpoint that serves only this link. */
 struct introduction {
     char address[ADDRESS_BYTES - PROVIDER_BYTES - sizeof(uint64_t)];
-    char provider[PROVIDER_BYTES]; /* empty from libintercube 0.2.0 and earlier */
+    char provider[PROVIDER_BYTES]; /* empty up to libintercube 0.2.0, which has no whole_packet */
     uint64_t tag;
 };
 
@@ -60,6 +60,7 @@ static int meet_partner(struct fabric_link *it, struct error *error)
     if (heard <= 0)
         return heard;
     it->packets.carrier_reads_socket = false;
+    it->packets.partner_reads_whole = it->partner.provider[0] != '\0';
     it->partner.address[sizeof it->partner.address - 1] = '\0';
     const char *const provider = it->shared->endpoint.info->fabric_attr->prov_name;
     it->has_met =
@@ -289,6 +290,9 @@ const struct transport fabric_transport = {
     .open = fabric_open,
     .send = packets_send,
     .receive = packets_receive,
+    .send_whole = packets_send_whole,
+    .peek = packets_peek,
+    .take_whole = packets_take_whole,
     .finish_transfers = packets_finish_transfers,
     .arm = packets_arm,
     .disarm = packets_disarm,

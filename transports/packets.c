@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/numbers.h"
+#include "transports/copy_short.h"
 #include "transports/socket.h"
 
 #include <errno.h>
@@ -14,8 +15,10 @@
 #include <unistd.h>
 
 #define ROOM ((int64_t)sizeof((struct packet *)NULL)->data)
+#define WHOLE_ROOM ((int64_t)sizeof((struct whole_packet *)NULL)->payload)
 #define LINGER_SECONDS 0.3 /* the socket's end can overtake the carrier's last packets */
 #define FINISH_SECONDS 2
+#define PEEK_SECONDS 10e-6
 #define RING_SECONDS 0.02 /* a sender rings this often, and its partner stays awake for longer */
 #define AWAKE_SECONDS 0.1
 
@@ -164,7 +167,7 @@ int64_t packets_send(struct link *link, const void *head, int64_t head_bytes, co
         outcome = 0;
     if (outcome <= 0)
         return stalled(it, outcome, error);
-    struct packet *const packet = &it->packets[slot];
+    struct packet *const packet = &it->packets[slot].plain;
     const bool fits = head_bytes + body_bytes <= ROOM;
     packet->bytes = (int32_t)(fits ? head_bytes + body_bytes : smaller(head_bytes, ROOM));
     packet->long_bytes = fits || head_bytes > ROOM ? 0 : (int32_t)smaller(body_bytes, it->longest);
@@ -208,8 +211,10 @@ static int64_t receive_long(struct packet_link *it, void *data, int64_t capacity
 
 /* A receive is posted again only when the reader has to wait, so that posting never delays a reply.
  */
-static int await_packet(struct packet_link *it, int slot, struct error *error)
+static inline int await_packet(struct packet_link *it, int slot, struct error *error)
 {
+    if (owes_credit(it) && tell(it, &CREDIT))
+        it->credit_given += PACKETS_PER_CREDIT;
     int outcome = it->read < it->posted ? is_free(it, slot, error) : 0;
     while (outcome == 0 && it->posted < it->read + PACKET_DEPTH) {
         const int next = SLOT_RECEIVE + (int)(it->posted % PACKET_DEPTH);
@@ -221,18 +226,38 @@ static int await_packet(struct packet_link *it, int slot, struct error *error)
     return outcome;
 }
 
+static bool is_whole(const union any_packet *packet)
+{
+    return packet->whole.inverted_bytes < 0 && ~packet->whole.inverted_bytes <= WHOLE_ROOM;
+}
+
+static struct message_header header_of(const struct whole_packet *it)
+{
+    return (struct message_header){it->source, it->destination, it->context, it->tag,
+                                   ~it->inverted_bytes};
+}
+
+static void make_plain(union any_packet *packet)
+{
+    const struct message_header header = header_of(&packet->whole);
+    memmove(packet->plain.data + HEADER_BYTES, packet->whole.payload, (size_t)header.bytes);
+    memcpy(packet->plain.data, &header, sizeof header);
+    packet->plain.bytes = (int32_t)(HEADER_BYTES + header.bytes);
+    packet->plain.long_bytes = 0;
+}
+
 int64_t packets_receive(struct link *link, void *data, int64_t capacity, struct error *error)
 {
     struct packet_link *const it = (struct packet_link *)link;
     if (it->long_in > 0)
         return receive_long(it, data, capacity, error);
     const int slot = SLOT_RECEIVE + (int)(it->read % PACKET_DEPTH);
-    if (owes_credit(it) && tell(it, &CREDIT))
-        it->credit_given += PACKETS_PER_CREDIT;
     const int outcome = await_packet(it, slot, error);
     if (outcome <= 0)
         return stalled(it, outcome, error);
-    const struct packet *const packet = &it->packets[slot];
+    if (is_whole(&it->packets[slot]))
+        make_plain(&it->packets[slot]);
+    const struct packet *const packet = &it->packets[slot].plain;
     if (packet->bytes < 0 || packet->bytes > ROOM || packet->long_bytes < 0 ||
         packet->long_bytes > it->longest) {
         error_set(error, "the partner sent a packet of an impossible length");
@@ -247,6 +272,58 @@ int64_t packets_receive(struct link *link, void *data, int64_t capacity, struct 
         it->long_in = packet->long_bytes;
     }
     return bytes;
+}
+
+bool packets_send_whole(struct link *link, const struct message_header *header, const void *payload)
+{
+    struct packet_link *const it = (struct packet_link *)link;
+    const int slot = SLOT_SEND + (int)(it->sent % PACKET_DEPTH);
+    const int64_t bytes = header->bytes;
+    struct error ignored;
+    if (!it->partner_reads_whole || bytes > WHOLE_ROOM || it->long_out > 0 ||
+        is_free(it, slot, &ignored) <= 0 || !has_credit(it))
+        return false;
+    struct whole_packet *const packet = &it->packets[slot].whole;
+    packet->inverted_bytes = ~(int32_t)bytes;
+    packet->source = header->source;
+    packet->destination = header->destination;
+    packet->context = header->context;
+    packet->tag = header->tag;
+    copy_any(packet->payload, payload, bytes);
+    if (post(it, slot, packet, (int64_t)offsetof(struct whole_packet, payload) + bytes, &ignored) <=
+        0)
+        return false;
+    /* While this packet travels, getting ready for the next costs nothing. */
+    is_free(it, SLOT_SEND + (int)(++it->sent % PACKET_DEPTH), &ignored);
+    has_credit(it);
+    return true;
+}
+
+bool packets_peek(struct link *link, struct message_header *header)
+{
+    struct packet_link *const it = (struct packet_link *)link;
+    if (it->long_in > 0 || it->read_of_packet > 0)
+        return false;
+    const int slot = SLOT_RECEIVE + (int)(it->read % PACKET_DEPTH);
+    struct error ignored;
+    int outcome = await_packet(it, slot, &ignored);
+    /* A poll may take away a cache line that the sender is writing, so the polls are spaced out. */
+    for (const double until = outcome == 0 ? clock_seconds() + PEEK_SECONDS : 0;
+         outcome == 0 && clock_seconds() < until;) {
+        backoff_pause();
+        outcome = await_packet(it, slot, &ignored);
+    }
+    if (outcome <= 0 || !is_whole(&it->packets[slot]))
+        return false;
+    *header = header_of(&it->packets[slot].whole);
+    return true;
+}
+
+bool packets_take_whole(struct link *link, void *payload, int64_t bytes)
+{
+    struct packet_link *const it = (struct packet_link *)link;
+    copy_any(payload, it->packets[SLOT_RECEIVE + it->read++ % PACKET_DEPTH].whole.payload, bytes);
+    return true;
 }
 
 /* Carriers move a message only while they are polled, at both ends. */

@@ -5,7 +5,7 @@
 #ifndef TRANSPORTS_PACKETS_H
 #define TRANSPORTS_PACKETS_H
 
-#include "transports/transport.h"
+#include "transports/message.h"
 
 #define PACKET_DEPTH 8
 #define PACKET_BYTES (8192 + 64)
@@ -33,12 +33,27 @@ struct packet {
     char data[PACKET_BYTES - 8];
 };
 
+/* A packet that is one whole message. It says the length once, since a provider's first cache lines
+ * have little room beside its own header. */
+struct whole_packet {
+    int32_t
+        inverted_bytes; /* of the payload; a struct packet never starts with a negative number */
+    int32_t source, destination, context, tag;
+    char payload[PACKET_BYTES - 8 - HEADER_BYTES];
+};
+
+union any_packet {
+    struct packet plain;
+    struct whole_packet whole;
+};
+
 /* The first member of a carrier's own state, zeroed before packets_start. */
 struct packet_link {
     struct link link;
     const struct carrier *carrier;
     int64_t longest;           /* message that either end takes; a carrier may lower it */
     bool carrier_reads_socket; /* it has yet to read something that comes before control */
+    bool partner_reads_whole;  /* set by a carrier that knows this; see struct whole_packet */
 
     bool busy[SLOT_COUNT];
     int64_t sent, posted, read;         /* packets */
@@ -52,7 +67,7 @@ struct packet_link {
     char *spill; /* holds a long write that was read with too small a buffer */
     int64_t read_of_spill;
     double gone_since;
-    struct packet packets[2 * PACKET_DEPTH];
+    union any_packet packets[2 * PACKET_DEPTH];
 };
 
 static inline bool slot_sends(int slot)
@@ -66,6 +81,10 @@ void packets_start(struct packet_link *link, const struct transport *transport,
 int64_t packets_send(struct link *link, const void *head, int64_t head_bytes, const void *body,
                      int64_t body_bytes, struct error *error);
 int64_t packets_receive(struct link *link, void *data, int64_t capacity, struct error *error);
+bool packets_send_whole(struct link *link, const struct message_header *header,
+                        const void *payload);
+bool packets_peek(struct link *link, struct message_header *header);
+bool packets_take_whole(struct link *link, void *payload, int64_t bytes);
 bool packets_finish_transfers(struct link *link, struct error *error);
 short packets_arm(struct link *link, int wants);
 void packets_disarm(struct link *link);

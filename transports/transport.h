@@ -10,6 +10,7 @@
 
 struct transport;
 struct shared_endpoint;
+struct message_header;
 
 #define MAX_TRANSFERS 16
 
@@ -84,6 +85,15 @@ struct transport {
     /* Only where there are transfers: counts those that have finished. False if the link is broken.
      */
     bool (*finish_transfers)(struct link *link, struct error *error);
+
+    /* Optional, all three or none: a short cut for a message as in message.h. Each may decline,
+     * which leaves the stream as it was. They report no error; `send` and `receive` will.
+     * `peek` spins for some microseconds to see the next header. Only after that, `take_whole`
+     * drops the header and reads its `bytes`. It may spin too, and may fill in a part and then
+     * decline. */
+    bool (*send_whole)(struct link *link, const struct message_header *header, const void *payload);
+    bool (*peek)(struct link *link, struct message_header *header);
+    bool (*take_whole)(struct link *link, void *payload, int64_t bytes);
 
     /* Optional: lend slots of the transport's own window, to save a copy. The caller fills an
      * empty slot and commits the bytes used, or reads a full one and releases the bytes read.

@@ -59,55 +59,37 @@ static bool pass_plainly(const struct traffic *traffic, bool sends, unsigned cha
     return true;
 }
 
-static bool send_next(struct traffic *traffic, int64_t offset, int64_t bytes, struct error *error)
+static bool pass_over_link(struct traffic *traffic, bool sends, unsigned char *payload,
+                           intercube_status *status, struct error *error)
 {
-    const int64_t number = traffic->sent++;
-    unsigned char *const payload =
-        traffic_echoes(traffic) && traffic->received > 0 ? traffic->in : traffic->out + offset;
-    traffic_stamp(traffic, payload, bytes, number);
-    if (traffic->plain != NULL)
-        return pass_plainly(traffic, true, payload, bytes);
-    if (traffic->partner != NULL)
-        return intercube_send(traffic->partner, payload, (size_t)bytes, traffic->rank,
-                              tag_of(number)) == INTERCUBE_OK ||
-               FAIL(error, "%s", intercube_error(traffic->program));
-    struct request request = {.header = {.tag = tag_of(number), .bytes = bytes},
-                              .payload = payload};
-    return message_send(traffic->link, &request, &traffic->waiter, error);
-}
-
-static bool receive(struct traffic *traffic, unsigned char *payload, int64_t bytes,
-                    intercube_status *status, struct error *error)
-{
-    if (traffic->plain != NULL)
-        return pass_plainly(traffic, false, payload, bytes);
-    if (traffic->partner != NULL)
-        return intercube_receive(traffic->partner, payload, (size_t)bytes, traffic->rank,
-                                 INTERCUBE_ANY_TAG, status) == INTERCUBE_OK ||
-               FAIL(error, "%s", intercube_error(traffic->program));
-    struct request request = {.payload = payload, .capacity = bytes};
+    struct request request = {.header = {.tag = status->tag, .bytes = (int64_t)status->bytes},
+                              .payload = payload,
+                              .capacity = (int64_t)status->bytes};
+    if (sends)
+        return message_send(traffic->link, &request, &traffic->waiter, error);
     const bool received = message_receive(traffic->link, &request, &traffic->waiter, error);
     *status = (intercube_status){0, request.header.tag, (size_t)request.header.bytes};
     return received;
 }
 
-static void check_arrival(struct traffic *traffic, const unsigned char *payload, int64_t bytes,
-                          const intercube_status *status)
+/* `status` describes the message that is sent or expected, and then the one that came. */
+static __attribute__((noinline)) bool pass_without_library(struct traffic *traffic, bool sends,
+                                                           unsigned char *payload,
+                                                           intercube_status *status,
+                                                           struct error *error)
+{
+    return traffic->plain != NULL ? pass_plainly(traffic, sends, payload, (int64_t)status->bytes)
+                                  : pass_over_link(traffic, sends, payload, status, error);
+}
+
+static inline void check_arrival(struct traffic *traffic, const unsigned char *payload,
+                                 int64_t bytes, const intercube_status *status)
 {
     const int64_t number = traffic->received++;
     const unsigned char stamp = (unsigned char)number;
-    traffic->wrong_messages += status->tag != tag_of(number) || status->bytes != (size_t)bytes ||
-                               (bytes > 0 && (payload[0] != stamp || payload[bytes - 1] != stamp));
-}
-
-static bool receive_next(struct traffic *traffic, int64_t offset, int64_t bytes,
-                         struct error *error)
-{
-    intercube_status status = {0, tag_of(traffic->received), (size_t)bytes};
-    if (!receive(traffic, traffic->in + offset, bytes, &status, error))
-        return false;
-    check_arrival(traffic, traffic->in + offset, bytes, &status);
-    return true;
+    if (status->tag != tag_of(number) || status->bytes != (size_t)bytes ||
+        (bytes > 0 && (payload[0] != stamp || payload[bytes - 1] != stamp)))
+        traffic->wrong_messages++;
 }
 
 struct pending {
@@ -164,29 +146,75 @@ static bool stream_in_batches(struct traffic *it, int64_t messages, int64_t comp
     return code == INTERCUBE_OK || FAIL(error, "%s", intercube_error(it->program));
 }
 
-static bool pass(struct traffic *traffic, bool from_leader, int64_t offset, int64_t bytes,
-                 struct error *error)
+/* A short message through shared memory takes some nanoseconds, and whatever this loop adds counts
+ * against it. So the next three are compiled once for each route and role. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+SPECIALISED bool send_next(struct traffic *traffic, bool by_library, unsigned char *payload,
+                           int64_t bytes, struct error *error)
 {
-    return from_leader == traffic->leads ? send_next(traffic, offset, bytes, error)
-                                         : receive_next(traffic, offset, bytes, error);
+    const int64_t number = traffic->sent++;
+    traffic_stamp(traffic, payload, bytes, number);
+    if (!by_library)
+        return pass_without_library(traffic, true, payload,
+                                    &(intercube_status){0, tag_of(number), (size_t)bytes}, error);
+    return intercube_send(traffic->partner, payload, (size_t)bytes, traffic->rank,
+                          tag_of(number)) == INTERCUBE_OK ||
+           FAIL(error, "%s", intercube_error(traffic->program));
+}
+
+SPECIALISED bool receive_next(struct traffic *traffic, bool by_library, unsigned char *payload,
+                              int64_t bytes, struct error *error)
+{
+    intercube_status status = {0, by_library ? INTERCUBE_ANY_TAG : tag_of(traffic->received),
+                               (size_t)bytes};
+    if (!by_library && !pass_without_library(traffic, false, payload, &status, error))
+        return false;
+    if (by_library && intercube_receive(traffic->partner, payload, (size_t)bytes, traffic->rank,
+                                        INTERCUBE_ANY_TAG, &status) != INTERCUBE_OK)
+        return FAIL(error, "%s", intercube_error(traffic->program));
+    check_arrival(traffic, payload, bytes, &status);
+    return true;
+}
+
+SPECIALISED bool pass_all(struct traffic *it, bool by_library, bool leads, bool returns,
+                          int64_t iterations, int64_t compared, struct error *error)
+{
+    const int64_t bytes = it->bytes;
+    const bool echoes = returns && traffic_echoes(it);
+    struct cold_pool *const pool = it->pool != NULL && it->pool->bytes > 0 ? it->pool : NULL;
+    for (int64_t i = 0; i < iterations; i++) {
+        const int64_t offset = pool == NULL || i == compared ? 0 : cold_offset(pool, bytes);
+        if (!leads && !receive_next(it, by_library, it->in + offset, bytes, error))
+            return false;
+        if ((leads || returns) &&
+            !send_next(it, by_library, echoes && it->received > 0 ? it->in : it->out + offset,
+                       bytes, error))
+            return false;
+        if (leads && returns && !receive_next(it, by_library, it->in + offset, bytes, error))
+            return false;
+    }
+    return true;
 }
 
 /* Only the start of each buffer holds the payload that is compared, so the last message of a sample
  * goes there even if the data is cold. */
 bool traffic_run(struct traffic *traffic, int64_t iterations, struct error *error)
 {
+    const bool by_library = traffic->plain == NULL && traffic->partner != NULL;
     const bool returns = traffic->pattern == PATTERN_PINGPONG;
     const int64_t compared = traffic->sent == 0 ? iterations - 1 : -1;
-    if (traffic->in_flight > 1)
-        return stream_in_batches(traffic, iterations, compared, error) &&
-               pass(traffic, false, 0, 0, error);
-    for (int64_t i = 0; i < iterations; i++) {
-        const int64_t offset = i == compared ? 0 : cold_offset(traffic->pool, traffic->bytes);
-        if (!pass(traffic, true, offset, traffic->bytes, error) ||
-            (returns && !pass(traffic, false, offset, traffic->bytes, error)))
-            return false;
-    }
-    return returns || pass(traffic, false, 0, 0, error);
+    const bool passed =
+        traffic->in_flight > 1 ? stream_in_batches(traffic, iterations, compared, error)
+        : !by_library
+            ? pass_all(traffic, false, traffic->leads, returns, iterations, compared, error)
+        : returns ? pass_all(traffic, true, traffic->leads, true, iterations, compared, error)
+        : traffic->leads ? pass_all(traffic, true, true, false, iterations, compared, error)
+                         : pass_all(traffic, true, false, false, iterations, compared, error);
+    if (!passed || returns)
+        return passed;
+    return traffic->leads ? receive_next(traffic, by_library, traffic->in, 0, error)
+                          : send_next(traffic, by_library, traffic->out, 0, error);
 }
 
 int64_t traffic_wrong_messages(const struct traffic *traffic)

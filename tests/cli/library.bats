@@ -17,7 +17,10 @@ use_transport() { export INTERCUBE_TRANSPORT=$1; }
     need_fabric
     INTERCUBE_TRANSPORT=fabric:shm pair everything 2 1
     INTERCUBE_TRANSPORT=fabric:tcp pair everything 1 2
+    INTERCUBE_TRANSPORT=fabric:shm pair blocking 1 1
 }
+
+@test "blocking messages of every size keep their order and their buffers' bounds over shm" { pair blocking 1 1; }
 
 @test "messages, collectives and interfaces work over mpi, in one launch only" {
     use_transport mpi

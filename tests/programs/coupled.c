@@ -283,6 +283,7 @@ static const struct {
               {"killed", killed},
               {"mute", mute},
               {"both_wait", both_wait},
+              {"blocking", scene_blocking},
               {"twins", scene_twins},
               {"stall", scene_stall},
               {"outlive", scene_outlive},

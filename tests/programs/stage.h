@@ -29,6 +29,9 @@ static inline void expect(const struct stage *it, bool good, int line)
 #define REFUSED(call, code, text)                                                                  \
     EXPECT((call) == (code) && strstr(intercube_error(it->program), text) != NULL)
 
+/* In blocking.c. */
+void scene_blocking(const struct stage *it);
+
 /* In bridged.c. */
 void scene_twins(const struct stage *it);
 void scene_stall(const struct stage *it);

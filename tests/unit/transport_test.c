@@ -6,6 +6,20 @@
 
 #define LONGEST (5 * MEBI)
 
+static bool send_by_short_cut(struct link *link, const struct message_header *header,
+                              const void *payload)
+{
+    return link->transport->send_whole != NULL &&
+           link->transport->send_whole(link, header, payload);
+}
+
+static bool receive_by_short_cut(struct link *link, struct request *request)
+{
+    return link->transport->peek != NULL && link->transport->peek(link, &request->header) &&
+           request->header.bytes == request->capacity &&
+           link->transport->take_whole(link, request->payload, request->capacity);
+}
+
 /* Both ends draw the same sizes, bytes and directions. Returns the messages that went wrong. */
 static int converse(struct link *link, int end)
 {
@@ -25,10 +39,13 @@ static int converse(struct link *link, int end)
         const struct message_header header = {i, i + 1, i + 2, i + 3, bytes};
         const int sender = i < 2000 ? 0 : (int)random_below(&seed, 2);
         struct request request = {.payload = got, .capacity = bytes};
+        const bool cuts_short = random_below(&seed, 4) >> end & 1;
         if (sender == end)
-            wrong += !message_send(link, &(struct request){header, payload, 0, 0}, &waiter, &error);
+            wrong += !(cuts_short && send_by_short_cut(link, &header, payload)) &&
+                     !message_send(link, &(struct request){header, payload, 0, 0}, &waiter, &error);
         else
-            wrong += !message_receive(link, &request, &waiter, &error) ||
+            wrong += (!(cuts_short && receive_by_short_cut(link, &request)) &&
+                      !message_receive(link, &request, &waiter, &error)) ||
                      memcmp(&request.header, &header, sizeof header) != 0 ||
                      memcmp(got, payload, (size_t)bytes) != 0;
     }
@@ -48,6 +65,58 @@ TEST(messages_of_any_size_arrive_whole_and_in_order)
         link_close(ends[0]);
         link_close(ends[1]);
     }
+}
+
+/* The reader reports its position in batches, and the sizes put the ring's end anywhere. */
+TEST(a_full_shm_ring_gives_all_its_messages_and_then_has_room_again)
+{
+    struct link *ends[2];
+    open_ends_with_pieces(&shm_transport, SMALLEST_PIECE, ends);
+    uint64_t seed = 32;
+    unsigned char *const wanted = allocate(2, 128 * KIBI);
+    unsigned char *const got = wanted + 128 * KIBI;
+    for (int64_t i = 0; i < 128 * KIBI; i++)
+        wanted[i] = (unsigned char)random_next(&seed);
+    for (int lap = 0; lap < 340; lap++) {
+        const int64_t bytes = random_below(&seed, INT64_C(1) << lap % 17);
+        int sent = 0;
+        while (send_by_short_cut(ends[0], &(struct message_header){.tag = sent, .bytes = bytes},
+                                 wanted + sent))
+            sent++;
+        assert_in_range(sent, 1, 1024);
+        for (int i = 0; i < sent; i++) {
+            struct request request = {.payload = got, .capacity = bytes};
+            assert_true(receive_by_short_cut(ends[1], &request));
+            assert_int_equal(request.header.tag, i);
+            assert_int_equal(memcmp(got, wanted + i, (size_t)bytes), 0);
+        }
+        assert_false(shm_transport.peek(ends[1], &(struct message_header){0}));
+    }
+    free(wanted);
+    link_close(ends[0]);
+    link_close(ends[1]);
+}
+
+/* Release 0.2.0 writes a header apart from its payload, as this does. */
+TEST(the_shm_short_cut_leaves_a_message_alone_until_all_of_it_has_come)
+{
+    struct link *ends[2];
+    open_ends(&shm_transport, ends);
+    char wanted[200] = "start";
+    char got[200] = "";
+    memcpy(wanted + 196, "end", 4);
+    struct error error;
+    struct request request = {.payload = got, .capacity = sizeof got};
+    const struct message_header header = {.bytes = sizeof wanted};
+    assert_int_equal(shm_transport.send(ends[0], &header, HEADER_BYTES, NULL, 0, &error),
+                     HEADER_BYTES);
+    assert_int_equal(shm_transport.send(ends[0], NULL, 0, wanted, 190, &error), 190);
+    assert_false(receive_by_short_cut(ends[1], &request));
+    assert_int_equal(shm_transport.send(ends[0], NULL, 0, wanted + 190, 10, &error), 10);
+    assert_true(receive_by_short_cut(ends[1], &request));
+    assert_memory_equal(got, wanted, sizeof got);
+    link_close(ends[0]);
+    link_close(ends[1]);
 }
 
 /* One end sends a text and closes, while the other receives twice into four bytes. */
@@ -163,6 +232,8 @@ TEST(a_caller_with_the_wrong_token_does_not_take_the_partners_place)
 int main(void)
 {
     return RUN_TESTS(CASE(messages_of_any_size_arrive_whole_and_in_order),
+                     CASE(a_full_shm_ring_gives_all_its_messages_and_then_has_room_again),
+                     CASE(the_shm_short_cut_leaves_a_message_alone_until_all_of_it_has_come),
                      CASE(what_was_sent_before_a_close_arrives_and_then_an_error),
                      CASE(a_message_too_long_for_its_buffer_is_refused),
                      CASE(an_idle_receiver_sleeps_until_its_deadline),
