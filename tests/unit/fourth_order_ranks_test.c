@@ -19,7 +19,7 @@ static void solve(struct solver *solver)
 
 TEST(any_ranks_threads_width_and_blocks_give_the_lone_references_answer)
 {
-    static const int64_t SIZES[] = {8, 12, 20, 32};
+    static const int64_t SIZES[] = {8, 12, 28, 32};
     uint64_t seed = 19 + (uint64_t)ranks_sum(1);
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
         struct solver lone = settings_of(MPI_COMM_SELF, 1, SIZES[i]);
