@@ -5,8 +5,8 @@
 
 #include "kernels/multigrid/restriction.h"
 
-/* For each vector of cells. A sweep reads five fields, and some rows beside its tile. */
-#define FETCHES ((6 * VECTOR_BYTES + 63) / 64)
+/* Lines for each vector of cells: eight fields' worth, for five and the rows beside the tile. */
+#define FETCHES LANES
 
 /* Addresses are integers, since they may run past the fields. */
 struct cursor {
@@ -28,7 +28,8 @@ struct fetch {
 INLINE void fetch_some(struct cursor *cursor)
 {
     UNROLL
-    for (uintptr_t k = 0; k < FETCHES; k++) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    for (uintptr_t k = 0; k < (uintptr_t)FETCHES;
+         k++) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
         __builtin_prefetch((const void *)(cursor->next + k * cursor->stride), 0, 2);
     cursor->next += FETCHES * cursor->stride;
 }
