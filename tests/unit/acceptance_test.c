@@ -68,8 +68,8 @@ TEST(nodes_differ_by_a_missing_module_or_a_slow_port_but_not_by_firmware_or_orde
                                 kind_of(&arena, TEXTS("e"), 504, "6.2", 12.5e9, 1e9)};
     static const char *const EXPECTED[] = {"memory: 472 GiB on a, against 504 GiB on 4",
                                            "kernel: 6.2 on e, against 6.1 on 4",
-                                           "port rates: ib0 at 12.5 GB/s + ib1 at 1.00 GB/s on e, "
-                                           "against ib0 at 25.0 GB/s + ib1 at 1.00 GB/s on 4"};
+                                           ("port rates: ib0 at 12.5 GB/s + ib1 at 1.00 GB/s on e, "
+                                            "against ib0 at 25.0 GB/s + ib1 at 1.00 GB/s on 4")};
     const struct node_differences differences =
         node_differences_of(&arena, (struct node_kinds){.items = kinds, .count = COUNT_OF(kinds)});
     assert_int_equal(differences.count, COUNT_OF(EXPECTED));
