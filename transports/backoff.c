@@ -26,6 +26,16 @@ bool backoff_should_sleep(struct backoff *backoff)
     return false;
 }
 
+double backoff_space_polls(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+    return clock_seconds();
+}
+
 double backoff_nap_seconds(const struct backoff *backoff)
 {
     return fmin(500e-6, 20e-6 + 2e-6 * (double)(backoff->idle_polls - BACKOFF_SPINS));

@@ -28,16 +28,9 @@ static inline bool backoff_is_spinning(const struct backoff *backoff)
     return backoff->idle_polls < BACKOFF_SPINS;
 }
 
-/* The processor's hint for a loop that spins. It idles for nanoseconds. */
-static inline void backoff_pause(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
-
+/* A poll of a provider may take away a cache line that the sender is writing. This leaves some tens
+ * of nanoseconds between two, and returns the time. */
+double backoff_space_polls(void);
 /* Call after each poll that made no progress. Returns whether it is time to sleep. */
 bool backoff_should_sleep(struct backoff *backoff);
 /* How long to sleep when nothing will wake the sleeper. It grows with the wait. */

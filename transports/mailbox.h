@@ -28,6 +28,7 @@ struct mailbox {
                        struct error *error);
     void (*close)(struct mailbox *box);
     const char *provider;
+    bool spaces_polls;                             /* for fabric; see backoff_space_polls */
     const char *(*transport)(struct mailbox *box); /* optional: the one that the library chose */
 };
 

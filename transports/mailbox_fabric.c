@@ -34,6 +34,8 @@ static bool collect(struct fabric_mailbox *it, struct error *error)
     const int count = endpoint_collect(&it->endpoint, &context, error);
     if (count > 0)
         it->done[(struct fi_context2 *)context - it->contexts] = true;
+    if (count == 0 && it->box.spaces_polls)
+        backoff_space_polls();
     const struct waiter waiter = {.deadline = it->settings.deadline,
                                   .backoff.oversubscribed = it->settings.group->oversubscribed};
     return count > 0 || (count == 0 && waiter_spin(&waiter, ++it->polls, error));

@@ -307,12 +307,9 @@ bool packets_peek(struct link *link, struct message_header *header)
     const int slot = SLOT_RECEIVE + (int)(it->read % PACKET_DEPTH);
     struct error ignored;
     int outcome = await_packet(it, slot, &ignored);
-    /* A poll may take away a cache line that the sender is writing, so the polls are spaced out. */
-    for (const double until = outcome == 0 ? clock_seconds() + PEEK_SECONDS : 0;
-         outcome == 0 && clock_seconds() < until;) {
-        backoff_pause();
+    const double until = outcome == 0 ? clock_seconds() + PEEK_SECONDS : 0;
+    while (outcome == 0 && backoff_space_polls() < until)
         outcome = await_packet(it, slot, &ignored);
-    }
     if (outcome <= 0 || !is_whole(&it->packets[slot]))
         return false;
     *header = header_of(&it->packets[slot].whole);

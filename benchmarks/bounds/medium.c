@@ -68,6 +68,14 @@ static bool run_socket_byte(void *state, int64_t iterations, struct error *error
     return !it->takes_part || bare_socket_run(&it->socket, 1, iterations, error);
 }
 
+static const char *choose_polling(void *state, int candidate)
+{
+    const struct medium *const it = state;
+    if (it->mailbox != NULL)
+        it->mailbox->spaces_polls = candidate == 0;
+    return candidate == 0 ? "spaced polls" : "spin";
+}
+
 static bool run_fabric(void *state, int64_t iterations, struct error *error)
 {
     const struct medium *const it = state;
@@ -121,8 +129,12 @@ static void add_probes(struct medium *it, struct operations *operations)
                                        .state = it,
                                        .run = run_socket_byte,
                                        .operations_per_iteration = messages};
-    const struct operation fabric = {
-        .name = "fabric", .state = it, .run = run_fabric, .operations_per_iteration = messages};
+    const struct operation fabric = {.name = "fabric",
+                                     .state = it,
+                                     .candidates = 2,
+                                     .choose = choose_polling,
+                                     .run = run_fabric,
+                                     .operations_per_iteration = messages};
     const struct operation fabric_byte = {.name = "fabric_one_byte",
                                           .state = it,
                                           .run = run_fabric_byte,
