@@ -35,10 +35,17 @@ char *text_read_file(const char *path, struct error *error)
     return NULL;
 }
 
-static void blank_out(char *line, const char *sequence)
+/* One space for each, so that a phrase which holds one is still found. */
+static void blank_out(char *text, const char *sequence)
 {
-    for (char *found = strstr(line, sequence); found != NULL; found = strstr(found, sequence))
-        memset(found, ' ', strlen(sequence));
+    const size_t length = strlen(sequence);
+    char *to = text;
+    for (const char *from = text; *from != '\0';) {
+        const bool is_found = *from == *sequence && strncmp(from, sequence, length) == 0;
+        *to++ = (char)(is_found ? ' ' : *from);
+        from += is_found ? length : 1;
+    }
+    *to = '\0';
 }
 
 void text_blank_invisibles(char *text)

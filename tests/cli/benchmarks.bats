@@ -30,7 +30,7 @@ measured='.status == "ok" and .rate.value > 0 and (.percent_of_peak - 100 * .rat
 @test "multigrid's breakdown has every level, and a figure" {
     measure multigrid n=64 ranks=2 cycle=v
     holds '.cases[0].breakdown | length == 5 and all(.compute_seconds > 0) and .[4].messages == 0'
-    holds '.cases[0].breakdown[0] | .messages == 8 and .bytes == 8 * 2 * (2 * 5 * 64 * 64 + 7 * 32 * 32)'
+    holds '.cases[0].breakdown[0] | .messages == 8 and .bytes == 8 * 2 * ((5 + 4 / 2) * 64 * 64 + 7 * 32 * 32)'
     [ -s out/figures/multigrid-levels.svg ]
 }
 

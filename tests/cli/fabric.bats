@@ -51,7 +51,7 @@ opens() {
     with_port "1: DOWN"
     measure intercube transport=fabric,fabric:tcp bytes=8
     holds '[.cases[].status] == ["skipped", "ok"] and (.cases[0].reason | test("mlx5_0 of .* is down"))'
-    LD_PRELOAD=$PWD/faults.so play all_to_all 1 1
+    ASAN_OPTIONS+=:verify_asan_link_order=0 LD_PRELOAD=$PWD/faults.so play all_to_all 1 1
 }
 
 @test "if one provider cannot open, the next is tried, and a refusal has libfabric's reason" {

@@ -46,7 +46,7 @@ static const char IMB[] =
     "      4194304 out-of-mem.; needed X=   1.001 GB; use flag \"-mem X\"\n"
     "      8388608 time-out.; Time limit is over\n"
     "# Benchmarking Multi-Sendrecv \n"
-    "# ( 2 groups of 4 processes each running simultaneous ) \n"
+    "# ( 2 groups\u00a0of 4 processes each running simultaneous ) \n" /* pasted from a web page */
     "        Group       #bytes #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]   Mbytes/sec\n"
     "            1           16         1000         1.00         2.00         1.50        16.00\n"
     "# Benchmarking Uniband \n"
