@@ -68,6 +68,21 @@ static const struct codec_field NETWORK_FIELDS[] = {
     {STRUCT_LIST(struct network_details, hops, HOPS_FIELDS)},
     {0}};
 
+static const struct codec_field LINK_FIELDS[] = {
+    {FIELD(struct link_load, from), .is_required = true},
+    {FIELD(struct link_load, to), .is_required = true},
+    {FIELD(struct link_load, bytes)},
+    {FIELD(struct link_load, wire_bytes), .if_zero = ZERO_IS_ABSENT},
+    {0}};
+
+static const struct codec_field FORECAST_FIELDS[] = {
+    {FIELD(struct forecast_details, free_seconds), .is_required = true},
+    {FIELD(struct forecast_details, covers), .is_required = true},
+    {FIELD(struct forecast_details, algorithms)},
+    {FIELD(struct forecast_details, record_bytes)},
+    {FIELD(struct forecast_details, leaves_out)},
+    {0}};
+
 static const struct codec_field DEVICE_FIELDS[] = {
     {FIELD(struct device_details, name)}, {OTHER_FIELDS(struct device_details, other)}, {0}};
 
@@ -98,6 +113,8 @@ static const struct codec_field DETAILS_FIELDS[] = {
     {DETAIL(remark)},
     {OPTIONAL_STRUCT(struct details, roofline, ROOFLINE_FIELDS)},
     {OPTIONAL_STRUCT(struct details, network, NETWORK_FIELDS)},
+    {STRUCT_LIST(struct details, link_loads, LINK_FIELDS), .if_zero = ZERO_IS_ABSENT},
+    {OPTIONAL_STRUCT(struct details, forecast, FORECAST_FIELDS)},
     {OPTIONAL_STRUCT(struct details, device, DEVICE_FIELDS)},
     {FIELD_AS(struct details, guidelines, CODEC(LIST_CODEC(&GUIDELINE_CODEC))),
      .if_zero = ZERO_IS_ABSENT},

@@ -44,6 +44,23 @@ struct network_details {
     struct hops LIST(struct level_hops) hops;
 };
 
+/* What one link carried in one direction, while a user's code ran once. */
+struct link_load {
+    const char *from, *to; /* such as node0 and switch1 */
+    double bytes;          /* of MPI's messages with their envelopes */
+    double wire_bytes;     /* on a testbed, the same with the packets' headers; else 0 */
+};
+struct link_loads LIST(struct link_load);
+
+/* Of a user's code that was recorded here, and replayed on the case's network. */
+struct forecast_details {
+    double free_seconds; /* the case's time on a network that costs nothing */
+    const char *covers;  /* the part of the program that the time is of, such as "the whole run" */
+    const char *algorithms; /* the MPI library whose collectives were followed */
+    int64_t record_bytes;
+    struct texts leaves_out; /* whole sentences */
+};
+
 struct device_details {
     const char *name;
     struct carried other;
@@ -75,6 +92,8 @@ struct details {
     const char *remark; /* is shown with the case */
     struct roofline_details *roofline;
     struct network_details *network;
+    struct link_loads link_loads; /* those that carried anything */
+    struct forecast_details *forecast;
     struct device_details *device;
     struct guidelines LIST(struct guideline) guidelines;
 

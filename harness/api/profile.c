@@ -75,6 +75,7 @@ static const struct codec_field PROFILE_FIELDS[] = {
     {"split", 0, CODEC(STRUCT_CODEC(struct profile, PART_FIELDS)), .only_if = is_split},
     {FIELD(struct profile, start_seconds), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct profile, wall_seconds), .if_zero = ZERO_IS_ABSENT},
+    {FIELD(struct profile, free_seconds), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct profile, is_marked)},
     {FIELD(struct profile, overhead_seconds)},
     {FIELD(struct profile, call_overhead_seconds)},

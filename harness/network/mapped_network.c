@@ -75,6 +75,22 @@ struct network_details *mapped_network_details(struct arena *arena,
     return NEW(arena, struct network_details, parts, price, hops);
 }
 
+struct link_loads network_link_loads(struct arena *arena, const struct network *network,
+                                     const double *bytes, const double *wire_bytes)
+{
+    struct link_loads loads = {0};
+    for (int link = 0; link < 2 * network->cable_count; link++) {
+        const struct vertex_name from = network_vertex_name(network, link_start(network, link));
+        const struct vertex_name to = network_vertex_name(network, link_end(network, link));
+        const double wire = wire_bytes != NULL ? wire_bytes[link] : 0;
+        if (bytes[link] > 0 || wire > 0)
+            APPEND(arena, &loads,
+                   (struct link_load){arena_text(arena, from.text), arena_text(arena, to.text),
+                                      bytes[link], wire});
+    }
+    return loads;
+}
+
 const char *mapped_network_price(struct plan_cost *best, const struct mapped_network *mapped,
                                  const struct schedule *schedule, const struct params *params,
                                  const struct cost_model *model)

@@ -55,5 +55,8 @@ struct network_details *mapped_network_details(struct arena *arena,
                                                const struct mapped_network *mapped,
                                                const struct params *params,
                                                const struct plan_cost *cost);
+/* Both lists are by link, and the second may be NULL. */
+struct link_loads network_link_loads(struct arena *arena, const struct network *network,
+                                     const double *bytes, const double *wire_bytes);
 
 #endif
