@@ -115,7 +115,7 @@ SIMGRID ?= $(if $(shell command -v smpicc),yes,no)
 SIMULATED_SOURCES := benchmarks/simulated.c $(filter-out $(SIMD_SOURCES) $(LEFT_OUT) \
   $(wildcard transports/*fabric*.c), \
   $(filter benchmarks/% kernels/% libintercube/% transports/% harness/api/% harness/bounds/% harness/measure/% \
-    harness/network/% $(addprefix harness/user/,declared.c kernel_adapter.c user_benchmarks.c) \
+    harness/network/% $(addprefix harness/user/,declared.c kernel_adapter.c kernel_profile.c user_benchmarks.c) \
     common/clock.c common/build.c,$(ALL_SOURCES)))
 SIMULATED_OBJECTS := $(SIMULATED_SOURCES:%.c=$(BUILD)/simgrid/%.o)
 all: $(if $(filter no,$(SIMGRID)),,$(BUILD)/headroom-simgrid)

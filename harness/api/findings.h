@@ -126,6 +126,7 @@ struct findings {
     struct details details;
     json_t *own_details; /* an object, which becomes details.own */
     struct warnings warnings;
+    const char *refusal; /* why the time must not count, so that the case is skipped; or NULL */
     /* As in struct record. */
     struct profile *profile;
     const char *no_profile;

@@ -76,6 +76,7 @@ static const struct codec_field PROFILE_FIELDS[] = {
     {FIELD(struct profile, start_seconds), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct profile, wall_seconds), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct profile, free_seconds), .if_zero = ZERO_IS_ABSENT},
+    {FIELD(struct profile, software_seconds), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct profile, is_marked)},
     {FIELD(struct profile, overhead_seconds)},
     {FIELD(struct profile, call_overhead_seconds)},

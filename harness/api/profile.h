@@ -45,11 +45,12 @@ enum { PART_COMPUTING, PART_LINKS, PART_WAITING, PART_REST, PROFILE_PARTS };
 extern const char *const PROFILE_PART_NAMES[PROFILE_PARTS];
 
 struct profile {
-    double seconds;       /* that the profile covers, on the rank where that is longest */
-    double start_seconds; /* from a program's start to the end of MPI_Init; 0 for a kernel */
-    double wall_seconds;  /* of the program in the profiled launch; 0 for a kernel */
-    double free_seconds;  /* in a forecast, `seconds` on a network that costs nothing; else 0 */
-    bool is_marked;       /* by MPI_Pcontrol */
+    double seconds;          /* that the profile covers, on the rank where that is longest */
+    double start_seconds;    /* from a program's start to the end of MPI_Init; 0 for a kernel */
+    double wall_seconds;     /* of the program in the profiled launch; 0 for a kernel */
+    double free_seconds;     /* in a forecast, `seconds` on a network that costs nothing; else 0 */
+    double software_seconds; /* on a testbed, the mean rank's processor time in MPI; else 0 */
+    bool is_marked;          /* by MPI_Pcontrol */
     /* What profiling added to the slowest rank. Where that would be too much, the profile is taken
      * in a launch of its own, whose time does not count. */
     double overhead_seconds;

@@ -38,8 +38,9 @@ struct testbed_plan *plan_testbed(struct arena *arena, const struct params *para
                 node_of_rank[member++] = mapped.node_of_rank[shape->host_of_job[job]];
         }
     }
-    struct testbed_plan *const testbed =
-        good ? testbed_plan(arena, &mapped.network, node_of_rank, members, error) : NULL;
+    struct testbed_plan *const testbed = good ? testbed_plan(arena, &mapped.network, node_of_rank,
+                                                             members, params->source != NULL, error)
+                                              : NULL;
     mapped_network_release(&mapped);
     return testbed;
 }

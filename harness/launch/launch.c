@@ -35,6 +35,12 @@ static bool profiles_kernel(const struct launch *launch)
            (launch->turn.notes == NULL || launch->turn.wants_profile);
 }
 
+static bool preloads_workers(const struct launch *launch)
+{
+    return profiles_kernel(launch) || (launch->first != NULL && launch->program == NULL &&
+                                       profile_library_is_needed(&launch->first->spec.params));
+}
+
 static bool write_orders(struct launch *launch, struct ordered_cases cases, struct error *error)
 {
     if (launch->program != NULL)
@@ -88,7 +94,7 @@ static bool start_job(struct launch *launch, int job, double start_seconds, stru
                                     .job = job,
                                     .folder = launch->folder,
                                     .wraps_program = launch->program != NULL,
-                                    .profiles_kernel = profiles_kernel(launch),
+                                    .profiles_kernel = preloads_workers(launch),
                                     .start_seconds = start_seconds};
     struct launch_job *const it = &launch->jobs[job];
     struct command_line command;

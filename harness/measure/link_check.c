@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Runs the subject once more, and reads from the interfaces' counters what each link carried. Only
  * the first member gets the counts. */
@@ -17,24 +18,19 @@ static void count_bytes(const struct context *context, const struct series *subj
     const bool reads = team_member(team) == 0;
     struct error error;
     struct arena arena = {0};
-    struct numbers before = {0};
-    struct numbers after = {0};
+    struct port_counts before = {0};
+    struct port_counts after = {0};
     operation_reset(operation);
     team_barrier(team);
-    bool good = !reads || testbed_sent_bytes(team->testbed, &arena, &before, &error);
+    bool good = !reads || testbed_count_ports(team->testbed, &arena, &before, &error);
     team_barrier(team);
     good = good && operation->run(operation->state, 1, &error);
     team_barrier(team);
-    if (!good || (reads && !testbed_sent_bytes(team->testbed, &arena, &after, &error)))
+    if (!good || (reads && !testbed_count_ports(team->testbed, &arena, &after, &error)))
         team_abort(team, error.text);
-    for (int port = 0, first_card = 0;
-         network->ports != NULL && first_card < after.count && first_card < before.count; port++) {
-        const int link = network->ports[port];
-        if (network->cables[link / 2].failed)
-            continue;
-        counted[link] = after.items[first_card] - before.items[first_card];
-        first_card += network->cards;
-    }
+    port_counts_subtract(&after, before);
+    memcpy(counted, testbed_by_link(&arena, network, after.bytes),
+           2 * (size_t)network->cable_count * sizeof *counted);
     arena_release(&arena);
 }
 

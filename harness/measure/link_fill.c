@@ -26,12 +26,12 @@ struct busiest_port {
 
 static struct numbers sent_bytes(struct arena *arena, struct team *team)
 {
-    struct numbers bytes = {0};
+    struct port_counts counts = {0};
     struct error error;
     team_barrier(team);
-    if (team_member(team) == 0 && !testbed_sent_bytes(team->testbed, arena, &bytes, &error))
+    if (team_member(team) == 0 && !testbed_count_ports(team->testbed, arena, &counts, &error))
         team_abort(team, error.text);
-    return bytes;
+    return counts.bytes;
 }
 
 /* The time of one operation, in a sample that stays out of the record. */

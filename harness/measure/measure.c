@@ -113,8 +113,11 @@ static bool record_figures(struct measurement *it, struct record *record, struct
     record->counters = sum_counters(it);
     if (context->team->testbed != NULL &&
         !links_set_the_time(context, &it->subject, links_bind ? &of_links : &work, error))
-        *record =
-            (struct record){.status = STATUS_SKIPPED, .reason = arena_text(it->arena, error->text)};
+        it->findings.refusal = arena_text(it->arena, error->text);
+    if (it->findings.refusal != NULL) {
+        *record = (struct record){.status = STATUS_SKIPPED, .reason = it->findings.refusal};
+        it->findings.profile = NULL;
+    }
     return true;
 }
 

@@ -204,15 +204,16 @@ static const char *enter_testbed(const struct team *team, int member)
 static void prepare_testbed(struct team *team)
 {
     struct error error;
-    if (!testbed_gain_entry(team->testbed, &error))
-        team_abort(team, error.text);
-    if (!team->testbed->one_world)
+    if (!team->testbed->one_world) {
+        if (!testbed_gain_entry(team->testbed, &error))
+            team_abort(team, error.text);
         return;
+    }
     const char *const rank = getenv("PMI_RANK");
     if (rank == NULL)
         team_abort(team, "the testbed needs MPICH's own mpiexec, which sets PMI_RANK");
-    team->host = enter_testbed(team, (int)strtol(rank, NULL, 10));
-    if (!testbed_show_ports(&error))
+    team->host = testbed_join_world(team->testbed, (int)strtol(rank, NULL, 10), &error);
+    if (team->host == NULL)
         team_abort(team, error.text);
 }
 
@@ -256,6 +257,7 @@ int command_worker(const struct catalog *catalog, int count, char **arguments)
         read_file(&arena, &team, TESTBED_FILE, &TESTBED_PLAN_CODEC, &testbed);
         team.testbed = &testbed;
         prepare_testbed(&team);
+        profile_name_meeting(&arena, team.folder);
     }
     start_mpi(&team, strcmp(arguments[THREADING], "multiple") == 0 ? MPI_THREAD_MULTIPLE
                                                                    : MPI_THREAD_FUNNELED);

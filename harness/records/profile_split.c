@@ -85,6 +85,25 @@ static double unhurried_seconds(const struct profile *profile)
     return seconds;
 }
 
+/* On a testbed the links need no model, which would miss their contention. They take all the time
+ * in MPI that goes neither to its own work nor to a rank that computes. */
+static void split_emulated(struct profile *profile, double longest)
+{
+    double *const parts = profile->parts;
+    const double in_mpi = profile->seconds - parts[PART_COMPUTING];
+    parts[PART_WAITING] =
+        fmin(in_mpi, fmax(longest, profile->busiest_seconds) - parts[PART_COMPUTING]);
+    parts[PART_REST] = fmin(in_mpi - parts[PART_WAITING], profile->software_seconds);
+    parts[PART_LINKS] = in_mpi - parts[PART_WAITING] - parts[PART_REST];
+    double taken = 0;
+    FOR_EACH (struct profiled_function, function, profile->calls) {
+        FOR_EACH (struct call_size, size, function->sizes)
+            taken += size->totals.link_seconds = size->totals.seconds;
+    }
+    const double links = parts[PART_LINKS] * (double)profile->compute_seconds.count;
+    scale_links(profile, true, taken > links ? links / taken : 1);
+}
+
 void profile_split(struct profile *profile, const struct mpi_paths *paths)
 {
     const double ranks = (double)larger(1, profile->compute_seconds.count);
@@ -101,6 +120,10 @@ void profile_split(struct profile *profile, const struct mpi_paths *paths)
 
     double *const parts = profile->parts;
     parts[PART_COMPUTING] = mean;
+    if (profile->software_seconds > 0) {
+        split_emulated(profile, longest);
+        return;
+    }
     parts[PART_LINKS] =
         price_links(profile, paths != NULL ? paths : &(struct mpi_paths){0},
                     ranks * fmax(0, whole - longest - profile->call_overhead_seconds)) /

@@ -87,7 +87,8 @@ static bool plan_program(struct params *params, const struct site *site, struct 
                          struct error *error)
 {
     return place_ranks(params, site, plan, error) &&
-           (params->on == BACKEND_NATIVE || FAIL(error, "a program runs only on=native"));
+           (params->on <= BACKEND_TESTBED ||
+            FAIL(error, "a program runs only on=native or testbed"));
 }
 
 static bool prepare_probes(const struct context *context, void *state, struct error *error)

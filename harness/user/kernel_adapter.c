@@ -4,9 +4,9 @@
 #include "common/expression.h"
 #include "harness/user/headroom.h"
 #include "harness/user/kernel_file.h"
+#include "harness/user/kernel_profile.h"
 #include "harness/user/profiling.h"
 
-#include <dlfcn.h>
 #include <fenv.h>
 #include <malloc.h>
 #include <math.h>
@@ -14,8 +14,6 @@
 #include <stddef.h>
 #include <stdlib.h>
 #include <sys/resource.h>
-
-#define PROFILE_BUDGET_SHARE 0.5
 
 struct adapter {
     struct declared declared;
@@ -191,13 +189,11 @@ static bool prepare(const struct context *context, void *state, struct error *er
                                       .text = read_text,
                                       .allocate = allocate_buffer,
                                       .phase = mark_phase};
-    const struct profile_controls *const profiler =
-        context->profiles_kernel ? dlsym(RTLD_DEFAULT, PROFILE_CONTROLS_SYMBOL) : NULL;
-    it->profiler = team_max(team, profiler == NULL) == 0 ? profiler : NULL;
-    if (it->profiler != NULL)
-        it->profiler->watch(profile_ranks_per_core(team->group.oversubscribed,
-                                                   context->members_on_host * context->threads,
-                                                   machine_cores(context->machine)));
+    it->profiler = kernel_profile_watch(context);
+    if (it->profiler == NULL && team->testbed != NULL) {
+        it->kernel = NULL;
+        return FAIL(error, NO_PROFILE_LIBRARY);
+    }
     MPI_Comm_dup(team->group.comm, &it->view.comm);
     omp_set_num_threads(context->threads);
     const bool must_find_size = it->declared.has_peak && it->declared.work.memory == 0;
@@ -242,30 +238,15 @@ static bool verify(void *state, struct findings *findings, struct error *error)
                       error);
 }
 
-/* Collective. The profile has a sample of its own, after those that are timed. */
-static struct profile *take_profile(struct adapter *it, double seconds, struct arena *arena)
-{
-    const struct context *const context = it->declared.context;
-    const double iterations = team_max(
-        context->team, ceil(fmin(PROFILE_BUDGET_SHARE * context->params->budget / seconds, 1e9)));
-    reset(it);
-    team_barrier(context->team);
-    it->profiler->start();
-    run(it, (int64_t)iterations, NULL);
-    struct profile_totals *const totals = it->profiler->finish();
-    struct profile *const profile =
-        totals != NULL ? profile_of_totals(arena, totals, iterations) : NULL;
-    free(totals);
-    return profile;
-}
-
 static struct work work(void *state, const struct timings *timings, struct findings *findings)
 {
     struct adapter *const it = state;
     findings->peak_memory_bytes = it->peak_memory_bytes;
     findings->runtime_memory_bytes = it->runtime_memory_bytes;
     if (it->profiler != NULL)
-        findings->profile = take_profile(it, timings->subject, findings->arena);
+        kernel_profile_take(it->profiler, it->declared.context,
+                            &(struct operation){.state = it, .reset = reset, .run = run},
+                            timings->subject, findings);
     else if (it->declared.context->profiles_kernel)
         findings->no_profile = NO_PROFILE_LIBRARY;
     if (findings->profile != NULL)

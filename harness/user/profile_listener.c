@@ -106,6 +106,8 @@ static bool take_note(struct profile_listener *it, int connection, pid_t process
         take_mark(it, note.value == 1);
     if (note.kind == NOTE_TOTALS && process == it->process)
         take_totals(it, connection, note.value);
+    if (it->testbed != NULL && (process == it->process || it->process == 0))
+        testbed_rank_take_note(it->testbed, note, connection);
     return true;
 }
 

@@ -4,7 +4,7 @@
 #define HARNESS_USER_PROFILE_LISTENER_H
 
 #include "harness/measure/counters.h"
-#include "harness/user/wrapper_orders.h"
+#include "harness/user/testbed_rank.h"
 
 #include <sys/types.h>
 
@@ -17,6 +17,7 @@ struct profile_listener {
     struct counters *counters;
     double start, counting_since; /* the second is 0 while the counters stand still */
     struct wrapper_result *result;
+    struct testbed_rank *testbed; /* set it on a testbed */
 };
 
 /* Call it just before the program starts, which inherits the counters and the library. */

@@ -17,9 +17,19 @@ const struct parameter PROFILE_KEY = {"profile", KIND_CHOICE, ROLE_CONTROL,
 /* Code that has a key of this name for itself keeps it, and is not profiled. */
 bool profile_is_wanted(const struct params *params)
 {
-    return params->source != NULL && params->on == BACKEND_NATIVE &&
+    return params->source != NULL && params->on <= BACKEND_TESTBED &&
            settings_find(params->source->keys, PROFILE_KEY.name) == NULL &&
            param_is(params, PROFILE_KEY.name, "auto");
+}
+
+bool profile_library_is_needed(const struct params *params)
+{
+    return params->source != NULL && params->on == BACKEND_TESTBED;
+}
+
+void profile_name_meeting(struct arena *arena, const char *folder)
+{
+    setenv(PROFILE_MEETING_VARIABLE, arena_format(arena, "%s/meeting", folder), 1);
 }
 
 static void prepend(struct arena *arena, const char *variable, const char *item)
@@ -33,8 +43,12 @@ bool profile_preload(struct arena *arena)
     const char *path = build_companion(arena, PROFILE_LIBRARY);
     if (path == NULL)
         return false;
+    /* On a testbed a program has fewer rights than we, and so reaches only its own copy of a file.
+     */
+    const char *const owner =
+        getenv(PROFILE_MEETING_VARIABLE) != NULL ? "self" : arena_format(arena, "%d", getpid());
     if (strpbrk(path, " :$") != NULL) /* which the loader would take apart */
-        path = arena_format(arena, "/proc/%d/fd/%d", getpid(), open(path, O_RDONLY));
+        path = arena_format(arena, "/proc/%s/fd/%d", owner, open(path, O_RDONLY));
     prepend(arena, "LD_PRELOAD", path);
     /* AddressSanitizer would refuse to come second, though we replace nothing that it needs. */
     prepend(arena, "ASAN_OPTIONS", "verify_asan_link_order=0");

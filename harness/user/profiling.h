@@ -14,6 +14,10 @@ extern const struct parameter PROFILE_KEY;
 
 /* Whether the case is a user's code that is to be profiled. */
 bool profile_is_wanted(const struct params *params);
+/* On a testbed, a user's code needs the library even if it is not to be profiled. */
+bool profile_library_is_needed(const struct params *params);
+/* Tells the library that it is on a testbed, in the launch that has this scratch folder. */
+void profile_name_meeting(struct arena *arena, const char *folder);
 /* Has the programs that this process starts load the library first. False if it is missing. */
 bool profile_preload(struct arena *arena);
 /* What the library is told of the crowding: 1 unless the ranks share cores. */

@@ -11,6 +11,7 @@
 #include "harness/user/program_case.h"
 #include "harness/user/program_orders.h"
 #include "harness/user/program_record.h"
+#include "harness/user/testbed_program.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,6 +35,7 @@ struct steps {
         probed; /* with the values that the program is expected to print, or has printed */
     struct idle_process idle;
     bool profiles;
+    struct details emulated; /* on a testbed */
     int ranks_per_core;
     struct keeping keeping;
     enum status status; /* of the case, if a step fails */
@@ -207,6 +209,12 @@ static bool run_program(struct steps *it, struct program_totals *totals)
                                totals, it->error);
     if (!good)
         stop_if_full(it, launch.folder, folder);
+    if (good && launch.testbed != NULL &&
+        !testbed_program_judge(it->arena, it->params, launch.testbed, totals, &it->emulated,
+                               it->error)) {
+        it->status = STATUS_SKIPPED;
+        good = false;
+    }
     launch_finish(&launch, false);
     good = finish_keeping(it) && good;
     if (good && !is_temporary)
@@ -306,8 +314,12 @@ struct record *program_launch(struct arena *arena, const struct launch *blank,
                        .status = STATUS_FAILED,
                        .error = error};
     /* Loading the library would be a notable part of a small command that has no use for it. */
-    it.profiles = !has_profile && profile_is_wanted(it.params) &&
-                  (it.params->ranks > 1 || program_case_links_mpi(it.params));
+    it.profiles =
+        ((!has_profile && profile_is_wanted(it.params)) || profile_library_is_needed(it.params)) &&
+        (it.params->ranks > 1 || program_case_links_mpi(it.params));
+    if (it.params->on == BACKEND_TESTBED && !testbed_program_can_run(arena, it.params, error))
+        return NEW(arena, struct record, .status = STATUS_SKIPPED,
+                   .reason = arena_text(arena, error->text));
     struct program_totals totals = {.is_one_world = has_profile};
     struct setting copies = {COPIES_VARIABLE, real_value((double)it.params->ranks)};
     if (!program_case_links_mpi(it.params))
@@ -321,12 +333,17 @@ struct record *program_launch(struct arena *arena, const struct launch *blank,
             profile_ranks_per_core(warnings_find(before->warnings, WARNING_OVERSUBSCRIBED) != NULL,
                                    shape_ranks_on_host(&blank->shape, 0, 0) * blank->shape.threads,
                                    blank->launcher->site.cores_per_node);
+        if (it.params->on == BACKEND_TESTBED)
+            it.ranks_per_core = testbed_program_ranks_per_core(it.params);
         after = run_program(&it, &totals) ? probe_again(&it, &totals, &before) : NULL;
     }
     *placed = it.placed;
     if (after != NULL) {
         struct record *const record = program_record(arena, it.params, &totals, before, after);
         note_probes(&it, before);
+        record->details.testbed = it.emulated.testbed;
+        record->details.network = it.emulated.network;
+        record->details.link_loads = it.emulated.link_loads;
         (*placed)->ranks = totals.ranks;
         record->skipped_probes = before->skipped_probes;
         record->no_profile = has_profile ? NULL : record->no_profile;

@@ -97,6 +97,7 @@ bool program_orders_make(const struct filling *it, struct rank_bindings ranks, c
                                 .is_folder_private = program->working_folder == FOLDER_TEMPORARY,
                                 .counters = params->counters,
                                 .normal_pages = params->pages == PAGES_NORMAL,
+                                .is_on_testbed = params->on == BACKEND_TESTBED,
                                 .deadline = params->deadline,
                                 .unit = unit_reading_of(params->source),
                                 .match = program->match};

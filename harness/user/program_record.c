@@ -146,6 +146,8 @@ bool program_totals_read(struct arena *arena, const char *folder, const struct p
             totals->no_profile = result.no_profile;
             totals->gather_seconds = result.gather_seconds;
         }
+        if (result.emulated != NULL)
+            APPEND(arena, &totals->emulated, *result.emulated);
         totals->numbers_differ |= result.numbers_differ;
         texts_extend(arena, &totals->checks, result.checks);
         metric_tallies_add_rank(arena, orders->metrics, &metrics, result.metrics);
@@ -251,7 +253,7 @@ static const char *why_no_profile(const struct params *params, const struct prog
 static void add_profile(struct arena *arena, struct record *record, const struct params *params,
                         const struct program_totals *totals)
 {
-    if (totals->profile == NULL) {
+    if (totals->profile == NULL || !profile_is_wanted(params)) {
         record->no_profile = profile_is_wanted(params) ? why_no_profile(params, totals) : NULL;
         return;
     }
@@ -265,6 +267,7 @@ static void add_profile(struct arena *arena, struct record *record, const struct
     profile->wall_seconds = totals->wall_seconds;
     /* Ranks that share cores are faster with the library, whose waits yield. */
     profile->has_own_launch =
+        params->on != BACKEND_TESTBED &&
         warnings_find(record->warnings, WARNING_OVERSUBSCRIBED) == NULL &&
         COLD_CALL_RATIO * profile->overhead_seconds + (is_wall_time ? totals->gather_seconds : 0) >
             MAX_OVERHEAD_SHARE * timed_seconds;

@@ -25,9 +25,10 @@ struct program_totals {
     struct metrics metrics;
     struct wrapped_counters counters;
     /* As in struct wrapper_result. */
-    const struct profile *profile;
+    struct profile *profile;
     const char *no_profile;
     double start_seconds, gather_seconds;
+    struct emulated_ranks LIST(struct emulated_rank) emulated; /* on a testbed */
 };
 
 /* A copy of the case's keys, whose source has these values for what the program prints. */

@@ -38,8 +38,9 @@ struct wrapper {
     const char *folder;
     int64_t rank;
     struct wrapped_rank place;
-    int interruption; /* the signal that was passed on to the program; or 0 */
-    char *output;     /* with room for the limit and two bytes more */
+    struct testbed_rank *testbed; /* or NULL */
+    int interruption;             /* the signal that was passed on to the program; or 0 */
+    char *output;                 /* with room for the limit and two bytes more */
     int64_t bytes;
     struct wrapper_result result;
 };
@@ -91,6 +92,10 @@ static bool prepare_process(struct wrapper *it, struct error *error)
     if (!json_file_read(it->folder, arena_format(it->arena, WRAPPER_RANK_FILE, (long long)it->rank),
                         &WRAPPED_RANK_CODEC, it->arena, &it->place, error))
         return false;
+    if (it->orders.is_on_testbed &&
+        (it->testbed =
+             testbed_rank_join(it->arena, it->folder, (int)it->rank, &it->orders, error)) == NULL)
+        return false;
     const char *const cpus = is_replayed() ? "" : it->place.cpus;
     hwloc_bitmap_t set = hwloc_bitmap_alloc();
     hwloc_bitmap_list_sscanf(set, cpus);
@@ -119,9 +124,14 @@ static _Noreturn void become_program(struct wrapper *it, int output)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
+    struct error error;
+    if (it->testbed != NULL && !testbed_become(it->testbed->user, it->testbed->group, &error)) {
+        dprintf(STDERR_FILENO, "%s\n", error.text);
+        _exit(EXIT_FAILED);
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     execvp(list[0], list);
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", list[0], strerror(errno));
     _exit(EXIT_NOT_FOUND);
@@ -243,6 +253,9 @@ static bool run_program(struct wrapper *it, struct error *error)
         counters_open_inherited(it->orders.counters, it->place.counts_host);
     struct profile_listener listener =
         profile_listener_open(it->arena, &it->orders, counters, &it->result);
+    listener.testbed = it->testbed;
+    if (it->testbed != NULL)
+        testbed_rank_follow(it->testbed, &watch, listener.start);
     watch.child = fork();
     if (watch.child == 0)
         become_program(it, ends[1]);
@@ -266,6 +279,8 @@ static bool run_program(struct wrapper *it, struct error *error)
     subreaper_end_children(HELPER_GRACE_SECONDS);
     const double left_cpu_seconds = usage_cpu_seconds(RUSAGE_CHILDREN) - own_cpu_seconds;
     take_output(it, ends[0]);
+    if (it->testbed != NULL)
+        it->result.emulated = testbed_rank_finish(it->testbed, it->result.wall_seconds);
     it->result.conditions = watch_finish(&watch, it->result.wall_seconds, it->orders.threads);
     it->result.moved = threads_moved(it->arena, watch.threads, watch.cpus);
     it->result.memory = memory_watch_finish(&watch.memory);

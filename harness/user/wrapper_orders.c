@@ -19,6 +19,7 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct wrapper_orders, counters), .is_required = true},
     {FIELD(struct wrapper_orders, normal_pages)},
     {FIELD(struct wrapper_orders, profiles)},
+    {FIELD(struct wrapper_orders, is_on_testbed)},
     {FIELD(struct wrapper_orders, ranks_per_core)},
     {FIELD(struct wrapper_orders, deadline)},
     {FIELD(struct wrapper_orders, idle.anonymous_bytes)},
@@ -63,6 +64,19 @@ static const struct codec_field MOVED_FIELDS[] = {
     {FIELD(struct moved_rank, numa)},
     {0}};
 
+static const struct codec_field EMULATED_FIELDS[] = {
+    {FIELD(struct emulated_rank, has_span)},
+    {FIELD(struct emulated_rank, span.seconds)},
+    {FIELD(struct emulated_rank, span.compute_seconds)},
+    {FIELD(struct emulated_rank, span.mpi_seconds)},
+    {FIELD(struct emulated_rank, span.turns)},
+    {FIELD(struct emulated_rank, before_seconds)},
+    {FIELD(struct emulated_rank, after_seconds)},
+    {FIELD(struct emulated_rank, sent.bytes)},
+    {FIELD(struct emulated_rank, sent.packets)},
+    {FIELD(struct emulated_rank, failure)},
+    {0}};
+
 static const struct codec_field RESULT_FIELDS[] = {
     {FIELD(struct wrapper_result, wall_seconds)},
     {FIELD(struct wrapper_result, memory.peak_bytes)},
@@ -83,5 +97,6 @@ static const struct codec_field RESULT_FIELDS[] = {
     {FIELD(struct wrapper_result, no_profile)},
     {FIELD(struct wrapper_result, start_file_bytes)},
     {FIELD(struct wrapper_result, gather_seconds)},
+    {OPTIONAL_STRUCT(struct wrapper_result, emulated, EMULATED_FIELDS)},
     {0}};
 const struct codec WRAPPER_RESULT_CODEC = STRUCT_CODEC(struct wrapper_result, RESULT_FIELDS);

@@ -4,7 +4,9 @@
 
 #include "harness/api/conditions.h"
 #include "harness/api/profile.h"
+#include "harness/network/testbed/testbed.h"
 #include "harness/user/printed_number.h"
+#include "harness/user/profile/protocol.h"
 #include "harness/user/program_binding.h"
 #include "harness/user/program_memory.h"
 #include "harness/user/source.h"
@@ -27,7 +29,7 @@ struct wrapper_orders {
     struct named_texts environment;
     const char *working_folder, *counters;
     const char *standard_input; /* a file for rank 0; or NULL */
-    bool is_folder_private, normal_pages, profiles;
+    bool is_folder_private, normal_pages, profiles, is_on_testbed;
     int ranks_per_core; /* see profile_ranks_per_core */
     double deadline;
     struct idle_process idle;
@@ -48,6 +50,15 @@ struct wrapped_counter {
     bool is_optional;   /* it could not be counted, and nobody asked for it */
 };
 
+/* Of a rank on a testbed. */
+struct emulated_rank {
+    bool has_span; /* if not, it was not seen to use MPI, and `span` is of its whole run */
+    struct rank_span span;
+    double before_seconds, after_seconds; /* its own time outside the span */
+    struct port_counts sent;              /* during the span; only the first rank has them */
+    const char *failure;                  /* why they could not be read; or NULL */
+};
+
 struct wrapper_result {
     double wall_seconds;
     struct rank_memory memory;
@@ -65,6 +76,7 @@ struct wrapper_result {
     double start_file_bytes; /* resident at the end of MPI_Init; 0 if that was not seen */
     const char *no_profile;  /* why there is none; NULL if the library was never called */
     double gather_seconds;
+    struct emulated_rank *emulated; /* or NULL */
 };
 
 extern const struct codec WRAPPER_ORDERS_CODEC, WRAPPED_RANK_CODEC, WRAPPER_RESULT_CODEC;

@@ -33,11 +33,10 @@ static bool write_setting(const char *path, const char *text, struct error *erro
     return written;
 }
 
-/* As root of a user namespace of its own, it needs no other right. */
-static bool become_owner(struct error *error)
+bool testbed_become(uid_t new_user, gid_t new_group, struct error *error)
 {
-    char *const user = text_format("0 %u 1", geteuid());
-    char *const group = text_format("0 %u 1", getegid());
+    char *const user = text_format("%u %u 1", new_user, geteuid());
+    char *const group = text_format("%u %u 1", new_group, getegid());
     const bool owns = (unshare(CLONE_NEWUSER) == 0 || FAIL_ERRNO(error, "unshare")) &&
                       write_setting("/proc/self/setgroups", "deny", error) &&
                       write_setting("/proc/self/uid_map", user, error) &&
@@ -69,7 +68,7 @@ static bool make_namespace(int vertex, const struct testbed_host *host, struct e
 static bool build(const struct testbed_plan *plan, struct error *error)
 {
     const struct testbed_host *const hosts = plan->hosts.items;
-    bool good = become_owner(error);
+    bool good = testbed_become(0, 0, error); /* as root there, it needs no other right */
     for (int vertex = 0; good && vertex < plan->hosts.count; vertex++)
         good = make_namespace(vertex, &hosts[vertex], error);
     good = good && testbed_run_tool("ip", plan->cables, error);

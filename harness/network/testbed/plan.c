@@ -24,6 +24,7 @@ static const struct codec_field HOST_FIELDS[] = {
     {FIELD(struct testbed_host, queued_bytes), .is_required = true},
     {FIELD(struct testbed_host, ip)},
     {FIELD(struct testbed_host, rates)},
+    {FIELD(struct testbed_host, bursts)},
     {0}};
 static const struct codec HOST_CODEC = STRUCT_CODEC(struct testbed_host, HOST_FIELDS);
 
@@ -41,6 +42,17 @@ const struct codec TESTBED_PLAN_CODEC = STRUCT_CODEC(struct testbed_plan, PLAN_F
 double testbed_burst_bytes(double rate)
 {
     return round(fmax(rate * 1e-3, 4096));
+}
+
+/* One frame is the least that tbf can do. */
+double testbed_tight_burst_bytes(double rate)
+{
+    return round(FRAME_BYTES + rate * 5e-4);
+}
+
+static double burst_of(double rate, bool tight)
+{
+    return tight ? testbed_tight_burst_bytes(rate) : testbed_burst_bytes(rate);
 }
 
 double testbed_sample_seconds(double rate)
@@ -65,9 +77,11 @@ double testbed_round_rate(double rate)
  * flows then arrive one after another, and the links beyond them stand idle. So a socket queues one
  * burst at a time (`queued_bytes`), in packets no larger, and flows take turns as in a network
  * card. */
-static double segments_at_once(double rate)
+static double segments_at_once(double rate, bool tight)
 {
-    return fmin(floor(testbed_burst_bytes(rate) / FRAME_BYTES), UINT16_MAX);
+    const double bytes =
+        burst_of(tight ? rate / 2 : rate, tight); /* leaving room for a late timer */
+    return fmin(floor(bytes / FRAME_BYTES), UINT16_MAX);
 }
 
 struct name {
@@ -103,7 +117,7 @@ static const int *number_ports(struct arena *arena, const struct network *networ
 
 /* The cards' networks share their switches, and their addresses keep them apart. */
 static void add_card(struct arena *arena, const struct network *network, const int *numbers,
-                     int vertex, int card, struct testbed_host *host)
+                     int vertex, int card, bool tight, struct testbed_host *host)
 {
     const bool is_node = vertex < network->nodes;
     for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1]; port++) {
@@ -112,7 +126,7 @@ static void add_card(struct arena *arena, const struct network *network, const i
         if (numbers[link] < 0)
             continue;
         texts_add(arena, &host->ip, "link set hr%d gso_max_segs %.0f arp off up",
-                  numbers[link] + card, segments_at_once(rate));
+                  numbers[link] + card, segments_at_once(rate, tight));
     }
     const struct name own = address_of(vertex, card);
     if (is_node && host->rates.count > 0)
@@ -128,7 +142,7 @@ static void add_card(struct arena *arena, const struct network *network, const i
 }
 
 static struct testbed_host host_plan(struct arena *arena, const struct network *network,
-                                     const int *numbers, int vertex)
+                                     const int *numbers, int vertex, bool tight)
 {
     double fastest = 0;
     for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1]; port++)
@@ -136,15 +150,17 @@ static struct testbed_host host_plan(struct arena *arena, const struct network *
     struct testbed_host host = {.address = arena_text(arena, address_of(vertex, 0).text),
                                 .forwards = vertex >= network->nodes || network->nodes_relay,
                                 .queued_bytes =
-                                    arena_format(arena, "%.0f", testbed_burst_bytes(fastest))};
+                                    arena_format(arena, "%.0f", burst_of(fastest, tight))};
     for (int port = network->first_port[vertex]; port < network->first_port[vertex + 1]; port++) {
         const int link = network->ports[port];
         for (int card = 0; numbers[link] >= 0 && card < network->cards; card++)
             APPEND(arena, &host.rates, rate_of(network, link / 2, card));
     }
+    FOR_EACH (const double, rate, host.rates)
+        APPEND(arena, &host.bursts, burst_of(*rate, tight));
     texts_add(arena, &host.ip, "link set lo up");
     for (int card = 0; card < network->cards; card++)
-        add_card(arena, network, numbers, vertex, card, &host);
+        add_card(arena, network, numbers, vertex, card, tight, &host);
     return host;
 }
 
@@ -173,7 +189,8 @@ static bool is_within_limits(const struct network *network, struct error *error)
 }
 
 struct testbed_plan *testbed_plan(struct arena *arena, const struct network *network,
-                                  const int *node_of_rank, int members, struct error *error)
+                                  const int *node_of_rank, int members, bool tight,
+                                  struct error *error)
 {
     if (!is_within_limits(network, error))
         return NULL;
@@ -192,11 +209,11 @@ struct testbed_plan *testbed_plan(struct arena *arena, const struct network *net
                       numbers[link + 1] + card, FIRST_NAMESPACE_FILE + link_end(network, link));
     }
     for (int vertex = 0; vertex < network_vertices(network); vertex++)
-        APPEND(arena, &plan->hosts, host_plan(arena, network, numbers, vertex));
+        APPEND(arena, &plan->hosts, host_plan(arena, network, numbers, vertex, tight));
     for (int member = 0; member < members; member++)
         APPEND(arena, &plan->node_of_member, node_of_rank[member]);
     plan->facts = carry(arena, json_pack("{s:i, s:i, s:f, s:f}", "nodes", network->nodes,
                                          "switches", network->switches, "slowest_rate", slowest,
-                                         "burst_bytes", testbed_burst_bytes(slowest)));
+                                         "burst_bytes", burst_of(slowest, tight)));
     return plan;
 }

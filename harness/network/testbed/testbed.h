@@ -18,9 +18,9 @@
 struct testbed_host {
     const char *address;
     bool forwards;
-    const char *queued_bytes; /* that one socket may have waiting */
-    struct texts ip;          /* commands for that tool */
-    struct numbers rates;     /* by port */
+    const char *queued_bytes;     /* that one socket may have waiting */
+    struct texts ip;              /* commands for that tool */
+    struct numbers rates, bursts; /* by port */
 };
 
 struct testbed_plan {
@@ -34,11 +34,14 @@ struct testbed_plan {
 
 extern const struct codec TESTBED_PLAN_CODEC;
 
-/* What to build, and the node of each of the team's members. NULL past the testbed's limits. */
+/* What to build, and the node of each of the team's members. NULL past the testbed's limits.
+ * A user's code cannot be made to send for long enough to hide a burst, so it gets `tight` ones. */
 struct testbed_plan *testbed_plan(struct arena *arena, const struct network *network,
-                                  const int *node_of_rank, int members, struct error *error);
+                                  const int *node_of_rank, int members, bool tight,
+                                  struct error *error);
 /* The bytes that a link of this rate lets through unshaped after a pause. */
 double testbed_burst_bytes(double rate);
+double testbed_tight_burst_bytes(double rate);
 /* The shortest sample in which that burst weighs less than the packets' headers, so that no rate
  * lies above the link's. It is 0 for a rate of 0. */
 double testbed_sample_seconds(double rate);
@@ -60,12 +63,25 @@ bool testbed_start(struct process *holder, const char *program, const char *fold
  * calling thread to the member's node, and returns that node's address. */
 bool testbed_gain_entry(const struct testbed_plan *plan, struct error *error);
 const char *testbed_enter(const struct testbed_plan *plan, int member, struct error *error);
-/* Makes /sys show the node's own ports. Call it after entering, before MPI starts there. */
-bool testbed_show_ports(struct error *error);
-/* These two are for the first member alone. The first appends the bytes that each port has sent so
- * far, vertex by vertex. The second has all links run at `speed` times their rates. */
-bool testbed_sent_bytes(const struct testbed_plan *plan, struct arena *arena, struct numbers *bytes,
-                        struct error *error);
+/* Both of those for a rank of one MPI world, before MPI starts. /sys then shows the node's ports.
+ */
+const char *testbed_join_world(const struct testbed_plan *plan, int rank, struct error *error);
+/* Gives the caller these ids in a new user namespace. It has no right over what existed before. */
+bool testbed_become(uid_t new_user, gid_t new_group, struct error *error);
+
+/* What each port has sent, vertex by vertex. */
+struct port_counts {
+    struct numbers bytes, packets;
+};
+/* Takes earlier counts off. */
+void port_counts_subtract(struct port_counts *counts, struct port_counts before);
+/* From a count by port to one by link, of the first cards. A missing count is 0. */
+double *testbed_by_link(struct arena *arena, const struct network *network, struct numbers by_port);
+
+/* These two are for the first member alone. The second has all links run at `speed` times their
+ * rates. */
+bool testbed_count_ports(const struct testbed_plan *plan, struct arena *arena,
+                         struct port_counts *counts, struct error *error);
 bool testbed_set_speed(const struct testbed_plan *plan, double speed, struct error *error);
 
 struct catalog;

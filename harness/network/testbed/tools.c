@@ -41,10 +41,9 @@ bool testbed_shape_ports(const struct testbed_host *host, double speed, struct e
     struct arena arena = {0};
     struct texts commands = {0};
     for (int port = 0; port < host->rates.count; port++) {
-        const double rate = host->rates.items[port];
         texts_add(&arena, &commands,
                   "qdisc replace dev hr%d root handle 1: tbf rate %.0fbit burst %.0f limit %d",
-                  port, 8 * speed * rate, testbed_burst_bytes(rate), QUEUE_BYTES);
+                  port, 8 * speed * host->rates.items[port], host->bursts.items[port], QUEUE_BYTES);
     }
     const bool good = testbed_run_tool("tc", commands, error);
     arena_release(&arena);

@@ -1,6 +1,7 @@
 #include "harness/user/profile/intercept.h"
 
 #include "common/memory.h"
+#include "harness/user/profile/emulation.h"
 #include "harness/user/profile/groups.h"
 #include "harness/user/profile/handle_map.h"
 #include "harness/user/profile/session.h"
@@ -151,7 +152,7 @@ static void watch(int ranks_per_core)
     recorder.is_counting = recorder.is_open = false;
     recorder.call_ticks = fewest / COST_CALLS;
     recorder.unseen_ticks = unseen <= fewest ? unseen / COST_CALLS : 0;
-    recorder.yields = ranks_per_core > 1 && yielding_start(ranks_per_core);
+    recorder.yields = yielding_start(ranks_per_core);
     is_inside = was_inside;
 }
 
@@ -159,10 +160,12 @@ static int make_outermost_call(const struct entry_point *point, const union argu
 {
     const enum pattern pattern = FUNCTIONS[point->function].pattern;
     if (pattern == STARTS_MPI) {
+        session_announce();
         const int status = call_real(point, arguments);
         const int ranks_per_core = status == MPI_SUCCESS ? session_ask() : 0;
         if (ranks_per_core > 0) {
             watch(ranks_per_core);
+            session_begin();
             recorder_open();
         }
         return status;
@@ -202,6 +205,8 @@ int intercept(struct entry_point *point, const union argument *arguments)
         was_inside ? call_real(point, arguments) : make_outermost_call(point, arguments);
     if (yields)
         yielding_leave();
+    if (pattern == ENDS_MPI && !was_inside)
+        session_leave();
     is_inside = was_inside;
     return status;
 }
@@ -212,5 +217,6 @@ static struct profile_totals *finish_kernel(void)
     return totals_gather();
 }
 
-__attribute__((visibility("default")))
-const struct profile_controls headroom_profile_controls = {watch, recorder_open, finish_kernel};
+__attribute__((visibility("default"))) const struct profile_controls headroom_profile_controls = {
+    watch,          recorder_open,       finish_kernel,       recorder_pause,
+    emulation_meet, emulation_open_span, emulation_close_span};

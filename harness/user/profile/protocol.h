@@ -13,6 +13,8 @@
  * connection, and the wrapper answers with one byte: 0 for no, or else the ranks that share a core.
  */
 #define PROFILE_SOCKET_VARIABLE "HEADROOM_PROFILE_SOCKET"
+/* Only on a testbed: a file that the ranks make, and in which they meet. */
+#define PROFILE_MEETING_VARIABLE "HEADROOM_TESTBED_MEETING"
 #define MAX_TRAFFIC_GROUPS 128
 
 enum note_kind {
@@ -20,6 +22,18 @@ enum note_kind {
     NOTE_STARTED,   /* MPI_Init has ended in a world of `value` ranks. Is it to be profiled? */
     NOTE_MARK,      /* MPI_Pcontrol has started the counting if `value` is 1, or stopped it */
     NOTE_TOTALS,    /* `value` bytes of struct profile_totals follow */
+    /* These come only on a testbed. */
+    NOTE_STARTING,  /* MPI_Init was called, at `value` nanoseconds of clock_seconds() */
+    NOTE_LINKS,     /* all ranks stand still, before the span if `value` is 0, or else after it */
+    NOTE_SPAN,      /* `value` bytes of struct rank_span follow */
+    NOTE_FINALIZED, /* MPI_Finalize has ended */
+};
+
+/* What a rank did on a testbed, from the end of MPI_Init to the start of MPI_Finalize. */
+struct rank_span {
+    double seconds;
+    double compute_seconds, mpi_seconds; /* processor time of all its threads, without waiting */
+    double turns;                        /* how often it sent a message after it had waited */
 };
 
 struct note {
@@ -59,6 +73,11 @@ struct profile_controls {
     void (*start)(void);
     /* Collective. The first rank gets a block to free, and the others NULL. */
     struct profile_totals *(*finish)(void);
+    /* On a testbed; see emulation.h. */
+    void (*pause)(void);
+    void (*meet)(void);
+    void (*open_span)(void);
+    struct rank_span (*close_span)(void);
 };
 #define PROFILE_CONTROLS_SYMBOL "headroom_profile_controls"
 

@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
+#include "harness/user/profile/emulation.h"
 #include "harness/user/profile/recorder.h"
 
 #include <float.h>
@@ -13,6 +14,7 @@
 
 /* Shorter slices would show how far the clocks of two hosts are apart, and not who waits. */
 #define MIN_SLICE_SECONDS 50e-6
+#define TESTBED_SLICES 2048 /* they are gathered through its slow links */
 #define BUSY_TESTS 1000
 
 struct rank_clock {
@@ -180,18 +182,21 @@ static void sum_ranks(const struct gathering *it)
     totals->nodes = (int64_t)sums[2];
 }
 
-/* The ranks of a host share its clock. The clocks of two hosts are lined up by the moments at which
- * their first ranks left the barrier. */
+/* The ranks of a host share its clock, as do a testbed's nodes. The clocks of two hosts are lined
+ * up by the moments at which their first ranks left the barrier. */
 static void find_busiest(const struct gathering *it)
 {
     double span = MIN_SLICE_SECONDS;
     double met = it->now.seconds;
+    const bool is_testbed = emulation_is_on();
     for (int rank = 0; rank < recorder.ranks; rank++) {
         span = max_of(span, it->clocks[rank].met - it->clocks[rank].opened);
-        met = is_near(it, rank) && it->clocks[rank].met < met ? it->clocks[rank].met : met;
+        met = (is_testbed || is_near(it, rank)) && it->clocks[rank].met < met ? it->clocks[rank].met
+                                                                              : met;
     }
     const double wanted = span / MIN_SLICE_SECONDS;
-    const int count = wanted < TIMELINE_SLICES ? (int)wanted : TIMELINE_SLICES;
+    const int most = is_testbed ? TESTBED_SLICES : TIMELINE_SLICES;
+    const int count = wanted < most ? (int)wanted : most;
     const struct grid grid = {.cells = allocate(count, sizeof(float)),
                               .count = count,
                               .reference = it->now.ticks,

@@ -1,5 +1,7 @@
 #include "harness/user/profile/yielding.h"
 
+#include "harness/user/profile/emulation.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>
@@ -12,6 +14,7 @@
 
 /* With this sleep, the ranks that wait take at most half of their core. */
 static struct timespec nap;
+static bool has_signal;
 
 static _Thread_local struct {
     timer_t timer;
@@ -41,17 +44,24 @@ bool yielding_start(int ranks_per_core)
     struct sigaction before;
     const struct sigaction action = {.sa_handler = take_nap, .sa_flags = SA_RESTART};
     nap.tv_nsec = 2 * SPIN_NANOSECONDS * ranks_per_core;
-    return sigaction(YIELD_SIGNAL, NULL, &before) == 0 && before.sa_handler == SIG_DFL &&
-           sigaction(YIELD_SIGNAL, &action, NULL) == 0;
+    has_signal = ranks_per_core > 1 && sigaction(YIELD_SIGNAL, NULL, &before) == 0 &&
+                 before.sa_handler == SIG_DFL && sigaction(YIELD_SIGNAL, &action, NULL) == 0;
+    if (emulation_is_on())
+        emulation_start(ranks_per_core);
+    return has_signal || emulation_is_on();
 }
 
 void yielding_enter(const struct function *function)
 {
-    thread.polls = function->kind == CALL_POLL ? thread.polls + 1 : 0;
+    /* MPI_Waitsome is counted as a poll, but it blocks. */
+    const bool is_poll = function->kind == CALL_POLL && function != &FUNCTIONS[FUNCTION_Waitsome];
+    if (emulation_enter(function, is_poll) || !has_signal)
+        return;
+    thread.polls = is_poll ? thread.polls + 1 : 0;
     if (thread.polls > 0 && thread.polls % POLLS_BEFORE_SLEEP == 0)
         nanosleep(&nap, NULL);
     const char *const verb = function->name + sizeof "MPI";
-    if (function->kind == CALL_POLL || (function->kind == CALL_TRANSFER && *verb == 'I'))
+    if (is_poll || (function->kind == CALL_TRANSFER && *verb == 'I'))
         return; /* it does not wait */
     if (!thread.has_timer) {
         struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = YIELD_SIGNAL};
@@ -65,6 +75,7 @@ void yielding_enter(const struct function *function)
 
 void yielding_leave(void)
 {
+    emulation_leave();
     if (!thread.is_armed)
         return;
     thread.is_armed = false;

@@ -6,7 +6,7 @@
 
 #include "harness/user/profile/functions.h"
 
-/* False if the program uses the signal itself. */
+/* Returns whether calls must be framed. They cannot yield if the program uses the signal itself. */
 bool yielding_start(int ranks_per_core);
 /* These two frame a call. */
 void yielding_enter(const struct function *function);
