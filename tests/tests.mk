@@ -1,4 +1,4 @@
-# Targets for those who work on headroom: unit-tests, shims, lint, peers, ceilings, planted, gate-rates, scale and fuzz.
+# Targets for those who work on headroom: unit-tests, shims, lint, peers, ceilings, planted, forecasts, gate-rates, scale and fuzz.
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
 C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*/*.[ch] \
@@ -6,7 +6,7 @@ C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[c
 SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats \
   tests/cli/stand_ins/* examples/ci/*.sh)
 
-.PHONY: unit-tests shims lint peers ceilings planted gate-rates scale fuzz
+.PHONY: unit-tests shims lint peers ceilings planted forecasts gate-rates scale fuzz
 # The tests run every vector width, so build them with SIMD=lowered, as tests/all.sh does.
 SCENES := $(addprefix $(BUILD)/tests/programs/,blocking.o bridged.o lifetimes.o)
 COUPLED := $(BUILD)/tests/programs/coupled
@@ -133,6 +133,9 @@ ceilings: $(BUILD)/headroom $(PEER_KERNELS)
 
 planted: all
 	tests/peers/planted.sh $(BUILD) $(MPICC)
+
+forecasts: all
+	tests/peers/forecasts.sh $(BUILD) $(call shell_quote,$(APPS))
 
 gate-rates: all
 	BUILD=$(BUILD) MPICC=$(MPICC) tests/peers/gate.sh kernel $(call shell_quote,$(MPIEXEC)) $(PERCENTS)

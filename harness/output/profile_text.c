@@ -14,7 +14,7 @@ const char *const PROFILE_PART_WORDS[PROFILE_PARTS] = {"computing", "links (mode
                                                        "waiting for slower ranks", "rest of MPI"};
 const char PROFILE_PARTS_LEGEND[] =
     "The parts are means over the ranks, and computing is all time outside MPI. The links' part is "
-    "modelled from the measured latency and rate.";
+    "modelled from the measured latency and rate, except on a testbed.";
 const char PROFILE_EFFICIENCY_LEGEND[] =
     "Load balance is the mean rank's computing over the busiest rank's. Communication efficiency "
     "is "

@@ -5,6 +5,7 @@
 #include "harness/user/profile/handle_map.h"
 #include "harness/user/profile/timeline.h"
 #include "harness/user/profiling.h"
+#include "harness/user/testbed_run.h"
 
 TEST(a_handle_map_agrees_with_a_plain_array)
 {
@@ -103,6 +104,86 @@ TEST(each_loss_lands_in_its_own_part)
     arena_release(&arena);
 }
 
+TEST(on_a_testbed_the_links_take_what_neither_software_nor_waiting_took)
+{
+    struct call_size size = {.totals.seconds = 1.7};
+    struct profiled_function function = {.sizes = {.items = &size, .count = 1}};
+    struct profile profile = {.seconds = 1,
+                              .software_seconds = 0.02,
+                              .compute_seconds = {.items = (double[]){0.1, 0.2}, .count = 2},
+                              .busiest_seconds = 0.25,
+                              .calls = {.items = &function, .count = 1}};
+    profile_split(&profile, NULL);
+    assert_parts(profile, 0.73, 0.1, 0.02);
+    assert_near(function.totals.link_seconds, 2 * 0.73, 1e-9);
+}
+
+/* A run of a second on a crossbar at 8 Mbit/s, in which every rank does the same. */
+struct emulated {
+    int ranks, cores, threads;
+    struct rank_span each;
+    double frames;                  /* full ones, from the first node */
+    double messages, message_bytes; /* of each rank */
+};
+
+/* Returns the reason to skip it, or "". */
+static const char *judged(struct arena *arena, struct emulated it, struct details *details)
+{
+    const struct params params = {
+        .network = "crossbar:8", .link_rate = 1e6, .threads = larger(1, it.threads)};
+    struct call_size size = {.messages = it.ranks * it.messages,
+                             .message_bytes = it.ranks * it.messages * it.message_bytes};
+    struct profiled_function function = {.sizes = {.items = &size, .count = 1}};
+    struct profile profile = {
+        .seconds = 1, .nodes = it.ranks, .calls = {.items = &function, .count = 1}};
+    struct testbed_run run = {
+        .operations = 1, .timed_seconds = 1, .profile = &profile, .cores = it.cores};
+    it.each.seconds = 1;
+    for (int rank = 0; rank < it.ranks; rank++)
+        APPEND(arena, &run.ranks, it.each);
+    APPEND(arena, &run.sent.bytes, 1514 * it.frames);
+    APPEND(arena, &run.sent.packets, it.frames);
+    struct error error;
+    return testbed_run_judge(arena, &params, &run, details, &error) ? ""
+                                                                    : arena_text(arena, error.text);
+}
+
+TEST(a_testbed_gives_a_time_only_where_neither_cores_nor_bursts_set_it)
+{
+    static const struct {
+        struct emulated run;
+        const char *reason;
+    } RUNS[] = {
+        {{8, 8, .each.compute_seconds = 0.99, .frames = 1}, NULL},
+        {{8, 2, .each.compute_seconds = 0.045, .frames = 200}, NULL},
+        {{8, 2, .each.compute_seconds = 0.06, .frames = 200},
+         "18% of it. Use on=simgrid, or link_rate=1Mbit"},
+        {{8, 2, .each = {.compute_seconds = 0.03, .mpi_seconds = 0.03}, .frames = 200}, "18%"},
+        {{8, 2, .each.compute_seconds = 0.2, .frames = 600}, NULL}, /* the link is full */
+        {{8, 2, .each.compute_seconds = 0.25}, "or fewer ranks"},
+        {{2, 2, 2, .each.compute_seconds = 0.4, .frames = 200}, "20%"},
+        {{2, 2, .each.mpi_seconds = 0.9, .frames = 200}, "60%"},
+        {{2, 2, .each.turns = 300, .frames = 600, .messages = 300, .message_bytes = 3000},
+         "may hide"},
+        {{2, 2, .each.turns = 3, .frames = 600, .messages = 300, .message_bytes = 3000}, NULL},
+        {{2, 2, .each.turns = 30, .frames = 600, .messages = 30, .message_bytes = 30000}, NULL},
+    };
+    struct arena arena = {0};
+    struct details details = {0};
+    for (size_t i = 0; i < COUNT_OF(RUNS); i++) {
+        const char *const reason = judged(&arena, RUNS[i].run, &details);
+        if (RUNS[i].reason != NULL)
+            assert_contains(reason, RUNS[i].reason);
+        else
+            assert_string_equal(reason, "");
+    }
+    assert_int_equal(details.link_loads.count, 1);
+    assert_string_equal(details.link_loads.items[0].from, "node0");
+    assert_near(details.link_loads.items[0].bytes, 600 * 1448, 0);
+    assert_near(details.link_loads.items[0].wire_bytes, 600 * 1514, 0);
+    arena_release(&arena);
+}
+
 TEST(a_record_of_ten_thousand_ranks_stays_under_a_megabyte)
 {
     struct arena arena = {0};
@@ -138,5 +219,7 @@ int main(void)
     return RUN_TESTS(CASE(a_handle_map_agrees_with_a_plain_array),
                      CASE(a_timeline_keeps_each_interval_in_its_place_however_long_the_run),
                      CASE(each_loss_lands_in_its_own_part),
+                     CASE(on_a_testbed_the_links_take_what_neither_software_nor_waiting_took),
+                     CASE(a_testbed_gives_a_time_only_where_neither_cores_nor_bursts_set_it),
                      CASE(a_record_of_ten_thousand_ranks_stays_under_a_megabyte));
 }
