@@ -59,7 +59,7 @@ void emulation_start(int ranks_per_core)
 static void count_turn(const struct function *function, bool is_immediate)
 {
     const enum pattern pattern = function->pattern;
-    const bool sends = pattern != SENDS_NOTHING && pattern <= STARTS_REQUESTS;
+    const bool sends = pattern >= SENDS_TO_PEER && pattern <= STARTS_REQUESTS;
     const bool is_exchange = function == &FUNCTIONS[FUNCTION_Sendrecv] ||
                              function == &FUNCTIONS[FUNCTION_Sendrecv_replace];
     if (function->kind == CALL_COLLECTIVE) {
