@@ -21,19 +21,12 @@ const char *const CAUSE_NAMES[CAUSE_COUNT + 1] = {"slow-node",
                                                   "unstable",
                                                   "guideline-violated"};
 
-static json_t *write_id(const struct codec *codec, const void *value)
-{
-    (void)codec;
-    return text_json((*(const struct entry *const *)value)->spec.id);
-}
-
 static const struct codec_field FINDING_FIELDS[] = {
     {FIELD_AS(struct finding, cause, CODEC(ENUM_CODEC(CAUSE_NAMES)))},
     {FIELD_AS(struct finding, severity, CODEC(ENUM_CODEC(SEVERITY_NAMES)))},
     {FIELD(struct finding, evidence)},
     {FIELD(struct finding, advice)},
-    {FIELD_AS(struct finding, cases,
-              CODEC(LIST_CODEC(CODEC({sizeof(void *), .write = write_id}))))},
+    {FIELD_AS(struct finding, cases, CODEC(LIST_CODEC(&ENTRY_ID_CODEC)))},
     {FIELD(struct finding, violations), .if_zero = ZERO_IS_ABSENT},
     {0}};
 const struct codec DIAGNOSIS_CODEC =

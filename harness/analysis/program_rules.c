@@ -24,21 +24,27 @@ static const struct profile *parallel_profile(const struct entry *entry)
 }
 
 /* A kernel's profile is the mean of many calls, so there even a short loss is no accident. */
-static bool is_notable(const struct profile *profile, double seconds)
+static bool is_notable(const struct entry *entry, double seconds)
 {
+    const struct profile *const profile = entry->profile;
+    const struct source *const source = entry->spec.params.source;
+    const bool is_program = profile_is_forecast(profile) ? source != NULL && source->program != NULL
+                                                         : profile->wall_seconds > 0;
     return seconds > NOTABLE_SHARE * profile->seconds &&
-           (profile->wall_seconds == 0 || seconds >= MIN_LOST_SECONDS);
+           (!is_program || seconds >= MIN_LOST_SECONDS);
 }
 
 struct symptom rule_load_imbalance(const struct entry *entry)
 {
     const struct profile *const profile = parallel_profile(entry);
-    if (profile == NULL || !is_notable(profile, profile->parts[PART_WAITING]) ||
+    if (profile == NULL || !is_notable(entry, profile->parts[PART_WAITING]) ||
         profile->min_waiting_share <= (profile->launches > 1 ? NOTABLE_SHARE : UNREPEATED_SHARE))
         return NO_SYMPTOM;
     const double waiting = profile->parts[PART_WAITING];
     const double mean = profile->parts[PART_COMPUTING];
     const struct short_text cost = cost_text(waiting, profile->seconds);
+    const bool is_forecast = profile_is_forecast(profile);
+    const char *const subject = is_forecast ? "In the forecast, waiting" : "Waiting";
     const int64_t busiest = profile_busiest_rank(profile);
     const double longest = profile->compute_seconds.items[busiest];
     if (longest - mean < waiting / 2 || profile->busiest_rank_varies)
@@ -46,23 +52,26 @@ struct symptom rule_load_imbalance(const struct entry *entry)
             SEVERITY_WARNING, waiting / profile->seconds,
             "Even out the work of each step, or post messages earlier with MPI_Isend "
             "and MPI_Irecv.",
-            "Waiting for other ranks costs %s, but no rank is slowest throughout. "
+            "%s for other ranks costs %s, but no rank is slowest throughout. "
             "Either the slowest rank changes between steps or launches, or the ranks work in "
             "turn along a chain of messages.",
-            cost.text);
+            subject, cost.text);
     long long peers = -1;
     FOR_EACH (const double, seconds, profile->compute_seconds)
         peers += longest - *seconds <= (longest - mean) / 4;
     char others[64] = "";
     if (peers > 0)
         snprintf(others, sizeof others, " %lld more took nearly as long.", peers);
-    return symptom(SEVERITY_WARNING, waiting / profile->seconds,
-                   "Move work from the slow ranks to the others. If their work is equal, check "
-                   "their cores.",
-                   "Waiting for slower ranks costs %s. Rank %lld is the slowest: it computed for "
-                   "%s, and the mean rank for %s.%s",
-                   cost.text, (long long)busiest, format_seconds(longest).text,
-                   format_seconds(mean).text, others);
+    return symptom(
+        SEVERITY_WARNING, waiting / profile->seconds,
+        is_forecast ? "Move work from the slow ranks to the others. If their work is equal, record "
+                      "it again with launches=3."
+                    : "Move work from the slow ranks to the others. If their work is equal, check "
+                      "their cores.",
+        "%s for slower ranks costs %s. Rank %lld is the slowest: it computed for "
+        "%s, and the mean rank for %s.%s",
+        subject, cost.text, (long long)busiest, format_seconds(longest).text,
+        format_seconds(mean).text, others);
 }
 
 /* The slowest link that the case's messages may have taken; or NULL. */
@@ -109,7 +118,7 @@ struct symptom rule_small_messages(const struct entry *entry)
             most = small;
         }
     }
-    if (worst == NULL || !is_notable(profile, seconds))
+    if (worst == NULL || !is_notable(entry, seconds))
         return NO_SYMPTOM;
     return symptom(SEVERITY_WARNING, seconds / profile->seconds,
                    worst->kind == CALL_COLLECTIVE
@@ -163,7 +172,7 @@ struct symptom rule_slow_collective(const struct entry *entry)
             most = seconds;
         }
     }
-    if (worst == NULL || !is_notable(profile, most))
+    if (worst == NULL || !is_notable(entry, most))
         return NO_SYMPTOM;
     const struct call_totals all = worst->totals;
     return symptom(
@@ -197,8 +206,8 @@ struct symptom rule_setup_dominates(const struct entry *entry)
 {
     const struct profile *const profile = entry->profile;
     const struct source *const source = entry->spec.params.source;
-    if (profile == NULL || !(profile->wall_seconds > 0) || source == NULL ||
-        source->program == NULL)
+    if (profile == NULL || profile_is_forecast(profile) || !(profile->wall_seconds > 0) ||
+        source == NULL || source->program == NULL)
         return NO_SYMPTOM;
     const struct program *const program = source->program;
     if (program->seconds == NULL && program->rate == NULL)

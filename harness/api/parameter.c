@@ -12,6 +12,7 @@
 #include <strings.h>
 
 #define DIGITS "0123456789"
+#define ROUNDING 1e-12
 
 static bool check_integer(const struct parameter *parameter, int64_t value, struct error *error)
 {
@@ -134,6 +135,28 @@ static bool parse_real(enum parameter_kind kind, const char *text, struct value 
     return parsed;
 }
 
+/* A range doubles, and then ends with exactly its last value. */
+static bool parse_reals(struct arena *arena, enum parameter_kind kind, char *text,
+                        struct values *values, struct error *error)
+{
+    char *const dots = strstr(text, "..");
+    if (dots != NULL)
+        *dots = '\0';
+    struct value first = NO_VALUE;
+    struct value last = NO_VALUE;
+    if (!parse_real(kind, text, &first, error) ||
+        !parse_real(kind, dots != NULL ? dots + 2 : text, &last, error))
+        return false;
+    if (dots != NULL && last.number < (1 - ROUNDING) * first.number)
+        return FAIL(error, "the range runs backward: write %s..%s", dots + 2, text);
+    if (!(first.number > 0))
+        return FAIL(error, "'%s' is too small", text);
+    for (; first.number < (1 - ROUNDING) * last.number; first = real_value(2 * first.number))
+        APPEND(arena, values, first);
+    APPEND(arena, values, last);
+    return true;
+}
+
 /* The text must be the arena's, since a value may point into it. */
 static bool parse_entry(struct arena *arena, const struct parameter *parameter, char *text,
                         struct values *values, struct error *error)
@@ -146,6 +169,9 @@ static bool parse_entry(struct arena *arena, const struct parameter *parameter, 
     case KIND_COUNT:
     case KIND_BYTES:
         return parse_integers(arena, parameter, text, values, error);
+    case KIND_LINK_RATE:
+    case KIND_SECONDS:
+        return parse_reals(arena, parameter->kind, text, values, error);
     case KIND_CHOICE:
         value = text_value(parse_choice(parameter, text, error));
         good = value.type != VALUE_NONE;

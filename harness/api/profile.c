@@ -60,6 +60,11 @@ static bool is_split(const void *owner)
     return parts[PART_COMPUTING] + parts[PART_LINKS] + parts[PART_WAITING] + parts[PART_REST] > 0;
 }
 
+static bool is_split_forecast(const void *owner)
+{
+    return is_split(owner) && profile_is_forecast(owner);
+}
+
 static const struct codec_field PART_FIELDS[] = {
     {FIELD_NAMED("computing", struct profile, parts[PART_COMPUTING], &NUMBER_CODEC)},
     {FIELD_NAMED("links", struct profile, parts[PART_LINKS], &NUMBER_CODEC)},
@@ -72,6 +77,8 @@ static const struct codec_field PROFILE_FIELDS[] = {
     {FIELD(struct profile, load_balance), .only_if = is_split},
     {FIELD(struct profile, communication_efficiency), .only_if = is_split},
     {FIELD(struct profile, parallel_efficiency), .only_if = is_split},
+    {FIELD(struct profile, serialisation_efficiency), .only_if = is_split_forecast},
+    {FIELD(struct profile, transfer_efficiency), .only_if = is_split_forecast},
     {"split", 0, CODEC(STRUCT_CODEC(struct profile, PART_FIELDS)), .only_if = is_split},
     {FIELD(struct profile, start_seconds), .if_zero = ZERO_IS_ABSENT},
     {FIELD(struct profile, wall_seconds), .if_zero = ZERO_IS_ABSENT},

@@ -70,6 +70,7 @@ struct profile {
 
     /* Only in an entry. The parts are means over the ranks, and add up to `seconds`. */
     double load_balance, communication_efficiency, parallel_efficiency;
+    double serialisation_efficiency, transfer_efficiency; /* of a forecast; else 0 */
     double parts[PROFILE_PARTS];
     /* Over all profiled launches, and not stored: the least share of the time for which the mean
      * rank was behind the busiest, and whether this launch's busiest rank was ever not a slow one.
@@ -80,6 +81,11 @@ struct profile {
 };
 
 extern const struct codec PROFILE_CODEC;
+
+static inline bool profile_is_forecast(const struct profile *profile)
+{
+    return profile != NULL && profile->free_seconds > 0;
+}
 
 /* NULL if it was never called. */
 const struct profiled_function *profile_function(const struct profile *profile, const char *name);

@@ -145,3 +145,20 @@ static const struct codec_field CASE_FIELDS[] = {
     {0}};
 const struct codec CASE_CODEC = STRUCT_CODEC(struct case_spec, CASE_FIELDS);
 const struct codec CASES_CODEC = LIST_CODEC(&CASE_CODEC);
+
+const char *case_text_without(struct arena *arena, const struct case_spec *spec, const char *text,
+                              const char *key)
+{
+    if (!param_is_set(&spec->params, key))
+        return text;
+    const char *const word = arena_format(
+        arena, "%s=%s", key, param_format(arena, &spec->params, &common_key_named(key)->key));
+    const size_t length = strlen(word);
+    for (const char *at = strstr(text, word); at != NULL; at = strstr(at + 1, word)) {
+        if (at == text && at[length] == ' ')
+            return at + length + 1;
+        if (at > text && at[-1] == ' ' && (at[length] == ' ' || at[length] == '\0'))
+            return arena_format(arena, "%.*s%s", (int)(at - 1 - text), text, at + length);
+    }
+    return text;
+}

@@ -22,6 +22,17 @@ static inline const char *case_title(const struct case_spec *spec)
     return spec->title != NULL ? spec->title : spec->benchmark;
 }
 
+/* The case's id or label, without the word that sets this key of every benchmark. */
+const char *case_text_without(struct arena *arena, const struct case_spec *spec, const char *text,
+                              const char *key);
+
+/* Whether every launch gives the same result. A forecast of a user's code does not: each launch
+ * records it again, and measures its computing. */
+static inline bool params_are_free_of_noise(const struct params *params)
+{
+    return params->on >= BACKEND_SIMGRID && params->source == NULL;
+}
+
 /* Reading gives a key of every benchmark its default where an earlier release did not have it. */
 extern const struct codec CASE_CODEC, CASES_CODEC;
 

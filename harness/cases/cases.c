@@ -106,12 +106,11 @@ static struct params choose_values(struct arena *arena, const struct sweep_start
     }
     if (params.env.count > 1)
         qsort(params.env.items, (size_t)params.env.count, sizeof *params.env.items, by_name);
-    /* The model and the simulation give the same result in each launch, so one is enough. A
-     * simulation needs a longer deadline. */
+    /* The model and the simulation usually get one launch. A simulation needs a longer deadline. */
     const bool is_auto = params.launches == AUTO_COUNT;
     params.launches_are_auto = is_auto || texts_find(start->given, "launches") < 0;
     if (params.launches_are_auto && (is_auto || params.on >= BACKEND_SIMGRID))
-        params.launches = params.on >= BACKEND_SIMGRID ? 1 : LAUNCHES_TO_COMPARE;
+        params.launches = is_auto && !params_are_free_of_noise(&params) ? LAUNCHES_TO_COMPARE : 1;
     if (params.on == BACKEND_SIMGRID && texts_find(start->given, "deadline") < 0)
         params.deadline = 900;
     if (params.on >= BACKEND_SIMGRID)

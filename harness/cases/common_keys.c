@@ -67,7 +67,7 @@ const struct common_key COMMON_KEYS[] = {
     {KEY(link_rate, KIND_LINK_RATE, ROLE_WORK, .derived = "1Gbit; less on a busy testbed",
          .words = "#/s links", .help = "the rate of each link in each direction")},
     {KEY(link_latency, KIND_SECONDS, ROLE_WORK, .derived = "1us", .can_be_void = true,
-         .help = "the latency of each link, in a model or a simulation")},
+         .words = "# a link", .help = "the latency of each link, in a model or a simulation")},
     {KEY(packet_payload, KIND_COUNT, ROLE_WORK, .derived = "1448", .can_be_void = true, .min = 1,
          .max = GIBI, .help = "the bytes of data in a packet, in a model or a simulation")},
     {KEY(packet_header, KIND_COUNT, ROLE_WORK, .derived = "66", .can_be_void = true, .max = MEBI,

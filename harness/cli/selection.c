@@ -65,7 +65,8 @@ static bool set_metric(struct plot_context *plot, const char *y, struct error *e
     return texts_find(names, plot->view.metric) >= 0 ||
            FAIL(error,
                 "y is rate, seconds, percent_of_peak, speedup, efficiency, load_balance, "
-                "communication_efficiency or parallel_efficiency, not '%.80s'%s%s",
+                "communication_efficiency, parallel_efficiency, serialisation_efficiency or "
+                "transfer_efficiency, not '%.80s'%s%s",
                 y, names.count > 0 ? "; or a metric: " : "", texts_join(plot->arena, names, ", "));
 }
 

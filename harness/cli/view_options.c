@@ -9,12 +9,12 @@
 
 typedef bool parser(const char *text, double *value, struct error *error);
 
-/* A size, a count or a link's rate. */
+/* A size, a count, or a link's rate or latency. */
 static bool parse_x(const char *text, double *value, struct error *error)
 {
     int64_t size = 0;
     if (!parse_size(text, &size, error))
-        return parse_rate(text, value, error);
+        return parse_rate(text, value, error) || parse_seconds(text, value, &(struct error){0});
     *value = (double)size;
     return true;
 }

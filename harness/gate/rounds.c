@@ -175,7 +175,7 @@ static bool launch_pair(struct rounds *it, struct gated_case *item, struct error
 
 bool case_is_open_ended(const struct planned_case *item)
 {
-    return item->spec.params.launches_are_auto && item->spec.params.on < BACKEND_SIMGRID;
+    return item->spec.params.launches_are_auto && !params_are_free_of_noise(&item->spec.params);
 }
 
 static bool has_launches_left(const struct rounds *it, const struct gated_case *item, int side)

@@ -65,6 +65,19 @@ static void print_efficiencies(FILE *out, const struct profile *profile)
                 profile->parallel_efficiency);
 }
 
+static void print_forecast(FILE *out, const struct entry *entry)
+{
+    if (profile_is_forecast(entry->profile))
+        fprintf(out, ",%.12g,%.12g", entry->profile->serialisation_efficiency,
+                entry->profile->transfer_efficiency);
+    else
+        fputs(",,", out);
+    if (entry_is_forecast(entry))
+        fprintf(out, ",%.12g,%.12g", entry_free_seconds(entry), entry->loss.value);
+    else
+        fputs(",,", out);
+}
+
 static void print_entry(FILE *out, const struct entry *entry)
 {
     struct arena arena = {0};
@@ -103,15 +116,19 @@ void csv_print(FILE *out, struct entries entries)
           out);
     bool has_study = false;
     bool has_profile = false;
+    bool has_forecast = false;
     FOR_EACH_POINTER (const struct entry, entry, entries) {
         has_study |= entry->study != NULL;
         has_profile |= entry->profile != NULL;
+        has_forecast |= entry_is_forecast(entry);
     }
     if (has_study)
         fputs(",scaling,speedup,speedup_low,speedup_high,efficiency,efficiency_low,efficiency_high",
               out);
     if (has_profile)
         fputs(",load_balance,communication_efficiency,parallel_efficiency", out);
+    if (has_forecast)
+        fputs(",serialisation_efficiency,transfer_efficiency,free_seconds,loss", out);
     struct arena arena = {0};
     const struct texts endings = TEXTS("", ".low", ".high", ".unit");
     const struct texts metrics = metric_names(&arena, entries);
@@ -129,6 +146,8 @@ void csv_print(FILE *out, struct entries entries)
             print_scaling(out, entry);
         if (has_profile)
             print_efficiencies(out, entry->profile);
+        if (has_forecast)
+            print_forecast(out, entry);
         print_metrics(out, entry, metrics);
     }
     arena_release(&arena);

@@ -4,6 +4,7 @@
 #include "harness/analysis/diagnosis.h"
 #include "harness/analysis/history.h"
 #include "harness/analysis/node_differences.h"
+#include "harness/analysis/tolerance.h"
 #include "harness/analysis/verdict.h"
 #include "harness/output/csv.h"
 #include "harness/output/figures/figures.h"
@@ -16,6 +17,7 @@ struct summary_file {
     struct judgement judgement;
     struct diagnosis diagnosis;
     struct node_differences node_differences;
+    struct tolerances tolerances;
     struct entries cases;
 };
 
@@ -26,6 +28,7 @@ static const struct codec_field SUMMARY_FIELDS[] = {
     {FIELD_NAMED("verdict_reasons", struct summary_file, judgement.reasons, &TEXTS_CODEC)},
     {FIELD_AS(struct summary_file, diagnosis, &DIAGNOSIS_CODEC)},
     {FIELD_AS(struct summary_file, node_differences, &NODE_DIFFERENCES_CODEC)},
+    {FIELD_AS(struct summary_file, tolerances, &TOLERANCES_CODEC), .if_zero = ZERO_IS_ABSENT},
     {FIELD_AS(struct summary_file, cases, &ENTRIES_CODEC)},
     {0}};
 static const struct codec SUMMARY_CODEC = STRUCT_CODEC(struct summary_file, SUMMARY_FIELDS);
@@ -36,7 +39,7 @@ static const struct summary_file *file_of(struct arena *arena, const struct summ
                .completed = summary->run.completed, .judgement = verdict_of(arena, summary),
                .diagnosis = diagnosis_of(arena, summary->entries),
                .node_differences = node_differences_of(arena, summary->run.node_kinds),
-               .cases = summary->entries);
+               .tolerances = tolerances_of(arena, summary->entries), .cases = summary->entries);
 }
 
 void derived_print_summary(FILE *out, const struct summary *summary)

@@ -3,6 +3,8 @@
 #include "common/numbers.h"
 #include "common/quantity.h"
 #include "harness/analysis/diagnosis.h"
+#include "harness/output/entries.h"
+#include "harness/output/forecast_text.h"
 #include "harness/output/overall.h"
 #include "harness/output/profile_text.h"
 #include "harness/output/standings.h"
@@ -10,6 +12,7 @@
 #include <string.h>
 
 enum { MAX_LINES = 24, COLUMNS = 100, INDENT = 9, MAX_STANDINGS = 12 };
+enum { MAX_TOLERANCES = 4, MAX_OMISSION_LINES = 3 };
 
 struct screen {
     struct arena *arena;
@@ -136,22 +139,9 @@ static void add_sentences(struct screen *screen, const char *heading, struct tex
         add_paragraph(screen, i == 0 ? heading : "", sentences.items[i]);
 }
 
-/* The first column stands to the left, and the others to the right. */
 static void add_table(struct screen *screen, struct text_table table)
 {
-    struct texts *const lines =
-        arena_allocate(screen->arena, table.rows.count + 1, sizeof(struct texts));
-    for (int64_t column = 0; column < table.headings.count; column++) {
-        int width = (int)strlen(table.headings.items[column]);
-        FOR_EACH (const struct text_cells, row, table.rows)
-            width = (int)larger(width, (int64_t)strlen(row->items[column].text));
-        for (int64_t i = 0; i <= table.rows.count; i++)
-            texts_add(screen->arena, &lines[i], "%*s", column == 0 ? -width : width,
-                      i == 0 ? table.headings.items[column]
-                             : table.rows.items[i - 1].items[column].text);
-    }
-    for (int64_t i = 0; table.rows.count > 0 && i <= table.rows.count; i++)
-        APPEND(screen->arena, &screen->lines, texts_join(screen->arena, lines[i], "  "));
+    texts_extend(screen->arena, &screen->lines, text_table_lines(screen->arena, table));
     APPEND(screen->arena, &screen->lines, "");
 }
 
@@ -169,8 +159,10 @@ static void add_whole_profiles(struct screen *screen, struct entries entries)
     if (cases.rows.count > 1)
         add_table(screen, cases);
     if (cases.rows.count > 0) {
+        const struct entries profiled = entries_where(arena, entries, entry_has_profile);
         add_sentences(screen, "Terms",
-                      TEXTS(PROFILE_PARTS_LEGEND, PROFILE_EFFICIENCY_LEGEND, PROFILE_CALLS_LEGEND));
+                      TEXTS(profile_parts_legend(arena, profiled),
+                            profile_efficiency_legend(arena, profiled), PROFILE_CALLS_LEGEND));
         APPEND(arena, &screen->lines, "");
     }
     const struct entry_groups reasons = profile_reasons(arena, entries);
@@ -181,13 +173,107 @@ static void add_whole_profiles(struct screen *screen, struct entries entries)
     }
 }
 
+/* Each group's name. Unless it has all of the cases, its first case follows. */
+static void add_groups(struct screen *screen, const char *heading, struct entry_groups groups,
+                       int64_t all)
+{
+    FOR_EACH (const struct entry_group, group, groups) {
+        const int64_t count = group->entries.count;
+        add_paragraph(screen, group == groups.items ? heading : "", group->name);
+        if (count < all)
+            add_line(screen, count > 1 ? "%*s- %s, and %lld more" : "%*s- %s", INDENT, "",
+                     group->entries.items[0]->spec.label, (long long)count - 1);
+    }
+}
+
+static void add_whole_forecasts(struct screen *screen, struct entries entries)
+{
+    struct arena *const arena = screen->arena;
+    const struct entries forecasts = entries_where(arena, entries, entry_is_forecast);
+    const int64_t before = screen->lines.count;
+    add_groups(screen, "Links", busiest_links(arena, entries), entries.count);
+    if (forecasts.count > 0) {
+        add_paragraph(screen, "Forecast", forecast_heading(arena, forecasts));
+        add_table(screen, forecast_table_of_cases(arena, forecasts));
+        add_sentences(screen, "",
+                      forecast_tolerance_sentences(arena, tolerances_of(arena, entries)));
+        add_groups(screen, "Omits", forecast_omissions(arena, forecasts), forecasts.count);
+        add_paragraph(screen, "Terms", FORECAST_LEGEND);
+    }
+    if (screen->lines.count > before)
+        APPEND(arena, &screen->lines, "");
+}
+
+/* Whole sentences while they fit. */
+static void add_omissions(struct screen *screen, struct entry_groups omissions, int64_t max_lines)
+{
+    const int64_t before = screen->lines.count;
+    struct texts shown = {0};
+    FOR_EACH (const struct entry_group, omission, omissions)
+        APPEND(screen->arena, &shown, omission->name);
+    for (;; shown.count--) {
+        const char *const rest = shown.count == omissions.count ? ""
+                                 : shown.count == 0             ? "see `headroom explain`."
+                                                                : " `headroom explain` has more.";
+        screen->lines.count = before;
+        add_paragraph(
+            screen, "Omits",
+            arena_format(screen->arena, "%s%s", texts_join(screen->arena, shown, " "), rest));
+        if (screen->lines.count - before <= max_lines || shown.count == 0)
+            return;
+    }
+}
+
+static bool fits(struct texts lines, int64_t room)
+{
+    return lines.count > 0 && lines.count <= room && strlen(lines.items[0]) <= COLUMNS - INDENT;
+}
+
+/* The run's own table has each time and loss too, so a table that finds no room is left out. */
+static void add_forecasts(struct screen *screen, struct entries entries, int64_t reserved_lines)
+{
+    struct arena *const arena = screen->arena;
+    const char *const heading = forecast_heading(arena, entries);
+    if (*heading == '\0')
+        return;
+    add_paragraph(screen, "Forecast", heading);
+    struct screen below = {.arena = arena};
+    struct texts tolerances = forecast_tolerance_sentences(arena, tolerances_of(arena, entries));
+    if (tolerances.count > MAX_TOLERANCES) {
+        const long long more = tolerances.count - (MAX_TOLERANCES - 1);
+        tolerances.count = MAX_TOLERANCES - 1;
+        texts_add(arena, &tolerances, "and %lld more, which `headroom explain` shows", more);
+    }
+    add_sentences(&below, "", tolerances);
+    const int64_t room = MAX_LINES - screen->lines.count - below.lines.count - reserved_lines;
+    struct texts table = text_table_lines(arena, forecast_table_of_sweeps(arena, entries));
+    if (!fits(table, room - 1))
+        table = text_table_lines(arena, forecast_table_of_cases(arena, entries));
+    if (!fits(table, room - 1))
+        table.count = 0;
+    FOR_EACH_POINTER (const char, line, table)
+        add_line(screen, "%*s%s", INDENT, "", line);
+    texts_extend(arena, &screen->lines, below.lines);
+    add_omissions(screen, forecast_omissions(arena, entries),
+                  smaller(MAX_OMISSION_LINES, room - table.count));
+}
+
+/* What the standings and the diagnosis need at least. */
+static int64_t closing_lines(struct arena *arena, struct entries entries)
+{
+    return (standings_of(arena, entries).count > 0 ? 3 : 0) +
+           (diagnosis_of(arena, entries).count > 0);
+}
+
 static void print(FILE *out, const struct catalog *catalog, const struct summary *summary,
                   bool whole)
 {
     struct arena arena = {0};
     struct screen screen = {.arena = &arena, .is_whole = whole};
-    if (whole)
+    if (whole) {
         add_whole_profiles(&screen, summary->entries);
+        add_whole_forecasts(&screen, summary->entries);
+    }
     add_paragraph(&screen, "Verdict", overall_outcome(&arena, summary));
     const char *const why = overall_reasons(&arena, summary, whole ? INT64_MAX : 1);
     char cut[3 * (COLUMNS - INDENT)];
@@ -199,8 +285,13 @@ static void print(FILE *out, const struct catalog *catalog, const struct summary
     add_paragraph(&screen, "Peaks", overall_peaks(&arena, catalog, summary->entries));
     add_paragraph(&screen, "MPI", overall_mpi(&arena, summary->entries));
     const int64_t before_profile = screen.lines.count;
-    if (!whole)
-        add_sentences(&screen, "Profile", profile_digest(&arena, summary->entries));
+    if (!whole) {
+        struct screen digest = {.arena = &arena};
+        add_sentences(&digest, "Profile", profile_digest(&arena, summary->entries));
+        add_forecasts(&screen, summary->entries,
+                      digest.lines.count + closing_lines(&arena, summary->entries));
+        texts_extend(&arena, &screen.lines, digest.lines);
+    }
     add_standings(&screen, summary->entries,
                   larger(1, MAX_STANDINGS - (screen.lines.count - before_profile)));
     add_diagnosis(&screen, summary->entries);

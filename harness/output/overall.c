@@ -30,13 +30,15 @@ static const char *diagnosis_sentence(struct arena *arena, struct entries entrie
         return arena_format(arena, " A fault holds the figures back: %s.",
                             CAUSE_NAMES[diagnosis.items[0].cause]);
     bool has_conditions = false;
+    bool only_forecasts = true; /* which say nothing of this machine */
     bool is_clear = verdict == VERDICT_PASS || verdict == VERDICT_MEASURED;
     FOR_EACH_POINTER (const struct entry, entry, entries) {
         has_conditions |= entry->conditions != NULL;
+        only_forecasts &= !entry_is_ok(entry) || entry_is_forecast(entry);
         is_clear &= entry->unjudged == NULL && entry->faults.count == 0;
     }
-    return !is_clear        ? ""
-           : has_conditions ? " No fault was found."
+    return !is_clear || only_forecasts ? ""
+           : has_conditions            ? " No fault was found."
                             : " It has no record of the conditions in which faults show.";
 }
 

@@ -4,21 +4,65 @@
 #include "common/quantity.h"
 #include "harness/output/entries.h"
 #include "harness/user/profiling.h"
+#include "harness/user/source.h"
 
 #include <math.h>
 #include <string.h>
 
 #define TOP_FUNCTIONS 3
 
-const char *const PROFILE_PART_WORDS[PROFILE_PARTS] = {"computing", "links (modelled)",
-                                                       "waiting for slower ranks", "rest of MPI"};
-const char PROFILE_PARTS_LEGEND[] =
-    "The parts are means over the ranks, and computing is all time outside MPI. The links' part is "
-    "modelled from the measured latency and rate, except on a testbed.";
-const char PROFILE_EFFICIENCY_LEGEND[] =
-    "Load balance is the mean rank's computing over the busiest rank's. Communication efficiency "
-    "is "
-    "the busiest rank's computing over the whole time. Parallel efficiency is their product.";
+struct bases {
+    bool has_run, has_forecast;
+};
+
+static struct bases bases_of(struct entries profiled)
+{
+    struct bases bases = {0};
+    FOR_EACH_POINTER (const struct entry, entry, profiled)
+        *(profile_is_forecast(entry->profile) ? &bases.has_forecast : &bases.has_run) = true;
+    return bases;
+}
+
+const char *profile_part_words(struct entries profiled, int part)
+{
+    static const char *const WORDS[PROFILE_PARTS] = {"computing", "links (modelled)",
+                                                     "waiting for slower ranks", "rest of MPI"};
+    const struct bases bases = bases_of(profiled);
+    return part != PART_LINKS || !bases.has_forecast ? WORDS[part]
+           : bases.has_run                           ? "links (modelled or simulated)"
+                                                     : "links (simulated)";
+}
+
+static const char *own_part_words(const struct entry *entry, int part)
+{
+    return profile_part_words((struct entries){.items = &entry, .count = 1}, part);
+}
+
+const char *profile_parts_legend(struct arena *arena, struct entries profiled)
+{
+    const struct bases bases = bases_of(profiled);
+    return arena_format(
+        arena, "The parts are means over the ranks, and computing is all time outside MPI.%s%s",
+        bases.has_run ? " The links' part is modelled from the measured latency and rate, except on a testbed." : "",
+        bases.has_forecast ? " In a forecast, the links' part is what a free network would save, "
+                             "and waiting is the time in MPI that would remain."
+                           : "");
+}
+
+const char *profile_efficiency_legend(struct arena *arena, struct entries profiled)
+{
+    return arena_format(
+        arena,
+        "Load balance is the mean rank's computing over the busiest rank's. Communication "
+        "efficiency is the busiest rank's computing over the whole time. Parallel efficiency is "
+        "their product.%s",
+        bases_of(profiled).has_forecast
+            ? " A forecast's are simulated, and its communication efficiency has two factors: "
+              "serialisation is the busiest rank's computing over the time on a free network, and "
+              "transfer is that time over the whole time."
+            : "");
+}
+
 const char PROFILE_CALLS_LEGEND[] =
     "A function's calls, bytes and times are sums over the ranks, and its share is of the profiled "
     "time. The links' time stands with the call that sent a message, though another may wait for "
@@ -42,20 +86,35 @@ static double ranks_of(const struct profile *profile)
     return (double)profile->compute_seconds.count;
 }
 
-static const char *span_of(const struct profile *profile)
+static const char *span_of(const struct entry *entry)
 {
-    return profile->is_marked          ? "marked by MPI_Pcontrol"
-           : profile->wall_seconds > 0 ? "from MPI_Init to MPI_Finalize"
-                                       : "in one call";
+    const struct source *const source = entry->spec.params.source;
+    return entry->profile->is_marked                   ? "marked by MPI_Pcontrol"
+           : source != NULL && source->program != NULL ? "from MPI_Init to MPI_Finalize"
+                                                       : "in one call";
 }
 
-static const char *parts_sentence(struct arena *arena, const struct profile *profile)
+static const char *parts_sentence(struct arena *arena, const struct entry *entry)
 {
+    const struct profile *const profile = entry->profile;
     struct texts parts = {0};
-    for (int i = 0; i < PROFILE_PARTS; i++)
+    for (int i = 0; i < (profile_is_forecast(profile) ? PART_REST : PROFILE_PARTS); i++)
         texts_add(arena, &parts, "%s %s", percent(arena, profile->parts[i] / profile->seconds),
-                  PROFILE_PART_WORDS[i]);
+                  own_part_words(entry, i));
     return texts_join(arena, parts, ", ");
+}
+
+static const char *efficiency_sentence(struct arena *arena, const struct profile *profile)
+{
+    return arena_format(arena, "parallel efficiency %s = load balance %s x %s",
+                        percent(arena, profile->parallel_efficiency),
+                        percent(arena, profile->load_balance),
+                        profile_is_forecast(profile)
+                            ? arena_format(arena, "serialisation %s x transfer %s, simulated",
+                                           percent(arena, profile->serialisation_efficiency),
+                                           percent(arena, profile->transfer_efficiency))
+                            : arena_format(arena, "communication %s",
+                                           percent(arena, profile->communication_efficiency)));
 }
 
 static const char *calls_sentence(struct arena *arena, const struct profile *profile)
@@ -74,19 +133,20 @@ static struct texts main_sentences(struct arena *arena, const struct entry *entr
 {
     const struct profile *const profile = entry->profile;
     struct texts span = {0};
-    texts_add(arena, &span, "%s %s on %.0f rank%s", format_seconds(profile->seconds).text,
-              span_of(profile), ranks_of(profile), ranks_of(profile) > 1 ? "s" : "");
-    if (profile->start_seconds > 0)
+    texts_add(arena, &span, "%s %s on %.0f rank%s%s", format_seconds(profile->seconds).text,
+              span_of(entry), ranks_of(profile), ranks_of(profile) > 1 ? "s" : "",
+              entry->basis != BASIS_MEASURED
+                  ? arena_format(arena, ", %s", BASIS_NAMES[entry->basis])
+                  : "");
+    if (profile->start_seconds > 0 && !profile_is_forecast(profile))
         texts_add(arena, &span, "start-up %s", format_seconds(profile->start_seconds).text);
     if (entry->peak_memory_bytes > 0)
         texts_add(arena, &span, "largest rank %s", format_bytes(entry->peak_memory_bytes).text);
     struct texts sentences = {0};
     APPEND(arena, &sentences, texts_join(arena, span, "; "));
-    APPEND(arena, &sentences, parts_sentence(arena, profile));
+    APPEND(arena, &sentences, parts_sentence(arena, entry));
     APPEND(arena, &sentences, calls_sentence(arena, profile));
-    texts_add(arena, &sentences, "parallel efficiency %s = load balance %s x communication %s",
-              percent(arena, profile->parallel_efficiency), percent(arena, profile->load_balance),
-              percent(arena, profile->communication_efficiency));
+    APPEND(arena, &sentences, efficiency_sentence(arena, profile));
     return sentences;
 }
 
@@ -94,6 +154,14 @@ struct texts profile_sentences(struct arena *arena, const struct entry *entry)
 {
     const struct profile *const profile = entry->profile;
     struct texts sentences = main_sentences(arena, entry);
+    const struct forecast_details *const forecast = entry->details.forecast;
+    if (forecast != NULL) {
+        texts_add(arena, &sentences, "replayed from a record of %s%s%s",
+                  format_bytes((double)forecast->record_bytes).text,
+                  forecast->algorithms != NULL ? ", with the collectives of " : "",
+                  text_or_empty(forecast->algorithms));
+        return sentences;
+    }
     texts_add(arena, &sentences,
               profile->has_own_launch
                   ? "profiled in a launch of its own, whose time does not count, since that adds %s"
@@ -137,7 +205,11 @@ struct texts profile_digest(struct arena *arena, struct entries entries)
                   strlen(label) < strlen(shown->spec.label) ? "..." : "",
                   profiled.count > 1 ? "; `headroom explain` has all" : "");
     }
-    if (shown != NULL)
+    if (shown != NULL && entries.count > 1 && entry_is_forecast(shown))
+        texts_extend(
+            arena, &sentences,
+            TEXTS(parts_sentence(arena, shown), efficiency_sentence(arena, shown->profile)));
+    else if (shown != NULL)
         texts_extend(arena, &sentences, main_sentences(arena, shown));
     else if (missed.count > 0) {
         char reason[240];
@@ -157,45 +229,39 @@ struct entry_groups profile_reasons(struct arena *arena, struct entries entries)
     return reasons;
 }
 
-static void add_cell(struct arena *arena, struct text_table *table, const char *text, double value)
-{
-    APPEND(arena, &table->rows.items[table->rows.count - 1],
-           (struct text_cell){arena_text(arena, text), value});
-}
-
-static void add_row(struct arena *arena, struct text_table *table, const char *name)
-{
-    APPEND(arena, &table->rows, (struct text_cells){0});
-    add_cell(arena, table, name, NAN);
-}
-
 static void add_share(struct arena *arena, struct text_table *table, double share)
 {
-    add_cell(arena, table, percent(arena, share), share);
-}
-
-static void add_seconds(struct arena *arena, struct text_table *table, double seconds)
-{
-    add_cell(arena, table, seconds > 0 ? format_seconds(seconds).text : "-", seconds);
+    text_table_add_cell(arena, table, percent(arena, share), share);
 }
 
 struct text_table profile_table_of_cases(struct arena *arena, struct entries entries)
 {
+    const struct entries profiled = entries_where(arena, entries, entry_has_profile);
+    const bool has_forecast = bases_of(profiled).has_forecast;
     struct text_table table = {0};
     texts_extend(arena, &table.headings,
                  TEXTS("case", "profiled", "computing", "links", "waiting", "rest", "balance",
                        "communication", "parallel"));
-    FOR_EACH_POINTER (const struct entry, entry, entries) {
-        if (!entry_has_profile(entry))
-            continue;
+    if (has_forecast)
+        texts_extend(arena, &table.headings, TEXTS("serialisation", "transfer", "basis"));
+    FOR_EACH_POINTER (const struct entry, entry, profiled) {
         const struct profile *const profile = entry->profile;
-        add_row(arena, &table, entry_title(arena, entry));
-        add_seconds(arena, &table, profile->seconds);
+        text_table_add_row(arena, &table, entry_title(arena, entry));
+        text_table_add_seconds(arena, &table, profile->seconds);
         for (int i = 0; i < PROFILE_PARTS; i++)
             add_share(arena, &table, profile->parts[i] / profile->seconds);
         add_share(arena, &table, profile->load_balance);
         add_share(arena, &table, profile->communication_efficiency);
         add_share(arena, &table, profile->parallel_efficiency);
+        if (profile_is_forecast(profile)) {
+            add_share(arena, &table, profile->serialisation_efficiency);
+            add_share(arena, &table, profile->transfer_efficiency);
+        } else if (has_forecast) {
+            text_table_add_cell(arena, &table, "-", NAN);
+            text_table_add_cell(arena, &table, "-", NAN);
+        }
+        if (has_forecast)
+            text_table_add_cell(arena, &table, BASIS_NAMES[entry->basis], NAN);
     }
     return table;
 }
@@ -203,13 +269,15 @@ struct text_table profile_table_of_cases(struct arena *arena, struct entries ent
 static void add_totals(struct arena *arena, struct text_table *table, const struct profile *profile,
                        struct call_totals totals)
 {
-    add_cell(arena, table,
-             arena_format(arena, "%.*f", totals.calls == rint(totals.calls) ? 0 : 2, totals.calls),
-             totals.calls);
-    add_cell(arena, table, totals.bytes > 0 ? format_bytes(totals.bytes).text : "-", totals.bytes);
-    add_seconds(arena, table, totals.seconds);
+    text_table_add_cell(
+        arena, table,
+        arena_format(arena, "%.*f", totals.calls == rint(totals.calls) ? 0 : 2, totals.calls),
+        totals.calls);
+    text_table_add_cell(arena, table, totals.bytes > 0 ? format_bytes(totals.bytes).text : "-",
+                        totals.bytes);
+    text_table_add_seconds(arena, table, totals.seconds);
     add_share(arena, table, totals.seconds / ranks_of(profile) / profile->seconds);
-    add_seconds(arena, table, totals.link_seconds);
+    text_table_add_seconds(arena, table, totals.link_seconds);
 }
 
 struct text_table profile_table_of_calls(struct arena *arena, const struct entry *entry)
@@ -218,22 +286,22 @@ struct text_table profile_table_of_calls(struct arena *arena, const struct entry
     struct text_table table = {0};
     texts_extend(arena, &table.headings,
                  TEXTS("function", "size up to", "calls", "sent", "time", "share",
-                       "links (modelled)", "fastest"));
+                       own_part_words(entry, PART_LINKS), "fastest"));
     FOR_EACH (const struct profiled_function, function, profile->calls) {
         const char *const name =
             arena_format(arena, function->varies ? "%s (varies)" : "%s", function->name);
         if (function->sizes.count != 1) {
-            add_row(arena, &table, name);
-            add_cell(arena, &table, "all", NAN);
+            text_table_add_row(arena, &table, name);
+            text_table_add_cell(arena, &table, "all", NAN);
             add_totals(arena, &table, profile, function->totals);
-            add_seconds(arena, &table, 0);
+            text_table_add_seconds(arena, &table, 0);
         }
         FOR_EACH (const struct call_size, size, function->sizes) {
             const double bytes = (double)size->max_bytes;
-            add_row(arena, &table, name);
-            add_cell(arena, &table, bytes > 0 ? format_bytes(bytes).text : "-", bytes);
+            text_table_add_row(arena, &table, name);
+            text_table_add_cell(arena, &table, bytes > 0 ? format_bytes(bytes).text : "-", bytes);
             add_totals(arena, &table, profile, size->totals);
-            add_seconds(arena, &table, size->fastest_seconds);
+            text_table_add_seconds(arena, &table, size->fastest_seconds);
         }
     }
     return table;

@@ -3,27 +3,20 @@
 #ifndef HARNESS_OUTPUT_PROFILE_TEXT_H
 #define HARNESS_OUTPUT_PROFILE_TEXT_H
 
+#include "harness/output/text_table.h"
 #include "harness/records/entry.h"
 
-struct text_cell {
-    const char *text;
-    double value; /* by which it sorts; NaN for words */
-};
-
-/* Each row has a cell for each heading. */
-struct text_table {
-    struct texts headings;
-    struct text_rows LIST(struct text_cells LIST(struct text_cell)) rows;
-};
-
-/* The parts' names for a legend, by PART_. */
-extern const char *const PROFILE_PART_WORDS[PROFILE_PARTS];
-/* Whole sentences that define the parts, the efficiencies, and the table of calls. */
-extern const char PROFILE_PARTS_LEGEND[], PROFILE_EFFICIENCY_LEGEND[], PROFILE_CALLS_LEGEND[];
+/* A part's name for a legend, by PART_. The links of a forecast have another basis. */
+const char *profile_part_words(struct entries profiled, int part);
+/* Whole sentences that define these entries' parts, their efficiencies, and the table of calls. */
+const char *profile_parts_legend(struct arena *arena, struct entries profiled);
+const char *profile_efficiency_legend(struct arena *arena, struct entries profiled);
+extern const char PROFILE_CALLS_LEGEND[];
 
 /* Whether it has a profile that covers some time. The functions that take one entry need that. */
 bool entry_has_profile(const struct entry *entry);
-/* A few sentences for the last screen, about the case with the most ranks. There may be none. */
+/* A few sentences for the last screen, about the case with the most ranks. There may be none. A
+ * forecast among other cases gets fewer. */
 struct texts profile_digest(struct arena *arena, struct entries entries);
 /* The same for one case, and how its profile was taken. */
 struct texts profile_sentences(struct arena *arena, const struct entry *entry);

@@ -1,6 +1,7 @@
 #include "harness/output/table.h"
 
 #include "common/numbers.h"
+#include "harness/analysis/tolerance.h"
 #include "harness/output/study_table.h"
 #include "harness/records/faults.h"
 
@@ -41,6 +42,9 @@ struct table_row table_row(const struct entry *entry)
     const bool own_basis = entry->basis != BASIS_MEASURED;
     if (entry->peak == NULL) {
         snprintf(row.cells[5].text, room, "%s", own_basis ? basis : "-");
+        if (entry_is_forecast(entry))
+            snprintf(row.cells[5].text, room, "%.9s, %.12s over a free network", basis,
+                     loss_text(entry->loss.value).text);
         return row;
     }
     row.cells[3] = format_rate(entry->peak->value, entry->rate.unit);

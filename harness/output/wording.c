@@ -57,6 +57,8 @@ const char *wording_of_setting(struct arena *arena, const struct benchmark *benc
     const struct parameter *const row = parameter_named(benchmark->keys, key);
     if (row == NULL)
         return arena_format(arena, "%s=%s", key, value);
+    if (row->kind == KIND_SECONDS && row->words != NULL)
+        value = arena_format(arena, "%.12g µs", 1e6 * strtod(value, NULL));
     const char *words = row->words;
     for (const struct wording *it = row->value_words; it != NULL && it->value != NULL; it++)
         words = strcmp(it->value, value) == 0 ? it->words : words;

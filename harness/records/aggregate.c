@@ -188,12 +188,27 @@ static void add_memory(struct arena *arena, struct entry *entry, struct launch_r
     }
 }
 
+/* Each launch is a recording of its own, and so has its own time on a free network. */
+static struct ratio loss_of(struct arena *scratch, const struct entry *entry,
+                            struct launch_records launches)
+{
+    struct numbers losses = {0};
+    for (int64_t i = 0; i < launches.count; i++) {
+        const struct forecast_details *const forecast = launches.items[i]->details.forecast;
+        if (forecast != NULL)
+            APPEND(scratch, &losses, entry->launch_seconds.items[i] / forecast->free_seconds - 1);
+    }
+    const struct spread loss = losses.count > 0 ? spread_of_list(losses) : (struct spread){0};
+    return (struct ratio){loss.median, loss.low, loss.high};
+}
+
 static void add_figures(struct arena *arena, struct entry *entry, struct launch_records launches)
 {
     struct arena scratch = {0};
     const struct record *const typical = add_rates(arena, &scratch, entry, launches);
     add_counters(arena, &scratch, entry, launches, typical);
     const double flop_share = undeclared_flop_share(&scratch, entry, launches);
+    entry->loss = loss_of(&scratch, entry, launches);
     arena_release(&scratch);
     add_memory(arena, entry, launches);
     entry->launch_calls = launch_calls_of(arena, launches);

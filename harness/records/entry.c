@@ -53,15 +53,22 @@ static json_t *write_id(const struct codec *codec, const void *entry)
     return codec_write(&TEXT_CODEC, &(*(const struct entry *const *)entry)->spec.id);
 }
 
+const struct codec ENTRY_ID_CODEC = {sizeof(struct entry *), .write = write_id};
+
 static const struct codec_field STUDY_FIELDS[] = {
     {FIELD_AS(struct study, kind, CODEC(ENUM_CODEC(SCALING_NAMES))), .if_zero = ZERO_IS_NULL},
-    {FIELD_AS(struct study, base, CODEC({sizeof(struct entry *), .write = write_id}))},
+    {FIELD_AS(struct study, base, &ENTRY_ID_CODEC)},
     {FIELD(struct study, reason), .if_zero = ZERO_IS_ABSENT},
     {0}};
 
 static bool has_speedup(const void *entry)
 {
     return entry_has_speedup(entry);
+}
+
+static bool is_forecast(const void *entry)
+{
+    return entry_is_forecast(entry);
 }
 
 static bool is_ok(const void *entry)
@@ -113,6 +120,7 @@ static const struct codec_field ENTRY_FIELDS[] = {
     {FIELD_NAMED("scaling", struct entry, study,
                  CODEC(POINTER_CODEC(CODEC(STRUCT_CODEC(struct study, STUDY_FIELDS))))),
      .if_zero = ZERO_IS_ABSENT},
+    {FIELD_AS(struct entry, loss, &RATIO_CODEC), .only_if = is_forecast},
     {FIELD_AS(struct entry, checks, &CHECKS_CODEC)},
     {FIELD_AS(struct entry, counters, &COUNTER_VALUES_CODEC)},
     {FIELD_NAMED("counter_reasons", struct entry, counters, &COUNTER_REASONS_CODEC)},

@@ -87,6 +87,7 @@ struct entry {
     double runtime_memory_bytes; /* the part of the peak that is not the code's own data; or 0 */
     const struct study *study;   /* NULL if it is in none, and before summaries_adopt */
     struct ratio speedup, efficiency; /* zero unless the study's kind is known */
+    struct ratio loss; /* of a forecast: each launch's time over that on a free network, less 1 */
     /* From the launch whose time is nearest to the median. */
     const char *choice, *simd, *slowest_host;
     struct levels breakdown;
@@ -102,10 +103,23 @@ struct entries LIST(const struct entry *);
 
 /* For writing only: an entry is always derived from the records again. */
 extern const struct codec ENTRIES_CODEC;
+/* Writes a pointer to an entry as its id. */
+extern const struct codec ENTRY_ID_CODEC;
 
 static inline bool entry_is_ok(const struct entry *entry)
 {
     return entry->status == STATUS_OK;
+}
+
+static inline bool entry_is_forecast(const struct entry *entry)
+{
+    return entry->details.forecast != NULL;
+}
+
+/* A forecast's time on a network that costs nothing. */
+static inline double entry_free_seconds(const struct entry *entry)
+{
+    return entry->seconds.median / (1 + entry->loss.value);
 }
 
 static inline bool entry_has_speedup(const struct entry *entry)

@@ -15,7 +15,7 @@ struct entry_metric {
 };
 struct entry_metrics LIST(struct entry_metric);
 
-enum { EFFICIENCY_COUNT = 3 };
+enum { MEASURED_EFFICIENCIES = 3, EFFICIENCY_COUNT = 5 }; /* only a forecast has all */
 /* The POP efficiencies of a profile, as `y=` spells them, and as the names of metrics. */
 extern const char *const EFFICIENCY_KEYS[EFFICIENCY_COUNT],
     *const EFFICIENCY_WORDS[EFFICIENCY_COUNT];

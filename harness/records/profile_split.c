@@ -1,5 +1,6 @@
 /* Splits a profile's time in MPI. What the links need is modelled from the latency and the rate
- * that the launch measured, and the waiting is measured. Neither may pass what the calls took. */
+ * that the launch measured, and the waiting is measured. Neither may pass what the calls took. A
+ * forecast has both from its two replays. */
 #include "harness/records/derivation.h"
 
 #include "common/numbers.h"
@@ -104,6 +105,16 @@ static void split_emulated(struct profile *profile, double longest)
     scale_links(profile, true, taken > links ? links / taken : 1);
 }
 
+static void split_forecast(struct profile *profile, double longest)
+{
+    const double ideal = fmax(longest, fmin(profile->free_seconds, profile->seconds));
+    profile->serialisation_efficiency = ideal > 0 ? longest / ideal : 1;
+    profile->transfer_efficiency = ideal > 0 ? ideal / profile->seconds : 1;
+    profile->parts[PART_WAITING] = fmax(0, ideal - profile->parts[PART_COMPUTING]);
+    profile->parts[PART_LINKS] = profile->seconds - ideal;
+    profile->parts[PART_REST] = 0;
+}
+
 void profile_split(struct profile *profile, const struct mpi_paths *paths)
 {
     const double ranks = (double)larger(1, profile->compute_seconds.count);
@@ -122,6 +133,10 @@ void profile_split(struct profile *profile, const struct mpi_paths *paths)
     parts[PART_COMPUTING] = mean;
     if (profile->software_seconds > 0) {
         split_emulated(profile, longest);
+        return;
+    }
+    if (profile_is_forecast(profile)) {
+        split_forecast(profile, longest);
         return;
     }
     parts[PART_LINKS] =
@@ -152,6 +167,7 @@ static bool counts_differ(const struct profiled_function *function, struct launc
 static struct profile split_of_ranks(const struct profile *profile)
 {
     struct profile ranks = {.seconds = profile->seconds,
+                            .free_seconds = profile->free_seconds,
                             .compute_seconds = profile->compute_seconds,
                             .busiest_seconds = profile->busiest_seconds};
     profile_split(&ranks, NULL);
@@ -210,21 +226,25 @@ struct launch_calls launch_calls_of(struct arena *arena, struct launch_records l
 }
 
 const char *const EFFICIENCY_KEYS[] = {"load_balance", "communication_efficiency",
-                                       "parallel_efficiency"};
+                                       "parallel_efficiency", "serialisation_efficiency",
+                                       "transfer_efficiency"};
 const char *const EFFICIENCY_WORDS[] = {"load balance", "communication efficiency",
-                                        "parallel efficiency"};
+                                        "parallel efficiency", "serialisation efficiency",
+                                        "transfer efficiency"};
 
 static double percent_of(const struct profile *profile, int efficiency)
 {
     return 100 * (double[]){profile->load_balance, profile->communication_efficiency,
-                            profile->parallel_efficiency}[efficiency];
+                            profile->parallel_efficiency, profile->serialisation_efficiency,
+                            profile->transfer_efficiency}[efficiency];
 }
 
 struct entry_metrics efficiencies_of(struct arena *arena, const struct profile *profile,
                                      struct launch_records launches)
 {
     struct entry_metrics all = {0};
-    for (int i = 0; i < EFFICIENCY_COUNT; i++) {
+    const int count = profile_is_forecast(profile) ? EFFICIENCY_COUNT : MEASURED_EFFICIENCIES;
+    for (int i = 0; i < count; i++) {
         const double typical = percent_of(profile, i);
         struct spread spread = {typical, typical, typical, false};
         FOR_EACH_POINTER (const struct record, record, launches) {

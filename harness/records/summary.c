@@ -35,7 +35,8 @@ static bool has_figures(const struct record *record)
 {
     bool whole = record->samples.seconds.count > 0 && record->amount > 0 &&
                  (record->peak == NULL || record->peak->value > 0) && record->unit != NULL &&
-                 *record->unit != '\0';
+                 *record->unit != '\0' &&
+                 (record->details.forecast == NULL || record->details.forecast->free_seconds > 0);
     FOR_EACH (const double, seconds, record->samples.seconds)
         whole &= *seconds > 0;
     return whole;

@@ -50,6 +50,19 @@ TEST(ranges_double_and_lists_multiply)
                  "intercube bytes=8,16,32\nintercube transport=tcp bytes=8,16,32");
 }
 
+TEST(a_range_of_link_rates_or_latencies_has_both_its_ends)
+{
+    assert_alike("transpose on=model link_rate=1Gbit..10Gbit",
+                 "transpose on=model link_rate=1Gbit,2Gbit,4Gbit,8Gbit,10Gbit");
+    assert_alike("transpose on=model link_rate=2.5Gbit..10Gbit link_latency=300us..1ms",
+                 "transpose on=model link_rate=2.5Gbit,5Gbit,10Gbit link_latency=300us,600us,1ms");
+    assert_alike("transpose on=model link_latency=250us..1ms,7us..7000ns",
+                 "transpose on=model link_latency=250us,500us,1ms,7us");
+    assert_gives("transpose on=model link_latency=1ms..1us", "backward");
+    assert_gives("transpose on=model link_rate=1..8Gbit", "bits or bytes");
+    assert_gives("transpose on=model link_latency=1e-320ns..1", "too small");
+}
+
 TEST(an_id_holds_the_resolved_work_and_no_control)
 {
     assert_gives("transpose rows=64 cols=64 launches=9",
@@ -164,10 +177,12 @@ TEST(a_damaged_line_gives_cases_or_a_complaint)
 
 int main(void)
 {
-    return RUN_TESTS(
-        CASE(ranges_double_and_lists_multiply), CASE(an_id_holds_the_resolved_work_and_no_control),
-        CASE(weak_scaling_picks_the_nearest_size_that_works),
-        CASE(a_mistake_is_named_with_its_line_and_the_nearest_word),
-        CASE(any_id_pastes_back_to_its_own_case), CASE(spaces_case_and_line_endings_change_nothing),
-        CASE(a_damaged_line_gives_cases_or_a_complaint));
+    return RUN_TESTS(CASE(ranges_double_and_lists_multiply),
+                     CASE(a_range_of_link_rates_or_latencies_has_both_its_ends),
+                     CASE(an_id_holds_the_resolved_work_and_no_control),
+                     CASE(weak_scaling_picks_the_nearest_size_that_works),
+                     CASE(a_mistake_is_named_with_its_line_and_the_nearest_word),
+                     CASE(any_id_pastes_back_to_its_own_case),
+                     CASE(spaces_case_and_line_endings_change_nothing),
+                     CASE(a_damaged_line_gives_cases_or_a_complaint));
 }

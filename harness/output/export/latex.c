@@ -37,12 +37,14 @@ static void print_method(struct entries entries)
     int min = INT32_MAX;
     int max = 0;
     bool calculated = false;
+    bool has_forecast = false;
     bool imported = false;
     bool has_program = false;
     bool all_checked = true;
     bool has_peak = false;
     FOR_EACH_POINTER (const struct entry, entry, entries) {
         const bool is_imported = entry->basis == BASIS_IMPORTED;
+        has_forecast |= entry_is_forecast(entry);
         imported |= is_imported;
         calculated |= entry_is_ok(entry) && entry->basis != BASIS_MEASURED && !is_imported;
         if (!entry_is_ok(entry) || entry->basis != BASIS_MEASURED)
@@ -86,6 +88,9 @@ static void print_method(struct entries entries)
     if (calculated)
         puts("Rows marked as emulated, simulated or modelled are not measurements of a real "
              "network.");
+    if (has_forecast)
+        puts("An external code was simulated by replaying its MPI calls under SimGrid, with the "
+             "processor time\nbetween them as it was recorded on this machine.");
 }
 
 /* A path goes into the document as it is, so it may hold nothing that TeX would act on. */

@@ -19,6 +19,11 @@ static struct latex_row row_of(const struct export *export, int run, const struc
                   percent_cell(arena, profile->load_balance),
                   percent_cell(arena, profile->communication_efficiency),
                   percent_cell(arena, profile->parallel_efficiency)}};
+    const bool is_forecast = profile_is_forecast(profile);
+    row.cells[4] =
+        is_forecast ? percent_cell(arena, profile->serialisation_efficiency) : LATEX_NO_FIGURE;
+    row.cells[5] =
+        is_forecast ? percent_cell(arena, profile->transfer_efficiency) : LATEX_NO_FIGURE;
     if (export->run_count > 1 && entry->run == NULL)
         row.name = arena_format(arena, "%s: %s", export->labels.items[run], row.name);
     if (profile->is_marked)
@@ -30,18 +35,26 @@ static struct latex_row row_of(const struct export *export, int run, const struc
 
 void latex_print_profiles(const struct export *export)
 {
-    struct latex_grid grid = {
-        .label = "mpi-profile",
-        .caption =
-            arena_format(export->arena, "The POP efficiencies of one launch of each case. %s",
-                         PROFILE_EFFICIENCY_LEGEND),
-        .columns = {{"ranks", ""}, {"balance", "%"}, {"comm.", "%"}, {"parallel", "%"}},
-        .column_count = 4};
+    struct latex_grid grid = {.label = "mpi-profile",
+                              .columns = {{"ranks", ""},
+                                          {"balance", "%"},
+                                          {"comm.", "%"},
+                                          {"parallel", "%"},
+                                          {"serial.", "%"},
+                                          {"transfer", "%"}},
+                              .column_count = 4};
+    struct entries profiled = {0};
     for (int run = 0; run < export->run_count; run++) {
         FOR_EACH_POINTER (const struct entry, entry, export->summary[run].entries) {
-            if (entry_has_profile(entry))
-                APPEND(export->arena, &grid.rows, row_of(export, run, entry));
+            if (!entry_has_profile(entry))
+                continue;
+            APPEND(export->arena, &grid.rows, row_of(export, run, entry));
+            APPEND(export->arena, &profiled, entry);
+            grid.column_count = profile_is_forecast(entry->profile) ? 6 : grid.column_count;
         }
     }
+    grid.caption =
+        arena_format(export->arena, "The POP efficiencies of one launch of each case. %s",
+                     profile_efficiency_legend(export->arena, profiled));
     latex_print_grid(&grid);
 }

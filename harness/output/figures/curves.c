@@ -165,9 +165,23 @@ static const struct parameter *x_key(const struct curve_source *source)
     return source->x != NULL ? parameter_named(source->benchmark->keys, source->x) : NULL;
 }
 
+/* The unit of an axis of links' rates or of times. The points themselves are in B/s or seconds. */
+struct x_unit {
+    const char *name;
+    double size;
+};
+
+static struct x_unit unit_of(const struct parameter *key)
+{
+    return key == NULL                   ? (struct x_unit){0}
+           : key->kind == KIND_LINK_RATE ? (struct x_unit){"Gbit/s", 1e9 / 8}
+           : key->kind == KIND_SECONDS   ? (struct x_unit){"µs", 1e-6}
+                                         : (struct x_unit){0};
+}
+
 static bool has_sizes(const struct parameter *key)
 {
-    return key != NULL && (key->kind == KIND_BYTES || key->kind == KIND_LINK_RATE ||
+    return key != NULL && (key->kind == KIND_BYTES || unit_of(key).name != NULL ||
                            (key->kind == KIND_COUNT && key->min > 0));
 }
 
@@ -189,10 +203,12 @@ struct axis curves_x_axis(const struct curve_source *source)
     if (source->x == NULL)
         return size_axis(source->benchmark);
     const struct parameter *const key = x_key(source);
-    return (struct axis){.label = source->x,
-                         .scale = !has_sizes(key)           ? SCALE_STEPS
-                                  : key->kind == KIND_BYTES ? SCALE_BYTES
-                                                            : SCALE_SIZES};
+    const char *const unit = unit_of(key).name;
+    return (struct axis){
+        .label = unit != NULL ? arena_format(source->arena, "%s (%s)", source->x, unit) : source->x,
+        .scale = !has_sizes(key)           ? SCALE_STEPS
+                 : key->kind == KIND_BYTES ? SCALE_BYTES
+                                           : SCALE_SIZES};
 }
 
 /* The entry's run, or its value of the key. */
@@ -225,7 +241,9 @@ static double x_of(const struct curve_source *source, const struct entry *entry)
         return size != 0 ? size : PLACE_OF_ZERO;
     }
     if (has_sizes(key))
-        return fmax(param_number(params, key->name), PLACE_OF_ZERO);
+        return param_number(params, key->name) > 0
+                   ? param_number(params, key->name)
+                   : PLACE_OF_ZERO * (key->kind == KIND_SECONDS ? 1e-9 : 1);
     if (key != NULL && key->kind == KIND_COUNT)
         return param_number(params, key->name);
     return fmax(0, (double)index_find(&source->places, x_text(source, key, entry)));
@@ -238,6 +256,9 @@ static const char *tick_of(const struct curve_source *source, const struct entry
         return benchmark_size(source->benchmark, &entry->spec.params) == 0 ? "0" : NULL;
     if (key != NULL && key->kind == KIND_BYTES && param_is_set(&entry->spec.params, key->name))
         return NULL;
+    if (key != NULL && unit_of(key).name != NULL && param_is_set(&entry->spec.params, key->name))
+        return arena_format(source->arena, "%.6g",
+                            param_number(&entry->spec.params, key->name) / unit_of(key).size);
     const char *const text = x_text(source, key, entry);
     if (key == NULL || key->choices == NULL)
         return text;

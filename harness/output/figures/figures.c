@@ -4,8 +4,9 @@ static bool draw_benchmark(const struct plot_context *plot, const struct benchma
                            struct error *error)
 {
     figure_of_one *const draw_own = benchmark->presentation.draw_figures;
-    return figure_history(plot, benchmark, error) && figure_scaling(plot, benchmark, error) &&
-           figure_levels(plot, benchmark, error) && figure_profiles(plot, benchmark, error) &&
+    return figure_link_sweeps(plot, benchmark, error) && figure_history(plot, benchmark, error) &&
+           figure_scaling(plot, benchmark, error) && figure_levels(plot, benchmark, error) &&
+           figure_profiles(plot, benchmark, error) &&
            (draw_own == NULL || draw_own(plot, benchmark, error)) &&
            figure_networks(plot, benchmark, error);
 }

@@ -14,7 +14,7 @@ figure_of_all figure_overview, figure_roofline, figure_time_split, figure_counte
 typedef bool figure_of_one(const struct plot_context *plot, const struct benchmark *benchmark,
                            struct error *error);
 figure_of_one figure_throughput, figure_history, figure_scaling, figure_levels, figure_networks,
-    figure_profiles;
+    figure_profiles, figure_link_sweeps;
 
 /* With y=speedup or y=efficiency along the ranks, figure_scaling draws the main figure too. */
 bool figure_scaling_is_main(const struct view *view);

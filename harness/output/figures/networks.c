@@ -13,9 +13,7 @@
 static struct entry_groups group_by_work(struct curve_source source, const char *x)
 {
     source.x = x;
-    return curves_group(
-        &source, "link_latency,packet_payload,packet_header,message_overhead,compute_rate,nodes",
-        true);
+    return curves_group(&source, BACKEND_KEYS ",nodes", true);
 }
 
 static const char *network_of(const struct entry *entry)
@@ -63,11 +61,15 @@ static bool draw_rates(const struct plot_context *plot, const struct curve_sourc
 {
     struct arena *const arena = plot->arena;
     const struct entry *const first = source->entries.items[0];
+    /* People think of such a program's time, and not of its runs a second. */
+    const bool as_time = !per_cost && strcmp(first->rate.unit, "runs/s") == 0;
     struct short_text unit;
-    const double scale = typeset_scale(2 * first->rate.value /
-                                           (per_cost ? fmax(1, first->details.network->cost) : 1),
-                                       first->rate.unit, &unit);
-    struct bars bars = {.axis_label = arena_format(arena, "rate%s (%s)",
+    const double scale =
+        as_time ? typeset_scale(2 * first->seconds.median, "s", &unit)
+                : typeset_scale(2 * first->rate.value /
+                                    (per_cost ? fmax(1, first->details.network->cost) : 1),
+                                first->rate.unit, &unit);
+    struct bars bars = {.axis_label = arena_format(arena, "%s%s (%s)", as_time ? "time" : "rate",
                                                    per_cost ? " per unit of cost" : "", unit.text)};
     struct texts sentences = {0};
     const struct entry_groups works = group_by_work(*source, NULL);
@@ -76,10 +78,14 @@ static bool draw_rates(const struct plot_context *plot, const struct curve_sourc
             const double divisor = scale * (per_cost ? entry->details.network->cost : 1);
             if (divisor == 0)
                 continue; /* no price was given */
+            const struct ratio shown =
+                as_time
+                    ? (struct ratio){entry->seconds.median, entry->seconds.low, entry->seconds.high}
+                    : (struct ratio){entry->rate.value, entry->rate.low, entry->rate.high};
             struct bar *const bar = add_bar(arena, &bars, entry_after_run(arena, entry, work->name),
-                                            entry, entry->rate.value / divisor);
-            bar->low = entry->rate.low / divisor;
-            bar->high = entry->rate.high / divisor;
+                                            entry, shown.value / divisor);
+            bar->low = shown.low / divisor;
+            bar->high = shown.high / divisor;
             bar->note = arena_format(arena, "%.3g", bar->value);
             describe_parts(arena, &sentences, entry, per_cost);
         }
@@ -92,8 +98,9 @@ static bool draw_rates(const struct plot_context *plot, const struct curve_sourc
         .name = arena_format(arena, "%s-%s-%c", source->benchmark->name,
                              per_cost ? "cost" : "networks", 'a' + page),
         .heading =
-            arena_format(arena, "Rate%s of %s with %s on %lld nodes, by network",
-                         per_cost ? " for the cost" : "", source->benchmark->name,
+            arena_format(arena, "%s%s of %s%s%s on %lld nodes, by network",
+                         as_time ? "Time" : "Rate", per_cost ? " for the cost" : "",
+                         case_title(&first->spec), settings.count > 0 ? " with " : "",
                          texts_join(arena, settings, " "), (long long)first->spec.params.nodes),
         .note = texts_join(arena, sentences, " ")};
     return bars_draw(&bars, plot, texts, error);

@@ -111,6 +111,9 @@ static bool draw_benchmarks(const struct plot_context *plot, struct error *error
 /* A paper has the tables for the single cases, and no room for a bar each. */
 bool figure_overview(const struct plot_context *plot, struct error *error)
 {
+    if (entries_where(plot->arena, plot->entries, entry_is_forecast).count > 0 &&
+        entries_where(plot->arena, plot->entries, entry_has_peak).count == 0)
+        return true;
     if (plot->entries.count <= MAX_CASES_AT_A_GLANCE)
         return draw_cases(plot, "overview", error);
     return draw_benchmarks(plot, error) &&

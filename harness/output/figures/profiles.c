@@ -72,7 +72,8 @@ static bool draw_ranks(const struct plot_context *plot, const struct entry *entr
         figure.data.out);
     for (int64_t first = 0; first < ranks; first += group)
         write_bar(figure.data.out, profile, first, smaller(first + group, ranks), scale);
-    const char *const names[MAX_PARTS] = {"computing", "waiting", "other MPI",
+    const char *const names[MAX_PARTS] = {"computing", "waiting",
+                                          profile_is_forecast(profile) ? "links" : "other MPI",
                                           group > 1 ? "computing of a bar's busiest rank" : NULL};
     const double legend = bars_write_legend(&figure, names) * line_height(style);
     const double bottom = legend + 3 * line_height(style);
@@ -164,6 +165,27 @@ static bool has_several_ranks(const struct entry *entry)
     return entry_has_profile(entry) && entry->profile->compute_seconds.count > 1;
 }
 
+/* Of cases that differ only in their network, the one that takes longest. */
+static struct entries one_for_all_networks(struct arena *arena, struct entries entries)
+{
+    const struct texts keys = TEXTS("network", "failed", "link_rate", "link_latency");
+    struct entry_groups works = {0};
+    FOR_EACH_POINTER (const struct entry, entry, entries) {
+        const char *name = entry->spec.id;
+        FOR_EACH_POINTER (const char, key, keys)
+            name = case_text_without(arena, &entry->spec, name, key);
+        entry_groups_add(arena, &works, entry_after_run(arena, entry, name), entry);
+    }
+    struct entries chosen = {0};
+    FOR_EACH (const struct entry_group, work, works) {
+        const struct entry *longest = work->entries.items[0];
+        FOR_EACH_POINTER (const struct entry, entry, work->entries)
+            longest = entry->seconds.median > longest->seconds.median ? entry : longest;
+        APPEND(arena, &chosen, longest);
+    }
+    return chosen;
+}
+
 bool figure_profiles(const struct plot_context *plot, const struct benchmark *benchmark,
                      struct error *error)
 {
@@ -179,7 +201,9 @@ bool figure_profiles(const struct plot_context *plot, const struct benchmark *be
             APPEND(plot->arena, &widest.entries, entry);
     }
     const struct entries largest =
-        profiled.count > 0 ? curves_largest_of_each(&widest, has_several_ranks) : profiled;
+        profiled.count > 0
+            ? one_for_all_networks(plot->arena, curves_largest_of_each(&widest, has_several_ranks))
+            : profiled;
     bool good = true;
     for (int page = 0, maps = 0; good && page < smaller(largest.count, MAX_PAGES); page++) {
         const struct entry *const entry = largest.items[page];

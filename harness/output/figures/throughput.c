@@ -1,7 +1,8 @@
-/* Sorts a benchmark's cases into the pages of its figures of rate, latency and history. */
+/* Sorts a benchmark's cases into the pages of its figures of rate, latency, history and links. */
 #include "harness/output/figures/figures.h"
 
 #include "common/numbers.h"
+#include "harness/analysis/tolerance.h"
 #include "harness/output/figures/history.h"
 #include "harness/output/figures/throughput_page.h"
 #include "harness/output/metrics.h"
@@ -99,6 +100,14 @@ static bool counts_only_runs(struct entries entries)
     return only_runs;
 }
 
+static int count_left_out(const struct plot_context *plot, const struct benchmark *benchmark)
+{
+    int count = 0;
+    FOR_EACH_POINTER (const struct entry, entry, plot->entries)
+        count += !entry_is_ok(entry) && strcmp(entry->spec.benchmark, benchmark->name) == 0;
+    return count;
+}
+
 bool figure_throughput(const struct plot_context *plot, const struct benchmark *benchmark,
                        struct error *error)
 {
@@ -120,9 +129,7 @@ bool figure_throughput(const struct plot_context *plot, const struct benchmark *
         keep_those_with_metric(&figure);
     if (figure.y == Y_PERCENT)
         figure.source.entries = entries_where(plot->arena, figure.source.entries, entry_has_peak);
-    FOR_EACH_POINTER (const struct entry, entry, plot->entries)
-        figure.left_out +=
-            !entry_is_ok(entry) && strcmp(entry->spec.benchmark, benchmark->name) == 0;
+    figure.left_out = count_left_out(plot, benchmark);
     struct entries latencies = {0};
     FOR_EACH_POINTER (const struct entry, entry, figure.source.entries) {
         if (view->y == Y_DEFAULT && !is_history && benchmark->presentation.shows_latency != NULL &&
@@ -152,4 +159,49 @@ bool figure_history(const struct plot_context *plot, const struct benchmark *ben
                                    .series = plot->view.series,
                                    .renames = plot->view.renames};
     return figure_throughput(&over_time, benchmark, error);
+}
+
+/* The cases of the sweeps over a key of the links, and those that do the same work on the same
+ * network in another way, such as a single case on the testbed. */
+static struct entries swept_entries(struct curve_source source, enum link_key key)
+{
+    const struct entries all = source.entries;
+    source.x = LINK_KEY_NAMES[key];
+    source.entries = (struct entries){0};
+    FOR_EACH_POINTER (const struct entry, entry, all) {
+        if (link_key_value(key, entry) > 0)
+            APPEND(source.arena, &source.entries, entry);
+    }
+    struct entries swept = {0};
+    const struct entry_groups works = curves_group(&source, "link_latency," BACKEND_KEYS, true);
+    FOR_EACH (const struct entry_group, work, works) {
+        source.entries = work->entries;
+        const struct entry_groups curves = curves_group(&source, NULL, false);
+        bool is_swept = false;
+        FOR_EACH (const struct entry_group, curve, curves)
+            is_swept |= curves_has_extent(&source, curve->entries);
+        for (int64_t i = 0; is_swept && i < work->entries.count; i++)
+            APPEND(source.arena, &swept, work->entries.items[i]);
+    }
+    return swept;
+}
+
+/* The time against each key of the links that was swept. */
+bool figure_link_sweeps(const struct plot_context *plot, const struct benchmark *benchmark,
+                        struct error *error)
+{
+    struct plot_context along_key = *plot;
+    along_key.view = (struct view){.renames = plot->view.renames};
+    bool good = true;
+    for (enum link_key key = 0; good && key < LINK_KEY_COUNT; key++) {
+        struct curve_figure figure = {&along_key, curves_of(plot, benchmark), Y_SECONDS,
+                                      .of_link_key = true,
+                                      .left_out = count_left_out(plot, benchmark)};
+        figure.source.entries = swept_entries(figure.source, key);
+        figure.source.x = LINK_KEY_NAMES[key];
+        good =
+            draw_subject(&figure, key == LINK_RATE ? "by the links' rate" : "by the links' latency",
+                         false, error);
+    }
+    return good;
 }

@@ -2,6 +2,7 @@
 
 #include "harness/output/figures/bars.h"
 #include "harness/output/figures/history.h"
+#include "harness/output/figures/tolerances.h"
 #include "harness/output/metrics.h"
 #include "harness/output/wording.h"
 
@@ -137,6 +138,14 @@ static bool draw_curves(const struct curve_figure *figure, struct page_curves cu
     struct chart peaks = {0};
     FOR_EACH (const struct entry_group, curve, curves)
         add_curve(&chart, &peaks, figure, curve);
+    const char *const tolerances =
+        figure->y == Y_SECONDS
+            ? tolerances_add_to_chart(
+                  &chart, plot, &figure->source,
+                  (struct entry_groups){.items = curves.items, .count = curves.count})
+            : NULL;
+    if (tolerances != NULL)
+        texts.note = arena_format(plot->arena, "%s %s", tolerances, texts.note);
     chart_add_peaks(plot->arena, &chart, peaks.curves, figure->y == Y_RATE ? "peak" : "bound");
     const bool good = (view_has_x(&plot->view, "run") && figure->y != Y_METRIC
                            ? history_draw_chart
@@ -206,9 +215,11 @@ static struct figure_texts texts_of(const struct curve_figure *figure, const cha
     if (figure->pages == MAX_PAGES - 1 && more_follow)
         texts_add(arena, &sentences, "More curves found no room; select them with key=value.");
     const char *const name = figure->source.benchmark->name;
-    const char *const suffix = figure->of_latencies      ? "-latency"
-                               : view_has_x(view, "run") ? "-history"
-                                                         : "";
+    const char *const suffix =
+        figure->of_latencies  ? "-latency"
+        : figure->of_link_key ? arena_format(arena, "-link-%s", strchr(figure->source.x, '_') + 1)
+        : view_has_x(view, "run") ? "-history"
+                                  : "";
     const char *const label =
         figure->y == Y_METRIC
             ? arena_format(arena, "%s%s", metric_is_efficiency(view->metric) ? "" : "the metric ",

@@ -12,7 +12,8 @@ struct curve_figure {
     enum y_quantity y;
     /* The user's title and axes are for the main figure, and not for this twin of it. */
     bool of_latencies;
-    int left_out; /* failed or skipped */
+    bool of_link_key; /* it is named after its x axis */
+    int left_out;     /* failed or skipped */
     int without_metric;
     int pages;
 };

@@ -68,7 +68,8 @@ static bool draw_profiles(const struct plot_context *plot, struct error *error)
     const char *selection = NULL;
     const struct entries entries = entries_that_fit(plot, shows_profile, &selection);
     struct bars bars = {.axis_label = "percent of the profiled time"};
-    memcpy(bars.part_names, PROFILE_PART_WORDS, sizeof PROFILE_PART_WORDS);
+    for (int i = 0; i < PROFILE_PARTS; i++)
+        bars.part_names[i] = profile_part_words(entries, i);
     FOR_EACH_POINTER (const struct entry, entry, entries) {
         const struct profile *const profile = entry->profile;
         struct bar *const bar = bars_add_entry(plot, &bars, entry, 100);
@@ -79,7 +80,8 @@ static bool draw_profiles(const struct plot_context *plot, struct error *error)
     const struct figure_texts texts = {
         .name = "time-split",
         .heading = "Where the time goes, by the MPI profile",
-        .note = arena_format(plot->arena, "%s%s", PROFILE_PARTS_LEGEND, selection)};
+        .note = arena_format(plot->arena, "%s%s", profile_parts_legend(plot->arena, entries),
+                             selection)};
     return bars_draw(&bars, plot, texts, error);
 }
 

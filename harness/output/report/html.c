@@ -1,6 +1,8 @@
 /* What the sections of the report share. */
 #include "harness/output/report/report.h"
 
+#include <math.h>
+
 void html_print_after(struct html html, const char *markup, const char *text)
 {
     fputs(markup, html.out);
@@ -62,4 +64,20 @@ void html_begin_table(struct html html, const char *classes, struct texts headin
 void html_end_table(struct html html)
 {
     fputs("\n</table></div>\n", html.out);
+}
+
+void html_print_table(struct html html, struct text_table table)
+{
+    if (table.rows.count == 0)
+        return;
+    html_begin_table(html, "", table.headings);
+    FOR_EACH (const struct text_cells, row, table.rows) {
+        fputs("\n<tr>", html.out);
+        FOR_EACH (const struct text_cell, cell, *row) {
+            fprintf(html.out, isnan(cell->value) ? "<td>" : "<td data-value=\"%.6g\">",
+                    cell->value);
+            text_print_for_markup(html.out, cell->text);
+        }
+    }
+    html_end_table(html);
 }

@@ -4,25 +4,7 @@
 #include "common/numbers.h"
 #include "harness/output/profile_text.h"
 
-#include <math.h>
-
 enum { MAX_CASES = 1000, MAX_IN_FULL = 32, MAX_REASONS = 10 };
-
-static void print_table(struct html html, struct text_table table)
-{
-    if (table.rows.count == 0)
-        return;
-    html_begin_table(html, "", table.headings);
-    FOR_EACH (const struct text_cells, row, table.rows) {
-        fputs("\n<tr>", html.out);
-        FOR_EACH (const struct text_cell, cell, *row) {
-            fprintf(html.out, isnan(cell->value) ? "<td>" : "<td data-value=\"%.6g\">",
-                    cell->value);
-            text_print_for_markup(html.out, cell->text);
-        }
-    }
-    html_end_table(html);
-}
 
 static void print_in_full(struct html html, const struct entry *entry)
 {
@@ -33,7 +15,7 @@ static void print_in_full(struct html html, const struct entry *entry)
     FOR_EACH_POINTER (const char, sentence, sentences)
         html_print_element(html, "li", sentence);
     fputs("</ul>\n", html.out);
-    print_table(html, profile_table_of_calls(html.arena, entry));
+    html_print_table(html, profile_table_of_calls(html.arena, entry));
 }
 
 void report_print_profiles(struct html html, struct entries entries)
@@ -46,10 +28,11 @@ void report_print_profiles(struct html html, struct entries entries)
     if (profiled.count > 0) {
         const struct entries first = {.items = profiled.items,
                                       .count = smaller(profiled.count, MAX_CASES)};
-        print_table(html, profile_table_of_cases(html.arena, first));
-        html_print_element(html, "p",
-                           arena_format(html.arena, "%s %s %s", PROFILE_PARTS_LEGEND,
-                                        PROFILE_EFFICIENCY_LEGEND, PROFILE_CALLS_LEGEND));
+        html_print_table(html, profile_table_of_cases(html.arena, first));
+        html_print_element(
+            html, "p",
+            arena_format(html.arena, "%s %s %s", profile_parts_legend(html.arena, profiled),
+                         profile_efficiency_legend(html.arena, profiled), PROFILE_CALLS_LEGEND));
     }
     for (int64_t i = 0; i < smaller(profiled.count, MAX_IN_FULL); i++)
         print_in_full(html, profiled.items[i]);

@@ -62,6 +62,7 @@ bool report_write(const struct plot_context *plot, const char *folder, struct er
     }
     report_print_floors(html, plot->entries);
     bool good = print_figures(html, plot, true, error);
+    report_print_forecasts(html, plot->entries);
     report_print_findings(html, plot->entries);
     fputs("<h2 id=\"figures\">Figures</h2>\n", html.out);
     good = good && print_figures(html, plot, false, error);

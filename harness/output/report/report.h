@@ -4,6 +4,7 @@
 
 #include "harness/output/entries.h"
 #include "harness/output/figures/figure.h"
+#include "harness/output/text_table.h"
 
 /* The report embeds the figures in plot->drawn. */
 bool report_write(const struct plot_context *plot, const char *folder, struct error *error);
@@ -15,13 +16,15 @@ struct html {
     struct arena *arena; /* for what one section works out */
 };
 
-/* The sections. Those of nodes, floors, studies, profiles, metrics and declared work may be empty.
+/* The sections. Those of nodes, floors, forecasts, studies, profiles, metrics and declared work may
+ * be empty.
  */
 void report_print_front_page(struct html html, const struct catalog *catalog,
                              const struct summary *summary);
 void report_print_nodes(struct html html, const struct summary *summary);
 void report_print_floors(struct html html, struct entries entries);
 void report_print_findings(struct html html, struct entries entries);
+void report_print_forecasts(struct html html, struct entries entries);
 void report_print_results(struct html html, struct entries entries);
 void report_print_profiles(struct html html, struct entries entries);
 void report_print_metrics(struct html html, struct entries entries);
@@ -44,5 +47,7 @@ void html_print_groups(struct html html, const char *heading, struct entry_group
 /* A sortable table. `classes` is empty, or starts with a space. */
 void html_begin_table(struct html html, const char *classes, struct texts headings);
 void html_end_table(struct html html);
+/* The same whole. Prints nothing without a row. */
+void html_print_table(struct html html, struct text_table table);
 
 #endif

@@ -13,6 +13,8 @@ static void print_rows(struct html html, const struct shown_study *it)
     html_begin_table(html, "", headings);
     FOR_EACH_POINTER (const struct entry, entry, it->entries) {
         html_print_after(html, "\n<tr><td>", entry_title(html.arena, entry));
+        if (entry->basis != BASIS_MEASURED)
+            html_print_element(html, "small", BASIS_NAMES[entry->basis]);
         if (entry->unstable)
             html_print_element(html, "small", "unstable");
         const struct study_row row = study_row(it->study, entry, &PLAIN_NOTATION);
