@@ -112,7 +112,7 @@ $(BUILD)/include/intercube.h $(BUILD)/include/headroom.h:
 # vector loops know no MPI, and are shared with the program. So are libfabric's callers, whose
 # headers clash with SimGrid's.
 SIMGRID ?= $(if $(shell command -v smpicc),yes,no)
-SIMULATED_SOURCES := benchmarks/simulated.c $(filter-out $(SIMD_SOURCES) $(LEFT_OUT) \
+SIMULATED_SOURCES := benchmarks/simulated.c $(wildcard harness/user/replay/smpi/*.c) $(filter-out $(SIMD_SOURCES) $(LEFT_OUT) \
   $(wildcard transports/*fabric*.c), \
   $(filter benchmarks/% kernels/% libintercube/% transports/% harness/api/% harness/bounds/% harness/measure/% \
     harness/network/% $(addprefix harness/user/,declared.c kernel_adapter.c kernel_profile.c user_benchmarks.c) \

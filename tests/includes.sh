@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 # From the bottom up. The longest prefix that matches a path gives its layer, and commas join the prefixes of one layer.
 layers=(common transports "kernels,libintercube" harness/analysis/statistics harness/machine harness/api harness/network
     harness/measure harness/bounds "harness/cases,harness/user" harness/measure/worker harness/records harness/analysis
-    harness/output "harness/launch,harness/user/program_launch"
+    harness/output "harness/launch,harness/user/program_launch,harness/user/replay"
     "harness/gate,harness/import,libintercube/gateway/command" harness/cli benchmarks)
 
 includes=$(grep -rHoE '^#include "[^"]+/[^"]+"' --include='*.[ch]' common transports kernels libintercube harness benchmarks |

@@ -2,7 +2,7 @@
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(UNIT_SOURCES))
 C_FILES := $(wildcard common/*.[ch] transports/*.[ch] kernels/*.h kernels/*/*.[ch] harness/*/*.[ch] \
-  harness/*/*/*.[ch] libintercube/*.[ch] libintercube/*/*.[ch] benchmarks/*.[ch] benchmarks/*/*.[ch] examples/*.[ch] packaging/*.c tests/*/*.[ch])
+  harness/*/*/*.[ch] harness/*/*/*/*.[ch] libintercube/*.[ch] libintercube/*/*.[ch] benchmarks/*.[ch] benchmarks/*/*.[ch] examples/*.[ch] packaging/*.c tests/*/*.[ch])
 SCRIPTS := run.sh .ci/run packaging/completion.bash $(wildcard tests/*.sh tests/*/*.sh tests/*/*.bash tests/*/*.bats \
   tests/cli/stand_ins/* examples/ci/*.sh)
 
@@ -90,7 +90,8 @@ $(BUILD)/tests/faults.so: tests/shims/faults.c $(BUILD)/settings
 # With its default budget of paths, the analyzer alone would take half of CI's time.
 TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=20000 \
   $(SOURCE_FLAGS) $(REAL_LIBFABRIC) -I/usr/include/hypre -Ilibintercube -Iharness/user $(SIMD_512) \
-  $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
+  $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(TIDY_MPICC) -show)))
+TIDY_MPICC = $(if $(filter harness/user/replay/smpi/%,$<),smpicc,$(MPICC))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidied,$(filter %.c,$(C_FILES)))
 
 $(BUILD)/%.tidied: %.c $(filter %.h,$(C_FILES)) .clang-tidy | $(BUILD)/build_facts.h

@@ -52,6 +52,12 @@ struct params {
     uint64_t set_to_zero; /* a bit for each key above whose value is zero, and not missing */
 };
 
+/* A user's code is not simulated itself, but recorded and replayed. */
+static inline bool params_ask_for_forecast(const struct params *params)
+{
+    return params->source != NULL && params->on == BACKEND_SIMGRID;
+}
+
 /* A key that every benchmark takes, and its member. The key's kind gives the member's type. */
 struct common_key {
     struct parameter key;

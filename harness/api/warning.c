@@ -4,12 +4,28 @@
 
 #include <string.h>
 
-static const char *const CODE_NAMES[] = {
-    "uncoded",     "oversubscribed", "cpu_quota",       "binding",    "size",
-    "port",        "device",         "weak_check",      "not_judged", "outlier",
-    "unconfirmed", "several_times",  "separate_copies", "not_kept",   "peak_changed",
-    "above_peak",  "precision",      "retried",         "repeated",   "incomplete",
-    NULL};
+static const char *const CODE_NAMES[] = {"uncoded",
+                                         "oversubscribed",
+                                         "cpu_quota",
+                                         "binding",
+                                         "size",
+                                         "port",
+                                         "device",
+                                         "weak_check",
+                                         "not_judged",
+                                         "outlier",
+                                         "unconfirmed",
+                                         "several_times",
+                                         "separate_copies",
+                                         "not_kept",
+                                         "other_part",
+                                         "peak_changed",
+                                         "above_peak",
+                                         "precision",
+                                         "retried",
+                                         "repeated",
+                                         "incomplete",
+                                         NULL};
 _Static_assert(COUNT_OF(CODE_NAMES) == WARNING_INCOMPLETE + 2, "a name each");
 static const struct codec CODE_CODEC = ENUM_CODEC(CODE_NAMES);
 

@@ -118,6 +118,22 @@ static struct params choose_values(struct arena *arena, const struct sweep_start
     return params;
 }
 
+/* Forecasts for which this is the same share a recording. */
+static uint64_t hash_without_network(const struct case_spec *spec)
+{
+    struct arena scratch = {0};
+    struct params params = spec->params;
+    params.network = params.failed = params.slow = NULL;
+    params.link_rate = params.link_latency = 0;
+    params.packet_payload = params.packet_header = 0;
+    params.node_port_price = params.switch_port_price = params.switch_price = 0;
+    params.set_to_zero = 0;
+    const uint64_t hash =
+        text_hash(codec_to_text(&scratch, &PARAMS_CODEC, &params), text_hash(spec->benchmark, 0));
+    arena_release(&scratch);
+    return hash;
+}
+
 static bool make_case(struct arena *arena, const struct sweep_start *start, int64_t index,
                       const struct site *site, struct planned_case *item, struct error *error)
 {
@@ -139,7 +155,9 @@ static bool make_case(struct arena *arena, const struct sweep_start *start, int6
         return true;
     }
     spec->id = case_spell(arena, item, NULL);
-    if (case_is_program(item)) /* it has launches of its own */
+    if (params_ask_for_forecast(&spec->params))
+        item->plan.shape.setting = hash_without_network(spec);
+    else if (case_is_program(item)) /* it has launches of its own */
         item->plan.shape.setting = text_hash(spec->id, 0);
     return benchmark->source == NULL || check_source(item, error);
 }

@@ -14,6 +14,10 @@ static bool suits_backend(const struct benchmark *benchmark, const struct params
                           struct error *error)
 {
     const char *const unit = params->compute_rate.unit;
+    if (params_ask_for_forecast(params))
+        return true;
+    if (params->on == BACKEND_MODEL && benchmark->source != NULL)
+        return FAIL(error, "the model knows only the built-in kernels: use on=simgrid");
     if (params->on >= BACKEND_SIMGRID && benchmark->schedule == NULL)
         return FAIL(error, "%s has no plan of its messages to run on=%s", benchmark->name,
                     BACKEND_NAMES[params->on]);

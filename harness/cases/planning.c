@@ -57,7 +57,7 @@ static bool is_within_reach(const struct job_plan *plan, struct error *error)
                     BACKEND_NAMES[shape->backend], max);
     if (benchmark->schedule != NULL && shape->nodes < 2)
         return FAIL(error, "on one node no message crosses the network");
-    return shape->backend != BACKEND_SIMGRID || shape->threads == 1 ||
+    return shape->backend != BACKEND_SIMGRID || shape->threads == 1 || benchmark->source != NULL ||
            FAIL(error, "a simulated rank is one thread");
 }
 

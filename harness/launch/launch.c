@@ -31,7 +31,7 @@ double launch_size_seconds(const struct shape *shape)
 static bool profiles_kernel(const struct launch *launch)
 {
     return launch->first != NULL && !case_is_program(launch->first) &&
-           profile_is_wanted(&launch->first->spec.params) &&
+           (launch->records || profile_is_wanted(&launch->first->spec.params)) &&
            (launch->turn.notes == NULL || launch->turn.wants_profile);
 }
 
@@ -68,8 +68,9 @@ static bool open_backend(struct launch *launch, struct error *error)
 {
     const struct planned_case *const first = launch->first;
     const char *const program = launch->launcher->program;
-    if (launch->shape.backend == BACKEND_SIMGRID)
-        return platform_write(first->benchmark, &first->spec.params, launch->folder, error);
+    if (launch->shape.backend == BACKEND_SIMGRID && !launch->records)
+        return platform_write(first->benchmark, &first->spec.params, launch->shape.ranks[0],
+                              launch->folder, error);
     if (launch->shape.backend != BACKEND_TESTBED)
         return true;
     const bool one_world = shape_commands(&launch->shape) == 1;
@@ -93,6 +94,7 @@ static bool start_job(struct launch *launch, int job, double start_seconds, stru
                                                      : (struct named_texts){0},
                                     .job = job,
                                     .folder = launch->folder,
+                                    .records = launch->records,
                                     .wraps_program = launch->program != NULL,
                                     .profiles_kernel = preloads_workers(launch),
                                     .start_seconds = start_seconds};
@@ -282,6 +284,26 @@ void launch_explain_delay(const struct launch *launch, double seconds, struct er
             error_set(error, "the %s job had not started by the deadline of %g s%s",
                       job_name(launch, job), seconds, launch->jobs[job].clue.text);
     }
+}
+
+const struct record *launch_await_record(struct arena *arena, struct launch *launch, double seconds,
+                                         struct placed **placed, enum status *status,
+                                         struct error *error)
+{
+    const double until = clock_seconds() + seconds;
+    struct report *report = NULL;
+    enum launch_event event;
+    while ((event = launch_next(arena, launch, until, &report, error)) == LAUNCH_MESSAGE) {
+        if (report->record != NULL)
+            return report->record;
+        *placed = report->placed;
+    }
+    if (event == LAUNCH_WAITING && *placed != NULL && launch->jobs[0].has_started)
+        error_set(error, "it had not finished by its deadline of %g s", seconds);
+    else if (event == LAUNCH_WAITING)
+        launch_explain_delay(launch, seconds, error);
+    *status = event == LAUNCH_UNSUPPORTED ? STATUS_SKIPPED : STATUS_FAILED;
+    return NULL;
 }
 
 void launch_finish(struct launch *launch, bool is_done)

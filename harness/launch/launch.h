@@ -27,6 +27,7 @@ struct launch {
     struct shape shape;
     const struct planned_case *first; /* of its cases; NULL if it has none */
     struct turn turn;
+    bool records;         /* the ranks of a case of on=simgrid really run, to leave their traces */
     int signals;          /* from signals_open */
     struct log_part part; /* gets the output of the jobs */
 
@@ -61,6 +62,11 @@ enum launch_event launch_next(struct arena *arena, struct launch *launch, double
                               struct report **report, struct error *error);
 /* Says which job is missing, for a launch whose jobs have not met in time. */
 void launch_explain_delay(const struct launch *launch, double seconds, struct error *error);
+/* For a launch of one case: its record, with *placed set on the way. Without one, it sets the
+ * case's status and the reason. */
+const struct record *launch_await_record(struct arena *arena, struct launch *launch, double seconds,
+                                         struct placed **placed, enum status *status,
+                                         struct error *error);
 /* Ends the jobs and removes the scratch folder. Jobs that are done first get time to finalise. */
 void launch_finish(struct launch *launch, bool is_done);
 

@@ -37,6 +37,7 @@ struct job_start {
     struct named_texts variables; /* the case's env.NAME keys */
     int job;
     const char *folder; /* the launch's scratch folder */
+    bool records;       /* as in struct launch */
     bool wraps_program; /* it starts a user's program, and no workers */
     bool profiles_kernel;
     double start_seconds; /* that the workers have to meet each other */

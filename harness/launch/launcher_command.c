@@ -210,8 +210,11 @@ bool launcher_command(struct arena *arena, const struct job_start *start,
 {
     const struct shape *const shape = start->shape;
     /* smpirun cannot take a path with spaces, so it runs inside the folder. */
-    const bool simulates = shape->backend == BACKEND_SIMGRID;
-    struct texts words = simulates ? platform_command(arena, shape->ranks[0]) : (struct texts){0};
+    const bool simulates = shape->backend == BACKEND_SIMGRID && !start->records;
+    /* Only the harness gathers, and SimGrid's default for that starts a flow for every pair. */
+    struct texts words =
+        simulates ? platform_command(arena, shape->ranks[0], TEXTS("--cfg=smpi/allgather:bruck"))
+                  : (struct texts){0};
     bool good = simulates || add_launcher(arena, &words, start, error);
     /* Launchers differ in which variables they pass on, so `env` sets these on each rank itself. */
     if (start->variables.count > 0)
@@ -222,7 +225,7 @@ bool launcher_command(struct arena *arena, const struct job_start *start,
         texts_extend(arena, &words,
                      TEXTS(start->launcher->program, start->wraps_program ? "wrap" : "worker",
                            start->folder));
-    APPEND(arena, &words, BACKEND_NAMES[shape->backend]);
+    APPEND(arena, &words, BACKEND_NAMES[start->records ? BACKEND_NATIVE : shape->backend]);
     if (!start->wraps_program)
         APPEND(arena, &words, shape->threads_call_mpi ? "multiple" : "funneled");
     texts_add(arena, &words, "%g", start->start_seconds);

@@ -8,6 +8,7 @@
 #include "harness/network/testbed/testbed.h"
 #include "harness/records/provenance.h"
 #include "harness/user/program_launch.h"
+#include "harness/user/replay/forecast.h"
 
 #include <math.h>
 #include <poll.h>
@@ -159,6 +160,19 @@ static void launch_once(struct supervisor *it, struct queue *queue)
     while (hopeless && queue->next < queue->end);
 }
 
+/* The record is NULL after a signal, or if the run must stop. */
+static void keep_launch(struct supervisor *it, const struct planned_case *item,
+                        const struct record *record, const struct placed *placed)
+{
+    it->ledger.broken = record == NULL && signals_pending() == 0;
+    if (record != NULL && record->status == STATUS_FAILED)
+        await_warning(it);
+    if (placed != NULL && !it->ledger.broken)
+        ledger_keep_binding(&it->ledger, &item->plan.shape, placed);
+    if (record != NULL && (record->status == STATUS_OK || !stopping(it)))
+        ledger_keep_record(&it->ledger, item, *record);
+}
+
 static void launch_program(struct supervisor *it, const struct planned_case *item)
 {
     const struct launch blank = blank_launch(it, item);
@@ -168,14 +182,22 @@ static void launch_program(struct supervisor *it, const struct planned_case *ite
     const struct record *const record = program_launch(
         &scratch, &blank, it->task->store->folder,
         ledger_launches(&it->ledger, item)->profiled != NULL, &placed, it->ledger.error);
-    it->ledger.broken = record == NULL && signals_pending() == 0;
-    if (record != NULL && record->status == STATUS_FAILED)
-        await_warning(it);
-    if (placed != NULL && !it->ledger.broken)
-        ledger_keep_binding(&it->ledger, &blank.shape, placed);
-    if (record != NULL && (record->status == STATUS_OK || !stopping(it)))
-        ledger_keep_record(&it->ledger, item, *record);
+    keep_launch(it, item, record, placed);
     arena_release(&scratch);
+}
+
+/* The cases of one shape share their recording. */
+static void launch_forecasts(struct supervisor *it, struct queue *queue)
+{
+    struct forecaster forecaster = {0};
+    for (; queue->next < queue->end && !stopping(it); queue->next++) {
+        const struct launch blank = blank_launch(it, *queue->next);
+        progress_show(&it->ledger.progress, blank.first->spec.label, true);
+        const struct record *const record =
+            forecast_launch(&forecaster, &blank, it->task->store->folder, it->ledger.error);
+        keep_launch(it, blank.first, record, forecaster.recording.placed);
+    }
+    recording_release(&forecaster.recording);
 }
 
 static void shuffle(const struct planned_case **items, int64_t count, uint64_t *seed)
@@ -229,7 +251,9 @@ static void run_round(struct supervisor *it, const struct planned_case **sorted,
         }
         shuffle(due, queue.end - due, seed);
         while (queue.next < queue.end && !stopping(it)) {
-            if (case_is_program(*queue.next))
+            if (params_ask_for_forecast(&(*queue.next)->spec.params))
+                launch_forecasts(it, &queue);
+            else if (case_is_program(*queue.next))
                 launch_program(it, *queue.next++);
             else
                 launch_once(it, &queue);

@@ -117,7 +117,8 @@ static struct placement *take_place(struct arena *arena, const struct orders *or
                        context->nodes, context->nodes > 1 ? "s" : "", orders->nodes));
     placement->mpi_paths = mpi_paths_measure(
         arena, context,
-        orders->cases.count > 0 && profile_is_wanted(&orders->cases.items[0].spec.params));
+        orders->cases.count > 0 && profile_is_wanted(&orders->cases.items[0].spec.params) &&
+            !params_ask_for_forecast(&orders->cases.items[0].spec.params));
     struct placed placed = {.ranks = placement->ranks, .mpi_library = build_mpi_library(arena)};
     if (orders->cases.count == 0) {
         placed.mpi_paths = placement->mpi_paths;

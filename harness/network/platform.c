@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#define WORKER "headroom-simgrid"
 #define FINEST_SECONDS 1e-10
 #define SHARE_OF_TRANSFER 0.005
 
@@ -30,7 +31,7 @@ static void write_route(FILE *out, const struct network *network, int from, int 
 static double precision_seconds(const struct mapped_network *mapped,
                                 const struct schedule *schedule, const struct params *params)
 {
-    if (mapped->members <= MAX_EXACT_SIMULATED_RANKS)
+    if (schedule == NULL || mapped->members <= MAX_EXACT_SIMULATED_RANKS)
         return FINEST_SECONDS;
     struct plan_cost cost = {0};
     mapped_network_price(&cost, mapped, schedule, params,
@@ -39,14 +40,18 @@ static double precision_seconds(const struct mapped_network *mapped,
                 SHARE_OF_TRANSFER * cost.seconds / (double)larger(cost.transfers, 1));
 }
 
-/* SimGrid moves flows, not packets, so framing comes off the links' rates. A host computes as fast
- * as this one, with a core for each of its ranks. */
+double platform_payload_share(const struct params *params)
+{
+    return (double)params->packet_payload /
+           (double)(params->packet_payload + params->packet_header);
+}
+
+/* A host computes as fast as this one, with a core for each of its ranks. */
 static void write_zone(FILE *out, const struct mapped_network *mapped, const struct params *params,
                        double precision)
 {
     const struct network *const network = &mapped->network;
-    const double payload = (double)params->packet_payload;
-    const double share = payload / (payload + (double)params->packet_header);
+    const double share = platform_payload_share(params);
     int *const ranks = allocate(network->nodes, sizeof *ranks);
     for (int rank = 0; rank < mapped->members; rank++)
         ranks[mapped->node_of_rank[rank]]++;
@@ -75,7 +80,8 @@ static void write_zone(FILE *out, const struct mapped_network *mapped, const str
 }
 
 static bool write_files(const struct mapped_network *mapped, const struct schedule *schedule,
-                        const struct params *params, const char *folder, struct error *error)
+                        const struct params *params, int processes, const char *folder,
+                        struct error *error)
 {
     struct draft draft;
     if (!draft_open(&draft, folder, "platform.xml", error))
@@ -83,47 +89,57 @@ static bool write_files(const struct mapped_network *mapped, const struct schedu
     write_zone(draft.out, mapped, params, precision_seconds(mapped, schedule, params));
     if (!draft_commit(&draft, error) || !draft_open(&draft, folder, "hosts", error))
         return false;
-    for (int rank = 0; rank < mapped->members; rank++)
-        fprintf(draft.out, "node%d\n", mapped->node_of_rank[rank]);
+    for (int rank = 0; rank < processes; rank++)
+        fprintf(draft.out, "node%d\n", mapped->node_of_rank[rank % mapped->members]);
     return draft_commit(&draft, error);
+}
+
+bool platform_is_built(struct error *error)
+{
+    struct arena scratch = {0};
+    const bool is_built = build_companion(&scratch, WORKER) != NULL;
+    arena_release(&scratch);
+    return is_built ||
+           FAIL(error, "this build has no SimGrid: install libsimgrid-dev, and build again");
 }
 
 static bool link_worker(const char *folder, struct error *error)
 {
     struct arena scratch = {0};
-    const char *const path = build_companion(&scratch, "headroom-simgrid");
+    const char *const link = arena_format(&scratch, "%s/worker", folder);
     const bool linked =
-        path != NULL && symlink(path, arena_format(&scratch, "%s/worker", folder)) == 0;
+        platform_is_built(error) && (symlink(build_companion(&scratch, WORKER), link) == 0 ||
+                                     FAIL_ERRNO(error, "cannot make the link %s", link));
     arena_release(&scratch);
-    return linked ||
-           FAIL(error, "this build has no SimGrid: install libsimgrid-dev, and build again");
+    return linked;
 }
 
-bool platform_write(const struct benchmark *benchmark, const struct params *params,
+bool platform_write(const struct benchmark *benchmark, const struct params *params, int processes,
                     const char *folder, struct error *error)
 {
     struct mapped_network mapped = {0};
     bool good = link_worker(folder, error) && mapped_network_open(&mapped, params, error);
     if (good)
         mapped_network_map_ranks(&mapped, benchmark, params);
-    good = good && write_files(&mapped, benchmark->schedule, params, folder, error);
+    good = good && write_files(&mapped, benchmark->schedule, params, processes, folder, error);
     mapped_network_release(&mapped);
     return good;
 }
 
 /* Plain sharing of each link among its flows, without SimGrid's corrections for TCP on one cluster.
- * The worker has no writable globals, so the ranks can share one copy of it. Only the harness
- * gathers, and the default algorithm for that would start a flow for every pair of ranks. */
-struct texts platform_command(struct arena *arena, int ranks)
+ * The worker has no writable globals, so the ranks can share one copy of it. */
+struct texts platform_command(struct arena *arena, int processes, struct texts options)
 {
     struct texts words = {0};
     texts_extend(arena, &words,
-                 TEXTS("smpirun", "-np", arena_format(arena, "%d", ranks), "-platform",
+                 TEXTS("smpirun", "-np", arena_format(arena, "%d", processes), "-platform",
                        "platform.xml", "-hostfile", "hosts", "--cfg=network/model:CM02",
                        "--cfg=network/crosstraffic:0", "--cfg=network/TCP-gamma:0",
                        "--cfg=network/weight-S:0", "--cfg=network/loopback-bw:1e12",
                        "--cfg=smpi/host-speed:1Gf", "--cfg=smpi/privatization:0",
-                       "--cfg=smpi/display-timing:0", "--cfg=smpi/allgather:bruck",
-                       "--cfg=smpi/wtime:0", "--log=root.threshold:warning", "./worker", "."));
+                       "--cfg=smpi/display-timing:0", "--cfg=smpi/wtime:0",
+                       "--log=root.threshold:warning"));
+    texts_extend(arena, &words, options);
+    texts_extend(arena, &words, TEXTS("./worker", "."));
     return words;
 }

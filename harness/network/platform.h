@@ -9,12 +9,15 @@
 /* A larger simulation has no warm-up, and merges events that lie close together. */
 #define MAX_EXACT_SIMULATED_RANKS 128
 
-/* Writes the platform and its hosts into the folder, and links in the simulated worker that belongs
- * to `program`: smpirun cannot take a path with spaces. Fails with the reason why this build
- * cannot. */
-bool platform_write(const struct benchmark *benchmark, const struct params *params,
+bool platform_is_built(struct error *error);
+/* SimGrid moves flows and not packets, so only this share of a link's rate is left for messages. */
+double platform_payload_share(const struct params *params);
+/* Writes the platform and its hosts into the folder, and links in the simulated worker: smpirun
+ * cannot take a path with spaces. Processes past the ranks take the ranks' nodes again, in order.
+ */
+bool platform_write(const struct benchmark *benchmark, const struct params *params, int processes,
                     const char *folder, struct error *error);
 /* The words that start it in that folder, up to the worker's first argument. */
-struct texts platform_command(struct arena *arena, int ranks);
+struct texts platform_command(struct arena *arena, int processes, struct texts options);
 
 #endif

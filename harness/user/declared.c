@@ -87,8 +87,9 @@ static bool plan_program(struct params *params, const struct site *site, struct 
                          struct error *error)
 {
     return place_ranks(params, site, plan, error) &&
-           (params->on <= BACKEND_TESTBED ||
-            FAIL(error, "a program runs only on=native or testbed"));
+           (params->on != BACKEND_SIMGRID || params->source->program->runs_for != RUNS_FOR_TIME ||
+            FAIL(error, "it runs for a fixed time, so on another network it would do other work "
+                        "than it does in a recording"));
 }
 
 static bool prepare_probes(const struct context *context, void *state, struct error *error)

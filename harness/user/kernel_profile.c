@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define PROFILE_BUDGET_SHARE 0.5
+#define MAX_RECORDED_RUNS 100
 
 const struct profile_controls *kernel_profile_watch(const struct context *context)
 {
@@ -59,7 +60,8 @@ void kernel_profile_take(const struct profile_controls *profiler, const struct c
     const double target =
         fmax(PROFILE_BUDGET_SHARE * context->params->budget,
              testbed_sample_seconds(is_emulated ? context->params->link_rate : 0));
-    struct testbed_run run = {.operations = team_max(team, ceil(fmin(target / seconds, 1e9)))};
+    const double most = params_ask_for_forecast(context->params) ? MAX_RECORDED_RUNS : 1e9;
+    struct testbed_run run = {.operations = team_max(team, ceil(fmin(target / seconds, most)))};
     struct port_counts before = {0};
     struct rank_span span = {0};
     operation_reset(kernel);
@@ -76,7 +78,7 @@ void kernel_profile_take(const struct profile_controls *profiler, const struct c
         run.sent = count_ports(profiler, team, findings->arena);
         port_counts_subtract(&run.sent, before);
     }
-    struct profile_totals *const totals = profiler->finish();
+    struct profile_totals *const totals = profiler->finish(run.operations);
     run.profile =
         totals != NULL ? profile_of_totals(findings->arena, totals, run.operations) : NULL;
     free(totals);

@@ -17,14 +17,14 @@ const struct parameter PROFILE_KEY = {"profile", KIND_CHOICE, ROLE_CONTROL,
 /* Code that has a key of this name for itself keeps it, and is not profiled. */
 bool profile_is_wanted(const struct params *params)
 {
-    return params->source != NULL && params->on <= BACKEND_TESTBED &&
+    return params->source != NULL &&
            settings_find(params->source->keys, PROFILE_KEY.name) == NULL &&
            param_is(params, PROFILE_KEY.name, "auto");
 }
 
 bool profile_library_is_needed(const struct params *params)
 {
-    return params->source != NULL && params->on == BACKEND_TESTBED;
+    return params->source != NULL && params->on != BACKEND_NATIVE;
 }
 
 void profile_name_meeting(struct arena *arena, const char *folder)
@@ -68,6 +68,12 @@ static int by_seconds(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
+void profile_sort_calls(struct profiled_functions calls)
+{
+    if (calls.count > 0)
+        qsort(calls.items, (size_t)calls.count, sizeof *calls.items, by_seconds);
+}
+
 /* A function's rows follow each other. Its counts are divided last, so that they stay exact. */
 static struct profiled_functions
 functions_of(struct arena *arena, const struct profile_totals *totals, double operations)
@@ -96,8 +102,7 @@ functions_of(struct arena *arena, const struct profile_totals *totals, double op
         function->totals.calls /= operations;
         function->totals.bytes /= operations;
     }
-    if (functions.count > 0)
-        qsort(functions.items, (size_t)functions.count, sizeof *functions.items, by_seconds);
+    profile_sort_calls(functions);
     return functions;
 }
 

@@ -14,7 +14,7 @@ extern const struct parameter PROFILE_KEY;
 
 /* Whether the case is a user's code that is to be profiled. */
 bool profile_is_wanted(const struct params *params);
-/* On a testbed, a user's code needs the library even if it is not to be profiled. */
+/* On a testbed or for a forecast, the code needs the library even if it is not to be profiled. */
 bool profile_library_is_needed(const struct params *params);
 /* Tells the library that it is on a testbed, in the launch that has this scratch folder. */
 void profile_name_meeting(struct arena *arena, const char *folder);
@@ -22,6 +22,8 @@ void profile_name_meeting(struct arena *arena, const char *folder);
 bool profile_preload(struct arena *arena);
 /* What the library is told of the crowding: 1 unless the ranks share cores. */
 int profile_ranks_per_core(bool is_oversubscribed, int busy_threads, int cores);
+/* The longest first. */
+void profile_sort_calls(struct profiled_functions calls);
 /* The totals, for one of so many operations. */
 struct profile *profile_of_totals(struct arena *arena, const struct profile_totals *totals,
                                   double operations);

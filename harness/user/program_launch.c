@@ -61,22 +61,6 @@ static void stop_if_full(struct steps *it, const char *scratch_folder, const cha
             !FAIL(it->error, "cannot write in %s: no space is left on the device", working_folder);
 }
 
-static const struct record *await_record(struct steps *it, struct launch *launch, double seconds)
-{
-    const double until = clock_seconds() + seconds;
-    struct report *report = NULL;
-    enum launch_event event;
-    while ((event = launch_next(it->arena, launch, until, &report, it->error)) == LAUNCH_MESSAGE) {
-        if (report->record != NULL)
-            return report->record;
-        it->placed = report->placed;
-    }
-    if (event == LAUNCH_WAITING)
-        launch_explain_delay(launch, seconds, it->error);
-    it->status = event == LAUNCH_UNSUPPORTED ? STATUS_SKIPPED : STATUS_FAILED;
-    return NULL;
-}
-
 /* The workers' record, whose peak and probes count; or NULL. */
 static const struct record *probe(struct steps *it)
 {
@@ -91,7 +75,10 @@ static const struct record *probe(struct steps *it)
     it->must_stop = !launch_start(&launch, it->run_folder,
                                   (struct ordered_cases){.items = &ordered, .count = 1},
                                   seconds + 2, it->error);
-    const struct record *const record = it->must_stop ? NULL : await_record(it, &launch, seconds);
+    const struct record *const record =
+        it->must_stop
+            ? NULL
+            : launch_await_record(it->arena, &launch, seconds, &it->placed, &it->status, it->error);
     if (record == NULL)
         stop_if_full(it, launch.folder, NULL);
     launch_finish(&launch, record != NULL);

@@ -253,8 +253,9 @@ static const char *why_no_profile(const struct params *params, const struct prog
 static void add_profile(struct arena *arena, struct record *record, const struct params *params,
                         const struct program_totals *totals)
 {
-    if (totals->profile == NULL || !profile_is_wanted(params)) {
-        record->no_profile = profile_is_wanted(params) ? why_no_profile(params, totals) : NULL;
+    const bool is_wanted = profile_is_wanted(params) || params_ask_for_forecast(params);
+    if (totals->profile == NULL || !is_wanted) {
+        record->no_profile = is_wanted ? why_no_profile(params, totals) : NULL;
         return;
     }
     const struct program *const program = params->source->program;

@@ -9,7 +9,10 @@
  *     b  send buffer     n, v  send count, or counts     t, y  send type, or types
  *     k  MPI_Count       N, V  the same for receiving    T, Y  the same for receiving
  *     p  peer    r  root    c  communicator    w  window    o  operation    m  partitions
- *     q  the persistent request that the call makes
+ *     q, i  the persistent or the plain request that the call makes       e  the communicator
+ *     s  source       g, G  the tags of the send and the receive          h  matched message
+ *     R  requests     C  their count      Q  a request by value           x, X  status, or statuses
+ *     f  the flag of a poll      I  the indices of the requests that ended      O  their count
  */
 #ifndef HARNESS_USER_PROFILE_FUNCTIONS_H
 #define HARNESS_USER_PROFILE_FUNCTIONS_H
@@ -18,13 +21,22 @@
 #include "harness/user/profile/real_mpi.h"
 
 enum pattern {
-    SENDS_NOTHING,
+    SENDS_NOTHING, /* and cannot be replayed */
+    LOOKS,         /* it changes nothing that a replay needs */
+    RECEIVES,
+    MATCHES,
+    RECEIVES_MATCHED,
+    ENDS_REQUESTS,
+    CANCELS,
+    MAKES_COMM,
+    /* Only those from here on send anything. */
     SENDS_TO_PEER,
     FETCHES_FROM_PEER,
     SENDS_TO_NEIGHBOURS,
     SYNCHRONISES,
     BROADCASTS,
     REDUCES,
+    SCANS,
     GATHERS,
     SCATTERS,
     REDUCES_AND_SCATTERS,
@@ -53,19 +65,20 @@ enum pattern {
 
 /* clang-format off */
 #define SEND(LARGE, name, nonblocking) \
-    LARGE(name, 6, TRANSFER, SENDS_TO_PEER, "bntp.c") \
-    LARGE(nonblocking, 7, TRANSFER, SENDS_TO_PEER, "bntp.c") \
-    LARGE(name##_init, 7, TRANSFER, SENDS_TO_PEER, "bntp.cq")
+    LARGE(name, 6, TRANSFER, SENDS_TO_PEER, "bntpgc") \
+    LARGE(nonblocking, 7, TRANSFER, SENDS_TO_PEER, "bntpgci") \
+    LARGE(name##_init, 7, TRANSFER, SENDS_TO_PEER, "bntpgcq")
 
 /* The three numbers are the arguments of the blocking, non-blocking and persistent forms. */
 #define COLLECTIVE(LARGE, name, nonblocking, own, more, most, pattern, letters) \
     LARGE(name, own, COLLECTIVE, pattern, letters) \
-    LARGE(nonblocking, more, TRANSFER, pattern, letters) \
+    LARGE(nonblocking, more, TRANSFER, pattern, letters "i") \
     SINCE_MPI_4(LARGE(name##_init, most, TRANSFER, pattern, letters ".q"))
 
 #define WAIT(ROW, name, arguments) ROW(name, arguments, TRANSFER, SENDS_NOTHING, "")
 #define POLL(ROW, name, arguments) ROW(name, arguments, POLL, SENDS_NOTHING, "")
 #define OTHER(ROW, name, arguments) ROW(name, arguments, OTHER, SENDS_NOTHING, "")
+#define MAKE(ROW, name, arguments, letters) ROW(name, arguments, OTHER, MAKES_COMM, letters)
 
 #define FILE_ACCESS(ROW, LARGE, verb) \
     OTHER(LARGE, File_##verb, 5) OTHER(LARGE, File_i##verb, 5) \
@@ -86,20 +99,34 @@ enum pattern {
     \
     SEND(LARGE, Send, Isend) SEND(LARGE, Bsend, Ibsend) \
     SEND(LARGE, Ssend, Issend) SEND(LARGE, Rsend, Irsend) \
-    LARGE(Sendrecv, 12, TRANSFER, SENDS_TO_PEER, "bntp......c") \
-    LARGE(Sendrecv_replace, 9, TRANSFER, SENDS_TO_PEER, "bntp...c") \
-    WAIT(LARGE, Recv, 7) WAIT(LARGE, Irecv, 7) WAIT(LARGE, Recv_init, 7) \
-    WAIT(LARGE, Mrecv, 5) WAIT(LARGE, Imrecv, 5) WAIT(LARGE, Buffer_detach, 2) \
-    WAIT(ROW, Probe, 4) WAIT(ROW, Mprobe, 5) POLL(ROW, Iprobe, 5) POLL(ROW, Improbe, 6) \
-    WAIT(ROW, Wait, 2) WAIT(ROW, Waitall, 3) WAIT(ROW, Waitany, 4) POLL(ROW, Waitsome, 5) \
-    POLL(ROW, Test, 3) POLL(ROW, Testall, 4) POLL(ROW, Testany, 5) POLL(ROW, Testsome, 5) \
-    POLL(ROW, Request_get_status, 3) \
-    ROW(Start, 1, TRANSFER, STARTS_REQUEST, "") \
-    ROW(Startall, 2, TRANSFER, STARTS_REQUESTS, "") \
-    ROW(Request_free, 1, TRANSFER, FREES_REQUEST, "") \
+    LARGE(Sendrecv, 12, TRANSFER, SENDS_TO_PEER, "bntpg.NTsGcx") \
+    LARGE(Sendrecv_replace, 9, TRANSFER, SENDS_TO_PEER, "bntpgsGcx") \
+    LARGE(Recv, 7, TRANSFER, RECEIVES, ".NTsGcx") \
+    LARGE(Irecv, 7, TRANSFER, RECEIVES, ".NTsGci") \
+    LARGE(Recv_init, 7, TRANSFER, RECEIVES, ".NTsGcq") \
+    LARGE(Mrecv, 5, TRANSFER, RECEIVES_MATCHED, "...h") \
+    LARGE(Imrecv, 5, TRANSFER, RECEIVES_MATCHED, "...hi") \
+    LARGE(Buffer_detach, 2, TRANSFER, LOOKS, "") \
+    ROW(Probe, 4, TRANSFER, LOOKS, "s") \
+    ROW(Iprobe, 5, POLL, LOOKS, "s..f") \
+    ROW(Mprobe, 5, TRANSFER, MATCHES, "sGchx") \
+    ROW(Improbe, 6, POLL, MATCHES, "sGcfhx") \
+    ROW(Wait, 2, TRANSFER, ENDS_REQUESTS, "Rx") \
+    ROW(Waitall, 3, TRANSFER, ENDS_REQUESTS, "CRX") \
+    ROW(Waitany, 4, TRANSFER, ENDS_REQUESTS, "CRIx") \
+    ROW(Waitsome, 5, POLL, ENDS_REQUESTS, "CROIX") \
+    ROW(Test, 3, POLL, ENDS_REQUESTS, "Rfx") \
+    ROW(Testall, 4, POLL, ENDS_REQUESTS, "CRfX") \
+    ROW(Testany, 5, POLL, ENDS_REQUESTS, "CRIfx") \
+    ROW(Testsome, 5, POLL, ENDS_REQUESTS, "CROIX") \
+    ROW(Request_get_status, 3, POLL, ENDS_REQUESTS, "Qfx") \
+    ROW(Cancel, 1, TRANSFER, CANCELS, "R") \
+    ROW(Start, 1, TRANSFER, STARTS_REQUEST, "R") \
+    ROW(Startall, 2, TRANSFER, STARTS_REQUESTS, "CR") \
+    ROW(Request_free, 1, TRANSFER, FREES_REQUEST, "R") \
     SINCE_MPI_4( \
-        LARGE(Isendrecv, 12, TRANSFER, SENDS_TO_PEER, "bntp......c") \
-        LARGE(Isendrecv_replace, 9, TRANSFER, SENDS_TO_PEER, "bntp...c") \
+        LARGE(Isendrecv, 12, TRANSFER, SENDS_TO_PEER, "bntpg.NTsGci") \
+        LARGE(Isendrecv_replace, 9, TRANSFER, SENDS_TO_PEER, "bntpgsGci") \
         ROW(Psend_init, 9, TRANSFER, SENDS_TO_PEER, "bmktp.c.q") WAIT(ROW, Precv_init, 9) \
         WAIT(ROW, Pready, 2) WAIT(ROW, Pready_range, 3) WAIT(ROW, Pready_list, 3) \
         POLL(ROW, Parrived, 3)) \
@@ -108,8 +135,8 @@ enum pattern {
     COLLECTIVE(LARGE, Bcast, Ibcast, 5, 6, 7, BROADCASTS, "bntrc") \
     COLLECTIVE(LARGE, Reduce, Ireduce, 7, 8, 9, REDUCES, "b.nt.rc") \
     COLLECTIVE(LARGE, Allreduce, Iallreduce, 6, 7, 8, REDUCES, "b.nt.c") \
-    COLLECTIVE(LARGE, Scan, Iscan, 6, 7, 8, REDUCES, "b.nt.c") \
-    COLLECTIVE(LARGE, Exscan, Iexscan, 6, 7, 8, REDUCES, "b.nt.c") \
+    COLLECTIVE(LARGE, Scan, Iscan, 6, 7, 8, SCANS, "b.nt.c") \
+    COLLECTIVE(LARGE, Exscan, Iexscan, 6, 7, 8, SCANS, "b.nt.c") \
     COLLECTIVE(LARGE, Gather, Igather, 8, 9, 10, GATHERS, "bnt.NTrc") \
     COLLECTIVE(LARGE, Gatherv, Igatherv, 9, 10, 11, GATHERS, "bnt.V.Trc") \
     COLLECTIVE(LARGE, Allgather, Iallgather, 7, 8, 9, GATHERS, "bnt.NTc") \
@@ -121,11 +148,11 @@ enum pattern {
     COLLECTIVE(LARGE, Alltoallw, Ialltoallw, 9, 10, 11, SENDS_TO_ALL, "bv.y.V.Yc") \
     COLLECTIVE(LARGE, Reduce_scatter, Ireduce_scatter, 6, 7, 8, REDUCES_AND_SCATTERS, "b.vt.c") \
     COLLECTIVE(LARGE, Reduce_scatter_block, Ireduce_scatter_block, 6, 7, 8, REDUCES_AND_SCATTERS, "b.nt.c") \
-    COLLECTIVE(LARGE, Neighbor_allgather, Ineighbor_allgather, 7, 8, 9, SENDS_TO_NEIGHBOURS, "bnt...c") \
-    COLLECTIVE(LARGE, Neighbor_allgatherv, Ineighbor_allgatherv, 8, 9, 10, SENDS_TO_NEIGHBOURS, "bnt....c") \
-    COLLECTIVE(LARGE, Neighbor_alltoall, Ineighbor_alltoall, 7, 8, 9, SENDS_TO_NEIGHBOURS, "bnt...c") \
-    COLLECTIVE(LARGE, Neighbor_alltoallv, Ineighbor_alltoallv, 9, 10, 11, SENDS_TO_NEIGHBOURS, "bv.t....c") \
-    COLLECTIVE(LARGE, Neighbor_alltoallw, Ineighbor_alltoallw, 9, 10, 11, SENDS_TO_NEIGHBOURS, "bv.y....c") \
+    COLLECTIVE(LARGE, Neighbor_allgather, Ineighbor_allgather, 7, 8, 9, SENDS_TO_NEIGHBOURS, "bnt.NTc") \
+    COLLECTIVE(LARGE, Neighbor_allgatherv, Ineighbor_allgatherv, 8, 9, 10, SENDS_TO_NEIGHBOURS, "bnt.V.Tc") \
+    COLLECTIVE(LARGE, Neighbor_alltoall, Ineighbor_alltoall, 7, 8, 9, SENDS_TO_NEIGHBOURS, "bnt.NTc") \
+    COLLECTIVE(LARGE, Neighbor_alltoallv, Ineighbor_alltoallv, 9, 10, 11, SENDS_TO_NEIGHBOURS, "bv.t.V.Tc") \
+    COLLECTIVE(LARGE, Neighbor_alltoallw, Ineighbor_alltoallw, 9, 10, 11, SENDS_TO_NEIGHBOURS, "bv.y.V.Yc") \
     \
     LARGE(Put, 8, TRANSFER, SENDS_TO_PEER, ".ntp...w") \
     LARGE(Rput, 9, TRANSFER, SENDS_TO_PEER, ".ntp...w") \
@@ -148,12 +175,12 @@ enum pattern {
     OTHER(ROW, Win_create_dynamic, 3) \
     ROW(Win_free, 1, OTHER, FREES_WINDOW, "") \
     \
-    OTHER(ROW, Comm_dup, 2) OTHER(ROW, Comm_dup_with_info, 3) OTHER(ROW, Comm_idup, 3) \
-    OTHER(ROW, Comm_create, 3) OTHER(ROW, Comm_create_group, 4) \
-    OTHER(ROW, Comm_split, 4) OTHER(ROW, Comm_split_type, 5) \
-    OTHER(ROW, Cart_create, 6) OTHER(ROW, Cart_sub, 3) OTHER(ROW, Graph_create, 6) \
-    OTHER(ROW, Dist_graph_create, 9) OTHER(ROW, Dist_graph_create_adjacent, 10) \
-    OTHER(ROW, Intercomm_create, 6) OTHER(ROW, Intercomm_merge, 3) \
+    MAKE(ROW, Comm_dup, 2, "ce") MAKE(ROW, Comm_dup_with_info, 3, "c.e") MAKE(ROW, Comm_idup, 3, "cei") \
+    MAKE(ROW, Comm_create, 3, "c.e") MAKE(ROW, Comm_create_group, 4, "...e") \
+    MAKE(ROW, Comm_split, 4, "c..e") MAKE(ROW, Comm_split_type, 5, "c...e") \
+    MAKE(ROW, Cart_create, 6, "c....e") MAKE(ROW, Cart_sub, 3, "c.e") MAKE(ROW, Graph_create, 6, "c....e") \
+    MAKE(ROW, Dist_graph_create, 9, "c.......e") MAKE(ROW, Dist_graph_create_adjacent, 10, "c........e") \
+    MAKE(ROW, Intercomm_create, 6, "c....e") MAKE(ROW, Intercomm_merge, 3, "..e") \
     OTHER(ROW, Comm_accept, 5) OTHER(ROW, Comm_connect, 5) \
     OTHER(ROW, Comm_spawn, 8) OTHER(ROW, Comm_spawn_multiple, 9) \
     ROW(Comm_free, 1, OTHER, FREES_COMM, "") \

@@ -94,17 +94,19 @@ struct known_group *group_neighbours(MPI_Comm comm)
         REAL(Graph_neighbors_count)(comm, group->rank, &count);
     else
         REAL(Dist_graph_neighbors_count)(comm, &sources, &count, &(int){0});
-    /* There is room behind the list for the weights and the sources, which are not needed. */
+    /* Behind the list are the sources, and then the weights, which are not needed. */
     int *const list = allocate(2 * ((int64_t)count + sources) + 1, sizeof *list);
-    int *const unneeded = list + count;
+    int *const behind = list + count;
     if (topology == MPI_GRAPH)
         REAL(Graph_neighbors)(comm, group->rank, count, list);
     if (topology == MPI_DIST_GRAPH)
         REAL(Dist_graph_neighbors)
-    (comm, sources, unneeded, unneeded + sources, count, list, unneeded + sources + sources);
+    (comm, sources, behind, behind + sources, count, list, behind + sources + sources);
     for (int64_t axis = 0; topology == MPI_CART && axis < count; axis++)
         REAL(Cart_shift)(comm, (int)axis, 1, &list[2 * axis], &list[2 * axis + 1]);
     group->neighbours = list;
     group->neighbour_count = topology == MPI_CART ? 2 * count : count;
+    group->sources = topology == MPI_DIST_GRAPH ? behind : list;
+    group->source_count = topology == MPI_DIST_GRAPH ? sources : group->neighbour_count;
     return group;
 }

@@ -16,7 +16,8 @@ struct known_group {
     MPI_Group peers;
     int *world_ranks; /* each plus two, so that 0 is one that has not been looked up */
     int *neighbours;  /* NULL until group_neighbours is called */
-    int neighbour_count;
+    const int *sources;
+    int neighbour_count, source_count;
 };
 
 struct known_group *group_of_comm(MPI_Comm comm);
@@ -27,7 +28,8 @@ void group_forget_window(MPI_Win window);
 
 /* The peer's rank in MPI_COMM_WORLD; or -1 for a process of another world. */
 int group_world_rank(struct known_group *group, int peer);
-/* The group, with the neighbours that its topology sends to. Some may be MPI_PROC_NULL. */
+/* The group, with the neighbours that its topology sends to, and the sources that it receives from.
+ * Some may be MPI_PROC_NULL. */
 struct known_group *group_neighbours(MPI_Comm comm);
 
 #endif

@@ -4,8 +4,12 @@
 #include "harness/user/profile/emulation.h"
 #include "harness/user/profile/groups.h"
 #include "harness/user/profile/handle_map.h"
+#include "harness/user/profile/own_time.h"
 #include "harness/user/profile/session.h"
 #include "harness/user/profile/totals.h"
+#include "harness/user/profile/trace.h"
+#include "harness/user/profile/traced_comms.h"
+#include "harness/user/profile/tracing.h"
 #include "harness/user/profile/yielding.h"
 
 #include <stdlib.h>
@@ -51,6 +55,8 @@ static void forget(enum pattern pattern, const void *handle)
         group_forget_comm(*(const MPI_Comm *)handle);
     else
         group_forget_window(*(const MPI_Win *)handle);
+    if (pattern == FREES_COMM)
+        traced_comm_forget(*(const MPI_Comm *)handle);
     recorder_unlock();
 }
 
@@ -60,7 +66,7 @@ static int count_call(const struct entry_point *point, const union argument *arg
     const int status = call_real(point, arguments);
     struct sending sending = {0};
     recorder_lock();
-    if (status == MPI_SUCCESS && FUNCTIONS[point->function].pattern != SENDS_NOTHING) {
+    if (status == MPI_SUCCESS && FUNCTIONS[point->function].pattern >= SENDS_TO_PEER) {
         sending_describe(point, arguments, &sending);
         const MPI_Request *const request = sending_request(point, arguments);
         if (request != NULL) { /* it sends only when it is started */
@@ -153,20 +159,31 @@ static void watch(int ranks_per_core)
     recorder.call_ticks = fewest / COST_CALLS;
     recorder.unseen_ticks = unseen <= fewest ? unseen / COST_CALLS : 0;
     recorder.yields = yielding_start(ranks_per_core);
+    trace_watch();
+    recorder.is_traced = trace.folder != NULL;
+    if (recorder.is_traced)
+        traced_comm(MPI_COMM_WORLD); /* it must be counted before any copy of it */
     is_inside = was_inside;
+}
+
+static void open_profile(void)
+{
+    recorder_open();
+    trace_open();
 }
 
 static int make_outermost_call(const struct entry_point *point, const union argument *arguments)
 {
     const enum pattern pattern = FUNCTIONS[point->function].pattern;
     if (pattern == STARTS_MPI) {
+        trace.header.before_seconds = own_time_of_thread();
         session_announce();
         const int status = call_real(point, arguments);
         const int ranks_per_core = status == MPI_SUCCESS ? session_ask() : 0;
         if (ranks_per_core > 0) {
             watch(ranks_per_core);
             session_begin();
-            recorder_open();
+            open_profile();
         }
         return status;
     }
@@ -183,6 +200,18 @@ static int make_outermost_call(const struct entry_point *point, const union argu
     return count_call(point, arguments);
 }
 
+static inline int make_yielding_call(const struct entry_point *point,
+                                     const union argument *arguments)
+{
+    const bool yields = recorder.yields;
+    if (yields)
+        yielding_enter(&FUNCTIONS[point->function]);
+    const int status = make_outermost_call(point, arguments);
+    if (yields)
+        yielding_leave();
+    return status;
+}
+
 int intercept(struct entry_point *point, const union argument *arguments)
 {
     if (point->real == NULL)
@@ -195,28 +224,31 @@ int intercept(struct entry_point *point, const union argument *arguments)
             forget(pattern, arguments[0].pointer);
         if (pattern == ENDS_MPI) {
             recorder.has_lost_calls = was_inside;
+            trace_close(1);
+            recorder.is_traced = false;
             session_end();
         }
     }
-    const bool yields = recorder.yields && !was_inside;
-    if (yields)
-        yielding_enter(&FUNCTIONS[point->function]);
-    const int status =
-        was_inside ? call_real(point, arguments) : make_outermost_call(point, arguments);
-    if (yields)
-        yielding_leave();
-    if (pattern == ENDS_MPI && !was_inside)
+    const int status = was_inside           ? call_real(point, arguments)
+                       : recorder.is_traced ? trace_call(point, arguments, make_yielding_call)
+                                            : make_yielding_call(point, arguments);
+    if (pattern == ENDS_MPI && !was_inside) {
         session_leave();
+        trace_leave_mpi();
+    }
     is_inside = was_inside;
     return status;
 }
 
-static struct profile_totals *finish_kernel(void)
+static struct profile_totals *finish_kernel(double operations)
 {
+    trace_close(operations);
+    recorder.is_traced = false;
+    trace.folder = NULL; /* what follows is the worker's own */
     recorder_pause();
     return totals_gather();
 }
 
 __attribute__((visibility("default"))) const struct profile_controls headroom_profile_controls = {
-    watch,          recorder_open,       finish_kernel,       recorder_pause,
+    watch, open_profile,       finish_kernel,       recorder_pause,
     emulation_meet, emulation_open_span, emulation_close_span};

@@ -16,6 +16,9 @@
 /* Only on a testbed: a file that the ranks make, and in which they meet. */
 #define PROFILE_MEETING_VARIABLE "HEADROOM_TESTBED_MEETING"
 #define MAX_TRAFFIC_GROUPS 128
+#define MAX_FUNCTION_NAME 40
+/* Class 0 is the size 0, and class n has the sizes up to 2^(n - 1). */
+#define SIZE_CLASSES 48
 
 enum note_kind {
     NOTE_OTHER_MPI, /* the process has started an MPI library that this one cannot read */
@@ -42,7 +45,7 @@ struct note {
 
 /* The calls of one function and size, on all ranks. */
 struct total_row {
-    char name[40];
+    char name[MAX_FUNCTION_NAME];
     enum call_kind kind;
     int64_t max_bytes;
     double calls, bytes, seconds, messages, message_bytes, fastest_seconds, least_seconds;
@@ -71,8 +74,9 @@ static inline int64_t profile_totals_bytes(const struct profile_totals *totals)
 struct profile_controls {
     void (*watch)(int ranks_per_core); /* once, before the kernel makes any request */
     void (*start)(void);
-    /* Collective. The first rank gets a block to free, and the others NULL. */
-    struct profile_totals *(*finish)(void);
+    /* Collective, after so many calls of `run`. The first rank gets a block to free, and the others
+     * NULL. */
+    struct profile_totals *(*finish)(double operations);
     /* On a testbed; see emulation.h. */
     void (*pause)(void);
     void (*meet)(void);

@@ -19,6 +19,7 @@ union argument {
     MPI_Datatype type;
     MPI_Win window;
     MPI_Op operation;
+    MPI_Request request;
 };
 _Static_assert(sizeof(void *) == sizeof(union argument) &&
                    __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,

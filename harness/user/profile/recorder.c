@@ -2,6 +2,7 @@
 
 #include "common/clock.h"
 #include "common/memory.h"
+#include "harness/user/profile/call.h"
 
 #include <string.h>
 
@@ -31,7 +32,7 @@ void recorder_watch(void)
     REAL(Comm_rank)(MPI_COMM_WORLD, &recorder.rank);
     REAL(Comm_size)(MPI_COMM_WORLD, &recorder.ranks);
     pthread_mutex_init(&recorder.lock, NULL);
-    sending_prepare();
+    calls_prepare();
     recorder.peers = allocate(recorder.ranks, sizeof *recorder.peers);
     recorder.needs_lock = thread_level == MPI_THREAD_MULTIPLE;
     recorder.is_watching = is_main_thread = true;
@@ -99,6 +100,7 @@ void recorder_add_call(enum function_number function, uint64_t start, uint64_t e
     end = later(end, start);
     const int class = size_class(sending->size);
     struct tally *const tally = &recorder.tallies[function][class];
+    recorder.last_tally = (uint16_t)((int)function * SIZE_CLASSES + class);
     recorder.used_classes[function] |= UINT64_C(1) << class;
     if (tally->calls++ == 0 || end - start < tally->fastest_ticks)
         tally->fastest_ticks = end - start;

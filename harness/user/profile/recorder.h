@@ -2,14 +2,12 @@
 #ifndef HARNESS_USER_PROFILE_RECORDER_H
 #define HARNESS_USER_PROFILE_RECORDER_H
 
+#include "harness/user/profile/protocol.h"
 #include "harness/user/profile/sending.h"
 #include "harness/user/profile/timeline.h"
 
 #include <pthread.h>
 #include <time.h>
-
-/* Class 0 is the size 0, and class n has the sizes up to 2^(n - 1). */
-#define SIZE_CLASSES 48
 
 struct tally {
     int64_t calls, bytes, messages, message_bytes;
@@ -32,7 +30,9 @@ struct recorder {
     bool is_watching; /* MPI has started, and its handles are followed */
     bool is_open;     /* the profile has begun, so MPI_Pcontrol applies */
     bool is_marked;
-    bool needs_lock; /* several threads may call MPI at once */
+    bool is_traced;
+    uint16_t last_tally; /* as in struct step */
+    bool needs_lock;     /* several threads may call MPI at once */
     bool threads_overlapped, has_lost_calls;
     pthread_mutex_t lock;
     int rank, ranks;

@@ -1,67 +1,8 @@
 #include "harness/user/profile/sending.h"
 
 #include "common/memory.h"
+#include "harness/user/profile/call.h"
 #include "harness/user/profile/groups.h"
-
-/* For each function and letter from 'A' to 'z': the argument's place plus one, or 0. */
-static uint8_t places[FUNCTION_COUNT][64];
-
-void sending_prepare(void)
-{
-    for (int function = 0; function < FUNCTION_COUNT; function++) {
-        const char *const letters = FUNCTIONS[function].letters;
-        for (int place = 0; letters[place] != '\0'; place++) {
-            if (letters[place] != '.')
-                places[function][letters[place] - 'A'] = (uint8_t)(place + 1);
-        }
-    }
-}
-
-struct call {
-    const union argument *arguments;
-    const uint8_t *places;
-    bool has_large_counts;
-};
-
-static bool has(const struct call *call, char letter)
-{
-    return call->places[letter - 'A'] != 0;
-}
-
-static union argument argument(const struct call *call, char letter)
-{
-    return call->arguments[call->places[letter - 'A'] - 1];
-}
-
-/* The letters of one side of a call. */
-struct side {
-    char count, counts, type, types;
-};
-static const struct side SENT = {'n', 'v', 't', 'y'};
-static const struct side RECEIVED = {'N', 'V', 'T', 'Y'};
-
-/* The bytes for one peer. With a count of 0, the type need not be valid. */
-static inline int64_t block_bytes(const struct call *call, struct side side, int peer)
-{
-    int64_t count = 1;
-    if (has(call, side.count))
-        count = call->has_large_counts ? argument(call, side.count).count
-                                       : argument(call, side.count).integer;
-    else if (has(call, side.counts))
-        count = call->has_large_counts
-                    ? ((const MPI_Count *)argument(call, side.counts).pointer)[peer]
-                    : ((const int *)argument(call, side.counts).pointer)[peer];
-    else if (has(call, 'm'))
-        count = argument(call, 'm').integer * argument(call, 'k').count;
-    if (count <= 0)
-        return 0;
-    MPI_Count bytes = 0;
-    REAL(Type_size_x)
-    (has(call, side.types) ? ((const MPI_Datatype *)argument(call, side.types).pointer)[peer]
-                           : argument(call, side.type).type,
-     &bytes);
-    return count * bytes;
-}
 
 static int64_t all_bytes(const struct call *call, struct side side, int peers)
 {
@@ -110,11 +51,6 @@ static void describe_neighbours(const struct call *call, struct sending *it)
     it->size = it->messages > 0 ? it->bytes / it->messages : 0;
 }
 
-static bool is_in_place(const struct call *call)
-{
-    return argument(call, 'b').pointer == MPI_IN_PLACE; /* NOLINT(performance-no-int-to-ptr) */
-}
-
 /* In an intercommunicator, the root's own group contributes nothing to a gather or a reduction, and
  * but for the root takes no part at all. */
 static void describe_collective(const struct call *call, enum pattern pattern, struct sending *it)
@@ -126,7 +62,7 @@ static void describe_collective(const struct call *call, enum pattern pattern, s
     const bool is_root = group->is_inter ? root == MPI_ROOT : root == group->rank;
     const bool only_receives = root == MPI_ROOT;
     int64_t blocks = group->rounds; /* that pass through the busiest rank */
-    if (pattern == BROADCASTS || pattern == REDUCES) {
+    if (pattern == BROADCASTS || pattern == REDUCES || pattern == SCANS) {
         it->size = block_bytes(call, SENT, 0);
         it->bytes = (pattern == BROADCASTS ? is_root : !only_receives) ? it->size : 0;
     } else if (pattern == GATHERS) {
@@ -152,7 +88,7 @@ static void describe_collective(const struct call *call, enum pattern pattern, s
 void sending_describe(const struct entry_point *point, const union argument *arguments,
                       struct sending *sending)
 {
-    const struct call call = {arguments, places[point->function], point->has_large_counts};
+    const struct call call = call_of(point, arguments);
     const enum pattern pattern = FUNCTIONS[point->function].pattern;
     if (pattern == SENDS_TO_PEER || pattern == FETCHES_FROM_PEER)
         describe_message(&call, pattern == FETCHES_FROM_PEER, sending);
@@ -164,6 +100,6 @@ void sending_describe(const struct entry_point *point, const union argument *arg
 
 const MPI_Request *sending_request(const struct entry_point *point, const union argument *arguments)
 {
-    const struct call call = {arguments, places[point->function], false};
+    const struct call call = call_of(point, arguments);
     return has(&call, 'q') ? argument(&call, 'q').pointer : NULL;
 }

@@ -20,8 +20,6 @@ struct sending {
     struct flow *flows; /* if there may be more; the caller frees it */
 };
 
-/* Reads the table's letters. Call it once, before the others. */
-void sending_prepare(void);
 /* The call must have succeeded, so that its handles are valid. */
 void sending_describe(const struct entry_point *point, const union argument *arguments,
                       struct sending *sending);

@@ -31,7 +31,8 @@
         static struct entry_point point = {#symbol, FUNCTION_##name, is_large, NULL};              \
         const bool is_plain =                                                                      \
             (pattern) < STARTS_REQUEST && __builtin_strchr(letters, 'q') == NULL;                  \
-        if (is_plain && !recorder.is_counting && !recorder.yields && point.real != NULL)           \
+        if (is_plain && !recorder.is_counting && !recorder.yields && !recorder.is_traced &&        \
+            point.real != NULL)                                                                    \
             return ((__typeof__(&wrap_##symbol))point.real)(ARGUMENTS_##count(PASSED, ));          \
         return intercept(&point, (union argument[MAX_ARGUMENTS]){ARGUMENTS_##count(PASSED, {0})}); \
     }

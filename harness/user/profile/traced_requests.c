@@ -1,0 +1,182 @@
+#include "harness/user/profile/traced_requests.h"
+
+#include "common/memory.h"
+#include "harness/user/profile/groups.h"
+#include "harness/user/profile/handle_map.h"
+#include "harness/user/profile/trace.h"
+
+#include <stdlib.h>
+
+#define NOT_STARTED (-1)
+
+struct request {
+    struct operation operation;
+    int64_t first; /* its steps' place in the trace */
+    bool is_persistent, is_cancelled;
+    /* MPI gives one handle to all requests that ended as they started. */
+    struct request *next;
+};
+
+/* The waits that a poll added. */
+struct polled {
+    int64_t first, count;
+};
+
+static struct handle_map requests, messages, polled_variables;
+static int64_t last_start; /* its place in the trace */
+
+static void start(struct request *it, bool blocks)
+{
+    it->first = trace.is_open ? trace.header.step_count : NOT_STARTED;
+    it->is_cancelled = false;
+    for (int i = 0; trace.is_open && i < it->operation.count; i++) {
+        struct step step = it->operation.steps[i];
+        step.slot = blocks ? NO_SLOT : trace_take_slot();
+        if (step.kind >= STEP_BARRIER) {
+            struct traced_group *const group = &trace.groups[step.channel];
+            *(blocks ? &group->has_blocking : &group->has_nonblocking) = true;
+            trace.header.has_nonblocking_collectives |= !blocks;
+        }
+        last_start = trace_add(step);
+    }
+}
+
+/* Without a status, the program has given the request up, and does not wait for it. */
+static void end(struct request *it, const MPI_Status *status)
+{
+    if (it->first == NOT_STARTED)
+        return;
+    int is_cancelled = it->is_cancelled;
+    if (is_cancelled && status != NULL)
+        REAL(Test_cancelled)(status, &is_cancelled);
+    if (!is_cancelled && status != NULL && it->operation.takes_status)
+        step_receive(&trace.steps[it->first], it->operation.comm, status);
+    for (int64_t place = it->first; place < it->first + it->operation.count; place++) {
+        const int32_t slot = trace.steps[place].slot;
+        if (is_cancelled)
+            trace.steps[place].kind = STEP_NOTHING;
+        if (slot == NO_SLOT)
+            continue;
+        if (status != NULL && trace.is_open && trace.steps[place].kind != STEP_NOTHING)
+            trace_add((struct step){.kind = STEP_WAIT, .slot = slot});
+        trace_free_slot(slot);
+    }
+    it->first = NOT_STARTED;
+}
+
+static void add(struct handle_map *map, uint64_t handle, struct request *it)
+{
+    it->next = handle_map_take(map, handle);
+    handle_map_add(map, handle, it);
+}
+
+static struct request *take(struct handle_map *map, uint64_t handle)
+{
+    struct request *const it = handle_map_take(map, handle);
+    if (it != NULL && it->next != NULL)
+        handle_map_add(map, handle, it->next);
+    return it;
+}
+
+static struct request *new_request(struct operation operation, bool is_persistent)
+{
+    struct request *const it = allocate(1, sizeof *it);
+    *it = (struct request){operation, NOT_STARTED, .is_persistent = is_persistent};
+    if (!is_persistent)
+        start(it, false);
+    return it;
+}
+
+static void release(struct request *it)
+{
+    free(it->operation.steps);
+    free(it);
+}
+
+void request_run(struct operation operation, const MPI_Status *status)
+{
+    struct request it = {.operation = operation};
+    start(&it, operation.count == 1);
+    end(&it, status);
+    free(operation.steps);
+}
+
+void request_add(MPI_Request handle, struct operation operation, bool is_persistent)
+{
+    add(&requests, HANDLE_NUMBER(handle), new_request(operation, is_persistent));
+}
+
+void request_add_message(MPI_Message message, struct operation operation, const MPI_Status *status)
+{
+    if (operation.takes_status)
+        step_receive(operation.steps, operation.comm, status);
+    operation.takes_status = false;
+    add(&messages, HANDLE_NUMBER(message), new_request(operation, false));
+}
+
+void request_take_message(MPI_Message message, const MPI_Request *handle)
+{
+    struct request *const it = take(&messages, HANDLE_NUMBER(message));
+    if (it != NULL && handle != NULL) {
+        add(&requests, HANDLE_NUMBER(*handle), it);
+    } else if (it != NULL) {
+        end(it, &(MPI_Status){0});
+        release(it);
+    }
+}
+
+void request_start(MPI_Request before, MPI_Request after)
+{
+    struct request *const it = take(&requests, HANDLE_NUMBER(before));
+    if (it == NULL)
+        return;
+    start(it, false);
+    add(&requests, HANDLE_NUMBER(after), it);
+}
+
+void request_cancel(MPI_Request handle)
+{
+    struct request *const it = handle_map_find(&requests, HANDLE_NUMBER(handle));
+    if (it != NULL)
+        it->is_cancelled = true;
+}
+
+void request_free(MPI_Request handle)
+{
+    struct request *const it = take(&requests, HANDLE_NUMBER(handle));
+    if (it == NULL)
+        return;
+    end(it, NULL);
+    release(it);
+}
+
+void request_end(MPI_Request handle, const void *variable, const MPI_Status *status,
+                 enum ending ending)
+{
+    struct request *const it = handle_map_find(&requests, HANDLE_NUMBER(handle));
+    if (it == NULL || (it->is_persistent && it->first == NOT_STARTED)) {
+        if (it != NULL && ending == ENDING_NEEDED)
+            request_await_ended(variable);
+        return;
+    }
+    const int64_t first = trace.header.step_count;
+    end(it, status);
+    if (!it->is_persistent && ending != ENDING_SEEN)
+        release(take(&requests, HANDLE_NUMBER(handle)));
+    free(handle_map_take(&polled_variables, HANDLE_NUMBER(variable)));
+    if (ending == ENDING_POLLED) {
+        struct polled *const polled = allocate(1, sizeof *polled);
+        *polled = (struct polled){first, trace.header.step_count - first};
+        handle_map_add(&polled_variables, HANDLE_NUMBER(variable), polled);
+    }
+}
+
+void request_await_ended(const void *variable)
+{
+    struct polled *const polled = handle_map_take(&polled_variables, HANDLE_NUMBER(variable));
+    for (int64_t i = 0; polled != NULL && polled->first > last_start && i < polled->count; i++) {
+        trace.steps[polled->first + i].kind = STEP_NOTHING;
+        trace_add((struct step){.kind = STEP_WAIT, .slot = trace.steps[polled->first + i].slot});
+    }
+    free(polled);
+}

@@ -1,0 +1,38 @@
+/* The files that pass between the supervisor and a replay. */
+#ifndef HARNESS_USER_REPLAY_REPLAY_FILES_H
+#define HARNESS_USER_REPLAY_REPLAY_FILES_H
+
+#include "common/codec.h"
+
+#define REPLAY_COMMAND "replay" /* the argument of headroom-simgrid after the folder */
+#define REPLAY_ORDERS_FILE "replay.json"
+#define REPLAY_RESULT_FILE "replayed.json"
+
+/* Non-blocking collectives need a second simulated process for each rank; see smpi/player.h. */
+struct replay_orders {
+    const char *trace_folder;
+    int ranks, links;
+    int64_t largest_bytes; /* that any step needs */
+    double link_rate;      /* for the messages, without the packets' headers */
+    bool follows_mpich, has_shared_nodes;
+};
+
+/* The calls of one function and size, as in struct call_size. */
+struct replayed_calls {
+    const char *name;
+    int64_t max_bytes;
+    double seconds, fastest_seconds, least_seconds;
+};
+
+/* The times are the longest of any rank. */
+struct replay_result {
+    double seconds;                 /* from MPI_Init to MPI_Finalize */
+    double counted_seconds;         /* the part of that which the profile covers */
+    struct numbers compute_seconds; /* each rank's, within that part */
+    struct numbers link_bytes;      /* by link */
+    struct replayed_rows LIST(struct replayed_calls) calls;
+};
+
+extern const struct codec REPLAY_ORDERS_CODEC, REPLAY_RESULT_CODEC;
+
+#endif
