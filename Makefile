@@ -5,7 +5,7 @@ PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O3 -g
 PAPI ?= yes
 OBJCOPY ?= objcopy
-VERSION := 0.2.0
+VERSION := 0.3.0
 SONAME := libintercube.so.0
 
 # Debian points plain mpicc at Open MPI as soon as any package brings that in, so prefer

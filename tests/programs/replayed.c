@@ -200,6 +200,15 @@ static void collect(int bytes)
     MPI_Intercomm_create(comms[1], 0, MPI_COMM_WORLD, ranks - 1 - (ranks - rank) % 2, 0, &across);
     if (rank >= ranks - 2)
         MPI_Sendrecv_replace(received, bytes, MPI_BYTE, 0, 0, 0, 0, across, MPI_STATUS_IGNORE);
+    const int root = (ranks - rank) % 2 == 0 ? 0 : rank == ranks - 1 ? MPI_ROOT : MPI_PROC_NULL;
+    MPI_Bcast(received, bytes, MPI_BYTE, root, across);
+    MPI_Reduce(sent, received, bytes, MPI_BYTE, MPI_BOR, root, across);
+    MPI_Gather(sent, bytes, MPI_BYTE, received, bytes, MPI_BYTE, root, across);
+    MPI_Scatter(sent, bytes, MPI_BYTE, received, bytes, MPI_BYTE, root, across);
+    MPI_Allgather(sent, bytes, MPI_BYTE, received, bytes, MPI_BYTE, across);
+    MPI_Alltoall(sent, bytes, MPI_BYTE, received, bytes, MPI_BYTE, across);
+    MPI_Allreduce(sent, received, bytes, MPI_BYTE, MPI_BOR, across);
+    MPI_Barrier(across);
 }
 
 static void reduce(int blocks)

@@ -56,7 +56,7 @@ void traced_comm_add(MPI_Comm comm, MPI_Comm like)
     MPI_Group group;
     REAL(Comm_test_inter)(like, &is_inter);
     REAL(Comm_group)(like, &group);
-    traced->group = add_group(group);
+    traced->group = traced->local_group = add_group(group);
     uint64_t hash = trace.groups[traced->group].hash;
     traced->is_inter = is_inter;
     if (is_inter) {

@@ -8,6 +8,7 @@
 struct traced_comm {
     uint64_t number;
     int32_t group; /* in the trace: the ranks that the caller sends to */
+    int32_t local_group;
     bool is_inter;
 };
 

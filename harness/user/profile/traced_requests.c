@@ -95,9 +95,15 @@ static void release(struct request *it)
 
 void request_run(struct operation operation, const MPI_Status *status)
 {
-    struct request it = {.operation = operation};
-    start(&it, operation.count == 1);
-    end(&it, status);
+    for (int first = 0, next = 1; first < operation.count; first = next++) {
+        while (next < operation.count && !operation.steps[next].starts_call)
+            next++;
+        struct request it = {.operation = operation};
+        it.operation.steps += first;
+        it.operation.count = next - first;
+        start(&it, it.operation.count == 1);
+        end(&it, status);
+    }
     free(operation.steps);
 }
 

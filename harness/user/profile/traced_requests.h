@@ -2,7 +2,7 @@
 #ifndef HARNESS_USER_PROFILE_TRACED_REQUESTS_H
 #define HARNESS_USER_PROFILE_TRACED_REQUESTS_H
 
-#include "harness/user/profile/operations.h"
+#include "harness/user/profile/operation.h"
 
 /* Each of these three takes over the operation. The first is for a blocking call. */
 void request_run(struct operation operation, const MPI_Status *status);

@@ -9,10 +9,10 @@ class Headroom(MakefilePackage):
     """A benchmark suite for clusters that reports each workload as a share of the measured peak."""
 
     # The source comes from a checkout (`spack dev-build`), or from the tarball of `make dist`.
-    url = f"file://{os.getcwd()}/headroom-0.2.0.tar.gz"
+    url = f"file://{os.getcwd()}/headroom-0.3.0.tar.gz"
     manual_download = True
 
-    version("0.2.0")
+    version("0.3.0")
 
     variant("papi", default=True, description="Record hardware counters")
     variant("fabric", default=True, description="Build the libfabric transport")

@@ -1,54 +1,12 @@
-#include "harness/user/profile/operations.h"
+/* Turns the arguments of a call that starts communication into steps. */
+#include "harness/user/profile/operation.h"
 
-#include "common/memory.h"
 #include "harness/user/profile/groups.h"
 #include "harness/user/profile/trace.h"
 
 #include <string.h>
 
-#define NEIGHBOUR_TAG (-1000) /* which no message of the program has */
-#define AGREEMENT_BYTES 8     /* of the allreduce that stands for making a communicator */
-
-static struct step *add_step(struct operation *it, struct step step)
-{
-    it->steps = grow(it->steps, it->count, sizeof step);
-    it->steps[it->count] = step;
-    return &it->steps[it->count++];
-}
-
-/* SimGrid counts a buffer's bytes in an int. */
-static int32_t fitting(const struct call *call, int64_t bytes)
-{
-    if (bytes > INT32_MAX)
-        trace_refuse("its %s moves 2 GiB or more at once, which cannot be replayed",
-                     call->function->name);
-    trace.header.largest_bytes = larger(trace.header.largest_bytes, bytes);
-    return (int32_t)bytes;
-}
-
-/* A receive has only the side of the eager limit from its size, so any buffer fits. */
-static struct step message(enum step_kind kind, struct traced_comm comm, int peer, int tag,
-                           int64_t bytes)
-{
-    if (peer == MPI_PROC_NULL)
-        return (struct step){0};
-    return (struct step){.kind = (uint8_t)kind,
-                         .peer = traced_comm_member(comm, peer),
-                         .channel = traced_comm_channel(comm, tag, bytes),
-                         .bytes = (int32_t)smaller(bytes, INT32_MAX)};
-}
-
-void step_receive(struct step *step, struct traced_comm comm, const MPI_Status *status)
-{
-    MPI_Count bytes = 0;
-    REAL(Get_elements_x)(status, MPI_BYTE, &bytes);
-    const struct step seen =
-        message(STEP_RECEIVE, comm, status->MPI_SOURCE, status->MPI_TAG, bytes);
-    step->kind = seen.kind;
-    step->peer = seen.peer;
-    step->channel = seen.channel;
-    step->bytes = seen.bytes;
-}
+#define AGREEMENT_BYTES 8 /* of the allreduce that stands for making a communicator */
 
 /* With a wildcard, the step does nothing until the status says which message came. The status of
  * MPI_Isendrecv is not reliable. */
@@ -63,11 +21,11 @@ static void add_receive(const struct call *call, struct operation *it)
     if (has_wildcard && !it->takes_status)
         trace_refuse("it calls %s with a wildcard, which cannot be replayed", call->function->name);
     trace.header.has_choices |= trace.is_open && source == MPI_ANY_SOURCE;
-    add_step(
-        it,
-        has_wildcard
-            ? (struct step){0}
-            : message(STEP_RECEIVE, it->comm, source, tag,
+    operation_add(
+        it, has_wildcard
+                ? (struct step){0}
+                : message_step(
+                      STEP_RECEIVE, it->comm, source, tag,
                       has(call, 'h') ? 0 : block_bytes(call, has(call, 'N') ? RECEIVED : SENT, 0)));
 }
 
@@ -79,8 +37,8 @@ static void add_send(const struct call *call, struct operation *it)
                                                                     : STEP_SEND;
     const int peer = argument(call, 'p').integer;
     if (peer != MPI_PROC_NULL)
-        add_step(it, message(kind, it->comm, peer, argument(call, 'g').integer,
-                             fitting(call, block_bytes(call, SENT, 0))));
+        operation_add(it, message_step(kind, it->comm, peer, argument(call, 'g').integer,
+                                       buffer_bytes(call, block_bytes(call, SENT, 0))));
 }
 
 /* SimGrid has no such collectives, and MPI libraries too just post every message. */
@@ -88,22 +46,19 @@ static void add_neighbours(const struct call *call, struct operation *it)
 {
     const struct known_group *const group = group_neighbours(argument(call, 'c').comm);
     for (int i = 0; i < group->source_count; i++)
-        add_step(it, message(STEP_RECEIVE, it->comm, group->sources[i], NEIGHBOUR_TAG,
-                             block_bytes(call, RECEIVED, i)));
+        operation_add(it, message_step(STEP_RECEIVE, it->comm, group->sources[i], COLLECTIVE_TAG,
+                                       block_bytes(call, RECEIVED, i)));
     for (int i = 0; i < group->neighbour_count; i++)
-        add_step(it, message(STEP_SEND, it->comm, group->neighbours[i], NEIGHBOUR_TAG,
-                             fitting(call, block_bytes(call, SENT, i))));
+        operation_add(it, message_step(STEP_SEND, it->comm, group->neighbours[i], COLLECTIVE_TAG,
+                                       buffer_bytes(call, block_bytes(call, SENT, i))));
 }
 
 /* The members of the group must agree on the step's size, unless it has sizes. */
 static struct step *add_on_group(const struct call *call, struct operation *it, enum step_kind kind)
 {
-    if (it->comm.is_inter)
-        trace_refuse("it calls %s on an intercommunicator, which cannot be replayed",
-                     call->function->name);
-    return add_step(it, (struct step){.kind = (uint8_t)kind,
-                                      .peer = has(call, 'r') ? argument(call, 'r').integer : 0,
-                                      .channel = it->comm.group});
+    return operation_add(it, (struct step){.kind = (uint8_t)kind,
+                                           .peer = has(call, 'r') ? argument(call, 'r').integer : 0,
+                                           .channel = it->comm.group});
 }
 
 static void add_sizes(const struct call *call, struct step *step, int size, struct side sent,
@@ -113,9 +68,9 @@ static void add_sizes(const struct call *call, struct step *step, int size, stru
     int64_t sums[2] = {0};
     for (int i = 0; i < 2 * size; i++) {
         const int32_t bytes =
-            fitting(call, block_bytes(call, i < size ? sent : received, i % size));
+            buffer_bytes(call, block_bytes(call, i < size ? sent : received, i % size));
         trace.numbers[step->sizes + i] = bytes;
-        fitting(call, sums[i / size] += bytes);
+        buffer_bytes(call, sums[i / size] += bytes);
     }
 }
 
@@ -156,7 +111,7 @@ static void add_collective(const struct call *call, struct operation *it)
         pattern == SCATTERS ? is_leaf
                             : (pattern == GATHERS || pattern == SENDS_TO_ALL) && is_in_place(call);
     const struct side own = has_only_result ? RECEIVED : SENT;
-    step->bytes = fitting(call, block_bytes(call, own, group->rank));
+    step->bytes = buffer_bytes(call, block_bytes(call, own, group->rank));
     if (kind == STEP_ALLGATHERV || (kind == STEP_GATHERV && !is_leaf))
         add_sizes(call, step, group->size, RECEIVED, RECEIVED);
     else if (kind == STEP_REDUCE_SCATTER || (kind == STEP_SCATTERV && !is_leaf))
@@ -164,7 +119,7 @@ static void add_collective(const struct call *call, struct operation *it)
     else if (kind == STEP_ALLTOALLV)
         add_sizes(call, step, group->size, own, RECEIVED);
     else if (kind >= STEP_GATHER && kind != STEP_GATHERV && kind != STEP_SCATTERV)
-        fitting(call, (int64_t)step->bytes * group->size);
+        buffer_bytes(call, (int64_t)step->bytes * group->size);
 }
 
 /* The ranks of the old communicator agree on the new one, or else those of the new one do. */
@@ -179,7 +134,7 @@ static void add_new_comm(const struct call *call, struct operation *it)
         it->comm = traced_comm(made);
     }
     if (!it->comm.is_inter)
-        add_on_group(call, it, STEP_ALLREDUCE)->bytes = fitting(call, AGREEMENT_BYTES);
+        add_on_group(call, it, STEP_ALLREDUCE)->bytes = buffer_bytes(call, AGREEMENT_BYTES);
 }
 
 struct operation operation_of(const struct call *call)
@@ -196,7 +151,9 @@ struct operation operation_of(const struct call *call)
         add_neighbours(call, &it);
     else if (pattern == MAKES_COMM)
         add_new_comm(call, &it);
-    else if (pattern >= SYNCHRONISES && pattern <= SENDS_TO_ALL)
+    else if (pattern >= SYNCHRONISES && it.comm.is_inter)
+        operation_add_intergroup(&it, call);
+    else if (pattern >= SYNCHRONISES)
         add_collective(call, &it);
     return it;
 }
