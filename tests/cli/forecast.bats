@@ -26,7 +26,7 @@ of() {
 
 @test "one recording of eight ranks gives the known times on every network of a sweep" {
     printf '#!/bin/sh\necho >>started\nexec ./app pass 0\n' >start && chmod +x start
-    forecast 'ranks=8 network=crossbar:8,torus:8 link_rate=100Mbit link_latency=0,10ms -- ./start'
+    forecast 'ranks=8 network=crossbar:8,torus:8 link_rate=100Mbit link_latency=1us,10ms -- ./start'
     [[ $(wc -l <started) == 8 ]]
     of 0 '.basis == "simulated" and (.profile.seconds | near(0.05 + 8 * 0.02 + 7 * megabyte))'
     of 0 '.seconds.median > .profile.seconds and (.profile.free_seconds | near(0.21))'
@@ -40,7 +40,7 @@ of() {
 }
 
 @test "a printed time is forecast only where the part that it times is known" {
-    printf 'command = ./app pass {marks}\nkeys = marks=1\nseconds = took (.*)\namount = 100\nunit = steps\n' >pass.program
+    printf 'command = ./app pass {marks}\nkeys = marks=0\nseconds = took (.*)\namount = 100\nunit = steps\n' >pass.program
     forecast 'pass.program ranks=2 marks=1,0 link_rate=100Mbit' 'pass.program ranks=3 marks=0 min_rate=1'
     of 0 '(.seconds.median | near(0.04 + megabyte)) and .rate.unit == "steps/s"'
     of 1 '(.seconds.median | near(0.09 + megabyte)) and .rate.unit == "runs/s" and (.warnings | any(test("MPI_Pcontrol")))'
@@ -49,7 +49,8 @@ of() {
 
 @test "every kind of send, receive and wait is replayed with exactly its bytes" {
     forecast "ranks=4 -- ./app random ${SEED:-1}"
-    of 0 "sent == $(jq -cs add sent)"
+    # To make each of two communicators, a rank sends 8 bytes and an envelope twice.
+    of 0 "sent == $(jq -cs 'add | map_values(. + 2 * 2 * 24)' sent)"
 }
 
 @test "every collective is replayed on communicators of any size, with MPICH's algorithms" {
