@@ -56,7 +56,7 @@ cases() {
 JQ='def off($from): (1000 * (. / $from - 1) | round) / 10; def shown: "\(if . > 0 then "+" else "" end)\(.)%";
     def seconds: "\(1000 * . | round / 1000) s"; def row: "| \(join(" | ")) |";
     def loads: .details.link_loads // [] | map({key: "\(.from) \(.to)", value: .bytes}) | from_entries;
-    def link_errors($real): loads as $made | ($real | loads) as $seen | ($seen | max) as $most |
+    def link_errors($real): loads as $made | ($real | loads) as $seen | ([$seen[]] | max) as $most |
         [$made + $seen | keys[] | {made: ($made[.] // 0), seen: ($seen[.] // 0)} | select(.made + .seen > 0) |
             .error = (.seen as $bytes | .made | off([$bytes, 1] | max))] |
         (., map(select(.seen >= $most / 100)) | max_by(.error | fabs).error), ($made | add | off($seen | add));'
