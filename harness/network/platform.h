@@ -10,8 +10,6 @@
 #define MAX_EXACT_SIMULATED_RANKS 128
 
 bool platform_is_built(struct error *error);
-/* SimGrid moves flows and not packets, so only this share of a link's rate is left for messages. */
-double platform_payload_share(const struct params *params);
 /* Writes the platform and its hosts into the folder, and links in the simulated worker: smpirun
  * cannot take a path with spaces. Processes past the ranks take the ranks' nodes again, in order.
  */

@@ -31,7 +31,7 @@ of() {
     of 0 '.basis == "simulated" and (.profile.seconds | near(0.05 + 8 * 0.02 + 7 * megabyte))'
     of 0 '.seconds.median > .profile.seconds and (.profile.free_seconds | near(0.21))'
     of 0 '.profile.compute_seconds | length == 8 and all(near(0.07))'
-    of 0 'sent == ([range(7) | {"node\(.)": 1000016}] | add)'
+    of 0 'sent | map_values(. - 3 * 14) == ([range(7) | {"node\(.)": 1000013}] | add) + {node7: 0}'
     of 0 '.details.forecast.leaves_out | any(test("memory")) and any(test("Wildcards"))'
     # The barrier takes three rounds, and each message crosses two links.
     of 1 '.profile.seconds | near(0.21 + 7 * megabyte + (3 + 7) * 0.02)'
@@ -49,8 +49,8 @@ of() {
 
 @test "every kind of send, receive and wait is replayed with exactly its bytes" {
     forecast "ranks=4 -- ./app random ${SEED:-1}"
-    # To make each of two communicators, a rank sends 8 bytes and an envelope twice.
-    of 0 "sent == $(jq -cs 'add | map_values(. + 2 * 2 * 24)' sent)"
+    # A rank sends twice to make each of two communicators, and twice in each of 120 barriers.
+    of 0 "sent == $(jq -cs 'add | map_values(. + 2 * 2 * (8 + 13) + 120 * 2 * (1 + 13))' sent)"
 }
 
 @test "every collective is replayed on communicators of any size, with MPICH's algorithms" {
@@ -72,6 +72,14 @@ of() {
     of 4 '.profile.seconds | near(0.2)'
 }
 
+@test "flows share a link evenly whatever their routes, and a small message pays for its whole header" {
+    forecast 'network=fattree:2x2x1 link_rate=100Mbit link_latency=1us,100us -- ./app share' \
+        'ranks=2 link_rate=1Mbit -- ./app flood'
+    of 0 '.profile.seconds | near(2 * megabyte + 0.05)'
+    of 1 '.profile.seconds | near(2 * megabyte + 0.05)'
+    of 2 '.profile.seconds | near(2000 * (8 + 16 + 66) / 125e3)'
+}
+
 @test "what cannot be replayed is skipped, with its cause" {
     forecast 'ranks=2 link_rate=1Gbit,2Gbit -- ./app window' 'ranks=2 -- /bin/true' 'ranks=2 -- /bin/false'
     of 0 '.status == "skipped" and (.reason | test("MPI_Win_create"))'
@@ -83,6 +91,6 @@ of() {
 @test "a kernel is forecast for one call of its run" {
     "$(mpi_tool mpicc)" -O2 -shared -fPIC -I"$HEADROOM_BUILD/include" "$ROOT/examples/stencil.c" -o stencil.so
     forecast './stencil.so n=100 ranks=4 link_rate=100Mbit budget=10ms'
-    of 0 '.checks.wrong_ranks == 0 and (sent | length == 4 and all(. == 2 * 80016))'
+    of 0 '.checks.wrong_ranks == 0 and (sent | length == 4 and all(. == 2 * 80013))'
     of 0 '.seconds.median - .details.forecast.free_seconds | . > 0.14 * megabyte and . < 0.17 * megabyte'
 }

@@ -10,7 +10,7 @@
 
 #define ROOM (1 << 22)
 #define MILLION 1000000
-#define ENVELOPE_BYTES 16
+#define ENVELOPE_BYTES 13
 #define MAX_RANKS 16
 #define ROUNDS 120
 
@@ -254,6 +254,29 @@ static void stream(void)
     }
 }
 
+/* Rank 0 sends a megabyte to its neighbour and one far away, and the neighbour then computes. */
+static void share_a_link(void)
+{
+    MPI_Request requests[2];
+    for (int i = 0; rank == 0 && i < 2; i++)
+        MPI_Isend(sent, MILLION, MPI_BYTE, i == 0 ? 1 : 2, 0, MPI_COMM_WORLD, &requests[i]);
+    if (rank == 0)
+        await_somehow(0, requests, 2);
+    else if (rank < 3)
+        MPI_Recv(received, MILLION, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    compute(rank == 1 ? 0.05 : 0);
+}
+
+static void flood(void)
+{
+    for (int i = 0; i < 2000; i++) {
+        if (rank == 0)
+            MPI_Send(sent, 8, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+        else
+            MPI_Recv(received, 8, MPI_BYTE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+}
+
 /* Two threads compute for 100 ms each. */
 static void use_threads(void)
 {
@@ -284,6 +307,10 @@ int main(int count, char **arguments)
         overlap();
     else if (strcmp(scene, "stream") == 0)
         stream();
+    else if (strcmp(scene, "share") == 0)
+        share_a_link();
+    else if (strcmp(scene, "flood") == 0)
+        flood();
     else if (strcmp(scene, "threads") == 0)
         use_threads();
     else if (strcmp(scene, "sleep") == 0)

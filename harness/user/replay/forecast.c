@@ -43,7 +43,8 @@ static void explain_failure(struct replaying *it, char *output, int status)
     part.step = "the replay";
     for (const char *line = strsep(&output, "\n"); line != NULL; line = strsep(&output, "\n")) {
         log_part_print(&part, line);
-        first = first == NULL && *line != '\0' ? line : first;
+        const bool is_echo = strstr(line, "--cfg=") != NULL; /* of smpirun's command */
+        first = first == NULL && *line != '\0' && !is_echo ? line : first;
     }
     it->status = is_stuck ? STATUS_SKIPPED : STATUS_FAILED;
     if (is_stuck)
@@ -72,7 +73,9 @@ static const struct replay_result *run_in(struct replaying *it, const char *fold
                                          (int)params->ranks,
                                          links,
                                          recording->summary.largest_bytes,
-                                         platform_payload_share(params) * params->link_rate,
+                                         params->link_rate,
+                                         params->packet_payload,
+                                         params->packet_header,
                                          FOLLOWS_MPICH,
                                          params->ranks > params->nodes};
     it->must_stop =

@@ -13,7 +13,8 @@ struct replay_orders {
     const char *trace_folder;
     int ranks, links;
     int64_t largest_bytes; /* that any step needs */
-    double link_rate;      /* for the messages, without the packets' headers */
+    double link_rate;
+    int64_t packet_payload, packet_header;
     bool follows_mpich, has_shared_nodes;
 };
 

@@ -66,6 +66,21 @@ static enum step_kind choose(const struct player *it, const struct step *step, i
     return kind;
 }
 
+/* Between nodes, MPICH's barrier is a dissemination. SimGrid shows us no empty message, so these
+ * have one byte. */
+static void pass_barrier(const struct replay *replay, MPI_Comm comm, int ranks)
+{
+    if (!replay->orders.follows_mpich || replay->orders.has_shared_nodes) {
+        MPI_Barrier(comm);
+        return;
+    }
+    int rank = 0;
+    MPI_Comm_rank(comm, &rank);
+    for (int distance = 1; distance < ranks; distance *= 2)
+        MPI_Sendrecv(replay->sent, 1, MPI_BYTE, (rank + distance) % ranks, 0, replay->received, 1,
+                     MPI_BYTE, (rank + ranks - distance) % ranks, 0, comm, MPI_STATUS_IGNORE);
+}
+
 void player_collective(const struct player *it, const struct step *step)
 {
     const int ranks = it->trace.groups[step->channel].size;
@@ -122,7 +137,7 @@ void player_collective(const struct player *it, const struct step *step)
         MPI_Reduce_scatter(from, to, sent, byte, op, comm);
         break;
     default:
-        MPI_Barrier(comm);
+        pass_barrier(it->replay, comm, ranks);
     }
 }
 

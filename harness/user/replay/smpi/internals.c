@@ -9,7 +9,8 @@
 #include <string.h>
 #include <xbt/config.h>
 
-#define ENVELOPE_BYTES 16 /* that SMPI adds to each message */
+#define ENVELOPE_BYTES 13 /* of a message under UCX over TCP: 8 for its tag, and 5 for its frame   \
+                           */
 #define OF_SIMGRID(symbol) __asm__(symbol) __attribute__((weak, visibility("default")))
 
 struct link_vector {

@@ -12,6 +12,7 @@
  * SimGrid would have a long stream of them share the link, and all arrive at its end. */
 #define BUFFERED_BYTES (4.0 * EAGER_LIMIT_BYTES)
 #define BUFFERED_MESSAGES 64
+#define SIMGRID_ENVELOPE_BYTES 16 /* that it adds to each message */
 #define DEPUTY_TAG 0
 
 struct playing {
@@ -31,13 +32,15 @@ static void await_buffer(struct playing *it, const struct step *step)
     if (replay->hosts[step->peer] == replay->hosts[it->player->rank])
         return;
     const double now = simgrid_get_clock();
-    const double bytes = fmax(step->bytes, BUFFERED_MESSAGES);
+    const int64_t sent = step->bytes + SIMGRID_ENVELOPE_BYTES;
+    const double bytes = (double)(sent + divide_up(sent, replay->orders.packet_payload) *
+                                             replay->orders.packet_header);
     const double room_seconds =
         fmin(BUFFERED_BYTES, BUFFERED_MESSAGES * bytes) / replay->orders.link_rate;
     double *const drained = &it->drained[step->peer];
     if (*drained - room_seconds > now)
         sg_actor_sleep_for(*drained - room_seconds - now);
-    *drained = fmax(*drained, now) + step->bytes / replay->orders.link_rate;
+    *drained = fmax(*drained, now) + bytes / replay->orders.link_rate;
 }
 
 static void start_message(struct playing *it, const struct step *step, MPI_Request *request)
