@@ -33,8 +33,8 @@ of() {
     of 0 '.profile.compute_seconds | length == 8 and all(near(0.07))'
     of 0 'sent | map_values(. - 3 * 14) == ([range(7) | {"node\(.)": 1000013}] | add) + {node7: 0}'
     of 0 '.details.forecast.leaves_out | any(test("memory")) and any(test("Wildcards"))'
-    # The barrier takes three rounds, and each message crosses two links.
-    of 1 '.profile.seconds | near(0.21 + 7 * megabyte + (3 + 7) * 0.02)'
+    # The barrier takes three rounds, each message crosses two links, and a large one does so three times.
+    of 1 '.profile.seconds | near(0.21 + 7 * megabyte + (3 + 7 * 3) * 0.02)'
     of 2 '[.details.link_loads[] | select(.to | test("switch"))] == []'
     [[ -z $(find out -name 'trace-*') ]]
 }

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define FREE_LINK_RATE 1e15
+#define RENDEZVOUS_TRIPS 3 /* the request, its answer and the data */
 
 struct replaying {
     struct forecaster *forecaster;
@@ -28,6 +29,8 @@ static struct texts replay_command(struct arena *arena, int players)
         TEXTS(arena_format(arena, "--cfg=smpi/coll-selector:%s", FOLLOWS_MPICH ? "mpich" : "ompi"),
               arena_format(arena, "--cfg=smpi/async-small-thresh:%s", limit),
               arena_format(arena, "--cfg=smpi/send-is-detached-thresh:%s", limit),
+              arena_format(arena, "--cfg=smpi/lat-factor:0:1;%d:%d",
+                           EAGER_LIMIT_BYTES + SIMGRID_ENVELOPE_BYTES - 1, RENDEZVOUS_TRIPS),
               "--cfg=smpi/simulate-computation:no", "--cfg=smpi/errors-are-fatal:yes",
               "--cfg=smpi/pedantic:no"));
     APPEND(arena, &words, REPLAY_COMMAND);

@@ -115,6 +115,10 @@ static struct texts left_out(struct recording *recording, const struct params *p
     APPEND(arena, &texts,
            "MPI itself takes no processor time, not even to pack data or to reduce it, and "
            "messages move on while a rank computes.");
+    APPEND(
+        arena, &texts,
+        "A message of 64 KiB or more crosses its route three times, and a smaller one once. Your "
+        "MPI may shake hands sooner or more often, which matters where latency does.");
     APPEND(arena, &texts,
            "Links lose no packets and carry no other jobs' traffic, and routes do not adapt.");
     if (summary->has_choices)

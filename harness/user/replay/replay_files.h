@@ -7,6 +7,7 @@
 #define REPLAY_COMMAND "replay" /* the argument of headroom-simgrid after the folder */
 #define REPLAY_ORDERS_FILE "replay.json"
 #define REPLAY_RESULT_FILE "replayed.json"
+#define SIMGRID_ENVELOPE_BYTES 16 /* that it adds to each message */
 
 /* Non-blocking collectives need a second simulated process for each rank; see smpi/player.h. */
 struct replay_orders {

@@ -12,7 +12,6 @@
  * SimGrid would have a long stream of them share the link, and all arrive at its end. */
 #define BUFFERED_BYTES (4.0 * EAGER_LIMIT_BYTES)
 #define BUFFERED_MESSAGES 64
-#define SIMGRID_ENVELOPE_BYTES 16 /* that it adds to each message */
 #define DEPUTY_TAG 0
 
 struct playing {
