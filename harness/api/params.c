@@ -60,6 +60,7 @@ struct value common_key_value(const struct params *params, const struct common_k
             return NO_VALUE;
         return text_value(common->key.choices[*(const int *)member - common->first_choice]);
     case KIND_COUNT:
+    case KIND_BYTES:
         value = integer_value(*(const int64_t *)member);
         break;
     case KIND_RATE:
@@ -94,6 +95,7 @@ bool common_key_set(struct params *params, const struct common_key *common, stru
         break;
     }
     case KIND_COUNT:
+    case KIND_BYTES:
         fits = value.type == VALUE_INTEGER;
         *(int64_t *)member = value.integer;
         break;

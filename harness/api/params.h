@@ -45,7 +45,7 @@ struct params {
     enum backend on;
     const char *network, *failed, *slow;
     double link_rate, link_latency, message_overhead;
-    int64_t packet_payload, packet_header, cards;
+    int64_t packet_payload, packet_header, cards, eager_limit, rendezvous_trips;
     struct stated_rate compute_rate;
     double node_port_price, switch_port_price, switch_price;
 

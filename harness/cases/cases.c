@@ -126,6 +126,7 @@ static uint64_t hash_without_network(const struct case_spec *spec)
     params.network = params.failed = params.slow = NULL;
     params.link_rate = params.link_latency = 0;
     params.packet_payload = params.packet_header = 0;
+    params.eager_limit = params.rendezvous_trips = 0;
     params.node_port_price = params.switch_port_price = params.switch_price = 0;
     params.set_to_zero = 0;
     const uint64_t hash =

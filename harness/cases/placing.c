@@ -10,6 +10,9 @@
 /* A testbed of many nodes must not outrun its processors. */
 #define LARGE_TESTBED_LINK_RATE (10e6 / 8)
 
+#define USUAL_EAGER_LIMIT 16384
+#define USUAL_RENDEZVOUS_TRIPS 3 /* the request, its answer and the data */
+
 static bool suits_backend(const struct benchmark *benchmark, const struct params *params,
                           struct error *error)
 {
@@ -73,6 +76,12 @@ static bool settle_network_keys(struct params *params, struct error *error)
         if (params->on >= keys[i].from && !is_set)
             param_set(params, keys[i].name, keys[i].usual);
     }
+    if (!params_ask_for_forecast(params))
+        return (params->eager_limit == 0 && params->rendezvous_trips == 0) ||
+               FAIL(error, "eager_limit and rendezvous_trips need your own code, and on=simgrid");
+    params->eager_limit = params->eager_limit > 0 ? params->eager_limit : USUAL_EAGER_LIMIT;
+    params->rendezvous_trips =
+        params->rendezvous_trips > 0 ? params->rendezvous_trips : USUAL_RENDEZVOUS_TRIPS;
     return true;
 }
 

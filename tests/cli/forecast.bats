@@ -63,7 +63,7 @@ of() {
 }
 
 @test "computing overlaps with messages, streams arrive in order, and threads and sleep count" {
-    forecast 'ranks=2 link_rate=100Mbit -- ./app overlap' 'ranks=2 link_rate=400Mbit -- ./app stream' \
+    forecast 'ranks=2 link_rate=100Mbit -- ./app overlap' 'ranks=2 link_rate=400Mbit eager_limit=64K -- ./app stream' \
         'ranks=2 threads=2 -- ./app threads' 'ranks=2 -- ./app threads' 'ranks=3 -- ./app sleep'
     of 0 '.profile.seconds | near(0.1)'
     of 1 '.profile.seconds | . > 1.25 * megabyte and . < 1.25 * megabyte + 0.02'
@@ -72,12 +72,14 @@ of() {
     of 4 '.profile.seconds | near(0.2)'
 }
 
-@test "flows share a link evenly whatever their routes, and a small message pays for its whole header" {
+@test "flows share a link evenly whatever their routes, a small message pays for its header, and a large one for its handshake" {
     forecast 'network=fattree:2x2x1 link_rate=100Mbit link_latency=1us,100us -- ./app share' \
-        'ranks=2 link_rate=1Mbit -- ./app flood'
+        'ranks=2 link_rate=1Mbit -- ./app flood' 'ranks=2 link_latency=1ms eager_limit=49999,50000 rendezvous_trips=5 -- ./app stream'
     of 0 '.profile.seconds | near(2 * megabyte + 0.05)'
     of 1 '.profile.seconds | near(2 * megabyte + 0.05)'
     of 2 '.profile.seconds | near(2000 * (8 + 16 + 66) / 125e3)'
+    of 3 '.profile.seconds | near(100 * (5 * 0.002 + 0.001 + megabyte / 200))'
+    of 4 '.profile.seconds | near(0.1 + 0.004)'
 }
 
 @test "what cannot be replayed is skipped, with its cause" {

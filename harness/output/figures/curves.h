@@ -6,7 +6,8 @@
 #include "harness/output/figures/chart.h"
 
 /* The keys that only some ways to run on a network have, as a list for curves_group. */
-#define BACKEND_KEYS "packet_payload,packet_header,message_overhead,compute_rate"
+#define BACKEND_KEYS                                                                               \
+    "packet_payload,packet_header,eager_limit,rendezvous_trips,message_overhead,compute_rate"
 
 struct curve_source {
     struct arena *arena; /* for all that the functions below return */

@@ -28,7 +28,7 @@ struct step message_step(enum step_kind kind, struct traced_comm comm, int peer,
         return (struct step){0};
     return (struct step){.kind = (uint8_t)kind,
                          .peer = traced_comm_member(comm, peer),
-                         .channel = traced_comm_channel(comm, tag, bytes),
+                         .channel = traced_comm_channel(comm, tag),
                          .bytes = (int32_t)smaller(bytes, INT32_MAX)};
 }
 

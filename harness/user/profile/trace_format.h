@@ -16,8 +16,6 @@
 #define TRACE_REFUSAL_FILE "refusal"
 
 #define MAX_TRACE_BYTES GIBI /* of all ranks, each of which gets an equal part */
-/* A smaller message leaves at once. A larger one waits for its receive. */
-#define EAGER_LIMIT_BYTES 65536
 
 enum step_kind {
     STEP_NOTHING,
@@ -54,8 +52,8 @@ struct step {
     uint16_t tally; /* of the profile: the function times SIZE_CLASSES, plus the size's class */
     int32_t slot;   /* in which the step is under way until a STEP_WAIT; with NO_SLOT, it blocks */
     int32_t peer;   /* in MPI_COMM_WORLD; of a collective, the root within its group */
-    /* A message's channel stands for its communicator, its tag and its side of the eager limit. A
-     * collective has the number of its group here. */
+    /* A message's channel stands for its communicator and its tag, and is even. A collective
+     * has the number of its group here. */
     int32_t channel;
     int32_t bytes; /* for one peer */
     /* Where sizes vary, this many numbers come before the bytes sent to each member of the group.

@@ -91,9 +91,7 @@ int32_t traced_comm_member(struct traced_comm comm, int peer)
     return trace.numbers[trace.groups[comm.group].members + peer];
 }
 
-/* SimGrid keeps eager messages in a queue of their own, and may pair a receive wrongly if one tag
- * has messages in both. */
-int32_t traced_comm_channel(struct traced_comm comm, int tag, int64_t bytes)
+int32_t traced_comm_channel(struct traced_comm comm, int tag)
 {
-    return (int32_t)(mix(comm.number, (uint64_t)tag) >> 35 << 1) | (bytes >= EAGER_LIMIT_BYTES);
+    return (int32_t)(mix(comm.number, (uint64_t)tag) >> 35 << 1);
 }

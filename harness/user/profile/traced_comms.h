@@ -20,6 +20,6 @@ void traced_comm_forget(MPI_Comm comm);
 /* The peer's rank in MPI_COMM_WORLD. */
 int32_t traced_comm_member(struct traced_comm comm, int peer);
 /* See `channel` in struct step. */
-int32_t traced_comm_channel(struct traced_comm comm, int tag, int64_t bytes);
+int32_t traced_comm_channel(struct traced_comm comm, int tag);
 
 #endif

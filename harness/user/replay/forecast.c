@@ -10,7 +10,6 @@
 #include <string.h>
 
 #define FREE_LINK_RATE 1e15
-#define RENDEZVOUS_TRIPS 3 /* the request, its answer and the data */
 
 struct replaying {
     struct forecaster *forecaster;
@@ -21,16 +20,17 @@ struct replaying {
     struct error *error;
 };
 
-static struct texts replay_command(struct arena *arena, int players)
+static struct texts replay_command(struct arena *arena, const struct params *params, int players)
 {
-    const char *const limit = arena_format(arena, "%d", EAGER_LIMIT_BYTES);
+    const char *const limit = arena_format(arena, "%d", (int)params->eager_limit + 1);
     struct texts words = platform_command(
         arena, players,
         TEXTS(arena_format(arena, "--cfg=smpi/coll-selector:%s", FOLLOWS_MPICH ? "mpich" : "ompi"),
               arena_format(arena, "--cfg=smpi/async-small-thresh:%s", limit),
               arena_format(arena, "--cfg=smpi/send-is-detached-thresh:%s", limit),
               arena_format(arena, "--cfg=smpi/lat-factor:0:1;%d:%d",
-                           EAGER_LIMIT_BYTES + SIMGRID_ENVELOPE_BYTES - 1, RENDEZVOUS_TRIPS),
+                           (int)params->eager_limit + SIMGRID_ENVELOPE_BYTES,
+                           (int)params->rendezvous_trips),
               "--cfg=smpi/simulate-computation:no", "--cfg=smpi/errors-are-fatal:yes",
               "--cfg=smpi/pedantic:no"));
     APPEND(arena, &words, REPLAY_COMMAND);
@@ -54,7 +54,7 @@ static void explain_failure(struct replaying *it, char *output, int status)
         error_set(
             it->error,
             "its ranks wait for each other for ever in the replay: it may rely on MPI to "
-            "buffer a message of 64 KiB or more, or keep a request from outside the recording");
+            "buffer a message above eager_limit, or keep a request from outside the recording");
     else if (status < 0)
         error_set(it->error,
                   "its replay had not finished by the deadline of %g s: give the program fewer "
@@ -79,6 +79,7 @@ static const struct replay_result *run_in(struct replaying *it, const char *fold
                                          params->link_rate,
                                          params->packet_payload,
                                          params->packet_header,
+                                         params->eager_limit,
                                          FOLLOWS_MPICH,
                                          params->ranks > params->nodes};
     it->must_stop =
@@ -87,8 +88,8 @@ static const struct replay_result *run_in(struct replaying *it, const char *fold
     if (it->must_stop)
         return NULL;
     int status = 0;
-    char *const output = arena_adopt(
-        arena, process_capture(replay_command(arena, players), folder, params->deadline, &status));
+    char *const output = arena_adopt(arena, process_capture(replay_command(arena, params, players),
+                                                            folder, params->deadline, &status));
     struct replay_result *const result = NEW(arena, struct replay_result, 0);
     if (json_file_read(folder, REPLAY_RESULT_FILE, &REPLAY_RESULT_CODEC, arena, result, it->error))
         return result;

@@ -115,10 +115,10 @@ static struct texts left_out(struct recording *recording, const struct params *p
     APPEND(arena, &texts,
            "MPI itself takes no processor time, not even to pack data or to reduce it, and "
            "messages move on while a rank computes.");
-    APPEND(
-        arena, &texts,
-        "A message of 64 KiB or more crosses its route three times, and a smaller one once. Your "
-        "MPI may shake hands sooner or more often, which matters where latency does.");
+    texts_add(arena, &texts,
+              "A message above %s crosses its route %d times. Where latency matters, set "
+              "eager_limit and rendezvous_trips to those of the machine's MPI.",
+              format_bytes((double)params->eager_limit).text, (int)params->rendezvous_trips);
     APPEND(arena, &texts,
            "Links lose no packets and carry no other jobs' traffic, and routes do not adapt.");
     if (summary->has_choices)

@@ -8,6 +8,7 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct replay_orders, link_rate)},
     {FIELD(struct replay_orders, packet_payload)},
     {FIELD(struct replay_orders, packet_header)},
+    {FIELD(struct replay_orders, eager_limit)},
     {FIELD(struct replay_orders, follows_mpich)},
     {FIELD(struct replay_orders, has_shared_nodes)},
     {0}};

@@ -15,7 +15,7 @@ struct replay_orders {
     int ranks, links;
     int64_t largest_bytes; /* that any step needs */
     double link_rate;
-    int64_t packet_payload, packet_header;
+    int64_t packet_payload, packet_header, eager_limit;
     bool follows_mpich, has_shared_nodes;
 };
 

@@ -10,7 +10,7 @@
 
 /* The eager messages to one peer that may be under way, as in a library's buffers. Without a limit,
  * SimGrid would have a long stream of them share the link, and all arrive at its end. */
-#define BUFFERED_BYTES (4.0 * EAGER_LIMIT_BYTES)
+#define BUFFERED_BYTES 262144.0
 #define BUFFERED_MESSAGES 64
 #define DEPUTY_TAG 0
 
@@ -42,20 +42,23 @@ static void await_buffer(struct playing *it, const struct step *step)
     *drained = fmax(*drained, now) + bytes / replay->orders.link_rate;
 }
 
+/* SimGrid keeps eager messages in a queue of their own, and may pair a receive wrongly if one tag
+ * has messages in both. */
 static void start_message(struct playing *it, const struct step *step, MPI_Request *request)
 {
     const struct replay *const replay = it->player->replay;
-    const bool is_eager = step->bytes < EAGER_LIMIT_BYTES;
+    const bool is_eager = step->bytes <= replay->orders.eager_limit;
+    const int tag = step->channel + is_eager;
     if (step->kind == STEP_RECEIVE) {
         MPI_Irecv(replay->received,
-                  is_eager ? EAGER_LIMIT_BYTES - 1 : (int)replay->orders.largest_bytes, MPI_BYTE,
-                  step->peer, step->channel, MPI_COMM_WORLD, request);
+                  (int)(is_eager ? replay->orders.eager_limit : replay->orders.largest_bytes),
+                  MPI_BYTE, step->peer, tag, MPI_COMM_WORLD, request);
         return;
     }
     if (is_eager && step->kind == STEP_SEND)
         await_buffer(it, step);
     (step->kind == STEP_SYNCHRONOUS_SEND ? MPI_Issend : MPI_Isend)(
-        replay->sent, step->bytes, MPI_BYTE, step->peer, step->channel, MPI_COMM_WORLD, request);
+        replay->sent, step->bytes, MPI_BYTE, step->peer, tag, MPI_COMM_WORLD, request);
     if (step->kind == STEP_BUFFERED_SEND && !is_eager) /* it goes on by itself */
         *request = MPI_REQUEST_NULL;
 }

@@ -41,7 +41,7 @@ static struct replay *open_replay(const char *folder)
     it->barrier = sg_barrier_init((unsigned)players);
     it->hosts = arena_allocate(arena, it->orders.ranks, sizeof(sg_host_t));
     it->zeros = arena_allocate(arena, it->orders.ranks, sizeof *it->zeros);
-    it->orders.largest_bytes = larger(it->orders.largest_bytes, EAGER_LIMIT_BYTES);
+    it->orders.largest_bytes = larger(it->orders.largest_bytes, it->orders.eager_limit + 1);
     it->sent = SMPI_SHARED_MALLOC((size_t)it->orders.largest_bytes);
     it->received = SMPI_SHARED_MALLOC((size_t)it->orders.largest_bytes);
     MPI_Op_create(do_no_arithmetic, true, &it->no_arithmetic);
