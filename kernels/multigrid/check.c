@@ -36,6 +36,48 @@ double check_error(const struct solver *solver)
     return worst;
 }
 
+/* The squared residuals of cells x, x + 2 and so on, short of the row's last cell. They lie side by
+ * side, as do their neighbours, and touch no wall along x. So the compiler can use vectors. */
+static inline __attribute__((always_inline)) double
+inner_squares(const struct box *box, bool variable, int64_t x, int64_t y, int64_t z)
+{
+    const double *const u = box->fields[FIELD_U];
+    const int64_t first = box_index(box, x, y, z);
+    const int64_t end = first + (box->own.high[X] - x) / 2;
+    const int64_t left = box_index(box, x - 1, y, z) - first;
+    const int64_t below[AXES] = {left, -box->row, -box->plane};
+    const int64_t above[AXES] = {left + 1, box->row, box->plane};
+    const double walls = variable ? 0 : box_walls(box, y) + box_walls(box, z);
+    double squares = 0;
+#pragma omp simd reduction(+ : squares)
+    for (int64_t cell = first; cell < end; cell++) {
+        double neighbours = 0;
+        double diagonal = walls;
+        for (int axis = X; axis < AXES; axis++) {
+            const double *const faces = box->fields[FIELD_FACE_X + axis];
+            const double low = variable ? faces[cell] : 1;
+            const double high = variable ? faces[cell + above[axis]] : 1;
+            neighbours += low * u[cell + below[axis]] + high * u[cell + above[axis]];
+            diagonal += low + high;
+        }
+        const double residual = box->fields[FIELD_F][cell] + neighbours - diagonal * u[cell];
+        squares += residual * residual;
+    }
+    return squares;
+}
+
+static double row_squares(const struct box *box, int64_t y, int64_t z)
+{
+    const int64_t first = box->own.low[X];
+    const int64_t last = box->own.high[X] - 1;
+    double squares = pow(residual_at(box, first, y, z), 2) +
+                     (last > first ? pow(residual_at(box, last, y, z), 2) : 0);
+    for (int64_t x = first + 1; x <= first + 2; x++)
+        squares += box->fields[FIELD_FACE_X] != NULL ? inner_squares(box, true, x, y, z)
+                                                     : inner_squares(box, false, x, y, z);
+    return squares;
+}
+
 double check_residual(struct solver *solver)
 {
     solver_fetch_u(solver);
@@ -46,9 +88,9 @@ double check_residual(struct solver *solver)
         const struct box box = solver->hierarchy.levels[0].boxes[thread];
         if (!box.exists)
             continue;
-        FOR_EACH_CELL (box.own, x, y, z) {
-            const double residual = residual_at(&box, x, y, z);
-            squares += residual * residual;
+        for (int64_t z = box.own.low[Z]; z < box.own.high[Z]; z++) {
+            for (int64_t y = box.own.low[Y]; y < box.own.high[Y]; y++)
+                squares += row_squares(&box, y, z);
         }
     }
     group_reduce(&solver->execution.group, &squares, 1, MPI_SUM);

@@ -65,6 +65,17 @@ void solver_load(struct solver *solver, scalar_field *beta, scalar_field *f, con
     solver_set_u(solver, 0);
 }
 
+/* One half of the row after the other, so that the compiler can use vectors. */
+static void set_row(const struct box *box, int64_t y, int64_t z, double value)
+{
+    for (int64_t x = box->own.low[X]; x < box->own.low[X] + 2; x++) {
+        double *const half = box->fields[FIELD_U] + box_index(box, x, y, z);
+        const int64_t count = (box->own.high[X] - x + 1) / 2;
+        for (int64_t i = 0; i < count; i++)
+            half[i] = value;
+    }
+}
+
 void solver_set_u(struct solver *solver, double value)
 {
     if (solver->offload.owner != NULL)
@@ -75,7 +86,9 @@ void solver_set_u(struct solver *solver, double value)
         memset(box->fields[FIELD_U], 0, (size_t)box->doubles * sizeof(double));
         if (!box->exists || value == 0)
             continue;
-        FOR_EACH_CELL (box->own, x, y, z)
-            box->fields[FIELD_U][box_index(box, x, y, z)] = value;
+        for (int64_t z = box->own.low[Z]; z < box->own.high[Z]; z++) {
+            for (int64_t y = box->own.low[Y]; y < box->own.high[Y]; y++)
+                set_row(box, y, z, value);
+        }
     }
 }

@@ -60,6 +60,64 @@ TEST(the_solver_sends_exactly_its_plan)
     }
 }
 
+static double plain_residual(const struct solver *solver)
+{
+    double squares = 0;
+    for (int thread = 0; thread < solver->execution.threads; thread++) {
+        const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];
+        if (!box->exists)
+            continue;
+        FOR_EACH_CELL (box->own, x, y, z)
+            squares += pow(residual_at(box, x, y, z), 2);
+    }
+    group_reduce(&solver->execution.group, &squares, 1, MPI_SUM);
+    return sqrt(squares);
+}
+
+/* Whether the boxes' own cells hold the value, and everything else is zero. */
+static bool is_u_set_to(const struct solver *solver, double value)
+{
+    int64_t wrong = 0;
+    for (int thread = 0; thread < solver->execution.threads; thread++) {
+        const struct box *const box = &solver->hierarchy.levels[0].boxes[thread];
+        if (!box->exists)
+            continue;
+        for (int64_t i = 0; i < box->doubles; i++)
+            wrong += box->fields[FIELD_U][i] != 0;
+        FOR_EACH_CELL (box->own, x, y, z)
+            wrong -= box->fields[FIELD_U][box_index(box, x, y, z)] == value;
+    }
+    return ranks_sum(wrong != 0) == 0;
+}
+
+TEST(the_reset_and_the_residual_reach_every_cell_once_in_boxes_of_any_shape)
+{
+    static const int64_t SIZES[] = {8, 9, 10, 20};
+    for (int i = 0; i < 16; i++) {
+        struct solver solver = {ranks_execution(MPI_COMM_WORLD, 1 + i % 3),
+                                SIZES[i / 4],
+                                i % 2,
+                                i / 2 % 2,
+                                {2, 2},
+                                .reference = true};
+        load_lopsided(&solver);
+        solver_v_cycle(&solver);
+        solver_set_u(&solver, 1e-3);
+        assert_true(is_u_set_to(&solver, 1e-3));
+        for (int thread = 0; thread < solver.execution.threads; thread++) {
+            const struct box *const box = &solver.hierarchy.levels[0].boxes[thread];
+            if (!box->exists)
+                continue;
+            FOR_EACH_CELL (box->own, x, y, z)
+                box->fields[FIELD_U][box_index(box, x, y, z)] *=
+                    sin((double)(x * x + 3 * y * z + z));
+        }
+        const double residual = check_residual(&solver);
+        assert_near(residual / plain_residual(&solver), 1, 1e-12);
+        solver_release(&solver);
+    }
+}
+
 static struct solver model(bool variable, struct study *study)
 {
     struct solver solver = {
@@ -128,11 +186,13 @@ TEST(the_checks_see_a_wrong_problem_and_a_weak_cycle)
 int main(void)
 {
     ranks_start();
-    const int failed = RUN_TESTS(CASE(any_ranks_threads_and_width_give_the_lone_references_answer),
-                                 CASE(the_solver_sends_exactly_its_plan),
-                                 CASE(the_model_problem_converges_to_the_known_error),
-                                 CASE(the_checks_see_one_wrong_cell_and_a_cycle_left_out),
-                                 CASE(the_checks_see_a_wrong_problem_and_a_weak_cycle));
+    const int failed =
+        RUN_TESTS(CASE(any_ranks_threads_and_width_give_the_lone_references_answer),
+                  CASE(the_solver_sends_exactly_its_plan),
+                  CASE(the_reset_and_the_residual_reach_every_cell_once_in_boxes_of_any_shape),
+                  CASE(the_model_problem_converges_to_the_known_error),
+                  CASE(the_checks_see_one_wrong_cell_and_a_cycle_left_out),
+                  CASE(the_checks_see_a_wrong_problem_and_a_weak_cycle));
     MPI_Finalize();
     return failed;
 }
