@@ -16,7 +16,10 @@ static void fill(const struct traffic *traffic, unsigned char *data, bool of_lea
 {
     for (int64_t at = 0; at < traffic->bytes; at += 8) {
         const uint64_t word = payload_word(traffic, of_leader, at / 8) ^ flip;
-        memcpy(data + at, &word, (size_t)smaller(8, traffic->bytes - at));
+        if (at + 8 <= traffic->bytes) /* a constant length saves a call for each word */
+            memcpy(data + at, &word, 8);
+        else
+            memcpy(data + at, &word, (size_t)(traffic->bytes - at));
     }
 }
 
