@@ -1,5 +1,5 @@
 /* The rendezvous on a file system that caches missing names as NFS does, and with bad addresses. */
-#undef _FORTIFY_SOURCE
+#undef _FORTIFY_SOURCE // NOLINT(clang-diagnostic-reserved-macro-identifier)
 #include "tests/unit/links.h"
 
 #include <errno.h>
