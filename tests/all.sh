@@ -22,6 +22,8 @@ else
         CFLAGS="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all" >&2
     make -s -j "$(nproc)" BUILD="$build/raced" SIMD=lowered "$build/raced/tests/unit/matching_race_test" >&2
 fi
+# .ci/run lints meanwhile. Even at the lowest priority, that would halve the speed of ranks that yield.
+[[ ! -e $build/lint.lock ]] || flock "$build/lint.lock" true
 only=${1:-}
 read -ra mpiexec <<<"${MPIEXEC:-$(sed -n 's/^#define BUILD_MPIEXEC "\(.*\)"$/\1/p' "$build/build_facts.h")}"
 
@@ -35,8 +37,8 @@ tap() {
     flock "$log" grep -vE '^(1\.\.|# ok)' <<<"# $1 ($((SECONDS - start)) s)"$'\n'"$output"
 }
 
-# Everything stays on loopback.
-export HWLOC_PLUGINS_BLACKLIST=hwloc_gl HYDRA_IFACE=lo UCX_NET_DEVICES=lo FI_TCP_IFACE=lo FI_NET_IFACE=lo \
+# Everything stays on loopback. hwloc's OpenCL plugin would load PoCL and LLVM into every rank.
+export HWLOC_PLUGINS_BLACKLIST=hwloc_gl,hwloc_opencl HYDRA_IFACE=lo UCX_NET_DEVICES=lo FI_TCP_IFACE=lo FI_NET_IFACE=lo \
     FI_UDP_IFACE=lo FI_SOCKETS_IFACE=lo OMPI_MCA_btl_tcp_if_include=lo OMPI_ALLOW_RUN_AS_ROOT=1 \
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
 POCL_CACHE_DIR=$(realpath "$build")/pocl
@@ -83,7 +85,7 @@ run_files() {
             continue
         fi
         ((running++ < lanes)) || wait -n
-        HEADROOM_REPEATS=0 run_file "$file" & # they all disturb each other
+        HEADROOM_REPEATS=0 HEADROOM_SHORT_SAMPLES=1 run_file "$file" & # they all disturb each other
     done
     wait
     for file in "${alone[@]}"; do

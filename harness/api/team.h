@@ -24,6 +24,7 @@ struct team {
     /* On a testbed all nodes are one machine. In a simulation all ranks are even one process. */
     const struct testbed_plan *testbed; /* or NULL */
     bool simulated;
+    bool keeps_samples_short;           /* for tests that judge no rate: a slow start may count */
     double mpi_start_seconds;           /* that this member spent in MPI_Init_thread */
     struct resident_memory idle_memory; /* just after that, without what only headroom needs */
     /* Members that run under one kernel share a host: its cores, its memory and its clock. */

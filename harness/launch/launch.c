@@ -13,6 +13,7 @@
 
 #include <math.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* When one job dies its partners complain too. Waiting this long lets the first cause arrive. */
@@ -41,6 +42,12 @@ static bool preloads_workers(const struct launch *launch)
                                        profile_library_is_needed(&launch->first->spec.params));
 }
 
+static bool keeps_samples_short(void)
+{
+    const char *const setting = getenv("HEADROOM_SHORT_SAMPLES");
+    return setting != NULL && strcmp(setting, "1") == 0;
+}
+
 static bool write_orders(struct launch *launch, struct ordered_cases cases, struct error *error)
 {
     if (launch->program != NULL)
@@ -56,6 +63,7 @@ static bool write_orders(struct launch *launch, struct ordered_cases cases, stru
                             .skips_probes = launch->turn.skips_probes && launch->first != NULL &&
                                             !case_is_program(launch->first),
                             .profiles_kernel = profiles_kernel(launch),
+                            .keeps_samples_short = keeps_samples_short(),
                             .cases = cases};
     for (int job = 0; job < shape->jobs; job++)
         APPEND(&launch->arena, &orders.jobs,

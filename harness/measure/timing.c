@@ -184,10 +184,9 @@ static void fit_iterations(struct series *series, struct team *team, double targ
         return;
     }
     const struct trial filled = fill_target(series, team, target_seconds);
-    series->sample_seconds =
-        (team->simulated || series->operation->is_paired ? filled
-                                                         : outlast_start(series, team, filled))
-            .seconds;
+    const bool is_final =
+        team->simulated || team->keeps_samples_short || series->operation->is_paired;
+    series->sample_seconds = (is_final ? filled : outlast_start(series, team, filled)).seconds;
 }
 
 /* Candidates take turns, and each keeps its best time. One that is far behind drops out. Returns

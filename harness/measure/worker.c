@@ -52,6 +52,7 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct orders, baton)},
     {FIELD(struct orders, skips_probes)},
     {FIELD(struct orders, profiles_kernel)},
+    {FIELD(struct orders, keeps_samples_short)},
     {FIELD_AS(struct orders, cases, CODEC(LIST_CODEC(&ORDERED_CASE_CODEC)))},
     {0}};
 const struct codec ORDERS_CODEC = STRUCT_CODEC(struct orders, ORDERS_FIELDS);
@@ -148,6 +149,7 @@ static void run_cases(struct arena *arena, const struct catalog *catalog,
     FOR_EACH (struct ordered_case, item, orders->cases)
         APPEND(arena, &specs, &item->spec);
     cases_adopt(catalog, specs);
+    team->keeps_samples_short = orders->keeps_samples_short;
     struct context context = {.team = team,
                               .threads = orders->threads,
                               .baton = orders->baton,

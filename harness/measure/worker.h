@@ -27,6 +27,7 @@ struct orders {
     const char *baton; /* these two as in struct turn */
     bool skips_probes;
     bool profiles_kernel;
+    bool keeps_samples_short;   /* as in struct team */
     struct ordered_cases cases; /* with none, the workers survey the nodes */
 };
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # A user's code gets the peak of its own mix, precision and working set.
 load common
+unset HEADROOM_SHORT_SAMPLES # some of these tests compare rates or counts
 export HEADROOM_REPEATS=0
 
 records() { "$HEADROOM" run --out out --turn=test "$1" launches=1 budget=1ms counters=none "${@:2}"; }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load common
+unset HEADROOM_SHORT_SAMPLES # some of these tests compare rates or counts
 
 # These runs need no figures, and drawing them would take most of the time.
 setup_file() {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # A case finds its processes in the same state, whichever cases ran before it.
 load common
+unset HEADROOM_SHORT_SAMPLES # some of these tests compare rates or counts
 
 briefly() { "$HEADROOM" run --out out --turn=test "$@" launches=1 budget=1ms counters=none; }
 

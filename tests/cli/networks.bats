@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load common
+unset HEADROOM_SHORT_SAMPLES # some of these tests compare rates or counts
 
 need_simgrid() { [ -e "$HEADROOM_BUILD/headroom-simgrid" ] || skip "there is no SimGrid"; }
 

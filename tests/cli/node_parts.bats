@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016 # quoted scripts are for the program that they are handed to
 # The parts of acceptance that do not depend on a quiet machine.
 load common
+unset HEADROOM_SHORT_SAMPLES # some of these tests compare rates or counts
 
 @test "links and congestion are skipped on too few nodes" {
     run -1 measure links

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load common
+export HWLOC_PLUGINS_BLACKLIST=hwloc_gl # as for users, MPI may load OpenCL before we do
 
 need_pocl() { "$HEADROOM" doctor | grep -q '^ok  *OpenCL .*Portable.*a CPU' || skip "there is no PoCL"; }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load common
+unset HEADROOM_SHORT_SAMPLES # some of these tests compare rates or counts
 
 @test "a run leaves its folder, linked as latest, and results alone on standard output" {
     SECRET_OF_MINE=hush "$HEADROOM" run transpose n=64,128 budget=10ms >table 2>progress

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # quoted scripts are for the shell that they are handed to
 load common
+unset HEADROOM_SHORT_SAMPLES # some of these tests compare rates or counts
 
 @test "the bridge runs between two shaped networks, and its record says emulated" {
     need_namespaces

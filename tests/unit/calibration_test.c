@@ -37,6 +37,7 @@ struct cost {
     double seconds, extra_seconds;
     int64_t cold_iterations;
     double counted;
+    bool keeps_samples_short;
 };
 
 static bool run(void *state, int64_t iterations, struct error *error)
@@ -62,6 +63,7 @@ static struct outcome sample_of(struct cost cost, double target_seconds, bool co
 {
     struct arena arena = {0};
     struct team team = {.group = {.size = 1}, .jobs = 1, .firsts = {0, 1}};
+    team.keeps_samples_short = cost.keeps_samples_short;
     const struct operation operation = {
         .state = &cost, .run = run, .counted_seconds = counts_itself ? counted_seconds : NULL};
     is_clock_stopped = true;
@@ -79,7 +81,7 @@ TEST(a_short_target_gives_the_rate_of_the_longest)
     for (int trial = 0; trial < 500; trial++) {
         const double seconds = 1e-6 * (double)(1 + random_below(&seed, 2 << trial % 11));
         const struct cost cost = {seconds, 1e-6 * (double)random_below(&seed, 1000),
-                                  1 + random_below(&seed, 3), 0};
+                                  .cold_iterations = 1 + random_below(&seed, 3)};
         const struct outcome longest = sample_of(cost, LONGEST_SAMPLE_SECONDS, trial % 2);
         const struct outcome shortest = sample_of(cost, 1e-3, trial % 2);
         assert_true(shortest.of_iteration <= 1.07 * longest.of_iteration);
@@ -93,8 +95,17 @@ TEST(a_sample_without_a_slow_start_keeps_its_length)
     assert_true(sample_of((struct cost){.seconds = 3e-3}, 1e-3, false).of_sample < 3.1e-3);
 }
 
+TEST(a_slow_start_lengthens_a_sample_unless_samples_are_kept_short)
+{
+    struct cost cost = {1e-5, 5e-4, .cold_iterations = 1};
+    assert_true(sample_of(cost, 1e-3, false).of_sample > 5e-3);
+    cost.keeps_samples_short = true;
+    assert_true(sample_of(cost, 1e-3, false).of_sample < 1.1e-3);
+}
+
 int main(void)
 {
     return RUN_TESTS(CASE(a_short_target_gives_the_rate_of_the_longest),
-                     CASE(a_sample_without_a_slow_start_keeps_its_length));
+                     CASE(a_sample_without_a_slow_start_keeps_its_length),
+                     CASE(a_slow_start_lengthens_a_sample_unless_samples_are_kept_short));
 }
