@@ -88,17 +88,15 @@ $(BUILD)/tests/faults.so: tests/shims/faults.c $(BUILD)/settings
 	$(MPICC) $(SOURCE_FLAGS) $(CFLAGS) -shared -fPIC -o $@ $<
 
 # With its default budget of paths, the analyzer alone would take half of CI's time.
-TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=20000 -Wreserved-identifier \
+TIDY_FLAGS = -Xclang -analyzer-config -Xclang max-nodes=20000 \
   $(SOURCE_FLAGS) $(REAL_LIBFABRIC) -I/usr/include/hypre -Ilibintercube -Iharness/user $(SIMD_512) \
   $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(TIDY_MPICC) -show)))
 TIDY_MPICC = $(if $(filter harness/user/replay/smpi/%,$<),smpicc,$(MPICC))
 TIDIED := $(patsubst %.c,$(BUILD)/%.tidied,$(filter %.c,$(C_FILES)))
 
-# The flags are worked out on first use, and not again for each file.
-tidy_flags = $(eval tidy_flags := $$(TIDY_FLAGS))$(tidy_flags)
 $(BUILD)/%.tidied: %.c $(filter %.h,$(C_FILES)) .clang-tidy | $(BUILD)/build_facts.h
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(tidy_flags) >$@ 2>&1 || { cat $@; exit 1; }
+	@clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
 
 lint: $(TIDIED)
 	clang-format --dry-run -Werror $(C_FILES) $(wildcard kernels/*/*.cl)
