@@ -90,7 +90,9 @@ static struct texts short_names(struct arena *arena, struct link_sweeps sweeps)
         const struct texts words = words_of(arena, sweep);
         struct texts own = {0};
         FOR_EACH_POINTER (const char, word, words) {
-            if (holders.items[index_find(&holders.index, word)].entries.count < sweeps.count)
+            const int64_t place = index_find(&holders.index, word);
+            if (place >= 0 && place < holders.count &&
+                holders.items[place].entries.count < sweeps.count)
                 APPEND(arena, &own, word);
         }
         APPEND(arena, &names,
@@ -130,7 +132,7 @@ static struct texts swept_links(struct arena *arena, struct link_sweeps sweeps)
             APPEND(arena, &values, link_key_value(sweep->key, entry));
     }
     struct texts links = {0};
-    if (values.count > sweeps.count) {
+    if (values.count > 1 && values.count > sweeps.count) {
         qsort(values.items, (size_t)values.count, sizeof *values.items, ascending);
         FOR_EACH (const double, value, values)
             texts_add_once(arena, &links, "%s", link_key_text(sweeps.items->key, *value).text);
@@ -165,7 +167,7 @@ struct texts forecast_tolerance_sentences(struct arena *arena, struct tolerances
         APPEND(arena, &sweeps, it->sweep);
     const struct texts names = short_names(arena, sweeps);
     struct texts sentences = {0};
-    for (int64_t i = 0; i < tolerances.count; i++)
+    for (int64_t i = 0; i < smaller(names.count, tolerances.count); i++)
         texts_add(arena, &sentences, "%s: %s", names.items[i], tolerances.items[i].text);
     return sentences;
 }

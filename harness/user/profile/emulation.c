@@ -163,7 +163,8 @@ void *ucp_disconnect_nb(void *connection)
 
 static _Atomic int64_t *map_arrivals(void)
 {
-    const int file = open(getenv(PROFILE_MEETING_VARIABLE), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    const char *const path = getenv(PROFILE_MEETING_VARIABLE);
+    const int file = path != NULL ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     void *const shared =
         file >= 0 && ftruncate(file, sizeof(int64_t)) == 0
             ? mmap(NULL, sizeof(int64_t), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)

@@ -86,9 +86,9 @@ void player_collective(const struct player *it, const struct step *step)
     const int ranks = it->trace.groups[step->channel].size;
     if (ranks == 1)
         return;
-    const MPI_Comm comm = it->comms[step->channel];
-    const MPI_Datatype byte = MPI_BYTE;
-    const MPI_Op op = it->replay->no_arithmetic;
+    MPI_Comm comm = it->comms[step->channel];
+    MPI_Datatype byte = MPI_BYTE;
+    MPI_Op op = it->replay->no_arithmetic;
     void *const from = it->replay->sent;
     void *const to = it->replay->received;
     const int *const zeros = it->replay->zeros;

@@ -3,14 +3,17 @@
  * change of rate that a flow on another link causes. */
 #include "harness/user/replay/smpi/internals.h"
 
+#include <stddef.h> /* which link.h needs first */
+
 #include <simgrid/link.h>
 #include <smpi/smpi.h>
 #include <stdio.h>
 #include <string.h>
 #include <xbt/config.h>
 
-#define ENVELOPE_BYTES 13 /* of a message under UCX over TCP: 8 for its tag, and 5 for its frame   \
-                           */
+#define ENVELOPE_BYTES                                                                             \
+    13 /* of a message under UCX over TCP: 8 for its tag, and 5 for its frame                      \
+        */
 #define OF_SIMGRID(symbol) __asm__(symbol) __attribute__((weak, visibility("default")))
 
 struct link_vector {
