@@ -31,7 +31,7 @@ of() {
     of 0 '.basis == "simulated" and (.profile.seconds | near(0.05 + 8 * 0.02 + 7 * megabyte))'
     of 0 '.seconds.median > .profile.seconds and (.profile.free_seconds | near(0.21))'
     of 0 '.profile.compute_seconds | length == 8 and all(near(0.07))'
-    of 0 'sent | map_values(. - 3 * 14) == ([range(7) | {"node\(.)": 1000013}] | add) + {node7: 0}'
+    of 0 'sent | [.["node\(range(7))"]] | all(. >= 1000013 and . <= 1000013 + 3 * 14)'
     of 0 '.details.forecast.leaves_out | any(test("memory")) and any(test("Wildcards"))'
     # The barrier takes three rounds, each message crosses two links, and a large one does so three times.
     of 1 '.profile.seconds | near(0.21 + 7 * megabyte + (3 + 7 * 3) * 0.02)'
@@ -48,6 +48,7 @@ of() {
 }
 
 @test "every kind of send, receive and wait is replayed with exactly its bytes" {
+    need_hydra # Open MPI's barriers send no data
     forecast "ranks=4 -- ./app random ${SEED:-1}"
     # A rank sends twice to make each of two communicators, and twice in each of 120 barriers.
     of 0 "sent == $(jq -cs 'add | map_values(. + 2 * 2 * (8 + 13) + 120 * 2 * (1 + 13))' sent)"

@@ -12,12 +12,15 @@
 #define FEW_BCAST_RANKS 8
 #define MEDIUM_ALLTOALL_BYTES 32768
 #define LONG_REDUCE_SCATTER_BYTES 524288
+/* Open MPI exchanges pairwise only from this size, and not on the ranks between these two. */
+#define PAIRWISE_ALLTOALL_BYTES 262144
+#define FEW_ALLTOALL_RANKS 8
+#define MANY_ALLTOALL_RANKS 64
 
-static const char *const SETTINGS[] = {[STEP_BCAST] = "bcast",
-                                       [STEP_REDUCE] = "reduce",
-                                       [STEP_ALLREDUCE] = "allreduce",
-                                       [STEP_ALLTOALL] = "alltoall",
-                                       [STEP_REDUCE_SCATTER] = "reduce_scatter"};
+static const char *const SETTINGS[] = {
+    [STEP_BCAST] = "bcast",         [STEP_REDUCE] = "reduce",
+    [STEP_ALLREDUCE] = "allreduce", [STEP_ALLTOALL] = "alltoall",
+    [STEP_ALLTOALLV] = "alltoallv", [STEP_REDUCE_SCATTER] = "reduce_scatter"};
 
 /* SimGrid has MPICH's algorithms, but its own choice among them departs from MPICH's: between nodes
  * it ignores the size of a broadcast or a reduction, and it fails on a large all-to-all of an odd
@@ -52,13 +55,27 @@ static const char *algorithm_of_mpich(const struct player *it, const struct step
     }
 }
 
+/* SimGrid follows Open MPI's choice, but its pairwise exchange fails unless the ranks are a power
+ * of two. Its ring is the same exchange for any number. */
+static const char *algorithm_of_open_mpi(const struct step *step, int ranks)
+{
+    const bool fails = (ranks & (ranks - 1)) != 0;
+    const bool is_middling = ranks >= FEW_ALLTOALL_RANKS && ranks < MANY_ALLTOALL_RANKS;
+    if (step->kind == STEP_ALLTOALL)
+        return fails && !is_middling && step->bytes >= PAIRWISE_ALLTOALL_BYTES ? "ring" : "ompi";
+    if (step->kind == STEP_ALLTOALLV)
+        return fails && (ranks == 3 || ranks >= MANY_ALLTOALL_RANKS) ? "ring" : "ompi";
+    return NULL;
+}
+
 /* MPICH's scan sends the messages of an allreduce by recursive doubling. */
 static enum step_kind choose(const struct player *it, const struct step *step, int ranks)
 {
-    if (!it->replay->orders.follows_mpich)
-        return step->kind;
-    const enum step_kind kind = step->kind == STEP_SCAN ? STEP_ALLREDUCE : step->kind;
-    const char *const algorithm = algorithm_of_mpich(it, step, ranks);
+    const bool follows_mpich = it->replay->orders.follows_mpich;
+    const enum step_kind kind =
+        follows_mpich && step->kind == STEP_SCAN ? STEP_ALLREDUCE : step->kind;
+    const char *const algorithm =
+        follows_mpich ? algorithm_of_mpich(it, step, ranks) : algorithm_of_open_mpi(step, ranks);
     if (algorithm != NULL && algorithm != it->replay->algorithms[kind]) {
         choose_algorithm(SETTINGS[kind], algorithm);
         it->replay->algorithms[kind] = algorithm;
