@@ -114,6 +114,19 @@ static const char *outcome_text(struct arena *arena, enum link_key key, const st
                         entry->status == STATUS_FAILED ? "failed" : "has no forecast");
 }
 
+/* What would be lost on a link without this cost, if the loss fell as it does between the sweep's
+ * two fastest links. */
+static double other_loss(const struct link_sweep *sweep)
+{
+    const struct entry *const best = sweep->entries.items[0];
+    const struct entry *const second = sweep->entries.items[1];
+    if (!entry_is_forecast(second))
+        return 0;
+    const double ratio = link_key_value(sweep->key, second) / link_key_value(sweep->key, best);
+    const double cost_ratio = sweep->key == LINK_RATE ? 1 / ratio : ratio;
+    return best->loss.value - (second->loss.value - best->loss.value) / (cost_ratio - 1);
+}
+
 /* `next` is the fastest link that is not known to be tolerated, or NULL. */
 static const char *tolerance_text(struct arena *arena, const struct tolerance *it,
                                   const struct entry *next)
@@ -124,6 +137,8 @@ static const char *tolerance_text(struct arena *arena, const struct tolerance *i
     const char *const outcome = next != NULL ? outcome_text(arena, key, next) : "";
     if (it->kind == TOLERANCE_UNKNOWN)
         return arena_format(arena, "the %s is not known, since %s", name, outcome);
+    if (it->kind == TOLERANCE_NONE && other_loss(&it->sweep) < next->loss.value / 2)
+        return arena_format(arena, "no %s, since even %s; sweep faster links", name, outcome);
     if (it->kind == TOLERANCE_NONE)
         return arena_format(
             arena, "no %s, since even %s; %s=%s may be why", name, outcome, LINK_KEY_NAMES[other],

@@ -12,25 +12,35 @@
 #define TOP_FUNCTIONS 3
 
 struct bases {
-    bool has_run, has_forecast;
+    bool has_run, has_testbed, has_forecast;
 };
 
 static struct bases bases_of(struct entries profiled)
 {
     struct bases bases = {0};
     FOR_EACH_POINTER (const struct entry, entry, profiled)
-        *(profile_is_forecast(entry->profile) ? &bases.has_forecast : &bases.has_run) = true;
+        *(profile_is_forecast(entry->profile)    ? &bases.has_forecast
+          : entry->profile->software_seconds > 0 ? &bases.has_testbed
+                                                 : &bases.has_run) = true;
     return bases;
 }
 
 const char *profile_part_words(struct entries profiled, int part)
 {
-    static const char *const WORDS[PROFILE_PARTS] = {"computing", "links (modelled)",
-                                                     "waiting for slower ranks", "rest of MPI"};
+    static const char *const WORDS[PROFILE_PARTS] = {"computing", NULL, "waiting for slower ranks",
+                                                     "rest of MPI"};
+    static const char *const LINKS[] = {"links (modelled)",
+                                        "links (modelled)",
+                                        "links (emulated)",
+                                        "links (modelled or emulated)",
+                                        "links (simulated)",
+                                        "links (modelled or simulated)",
+                                        "links (emulated or simulated)",
+                                        "links (modelled, emulated or simulated)"};
     const struct bases bases = bases_of(profiled);
-    return part != PART_LINKS || !bases.has_forecast ? WORDS[part]
-           : bases.has_run                           ? "links (modelled or simulated)"
-                                                     : "links (simulated)";
+    return part != PART_LINKS
+               ? WORDS[part]
+               : LINKS[bases.has_run + 2 * bases.has_testbed + 4 * bases.has_forecast];
 }
 
 static const char *own_part_words(const struct entry *entry, int part)
@@ -42,8 +52,9 @@ const char *profile_parts_legend(struct arena *arena, struct entries profiled)
 {
     const struct bases bases = bases_of(profiled);
     return arena_format(
-        arena, "The parts are means over the ranks, and computing is all time outside MPI.%s%s",
-        bases.has_run ? " The links' part is modelled from the measured latency and rate, except on a testbed." : "",
+        arena, "The parts are means over the ranks, and computing is all time outside MPI.%s%s%s",
+        bases.has_run ? " The links' part is modelled from the measured latency and rate." : "",
+        bases.has_testbed ? " On a testbed, the links' part is measured." : "",
         bases.has_forecast ? " In a forecast, the links' part is what a free network would save, "
                              "and waiting is the time in MPI that would remain."
                            : "");

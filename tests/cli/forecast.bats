@@ -4,12 +4,12 @@
 load common
 
 setup_file() {
-    [[ -e $HEADROOM_BUILD/headroom-simgrid ]] || skip "there is no SimGrid"
     "$(mpi_tool mpicc)" -O2 -D_GNU_SOURCE -pthread "$ROOT/tests/programs/replayed.c" -o "$BATS_FILE_TMPDIR/app"
 }
 
 # forecast LINE...: each is a line of a suite. The summary is in summary.json.
 forecast() {
+    [[ -e $HEADROOM_BUILD/headroom-simgrid ]] || skip "there is no SimGrid"
     cp "$BATS_FILE_TMPDIR/app" .
     printf '%s\n' "$@" >cases.suite
     "$HEADROOM" run cases.suite on=simgrid --out out --turn=test </dev/null || true
@@ -31,7 +31,7 @@ of() {
     of 0 '.basis == "simulated" and (.profile.seconds | near(0.05 + 8 * 0.02 + 7 * megabyte))'
     of 0 '.seconds.median > .profile.seconds and (.profile.free_seconds | near(0.21))'
     of 0 '.profile.compute_seconds | length == 8 and all(near(0.07))'
-    of 0 'sent | [.["node\(range(7))"]] | all(. >= 1000013 and . <= 1000013 + 3 * 14)'
+    of 0 'sent | [.["node\(range(7))"]] | all(. >= 1000013 and . <= 1000013 + 3 * 13)'
     of 0 '.details.forecast.leaves_out | any(test("memory")) and any(test("Wildcards"))'
     # The barrier takes three rounds, each message crosses two links, and a large one does so three times.
     of 1 '.profile.seconds | near(0.21 + 7 * megabyte + (3 + 7 * 3) * 0.02)'
@@ -41,33 +41,39 @@ of() {
 
 @test "a printed time is forecast only where the part that it times is known" {
     printf 'command = ./app pass {marks}\nkeys = marks=0\nseconds = took (.*)\namount = 100\nunit = steps\n' >pass.program
-    forecast 'pass.program ranks=2 marks=1,0 link_rate=100Mbit' 'pass.program ranks=3 marks=0 min_rate=1'
+    forecast 'pass.program ranks=2 marks=1,0,2 link_rate=100Mbit' 'pass.program ranks=3 marks=0 min_rate=1'
     of 0 '(.seconds.median | near(0.04 + megabyte)) and .rate.unit == "steps/s"'
     of 1 '(.seconds.median | near(0.09 + megabyte)) and .rate.unit == "runs/s" and (.warnings | any(test("MPI_Pcontrol")))'
-    of 2 '.status == "skipped" and (.reason | test("min_rate"))'
+    of 2 '.rate.unit == "runs/s" and (.warnings | any(test("every rank")))'
+    of 3 '.status == "skipped" and (.reason | test("min_rate"))'
 }
 
 @test "every kind of send, receive and wait is replayed with exactly its bytes" {
     need_hydra # Open MPI's barriers send no data
     forecast "ranks=4 -- ./app random ${SEED:-1}"
     # A rank sends twice to make each of two communicators, and twice in each of 120 barriers.
-    of 0 "sent == $(jq -cs 'add | map_values(. + 2 * 2 * (8 + 13) + 120 * 2 * (1 + 13))' sent)"
+    of 0 "sent == $(jq -cs 'add | map_values(. + 2 * 2 * (8 + 13) + 120 * 2 * 13)' sent)"
 }
 
 @test "every collective is replayed on communicators of any size, with MPICH's algorithms" {
     forecast 'ranks=5 -- ./app collect 40000' 'ranks=6 ranks_per_node=2 -- ./app collect 8' \
-        'ranks=4 link_rate=100Mbit -- ./app reduce 1' 'ranks=4 link_rate=100Mbit -- ./app reduce 0'
+        'ranks=4 link_rate=100Mbit -- ./app reduce 1' 'ranks=4 link_rate=100Mbit -- ./app reduce 0' \
+        'ranks=4 ranks_per_node=2 -- ./app gather' 'ranks=4 link_rate=100Mbit -- ./app broadcasts'
     holds '.cases | all(.status == "ok")' summary.json
     need_hydra
     of 2 '(sent | all(near(1.5e6))) and (.profile.seconds | near(1.5 * megabyte + 0.02))'
     of 3 '(sent | all(near(1.5e6))) and (.profile.seconds | near(1.5 * megabyte))'
+    of 4 'sent | all(near(3e6))' # a ring crosses between the nodes once in each of three steps
+    of 5 '.profile.seconds | near(2 * 0.8 * megabyte)' # the root's two children pass on as they receive
 }
 
 @test "computing overlaps with messages, streams arrive in order, and threads and sleep count" {
     forecast 'ranks=2 link_rate=100Mbit -- ./app overlap' 'ranks=2 link_rate=400Mbit eager_limit=64K -- ./app stream' \
-        'ranks=2 threads=2 -- ./app threads' 'ranks=2 -- ./app threads' 'ranks=3 -- ./app sleep'
-    of 0 '.profile.seconds | near(0.1)'
-    of 1 '.profile.seconds | . > 1.25 * megabyte and . < 1.25 * megabyte + 0.02'
+        'ranks=2 threads=2 -- ./app threads' 'ranks=2 -- ./app threads' 'ranks=3 -- ./app sleep' \
+        'ranks=2 link_rate=100Mbit -- ./app overlap 1'
+    of 0 '(.profile.seconds | near(0.1)) and (.details.forecast.leaves_out | any(test("between its tests")))'
+    of 5 '.profile.seconds | near(megabyte + 0.09)'
+    of 1 '.profile.seconds | near(1.25 * megabyte + 0.001)'
     of 2 '.profile.seconds | near(0.1)'
     of 3 '.profile.seconds | near(0.2)'
     of 4 '.profile.seconds | near(0.2)'

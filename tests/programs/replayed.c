@@ -140,8 +140,9 @@ static void shift_at_random(int seed)
     fclose(out);
 }
 
-/* A megabyte crosses while its receiver computes for 100 ms, and polls now and then. */
-static void overlap(void)
+/* A megabyte crosses while its receiver computes for 100 ms, and tests now and then. With `spins`,
+ * the receiver tests until it is there. */
+static void overlap(int spins)
 {
     MPI_Request request;
     int done = 0;
@@ -152,9 +153,11 @@ static void overlap(void)
     MPI_Irecv(received, MILLION, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request);
     for (int i = 0; i < 10; i++) {
         compute(0.01);
-        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        for (int tests = 0; !done && (spins || tests == 0); tests++)
+            MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     }
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    if (!done)
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 /* Every collective, blocking and not, on all ranks and on parts of them. */
@@ -223,9 +226,11 @@ static void reduce(int blocks)
 }
 /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
-/* Each rank in turn computes for 20 ms, and passes a megabyte on. Only that is marked. */
-static void pass_on(int marks)
+/* Each rank in turn computes for 20 ms, and passes a megabyte on. Only that is marked: with 1 by
+ * all ranks, and with 2 by the first. */
+static void pass_on(int marking)
 {
+    const int marks = marking == 1 || (marking == 2 && rank == 0);
     compute(0.05);
     MPI_Barrier(MPI_COMM_WORLD);
     const double start = MPI_Wtime();
@@ -304,7 +309,7 @@ int main(int count, char **arguments)
     else if (strcmp(scene, "pass") == 0)
         pass_on(number);
     else if (strcmp(scene, "overlap") == 0)
-        overlap();
+        overlap(number);
     else if (strcmp(scene, "stream") == 0)
         stream();
     else if (strcmp(scene, "share") == 0)
@@ -317,8 +322,10 @@ int main(int count, char **arguments)
         usleep(200000);
     else if (strcmp(scene, "window") == 0)
         MPI_Win_create(received, ROOM, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
-    while (strcmp(scene, "endless") == 0)
-        MPI_Barrier(MPI_COMM_SELF);
+    else if (strcmp(scene, "gather") == 0)
+        MPI_Allgather(sent, MILLION, MPI_BYTE, received, MILLION, MPI_BYTE, MPI_COMM_WORLD);
+    for (int i = 0; strcmp(scene, "broadcasts") == 0 && i < 100; i++)
+        MPI_Bcast(received, 8000, MPI_BYTE, 0, MPI_COMM_WORLD);
     MPI_Finalize();
     return 0;
 }

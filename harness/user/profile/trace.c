@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "harness/user/profile/own_time.h"
 #include "harness/user/profile/recorder.h"
+#include "harness/user/profile/traced_requests.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -108,7 +109,9 @@ void trace_close(double operations)
     const struct own_time last = own_time_stop();
     trace.compute_seconds += last.busy_seconds + last.sleep_seconds;
     trace.header.sleep_seconds += last.sleep_seconds;
+    requests_add_late_waits();
     trace_add((struct step){.tally = NO_TALLY});
+    trace.header.marking_ranks = recorder.is_marked;
     trace.is_open = false;
     struct trace_header *const header = &trace.header;
     header->operations = operations;

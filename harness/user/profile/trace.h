@@ -13,6 +13,7 @@ struct trace {
     struct step *steps;
     int32_t *numbers;
     double compute_seconds; /* since the last step */
+    double work_seconds;    /* between polls, in all */
 };
 extern struct trace trace __attribute__((visibility("hidden")));
 

@@ -80,8 +80,10 @@ struct trace_header {
     double before_seconds, after_seconds; /* before MPI_Init, and after MPI_Finalize */
     double sleep_seconds;   /* the part of the steps' time with no processor at work */
     double polling_seconds; /* between polls that failed, which no step has */
+    int64_t marking_ranks;  /* that called MPI_Pcontrol: 0 or 1 in a file */
     bool has_nonblocking_collectives;
-    bool has_choices; /* a wildcard or a wait for any request chose by the order of arrival */
+    bool has_late_waits; /* see requests_add_late_waits */
+    bool has_choices;    /* a wildcard or a wait for any request chose by the order of arrival */
 };
 
 static inline int64_t trace_bytes(const struct trace_header *header)

@@ -12,23 +12,22 @@
 struct request {
     struct operation operation;
     int64_t first; /* its steps' place in the trace */
-    bool is_persistent, is_cancelled;
+    bool is_persistent, is_cancelled, was_polled;
+    double work_at_poll; /* the trace's `work_seconds` when a poll last failed */
     /* MPI gives one handle to all requests that ended as they started. */
     struct request *next;
 };
 
-/* The waits that a poll added. */
-struct polled {
-    int64_t first, count;
-};
-
-static struct handle_map requests, messages, polled_variables;
-static int64_t last_start; /* its place in the trace */
+static struct handle_map requests, messages;
+static struct {
+    int32_t *slots;
+    int64_t count, most;
+} late_waits;
 
 static void start(struct request *it, bool blocks)
 {
     it->first = trace.is_open ? trace.header.step_count : NOT_STARTED;
-    it->is_cancelled = false;
+    it->is_cancelled = it->was_polled = false;
     for (int i = 0; trace.is_open && i < it->operation.count; i++) {
         struct step step = it->operation.steps[i];
         step.slot = blocks ? NO_SLOT : trace_take_slot();
@@ -37,12 +36,34 @@ static void start(struct request *it, bool blocks)
             *(blocks ? &group->has_blocking : &group->has_nonblocking) = true;
             trace.header.has_nonblocking_collectives |= !blocks;
         }
-        last_start = trace_add(step);
+        trace_add(step);
     }
 }
 
+static void add_wait(int32_t slot)
+{
+    if (trace.is_open)
+        trace_add((struct step){.kind = STEP_WAIT, .tally = NO_TALLY, .slot = slot});
+    trace_free_slot(slot);
+}
+
+static void wait_late(int32_t slot)
+{
+    if (late_waits.count == late_waits.most)
+        late_waits.slots = grow(late_waits.slots, late_waits.most++, sizeof slot);
+    late_waits.slots[late_waits.count++] = slot;
+    trace.header.has_late_waits = true;
+}
+
+void requests_add_late_waits(void)
+{
+    for (int64_t i = 0; i < late_waits.count; i++)
+        add_wait(late_waits.slots[i]);
+    late_waits.count = 0;
+}
+
 /* Without a status, the program has given the request up, and does not wait for it. */
-static void end(struct request *it, const MPI_Status *status)
+static void end(struct request *it, const MPI_Status *status, bool waits_late)
 {
     if (it->first == NOT_STARTED)
         return;
@@ -57,9 +78,12 @@ static void end(struct request *it, const MPI_Status *status)
             trace.steps[place].kind = STEP_NOTHING;
         if (slot == NO_SLOT)
             continue;
-        if (status != NULL && trace.is_open && trace.steps[place].kind != STEP_NOTHING)
-            trace_add((struct step){.kind = STEP_WAIT, .slot = slot});
-        trace_free_slot(slot);
+        if (status == NULL || trace.steps[place].kind == STEP_NOTHING)
+            trace_free_slot(slot);
+        else if (waits_late)
+            wait_late(slot);
+        else
+            add_wait(slot);
     }
     it->first = NOT_STARTED;
 }
@@ -102,7 +126,7 @@ void request_run(struct operation operation, const MPI_Status *status)
         it.operation.steps += first;
         it.operation.count = next - first;
         start(&it, it.operation.count == 1);
-        end(&it, status);
+        end(&it, status, false);
     }
     free(operation.steps);
 }
@@ -126,7 +150,7 @@ void request_take_message(MPI_Message message, const MPI_Request *handle)
     if (it != NULL && handle != NULL) {
         add(&requests, HANDLE_NUMBER(*handle), it);
     } else if (it != NULL) {
-        end(it, &(MPI_Status){0});
+        end(it, &(MPI_Status){0}, false);
         release(it);
     }
 }
@@ -152,37 +176,33 @@ void request_free(MPI_Request handle)
     struct request *const it = take(&requests, HANDLE_NUMBER(handle));
     if (it == NULL)
         return;
-    end(it, NULL);
+    end(it, NULL, false);
     release(it);
 }
 
-void request_end(MPI_Request handle, const void *variable, const MPI_Status *status,
-                 enum ending ending)
+void request_end(MPI_Request handle, const MPI_Status *status, enum ending ending)
 {
     struct request *const it = handle_map_find(&requests, HANDLE_NUMBER(handle));
-    if (it == NULL || (it->is_persistent && it->first == NOT_STARTED)) {
-        if (it != NULL && ending == ENDING_NEEDED)
-            request_await_ended(variable);
+    if (it == NULL)
         return;
-    }
-    const int64_t first = trace.header.step_count;
-    end(it, status);
+    end(it, status,
+        ending == ENDING_POLLED && it->was_polled && trace.work_seconds > it->work_at_poll);
     if (!it->is_persistent && ending != ENDING_SEEN)
         release(take(&requests, HANDLE_NUMBER(handle)));
-    free(handle_map_take(&polled_variables, HANDLE_NUMBER(variable)));
-    if (ending == ENDING_POLLED) {
-        struct polled *const polled = allocate(1, sizeof *polled);
-        *polled = (struct polled){first, trace.header.step_count - first};
-        handle_map_add(&polled_variables, HANDLE_NUMBER(variable), polled);
-    }
 }
 
-void request_await_ended(const void *variable)
+bool request_is_newly_polled(MPI_Request handle)
 {
-    struct polled *const polled = handle_map_take(&polled_variables, HANDLE_NUMBER(variable));
-    for (int64_t i = 0; polled != NULL && polled->first > last_start && i < polled->count; i++) {
-        trace.steps[polled->first + i].kind = STEP_NOTHING;
-        trace_add((struct step){.kind = STEP_WAIT, .slot = trace.steps[polled->first + i].slot});
-    }
-    free(polled);
+    const struct request *const it = handle_map_find(&requests, HANDLE_NUMBER(handle));
+    return it != NULL && it->first != NOT_STARTED && !it->was_polled && !it->is_cancelled &&
+           it->operation.count > 0;
+}
+
+void request_poll_in_vain(MPI_Request handle)
+{
+    struct request *const it = handle_map_find(&requests, HANDLE_NUMBER(handle));
+    if (it == NULL)
+        return;
+    it->was_polled = true;
+    it->work_at_poll = trace.work_seconds;
 }

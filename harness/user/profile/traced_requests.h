@@ -20,13 +20,15 @@ void request_free(MPI_Request handle);
 enum ending {
     ENDING_NEEDED,
     ENDING_SEEN,  /* by MPI_Request_get_status, which leaves the request as it is */
-    ENDING_POLLED /* by one poll that the program may have made only to move messages along */
+    ENDING_POLLED /* by MPI_Test or MPI_Testall */
 };
-/* `variable` is where the program keeps the handle. */
-void request_end(MPI_Request handle, const void *variable, const MPI_Status *status,
-                 enum ending ending);
-/* The program waits for a variable whose request has ended. If a poll ended it, and nothing was
- * started since, this is where the program needs it, and so the wait moves here. */
-void request_await_ended(const void *variable);
+void request_end(MPI_Request handle, const MPI_Status *status, enum ending ending);
+
+/* Whether the request is under way, and no poll of it has failed yet. */
+bool request_is_newly_polled(MPI_Request handle);
+void request_poll_in_vain(MPI_Request handle);
+/* A program that works between its polls of a request does not wait for it there. It is taken to
+ * wait at its next call that is no poll, before which this adds those waits. */
+void requests_add_late_waits(void);
 
 #endif

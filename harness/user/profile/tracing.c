@@ -45,6 +45,8 @@ static void add_own_time(struct traced_call *it)
         trace.header.polling_seconds += time.busy_seconds;
     else
         trace.compute_seconds += time.busy_seconds + sleep_seconds;
+    if (!it->spins && time.busy_seconds >= SPIN_SECONDS && it->call.function->kind == CALL_POLL)
+        trace.work_seconds += time.busy_seconds;
     trace.header.sleep_seconds += sleep_seconds;
 }
 
@@ -81,25 +83,39 @@ static bool is_in_vain(const struct call *call)
     return (has(call, 'f') && result(call, 'f') == 0) || (has(call, 'O') && result(call, 'O') == 0);
 }
 
+static bool is_test(const struct call *call)
+{
+    return call->function->pattern == ENDS_REQUESTS && has(call, 'f') && has(call, 'R') &&
+           !has(call, 'I');
+}
+
+/* Here a message is mostly there by its first test, so the program would never show what it does
+ * while one is on its way. MPI lets any test fail, and so the first of each request does. */
+static bool fails_first_test(const struct traced_call *it)
+{
+    for (int i = 0; trace.is_open && is_test(&it->call) && i < it->count; i++) {
+        if (request_is_newly_polled(it->handles[i])) {
+            *(int *)argument(&it->call, 'f').pointer = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
 static void end_requests(const struct traced_call *it)
 {
     const struct call *const call = &it->call;
     const bool chooses = has(call, 'I');
     const int *const indices = chooses ? argument(call, 'I').pointer : NULL;
     const int count = has(call, 'O') ? result(call, 'O') : chooses ? 1 : it->count;
-    const enum ending ending = has(call, 'Q')                             ? ENDING_SEEN
-                               : has(call, 'f') && !chooses && !it->spins ? ENDING_POLLED
-                                                                          : ENDING_NEEDED;
+    const enum ending ending = has(call, 'Q')  ? ENDING_SEEN
+                               : is_test(call) ? ENDING_POLLED
+                                               : ENDING_NEEDED;
     trace.header.has_choices |= trace.is_open && chooses && it->count > 1;
     for (int i = 0; count != MPI_UNDEFINED && i < count; i++) {
         const int index = chooses ? indices[i] : i;
-        if (index == MPI_UNDEFINED)
-            continue;
-        const MPI_Request *const variable = it->variables != NULL ? &it->variables[index] : NULL;
-        if (it->handles[index] != MPI_REQUEST_NULL)
-            request_end(it->handles[index], variable, &it->statuses[i], ending);
-        else if (!has(call, 'f'))
-            request_await_ended(variable);
+        if (index != MPI_UNDEFINED && it->handles[index] != MPI_REQUEST_NULL)
+            request_end(it->handles[index], &it->statuses[i], ending);
     }
 }
 
@@ -164,11 +180,15 @@ int trace_call(const struct entry_point *point, const union argument *arguments,
     memcpy(it.arguments, arguments, sizeof it.arguments);
     keep_arguments(&it);
     recorder.last_tally = NO_TALLY;
-    const int status = make(point, it.arguments);
+    const int status = fails_first_test(&it) ? MPI_SUCCESS : make(point, it.arguments);
     if (trace.is_open && status != MPI_SUCCESS)
         trace_refuse("its %s returned an error, which cannot be replayed", name);
     const int64_t first = trace.header.step_count;
     has_polled_in_vain = status == MPI_SUCCESS && is_in_vain(&it.call);
+    for (int i = 0; has_polled_in_vain && i < it.count; i++)
+        request_poll_in_vain(it.handles[i]);
+    if (it.call.function->kind != CALL_POLL)
+        requests_add_late_waits();
     if (status == MPI_SUCCESS && !has_polled_in_vain && can_be_replayed(&it.call))
         add_steps(&it);
     for (int64_t place = first; place < trace.header.step_count; place++) {

@@ -32,7 +32,7 @@ static struct texts replay_command(struct arena *arena, const struct params *par
                            (int)params->eager_limit + SIMGRID_ENVELOPE_BYTES,
                            (int)params->rendezvous_trips),
               "--cfg=smpi/simulate-computation:no", "--cfg=smpi/errors-are-fatal:yes",
-              "--cfg=smpi/pedantic:no"));
+              "--cfg=smpi/pedantic:no", "--cfg=contexts/guard-size:0"));
     APPEND(arena, &words, REPLAY_COMMAND);
     return words;
 }
@@ -76,12 +76,11 @@ static const struct replay_result *run_in(struct replaying *it, const char *fold
                                          (int)params->ranks,
                                          links,
                                          recording->summary.largest_bytes,
-                                         params->link_rate,
                                          params->packet_payload,
                                          params->packet_header,
                                          params->eager_limit,
-                                         FOLLOWS_MPICH,
-                                         params->ranks > params->nodes};
+                                         params->rendezvous_trips,
+                                         FOLLOWS_MPICH};
     it->must_stop =
         !platform_write(it->blank->first->benchmark, params, players, folder, it->error) ||
         !json_file_write(folder, REPLAY_ORDERS_FILE, &REPLAY_ORDERS_CODEC, &orders, it->error);

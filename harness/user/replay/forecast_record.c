@@ -7,15 +7,20 @@
 #include <math.h>
 #include <string.h>
 
-/* A printed time that is this close to that of a part of the run is taken to be of that part. */
-#define SAME_PART_SHARE 0.05
-#define SAME_MARKED_PART_SHARE 0.2 /* ranks that share cores pass their marks far apart */
+/* A printed time that is this close to that of the marked part is taken to be of that part. Ranks
+ * that share cores pass their marks far apart. */
+#define SAME_PART_SHARE 0.2
 #define NOTABLE_SHARE 0.01
 
 enum part { WHOLE_RUN, PROFILED_PART, OTHER_PART };
 
-/* The part of the run that the case's time is of when it is measured. A program does not say which
- * part it has timed, so its printed time is set beside those that the recording knows. */
+static bool is_marked(const struct recording *recording, const struct params *params)
+{
+    return recording->summary.marking_ranks == params->ranks;
+}
+
+/* The part of the run that the case's time is of when it is measured. Only marks can say which part
+ * a program has timed: one that is nearly all of the run here may be little of it on slow links. */
 static enum part timed_part(const struct recording *recording, const struct params *params)
 {
     const struct record *const record = recording->record;
@@ -24,8 +29,8 @@ static enum part timed_part(const struct recording *recording, const struct para
     if (params->source->program->seconds == NULL && params->source->program->rate == NULL)
         return WHOLE_RUN;
     const double printed = record->samples.seconds.items[0];
-    const double share = record->profile->is_marked ? SAME_MARKED_PART_SHARE : SAME_PART_SHARE;
-    return fabs(printed / record->profile->seconds - 1) <= share ? PROFILED_PART : OTHER_PART;
+    const bool is_same = fabs(printed / record->profile->seconds - 1) <= SAME_PART_SHARE;
+    return is_marked(recording, params) && is_same ? PROFILED_PART : OTHER_PART;
 }
 
 static double seconds_of(const struct recording *recording, enum part part,
@@ -36,12 +41,13 @@ static double seconds_of(const struct recording *recording, enum part part,
                              : replay->counted_seconds / summary->operations;
 }
 
-static const char *name_of(const struct recording *recording, enum part part)
+static const char *name_of(const struct recording *recording, const struct params *params,
+                           enum part part)
 {
-    return !recording->is_program                  ? "one call of run"
-           : part == WHOLE_RUN                     ? "the whole run, less MPI_Init and MPI_Finalize"
-           : recording->record->profile->is_marked ? "the part that MPI_Pcontrol marks"
-                                                   : "the run from MPI_Init to MPI_Finalize";
+    return !recording->is_program         ? "one call of run"
+           : part == WHOLE_RUN            ? "the whole run, less MPI_Init and MPI_Finalize"
+           : is_marked(recording, params) ? "the part that MPI_Pcontrol marks"
+                                          : "the run from MPI_Init to MPI_Finalize";
 }
 
 static struct replayed_calls calls_of(const struct replay_result *replay, const char *name,
@@ -83,8 +89,8 @@ static struct profile *profile_of(struct recording *recording, const struct para
         NEW(arena, struct profile, .seconds = replay->counted_seconds / operations,
             .free_seconds = free_replay->counted_seconds / operations,
             .busiest_seconds = free_replay->counted_seconds / operations,
-            .is_marked = recorded.is_marked, .nodes = (int)params->nodes, .calls = recorded.calls,
-            .traffic = recorded.traffic);
+            .is_marked = is_marked(recording, params), .nodes = (int)params->nodes,
+            .calls = recorded.calls, .traffic = recorded.traffic);
     FOR_EACH (const double, seconds, replay->compute_seconds)
         APPEND(arena, &profile->compute_seconds, *seconds / operations);
     FOR_EACH (struct profiled_function, function, profile->calls)
@@ -109,7 +115,7 @@ static struct texts left_out(struct recording *recording, const struct params *p
     APPEND(arena, &texts,
            params->ranks > params->nodes
                ? "Ranks of one node do not compete for its memory, and their messages to each "
-                 "other cost almost nothing."
+                 "other cost nothing. In collectives, they take part as if each had a node."
                : "A node's memory and caches are as the rank found them here, whatever else would "
                  "compete for them.");
     APPEND(arena, &texts,
@@ -119,12 +125,17 @@ static struct texts left_out(struct recording *recording, const struct params *p
               "A message above %s crosses its route %d times. Where latency matters, set "
               "eager_limit and rendezvous_trips to those of the machine's MPI.",
               format_bytes((double)params->eager_limit).text, (int)params->rendezvous_trips);
+    APPEND(arena, &texts, "Loops run as often as they did here, even those that end by the clock.");
     APPEND(arena, &texts,
            "Links lose no packets and carry no other jobs' traffic, and routes do not adapt.");
     if (summary->has_choices)
         APPEND(arena, &texts,
                "Wildcards and waits for any request choose as they did in the recording, so work "
                "that is handed out as ranks become free is not balanced anew.");
+    if (summary->has_late_waits)
+        APPEND(arena, &texts,
+               "The code works between its tests of a request. It is taken to need the message "
+               "only at its next call that is no poll.");
     if (summary->polling_seconds > NOTABLE_SHARE * free_seconds)
         texts_add(arena, &texts,
                   "The mean rank spent %s between polls that failed, which counts as waiting and "
@@ -149,18 +160,26 @@ static struct link_loads loads_of(struct recording *recording, const struct netw
 }
 
 /* A program's declared work belongs to its printed time. */
-static void withhold_rate(struct arena *arena, struct record *record, const struct record *recorded)
+static void withhold_rate(struct recording *recording, const struct params *params,
+                          struct record *record)
 {
+    struct arena *const arena = &recording->arena;
+    const struct record *const recorded = recording->record;
     record->amount = 1;
     record->unit = "runs/s";
     record->stated_peak = record->min_rate = 0;
-    warnings_add(
-        arena, &record->warnings, WARNING_OTHER_PART,
-        "this is the time of %s, and has no rate: the time that the program prints was %s "
-        "of that here. Put MPI_Pcontrol(1) and MPI_Pcontrol(0) around what it times",
-        record->details.forecast->covers,
-        format_percent(100 * recorded->samples.seconds.items[0] / recorded->profile->seconds, 0)
-            .text);
+    warnings_add(arena, &record->warnings, WARNING_OTHER_PART,
+                 "this is the time of %s, and has no rate: %s", record->details.forecast->covers,
+                 is_marked(recording, params)
+                     ? arena_format(arena,
+                                    "the time that the program prints was %s of that here. Have it "
+                                    "print the time of the whole marked part",
+                                    format_percent(100 * recorded->samples.seconds.items[0] /
+                                                       recorded->profile->seconds,
+                                                   0)
+                                        .text)
+                     : "it is not known which part the program times. Have every rank call "
+                       "MPI_Pcontrol(1) and MPI_Pcontrol(0) around that");
 }
 
 const struct record *forecast_record(struct recording *recording, const struct params *params,
@@ -184,14 +203,14 @@ const struct record *forecast_record(struct recording *recording, const struct p
             .link_loads = loads_of(recording, &mapped->network, replay->link_bytes),
             .forecast = NEW(arena, struct forecast_details,
                             .free_seconds = seconds_of(recording, part, free_replay),
-                            .covers = name_of(recording, part),
+                            .covers = name_of(recording, params, part),
                             .algorithms = FOLLOWS_MPICH ? "MPICH" : "Open MPI",
                             .record_bytes = trace_bytes(&recording->summary),
                             .leaves_out = left_out(recording, params, free_replay->seconds))});
     APPEND(arena, &record->samples.seconds, seconds_of(recording, part, replay));
     if (part != OTHER_PART)
         return record;
-    withhold_rate(arena, record, recorded);
+    withhold_rate(recording, params, record);
     return params->min_rate.value == 0 && params->stated_peak.value == 0
                ? record
                : NEW(arena, struct record, .status = STATUS_SKIPPED,

@@ -5,12 +5,11 @@ static const struct codec_field ORDERS_FIELDS[] = {
     {FIELD(struct replay_orders, ranks)},
     {FIELD(struct replay_orders, links)},
     {FIELD(struct replay_orders, largest_bytes)},
-    {FIELD(struct replay_orders, link_rate)},
+    {FIELD(struct replay_orders, rendezvous_trips)},
     {FIELD(struct replay_orders, packet_payload)},
     {FIELD(struct replay_orders, packet_header)},
     {FIELD(struct replay_orders, eager_limit)},
     {FIELD(struct replay_orders, follows_mpich)},
-    {FIELD(struct replay_orders, has_shared_nodes)},
     {0}};
 const struct codec REPLAY_ORDERS_CODEC = STRUCT_CODEC(struct replay_orders, ORDERS_FIELDS);
 

@@ -14,9 +14,8 @@ struct replay_orders {
     const char *trace_folder;
     int ranks, links;
     int64_t largest_bytes; /* that any step needs */
-    double link_rate;
-    int64_t packet_payload, packet_header, eager_limit;
-    bool follows_mpich, has_shared_nodes;
+    int64_t packet_payload, packet_header, eager_limit, rendezvous_trips;
+    bool follows_mpich;
 };
 
 /* The calls of one function and size, as in struct call_size. */

@@ -57,6 +57,8 @@ bool traces_summarise(const char *folder, int ranks, struct trace_header *all, s
         all->sleep_seconds += own->sleep_seconds / ranks;
         all->polling_seconds += own->polling_seconds / ranks;
         all->has_nonblocking_collectives |= own->has_nonblocking_collectives;
+        all->marking_ranks += own->marking_ranks;
+        all->has_late_waits |= own->has_late_waits;
         all->has_choices |= own->has_choices;
         trace_file_close(&file);
     }

@@ -10,40 +10,46 @@
 #define SHORT_BCAST_BYTES 12288
 #define LONG_BCAST_BYTES 524288
 #define FEW_BCAST_RANKS 8
+#define SHORT_ALLGATHER_BYTES 81920
+#define LONG_ALLGATHER_BYTES 524288
 #define MEDIUM_ALLTOALL_BYTES 32768
 #define LONG_REDUCE_SCATTER_BYTES 524288
-/* Open MPI exchanges pairwise only from this size, and not on the ranks between these two. */
+/* Open MPI exchanges pairwise only from this size, or an eighth of it on hundreds of ranks, and
+ * never on the ranks between these two. */
 #define PAIRWISE_ALLTOALL_BYTES 262144
 #define FEW_ALLTOALL_RANKS 8
 #define MANY_ALLTOALL_RANKS 64
 
-static const char *const SETTINGS[] = {
-    [STEP_BCAST] = "bcast",         [STEP_REDUCE] = "reduce",
-    [STEP_ALLREDUCE] = "allreduce", [STEP_ALLTOALL] = "alltoall",
-    [STEP_ALLTOALLV] = "alltoallv", [STEP_REDUCE_SCATTER] = "reduce_scatter"};
+static const char *const SETTINGS[] = {[STEP_BCAST] = "bcast",
+                                       [STEP_REDUCE] = "reduce",
+                                       [STEP_ALLREDUCE] = "allreduce",
+                                       [STEP_ALLGATHER] = "allgather",
+                                       [STEP_ALLTOALL] = "alltoall",
+                                       [STEP_ALLTOALLV] = "alltoallv",
+                                       [STEP_REDUCE_SCATTER] = "reduce_scatter"};
 
 /* SimGrid has MPICH's algorithms, but its own choice among them departs from MPICH's: between nodes
- * it ignores the size of a broadcast or a reduction, and it fails on a large all-to-all of an odd
- * number of ranks. Where ranks share nodes, only that choice knows to gather within each first.
- * NULL leaves the choice to SimGrid. */
+ * it ignores the size of a broadcast or a reduction, its long allgather is no ring of neighbours,
+ * and it fails on a large all-to-all of an odd number of ranks. NULL leaves the choice to SimGrid.
+ */
 static const char *algorithm_of_mpich(const struct player *it, const struct step *step, int ranks)
 {
     const bool is_power_of_two = (ranks & (ranks - 1)) == 0;
-    const bool is_long_reduce = step->bytes > SHORT_REDUCE_BYTES;
     int64_t total = 0;
     if (step->kind == STEP_ALLTOALL)
         return step->bytes < MEDIUM_ALLTOALL_BYTES ? "mpich" : is_power_of_two ? "pair" : "ring";
-    if (it->replay->orders.has_shared_nodes)
-        return NULL;
     switch (step->kind) {
     case STEP_BCAST:
-        return step->bytes < SHORT_BCAST_BYTES || ranks < FEW_BCAST_RANKS ? "binomial_tree"
-               : step->bytes < LONG_BCAST_BYTES && is_power_of_two        ? "scatter_rdb_allgather"
-                                                                          : "scatter_LR_allgather";
+        return step->bytes < LONG_BCAST_BYTES && is_power_of_two ? "scatter_rdb_allgather"
+                                                                 : "scatter_LR_allgather";
     case STEP_REDUCE:
-        return is_long_reduce ? "scatter_gather" : "binomial";
+        return "scatter_gather";
+    case STEP_ALLGATHER:
+        total = (int64_t)step->bytes * ranks;
+        return total < (is_power_of_two ? LONG_ALLGATHER_BYTES : SHORT_ALLGATHER_BYTES) ? "mpich"
+                                                                                        : "NTSLR";
     case STEP_ALLREDUCE:
-        return is_long_reduce ? "rab_rdb" : "rdb";
+        return step->bytes > SHORT_REDUCE_BYTES ? "rab_rdb" : "rdb";
     case STEP_SCAN:
         return "rdb";
     case STEP_REDUCE_SCATTER:
@@ -62,7 +68,11 @@ static const char *algorithm_of_open_mpi(const struct step *step, int ranks)
     const bool fails = (ranks & (ranks - 1)) != 0;
     const bool is_middling = ranks >= FEW_ALLTOALL_RANKS && ranks < MANY_ALLTOALL_RANKS;
     if (step->kind == STEP_ALLTOALL)
-        return fails && !is_middling && step->bytes >= PAIRWISE_ALLTOALL_BYTES ? "ring" : "ompi";
+        return fails && !is_middling &&
+                       step->bytes >=
+                           PAIRWISE_ALLTOALL_BYTES / (ranks >= 4 * MANY_ALLTOALL_RANKS ? 8 : 1)
+                   ? "ring"
+                   : "ompi";
     if (step->kind == STEP_ALLTOALLV)
         return fails && (ranks == 3 || ranks >= MANY_ALLTOALL_RANKS) ? "ring" : "ompi";
     return NULL;
@@ -83,26 +93,24 @@ static enum step_kind choose(const struct player *it, const struct step *step, i
     return kind;
 }
 
-/* Between nodes, MPICH's barrier is a dissemination. SimGrid shows us no empty message, so these
- * have one byte. */
-static void pass_barrier(const struct replay *replay, MPI_Comm comm, int ranks)
+static bool takes_tree(const struct player *it, const struct step *step, int ranks)
 {
-    if (!replay->orders.follows_mpich || replay->orders.has_shared_nodes) {
-        MPI_Barrier(comm);
-        return;
-    }
-    int rank = 0;
-    MPI_Comm_rank(comm, &rank);
-    for (int distance = 1; distance < ranks; distance *= 2)
-        MPI_Sendrecv(replay->sent, 1, MPI_BYTE, (rank + distance) % ranks, 0, replay->received, 1,
-                     MPI_BYTE, (rank + ranks - distance) % ranks, 0, comm, MPI_STATUS_IGNORE);
+    const bool is_short_bcast = step->bytes < SHORT_BCAST_BYTES || ranks < FEW_BCAST_RANKS;
+    return it->replay->orders.follows_mpich &&
+           (step->kind == STEP_BARRIER || step->kind == STEP_GATHER || step->kind == STEP_SCATTER ||
+            (step->kind == STEP_BCAST && is_short_bcast) ||
+            (step->kind == STEP_REDUCE && step->bytes <= SHORT_REDUCE_BYTES));
 }
 
-void player_collective(const struct player *it, const struct step *step)
+void player_collective(struct player *it, const struct step *step)
 {
     const int ranks = it->trace.groups[step->channel].size;
     if (ranks == 1)
         return;
+    if (takes_tree(it, step, ranks)) {
+        player_pass_tree(it, step);
+        return;
+    }
     MPI_Comm comm = it->comms[step->channel];
     MPI_Datatype byte = MPI_BYTE;
     MPI_Op op = it->replay->no_arithmetic;
@@ -154,7 +162,7 @@ void player_collective(const struct player *it, const struct step *step)
         MPI_Reduce_scatter(from, to, sent, byte, op, comm);
         break;
     default:
-        pass_barrier(it->replay, comm, ranks);
+        MPI_Barrier(comm);
     }
 }
 

@@ -11,9 +11,6 @@
 #include <string.h>
 #include <xbt/config.h>
 
-#define ENVELOPE_BYTES                                                                             \
-    13 /* of a message under UCX over TCP: 8 for its tag, and 5 for its frame                      \
-        */
 #define OF_SIMGRID(symbol) __asm__(symbol) __attribute__((weak, visibility("default")))
 
 struct link_vector {
@@ -33,15 +30,19 @@ bool internals_are_there(void)
            operator_delete != NULL;
 }
 
+void add_link_bytes(sg_link_t link, double bytes)
+{
+    double *const count = sg_link_get_data(link);
+    if (count != NULL)
+        *count += bytes;
+}
+
 /* SimGrid calls it for each message that has data. */
 static void deliver(smx_activity_t message, void *data, size_t bytes)
 {
     const struct link_vector links = traversed_links(message);
-    for (const sg_link_t *link = links.begin; link != links.end; link++) {
-        double *const count = sg_link_get_data(*link);
-        if (count != NULL)
-            *count += (double)bytes + ENVELOPE_BYTES;
-    }
+    for (const sg_link_t *link = links.begin; link != links.end; link++)
+        add_link_bytes(*link, (double)bytes + ENVELOPE_BYTES);
     operator_delete(links.begin);
     copy_message(message, data, bytes);
 }
@@ -51,7 +52,7 @@ void count_link_bytes(double *bytes, int links)
     for (int link = 0; link < links; link++) {
         char name[16];
         snprintf(name, sizeof name, "%d", link);
-        sg_link_set_data(sg_link_by_name(name), bytes != NULL ? &bytes[link] : NULL);
+        sg_link_set_data(sg_link_by_name(name), &bytes[link]);
     }
     smpi_comm_set_copy_data_callback(deliver);
 }

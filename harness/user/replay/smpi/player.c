@@ -8,16 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The eager messages to one peer that may be under way, as in a library's buffers. Without a limit,
- * SimGrid would have a long stream of them share the link, and all arrive at its end. */
-#define BUFFERED_BYTES 262144.0
-#define BUFFERED_MESSAGES 64
-#define DEPUTY_TAG 0
+#define TO_DEPUTY (-2) /* channels that nothing else has */
+#define FROM_DEPUTY (-4)
 
 struct playing {
-    const struct player *player;
-    MPI_Request *slots;
-    double *drained; /* by peer: when a free link would have sent all that is buffered for it */
+    struct player *player;
+    struct transfer *slots;
     struct call_times *times;
     uint16_t tally; /* of the current call */
     double call_seconds;
@@ -25,75 +21,43 @@ struct playing {
     double counted_since, counted_seconds, compute_seconds;
 };
 
-static void await_buffer(struct playing *it, const struct step *step)
+static void signal_to(struct endpoint *own, int32_t channel)
 {
-    const struct replay *const replay = it->player->replay;
-    if (replay->hosts[step->peer] == replay->hosts[it->player->rank])
-        return;
-    const double now = simgrid_get_clock();
-    const int64_t sent = step->bytes + SIMGRID_ENVELOPE_BYTES;
-    const double bytes = (double)(sent + divide_up(sent, replay->orders.packet_payload) *
-                                             replay->orders.packet_header);
-    const double room_seconds =
-        fmin(BUFFERED_BYTES, BUFFERED_MESSAGES * bytes) / replay->orders.link_rate;
-    double *const drained = &it->drained[step->peer];
-    if (*drained - room_seconds > now)
-        sg_actor_sleep_for(*drained - room_seconds - now);
-    *drained = fmax(*drained, now) + bytes / replay->orders.link_rate;
+    endpoint_send(own, STEP_BUFFERED_SEND, own->rank, channel, 0);
 }
 
-/* SimGrid keeps eager messages in a queue of their own, and may pair a receive wrongly if one tag
- * has messages in both. */
-static void start_message(struct playing *it, const struct step *step, MPI_Request *request)
-{
-    const struct replay *const replay = it->player->replay;
-    const bool is_eager = step->bytes <= replay->orders.eager_limit;
-    const int tag = step->channel + is_eager;
-    if (step->kind == STEP_RECEIVE) {
-        MPI_Irecv(replay->received,
-                  (int)(is_eager ? replay->orders.eager_limit : replay->orders.largest_bytes),
-                  MPI_BYTE, step->peer, tag, MPI_COMM_WORLD, request);
-        return;
-    }
-    if (is_eager && step->kind == STEP_SEND)
-        await_buffer(it, step);
-    (step->kind == STEP_SYNCHRONOUS_SEND ? MPI_Issend : MPI_Isend)(
-        replay->sent, step->bytes, MPI_BYTE, step->peer, tag, MPI_COMM_WORLD, request);
-    if (step->kind == STEP_BUFFERED_SEND && !is_eager) /* it goes on by itself */
-        *request = MPI_REQUEST_NULL;
-}
-
-static void start_deputy(const struct player *player, MPI_Request *request)
-{
-    const int deputy = player->rank + player->replay->orders.ranks;
-    MPI_Send(NULL, 0, MPI_BYTE, deputy, DEPUTY_TAG, MPI_COMM_WORLD);
-    MPI_Irecv(NULL, 0, MPI_BYTE, deputy, DEPUTY_TAG, MPI_COMM_WORLD, request);
-}
-
-static void serve_as_deputy(const struct player *it)
+static void serve_as_deputy(struct player *it)
 {
     for (int64_t i = 0; i < it->trace.header->step_count; i++) {
         const struct step *const step = &it->trace.steps[i];
         if (step->kind < STEP_BARRIER || step->slot == NO_SLOT)
             continue;
-        MPI_Recv(NULL, 0, MPI_BYTE, it->rank, DEPUTY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        transfer_await(endpoint_receive(&it->endpoint, it->endpoint.rank, TO_DEPUTY));
         player_collective(it, step);
-        MPI_Send(NULL, 0, MPI_BYTE, it->rank, DEPUTY_TAG, MPI_COMM_WORLD);
+        signal_to(&it->endpoint, FROM_DEPUTY);
     }
+}
+
+static struct transfer start_transfer(struct endpoint *own, const struct step *step)
+{
+    if (step->kind == STEP_RECEIVE)
+        return endpoint_receive(own, step->peer, step->channel);
+    if (step->kind < STEP_BARRIER)
+        return endpoint_send(own, step->kind, step->peer, step->channel, step->bytes);
+    signal_to(own, TO_DEPUTY);
+    return endpoint_receive(own, own->rank, FROM_DEPUTY);
 }
 
 static void communicate(struct playing *it, const struct step *step)
 {
-    MPI_Request own = MPI_REQUEST_NULL;
-    MPI_Request *const request = step->slot != NO_SLOT ? &it->slots[step->slot] : &own;
-    if (step->kind >= STEP_BARRIER && step->slot == NO_SLOT)
-        player_collective(it->player, step);
+    if (step->kind == STEP_WAIT)
+        transfer_await(it->slots[step->slot]);
+    else if (step->slot != NO_SLOT)
+        it->slots[step->slot] = start_transfer(&it->player->endpoint, step);
     else if (step->kind >= STEP_BARRIER)
-        start_deputy(it->player, request);
-    else if (step->kind != STEP_WAIT)
-        start_message(it, step, request);
-    if ((step->kind == STEP_WAIT || step->slot == NO_SLOT) && *request != MPI_REQUEST_NULL)
-        MPI_Wait(request, MPI_STATUS_IGNORE);
+        player_collective(it->player, step);
+    else
+        transfer_await(start_transfer(&it->player->endpoint, step));
 }
 
 static int64_t tally_count(const struct player *player)
@@ -149,7 +113,7 @@ static void take_step(struct playing *it, const struct step *step)
     it->call_seconds += simgrid_get_clock() - start;
 }
 
-void player_play(const struct player *player)
+void player_play(struct player *player)
 {
     if (player->is_deputy) {
         serve_as_deputy(player);
@@ -158,8 +122,7 @@ void player_play(const struct player *player)
     struct replay *const replay = player->replay;
     const double start = simgrid_get_clock();
     struct playing it = {player,
-                         allocate(player->trace.header->slots + 1, sizeof(MPI_Request)),
-                         allocate(replay->orders.ranks, sizeof(double)),
+                         allocate(player->trace.header->slots + 1, sizeof(struct transfer)),
                          allocate(tally_count(player), sizeof(struct call_times)),
                          NO_TALLY,
                          .is_counting = true,
@@ -171,13 +134,12 @@ void player_play(const struct player *player)
     struct replay_result *const result = &replay->result;
     result->seconds = fmax(result->seconds, simgrid_get_clock() - start);
     result->counted_seconds = fmax(result->counted_seconds, it.counted_seconds);
-    result->compute_seconds.items[player->rank] = it.compute_seconds;
+    result->compute_seconds.items[player->endpoint.rank] = it.compute_seconds;
     for (int64_t tally = 0; tally < tally_count(player); tally++) {
         if (it.times[tally].was_called)
             add_times(&replay->times[tally], it.times[tally].seconds,
                       it.times[tally].fastest_seconds);
     }
     free(it.slots);
-    free(it.drained);
     free(it.times);
 }

@@ -7,12 +7,11 @@
 #ifndef HARNESS_USER_REPLAY_SMPI_PLAYER_H
 #define HARNESS_USER_REPLAY_SMPI_PLAYER_H
 
-#include "harness/user/replay/replay_files.h"
+#include "harness/user/replay/smpi/messages.h"
 #include "harness/user/replay/trace_file.h"
 
 #include <mpi.h>
 #include <simgrid/barrier.h>
-#include <simgrid/host.h>
 
 struct call_times {
     double seconds, fastest_seconds, least_seconds;
@@ -24,8 +23,8 @@ struct replay {
     struct arena arena;
     struct replay_orders orders;
     struct replay_result result;
-    sg_bar_t barrier;      /* which takes no simulated time */
-    sg_host_t *hosts;      /* by rank */
+    sg_bar_t barrier; /* which takes no simulated time */
+    struct messages messages;
     void *sent, *received; /* buffers whose contents do not matter */
     int *zeros;            /* displacements in them */
     MPI_Op no_arithmetic;
@@ -35,7 +34,7 @@ struct replay {
 
 struct player {
     struct replay *replay;
-    int rank;
+    struct endpoint endpoint;
     bool is_deputy;
     struct trace_file trace;
     MPI_Comm *comms; /* by group of the trace */
@@ -43,9 +42,12 @@ struct player {
 
 /* collectives.c. All players call the first, which also lets SimGrid get to know each group. */
 void player_make_comms(struct player *player);
-void player_collective(const struct player *player, const struct step *step);
+void player_collective(struct player *player, const struct step *step);
+
+/* trees.c. A barrier, broadcast, reduction, gather or scatter. */
+void player_pass_tree(struct player *player, const struct step *step);
 
 /* player.c. Plays the whole trace, and adds its times to the shared result. */
-void player_play(const struct player *player);
+void player_play(struct player *player);
 
 #endif

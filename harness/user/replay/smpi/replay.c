@@ -39,9 +39,12 @@ static struct replay *open_replay(const char *folder)
         give_up("this release of SimGrid cannot replay a recording; 3.32 can");
     MPI_Comm_size(MPI_COMM_WORLD, &players);
     it->barrier = sg_barrier_init((unsigned)players);
-    it->hosts = arena_allocate(arena, it->orders.ranks, sizeof(sg_host_t));
+    const int64_t ranks = it->orders.ranks;
+    it->messages =
+        (struct messages){&it->orders, arena_allocate(arena, ranks, sizeof(sg_host_t)),
+                          .connections = allocate(ranks * ranks, sizeof(struct connection *))};
     it->zeros = arena_allocate(arena, it->orders.ranks, sizeof *it->zeros);
-    it->orders.largest_bytes = larger(it->orders.largest_bytes, it->orders.eager_limit + 1);
+    it->orders.largest_bytes = larger(it->orders.largest_bytes, 1);
     it->sent = SMPI_SHARED_MALLOC((size_t)it->orders.largest_bytes);
     it->received = SMPI_SHARED_MALLOC((size_t)it->orders.largest_bytes);
     MPI_Op_create(do_no_arithmetic, true, &it->no_arithmetic);
@@ -54,6 +57,7 @@ static struct replay *open_replay(const char *folder)
 static void write_result(const struct player *player, const char *folder)
 {
     struct replay *const it = player->replay;
+    messages_count_links(&it->messages);
     for (int tally = 0; tally < NO_TALLY; tally++) {
         const struct call_times times = it->times[tally];
         if (times.was_called)
@@ -78,11 +82,13 @@ int replay_main(const char *folder)
     if (replay == NULL)
         return EXIT_FAILED;
     const int ranks = replay->orders.ranks;
-    struct player player = {replay, number % ranks, .is_deputy = number >= ranks};
+    struct player player = {replay,
+                            {&replay->messages, number % ranks, {.semaphore = sg_sem_init(0)}},
+                            .is_deputy = number >= ranks};
     struct error error;
-    if (!trace_file_open(&player.trace, replay->orders.trace_folder, player.rank, &error))
+    if (!trace_file_open(&player.trace, replay->orders.trace_folder, number % ranks, &error))
         give_up(error.text);
-    replay->hosts[player.rank] = sg_host_self();
+    replay->messages.hosts[number % ranks] = sg_host_self();
     player_make_comms(&player);
     sg_barrier_wait(replay->barrier);
     if (number == 0)
