@@ -50,8 +50,6 @@ static const char *algorithm_of_mpich(const struct player *it, const struct step
                                                                                         : "NTSLR";
     case STEP_ALLREDUCE:
         return step->bytes > SHORT_REDUCE_BYTES ? "rab_rdb" : "rdb";
-    case STEP_SCAN:
-        return "rdb";
     case STEP_REDUCE_SCATTER:
         for (int rank = 0; rank < ranks; rank++)
             total += it->trace.numbers[step->sizes + rank];
@@ -78,27 +76,23 @@ static const char *algorithm_of_open_mpi(const struct step *step, int ranks)
     return NULL;
 }
 
-/* MPICH's scan sends the messages of an allreduce by recursive doubling. */
-static enum step_kind choose(const struct player *it, const struct step *step, int ranks)
+static void choose(const struct player *it, const struct step *step, int ranks)
 {
-    const bool follows_mpich = it->replay->orders.follows_mpich;
-    const enum step_kind kind =
-        follows_mpich && step->kind == STEP_SCAN ? STEP_ALLREDUCE : step->kind;
-    const char *const algorithm =
-        follows_mpich ? algorithm_of_mpich(it, step, ranks) : algorithm_of_open_mpi(step, ranks);
-    if (algorithm != NULL && algorithm != it->replay->algorithms[kind]) {
-        choose_algorithm(SETTINGS[kind], algorithm);
-        it->replay->algorithms[kind] = algorithm;
+    const char *const algorithm = it->replay->orders.follows_mpich
+                                      ? algorithm_of_mpich(it, step, ranks)
+                                      : algorithm_of_open_mpi(step, ranks);
+    if (algorithm != NULL && algorithm != it->replay->algorithms[step->kind]) {
+        choose_algorithm(SETTINGS[step->kind], algorithm);
+        it->replay->algorithms[step->kind] = algorithm;
     }
-    return kind;
 }
 
 static bool takes_tree(const struct player *it, const struct step *step, int ranks)
 {
     const bool is_short_bcast = step->bytes < SHORT_BCAST_BYTES || ranks < FEW_BCAST_RANKS;
     return it->replay->orders.follows_mpich &&
-           (step->kind == STEP_BARRIER || step->kind == STEP_GATHER || step->kind == STEP_SCATTER ||
-            (step->kind == STEP_BCAST && is_short_bcast) ||
+           (step->kind == STEP_BARRIER || step->kind == STEP_SCAN || step->kind == STEP_GATHER ||
+            step->kind == STEP_SCATTER || (step->kind == STEP_BCAST && is_short_bcast) ||
             (step->kind == STEP_REDUCE && step->bytes <= SHORT_REDUCE_BYTES));
 }
 
@@ -121,7 +115,8 @@ void player_collective(struct player *it, const struct step *step)
     const int *const received = sent + ranks;
     const int bytes = step->bytes;
     const int root = step->peer;
-    switch (choose(it, step, ranks)) {
+    choose(it, step, ranks);
+    switch (step->kind) {
     case STEP_BCAST:
         MPI_Bcast(to, bytes, byte, root, comm);
         break;

@@ -44,7 +44,7 @@ struct player {
 void player_make_comms(struct player *player);
 void player_collective(struct player *player, const struct step *step);
 
-/* trees.c. A barrier, broadcast, reduction, gather or scatter. */
+/* trees.c. A barrier, scan, broadcast, reduction, gather or scatter. */
 void player_pass_tree(struct player *player, const struct step *step);
 
 /* player.c. Plays the whole trace, and adds its times to the shared result. */

@@ -1,5 +1,5 @@
-/* MPICH's barrier and its binomial trees. In SimGrid's own, a rank that only sends would run ahead,
- * and its messages would not keep their order; see messages.h. */
+/* MPICH's barrier, scan and binomial trees. SimGrid lacks the second, and in its trees a rank that
+ * only sends would run ahead, with messages that do not keep their order; see messages.h. */
 #include "harness/user/replay/smpi/player.h"
 
 struct tree {
@@ -25,6 +25,17 @@ static void disseminate(const struct tree *it)
     for (int distance = 1; distance < it->size; distance *= 2) {
         const struct transfer sent = send_to(it, it->place + distance, 0);
         transfer_await(receive_from(it, it->place + it->size - distance));
+        transfer_await(sent);
+    }
+}
+
+static void double_recursively(const struct tree *it, int64_t bytes)
+{
+    for (int bit = 1; bit < it->size; bit *= 2) {
+        if ((it->place ^ bit) >= it->size)
+            continue;
+        const struct transfer sent = send_to(it, it->place ^ bit, bytes);
+        transfer_await(receive_from(it, it->place ^ bit));
         transfer_await(sent);
     }
 }
@@ -80,6 +91,8 @@ void player_pass_tree(struct player *player, const struct step *step)
                             player->is_deputy ? -channel : channel};
     if (step->kind == STEP_BARRIER)
         disseminate(&it);
+    else if (step->kind == STEP_SCAN)
+        double_recursively(&it, step->bytes);
     else if (step->kind == STEP_BCAST || step->kind == STEP_SCATTER)
         pass_down(&it, step);
     else
