@@ -10,7 +10,7 @@
 /* A testbed of many nodes must not outrun its processors. */
 #define LARGE_TESTBED_LINK_RATE (10e6 / 8)
 
-#define USUAL_EAGER_LIMIT 16384
+#define USUAL_EAGER_LIMIT 65536
 #define USUAL_RENDEZVOUS_TRIPS 3 /* the request, its answer and the data */
 
 static bool suits_backend(const struct benchmark *benchmark, const struct params *params,

@@ -68,7 +68,7 @@ of() {
 }
 
 @test "computing overlaps with messages, streams arrive in order, and threads and sleep count" {
-    forecast 'ranks=2 link_rate=100Mbit -- ./app overlap' 'ranks=2 link_rate=400Mbit eager_limit=64K -- ./app stream' \
+    forecast 'ranks=2 link_rate=100Mbit -- ./app overlap' 'ranks=2 link_rate=400Mbit -- ./app stream' \
         'ranks=2 threads=2 -- ./app threads' 'ranks=2 -- ./app threads' 'ranks=3 -- ./app sleep' \
         'ranks=2 link_rate=100Mbit -- ./app overlap 1'
     of 0 '(.profile.seconds | near(0.1)) and (.details.forecast.leaves_out | any(test("between its tests")))'

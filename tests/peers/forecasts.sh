@@ -22,7 +22,7 @@ declare -A GRIDS=([2]="-i 2 -j 1 -k 1" [4]="-i 2 -j 2 -k 1" [8]="-i 2 -j 2 -k 2"
 # Two cores can fill these.
 declare -A RATES=([CoMD4]="10Mbit,20Mbit,40Mbit" [CoMD8]="4Mbit,8Mbit,16Mbit"
     [HPCCG4]="5Mbit,10Mbit,20Mbit" [HPCCG8]="3Mbit,6Mbit,12Mbit"
-    [CloverLeaf4]="4Mbit,8Mbit,16Mbit" [CloverLeaf8]="2Mbit,4Mbit,8Mbit")
+    [CloverLeaf4]="2Mbit,4Mbit,8Mbit" [CloverLeaf8]="1Mbit,2Mbit,4Mbit")
 
 clover_input() {
     printf '%s\n' '*clover' 'state 1 density=0.2 energy=1.0' \
@@ -37,11 +37,11 @@ choose() {
     read -ra grid <<<"${GRIDS[$2]}"
     case $1-$3 in
     CoMD-short) command=("$apps/CoMD/bin/CoMD-mpi" "${grid[@]}" -x 12 -y 12 -z 12 -N 10 -n 5) ;;
-    CoMD-long) command=("$apps/CoMD/bin/CoMD-mpi" "${grid[@]}" -N 30) ;;
+    CoMD-long) command=("$apps/CoMD/bin/CoMD-mpi" "${grid[@]}" -N 150) ;;
     HPCCG-short) command=("$apps/HPCCG/test_HPCCG" 48 48 3) ;;
-    HPCCG-long) command=("$apps/HPCCG/test_HPCCG" 64 64 64) ;;
+    HPCCG-long) command=("$apps/HPCCG/test_HPCCG" 100 100 100) ;;
     CloverLeaf-short) command=("$apps/CloverLeaf/clover_leaf") && clover_input 960 3 ;;
-    CloverLeaf-long) command=("$apps/CloverLeaf/clover_leaf") && clover_input 960 30 ;;
+    CloverLeaf-long) command=("$apps/CloverLeaf/clover_leaf") && clover_input 960 100 ;;
     esac
 }
 

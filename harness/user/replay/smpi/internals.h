@@ -5,9 +5,8 @@
 #include <simgrid/forward.h>
 #include <stdbool.h>
 
-#define ENVELOPE_BYTES                                                                             \
-    13 /* of a message under UCX over TCP: 8 for its tag, and 5 for its frame                      \
-        */
+/* Of a message under UCX over TCP: 8 for its tag, and 5 for its frame. */
+#define ENVELOPE_BYTES 13
 
 /* Whether this release of SimGrid has what the others need. */
 bool internals_are_there(void);

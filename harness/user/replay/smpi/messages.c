@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <xbt/dynar.h>
 
-#define BUFFERED_BYTES 262144 /* of eager messages to one peer, before their sender must wait */
+/* A sender waits once this many times the eager limit has queued up for one peer. */
+#define BUFFERED_LIMITS 4
 #define CARRIER_STACK_BYTES 65536
 /* A message whose latency is less than this share of its time simply follows the one before. */
 #define NEGLIGIBLE_LATENCY_SHARE 0.02
@@ -42,6 +43,7 @@ struct lane {
 struct connection {
     sg_host_t from, to;
     double latency, rate;
+    int64_t buffered_bytes;
     double sent_bytes;
     struct queue sends, receives; /* that have no match yet */
     struct lane eager, rendezvous;
@@ -201,8 +203,9 @@ static struct connection *connection_of(struct messages *messages, int from, int
     if (*place != NULL)
         return *place;
     struct connection *const it = *place = allocate(1, sizeof *it);
-    *it = (struct connection){messages->hosts[from], messages->hosts[to], .eager.connection = it,
-                              .rendezvous.connection = it};
+    *it = (struct connection){messages->hosts[from], messages->hosts[to],
+                              .buffered_bytes = BUFFERED_LIMITS * orders->eager_limit,
+                              .eager.connection = it, .rendezvous.connection = it};
     if (it->from != it->to) {
         it->latency = sg_host_get_route_latency(it->from, it->to);
         it->rate = sg_host_get_route_bandwidth(it->from, it->to) *
@@ -257,7 +260,7 @@ static bool has_ended(struct transfer transfer)
     const struct message *const it = transfer.message;
     if (!transfer.is_send || it->is_synchronous)
         return it->has_arrived && it->receiver != NULL;
-    return it->queued_bytes - it->lane->started_bytes <= BUFFERED_BYTES;
+    return it->queued_bytes - it->lane->started_bytes <= it->lane->connection->buffered_bytes;
 }
 
 void transfer_await(struct transfer transfer)
