@@ -19,6 +19,7 @@ extern const char *const BACKEND_NAMES[], *const BIND_POLICIES[], *const SCALING
 /* TCP with timestamps on Ethernet, as a shaper counts it. */
 #define DEFAULT_PACKET_PAYLOAD 1448
 #define DEFAULT_PACKET_HEADER 66
+#define MAX_EAGER_LIMIT (64 << 20)
 
 struct stated_rate {
     double value;

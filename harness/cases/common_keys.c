@@ -74,7 +74,7 @@ const struct common_key COMMON_KEYS[] = {
          .help = "the bytes that each packet adds to its data")},
     {KEY(message_overhead, KIND_SECONDS, ROLE_WORK, .derived = "0.3us", .can_be_void = true,
          .help = "the time that a modelled rank spends on each send and receive")},
-    {KEY(eager_limit, KIND_BYTES, ROLE_WORK, .derived = "64K", .min = 1, .max = 64 * MEBI,
+    {KEY(eager_limit, KIND_BYTES, ROLE_WORK, .derived = "64K", .min = 1, .max = MAX_EAGER_LIMIT,
          .help = "the largest message that a forecast sends before its receive is posted")},
     {KEY(rendezvous_trips, KIND_COUNT, ROLE_WORK, .derived = "3", .min = 1, .max = 100,
          .help = "the times that a larger message pays the latency of its route")},

@@ -76,6 +76,12 @@ static bool settle_network_keys(struct params *params, struct error *error)
         if (params->on >= keys[i].from && !is_set)
             param_set(params, keys[i].name, keys[i].usual);
     }
+    if (params->on == BACKEND_TESTBED && params->eager_limit > 0) {
+        if (params->eager_limit != MAX_EAGER_LIMIT)
+            return FAIL(error,
+                        "the testbed's MPI sends every message at once, which is eager_limit=64M");
+        params->eager_limit = 0;
+    }
     if (!params_ask_for_forecast(params))
         return (params->eager_limit == 0 && params->rendezvous_trips == 0) ||
                FAIL(error, "eager_limit and rendezvous_trips need your own code, and on=simgrid");

@@ -14,7 +14,7 @@ loads_are() {
 
 @test "a program on the testbed has its profile, and each link carries just the program's bytes" {
     build_ring
-    profiled on=testbed network=fattree:2x2x1 link_rate=5Mbit -- ./ring 3 100000 1
+    profiled on=testbed network=fattree:2x2x1 link_rate=5Mbit eager_limit=64M -- ./ring 3 100000 1
     case_holds '.status == "ok" and .basis == "emulated" and .details.testbed.nodes == 4 and .details.network.switches == 3'
     counts 'Sendrecv 12 1200000'
     loads_are 300000 node{0,1}-switch0 switch0-node{0,1} node{2,3}-switch1 switch1-node{2,3} switch{0,1}-switch2 switch2-switch{0,1}
