@@ -20,6 +20,7 @@ enum warning_code {
     WARNING_SEPARATE_COPIES, /* a program's ranks are not one MPI job */
     WARNING_NOT_KEPT,        /* a file that a program was to keep */
     WARNING_OTHER_PART,      /* a forecast is not of the part that the program times */
+    WARNING_FROZEN_ORDER,    /* a forecast is of code that reacts to what arrives */
     WARNING_PEAK_CHANGED,
     WARNING_ABOVE_PEAK,
     WARNING_PRECISION, /* the percentage is withheld until that is declared */

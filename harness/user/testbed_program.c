@@ -57,6 +57,11 @@ bool testbed_program_judge(struct arena *arena, const struct params *params,
     const struct emulated_rank *const first = &totals->emulated.items[0];
     if (first->failure != NULL)
         return FAIL(error, "%s", first->failure);
+    if (totals->first_move != NULL)
+        return FAIL(error,
+                    "it chooses its own cores, as if each node had some to itself (%s). Turn that "
+                    "off, or use on=simgrid",
+                    totals->first_move);
     take_own_time(params, totals);
     const bool runs_for_time = params->source->program->runs_for == RUNS_FOR_TIME;
     struct testbed_run run = {.sent = first->sent,

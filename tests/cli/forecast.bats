@@ -89,6 +89,12 @@ of() {
     of 4 '.profile.seconds | near(0.1 + 0.004)'
 }
 
+@test "recorded ranks see the nodes of the forecast" {
+    forecast 'ranks=4 ranks_per_node=2 -- ./app node'
+    diff <(sort nodes) <(printf '%s 2\n' {0,1}' node0' {2,3}' node1')
+    of 0 '[.details.link_loads[]?.bytes] | all(. < 1000)'
+}
+
 @test "what cannot be replayed is skipped, with its cause" {
     forecast 'ranks=2 link_rate=1Gbit,2Gbit -- ./app window' 'ranks=2 -- /bin/true' 'ranks=2 -- /bin/false'
     of 0 '.status == "skipped" and (.reason | test("MPI_Win_create"))'

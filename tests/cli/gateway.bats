@@ -136,7 +136,8 @@ through() {
     before=$(wakings)
     sleep 1
     (($(wakings) - before < 100)) # napping would make thousands
-    [ "$(awk '{ print $3 }' "/proc/${gateways[0]}/stat")" = S ]
+    is_asleep() { [ "$(awk '{ print $3 }' "/proc/${gateways[0]}/stat")" = S ]; }
+    eventually is_asleep
     let_go
     stop_gateways
 }

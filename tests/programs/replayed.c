@@ -292,6 +292,20 @@ static void use_threads(void)
     pthread_join(other, NULL);
 }
 
+static void note_node(void)
+{
+    char name[MPI_MAX_PROCESSOR_NAME];
+    int size = 0;
+    MPI_Comm node;
+    MPI_Get_processor_name(name, &size);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &size);
+    MPI_Allreduce(sent, received, MILLION, MPI_BYTE, MPI_BOR, node);
+    FILE *const out = fopen("nodes", "a");
+    fprintf(out, "%d %s %d\n", rank, name, size);
+    fclose(out);
+}
+
 int main(int count, char **arguments)
 {
     const char *const scene = count > 1 ? arguments[1] : "";
@@ -314,6 +328,8 @@ int main(int count, char **arguments)
         stream();
     else if (strcmp(scene, "share") == 0)
         share_a_link();
+    else if (strcmp(scene, "node") == 0)
+        note_node();
     else if (strcmp(scene, "flood") == 0)
         flood();
     else if (strcmp(scene, "threads") == 0)

@@ -37,6 +37,17 @@ static inline int call_real(const struct entry_point *point, const union argumen
                                             a[9], a[10], a[11], a[12]);
 }
 
+/* The time for which a rank gives its core away is part of the call's. */
+static inline int call_yielding(const struct entry_point *point, const union argument *arguments)
+{
+    if (!recorder.yields)
+        return call_real(point, arguments);
+    yielding_enter(&FUNCTIONS[point->function]);
+    const int status = call_real(point, arguments);
+    yielding_leave();
+    return status;
+}
+
 static void forget_request(MPI_Request request)
 {
     struct sending *const sending = handle_map_take(&requests, HANDLE_NUMBER(request));
@@ -63,7 +74,7 @@ static void forget(enum pattern pattern, const void *handle)
 static int count_call(const struct entry_point *point, const union argument *arguments)
 {
     const uint64_t start = ticks_now();
-    const int status = call_real(point, arguments);
+    const int status = call_yielding(point, arguments);
     struct sending sending = {0};
     recorder_lock();
     if (status == MPI_SUCCESS && FUNCTIONS[point->function].pattern >= SENDS_TO_PEER) {
@@ -114,7 +125,7 @@ static int count_start(const struct entry_point *point, const union argument *ar
     for (int i = 0; started != NULL && i < count; i++)
         before[i] = started[i];
     const uint64_t start = ticks_now();
-    const int status = call_real(point, arguments);
+    const int status = call_yielding(point, arguments);
     struct sending sum = {0};
     recorder_lock();
     for (int i = 0; started != NULL && status == MPI_SUCCESS && i < count; i++)
@@ -188,7 +199,7 @@ static int make_outermost_call(const struct entry_point *point, const union argu
         return status;
     }
     if (!recorder.is_watching || pattern == ENDS_MPI)
-        return call_real(point, arguments);
+        return call_yielding(point, arguments);
     if (pattern == MARKS) {
         session_mark(arguments[0].integer);
         return call_real(point, arguments);
@@ -198,18 +209,6 @@ static int make_outermost_call(const struct entry_point *point, const union argu
     if (pattern == STARTS_REQUESTS)
         return count_start(point, arguments, arguments[0].integer, arguments[1].pointer);
     return count_call(point, arguments);
-}
-
-static inline int make_yielding_call(const struct entry_point *point,
-                                     const union argument *arguments)
-{
-    const bool yields = recorder.yields;
-    if (yields)
-        yielding_enter(&FUNCTIONS[point->function]);
-    const int status = make_outermost_call(point, arguments);
-    if (yields)
-        yielding_leave();
-    return status;
 }
 
 int intercept(struct entry_point *point, const union argument *arguments)
@@ -230,8 +229,8 @@ int intercept(struct entry_point *point, const union argument *arguments)
         }
     }
     const int status = was_inside           ? call_real(point, arguments)
-                       : recorder.is_traced ? trace_call(point, arguments, make_yielding_call)
-                                            : make_yielding_call(point, arguments);
+                       : recorder.is_traced ? trace_call(point, arguments, make_outermost_call)
+                                            : make_outermost_call(point, arguments);
     if (pattern == ENDS_MPI && !was_inside) {
         session_leave();
         trace_leave_mpi();
@@ -250,5 +249,5 @@ static struct profile_totals *finish_kernel(double operations)
 }
 
 __attribute__((visibility("default"))) const struct profile_controls headroom_profile_controls = {
-    watch, open_profile,       finish_kernel,       recorder_pause,
+    watch,          open_profile,        finish_kernel,       recorder_pause,
     emulation_meet, emulation_open_span, emulation_close_span};

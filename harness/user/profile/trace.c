@@ -41,8 +41,10 @@ void trace_watch(void)
 {
     const char *const folder = getenv(TRACE_FOLDER_VARIABLE);
     const char *const threads = getenv(TRACE_THREADS_VARIABLE);
-    if (folder == NULL || threads == NULL)
+    const char *const nodes = getenv(TRACE_NODES_VARIABLE);
+    if (folder == NULL || threads == NULL || nodes == NULL)
         return;
+    trace.nodes = (int)larger(1, strtol(nodes, NULL, 10));
     trace.folder = text_format("%s", folder);
     path = text_format("%s/" TRACE_FILE, folder, recorder.rank);
     trace.header.function_count = FUNCTION_COUNT;

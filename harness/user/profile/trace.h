@@ -7,7 +7,8 @@
 
 struct trace {
     const char *folder; /* NULL unless this rank is traced */
-    bool is_open;       /* steps are kept; before that, only handles are followed */
+    int nodes;
+    bool is_open; /* steps are kept; before that, only handles are followed */
     struct trace_header header;
     struct traced_group *groups;
     struct step *steps;

@@ -8,9 +8,11 @@
 #include "common/numbers.h"
 #include "harness/user/profile/protocol.h"
 
-/* With these two set, each rank writes a trace: the folder, and the threads that a rank may use. */
+/* With these set, each rank writes a trace: the folder, the threads that a rank may use, and the
+ * nodes of the forecast. */
 #define TRACE_FOLDER_VARIABLE "HEADROOM_TRACE_FOLDER"
 #define TRACE_THREADS_VARIABLE "HEADROOM_TRACE_THREADS"
+#define TRACE_NODES_VARIABLE "HEADROOM_TRACE_NODES"
 #define TRACE_FILE "trace-%d" /* with the rank */
 /* A rank that meets what cannot be replayed writes the reason here, and ends at once. */
 #define TRACE_REFUSAL_FILE "refusal"

@@ -1,7 +1,9 @@
 #include "harness/user/profile/tracing.h"
 
+#include "common/clock.h"
 #include "common/memory.h"
 #include "harness/user/profile/own_time.h"
+#include "harness/user/profile/posing.h"
 #include "harness/user/profile/recorder.h"
 #include "harness/user/profile/trace.h"
 #include "harness/user/profile/traced_requests.h"
@@ -14,7 +16,8 @@
 #define SPIN_SECONDS 10e-6
 
 static atomic_int threads_inside;
-static bool has_polled_in_vain; /* in the last call */
+static bool has_polled_in_vain;        /* in the last call */
+static double last_left, last_reading; /* when the last call ended, and own_time_start last ran */
 
 /* A call with what it destroys, and with a status even where the program asks for none. */
 struct traced_call {
@@ -33,10 +36,17 @@ static bool can_be_replayed(const struct call *call)
     return call->function->pattern != SENDS_NOTHING && !has(call, 'w') && !has(call, 'm');
 }
 
+/* The processor's clocks cost far more to read than a poll, so a tight loop does without them. */
 static void add_own_time(struct traced_call *it)
 {
-    const struct own_time time = own_time_stop();
     const bool polls_again = has_polled_in_vain && it->call.function->kind == CALL_POLL;
+    const double gap = clock_seconds() - last_left;
+    if (polls_again && gap < SPIN_SECONDS) {
+        it->spins = true;
+        trace.header.polling_seconds += gap;
+        return;
+    }
+    const struct own_time time = own_time_stop();
     const double sleep_seconds = polls_again ? 0 : time.sleep_seconds;
     /* Falling asleep takes processor time too. */
     it->spins = polls_again &&
@@ -183,6 +193,8 @@ int trace_call(const struct entry_point *point, const union argument *arguments,
     const int status = fails_first_test(&it) ? MPI_SUCCESS : make(point, it.arguments);
     if (trace.is_open && status != MPI_SUCCESS)
         trace_refuse("its %s returned an error, which cannot be replayed", name);
+    if (status == MPI_SUCCESS)
+        pose_after_call(&it.call);
     const int64_t first = trace.header.step_count;
     has_polled_in_vain = status == MPI_SUCCESS && is_in_vain(&it.call);
     for (int i = 0; has_polled_in_vain && i < it.count; i++)
@@ -197,8 +209,12 @@ int trace_call(const struct entry_point *point, const union argument *arguments,
     }
     free(it.handles);
     free(it.own_statuses);
-    if (trace.is_open)
+    last_left = clock_seconds();
+    if (trace.is_open &&
+        !(it.spins && has_polled_in_vain && last_left - last_reading < SPIN_SECONDS)) {
         own_time_start();
+        last_left = last_reading = clock_seconds();
+    }
     atomic_fetch_sub(&threads_inside, 1);
     return status;
 }

@@ -11,6 +11,7 @@
  * that share cores pass their marks far apart. */
 #define SAME_PART_SHARE 0.2
 #define NOTABLE_SHARE 0.01
+#define DOUBTFUL_SHARE 0.25
 
 enum part { WHOLE_RUN, PROFILED_PART, OTHER_PART };
 
@@ -159,6 +160,32 @@ static struct link_loads loads_of(struct recording *recording, const struct netw
     return loads;
 }
 
+/* Code that takes whatever comes first, or works a little between polls, would do otherwise on
+ * another network than in its recording. */
+static void warn_of_reactions(struct recording *recording, const struct replay_result *replay,
+                              struct record *record)
+{
+    static const char *const CHOOSING[] = {"MPI_Testany", "MPI_Testsome", "MPI_Waitany",
+                                           "MPI_Waitsome"};
+    double choosing = 0;
+    FOR_EACH (const struct replayed_calls, calls, replay->calls) {
+        for (size_t i = 0; i < COUNT_OF(CHOOSING); i++)
+            choosing += strcmp(calls->name, CHOOSING[i]) == 0 ? calls->seconds : 0;
+    }
+    const double share = choosing / (double)replay->compute_seconds.count / replay->counted_seconds;
+    if (recording->summary.has_choices && share > DOUBTFUL_SHARE)
+        warnings_add(&recording->arena, &record->warnings, WARNING_FROZEN_ORDER,
+                     "this may be far too slow: much of it is in waits for any request, which are "
+                     "replayed in the order of the recording. Check it with on=testbed");
+    if (recording->summary.polling_seconds > DOUBTFUL_SHARE * replay->seconds)
+        warnings_add(
+            &recording->arena, &record->warnings, WARNING_FROZEN_ORDER,
+            "this may be too fast: the mean rank's %s between polls counts as waiting, since it "
+            "came in pieces of under 10 us",
+            format_seconds(recording->summary.polling_seconds / recording->summary.operations)
+                .text);
+}
+
 /* A program's declared work belongs to its printed time. */
 static void withhold_rate(struct recording *recording, const struct params *params,
                           struct record *record)
@@ -208,6 +235,7 @@ const struct record *forecast_record(struct recording *recording, const struct p
                             .record_bytes = trace_bytes(&recording->summary),
                             .leaves_out = left_out(recording, params, free_replay->seconds))});
     APPEND(arena, &record->samples.seconds, seconds_of(recording, part, replay));
+    warn_of_reactions(recording, replay, record);
     if (part != OTHER_PART)
         return record;
     withhold_rate(recording, params, record);

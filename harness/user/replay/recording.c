@@ -45,6 +45,8 @@ static struct planned_case *case_to_record(struct recording *it, const struct pl
     named_text_set(arena, &params->env, TRACE_FOLDER_VARIABLE, it->folder);
     named_text_set(arena, &params->env, TRACE_THREADS_VARIABLE,
                    arena_format(arena, "%d", (int)params->threads));
+    named_text_set(arena, &params->env, TRACE_NODES_VARIABLE,
+                   arena_format(arena, "%d", (int)params->nodes));
     return recorded;
 }
 
