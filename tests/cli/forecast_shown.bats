@@ -30,7 +30,7 @@ setup_file() {
     [[ $(grep -c '^250000000 1045 .* 2.2$' out/figures/transpose-link-rate.dat) == 2 ]]
     grep -A 1 '^# "5% more"' out/figures/transpose-link-rate.dat | grep -q ' 1050 '
     grep -q 'the 5% tolerance is 2Gbit' out/report.html
-    [[ $(grep -c 'No &lt;cache&gt;' out/report.html) == 1 ]]
+    [[ $(grep -c 'No &#60;cache&#62;' out/report.html) == 1 ]]
     grep -q ',serialisation_efficiency,transfer_efficiency,free_seconds,loss$' out/summary.csv
     grep -q ',0.5,0.917431192661,1,0.09$' out/summary.csv
     run -0 "$SANITIZED" export out --format latex --anonymous
