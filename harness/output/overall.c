@@ -120,6 +120,7 @@ const char *overall_peaks(struct arena *arena, const struct catalog *catalog,
                           struct entries entries)
 {
     struct peaks peaks = {0};
+    const struct roofline_details *largest = NULL; /* a smaller case may partly fit a cache */
     FOR_EACH_POINTER (const struct entry, entry, entries) {
         if (!entry_is_ok(entry) || entry->basis != BASIS_MEASURED || entry->details.device != NULL)
             continue;
@@ -130,12 +131,18 @@ const char *overall_peaks(struct arena *arena, const struct catalog *catalog,
         const struct roofline_details *const roofline = entry->details.roofline;
         if (roofline == NULL)
             continue;
-        keep_highest(&peaks, roofline->in_cache ? LIMIT_CACHE : LIMIT_MEMORY,
-                     (struct rate){.value = roofline->copy_rate, .unit = "B/s"});
+        if (roofline->in_cache)
+            keep_highest(&peaks, LIMIT_CACHE,
+                         (struct rate){.value = roofline->copy_rate, .unit = "B/s"});
+        else if (largest == NULL || roofline->bytes > largest->bytes)
+            largest = roofline;
         if (!roofline->single_precision)
             keep_highest(&peaks, LIMIT_FLOPS,
                          (struct rate){.value = roofline->flop_rate, .unit = "flop/s"});
     }
+    if (largest != NULL)
+        keep_highest(&peaks, LIMIT_MEMORY,
+                     (struct rate){.value = largest->copy_rate, .unit = "B/s"});
     struct texts parts = {0};
     for (int i = 0; i < peaks.count; i++) {
         const struct rate rate = peaks.highest[peaks.order[i]];

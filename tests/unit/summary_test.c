@@ -182,6 +182,14 @@ TEST(a_rate_is_listed_only_as_a_peak_of_its_own_kind)
     assert_string_equal(overall_peaks(&arena, &catalog, entries), "");
     entry.peak->limit = LIMIT_MEMORY;
     assert_string_equal(overall_peaks(&arena, &catalog, entries), "memory 100 B/s");
+    /* Only the largest of the other cases shows the memory's rate. */
+    struct entry small = {.spec = entry.spec, .status = STATUS_OK, .basis = BASIS_MEASURED};
+    struct entry large = small;
+    small.details.roofline = &(struct roofline_details){.bytes = 1, .copy_rate = 900};
+    large.details.roofline = &(struct roofline_details){.bytes = 2, .copy_rate = 200};
+    APPEND(&arena, &entries, &small);
+    APPEND(&arena, &entries, &large);
+    assert_string_equal(overall_peaks(&arena, &catalog, entries), "memory 200 B/s");
     arena_release(&arena);
 }
 
