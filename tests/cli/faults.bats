@@ -90,7 +90,7 @@ stop_midway() {
 @test "a full disk keeps the finished records and marks the run incomplete" {
     need_namespaces
     mkdir small
-    run -1 unshare -Urm bash -c 'mount -t tmpfs -o size=96k none small
+    run -1 unshare -Urm bash -c 'mount -t tmpfs -o size=128k none small
         "$HEADROOM" run intercube bytes=1..64K launches=100 budget=10ms --out small/run
         status=$?; cp -r small/run out; exit $status'
     says "No space left"

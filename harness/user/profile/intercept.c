@@ -223,7 +223,7 @@ int intercept(struct entry_point *point, const union argument *arguments)
             forget(pattern, arguments[0].pointer);
         if (pattern == ENDS_MPI) {
             recorder.has_lost_calls = was_inside;
-            trace_close(1);
+            tracing_end(1);
             recorder.is_traced = false;
             session_end();
         }
@@ -241,7 +241,7 @@ int intercept(struct entry_point *point, const union argument *arguments)
 
 static struct profile_totals *finish_kernel(double operations)
 {
-    trace_close(operations);
+    tracing_end(operations);
     recorder.is_traced = false;
     trace.folder = NULL; /* what follows is the worker's own */
     recorder_pause();

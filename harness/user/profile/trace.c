@@ -3,7 +3,6 @@
 #include "common/memory.h"
 #include "harness/user/profile/own_time.h"
 #include "harness/user/profile/recorder.h"
-#include "harness/user/profile/traced_requests.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -106,12 +105,6 @@ static bool write_items(FILE *out, const void *items, int64_t count, size_t byte
 
 void trace_close(double operations)
 {
-    if (!trace.is_open)
-        return;
-    const struct own_time last = own_time_stop();
-    trace.compute_seconds += last.busy_seconds + last.sleep_seconds;
-    trace.header.sleep_seconds += last.sleep_seconds;
-    requests_add_late_waits();
     trace_add((struct step){.tally = NO_TALLY});
     trace.header.marking_ranks = recorder.is_marked;
     trace.is_open = false;

@@ -218,3 +218,14 @@ int trace_call(const struct entry_point *point, const union argument *arguments,
     atomic_fetch_sub(&threads_inside, 1);
     return status;
 }
+
+void tracing_end(double operations)
+{
+    if (!trace.is_open)
+        return;
+    const struct own_time last = own_time_stop();
+    trace.compute_seconds += last.busy_seconds + last.sleep_seconds;
+    trace.header.sleep_seconds += last.sleep_seconds;
+    requests_add_late_waits();
+    trace_close(operations);
+}

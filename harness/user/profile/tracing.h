@@ -8,5 +8,7 @@ typedef int call_maker(const struct entry_point *point, const union argument *ar
 
 /* Ends the process, through trace_refuse, at a call that cannot be replayed. */
 int trace_call(const struct entry_point *point, const union argument *arguments, call_maker *make);
+/* Adds what followed the last call, and writes the file. */
+void tracing_end(double operations);
 
 #endif
