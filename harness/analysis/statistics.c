@@ -13,6 +13,11 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+void sort_ascending(double *values, int64_t count)
+{
+    qsort(values, (size_t)count, sizeof *values, ascending);
+}
+
 int64_t median_interval_rank(int64_t count)
 {
     /* The number of values below the median is binomial with p = 1/2. */
@@ -29,7 +34,7 @@ int64_t median_interval_rank(int64_t count)
 
 struct spread spread_of(double *values, int64_t count)
 {
-    qsort(values, (size_t)count, sizeof *values, ascending);
+    sort_ascending(values, count);
     const int64_t rank = median_interval_rank(count);
     const int64_t trimmed = larger(rank - 1, 0);
     return (struct spread){(values[(count - 1) / 2] + values[count / 2]) / 2, values[trimmed],

@@ -11,6 +11,8 @@ struct spread {
     bool is_interval; /* of at least 95% for the median; else the range, below six values */
 };
 
+void sort_ascending(double *values, int64_t count);
+
 /* Sorts the values, of which there is at least one. */
 struct spread spread_of(double *values, int64_t count);
 /* The same for a list, which keeps its order. An empty one gives zeros. */

@@ -1,6 +1,7 @@
 #include "harness/output/forecast_text.h"
 
 #include "common/numbers.h"
+#include "harness/analysis/statistics.h"
 #include "harness/output/entries.h"
 
 #include <math.h>
@@ -117,13 +118,6 @@ static void add_forecast(struct arena *arena, struct text_table *table,
     text_table_add_cell(arena, table, text, NAN);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static struct texts swept_links(struct arena *arena, struct link_sweeps sweeps)
 {
     struct numbers values = {0};
@@ -132,8 +126,8 @@ static struct texts swept_links(struct arena *arena, struct link_sweeps sweeps)
             APPEND(arena, &values, link_key_value(sweep->key, entry));
     }
     struct texts links = {0};
-    if (values.count > 1 && values.count > sweeps.count) {
-        qsort(values.items, (size_t)values.count, sizeof *values.items, ascending);
+    if (values.count > sweeps.count) {
+        sort_ascending(values.items, values.count);
         FOR_EACH (const double, value, values)
             texts_add_once(arena, &links, "%s", link_key_text(sweeps.items->key, *value).text);
     }

@@ -21,12 +21,8 @@ static void add_receive(const struct call *call, struct operation *it)
     if (has_wildcard && !it->takes_status)
         trace_refuse("it calls %s with a wildcard, which cannot be replayed", call->function->name);
     trace.header.has_choices |= trace.is_open && source == MPI_ANY_SOURCE;
-    operation_add(
-        it, has_wildcard
-                ? (struct step){0}
-                : message_step(
-                      STEP_RECEIVE, it->comm, source, tag,
-                      has(call, 'h') ? 0 : block_bytes(call, has(call, 'N') ? RECEIVED : SENT, 0)));
+    operation_add(it, has_wildcard ? (struct step){0}
+                                   : message_step(STEP_RECEIVE, it->comm, source, tag, 0));
 }
 
 static void add_send(const struct call *call, struct operation *it)
@@ -46,8 +42,8 @@ static void add_neighbours(const struct call *call, struct operation *it)
 {
     const struct known_group *const group = group_neighbours(argument(call, 'c').comm);
     for (int i = 0; i < group->source_count; i++)
-        operation_add(it, message_step(STEP_RECEIVE, it->comm, group->sources[i], COLLECTIVE_TAG,
-                                       block_bytes(call, RECEIVED, i)));
+        operation_add(it,
+                      message_step(STEP_RECEIVE, it->comm, group->sources[i], COLLECTIVE_TAG, 0));
     for (int i = 0; i < group->neighbour_count; i++)
         operation_add(it, message_step(STEP_SEND, it->comm, group->neighbours[i], COLLECTIVE_TAG,
                                        buffer_bytes(call, block_bytes(call, SENT, i))));

@@ -20,7 +20,7 @@ int32_t buffer_bytes(const struct call *call, int64_t bytes)
     return (int32_t)bytes;
 }
 
-/* A receive has only the side of the eager limit from its size, so any buffer fits. */
+/* The replay takes a message's size from its send, and ignores that of a receive. */
 struct step message_step(enum step_kind kind, struct traced_comm comm, int peer, int tag,
                          int64_t bytes)
 {
@@ -34,12 +34,9 @@ struct step message_step(enum step_kind kind, struct traced_comm comm, int peer,
 
 void step_receive(struct step *step, struct traced_comm comm, const MPI_Status *status)
 {
-    MPI_Count bytes = 0;
-    REAL(Get_elements_x)(status, MPI_BYTE, &bytes);
     const struct step seen =
-        message_step(STEP_RECEIVE, comm, status->MPI_SOURCE, status->MPI_TAG, bytes);
+        message_step(STEP_RECEIVE, comm, status->MPI_SOURCE, status->MPI_TAG, 0);
     step->kind = seen.kind;
     step->peer = seen.peer;
     step->channel = seen.channel;
-    step->bytes = seen.bytes;
 }

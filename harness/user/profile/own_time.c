@@ -108,18 +108,17 @@ void own_time_start(void)
     if (own.threads > 1)
         find_threads();
     else
-        slept_seconds(clock_seconds() - own.wall -
-                      (read_clock(CLOCK_PROCESS_CPUTIME_ID) - own.process));
+        slept_seconds(clock_seconds() - own.wall - (clock_cpu_seconds() - own.process));
     for (int64_t i = 0; i < own.clock_count; i++)
         own.clocks[i].seconds = read_clock(own.clocks[i].id);
     own.wall = clock_seconds();
-    own.process = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    own.process = clock_cpu_seconds();
 }
 
 /* The busiest thread sets the time. The process's clock covers threads that came and went. */
 struct own_time own_time_stop(void)
 {
-    const double process = read_clock(CLOCK_PROCESS_CPUTIME_ID) - own.process;
+    const double process = clock_cpu_seconds() - own.process;
     const double wall = clock_seconds() - own.wall;
     double busy = own.threads > 1 ? process / own.threads - LONGEST_TICK_SECONDS : process;
     for (int64_t i = 0; i < own.clock_count; i++)
